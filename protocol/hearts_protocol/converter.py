@@ -1,0 +1,128 @@
+"""The one converter between JSON values and our classes.
+
+Left alone, cattrs coerces: null to "None", 3.7 to 3, "QS" to ["Q", "S"]. These hooks refuse instead. Text
+loses its control characters here, in both directions, so nothing downstream has to remember to do it.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import attrs
+import cattrs
+import orjson
+from cattrs.gen import make_dict_structure_fn
+from cattrs.strategies import configure_tagged_union
+
+from hearts_protocol.cards import Card, Cards
+from hearts_protocol.commands import CommandId, Secret
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.events import Event, UnknownEvent
+from hearts_protocol.rules import OPTIONS, Rules
+from hearts_protocol.rules.scoring import BySeat
+from hearts_protocol.text import listed, printable, quote
+
+MAX_ID_LENGTH = 64
+
+T = TypeVar("T")
+Hook = Callable[[Any, Any], Any]
+
+
+class Mismatch(ValueError):
+    def __init__(self, expected: str, value: object) -> None:
+        super().__init__(f"must be {expected}, not {quote(value)}")
+
+
+def tag(cls: type) -> str:
+    """A class's `type` on the wire."""
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+
+def structure(value: object, cls: type[T]) -> T:
+    """Raises a `malformed` refusal that names the first field at fault."""
+    try:
+        return converter.structure(value, cls)
+    except (cattrs.BaseValidationError, ValueError) as error:
+        problem = cattrs.transform_error(error, format_exception=_describe)[0]
+        complaint, _, path = problem.rpartition(" @ $")
+        raise Refusal(Code.MALFORMED, f"{path.lstrip('.') or tag(cls)} {complaint}.", "bad_field") from None
+
+
+def _describe(error: BaseException, _: type | None) -> str:
+    return "is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+
+
+def _exactly(cls: type[T], expected: str) -> Callable[[Any, Any], T]:
+    def hook(value: Any, _: Any) -> T:
+        if type(value) is not cls:
+            raise Mismatch(expected, value)
+        return value
+
+    return hook
+
+
+_string = _exactly(str, "a string")
+_array = _exactly(list, "a list")
+_object = _exactly(dict, "an object")
+
+
+def _card(value: object, _: Any) -> Card:
+    with suppress(ValueError):
+        return Card(_string(value, str))
+    raise Mismatch("a card", value)
+
+
+def _command_id(value: object, _: Any) -> CommandId:
+    if value is None or type(value) is int or (type(value) is str and len(value) <= MAX_ID_LENGTH):
+        return value
+    raise Mismatch(f"a whole number or a string of up to {MAX_ID_LENGTH} characters", value)
+
+
+def _literal(value: object, cls: Any) -> object:
+    if value not in get_args(cls):
+        raise Mismatch(listed(map(quote, get_args(cls)), "or"), value)
+    return value
+
+
+def _generic(origin: object) -> Callable[[Any], bool]:
+    return lambda cls: get_origin(cls) is origin
+
+
+def _sequence(cls: Any) -> Hook:
+    item_type = get_args(cls)[0]
+    item = converter.get_structure_hook(item_type)
+    return lambda value, _: tuple([item(each, item_type) for each in _array(value, list)])
+
+
+def _class(cls: Any) -> Hook:
+    fields = make_dict_structure_fn(cls, converter)
+    return lambda value, _: fields(_object(value, dict), cls)
+
+
+@lru_cache(maxsize=64)  # Every update repeats its table's rules.
+def _rules_from(text: bytes) -> Rules:
+    """Options and values that only a newer server knows are left at their defaults."""
+    known = {}
+    for name, value in orjson.loads(text).items():
+        with suppress(KeyError, Refusal):
+            known[name] = OPTIONS[name].check(value)
+    return Rules(**known)
+
+
+converter = cattrs.Converter()
+converter.register_structure_hook(bool, _exactly(bool, "true or false"))
+converter.register_structure_hook(int, _exactly(int, "a whole number"))
+converter.register_structure_hook(str, lambda value, cls: printable(_string(value, cls)))
+converter.register_structure_hook(Secret, _string)
+converter.register_structure_hook(Card, _card)
+converter.register_structure_hook(CommandId, _command_id)
+converter.register_structure_hook(Rules, lambda value, cls: _rules_from(orjson.dumps(_object(value, cls))))
+converter.register_structure_hook_func(_generic(dict), _object)
+converter.register_structure_hook_func(_generic(Literal), _literal)
+converter.register_structure_hook_factory(_generic(tuple), _sequence)
+converter.register_structure_hook_factory(attrs.has, _class)
+# orjson writes these as they are.
+converter.register_unstructure_hook_func(lambda cls: cls in (Cards, BySeat, tuple[str, ...]), lambda v: v)
+configure_tagged_union(Event, converter, tag_name="type", tag_generator=tag, default=UnknownEvent)

@@ -1,0 +1,104 @@
+"""What a server sends. A message's `type` on the wire is its class name in snake case."""
+
+from attrs import field, frozen
+
+from hearts_protocol.cards import read_card
+from hearts_protocol.commands import VERSIONS, CommandId, Secret
+from hearts_protocol.errors import FATAL, Code, Refusal
+from hearts_protocol.events import Events
+from hearts_protocol.rules import Rules
+from hearts_protocol.view import Occupants, View
+
+
+@frozen
+class Info:
+    name: str
+    server_id: str
+    versions: tuple[int, ...]
+
+
+@frozen
+class Welcome:
+    version: int
+    name: str
+    token: Secret = field(repr=False)
+    bots: tuple[str, ...] = ()
+    table: str | None = None  # where a seat is being resumed
+    host_table: str | None = None
+
+
+@frozen
+class Ok:
+    id: CommandId
+
+
+@frozen
+class Error:
+    code: str
+    message: str
+    fatal: bool
+    reason: str | None = None
+    id: CommandId = None
+    versions: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, refusal: Refusal, command_id: CommandId = None) -> "Error":
+        versions = VERSIONS if refusal.code == Code.UNSUPPORTED_VERSION else ()
+        return cls(refusal.code, refusal.message, refusal.code in FATAL, refusal.reason, command_id, versions)
+
+    def refusal(self) -> Refusal:
+        return Refusal(self.code, self.message, self.reason)
+
+
+@frozen
+class Listing:
+    """A table as the lobby shows it."""
+
+    table: str
+    phase: str
+    rules: Rules
+    players: Occupants
+
+
+@frozen
+class Tables:
+    tables: tuple[Listing, ...]
+    page: int
+    pages: int
+
+
+def _with_cards(options: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple([read_card(option) or option for option in options])
+
+
+@frozen
+class Prompt:
+    id: int
+    kind: str  # a `Kind`, or one that a newer server has
+    count: int
+    options: tuple[str, ...] = field(converter=_with_cards)
+    time_left_ms: int | None = None
+
+    @property
+    def first_options(self) -> tuple[str, ...]:
+        """A legal answer that takes no thought."""
+        return self.options[: self.count]
+
+
+@frozen
+class Update:
+    table: str
+    events: Events
+    view: View
+    prompt: Prompt | None = None
+
+
+@frozen
+class Left:
+    """The client is no longer at this table."""
+
+    table: str
+    reason: str
+
+
+Message = Info | Welcome | Ok | Error | Tables | Update | Left

@@ -1,0 +1,68 @@
+"""Text that people write, made safe to show and easy to match."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+from hearts_protocol.errors import Code, Refusal
+
+MAX_NAME = 24
+_QUOTED = 40
+_UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+_JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelled with these.
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal or a log: no control, bidi or other format characters."""
+    if text.isprintable():
+        return text
+    spaced = (" " if char.isspace() else char for char in text)
+    return "".join(c for c in spaced if c in _JOINERS or unicodedata.category(c) not in _UNSEEN_CATEGORIES)
+
+
+def tidy(text: str, what: str, limit: int = MAX_NAME) -> str:
+    """A name or remark as it will be shown. Refuses one that is empty or over `limit` characters."""
+    text = unicodedata.normalize("NFC", " ".join(printable(text).split())).strip(_JOINERS + " ")
+    if not text:
+        raise Refusal(Code.MALFORMED, f"{what} cannot be empty.", "empty_text")
+    if len(text) > limit:
+        raise Refusal(Code.MALFORMED, f"{what} can have at most {limit} characters.", "text_too_long")
+    return text
+
+
+def quote(value: object) -> str:
+    """Someone's value, short and safe, for an error message."""
+    if isinstance(value, dict | list | tuple):
+        return "an object" if isinstance(value, dict) else "a list"
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    text = str(value)
+    text = printable(text[:_QUOTED]) + ("..." if len(text) > _QUOTED else "")
+    return f'"{text}"' if isinstance(value, str) else text
+
+
+def keyword(text: str) -> str:
+    """The form in which keywords are compared: `Jack-of-Diamonds` is `jack_of_diamonds`."""
+    return "_".join(text.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def find_keyword(text: str, known: Iterable[str]) -> str | None:
+    wanted = keyword(text)
+    return next((word for word in known if keyword(word) == wanted), None)
+
+
+def suggest(text: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else all of them."""
+    words = list(known)
+    wanted = keyword(text[:_QUOTED])
+    nearest = difflib.get_close_matches(wanted, words, n=1) or [w for w in words if wanted and wanted in w]
+    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from {listed(words, 'or')}."
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    *others, final = list(words) or ["nothing"]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
