@@ -1,0 +1,91 @@
+"""House bots. Each is an engine process, so it sees what any seat sees and never thinks on our event loop."""
+
+import logging
+import math
+import subprocess
+from collections.abc import Callable, Sequence
+
+import trio
+
+from hearts_protocol.codec import decode_answer, encode
+from hearts_protocol.errors import Refusal
+from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
+from hearts_protocol.text import printable
+from hearts_server.core.effects import AskHouse
+
+THINKING_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+class HouseBot:
+    """Answers prompts in turn, for any number of seats. Its process starts when it is first needed."""
+
+    def __init__(
+        self, name: str, command: Sequence[str], moved: Callable[[AskHouse, Sequence[str]], None]
+    ) -> None:
+        self._name = name
+        self._command = command
+        self._moved = moved
+        # No more can wait than there are house seats.
+        self._asks_in, self._asks = trio.open_memory_channel[AskHouse](math.inf)
+        self._process: trio.Process | None = None
+        self.faults = 0
+
+    def ask(self, ask: AskHouse) -> None:
+        self._asks_in.send_nowait(ask)
+
+    async def run(self) -> None:
+        """Runs until cancelled, and leaves no process behind."""
+        async with trio.open_nursery() as nursery:
+            try:
+                async for ask in self._asks:
+                    self._moved(ask, await self._choose(ask, nursery))
+            finally:
+                await self._stop()
+
+    async def _choose(self, ask: AskHouse, nursery: trio.Nursery) -> Sequence[str]:
+        try:
+            with trio.fail_after(THINKING_SECONDS):
+                return decode_answer(await self._exchange(encode(ask.update), nursery), ask.prompt)
+        except trio.TooSlowError:
+            fault = f"no answer in {THINKING_SECONDS} s"
+        except (EOFError, trio.BrokenResourceError):
+            fault = "its process ended"
+        except (OSError, Refusal) as error:
+            fault = str(error)
+        self.faults += 1
+        log.warning("house bot %s will be restarted (fault %d): %s", self._name, self.faults, fault)
+        await self._stop()
+        return ask.prompt.first_options
+
+    async def _exchange(self, update: bytes, nursery: trio.Nursery) -> bytes:
+        if self._process is None or self._process.returncode is not None:
+            await self._stop()
+            pipe = subprocess.PIPE
+            # In a session of its own, the engine is spared the Ctrl-C that is meant for us.
+            self._process = await trio.lowlevel.open_process(
+                self._command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+            nursery.start_soon(self._log_complaints, self._process)
+        stdio, lines = self._process.stdio, LineSplitter(MAX_CLIENT_LINE)
+        assert stdio
+        await stdio.send_all(update)
+        async for data in stdio:
+            for line in lines.feed(data):
+                return line
+        raise EOFError
+
+    async def _log_complaints(self, process: trio.Process) -> None:
+        assert process.stderr
+        async with process.stderr:
+            async for data in process.stderr:
+                log.info("house bot %s: %s", self._name, printable(data.decode(errors="replace")).strip())
+
+    async def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process and process.stdio:
+            process.kill()
+            with trio.CancelScope(shield=True):
+                await process.stdio.aclose()
+                await process.wait()
