@@ -1,0 +1,1 @@
+"""Everything that sits in a seat: the terminal client and the bots."""

@@ -1,0 +1,3 @@
+from hearts_client.cli import main
+
+main()

@@ -1,0 +1,152 @@
+"""`casual`: a sensible player who goes by rules of thumb and never tries for the moon."""
+
+from collections.abc import Sequence
+
+from hearts_client.bots import shedding
+from hearts_client.bots.bot import Bot
+from hearts_client.bots.position import Position
+from hearts_protocol.cards import (
+    JACK_OF_DIAMONDS,
+    QUEEN,
+    QUEEN_OF_SPADES,
+    Card,
+    Cards,
+    Suit,
+    of_suit,
+    without,
+)
+from hearts_protocol.tricks import Trick
+
+_HEAVY = 5  # A card worth more than this is not taken lightly.
+
+
+class CasualBot(Bot):
+    def pass_cards(self, position: Position, count: int) -> Sequence[Card]:
+        return shedding.to_pass(position, count)
+
+    def bury(self, position: Position, count: int) -> Sequence[Card]:
+        return shedding.to_bury(position, count)
+
+    def moon(self, position: Position) -> str:
+        """Add, unless that would end the game with someone else ahead."""
+        rules, totals = position.rules, position.view.totals
+        others = [total + rules.moon_points for seat, total in enumerate(totals) if seat != position.seat]
+        loses = not rules.hands and max(others) >= rules.target and min(others) <= totals[position.seat]
+        return "subtract" if loses else "add"
+
+    def play(self, position: Position, options: Cards) -> Card:
+        if len(options) == 1:
+            return options[0]
+        if position.trick is None:
+            return min(options, key=lambda card: _cost_of_leading(position, card))
+        if options[0].suit is position.trick.cards[0].suit:
+            return _follow(position, position.trick, options)
+        return _discard(position, options)
+
+
+def _shooter(position: Position) -> int | None:
+    """A rival who has every penalty so far, and enough of them to be plainly going for the moon."""
+    rules = position.rules
+    taken = {seat: points for seat in range(rules.players) if (points := position.penalties_taken(seat))}
+    if len(taken) != 1 or position.seat in taken:
+        return None
+    ((seat, points),) = taken.items()
+    hearts = len(of_suit(position.played, Suit.HEARTS))
+    return seat if hearts >= 5 or (hearts >= 3 and points > rules.moon_points / 2) else None
+
+
+def _jack_is_out(position: Position) -> bool:
+    return bool(position.rules.jack_of_diamonds) and JACK_OF_DIAMONDS in position.unseen
+
+
+def _cost_of_leading(position: Position, card: Card) -> float:
+    rules, out = position.rules, of_suit(position.unseen, card.suit)
+    # The chance that the card holds the trick, and what the trick would then cost.
+    holds = (position.unseen_below(card) / len(out)) ** 2 if out else 1
+    queen_is_out = QUEEN_OF_SPADES in position.unseen
+    ruffers = sum(card.suit in position.voids[seat] for seat in position.yet_to_play)
+    ruffers += len(out) < rules.players
+    cost = 1 + min(ruffers, 2) * (5 if queen_is_out else 2) + (3 if card.suit is Suit.HEARTS else 0)
+    worth = rules.card_points.get(card, 0)
+    if worth < 0:
+        return worth if not position.unseen_above(card) else -worth
+    if _shooter(position) is not None and card.suit is Suit.HEARTS and not position.unseen_above(card):
+        return -20
+    if card.suit is Suit.DIAMONDS and card > JACK_OF_DIAMONDS and _jack_is_out(position):
+        return 4  # Kept to catch the jack.
+    if card.suit is Suit.SPADES:
+        high_spades = any(spade.rank >= QUEEN for spade in of_suit(position.hand, Suit.SPADES))
+        if card is QUEEN_OF_SPADES:
+            return -5 if out and not position.unseen_below(card) else 20
+        if queen_is_out and card.rank > QUEEN:
+            return 15
+        if queen_is_out and not high_spades:
+            return -1 - card.rank / 100  # Smoke her out.
+        if high_spades and (queen_is_out or QUEEN_OF_SPADES in position.hand):
+            return 3 + holds * cost  # These are guards.
+    return holds * (cost + worth) + len(of_suit(position.hand, card.suit)) / 10
+
+
+def _follow(position: Position, trick: Trick, options: Cards) -> Card:
+    rules, top = position.rules, trick.top_card
+    points, last = rules.card_points, not position.yet_to_play
+    ducks = [card for card in options if card < top and points.get(card, 0) >= 0]
+    takers = [card for card in options if card > top and points.get(card, 0) <= _HEAVY]
+    sure = [card for card in takers if last or not position.unseen_above(card)]
+
+    if JACK_OF_DIAMONDS in sure and position.trick_points + rules.jack_of_diamonds < 0:
+        return JACK_OF_DIAMONDS
+    if takers and position.trick_points < 0:
+        return max(takers)
+    shooter = _shooter(position)
+    has_penalty = any(card in rules.penalties for card in trick.cards)
+    if (
+        shooter is not None
+        and takers
+        and has_penalty
+        and shooter in (position.winning, *position.yet_to_play)
+    ):
+        return min(sure) if sure else max(takers)
+    if heavy := [card for card in ducks if points.get(card, 0) > _HEAVY]:
+        return max(heavy, key=lambda card: points[card])
+
+    # High cards are shed on tricks that cannot cost anything.
+    takers = [card for card in takers if points.get(card, 0) >= 0]
+    spare = [card for card in takers if not (card.suit is Suit.DIAMONDS and _jack_is_out(position))]
+    clean = position.trick_points == 0 and (last or _nobody_will_discard(position, trick))
+    if spare and clean:
+        return max(spare)
+    if ducks:
+        return max(ducks)
+    if not takers:
+        return min(options, key=lambda card: abs(points.get(card, 0)))
+    if last:
+        return max(takers)
+    if top.suit is Suit.SPADES and (under := [card for card in takers if card.rank < QUEEN]):
+        return max(under) if QUEEN_OF_SPADES in position.unseen else min(under)
+    return min(takers) if position.unseen_above(min(takers)) else max(takers)
+
+
+def _nobody_will_discard(position: Position, trick: Trick) -> bool:
+    suit = trick.cards[0].suit
+    if len(position.view.tricks) == 1:
+        return True
+    if suit in (Suit.SPADES, Suit.HEARTS) or any(suit in position.voids[s] for s in position.yet_to_play):
+        return False
+    return len(of_suit(position.unseen, suit)) >= 2 * (position.rules.players - 1)
+
+
+def _discard(position: Position, options: Cards) -> Card:
+    rules, shooter = position.rules, _shooter(position)
+    if shooter is not None:
+        feeds_shooter = shooter in (position.winning, *position.yet_to_play)
+        penalties = [card for card in options if card in rules.penalties]
+        if penalties and not feeds_shooter:
+            return max(penalties, key=lambda card: (rules.penalties[card], card))
+        # Keep what can still take a penalty: the high hearts.
+        return min(options, key=lambda card: (card in rules.penalties, -rules.card_points.get(card, 0), card))
+    heavy = [card for card in options if rules.penalties.get(card, 0) > _HEAVY]
+    if heavy:
+        return max(heavy, key=lambda card: rules.penalties[card])
+    options = without(options, [JACK_OF_DIAMONDS]) if rules.jack_of_diamonds else options
+    return max(options, key=lambda card: shedding.danger(position, card, position.hand))

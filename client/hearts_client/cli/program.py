@@ -1,0 +1,48 @@
+"""Every command under one name, and every expected failure as one line."""
+
+import sys
+from typing import NoReturn
+
+import click
+
+from hearts_client.bots.catalog import house_commands
+from hearts_client.cli import bots, people
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import printable
+from hearts_server import cli as server
+
+HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
+hearts = click.Group(
+    "hearts",
+    [people.play, people.host, people.join, server.serve, bots.bot, bots.engine],
+    help=HELP,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+click.version_option(package_name="hearts")(hearts)
+
+
+def main() -> None:
+    args = sys.argv[1:]
+    if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+        args = ["play", *args]
+    try:
+        sys.exit(hearts.main(args, "hearts", standalone_mode=False, obj=house_commands()))
+    except* click.ClickException as group:
+        error = _first(group)
+        assert isinstance(error, click.ClickException)
+        _fail(error.format_message(), error.exit_code)
+    except* Failure as group:
+        _fail(str(_first(group)), 1)
+    except* SystemExit as group:
+        raise _first(group) from None
+    except* (click.Abort, KeyboardInterrupt):
+        sys.exit(130)
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"hearts: {printable(message)}", err=True)
+    sys.exit(status)

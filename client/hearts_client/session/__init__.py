@@ -1,0 +1,1 @@
+"""A person's visit to a server, whatever it is shown on. Synchronous, apart from `shell`."""

@@ -1,0 +1,80 @@
+"""Showing updates at a pace that people can follow. The server sends them as fast as they happen."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from attrs import frozen
+
+from hearts_protocol import events
+from hearts_protocol.messages import Update
+
+CARD_SECONDS = 0.6
+TRICK_SECONDS = 1.4
+EXCHANGE_SECONDS = 1.2
+SUMMARY_SECONDS = 10.0
+_BEHIND = 24  # With more frames than this waiting, they are hurried.
+_HOPELESS = 200
+
+
+class Stage(Enum):
+    TRICK_TAKEN = auto()  # the finished trick is still on the table
+    EXCHANGE = auto()  # the passed cards have just arrived
+    SUMMARY = auto()  # the hand's score
+    PLAY = auto()
+
+
+@frozen
+class Frame:
+    update: Update
+    stage: Stage
+    fresh: bool  # the update's first frame, which tells its events
+    lead_in: float = 0  # the least time since the frame before
+    hold: float = 0  # the least time that it stays
+
+
+def _frames(update: Update) -> Iterator[Frame]:
+    kinds = set(map(type, update.events))
+    mine = any(isinstance(event, events.Played) and event.seat == update.view.seat for event in update.events)
+    lead_in = CARD_SECONDS if kinds & {events.Played, events.Buried} and not mine else 0
+    stages = []
+    if events.CardsExchanged in kinds:
+        stages.append((Stage.EXCHANGE, EXCHANGE_SECONDS))
+    if events.TrickTaken in kinds:
+        stages.append((Stage.TRICK_TAKEN, TRICK_SECONDS))
+    if events.HandScored in kinds and events.GameOver not in kinds:
+        stages.append((Stage.SUMMARY, SUMMARY_SECONDS))
+    else:
+        stages.append((Stage.PLAY, 0))
+    for number, (stage, hold) in enumerate(stages):
+        yield Frame(update, stage, number == 0, 0 if number else lead_in, hold)
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self.shown: Frame | None = None
+        self._shown_at = -math.inf
+        self._waiting: deque[Frame] = deque(maxlen=_HOPELESS)
+
+    def add(self, update: Update) -> None:
+        self._waiting.extend(_frames(update))
+
+    def skip(self) -> None:
+        """Stop waiting on the frame that is shown."""
+        self._shown_at = -math.inf
+
+    def due(self, speed: float, patient: bool) -> float:
+        """When the next frame may be shown. If nobody is kept waiting, a summary is `patient`: it stays."""
+        if not self._waiting:
+            return math.inf
+        if self.shown is None or self._shown_at == -math.inf:
+            return -math.inf
+        hurry = min(1, _BEHIND / len(self._waiting)) ** 2
+        if self.shown.stage is Stage.SUMMARY:
+            return math.inf if patient else self._shown_at + self.shown.hold * hurry
+        return self._shown_at + max(self.shown.hold, self._waiting[0].lead_in) * speed * hurry
+
+    def advance(self, now: float) -> Frame:
+        self.shown, self._shown_at = self._waiting.popleft(), now
+        return self.shown

@@ -1,0 +1,117 @@
+"""The state of play, in words."""
+
+from collections.abc import Iterable
+
+from hearts_protocol.cards import QUEEN_OF_SPADES, Card
+from hearts_protocol.game import Kind, Phase
+from hearts_protocol.messages import Prompt
+from hearts_protocol.rules import Rules
+from hearts_protocol.rules.legality import playable
+from hearts_protocol.rules.scoring import points_in
+from hearts_protocol.text import counted, listed
+from hearts_protocol.tricks import Trick, open_trick
+from hearts_protocol.view import View
+
+
+def name_of(view: View, seat: int) -> str:
+    occupant = view.players[seat]
+    return occupant.name if occupant else f"Seat {seat + 1}"
+
+
+def subject(view: View, seat: int, verb: str) -> str:
+    """`You take`, or `Wren takes`."""
+    if seat == view.seat:
+        return f"You {verb}"
+    first, space, rest = verb.partition(" ")
+    third_person = {"have": "has", "are": "is", "bury": "buries", "pass": "passes"}.get(first, first + "s")
+    return f"{name_of(view, seat)} {third_person}{space}{rest}"
+
+
+def labels(options: Iterable[str]) -> str:
+    return " ".join(option.label if isinstance(option, Card) else option for option in options)
+
+
+def pass_direction(view: View) -> str:
+    directions = {0: "no pass", 1: "pass left", view.rules.players - 1: "pass right"}
+    return directions.get(view.pass_offset, "pass across")
+
+
+def goal(view: View) -> str:
+    rules = view.rules
+    if rules.hands:
+        return f"Hand {view.hand_number} of {rules.hands}"
+    playing_off = not view.winners and any(max(line.totals) >= rules.target for line in view.sheet)
+    return f"Hand {view.hand_number}, {'tie-break' if playing_off else f'to {rules.target}'}"
+
+
+def hearts_state(view: View) -> str:
+    return "♥ broken" if view.hearts_broken else "♥ unbroken"
+
+
+def queen_state(view: View) -> str:
+    gone = QUEEN_OF_SPADES in view.buried or any(QUEEN_OF_SPADES in trick.cards for trick in view.tricks)
+    return "Q♠ gone" if gone else "Q♠ to come"
+
+
+def rules_in_brief(rules: Rules) -> str:
+    return " · ".join(rules.in_brief()) or "standard rules"
+
+
+def request(view: View, prompt: Prompt) -> str:
+    """What the prompt asks of the player."""
+    cards = counted(prompt.count, "card")
+    match prompt.kind:
+        case Kind.PASS:
+            taker = name_of(view, ((view.seat or 0) + view.pass_offset) % view.rules.players)
+            return f"Choose {cards} to {pass_direction(view)}, to {taker}."
+        case Kind.BURY:
+            return f"You won the kitty. Bury {cards}: what you bury scores for you."
+        case Kind.MOON:
+            return "You shot the moon! How will you score it?"
+        case Kind.PLAY:
+            turn = "Your turn." if open_trick(view.tricks) else "Your lead."
+            if len(prompt.options) < len(view.hand):
+                return f"{turn} {restriction(view)}"
+            return f"{turn} You may play any card."
+    return f"Choose {prompt.count} ({prompt.kind})."
+
+
+def restriction(view: View) -> str:
+    """Why some of the hand cannot be played."""
+    return playable(view.rules, view.hand, view.tricks, view.hearts_broken).message or "That is not allowed."
+
+
+def option_label(view: View, option: str) -> str:
+    points = view.rules.moon_points
+    moons = {"add": f"Add {points} to the others", "subtract": f"Subtract {points} from yours"}
+    return moons.get(option, option)
+
+
+def waiting_for(view: View) -> str:
+    names = listed(name_of(view, seat) for seat in view.turn if seat != view.seat)
+    doing: dict[str, str] = {Phase.PASSING: "pass", Phase.BURYING: "bury", Phase.MOON: "score the moon"}
+    if not set(view.turn) - {view.seat}:
+        return ""
+    return f"Waiting for {names} to {doing.get(view.phase, 'play')}."
+
+
+def trick_result(view: View, trick: Trick) -> str:
+    assert trick.winner is not None
+    points = points_in(view.rules, trick.cards)
+    return subject(view, trick.winner, "take the trick") + (
+        f": {counted(points, 'point')}." if points else "."
+    )
+
+
+def received(view: View) -> str:
+    if view.seat is None:
+        return "The cards have been passed."
+    giver = name_of(view, (view.seat - view.pass_offset) % view.rules.players)
+    return f"{giver} passed you {labels(view.received)}."
+
+
+def result(view: View) -> str:
+    if len(view.winners) == 1:
+        return subject(view, view.winners[0], "win") + "!"
+    names = listed("you" if seat == view.seat else name_of(view, seat) for seat in view.winners)
+    return f"A win for {names}!"

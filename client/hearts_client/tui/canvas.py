@@ -1,0 +1,140 @@
+"""A grid of styled characters, with regions that can be clicked."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from prompt_toolkit.layout.screen import Char
+from prompt_toolkit.utils import get_cwidth
+
+Span = tuple[str, str]  # a style's class name, and text
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def inset(self, dx: int, dy: int) -> "Box":
+        return Box(self.x + dx, self.y + dy, self.width - 2 * dx, self.height - 2 * dy)
+
+    def centred(self, width: int, height: int) -> "Box":
+        return Box(self.x + (self.width - width) // 2, self.y + (self.height - height) // 2, width, height)
+
+    def holds(self, x: int, y: int) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
+
+def width_of(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(get_cwidth, text))
+
+
+def clip(text: str, width: int) -> str:
+    if width_of(text) <= width:
+        return text
+    while text and width_of(text) >= width:
+        text = text[:-1]
+    return text + "…" if width > 0 else ""
+
+
+def pad(text: str, width: int) -> str:
+    """Exactly `width` columns."""
+    text = clip(text, width)
+    return text + " " * (width - width_of(text))
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Like `textwrap`, which miscounts wide characters."""
+    lines = [""]
+    for word in text.split():
+        if lines[-1] and width_of(f"{lines[-1]} {word}") > width:
+            lines.append("")
+        for char in f" {word}" if lines[-1] else word:
+            if width_of(lines[-1] + char) > width:
+                lines.append("")
+            lines[-1] += char
+    return lines
+
+
+@lru_cache(maxsize=8192)
+def _cell(char: str, style: str) -> Char:
+    return Char(char, f"class:{style}")
+
+
+class Canvas:
+    """Whatever falls outside it is dropped."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.box = Box(0, 0, width, height)
+        self.rows = [[_cell(" ", "page")] * width for _ in range(height)]
+        self._targets: list[tuple[Box, Callable[[], None]]] = []
+
+    def fill(self, box: Box, style: str) -> None:
+        """Cover a region, and whatever could be clicked in it."""
+        left, right = max(box.x, 0), min(box.right, self.box.width)
+        for row in self.rows[max(box.y, 0) : max(box.bottom, 0)]:
+            self._overwrite(row, left, [_cell(" ", style)] * (right - left))
+        self.on_click(box, lambda: None)
+
+    def text(self, x: int, y: int, text: str, style: str) -> int:
+        """Returns the column after the text."""
+        cells: list[Char] = []
+        for char in text:
+            width = get_cwidth(char)
+            if width:
+                cells += [_cell(char, style), _cell("", style)][:width]
+            elif cells:  # An accent joins the letter before it.
+                base = -1 if cells[-1].char else -2
+                cells[base] = _cell(cells[base].char + char, style)
+        if 0 <= y < self.box.height:
+            self._overwrite(self.rows[y], max(x, 0), cells[max(-x, 0) : max(self.box.width - x, 0)])
+        return x + len(cells)
+
+    def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
+        for style, text in spans:
+            x = self.text(x, y, text, style)
+        return x
+
+    def centre(self, box: Box, y: int, text: str, style: str) -> Box:
+        text = clip(text, box.width)
+        x = box.x + (box.width - width_of(text)) // 2
+        return Box(x, y, self.text(x, y, text, style) - x, 1)
+
+    def frame(self, box: Box, style: str, edges: str = "╭╮╰╯─│") -> None:
+        top_left, top_right, bottom_left, bottom_right, across, down = tuple(edges)
+        self.text(box.x, box.y, top_left + across * (box.width - 2) + top_right, style)
+        for y in range(box.y + 1, box.bottom - 1):
+            self.text(box.x, y, down, style)
+            self.text(box.right - 1, y, down, style)
+        self.text(box.x, box.bottom - 1, bottom_left + across * (box.width - 2) + bottom_right, style)
+
+    def on_click(self, box: Box, act: Callable[[], None]) -> None:
+        self._targets.append((box, act))
+
+    def click(self, x: int, y: int) -> None:
+        """Whatever was drawn last is on top."""
+        for box, act in reversed(self._targets):
+            if box.holds(x, y):
+                return act()
+        return None
+
+    @staticmethod
+    def _overwrite(row: list[Char], x: int, cells: list[Char]) -> None:
+        if not cells:
+            return
+        # Half of a wide character would push the rest of the row out of line.
+        end = x + len(cells)
+        if x > 0 and not row[x].char:
+            row[x - 1] = Char(" ", row[x].style)
+        if end < len(row) and not row[end].char:
+            row[end] = Char(" ", row[end].style)
+        row[x:end] = cells

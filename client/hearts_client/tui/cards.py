@@ -1,0 +1,62 @@
+"""Drawing a card."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from hearts_client.tui.canvas import Box, Canvas
+from hearts_protocol.cards import ACE, JACK, KING, QUEEN, Card
+
+
+class CardSize(NamedTuple):
+    width: int
+    height: int
+
+    def at(self, x: int, y: int) -> Box:
+        return Box(x, y, self.width, self.height)
+
+
+SMALL, MEDIUM, LARGE = CardSize(6, 4), CardSize(7, 5), CardSize(9, 7)
+
+
+class Look(Enum):
+    """A style and an edge: each look can be told from the others without colour."""
+
+    PLAIN = "card", "╭╮╰╯─│"
+    BARRED = "barred", "····┄┆"
+    CHOSEN = "chosen", "┏┓┗┛━┃"
+
+
+_PIPS = {
+    2: ("*", "", "*"),
+    3: ("*", "*", "*"),
+    4: ("*   *", "", "*   *"),
+    5: ("*   *", "*", "*   *"),
+    6: ("*   *", "*   *", "*   *"),
+    7: ("*   *", "* * *", "*   *"),
+    8: ("* * *", "*   *", "* * *"),
+    9: ("* * *", "* * *", "* * *"),
+    10: ("* * *", "* * * *", "* * *"),
+    JACK: ("┌───┐", "│ J │", "└───┘"),
+    QUEEN: ("┌───┐", "│ Q │", "└───┘"),
+    KING: ("┌───┐", "│ K │", "└───┘"),
+    ACE: ("", "*", ""),
+}
+
+
+def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN) -> None:
+    paper, edges = look.value
+    ink, face, suit = f"{paper},suit-{card.suit.lower()}", box.inset(1, 1), card.suit.symbol
+    canvas.fill(box, paper)
+    canvas.frame(box, f"{paper},edge", edges)
+    canvas.text(face.x, face.y, card.label, ink)
+    if box.height == SMALL.height:
+        canvas.text(face.right - 1, face.bottom - 1, suit, ink)
+        return
+    canvas.text(face.right - len(card.label), face.bottom - 1, card.label, ink)
+    for row, pips in enumerate(_PIPS[card.rank] if box.height == LARGE.height else ("*",)):
+        canvas.centre(face, face.y + 1 + row, pips.replace("*", suit), ink)
+
+
+def draw_place(canvas: Canvas, box: Box, waiting: bool) -> None:
+    """The spot where a seat's card goes."""
+    canvas.frame(box, "felt.accent" if waiting else "felt.faint", "╭╮╰╯╌╎" if waiting else "╭╮╰╯  ")

@@ -1,0 +1,37 @@
+"""Trio as a guest on asyncio's loop, the only loop that prompt_toolkit runs on."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+import trio
+
+
+def run_as_guest(main: Callable[[], Awaitable[None]]) -> None:
+    async def host() -> None:
+        loop = asyncio.get_running_loop()
+        ended: asyncio.Future[Any] = loop.create_future()
+        trio.lowlevel.start_guest_run(
+            main,
+            run_sync_soon_threadsafe=loop.call_soon_threadsafe,
+            run_sync_soon_not_threadsafe=loop.call_soon,
+            done_callback=ended.set_result,
+            host_uses_signal_set_wakeup_fd=True,
+        )
+        (await ended).unwrap()
+
+    asyncio.run(host())
+
+
+async def await_on_host(work: Coroutine[Any, Any, None]) -> None:
+    """Run an asyncio coroutine from Trio. If we are cancelled, it is too, and gets to clean up."""
+    ended = trio.Event()
+    task = asyncio.get_running_loop().create_task(work)
+    task.add_done_callback(lambda _: ended.set())
+    try:
+        await ended.wait()
+    finally:
+        task.cancel()
+        with trio.CancelScope(shield=True):
+            await ended.wait()
+    task.result()

@@ -1,0 +1,37 @@
+"""The player's own cards."""
+
+from collections.abc import Callable
+from functools import partial
+
+from hearts_client.session.picking import Picker
+from hearts_client.tui.canvas import Canvas
+from hearts_client.tui.cards import Look, draw_card
+from hearts_client.tui.layout import TableLayout
+from hearts_protocol.cards import Card, Cards
+from hearts_protocol.view import View
+
+_SUIT_ORDER = "CDSH"  # Red and black take turns.
+
+
+def arranged(hand: Cards) -> Cards:
+    return tuple(sorted(hand, key=lambda card: (_SUIT_ORDER.index(card.suit), card.rank)))
+
+
+def draw_hand(
+    canvas: Canvas, layout: TableLayout, view: View, picker: Picker | None, clicked: Callable[[Card], None]
+) -> None:
+    hand = arranged(view.hand)
+    new = view.kitty if not view.buried and view.kitty else view.received if len(view.tricks) < 2 else ()
+    for card, box in zip(hand, layout.fan(len(hand)), strict=True):
+        look, mark = Look.PLAIN, "new" if card in new else ""
+        marks_row = box.bottom
+        if picker and card not in picker.prompt.options:
+            look = Look.BARRED
+        elif picker:
+            if card in picker.marked if picker.marks else card == picker.cursor:
+                look, box = Look.CHOSEN, box._replace(y=box.y - 1)
+            if card == picker.cursor:
+                mark = "▲▲▲"
+        draw_card(canvas, box, card, look)
+        canvas.text(box.x + 1, marks_row, mark, "felt.accent")
+        canvas.on_click(box, partial(clicked, card))

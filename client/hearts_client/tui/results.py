@@ -1,0 +1,37 @@
+"""How a hand, or the game, came out."""
+
+from hearts_client.session import wording
+from hearts_client.tui.canvas import Box, Canvas, pad
+from hearts_client.tui.widgets import draw_panel
+from hearts_protocol.view import View
+
+_WIDTH = 58
+_BAR = 14
+
+
+def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
+    line, players = view.sheet[-1], view.rules.players
+    headlines = [wording.result(view)] if view.winners else []
+    if line.moon is not None:
+        headlines.insert(0, wording.subject(view, line.moon, "shoot the moon") + "!")
+    top = len(headlines) + bool(headlines)
+    title = "Final standing" if view.winners else f"Hand {view.hand_number}"
+    inside = draw_panel(canvas, box, _WIDTH, top + players + 3, title)
+    for row, headline in enumerate(headlines):
+        canvas.centre(inside, inside.y + row, headline, "panel.accent")
+    canvas.text(inside.x, inside.y + top, f"{'':27}{'hand':>6}{'total':>7}", "panel.dim")
+    full = max(*line.totals, 1 if view.rules.hands else view.rules.target)
+    for row, seat in enumerate(sorted(range(players), key=lambda seat: line.totals[seat])):
+        score, total = line.scores[seat], line.totals[seat]
+        place = 1 + sum(other < total for other in line.totals)
+        filled = -(-_BAR * max(total, 0) // full)
+        spans = [
+            ("panel.dim", f"{place}  "),
+            ("panel.accent" if seat == view.seat else "panel", pad(wording.name_of(view, seat), 24)),
+            ("panel.bad" if score > 0 else "panel", f"{score:+6}" if score else f"{0:6}"),
+            ("panel.strong", f"{total:7}    "),
+            ("panel.bad", "█" * filled),
+            ("panel.dim", "·" * (_BAR - filled)),
+        ]
+        canvas.spans(inside.x, inside.y + top + 1 + row, spans)
+    canvas.centre(inside, inside.bottom - 1, footnote, "panel.dim")
