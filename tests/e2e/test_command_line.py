@@ -1,0 +1,38 @@
+import json
+import socket
+
+import pytest
+
+from tests.support.club import Venue
+from tests.support.processes import hearts
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["--colour"], "No such option"),
+        (["serv"], "No such command"),
+        (["--rule", "jack=-10"], "Did you mean jack_of_diamonds?"),
+        (["host", "--players", "9"], "3 to 6"),
+        (["bot", "casul"], "Did you mean casual?"),
+        (["join", "attic:http"], "not an address"),
+        (["bot", "casual", "--server", "no..such..host"], "Check its spelling"),
+        (["serve", "--port", "BUSY"], "is in use"),
+        (["bot", "casual", "--server", "127.0.0.1:DEAF"], "Is the server running"),
+    ],
+)
+def test_a_mistake_gets_one_helpful_line(args, words):
+    with socket.create_server(("127.0.0.1", 0)) as busy, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        busy_port, deaf_port = str(busy.getsockname()[1]), str(deaf.getsockname()[1])
+        done = hearts(*(arg.replace("BUSY", busy_port).replace("DEAF", deaf_port) for arg in args))
+    assert done.returncode != 0
+    (line,) = done.stderr.splitlines()
+    assert words in line
+
+
+def test_an_engine_answers_each_prompt_with_one_line():
+    (ada,) = Venue().table(1)
+    done = hearts("engine", "Casual", input=b"".join([*ada.lines[:2], ada.lines[-1].strip()]).decode())
+    (move,) = map(json.loads, done.stdout.splitlines())
+    assert ada.send_line(json.dumps(move).encode())[0]["events"][0] == {"type": "passed", "seat": 0}

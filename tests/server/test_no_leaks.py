@@ -1,0 +1,96 @@
+"""Two games that differ only in cards that a seat cannot know send that seat the very same bytes."""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+
+from hearts_protocol import game as engine
+from hearts_protocol.cards import in_order
+from hearts_protocol.deal import Deal, shuffle_and_deal
+from hearts_protocol.errors import Refusal
+from hearts_protocol.game import Game
+from hearts_protocol.rules import Rules
+from hearts_server.core import table
+from tests.support.club import Venue
+from tests.support.positions import random_options, seeds
+
+
+def random_opening(rules, deal, chance, length):
+    """Up to `length` moves, stopping short of the one that scores the hand."""
+    game, moves = engine.deal(Game(rules), deal)[0], []
+    while len(moves) < length:
+        seat = chance.choice(game.turn)
+        asked = engine.decision(game, seat)
+        choice = chance.sample(asked.options, asked.count)
+        after, _ = engine.move(game, seat, choice)
+        if after.phase in ("scored", "over", "moon"):
+            break
+        game = after
+        moves.append((seat, choice))
+    return game, moves
+
+
+def swapped(deal, moves, one, other):
+    def swap(cards):
+        return [{one: other, other: one}.get(card, card) for card in cards]
+
+    hands = tuple(in_order(swap(hand)) for hand in deal.hands)
+    return Deal(hands, in_order(swap(deal.kitty))), [(seat, swap(choice)[::-1]) for seat, choice in moves]
+
+
+def is_legal(rules, deal, moves, turn):
+    game = engine.deal(Game(rules), deal)[0]
+    try:
+        for seat, choice in moves:
+            game, _ = engine.move(game, seat, choice)
+    except Refusal:
+        return False
+    return game.turn == turn  # Who holds the opening club is there for all to see.
+
+
+def rearranged(game, deal, moves, seat, chance):
+    """Shuffle the unknown cards by swaps, keeping those after which every move is still legal."""
+    known = {*deal.hands[seat], *game.hands[seat], *(card for trick in game.tricks for card in trick.cards)}
+    if seat == game.kitty_winner:
+        known |= {*game.kitty, *game.buried}
+    unknown = [card for card in game.rules.deck if card not in known]
+    face_down = [card for card in (*game.kitty, *game.buried) if card in unknown]
+    for one in (face_down * 2 + chance.sample(unknown, len(unknown)))[:16]:
+        candidate = swapped(deal, moves, one, chance.choice(unknown))
+        if is_legal(game.rules, *candidate, game.turn):
+            deal, moves = candidate
+    return deal, moves
+
+
+def lines_sent(options, deal, moves, seat, updates):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table, "shuffle_and_deal", lambda *_: deal)
+        people = Venue().table(options["players"], hello={"updates": updates}, **options)
+    for mover, choice in moves:
+        people[mover].say("move", prompt=people[mover].prompt["id"], choice=choice)
+    assert not any(person.heard("error") for person in people)
+    return people[seat].lines[1:]  # The welcome has a random token.
+
+
+def compare(seed, **fixed):
+    chance = Random(seed)
+    options = random_options(chance, **fixed)
+    rules = Rules(**options)
+    seat, deal = chance.randrange(rules.players), shuffle_and_deal(rules, chance)
+    game, moves = random_opening(rules, deal, chance, chance.randrange(60))
+    other = rearranged(game, deal, moves, seat, chance)
+    updates = chance.choice(["all", "turns"])
+    assert lines_sent(options, *other, seat, updates) == lines_sent(options, deal, moves, seat, updates)
+    return game, other[0], deal
+
+
+@settings(max_examples=100)
+@given(seeds)
+def test_rearranging_the_cards_a_seat_cannot_know_changes_nothing_it_is_sent(seed):
+    compare(seed)
+
+
+def test_nor_does_rearranging_the_kitty_and_the_buried_cards():
+    results = [compare(seed, odd_cards="kitty", players=(3, 5, 6)[seed % 3]) for seed in range(60)]
+    assert sum(bool(game.buried) and other.kitty != deal.kitty for game, other, deal in results) >= 10

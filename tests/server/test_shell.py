@@ -1,0 +1,169 @@
+"""The Trio shell, over memory streams."""
+
+import sys
+from random import Random
+
+import orjson
+import pytest
+import trio
+import trio.testing
+
+from hearts_client.bots.catalog import house_commands
+from hearts_server import connection, house, server
+from hearts_server.config import Config
+from hearts_server.house import HouseBot
+from hearts_server.server import Server
+from tests.support.club import HOUSE, Venue
+
+
+class Wire:
+    def __init__(self, nursery, shell, pair=trio.testing.memory_stream_pair):
+        self.stream, theirs = pair()
+        self._buffer = b""
+        self.served = trio.Event()
+
+        async def serve():
+            async with theirs:
+                await shell.serve_stream(theirs, "127.0.0.1")
+            self.served.set()
+
+        nursery.start_soon(serve)
+
+    async def say(self, type, **fields):
+        await self.stream.send_all(orjson.dumps({"type": type, **fields}) + b"\n")
+
+    async def hear(self):
+        while b"\n" not in self._buffer:
+            data = await self.stream.receive_some()
+            if not data:
+                return None
+            self._buffer += data
+        line, self._buffer = self._buffer.split(b"\n", 1)
+        return orjson.loads(line)
+
+    async def play(self):
+        while (view := (message := await self.hear()).get("view")) is None or view["phase"] != "over":
+            if prompt := message.get("prompt"):
+                await self.say("move", prompt=prompt["id"], choice=prompt["options"][: prompt["count"]])
+        return view
+
+
+@pytest.fixture
+def shell():
+    return Server(Config(house=HOUSE), Random(0))
+
+
+async def test_bad_lines_get_one_error_each_and_the_connection_goes_on(nursery, shell):
+    wire = Wire(nursery, shell)
+    await wire.stream.send_all(b'{oops\r\n\r\n\xff\xfe\n{"type":"info"}\r\n')
+    assert [(await wire.hear())["type"] for _ in range(3)] == ["error", "error", "info"]
+
+
+async def test_a_long_line_is_refused_without_waiting_for_its_end(nursery, shell, autojump_clock):
+    wire = Wire(nursery, shell)
+    await wire.stream.send_all(b"x" * (16 * 1024 + 1))
+    error = await wire.hear()
+    assert (error["code"], error["fatal"], await wire.hear()) == ("line_too_long", True, None)
+    await wire.served.wait()
+
+
+async def test_a_client_that_has_finished_sending_still_gets_its_answers(nursery, shell):
+    wire = Wire(nursery, shell)
+    await wire.say("info")
+    await wire.stream.send_eof()
+    assert (await wire.hear())["type"] == "info"
+
+
+async def test_a_seat_that_never_reads_holds_up_nobody_and_is_dropped_in_the_end(nursery, shell, monkeypatch):
+    monkeypatch.setattr(connection, "MAX_UNSENT", 50_000)
+    deaf, ada = Wire(nursery, shell, trio.testing.lockstep_stream_pair), Wire(nursery, shell)
+    await deaf.say("hello", versions=[1])
+    await deaf.say("create", table="k")
+    await trio.testing.wait_all_tasks_blocked()
+    await ada.say("hello", versions=[1])
+    await ada.hear()
+    visits = 0
+    while not deaf.served.is_set():
+        for command, reply in (("join", "update"), ("leave", "left")):
+            await ada.say(command, table="k")
+            while (await ada.hear())["type"] != reply:
+                pass
+        visits += 1
+    assert 10 < visits < 100
+
+
+async def test_a_fault_in_one_connection_touches_no_other(nursery, shell, monkeypatch, caplog):
+    ada, bo = Wire(nursery, shell), Wire(nursery, shell)
+    with monkeypatch.context() as patch:
+        patch.setattr(connection, "decode_command", lambda _: 1 / 0)
+        await ada.say("info")
+        await ada.served.wait()
+    await bo.say("info")
+    assert (await bo.hear())["type"] == "info"
+    assert "ZeroDivisionError" in caplog.text
+
+
+async def test_many_tables_play_at_once(nursery, shell):
+    views = []
+
+    async def sit():
+        wire = Wire(nursery, shell)
+        await wire.say("hello", versions=[1], updates="turns")
+        await wire.say("join")
+        views.append(await wire.play())
+
+    async with trio.open_nursery() as players:
+        for _ in range(12):
+            players.start_soon(sit)
+    assert len({tuple(view["totals"]) for view in views}) == 3
+
+
+def house_asks():
+    venue = Venue()
+    venue.house_awake = False
+    venue.table(1)
+    return list(venue.asks)
+
+
+async def answers(nursery, command, between=None):
+    moved, choices = trio.open_memory_channel(9)
+    bot = HouseBot("test", command, lambda _, choice: moved.send_nowait(choice))
+    nursery.start_soon(bot.run)
+    for ask in house_asks()[:2]:
+        bot.ask(ask)
+        choice = await choices.receive()
+        assert len(set(choice) & set(ask.prompt.options)) == 3
+        if between:
+            await between(bot)
+    return bot
+
+
+async def test_a_house_bot_that_dies_is_restarted(nursery):
+    pids = set()
+
+    async def kill(bot):
+        pids.add(bot._process.pid)
+        bot._process.kill()
+        await bot._process.wait()
+
+    bot = await answers(nursery, house_commands()["casual"], kill)
+    assert (len(pids), bot.faults) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    "script", ["", "print('nonsense')", "print('x' * 99_999)", "import sys; sys.stdin.read()"], ids=range(4)
+)
+async def test_a_faulty_house_bot_has_a_legal_move_made_for_it(nursery, monkeypatch, script):
+    monkeypatch.setattr(house, "THINKING_SECONDS", 0.1)
+    assert (await answers(nursery, [sys.executable, "-c", script])).faults == 2
+
+
+async def test_so_has_one_that_cannot_be_started(nursery):
+    assert (await answers(nursery, ["/no/such/engine"])).faults == 2
+
+
+def test_real_deals_come_from_the_operating_system(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(server, "Club", lambda config, chance, *_: drawn.append(type(chance).__name__))
+    Server(Config(house=HOUSE))
+    assert drawn == ["SystemRandom"]

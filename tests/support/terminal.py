@@ -1,0 +1,151 @@
+"""The real full-screen client against the real core: key and mouse bytes in, a pyte screen out.
+
+Everything is synchronous and the clock is ours, so no test waits.
+"""
+
+import asyncio
+import math
+
+import pyte
+from prompt_toolkit.application.current import set_app
+from prompt_toolkit.data_structures import Size
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.input.vt100_parser import Vt100Parser
+from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.output.vt100 import Vt100_Output
+
+from hearts_client.preferences import Preferences
+from hearts_client.seating import Seating
+from hearts_client.session.session import Session
+from hearts_client.tui.app import FullScreen
+from hearts_protocol.codec import decode_message, encode
+from hearts_protocol.commands import Create
+from tests.support.club import Venue
+
+ENTER, ESC, LEFT, RIGHT, UP, DOWN = "\r", "\x1b", "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
+
+
+class Glass:
+    """Stands for standard output."""
+
+    encoding = "utf-8"
+
+    def __init__(self, width, height):
+        self.screen = pyte.Screen(width, height)
+        self._stream = pyte.Stream(self.screen)
+        self.written = ""
+
+    def write(self, text):
+        self.written += text
+        self._stream.feed(text)
+
+    def flush(self):
+        pass
+
+
+class Terminal:
+    def __init__(
+        self, venue, seating, name="Ada", size=(80, 24), depth=ColorDepth.DEPTH_8_BIT, **preferences
+    ):
+        self.venue, self.now = venue, 0.0
+        self.glass = Glass(*size)
+        self.session = Session(seating, Preferences(**preferences), lambda: self.now)
+        screen = self.glass.screen
+        output = Vt100_Output(
+            self.glass, lambda: Size(screen.lines, screen.columns), "xterm", depth, enable_cpr=False
+        )
+        self.display = FullScreen(self.session, DummyInput(), output)
+        self.app = self.display.app
+        self.app.timeoutlen = None
+        self.client = venue.connect()
+        self.client.on_line = lambda line: self.session.hear(decode_message(line))
+        self.client.say("hello", versions=[1], name=name)
+        self._send()
+
+    def _send(self):
+        self.session.tick()
+        while self.session.outbox:
+            self.client.send_line(encode(self.session.outbox.pop(0)))
+
+    def _in_app(self, work):
+        async def with_a_loop():
+            with set_app(self.app):
+                work()
+
+        asyncio.run(with_a_loop())
+
+    def type(self, *keys):
+        def feed():
+            for key in keys:
+                parser = Vt100Parser(self.app.key_processor.feed)
+                parser.feed_and_flush(key)
+                self.app.key_processor.process_keys()
+                self._send()
+
+        self._in_app(feed)
+
+    def click(self, text):
+        x, y = self.find(text)
+        self.type(f"\x1b[<0;{x + 1};{y + 1}M\x1b[<0;{x + 1};{y + 1}m")
+
+    def resize(self, width, height):
+        self.glass.screen.resize(height, width)
+
+    def wait(self, seconds):
+        self.now += seconds
+        self._send()
+
+    def wait_until(self, done):
+        while not done():
+            assert self.session.next_tick < math.inf, f"Nothing more will happen:\n{self.text}"
+            self.now = max(self.now, self.session.next_tick)
+            self._send()
+
+    def catch_up(self):
+        self.wait_until(lambda: self.session.next_tick == math.inf)
+
+    def answer(self):
+        """Take the first options of the next prompt, by arrows and Enter."""
+        self.catch_up()
+        picker = self.session.picker
+        self.type(*[RIGHT, ENTER] * picker.prompt.count, *[ENTER] * picker.marks)
+
+    def play_until(self, done):
+        while not done():
+            if self.session.picker:
+                self.answer()
+            elif self.session.next_tick == math.inf:
+                assert "next hand" in self.text
+                self.type(ENTER)
+            else:
+                self.wait(max(0, self.session.next_tick - self.now))
+
+    @property
+    def view(self):
+        return self.session.view
+
+    @property
+    def screen(self):
+        self._in_app(lambda: self.app.renderer.render(self.app, self.app.layout))
+        return self.glass.screen
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    def find(self, text):
+        """Where the text last appears."""
+        for y, line in reversed(list(enumerate(self.screen.display))):
+            if text in line:
+                return line.index(text), y
+        raise AssertionError(f"{text!r} is not on the screen:\n{self.text}")
+
+    def cell(self, text):
+        x, y = self.find(text)
+        return self.glass.screen.buffer[y][x]
+
+
+def solo(seed=0, rules=None, **terminal):
+    rules = rules or {}
+    create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1))
+    return Terminal(Venue(seed), Seating(create=create), **terminal)
