@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hearts_protocol.text import quote
 
 DEFAULT_PORT = 26013
+SERVICE_TYPE = "_hearts._tcp.local."
 
 
 class Address(NamedTuple):

@@ -66,7 +66,9 @@ def _read_object(line: bytes) -> dict[str, Any]:
     try:
         fields = orjson.loads(line)
     except orjson.JSONDecodeError as error:
-        raise Refusal(Code.MALFORMED, f"The line is not JSON in UTF-8: {error.msg}.", "bad_json") from None
+        raise Refusal(
+            Code.MALFORMED, f"The line is not JSON in UTF-8: {error.msg.partition(':')[0]}.", "bad_json"
+        ) from None
     if not isinstance(fields, dict):
         raise Refusal(Code.MALFORMED, f"A line must be a JSON object, not {quote(fields)}.", "bad_json")
     return fields
@@ -75,5 +77,6 @@ def _read_object(line: bytes) -> dict[str, Any]:
 def _read_type(fields: dict[str, Any]) -> str:
     name = fields.get("type")
     if not isinstance(name, str):
-        raise Refusal(Code.MALFORMED, f"type must be a string, not {quote(name)}.", "bad_field")
+        problem = f"must be a string, not {quote(name)}" if "type" in fields else "is missing"
+        raise Refusal(Code.MALFORMED, f"type {problem}.", "bad_field")
     return name

@@ -36,6 +36,7 @@ class Hello(Command):
 @frozen
 class List(Command):
     page: int = 0
+    follow: bool = False
 
 
 @frozen
@@ -44,6 +45,8 @@ class Create(Command):
     rules: dict[str, Any] = Factory(dict)
     bots: tuple[str, ...] = ()
     autostart: bool = True
+    private: bool = False
+    latecomers: bool = False
 
 
 @frozen
@@ -58,8 +61,23 @@ class Leave(Command):
 
 
 @frozen
+class Watch(Command):
+    table: str
+
+
+@frozen
+class Sit(Command):
+    seat: int
+
+
+@frozen
+class Say(Command):
+    text: str
+
+
+@frozen
 class Start(Command):
-    pass
+    bot: str | None = None
 
 
 @frozen
@@ -73,4 +91,17 @@ class Move(Command):
     choice: tuple[str, ...]
 
 
-COMMANDS: tuple[type[Command], ...] = (Info, Hello, List, Create, Join, Leave, Start, Rematch, Move)
+COMMANDS: tuple[type[Command], ...] = (
+    Info,
+    Hello,
+    List,
+    Create,
+    Join,
+    Watch,
+    Sit,
+    Say,
+    Leave,
+    Start,
+    Rematch,
+    Move,
+)

@@ -93,7 +93,15 @@ def _generic(origin: object) -> Callable[[Any], bool]:
 def _sequence(cls: Any) -> Hook:
     item_type = get_args(cls)[0]
     item = converter.get_structure_hook(item_type)
-    return lambda value, _: tuple([item(each, item_type) for each in _array(value, list)])
+
+    def hook(value: object, _: Any) -> tuple[Any, ...]:
+        items = _array(value, list)
+        try:
+            return tuple([item(each, item_type) for each in items])
+        except Mismatch as mismatch:
+            raise ValueError(f"has an item that {mismatch}") from None
+
+    return hook
 
 
 def _class(cls: Any) -> Hook:
@@ -104,10 +112,12 @@ def _class(cls: Any) -> Hook:
 @lru_cache(maxsize=64)  # Every update repeats its table's rules.
 def _rules_from(text: bytes) -> Rules:
     """Options and values that only a newer server knows are left at their defaults."""
-    known = {}
-    for name, value in orjson.loads(text).items():
-        with suppress(KeyError, Refusal):
-            known[name] = OPTIONS[name].check(value)
+    sent = orjson.loads(text)
+    known: dict[str, Any] = {}
+    for name in (name for name in OPTIONS if name in sent):
+        with suppress(Refusal):  # That includes one which makes sense only beside an unknown one.
+            Rules(**known, **{name: sent[name]})
+            known[name] = sent[name]
     return Rules(**known)
 
 

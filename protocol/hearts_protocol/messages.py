@@ -1,6 +1,6 @@
 """What a server sends. A message's `type` on the wire is its class name in snake case."""
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 from hearts_protocol.cards import read_card
 from hearts_protocol.commands import VERSIONS, CommandId, Secret
@@ -25,6 +25,7 @@ class Welcome:
     bots: tuple[str, ...] = ()
     table: str | None = None  # where a seat is being resumed
     host_table: str | None = None
+    server: str = ""
 
 
 @frozen
@@ -58,6 +59,8 @@ class Listing:
     phase: str
     rules: Rules
     players: Occupants
+    hand_number: int
+    open_seats: tuple[int, ...]
 
 
 @frozen
@@ -86,11 +89,28 @@ class Prompt:
 
 
 @frozen
+class Setup:
+    """What there is to know of a table besides its game."""
+
+    code: str | None = None
+    latecomers: bool = False
+    watchers: int = 0
+
+
+@frozen
 class Update:
     table: str
     events: Events
     view: View
     prompt: Prompt | None = None
+    setup: Setup = Factory(Setup)
+
+
+@frozen
+class Chat:
+    name: str
+    text: str
+    table: str | None  # None in the lobby
 
 
 @frozen
@@ -101,4 +121,4 @@ class Left:
     reason: str
 
 
-Message = Info | Welcome | Ok | Error | Tables | Update | Left
+Message = Info | Welcome | Ok | Error | Tables | Update | Chat | Left

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from hearts_protocol.errors import Code, Refusal
 
 MAX_NAME = 24
+MAX_REMARK = 200
 _QUOTED = 40
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # Letters and symbols that leave no mark.
 _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelled with these.
 
 
@@ -23,7 +25,7 @@ def printable(text: str) -> str:
 def tidy(text: str, what: str, limit: int = MAX_NAME) -> str:
     """A name or remark as it will be shown. Refuses one that is empty or over `limit` characters."""
     text = unicodedata.normalize("NFC", " ".join(printable(text).split())).strip(_JOINERS + " ")
-    if not text:
+    if not any(unicodedata.category(char)[0] in "LNPS" and char not in _BLANKS for char in text):
         raise Refusal(Code.MALFORMED, f"{what} cannot be empty.", "empty_text")
     if len(text) > limit:
         raise Refusal(Code.MALFORMED, f"{what} can have at most {limit} characters.", "text_too_long")

@@ -8,6 +8,8 @@ from hearts_protocol.rules import Rules
 from hearts_protocol.rules.scoring import BySeat, Sheet, points_in, totals_of
 from hearts_protocol.tricks import Tricks
 
+SHEET_LINES = 50  # Every update repeats the sheet, and a game can have 1,000 hands.
+
 
 @frozen
 class Occupant:
@@ -19,6 +21,7 @@ class Occupant:
     connected: bool = True
     may_start: bool = False
     wants_rematch: bool = False
+    heir: str | None = None  # the latecomer who has the seat from the next deal
 
 
 Occupants = tuple[Occupant | None, ...]
@@ -80,6 +83,6 @@ def project(game: Game, seat: int | None, players: Occupants) -> View:
         hearts_broken=game.hearts_broken,
         points=points,
         totals=totals_of(game.rules, game.sheet),
-        sheet=game.sheet,
+        sheet=game.sheet[-SHEET_LINES:],
         winners=game.winners,
     )

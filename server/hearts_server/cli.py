@@ -2,13 +2,14 @@
 
 import logging
 import signal
+import socket
 from collections.abc import Mapping
 
 import click
 
 from hearts_protocol.address import DEFAULT_PORT, Address
 from hearts_server.config import Config
-from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, listen
+from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
@@ -23,7 +24,9 @@ port_option = click.option(
 
 @click.command()
 @click.option("--bind", metavar="ADDR", help=f"The address to listen on.  [default: {LOOPBACK}]")
-@click.option("--lan", is_flag=True, help="Listen on every address of this machine.")
+@click.option(
+    "--lan", is_flag=True, help="Listen on every address of this machine, and announce the server to the LAN."
+)
 @port_option
 @click.pass_obj
 def serve(house: Mapping[str, tuple[str, ...]], bind: str | None, lan: bool, port: int) -> None:
@@ -34,12 +37,12 @@ def serve(house: Mapping[str, tuple[str, ...]], bind: str | None, lan: bool, por
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
     listening = listen(bind or (EVERY_INTERFACE if lan else LOOPBACK), port)
-    server = Server(Config(house=house))
+    server = Server(Config(house=house, name=socket.gethostname()))
 
     async def until_signalled() -> None:
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(server.run, listening)
+                nursery.start_soon(server.run, listening, lan_addresses(listening) if lan else ())
                 click.echo(f"listening on {Address(*listening.getsockname()[:2])}")
                 await anext(signals)
                 nursery.cancel_scope.cancel()

@@ -11,6 +11,7 @@ class Config:
     house: Mapping[str, tuple[str, ...]]
     name: str = "Hearts"
     password: str | None = field(default=None, repr=False)
+    grace: float = 30
     host_table: str | None = None  # where newcomers are pointed
 
     @property

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 import trio
 
 from hearts_protocol.codec import decode_answer, encode
-from hearts_protocol.errors import Refusal
 from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
 from hearts_protocol.text import printable
 from hearts_server.core.effects import AskHouse
@@ -22,12 +21,16 @@ class HouseBot:
     """Answers prompts in turn, for any number of seats. Its process starts when it is first needed."""
 
     def __init__(
-        self, name: str, command: Sequence[str], moved: Callable[[AskHouse, Sequence[str]], None]
+        self,
+        name: str,
+        command: Sequence[str],
+        wanted: Callable[[AskHouse], bool],
+        moved: Callable[[AskHouse, Sequence[str]], None],
     ) -> None:
         self._name = name
         self._command = command
+        self._wanted = wanted
         self._moved = moved
-        # No more can wait than there are house seats.
         self._asks_in, self._asks = trio.open_memory_channel[AskHouse](math.inf)
         self._process: trio.Process | None = None
         self.faults = 0
@@ -40,7 +43,8 @@ class HouseBot:
         async with trio.open_nursery() as nursery:
             try:
                 async for ask in self._asks:
-                    self._moved(ask, await self._choose(ask, nursery))
+                    if self._wanted(ask):
+                        self._moved(ask, await self._choose(ask, nursery))
             finally:
                 await self._stop()
 
@@ -52,7 +56,7 @@ class HouseBot:
             fault = f"no answer in {THINKING_SECONDS} s"
         except (EOFError, trio.BrokenResourceError):
             fault = "its process ended"
-        except (OSError, Refusal) as error:
+        except Exception as error:  # Whatever it is, the table must go on.
             fault = str(error)
         self.faults += 1
         log.warning("house bot %s will be restarted (fault %d): %s", self._name, self.faults, fault)

@@ -1,7 +1,10 @@
 """Opening the server's port."""
 
 import errno
+import ipaddress
 import socket
+
+import ifaddr
 
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import quote
@@ -12,6 +15,8 @@ EVERY_INTERFACE = "*"
 
 def listen(host: str, port: int) -> socket.socket:
     """One socket, and so one port, even when it serves both IPv4 and IPv6. The caller closes it."""
+    if host.count(":") == 1 or "]:" in host:
+        raise Failure(f"{quote(host)} has a port in it. Give the address alone, and the port with --port.")
     try:
         if host != EVERY_INTERFACE:
             # IPv4 sorts first, which is what most people mean by `localhost`.
@@ -29,3 +34,14 @@ def listen(host: str, port: int) -> socket.socket:
             errno.EACCES: f"Port {port} needs special rights. Try a --port above 1023.",
         }
         raise Failure(problems.get(error.errno, f"Cannot listen on port {port}: {error}")) from None
+
+
+def lan_addresses(listening: socket.socket) -> list[str]:
+    """The addresses at which other machines can reach the socket, IPv4 first."""
+    bound = ipaddress.ip_address(listening.getsockname()[0])
+    if not bound.is_unspecified:
+        return [] if bound.is_loopback else [str(bound)]
+    ips = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    own = [ipaddress.ip_address(ip if isinstance(ip, str) else ip[0]) for ip in ips]
+    served = [ip for ip in own if not ip.is_loopback and ip.version <= bound.version]
+    return [str(ip) for ip in sorted(served, key=lambda ip: (ip.is_link_local, ip.version))]

@@ -1,7 +1,9 @@
 """The Trio shell: it brings lines and house bots' choices to the core, and carries out its effects."""
 
 import logging
+import math
 import socket
+import time
 from collections.abc import Sequence
 from random import Random, SystemRandom
 
@@ -23,17 +25,40 @@ log = logging.getLogger(__name__)
 
 class Server:
     def __init__(self, config: Config, chance: Random | None = None) -> None:
-        self._club = Club(config, chance or SystemRandom())
+        self._club = Club(config, chance or SystemRandom(), time.monotonic)
+        self._alarm = trio.CancelScope()
+        self._alarm_at = math.inf
         self._connections: dict[Link, Connection] = {}
-        self._house = {name: HouseBot(name, run, self._house_moved) for name, run in config.house.items()}
+        self._house = {
+            name: HouseBot(name, run, self._club.still_wanted, self._house_moved)
+            for name, run in config.house.items()
+        }
 
-    async def run(self, listening: socket.socket) -> None:
-        """Serve until cancelled, then close the socket and every connection."""
+    async def run(self, listening: socket.socket, announced: Sequence[str] = ()) -> None:
+        """Serve until cancelled, then close the socket and every connection.
+
+        The `announced` addresses are made known to the LAN.
+        """
         listener = trio.SocketListener(trio.socket.from_stdlib_socket(listening))
         async with trio.open_nursery() as nursery:
             for bot in self._house.values():
                 nursery.start_soon(bot.run)
+            nursery.start_soon(self._keep_time)
+            if announced:
+                from hearts_server.announce import (
+                    announce,  # Slow to import, and solo play has no use for it.
+                )
+
+                nursery.start_soon(announce, announced, listener.socket.getsockname()[1])
             await trio.serve_listeners(self._accept, [listener])
+
+    async def _keep_time(self) -> None:
+        while True:
+            self._alarm_at = self._club.next_tick
+            with trio.CancelScope() as self._alarm:
+                await trio.sleep(max(0, self._alarm_at - time.monotonic()))
+            self._club.tick()
+            self._carry_out()
 
     async def _accept(self, stream: trio.SocketStream) -> None:
         try:
@@ -64,11 +89,20 @@ class Server:
         self._carry_out()
 
     def _carry_out(self) -> None:
+        if self._club.next_tick < self._alarm_at:
+            self._alarm.cancel()
         for effect in self._club.take_effects():
-            match effect:
-                case Send(link, message):
-                    self._connections[link].send(encode(message))
-                case HangUp(link):
-                    self._connections[link].hang_up()
-                case AskHouse():
-                    self._house[effect.bot].ask(effect)
+            if isinstance(effect, AskHouse):
+                self._house[effect.bot].ask(effect)
+            elif isinstance(effect, HangUp):
+                self._connections[effect.link].hang_up()
+            else:
+                self._send(effect)
+
+    def _send(self, effect: Send) -> None:
+        connection = self._connections[effect.link]
+        try:
+            connection.send(encode(effect.message))
+        except Exception:
+            log.exception("fault in a message to %s", effect.link.address)
+            connection.hang_up()

@@ -1,15 +1,15 @@
-"""Every rule option, declared once. Parsing, checking and help all follow from the declaration."""
+"""Every rule option, and what follows directly from them."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_args
+from typing import Literal, get_args
 
-from attrs import field, fields, frozen
+from attrs import frozen
 
 from hearts_protocol.cards import DECK, JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, cards, of_suit
-from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.rules.values import CardList, Flag, Number, OneOf, Values
+from hearts_protocol.settings import declared, invalid, setting
 from hearts_protocol.text import counted
+from hearts_protocol.values import CardList, Flag, Number, OneOf
 
 MAX_HANDS = 1000
 _USUALLY_REMOVED = {3: cards("2D"), 4: (), 5: cards("2C 2D"), 6: cards("2C 3C 2D 3D")}
@@ -19,64 +19,34 @@ OddCards = Literal["remove", "kitty"]
 Moon = Literal["add", "subtract", "choose"]
 Ties = Literal["play_on", "shared"]
 
-T = TypeVar("T")
-
-
-@frozen
-class Option:
-    name: str
-    default: Any
-    values: Values
-    brief: str  # a few words for a value other than the default, which goes in at `{}`
-    help: str
-
-    def check(self, value: object) -> Any:
-        try:
-            return self.values.check(value)
-        except ValueError as error:
-            raise invalid(f"{self.name} {error}", "bad_value") from None
-
-    def parse(self, text: str) -> Any:
-        try:
-            return self.values.parse(text)
-        except ValueError as error:
-            raise invalid(f"{self.name} {error}", "bad_value") from None
-
-
-def invalid(message: str, reason: str) -> Refusal:
-    return Refusal(Code.INVALID_RULES, message, reason)
-
-
-def _option(default: T, values: Values, brief: str, help: str) -> T:
-    return field(default=default, metadata={"values": values, "brief": brief, "help": help})
-
 
 @frozen(kw_only=True, cache_hash=True)
 class Rules:
     """A table's rules. Every instance is playable: a bad value or a contradiction raises `Refusal`."""
 
-    players: int = _option(4, Number(3, 6), "{} seats", "Seats at the table.")
-    target: int = _option(100, Number(1, 10_000), "to {}", "The game ends when a total reaches this.")
-    hands: int | None = _option(
+    players: int = setting(4, Number(3, 6), "Seats at the table.")
+    target: int = setting(
+        100, Number(1, 10_000, (26, 50, 75, 100, 150, 200, 500)), "The game ends when a total reaches this."
+    )
+    hands: int | None = setting(
         None,
-        Number(1, MAX_HANDS, optional=True),
-        "hands: {}",
+        Number(1, MAX_HANDS, (1, 2, 4, 8, 12, 16), optional=True),
         "End after this many hands, not at the target.",
     )
-    passing: Passing = _option("rotate", OneOf(get_args(Passing)), "pass {}", "Where passed cards go.")
-    odd_cards: OddCards = _option(
-        "remove", OneOf(get_args(OddCards)), "{}", "What happens to cards that do not deal evenly."
+    passing: Passing = setting("rotate", OneOf(get_args(Passing)), "Where passed cards go.", "passing: {}")
+    odd_cards: OddCards = setting(
+        "remove", OneOf(get_args(OddCards)), "What happens to cards that do not deal evenly.", "{}"
     )
-    remove: Cards | None = _option(None, CardList(), "without {}", "The cards taken out for an even deal.")
-    queen_breaks_hearts: bool = _option(
-        False, Flag(), "Q♠ breaks hearts", "Playing the Q♠ breaks hearts too."
+    remove: Cards | None = setting(None, CardList(), "The cards taken out for an even deal.", "no {}")
+    queen_breaks_hearts: bool = setting(False, Flag(), "Playing the Q♠ breaks hearts too.", "Q♠ breaks ♥")
+    jack_of_diamonds: int = setting(
+        0, Number(-13, 0, (-10, -5, 0)), "What the J♦ scores; -10 is usual.", "J♦ {}"
     )
-    jack_of_diamonds: int = _option(0, Number(-13, 0), "J♦ {}", "What the J♦ scores; -10 is usual.")
-    forced_queen: bool = _option(
-        False, Flag(), "forced queen", "A seat that cannot follow suit must discard the Q♠."
+    forced_queen: bool = setting(
+        False, Flag(), "A seat that cannot follow suit must discard the Q♠.", "forced Q♠"
     )
-    moon: Moon = _option("add", OneOf(get_args(Moon)), "moon: {}", "How shooting the moon scores.")
-    ties: Ties = _option("play_on", OneOf(get_args(Ties)), "ties {}", "What a tie for lowest leads to.")
+    moon: Moon = setting("add", OneOf(get_args(Moon)), "How shooting the moon scores.", "moon: {}")
+    ties: Ties = setting("play_on", OneOf(get_args(Ties)), "What a tie for lowest leads to.", "ties {}")
 
     def __attrs_post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -103,11 +73,11 @@ class Rules:
                 yield f"remove cannot name the {card.label} when jack_of_diamonds={self.jack_of_diamonds}."
 
     def in_brief(self) -> list[str]:
-        """A few words for each option that is not at its default."""
+        """A few words for each option that is not at its default, bar those that the table itself shows."""
         return [
             option.brief.format(option.values.show(value))
             for name, option in OPTIONS.items()
-            if (value := getattr(self, name)) not in (option.default, ())
+            if option.brief and (value := getattr(self, name)) not in (option.default, ())
         ]
 
     @cached_property
@@ -150,4 +120,4 @@ class Rules:
         return offsets[cycle[(hand_number - 1) % len(cycle)]]
 
 
-OPTIONS: Mapping[str, Option] = {f.name: Option(f.name, f.default, **f.metadata) for f in fields(Rules)}
+OPTIONS = declared(Rules)

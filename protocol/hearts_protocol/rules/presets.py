@@ -5,9 +5,10 @@ from typing import Any
 
 from attrs import frozen
 
-from hearts_protocol.rules.options import OPTIONS, Option, Rules, invalid
-from hearts_protocol.rules.values import Flag
+from hearts_protocol.rules.options import OPTIONS, Rules
+from hearts_protocol.settings import Setting, find_setting, invalid, read_setting
 from hearts_protocol.text import find_keyword, keyword, quote, suggest
+from hearts_protocol.values import OneOf
 
 
 @frozen
@@ -39,29 +40,14 @@ def resolve_rules(asked: Mapping[str, Any]) -> Rules:
         if keyword(name) == "preset":
             preset = _find_preset(value).options
         else:
-            options[_find_option(name).name] = value
+            options[find_setting(name, OPTIONS).name] = value
     return Rules(**{**preset, **options})
 
 
 def typed_options(settings: Iterable[str]) -> dict[str, Any]:
-    """Read `NAME=VALUE` settings as people type them. A yes-or-no option's bare name switches it on."""
-    options: dict[str, Any] = {}
-    for setting in settings:
-        name, equals, text = setting.partition("=")
-        if keyword(name) == "preset":
-            options["preset"] = text
-            continue
-        option = _find_option(name)
-        if not equals and not isinstance(option.values, Flag):
-            raise invalid(f"Write {option.name}=VALUE, with {option.values.expected}.", "bad_value")
-        options[option.name] = option.parse(text) if equals else True
-    return options
-
-
-def _find_option(name: str) -> Option:
-    if option := OPTIONS.get(keyword(name)):
-        return option
-    raise invalid(f"There is no rule option {quote(name)}. {suggest(name, OPTIONS)}", "unknown_option")
+    """Options, and perhaps a preset, from `NAME=VALUE` as people type it."""
+    preset = Setting("preset", "standard", OneOf(tuple(PRESETS)), "A set of rules.")
+    return dict(read_setting(text, {"preset": preset, **OPTIONS}) for text in settings)
 
 
 def _find_preset(name: object) -> Preset:

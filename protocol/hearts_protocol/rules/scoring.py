@@ -6,6 +6,7 @@ from attrs import frozen
 
 from hearts_protocol.cards import Card, Cards
 from hearts_protocol.rules.options import MAX_HANDS, Rules
+from hearts_protocol.tricks import Tricks
 
 MOON_CHOICES = ("add", "subtract")
 BySeat = tuple[int, ...]
@@ -61,3 +62,9 @@ def winners_of(rules: Rules, sheet: Sheet) -> BySeat:
     if rules.hands or all(max(line.totals) < rules.target for line in sheet):
         return ()
     return lowest if len(lowest) == 1 or rules.ties == "shared" else ()
+
+
+def is_settled(rules: Rules, tricks: Tricks, buried: Cards) -> bool:
+    """Whether the rest of the hand cannot change its score, as far as a seat that sees this much knows."""
+    taken = {card for trick in tricks if trick.winner is not None for card in trick.cards}
+    return rules.card_points.keys() <= taken.union(buried)

@@ -1,14 +1,9 @@
 """What the core asks the shell to do, in order."""
 
-from typing import TYPE_CHECKING
-
 from attrs import frozen
 
 from hearts_protocol.messages import Message, Prompt, Update
 from hearts_server.core.players import Link
-
-if TYPE_CHECKING:
-    from hearts_server.core.table import Table
 
 
 @frozen
@@ -26,13 +21,17 @@ class HangUp:
 
 @frozen
 class AskHouse:
-    """Have a house bot answer the prompt, and bring its choice to `Club.house_moved`."""
+    """Have a house bot answer the update's prompt, and bring its choice to `Club.house_moved`."""
 
     bot: str
-    table: "Table"
+    table_key: str
     seat: int
     update: Update
-    prompt: Prompt
+
+    @property
+    def prompt(self) -> Prompt:
+        assert self.update.prompt
+        return self.update.prompt
 
 
 Effect = Send | HangUp | AskHouse

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-import secrets
+from random import Random
 from typing import TYPE_CHECKING
 
 from attrs import define
@@ -33,12 +33,13 @@ class Player:
 
 
 class Roster:
-    def __init__(self) -> None:
+    def __init__(self, chance: Random) -> None:
+        self._chance = chance
         self._by_digest: dict[str, Player] = {}
         self._by_name: dict[str, Player] = {}
 
     def enrol(self) -> tuple[Player, Secret]:
-        token = Secret(secrets.token_urlsafe(24))
+        token = Secret(self._chance.randbytes(16).hex())
         player = self._by_digest[_digest(token)] = Player()
         return player, token
 

@@ -1,4 +1,6 @@
-"""A place at a table."""
+"""The places at a table: its seats, and standing room for those who watch."""
+
+from collections import deque
 
 from attrs import Factory, define
 
@@ -9,13 +11,25 @@ from hearts_server.core.players import Player
 _HOUSE_NAMES = ("Wren", "Otter", "Heron", "Badger", "Finch", "Lynx")
 
 
+def _backlog() -> deque[Event]:
+    return deque(maxlen=500)  # Several hands' worth, but comings and goings have no bound of their own.
+
+
+@define(eq=False)
+class Watcher:
+    player: Player
+    unheard: deque[Event] = Factory(_backlog)
+
+
 @define(eq=False)
 class Seat:
     number: int
     player: Player | None = None
     bot: str | None = None  # the house bot that plays here
+    heir: Player | None = None  # a latecomer who takes over from the bot at the next deal
+    gone: Occupant | None = None  # who played the finished game here, and has since left
     wants_rematch: bool = False
-    unheard: list[Event] = Factory(list)
+    unheard: deque[Event] = Factory(_backlog)
     prompted: int | None = None  # the last prompt sent
 
     @property
@@ -24,10 +38,12 @@ class Seat:
 
     @property
     def name(self) -> str:
-        return self.player.name if self.player else _HOUSE_NAMES[self.number]
+        holder = self.player or self.gone
+        return holder.name if holder else _HOUSE_NAMES[self.number]
 
     def occupant(self, may_start: bool) -> Occupant | None:
+        heir = self.heir.name if self.heir else None
         if self.player:
             connected = self.player.link is not None
             return Occupant(self.name, self.player.kind, self.bot, connected, may_start, self.wants_rematch)
-        return Occupant(self.name, "house", self.bot) if self.bot else None
+        return Occupant(self.name, "house", self.bot, not self.gone, heir=heir) if self.bot else None

@@ -1,17 +1,18 @@
-"""The kinds of value that an option can take.
+"""The kinds of value that a setting can take.
 
 Each kind can `check` a JSON value (strictly), `parse` what a person typed (generously) and `show` a
 value so that `parse` reads it back. Both raise ValueError with the rest of a sentence that starts with
-the option's name.
+the setting's name.
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from attrs import frozen
 
 from hearts_protocol.cards import Card, Cards, cards, in_order
-from hearts_protocol.text import find_keyword, keyword, listed, quote, suggest
+from hearts_protocol.text import find_keyword, keyword, listed, printable, quote, suggest
 
 
 class Values(Protocol):
@@ -24,6 +25,10 @@ class Values(Protocol):
 
     def show(self, value: Any) -> str: ...
 
+    @property
+    def stops(self) -> Sequence[Any]:
+        """The values that a form's arrows go through."""
+
 
 def _wrong(values: Values, value: object, hint: str = "") -> ValueError:
     return ValueError(f"must be {values.expected}, not {quote(value)}. {hint}".rstrip())
@@ -32,6 +37,7 @@ def _wrong(values: Values, value: object, hint: str = "") -> ValueError:
 @frozen
 class Flag:
     expected = "true or false"
+    stops = (False, True)
 
     def check(self, value: object) -> bool:
         if not isinstance(value, bool):
@@ -47,7 +53,7 @@ class Flag:
         raise _wrong(self, text)
 
     def show(self, value: bool) -> str:
-        return "true" if value else "false"
+        return "yes" if value else "no"
 
 
 @frozen
@@ -57,6 +63,10 @@ class OneOf:
     @property
     def expected(self) -> str:
         return listed(self.words, "or")
+
+    @property
+    def stops(self) -> Sequence[str]:
+        return self.words
 
     def check(self, value: object) -> str:
         if not isinstance(value, str):
@@ -76,7 +86,12 @@ class OneOf:
 class Number:
     low: int
     high: int
+    usual: tuple[int, ...] = ()
     optional: bool = False
+
+    @property
+    def stops(self) -> Sequence[int | None]:
+        return [*[None] * self.optional, *(self.usual or range(self.low, self.high + 1))]
 
     @property
     def expected(self) -> str:
@@ -104,6 +119,7 @@ class Number:
 @frozen
 class CardList:
     expected = "a list of cards"
+    stops = ()
 
     def check(self, value: object) -> Cards | None:
         if value is None:
@@ -124,4 +140,25 @@ class CardList:
             raise ValueError(f"must be {self.expected}. {error}") from None
 
     def show(self, value: Cards | None) -> str:
-        return ",".join(value or ()) or "none"
+        return " ".join(card.label for card in value) if value else "default"
+
+
+@frozen
+class Text:
+    limit: int
+    stops = ()
+
+    @property
+    def expected(self) -> str:
+        return f"text of up to {self.limit} characters"
+
+    def check(self, value: object) -> str:
+        if not isinstance(value, str) or len(value) > self.limit:
+            raise _wrong(self, value)
+        return printable(value)
+
+    def parse(self, text: str) -> str:
+        return self.check(text.strip())
+
+    def show(self, value: str) -> str:
+        return value
