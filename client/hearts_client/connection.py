@@ -3,16 +3,17 @@
 import socket
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import trio
 
+from hearts_protocol import commands
 from hearts_protocol.address import Address
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.commands import Command, Hello
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.framing import MAX_SERVER_LINE, LineSplitter
-from hearts_protocol.messages import Error, Message, Welcome
+from hearts_protocol.messages import Error, Info, Message, Welcome
 from hearts_protocol.text import quote
 
 CONNECT_SECONDS = 8
@@ -49,6 +50,11 @@ class Connection:
             raise message.refusal()
         return message
 
+    async def say_goodbye(self) -> None:
+        """Give up any seat, even while being cancelled, so that nobody is left waiting for us."""
+        with trio.move_on_after(0.5, shield=True), suppress(Disconnected):
+            await self.send(commands.Leave())
+
     async def greet(self, hello: Hello) -> Welcome:
         await self.send(hello)
         while True:
@@ -84,6 +90,15 @@ async def connect(address: Address, hello: Hello) -> AsyncIterator[tuple[Connect
         except trio.TooSlowError:
             raise Disconnected(f"Something is listening at {address}, but not a Hearts server.") from None
         yield connection, welcome
+
+
+async def ask_info(address: Address) -> Info:
+    async with await _dial(address) as stream:
+        connection = Connection(stream, address)
+        await connection.send(commands.Info())
+        while not isinstance(message := await connection.receive(), Info):
+            pass
+        return message
 
 
 async def _dial(address: Address) -> trio.SocketStream:

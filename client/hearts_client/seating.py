@@ -2,24 +2,30 @@
 
 from attrs import frozen
 
-from hearts_protocol.commands import Command, Create, Join
+from hearts_protocol.commands import Command, Create, Join, Watch
 from hearts_protocol.errors import Code
 from hearts_protocol.messages import Error, Welcome
 
 
 @frozen
 class Seating:
-    """Sit at `table`; failing that, `create` one. With neither, take the host's table or a quick one."""
+    """Sit at `table`; failing that, `create` one. With neither, go to the host's table if there is one."""
 
     table: str | None = None
     create: Create | None = None
+    watch: bool = False
+
+    @property
+    def insists(self) -> bool:
+        """Whether nothing else will do."""
+        return bool(self.table or self.create)
 
     def first_request(self, welcome: Welcome) -> Command | None:
-        if welcome.table:
-            return None
         if self.table is None and self.create:
             return self.create
-        return Join(self.table or welcome.host_table)
+        if table := self.table or welcome.host_table:
+            return Watch(table) if self.watch else Join(table)
+        return None
 
     def next_request(self, error: Error) -> Command | None:
         """What to try after a refusal, if anything."""

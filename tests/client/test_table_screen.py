@@ -1,7 +1,9 @@
 import pytest
 
 from hearts_client.session.pacing import Stage
-from tests.support.terminal import ENTER, ESC, LEFT, RIGHT, solo
+from tests.support import scenes
+from tests.support.club import Venue
+from tests.support.terminal import ENTER, ESC, LEFT, RIGHT, solo, visitor
 
 
 def at_a_free_choice(**options):
@@ -9,7 +11,7 @@ def at_a_free_choice(**options):
     terminal = solo(**options)
 
     def there():
-        picker = terminal.session.picker
+        picker = terminal.picker
         return (
             picker
             and picker.prompt.kind == "play"
@@ -38,7 +40,7 @@ def test_the_hand_the_seats_and_the_state_of_play_fit_80_by_24(players):
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
 def test_a_taken_trick_stays_with_every_card_and_its_winner(players):
     terminal = solo(rules={"players": players})
-    terminal.play_until(lambda: terminal.session.frame.stage is Stage.TRICK_TAKEN)
+    terminal.play_until(lambda: terminal.sitting.frame.stage is Stage.TRICK_TAKEN)
     terminal.wait(1)
     text = terminal.text
     assert "the trick" in text
@@ -61,7 +63,7 @@ def test_a_pass_can_be_changed_until_it_is_confirmed():
 @pytest.mark.parametrize("way", ["arrows", "typing", "mouse"])
 def test_a_card_is_played_by_arrows_typing_or_mouse(way):
     terminal = at_a_free_choice()
-    card = terminal.session.picker.prompt.options[-1]
+    card = terminal.picker.prompt.options[-1]
     match way:
         case "arrows":
             terminal.type(LEFT, ENTER)
@@ -72,9 +74,16 @@ def test_a_card_is_played_by_arrows_typing_or_mouse(way):
     assert my_plays(terminal)[-1] == card
 
 
+def test_an_enter_after_each_typed_card_of_a_pass_does_no_harm():
+    terminal = solo()
+    cards = terminal.view.hand[:3]
+    terminal.type(*(card + ENTER for card in cards))
+    assert terminal.view.passed == cards
+
+
 def test_a_card_that_cannot_be_played_says_why():
     terminal = at_a_free_choice()
-    options, before = terminal.session.picker.prompt.options, my_plays(terminal)
+    options, before = terminal.picker.prompt.options, my_plays(terminal)
     barred = next(card for card in terminal.view.hand if card not in options)
     assert terminal.cell(barred.label).bg != terminal.cell(options[0].label).bg
     terminal.type(RIGHT, barred)
@@ -87,40 +96,25 @@ def test_keys_pressed_early_play_nothing():
     terminal = at_a_free_choice()
     terminal.answer()
     played = my_plays(terminal)
-    while not terminal.session.picker:
+    while not terminal.picker:
         terminal.type(RIGHT, ENTER, ENTER)
         terminal.wait(0.3)
-    assert len(terminal.session.picker.prompt.options) > 1
+    assert len(terminal.picker.prompt.options) > 1
     terminal.type(ENTER, ENTER)
     assert my_plays(terminal) == played
 
 
-def seed_with(kind, rules):
-    for seed in range(200):
-        terminal = solo(seed, rules, speed="instant")
-        terminal.play_until(
-            lambda t=terminal: t.view.winners or (t.session.picker and t.session.picker.prompt.kind == kind)
-        )
-        if terminal.session.picker:
-            return terminal
-    raise AssertionError(f"No game came to a {kind} prompt.")
-
-
-def test_the_kitty_is_shown_and_buried_with_eighteen_cards_in_hand():
-    terminal = seed_with("bury", {"players": 3, "odd_cards": "kitty", "hands": 1})
-    assert "Bury 1 card" in terminal.text
+def test_the_kitty_is_shown_and_buried_from_the_largest_hand():
+    terminal = scenes.burying()
     assert [card for card in terminal.view.hand if card.label not in terminal.text] == []
-    terminal.type(terminal.view.kitty[0], ENTER)
-    assert terminal.view.buried == terminal.view.kitty
+    terminal.type("qs", ENTER)
+    assert terminal.view.buried == ("QS",)
 
 
-def test_the_shooter_chooses_how_the_moon_scores(shooting):
-    terminal = solo(rules={"moon": "choose", "passing": "none"}, speed="instant")
-    terminal.play_until(lambda: terminal.view.phase == "moon")
-    assert "You shot the moon!" in terminal.text
+def test_the_shooter_chooses_how_the_moon_scores():
+    terminal = scenes.moon_choice()
     terminal.click("Subtract 26")
-    assert "-26" in terminal.text
-    assert "You shoot the moon!" in terminal.text
+    assert terminal.view.totals == (-26, 0, 0, 0)
 
 
 def test_a_game_ends_in_a_standing_and_a_rematch():
@@ -146,3 +140,91 @@ def test_a_small_window_says_so_and_a_resize_is_followed():
     assert "needs 80×24" in terminal.text
     terminal.resize(100, 40)
     assert "╭───────╮" in terminal.text
+
+
+@pytest.mark.parametrize(("speed", "seconds"), [("slow", 0.96), ("normal", 0.6), ("fast", 0.3)])
+def test_the_others_cards_arrive_one_at_a_time_at_the_chosen_speed(speed, seconds):
+    terminal = at_a_free_choice(speed=speed)
+    terminal.answer()
+    terminal.wait_until(lambda: terminal.view.tricks[-1].winner is None and terminal.view.turn != (0,))
+    before = terminal.view.tricks
+    terminal.wait(seconds - 0.01)
+    assert terminal.view.tricks == before
+    terminal.wait(0.02)
+    assert len(terminal.view.tricks[-1].cards) == len(before[-1].cards) + 1
+
+
+def test_an_idle_client_has_nothing_to_wake_for():
+    terminal = solo()
+    terminal.catch_up()
+    assert terminal.session.next_tick == float("inf")
+
+
+def with_company(**preferences):
+    venue = Venue(1)
+    bo = venue.enter("Bo")
+    bo.say("create", table="k", bots=["casual"] * 2, rules={"passing": "none", "hands": 2})
+    return visitor(venue, table="k", **preferences), bo
+
+
+def play_with(me, bo, done):
+    while not done():
+        if me.session.next_tick < float("inf"):
+            me.wait(max(0, me.session.next_tick - me.now))
+        elif bo.prompt:
+            bo.answer()
+        else:
+            me.answer()
+
+
+def test_a_forced_card_is_autoplayed_after_a_pause_that_no_speed_shortens():
+    me, bo = with_company(autoplay_forced=True, speed="instant")
+    play_with(me, bo, lambda: me.picker and me.picker.automatic)
+    (card,) = me.picker.prompt.options
+    me.wait(0.79)
+    assert "Playing for you" in me.text
+    me.wait(2.8)
+    assert card not in me.sitting.latest.view.hand
+
+
+def test_the_rest_of_a_hand_is_autoplayed_only_once_every_point_is_taken():
+    terminal, automatic = solo(rules={"hands": 3}, autoplay_rest=True, speed="fast"), 0
+    while not terminal.view.winners:
+        terminal.play_until(lambda: terminal.view.winners or (terminal.picker and not terminal.picker.marks))
+        if picker := terminal.picker:
+            assert picker.automatic == (sum(terminal.view.points) == 26)
+            automatic += picker.automatic
+            terminal.wait(0.15) if picker.automatic else terminal.type(LEFT, ENTER)  # Hearts go first.
+            assert terminal.picker is not picker
+    assert automatic
+
+
+@pytest.mark.parametrize("bell", [True, False])
+def test_the_bell_rings_once_a_turn_in_company(bell):
+    me, bo = with_company(bell=bell)
+    play_with(me, bo, lambda: me.picker and len(me.view.hand) == 11)
+    me.type(RIGHT, RIGHT)
+    assert me.glass.written.count("\a") == 3 * bell
+
+
+def test_a_summary_does_not_keep_other_people_waiting_for_long():
+    me, bo = with_company()
+    play_with(me, bo, lambda: me.sitting.frame.stage is Stage.SUMMARY)
+    me.wait(10)
+    assert "Hand 2 of 2" in me.text
+
+
+def test_help_has_this_tables_rules_the_keys_the_terms_and_tips():
+    terminal = solo(rules={"preset": "omnibus"})
+    terminal.type("?")
+    for words in ("the J♦ is -10", "Type a card", "Breaking hearts", "Empty a suit early"):
+        assert words in " ".join(terminal.text.replace("│", "").split())
+        terminal.type(RIGHT)
+    terminal.type(ESC)
+    assert "Choose 3 cards" in terminal.text
+
+
+def test_the_keys_at_the_foot_can_be_clicked():
+    terminal = solo()
+    terminal.click("s scores")
+    assert "Score sheet" in terminal.text

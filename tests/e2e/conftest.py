@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.lan import Lan
 from tests.support.processes import Processes
 
 
@@ -8,3 +9,10 @@ def processes():
     started = Processes()
     yield started
     started.end()
+
+
+@pytest.fixture
+def lan():
+    made = Lan()
+    yield made
+    made.remove()

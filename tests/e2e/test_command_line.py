@@ -17,6 +17,8 @@ from tests.support.processes import hearts
         (["bot", "casul"], "Did you mean casual?"),
         (["join", "attic:http"], "not an address"),
         (["bot", "casual", "--server", "no..such..host"], "Check its spelling"),
+        (["serve", "--bind", "127.0.0.1:4000"], "with --port"),
+        (["bot", "casual", "--name", "\udce9"], "A name cannot be empty"),
         (["serve", "--port", "BUSY"], "is in use"),
         (["bot", "casual", "--server", "127.0.0.1:DEAF"], "Is the server running"),
     ],

@@ -45,7 +45,7 @@ def test_text_loses_control_and_bidi_characters_and_keeps_its_letters():
     assert tidy("  Zoe\u0308 \t می\u200cشود 李 ", "A name") == "Zoë می\u200cشود 李"
 
 
-@pytest.mark.parametrize("name", ["", " \t", "\u202e\u200d", "x" * 25])
+@pytest.mark.parametrize("name", ["", " \t", "\u202e\u200d", "\u3164", "\u0301\u0301", "x" * 25])
 def test_a_name_cannot_be_empty_or_long(name):
     with pytest.raises(Refusal):
         tidy(name, "A name")

@@ -12,6 +12,7 @@ from hearts_protocol.errors import Refusal
 from hearts_protocol.framing import LineSplitter
 from hearts_protocol.messages import Error, Prompt
 from hearts_protocol.rules import Rules, resolve_rules
+from hearts_protocol.text import printable
 from tests.support.club import Venue, play_out
 from tests.support.positions import random_options
 
@@ -23,17 +24,17 @@ from tests.support.positions import random_options
         (b'{"type":"hello","name":"\xff"}', "UTF-8"),
         (b"[" * 5000, "not JSON"),
         (b"[1]", "must be a JSON object"),
-        (b"{}", "type must be a string"),
+        (b"{}", "type is missing"),
         (b'{"type":"hello"}', "versions is missing"),
         (b'{"type":"hello","versions":1}', "versions must be a list, not 1"),
-        (b'{"type":"hello","versions":["1"]}', 'versions must be a whole number, not "1"'),
+        (b'{"type":"hello","versions":["1"]}', 'versions has an item that must be a whole number, not "1"'),
         (b'{"type":"hello","versions":[1],"name":7}', "name must be a string, not 7"),
         (b'{"type":"hello","versions":[1],"kind":"cat"}', 'kind must be "human" or "bot"'),
         (b'{"type":"move","prompt":"3","choice":[]}', 'prompt must be a whole number, not "3"'),
         (b'{"type":"move","prompt":3.0,"choice":[]}', "prompt must be a whole number"),
         (b'{"type":"move","prompt":true,"choice":[]}', "prompt must be a whole number, not true"),
         (b'{"type":"move","prompt":3,"choice":"QS"}', "choice must be a list"),
-        (b'{"type":"move","prompt":3,"choice":[null]}', "choice must be a string, not null"),
+        (b'{"type":"move","prompt":3,"choice":[null]}', "choice has an item that must be a string, not null"),
         (b'{"type":"create","autostart":"false"}', "autostart must be true or false"),
         (b'{"type":"create","rules":[]}', "rules must be an object"),
         (b'{"type":"join","seat":"1"}', "seat must be a whole number"),
@@ -68,7 +69,9 @@ def test_any_json_gives_a_command_or_a_printable_error(data, cls):
     names = st.sampled_from([field.name for field in cls.__attrs_attrs__])
     fields = data.draw(st.dictionaries(names, json_values))
     result = decode_command(orjson.dumps({"type": cls.__name__.lower(), **fields}))
-    assert isinstance(result, cls) or (isinstance(result, Error) and result.message.isprintable())
+    assert isinstance(result, cls) or (
+        isinstance(result, Error) and printable(result.message) == result.message
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -86,12 +89,12 @@ def test_a_views_rules_are_valid_for_a_new_table(seed):
 
 
 def test_a_client_reads_past_what_only_a_newer_server_knows():
-    (ada,) = Venue().table(1)
+    (ada,) = Venue().table(1, players=3, odd_cards="kitty")
     update = ada.last("update") | {"weather": "fine", "events": [{"type": "sneezed"}]}
-    update["view"]["rules"] |= {"jokers": 2, "moon": "double"}
+    update["view"]["rules"] |= {"jokers": 2, "moon": "double", "odd_cards": "widow"}
     update["view"]["phase"] = update["prompt"]["kind"] = "bidding"
     message = decode_message(orjson.dumps(update))
-    assert (message.events, message.view.rules) == ((events.UnknownEvent(),), Rules())
+    assert (message.events, message.view.rules) == ((events.UnknownEvent(),), Rules(players=3))
     assert isinstance(message.prompt.options[0], Card)
     assert decode_message(b'{"type":"fireworks"}') is None
 

@@ -43,6 +43,15 @@ def test_when_the_creator_leaves_the_next_to_arrive_may_start():
     assert kinds(bo) == ["house", "house", "human", "house"]
 
 
+def test_a_creator_who_has_dropped_does_not_block_the_start():
+    venue = Venue()
+    ada, bo = venue.enter("Ada"), venue.enter("Bo")
+    ada.say("create", table="k")
+    bo.say("join", table="k")
+    ada.drop()
+    assert bo.say("start")[0]["view"]["phase"] == "passing"
+
+
 def test_quick_play_gathers_players_and_any_of_them_may_start():
     venue = Venue()
     ada, bo, cy = (venue.enter(name) for name in ("Ada", "Bo", "Cy"))
@@ -120,3 +129,30 @@ def test_a_large_lobby_is_paged():
         venue.enter().say("create")
     ada = venue.enter()
     assert [len(tables(ada, page=page)) for page in (0, 1, 2, 9)] == [20, 20, 5, 5]
+
+
+def test_a_rematch_waits_for_someone_who_dropped_but_not_for_ever():
+    venue = Venue()
+    ada, bo = people = venue.table(2, hands=1)
+    play_out(people)
+    ada.say("rematch")
+    bo.drop()
+    venue.wait(29)
+    assert ada.view["phase"] == "over"
+    venue.wait(1)
+    assert (ada.view["phase"], kinds(ada)) == ("passing", ["human", "house", "house", "house"])
+
+
+def test_a_blip_at_the_end_loses_neither_the_result_nor_the_seat():
+    venue = Venue()
+    (ada,) = venue.table(1, hands=1)
+    play_out([ada])
+    ada.drop()
+    assert venue.enter(token=ada.token).view["phase"] == "over"
+
+
+def test_the_final_standing_keeps_the_names_of_those_who_played():
+    ada, bo = people = Venue().table(2, hands=1)
+    play_out(people)
+    bo.say("leave")
+    assert ada.view["players"][1]["name"] == "Bo"

@@ -1,4 +1,5 @@
 from hearts_protocol import game
+from hearts_server.core.table import Table
 from tests.support.club import Venue, play_out, play_until
 
 
@@ -86,3 +87,30 @@ def test_a_fault_closes_its_own_table_and_no_other(monkeypatch, caplog):
     assert "ZeroDivisionError" in caplog.text
     play_out(others)
     assert bo.say("create", table="kitchen")[0]["type"] == "update"
+
+
+def test_a_fault_outside_a_table_costs_only_the_command(monkeypatch):
+    (ada,) = Venue().table(1, hands=1)
+    monkeypatch.setattr(Table, "listing", lambda _: 1 / 0)
+    assert ada.refused("list")["code"] == "server_fault"
+    play_out([ada])
+
+
+def test_the_house_is_not_kept_busy_by_tables_that_have_closed():
+    venue = Venue()
+    venue.house_awake = False
+    (ada,) = venue.table(1)
+    assert all(map(venue.club.still_wanted, venue.asks))
+    ada.say("leave")
+    venue.table(1)
+    assert list(map(venue.club.still_wanted, venue.asks)) == [False] * 3 + [True] * 3
+
+
+def test_events_do_not_pile_up_without_end_for_a_seat_that_hears_only_turns():
+    venue = Venue()
+    ada, bo = venue.enter(updates="turns"), venue.enter()
+    ada.say("create", table="k")
+    for _ in range(400):
+        bo.say("join", table="k")
+        bo.say("leave")
+    assert len(ada.say("start")[0]["events"]) == 500

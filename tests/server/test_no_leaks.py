@@ -7,6 +7,7 @@ from hypothesis import given, settings
 
 from hearts_protocol import game as engine
 from hearts_protocol.cards import in_order
+from hearts_protocol.codec import encode
 from hearts_protocol.deal import Deal, shuffle_and_deal
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import Game
@@ -64,13 +65,22 @@ def rearranged(game, deal, moves, seat, chance):
 
 
 def lines_sent(options, deal, moves, seat, updates):
+    """To the seat, to it when it resumes, to a house bot that takes it over, and to someone who watches."""
+    venue = Venue()
+    venue.house_awake = False
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(table, "shuffle_and_deal", lambda *_: deal)
-        people = Venue().table(options["players"], hello={"updates": updates}, **options)
+        people = venue.table(options["players"], hello={"updates": updates}, **options)
     for mover, choice in moves:
         people[mover].say("move", prompt=people[mover].prompt["id"], choice=choice)
     assert not any(person.heard("error") for person in people)
-    return people[seat].lines[1:]  # The welcome has a random token.
+    watcher, resumed = venue.enter("Watcher"), venue.enter(token=people[seat].token)
+    watcher.say("list")
+    watcher.say("watch", table="kitchen")
+    people[seat - 1].say("leave")
+    resumed.say("leave")
+    asked = [encode(ask.update) for ask in venue.asks if ask.seat == seat]
+    return people[seat].lines, resumed.lines, watcher.lines, asked
 
 
 def compare(seed, **fixed):

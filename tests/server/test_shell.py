@@ -103,6 +103,19 @@ async def test_a_fault_in_one_connection_touches_no_other(nursery, shell, monkey
     assert "ZeroDivisionError" in caplog.text
 
 
+async def test_nor_does_a_message_that_cannot_be_written(nursery, shell, monkeypatch):
+    ada, bo = Wire(nursery, shell), Wire(nursery, shell)
+    for wire in (ada, bo):
+        await wire.say("hello", versions=[1])
+        await wire.hear()
+    await ada.say("join")
+    await ada.hear()
+    real = server.encode
+    monkeypatch.setattr(server, "encode", lambda message: real(message) if message.view.seat else 1 / 0)
+    await bo.say("join")
+    assert (await ada.hear(), (await bo.hear())["view"]["seat"]) == (None, 1)
+
+
 async def test_many_tables_play_at_once(nursery, shell):
     views = []
 
@@ -127,7 +140,7 @@ def house_asks():
 
 async def answers(nursery, command, between=None):
     moved, choices = trio.open_memory_channel(9)
-    bot = HouseBot("test", command, lambda _, choice: moved.send_nowait(choice))
+    bot = HouseBot("test", command, lambda _: True, lambda _, choice: moved.send_nowait(choice))
     nursery.start_soon(bot.run)
     for ask in house_asks()[:2]:
         bot.ask(ask)
@@ -165,5 +178,5 @@ async def test_so_has_one_that_cannot_be_started(nursery):
 def test_real_deals_come_from_the_operating_system(monkeypatch):
     drawn = []
     monkeypatch.setattr(server, "Club", lambda config, chance, *_: drawn.append(type(chance).__name__))
-    Server(Config(house=HOUSE))
+    Server(Config(house={}))
     assert drawn == ["SystemRandom"]

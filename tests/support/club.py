@@ -66,7 +66,8 @@ class Client:
 
 class Venue:
     def __init__(self, seed=0, **config):
-        self.club = Club(Config(house=HOUSE, **config), Random(seed))
+        self.now = 0.0
+        self.club = Club(Config(house=HOUSE, **config), Random(seed), lambda: self.now)
         self.clients = {}
         self.asks = deque()
         self.house_awake = True
@@ -92,6 +93,14 @@ class Venue:
         for client in clients[1:]:
             client.say("join", table=table)
         return clients
+
+    def wait(self, seconds):
+        until = self.now + seconds
+        while self.club.next_tick <= until:
+            self.now = max(self.now, self.club.next_tick)
+            self.club.tick()
+            self.settle()
+        self.now = until
 
     def settle(self):
         while True:

@@ -11,8 +11,8 @@ from hearts_protocol.errors import Refusal
 from hearts_protocol.game import Game, Phase
 from hearts_protocol.rules import OPTIONS, Rules
 from hearts_protocol.rules.scoring import HandScore, score_hand
-from hearts_protocol.rules.values import Flag, Number, OneOf
 from hearts_protocol.tricks import Trick
+from hearts_protocol.values import Flag, Number, OneOf
 
 HEARTS = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH AH"
 

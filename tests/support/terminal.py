@@ -45,11 +45,18 @@ class Glass:
 
 class Terminal:
     def __init__(
-        self, venue, seating, name="Ada", size=(80, 24), depth=ColorDepth.DEPTH_8_BIT, **preferences
+        self,
+        venue,
+        seating,
+        name="Ada",
+        solo=False,
+        size=(80, 24),
+        depth=ColorDepth.DEPTH_8_BIT,
+        **preferences,
     ):
         self.venue, self.now = venue, 0.0
         self.glass = Glass(*size)
-        self.session = Session(seating, Preferences(**preferences), lambda: self.now)
+        self.session = Session(seating, Preferences(**preferences), lambda: self.now, solo)
         screen = self.glass.screen
         output = Vt100_Output(
             self.glass, lambda: Size(screen.lines, screen.columns), "xterm", depth, enable_cpr=False
@@ -64,6 +71,7 @@ class Terminal:
 
     def _send(self):
         self.session.tick()
+        self.display.refresh()
         while self.session.outbox:
             self.client.send_line(encode(self.session.outbox.pop(0)))
 
@@ -93,6 +101,7 @@ class Terminal:
 
     def wait(self, seconds):
         self.now += seconds
+        self.venue.wait(seconds)
         self._send()
 
     def wait_until(self, done):
@@ -107,12 +116,12 @@ class Terminal:
     def answer(self):
         """Take the first options of the next prompt, by arrows and Enter."""
         self.catch_up()
-        picker = self.session.picker
+        picker = self.picker
         self.type(*[RIGHT, ENTER] * picker.prompt.count, *[ENTER] * picker.marks)
 
     def play_until(self, done):
         while not done():
-            if self.session.picker:
+            if self.picker:
                 self.answer()
             elif self.session.next_tick == math.inf:
                 assert "next hand" in self.text
@@ -122,7 +131,15 @@ class Terminal:
 
     @property
     def view(self):
-        return self.session.view
+        return self.sitting.view
+
+    @property
+    def sitting(self):
+        return self.session.sitting
+
+    @property
+    def picker(self):
+        return self.sitting.picker
 
     @property
     def screen(self):
@@ -140,12 +157,16 @@ class Terminal:
                 return line.index(text), y
         raise AssertionError(f"{text!r} is not on the screen:\n{self.text}")
 
-    def cell(self, text):
+    def cell(self, text, offset=0):
         x, y = self.find(text)
-        return self.glass.screen.buffer[y][x]
+        return self.glass.screen.buffer[y][x + offset]
 
 
 def solo(seed=0, rules=None, **terminal):
     rules = rules or {}
     create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1))
-    return Terminal(Venue(seed), Seating(create=create), **terminal)
+    return Terminal(Venue(seed), Seating(create=create), solo=True, **terminal)
+
+
+def visitor(venue, name="Ada", table=None, watch=False, **terminal):
+    return Terminal(venue, Seating(table, watch=watch), name, **terminal)

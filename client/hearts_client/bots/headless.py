@@ -1,4 +1,4 @@
-"""A bot as a client: it finds a seat, plays one game and leaves."""
+"""A bot as a client: it finds a seat, and plays one game."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ import trio
 from hearts_client.bots.bot import Bot
 from hearts_client.connection import Connection, Disconnected
 from hearts_client.seating import Seating
+from hearts_client.session.wording import game_in_brief
 from hearts_protocol import commands
 from hearts_protocol.events import GameOver, HandScored
 from hearts_protocol.messages import Error, Left, Update, Welcome
@@ -17,8 +18,7 @@ async def play_game(
     bot: Bot, connection: Connection, welcome: Welcome, seating: Seating, report: Callable[[str], None]
 ) -> None:
     """Raises `Refusal` if there is no seat to be had, and `Disconnected` if the game cannot go on."""
-    if request := seating.first_request(welcome):
-        await connection.send(request)
+    await connection.send(seating.first_request(welcome) or commands.Join())
     seated = False
     while True:
         match await connection.receive():
@@ -32,10 +32,9 @@ async def play_game(
             case Update(table, _, view, prompt) as update:
                 if not seated:
                     seated = True
-                    report(f"{welcome.name} has seat {view.seat} at {table}.")
+                    report(f"{welcome.name} has seat {view.seat} at {table}: {game_in_brief(view.rules)}.")
                 _report_scores(update, report)
                 if view.winners:
-                    await connection.send(commands.Leave())
                     return
                 if prompt:
                     choice = await trio.to_thread.run_sync(bot.answer, view, prompt, abandon_on_cancel=True)

@@ -6,16 +6,19 @@ from typing import Any
 import click
 
 from hearts_client.bots.catalog import load_bot
-from hearts_client.cli.options import name_option, read_address, rules_options
+from hearts_client.cli.options import read_address, read_table, rules_options
 from hearts_protocol.address import Address
 from hearts_protocol.commands import VERSIONS, Create, Hello
+from hearts_protocol.text import tidy
 
 
 @click.command()
 @click.argument("bot_name", metavar="BOT")
 @click.option("--server", type=read_address, default="localhost", metavar="HOST[:PORT]", show_default=True)
-@click.option("--table", metavar="NAME", help="Opened, with the rules given, if it is missing.")
-@name_option
+@click.option(
+    "--table", type=read_table, metavar="NAME", help="Opened, with the rules given, if it is missing."
+)
+@click.option("--name", help="What the others see it as.")
 @rules_options
 def bot(bot_name: str, server: Address, table: str | None, name: str | None, rules: dict[str, Any]) -> None:
     """Seat a bot at a server for one game. BOT is casual or random."""
@@ -27,11 +30,14 @@ def bot(bot_name: str, server: Address, table: str | None, name: str | None, rul
 
     player = load_bot(bot_name)
     seating = Seating(table, Create(table, rules) if table or rules else None)
-    hello = Hello(VERSIONS, name or bot_name, kind="bot", updates="turns")
+    hello = Hello(VERSIONS, tidy(name or bot_name, "A name"), kind="bot", updates="turns")
 
     async def play() -> None:
         async with connect(server, hello) as (connection, welcome):
-            await play_game(player, connection, welcome, seating, click.echo)
+            try:
+                await play_game(player, connection, welcome, seating, click.echo)
+            finally:
+                await connection.say_goodbye()
 
     trio.run(play)
 

@@ -8,7 +8,7 @@ import click
 
 from hearts_protocol.address import Address
 from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules, typed_options
-from hearts_protocol.text import listed
+from hearts_protocol.text import listed, tidy
 
 
 def rules_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -37,4 +37,5 @@ def read_address(text: str | Address) -> Address:
     return text if isinstance(text, Address) else Address.parse(text)
 
 
-name_option = click.option("--name", help="What the others see you as.")
+def read_table(text: str) -> str:
+    return tidy(text, "A table's name")

@@ -1,64 +1,52 @@
-"""Commands that seat a person."""
+"""Commands for people."""
 
-import getpass
 import secrets
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 import click
 
+from hearts_client import explain
 from hearts_client.bots.catalog import built_in_name
-from hearts_client.cli.options import name_option, read_address, rules_options
-from hearts_client.preferences import SPEEDS, Preferences
+from hearts_client.cli.options import read_address, read_table, rules_options
+from hearts_client.cli.person import Person, person_options
 from hearts_client.seating import Seating
-from hearts_protocol.address import Address
-from hearts_protocol.commands import VERSIONS, Create, Hello, Secret
-from hearts_protocol.rules import resolve_rules
-from hearts_protocol.text import MAX_NAME, tidy
+from hearts_protocol.address import DEFAULT_PORT, Address
+from hearts_protocol.commands import Create
+from hearts_protocol.errors import Failure
+from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules
+from hearts_protocol.text import listed
 from hearts_server.cli import port_option
 from hearts_server.config import Config
 from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, listen
 
 House = Mapping[str, tuple[str, ...]]
 
-speed_option = click.option(
-    "--speed",
-    type=click.Choice(list(SPEEDS), case_sensitive=False),
-    default="normal",
-    help="The pace of play.",
-)
-
-
-def _name(given: str | None) -> str:
-    return tidy(getpass.getuser().capitalize()[:MAX_NAME] if given is None else given, "A name")
-
 
 @click.command()
 @rules_options
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="An opponent. The last fills the table.")
-@name_option
-@speed_option
+@person_options
 @click.pass_obj
-def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], name: str | None, speed: str) -> None:
+def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], person: Person) -> None:
     """Play against bots, at once."""
-    from hearts_client.cli.launch import sit_down
+    from hearts_client.cli.launch import Hosted, sit_down
 
     named = [built_in_name(bot) for bot in bots or [next(iter(house))]]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
-    password = Secret(secrets.token_urlsafe())  # Other users of this machine can reach loopback too.
-    hello = Hello(VERSIONS, _name(name), password=password)
-    hosted = Config(house=house, password=password), listen(LOOPBACK, 0)
-    sit_down(hosted, hello, Seating(create=Create("Hearts", rules, tuple(named))), Preferences(speed))
+    # Other users of this machine can reach loopback too.
+    hosted = Hosted(Config(house=house, password=secrets.token_urlsafe()), listen(LOOPBACK, 0))
+    sit_down(hosted, person, Seating(create=Create("Hearts", rules, tuple(named))))
 
 
 @click.command()
 @rules_options
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
-@click.option("--table", default="home", show_default=True, metavar="NAME")
+@click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
 @port_option
-@name_option
-@speed_option
+@person_options
 @click.pass_obj
 def host(
     house: House,
@@ -67,28 +55,72 @@ def host(
     table: str,
     bind: str,
     port: int,
-    name: str | None,
-    speed: str,
+    person: Person,
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
-    from hearts_client.cli.launch import sit_down
+    from hearts_client.cli.launch import Hosted, sit_down
 
-    table = tidy(table, "A table's name")
-    create = Create(table, rules, tuple(map(built_in_name, bots)))
-    hello = Hello(VERSIONS, _name(name))
-    hosted = Config(house=house, host_table=table), listen(bind, port)
-    sit_down(hosted, hello, Seating(create=create), Preferences(speed))
+    create = Create(table, rules, tuple(map(built_in_name, bots)), latecomers=True)
+    hosted = Hosted(Config(house=house, name=f"{person.name}'s game", host_table=table), listen(bind, port))
+    sit_down(hosted, person, Seating(create=create))
 
 
 @click.command()
-@click.argument("server", type=read_address, metavar="HOST[:PORT]")
-@click.option("--table", metavar="NAME", help="Opened, with the rules given, if it is missing.")
+@click.argument("server", type=read_address, required=False, metavar="[HOST[:PORT]]")
+@click.option("--table", type=read_table, metavar="NAME", help="Go straight to this table, by name or code.")
+@click.option("--watch", is_flag=True, help="Watch, rather than sit down.")
 @rules_options
-@name_option
-@speed_option
-def join(server: Address, table: str | None, rules: dict[str, Any], name: str | None, speed: str) -> None:
-    """Sit down at someone else's server."""
+@person_options
+def join(
+    server: Address | None, table: str | None, watch: bool, rules: dict[str, Any], person: Person
+) -> None:
+    """Go to someone else's server. With no HOST, find it on the LAN.
+
+    If you give rules, you open a table with them, unless --table names one that is there.
+    """
     from hearts_client.cli.launch import sit_down
 
-    seating = Seating(table, Create(table, rules) if table or rules else None)
-    sit_down(server, Hello(VERSIONS, _name(name)), seating, Preferences(speed))
+    seating = Seating(table, Create(table, rules, latecomers=True) if rules else None, watch)
+    sit_down(server or _find_server(person), person, seating)
+
+
+def _find_server(person: Person) -> Address:
+    import trio
+
+    from hearts_client.discovery import discover
+
+    click.echo("Looking for games on this network...", err=True)
+    found = trio.run(discover)
+    if not found:
+        recent = person.preferences.recent_servers
+        raise Failure(
+            "No game was found. Ask the host for the address on their screen, and type: hearts join ADDRESS. "
+            "A firewall or guest Wi-Fi may be blocking UDP port 5353 (finding) "
+            f"or TCP port {DEFAULT_PORT} (playing)."
+            + f" Lately you have been at {listed(recent)}."
+            * bool(recent)
+        )
+    for number, each in enumerate(found, 1):
+        click.echo(f"{number}. {each.name} at {each.address.short}", err=True)
+    chosen: int = click.prompt("Which", 1, type=click.IntRange(1, len(found)), err=True) if found[1:] else 1
+    return found[chosen - 1].address
+
+
+@click.command("rules")
+@click.argument("named", required=False, metavar="[PRESET]")
+@rules_options
+def show_rules(named: str | None, rules: dict[str, Any]) -> None:
+    """Explain the game, for any preset and options."""
+    pages = explain.pages(resolve_rules(rules | ({"preset": named} if named else {})))
+    pages["Presets"] = [(name, preset.summary) for name, preset in PRESETS.items()]
+    pages["Options for --rule"] = [(name, f"{o.help} ({o.values.expected})") for name, o in OPTIONS.items()]
+    for title, entries in pages.items():
+        margin = max(len(heading) for heading, _ in entries) + 4
+        click.secho(title, bold=True)
+        for heading, text in entries:
+            click.echo(
+                textwrap.fill(
+                    text, 79, initial_indent=f"  {heading}".ljust(margin), subsequent_indent=" " * margin
+                )
+            )
+        click.echo()

@@ -1,5 +1,6 @@
 """Every command under one name, and every expected failure as one line."""
 
+import io
 import sys
 from typing import NoReturn
 
@@ -14,7 +15,7 @@ from hearts_server import cli as server
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 hearts = click.Group(
     "hearts",
-    [people.play, people.host, people.join, server.serve, bots.bot, bots.engine],
+    [people.play, people.host, people.join, people.show_rules, server.serve, bots.bot, bots.engine],
     help=HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -22,6 +23,8 @@ click.version_option(package_name="hearts")(hearts)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
         args = ["play", *args]

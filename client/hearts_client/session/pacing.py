@@ -13,6 +13,7 @@ from hearts_protocol.messages import Update
 CARD_SECONDS = 0.6
 TRICK_SECONDS = 1.4
 EXCHANGE_SECONDS = 1.2
+MOON_SECONDS = 3.0
 SUMMARY_SECONDS = 10.0
 _BEHIND = 24  # With more frames than this waiting, they are hurried.
 _HOPELESS = 200
@@ -21,6 +22,7 @@ _HOPELESS = 200
 class Stage(Enum):
     TRICK_TAKEN = auto()  # the finished trick is still on the table
     EXCHANGE = auto()  # the passed cards have just arrived
+    MOON = auto()  # someone has shot it
     SUMMARY = auto()  # the hand's score
     PLAY = auto()
 
@@ -36,13 +38,15 @@ class Frame:
 
 def _frames(update: Update) -> Iterator[Frame]:
     kinds = set(map(type, update.events))
-    mine = any(isinstance(event, events.Played) and event.seat == update.view.seat for event in update.events)
-    lead_in = CARD_SECONDS if kinds & {events.Played, events.Buried} and not mine else 0
+    moves = [event for event in update.events if isinstance(event, events.Played | events.Buried)]
+    lead_in = CARD_SECONDS if moves and moves[-1].seat != update.view.seat else 0
     stages = []
     if events.CardsExchanged in kinds:
         stages.append((Stage.EXCHANGE, EXCHANGE_SECONDS))
-    if events.TrickTaken in kinds:
+    if events.TrickTaken in kinds and update.view.tricks:
         stages.append((Stage.TRICK_TAKEN, TRICK_SECONDS))
+    if events.HandScored in kinds and update.view.sheet and update.view.sheet[-1].moon is not None:
+        stages.append((Stage.MOON, MOON_SECONDS))
     if events.HandScored in kinds and events.GameOver not in kinds:
         stages.append((Stage.SUMMARY, SUMMARY_SECONDS))
     else:

@@ -9,8 +9,9 @@ from hearts_protocol.messages import Prompt
 
 
 class Picker:
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: Prompt, automatic: bool) -> None:
         self.prompt = prompt
+        self.automatic = automatic  # autoplay will answer, unless the player does first
         self.marks = prompt.count > 1 or prompt.kind in (Kind.PASS, Kind.BURY)  # picked first, then confirmed
         self.cursor: str | None = prompt.options[0] if len(prompt.options) == 1 else None
         self.marked: list[str] = []

@@ -1,133 +1,145 @@
 """What the player knows and intends. Messages and the player's actions go in; commands come out."""
 
+import itertools
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
-from hearts_client.preferences import SPEEDS, Preferences
+from attrs import evolve
+
+from hearts_client.preferences import Preferences
 from hearts_client.seating import Seating
 from hearts_client.session import wording
-from hearts_client.session.pacing import Frame, Pacer, Stage
-from hearts_client.session.picking import Picker
+from hearts_client.session.journal import Journal
+from hearts_client.session.sitting import Sitting
 from hearts_protocol import commands
-from hearts_protocol.cards import Card
-from hearts_protocol.commands import Command
-from hearts_protocol.errors import Code
-from hearts_protocol.game import read_choice
-from hearts_protocol.messages import Error, Left, Message, Update, Welcome
-from hearts_protocol.text import counted, quote
-from hearts_protocol.view import View
+from hearts_protocol.address import Address
+from hearts_protocol.commands import Command, CommandId, Secret
+from hearts_protocol.errors import Code, Failure
+from hearts_protocol.messages import Chat, Error, Left, Message, Ok, Tables, Update, Welcome
+from hearts_protocol.text import MAX_REMARK, tidy
 
 
 class Session:
-    def __init__(self, seating: Seating, preferences: Preferences, clock: Callable[[], float]) -> None:
+    """In the lobby, unless there is a `sitting`. A `solo` session has no lobby, and ends with its table."""
+
+    def __init__(
+        self, seating: Seating, preferences: Preferences, clock: Callable[[], float], solo: bool = False
+    ) -> None:
         self.preferences = preferences
         self.clock = clock
+        self.solo = solo
         self.changed: Callable[[], None] = lambda: None  # wakes the shell
         self.invitation: list[str] = []  # what others can type to join, if we are the host
         self.outbox: list[Command] = []
+        self.unanswered: dict[CommandId, Command] = {}
+        self.welcome = Welcome(0, "", Secret(""))
+        self.tables: Tables | None = None
+        self.lists_heard = 0  # in answer to us, as opposed to the changes that follow
+        self.sitting: Sitting | None = None
+        self.journal = Journal()
         self.notice = ""  # a remark on the player's last action
-        self.picker: Picker | None = None
         self.finished = False
-        self._seating: Seating | None = seating
-        self._pacer = Pacer()
-        self._latest: Update | None = None
-        self._answered: int | None = None
-
-    @property
-    def frame(self) -> Frame | None:
-        return self._pacer.shown
-
-    @property
-    def view(self) -> View | None:
-        return self.frame.update.view if self.frame else None
+        self._seating = seating
+        self._arriving = True
+        self._ids = itertools.count(1)
+        self._rung_for: int | None = None
 
     def hear(self, message: Message) -> None:
-        """Raises `Refusal` if the seat that was asked for cannot be had."""
+        """Raises `Failure` if the player cannot have what they came for."""
         match message:
-            case Welcome() if self._seating:
-                if request := self._seating.first_request(message):
-                    self.send(request)
-            case Error() if self._seating:
-                request = self._seating.next_request(message)
-                if request is None:
-                    raise message.refusal()
-                self.send(request)
+            case Welcome():
+                self.welcome = message
+                if not message.table:
+                    self.send(self._seating.first_request(message) or commands.List(follow=True))
+            case Ok():
+                self.lists_heard += isinstance(self.unanswered.pop(message.id, None), commands.List)
             case Error():
-                self.notice = message.message
-                if message.code == Code.ILLEGAL_MOVE:
-                    self._answered = None
+                self._refused(self.unanswered.pop(message.id, None), message)
+            case Tables():
+                self.tables, self._arriving = message, False
+            case Update() if self.sitting:
+                self.sitting.hear(message)
             case Update():
-                self._seating, self._latest = None, message
-                self._pacer.add(message)
+                self.journal.clear()
+                self.sitting = Sitting(message, self.preferences, self.journal, self.send, self.clock())
+                self._arriving = False
+            case Chat():
+                self.journal.hear(message)
             case Left():
-                self.finished = True
-        self.tick()
+                self._left(message)
+        self.tick(refused=isinstance(message, Error))
 
-    def tick(self) -> None:
-        """Show whatever has become due."""
-        while self.next_tick <= self.clock():
-            self._pacer.advance(self.clock())
-        self._offer_prompt()
+    def _refused(self, command: Command | None, error: Error) -> None:
+        self.notice = error.message
+        if self._arriving:
+            request = self._seating.next_request(error)
+            if request is None and self._seating.insists:
+                raise error.refusal()
+            self.notice = "" if request else error.message
+            self.send(request or commands.List(follow=True))
+        elif isinstance(command, commands.Move) and self.sitting and error.code != Code.STALE_PROMPT:
+            self.sitting.offer_again()
+
+    def _left(self, left: Left) -> None:
+        why = {"left": "", "deserted": f"Everyone has left {left.table}."}
+        self.notice = why.get(left.reason, f"The server closed {left.table}: {left.reason}.")
+        self.sitting = None
+        self.journal.clear()
+        if not self.solo:
+            self.send(commands.List(follow=True))
+        elif self.notice:
+            raise Failure(self.notice)
 
     @property
     def next_tick(self) -> float:
-        if self._latest is None:
-            return math.inf
-        view = self._latest.view
-        alone = all(
-            each is None or each.kind == "house" or seat == view.seat
-            for seat, each in enumerate(view.players)
-        )
-        return self._pacer.due(SPEEDS[self.preferences.speed], patient=alone)
+        return self.sitting.next_tick if self.sitting else math.inf
 
-    def _offer_prompt(self) -> None:
-        """A prompt is offered once the table on screen has caught up with it, and while it is still open."""
-        prompt = self.frame.update.prompt if self.frame and self.frame.stage is Stage.PLAY else None
-        still_open = self._latest.prompt if self._latest else None
-        if not prompt or not still_open or prompt.id != still_open.id or prompt.id == self._answered:
-            self.picker = None
-        elif self.picker is None or self.picker.prompt.id != prompt.id:
-            self.picker, self.notice = Picker(prompt), ""
+    def tick(self, refused: bool = False) -> None:
+        """A new turn clears the notice, unless it is the turn that was just `refused`."""
+        if sitting := self.sitting:
+            before = sitting.picker
+            sitting.tick(self.clock())
+            if sitting.picker and before is None and not refused:
+                self.notice = ""
+
+    def take_bell(self) -> bool:
+        """True once for each turn that deserves one. Against bots alone, your turn is no news."""
+        picker = self.sitting.picker if self.sitting else None
+        if not self.sitting or not picker or picker.prompt.id == self._rung_for:
+            return False
+        self._rung_for = picker.prompt.id
+        return self.preferences.bell and not picker.automatic and not self.sitting.alone
 
     def send(self, command: Command) -> None:
+        command = evolve(command, id=next(self._ids))
+        self.unanswered[command.id] = command
         self.outbox.append(command)
         self.changed()
 
-    def skip(self) -> None:
-        self._pacer.skip()
-        self.tick()
-        self.changed()
+    def say(self, text: str) -> None:
+        word, _, name = text.strip().partition(" ")
+        if word.casefold() in ("/mute", "/unmute"):
+            self.notice = self.journal.toggle_mute(name.strip())
+        elif word:
+            self.send(commands.Say(tidy(text, "A remark", MAX_REMARK)))
 
-    def may_pick(self, option: str) -> bool:
-        """If not, the notice says why."""
-        view, picker = self.view, self.picker
-        if view is None or picker is None:
-            self.notice = "It is not your turn."
-        elif option in picker.prompt.options:
-            return True
-        elif not isinstance(option, Card):
-            self.notice = f"{quote(option)} is not one of your choices."
-        elif option in view.hand:
-            self.notice = wording.restriction(view)
-        else:
-            self.notice = f"You do not hold the {option.label}."
-        return False
+    def remember_server(self, address: Address) -> None:
+        if not self.solo and not self.invitation:
+            with suppress(Failure):
+                self.preferences.remember_server(address.short)
 
-    def pick(self, option: str) -> None:
-        """Play an option or, where several are needed, mark or unmark it."""
-        if not self.may_pick(option) or self.picker is None:
-            return
-        if not self.picker.marks:
-            self.answer(option)
-        elif not self.picker.toggle(option):
-            self.notice = f"You have {counted(self.picker.prompt.count, 'card')} already. Put one back first."
-
-    def answer(self, *choice: str) -> None:
-        assert self.picker
-        self._answered = self.picker.prompt.id
-        self.send(commands.Move(self._answered, read_choice(choice)))
-        self.picker = None
+    @property
+    def cost_of_quitting(self) -> str:
+        """What the player should be asked about first, if anything."""
+        if self.invitation:
+            return "You are the host: quitting ends the games here for everyone."
+        if self.sitting and self.sitting.in_a_game:
+            return "The game is not over yet." if self.solo else wording.LEAVING
+        return ""
 
     def quit(self) -> None:
         self.finished = True
-        self.send(commands.Leave())
+        if self.sitting:
+            self.send(commands.Leave())
+        self.changed()

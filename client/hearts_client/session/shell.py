@@ -22,6 +22,7 @@ async def visit(address: Address, hello: Hello, session: Session, display: Displ
     """Until the player quits. Raises `Disconnected` or `Refusal`, perhaps in a group, if the visit fails."""
     async with connect(address, hello) as (connection, welcome), trio.open_nursery() as nursery:
         session.hear(welcome)
+        session.remember_server(address)
         nursery.start_soon(_listen, connection, session)
         nursery.start_soon(display.run)
         await _keep_up(session, connection.send, display)

@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 
 from hearts_protocol.cards import QUEEN_OF_SPADES, Card
+from hearts_protocol.errors import Failure
 from hearts_protocol.game import Kind, Phase
-from hearts_protocol.messages import Prompt
+from hearts_protocol.messages import Listing, Prompt
 from hearts_protocol.rules import Rules
 from hearts_protocol.rules.legality import playable
-from hearts_protocol.rules.scoring import points_in
+from hearts_protocol.rules.scoring import HandScore, points_in
 from hearts_protocol.text import counted, listed
 from hearts_protocol.tricks import Trick, open_trick
-from hearts_protocol.view import View
+from hearts_protocol.view import Occupant, View
+
+LEAVING = "The game is not over, and a bot will take your seat."
 
 
 def name_of(view: View, seat: int) -> str:
@@ -44,17 +47,56 @@ def goal(view: View) -> str:
     return f"Hand {view.hand_number}, {'tie-break' if playing_off else f'to {rules.target}'}"
 
 
-def hearts_state(view: View) -> str:
-    return "♥ broken" if view.hearts_broken else "♥ unbroken"
-
-
-def queen_state(view: View) -> str:
+def state_of_play(view: View) -> list[str]:
     gone = QUEEN_OF_SPADES in view.buried or any(QUEEN_OF_SPADES in trick.cards for trick in view.tricks)
-    return "Q♠ gone" if gone else "Q♠ to come"
+    hearts = "♥ broken" if view.hearts_broken else "♥ unbroken"
+    return [goal(view), pass_direction(view), hearts, "Q♠ gone" if gone else "Q♠ to come"]
 
 
-def rules_in_brief(rules: Rules) -> str:
-    return " · ".join(rules.in_brief()) or "standard rules"
+def game_in_brief(rules: Rules) -> str:
+    length = counted(rules.hands, "hand") if rules.hands else f"to {rules.target}"
+    return " · ".join([f"{rules.players} seats", length, *rules.in_brief()])
+
+
+def describe(occupant: Occupant) -> str:
+    """A word on who or what is in a seat; none for a person who is there."""
+    if not occupant.connected:
+        return "left" if occupant.kind == "house" else "away"
+    return occupant.bot or ("bot" if occupant.kind == "bot" else "")
+
+
+def listing_state(listing: Listing) -> str:
+    if listing.phase == Phase.WAITING:
+        free = listing.players.count(None)
+        return f"{counted(free, 'seat')} free" if free else "about to start"
+    state = "game over" if listing.phase == Phase.OVER else f"playing hand {listing.hand_number}"
+    return state + (", a bot's seat on offer" if listing.open_seats else "")
+
+
+def invitation(code: str | None, commands: list[str]) -> list[str]:
+    """How others can get here."""
+    lines = [f"Friends join with the code {code}"] if code else []
+    leads = ("The others type", "or, if that finds nothing")
+    return lines + [f"{lead}:  {command}" for lead, command in zip(leads, commands, strict=False)]
+
+
+def watching(view: View, name: str) -> str:
+    for occupant in view.players:
+        if occupant and occupant.heir == name:
+            return f"You take over from {occupant.name} at the next deal."
+    return "You are watching."
+
+
+def numbered_sheet(view: View) -> Iterable[tuple[int, HandScore]]:
+    scored = view.hand_number - (view.phase not in (Phase.SCORED, Phase.OVER))
+    return enumerate(view.sheet, scored - len(view.sheet) + 1)
+
+
+def last_trick(view: View) -> Trick:
+    finished = [trick for trick in view.tricks if trick.winner is not None]
+    if not finished:
+        raise Failure("No trick has been taken in this hand yet.")
+    return finished[-1]
 
 
 def request(view: View, prompt: Prompt) -> str:
@@ -95,12 +137,31 @@ def waiting_for(view: View) -> str:
     return f"Waiting for {names} to {doing.get(view.phase, 'play')}."
 
 
-def trick_result(view: View, trick: Trick) -> str:
+def trick_result(view: View, winner: int, points: int) -> str:
+    return subject(view, winner, "take the trick") + (f": {counted(points, 'point')}." if points else ".")
+
+
+def taken(view: View, trick: Trick) -> str:
     assert trick.winner is not None
-    points = points_in(view.rules, trick.cards)
-    return subject(view, trick.winner, "take the trick") + (
-        f": {counted(points, 'point')}." if points else "."
-    )
+    return trick_result(view, trick.winner, points_in(view.rules, trick.cards))
+
+
+def may_start(view: View) -> bool:
+    return any(each and each.may_start for seat, each in enumerate(view.players) if seat == view.seat)
+
+
+def moon(view: View) -> str:
+    shooter = view.sheet[-1].moon
+    return "" if shooter is None else subject(view, shooter, "shoot the moon!")
+
+
+def rematch_state(view: View) -> str:
+    people = {seat: each for seat, each in enumerate(view.players) if each and each.kind != "house"}
+    undecided = [
+        "you" if seat == view.seat else each.name for seat, each in people.items() if not each.wants_rematch
+    ]
+    offer = "Press r for a rematch. " * ("you" in undecided)
+    return (offer + f"Waiting for {listed(undecided)}." * (len(undecided) < len(people))).strip()
 
 
 def received(view: View) -> str:

@@ -4,31 +4,32 @@ from functools import partial
 from typing import Any
 
 from prompt_toolkit import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.input import Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import Layout, Window
+from prompt_toolkit.layout import BufferControl, ConditionalContainer, Float, FloatContainer, Layout, Window
 from prompt_toolkit.layout.mouse_handlers import MouseHandlers
+from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import Output
+from prompt_toolkit.styles import DynamicStyle
 
 from hearts_client.session.session import Session
 from hearts_client.tui import theme
 from hearts_client.tui.guest import await_on_host
+from hearts_client.tui.screen import Question
 from hearts_client.tui.window import GameWindow
+from hearts_protocol.text import printable
 
-_KEY_NAMES = {
-    **{name: name for name in ("left", "right", "up", "down", "pageup", "pagedown", "home", "end")},
-    **{name: name for name in ("enter", "escape", "tab", "backspace")},
-    "c-j": "enter",
-    "c-c": "interrupt",
-    "c-d": "interrupt",
-}
+_NAMED_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "enter", "escape", "tab", "backspace")
 
 
 class _Easel(Window):
-    """Copies the canvas straight to the screen. A control's fragments cost ten times as much to lay out."""
+    """Copies the canvas straight to the screen, which spares laying out fragments a character at a time."""
 
     def __init__(self, window: GameWindow) -> None:
         super().__init__(always_hide_cursor=True)
@@ -46,6 +47,8 @@ class _Easel(Window):
     def _mouse(self, event: MouseEvent) -> Any:
         if event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:
             return self._window.click(*event.position)
+        if event.event_type in (MouseEventType.SCROLL_UP, MouseEventType.SCROLL_DOWN):
+            return self._window.scroll("up" if event.event_type is MouseEventType.SCROLL_UP else "down")
         return NotImplemented  # Nothing to redraw.
 
 
@@ -53,19 +56,22 @@ class FullScreen:
     """A `Display` that needs Trio to be running as a guest; see `guest`."""
 
     def __init__(self, session: Session, input: Input | None = None, output: Output | None = None) -> None:
-        window = GameWindow(session)
-        keys = KeyBindings()
-
-        def press(name: str | None, event: KeyPressEvent) -> None:
-            window.press(name or event.data.lower())
-
-        keys.add(Keys.Any)(partial(press, None))
-        for key, name in _KEY_NAMES.items():
-            keys.add(key, eager=True)(partial(press, name))
+        self._session = session
+        self._window = GameWindow(session)
+        self._easel = _Easel(self._window)
+        self._line = Buffer(multiline=False, on_text_changed=self._keep_in_bounds)
+        self._asked: Question | None = None
+        self._asking = Condition(lambda: self._asked is not None)
+        label = BeforeInput(lambda: f" {self._asked.label}: " if self._asked else "", "class:bar.accent")
+        editor = ConditionalContainer(
+            Window(BufferControl(self._line, [label]), style="class:bar"), self._asking
+        )
         self.app: Application[None] = Application(
-            Layout(_Easel(window)),
-            style=theme.style(),
-            key_bindings=keys,
+            Layout(
+                FloatContainer(self._easel, [Float(editor, bottom=0, left=0, right=0, height=1)]), self._easel
+            ),
+            style=DynamicStyle(self._style),
+            key_bindings=self._bindings(),
             full_screen=True,
             mouse_support=True,
             terminal_size_polling_interval=None,
@@ -73,9 +79,49 @@ class FullScreen:
             output=output,
         )
         self.app.ttimeoutlen = 0.02  # How long Esc waits to see if it begins a sequence.
+        self.app.key_processor.after_key_press += self._follow_question
 
     async def run(self) -> None:
         await await_on_host(self.app.run_async(handle_sigint=False, set_exception_handler=False))
 
     def refresh(self) -> None:
+        if self._session.take_bell():
+            self.app.output.bell()
         self.app.invalidate()
+
+    def _style(self) -> Any:
+        preferences = self._session.preferences
+        return theme.style(preferences.theme, preferences.four_colours, self.app.color_depth)
+
+    def _bindings(self) -> KeyBindings:
+        keys, asking = KeyBindings(), self._asking
+
+        def press(name: str | None, event: KeyPressEvent) -> None:
+            self._window.press(name or event.data)
+
+        keys.add(Keys.Any, filter=~asking)(partial(press, None))
+        for name in _NAMED_KEYS:
+            keys.add(name, filter=~asking, eager=True)(partial(press, name))
+        for key in ("c-c", "c-d"):
+            keys.add(key)(partial(press, "interrupt"))
+        for key in ("enter", "escape"):
+            keys.add(key, filter=asking, eager=True)(partial(self._end_question, key == "enter"))
+        return keys
+
+    def _end_question(self, answered: bool, _: KeyPressEvent) -> None:
+        question, self._window.desk.question = self._asked, None
+        if question and answered:
+            self._window.do(partial(question.answered, self._line.text))
+
+    def _follow_question(self, _: object) -> None:
+        question = self._window.desk.question
+        if question is not self._asked:
+            self._asked = question
+            self._line.reset(Document(question.text if question else ""))
+            self.app.layout.focus(self._line if question else self._easel)
+
+    def _keep_in_bounds(self, line: Buffer) -> None:
+        """A paste can be of any size, and hold anything."""
+        fit = printable(line.text[: self._asked.limit if self._asked else 0])
+        if fit != line.text:
+            line.text = fit

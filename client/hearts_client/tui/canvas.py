@@ -7,6 +7,8 @@ from typing import NamedTuple
 from prompt_toolkit.layout.screen import Char
 from prompt_toolkit.utils import get_cwidth
 
+from hearts_client.glyphs import in_ascii
+
 Span = tuple[str, str]  # a style's class name, and text
 
 
@@ -70,10 +72,18 @@ def _cell(char: str, style: str) -> Char:
     return Char(char, f"class:{style}")
 
 
+@lru_cache(maxsize=8192)
+def _faded(char: str, style: str) -> Char:
+    """Bare felt stays as it is, which spares repainting most of the window."""
+    surface = "page" if style.startswith(("class:page", "class:bar.")) or style == "class:bar" else "felt"
+    return _cell(char, surface if char == " " else f"{surface}.faint")
+
+
 class Canvas:
     """Whatever falls outside it is dropped."""
 
-    def __init__(self, width: int, height: int) -> None:
+    def __init__(self, width: int, height: int, ascii: bool = False) -> None:
+        self._ascii = ascii
         self.box = Box(0, 0, width, height)
         self.rows = [[_cell(" ", "page")] * width for _ in range(height)]
         self._targets: list[tuple[Box, Callable[[], None]]] = []
@@ -88,7 +98,7 @@ class Canvas:
     def text(self, x: int, y: int, text: str, style: str) -> int:
         """Returns the column after the text."""
         cells: list[Char] = []
-        for char in text:
+        for char in in_ascii(text) if self._ascii else text:
             width = get_cwidth(char)
             if width:
                 cells += [_cell(char, style), _cell("", style)][:width]
@@ -116,6 +126,10 @@ class Canvas:
             self.text(box.x, y, down, style)
             self.text(box.right - 1, y, down, style)
         self.text(box.x, box.bottom - 1, bottom_left + across * (box.width - 2) + bottom_right, style)
+
+    def fade(self) -> None:
+        """Send everything so far into the background."""
+        self.rows = [[_faded(cell.char, cell.style) for cell in row] for row in self.rows]
 
     def on_click(self, box: Box, act: Callable[[], None]) -> None:
         self._targets.append((box, act))

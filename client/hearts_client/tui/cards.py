@@ -22,7 +22,7 @@ class Look(Enum):
     """A style and an edge: each look can be told from the others without colour."""
 
     PLAIN = "card", "╭╮╰╯─│"
-    BARRED = "barred", "····┄┆"
+    BARRED = "barred", "╭╮╰╯╌╎"
     CHOSEN = "chosen", "┏┓┗┛━┃"
 
 
@@ -43,11 +43,13 @@ _PIPS = {
 }
 
 
-def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN) -> None:
+def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN, led: bool = False) -> None:
     paper, edges = look.value
     ink, face, suit = f"{paper},suit-{card.suit.lower()}", box.inset(1, 1), card.suit.symbol
     canvas.fill(box, paper)
     canvas.frame(box, f"{paper},edge", edges)
+    if led:
+        canvas.centre(face, box.y, "led", f"{paper},edge")
     canvas.text(face.x, face.y, card.label, ink)
     if box.height == SMALL.height:
         canvas.text(face.right - 1, face.bottom - 1, suit, ink)
@@ -55,6 +57,13 @@ def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN) -> 
     canvas.text(face.right - len(card.label), face.bottom - 1, card.label, ink)
     for row, pips in enumerate(_PIPS[card.rank] if box.height == LARGE.height else ("*",)):
         canvas.centre(face, face.y + 1 + row, pips.replace("*", suit), ink)
+
+
+def draw_back(canvas: Canvas, box: Box, word: str) -> None:
+    canvas.frame(box, "back")
+    for y in range(box.y + 1, box.bottom - 1):
+        canvas.text(box.x + 1, y, "░" * (box.width - 2), "back")
+    canvas.centre(box, box.y + (box.height - 1) // 2, word, "back")
 
 
 def draw_place(canvas: Canvas, box: Box, waiting: bool) -> None:

@@ -24,9 +24,19 @@ def run_as_guest(main: Callable[[], Awaitable[None]]) -> None:
 
 
 async def await_on_host(work: Coroutine[Any, Any, None]) -> None:
-    """Run an asyncio coroutine from Trio. If we are cancelled, it is too, and gets to clean up."""
-    ended = trio.Event()
-    task = asyncio.get_running_loop().create_task(work)
+    """Run an asyncio coroutine from Trio. If we are cancelled, it is too, and gets to clean up.
+
+    A crash in one of the loop's callbacks, which asyncio would only log, ends it and is raised here.
+    """
+    loop, ended = asyncio.get_running_loop(), trio.Event()
+    crashes: list[BaseException] = []
+
+    def crashed(_: object, context: dict[str, Any]) -> None:
+        crashes.append(context.get("exception") or RuntimeError(context["message"]))
+        task.cancel()
+
+    loop.set_exception_handler(crashed)
+    task = loop.create_task(work)
     task.add_done_callback(lambda _: ended.set())
     try:
         await ended.wait()
@@ -34,4 +44,7 @@ async def await_on_host(work: Coroutine[Any, Any, None]) -> None:
         task.cancel()
         with trio.CancelScope(shield=True):
             await ended.wait()
+        loop.set_exception_handler(None)
+    if crashes:
+        raise crashes[0]
     task.result()

@@ -45,12 +45,15 @@ def lay_out(felt: Box, players: int) -> TableLayout:
     gap = max(0, room.height - 3 * size.height - _ROWS_BESIDES_CARDS) // 5
     room = room.centred(room.width, 3 * size.height + _ROWS_BESIDES_CARDS + 4 * gap)
     middle_x, middle_y = room.x + room.width // 2, room.y + 3 + gap + size.height
-    spread = size.width + 2 + gap
-    reach = spread + size.width // 2 + 3 + 2 * gap
-    below = middle_y + size.height + gap // 2
+    spare = max(0, min(3 * gap, room.width // 2 - PLATE_WIDTH - size.width * 3 // 2 - 6))
+    spread = size.width + 2 + spare // 3
+    reach = spread + size.width // 2 + 3 + spare * 2 // 3
+    below = middle_y + size.height + (gap + 1) // 2
 
     def place(column: int, row: int) -> Place:
-        card = size.at(middle_x - size.width // 2 + column * spread, middle_y + (row - 1) * size.height // 2)
+        apart = 1 if column and row < 0 and players > 4 else 0  # from the card below it
+        top = middle_y + (row - 1) * size.height // 2 - apart
+        card = size.at(middle_x - size.width // 2 + column * spread, top)
         if column:
             x = middle_x + reach if column > 0 else middle_x - reach - PLATE_WIDTH + size.width % 2
             return Place(card, Box(x, card.y + (size.height - 2) // 2, PLATE_WIDTH, 2))

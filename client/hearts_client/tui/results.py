@@ -13,7 +13,7 @@ def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
     line, players = view.sheet[-1], view.rules.players
     headlines = [wording.result(view)] if view.winners else []
     if line.moon is not None:
-        headlines.insert(0, wording.subject(view, line.moon, "shoot the moon") + "!")
+        headlines.insert(0, wording.moon(view))
     top = len(headlines) + bool(headlines)
     title = "Final standing" if view.winners else f"Hand {view.hand_number}"
     inside = draw_panel(canvas, box, _WIDTH, top + players + 3, title)
@@ -30,7 +30,7 @@ def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
             ("panel.accent" if seat == view.seat else "panel", pad(wording.name_of(view, seat), 24)),
             ("panel.bad" if score > 0 else "panel", f"{score:+6}" if score else f"{0:6}"),
             ("panel.strong", f"{total:7}    "),
-            ("panel.bad", "█" * filled),
+            ("panel.bad", "━" * filled),
             ("panel.dim", "·" * (_BAR - filled)),
         ]
         canvas.spans(inside.x, inside.y + top + 1 + row, spans)

@@ -19,7 +19,7 @@ def draw_panel(canvas: Canvas, within: Box, width: int, height: int, title: str)
 
 def draw_title_bar(canvas: Canvas, box: Box, title: str, facts: Iterable[str] = ()) -> None:
     canvas.fill(box._replace(height=1), "bar")
-    right = "  │  ".join(facts)
+    right = " │ ".join(facts)
     canvas.text(box.right - width_of(right) - 1, box.y, right, "bar")
     canvas.spans(
         box.x + 1, box.y, [("bar.bad", "♥ "), ("bar.strong", clip(title, box.width - width_of(right) - 6))]
@@ -38,12 +38,30 @@ def draw_buttons(
         x = end + 3
 
 
+def draw_rules_line(canvas: Canvas, box: Box, briefs: Sequence[str]) -> None:
+    """The rules in force or, if they are too many, as many as fit and where to find the rest."""
+    for shown in range(len(briefs), -1, -1):
+        rest = [f"{len(briefs) - shown} more in ?"] * (shown < len(briefs))
+        text = " · ".join([*briefs[:shown], *rest]) or "standard rules"
+        if width_of(text) <= box.width - 2:
+            canvas.text(box.x + 1, box.y, text, "felt.dim")
+            return
+
+
+def draw_scroll_marks(canvas: Canvas, box: Box, top: int, rows: int, surface: str = "panel") -> None:
+    if top > 0:
+        canvas.text(box.right + 1, box.y, "▲", f"{surface}.accent")
+    if top + box.height < rows:
+        canvas.text(box.right + 1, box.bottom - 1, "▼", f"{surface}.accent")
+
+
 def draw_footer(canvas: Canvas, box: Box, actions: Iterable[Action]) -> None:
     canvas.fill(box, "bar")
+    listed = [(_KEY_NAMES.get(action.key, action.key), action) for action in actions if action.label]
+    while sum(len(key) + len(action.label) + 3 for key, action in listed) > box.width + 1:
+        del listed[-2]  # The last is the way out, and help has them all.
     x = box.x + 1
-    for action in actions:
-        key = _KEY_NAMES.get(action.key, action.key)
-        if action.label and x + len(key) + 1 + len(action.label) <= box.right:
-            end = canvas.spans(x, box.y, [("bar.accent", key), ("bar", f" {action.label}")])
-            canvas.on_click(Box(x, box.y, end - x, 1), action.act)
-            x = end + 2
+    for key, action in listed:
+        end = canvas.spans(x, box.y, [("bar.accent", key), ("bar", f" {action.label}")])
+        canvas.on_click(Box(x, box.y, end - x, 1), action.act)
+        x = end + 2

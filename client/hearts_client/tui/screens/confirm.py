@@ -29,7 +29,6 @@ class Confirm(Screen):
             Action("n", "stay", self.desk.close),
             Action("escape", "", self.desk.close),
             Action("enter", "", self._yes if self._on_yes else self.desk.close),
-            Action("interrupt", "", self._yes),
             *(Action(key, "", self._switch) for key in ("left", "right", "tab")),
         ]
 
@@ -39,20 +38,3 @@ class Confirm(Screen):
     def _yes(self) -> None:
         self.desk.close()
         self._act()
-
-
-def quit_actions(desk: Desk) -> list[Action]:
-    session = desk.session
-
-    def ask() -> None:
-        view = session.view
-        if view is None or not view.hand_number or view.winners:
-            session.quit()
-        elif session.invitation:
-            desk.open(
-                Confirm(desk, "Quit", "You are the host: this ends the game for everyone.", session.quit)
-            )
-        else:
-            desk.open(Confirm(desk, "Quit", "The game is not over yet.", session.quit))
-
-    return [Action("escape", "quit", ask), Action("interrupt", "", ask)]

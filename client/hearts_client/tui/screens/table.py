@@ -3,156 +3,134 @@
 from functools import partial
 
 from hearts_client.session import wording
-from hearts_client.session.pacing import Frame, Stage
+from hearts_client.session.pacing import Stage
 from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.tui.chat import draw_last_remark
+from hearts_client.tui.choosing import Chooser
 from hearts_client.tui.felt import draw_felt
-from hearts_client.tui.hand import arranged, draw_hand
-from hearts_client.tui.layout import lay_out
+from hearts_client.tui.hand import draw_hand
+from hearts_client.tui.layout import TableLayout, lay_out
+from hearts_client.tui.moon import draw_moon
 from hearts_client.tui.results import draw_result
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.screens.confirm import quit_actions
-from hearts_client.tui.widgets import draw_buttons, draw_title_bar
+from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
+from hearts_client.tui.sidebar import SIDEBAR_WIDTH, draw_sidebar
+from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol import commands
-from hearts_protocol.cards import Card, read_card
-from hearts_protocol.text import listed
+from hearts_protocol.cards import Card
+from hearts_protocol.text import counted
 from hearts_protocol.tricks import open_trick
 
-_RANK_KEYS = frozenset("123456789tjqka")
+WIDE = 132  # From here there is room for the sidebar.
 
 
 class TableScreen(Screen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._typed = ""  # a rank that awaits its suit
-
-    @property
-    def _frame(self) -> Frame:
-        assert self.session.frame
-        return self.session.frame
-
-    @property
-    def _game_is_over(self) -> bool:
-        return bool(self._frame.update.view.winners) and self._frame.stage is Stage.PLAY
+        self._chooser = Chooser(self.sitting)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        update, stage = self._frame.update, self._frame.stage
-        view = update.view
-        facts = (
-            wording.goal(view),
-            wording.pass_direction(view),
-            wording.hearts_state(view),
-            wording.queen_state(view),
-        )
-        draw_title_bar(canvas, box, update.table, facts)
-        canvas.centre(box, box.y + 1, wording.rules_in_brief(view.rules), "page.dim")
-        felt = Box(box.x, box.y + 2, box.width, box.height - 2)
+        update, view = self.sitting.frame.update, self.sitting.view
+        draw_title_bar(canvas, box, update.table, wording.state_of_play(view))
+        felt = Box(box.x, box.y + 1, box.width, box.height - 2)
+        if box.width >= WIDE:
+            felt = felt._replace(width=box.width - SIDEBAR_WIDTH)
+            draw_sidebar(canvas, felt._replace(x=felt.right, width=SIDEBAR_WIDTH), view, self.session.journal)
+        self._draw_aside(canvas, Box(box.x + 1, felt.bottom, box.width - 2, 1), remarks=box.width < WIDE)
         canvas.fill(felt, "felt")
-        if stage is Stage.SUMMARY:
-            return draw_result(canvas, felt, view, "Press Enter for the next hand.")
-        if self._game_is_over:
-            return draw_result(canvas, felt, view, self._rematch_state())
-        layout = lay_out(felt, view.rules.players)
-        trick = view.tricks[-1] if stage is Stage.TRICK_TAKEN else open_trick(view.tricks)
+        draw_rules_line(canvas, felt, view.rules.in_brief())
+        below_rules = felt._replace(y=felt.y + 1, height=felt.height - 1)
+        match self.sitting.frame.stage:
+            case Stage.MOON:
+                draw_moon(canvas, felt, wording.moon(view))
+                canvas.on_click(felt, self.sitting.skip)
+            case Stage.SUMMARY:
+                draw_result(canvas, below_rules, view, "Press Enter for the next hand.")
+                canvas.on_click(felt, self.sitting.skip)
+            case _ if self.sitting.at_the_end:
+                draw_result(canvas, below_rules, view, self.session.notice or wording.rematch_state(view))
+            case _:
+                self._draw_play(canvas, lay_out(below_rules, view.rules.players))
+
+    def _draw_aside(self, canvas: Canvas, box: Box, remarks: bool) -> None:
+        """The line under the table: the last remark, or else whatever is worth knowing."""
+        view, setup = self.sitting.view, self.sitting.frame.update.setup
+        if remarks and self.session.journal.remarks:
+            draw_last_remark(canvas, box, self.session.journal.remarks[-1])
+        elif view.hand_number == 1 and len(view.tricks) < 2 and view.seat is not None and not setup.code:
+            canvas.centre(
+                box,
+                box.y,
+                "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more.",
+                "page.dim",
+            )
+        else:
+            watching = [f"{counted(setup.watchers, 'other')} watching"] * bool(
+                setup.watchers and view.seat is not None
+            )
+            ways_in = wording.invitation(setup.code, self.session.invitation)[:1]
+            canvas.centre(box, box.y, " · ".join(watching + ways_in), "page.dim")
+
+    def _draw_play(self, canvas: Canvas, layout: TableLayout) -> None:
+        sitting, view = self.sitting, self.sitting.view
+        trick = view.tricks[-1] if sitting.frame.stage is Stage.TRICK_TAKEN else open_trick(view.tricks)
         draw_felt(canvas, layout, view, trick, view.seat or 0)
-        draw_hand(canvas, layout, view, self.session.picker, self.session.pick)
+        draw_hand(canvas, layout, view, sitting.picker, sitting.pick)
         self._draw_message(canvas, layout.message)
-        if self._options and not isinstance(self._options[0], Card):
-            self._draw_other_options(canvas, layout.hand)
-        return None
+        options = self._chooser.options
+        if view.seat is None:
+            canvas.centre(
+                layout.hand,
+                layout.hand.y + 2,
+                wording.watching(view, self.session.welcome.name),
+                "felt.strong",
+            )
+        elif sitting.picker and not isinstance(options[0], Card):
+            lit = [sitting.picker.cursor, *sitting.picker.marked]
+            buttons = [(wording.option_label(view, o), o in lit, partial(sitting.pick, o)) for o in options]
+            draw_buttons(canvas, layout.hand, layout.hand.y + 1, buttons)
 
     def _draw_message(self, canvas: Canvas, box: Box) -> None:
-        view, stage, picker = self._frame.update.view, self._frame.stage, self.session.picker
+        view, stage, picker = self.sitting.view, self.sitting.frame.stage, self.sitting.picker
         if self.session.notice:
             canvas.centre(box, box.y, self.session.notice, "felt.bad")
-        elif self._typed:
-            canvas.centre(box, box.y, f"{self._typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent")
+        elif typed := self._chooser.typed:
+            canvas.centre(box, box.y, f"{typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent")
         elif picker and picker.complete:
             label = f"{picker.prompt.kind.capitalize()} {wording.labels(picker.marked)}"
-            draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._confirm)])
+            draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._chooser.confirm)])
+        elif picker and picker.automatic:
+            canvas.centre(box, box.y, "Playing for you…", "felt.dim")
         elif picker:
             canvas.centre(box, box.y, wording.request(view, picker.prompt), "felt.accent")
         elif stage is Stage.TRICK_TAKEN:
-            canvas.centre(box, box.y, wording.trick_result(view, view.tricks[-1]), "felt.strong")
+            canvas.centre(box, box.y, wording.taken(view, view.tricks[-1]), "felt.strong")
         elif stage is Stage.EXCHANGE:
             canvas.centre(box, box.y, wording.received(view), "felt.strong")
         else:
             canvas.centre(box, box.y, wording.waiting_for(view), "felt.dim")
 
-    def _draw_other_options(self, canvas: Canvas, box: Box) -> None:
-        view, picker = self._frame.update.view, self.session.picker
-        lit = [picker.cursor, *picker.marked] if picker else []
-        buttons = [
-            (wording.option_label(view, o), o in lit, partial(self.session.pick, o)) for o in self._options
-        ]
-        draw_buttons(canvas, box, box.y + 1, buttons)
-
-    def _rematch_state(self) -> str:
-        view = self._frame.update.view
-        people = [each for each in view.players if each and each.kind != "house" and each.connected]
-        if not any(each.wants_rematch for each in people):
-            return "Press r for a rematch."
-        return (
-            f"A rematch (r) is waiting for {listed(each.name for each in people if not each.wants_rematch)}."
-        )
-
-    @property
-    def _options(self) -> tuple[str, ...]:
-        """The open prompt's options, in their order on screen."""
-        options = self.session.picker.prompt.options if self.session.picker else ()
-        return tuple(card for card in arranged(self._frame.update.view.hand) if card in options) or options
-
     def actions(self) -> list[Action]:
-        if self._game_is_over:
+        sitting, update = self.sitting, self.sitting.frame.update
+        own = self._chooser.actions()
+        if sitting.frame.stage in (Stage.MOON, Stage.SUMMARY):
+            label = "next hand" if sitting.frame.stage is Stage.SUMMARY else "go on"
+            own = [Action("enter", label, sitting.skip), Action(" ", "", sitting.skip)]
+        elif update.view.seat is None:
+            may_sit = update.setup.latecomers and any(
+                each and each.kind == "house" for each in update.view.players
+            )
+            join = commands.Join(update.setup.code or update.table)
+            own = [Action("p", "take a bot's seat", partial(self.session.send, join))] * may_sit
+        elif sitting.at_the_end:
             own = [Action("r", "rematch", partial(self.session.send, commands.Rematch()))]
-        elif self._frame.stage is Stage.SUMMARY:
-            own = [Action("enter", "next hand", self.session.skip), Action(" ", "", self.session.skip)]
-        elif picker := self.session.picker:
-            verb = picker.prompt.kind if picker.confirming or not picker.marks else "pick"
-            own = [
-                Action("right", "choose", partial(picker.step, 1, self._options)),
-                Action("left", "", partial(picker.step, -1, self._options)),
-                Action("enter", "choose" if verb == "moon" else verb, self._enter),
-                *(Action(key, "", self._toggle) for key in (" ", "up", "down")),
-            ]
-        else:
-            own = []
-        return own + quit_actions(self.desk)
+        scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
+        return [*own, Action("l", "last", self._last_trick), scores, *common_actions(self.desk)]
+
+    def _last_trick(self) -> None:
+        self.desk.open(LastTrick(self.desk, wording.last_trick(self.sitting.view)))
 
     def press(self, key: str) -> None:
-        typed, self._typed = self._typed, ""
-        if typed and (card := read_card(typed + key)):
-            self._name(card)
-        elif typed == "10" and key == "0":
-            self._typed = typed
-        elif key in _RANK_KEYS:
-            self._typed = "10" if key == "1" else key
-        elif not typed or key not in ("escape", "backspace", "enter"):
+        if self.sitting.at_the_end or not self._chooser.takes(key.lower()):
             super().press(key)
-
-    def _name(self, card: Card) -> None:
-        """Typing a card marks it for a pass. For a play it only points: Enter plays."""
-        picker = self.session.picker
-        if picker and picker.marks:
-            self.session.pick(card)
-        elif picker:
-            picker.cursor = card if self.session.may_pick(card) else None
-        else:
-            self.session.may_pick(card)
-
-    def _enter(self) -> None:
-        picker = self.session.picker
-        if picker and picker.confirming:
-            self._confirm()
-        elif picker and picker.cursor:
-            self.session.pick(picker.cursor)
-        else:
-            self.session.notice = "Choose first: use ← and →, click, or type a card such as qs."
-
-    def _toggle(self) -> None:
-        picker = self.session.picker
-        if picker and picker.marks and picker.cursor:
-            self.session.pick(picker.cursor)
-
-    def _confirm(self) -> None:
-        if self.session.picker and self.session.picker.complete:
-            self.session.answer(*self.session.picker.marked)

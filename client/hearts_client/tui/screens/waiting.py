@@ -1,39 +1,88 @@
 """A table whose seats are filling up."""
 
+from functools import partial
+
 from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas, pad, wrap
-from hearts_client.tui.screen import Action, Screen
-from hearts_client.tui.screens.confirm import quit_actions
-from hearts_client.tui.widgets import draw_panel, draw_title_bar
+from hearts_client.tui.chat import draw_lines
+from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar
 from hearts_protocol import commands
 
-_WIDTH = 56
+_WIDTH = 62
+_TALK = 3
 
 
 class WaitingRoom(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._level = 0
+
+    @property
+    def _bot(self) -> str:
+        bots = self.session.welcome.bots
+        return bots[self._level % len(bots)]
+
     def draw(self, canvas: Canvas, box: Box) -> None:
-        frame = self.session.frame
-        canvas.fill(box, "felt")
-        draw_title_bar(canvas, box, "Hearts")
-        if frame is None:
-            return
-        view = frame.update.view
-        lines = [("panel.dim", line) for line in wrap(wording.rules_in_brief(view.rules), _WIDTH)]
-        lines.append(("panel", ""))
-        for seat, occupant in enumerate(view.players):
-            name = pad(occupant.name if occupant else "empty", 26) + ("you" if seat == view.seat else "")
-            lines.append(("panel.strong" if occupant else "panel.dim", f"{seat + 1}  {name}"))
-        if self.session.invitation:
-            lines += [("panel", ""), ("panel", "The others type:")]
-            lines += [("panel.accent", f"  {command}") for command in self.session.invitation]
-        lines += [
-            ("panel", ""),
-            ("panel", self.session.notice or "The game starts when every seat is taken."),
-        ]
-        inside = draw_panel(canvas, box, _WIDTH, len(lines), frame.update.table)
-        for row, (style, text) in enumerate(lines):
-            canvas.text(inside.x, inside.y + row, text, style)
+        update, session = self.sitting.frame.update, self.session
+        view, players = update.view, update.view.rules.players
+        draw_title_bar(canvas, box, session.welcome.server, [session.welcome.name])
+        felt = Box(box.x, box.y + 1, box.width, box.height - 1 - _TALK)
+        canvas.fill(felt, "felt")
+        draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, _TALK), session.journal.remarks, "page")
+        rules = wrap(wording.game_in_brief(view.rules), _WIDTH)[:2]
+        invitation = wording.invitation(update.setup.code, session.invitation)
+        height = len(rules) + 1 + players + len(invitation) + bool(invitation) + 2
+        inside = draw_panel(canvas, felt, _WIDTH, height, update.table)
+        for y, line in enumerate(rules, inside.y):
+            canvas.centre(inside, y, line, "panel.dim")
+        seats = inside.centred(44, 1)._replace(y=inside.y + len(rules) + 1)
+        for seat in range(players):
+            self._draw_seat(canvas, seats._replace(y=seats.y + seat), seat)
+        for y, line in enumerate(invitation, seats.y + players + 1):
+            canvas.centre(inside, y, line, "panel.accent")
+        if session.notice:
+            canvas.centre(inside, inside.bottom - 1, session.notice, "panel.bad")
+        elif wording.may_start(self.sitting.view):
+            label = f"Enter: start with {self._bot} bots" if None in view.players else "Enter: start"
+            draw_buttons(canvas, inside, inside.bottom - 1, [(label, False, self._start)])
+        else:
+            canvas.centre(inside, inside.bottom - 1, "Waiting for the game to start.", "panel.dim")
+
+    def _draw_seat(self, canvas: Canvas, box: Box, seat: int) -> None:
+        occupant, mine = self.sitting.view.players[seat], seat == self.sitting.view.seat
+        name, note = (occupant.name, wording.describe(occupant)) if occupant else ("· · ·", "empty")
+        text = f" {'►' if mine else ' '} {seat + 1}  {pad(name, 26)}{'you' if mine else note:>11} "
+        canvas.text(box.x, box.y, text, "lit" if mine else "plate.strong" if occupant else "plate.dim")
+        canvas.on_click(box, partial(self._sit, seat))
+
+    def _sit(self, seat: int) -> None:
+        watching = self.sitting.view.seat is None
+        update = self.sitting.frame.update
+        self.session.send(
+            commands.Join(update.setup.code or update.table, seat) if watching else commands.Sit(seat)
+        )
+
+    def _shift(self, step: int) -> None:
+        view = self.sitting.view
+        around = [((view.seat or 0) + step * n) % view.rules.players for n in range(1, view.rules.players)]
+        free = [seat for seat in around if (each := view.players[seat]) is None or each.kind == "house"]
+        if free:
+            self._sit(free[0])
+
+    def _start(self) -> None:
+        self.session.send(commands.Start(self._bot))
+
+    def _next_level(self) -> None:
+        self._level += 1
 
     def actions(self) -> list[Action]:
-        start = Action("enter", "start with bots", lambda: self.session.send(commands.Start()))
-        return [start, *quit_actions(self.desk)]
+        own = [Action("down", "seat", partial(self._shift, 1)), Action("up", "", partial(self._shift, -1))]
+        own += [
+            Action(str(seat + 1), "", partial(self._sit, seat))
+            for seat in range(self.sitting.view.rules.players)
+        ]
+        if wording.may_start(self.sitting.view):
+            own += [Action("enter", "start", self._start), Action("b", "bots", self._next_level)]
+        return own + common_actions(self.desk)

@@ -1,0 +1,39 @@
+"""Our symbols for those who cannot have them: in ASCII, or in words for a screen reader."""
+
+import re
+import unicodedata
+
+from hearts_protocol.cards import DECK, Suit
+
+_STAND_INS = str.maketrans(
+    "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦",
+    "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*",
+)
+_RANK_WORDS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+_SPOKEN = {
+    card.label: f"{_RANK_WORDS.get(card.index_mark, card.index_mark)} of {card.suit.plural}" for card in DECK
+}
+_SPOKEN |= {suit.symbol: suit.plural for suit in Suit} | {" ·": ","}
+
+
+def in_ascii(text: str) -> str:
+    """Letters lose their accents; what has no stand-in becomes a question mark."""
+    letters = unicodedata.normalize("NFD", text.translate(_STAND_INS))
+    return (
+        "".join(char for char in letters if not unicodedata.combining(char))
+        .encode("ascii", "replace")
+        .decode()
+    )
+
+
+def spoken(text: str) -> str:
+    """`Q♠` becomes `queen of spades`."""
+    return re.sub("|".join(_SPOKEN), lambda found: _SPOKEN[found[0]], text)
+
+
+def unspoken(text: str) -> str:
+    """`Queen of spades` becomes `Q♠`."""
+    for label, words in _SPOKEN.items():
+        if " of " in words:
+            text = re.sub(rf"\b{words}\b", label, text, flags=re.IGNORECASE)
+    return text

@@ -1,0 +1,104 @@
+"""Lines in, lines out."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+
+import trio
+
+from hearts_client.glyphs import in_ascii, spoken
+from hearts_client.plain import reports
+from hearts_client.plain.orders import Orders, read_move
+from hearts_client.session import wording
+from hearts_client.session.journal import Line
+from hearts_client.session.pacing import Stage
+from hearts_client.session.session import Session
+from hearts_protocol.errors import Failure
+from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
+from hearts_protocol.text import printable
+
+
+class Plain:
+    """A `Display`. A `scripted` move waits for its prompt; one that a person types early is refused."""
+
+    def __init__(self, session: Session, write: Callable[[str], None], scripted: bool) -> None:
+        self._session = session
+        self._write = write
+        self._scripted = scripted
+        self._orders = Orders(session)
+        self._typed: deque[str | None] = deque()  # None is the end of input
+        self._news: list[str] = []
+        self._told: dict[str, object] = {}
+        self._drained = trio.Event()
+        session.journal.written = self._note
+
+    async def run(self) -> None:
+        lines = LineSplitter(MAX_CLIENT_LINE)
+        # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
+        while data := await trio.to_thread.run_sync(os.read, 0, 4096, abandon_on_cancel=True):
+            self._drained = trio.Event()
+            self.take(line.decode("utf-8-sig", "replace") for line in lines.feed(data))
+            await self._drained.wait()
+        self.take([*(line.decode("utf-8-sig", "replace") for line in lines.feed(b"\n")), None])
+
+    def take(self, lines: Iterable[str | None]) -> None:
+        self._typed.extend(lines)
+        self._session.changed()
+
+    def refresh(self) -> None:
+        self._report()
+        while self._typed and not self._session.finished and self._ready_for(self._typed[0]):
+            line = self._typed.popleft()
+            try:
+                if line is None:
+                    self._session.quit()
+                else:
+                    self._say(self._orders.obey(printable(line)))
+            except Failure as failure:
+                self._say([str(failure)])
+            self._report()
+        if not self._typed:
+            self._drained.set()
+
+    def _ready_for(self, line: str | None) -> bool:
+        sitting = self._session.sitting
+        if self._session.unanswered:
+            return False
+        if not self._scripted or sitting is None or sitting.at_the_end:
+            return True
+        if sitting.picker and not sitting.picker.automatic:
+            return True
+        return not read_move(line) if line is not None else not sitting.alone or not sitting.in_a_game
+
+    def _note(self, line: Line) -> None:
+        self._news.append(f"{line.speaker} says: {line.text}" if line.speaker else line.text)
+
+    def _is_new(self, topic: str, state: object) -> bool:
+        told, self._told[topic] = self._told.get(topic), state
+        return state is not None and state != told
+
+    def _report(self) -> None:
+        session, sitting = self._session, self._session.sitting
+        if self._is_new("sitting", sitting) and sitting:
+            self._say(reports.arrival(session, sitting.frame.update))
+        while (
+            sitting
+            and sitting.frame.stage in (Stage.MOON, Stage.SUMMARY)
+            and sitting.skip_now(session.clock())
+        ):
+            pass
+        self._say([*self._news, session.notice])
+        self._news, session.notice = [], ""
+        if self._is_new("tables", session.lists_heard or None) and session.tables:
+            self._say(reports.tables(session.tables))
+            self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])
+        picker = sitting.picker if sitting else None
+        if self._is_new("prompt", picker) and sitting and picker and not picker.automatic:
+            self._say(reports.request(sitting.view, picker.prompt))
+            self._write("\a" * (session.take_bell() and not self._scripted))
+        if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
+            self._say([wording.rematch_state(sitting.view).replace("Press r", "Type rematch")])
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in filter(None, map(spoken, lines)):
+            self._write((in_ascii(line) if self._session.preferences.ascii else line) + "\n")

@@ -1,0 +1,187 @@
+"""What can be typed at the plain client. Each order's docstring is its line of help."""
+
+import inspect
+import re
+import shlex
+from collections.abc import Callable, Iterable
+
+from hearts_client.glyphs import unspoken
+from hearts_client.plain import reports
+from hearts_client.preferences import PREFERENCES
+from hearts_client.session import wording
+from hearts_client.session.draft import Draft
+from hearts_client.session.session import Session
+from hearts_client.session.sitting import Sitting
+from hearts_protocol import commands
+from hearts_protocol.cards import Card
+from hearts_protocol.errors import Failure
+from hearts_protocol.game import read_choice
+from hearts_protocol.rules import Rules
+from hearts_protocol.rules.scoring import MOON_CHOICES
+from hearts_protocol.settings import Settings, read_setting
+from hearts_protocol.text import counted, quote, suggest
+
+Lines = Iterable[str] | None
+
+
+def read_move(line: str) -> tuple[str, ...] | None:
+    """The options that a line names, if it is a move at all."""
+    words = re.findall(r"[^\s,]+", unspoken(line))
+    choice = read_choice(words[1:] if words and words[0].casefold() in ("play", "pass", "bury") else words)
+    return choice if choice and (isinstance(choice[0], Card) or choice[0] in MOON_CHOICES) else None
+
+
+class Orders:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._unconfirmed: Callable[[], None] | None = None
+        self._by_word: dict[str, Callable[[str], Lines]] = {
+            name.removeprefix("do_"): getattr(self, name) for name in vars(Orders) if name.startswith("do_")
+        }
+
+    def obey(self, line: str) -> Iterable[str]:
+        """Returns what to say back. Raises `Failure` at a mistake."""
+        word, _, rest = line.strip().lstrip("/").partition(" ")
+        word = {"?": "help", "exit": "quit", "hand": "status"}.get(word.casefold(), word.casefold())
+        unconfirmed, self._unconfirmed = self._unconfirmed, None
+        if unconfirmed and word in ("y", "yes", "n", "no"):
+            return (self._confirm("", unconfirmed) if word[0] == "y" else None) or ()
+        if word in self._by_word:
+            return self._by_word[word](rest.strip()) or ()
+        choice = read_move(line)
+        if choice is None and self._session.sitting and (picker := self._session.sitting.picker):
+            choice = (word,) if word in picker.prompt.options else None
+        if choice is None:
+            raise Failure(f"{quote(word)} is not a card or a command. {suggest(word, self._by_word)}")
+        self._move(choice)
+        return ()
+
+    @property
+    def _sitting(self) -> Sitting:
+        if self._session.sitting is None:
+            raise Failure("You are not at a table.")
+        return self._session.sitting
+
+    def _move(self, choice: tuple[str, ...]) -> None:
+        for option in choice:
+            count = self._sitting.check(option).prompt.count
+        if len(choice) != count or len(set(choice)) != count:
+            raise Failure(
+                f"Type {counted(count, 'different card') if count > 1 else 'just one'}, on one line."
+            )
+        self._sitting.answer(*choice)
+
+    def _confirm(self, warning: str, act: Callable[[], None]) -> Lines:
+        if not warning:
+            act()
+            return None
+        self._unconfirmed = act
+        return [f"{warning} Type yes to go ahead."]
+
+    def do_help(self, _: str) -> Lines:
+        """help: this list"""
+        orders = (inspect.getdoc(order) or "" for order in self._by_word.values())
+        return ["qs, 10h, queen of spades: play that card. For a pass, put the cards on one line", *orders]
+
+    def do_rules(self, _: str) -> Lines:
+        """rules: this table's rules, the terms and some tips"""
+        return reports.rules(self._sitting.view.rules if self._session.sitting else Rules())
+
+    def do_status(self, _: str) -> Lines:
+        """status: the seats, the points, the trick and your hand"""
+        return reports.status(self._sitting.frame.update)
+
+    def do_last(self, _: str) -> Lines:
+        """last: the last trick"""
+        return reports.last_trick(self._sitting.view)
+
+    def do_scores(self, _: str) -> Lines:
+        """scores: the score sheet"""
+        return reports.sheet(self._sitting.view)
+
+    def do_tables(self, page: str) -> None:
+        """tables [PAGE]: the lobby"""
+        self._session.send(commands.List(_number(page or "1"), follow=self._session.sitting is None))
+
+    def do_create(self, line: str) -> Lines:
+        """create [NAME=VALUE ...]: open a table; create help lists what you can set"""
+        draft = Draft(self._session.welcome)
+        if line == "help":
+            return _listed(draft.settings, draft.__getitem__)
+        for text in _split(line):
+            name, value = read_setting(text, draft.settings)
+            draft[name] = value
+        self._session.send(draft.command())
+        return None
+
+    def do_join(self, table: str) -> None:
+        """join [TABLE or CODE]: sit down there, or at a quick-play table"""
+        self._session.send(commands.Join(table or None))
+
+    def do_watch(self, table: str) -> None:
+        """watch TABLE: watch it"""
+        self._session.send(commands.Watch(table))
+
+    def do_sit(self, seat: str) -> None:
+        """sit SEAT: change seats before the game"""
+        self._session.send(commands.Sit(_number(seat)))
+
+    def do_start(self, bot: str) -> None:
+        """start [BOT]: begin, with bots in the empty seats"""
+        self._session.send(commands.Start(bot or None))
+
+    def do_rematch(self, _: str) -> None:
+        """rematch: ask to play again"""
+        self._session.send(commands.Rematch())
+
+    def do_say(self, text: str) -> None:
+        """say TEXT: talk to your table, or to the lobby"""
+        self._session.say(text)
+
+    def do_mute(self, name: str) -> Lines:
+        """mute [NAME]: silence one person or everyone; again to undo"""
+        return [self._session.journal.toggle_mute(name)]
+
+    def do_set(self, line: str) -> Lines:
+        """set [NAME=VALUE]: change an option, or list them"""
+        preferences = self._session.preferences
+        if not line:
+            return _listed(PREFERENCES, lambda name: getattr(preferences, name))
+        name, value = read_setting(line if "=" in line else line.replace(" ", "=", 1), PREFERENCES)
+        preferences.remember(name, value)
+        return [f"{name} is now {PREFERENCES[name].values.show(value)}."]
+
+    def do_leave(self, line: str) -> Lines:
+        """leave: go back to the lobby"""
+        if self._session.solo:
+            return self.do_quit(line)
+        return self._confirm(
+            wording.LEAVING * self._sitting.in_a_game, lambda: self._session.send(commands.Leave())
+        )
+
+    def do_quit(self, _: str) -> Lines:
+        """quit: leave the program"""
+        return self._confirm(self._session.cost_of_quitting, self._session.quit)
+
+
+def _number(text: str) -> int:
+    """People count from 1, and the protocol from 0."""
+    if not re.fullmatch(r"[1-9]\d{0,5}", text):
+        raise Failure(f"That needs a number from 1, not {quote(text)}.")
+    return int(text) - 1
+
+
+def _split(line: str) -> list[str]:
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.quotes, lexer.commenters = True, '"', ""  # An apostrophe is part of a name.
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise Failure(f"{error}.") from None
+
+
+def _listed(settings: Settings, value_of: Callable[[str], object]) -> list[str]:
+    return [
+        f"{name}={each.values.show(value_of(name))}: {each.help} ({each.values.expected})"
+        for name, each in settings.items()
+    ]

@@ -1,0 +1,98 @@
+"""What the full screen shows, as sentences."""
+
+from collections.abc import Iterator
+
+from hearts_client import explain
+from hearts_client.session import wording
+from hearts_client.session.session import Session
+from hearts_protocol.cards import Card, Cards, Suit, of_suit
+from hearts_protocol.game import Kind
+from hearts_protocol.messages import Prompt, Tables, Update
+from hearts_protocol.rules import Rules
+from hearts_protocol.tricks import Trick, open_trick
+from hearts_protocol.view import View
+
+
+def hand(cards: Cards) -> str:
+    suits = [(suit, of_suit(cards, suit)) for suit in Suit]
+    return "; ".join(f"{suit.plural} {' '.join(c.index_mark for c in held)}" for suit, held in suits if held)
+
+
+def request(view: View, prompt: Prompt) -> Iterator[str]:
+    if view.hand:
+        yield f"Your hand: {hand(view.hand)}."
+    yield wording.request(view, prompt)
+    if not isinstance(prompt.options[0], Card):
+        yield from (f"Type {option}: {wording.option_label(view, option)}." for option in prompt.options)
+    elif prompt.kind != Kind.PLAY:
+        example = " ".join(prompt.first_options).lower().replace("t", "10")
+        yield f"Type {'them on one line' if prompt.count > 1 else 'it'}, like: {example}"
+    elif len(prompt.options) < len(view.hand):
+        yield f"You can play: {' '.join(prompt.options).lower().replace('t', '10')}"
+
+
+def plays(view: View, trick: Trick) -> str:
+    return ", ".join(
+        f"{wording.name_of(view, s)} {card.label}" for s, card in trick.plays(view.rules.players)
+    )
+
+
+def status(update: Update) -> Iterator[str]:
+    view = update.view
+    yield f"Table {update.table}: {wording.game_in_brief(view.rules)}."
+    if view.hand_number:
+        yield ", ".join(wording.state_of_play(view)) + "."
+    for seat, occupant in enumerate(view.players):
+        note = "you" if seat == view.seat else wording.describe(occupant) if occupant else ""
+        who = (occupant.name if occupant else "empty") + (f" ({note})" if note else "")
+        score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
+        yield f"Seat {seat + 1}: {who}{score}."
+    if trick := open_trick(view.tricks):
+        yield f"On the table: {plays(view, trick)}."
+    if view.hand:
+        yield f"Your hand: {hand(view.hand)}."
+    yield wording.waiting_for(view)
+
+
+def arrival(session: Session, update: Update) -> Iterator[str]:
+    yield from (
+        status(update) if not session.solo else [f"Hearts: {wording.game_in_brief(update.view.rules)}."]
+    )
+    yield from wording.invitation(update.setup.code, session.invitation)
+    if update.view.seat is None:
+        yield wording.watching(update.view, session.welcome.name)
+    yield "Type help for the commands, or rules to learn the game."
+    if wording.may_start(update.view):
+        yield "Type start to begin with bots in the empty seats."
+
+
+def last_trick(view: View) -> Iterator[str]:
+    trick = wording.last_trick(view)
+    yield f"{plays(view, trick)}. {wording.taken(view, trick)}"
+
+
+def sheet(view: View) -> Iterator[str]:
+    def by_name(numbers: tuple[int, ...]) -> str:
+        return ", ".join(f"{wording.name_of(view, seat)} {number}" for seat, number in enumerate(numbers))
+
+    for number, line in wording.numbered_sheet(view):
+        moon = "" if line.moon is None else f" {wording.name_of(view, line.moon)} shot the moon."
+        yield f"Hand {number}: {by_name(line.scores)}.{moon}"
+    yield f"Totals: {by_name(view.totals)}."
+
+
+def tables(page: Tables) -> Iterator[str]:
+    for listing in page.tables:
+        who = ", ".join(each.name for each in listing.players if each)
+        game = wording.game_in_brief(listing.rules)
+        yield f"{listing.table}: {wording.listing_state(listing)}; {game}; {who}."
+    if not page.tables:
+        yield "There are no tables yet."
+    if page.pages > 1:
+        yield f"Page {page.page + 1} of {page.pages}."
+
+
+def rules(table: Rules) -> Iterator[str]:
+    for title, entries in explain.pages(table).items():
+        if title != "Keys":
+            yield from (f"{heading}: {text}" for heading, text in entries)

@@ -1,0 +1,24 @@
+"""Playing for someone who has asked not to be bothered with choices that are none."""
+
+from random import Random
+
+from hearts_client.preferences import SPEEDS, Preferences
+from hearts_protocol.game import Kind
+from hearts_protocol.messages import Prompt
+from hearts_protocol.rules.scoring import is_settled
+from hearts_protocol.view import View
+
+
+def autoplay_pause(
+    view: View, prompt: Prompt, preferences: Preferences, alone: bool, chance: Random
+) -> float | None:
+    """The seconds to wait before playing the first option; None if the player must choose."""
+    if prompt.kind != Kind.PLAY:
+        return None
+    speed = SPEEDS[preferences.speed]
+    if preferences.autoplay_rest and is_settled(view.rules, view.tricks, view.buried):
+        return 0.3 * speed
+    if preferences.autoplay_forced and len(prompt.options) == 1:
+        # In company it takes a thought's time at any speed, since a quick card betrays a singleton.
+        return 0.6 * speed if alone else chance.triangular(0.8, 3.5, 1.5)
+    return None

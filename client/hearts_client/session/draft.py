@@ -1,0 +1,42 @@
+"""A table that someone is about to open: every choice as a setting, for a form or a typed line."""
+
+from typing import Any
+
+from hearts_protocol.commands import Create
+from hearts_protocol.messages import Welcome
+from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules
+from hearts_protocol.settings import Setting, Settings
+from hearts_protocol.text import MAX_NAME
+from hearts_protocol.values import Flag, Number, OneOf, Text
+
+
+class Draft:
+    def __init__(self, welcome: Welcome) -> None:
+        table, levels = f"{welcome.name[: MAX_NAME - 8]}'s table", welcome.bots
+        own = (
+            Setting("name", table, Text(MAX_NAME), "What the lobby calls the table."),
+            Setting("preset", "standard", OneOf(tuple(PRESETS)), "A set of rules to start from."),
+            OPTIONS["players"],
+            Setting("bots", 0, Number(0, 5), "House bots to seat now. You can fill up with more later."),
+            Setting("level", levels[0], OneOf(tuple(levels)), "Which house bot."),
+            Setting("private", False, Flag(), "Keep it out of the lobby. Friends join with a short code."),
+            Setting("latecomers", True, Flag(), "Let someone take a house bot's seat from the next deal."),
+        )
+        self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
+        self._chosen: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        preset = PRESETS[self._chosen.get("preset", "standard")].options
+        return self._chosen.get(name, preset.get(name, self.settings[name].default))
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._chosen[name] = value
+
+    def command(self) -> Create:
+        """Raises `Refusal` if the rules contradict each other."""
+        rules = {name: value for name, value in self._chosen.items() if name in ("preset", *OPTIONS)}
+        resolve_rules(rules)
+        bots = (self["level"],) * self["bots"]
+        return Create(
+            self["name"] or None, rules, bots, private=self["private"], latecomers=self["latecomers"]
+        )

@@ -1,0 +1,52 @@
+"""What happened, a sentence an event."""
+
+from hearts_client.session import wording
+from hearts_client.session.wording import name_of, subject
+from hearts_protocol import events
+from hearts_protocol.events import Event
+from hearts_protocol.text import counted
+from hearts_protocol.view import View
+
+
+def narrate(event: Event, view: View) -> str | None:
+    match event:
+        case events.Seated(seat, name):
+            return f"{'You sit' if seat == view.seat else f'{name} sits'} down in seat {seat + 1}."
+        case events.Unseated(_, name):
+            return f"{name} leaves."
+        case events.Dropped(seat):
+            return f"{name_of(view, seat)} has lost the connection."
+        case events.Returned(seat):
+            return subject(view, seat, "are back.")
+        case events.RematchAsked(seat):
+            return subject(view, seat, "ask for a rematch.")
+        case events.Dealt():
+            return f"{wording.goal(view)}: {wording.pass_direction(view)}."
+        case events.CardsExchanged():
+            return wording.received(view)
+        case events.Played(seat, card):
+            return subject(view, seat, f"play the {card.label}.")
+        case events.HeartsBroken():
+            return "Hearts are broken."
+        case events.TrickTaken(seat, points):
+            return wording.trick_result(view, seat, points)
+        case events.KittyTaken(seat):
+            return subject(
+                view, seat, f"pick up the kitty{f': {wording.labels(view.kitty)}' * bool(view.kitty)}."
+            )
+        case events.Buried(seat):
+            return subject(view, seat, f"bury {counted(view.rules.kitty_size, 'card')}.")
+        case events.HandScored():
+            return _score(event, view)
+        case events.GameOver():
+            return wording.result(view)
+    return None
+
+
+def _score(scored: events.HandScored, view: View) -> str:
+    moon = "" if scored.moon is None else subject(view, scored.moon, "shoot the moon! ")
+    buried = f"Buried: {wording.labels(scored.buried)}. " if scored.buried else ""
+    lines = [
+        f"{name_of(view, seat)} {score} ({scored.totals[seat]})" for seat, score in enumerate(scored.scores)
+    ]
+    return f"{moon}{buried}Hand {scored.hand_number} (and totals): {', '.join(lines)}."

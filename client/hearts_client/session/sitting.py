@@ -1,0 +1,136 @@
+"""One stay at one table, seated or watching: what is on show, and what there is to decide."""
+
+import math
+from collections.abc import Callable
+from random import Random
+
+from hearts_client.preferences import SPEEDS, Preferences
+from hearts_client.session import wording
+from hearts_client.session.autoplay import autoplay_pause
+from hearts_client.session.journal import Journal, Line
+from hearts_client.session.narration import narrate
+from hearts_client.session.pacing import Frame, Pacer, Stage
+from hearts_client.session.picking import Picker
+from hearts_protocol.cards import Card
+from hearts_protocol.commands import Command, Move
+from hearts_protocol.errors import Failure
+from hearts_protocol.game import Phase
+from hearts_protocol.messages import Update
+from hearts_protocol.text import counted, quote
+from hearts_protocol.view import View
+
+
+class Sitting:
+    def __init__(
+        self,
+        first: Update,
+        preferences: Preferences,
+        journal: Journal,
+        send: Callable[[Command], None],
+        now: float,
+    ) -> None:
+        self._preferences = preferences
+        self._journal = journal
+        self._send = send
+        self._pacer = Pacer()
+        self._answered: int | None = None
+        self._autoplay_at = math.inf
+        self.picker: Picker | None = None
+        self.hear(first)
+        self._show_next(now)
+
+    @property
+    def view(self) -> View:
+        return self.frame.update.view
+
+    @property
+    def alone(self) -> bool:
+        """Whether we have a seat, and only house bots are waiting on it."""
+        view = self.latest.view
+        others = [each for seat, each in enumerate(view.players) if each and seat != view.seat]
+        return view.seat is not None and all(each.kind == "house" and not each.heir for each in others)
+
+    @property
+    def in_a_game(self) -> bool:
+        view = self.latest.view
+        return view.seat is not None and view.phase not in (Phase.WAITING, Phase.OVER)
+
+    @property
+    def at_the_end(self) -> bool:
+        return bool(self.view.winners) and self.frame.stage is Stage.PLAY
+
+    @property
+    def next_tick(self) -> float:
+        return min(self._next_frame, self._autoplay_at)
+
+    @property
+    def _next_frame(self) -> float:
+        return self._pacer.due(SPEEDS[self._preferences.speed], patient=self.alone)
+
+    def hear(self, update: Update) -> None:
+        self.latest = update
+        self._pacer.add(update)
+
+    def tick(self, now: float) -> None:
+        """Show whatever has become due."""
+        while self._next_frame <= now:
+            self._show_next(now)
+        self._offer_prompt(now)
+        if self.picker and self._autoplay_at <= now:
+            self.answer(*self.picker.prompt.first_options)
+
+    def skip(self) -> None:
+        self._pacer.skip()
+
+    def skip_now(self, now: float) -> bool:
+        """Whether there was anything to skip to."""
+        before = self.frame
+        self.skip()
+        self.tick(now)
+        return self.frame is not before
+
+    def _show_next(self, now: float) -> None:
+        self.frame: Frame = self._pacer.advance(now)
+        for event in self.frame.update.events if self.frame.fresh else ():
+            if sentence := narrate(event, self.view):
+                self._journal.write(Line(sentence))
+
+    def _offer_prompt(self, now: float) -> None:
+        """A prompt is offered once the table on show has caught up with it, and while it is still open."""
+        prompt = self.frame.update.prompt if self.frame.stage is Stage.PLAY else None
+        still_open = self.latest.prompt
+        if not prompt or not still_open or prompt.id != still_open.id or prompt.id == self._answered:
+            self.picker, self._autoplay_at = None, math.inf
+        elif self.picker is None or self.picker.prompt.id != prompt.id:
+            pause = autoplay_pause(self.view, prompt, self._preferences, self.alone, Random())
+            self.picker = Picker(prompt, automatic=pause is not None)
+            self._autoplay_at = math.inf if pause is None else now + pause
+
+    def check(self, option: str) -> Picker:
+        """Raises `Failure`, with the reason, if the option cannot be picked now."""
+        if self.picker is None:
+            raise Failure("You are watching." if self.view.seat is None else "It is not your turn.")
+        if option in self.picker.prompt.options:
+            return self.picker
+        if not isinstance(option, Card):
+            raise Failure(f"{quote(option)} is not one of your choices.")
+        held = option in self.view.hand
+        raise Failure(wording.restriction(self.view) if held else f"You do not hold the {option.label}.")
+
+    def pick(self, option: str) -> None:
+        """Play an option or, where they are confirmed together, mark or unmark it."""
+        picker = self.check(option)
+        if not picker.marks:
+            self.answer(option)
+        elif not picker.toggle(option):
+            raise Failure(f"You have {counted(picker.prompt.count, 'card')} already. Put one back first.")
+
+    def answer(self, *choice: str) -> None:
+        assert self.picker
+        self._answered = self.picker.prompt.id
+        self.picker, self._autoplay_at = None, math.inf
+        self._send(Move(self._answered, choice))
+
+    def offer_again(self) -> None:
+        """Our answer did not count."""
+        self._answered = None

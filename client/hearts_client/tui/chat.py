@@ -1,0 +1,24 @@
+"""What people say, and what has just happened."""
+
+from collections.abc import Sequence
+
+from hearts_client.session.journal import Line
+from hearts_client.tui.canvas import Box, Canvas, Span, clip, width_of, wrap
+
+
+def draw_lines(canvas: Canvas, box: Box, lines: Sequence[Line], surface: str) -> None:
+    """The newest lines that fit, with the newest at the bottom."""
+    rows: list[list[Span]] = []
+    for line in list(lines)[-box.height :]:
+        lead = f"{line.speaker}:" if line.speaker else ""
+        first, *rest = wrap(f"{lead} {line.text}", box.width - 2)
+        style = surface if line.speaker else f"{surface}.dim"
+        rows.append([(f"{surface}.accent", first[: len(lead)]), (style, first[len(lead) :])])
+        rows += [[(style, f"  {text}")] for text in rest]
+    for y, spans in zip(range(box.bottom - 1, box.y - 1, -1), reversed(rows), strict=False):
+        canvas.spans(box.x, y, spans)
+
+
+def draw_last_remark(canvas: Canvas, box: Box, line: Line) -> None:
+    lead = f"{line.speaker}: "
+    canvas.spans(box.x, box.y, [("page.accent", lead), ("page", clip(line.text, box.width - width_of(lead)))])

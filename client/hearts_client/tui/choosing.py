@@ -1,0 +1,80 @@
+"""Keys that choose among a prompt's options: the arrows, Enter, and cards typed by name."""
+
+from functools import partial
+
+from hearts_client.session.sitting import Sitting
+from hearts_client.tui.hand import arranged
+from hearts_client.tui.screen import Action
+from hearts_protocol.cards import Card, read_card
+from hearts_protocol.errors import Failure
+from hearts_protocol.game import Kind
+
+_RANK_KEYS = frozenset("123456789tjqka")
+
+
+class Chooser:
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+        self.typed = ""  # a rank that awaits its suit
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The open prompt's options, in their order on screen."""
+        options = self._sitting.picker.prompt.options if self._sitting.picker else ()
+        return tuple(card for card in arranged(self._sitting.view.hand) if card in options) or options
+
+    def actions(self) -> list[Action]:
+        picker = self._sitting.picker
+        if picker is None:
+            return []
+        verb = picker.prompt.kind if picker.confirming or picker.prompt.kind == Kind.PLAY else "pick"
+        return [
+            Action("right", "choose", partial(picker.step, 1, self.options)),
+            Action("left", "", partial(picker.step, -1, self.options)),
+            Action("enter", verb, self._enter),
+            *(Action(key, "", self._toggle) for key in (" ", "up", "down")),
+        ]
+
+    def takes(self, key: str) -> bool:
+        """Whether the key is part of typing a card; out of turn too, or `qs` would open the scores."""
+        typed, self.typed = self.typed, ""
+        if typed and (card := read_card(typed + key)):
+            self._name(card)
+        elif typed == "10" and key == "0":
+            self.typed = typed
+        elif key in _RANK_KEYS:
+            self.typed = "10" if key == "1" else key
+        else:
+            return bool(typed) and key in ("escape", "backspace", "enter")
+        return True
+
+    def confirm(self) -> None:
+        if self._sitting.picker and self._sitting.picker.complete:
+            self._sitting.answer(*self._sitting.picker.marked)
+
+    def _name(self, card: Card) -> None:
+        """Typing a card marks it for a pass. For a play it only points: Enter plays."""
+        picker = self._sitting.picker
+        if picker and picker.marks:
+            self._sitting.pick(card)
+            picker.cursor = None  # An Enter after each card must not put it back.
+            return
+        if picker:
+            picker.cursor = None  # If the card is refused, Enter must not play the one pointed at before.
+        self._sitting.check(card).cursor = card
+
+    def _enter(self) -> None:
+        picker = self._sitting.picker
+        if picker and picker.confirming:
+            self.confirm()
+        elif picker and picker.cursor:
+            self._sitting.pick(picker.cursor)
+        elif picker and picker.marked:
+            raise Failure(f"Choose {picker.prompt.count - len(picker.marked)} more.")
+        else:
+            raise Failure("Choose first: use ← and →, click, or type a card such as qs.")
+
+    def _toggle(self) -> None:
+        picker = self._sitting.picker
+        if picker and picker.marks and picker.cursor:
+            self._sitting.pick(picker.cursor)

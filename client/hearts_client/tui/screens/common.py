@@ -1,0 +1,42 @@
+"""The actions that the lobby, the waiting room and the table share."""
+
+from functools import partial
+
+from hearts_client.session import wording
+from hearts_client.tui.screen import Action, Desk, Question
+from hearts_client.tui.screens.confirm import Confirm
+from hearts_client.tui.screens.form import OptionsForm
+from hearts_client.tui.screens.reader import Help
+from hearts_protocol import commands
+from hearts_protocol.text import MAX_REMARK
+
+
+def common_actions(desk: Desk) -> list[Action]:
+    session = desk.session
+    actions = [Action("?", "help", lambda: desk.open(Help(desk)))]
+    if not session.solo:
+        chat = partial(desk.ask, Question("Say", session.say, MAX_REMARK, chat=True))
+        actions += [
+            Action("c", "chat", chat),
+            Action("/", "", chat),
+            Action("m", "unmute" if session.journal.all_muted else "", partial(session.say, "/mute")),
+        ]
+    actions.append(Action("o", "options", lambda: desk.open(OptionsForm(desk))))
+    if session.sitting and not session.solo:
+        return [*actions, Action("escape", "leave", partial(_leave, desk))]
+    return [*actions, Action("escape", "quit", partial(ask_to_quit, desk))]
+
+
+def _leave(desk: Desk) -> None:
+    leave = partial(desk.session.send, commands.Leave())
+    if desk.session.sitting and desk.session.sitting.in_a_game:
+        desk.open(Confirm(desk, "Leave", wording.LEAVING, leave))
+    else:
+        leave()
+
+
+def ask_to_quit(desk: Desk) -> None:
+    if warning := desk.session.cost_of_quitting:
+        desk.open(Confirm(desk, "Quit", warning, desk.session.quit))
+    else:
+        desk.session.quit()

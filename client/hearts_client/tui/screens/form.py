@@ -1,0 +1,127 @@
+"""Forms. A row is a declared setting: the arrows go through its usual values, and any other can be typed."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import Any
+
+from hearts_client.preferences import PREFERENCES
+from hearts_client.session.draft import Draft
+from hearts_client.tui.canvas import Box, Canvas, pad, wrap
+from hearts_client.tui.screen import Action, Desk, Question, Screen
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
+from hearts_protocol.rules import PRESETS
+from hearts_protocol.settings import Setting, Settings
+from hearts_protocol.values import Flag, OneOf
+
+_WIDTH, _LABEL, _VALUE = 58, 28, 24
+_BELOW_ROWS = 5
+
+
+class Form(Screen):
+    def __init__(self, desk: Desk, title: str, settings: Settings, button: str) -> None:
+        super().__init__(desk)
+        self._title, self._button = title, button
+        self._rows = list(settings.values())
+        self._row = self._top = 0
+
+    @abstractmethod
+    def _get(self, name: str) -> Any: ...
+
+    @abstractmethod
+    def _set(self, name: str, value: Any) -> None: ...
+
+    def _submit(self) -> None:
+        self.desk.close()
+
+    def _help(self, row: Setting) -> str:
+        return row.help
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        inside = draw_panel(canvas, box, _WIDTH, len(self._rows) + _BELOW_ROWS, self._title)
+        rows = inside._replace(height=inside.height - _BELOW_ROWS)
+        self._top = max(self._row - rows.height + 1, min(self._top, self._row, len(self._rows) - rows.height))
+        for y, number in enumerate(range(self._top, self._top + rows.height), rows.y):
+            self._draw_row(canvas, Box(rows.x, y, rows.width, 1), number)
+        draw_scroll_marks(canvas, rows, self._top, len(self._rows))
+        note = self.session.notice or self._help(self._rows[self._row])
+        for y, line in enumerate(wrap(note, _WIDTH)[:2], rows.bottom + 1):
+            canvas.text(inside.x, y, line, "panel.bad" if self.session.notice else "panel.dim")
+        draw_buttons(canvas, inside, inside.bottom - 1, [(f"Enter: {self._button}", False, self._submit)])
+
+    def _draw_row(self, canvas: Canvas, box: Box, number: int) -> None:
+        row, lit = self._rows[number], number == self._row
+        value = self._get(row.name)
+        less, more = ("◄ ", " ►") if lit and row.values.stops else ("  ", "  ")
+        label = ("► " if lit else "  ") + row.name.replace("_", " ").capitalize()
+        style = "lit" if lit else "panel" if value == row.default else "panel.accent"
+        x = canvas.text(box.x, box.y, pad(label, _LABEL), "panel.accent" if lit else "panel")
+        canvas.text(x, box.y, less + pad(row.values.show(value), _VALUE) + more, style)
+        canvas.on_click(box, partial(self._go_to, number))
+        canvas.on_click(box._replace(x=x, width=_VALUE + 4), partial(self._step, 1, number))
+        if lit:
+            canvas.on_click(box._replace(x=x, width=2), partial(self._step, -1, number))
+
+    def _go_to(self, number: int) -> None:
+        self._row = number % len(self._rows)
+
+    def _step(self, direction: int, number: int) -> None:
+        self._row, row = number, self._rows[number]
+        stops, value = list(row.values.stops), self._get(row.name)
+        if not stops:
+            return self._type(row.values.show(value) if value else "")
+        at = stops.index(value) + direction if value in stops else 0
+        return self._set(row.name, stops[at % len(stops)])
+
+    def _type(self, start: str) -> None:
+        row = self._rows[self._row]
+        label = row.name.replace("_", " ").capitalize()
+        self.desk.ask(Question(label, lambda text: self._set(row.name, row.parse(text)), 40, start))
+
+    def press(self, key: str) -> None:
+        if len(key) == 1 and key != " " and not isinstance(self._rows[self._row].values, Flag | OneOf):
+            self._type(key)
+        else:
+            super().press(key)
+
+    def actions(self) -> list[Action]:
+        return [
+            Action("down", "choose", partial(self._go_to, self._row + 1)),
+            Action("tab", "", partial(self._go_to, self._row + 1)),
+            Action("up", "", partial(self._go_to, self._row - 1)),
+            Action("right", "change (or type)", partial(self._step, 1, self._row)),
+            Action(" ", "", partial(self._step, 1, self._row)),
+            Action("left", "", partial(self._step, -1, self._row)),
+            Action("enter", self._button, self._submit),
+            Action("escape", "back", self.desk.close),
+        ]
+
+
+class OptionsForm(Form):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Options", PREFERENCES, "done")
+        self._row = 1
+
+    def _get(self, name: str) -> Any:
+        return getattr(self.session.preferences, name)
+
+    def _set(self, name: str, value: Any) -> None:
+        self.session.preferences.remember(name, value)
+
+
+class TableForm(Form):
+    def __init__(self, desk: Desk) -> None:
+        self._draft = Draft(desk.session.welcome)
+        super().__init__(desk, "New table", self._draft.settings, "open the table")
+
+    def _get(self, name: str) -> Any:
+        return self._draft[name]
+
+    def _set(self, name: str, value: Any) -> None:
+        self._draft[name] = value
+
+    def _help(self, row: Setting) -> str:
+        return PRESETS[self._draft["preset"]].summary if row.name == "preset" else row.help
+
+    def _submit(self) -> None:
+        """The form stays until we are seated, so that a refusal loses nothing."""
+        self.session.send(self._draft.command())

@@ -1,0 +1,115 @@
+"""The server's tables, and the talk among those who are not at one."""
+
+from functools import partial
+
+from hearts_client.session import wording
+from hearts_client.tui.canvas import Box, Canvas, pad
+from hearts_client.tui.cards import MEDIUM, draw_card
+from hearts_client.tui.chat import draw_lines
+from hearts_client.tui.screen import Action, Desk, Question, Screen
+from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.screens.form import TableForm
+from hearts_client.tui.widgets import draw_buttons, draw_scroll_marks, draw_title_bar
+from hearts_protocol import commands
+from hearts_protocol.cards import cards
+from hearts_protocol.messages import Listing
+from hearts_protocol.text import MAX_NAME
+
+_MOST_WIDTH = 100
+
+
+class Lobby(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._chosen = ""  # by name, since the list changes under the cursor
+
+    @property
+    def _listings(self) -> tuple[Listing, ...]:
+        return self.session.tables.tables if self.session.tables else ()
+
+    @property
+    def _row(self) -> int:
+        return next((row for row, each in enumerate(self._listings) if each.table == self._chosen), 0)
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        tables, welcome = self.session.tables, self.session.welcome
+        if tables is None:  # Still on our way in.
+            return canvas.fill(box, "felt")
+        pages = [f"page {tables.page + 1} of {tables.pages} (←→)"] * (tables.pages > 1)
+        draw_title_bar(canvas, box, welcome.server, [*pages, welcome.name])
+        talk = max(4, box.height // 5)
+        felt = Box(box.x, box.y + 1, box.width, box.height - 1 - talk)
+        canvas.fill(felt, "felt")
+        room = felt.centred(min(felt.width - 4, _MOST_WIDTH), felt.height - 2)
+        (self._draw_tables if tables.tables else _draw_welcome)(canvas, room._replace(height=room.height - 3))
+        canvas.centre(room, room.bottom - 2, self.session.notice, "felt.bad")
+        ways_in = [(f"{way.key}: {way.label}", False, way.act) for way in self._ways_in()]
+        draw_buttons(canvas, room, room.bottom - 1, ways_in)
+        chat = Box(room.x, felt.bottom, room.width, talk)
+        if self.session.journal.remarks:
+            return draw_lines(canvas, chat, self.session.journal.remarks, "page")
+        canvas.text(chat.x, chat.bottom - 1, "Press c to talk to the others in the lobby.", "page.dim")
+        return None
+
+    def _draw_tables(self, canvas: Canvas, box: Box) -> None:
+        fit = (box.height + 1) // 3
+        top = max(0, self._row - fit + 1)
+        for row, listing in enumerate(self._listings[top : top + fit], top):
+            slab, lit = Box(box.x, box.y + 3 * (row - top), box.width, 2), row == self._row
+            strong, plain, dim = ("lit",) * 3 if lit else ("plate.strong", "plate", "plate.dim")
+            half = box.width // 2
+            canvas.fill(slab, "lit" if lit else "plate")
+            title = pad(f" {'►' if lit else ' '} {listing.table}", half)
+            canvas.spans(
+                slab.x, slab.y, [(strong, title), (plain, pad(wording.listing_state(listing), half - 1))]
+            )
+            who = pad("   " + ", ".join(each.name for each in listing.players if each), half - 2) + "  "
+            canvas.spans(
+                slab.x, slab.y + 1, [(dim, who), (dim, pad(wording.game_in_brief(listing.rules), half - 1))]
+            )
+            canvas.on_click(slab, partial(self._go, listing))
+        draw_scroll_marks(
+            canvas, box._replace(height=fit * 3 - 1), top * 3, len(self._listings) * 3 - 1, "felt"
+        )
+
+    def _ways_in(self) -> list[Action]:
+        by_code = Question("The table's code", lambda code: self.session.send(commands.Join(code)), MAX_NAME)
+        return [
+            Action("n", "new table", lambda: self.desk.open(TableForm(self.desk))),
+            Action("p", "quick play", partial(self.session.send, commands.Join())),
+            Action("j", "join by code", partial(self.desk.ask, by_code)),
+        ]
+
+    def actions(self) -> list[Action]:
+        own = [Action(way.key, "", way.act) for way in self._ways_in()]
+        if self._listings and self.session.tables:
+            listing, page = self._listings[self._row], self.session.tables.page
+            own += [
+                Action("down", "choose", partial(self._move, 1)),
+                Action("up", "", partial(self._move, -1)),
+                Action("enter", "sit down" if listing.open_seats else "watch", partial(self._go, listing)),
+                Action(
+                    "w",
+                    "watch" * bool(listing.open_seats),
+                    partial(self.session.send, commands.Watch(listing.table)),
+                ),
+                Action("right", "", partial(self.session.send, commands.List(page + 1, follow=True))),
+                Action("left", "", partial(self.session.send, commands.List(page - 1, follow=True))),
+            ]
+        return own + common_actions(self.desk)
+
+    def _move(self, step: int) -> None:
+        self._chosen = self._listings[(self._row + step) % len(self._listings)].table
+
+    def _go(self, listing: Listing) -> None:
+        self.session.send(
+            commands.Join(listing.table) if listing.open_seats else commands.Watch(listing.table)
+        )
+
+
+def _draw_welcome(canvas: Canvas, box: Box) -> None:
+    fan = cards("10H JH QS KH AH")
+    spot = box.centred(len(fan) * (MEDIUM.width + 1) - 1, MEDIUM.height + 4)
+    for number, card in enumerate(fan):
+        draw_card(canvas, MEDIUM.at(spot.x + number * (MEDIUM.width + 1), spot.y + abs(number - 2)), card)
+    canvas.centre(box, spot.bottom - 1, "There are no tables yet. Open the first!", "felt.strong")

@@ -1,0 +1,122 @@
+"""Dialogs that only show something: help, the score sheet, the last trick."""
+
+from abc import abstractmethod
+from functools import partial
+
+from hearts_client import explain
+from hearts_client.session import wording
+from hearts_client.tui.canvas import Box, Canvas, Span, pad, wrap
+from hearts_client.tui.cards import MEDIUM, Look, draw_card
+from hearts_client.tui.scores import sheet_rows
+from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
+from hearts_protocol.rules import Rules
+from hearts_protocol.tricks import Trick
+
+_WIDTH = 72
+
+
+class Reader(Screen):
+    def __init__(self, desk: Desk, top: int = 0) -> None:
+        super().__init__(desk)
+        self._top = top
+
+    @abstractmethod
+    def draw(self, canvas: Canvas, box: Box) -> None: ...
+
+    def _draw_rows(self, canvas: Canvas, box: Box, rows: list[list[Span]]) -> None:
+        self._top = max(0, min(self._top, len(rows) - box.height))
+        for y, spans in enumerate(rows[self._top : self._top + box.height], box.y):
+            canvas.spans(box.x, y, spans)
+        draw_scroll_marks(canvas, box, self._top, len(rows))
+
+    def _scroll(self, rows: int) -> None:
+        self._top += rows
+
+    def actions(self) -> list[Action]:
+        steps = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
+        scrolling = [
+            Action(key, "scroll" * (rows == 1), partial(self._scroll, rows)) for key, rows in steps.items()
+        ]
+        return [*scrolling, *_closing(self.desk)]
+
+
+def _closing(desk: Desk) -> list[Action]:
+    return [
+        Action("escape", "close", desk.close),
+        *(Action(key, "", desk.close) for key in ("enter", *"?sl ")),
+    ]
+
+
+class Help(Reader):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._pages = explain.pages(desk.session.sitting.view.rules if desk.session.sitting else Rules())
+        self._page = 0
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        pages = [self._rows(entries) for entries in self._pages.values()]
+        inside = draw_panel(canvas, box, _WIDTH, 2 + max(map(len, pages)), "How to play")
+        tabs = [(title, n == self._page, partial(self._turn_to, n)) for n, title in enumerate(self._pages)]
+        draw_buttons(canvas, inside, inside.y, tabs)
+        self._draw_rows(canvas, inside._replace(y=inside.y + 2, height=inside.height - 2), pages[self._page])
+
+    @staticmethod
+    def _rows(entries: list[explain.Entry]) -> list[list[Span]]:
+        margin = max(len(heading) for heading, _ in entries) + 2
+        rows: list[list[Span]] = []
+        for heading, text in entries:
+            for number, line in enumerate(wrap(text, _WIDTH - margin)):
+                rows.append([("panel.accent", pad("" if number else heading, margin)), ("panel", line)])
+        return rows
+
+    def _turn_to(self, page: int) -> None:
+        self._page, self._top = page % len(self._pages), 0
+
+    def actions(self) -> list[Action]:
+        turns = {"right": 1, "tab": 1, "left": -1}
+        pages = [
+            Action(k, "page" * (k == "right"), partial(self._turn_to, self._page + n))
+            for k, n in turns.items()
+        ]
+        return pages + super().actions()
+
+
+class ScoreSheet(Reader):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, top=1000)
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        names, *rows = sheet_rows(self.sitting.view, _WIDTH, "panel")
+        if any(line.moon is not None for line in self.sitting.view.sheet):
+            rows += [[], [("panel.dim", "* shot the moon")]]
+        inside = draw_panel(canvas, box, len(rows[0][0][1]), len(rows) + 1, "Score sheet")
+        canvas.spans(inside.x, inside.y, names)
+        self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
+
+
+class LastTrick(Screen):
+    def __init__(self, desk: Desk, trick: Trick) -> None:
+        super().__init__(desk)
+        self._trick = trick
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        view, trick, column = self.sitting.view, self._trick, MEDIUM.width + 4
+        inside = draw_panel(canvas, box, max(44, column * len(trick.cards)), MEDIUM.height + 3, "Last trick")
+        row = inside.centred(column * len(trick.cards), inside.height)
+        for turn, (seat, card) in enumerate(trick.plays(view.rules.players)):
+            place, won = Box(row.x + turn * column, row.y, column, 1), seat == trick.winner
+            draw_card(
+                canvas, MEDIUM.at(place.x + 2, place.y), card, Look.CHOSEN if won else Look.PLAIN, turn == 0
+            )
+            name = wording.name_of(view, seat)
+            canvas.centre(
+                place._replace(width=column - 1),
+                row.y + MEDIUM.height,
+                name,
+                "panel.accent" if won else "panel",
+            )
+        canvas.centre(inside, inside.bottom - 1, wording.taken(view, trick), "panel.dim")
+
+    def actions(self) -> list[Action]:
+        return _closing(self.desk)

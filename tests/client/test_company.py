@@ -1,0 +1,120 @@
+"""The lobby, the form, the waiting room and chat, on screen."""
+
+import pytest
+
+from hearts_client.seating import Seating
+from hearts_protocol.errors import Failure
+from hearts_server.core.table import Table
+from tests.support import scenes
+from tests.support.club import Venue, play_until
+from tests.support.terminal import DOWN, ENTER, ESC, LEFT, RIGHT, Terminal, solo, visitor
+
+
+def test_the_lobby_is_live():
+    venue = Venue()
+    me = visitor(venue)
+    venue.enter("Bo").say("create", table="attic")
+    me.wait(0.5)
+    assert "3 seats free" in me.text
+    me.click("attic")
+    assert "Waiting for the game to start" in me.text
+
+
+def test_the_form_opens_a_table_with_a_preset_bots_and_a_typed_option():
+    me = visitor(Venue())
+    me.type("n", "Den", ENTER, DOWN, RIGHT, RIGHT, DOWN, LEFT, DOWN, RIGHT, DOWN, RIGHT)
+    me.click("Target")
+    me.type("61", ENTER, ENTER)
+    rules = me.view.rules
+    assert (me.sitting.latest.table, rules.players, rules.odd_cards, rules.target) == ("Den", 3, "kitty", 61)
+    assert [each and each.bot for each in me.view.players] == [None, None, "random"]
+
+
+def test_a_refused_form_says_why_and_keeps_what_was_filled_in():
+    me = visitor(Venue())
+    me.type("n", DOWN, DOWN, RIGHT)
+    me.click("rotate")
+    me.type(LEFT, LEFT, ENTER)
+    assert "passing=across needs an even table" in me.text
+    me.type(LEFT, ENTER)
+    assert (me.view.rules.players, me.view.rules.passing) == (5, "right")
+
+
+def test_a_seat_is_chosen_and_the_table_started_with_bots_of_a_level():
+    me = visitor(Venue())
+    me.type("p", "3", "b", ENTER)
+    assert (me.view.seat, me.view.phase, me.view.players[0].bot) == (2, "passing", "random")
+
+
+def test_a_private_table_is_joined_by_its_code_in_any_case():
+    host = scenes.waiting_room()
+    me = visitor(host.venue, "Pat")
+    assert "Sam's table" not in me.text
+    me.type("j", f" {host.sitting.latest.setup.code.lower()} ", ENTER)
+    assert "Sam's table" in me.text
+
+
+def test_chat_reaches_the_table_and_can_be_muted_for_one_or_all():
+    me = scenes.chatting()
+    bo = next(iter(me.venue.clients.values()))
+    me.type(ENTER)
+    assert bo.last("chat") == {"type": "chat", "name": "Ada", "text": "on my way", "table": "kitchen"}
+    for mute, unmute in ((("c", "/mute bo", ENTER), ("c", "/mute Bo", ENTER)), (("m",), ("m",))):
+        me.type(*mute)
+        bo.say("say", text="hush")
+        assert "hush" not in me.text
+        me.type(*unmute)
+        bo.say("say", text=f"back {len(mute)}")
+        assert f"Bo: back {len(mute)}" in me.text
+
+
+def test_a_huge_paste_is_cut_short_and_plays_no_card():
+    me = scenes.chatting()
+    me.type("\x1b[200~" + "qs\r\u202e" * 5000 + "\x1b[201~", ENTER)
+    assert len(me.client.last("chat")["text"]) <= 200
+    me.type("\x1b[200~2c 3d 6d\r\x1b[201~")
+    assert me.picker.marked == []
+
+
+def test_a_latecomer_watches_until_the_next_deal_and_then_has_the_seat():
+    me = scenes.watching(speed="instant")
+    lee = next(client for client in me.venue.clients.values() if client.last("welcome")["name"] == "Lee")
+    me.type("p")
+    assert "You take over from Otter at the next deal" in me.text
+    play_until([lee], lambda: lee.view["hand_number"] == 2)
+    me.wait(10)
+    assert "Choose 3 cards to pass right" in me.text
+
+
+def test_leaving_a_game_asks_first_and_leads_to_the_lobby():
+    me = scenes.chatting()
+    me.type(ESC, ESC)
+    assert "a bot will take" in me.text
+    me.type("y")
+    assert "playing hand 1" in me.text
+
+
+def test_a_guest_goes_to_the_hosts_table_or_if_it_is_full_to_the_lobby():
+    venue = Venue(host_table="home")
+    venue.enter("Bo").say("create", table="home", bots=["casual"] * 2)
+    assert "Choose 3 cards" in visitor(venue).text
+    assert "Every seat at home is taken" in visitor(venue, "Cy").text
+
+
+def test_a_table_asked_for_by_name_is_that_or_nothing():
+    with pytest.raises(Failure, match="no table"):
+        Terminal(Venue(), Seating("attic"))
+
+
+def test_the_host_is_asked_before_ending_everyones_games():
+    me = visitor(Venue())
+    me.session.invitation = ["hearts join"]
+    me.type(ESC)
+    assert "You are the host" in me.text
+
+
+def test_a_solo_game_that_the_server_closes_says_so(monkeypatch):
+    me = solo()
+    monkeypatch.setattr(Table, "move", lambda *_: 1 / 0)
+    with pytest.raises(Failure, match="closed kitchen: fault"):
+        me.answer()

@@ -1,0 +1,37 @@
+import sys
+
+import pytest
+
+from tests.support.lan import needs_namespaces
+from tests.support.processes import HEARTS, PATIENCE, Pty
+
+pytestmark = needs_namespaces
+
+
+@pytest.mark.parametrize("net", ["10.9.8.", "fd00:9::"])
+def test_join_with_no_address_goes_straight_to_the_one_host(lan, net):
+    here, there = lan.machine(f"{net}1"), lan.machine(f"{net}2")
+    with Pty("host", "--name", "Ada", command=here + HEARTS) as host:
+        host.wait_for(f"hearts join {net}1")
+        with Pty("join", "--name", "Bo", command=there + HEARTS) as guest:
+            guest.wait_for("Waiting for the game to start")
+            host.wait_for("Bo")
+
+
+def test_several_servers_are_listed_and_one_that_was_not_asked_to_announce_is_not(lan, processes):
+    for number, how in ((1, ["--lan"]), (2, ["--lan"]), (3, ["--bind", "10.9.8.3"])):
+        processes.start(*lan.machine(f"10.9.8.{number}"), *HEARTS, "serve", *how).stdout.readline()
+    guest = processes.start(*lan.machine("10.9.8.9"), *HEARTS, "join", stdin=-1)
+    said, listed = guest.communicate("2\n", PATIENCE)
+    assert [f"at 10.9.8.{number}" in listed for number in (1, 2, 3)] == [True, True, False]
+    assert "There are no tables yet" in said
+
+
+def test_finding_nothing_says_how_to_connect_and_what_may_be_blocked(lan, processes):
+    impatient = "from hearts_client import cli, discovery; discovery.PATIENCE_SECONDS = 0.2; cli.main()"
+    guest = processes.start(*lan.machine("10.9.8.1"), sys.executable, "-c", impatient, "join")
+    said = guest.communicate(timeout=PATIENCE)[1]
+    assert guest.returncode == 1
+    assert [
+        words for words in ("hearts join ADDRESS", "UDP port 5353", "TCP port 26013") if words not in said
+    ] == []

@@ -1,0 +1,201 @@
+"""Every screen, reached by real play. The screen tests check them, and `tests.pictures` draws them."""
+
+import pytest
+
+from hearts_client.session.pacing import Stage
+from hearts_server.core import table
+from tests.support.club import Venue
+from tests.support.positions import rigged_deal
+from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
+
+SCENES = {}
+
+
+def scene(*words):
+    """The words are on that screen in every theme and character set."""
+
+    def register(reach):
+        SCENES[reach.__name__] = reach, words
+        return reach
+
+    return register
+
+
+def busy_venue():
+    venue = Venue(name="The attic")
+    venue.table(2, "kitchen", preset="omnibus")
+    venue.enter("Zoë").say("create", table="quiet corner", rules={"players": 5, "preset": "kitty"})
+    venue.enter("Lee").say("create", table="drop in", bots=["casual"] * 3, latecomers=True)
+    return venue
+
+
+def mid_trick(terminal):
+    players = terminal.view.rules.players
+
+    def there():
+        view, picker = terminal.view, terminal.picker
+        nearly_full = view.tricks and len(view.tricks[-1].cards) == players - 1
+        return (
+            picker
+            and nearly_full
+            and len(view.tricks) > 2
+            and 1 < len(picker.prompt.options) < len(view.hand)
+        )
+
+    terminal.play_until(there)
+    terminal.type(RIGHT)
+    return terminal
+
+
+@scene("no tables yet", "new table")
+def empty_lobby(**terminal):
+    return visitor(Venue(name="The attic"), **terminal)
+
+
+@scene("quiet corner", "4 seats free", "playing hand 1", "seat on offer", "Anyone for five?")
+def lobby(**terminal):
+    venue = busy_venue()
+    me = visitor(venue, "Sam", **terminal)
+    venue.enter("Kit").say("say", text="Anyone for five?")
+    return me
+
+
+@scene("New table", "Preset", "omnibus")
+def new_table(**terminal):
+    me = lobby(**terminal)
+    me.type("n", DOWN, RIGHT, RIGHT, RIGHT)
+    return me
+
+
+@scene("Friends join with the code", "The others type", "start with casual bots", "empty")
+def waiting_room(**terminal):
+    me = visitor(busy_venue(), "Sam", **terminal)
+    me.session.invitation = ["hearts join", "hearts join 192.168.1.20"]
+    me.type("n", DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT, DOWN, DOWN, RIGHT, ENTER)
+    friend = me.venue.enter("Kit")
+    friend.say("join", table=me.sitting.latest.setup.code)
+    friend.say("say", text="Two more on the way")
+    return me
+
+
+@scene("Choose 3 cards to pass left", "done", "New to Hearts?")
+def passing(**terminal):
+    me = solo(1, {"players": 3}, **terminal)
+    me.type(RIGHT, ENTER, RIGHT, RIGHT, RIGHT)
+    return me
+
+
+@scene("passed you", "new")
+def received(**terminal):
+    me = solo(1, **terminal)
+    me.answer()
+    return me
+
+
+@scene("Your turn. You must follow")
+def four_seats(**terminal):
+    return mid_trick(solo(9, **terminal))
+
+
+@scene("Your turn", "Finch")
+def five_seats(**terminal):
+    return mid_trick(solo(2, {"players": 5, "preset": "omnibus"}, **terminal))
+
+
+@scene("the trick", "Lynx")
+def six_seats(**terminal):
+    me = solo(1, {"players": 6}, **terminal)
+    me.play_until(lambda: me.sitting.frame.stage is Stage.TRICK_TAKEN and any(me.view.points))
+    return me
+
+
+@scene("Say:", "on my way", "Who has the queen?")
+def chatting(**terminal):
+    venue = Venue(3)
+    bo = venue.enter("Bo")
+    bo.say("create", table="kitchen", bots=["casual"] * 2)
+    me = visitor(venue, table="kitchen", **terminal)
+    bo.say("say", text="Who has the queen?")
+    me.type("c", "on my way")
+    return me
+
+
+@scene("You are watching", "take a bot's seat")
+def watching(**terminal):
+    return visitor(busy_venue(), "Sam", "drop in", watch=True, **terminal)
+
+
+@scene("You won the kitty. Bury 1 card", "new")
+def burying(**terminal):
+    with pytest.MonkeyPatch.context() as patch:
+        hand = "AC 2D 3D 4D 5D 6D 7D TD 2H 3H 4H 5H TH 2S 3S 4S TS"
+        patch.setattr(table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, hand, kitty="QS"))
+        me = solo(rules={"players": 3, "odd_cards": "kitty", "passing": "none"}, **terminal)
+    me.play_until(lambda: me.picker and me.picker.prompt.kind == "bury")
+    return me
+
+
+@scene("Add 26 to the others", "Subtract 26 from yours")
+def moon_choice(**terminal):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))  # Every club is ours.
+        me = solo(rules={"moon": "choose", "passing": "none"}, **terminal)
+    me.play_until(lambda: me.picker and me.picker.prompt.kind == "moon")
+    me.type(RIGHT)
+    return me
+
+
+@scene("You shoot the moon!")
+def moon(**terminal):
+    me = moon_choice(**terminal)
+    me.type(ENTER)
+    return me
+
+
+@scene("Hand 1", "+26", "next hand")
+def hand_summary(**terminal):
+    me = moon(**terminal)
+    me.catch_up()
+    return me
+
+
+@scene("Final standing", "rematch")
+def final_standing(**terminal):
+    me = solo(4, {"hands": 2}, **terminal)
+    me.play_until(lambda: me.sitting.at_the_end)
+    return me
+
+
+@scene("Score sheet", "total", "Badger")
+def score_sheet(**terminal):
+    me = final_standing(**terminal)
+    me.type("s")
+    return me
+
+
+@scene("Last trick", "the trick")
+def last_trick(**terminal):
+    me = six_seats(**terminal)
+    me.type("l")
+    return me
+
+
+@scene("How to play", "Take as few points as you can")
+def help(**terminal):
+    me = solo(**terminal)
+    me.type("?")
+    return me
+
+
+@scene("Options", "Autoplay forced")
+def options(**terminal):
+    me = solo(**terminal)
+    me.type("o")
+    return me
+
+
+@scene("Quit?", "Stay")
+def quitting(**terminal):
+    me = solo(**terminal)
+    me.type(ESC)
+    return me
