@@ -3,7 +3,9 @@
 It always redraws the README's picture. Given a folder, it also draws every screen there, in every look.
 """
 
+import os
 import sys
+import tempfile
 from pathlib import Path
 
 from prompt_toolkit.output import ColorDepth
@@ -21,6 +23,8 @@ LOOKS = {
 }
 
 if __name__ == "__main__":
+    scratch = tempfile.TemporaryDirectory()
+    os.environ["HOME"] = scratch.name
     table = picture(four_seats(size=(104, 34)).screen)
     table.quantize(128).save(Path(__file__).parents[1] / "docs/table.png", optimize=True)
     for folder in map(Path, sys.argv[1:]):

@@ -32,8 +32,9 @@ def spoken(text: str) -> str:
 
 
 def unspoken(text: str) -> str:
-    """`Queen of spades` becomes `Q♠`."""
-    for label, words in _SPOKEN.items():
-        if " of " in words:
-            text = re.sub(rf"\b{words}\b", label, text, flags=re.IGNORECASE)
-    return text
+    """`Queen of spades` becomes `Q♠`, and `ten of clubs` becomes `10♣`."""
+    numbers = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    ranks = {word: str(rank) for rank, word in enumerate(numbers, 2)} | {w: r for r, w in _RANK_WORDS.items()}
+    suits = {suit.plural: suit.symbol for suit in Suit}
+    pattern = rf"\b(\w+) of ({'|'.join(suits)})\b"
+    return re.sub(pattern, lambda found: ranks.get(found[1], found[1]) + suits[found[2]], text.casefold())

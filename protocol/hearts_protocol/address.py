@@ -12,10 +12,11 @@ SERVICE_TYPE = "_hearts._tcp.local."
 class Address(NamedTuple):
     host: str
     port: int = DEFAULT_PORT
+    tls: bool = False
 
     @classmethod
     def parse(cls, text: str) -> "Address":
-        """Read `HOST`, `HOST:PORT`, `:PORT`, `[IPV6]:PORT` or a bare IPv6 address. Raises ValueError."""
+        """Read `[tls://]HOST[:PORT]`, `:PORT`, `[IPV6]:PORT` or bare IPv6. Raises ValueError."""
         bare = text.strip().rpartition("://")[2].rstrip("/")
         if bare.count(":") > 1 and "[" not in bare:
             bare = f"[{bare}]"
@@ -25,12 +26,12 @@ class Address(NamedTuple):
         port = int(found[3] or DEFAULT_PORT)
         if not 1 <= port <= 65535:
             raise ValueError(f"A port is from 1 to 65535, not {port}.")
-        return cls(found[1] or found[2] or "127.0.0.1", port)
+        return cls(found[1] or found[2] or "127.0.0.1", port, text.strip().lower().startswith("tls://"))
 
     def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return "tls://" * self.tls + (f"[{self.host}]" if ":" in self.host else self.host) + f":{self.port}"
 
     @property
     def short(self) -> str:
         """The least that someone has to type."""
-        return self.host if self.port == DEFAULT_PORT else str(self)
+        return "tls://" * self.tls + self.host if self.port == DEFAULT_PORT else str(self)

@@ -4,7 +4,17 @@ from typing import Any, Literal, NewType
 
 from attrs import Factory, field, frozen
 
+from hearts_protocol.settings import Setting
+from hearts_protocol.values import Number
+
 VERSIONS = (1,)
+MAX_CLOCK = 24 * 60 * 60
+CLOCK = Setting(
+    "clock",
+    None,
+    Number(0, MAX_CLOCK, (0, 15, 30, 60, 120, 300), optional=True, unset="default"),
+    "Seconds for each turn before a bot moves for you. 0 is no clock.",
+)
 
 # Compared, never shown: the one kind of text that the codec leaves exactly as it came.
 Secret = NewType("Secret", str)
@@ -31,6 +41,7 @@ class Hello(Command):
     token: Secret | None = field(default=None, repr=False)
     password: Secret | None = field(default=None, repr=False)
     updates: Updates = "all"
+    look_only: bool = False
 
 
 @frozen
@@ -47,6 +58,7 @@ class Create(Command):
     autostart: bool = True
     private: bool = False
     latecomers: bool = False
+    clock: int | None = None
 
 
 @frozen
@@ -91,17 +103,35 @@ class Move(Command):
     choice: tuple[str, ...]
 
 
+@frozen
+class Ping(Command):
+    pass
+
+
+@frozen
+class History(Command):
+    page: int = 0
+
+
+@frozen
+class Replay(Command):
+    game: int
+    page: int = 0
+
+
+@frozen
+class Leaderboard(Command):
+    pass
+
+
+@frozen
+class Admin(Command):
+    secret: Secret = field(repr=False)
+    action: str
+    target: str = ""
+
+
 COMMANDS: tuple[type[Command], ...] = (
-    Info,
-    Hello,
-    List,
-    Create,
-    Join,
-    Watch,
-    Sit,
-    Say,
-    Leave,
-    Start,
-    Rematch,
-    Move,
+    *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
+    *(History, Replay, Leaderboard, Admin),
 )

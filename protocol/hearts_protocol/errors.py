@@ -13,6 +13,8 @@ class Code(StrEnum):
     NO_SUCH_BOT = auto()
     NO_SUCH_TABLE = auto()
     NO_SUCH_SEAT = auto()
+    NO_SUCH_GAME = auto()
+    NO_SUCH_PLAYER = auto()
     TABLE_EXISTS = auto()
     TABLE_FULL = auto()
     SEAT_TAKEN = auto()
@@ -23,14 +25,23 @@ class Code(StrEnum):
     STALE_PROMPT = auto()
     ILLEGAL_MOVE = auto()
     RATE_LIMITED = auto()
+    LIMIT_REACHED = auto()
     SERVER_FAULT = auto()
+    # From here on they are fatal: the server hangs up.
     UNSUPPORTED_VERSION = auto()
     BAD_PASSWORD = auto()
     LINE_TOO_LONG = auto()
     SUPERSEDED = auto()
+    TOO_MANY_GUESSES = auto()
+    TOO_MANY_CONNECTIONS = auto()
+    HANDSHAKE_TIMEOUT = auto()
+    TOO_SLOW = auto()
+    KICKED = auto()
+    BANNED = auto()
+    SERVER_STOPPING = auto()
 
 
-FATAL = frozenset({Code.UNSUPPORTED_VERSION, Code.BAD_PASSWORD, Code.LINE_TOO_LONG, Code.SUPERSEDED})
+FATAL = frozenset(list(Code)[list(Code).index(Code.UNSUPPORTED_VERSION) :])
 
 
 class Failure(Exception):

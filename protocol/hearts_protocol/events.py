@@ -32,6 +32,16 @@ class Returned:
 
 
 @frozen
+class StoodIn:
+    seat: int
+
+
+@frozen
+class TimedOut:
+    seat: int
+
+
+@frozen
 class RematchAsked:
     seat: int
 
@@ -104,6 +114,8 @@ Event = (
     | Unseated
     | Dropped
     | Returned
+    | StoodIn
+    | TimedOut
     | RematchAsked
     | Dealt
     | Passed

@@ -234,7 +234,7 @@ def _take_trick(game: Game, trick: Trick) -> Step:
         return evolve(game, phase=Phase.BURYING, hands=hands), (taken, events.KittyTaken(winner))
     if game.hands[winner]:
         return game, (taken,)
-    if rules.moon == "choose" and (shooter := scoring.moon_shooter(rules, _piles(game))) is not None:
+    if rules.moon == "choose" and (shooter := scoring.moon_shooter(rules, piles(game))) is not None:
         return evolve(game, phase=Phase.MOON, turn=(shooter,)), (taken,)
     game, scored = _score(game, rules.moon)
     return game, (taken, *scored)
@@ -245,7 +245,7 @@ def _bury(game: Game, seat: int, cards: Cards) -> Step:
     return evolve(game, phase=Phase.PLAYING, hands=hands, buried=cards), (events.Buried(seat),)
 
 
-def _piles(game: Game) -> list[Cards]:
+def piles(game: Game) -> list[Cards]:
     """The cards that each seat has taken, buried ones included."""
     piles = [game.buried if seat == game.kitty_winner else () for seat in range(game.rules.players)]
     for trick in game.tricks:
@@ -255,7 +255,7 @@ def _piles(game: Game) -> list[Cards]:
 
 
 def _score(game: Game, moon: str) -> Step:
-    line = scoring.score_hand(game.rules, game.sheet, _piles(game), moon)
+    line = scoring.score_hand(game.rules, game.sheet, piles(game), moon)
     sheet = (*game.sheet, line)
     winners = scoring.winners_of(game.rules, sheet)
     game = evolve(game, phase=Phase.OVER if winners else Phase.SCORED, turn=(), sheet=sheet, winners=winners)

@@ -1,5 +1,7 @@
 """What a server sends. A message's `type` on the wire is its class name in snake case."""
 
+from typing import Any
+
 from attrs import Factory, field, frozen
 
 from hearts_protocol.cards import read_card
@@ -7,6 +9,7 @@ from hearts_protocol.commands import VERSIONS, CommandId, Secret
 from hearts_protocol.errors import FATAL, Code, Refusal
 from hearts_protocol.events import Events
 from hearts_protocol.rules import Rules
+from hearts_protocol.rules.scoring import BySeat
 from hearts_protocol.view import Occupants, View
 
 
@@ -95,6 +98,7 @@ class Setup:
     code: str | None = None
     latecomers: bool = False
     watchers: int = 0
+    clock: int = 0
 
 
 @frozen
@@ -121,4 +125,57 @@ class Left:
     reason: str
 
 
-Message = Info | Welcome | Ok | Error | Tables | Update | Chat | Left
+@frozen
+class PastGame:
+    game: int
+    table: str
+    started: str
+    rules: Rules
+    players: tuple[str, ...]
+    hands: int
+    totals: BySeat
+    winners: BySeat  # none if it is still going on, or was abandoned
+
+
+@frozen
+class Games:
+    games: tuple[PastGame, ...]
+    page: int
+    more: bool
+
+
+@frozen
+class Record:
+    game: int
+    lines: tuple[dict[str, Any], ...]
+    page: int
+    more: bool
+
+
+@frozen
+class Standing:
+    name: str
+    kind: str
+    games: int
+    wins: int
+    hands: int
+    points: int
+    queens: int
+    moons: int
+    rating: int | None
+
+
+@frozen
+class Standings:
+    leaders: tuple[Standing, ...]
+    you: Standing | None
+
+
+@frozen
+class Report:
+    """The answer to `admin`."""
+
+    report: dict[str, Any]
+
+
+Message = Info | Welcome | Ok | Error | Tables | Update | Chat | Left | Games | Record | Standings | Report

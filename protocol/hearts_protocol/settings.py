@@ -36,6 +36,10 @@ class Setting:
         except ValueError as error:
             raise invalid(f"{self.name} {error}", "bad_value") from None
 
+    def read(self, value: object) -> Any:
+        """A value from a file that a person wrote, where `"50"` means 50."""
+        return self.parse(value) if isinstance(value, str) else self.check(value)
+
 
 Settings = Mapping[str, Setting]
 

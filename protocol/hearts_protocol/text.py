@@ -55,10 +55,9 @@ def find_keyword(text: str, known: Iterable[str]) -> str | None:
 
 def suggest(text: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else all of them."""
-    words = list(known)
-    wanted = keyword(text[:_QUOTED])
+    words, wanted = {keyword(word): word for word in known}, keyword(text[:_QUOTED])
     nearest = difflib.get_close_matches(wanted, words, n=1) or [w for w in words if wanted and wanted in w]
-    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from {listed(words, 'or')}."
+    return f"Did you mean {words[nearest[0]]}?" if nearest else f"Choose from {listed(words.values(), 'or')}."
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:

@@ -6,6 +6,7 @@ the setting's name.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -88,6 +89,7 @@ class Number:
     high: int
     usual: tuple[int, ...] = ()
     optional: bool = False
+    unset: str = "none"  # the word for None
 
     @property
     def stops(self) -> Sequence[int | None]:
@@ -95,7 +97,9 @@ class Number:
 
     @property
     def expected(self) -> str:
-        return f"a whole number from {self.low:,} to {self.high:,}" + (", or none" if self.optional else "")
+        return f"a whole number from {self.low:,} to {self.high:,}" + (
+            f", or {self.unset}" if self.optional else ""
+        )
 
     def check(self, value: object) -> int | None:
         if value is None and self.optional:
@@ -105,15 +109,17 @@ class Number:
         return value
 
     def parse(self, text: str) -> int | None:
-        if keyword(text) in ("none", "null", "off") and (self.optional or self.low <= 0 <= self.high):
-            return None if self.optional else 0
+        if self.optional and keyword(text) in (self.unset, "null"):
+            return None
+        if keyword(text) in ("none", "off") and (self.optional or self.low <= 0 <= self.high):
+            return 0 if self.low <= 0 <= self.high else None
         digits = text.strip().replace("−", "-").replace("–", "-")
         if not re.fullmatch(r"[-+]?(\d{1,18}|\d{1,3}(,\d{3}){1,5})", digits):
             raise _wrong(self, text)
         return self.check(int(digits.replace(",", "")))
 
     def show(self, value: int | None) -> str:
-        return "none" if value is None else str(value)
+        return self.unset if value is None else str(value)
 
 
 @frozen
@@ -146,6 +152,7 @@ class CardList:
 @frozen
 class Text:
     limit: int
+    secret: bool = False  # never echoed, and kept exactly as it is
     stops = ()
 
     @property
@@ -154,11 +161,11 @@ class Text:
 
     def check(self, value: object) -> str:
         if not isinstance(value, str) or len(value) > self.limit:
-            raise _wrong(self, value)
-        return printable(value)
+            raise ValueError(f"must be {self.expected}, in quotes.") if self.secret else _wrong(self, value)
+        return value if self.secret else unicodedata.normalize("NFC", printable(value))
 
     def parse(self, text: str) -> str:
-        return self.check(text.strip())
+        return self.check(text if self.secret else text.strip())
 
     def show(self, value: str) -> str:
         return value

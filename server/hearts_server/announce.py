@@ -13,7 +13,7 @@ from hearts_protocol.address import SERVICE_TYPE
 log = logging.getLogger(__name__)
 
 
-async def announce(hosts: Sequence[str], port: int) -> None:
+async def announce(hosts: Sequence[str], port: int, tls: bool) -> None:
     """Announce these addresses, on their own interfaces, until cancelled. Failure is only logged."""
     label = f"hearts-{secrets.token_hex(4)}"
     async with trio.open_nursery() as nursery:
@@ -30,13 +30,16 @@ async def announce(hosts: Sequence[str], port: int) -> None:
                     port,
                     server=f"{name}.local.",
                     parsed_addresses=own,
+                    properties={"tls": str(int(tls))},
                 )
                 nursery.start_soon(_respond, service, own, version)
 
 
 async def _respond(service: ServiceInfo, interfaces: Sequence[str], version: IPVersion) -> None:
     try:
-        responder = Zeroconf(interfaces, ip_version=version, use_asyncio=False)
+        responder = await trio.to_thread.run_sync(
+            lambda: Zeroconf(interfaces, ip_version=version, use_asyncio=False)
+        )
         try:
             await trio.to_thread.run_sync(
                 lambda: responder.register_service(service, cooperating_responders=True)

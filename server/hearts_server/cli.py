@@ -1,50 +1,100 @@
-"""The server's commands. The `hearts` program mounts them, and supplies the house bots as click's `obj`."""
+"""`hearts serve`. The `hearts` program mounts it, and supplies the house bots as click's `obj`."""
 
+import functools
 import logging
 import signal
 import socket
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
 
 import click
 
-from hearts_protocol.address import DEFAULT_PORT, Address
-from hearts_server.config import Config
-from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen
+from hearts_protocol.address import Address
+from hearts_protocol.values import Flag, Number
+from hearts_server.config import SETTINGS, Config
+from hearts_server.configure import configure, data_folder, tls_context
+from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen, own_address
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
-port_option = click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=DEFAULT_PORT,
-    show_default=True,
-    help="0 picks a free one.",
-)
+log = logging.getLogger(__name__)
+
+
+def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --config and a flag for each named setting. They reach the command as one `config` argument."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option(
+            "--config",
+            "file",
+            type=Path,
+            envvar="HEARTS_CONFIG",
+            metavar="FILE",
+            help="A TOML file of settings.",
+        )
+        @functools.wraps(command)
+        def with_config(*args: Any, file: Path | None, **rest: Any) -> None:
+            house: Mapping[str, tuple[str, ...]] = click.get_current_context().obj
+            typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
+            command(*args, config=configure(house, file, typed), **rest)
+
+        for name in reversed(names):
+            setting, flag = SETTINGS[name], "--" + name.replace("_", "-")
+            help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
+            if isinstance(setting.values, Flag):
+                shape: dict[str, Any] = {"default": None}
+                flag += f"/--no{flag[1:]}"
+            else:
+                shape = {"metavar": "N" if isinstance(setting.values, Number) else "TEXT"}
+            click.option(flag, name, envvar=f"HEARTS_{name.upper()}", help=help, **shape)(with_config)
+        return with_config
+
+    return decorate
 
 
 @click.command()
-@click.option("--bind", metavar="ADDR", help=f"The address to listen on.  [default: {LOOPBACK}]")
-@click.option(
-    "--lan", is_flag=True, help="Listen on every address of this machine, and announce the server to the LAN."
-)
-@port_option
-@click.pass_obj
-def serve(house: Mapping[str, tuple[str, ...]], bind: str | None, lan: bool, port: int) -> None:
-    """Run a dedicated server."""
+@config_options(*SETTINGS)
+def serve(config: Config) -> None:
+    """Run a dedicated server.
+
+    Each flag is also a key in the config file (max_tables) and a variable (HEARTS_MAX_TABLES). A flag
+    overrides a variable, and a variable the file.
+    """
     import trio
 
+    from hearts_server.admin import leave_key
     from hearts_server.server import Server
+    from hearts_server.store.store import Store
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
-    listening = listen(bind or (EVERY_INTERFACE if lan else LOOPBACK), port)
-    server = Server(Config(house=house, name=socket.gethostname()))
+    _allow_many_sockets()
+    tls, folder = tls_context(config), data_folder(config)
+    host = config.bind or (EVERY_INTERFACE if config.lan else LOOPBACK)
 
-    async def until_signalled() -> None:
+    async def until_signalled(server: Server, listening: socket.socket) -> None:
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(server.run, listening, lan_addresses(listening) if lan else ())
+                nursery.start_soon(server.run, listening, lan_addresses(listening) if config.lan else ())
                 click.echo(f"listening on {Address(*listening.getsockname()[:2])}")
                 await anext(signals)
-                nursery.cancel_scope.cancel()
+                log.info("stopping")
+                server.stop()
 
-    trio.run(until_signalled)
+    with listen(host, config.port) as listening, closing(Store(folder, config.durability == "full")) as store:
+        server = Server(config, store, tls)
+        log.info("games are kept in %s; tables restored: %d", folder, len(server.club.lobby.tables))
+        with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.club.operator_secret):
+            trio.run(until_signalled, server, listening)
+
+
+def _allow_many_sockets() -> None:
+    """The usual soft limit of 1,024 open files would be reached long before `max_connections`."""
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):
+            hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -6,37 +6,43 @@ from contextlib import suppress
 
 import trio
 
-from hearts_protocol.codec import decode_command
+from hearts_protocol.codec import decode_command, encode
 from hearts_protocol.commands import Command
-from hearts_protocol.errors import Refusal
-from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.framing import LineSplitter
 from hearts_protocol.messages import Error
+from hearts_server.config import Config
 
-MAX_UNSENT = 4 * 1024 * 1024
 _FAREWELL_SECONDS = 2
+_BREATHER_SECONDS = 0.05
 _READ_SIZE = 4096  # Small, so that one busy client soon gives way to the others.
+_TOO_SLOW = encode(Error.of(Refusal(Code.TOO_SLOW, "You are not reading what you are sent.")))
 
 log = logging.getLogger(__name__)
 
+# Takes a line's command, and says whether the client is over its rate.
+Listener = Callable[[Command | Error], bool]
+
 
 class Connection:
-    def __init__(self, stream: trio.abc.HalfCloseableStream, address: str) -> None:
+    def __init__(self, stream: trio.abc.Stream, address: str, config: Config) -> None:
         self._stream = stream
         self._address = address
+        self._config = config
         self._unsent = bytearray()
         self._wake_writer = trio.Event()
         self._closing = False
         self._scope = trio.CancelScope()
 
-    def send(self, line: bytes) -> None:
+    def send(self, lines: bytes) -> None:
         if self._closing:
             return
-        if len(self._unsent) + len(line) > MAX_UNSENT:
-            log.warning("%s dropped: it is not reading", self._address)
-            self._closing = True
-            self._scope.cancel()
+        if self._unsent and len(self._unsent) + len(lines) > self._config.max_unsent:
+            log.warning("%s turned away: max_unsent", self._address)
+            self._unsent[:] = _TOO_SLOW
+            self.hang_up()
             return
-        self._unsent += line
+        self._unsent += lines
         self._wake_writer.set()
 
     def hang_up(self) -> None:
@@ -45,24 +51,29 @@ class Connection:
         self._wake_writer.set()
         self._scope.deadline = min(self._scope.deadline, trio.current_time() + _FAREWELL_SECONDS)
 
-    async def run(self, heard: Callable[[Command | Error], None]) -> None:
+    async def run(self, heard: Listener, ended: Callable[[], None]) -> None:
         """Pass on each line until either side ends the connection. The caller closes the stream."""
         with self._scope:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._write)
                 await self._read(heard)
-                self.hang_up()
+                ended()
 
-    async def _read(self, heard: Callable[[Command | Error], None]) -> None:
-        lines = LineSplitter(MAX_CLIENT_LINE)
-        with suppress(trio.BrokenResourceError):
+    async def _read(self, heard: Listener) -> None:
+        lines = LineSplitter(self._config.max_line)
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
             while data := await self._stream.receive_some(_READ_SIZE):
                 # Closing with input unread would reset the connection and lose our last message.
                 if self._closing:
+                    await trio.sleep(0.002)
                     continue
                 try:
+                    flooding = not data.strip()
                     for line in lines.feed(data):
-                        heard(decode_command(line))
+                        if heard(decode_command(line)):
+                            await trio.sleep(_BREATHER_SECONDS)
+                    if flooding:  # Blank lines are no commands, so no rate limit sees them.
+                        await trio.sleep(_BREATHER_SECONDS)
                 except Refusal as refusal:
                     heard(Error.of(refusal))
 
@@ -75,6 +86,7 @@ class Connection:
                 else:
                     self._wake_writer = trio.Event()
                     await self._wake_writer.wait()
-            await self._stream.send_eof()
+            if isinstance(self._stream, trio.abc.HalfCloseableStream):
+                await self._stream.send_eof()
         except trio.BrokenResourceError:
             self._scope.cancel()

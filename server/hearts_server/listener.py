@@ -3,14 +3,23 @@
 import errno
 import ipaddress
 import socket
+from collections.abc import Callable
 
 import ifaddr
 
+from hearts_protocol.address import Address
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import quote
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = "*"
+_KEEPALIVE = {
+    "TCP_KEEPIDLE": 15,
+    "TCP_KEEPALIVE": 15,
+    "TCP_KEEPINTVL": 5,
+    "TCP_KEEPCNT": 3,
+    "TCP_USER_TIMEOUT": 30_000,
+}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,6 +43,23 @@ def listen(host: str, port: int) -> socket.socket:
             errno.EACCES: f"Port {port} needs special rights. Try a --port above 1023.",
         }
         raise Failure(problems.get(error.errno, f"Cannot listen on port {port}: {error}")) from None
+
+
+def own_address(listening: socket.socket) -> Address:
+    """Where this machine reaches the socket."""
+    host, port = listening.getsockname()[:2]
+    if not ipaddress.ip_address(host).is_unspecified:
+        return Address(host, port)
+    only_ipv6 = ":" in host and listening.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY)
+    return Address("::1" if only_ipv6 else LOOPBACK, port)
+
+
+def notice_dead_peers(set_option: Callable[[int, int, int], None]) -> None:
+    """Have the kernel give up on a peer in about 30 seconds. Its probes ask nothing of the client program."""
+    set_option(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEPALIVE.items():
+        if hasattr(socket, name):  # Each system has only some of them.
+            set_option(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
 def lan_addresses(listening: socket.socket) -> list[str]:

@@ -1,108 +1,136 @@
-"""The Trio shell: it brings lines and house bots' choices to the core, and carries out its effects."""
+"""The Trio shell: it brings lines, time and house bots' choices to the core, and carries out its effects."""
 
 import logging
-import math
 import socket
+import ssl
 import time
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from random import Random, SystemRandom
 
 import trio
 
-from hearts_protocol.address import Address
 from hearts_protocol.codec import encode
 from hearts_protocol.commands import Command
 from hearts_protocol.messages import Error
 from hearts_server.config import Config
 from hearts_server.connection import Connection
 from hearts_server.core.club import Club
-from hearts_server.core.effects import AskHouse, HangUp, Send
+from hearts_server.core.effects import AskHouse, HangUp
 from hearts_server.core.players import Link
 from hearts_server.house import HouseBot
+from hearts_server.listener import notice_dead_peers
+from hearts_server.store.store import Store
 
 log = logging.getLogger(__name__)
 
 
 class Server:
-    def __init__(self, config: Config, chance: Random | None = None) -> None:
-        self._club = Club(config, chance or SystemRandom(), time.monotonic)
-        self._alarm = trio.CancelScope()
-        self._alarm_at = math.inf
+    def __init__(
+        self, config: Config, store: Store, tls: ssl.SSLContext | None = None, chance: Random | None = None
+    ) -> None:
+        self.config = config
+        self.club = Club(config, store, chance or SystemRandom(), time.monotonic, time.time)
+        self._tls = tls
         self._connections: dict[Link, Connection] = {}
         self._house = {
-            name: HouseBot(name, run, self._club.still_wanted, self._house_moved)
-            for name, run in config.house.items()
+            name: HouseBot(name, command, self.club.still_wanted, self._house_moved)
+            for name, command in config.house.items()
         }
+        self._stirred = trio.Event()
+        self._finished_sending: list[Connection] = []
+        self._stopping = False
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._stirred.set()
 
     async def run(self, listening: socket.socket, announced: Sequence[str] = ()) -> None:
-        """Serve until cancelled, then close the socket and every connection.
+        """Serve until `stop`, then tell the clients and close everything but the store.
 
-        The `announced` addresses are made known to the LAN.
+        The `announced` addresses are made known to the LAN. Raises `StoreFailure`, in a group, if the store
+        cannot be written to; nothing that was not saved has then been sent.
         """
         listener = trio.SocketListener(trio.socket.from_stdlib_socket(listening))
-        async with trio.open_nursery() as nursery:
+        async with trio.open_nursery() as clients, trio.open_nursery() as staff:
             for bot in self._house.values():
-                nursery.start_soon(bot.run)
-            nursery.start_soon(self._keep_time)
+                staff.start_soon(bot.run)
             if announced:
-                from hearts_server.announce import (
-                    announce,  # Slow to import, and solo play has no use for it.
-                )
+                from hearts_server.announce import announce  # Slow to import, and solo play never needs it.
 
-                nursery.start_soon(announce, announced, listener.socket.getsockname()[1])
-            await trio.serve_listeners(self._accept, [listener])
+                staff.start_soon(announce, announced, listener.socket.getsockname()[1], self._tls is not None)
+            staff.start_soon(partial(trio.serve_listeners, self._accept, [listener], handler_nursery=clients))
+            await self.keep_up()
+            staff.cancel_scope.cancel()
 
-    async def _keep_time(self) -> None:
-        while True:
-            self._alarm_at = self._club.next_tick
-            with trio.CancelScope() as self._alarm:
-                await trio.sleep(max(0, self._alarm_at - time.monotonic()))
-            self._club.tick()
+    async def keep_up(self) -> None:
+        """Everything that came in since the last round shares one commit, and one send to each client."""
+        while not self._stopping:
+            self._stirred = trio.Event()
+            self.club.tick()
             self._carry_out()
+            with trio.move_on_after(max(0, self.club.next_tick - time.monotonic())):
+                await self._stirred.wait()
+        self.club.stop()
+        self._carry_out()
 
     async def _accept(self, stream: trio.SocketStream) -> None:
         try:
-            address = Address(*stream.socket.getpeername()[:2])
+            address = stream.socket.getpeername()[0].removeprefix("::ffff:")
+            notice_dead_peers(stream.setsockopt)
         except OSError:  # It has already gone.
             return
-        await self.serve_stream(stream, address.host)
+        secured = (
+            trio.SSLStream(stream, self._tls, server_side=True, https_compatible=True) if self._tls else None
+        )
+        if not self._stopping:
+            await self.serve_stream(secured or stream, address)
 
-    async def serve_stream(self, stream: trio.abc.HalfCloseableStream, address: str) -> None:
-        link = Link(address)
-        connection = self._connections[link] = Connection(stream, address)
+    async def serve_stream(self, stream: trio.abc.Stream, address: str) -> None:
+        link = self.club.connected(address)
+        connection = self._connections[link] = Connection(stream, address, self.config)
+        self._stirred.set()
 
-        def heard(command: Command | Error) -> None:
-            self._club.received(link, command)
-            self._carry_out()
+        def heard(command: Command | Error) -> bool:
+            self.club.received(link, command)
+            self._stirred.set()
+            return link.over_rate
+
+        def ended() -> None:
+            self._finished_sending.append(connection)
+            self._stirred.set()
 
         try:
-            await connection.run(heard)
+            await connection.run(heard, ended)
         except Exception:  # Left to rise, it would end every other connection too.
             log.exception("fault in the connection from %s", address)
         finally:
             del self._connections[link]
-            self._club.disconnected(link)
-            self._carry_out()
+            self.club.disconnected(link)
+            self._stirred.set()
 
     def _house_moved(self, ask: AskHouse, choice: Sequence[str]) -> None:
-        self._club.house_moved(ask, choice)
-        self._carry_out()
+        self.club.house_moved(ask, choice)
+        self._stirred.set()
 
     def _carry_out(self) -> None:
-        if self._club.next_tick < self._alarm_at:
-            self._alarm.cancel()
-        for effect in self._club.take_effects():
+        lines: defaultdict[Connection, list[bytes]] = defaultdict(list)
+        closing, self._finished_sending = self._finished_sending, []
+        for effect in self.club.take_effects():
             if isinstance(effect, AskHouse):
                 self._house[effect.bot].ask(effect)
+            elif (connection := self._connections.get(effect.link)) is None:
+                continue
             elif isinstance(effect, HangUp):
-                self._connections[effect.link].hang_up()
+                closing.append(connection)
             else:
-                self._send(effect)
-
-    def _send(self, effect: Send) -> None:
-        connection = self._connections[effect.link]
-        try:
-            connection.send(encode(effect.message))
-        except Exception:
-            log.exception("fault in a message to %s", effect.link.address)
+                try:
+                    lines[connection].append(encode(effect.message))
+                except Exception:
+                    log.exception("fault in a message to %s", effect.link.address)
+                    closing.append(connection)
+        for connection, own in lines.items():
+            connection.send(b"".join(own))
+        for connection in closing:
             connection.hang_up()

@@ -8,15 +8,17 @@ from hearts_client.bots.random import RandomBot
 from hearts_protocol import game as engine
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.game import Game, Phase
+from hearts_protocol.messages import Prompt
 from hearts_protocol.rules import PRESETS, Rules, resolve_rules
 from hearts_protocol.view import project
-from hearts_server.core.prompts import open_prompt
 from tests.support.positions import HEARTS, play, position, random_options
 
 
 def choice(game, bot=None):
     seat = game.turn[0]
-    return " ".join((bot or CasualBot()).answer(project(game, seat, ()), open_prompt(game, 1, seat)))
+    asked = engine.decision(game, seat)
+    prompt = Prompt(1, asked.kind, asked.count, asked.options)
+    return " ".join((bot or CasualBot()).answer(project(game, seat, ()), prompt))
 
 
 def play_hand(rules, bots, chance):

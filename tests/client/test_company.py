@@ -59,7 +59,7 @@ def test_chat_reaches_the_table_and_can_be_muted_for_one_or_all():
     bo = next(iter(me.venue.clients.values()))
     me.type(ENTER)
     assert bo.last("chat") == {"type": "chat", "name": "Ada", "text": "on my way", "table": "kitchen"}
-    for mute, unmute in ((("c", "/mute bo", ENTER), ("c", "/mute Bo", ENTER)), (("m",), ("m",))):
+    for mute, unmute in ((("c", "/mute bo", ENTER), ("c", "/unmute Bo", ENTER)), (("m",), ("m",))):
         me.type(*mute)
         bo.say("say", text="hush")
         assert "hush" not in me.text
@@ -118,3 +118,26 @@ def test_a_solo_game_that_the_server_closes_says_so(monkeypatch):
     monkeypatch.setattr(Table, "move", lambda *_: 1 / 0)
     with pytest.raises(Failure, match="closed kitchen: fault"):
         me.answer()
+
+
+def test_a_half_typed_remark_does_not_follow_you_to_the_lobby():
+    venue = Venue()
+    (bo,) = venue.table(1)
+    me = visitor(venue, table="kitchen", watch=True)
+    me.type("c", "just between us")
+    bo.say("leave")
+    me.wait(0)
+    me.type(ENTER)
+    assert me.client.heard("chat") == []
+
+
+def test_a_lost_connection_is_shown_and_the_move_made_meanwhile_is_kept():
+    me = scenes.chatting()
+    me.type(ESC)
+    me.session.lost("The connection was lost.")
+    me.venue.restart()
+    assert "Reconnecting" in me.text
+    cards = me.view.hand[:3]
+    me.type(*cards, ENTER)
+    me.reconnect()
+    assert (me.view.passed, "Reconnecting" in me.text) == (cards, False)

@@ -9,8 +9,9 @@ from hearts_client.seating import Seating
 from hearts_client.session.session import Session
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.rules import OPTIONS, Rules
+from hearts_server.core import table
 from tests.support.club import Venue
-from tests.support.positions import random_options
+from tests.support.positions import random_options, rigged_deal
 
 
 class Teletype:
@@ -55,12 +56,13 @@ def test_a_whole_game_is_played_in_words(seed):
     assert "Hand 1: Ada" in me.type("scores")
 
 
-def test_cards_are_read_as_they_are_typed_or_spoken():
-    me = Teletype(Venue(1))
+def test_cards_are_read_as_they_are_typed_or_spoken(monkeypatch):
+    monkeypatch.setattr(table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, "8D 9D TD"))
+    me = Teletype(Venue())
     assert "Your hand: clubs" in me.type("join", "start")
-    assert "You do not hold the 2 of clubs." in me.type("2c 3c 4c")
+    assert "You do not hold the queen of spades." in me.type("qs 3c 4c")
     assert "Type 3 different cards" in me.type("8♦")
-    assert "passed you" in me.type("pass Eight of diamonds, 9d, 10D".replace("Eight", "8"))
+    assert "passed you" in me.type("pass Eight of diamonds, 9d, 10D")
 
 
 def test_a_card_typed_early_by_a_person_is_refused_and_one_from_a_script_waits():

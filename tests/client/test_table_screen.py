@@ -1,6 +1,7 @@
 import pytest
 
 from hearts_client.session.pacing import Stage
+from hearts_protocol.tricks import open_trick
 from tests.support import scenes
 from tests.support.club import Venue
 from tests.support.terminal import ENTER, ESC, LEFT, RIGHT, solo, visitor
@@ -144,9 +145,8 @@ def test_a_small_window_says_so_and_a_resize_is_followed():
 
 @pytest.mark.parametrize(("speed", "seconds"), [("slow", 0.96), ("normal", 0.6), ("fast", 0.3)])
 def test_the_others_cards_arrive_one_at_a_time_at_the_chosen_speed(speed, seconds):
-    terminal = at_a_free_choice(speed=speed)
-    terminal.answer()
-    terminal.wait_until(lambda: terminal.view.tricks[-1].winner is None and terminal.view.turn != (0,))
+    terminal = solo(speed=speed)
+    terminal.play_until(lambda: open_trick(terminal.view.tricks) and terminal.view.turn != (0,))
     before = terminal.view.tricks
     terminal.wait(seconds - 0.01)
     assert terminal.view.tricks == before
@@ -228,3 +228,47 @@ def test_the_keys_at_the_foot_can_be_clicked():
     terminal = solo()
     terminal.click("s scores")
     assert "Score sheet" in terminal.text
+
+
+def test_a_double_click_plays_one_card():
+    terminal = at_a_free_choice(speed="instant")
+    before, (x, y) = len(my_plays(terminal)), terminal.find(terminal.picker.prompt.options[0].label)
+    for _ in range(6):
+        assert terminal.text
+        terminal.type(f"\x1b[<0;{x + 1};{y + 1}M")
+        terminal.wait(0.15)
+    assert len(my_plays(terminal)) == before + 1
+
+
+@pytest.mark.parametrize("typo", ["9x", "11c", "1s"])
+def test_a_mistyped_card_plays_nothing_and_enter_keeps_the_reason(typo):
+    terminal = at_a_free_choice()
+    before = my_plays(terminal)
+    terminal.type(RIGHT, typo, ENTER)
+    assert my_plays(terminal) == before
+    assert "not a card" in terminal.text or typo == "11c"
+
+
+def test_a_window_that_is_too_small_still_asks_before_quitting():
+    terminal = solo(size=(60, 20))
+    terminal.type("\x03")
+    assert ("Ctrl-C again" in " ".join(terminal.text.split()), terminal.session.finished) == (True, False)
+
+
+def test_the_turn_clock_counts_down_and_a_timeout_is_told():
+    venue = Venue(turn_seconds=65)
+    venue.enter("Bo").say("create", table="k", bots=["casual"] * 2)
+    me = visitor(venue, table="k")
+    assert " 1:05 " in me.text
+    me.wait(me.session.next_tick)
+    assert " 1:04 " in me.text
+    me.wait(64)
+    assert "You are out of time, so a bot moves." in [line.text for line in me.session.journal.lines]
+    assert len(me.view.passed) == 3
+
+
+def test_a_solo_game_can_be_given_up_for_a_new_one():
+    terminal = solo()
+    hand = terminal.view.hand
+    terminal.type("n", "y")
+    assert terminal.view.hand != hand

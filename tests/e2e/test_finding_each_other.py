@@ -18,9 +18,11 @@ def test_join_with_no_address_goes_straight_to_the_one_host(lan, net):
             host.wait_for("Bo")
 
 
-def test_several_servers_are_listed_and_one_that_was_not_asked_to_announce_is_not(lan, processes):
+def test_several_servers_are_listed_and_one_that_was_not_asked_to_announce_is_not(lan, processes, tmp_path):
     for number, how in ((1, ["--lan"]), (2, ["--lan"]), (3, ["--bind", "10.9.8.3"])):
-        processes.start(*lan.machine(f"10.9.8.{number}"), *HEARTS, "serve", *how).stdout.readline()
+        processes.start(
+            *lan.machine(f"10.9.8.{number}"), *HEARTS, "serve", "--data", tmp_path / str(number), *how
+        ).stdout.readline()
     guest = processes.start(*lan.machine("10.9.8.9"), *HEARTS, "join", stdin=-1)
     said, listed = guest.communicate("2\n", PATIENCE)
     assert [f"at 10.9.8.{number}" in listed for number in (1, 2, 3)] == [True, True, False]
@@ -28,7 +30,8 @@ def test_several_servers_are_listed_and_one_that_was_not_asked_to_announce_is_no
 
 
 def test_finding_nothing_says_how_to_connect_and_what_may_be_blocked(lan, processes):
-    impatient = "from hearts_client import cli, discovery; discovery.PATIENCE_SECONDS = 0.2; cli.main()"
+    impatient = "from hearts_client import cli; from hearts_client.network import discovery; "
+    impatient += "discovery.PATIENCE_SECONDS = 0.2; cli.main()"
     guest = processes.start(*lan.machine("10.9.8.1"), sys.executable, "-c", impatient, "join")
     said = guest.communicate(timeout=PATIENCE)[1]
     assert guest.returncode == 1

@@ -51,8 +51,9 @@ def test_a_host_a_guest_and_a_bot_meet_at_the_hosts_table(processes):
                 pty.wait_for("Choose 3 cards")
             host.child.kill(signal.SIGTERM)
             assert (host.finish(), host.restored) == (143, True)
-            assert (guest.finish(), guest.restored) == (1, True)
-            assert b"hearts: The connection to" in guest.output
+            guest.wait_for("Reconnecting… The server is stopping")
+            guest.type("\x03")
+            assert (guest.finish(), guest.restored) == (0, True)
 
 
 def test_a_server_stops_cleanly_when_told_to(processes):
@@ -62,6 +63,7 @@ def test_a_server_stops_cleanly_when_told_to(processes):
     while line.hear("update")["view"]["turn"] != [0]:
         pass
     server.terminate()
+    assert line.hear("error")["code"] == "server_stopping"
+    line.close()
     assert server.wait(PATIENCE) == 0
     assert "Traceback" not in server.stderr.read()
-    line.close()

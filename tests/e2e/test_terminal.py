@@ -45,8 +45,8 @@ def test_a_pipe_gets_the_plain_client_and_a_name_is_remembered():
     assert (done.returncode, "Seat 1: Zoe (you)" in done.stdout, "\x1b" in done.stdout) == (0, True, False)
 
 
-def test_solo_play_never_loads_the_lan_machinery():
-    done = hearts(input="", env={"PYTHONPROFILEIMPORTTIME": "1", "HOME": "/dev/null"})
+def test_solo_play_never_loads_the_lan_machinery(tmp_path):
+    done = hearts(input="", env={"PYTHONPROFILEIMPORTTIME": "1", "HOME": str(tmp_path)})
     assert (done.returncode, "trio" in done.stderr, "zeroconf" in done.stderr) == (0, True, False)
 
 

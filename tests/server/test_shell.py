@@ -13,6 +13,7 @@ from hearts_server import connection, house, server
 from hearts_server.config import Config
 from hearts_server.house import HouseBot
 from hearts_server.server import Server
+from hearts_server.store.store import Store
 from tests.support.club import HOUSE, Venue
 
 
@@ -49,8 +50,12 @@ class Wire:
 
 
 @pytest.fixture
-def shell():
-    return Server(Config(house=HOUSE), Random(0))
+def shell(nursery, tmp_path):
+    made = Server(
+        Config(house=HOUSE, max_unsent=50_000, commands_per_second=1000), Store(tmp_path), chance=Random(0)
+    )
+    nursery.start_soon(made.keep_up)
+    return made
 
 
 async def test_bad_lines_get_one_error_each_and_the_connection_goes_on(nursery, shell):
@@ -74,8 +79,9 @@ async def test_a_client_that_has_finished_sending_still_gets_its_answers(nursery
     assert (await wire.hear())["type"] == "info"
 
 
-async def test_a_seat_that_never_reads_holds_up_nobody_and_is_dropped_in_the_end(nursery, shell, monkeypatch):
-    monkeypatch.setattr(connection, "MAX_UNSENT", 50_000)
+async def test_a_seat_that_never_reads_holds_up_nobody_and_is_dropped_in_the_end(
+    nursery, shell, caplog, autojump_clock
+):
     deaf, ada = Wire(nursery, shell, trio.testing.lockstep_stream_pair), Wire(nursery, shell)
     await deaf.say("hello", versions=[1])
     await deaf.say("create", table="k")
@@ -83,13 +89,14 @@ async def test_a_seat_that_never_reads_holds_up_nobody_and_is_dropped_in_the_end
     await ada.say("hello", versions=[1])
     await ada.hear()
     visits = 0
-    while not deaf.served.is_set():
+    while "max_unsent" not in caplog.text:
         for command, reply in (("join", "update"), ("leave", "left")):
             await ada.say(command, table="k")
             while (await ada.hear())["type"] != reply:
                 pass
         visits += 1
     assert 10 < visits < 100
+    await deaf.served.wait()
 
 
 async def test_a_fault_in_one_connection_touches_no_other(nursery, shell, monkeypatch, caplog):
@@ -177,6 +184,6 @@ async def test_so_has_one_that_cannot_be_started(nursery):
 
 def test_real_deals_come_from_the_operating_system(monkeypatch):
     drawn = []
-    monkeypatch.setattr(server, "Club", lambda config, chance, *_: drawn.append(type(chance).__name__))
-    Server(Config(house={}))
+    monkeypatch.setattr(server, "Club", lambda config, store, chance, *_: drawn.append(type(chance).__name__))
+    Server(Config(house={}), None)
     assert drawn == ["SystemRandom"]

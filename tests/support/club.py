@@ -1,6 +1,9 @@
 """The server's real core, with clients that talk to it through the real codec and no sockets."""
 
+import os
+import tempfile
 from collections import deque
+from pathlib import Path
 from random import Random
 
 import orjson
@@ -10,14 +13,15 @@ from hearts_protocol.codec import decode_command, encode
 from hearts_server.config import Config
 from hearts_server.core.club import Club
 from hearts_server.core.effects import AskHouse, HangUp, Send
-from hearts_server.core.players import Link
+from hearts_server.store.store import Store
 
+CHRISTMAS = 1_798_156_800
 HOUSE = {"casual": (), "random": ()}
 
 
 class Client:
     def __init__(self, venue, address):
-        self.venue, self.link = venue, Link(address)
+        self.venue, self.link = venue, venue.club.connected(address)
         self.lines = []
         self.hung_up = False
         self.on_line = lambda line: None
@@ -65,20 +69,32 @@ class Client:
 
 
 class Venue:
-    def __init__(self, seed=0, **config):
+    def __init__(self, seed=0, folder=None, **config):
         self.now = 0.0
-        self.club = Club(Config(house=HOUSE, **config), Random(seed), lambda: self.now)
-        self.clients = {}
-        self.asks = deque()
+        self.config = Config(house=HOUSE, **{"turn_seconds": 0, "commands_per_second": 10_000} | config)
+        self.chance = Random(seed)
+        self.folder = folder or Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
         self.house_awake = True
+        self.store = None
+        self.restart()
+
+    def restart(self):
+        """As after SIGKILL: nothing is left but what was committed."""
+        if self.store:
+            self.store.close()
+        self.store = Store(self.folder)
+        self.club = Club(self.config, self.store, self.chance, lambda: self.now, lambda: CHRISTMAS + self.now)
+        self.clients, self.asks = {}, deque()
+        self.settle()
 
     def connect(self, address="127.0.0.1"):
         client = Client(self, address)
         self.clients[client.link] = client
+        self.settle()
         return client
 
-    def enter(self, name="Ada", **hello):
-        client = self.connect()
+    def enter(self, name="Ada", address="127.0.0.1", **hello):
+        client = self.connect(address)
         client.say("hello", versions=[1], name=name, **hello)
         return client
 

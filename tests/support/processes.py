@@ -30,18 +30,18 @@ class Processes:
         self._started.append(subprocess.Popen(list(map(str, command)), **popen))
         return self._started[-1]
 
-    def serve(self, *args, port=0):
-        server = self.start(*HEARTS, "serve", "--port", port, *args)
+    def serve(self, *args, port=0, **popen):
+        server = self.start(*HEARTS, "serve", "--port", port, *args, **popen)
         line = server.stdout.readline()
-        assert line.startswith("listening on "), server.stderr.read()
+        assert line.startswith("listening on "), server.stderr and server.stderr.read()
         server.address = line.split()[-1]
         server.port = int(server.address.rpartition(":")[2])
         return server
 
     def end(self):
         for process in self._started:
-            process.kill()
-            process.communicate()
+            with process:
+                process.kill()
 
 
 class Line:

@@ -1,10 +1,14 @@
 """Every screen, reached by real play. The screen tests check them, and `tests.pictures` draws them."""
 
+from functools import partial
+
 import pytest
 
+from hearts_client.replaying import Replay
 from hearts_client.session.pacing import Stage
+from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_server.core import table
-from tests.support.club import Venue
+from tests.support.club import Venue, play_out
 from tests.support.positions import rigged_deal
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
 
@@ -198,4 +202,27 @@ def options(**terminal):
 def quitting(**terminal):
     me = solo(**terminal)
     me.type(ESC)
+    return me
+
+
+def finished_venue():
+    venue = Venue(name="The attic")
+    play_out(venue.table(2, hands=2, players=3, odd_cards="kitty"))
+    return venue
+
+
+@scene("Leaderboard", "casual (house)", "queens")
+def leaderboard(**terminal):
+    me = visitor(finished_venue(), "Sam", **terminal)
+    me.type("b")
+    return me
+
+
+@scene("step 8 of", "turn the table")
+def replay(**terminal):
+    venue = finished_venue()
+    me = visitor(
+        venue, away=partial(ReplayScreen, Replay(venue.store.archive.record(1, None)[0])), **terminal
+    )
+    me.type(DOWN, RIGHT)
     return me

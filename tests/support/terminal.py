@@ -18,6 +18,8 @@ from hearts_client.preferences import Preferences
 from hearts_client.seating import Seating
 from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
+from hearts_client.tui.screens.lobby import Lobby
+from hearts_client.tui.window import GameWindow
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.commands import Create
 from tests.support.club import Venue
@@ -50,6 +52,7 @@ class Terminal:
         seating,
         name="Ada",
         solo=False,
+        away=Lobby,
         size=(80, 24),
         depth=ColorDepth.DEPTH_8_BIT,
         **preferences,
@@ -61,18 +64,24 @@ class Terminal:
         output = Vt100_Output(
             self.glass, lambda: Size(screen.lines, screen.columns), "xterm", depth, enable_cpr=False
         )
-        self.display = FullScreen(self.session, DummyInput(), output)
+        self.display = FullScreen(GameWindow(self.session, away), DummyInput(), output)
         self.app = self.display.app
         self.app.timeoutlen = None
-        self.client = venue.connect()
+        self._connect(name=name)
+
+    def _connect(self, **hello):
+        self.client = self.venue.connect()
         self.client.on_line = lambda line: self.session.hear(decode_message(line))
-        self.client.say("hello", versions=[1], name=name)
+        self.client.say("hello", versions=[1], **hello)
         self._send()
+
+    def reconnect(self):
+        self._connect(token=self.client.token)
 
     def _send(self):
         self.session.tick()
         self.display.refresh()
-        while self.session.outbox:
+        while self.session.outbox and not self.session.offline:
             self.client.send_line(encode(self.session.outbox.pop(0)))
 
     def _in_app(self, work):

@@ -1,14 +1,15 @@
 """Commands that run a bot."""
 
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from hearts_client.bots.catalog import load_bot
-from hearts_client.cli.options import read_address, read_table, rules_options
+from hearts_client.cli.options import password_option, read_address, read_table, rules_options
 from hearts_protocol.address import Address
-from hearts_protocol.commands import VERSIONS, Create, Hello
+from hearts_protocol.commands import VERSIONS, Create, Hello, Secret
 from hearts_protocol.text import tidy
 
 
@@ -20,26 +21,35 @@ from hearts_protocol.text import tidy
 )
 @click.option("--name", help="What the others see it as.")
 @rules_options
-def bot(bot_name: str, server: Address, table: str | None, name: str | None, rules: dict[str, Any]) -> None:
+@password_option
+def bot(
+    bot_name: str,
+    server: Address,
+    table: str | None,
+    name: str | None,
+    password: str | None,
+    rules: dict[str, Any],
+) -> None:
     """Seat a bot at a server for one game. BOT is casual or random."""
     import trio
 
-    from hearts_client.bots.headless import play_game
-    from hearts_client.connection import connect
+    from hearts_client.bots.headless import Headless
+    from hearts_client.cli.signals import until_signalled
+    from hearts_client.network.staying import Route
     from hearts_client.seating import Seating
 
-    player = load_bot(bot_name)
     seating = Seating(table, Create(table, rules) if table or rules else None)
-    hello = Hello(VERSIONS, tidy(name or bot_name, "A name"), kind="bot", updates="turns")
-
-    async def play() -> None:
-        async with connect(server, hello) as (connection, welcome):
-            try:
-                await play_game(player, connection, welcome, seating, click.echo)
-            finally:
-                await connection.say_goodbye()
-
-    trio.run(play)
+    hello = Hello(
+        VERSIONS,
+        tidy(name or bot_name, "A name"),
+        "bot",
+        None,
+        Secret(password) if password else None,
+        "turns",
+    )
+    trio.run(
+        until_signalled, partial(Headless(load_bot(bot_name), seating, click.echo).play, Route(server, hello))
+    )
 
 
 @click.command()

@@ -1,98 +1,91 @@
 """Starting a person's client and, for solo play or hosting, the server beside it."""
 
-import ipaddress
 import logging
 import os
-import signal
 import socket
 import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import click
 import platformdirs
 import trio
-from attrs import frozen
 
 from hearts_client.cli.person import Person
+from hearts_client.cli.signals import until_signalled
+from hearts_client.network.staying import Route
 from hearts_client.seating import Seating
 from hearts_client.session.session import Session
-from hearts_client.session.shell import Display, visit
+from hearts_client.session.shell import Display, Shell
 from hearts_protocol.address import Address
 from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_server.cli import LOG_FORMAT
-from hearts_server.config import Config
-from hearts_server.listener import LOOPBACK, lan_addresses
+from hearts_server.listener import lan_addresses, own_address
 from hearts_server.server import Server
 
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
 
-@frozen
-class Hosted:
-    config: Config
-    listening: socket.socket
+def visit(address: Address, password: str | None, person: Person, seating: Seating) -> None:
+    session = Session(seating, person.preferences, time.monotonic)
+    display, run = _choose_display(session, person)
+    route = Route(address, Hello(VERSIONS, person.name, password=Secret(password) if password else None))
+    run(partial(until_signalled, partial(Shell(session, display).visit, route)))
 
 
-def sit_down(where: Address | Hosted, person: Person, seating: Seating) -> None:
-    _log_to_a_file()
-    hosted = where.config if isinstance(where, Hosted) else None
-    session = Session(
-        seating, person.preferences, time.monotonic, solo=bool(hosted and not hosted.host_table)
-    )
-    hello = Hello(
-        VERSIONS, person.name, password=Secret(hosted.password) if hosted and hosted.password else None
-    )
-    display, run = _choose_display(session, person.plain)
+def sit_at_own(server: Server, listening: socket.socket, person: Person, seating: Seating) -> None:
+    config, address, lan = server.config, own_address(listening), lan_addresses(listening)
+    session = Session(seating, person.preferences, time.monotonic, solo=not config.host_table)
+    if config.host_table:
+        by_address = f"hearts join {(Address(lan[0], address.port) if lan else address).short}"
+        session.invitation = ["hearts join", by_address] if lan else [by_address]
+    display, run = _choose_display(session, person)
+    route = Route(address, Hello(VERSIONS, person.name, password=Secret(config.password)), own=True)
+
+    async def serve() -> None:
+        with trio.CancelScope(shield=True):  # However we end, it gets to tell its guests.
+            await server.run(listening, lan)
 
     async def main() -> None:
-        with trio.open_signal_receiver(*_STOP_SIGNALS) as signals:
-            async with trio.open_nursery() as nursery:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(serve)
+            try:
+                await Shell(session, display).visit(route)
+            finally:
+                server.stop()
 
-                async def stop_when_signalled() -> None:
-                    sys.exit(128 + await anext(signals))
-
-                nursery.start_soon(stop_when_signalled)
-                address = where if isinstance(where, Address) else _host(nursery, session, where)
-                await visit(address, hello, session, display)
-                nursery.cancel_scope.cancel()
-
-    run(main)
+    run(partial(until_signalled, main))
 
 
-def _choose_display(
-    session: Session, plain: bool
-) -> tuple[Display, Callable[[Callable[[], Awaitable[None]]], None]]:
+def wants_plain(person: Person) -> bool:
+    on_screen = (
+        sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
+    )
+    return person.plain or not on_screen
+
+
+def _choose_display(session: Session, person: Person) -> tuple[Display, Runner]:
     """The display, and the way to run Trio beside it."""
-    at_keyboard = sys.stdin.isatty()
-    if plain or not at_keyboard or not sys.stdout.isatty() or os.environ.get("TERM") in ("dumb", "unknown"):
+    if wants_plain(person):
         from hearts_client.plain.display import Plain
 
-        if not at_keyboard:
+        scripted = not sys.stdin.isatty()
+        if scripted:
             session.preferences.speed = "instant"
-        return Plain(session, lambda text: click.echo(text, nl=False), scripted=not at_keyboard), trio.run
+        return Plain(session, lambda text: click.echo(text, nl=False), scripted), trio.run
     from hearts_client.tui.app import FullScreen
     from hearts_client.tui.guest import run_as_guest
+    from hearts_client.tui.window import GameWindow
 
-    return FullScreen(session), run_as_guest
+    return FullScreen(GameWindow(session)), run_as_guest
 
 
-def _log_to_a_file() -> None:
+def log_to_a_file() -> None:
     """On standard error, a log line would land in the middle of the table."""
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         folder = platformdirs.user_log_path("hearts", appauthor=False, ensure_exists=True)
         handler = logging.FileHandler(folder / "hearts.log", encoding="utf-8")
     logging.basicConfig(handlers=[handler], format=LOG_FORMAT)
-
-
-def _host(nursery: trio.Nursery, session: Session, hosted: Hosted) -> Address:
-    """Start the server, and return the address that its host uses."""
-    bound, lan = Address(*hosted.listening.getsockname()[:2]), lan_addresses(hosted.listening)
-    own = Address(LOOPBACK, bound.port) if ipaddress.ip_address(bound.host).is_unspecified else bound
-    if hosted.config.host_table:
-        by_address = f"hearts join {(Address(lan[0], bound.port) if lan else own).short}"
-        session.invitation = ["hearts join", by_address] if lan else [by_address]
-    nursery.start_soon(Server(hosted.config).run, hosted.listening, lan)
-    return own

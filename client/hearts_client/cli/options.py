@@ -39,3 +39,6 @@ def read_address(text: str | Address) -> Address:
 
 def read_table(text: str) -> str:
     return tidy(text, "A table's name")
+
+
+password_option = click.option("--password", envvar="HEARTS_PASSWORD", help="The server's, if it has one.")

@@ -1,93 +1,118 @@
 """Commands for people."""
 
 import secrets
+import sys
 import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 import click
+from attrs import evolve
 
 from hearts_client import explain
 from hearts_client.bots.catalog import built_in_name
-from hearts_client.cli.options import read_address, read_table, rules_options
+from hearts_client.cli.options import password_option, read_address, read_table, rules_options
 from hearts_client.cli.person import Person, person_options
 from hearts_client.seating import Seating
 from hearts_protocol.address import DEFAULT_PORT, Address
 from hearts_protocol.commands import Create
-from hearts_protocol.errors import Failure
+from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules
 from hearts_protocol.text import listed
-from hearts_server.cli import port_option
+from hearts_server.cli import config_options
 from hearts_server.config import Config
 from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, listen
 
+_YEAR = 365 * 24 * 60 * 60
 House = Mapping[str, tuple[str, ...]]
+
+
+new_option = click.option(
+    "--new", is_flag=True, help="Start afresh, rather than continue an unfinished game."
+)
 
 
 @click.command()
 @rules_options
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="An opponent. The last fills the table.")
+@new_option
 @person_options
 @click.pass_obj
-def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], person: Person) -> None:
+def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], new: bool, person: Person) -> None:
     """Play against bots, at once."""
-    from hearts_client.cli.launch import Hosted, sit_down
+    from hearts_client.cli.own_server import play_at_own
 
     named = [built_in_name(bot) for bot in bots or [next(iter(house))]]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
     # Other users of this machine can reach loopback too.
-    hosted = Hosted(Config(house=house, password=secrets.token_urlsafe()), listen(LOOPBACK, 0))
-    sit_down(hosted, person, Seating(create=Create("Hearts", rules, tuple(named))))
+    config = Config(house=house, password=secrets.token_urlsafe(), abandon_seconds=_YEAR, identity_days=36500)
+    create = Create("Hearts", rules, tuple(named), private=True, clock=0)
+    play_at_own(config, listen(LOOPBACK, 0), person, create, new or bool(bots))
 
 
 @click.command()
 @rules_options
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
 @click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
+@new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
-@port_option
+@config_options("port", "password", "turn_seconds")
 @person_options
-@click.pass_obj
 def host(
-    house: House,
+    config: Config,
     rules: dict[str, Any],
     bots: tuple[str, ...],
     table: str,
+    new: bool,
     bind: str,
-    port: int,
     person: Person,
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
-    from hearts_client.cli.launch import Hosted, sit_down
+    from hearts_client.cli.own_server import play_at_own
 
     create = Create(table, rules, tuple(map(built_in_name, bots)), latecomers=True)
-    hosted = Hosted(Config(house=house, name=f"{person.name}'s game", host_table=table), listen(bind, port))
-    sit_down(hosted, person, Seating(create=create))
+    config = evolve(config, name=f"{person.name}'s game", host_table=table)
+    play_at_own(config, listen(bind, config.port), person, create, new)
 
 
 @click.command()
 @click.argument("server", type=read_address, required=False, metavar="[HOST[:PORT]]")
 @click.option("--table", type=read_table, metavar="NAME", help="Go straight to this table, by name or code.")
-@click.option("--watch", is_flag=True, help="Watch, rather than sit down.")
+@click.option("--watch", is_flag=True, help="Watch that table, or the host's, rather than sit down.")
+@password_option
 @rules_options
 @person_options
 def join(
-    server: Address | None, table: str | None, watch: bool, rules: dict[str, Any], person: Person
+    server: Address | None,
+    table: str | None,
+    watch: bool,
+    password: str | None,
+    rules: dict[str, Any],
+    person: Person,
 ) -> None:
-    """Go to someone else's server. With no HOST, find it on the LAN.
+    """Go to someone else's server. With no HOST, find it on the LAN; for TLS, write tls://HOST.
 
     If you give rules, you open a table with them, unless --table names one that is there.
     """
-    from hearts_client.cli.launch import sit_down
+    from hearts_client.cli.launch import visit
 
+    if watch and rules:
+        raise Failure("--watch takes no rules: they are for opening a table.")
     seating = Seating(table, Create(table, rules, latecomers=True) if rules else None, watch)
-    sit_down(server or _find_server(person), person, seating)
+    address = server or _find_server(person)
+    try:
+        visit(address, password, person, seating)
+    except* Refusal as refusals:
+        _, other = refusals.split(lambda each: getattr(each, "code", None) == Code.BAD_PASSWORD)
+        if other or password or not sys.stdin.isatty():
+            raise
+        visit(address, click.prompt("The server's password", hide_input=True, err=True), person, seating)
 
 
 def _find_server(person: Person) -> Address:
     import trio
 
-    from hearts_client.discovery import discover
+    from hearts_client.network.discovery import discover
 
     click.echo("Looking for games on this network...", err=True)
     found = trio.run(discover)

@@ -41,7 +41,8 @@ def person_options(command: Callable[..., None]) -> Callable[..., None]:
                 preferences.remember(name, value)
         preferences.four_colours |= four_colours
         preferences.ascii |= ascii
-        command(*args, person=Person(preferences.name.strip() or _login(), preferences, plain), **rest)
+        preferences.name = preferences.name.strip() or _login()
+        command(*args, person=Person(preferences.name, preferences, plain), **rest)
 
     return with_person
 

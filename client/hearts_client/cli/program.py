@@ -1,21 +1,35 @@
 """Every command under one name, and every expected failure as one line."""
 
 import io
+import os
 import sys
 from typing import NoReturn
 
 import click
 
 from hearts_client.bots.catalog import house_commands
-from hearts_client.cli import bots, people
+from hearts_client.cli import bots, past, people
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
-from hearts_server import cli as server
+from hearts_server.admin import admin
+from hearts_server.cli import serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 hearts = click.Group(
     "hearts",
-    [people.play, people.host, people.join, people.show_rules, server.serve, bots.bot, bots.engine],
+    [
+        people.play,
+        people.host,
+        people.join,
+        people.show_rules,
+        past.history,
+        past.replay,
+        past.stats,
+        serve,
+        admin,
+        bots.bot,
+        bots.engine,
+    ],
     help=HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -33,9 +47,14 @@ def main() -> None:
     except* click.ClickException as group:
         error = _first(group)
         assert isinstance(error, click.ClickException)
+        if isinstance(error, click.exceptions.NoArgsIsHelpError):
+            error.show()
+            sys.exit(error.exit_code)
         _fail(error.format_message(), error.exit_code)
     except* Failure as group:
         _fail(str(_first(group)), 1)
+    except* BrokenPipeError:
+        os._exit(141)  # Anything gentler would try to flush the same pipe.
     except* SystemExit as group:
         raise _first(group) from None
     except* (click.Abort, KeyboardInterrupt):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 import trio
 
+from hearts_client import standings
 from hearts_client.glyphs import in_ascii, spoken
 from hearts_client.plain import reports
 from hearts_client.plain.orders import Orders, read_move
@@ -14,8 +15,9 @@ from hearts_client.session.journal import Line
 from hearts_client.session.pacing import Stage
 from hearts_client.session.session import Session
 from hearts_protocol.errors import Failure
-from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
 from hearts_protocol.text import printable
+
+_LONGEST_LINE = 1000  # No order is nearly this long, so the rest of such a line can go.
 
 
 class Plain:
@@ -33,16 +35,17 @@ class Plain:
         session.journal.written = self._note
 
     async def run(self) -> None:
-        lines = LineSplitter(MAX_CLIENT_LINE)
+        partial = b""
         # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
         while data := await trio.to_thread.run_sync(os.read, 0, 4096, abandon_on_cancel=True):
+            *lines, partial = (partial[:_LONGEST_LINE] + data).split(b"\n")
             self._drained = trio.Event()
-            self.take(line.decode("utf-8-sig", "replace") for line in lines.feed(data))
+            self.take(line.decode("utf-8-sig", "replace") for line in lines)
             await self._drained.wait()
-        self.take([*(line.decode("utf-8-sig", "replace") for line in lines.feed(b"\n")), None])
+        self.take([partial.decode("utf-8-sig", "replace"), None])
 
     def take(self, lines: Iterable[str | None]) -> None:
-        self._typed.extend(lines)
+        self._typed.extend(line for line in lines if line is None or line.strip())
         self._session.changed()
 
     def refresh(self) -> None:
@@ -62,9 +65,9 @@ class Plain:
 
     def _ready_for(self, line: str | None) -> bool:
         sitting = self._session.sitting
-        if self._session.unanswered:
+        if self._session.unanswered and not self._session.offline:
             return False
-        if not self._scripted or sitting is None or sitting.at_the_end:
+        if not self._scripted or sitting is None or sitting.at_the_end or sitting.view.seat is None:
             return True
         if sitting.picker and not sitting.picker.automatic:
             return True
@@ -80,7 +83,18 @@ class Plain:
     def _report(self) -> None:
         session, sitting = self._session, self._session.sitting
         if self._is_new("sitting", sitting) and sitting:
-            self._say(reports.arrival(session, sitting.frame.update))
+            self._say([session.news, *reports.arrival(session, sitting.frame.update)])
+        if self._is_new("offline", session.offline) and (session.offline or self._told.get("was offline")):
+            self._told["was offline"] = True
+            self._say([f"{session.offline} Reconnecting..." if session.offline else "Connected again."])
+        watching = sitting and sitting.view.seat is None
+        if self._is_new(
+            "watching", wording.watching(sitting.view, session.welcome.name) if sitting and watching else None
+        ):
+            self._say([str(self._told["watching"])])
+        if self._is_new("standings", session.standings) and session.standings:
+            self._say([standings.HEADING, *(row for _, row in standings.rows(session.standings))])
+            session.standings = None
         while (
             sitting
             and sitting.frame.stage in (Stage.MOON, Stage.SUMMARY)
@@ -94,10 +108,10 @@ class Plain:
             self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])
         picker = sitting.picker if sitting else None
         if self._is_new("prompt", picker) and sitting and picker and not picker.automatic:
-            self._say(reports.request(sitting.view, picker.prompt))
+            self._say(reports.request(sitting))
             self._write("\a" * (session.take_bell() and not self._scripted))
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
-            self._say([wording.rematch_state(sitting.view).replace("Press r", "Type rematch")])
+            self._say([wording.rematch_state(sitting.view, "Type rematch to play again.")])
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in filter(None, map(spoken, lines)):

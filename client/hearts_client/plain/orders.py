@@ -42,7 +42,9 @@ class Orders:
     def obey(self, line: str) -> Iterable[str]:
         """Returns what to say back. Raises `Failure` at a mistake."""
         word, _, rest = line.strip().lstrip("/").partition(" ")
-        word = {"?": "help", "exit": "quit", "hand": "status"}.get(word.casefold(), word.casefold())
+        word = {"?": "help", "exit": "quit", "hand": "status", "options": "set"}.get(
+            word.casefold(), word.casefold()
+        )
         unconfirmed, self._unconfirmed = self._unconfirmed, None
         if unconfirmed and word in ("y", "yes", "n", "no"):
             return (self._confirm("", unconfirmed) if word[0] == "y" else None) or ()
@@ -89,7 +91,12 @@ class Orders:
 
     def do_status(self, _: str) -> Lines:
         """status: the seats, the points, the trick and your hand"""
-        return reports.status(self._sitting.frame.update)
+        sitting, view = self._sitting, self._sitting.view
+        if sitting.picker:
+            return [*reports.status(sitting.frame.update), *reports.request(sitting)]
+        own = wording.watching(view, self._session.welcome.name) if view.seat is None else ""
+        held = f"Your hand: {reports.hand(view.hand)}." * bool(view.hand)
+        return [*reports.status(sitting.frame.update), held, own, wording.waiting_for(view)]
 
     def do_last(self, _: str) -> Lines:
         """last: the last trick"""
@@ -139,8 +146,22 @@ class Orders:
         self._session.say(text)
 
     def do_mute(self, name: str) -> Lines:
-        """mute [NAME]: silence one person or everyone; again to undo"""
-        return [self._session.journal.toggle_mute(name)]
+        """mute [NAME]: silence one person, or everyone"""
+        return [self._session.journal.mute(name, True)]
+
+    def do_unmute(self, name: str) -> Lines:
+        """unmute [NAME]: undo that"""
+        return [self._session.journal.mute(name, False)]
+
+    def do_leaders(self, _: str) -> None:
+        """leaders: the leaderboard, and your own figures"""
+        self._session.send(commands.Leaderboard())
+
+    def do_new(self, _: str) -> Lines:
+        """new: give up a solo game for another"""
+        if not self._session.solo:
+            raise Failure("That is for solo games. Here, type leave and then create.")
+        return self._confirm(wording.GIVING_UP * self._sitting.in_a_game, self._session.new_game)
 
     def do_set(self, line: str) -> Lines:
         """set [NAME=VALUE]: change an option, or list them"""

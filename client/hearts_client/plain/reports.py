@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 
 from hearts_client import explain
+from hearts_client.glyphs import in_ascii, spoken
+from hearts_client.replaying import Replay, caption
 from hearts_client.session import wording
 from hearts_client.session.session import Session
+from hearts_client.session.sitting import Sitting
 from hearts_protocol.cards import Card, Cards, Suit, of_suit
+from hearts_protocol.deal import Deal
 from hearts_protocol.game import Kind
-from hearts_protocol.messages import Prompt, Tables, Update
+from hearts_protocol.messages import Tables, Update
 from hearts_protocol.rules import Rules
+from hearts_protocol.text import counted
 from hearts_protocol.tricks import Trick, open_trick
 from hearts_protocol.view import View
 
@@ -18,7 +23,11 @@ def hand(cards: Cards) -> str:
     return "; ".join(f"{suit.plural} {' '.join(c.index_mark for c in held)}" for suit, held in suits if held)
 
 
-def request(view: View, prompt: Prompt) -> Iterator[str]:
+def request(sitting: Sitting) -> Iterator[str]:
+    assert sitting.picker
+    view, prompt = sitting.view, sitting.picker.prompt
+    if sitting.seconds_left is not None:
+        yield f"You have {counted(sitting.seconds_left, 'second')}."
     if view.hand:
         yield f"Your hand: {hand(view.hand)}."
     yield wording.request(view, prompt)
@@ -49,18 +58,13 @@ def status(update: Update) -> Iterator[str]:
         yield f"Seat {seat + 1}: {who}{score}."
     if trick := open_trick(view.tricks):
         yield f"On the table: {plays(view, trick)}."
-    if view.hand:
-        yield f"Your hand: {hand(view.hand)}."
-    yield wording.waiting_for(view)
 
 
 def arrival(session: Session, update: Update) -> Iterator[str]:
     yield from (
         status(update) if not session.solo else [f"Hearts: {wording.game_in_brief(update.view.rules)}."]
     )
-    yield from wording.invitation(update.setup.code, session.invitation)
-    if update.view.seat is None:
-        yield wording.watching(update.view, session.welcome.name)
+    yield from wording.invitation(None if session.solo else update.setup.code, session.invitation)
     yield "Type help for the commands, or rules to learn the game."
     if wording.may_start(update.view):
         yield "Type start to begin with bots in the empty seats."
@@ -96,3 +100,12 @@ def rules(table: Rules) -> Iterator[str]:
     for title, entries in explain.pages(table).items():
         if title != "Keys":
             yield from (f"{heading}: {text}" for heading, text in entries)
+
+
+def replay_in_words(replay: Replay, ascii: bool) -> Iterator[str]:
+    for moment in replay.moments:
+        hands = zip(moment.players, moment.game.hands, strict=True) if isinstance(moment.entry, Deal) else ()
+        for line in map(
+            spoken, [*caption(moment), *(f"{name} holds {hand(cards)}." for name, cards in hands)]
+        ):
+            yield in_ascii(line) if ascii else line

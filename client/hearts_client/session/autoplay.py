@@ -16,7 +16,8 @@ def autoplay_pause(
     if prompt.kind != Kind.PLAY:
         return None
     speed = SPEEDS[preferences.speed]
-    if preferences.autoplay_rest and is_settled(view.rules, view.tricks, view.buried):
+    # In company only what everyone can see counts, or sudden speed would show what is buried.
+    if preferences.autoplay_rest and is_settled(view.rules, view.tricks, view.buried if alone else ()):
         return 0.3 * speed
     if preferences.autoplay_forced and len(prompt.options) == 1:
         # In company it takes a thought's time at any speed, since a quick card betrays a singleton.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hearts_protocol.commands import Create
+from hearts_protocol.commands import CLOCK, Create
 from hearts_protocol.messages import Welcome
 from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules
 from hearts_protocol.settings import Setting, Settings
@@ -21,6 +21,7 @@ class Draft:
             Setting("level", levels[0], OneOf(tuple(levels)), "Which house bot."),
             Setting("private", False, Flag(), "Keep it out of the lobby. Friends join with a short code."),
             Setting("latecomers", True, Flag(), "Let someone take a house bot's seat from the next deal."),
+            CLOCK,
         )
         self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
         self._chosen: dict[str, Any] = {}
@@ -38,5 +39,10 @@ class Draft:
         resolve_rules(rules)
         bots = (self["level"],) * self["bots"]
         return Create(
-            self["name"] or None, rules, bots, private=self["private"], latecomers=self["latecomers"]
+            self["name"] or None,
+            rules,
+            bots,
+            private=self["private"],
+            latecomers=self["latecomers"],
+            clock=self["clock"],
         )

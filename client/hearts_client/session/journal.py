@@ -27,17 +27,22 @@ class Journal:
         self.written(line)
 
     def hear(self, chat: Chat) -> None:
-        if not self.all_muted and chat.name.casefold() not in self._muted:
+        if self._hears(chat.name):
             self.remarks.append(Line(chat.text, chat.name))
             self.write(self.remarks[-1])
 
-    def toggle_mute(self, name: str = "") -> str:
-        """Everyone, or the one named. Returns how things now stand."""
-        if not name:
-            self.all_muted = not self.all_muted
-            return "Chat is muted." if self.all_muted else "Chat is back on."
-        self._muted ^= {name.casefold()}
-        return f"{name} is {'muted' if name.casefold() in self._muted else 'no longer muted'}."
+    def mute(self, name: str, muted: bool) -> str:
+        """The one named, or else everyone. What they have said goes too. Returns how things now stand."""
+        if name:
+            (self._muted.add if muted else self._muted.discard)(name.casefold())
+        else:
+            self.all_muted = muted
+        heard = [line for line in self.remarks if self._hears(line.speaker or "")]
+        self.remarks = deque(heard, self.remarks.maxlen)
+        return f"{name or 'Chat'} is {'muted' if muted else 'not muted'}."
+
+    def _hears(self, name: str) -> bool:
+        return not self.all_muted and name.casefold() not in self._muted
 
     def clear(self) -> None:
         self.lines.clear()

@@ -18,6 +18,10 @@ def narrate(event: Event, view: View) -> str | None:
             return f"{name_of(view, seat)} has lost the connection."
         case events.Returned(seat):
             return subject(view, seat, "are back.")
+        case events.StoodIn(seat):
+            return f"A bot plays for {name_of(view, seat)} until they are back."
+        case events.TimedOut(seat):
+            return subject(view, seat, "are out of time, so a bot moves.")
         case events.RematchAsked(seat):
             return subject(view, seat, "ask for a rematch.")
         case events.Dealt():

@@ -37,6 +37,9 @@ class Frame:
 
 
 def _frames(update: Update) -> Iterator[Frame]:
+    if events.Returned(update.view.seat or 0) in update.events:  # What we missed is over.
+        yield Frame(update, Stage.PLAY, fresh=True)
+        return
     kinds = set(map(type, update.events))
     moves = [event for event in update.events if isinstance(event, events.Played | events.Buried)]
     lead_in = CARD_SECONDS if moves and moves[-1].seat != update.view.seat else 0

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from random import Random
 
 from attrs import evolve
 
@@ -16,7 +17,7 @@ from hearts_protocol import commands
 from hearts_protocol.address import Address
 from hearts_protocol.commands import Command, CommandId, Secret
 from hearts_protocol.errors import Code, Failure
-from hearts_protocol.messages import Chat, Error, Left, Message, Ok, Tables, Update, Welcome
+from hearts_protocol.messages import Chat, Error, Left, Message, Ok, Standings, Tables, Update, Welcome
 from hearts_protocol.text import MAX_REMARK, tidy
 
 
@@ -37,8 +38,12 @@ class Session:
         self.tables: Tables | None = None
         self.lists_heard = 0  # in answer to us, as opposed to the changes that follow
         self.sitting: Sitting | None = None
+        self.standings: Standings | None = None
+        self.offline = ""  # why, while we are trying to reconnect
+        self.chance = Random()
         self.journal = Journal()
         self.notice = ""  # a remark on the player's last action
+        self.news = ""  # a remark that stays until the player does something
         self.finished = False
         self._seating = seating
         self._arriving = True
@@ -49,9 +54,7 @@ class Session:
         """Raises `Failure` if the player cannot have what they came for."""
         match message:
             case Welcome():
-                self.welcome = message
-                if not message.table:
-                    self.send(self._seating.first_request(message) or commands.List(follow=True))
+                self._welcomed(message)
             case Ok():
                 self.lists_heard += isinstance(self.unanswered.pop(message.id, None), commands.List)
             case Error():
@@ -59,16 +62,43 @@ class Session:
             case Tables():
                 self.tables, self._arriving = message, False
             case Update() if self.sitting:
-                self.sitting.hear(message)
+                self.sitting.hear(message, self.clock())
             case Update():
                 self.journal.clear()
-                self.sitting = Sitting(message, self.preferences, self.journal, self.send, self.clock())
+                self.sitting = Sitting(
+                    message, self.preferences, self.journal, self.send, self.clock(), self.chance
+                )
                 self._arriving = False
+            case Standings():
+                self.standings = message
             case Chat():
                 self.journal.hear(message)
             case Left():
                 self._left(message)
         self.tick(refused=isinstance(message, Error))
+
+    def _welcomed(self, welcome: Welcome) -> None:
+        """On arrival, and after each reconnection."""
+        self.welcome, self.offline, was = welcome, "", self.sitting
+        moves = [command for command in self.unanswered.values() if isinstance(command, commands.Move)]
+        self.outbox, self.unanswered = [], {}
+        if welcome.table:
+            for move in moves:  # If it did arrive, repeating it does no harm.
+                self.send(move)
+            if self._arriving and self.solo:
+                self.news = "This is the game that you left unfinished."
+        elif self._arriving:
+            self.send(self._seating.first_request(welcome) or commands.List(follow=True))
+        else:
+            self.sitting, self.notice = None, "Your seat was not kept while you were away." * bool(was)
+            if was and was.latest.view.seat is None:
+                self.notice = ""
+                self.send(commands.Watch(was.latest.setup.code or was.latest.table))
+            self.send(commands.List(follow=True))
+
+    def lost(self, why: str) -> None:
+        self.offline = why
+        self.changed()
 
     def _refused(self, command: Command | None, error: Error) -> None:
         self.notice = error.message
@@ -82,7 +112,11 @@ class Session:
             self.sitting.offer_again()
 
     def _left(self, left: Left) -> None:
-        why = {"left": "", "deserted": f"Everyone has left {left.table}."}
+        why = {
+            "left": "",
+            "deserted": f"Everyone has left {left.table}.",
+            "idle": f"The others at {left.table} have played on without you.",
+        }
         self.notice = why.get(left.reason, f"The server closed {left.table}: {left.reason}.")
         self.sitting = None
         self.journal.clear()
@@ -120,9 +154,17 @@ class Session:
     def say(self, text: str) -> None:
         word, _, name = text.strip().partition(" ")
         if word.casefold() in ("/mute", "/unmute"):
-            self.notice = self.journal.toggle_mute(name.strip())
+            self.notice = self.journal.mute(name.strip(), word.casefold() == "/mute")
+        elif word.startswith("/"):
+            raise Failure("Chat has two commands: /mute NAME and /unmute NAME.")
         elif word:
             self.send(commands.Say(tidy(text, "A remark", MAX_REMARK)))
+
+    def new_game(self) -> None:
+        """Give up a solo game for another."""
+        assert self._seating.create
+        self.send(commands.Leave())
+        self.send(self._seating.create)
 
     def remember_server(self, address: Address) -> None:
         if not self.solo and not self.invitation:
@@ -132,14 +174,17 @@ class Session:
     @property
     def cost_of_quitting(self) -> str:
         """What the player should be asked about first, if anything."""
+        in_a_game = self.sitting and self.sitting.in_a_game
         if self.invitation:
-            return "You are the host: quitting ends the games here for everyone."
-        if self.sitting and self.sitting.in_a_game:
-            return "The game is not over yet." if self.solo else wording.LEAVING
-        return ""
+            saved = " Yours is saved: hearts host continues it." * bool(in_a_game)
+            return f"You are the host: quitting stops the games here for everyone.{saved}"
+        if self.solo:
+            return "The game is saved: hearts continues it." * bool(in_a_game)
+        return wording.LEAVING * bool(in_a_game and not self.offline)
 
     def quit(self) -> None:
+        """At our own server, a game in play waits for us."""
         self.finished = True
-        if self.sitting:
+        if self.sitting and not (self.sitting.in_a_game and (self.solo or self.invitation)):
             self.send(commands.Leave())
         self.changed()

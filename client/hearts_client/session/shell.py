@@ -1,14 +1,13 @@
 """The Trio shell of a session: its connection and its clock."""
 
-from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 import trio
 
-from hearts_client.connection import Connection, connect
+from hearts_client.network.connection import Connection
+from hearts_client.network.staying import Route, stay
 from hearts_client.session.session import Session
-from hearts_protocol.address import Address
-from hearts_protocol.commands import Hello
+from hearts_protocol.messages import Welcome
 
 
 class Display(Protocol):
@@ -18,33 +17,51 @@ class Display(Protocol):
     def refresh(self) -> None: ...
 
 
-async def visit(address: Address, hello: Hello, session: Session, display: Display) -> None:
-    """Until the player quits. Raises `Disconnected` or `Refusal`, perhaps in a group, if the visit fails."""
-    async with connect(address, hello) as (connection, welcome), trio.open_nursery() as nursery:
-        session.hear(welcome)
-        session.remember_server(address)
-        nursery.start_soon(_listen, connection, session)
-        nursery.start_soon(display.run)
-        await _keep_up(session, connection.send, display)
-        nursery.cancel_scope.cancel()
+class Shell:
+    def __init__(self, session: Session, display: Display) -> None:
+        self._session = session
+        self._display = display
+        self._connection: Connection | None = None
+        self._welcomed = trio.Event()
 
+    async def visit(self, route: Route) -> None:
+        """Until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(stay, route, self._listen, self._lost)
+            await self._welcomed.wait()  # So that a wrong address is one line, with no flash of a screen.
+            self._session.remember_server(route.address)
+            await self.show()
+            nursery.cancel_scope.cancel()
 
-async def _listen(connection: Connection, session: Session) -> None:
-    while True:
-        session.hear(await connection.receive())
-        session.changed()
+    async def show(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._display.run)
+            await self._keep_up()
+            nursery.cancel_scope.cancel()
 
+    async def _listen(self, connection: Connection, welcome: Welcome) -> None:
+        self._connection = connection
+        self._session.hear(welcome)
+        self._welcomed.set()
+        while True:
+            self._session.changed()
+            self._session.hear(await connection.receive())
 
-async def _keep_up(session: Session, send: Callable[..., Awaitable[None]], display: Display) -> None:
-    """Sleeps until something changes or falls due, so an idle client uses no processor time."""
-    while True:
-        changed = trio.Event()
-        session.changed = changed.set
-        session.tick()
-        display.refresh()
-        while session.outbox:
-            await send(session.outbox.pop(0))
-        if session.finished:
-            return
-        with trio.move_on_after(max(0, session.next_tick - session.clock())):
-            await changed.wait()
+    def _lost(self, why: str) -> None:
+        self._connection = None
+        self._session.lost(why)
+
+    async def _keep_up(self) -> None:
+        """Sleeps until something changes or falls due, so an idle client uses no processor time."""
+        session = self._session
+        while True:
+            changed = trio.Event()
+            session.changed = changed.set
+            session.tick()
+            self._display.refresh()
+            while session.outbox and self._connection:
+                await self._connection.send(session.outbox.pop(0))
+            if session.finished:
+                return
+            with trio.move_on_after(max(0, session.next_tick - session.clock())):
+                await changed.wait()

@@ -14,6 +14,7 @@ from hearts_client.session.picking import Picker
 from hearts_protocol.cards import Card
 from hearts_protocol.commands import Command, Move
 from hearts_protocol.errors import Failure
+from hearts_protocol.events import Returned
 from hearts_protocol.game import Phase
 from hearts_protocol.messages import Update
 from hearts_protocol.text import counted, quote
@@ -28,15 +29,19 @@ class Sitting:
         journal: Journal,
         send: Callable[[Command], None],
         now: float,
+        chance: Random,
     ) -> None:
         self._preferences = preferences
         self._journal = journal
         self._send = send
+        self._chance = chance
         self._pacer = Pacer()
+        self._now = now
+        self._deadline: float | None = None
         self._answered: int | None = None
         self._autoplay_at = math.inf
         self.picker: Picker | None = None
-        self.hear(first)
+        self.hear(first, now)
         self._show_next(now)
 
     @property
@@ -61,18 +66,31 @@ class Sitting:
 
     @property
     def next_tick(self) -> float:
-        return min(self._next_frame, self._autoplay_at)
+        left = self.seconds_left
+        countdown = self._deadline - left + 1 if self._deadline and left else math.inf
+        return min(self._next_frame, self._autoplay_at, countdown)
+
+    @property
+    def seconds_left(self) -> int | None:
+        """On the turn clock, while there is a prompt on offer."""
+        if self.picker is None or self._deadline is None:
+            return None
+        return max(0, math.ceil(self._deadline - self._now - 1e-6))
 
     @property
     def _next_frame(self) -> float:
-        return self._pacer.due(SPEEDS[self._preferences.speed], patient=self.alone)
+        return self._pacer.due(
+            SPEEDS[self._preferences.speed], patient=self.alone and not self.latest.setup.clock
+        )
 
-    def hear(self, update: Update) -> None:
-        self.latest = update
+    def hear(self, update: Update, now: float) -> None:
+        self.latest, left = update, update.prompt.time_left_ms if update.prompt else None
+        self._deadline = None if left is None else now + left / 1000
         self._pacer.add(update)
 
     def tick(self, now: float) -> None:
         """Show whatever has become due."""
+        self._now = now
         while self._next_frame <= now:
             self._show_next(now)
         self._offer_prompt(now)
@@ -91,7 +109,9 @@ class Sitting:
 
     def _show_next(self, now: float) -> None:
         self.frame: Frame = self._pacer.advance(now)
-        for event in self.frame.update.events if self.frame.fresh else ():
+        # After an absence the events are many and old, and the view no longer fits them.
+        events = self.frame.update.events if self.frame.fresh else ()
+        for event in events[-1:] if Returned(self.view.seat or 0) in events else events:
             if sentence := narrate(event, self.view):
                 self._journal.write(Line(sentence))
 
@@ -102,7 +122,7 @@ class Sitting:
         if not prompt or not still_open or prompt.id != still_open.id or prompt.id == self._answered:
             self.picker, self._autoplay_at = None, math.inf
         elif self.picker is None or self.picker.prompt.id != prompt.id:
-            pause = autoplay_pause(self.view, prompt, self._preferences, self.alone, Random())
+            pause = autoplay_pause(self.view, prompt, self._preferences, self.alone, self._chance)
             self.picker = Picker(prompt, automatic=pause is not None)
             self._autoplay_at = math.inf if pause is None else now + pause
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hearts_protocol.cards import QUEEN_OF_SPADES, Card
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import Kind, Phase
-from hearts_protocol.messages import Listing, Prompt
+from hearts_protocol.messages import Listing, Prompt, Update
 from hearts_protocol.rules import Rules
 from hearts_protocol.rules.legality import playable
 from hearts_protocol.rules.scoring import HandScore, points_in
@@ -13,6 +13,7 @@ from hearts_protocol.text import counted, listed
 from hearts_protocol.tricks import Trick, open_trick
 from hearts_protocol.view import Occupant, View
 
+GIVING_UP = "This game will be left unfinished."
 LEAVING = "The game is not over, and a bot will take your seat."
 
 
@@ -155,13 +156,26 @@ def moon(view: View) -> str:
     return "" if shooter is None else subject(view, shooter, "shoot the moon!")
 
 
-def rematch_state(view: View) -> str:
+def rematch_state(view: View, offer: str) -> str:
     people = {seat: each for seat, each in enumerate(view.players) if each and each.kind != "house"}
-    undecided = [
-        "you" if seat == view.seat else each.name for seat, each in people.items() if not each.wants_rematch
-    ]
-    offer = "Press r for a rematch. " * ("you" in undecided)
-    return (offer + f"Waiting for {listed(undecided)}." * (len(undecided) < len(people))).strip()
+    keen = [each.name for each in people.values() if each.wants_rematch]
+    if view.seat in people and not people[view.seat].wants_rematch:
+        return f"{listed(keen)} would play again. {offer}" if keen else offer
+    return f"Waiting for {listed(each.name for each in people.values() if not each.wants_rematch)}." * bool(
+        keen
+    )
+
+
+def waiting_to_start(view: View) -> str:
+    starters = [each.name for each in view.players if each and each.may_start]
+    return f"Waiting for the game to start{f' ({starters[0]} can start it)' if len(starters) == 1 else ''}."
+
+
+def may_claim_seat(update: Update, name: str) -> bool:
+    """For someone who watches."""
+    occupants = [each for each in update.view.players if each]
+    bots = any(each.kind == "house" and not each.heir for each in occupants)
+    return update.setup.latecomers and bots and all(each.heir != name for each in occupants)
 
 
 def received(view: View) -> str:

@@ -18,7 +18,6 @@ from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import Output
 from prompt_toolkit.styles import DynamicStyle
 
-from hearts_client.session.session import Session
 from hearts_client.tui import theme
 from hearts_client.tui.guest import await_on_host
 from hearts_client.tui.screen import Question
@@ -55,9 +54,9 @@ class _Easel(Window):
 class FullScreen:
     """A `Display` that needs Trio to be running as a guest; see `guest`."""
 
-    def __init__(self, session: Session, input: Input | None = None, output: Output | None = None) -> None:
-        self._session = session
-        self._window = GameWindow(session)
+    def __init__(self, window: GameWindow, input: Input | None = None, output: Output | None = None) -> None:
+        self._session = window.session
+        self._window = window
         self._easel = _Easel(self._window)
         self._line = Buffer(multiline=False, on_text_changed=self._keep_in_bounds)
         self._asked: Question | None = None
@@ -87,6 +86,7 @@ class FullScreen:
     def refresh(self) -> None:
         if self._session.take_bell():
             self.app.output.bell()
+        self._follow_question(None)
         self.app.invalidate()
 
     def _style(self) -> Any:
@@ -114,7 +114,7 @@ class FullScreen:
             self._window.do(partial(question.answered, self._line.text))
 
     def _follow_question(self, _: object) -> None:
-        question = self._window.desk.question
+        question = self._window.question
         if question is not self._asked:
             self._asked = question
             self._line.reset(Document(question.text if question else ""))

@@ -75,6 +75,7 @@ def _cell(char: str, style: str) -> Char:
 @lru_cache(maxsize=8192)
 def _faded(char: str, style: str) -> Char:
     """Bare felt stays as it is, which spares repainting most of the window."""
+    char = " " if style.startswith("class:panel") else char  # Scraps of one panel around another confuse.
     surface = "page" if style.startswith(("class:page", "class:bar.")) or style == "class:bar" else "felt"
     return _cell(char, surface if char == " " else f"{surface}.faint")
 

@@ -68,4 +68,4 @@ def draw_back(canvas: Canvas, box: Box, word: str) -> None:
 
 def draw_place(canvas: Canvas, box: Box, waiting: bool) -> None:
     """The spot where a seat's card goes."""
-    canvas.frame(box, "felt.accent" if waiting else "felt.faint", "╭╮╰╯╌╎" if waiting else "╭╮╰╯  ")
+    canvas.frame(box, "felt.accent" if waiting else "felt.faint", "╭╮╰╯╌╎")

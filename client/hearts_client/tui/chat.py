@@ -6,8 +6,7 @@ from hearts_client.session.journal import Line
 from hearts_client.tui.canvas import Box, Canvas, Span, clip, width_of, wrap
 
 
-def draw_lines(canvas: Canvas, box: Box, lines: Sequence[Line], surface: str) -> None:
-    """The newest lines that fit, with the newest at the bottom."""
+def _rows(lines: Sequence[Line], box: Box, surface: str) -> list[list[Span]]:
     rows: list[list[Span]] = []
     for line in list(lines)[-box.height :]:
         lead = f"{line.speaker}:" if line.speaker else ""
@@ -15,8 +14,21 @@ def draw_lines(canvas: Canvas, box: Box, lines: Sequence[Line], surface: str) ->
         style = surface if line.speaker else f"{surface}.dim"
         rows.append([(f"{surface}.accent", first[: len(lead)]), (style, first[len(lead) :])])
         rows += [[(style, f"  {text}")] for text in rest]
-    for y, spans in zip(range(box.bottom - 1, box.y - 1, -1), reversed(rows), strict=False):
+    return rows[-box.height :]
+
+
+def draw_lines(canvas: Canvas, box: Box, lines: Sequence[Line], surface: str) -> None:
+    """The newest lines that fit, with the newest at the bottom."""
+    rows = _rows(lines, box, surface)
+    for y, spans in enumerate(rows, box.bottom - len(rows)):
         canvas.spans(box.x, y, spans)
+
+
+def draw_earlier_remarks(canvas: Canvas, box: Box, lines: Sequence[Line]) -> None:
+    """Over the foot of the table, covering no more of it than they need."""
+    height = len(_rows(lines, box.inset(1, 0), "page"))
+    canvas.fill(box._replace(y=box.bottom - height, height=height), "page")
+    draw_lines(canvas, box.inset(1, 0), lines, "page")
 
 
 def draw_last_remark(canvas: Canvas, box: Box, line: Line) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from hearts_client.session.sitting import Sitting
 from hearts_client.tui.hand import arranged
 from hearts_client.tui.screen import Action
-from hearts_protocol.cards import Card, read_card
+from hearts_protocol.cards import read_card
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import Kind
 
@@ -16,6 +16,7 @@ class Chooser:
     def __init__(self, sitting: Sitting) -> None:
         self._sitting = sitting
         self.typed = ""  # a rank that awaits its suit
+        self._refusal: Failure | None = None  # of the card just typed, for the Enter that follows it
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -37,34 +38,41 @@ class Chooser:
 
     def takes(self, key: str) -> bool:
         """Whether the key is part of typing a card; out of turn too, or `qs` would open the scores."""
-        typed, self.typed = self.typed, ""
-        if typed and (card := read_card(typed + key)):
-            self._name(card)
-        elif typed == "10" and key == "0":
-            self.typed = typed
-        elif key in _RANK_KEYS:
-            self.typed = "10" if key == "1" else key
-        else:
-            return bool(typed) and key in ("escape", "backspace", "enter")
+        typed, self.typed, picker = self.typed, "", self._sitting.picker
+        if not typed and key not in _RANK_KEYS:
+            self._refusal = self._refusal if key == "enter" else None
+            return False
+        if picker:
+            picker.cursor = None  # Whatever comes of it, Enter must not play the card pointed at before.
+        self._refusal = None
+        if not typed or typed + key == "10":
+            self.typed = typed + key
+        elif key not in ("escape", "backspace"):
+            try:
+                self._name(typed + key)
+            except Failure as failure:
+                self._refusal = failure
+                raise
         return True
 
     def confirm(self) -> None:
         if self._sitting.picker and self._sitting.picker.complete:
             self._sitting.answer(*self._sitting.picker.marked)
 
-    def _name(self, card: Card) -> None:
+    def _name(self, text: str) -> None:
         """Typing a card marks it for a pass. For a play it only points: Enter plays."""
-        picker = self._sitting.picker
-        if picker and picker.marks:
+        card = read_card(text)
+        if card is None:
+            raise Failure("That is not a card. Type its rank and then its suit: qs, 10h, 2c.")
+        picker = self._sitting.check(card)
+        if picker.marks:
             self._sitting.pick(card)
-            picker.cursor = None  # An Enter after each card must not put it back.
-            return
-        if picker:
-            picker.cursor = None  # If the card is refused, Enter must not play the one pointed at before.
-        self._sitting.check(card).cursor = card
+        picker.cursor = None if picker.marks else card  # An Enter after each card must not put it back.
 
     def _enter(self) -> None:
-        picker = self._sitting.picker
+        picker, refusal, self._refusal = self._sitting.picker, self._refusal, None
+        if refusal:
+            raise refusal
         if picker and picker.confirming:
             self.confirm()
         elif picker and picker.cursor:

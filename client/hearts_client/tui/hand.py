@@ -31,7 +31,7 @@ def draw_hand(
             if card in picker.marked if picker.marks else card == picker.cursor:
                 look, box = Look.CHOSEN, box._replace(y=box.y - 1)
             if card == picker.cursor:
-                mark = "▲▲▲"
+                mark = "▲" + (mark or "▲▲")
         draw_card(canvas, box, card, look)
         canvas.text(box.x + 1, marks_row, mark, "felt.accent")
         canvas.on_click(box, partial(clicked, card))

@@ -26,7 +26,7 @@ class Board:
         page = _page(self._listed(), number)
         self._room.send(link, page)
         self.forget(link)
-        if follow:
+        if follow and not (link.player and link.player.table):
             self.followers[link] = page
 
     def forget(self, link: Link | None) -> None:
@@ -34,8 +34,8 @@ class Board:
             self.followers.pop(link, None)
 
     def _changed(self) -> None:
-        if self.followers and self not in self._room.timers:
-            self._room.timers.set(self, _REFRESH_SECONDS, self._refresh)
+        if self.followers and (self, "refresh") not in self._room.timers:
+            self._room.timers.set((self, "refresh"), _REFRESH_SECONDS, self._refresh)
 
     def _refresh(self) -> None:
         listed = self._listed()

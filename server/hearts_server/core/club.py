@@ -1,42 +1,65 @@
 """The core's front door. Each input is handled whole, and `take_effects` then says what to do.
 
-A bug costs as little as it can: the table that it happened at, or else the one command.
+- No effect is handed over before everything behind it has been saved.
+- A bug costs as little as it can: the table that it happened at, or else the one command.
 """
 
-import hmac
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from random import Random
 
 from hearts_protocol import commands, messages
-from hearts_protocol.commands import VERSIONS, Command
+from hearts_protocol.commands import VERSIONS, Command, Secret
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game import Phase, read_choice
 from hearts_protocol.messages import Error
 from hearts_protocol.text import listed, tidy
 from hearts_server.config import Config
+from hearts_server.core import absence, looking_back, saving
+from hearts_server.core.allowance import Allowance
+from hearts_server.core.door import Door
 from hearts_server.core.effects import AskHouse, Effect, HangUp, Send
 from hearts_server.core.lobby import Lobby
-from hearts_server.core.players import Link, Player, Roster
+from hearts_server.core.operator import Operator
+from hearts_server.core.players import Link, Player, Roster, id_of
+from hearts_server.core.prompts import last_move
 from hearts_server.core.room import Room
 from hearts_server.core.table import Table
-from hearts_server.core.timers import Clock, Timers
+from hearts_server.core.timers import Clock
+from hearts_server.store.store import Store
+
+_SWEEP_SECONDS, _EXPIRY_SECONDS = 60, 6 * 60 * 60
 
 log = logging.getLogger(__name__)
 
 
 class Club:
-    def __init__(self, config: Config, chance: Random, clock: Clock) -> None:
+    def __init__(self, config: Config, store: Store, chance: Random, clock: Clock, wall_clock: Clock) -> None:
+        """Restores the store's tables."""
         self._config = config
-        self._room = Room(config, chance, Timers(clock))
-        self._roster = Roster(chance)
-        self._lobby = Lobby(self._room)
-        self._id = chance.randbytes(8).hex()
+        self._room = Room(config, store, chance, clock, wall_clock)
+        self._door = Door(self._room)
+        self._roster = Roster(self._room)
+        self.lobby = Lobby(self._room)
+        self.lobby.restore(self._roster)
+        self._room.unsaved.clear()
+        for table in self.lobby.tables:
+            absence.review(self.lobby, table)
+        self._operator = Operator(self._room, self._door, self._roster, self.lobby, self._refuse)
+        self.operator_secret = Secret(chance.randbytes(16).hex())
+        self._complaints = Allowance.per_minute(clock, 60)  # so that a flood cannot fill the disk with log
+        self._expire()
 
     def take_effects(self) -> list[Effect]:
-        effects, self._room.effects = self._room.effects, []
+        """Raises `StoreFailure` if they could not be saved, and then the club must not be used again."""
+        room = self._room
+        unsaved, room.unsaved = room.unsaved, {}
+        for table in unsaved:
+            saving.save(table)
+            absence.review(self.lobby, table)
+        room.store.commit()
+        effects, room.effects = room.effects, []
         return effects
 
     @property
@@ -44,166 +67,234 @@ class Club:
         return self._room.timers.next_due
 
     def tick(self) -> None:
-        """Do whatever has fallen due."""
-        for _, act in self._room.timers.take_due():
-            with _contained():
+        """Do whatever has fallen due. A table's timers are in a group of its own."""
+        for group, act in self._room.timers.take_due():
+            with self._contained(group if isinstance(group, Table) else None):
                 act()
+
+    def connected(self, address: str) -> Link:
+        link, timers = self._door.link_from(address), self._room.timers
+        try:
+            self._door.let_in(link)
+        except Refusal as refusal:
+            self._refuse(link, refusal)
+        else:
+            late = Refusal(
+                Code.HANDSHAKE_TIMEOUT, f"Say hello within {self._config.handshake_seconds} seconds."
+            )
+            timers.set((link, "hello"), self._config.handshake_seconds, partial(self._refuse, link, late))
+        return link
 
     def received(self, link: Link, command: Command | Error) -> None:
         """A line from a client: its command, or the error that reading it gave."""
         if not link.open:
             return
-        if isinstance(command, Error):
-            self._refuse(link, command)
-            return
-        before = len(self._room.effects)
+        before, link.over_rate = len(self._room.effects), False
         try:
-            self._obey(link, command)
+            if isinstance(command, commands.Move) and self._answers_prompt(link, command):
+                self._move(link, command)
+            elif isinstance(command, Error) and command.fatal:
+                raise command.refusal()
+            else:
+                _spend(link)
+                self._obey(link, command)
         except Refusal as refusal:
-            self._refuse(link, Error.of(refusal, command.id))
+            self._refuse(link, refusal, command.id)
         except Exception:
             log.exception("fault in %s from %s", type(command).__name__, link.address)
-            message = "The server failed at this. The fault is in its log."
-            self._refuse(link, Error(Code.SERVER_FAULT, message, fatal=False, id=command.id))
+            fault = Refusal(Code.SERVER_FAULT, "The server failed at this. The fault is in its log.")
+            self._refuse(link, fault, command.id)
         else:
             if command.id is not None:
                 self._room.effects.insert(before, Send(link, messages.Ok(command.id)))
 
     def disconnected(self, link: Link) -> None:
-        player, link.open = link.player, False
-        self._lobby.board.forget(link)
-        if player is None or player.link is not link:
-            return
-        player.link = None
-        if player.table:
-            with _contained(), self._at(player) as table:
-                table.dropped(player)
-            self._room.timers.set(player, self._config.grace, partial(self._give_up_on, player))
+        player, link.open, timers = link.player, False, self._room.timers
+        timers.cancel_group(link)
+        self._door.let_out(link)
+        self.lobby.board.forget(link)
+        if (self, "sweep") not in timers:
+            timers.set((self, "sweep"), _SWEEP_SECONDS, self._sweep)
+        if player and player.link is link:
+            log.info("%s has gone", player.name)
+            player.link = None
+            if table := player.table:
+                with self._contained(table):
+                    table.dropped(player)
 
-    def _give_up_on(self, player: Player) -> None:
-        """Someone who is gone does not hold up a start or a rematch."""
-        if player.table and not player.link:
-            if player.table.game.phase in (Phase.WAITING, Phase.OVER):
-                with self._at(player) as table:
-                    self._lobby.leave(player, table)
-            else:
-                self._room.timers.set(player, self._config.grace, partial(self._give_up_on, player))
+    def stop(self) -> None:
+        """Everyone keeps their seat for the next start."""
+        stopping = Error.of(Refusal(Code.SERVER_STOPPING, "The server is stopping. Your game is saved."))
+        for link in self._door.links:
+            self._room.effects += Send(link, stopping), HangUp(link)
+            link.open, link.player = False, None
 
     def still_wanted(self, ask: AskHouse) -> bool:
-        table = self._lobby.get(ask.table_key)
-        return table is not None and table.seats[ask.seat].prompted == ask.prompt.id
+        table = self.lobby.get(ask.table_key)
+        seat = table.seats[ask.seat] if table and ask.seat < len(table.seats) else None
+        return seat is not None and seat.prompted == ask.prompt.id and (ask.by == "timeout" or bool(seat.bot))
 
     def house_moved(self, ask: AskHouse, choice: Sequence[str]) -> None:
-        if self.still_wanted(ask) and (table := self._lobby.get(ask.table_key)):
-            with _contained(), self._closing_on_fault(table):
-                table.move(table.seats[ask.seat], ask.prompt.id, choice)
+        if self.still_wanted(ask) and (table := self.lobby.get(ask.table_key)):
+            with self._contained(table):
+                table.move(table.seats[ask.seat], ask.prompt.id, choice, ask.by)
 
-    def _obey(self, link: Link, command: Command) -> None:
+    @staticmethod
+    def _answers_prompt(link: Link, move: commands.Move) -> bool:
         player = link.player
+        seats = player.table.seats if player and player.table else ()
+        return any(seat.player is player and seat.prompted == move.prompt for seat in seats)
+
+    def _move(self, link: Link, move: commands.Move) -> None:
+        """Bots play fast, so an answer counts against the command rate only if it is refused."""
+        try:
+            self._obey(link, move)
+        except Refusal:
+            _spend(link)
+            raise
+
+    def _obey(self, link: Link, command: Command | Error) -> None:
+        room, player = self._room, link.player
         match command:
+            case Error():
+                raise command.refusal()
             case commands.Info():
-                self._room.send(link, messages.Info(self._config.name, self._id, VERSIONS))
+                room.send(link, messages.Info(self._config.name, room.store.server_id, VERSIONS))
             case commands.Hello():
                 self._greet(link, command)
-            case _ if player is None:
+            case commands.Admin():
+                self._door.check_password(link, command.secret, self.operator_secret)
+                room.send(link, messages.Report(self._operator.act(command.action, command.target)))
+            case _ if link.reader is None:
                 raise Refusal(Code.HELLO_FIRST, 'Say hello first: {"type":"hello","versions":[1]}')
-            case commands.List():
-                self._lobby.board.show(link, command.page, command.follow)
-            case commands.Create():
-                self._lobby.create(player, command)
-            case commands.Join():
-                self._lobby.join(player, command)
-            case commands.Watch():
-                self._lobby.watch(player, command)
-            case commands.Say():
-                self._lobby.say(player, command.text)
-            case commands.Move() if _made(command) == player.last_move:
+            case commands.Ping():
                 pass
-            case _:
-                with self._at(player) as table:
-                    self._obey_at(table, player, command)
+            case commands.History():
+                room.send(link, looking_back.history(room.store.archive, link.reader, command))
+            case commands.Replay():
+                room.send(link, looking_back.record(room.store.archive, link.reader, command))
+            case commands.Leaderboard():
+                room.send(link, looking_back.standings(room.store.archive, link.reader))
+            case _ if player is None:
+                raise Refusal(Code.NOT_ALLOWED, "This connection is look_only.")
+            case commands.Move() if last_move(command.prompt, command.choice) == player.last_move:
+                pass
+            case commands.Move() | commands.Sit() | commands.Start() | commands.Rematch() | commands.Leave():
+                if player.table is None:
+                    raise Refusal(Code.NOT_SEATED, "You are not at a table.")
+                with self._closing_on_fault(player.table):
+                    self._obey_at(player.table, player, command)
+            case commands.List():
+                self.lobby.board.show(link, command.page, command.follow)
+            case commands.Create():
+                self.lobby.create(player, command)
+            case commands.Join():
+                self.lobby.join(player, command)
+            case commands.Watch():
+                self.lobby.watch(player, command)
+            case commands.Say():
+                if not link.chats.take():
+                    raise Refusal(Code.RATE_LIMITED, "You are talking too fast.", "chats_per_minute")
+                self.lobby.say(player, command.text)
 
     def _obey_at(self, table: Table, player: Player, command: Command) -> None:
         match command:
             case commands.Move():
                 table.move(table.seat_of(player), command.prompt, command.choice)
-                player.last_move = _made(command)
+                player.last_move = last_move(command.prompt, command.choice)
             case commands.Sit():
                 table.change_seat(player, command.seat)
             case commands.Start():
-                table.start(player, self._lobby.house_bot(command.bot))
+                self.lobby.start(player, table, command.bot)
             case commands.Rematch():
                 table.ask_rematch(player)
             case commands.Leave():
-                self._lobby.leave(player, table)
+                self.lobby.leave(player, table)
 
     def _greet(self, link: Link, hello: commands.Hello) -> None:
-        if link.player:
+        config = self._config
+        if link.reader is not None:
             raise Refusal(Code.ALREADY_WELCOMED, "You have already said hello.")
         version = max(set(hello.versions) & set(VERSIONS), default=None)
         if version is None:
             raise Refusal(
                 Code.UNSUPPORTED_VERSION, f"This server speaks version {listed(map(str, VERSIONS))}."
             )
-        password = self._config.password
-        if password and not hmac.compare_digest(password.encode(), (hello.password or "").encode()):
-            problem = (
-                "That is not this server's password." if hello.password else "This server needs a password."
+        if config.password:
+            self._door.check_password(link, hello.password, config.password)
+        if hello.look_only:
+            link.reader = id_of(hello.token) if hello.token else ""
+            self._room.timers.cancel_group(link)
+            self._room.send(
+                link, messages.Welcome(version, "", hello.token or Secret(""), server=config.name)
             )
-            raise Refusal(Code.BAD_PASSWORD, problem)
+            return
         name = None if hello.name is None else tidy(hello.name, "A name")
-        player, token = (self._roster.find(hello.token), hello.token) if hello.token else self._roster.enrol()
-        older, player.link = player.link, link
-        link.player, link.updates = player, hello.updates
+        player, token = (
+            (self._roster.find(id_of(hello.token)), hello.token) if hello.token else self._roster.enrol()
+        )
+        self._door.check_ban(player.id)
+        self._room.timers.cancel_group(link)
+        older, table = player.link, player.table
+        paused, player.link = table is not None and not table.attended, link
+        link.player, link.reader, link.updates = player, player.id, hello.updates
         if older:
-            self._refuse(older, Error.of(Refusal(Code.SUPERSEDED, "You have connected from somewhere else.")))
-        table = player.table
+            self._refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
         if table is None:
             player.kind = hello.kind
             self._roster.label(player, name or player.name)
-        bots, resuming = tuple(self._config.house), table.name if table else None
-        self._room.send(
-            link,
-            messages.Welcome(
-                version, player.name, token, bots, resuming, self._config.host_table, self._config.name
-            ),
+        self._roster.save(player)
+        log.info("%s has come from %s", player.name, link.address)
+        where = table.name if table else None
+        welcome = messages.Welcome(
+            version, player.name, token, tuple(config.house), where, config.host_table, config.name
         )
+        self._room.send(link, welcome)
         if table:
-            with self._at(player):
-                table.returned(player)
+            with self._closing_on_fault(table):
+                table.returned(player, paused)
 
-    def _refuse(self, link: Link, error: Error) -> None:
+    def _refuse(self, link: Link, refusal: Refusal, command_id: commands.CommandId = None) -> None:
+        error = Error.of(refusal, command_id)
         self._room.send(link, error)
         if error.fatal:
+            if self._complaints.take():
+                log.info("%s turned away: %s", link.address, error.reason or error.code)
             self._room.effects.append(HangUp(link))
             self.disconnected(link)
 
-    def _at(self, player: Player) -> AbstractContextManager[Table]:
-        if player.table is None:
-            raise Refusal(Code.NOT_SEATED, "You are not at a table.")
-        return self._closing_on_fault(player.table)
+    def _sweep(self) -> None:
+        self._door.sweep()
+        self._roster.release()
+
+    def _expire(self) -> None:
+        self._roster.release()
+        self._roster.expire()
+        self._room.timers.set((self, "expire"), _EXPIRY_SECONDS, self._expire)
 
     @contextmanager
-    def _closing_on_fault(self, table: Table) -> Iterator[Table]:
+    def _closing_on_fault(self, table: Table | None) -> Iterator[None]:
         """A table that a bug has left half changed cannot be trusted to go on."""
         try:
-            yield table
+            yield
         except Refusal:
             raise
         except Exception:
-            if self._lobby.get(table.key) is table:
-                self._lobby.close(table, "fault")
+            if table and self.lobby.get(table.key) is table:
+                self.lobby.close(table, "fault")
             raise
 
+    @contextmanager
+    def _contained(self, table: Table | None) -> Iterator[None]:
+        """For work that nobody asked for, and so nobody can be told has failed."""
+        try:
+            with self._closing_on_fault(table):
+                yield
+        except Exception:
+            log.exception("fault at %s", table.name if table else "no table")
 
-@contextmanager
-def _contained() -> Iterator[None]:
-    """For work that nobody asked for, and so nobody can be told has failed."""
-    try:
-        yield
-    except Exception:
-        log.exception("fault")
 
-
-def _made(move: commands.Move) -> tuple[int, list[str]]:
-    return move.prompt, sorted(map(str, read_choice(move.choice)))
+def _spend(link: Link) -> None:
+    link.over_rate = not link.commands.take()
+    if link.over_rate:
+        raise Refusal(Code.RATE_LIMITED, "You are sending commands too fast.", "commands_per_second")

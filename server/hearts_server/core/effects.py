@@ -3,6 +3,7 @@
 from attrs import frozen
 
 from hearts_protocol.messages import Message, Prompt, Update
+from hearts_protocol.record import StandIn
 from hearts_server.core.players import Link
 
 
@@ -26,6 +27,7 @@ class AskHouse:
     bot: str
     table_key: str
     seat: int
+    by: StandIn
     update: Update
 
     @property

@@ -2,63 +2,104 @@
 
 import hashlib
 import itertools
-from random import Random
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from attrs import define
 
-from hearts_protocol.commands import PlayerKind, Secret, Updates
+from hearts_protocol.commands import Secret, Updates
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.text import MAX_NAME
+from hearts_server.core.allowance import Allowance
 
 if TYPE_CHECKING:
+    from hearts_server.core.room import Room
     from hearts_server.core.table import Table
+
+_DAY = 24 * 60 * 60
+
+LastMove = tuple[int, tuple[str, ...]]  # the prompt, and the choice in sorted order
 
 
 @define(eq=False)
 class Link:
     address: str
+    origin: str | None  # what the per-address limits count it under; None for loopback, which has none
+    commands: Allowance
+    chats: Allowance
     player: "Player | None" = None
+    reader: str | None = None  # the player whose past it may read
     updates: Updates = "all"
     open: bool = True
+    over_rate: bool = False  # whether its last command was refused for coming too fast
 
 
 @define(eq=False)
 class Player:
+    id: str  # the token's hash; the token itself is not kept
     name: str = "Player"
-    kind: PlayerKind = "human"
+    kind: str = "human"
     link: Link | None = None
     table: "Table | None" = None
-    last_move: tuple[int, list[str]] | None = None  # the prompt and the sorted choice
+    last_move: LastMove | None = None
 
 
 class Roster:
-    def __init__(self, chance: Random) -> None:
-        self._chance = chance
-        self._by_digest: dict[str, Player] = {}
+    """In memory it keeps only those who are connected or at a table. The rest are in the store."""
+
+    def __init__(self, room: "Room") -> None:
+        self._room = room
+        self._by_id: dict[str, Player] = {}
         self._by_name: dict[str, Player] = {}
 
+    def __iter__(self) -> Iterator[Player]:
+        return iter(self._by_id.values())
+
     def enrol(self) -> tuple[Player, Secret]:
-        token = Secret(self._chance.randbytes(16).hex())
-        player = self._by_digest[_digest(token)] = Player()
+        token = Secret(self._room.chance.randbytes(16).hex())
+        player = self._by_id[id_of(token)] = Player(id_of(token))
         return player, token
 
-    def find(self, token: Secret) -> Player:
-        if player := self._by_digest.get(_digest(token)):
-            return player
-        raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
+    def find(self, player_id: str) -> Player:
+        if player_id not in self._by_id:
+            saved = self._room.store.player(player_id)
+            if saved is None:
+                raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
+            self._by_id[player_id] = Player(player_id, *saved)
+        return self._by_id[player_id]
+
+    def named(self, name: str) -> Player | None:
+        player = self._by_name.get(name.casefold())
+        return player if player and (player.link or player.table) else None
 
     def label(self, player: Player, wanted: str) -> None:
-        """Name the player, with a number if someone else who is connected or seated has that name."""
+        """Name the player, with a number if someone else who is here has that name."""
+        self._unlabel(player)
+        numbered = (f"{wanted[: MAX_NAME - len(f' {n}')]} {n}" for n in itertools.count(2))
+        player.name = next(name for name in itertools.chain([wanted], numbered) if not self.named(name))
+        self._by_name[player.name.casefold()] = player
+
+    def save(self, player: Player) -> None:
+        self._room.store.save_player(player.id, player.name, player.kind, self._room.wall_clock())
+
+    def release(self) -> None:
+        """Let go of those who have gone."""
+        for player in [player for player in self if not player.link and not player.table]:
+            self.save(player)
+            self._unlabel(player)
+            del self._by_id[player.id]
+
+    def expire(self) -> None:
+        for player in self:
+            self.save(player)
+        now = self._room.wall_clock()
+        self._room.store.forget_players(now - self._room.config.identity_days * _DAY, now - _DAY)
+
+    def _unlabel(self, player: Player) -> None:
         if self._by_name.get(player.name.casefold()) is player:
             del self._by_name[player.name.casefold()]
-        numbered = (f"{wanted[: MAX_NAME - len(f' {n}')]} {n}" for n in itertools.count(2))
-        for name in itertools.chain([wanted], numbered):
-            holder = self._by_name.get(name.casefold())
-            if holder is None or not (holder.link or holder.table):
-                player.name, self._by_name[name.casefold()] = name, player
-                return
 
 
-def _digest(token: Secret) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+def id_of(token: Secret) -> str:
+    """Tokens are 128 random bits, so a quick hash is as good as a slow one."""
+    return hashlib.sha256(token.encode()).hexdigest()[:32]

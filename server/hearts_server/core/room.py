@@ -1,26 +1,32 @@
-"""What all the tables of a server share."""
+"""What all the parts of the core share."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from random import Random
-
-from attrs import Factory, define
+from typing import TYPE_CHECKING
 
 from hearts_protocol.messages import Message
 from hearts_server.config import Config
 from hearts_server.core.effects import Effect, Send
 from hearts_server.core.players import Link
-from hearts_server.core.timers import Timers
+from hearts_server.core.timers import Clock, Timers
+from hearts_server.store.store import Store
+
+if TYPE_CHECKING:
+    from hearts_server.core.table import Table
 
 
-@define
 class Room:
-    config: Config
-    chance: Random
-    timers: Timers
-    effects: list[Effect] = Factory(list)
-    game_numbers: Iterator[int] = Factory(lambda: itertools.count(1))
-    tables_changed: Callable[[], None] = lambda: None
+    def __init__(self, config: Config, store: Store, chance: Random, clock: Clock, wall_clock: Clock) -> None:
+        self.config = config
+        self.store = store
+        self.chance = chance
+        self.timers = Timers(clock)
+        self.wall_clock = wall_clock
+        self.effects: list[Effect] = []
+        self.unsaved: dict[Table, None] = {}  # whose seating has changed, in order
+        self.game_numbers = itertools.count(store.last_game() + 1)
+        self.tables_changed: Callable[[], None] = lambda: None
 
     def send(self, link: Link | None, message: Message) -> None:
         if link:

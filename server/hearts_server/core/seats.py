@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
 from hearts_protocol.events import Event
 from hearts_protocol.view import Occupant
@@ -15,6 +15,17 @@ def _backlog() -> deque[Event]:
     return deque(maxlen=500)  # Several hands' worth, but comings and goings have no bound of their own.
 
 
+@frozen
+class Credit:
+    """Whose results a seat's are."""
+
+    player: str
+    name: str
+
+
+_NOBODY = Credit("", "")
+
+
 @define(eq=False)
 class Watcher:
     player: Player
@@ -25,9 +36,11 @@ class Watcher:
 class Seat:
     number: int
     player: Player | None = None
-    bot: str | None = None  # the house bot that plays here
+    bot: str | None = None  # the house bot that plays here, perhaps for a player who is away
     heir: Player | None = None  # a latecomer who takes over from the bot at the next deal
-    gone: Occupant | None = None  # who played the finished game here, and has since left
+    credit: Credit = _NOBODY
+    left: bool = False  # whoever finished the game here has since gone
+    timeouts: int = 0  # in a row
     wants_rematch: bool = False
     unheard: deque[Event] = Factory(_backlog)
     prompted: int | None = None  # the last prompt sent
@@ -38,7 +51,7 @@ class Seat:
 
     @property
     def name(self) -> str:
-        holder = self.player or self.gone
+        holder = self.player or (self.credit if self.left else None)
         return holder.name if holder else _HOUSE_NAMES[self.number]
 
     def occupant(self, may_start: bool) -> Occupant | None:
@@ -46,4 +59,4 @@ class Seat:
         if self.player:
             connected = self.player.link is not None
             return Occupant(self.name, self.player.kind, self.bot, connected, may_start, self.wants_rematch)
-        return Occupant(self.name, "house", self.bot, not self.gone, heir=heir) if self.bot else None
+        return Occupant(self.name, "house", self.bot, not self.left, heir=heir) if self.bot else None

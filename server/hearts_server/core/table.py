@@ -8,17 +8,19 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from hearts_protocol import events, game
+from hearts_protocol import events, game, record
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.events import Event
 from hearts_protocol.game import Game, Phase
-from hearts_protocol.messages import Listing, Prompt, Setup
+from hearts_protocol.messages import Listing, Setup
+from hearts_protocol.record import StandIn
 from hearts_protocol.rules import Rules
 from hearts_protocol.view import Occupants
 from hearts_server.core.players import Player
-from hearts_server.core.prompts import open_prompt
+from hearts_server.core.prompts import prompt_id
 from hearts_server.core.room import Room
+from hearts_server.core.scribe import Scribe
 from hearts_server.core.seats import Seat, Watcher
 from hearts_server.core.telling import tell
 
@@ -33,18 +35,34 @@ class Customs:
     quick: bool = False
     latecomers: bool = False
     code: str | None = None  # makes it private
+    clock: int = 0  # seconds a turn
+    opener: str = ""  # the player, and the origin, whose limits it counts against
+    origin: str | None = None
 
 
 class Table:
-    def __init__(self, room: Room, name: str, rules: Rules, customs: Customs) -> None:
+    def __init__(self, room: Room, table_id: int, name: str, rules: Rules, customs: Customs) -> None:
         self.room = room
+        self.id = table_id
         self.name = name
         self.customs = customs
         self.seats = [Seat(number) for number in range(rules.players)]
         self.players: list[Player] = []  # the seated, in order of arrival
         self.watchers: list[Watcher] = []
         self.game = Game(rules)
-        self.game_number = 0
+        self.scribe = Scribe(room, name, self.seats)
+        self.saved_at = 0
+        # Both are brought up to date by `reseated`.
+        self.occupants: Occupants = ()
+        self.setup = Setup()
+
+    @property
+    def in_play(self) -> bool:
+        return self.game.phase not in (Phase.WAITING, Phase.OVER)
+
+    @property
+    def attended(self) -> bool:
+        return any(player.link for player in self.players)
 
     @property
     def key(self) -> str:
@@ -71,20 +89,22 @@ class Table:
                 return seat
         raise Refusal(Code.NOT_SEATED, "You are only watching.")
 
-    def occupants(self) -> Occupants:
-        return tuple(seat.occupant(self._may_start(seat.player)) for seat in self.seats)
-
-    def setup(self) -> Setup:
-        return Setup(self.customs.code, self.customs.latecomers, len(self.watchers))
-
     def listing(self) -> Listing:
         seats = tuple(seat.number for seat in self.open_seats)
         return Listing(
-            self.name, self.game.phase, self.game.rules, self.occupants(), self.game.hand_number, seats
+            self.name, self.game.phase, self.game.rules, self.occupants, self.game.hand_number, seats
         )
 
-    def prompt(self, seat: Seat) -> Prompt | None:
-        return open_prompt(self.game, self.game_number, seat.number)
+    def open_prompt(self, seat: Seat) -> int | None:
+        on_turn = seat.number in self.game.turn
+        return prompt_id(self.game, self.scribe.game_number, seat.number) if on_turn else None
+
+    def reseated(self, *happened: Event, newcomer: Player | None = None) -> None:
+        """Tell of a change to anything but the cards, and have it saved."""
+        self.occupants = tuple(seat.occupant(self._may_start(seat.player)) for seat in self.seats)
+        self.setup = Setup(self.customs.code, self.customs.latecomers, len(self.watchers), self.customs.clock)
+        self.room.unsaved[self] = None
+        tell(self, *happened, newcomer=newcomer)
 
     def free_seat(self, number: int | None) -> Seat:
         """The seat asked for, or else the first open one."""
@@ -104,7 +124,7 @@ class Table:
             seat.heir = player
             self.watch(player)
             return
-        tell(self, self._seat(player, seat), newcomer=player)
+        self.reseated(self._seat(player, seat), newcomer=player)
         if self.customs.autostart and not self.empty_seats:
             self._begin()
 
@@ -120,46 +140,62 @@ class Table:
             raise Refusal(Code.SEAT_TAKEN, f"{new.name} has that seat.")
         old.player, old.bot, new.player, new.bot = None, new.bot, player, None
         old.unheard, new.unheard = new.unheard, old.unheard
-        tell(self, events.Seated(number, player.name), newcomer=player)
+        self.reseated(events.Seated(number, player.name), newcomer=player)
 
     def watch(self, player: Player) -> None:
         player.table = self
         self.watchers.append(Watcher(player))
-        tell(self, newcomer=player)
+        self.reseated(newcomer=player)
 
     def leave(self, player: Player) -> None:
         """Once the cards are out, a seat goes to a house bot."""
         player.table = None
         if self._stop_watching(player):
-            tell(self)
+            self.reseated()
             return
         seat = self.seat_of(player)
-        if self.game.phase is Phase.OVER:
-            seat.gone = seat.occupant(may_start=False)
+        seat.left = self.game.phase is Phase.OVER
         if self.game.phase is not Phase.WAITING:
             seat.bot = self.room.config.default_bot
         self.players.remove(player)
-        seat.player, seat.prompted, seat.wants_rematch = None, None, False
+        seat.player, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
         if self.players:
-            tell(self, events.Unseated(seat.number, player.name))
+            self.reseated(events.Unseated(seat.number, player.name))
             self._rematch_if_agreed()
 
     def dropped(self, player: Player) -> None:
         if player not in self.players:
             self.leave(player)
             return
-        tell(self, events.Dropped(self.seat_of(player).number))
+        if not self.attended:
+            for seat in self.seats:
+                seat.bot = None if seat.player else seat.bot
+        self.reseated(events.Dropped(self.seat_of(player).number))
 
-    def returned(self, player: Player) -> None:
-        back = [events.Returned(self.seat_of(player).number)] if player in self.players else []
-        tell(self, *back, newcomer=player)
+    def stand_in(self, seat: Seat) -> None:
+        """A house bot plays for a player who is away, until they return."""
+        seat.bot, seat.prompted = self.room.config.default_bot, None
+        self.reseated(events.StoodIn(seat.number))
 
-    def start(self, player: Player, bot: str) -> None:
+    def returned(self, player: Player, after_pause: bool) -> None:
+        if player not in self.players:
+            self.reseated(newcomer=player)
+            return
+        own = self.seat_of(player)
+        # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
+        for seat in self.seats:
+            if seat.player and (after_pause or (seat is own and seat.bot)):
+                seat.bot = seat.prompted = None
+        self.reseated(events.Returned(own.number), newcomer=player)
+
+    def check_start(self, player: Player) -> None:
         self.seat_of(player)
         if self.game.phase is not Phase.WAITING:
             raise Refusal(Code.WRONG_PHASE, "The game has already started.")
         if not self._may_start(player):
             raise Refusal(Code.NOT_ALLOWED, f"Only {self._creator.name} can start this table.")
+
+    def start(self, bot: str) -> None:
         filling = self.empty_seats
         for seat in filling:
             seat.bot = bot
@@ -171,24 +207,33 @@ class Table:
             raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
         if not seat.wants_rematch:
             seat.wants_rematch = True
-            tell(self, events.RematchAsked(seat.number))
+            self.reseated(events.RematchAsked(seat.number))
             self._rematch_if_agreed()
 
-    def move(self, seat: Seat, prompt_id: int, choice: Sequence[str]) -> None:
-        """The one way in which anyone moves: a person, a bot or the house."""
-        prompt = self.prompt(seat)
-        if prompt is None:
+    def move(self, seat: Seat, prompt: int, choice: Sequence[str], by: StandIn | None = None) -> None:
+        """The one way in which anyone moves: a person, a bot, the house or the clock."""
+        if seat.prompted is None:
             raise Refusal(Code.STALE_PROMPT, "It is not your turn.", "not_your_turn")
-        if prompt.id != prompt_id:
-            raise Refusal(Code.STALE_PROMPT, f"Your open prompt is {prompt.id}, not {prompt_id}.", "wrong_id")
+        if seat.prompted != prompt:
+            raise Refusal(
+                Code.STALE_PROMPT, f"Your open prompt is {seat.prompted}, not {prompt}.", "wrong_id"
+            )
         self.game, happened = game.move(self.game, seat.number, choice)
-        tell(self, *happened)
+        self.scribe.write(record.Move(seat.number, game.read_choice(choice), by))
+        seat.timeouts = seat.timeouts + 1 if by == "timeout" else 0
+        tell(self, *[events.TimedOut(seat.number)] * (by == "timeout"), *happened)
+        if self.game.turn:
+            return
+        self.scribe.close_hand(self.game)
+        self.room.unsaved[self] = None
         if self.game.needs_deal:
             self._deal()
-        elif self.game.phase is Phase.OVER:
-            log.info("game %d at %s is over: %s", self.game_number, self.name, self.game.sheet[-1].totals)
+        else:
+            log.info(
+                "game %d at %s is over: %s", self.scribe.game_number, self.name, self.game.sheet[-1].totals
+            )
 
-    def _seat(self, player: Player, seat: Seat) -> Event:
+    def _seat(self, player: Player, seat: Seat) -> events.Seated:
         seat.player, seat.bot, player.table = player, None, self
         seat.unheard.clear()
         self.players.append(player)
@@ -215,15 +260,27 @@ class Table:
 
     def _begin(self, *before: Event) -> None:
         for seat in self.seats:
-            seat.wants_rematch, seat.gone = False, None
-        self.game, self.game_number = Game(self.game.rules), next(self.room.game_numbers)
-        log.info("game %d at %s: %s", self.game_number, self.name, ", ".join(s.name for s in self.seats))
+            seat.wants_rematch = seat.left = False
+        before += self._seat_heirs()
+        self.game = Game(self.game.rules)
+        self.scribe.begin(self.game)
+        log.info(
+            "game %d at %s: %s", self.scribe.game_number, self.name, ", ".join(s.name for s in self.seats)
+        )
         self._deal(*before)
 
+    def _seat_heirs(self) -> tuple[events.Seated, ...]:
+        arrivals = [(seat.heir, seat) for seat in self.seats if seat.heir]
+        for heir, _ in arrivals:
+            self._stop_watching(heir)
+        return tuple(self._seat(heir, seat) for heir, seat in arrivals)
+
     def _deal(self, *before: Event) -> None:
-        for seat in self.seats:
-            if heir := seat.heir:
-                self._stop_watching(heir)
-                before += (self._seat(heir, seat),)
-        self.game, happened = game.deal(self.game, shuffle_and_deal(self.game.rules, self.room.chance))
-        tell(self, *before, *happened)
+        for seated in self._seat_heirs():
+            self.scribe.credit(self.seats[seated.seat])
+            self.scribe.write(seated)
+            before += (seated,)
+        cards = shuffle_and_deal(self.game.rules, self.room.chance)
+        self.game, happened = game.deal(self.game, cards)
+        self.scribe.write(cards)
+        self.reseated(*before, *happened)

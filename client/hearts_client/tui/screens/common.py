@@ -17,12 +17,15 @@ def common_actions(desk: Desk) -> list[Action]:
     if not session.solo:
         chat = partial(desk.ask, Question("Say", session.say, MAX_REMARK, chat=True))
         actions += [
-            Action("c", "chat", chat),
+            Action("c", "muted" if session.journal.all_muted else "chat", chat),
             Action("/", "", chat),
-            Action("m", "unmute" if session.journal.all_muted else "", partial(session.say, "/mute")),
+            Action("m", "", partial(session.say, "/unmute" if session.journal.all_muted else "/mute")),
         ]
+    elif session.sitting:
+        ask = partial(desk.open, Confirm(desk, "New game", wording.GIVING_UP, session.new_game))
+        actions.append(Action("n", "", ask if session.sitting.in_a_game else session.new_game))
     actions.append(Action("o", "options", lambda: desk.open(OptionsForm(desk))))
-    if session.sitting and not session.solo:
+    if session.sitting and not session.solo and not session.offline:
         return [*actions, Action("escape", "leave", partial(_leave, desk))]
     return [*actions, Action("escape", "quit", partial(ask_to_quit, desk))]
 

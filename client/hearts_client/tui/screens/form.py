@@ -17,6 +17,16 @@ _WIDTH, _LABEL, _VALUE = 58, 28, 24
 _BELOW_ROWS = 5
 
 
+def _label(row: Setting) -> str:
+    clearer = {
+        "ascii": "ASCII only",
+        "remove": "Cards to remove",
+        "hands": "Fixed number of hands",
+        "level": "Bot level",
+    }
+    return clearer.get(row.name) or row.name.replace("_", " ").capitalize()
+
+
 class Form(Screen):
     def __init__(self, desk: Desk, title: str, settings: Settings, button: str) -> None:
         super().__init__(desk)
@@ -52,7 +62,7 @@ class Form(Screen):
         row, lit = self._rows[number], number == self._row
         value = self._get(row.name)
         less, more = ("◄ ", " ►") if lit and row.values.stops else ("  ", "  ")
-        label = ("► " if lit else "  ") + row.name.replace("_", " ").capitalize()
+        label = ("► " if lit else "  ") + _label(row)
         style = "lit" if lit else "panel" if value == row.default else "panel.accent"
         x = canvas.text(box.x, box.y, pad(label, _LABEL), "panel.accent" if lit else "panel")
         canvas.text(x, box.y, less + pad(row.values.show(value), _VALUE) + more, style)
@@ -74,7 +84,7 @@ class Form(Screen):
 
     def _type(self, start: str) -> None:
         row = self._rows[self._row]
-        label = row.name.replace("_", " ").capitalize()
+        label = _label(row)
         self.desk.ask(Question(label, lambda text: self._set(row.name, row.parse(text)), 40, start))
 
     def press(self, key: str) -> None:

@@ -9,6 +9,7 @@ from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.form import TableForm
+from hearts_client.tui.screens.reader import Leaders
 from hearts_client.tui.widgets import draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol import commands
 from hearts_protocol.cards import cards
@@ -77,7 +78,8 @@ class Lobby(Screen):
         return [
             Action("n", "new table", lambda: self.desk.open(TableForm(self.desk))),
             Action("p", "quick play", partial(self.session.send, commands.Join())),
-            Action("j", "join by code", partial(self.desk.ask, by_code)),
+            Action("j", "by code", partial(self.desk.ask, by_code)),
+            Action("b", "leaders", lambda: self.desk.open(Leaders(self.desk))),
         ]
 
     def actions(self) -> list[Action]:

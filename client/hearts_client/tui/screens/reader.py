@@ -3,13 +3,14 @@
 from abc import abstractmethod
 from functools import partial
 
-from hearts_client import explain
+from hearts_client import explain, standings
 from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas, Span, pad, wrap
 from hearts_client.tui.cards import MEDIUM, Look, draw_card
 from hearts_client.tui.scores import sheet_rows
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
+from hearts_protocol import commands
 from hearts_protocol.rules import Rules
 from hearts_protocol.tricks import Trick
 
@@ -92,6 +93,20 @@ class ScoreSheet(Reader):
             rows += [[], [("panel.dim", "* shot the moon")]]
         inside = draw_panel(canvas, box, len(rows[0][0][1]), len(rows) + 1, "Score sheet")
         canvas.spans(inside.x, inside.y, names)
+        self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
+
+
+class Leaders(Reader):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        desk.session.send(commands.Leaderboard())
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        ranked = standings.rows(self.session.standings) if self.session.standings else []
+        rows = [[("panel.accent" if mine else "panel", text)] for mine, text in ranked]
+        rows = rows or [[("panel.dim", "No game has been finished here yet.")]]
+        inside = draw_panel(canvas, box, _WIDTH, len(rows) + 1, "Leaderboard")
+        canvas.text(inside.x, inside.y, standings.HEADING * bool(ranked), "panel.dim")
         self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
 
 

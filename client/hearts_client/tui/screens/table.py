@@ -19,9 +19,11 @@ from hearts_client.tui.sidebar import SIDEBAR_WIDTH, draw_sidebar
 from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol import commands
 from hearts_protocol.cards import Card
+from hearts_protocol.events import TimedOut
 from hearts_protocol.text import counted
 from hearts_protocol.tricks import open_trick
 
+_TIP = "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more."
 WIDE = 132  # From here there is room for the sidebar.
 
 
@@ -29,6 +31,7 @@ class TableScreen(Screen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._chooser = Chooser(self.sitting)
+        self._seasoned = False
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         update, view = self.sitting.frame.update, self.sitting.view
@@ -49,28 +52,29 @@ class TableScreen(Screen):
                 draw_result(canvas, below_rules, view, "Press Enter for the next hand.")
                 canvas.on_click(felt, self.sitting.skip)
             case _ if self.sitting.at_the_end:
-                draw_result(canvas, below_rules, view, self.session.notice or wording.rematch_state(view))
+                watching = wording.watching(view, self.session.welcome.name) * (view.seat is None)
+                next_up = watching or wording.rematch_state(view, "Press r for a rematch.")
+                draw_result(canvas, below_rules, view, self.session.notice or next_up)
             case _:
                 self._draw_play(canvas, lay_out(below_rules, view.rules.players))
 
     def _draw_aside(self, canvas: Canvas, box: Box, remarks: bool) -> None:
         """The line under the table: the last remark, or else whatever is worth knowing."""
-        view, setup = self.sitting.view, self.sitting.frame.update.setup
-        if remarks and self.session.journal.remarks:
-            draw_last_remark(canvas, box, self.session.journal.remarks[-1])
-        elif view.hand_number == 1 and len(view.tricks) < 2 and view.seat is not None and not setup.code:
-            canvas.centre(
-                box,
-                box.y,
-                "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more.",
-                "page.dim",
-            )
-        else:
-            watching = [f"{counted(setup.watchers, 'other')} watching"] * bool(
-                setup.watchers and view.seat is not None
-            )
-            ways_in = wording.invitation(setup.code, self.session.invitation)[:1]
+        session, view, setup = self.session, self.sitting.view, self.sitting.frame.update.setup
+        if remarks and session.journal.remarks:
+            draw_last_remark(canvas, box, session.journal.remarks[-1])
+            return
+        self._seasoned |= view.hand_number > 1 or len(view.tricks) > 1 or view.seat is None
+        ways_in = [] if session.solo else wording.invitation(setup.code, session.invitation)[:1]
+        watching = [f"{counted(setup.watchers, 'other')} watching"] * bool(
+            setup.watchers and view.seat is not None
+        )
+        if session.news:
+            canvas.centre(box, box.y, f"{session.news} Press n for a new one.", "page.accent")
+        elif self._seasoned or (ways_in and setup.code):
             canvas.centre(box, box.y, " · ".join(watching + ways_in), "page.dim")
+        else:
+            canvas.centre(box, box.y, _TIP, "page.dim")
 
     def _draw_play(self, canvas: Canvas, layout: TableLayout) -> None:
         sitting, view = self.sitting, self.sitting.view
@@ -78,6 +82,14 @@ class TableScreen(Screen):
         draw_felt(canvas, layout, view, trick, view.seat or 0)
         draw_hand(canvas, layout, view, sitting.picker, sitting.pick)
         self._draw_message(canvas, layout.message)
+        if (left := sitting.seconds_left) is not None:
+            plate = layout.places[0].plate
+            canvas.text(
+                plate.right + 1,
+                plate.y,
+                f" {left // 60}:{left % 60:02} ",
+                "plate.bad" if left <= 10 else "plate",
+            )
         options = self._chooser.options
         if view.seat is None:
             canvas.centre(
@@ -108,6 +120,8 @@ class TableScreen(Screen):
             canvas.centre(box, box.y, wording.taken(view, view.tricks[-1]), "felt.strong")
         elif stage is Stage.EXCHANGE:
             canvas.centre(box, box.y, wording.received(view), "felt.strong")
+        elif TimedOut(view.seat or 0) in self.sitting.frame.update.events and view.seat is not None:
+            canvas.centre(box, box.y, "You ran out of time, so a bot moved for you.", "felt.bad")
         else:
             canvas.centre(box, box.y, wording.waiting_for(view), "felt.dim")
 
@@ -118,12 +132,11 @@ class TableScreen(Screen):
             label = "next hand" if sitting.frame.stage is Stage.SUMMARY else "go on"
             own = [Action("enter", label, sitting.skip), Action(" ", "", sitting.skip)]
         elif update.view.seat is None:
-            may_sit = update.setup.latecomers and any(
-                each and each.kind == "house" for each in update.view.players
+            join = partial(self.session.send, commands.Join(update.setup.code or update.table))
+            own = [Action("p", "take a bot's seat", join)] * wording.may_claim_seat(
+                update, self.session.welcome.name
             )
-            join = commands.Join(update.setup.code or update.table)
-            own = [Action("p", "take a bot's seat", partial(self.session.send, join))] * may_sit
-        elif sitting.at_the_end:
+        elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
             own = [Action("r", "rematch", partial(self.session.send, commands.Rematch()))]
         scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
         return [*own, Action("l", "last", self._last_trick), scores, *common_actions(self.desk)]

@@ -47,8 +47,12 @@ class WaitingRoom(Screen):
         elif wording.may_start(self.sitting.view):
             label = f"Enter: start with {self._bot} bots" if None in view.players else "Enter: start"
             draw_buttons(canvas, inside, inside.bottom - 1, [(label, False, self._start)])
+        elif view.seat is None:
+            canvas.centre(
+                inside, inside.bottom - 1, "You are watching. Press a seat's number to take it.", "panel.dim"
+            )
         else:
-            canvas.centre(inside, inside.bottom - 1, "Waiting for the game to start.", "panel.dim")
+            canvas.centre(inside, inside.bottom - 1, wording.waiting_to_start(view), "panel.dim")
 
     def _draw_seat(self, canvas: Canvas, box: Box, seat: int) -> None:
         occupant, mine = self.sitting.view.players[seat], seat == self.sitting.view.seat

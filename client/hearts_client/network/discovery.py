@@ -7,7 +7,7 @@ import trio
 from attrs import frozen
 from zeroconf import IPVersion, ServiceBrowser, ServiceStateChange, Zeroconf
 
-from hearts_client.connection import ask_info
+from hearts_client.network.connection import connect
 from hearts_protocol.address import SERVICE_TYPE, Address
 from hearts_protocol.errors import Failure
 
@@ -27,7 +27,8 @@ async def discover() -> list[Found]:
 
     async def probe(address: Address) -> None:
         with suppress(Failure):
-            info = await ask_info(address)
+            async with connect(address) as (_, info):
+                pass
             if info.server_id not in found or ":" not in address.host:
                 found[info.server_id] = Found(info.name, address)
             search.deadline = min(search.deadline, trio.current_time() + _FOR_OTHERS_SECONDS)
@@ -51,14 +52,17 @@ async def _browse(version: IPVersion, sightings: trio.MemorySendChannel[Address]
         service = zeroconf.get_service_info(service_type, name, timeout=1000)
         if service and service.port:
             for host in service.parsed_scoped_addresses():
-                token.run_sync_soon(sightings.send_nowait, Address(host, service.port))
+                token.run_sync_soon(
+                    sightings.send_nowait, Address(host, service.port, service.properties.get(b"tls") == b"1")
+                )
 
     try:
-        browser = Zeroconf(ip_version=version, use_asyncio=False)
+        browser = await trio.to_thread.run_sync(lambda: Zeroconf(ip_version=version, use_asyncio=False))
     except (OSError, RuntimeError):  # This machine does not have the family.
         return
     try:
         with ServiceBrowser(browser, SERVICE_TYPE, handlers=[seen]):
             await trio.sleep_forever()
     finally:
-        browser.close()
+        with trio.CancelScope(shield=True):
+            await trio.to_thread.run_sync(browser.close)

@@ -1,0 +1,166 @@
+"""Commands that look back: `history`, `stats` and `replay`."""
+
+import time
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hearts_client.cli.options import password_option, read_address
+from hearts_client.cli.person import Person, person_options
+from hearts_protocol import record
+from hearts_protocol.address import Address
+from hearts_protocol.errors import Failure
+from hearts_protocol.messages import PastGame
+from hearts_protocol.text import counted, listed
+
+if TYPE_CHECKING:
+    from hearts_client.cli.sources import Source
+
+
+def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
+    ask = click.option("--server", type=read_address, metavar="HOST[:PORT]", help="Ask this server.")
+    look = click.option("--data", type=Path, metavar="DIR", help="Look in this server's data folder.")
+    return ask(look(password_option(command)))
+
+
+def _sources(server: Address | None, data: Path | None, password: str | None) -> list["Source"]:
+    from hearts_client.cli.sources import Folder, Remote, own_folders
+
+    return [Remote(server, password)] if server else [Folder(data, "")] if data else list(own_folders())
+
+
+def _games(sources: list["Source"], count: int) -> list[tuple["Source", PastGame]]:
+    """Newest first. One source that cannot be read does not hide the others."""
+    found = []
+    for source in sources:
+        try:
+            found += [(source, game) for game in source.games(count)]
+        except Failure as failure:
+            if len(sources) == 1:
+                raise
+            click.echo(failure, err=True)
+    return sorted(found, key=lambda pair: (pair[1].started, pair[1].game), reverse=True)[:count]
+
+
+@click.command()
+@click.option("--last", "count", type=click.IntRange(1, 100_000), default=20, metavar="N", show_default=True)
+@source_options
+def history(count: int, server: Address | None, data: Path | None, password: str | None) -> None:
+    """List your games: those kept on this machine, or those at a --server."""
+    from hearts_client.preferences import Preferences
+
+    found = _games(_sources(server, data, password), count)
+    for source, game in found:
+        when = datetime.fromisoformat(game.started).astimezone().strftime("%Y-%m-%d %H:%M")
+        result = (
+            f"{listed(game.players[seat] for seat in game.winners)} won" if game.winners else "unfinished"
+        )
+        scores = ", ".join(f"{name} {total}" for name, total in zip(game.players, game.totals, strict=False))
+        click.echo(
+            f"{source.prefix + str(game.game):10} {when}  {counted(game.hands, 'hand')}, {result}: {scores}"
+        )
+    if not found:
+        click.echo("There are no games yet.")
+    if not server and not data and (recent := Preferences.load().recent_servers):
+        click.echo(f"For games elsewhere, add --server {listed(recent, 'or')}.", err=True)
+
+
+@click.command()
+@source_options
+def stats(server: Address | None, data: Path | None, password: str | None) -> None:
+    """Show the leaderboard and each player's figures, on this machine or at a --server."""
+    from hearts_client import standings
+
+    tables = [
+        (source, rows)
+        for source in _sources(server, data, password)
+        if (rows := standings.rows(source.standings()))
+    ]
+    for source, rows in tables:
+        click.secho(f"{source.prefix.rstrip('-'):30}{standings.HEADING[30:]}", bold=True)
+        for mine, row in rows:
+            click.secho(row + " you" * mine, bold=mine)
+    if not tables:
+        click.echo("No game has been finished yet.")
+
+
+def find_record(game: str | None, server: Address | None, data: Path | None, password: str | None) -> bytes:
+    """From a file, by its name in the history, or else the latest."""
+    if game and not server and not data and (Path(game).exists() or Path(game).suffix):
+        try:
+            with Path(game).open("rb") as file:
+                return file.read(record.MAX_BYTES + 1)
+        except OSError as error:
+            raise Failure(f"Cannot read {game}: {error.strerror}.") from None
+    sources = _sources(server, data, password)
+    if game is None:
+        for source, past in _games(sources, 100):
+            if past.hands:
+                return source.record(past.game)
+        raise Failure("There are no games yet.")
+    for source in sources:
+        number = game.strip().casefold().removeprefix(source.prefix)
+        if game.strip().casefold().startswith(source.prefix) and number.isdecimal() and len(number) < 19:
+            return source.record(int(number))
+    raise Failure(f"There is no game or file {game}. See hearts history.")
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option(
+    "--export", type=Path, metavar="FILE", help="Save the record there instead; - is standard output."
+)
+@source_options
+@person_options
+def replay(
+    game: str | None,
+    export: Path | None,
+    server: Address | None,
+    data: Path | None,
+    password: str | None,
+    person: Person,
+) -> None:
+    """Step through a game with all hands open.
+
+    GAME is a name from `hearts history` or an exported file; without it, your latest. A record is checked
+    by playing it through.
+    """
+    from hearts_client.cli.launch import wants_plain
+    from hearts_client.replaying import Replay
+
+    lines = find_record(game, server, data, password)
+    checked = Replay(lines)
+    if export:
+        _export(lines, export)
+    elif wants_plain(person):
+        from hearts_client.plain.reports import replay_in_words
+
+        for line in replay_in_words(checked, person.preferences.ascii):
+            click.echo(line)
+    else:
+        from hearts_client.cli.signals import until_signalled
+        from hearts_client.seating import Seating
+        from hearts_client.session.session import Session
+        from hearts_client.session.shell import Shell
+        from hearts_client.tui.app import FullScreen
+        from hearts_client.tui.guest import run_as_guest
+        from hearts_client.tui.screens.replay import ReplayScreen
+        from hearts_client.tui.window import GameWindow
+
+        session = Session(Seating(), person.preferences, time.monotonic)
+        window = GameWindow(session, away_from_tables=partial(ReplayScreen, checked))
+        run_as_guest(partial(until_signalled, Shell(session, FullScreen(window)).show))
+
+
+def _export(lines: bytes, to: Path) -> None:
+    if str(to) == "-":
+        click.echo(lines, nl=False)
+        return
+    try:
+        with to.open("xb") as file:
+            file.write(lines)
+    except OSError as error:
+        raise Failure(f"Cannot write {to}: {error.strerror}.") from None

@@ -1,0 +1,1 @@
+"""Reaching a server and staying with it."""

@@ -1,0 +1,71 @@
+"""Staying with a server as one player, through dropped connections and restarts."""
+
+import random
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+
+import trio
+from attrs import evolve, frozen
+
+from hearts_client.network import keyring
+from hearts_client.network.connection import Connection, connect
+from hearts_client.network.dialing import Disconnected
+from hearts_protocol.address import Address
+from hearts_protocol.commands import Hello
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.messages import Welcome
+
+FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, 60 * 60
+
+
+@frozen
+class Route:
+    address: Address
+    hello: Hello
+    own: bool = False  # the server runs in this process
+
+
+async def stay(
+    route: Route, visit: Callable[[Connection, Welcome], Awaitable[None]], lost: Callable[[str], None]
+) -> None:
+    """Run `visit` on a connection, and on another each time that one is lost, until it returns.
+
+    A first connection that fails is not retried: that is most likely a wrong address. Raises `Failure`.
+    """
+    identities: dict[str, keyring.Key] = {}
+    pause, give_up_at = FIRST_PAUSE, None
+    with ExitStack() as held:
+        while True:
+            welcomed = False
+            try:
+                async with connect(route.address) as (connection, info):
+                    if info.server_id not in identities:
+                        where, name = (None, "") if route.own else (route.address, route.hello.name or "")
+                        identities[info.server_id] = held.enter_context(
+                            keyring.identity(where, info.server_id, name)
+                        )
+                    welcome = await _greet(connection, route.hello, identities[info.server_id])
+                    welcomed = True
+                    if route.own:
+                        connection.quiet_seconds = float("inf")
+                    return await visit(connection, welcome)
+            except Disconnected as trouble:
+                if welcomed:
+                    pause, give_up_at = FIRST_PAUSE, trio.current_time() + GIVE_UP_SECONDS
+                    lost(str(trouble))
+                if route.own or give_up_at is None or trio.current_time() > give_up_at:
+                    raise
+            # At random, so that a restarted server does not get everyone back at the same instant.
+            await trio.sleep(random.uniform(pause / 2, pause))
+            pause = min(2 * pause, LONGEST_PAUSE)
+
+
+async def _greet(connection: Connection, hello: Hello, identity: keyring.Key) -> Welcome:
+    try:
+        welcome = await connection.ask(evolve(hello, token=identity.value), Welcome)
+    except Refusal as refusal:
+        if refusal.code != Code.BAD_TOKEN:
+            raise
+        welcome = await connection.ask(hello, Welcome)
+    identity.keep(welcome.token)
+    return welcome

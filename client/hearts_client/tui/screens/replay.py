@@ -1,0 +1,72 @@
+"""A past game, with every hand open."""
+
+from functools import partial
+
+from hearts_client.replaying import Replay, caption, view_of
+from hearts_client.session import wording
+from hearts_client.tui.canvas import Box, Canvas, Span, width_of, wrap
+from hearts_client.tui.felt import draw_felt
+from hearts_client.tui.hand import arranged, draw_hand
+from hearts_client.tui.layout import lay_out
+from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.widgets import draw_rules_line, draw_title_bar
+from hearts_protocol.cards import Cards
+
+
+class ReplayScreen(Screen):
+    def __init__(self, replay: Replay, desk: Desk) -> None:
+        super().__init__(desk)
+        self._replay = replay
+        players, name = replay.header.players, desk.session.preferences.name
+        self._bottom = players.index(name) if name in players else 0
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        moment = self._replay.moment
+        view, players = view_of(moment, self._bottom), moment.game.rules.players
+        draw_title_bar(canvas, box, self._replay.header.table, wording.state_of_play(view))
+        felt = Box(box.x, box.y + 1, box.width, box.height - 2)
+        canvas.fill(felt, "felt")
+        draw_rules_line(canvas, felt, view.rules.in_brief())
+        layout = lay_out(felt._replace(y=felt.y + 1, height=felt.height - 1), players)
+        draw_felt(
+            canvas, layout, view_of(moment, None), view.tricks[-1] if view.tricks else None, self._bottom
+        )
+        draw_hand(canvas, layout, view, None, lambda card: None)
+        for step, place in enumerate(layout.places[1:], 1):
+            _draw_open_hand(
+                canvas, place.plate, moment.game.hands[(self._bottom + step) % players], 2 * step == players
+            )
+        # A hand's score needs several lines, and by then there are no cards below for them to cover.
+        lines = wrap(" ".join(caption(moment)), layout.message.width)
+        for y, line in enumerate(lines if not view.hand else lines[:1], layout.message.y):
+            canvas.centre(layout.message, y, line, "felt.strong")
+        canvas.centre(
+            box, felt.bottom, f"step {self._replay.at + 1} of {len(self._replay.moments)}", "page.dim"
+        )
+
+    def _turn_table(self) -> None:
+        self._bottom = (self._bottom + 1) % len(self._replay.header.players)
+
+    def actions(self) -> list[Action]:
+        go = self._replay.go
+        return [
+            Action("right", "card", partial(go, 1)),
+            Action("left", "", partial(go, -1)),
+            *(Action(key, "", partial(go, 1)) for key in ("enter", " ")),
+            Action("down", "trick", partial(go, 1, "trick")),
+            Action("up", "", partial(go, -1, "trick")),
+            Action("n", "next hand", partial(go, 1, "hand")),
+            Action("p", "previous", partial(go, -1, "hand")),
+            Action("t", "turn the table", self._turn_table),
+            Action("escape", "quit", self.session.quit),
+        ]
+
+
+def _draw_open_hand(canvas: Canvas, plate: Box, hand: Cards, at_top: bool) -> None:
+    spans: list[Span] = []
+    for suit in dict.fromkeys(card.suit for card in arranged(hand)):
+        ranks = "".join(card[0] for card in hand if card.suit is suit)
+        spans.append((f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks} "))
+    width = sum(width_of(text) for _, text in spans)
+    x, y = (plate.right + 1, plate.y) if at_top else (plate.x + (plate.width - width) // 2, plate.bottom)
+    canvas.spans(x, y, spans)

@@ -1,0 +1,148 @@
+"""The record of a game: JSON lines that hold every deal and move, and are checked by playing them again."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, get_args
+
+import orjson
+from attrs import frozen
+
+from hearts_protocol import game as engine
+from hearts_protocol.converter import converter, structure, tag
+from hearts_protocol.deal import Deal
+from hearts_protocol.errors import Failure
+from hearts_protocol.events import Events, Seated
+from hearts_protocol.game import Game
+from hearts_protocol.rules import Rules, resolve_rules
+from hearts_protocol.rules.scoring import HandScore
+from hearts_protocol.text import keyword, quote, suggest, tidy
+
+VERSION = 1
+MAX_BYTES = 16 * 1024 * 1024  # A game of 1,000 hands takes about 3 MiB.
+
+# Who chose a move, if not a player in their own seat.
+StandIn = Literal["house", "timeout"]
+
+
+@frozen
+class Header:
+    version: int
+    rules: dict[str, Any]
+    players: tuple[str, ...]
+    table: str = ""
+    started: str = ""  # ISO 8601
+
+    @classmethod
+    def of(cls, rules: Rules, players: Iterable[str], table: str, started: str) -> "Header":
+        return cls(VERSION, converter.unstructure(rules), tuple(players), table, started)
+
+
+@frozen
+class Move:
+    seat: int
+    choice: tuple[str, ...]
+    by: StandIn | None = None
+
+
+Entry = Deal | Move | Seated | HandScore
+_ENTRIES: dict[str, type[Entry]] = {tag(cls): cls for cls in get_args(Entry)}
+_TAGS: dict[type, str] = {cls: tag(cls) for cls in (Header, *get_args(Entry))}
+
+
+@frozen
+class Moment:
+    """The game just after an entry. It knows every card."""
+
+    entry: Entry
+    game: Game
+    events: Events
+    players: tuple[str, ...]
+
+
+def write_line(entry: Header | Entry) -> bytes:
+    fields = converter.unstructure(entry)
+    if isinstance(entry, Move) and entry.by is None:
+        del fields["by"]
+    return orjson.dumps({"type": _TAGS[type(entry)], **fields}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def read_entry(line: str | bytes) -> Entry:
+    name, fields = _read_object(line)
+    if name not in _ENTRIES:
+        raise Failure(f"There is no entry {quote(name)}. {suggest(name, _ENTRIES)}")
+    return structure(fields, _ENTRIES[name])
+
+
+def apply(game: Game, entry: Entry) -> engine.Step:
+    """Raises `Failure` if the entry cannot come next."""
+    match entry:
+        case Deal():
+            try:
+                return engine.deal(game, entry)
+            except ValueError as error:
+                raise Failure(str(error)) from None
+        case Move():
+            return engine.move(game, entry.seat, entry.choice)
+        case Seated() if not 0 <= entry.seat < game.rules.players:
+            raise Failure(f"There is no seat {entry.seat}.")
+        case Seated():
+            return game, (entry,)
+        case HandScore() if game.turn or not game.sheet:
+            raise Failure("No hand has just ended.")
+        case HandScore() if entry != game.sheet[-1]:
+            raise Failure(
+                f"The cards played give {orjson.dumps(converter.unstructure(game.sheet[-1])).decode()}."
+            )
+    return game, ()
+
+
+def replay(data: bytes) -> tuple[Header, list[Moment]]:
+    """Read a record and play it through. Raises `Failure`, naming the line, at the first thing wrong."""
+    lines = _numbered_lines(data)
+    number, line = next(lines, (1, "{}"))
+    try:
+        header = _read_header(line)
+        game, players = Game(resolve_rules(header.rules)), [tidy(name, "A name") for name in header.players]
+        if len(players) != game.rules.players:
+            raise Failure(f"It names {len(players)} players for {game.rules.players} seats.")
+        moments = []
+        for number, line in lines:  # noqa: B007
+            entry = read_entry(line)
+            game, events = apply(game, entry)
+            if isinstance(entry, Seated):
+                players[entry.seat] = tidy(entry.name, "A name")
+            moments.append(Moment(entry, game, events, tuple(players)))
+    except Failure as failure:
+        raise Failure(f"Line {number} of the record: {failure}") from None
+    return header, moments
+
+
+def _numbered_lines(data: bytes) -> Iterator[tuple[int, str]]:
+    if len(data) > MAX_BYTES:
+        raise Failure(f"A record can have at most {MAX_BYTES >> 20} MiB.")
+    try:
+        lines = [line.decode("utf-8-sig") for line in data.splitlines()]
+    except UnicodeDecodeError:
+        raise Failure("The record is not UTF-8 text. Save it again as UTF-8.") from None
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def _read_header(line: str) -> Header:
+    name, fields = _read_object(line)
+    if name != tag(Header):
+        raise Failure('A Hearts record begins with a line of type "header".')
+    version = fields.get("version")
+    if type(version) is int and not 1 <= version <= VERSION:
+        raise Failure(f"It has version {version}, and this Hearts reads up to {VERSION}. Upgrade to open it.")
+    return structure(fields, Header)
+
+
+def _read_object(line: str | bytes) -> tuple[str, dict[str, Any]]:
+    try:
+        fields = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise Failure(f"It is not one whole JSON object: {error.msg}.") from None
+    if not isinstance(fields, dict):
+        raise Failure(f"It must be a JSON object, not {quote(fields)}.")
+    fields = {name.lower(): value for name, value in fields.items()}
+    name = fields.get("type")
+    return keyword(name) if isinstance(name, str) else "", fields

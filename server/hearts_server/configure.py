@@ -1,0 +1,68 @@
+"""Gathering the operator's settings from the config file, the environment and the command line."""
+
+import ssl
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from hearts_protocol.config_file import MAX_BYTES, read_config
+from hearts_protocol.errors import Failure
+from hearts_protocol.settings import find_setting
+from hearts_server.config import SETTINGS, Config
+
+_PATHS = ("data", "tls_cert", "tls_key")
+
+
+def data_root() -> Path:
+    return platformdirs.user_data_path("hearts", appauthor=False)
+
+
+def data_folder(config: Config) -> Path:
+    return Path(config.data).expanduser() if config.data else data_root() / "server"
+
+
+def configure(
+    house: Mapping[str, tuple[str, ...]], file: Path | None, typed: Mapping[str, str | None]
+) -> Config:
+    """What was `typed`, in flags or variables, overrides the file."""
+    overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
+    return Config(house=house, **_from_file(file) | overrides)
+
+
+def _from_file(given: Path | None) -> dict[str, Any]:
+    file = given or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
+    if given is None and not file.is_file():
+        return {}
+    try:
+        with file.open("rb") as opened:
+            written = read_config(opened.read(MAX_BYTES + 1))
+        settings = {name: find_setting(name, SETTINGS).read(value) for name, value in written.items()}
+    except OSError as error:
+        raise Failure(f"Cannot read {file}: {error.strerror}.") from None
+    except Failure as failure:
+        raise Failure(f"{file}: {failure}") from None
+    # A path in the file starts from the file's own folder.
+    return settings | {
+        n: str(file.parent / Path(settings[n]).expanduser()) for n in _PATHS if settings.get(n)
+    }
+
+
+def tls_context(config: Config) -> ssl.SSLContext | None:
+    if not config.tls_cert:
+        if config.tls_key:
+            raise Failure("tls_key is set, but tls_cert is not.")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    files = [Path(name).expanduser() for name in (config.tls_cert, config.tls_key or config.tls_cert)]
+    try:
+        context.load_cert_chain(files[0], files[1], password="")
+    except OSError as error:
+        cause = (
+            "they are not a PEM certificate and its unencrypted key"
+            if isinstance(error, ssl.SSLError)
+            else error.strerror
+        )
+        raise Failure(f"Cannot load {files[0]} and {files[1]}: {cause}.") from None
+    return context

@@ -1,0 +1,108 @@
+"""Who may come in: connection limits, bans and passwords."""
+
+import hmac
+import ipaddress
+import unicodedata
+
+from attrs import define
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_server.core.allowance import Allowance
+from hearts_server.core.players import Link
+from hearts_server.core.room import Room
+
+_BURST_SECONDS = 4
+
+
+@define
+class _Origin:
+    arrivals: Allowance
+    guesses: Allowance
+    connections: int = 0
+
+
+def origin_of(address: str) -> str | None:
+    """None for loopback. One home or phone has a whole IPv6 /64, so that counts as one address."""
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address) and ip.ipv4_mapped:
+        ip = ip.ipv4_mapped
+    if ip.is_loopback:
+        return None
+    return (
+        str(ip) if ip.version == 4 or ip.is_link_local else str(ipaddress.ip_network((ip, 64), strict=False))
+    )
+
+
+class Door:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self._origins: dict[str, _Origin] = {}
+        self.links: dict[Link, None] = {}  # those let in, in order
+        self.bans = room.store.bans()  # by player id or origin, with the name that it was banned under
+
+    def link_from(self, address: str) -> Link:
+        config, clock = self._room.config, self._room.timers.clock
+        rate = config.commands_per_second
+        commands = Allowance(clock, rate * _BURST_SECONDS, rate)
+        return Link(
+            address, origin_of(address), commands, Allowance.per_minute(clock, config.chats_per_minute)
+        )
+
+    def let_in(self, link: Link) -> None:
+        config, origin = self._room.config, self._origin(link)
+        self.check_ban(link.origin)
+        if len(self.links) >= config.max_connections:
+            raise Refusal(
+                Code.TOO_MANY_CONNECTIONS, "The server is full. Try again later.", "max_connections"
+            )
+        if origin:
+            if origin.connections >= config.connections_per_address:
+                message = f"Your address already has {origin.connections} connections here."
+                raise Refusal(Code.TOO_MANY_CONNECTIONS, message, "connections_per_address")
+            if not origin.arrivals.take():
+                message = "Your address is connecting too often. Wait a moment."
+                raise Refusal(Code.TOO_MANY_CONNECTIONS, message, "connections_per_minute")
+            origin.connections += 1
+        self.links[link] = None
+
+    def let_out(self, link: Link) -> None:
+        if link in self.links:
+            del self.links[link]
+            if origin := self._origin(link):
+                origin.connections -= 1
+
+    def check_ban(self, target: str | None) -> None:
+        if target in self.bans:
+            raise Refusal(Code.BANNED, "The operator has banned you from this server.")
+
+    def check_password(self, link: Link, given: str | None, wanted: str) -> None:
+        """Once the guesses are used up even the right one is refused, or guessing could go on."""
+        origin = self._origin(link)
+        if origin and origin.guesses.left < 1:
+            raise Refusal(Code.TOO_MANY_GUESSES, "There have been too many wrong passwords. Wait a minute.")
+        if not given:
+            raise Refusal(Code.BAD_PASSWORD, "This server needs a password.")
+        if not hmac.compare_digest(
+            *(unicodedata.normalize("NFC", text).encode() for text in (given, wanted))
+        ):
+            if origin:
+                origin.guesses.take()
+            raise Refusal(Code.BAD_PASSWORD, "That is not this server's password.")
+
+    def sweep(self) -> None:
+        self._origins = {
+            name: origin
+            for name, origin in self._origins.items()
+            if origin.connections or not (origin.arrivals.whole and origin.guesses.whole)
+        }
+
+    def _origin(self, link: Link) -> _Origin | None:
+        if link.origin is None:
+            return None
+        if link.origin not in self._origins:
+            config, clock = self._room.config, self._room.timers.clock
+            arrivals = Allowance.per_minute(clock, config.connections_per_minute)
+            self._origins[link.origin] = _Origin(
+                arrivals, Allowance.per_minute(clock, config.guesses_per_minute)
+            )
+        return self._origins[link.origin]

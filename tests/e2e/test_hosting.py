@@ -1,0 +1,137 @@
+import json
+import shutil
+import signal
+
+import pytest
+import trustme
+
+from tests.stress.kills import survive
+from tests.support.processes import HEARTS, PATIENCE, Line, Pty, hearts
+
+
+def test_no_seen_move_is_lost_to_sigkill(processes, tmp_path):
+    assert sum(player.moves for player in survive(processes, tmp_path, kills=3)) > 30
+
+
+def test_a_person_and_a_bot_come_back_by_themselves_after_a_kill(processes):
+    server = processes.serve()
+    bot = processes.start(
+        *HEARTS, "bot", "casual", "--server", server.address, "--table", "k", "--rule", "hands=1"
+    )
+    bot.stdout.readline()
+    with Pty("join", server.address, "--table", "k", "--speed", "instant") as pty:
+        third, fourth = (Line(server.port) for _ in range(2))
+        pty.wait_for("Waiting for the game")
+        for line in (third, fourth):
+            line.say("join", table="k")
+            line.hear("update")
+        for line in (third, fourth):
+            line.say("leave")
+            line.hear("left")
+        pty.wait_for("Choose 3 cards")
+        server.kill()
+        pty.wait_for("Reconnecting")
+        processes.serve(port=server.port)
+        pty.wait_until(lambda text: "Reconnecting" not in text)
+        pty.play_to_the_end()
+        listed = hearts("history", "--server", server.address).stdout
+        assert "Final standing" in pty.text  # Looking back did not take over the seat.
+    assert (bot.wait(PATIENCE), "1 hand" in listed) == (0, True)
+    assert "Hand 1 (and totals)" in hearts("replay", "1", "--server", server.address).stdout
+
+
+def test_solo_games_are_continued_run_side_by_side_and_are_all_in_the_history(processes, tmp_path):
+    def hand(said):
+        return next(line for line in said.splitlines() if line.startswith("Your hand"))
+
+    processes.serve()
+    first = hearts("--rule", "hands=1", input="").stdout
+    assert hand(hearts(input="").stdout) == hand(first)
+    with Pty("--speed", "instant") as pty:
+        pty.wait_for("left unfinished")
+        assert hand(hearts(input="").stdout) != hand(first)
+        pty.play_to_the_end()
+    assert [line.split()[0] for line in hearts("history").stdout.splitlines()] == ["solo2-1", "solo1-1"]
+    assert "casual (house)" in hearts("stats").stdout
+    hearts("replay", "solo1-1", "--export", tmp_path / "game.jsonl")
+    with Pty("replay", tmp_path / "game.jsonl") as pty:
+        pty.wait_for("step 1 of 57")
+        pty.type("n")
+        pty.wait_for("Hand 1 (and totals)")
+        pty.type("\x03")
+        assert (pty.finish(), pty.restored) == (0, True)
+
+
+def test_the_operator_looks_kicks_backs_up_and_restores(processes, tmp_path, monkeypatch):
+    (tmp_path / "hearts.toml").write_text('data = "games"\nname = "Attic"\npassword = "in the file"')
+    monkeypatch.setenv("HEARTS_CONFIG", str(tmp_path / "hearts.toml"))
+    monkeypatch.setenv("HEARTS_PASSWORD", "in the variable")
+    monkeypatch.setenv("HEARTS_NAME", "Cellar")
+    server = processes.serve("--name", "Den")
+    assert "Another server is using" in hearts("serve", "--port", "0").stderr
+    ada, eve = (Line(server.port, name=name, password="in the variable") for name in ("Ada", "Eve"))
+    ada.say("create", table="k", bots=["casual"] * 3)
+    hand = ada.hear("update") and ada.hear("update")["view"]["hand"]
+    status = json.loads(hearts("admin", "status", "--json").stdout)
+    assert (status["name"], status["players"], status["games_in_play"]) == ("Den", 2, 1)
+    assert hearts("admin", "tables").stdout == "k: passing, hand 1: Ada (127.0.0.1)\n"
+    hearts("admin", "kick", "eve")
+    assert eve.hear()["code"] == "kicked"
+    assert (tmp_path / "games/operator.json").stat().st_mode & 0o077 == 0
+    hearts("admin", "backup", tmp_path / "copy")
+    server.kill()
+    server.wait()
+    assert "No server is running" in hearts("admin", "status").stderr
+    (tmp_path / "restored").mkdir()
+    shutil.copy(tmp_path / "copy", tmp_path / "restored/hearts.sqlite3")
+    server = processes.serve("--data", tmp_path / "restored")
+    back = Line(server.port, token=ada.welcome["token"], password="in the variable")
+    assert back.hear("update")["view"]["hand"] == hand
+
+
+def serve_with_tls(processes, tmp_path, authority, port=0):
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "server.pem")
+    return processes.serve("--tls-cert", tmp_path / "server.pem", port=port)
+
+
+def test_a_self_signed_certificate_is_pinned_and_one_that_an_authority_signed_needs_no_pin(
+    processes, tmp_path, monkeypatch
+):
+    authority = trustme.CA()
+    server = serve_with_tls(processes, tmp_path, authority)
+    assert "If it uses TLS, write tls://" in hearts("bot", "casual", "--server", server.address).stderr
+    assert "no tables yet" in hearts("join", f"tls://{server.address}", input="").stdout
+    assert "uptime" in hearts("admin", "status").stdout
+    server.kill()
+    server.wait()
+    serve_with_tls(processes, tmp_path, authority, server.port)
+    assert "not the one seen before" in hearts("history", "--server", server.address).stderr
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    assert hearts("history", "--server", server.address).returncode == 0
+
+
+def test_a_person_is_asked_for_the_password(processes):
+    server = processes.serve("--password", "sesame")
+    with Pty("join", server.address) as pty:
+        pty.child.expect("password: ")
+        pty.type("sesame\r")
+        pty.wait_for("no tables yet")
+
+
+def test_a_store_that_cannot_be_written_stops_the_server_with_one_line(processes):
+    resource = pytest.importorskip("resource")
+
+    def little_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    server = processes.serve(preexec_fn=little_room)
+    processes.start(
+        *HEARTS, "bot", "random", "--server", server.address, "--table", "k", "--players", "3"
+    ).stdout.readline()
+    for _ in range(2):
+        processes.start(*HEARTS, "bot", "random", "--server", server.address, "--table", "k")
+    log = server.communicate(timeout=PATIENCE)[1]
+    assert (server.returncode, "Traceback" in log) == (1, False)
+    assert "Check that its disk has space" in log.splitlines()[-1]

@@ -1,0 +1,49 @@
+"""Fuzzing, with the `fuzz` extra: `python -m tests.fuzz.run lines|records -max_total_time=SECONDS`."""
+
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["hearts_protocol", "hearts_client"]):
+    from hearts_client.replaying import Replay, caption
+    from hearts_protocol import commands
+    from hearts_protocol.codec import decode_command, decode_message, encode
+    from hearts_protocol.errors import Failure
+    from hearts_protocol.framing import LineSplitter
+    from hearts_protocol.rules import resolve_rules
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def lines(data):
+    with suppress(Failure):
+        for line in LineSplitter(4096).feed(data + b"\n"):
+            command = decode_command(line)
+            encode(command)
+            if isinstance(command, commands.Create):
+                resolve_rules(command.rules)
+            decode_message(line)
+
+
+def records(data):
+    with suppress(Failure):
+        for moment in Replay(data).moments:
+            caption(moment)
+
+
+def examples(target):
+    if target is lines:
+        return [line[2:] for line in (FIXTURES / "conversation-v1.txt").read_bytes().splitlines()]
+    whole = (FIXTURES / "record-v1.jsonl").read_bytes().splitlines(keepends=True)
+    return [b"".join(whole[:count]) for count in (1, 2, 10, 58)]
+
+
+if __name__ == "__main__":
+    target, corpus = {"lines": lines, "records": records}[sys.argv[1]], Path(tempfile.mkdtemp())
+    for number, example in enumerate(examples(target)):
+        (corpus / str(number)).write_bytes(example)
+    atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}/", *sys.argv[2:]], target)
+    atheris.Fuzz()

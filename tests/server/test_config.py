@@ -1,0 +1,78 @@
+import re
+
+import pytest
+
+from hearts_protocol.errors import Code, Failure
+from hearts_server.config import SETTINGS
+from hearts_server.configure import configure
+from tests.support.club import HOUSE
+from tests.support.processes import ROOT
+
+CLEAN = 'name = "Café Zoë"\nport = 4000\nlan = true\ndurability = "full"\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_bytes(data, **typed):
+        (tmp_path / "hearts.toml").write_bytes(data)
+        return configure(HOUSE, tmp_path / "hearts.toml", typed)
+
+    return from_bytes
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.rstrip(),
+        '# mine\n Name = "Café Zoë"\nPORT = "4000"\nLan = "Yes"\nDurability = "Full"',
+        CLEAN.replace("é", "e\u0301"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_the_same(read, saved):
+    assert read(saved.encode()) == read(CLEAN.encode())
+    assert read(saved.encode()).name == "Café Zoë"
+
+
+@pytest.mark.parametrize(
+    ("saved", "words"),
+    [
+        (b"max-conections = 5", '"max_conections". Did you mean max_connections?'),
+        (b"port = 70000", "65,535"),
+        (b"port = 1\nPort = 2", '"Port" is there twice'),
+        (b"port = 1\nname = attic", "line 2"),
+        ("name = “attic”".encode(), 'straight "quotes"'),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("cp1252"), "not UTF-8"),
+        (b"[server]\nport = 1", '"server"'),
+        (b"#" * (2 << 20), "at most 1 MiB"),
+    ],
+    ids=range(9),
+)
+def test_anything_else_gets_a_message_that_names_the_file_and_the_cause(read, saved, words):
+    with pytest.raises(Failure, match=rf"hearts\.toml.*{re.escape(words)}"):
+        read(saved)
+
+
+def test_a_bad_password_is_not_echoed(read):
+    with pytest.raises(Failure) as caught:
+        read(b"password = 987654")
+    assert "987654" not in str(caught.value)
+
+
+def test_what_is_typed_overrides_the_file_whose_paths_start_beside_it(read, tmp_path):
+    config = read(b'port = 1\ndata = "games"\nlan = true', port="2", lan="no", name=None)
+    assert (config.port, config.lan, config.data) == (2, False, str(tmp_path / "games"))
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_every_setting_is_documented_with_its_default(name):
+    (row,) = re.findall(rf"^\| `{name}` \|([^|]*)\|", (ROOT / "docs/hosting.md").read_text("utf-8"), re.M)
+    default = SETTINGS[name].default
+    assert str(default).lower() in row.lower().replace(",", "")
+
+
+def test_every_error_code_is_documented():
+    page = (ROOT / "docs/protocol.md").read_text("utf-8")
+    assert [code for code in Code if f"`{code}`" not in page] == []

@@ -1,0 +1,122 @@
+"""Addresses here are only labels on connections that do not exist."""
+
+import pytest
+
+from tests.support.club import Venue, play_out
+
+FAR, OTHER = "192.0.2.1", "192.0.2.2"
+
+
+def why(client):
+    error = client.last("error")
+    return error.get("reason") or error["code"]
+
+
+def test_a_connection_that_never_says_hello_is_closed():
+    venue = Venue()
+    idle, checker, ada = venue.connect(), venue.connect(), venue.enter()
+    checker.say("info")
+    venue.wait(30)
+    assert (why(idle), checker.hung_up, ada.hung_up) == ("handshake_timeout", True, False)
+
+
+@pytest.mark.parametrize(("first", "same"), [(FAR, f"::ffff:{FAR}"), ("2001:db8::1", "2001:db8::2")])
+def test_connections_are_limited_by_address_and_in_all_but_loopback_only_in_all(first, same):
+    venue = Venue(connections_per_address=1, max_connections=5)
+    held = venue.connect(first)
+    assert why(venue.connect(same)) == "connections_per_address"
+    held.drop()
+    assert not any(venue.connect(each).hung_up for each in (same, OTHER, "127.0.0.1", "127.0.0.1", "::1"))
+    assert why(venue.connect()) == "max_connections"
+
+
+def test_connecting_again_and_again_is_limited():
+    venue = Venue(connections_per_minute=3)
+    for _ in range(3):
+        venue.connect(FAR).drop()
+    assert why(venue.connect(FAR)) == "connections_per_minute"
+    venue.wait(20)
+    assert not venue.connect(FAR).hung_up
+
+
+def test_password_guesses_are_limited_by_address():
+    venue = Venue(password="sésame", guesses_per_minute=2)
+    assert [why(venue.enter(address=FAR, password=each)) for each in ("a", "b", "sésame")][1:] == [
+        "bad_password",
+        "too_many_guesses",
+    ]
+    assert venue.enter(address=OTHER, password="se\u0301same").token
+    venue.wait(30)
+    assert venue.enter(address=FAR, password="sésame").token
+
+
+@pytest.mark.parametrize("limit", ["max_tables", "tables_per_address", "tables_per_player"])
+def test_tables_are_limited(limit):
+    venue = Venue(**{limit: 1})
+    ada, bo = venue.enter(address=FAR), venue.enter()
+    ada.say("create", table="k")
+    bo.say("join", table="k")
+    ada.say("leave")
+    assert ada.refused("create")["reason"] == ada.refused("join")["reason"] == limit
+    bo.say("leave")
+    assert ada.say("create")[0]["type"] == "update"
+
+
+def test_house_bots_and_watchers_are_limited():
+    venue = Venue(bots_per_player=2, watchers_per_table=1)
+    ada = venue.enter()
+    assert ada.refused("create", bots=["casual"] * 3)["reason"] == "bots_per_player"
+    ada.say("create", table="k", bots=["casual"] * 2)
+    assert ada.refused("start")["reason"] == "bots_per_player"
+    venue.enter().say("watch", table="k")
+    assert venue.enter().refused("watch", table="k")["reason"] == "watchers_per_table"
+
+
+def test_chat_is_limited():
+    ada = Venue(chats_per_minute=2).enter()
+    assert [ada.say("say", text="hi")[0]["type"] for _ in range(3)] == ["chat", "chat", "error"]
+    assert why(ada) == "chats_per_minute"
+
+
+def test_commands_and_nonsense_are_limited_but_legal_moves_never_are():
+    (ada,) = Venue(commands_per_second=1).table(1, hands=2)
+    for _ in range(2):
+        ada.send_line(b"{")
+    assert ada.refused("list", id=7) | {"message": ""} == {
+        **{"type": "error", "code": "rate_limited", "reason": "commands_per_second", "fatal": False},
+        **{"message": "", "id": 7},
+    }
+    assert ada.refused("move", prompt=ada.prompt["id"], choice=[])["code"] == "rate_limited"
+    play_out([ada])
+
+
+def order(venue, action, target=""):
+    return venue.connect().say("admin", secret=venue.club.operator_secret, action=action, target=target)[0]
+
+
+@pytest.mark.parametrize("secret", ["", "guess"])
+def test_admin_is_for_the_operator_alone(secret):
+    ada = Venue().enter()
+    assert ada.refused("admin", secret=secret, action="status")["code"] == "bad_password"
+
+
+def test_a_kicked_players_seat_goes_to_a_bot():
+    venue = Venue()
+    ada, bo = venue.table(2, hands=1)
+    assert "Did you mean Bo?" in order(venue, "kick", "Boo")["message"]
+    order(venue, "kick", "bo")
+    assert (why(bo), bo.hung_up) == ("kicked", True)
+    play_out([ada])
+
+
+def test_a_ban_covers_identity_and_address_outlasts_a_restart_and_can_be_lifted():
+    venue = Venue()
+    eve = venue.enter("Eve", FAR)
+    order(venue, "ban", "Eve")
+    venue.restart()
+    assert [why(each) for each in (eve, venue.connect(FAR), venue.enter(address=OTHER, token=eve.token))] == [
+        "banned"
+    ] * 3
+    assert order(venue, "status")["report"]["bans"] == ["Eve"]
+    order(venue, "unban", "eve")
+    assert not venue.enter(address=FAR, token=eve.token).hung_up

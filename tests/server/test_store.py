@@ -1,0 +1,139 @@
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from hearts_protocol import record
+from hearts_server.store import database
+from hearts_server.store.database import StoreFailure
+from hearts_server.store.store import Store, reading
+from tests.support.club import Venue, play_out, play_until
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def come_back(venue, people):
+    venue.restart()
+    return [venue.enter(token=person.token) for person in people]
+
+
+@pytest.mark.parametrize("phase", ["passing", "burying", "playing", "over"])
+def test_after_a_restart_every_seat_sees_what_it_saw(phase):
+    venue = Venue()
+    people = venue.table(3, players=3, odd_cards="kitty", hands=2)
+    play_until(people, lambda: people[0].view["hand_number"] == 2)
+    people[1].answer()
+    play_until(people, lambda: people[0].view["phase"] == phase)
+    back = come_back(venue, people)
+    assert [(each.view, each.prompt) for each in back] == [(each.view, each.prompt) for each in people]
+    play_out(back)
+
+
+def test_the_last_move_can_be_repeated_and_ids_do_not_repeat_after_a_restart():
+    venue = Venue()
+    ada, bo = venue.table(2)
+    prompt, cards = ada.prompt["id"], ada.view["hand"][:3]
+    ada.say("move", prompt=prompt, choice=cards)
+    ada, bo = come_back(venue, [ada, bo])
+    assert ada.say("move", prompt=prompt, choice=cards, id=1) == [{"type": "ok", "id": 1}]
+    assert venue.table(1, "attic")[0].prompt["id"] > 100_000
+
+
+def test_tokens_are_stored_hashed_never_logged_and_the_file_is_private(caplog):
+    caplog.set_level("DEBUG")
+    venue = Venue(password="sesame")
+    (ada,) = venue.table(1, hello={"password": "sesame"})
+    everything = b"".join(file.read_bytes() for file in venue.folder.iterdir()) + caplog.text.encode()
+    assert (b"Ada" in everything, ada.token.encode() in everything, b"sesame" in everything) == (
+        True,
+        False,
+        False,
+    )
+    assert venue.store.file.stat().st_mode & 0o077 == 0
+
+
+def test_on_a_full_disk_nobody_hears_what_was_not_saved_and_nothing_saved_is_lost():
+    venue = Venue()
+    people = venue.table(4, hands=1000)
+    (pages,) = venue.store._db.execute("PRAGMA page_count").fetchone()
+    venue.store._db.execute(f"PRAGMA max_page_count = {pages}")
+    with pytest.raises(StoreFailure, match=r"disk is full\. Check that its disk has space"):
+        play_out(people)
+    assert [each.view for each in come_back(venue, people)] == [each.view for each in people]
+
+
+def test_a_second_server_on_the_folder_is_refused():
+    venue = Venue()
+    with pytest.raises(StoreFailure, match="Another server is using"):
+        Store(venue.folder)
+    play_out(venue.table(1, hands=1))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        ("PRAGMA user_version = 99", "schema 99"),
+        ("PRAGMA application_id = 7", "some other program's"),
+        (b"not a database at all" * 99, "damaged"),
+    ],
+    ids=["newer", "foreign", "corrupt"],
+)
+def test_a_file_that_cannot_be_used_is_explained_and_left_as_it_is(tmp_path, spoil, words):
+    Store(tmp_path).close()
+    file = tmp_path / database.FILE_NAME
+    if isinstance(spoil, bytes):
+        file.write_bytes(spoil)
+    else:
+        db = sqlite3.connect(file)
+        db.execute(spoil)
+        db.close()
+    before = file.read_bytes()
+    with pytest.raises(StoreFailure, match=words):
+        Store(tmp_path)
+    assert file.read_bytes() == before
+
+
+def test_one_unreadable_game_does_not_stop_the_others_and_is_kept(caplog):
+    venue = Venue()
+    (ada,), (bo,) = venue.table(1, "bad"), venue.table(1, "good", hands=1)
+    venue.store._db.execute("UPDATE open_hands SET line = 'oops' WHERE game = 1 AND step = 2")
+    ada, bo = come_back(venue, [ada, bo])
+    assert "table 1 cannot be restored" in caplog.text
+    play_out([bo])
+    ada.say("create", table="bad")
+    assert len(venue.store.tables()) == 3
+
+
+def open_fixture(tmp_path):
+    """Two games of Zoë and Bo: the first is over, and the second waits for the kitty to be buried."""
+    shutil.copy(FIXTURES / "store-v1.sqlite3", tmp_path / database.FILE_NAME)
+    return Venue(folder=tmp_path)
+
+
+def test_a_version_1_store_opens_whole(tmp_path):
+    venue = open_fixture(tmp_path)
+    people = [venue.enter(token=token) for token in (FIXTURES / "store-v1.tokens").read_text().split()]
+    assert (people[0].view["phase"], people[0].view["hand_number"]) == ("burying", 2)
+    assert [game["game"] for game in people[0].say("history")[0]["games"]] == [2, 1]
+    assert people[0].say("leaderboard")[0]["you"]["games"] == 1
+    stored, exported = venue.store.archive.record(1, None)[0], (FIXTURES / "record-v1.jsonl").read_bytes()
+    assert record.replay(stored) == record.replay(exported)
+    play_out(people)
+
+
+def test_a_migration_keeps_a_copy_and_one_that_fails_changes_nothing(tmp_path, monkeypatch):
+    open_fixture(tmp_path).store.close()
+    released, add = database.MIGRATIONS, "ALTER TABLE players ADD COLUMN hat TEXT"
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, f"{add}; SELECT nonsense"])
+    with pytest.raises(StoreFailure):
+        Store(tmp_path)
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, add])
+    with reading(tmp_path) as db:
+        assert db.execute("SELECT count(*) FROM players WHERE hat IS NULL").fetchone() == (3,)
+    assert (tmp_path / f"hearts.v{len(released)}.sqlite3").exists()
+
+
+@pytest.mark.parametrize(("durable", "level"), [(False, 1), (True, 2)])
+def test_full_durability_syncs_every_commit(tmp_path, durable, level):
+    assert Store(tmp_path, durable)._db.execute("PRAGMA synchronous").fetchone() == (level,)

@@ -1,0 +1,240 @@
+"""A seeded crowd that misuses the real core and store: `python -m tests.simulation.simulator FIRST LAST`.
+
+Throughout, it checks that no card leaks, that a restart brings every table back as it was, and that the core
+logs no fault. At the end it checks that every table finishes, that records equal live play, and that nothing
+is left over.
+"""
+
+import logging
+import re
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+import orjson
+import pytest
+
+from hearts_protocol import record
+from hearts_protocol.codec import decode_command
+from hearts_protocol.converter import converter
+from hearts_protocol.events import HandScored, Played
+from hearts_protocol.messages import Update
+from hearts_server.core import telling
+from hearts_server.core.room import Room
+from tests.support.club import Venue
+from tests.support.positions import random_options
+
+STEPS = 150
+TABLES = ("attic", "kitchen")
+NONSENSE = (b"{", b"\xff", b'{"type":"dance"}', b'{"type":"move","prompt":"1"}', b'{"type":"sit","seat":99}')
+
+
+def check_for_leaks(table, seat, update):
+    game = table.game
+    played = {card for trick in game.tricks for card in trick.cards}
+    allowed = played | set(game.rules.remove)
+    if seat is not None and game.hands:
+        allowed |= {*game.hands[seat], *game.passed[seat]}
+        if game.kitty and game.tricks and game.tricks[0].winner == seat:
+            allowed |= {*game.kitty, *game.buried}
+    sent = orjson.dumps(converter.unstructure([update.view, update.prompt])).decode()
+    assert set(re.findall(r'"([2-9TJQKA][CDHS])"', sent)) <= allowed
+    assert update.view.seat == seat
+    for event in reversed(update.events):
+        if isinstance(event, HandScored):
+            break
+        assert not isinstance(event, Played) or event.card in played
+
+
+def state_of(venue):
+    return {
+        table.key: (
+            table.game,
+            table.customs,
+            [(s.player and (s.player.id, s.player.name), s.prompted, s.wants_rematch) for s in table.seats],
+        )
+        for table in venue.club.lobby.tables
+    }
+
+
+class Alarm(logging.Handler):
+    def __init__(self):
+        super().__init__(logging.WARNING)
+        self.heard = []
+
+    def emit(self, entry):
+        self.heard.append(self.format(entry))
+
+
+class Crowd:
+    def __init__(self, seed, folder):
+        self.chance = Random(seed)
+        self.venue = Venue(seed, folder, turn_seconds=20, grace_seconds=5, abandon_seconds=600)
+        self.venue.house_awake = False
+        self.tokens = [None] * self.chance.randint(2, 5)
+        self.clients = [None] * len(self.tokens)
+        self.last_moves = {}
+        self.live = {}  # by game number: the latest state in which a hand had been scored
+
+    def step(self):
+        chance, who = self.chance, self.chance.randrange(len(self.clients))
+        client = self.clients[who]
+        if client is None or not client.link.open:
+            return self.connect(who)
+        table = client.link.player.table
+        if not (table and table.in_play) and chance.random() < 0.6:
+            return self.seek_seat(who, client)
+        acts = {
+            self.answer: 60,
+            self.house: 25,
+            self.seek_seat: 12,
+            self.meddle: 6,
+            self.wait: 4,
+            self.part: 2,
+        }
+        acts |= {self.crash: 1}
+        return chance.choices(list(acts), list(acts.values()))[0](who, client)
+
+    def connect(self, who):
+        updates = self.chance.choice(["all", "turns"])
+        client = self.clients[who] = self.venue.enter(f"P{who % 3}", token=self.tokens[who], updates=updates)
+        self.tokens[who] = client.token  # A token that was ever given out still works.
+
+    def answer(self, *_):
+        for who, client in enumerate(self.clients):
+            player = client and client.link.open and client.link.player
+            seated = player and player.table and player in player.table.players
+            if seated and player.table.seat_of(player).prompted and self.chance.random() < 0.8:
+                prompt = client.prompt  # What it was last told must be what is open.
+                move = {
+                    "prompt": prompt["id"],
+                    "choice": self.chance.sample(prompt["options"], prompt["count"]),
+                }
+                assert client.say("move", id=1, **move)[0]["type"] == "ok"
+                self.last_moves[who] = player.table.id, move
+                self.house()
+
+    def house(self, *_):
+        for _ in range(self.chance.randint(1, 6)):
+            if self.venue.asks:
+                ask = self.venue.asks.popleft()
+                self.venue.club.house_moved(ask, self.chance.sample(ask.prompt.options, ask.prompt.count))
+                self.venue.settle()
+
+    def seek_seat(self, _, client):
+        chance, table = self.chance, self.chance.choice(TABLES)
+        rules = random_options(chance, hands=chance.choice([1, 1, 2]))
+        bots = ["casual"] * chance.randrange(rules["players"])
+        create = {
+            "table": table,
+            "rules": rules,
+            "bots": bots,
+            "latecomers": True,
+            "autostart": chance.random() < 0.8,
+        }
+        options = [("create", create), ("join", {"table": table}), ("start", {}), ("rematch", {})] * 2
+        options += [("watch", {"table": table}), ("sit", {"seat": chance.randrange(6)})]
+        command, fields = chance.choice(options)
+        client.say(command, **fields)
+
+    def meddle(self, who, client):
+        before, table = state_of(self.venue), client.link.player.table
+        where, move = self.last_moves.get(who, (None, None))
+        if table and table.id == where and self.chance.random() < 0.5:
+            assert client.say("move", id=2, **move) == [{"type": "ok", "id": 2}]
+        elif self.chance.random() < 0.5:
+            assert client.send_line(self.chance.choice(NONSENSE))[0]["type"] == "error"
+        else:
+            client.refused("move", prompt=self.chance.randrange(100), choice=["QS"] * 5)
+        assert state_of(self.venue) == before
+
+    def wait(self, *_):
+        self.venue.wait(self.chance.choice([1, 6, 21, 21, 700]))
+
+    def part(self, who, client):
+        match self.chance.randrange(4):
+            case 0:
+                client.say("leave")
+                self.last_moves.pop(who, None)
+            case 1:
+                self.connect(who)
+            case _:
+                client.drop()
+
+    def crash(self, _, client):
+        """Perhaps in the middle of a command, of which nobody has heard yet."""
+        before = state_of(self.venue)
+        self.venue.club.received(client.link, decode_command(self.chance.choice([b'{"type":"leave"}', b"{"])))
+        self.venue.restart()
+        self.clients = [None] * len(self.clients)
+        assert state_of(self.venue) == before
+
+    def finish(self):
+        """Everyone comes back and then does nothing at all."""
+        venue = self.venue
+        for who in range(len(self.clients)):
+            self.clients[who] = venue.enter(token=self.tokens[who], updates="turns")
+        for _ in range(500):
+            if not any(table.in_play for table in venue.club.lobby.tables):
+                break
+            self.house() if venue.asks else venue.wait(20)
+        assert not any(table.in_play for table in venue.club.lobby.tables)
+        for number, game in self.live.items():
+            assert record.replay(venue.store.archive.record(number, None)[0])[1][-1].game == game
+        for client in self.clients:
+            client.drop()
+        venue.wait(700)
+        assert (list(venue.club.lobby.tables), venue.store.tables()) == ([], [])
+
+
+def simulate(seed, folder):
+    crowd, alarm = Crowd(seed, folder), Alarm()
+    real_send, real_ask = Room.send, telling._ask_house
+
+    def send(room, link, message):
+        if link and isinstance(message, Update):
+            table = link.player.table
+            check_for_leaks(
+                table, next((s.number for s in table.seats if s.player is link.player), None), message
+            )
+        real_send(room, link, message)
+
+    def ask(table, seat, *rest):
+        real_ask(table, seat, *rest)
+        check_for_leaks(table, seat.number, table.room.effects[-1].update)
+
+    def note_score(store, number, *rest):
+        crowd.live[number] = next(
+            t.game for t in crowd.venue.club.lobby.tables if t.scribe.game_number == number
+        )
+        real_close(store, number, *rest)
+
+    real_close = type(crowd.venue.store).close_hand
+    logging.getLogger("hearts_server").addHandler(alarm)
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Room, "send", send)
+            patch.setattr(telling, "_ask_house", ask)
+            patch.setattr(type(crowd.venue.store), "close_hand", note_score)
+            for _ in range(STEPS):
+                crowd.step()
+                assert not alarm.heard, alarm.heard[0]
+            crowd.finish()
+            assert not alarm.heard, alarm.heard[0]
+    except Exception as error:
+        error.add_note(f"The seed was {seed}.")
+        raise
+    finally:
+        logging.getLogger("hearts_server").removeHandler(alarm)
+        crowd.venue.store.close()
+    return crowd
+
+
+if __name__ == "__main__":
+    first, last = map(int, sys.argv[1:])
+    games = 0
+    for seed in range(first, last + 1):
+        with tempfile.TemporaryDirectory() as scratch:
+            games += len(simulate(seed, Path(scratch)).live)
+    print(f"Seeds {first} to {last} passed, with {games} games scored.")

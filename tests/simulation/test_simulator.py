@@ -1,0 +1,30 @@
+import pytest
+from attrs import evolve
+
+from hearts_server.core import telling
+from hearts_server.store.store import Store
+from tests.simulation.simulator import simulate
+
+
+def test_forty_seeds(tmp_path):
+    assert sum(len(simulate(seed, tmp_path / str(seed)).live) for seed in range(40)) > 40
+
+
+def test_it_notices_a_leak(tmp_path, monkeypatch):
+    real = telling.project
+
+    def leaky(game, seat, players):
+        return evolve(real(game, seat, players), kitty=sum(game.hands, ()))
+
+    monkeypatch.setattr(telling, "project", leaky)
+    with pytest.raises(AssertionError):
+        simulate(1, tmp_path)
+
+
+def test_it_notices_a_move_that_was_not_saved(tmp_path, monkeypatch):
+    real = Store.add_line
+    monkeypatch.setattr(
+        Store, "add_line", lambda store, game, step, line: step > 1 or real(store, game, step, line)
+    )
+    with pytest.raises(AssertionError):
+        [simulate(seed, tmp_path / str(seed)) for seed in range(10)]

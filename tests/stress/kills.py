@@ -1,0 +1,44 @@
+"""SIGKILL a busy server again and again: `python -m tests.stress.kills COUNT`."""
+
+import subprocess
+import sys
+import tempfile
+from random import Random
+
+from tests.stress.players import table
+from tests.support.processes import PATIENCE, Processes
+
+
+def survive(processes, folder, kills):
+    """Returns the players."""
+    chance = Random(0)
+    server = processes.serve("--data", folder, stderr=subprocess.DEVNULL)
+    rules = [{"players": players, "preset": "kitty", "hands": 1000} for players in (3, 4, 5)]
+    players = [each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, bots=n // 2)]
+    try:
+        for left in range(kills, -1, -1):
+            # Every player is back and has moved; then the load runs on for a random number of moves.
+            for player in [*players, *chance.choices(players, k=chance.randrange(12))]:
+                player.moved.clear()
+                assert player.moved.wait(PATIENCE), "A table is stuck."
+            if left:
+                server.kill()
+                server.communicate()
+                server = processes.serve("--data", folder, port=server.port, stderr=subprocess.DEVNULL)
+    finally:
+        for player in players:
+            player.stopping = True
+    assert [loss for player in players for loss in player.lost] == []
+    assert min(player.resumes for player in players) == kills
+    return players
+
+
+if __name__ == "__main__":
+    started = Processes()
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            everyone = survive(started, scratch, int(sys.argv[1]))
+    finally:
+        started.end()
+    moves, resumes = sum(each.moves for each in everyone), sum(each.resumes for each in everyone)
+    print(f"Nothing seen was lost: {moves} moves, {resumes} resumes checked.")
