@@ -41,22 +41,30 @@ def pages(rules: Rules) -> dict[str, list[Entry]]:
 
 def _in_words(rules: Rules) -> list[Entry]:
     return [
-        ("Aim", f"Take as few points as you can. {_points(rules)}"),
+        ("Aim", " ".join(_points(rules))),
         ("Deal", " ".join(_deal(rules))),
         ("Pass", _passing(rules)),
         ("Play", " ".join(_play(rules))),
-        ("Moon", _moon(rules)),
-        ("End", _end(rules)),
+        ("Moon", " ".join(_moon(rules))),
+        ("End", _end(rules) + f" A total of exactly {rules.target} is halved first." * rules.exact_reset),
     ]
 
 
-def _points(rules: Rules) -> str:
+def _points(rules: Rules) -> Iterator[str]:
+    hearts = (
+        "each heart is its rank (J 11, Q 12, K 13, A 14)"
+        if rules.scoring == "spot"
+        else "each heart is 1 point"
+    )
     others = [
-        f"the {card.label} is {points}"
-        for card, points in rules.card_points.items()
-        if card.suit is not Suit.HEARTS
+        f"the {card.label} is {n}" for card, n in rules.card_points.items() if card.suit is not Suit.HEARTS
     ]
-    return f"In the tricks that you take, {listed(['each heart is 1 point', *others])}."
+    yield f"Take as few points as you can. In the tricks that you take, {listed([hearts, *others])}."
+    if rules.no_trick_bonus:
+        unless = "" if rules.moon == "off" else " unless there is a moon"
+        yield f"Taking no trick at all scores {rules.no_trick_bonus}{unless}."
+    if rules.teams:
+        yield "The player opposite is your partner: your points are added together, and you win together."
 
 
 def _deal(rules: Rules) -> Iterator[str]:
@@ -81,22 +89,33 @@ def _passing(rules: Rules) -> str:
 def _play(rules: Rules) -> Iterator[str]:
     yield "The lowest club opens. Follow the suit led if you can; if not, play anything."
     yield "The highest card of that suit takes the trick and leads next."
-    yield "No points may go on the first trick."
+    yield f"{'Points' if rules.first_trick_points else 'No points'} may go on the first trick."
     breakers = "a heart or the Q♠" if rules.queen_breaks_hearts else "one"
-    yield f"Hearts may not be led until {breakers} has been played."
+    if rules.must_break_hearts:
+        yield f"Hearts may not be led until {breakers} has been played."
+    else:
+        yield "Hearts may be led at any time."
     if rules.forced_queen:
         yield "If you cannot follow suit, you must discard the Q♠."
 
 
-def _moon(rules: Rules) -> str:
-    add, subtract = f"everyone else scores {rules.moon_points}", f"you score -{rules.moon_points}"
+def _moon(rules: Rules) -> Iterator[str]:
+    if rules.moon == "off":
+        yield "There is no shooting the moon: every point that you take counts."
+        return
+    others = "each other team" if rules.teams else "everyone else"
+    add, subtract = f"{others} scores {rules.moon_points}", f"you score -{rules.moon_points}"
     effect = {
         "add": f"you score 0 and {add}",
         "subtract": subtract,
         "choose": f"you choose whether {add} or {subtract}",
+        "auto": f"{add} or, if that would lose you the game, {subtract}",
     }
     spades = [f"the {card.label}" for card in of_suit(rules.penalties, Suit.SPADES)]
-    return f"Take {listed(['every heart', *spades])} to shoot the moon: {effect[rules.moon]}."
+    needed = listed(["every heart", *spades]) + " by yourself" * rules.teams
+    yield f"Take {needed} to shoot the moon: {effect[rules.moon]}."
+    if rules.sun:
+        yield f"Take every trick too, to shoot the sun, and it is worth {rules.sun}."
 
 
 def _end(rules: Rules) -> str:

@@ -9,6 +9,7 @@ import platformdirs
 from attrs import Factory, define
 
 from hearts_protocol.errors import Failure, Refusal
+from hearts_protocol.rules import Presets
 from hearts_protocol.settings import declared, setting
 from hearts_protocol.text import MAX_NAME
 from hearts_protocol.values import Flag, OneOf, Text
@@ -34,6 +35,7 @@ class Preferences:
     )
     autoplay_rest: bool = setting(False, Flag(), "Play out a hand once nothing can change its score.")
     recent_servers: list[str] = Factory(list)
+    presets: Presets = Factory(dict)  # from the config file, which only the player writes
     file: Path | None = None
 
     @classmethod

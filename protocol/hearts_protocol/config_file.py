@@ -18,7 +18,7 @@ def read_config(data: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise Failure("It is not UTF-8 text. Save it again as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        hint = 'Text needs straight "quotes", and true and false are in lower case.'
+        hint = 'Text needs straight "quotes", numbers have no commas, and true and false are in lower case.'
         raise Failure(f"It is not TOML: {printable(str(error))}. {hint}") from None
     read: dict[str, Any] = {}
     for name, value in table.items():

@@ -82,6 +82,10 @@ class Game:
         return self.phase in (Phase.WAITING, Phase.SCORED)
 
     @property
+    def piles(self) -> list[Cards]:
+        return scoring.piles(self.rules, self.tricks, self.buried)
+
+    @property
     def kitty_winner(self) -> int | None:
         return self.tricks[0].winner if self.kitty and self.tricks else None
 
@@ -234,7 +238,7 @@ def _take_trick(game: Game, trick: Trick) -> Step:
         return evolve(game, phase=Phase.BURYING, hands=hands), (taken, events.KittyTaken(winner))
     if game.hands[winner]:
         return game, (taken,)
-    if rules.moon == "choose" and (shooter := scoring.moon_shooter(rules, piles(game))) is not None:
+    if rules.moon == "choose" and (shooter := scoring.moon_shooter(rules, game.piles)) is not None:
         return evolve(game, phase=Phase.MOON, turn=(shooter,)), (taken,)
     game, scored = _score(game, rules.moon)
     return game, (taken, *scored)
@@ -245,17 +249,8 @@ def _bury(game: Game, seat: int, cards: Cards) -> Step:
     return evolve(game, phase=Phase.PLAYING, hands=hands, buried=cards), (events.Buried(seat),)
 
 
-def piles(game: Game) -> list[Cards]:
-    """The cards that each seat has taken, buried ones included."""
-    piles = [game.buried if seat == game.kitty_winner else () for seat in range(game.rules.players)]
-    for trick in game.tricks:
-        if trick.winner is not None:
-            piles[trick.winner] += trick.cards
-    return piles
-
-
 def _score(game: Game, moon: str) -> Step:
-    line = scoring.score_hand(game.rules, game.sheet, piles(game), moon)
+    line = scoring.score_hand(game.rules, game.sheet, game.piles, moon)
     sheet = (*game.sheet, line)
     winners = scoring.winners_of(game.rules, sheet)
     game = evolve(game, phase=Phase.OVER if winners else Phase.SCORED, turn=(), sheet=sheet, winners=winners)

@@ -21,6 +21,13 @@ class Info:
 
 
 @frozen
+class NamedPreset:
+    name: str
+    summary: str
+    options: dict[str, Any]
+
+
+@frozen
 class Welcome:
     version: int
     name: str
@@ -29,6 +36,7 @@ class Welcome:
     table: str | None = None  # where a seat is being resumed
     host_table: str | None = None
     server: str = ""
+    presets: tuple[NamedPreset, ...] = ()  # the operator's own
 
 
 @frozen
@@ -64,6 +72,7 @@ class Listing:
     players: Occupants
     hand_number: int
     open_seats: tuple[int, ...]
+    clock: int = 0
 
 
 @frozen

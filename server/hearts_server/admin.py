@@ -3,7 +3,7 @@
 import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -119,14 +119,17 @@ _add_action("unban", "NAME|ADDRESS", "Lift a ban.", "may come back")
 
 @admin.command()
 @click.argument("to", type=Path, metavar="FILE")
+@click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy is complete.")
 @which_server
-def backup(config: Config, to: Path) -> None:
+def backup(config: Config, to: Path, replace: bool) -> None:
     """Copy every game and player to FILE, whether or not the server is running."""
-    from hearts_server.store.database import back_up, explained
-    from hearts_server.store.store import reading
+    from hearts_server.store.database import FILE_NAME, back_up, explained, open_to_read
 
-    if to.exists():
-        raise Failure(f"{to} is already there. Give the name of a new file.")
-    with reading(data_folder(config)) as db, explained(to):
+    if to.exists() and not replace:
+        raise Failure(f"{to} is already there. Name a new file, or add --replace.")
+    if to.resolve() == (data_folder(config) / FILE_NAME).resolve():
+        raise Failure(f"{to} is the server's own file.")
+    file = data_folder(config) / FILE_NAME
+    with explained(file), closing(open_to_read(file)) as db:
         back_up(db, to)
     click.echo(f"Saved to {to}.")

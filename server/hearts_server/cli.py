@@ -85,7 +85,9 @@ def serve(config: Config) -> None:
 
     with listen(host, config.port) as listening, closing(Store(folder, config.durability == "full")) as store:
         server = Server(config, store, tls)
-        log.info("games are kept in %s; tables restored: %d", folder, len(server.club.lobby.tables))
+        guards = ["on" if each else "off" for each in (tls, config.password)]
+        log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
+        log.info("tables restored: %d", len(server.club.lobby.tables))
         with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.club.operator_secret):
             trio.run(until_signalled, server, listening)
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from hearts_protocol.address import DEFAULT_PORT
 from hearts_protocol.commands import MAX_CLOCK
 from hearts_protocol.framing import MAX_CLIENT_LINE, MAX_SERVER_LINE
+from hearts_protocol.rules import Presets
 from hearts_protocol.settings import declared, setting
 from hearts_protocol.values import Flag, Number, OneOf, Text
 
@@ -19,6 +20,7 @@ _DAY = 24 * 60 * 60
 class Config:
     # The command that runs each house bot as an engine. The first bot fills empty seats.
     house: Mapping[str, tuple[str, ...]]
+    presets: Presets = Factory(dict)  # the operator's own
     host_table: str | None = None  # where newcomers are pointed
 
     bind: str = setting("", Text(255), "The address to listen on; loopback if not given.")

@@ -1,5 +1,6 @@
 """Gathering the operator's settings from the config file, the environment and the command line."""
 
+import os
 import ssl
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,10 +10,17 @@ import platformdirs
 
 from hearts_protocol.config_file import MAX_BYTES, read_config
 from hearts_protocol.errors import Failure
+from hearts_protocol.rules import OPTIONS
+from hearts_protocol.rules.presets import read_presets
 from hearts_protocol.settings import find_setting
+from hearts_protocol.text import listed
 from hearts_server.config import SETTINGS, Config
 
 _PATHS = ("data", "tls_cert", "tls_key")
+
+
+def expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises at an unknown ~user.
 
 
 def data_root() -> Path:
@@ -20,7 +28,7 @@ def data_root() -> Path:
 
 
 def data_folder(config: Config) -> Path:
-    return Path(config.data).expanduser() if config.data else data_root() / "server"
+    return expanded(config.data) if config.data else data_root() / "server"
 
 
 def configure(
@@ -38,15 +46,19 @@ def _from_file(given: Path | None) -> dict[str, Any]:
     try:
         with file.open("rb") as opened:
             written = read_config(opened.read(MAX_BYTES + 1))
-        settings = {name: find_setting(name, SETTINGS).read(value) for name, value in written.items()}
+        settings: dict[str, Any] = {"presets": read_presets(written.pop("presets", {}))}
+        for name, value in written.items():
+            if name in OPTIONS or name == "preset":
+                raise Failure(
+                    f"{name} is about the rules, so it belongs under a heading like [presets.NAME]."
+                )
+            settings[name] = find_setting(name, SETTINGS).read(value)
     except OSError as error:
         raise Failure(f"Cannot read {file}: {error.strerror}.") from None
     except Failure as failure:
         raise Failure(f"{file}: {failure}") from None
     # A path in the file starts from the file's own folder.
-    return settings | {
-        n: str(file.parent / Path(settings[n]).expanduser()) for n in _PATHS if settings.get(n)
-    }
+    return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}
 
 
 def tls_context(config: Config) -> ssl.SSLContext | None:
@@ -55,7 +67,7 @@ def tls_context(config: Config) -> ssl.SSLContext | None:
             raise Failure("tls_key is set, but tls_cert is not.")
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    files = [Path(name).expanduser() for name in (config.tls_cert, config.tls_key or config.tls_cert)]
+    files = [expanded(name) for name in (config.tls_cert, config.tls_key or config.tls_cert)]
     try:
         context.load_cert_chain(files[0], files[1], password="")
     except OSError as error:
@@ -64,5 +76,5 @@ def tls_context(config: Config) -> ssl.SSLContext | None:
             if isinstance(error, ssl.SSLError)
             else error.strerror
         )
-        raise Failure(f"Cannot load {files[0]} and {files[1]}: {cause}.") from None
+        raise Failure(f"Cannot load {listed(dict.fromkeys(map(str, files)))}: {cause}.") from None
     return context

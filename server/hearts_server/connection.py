@@ -30,6 +30,7 @@ class Connection:
         self._address = address
         self._config = config
         self._unsent = bytearray()
+        self._sending = 0
         self._wake_writer = trio.Event()
         self._closing = False
         self._scope = trio.CancelScope()
@@ -37,7 +38,8 @@ class Connection:
     def send(self, lines: bytes) -> None:
         if self._closing:
             return
-        if self._unsent and len(self._unsent) + len(lines) > self._config.max_unsent:
+        waiting = self._sending + len(self._unsent)
+        if waiting and waiting + len(lines) > self._config.max_unsent:
             log.warning("%s turned away: max_unsent", self._address)
             self._unsent[:] = _TOO_SLOW
             self.hang_up()
@@ -69,7 +71,9 @@ class Connection:
                     continue
                 try:
                     flooding = not data.strip()
-                    for line in lines.feed(data):
+                    for number, line in enumerate(lines.feed(data)):
+                        if number:
+                            await trio.lowlevel.checkpoint()
                         if heard(decode_command(line)):
                             await trio.sleep(_BREATHER_SECONDS)
                     if flooding:  # Blank lines are no commands, so no rate limit sees them.
@@ -82,7 +86,9 @@ class Connection:
             while self._unsent or not self._closing:
                 if self._unsent:
                     data, self._unsent = self._unsent, bytearray()
+                    self._sending = len(data)
                     await self._stream.send_all(data)
+                    self._sending = 0
                 else:
                     self._wake_writer = trio.Event()
                     await self._wake_writer.wait()

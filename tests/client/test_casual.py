@@ -10,8 +10,9 @@ from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.game import Game, Phase
 from hearts_protocol.messages import Prompt
 from hearts_protocol.rules import PRESETS, Rules, resolve_rules
+from hearts_protocol.tricks import open_trick
 from hearts_protocol.view import project
-from tests.support.positions import HEARTS, play, position, random_options
+from tests.support.positions import HEARTS, dealt, play, position, random_options
 
 
 def choice(game, bot=None):
@@ -102,3 +103,44 @@ def test_it_beats_random_play(preset, players):
     rules, chance = resolve_rules({"preset": preset, "players": players}), Random(0)
     hands = [play_hand(rules, [CasualBot(), *[RandomBot(chance)] * 5], chance) for _ in range(30)]
     assert sum(hand[0] for hand in hands) < sum(hand[1] for hand in hands)
+
+
+@pytest.mark.parametrize(("teams", "card"), [(False, "QS"), (True, "AC")])
+def test_it_dumps_on_a_rival_but_not_on_its_partner(teams, card):
+    assert choice(play(position("KD", "2D", "AC AH QS", "3D", teams=teams), "KD 2D")) == card
+
+
+def test_it_never_gives_its_partner_points_by_choice():
+    chance, chances = Random(0), 0
+    for _ in range(60):
+        game = dealt(chance.random(), **random_options(chance, teams=True))
+        while game.turn:
+            seat, picked, trick = game.turn[0], choice(game).split(), open_trick(game.tricks)
+            if trick and trick.seat_of(trick.top_card, game.rules.players) in game.rules.side_of(seat):
+                costs = [game.rules.penalties.get(card, 0) for card in engine.decision(game, seat).options]
+                assert game.rules.penalties.get(picked[0], 0) == min(costs)
+                chances += max(costs) > min(costs)
+            game, _ = engine.move(game, seat, picked)
+    assert chances > 50
+
+
+@pytest.mark.parametrize(("scoring", "card"), [("standard", "AC"), ("british", "KS")])
+def test_it_knows_when_the_king_of_spades_costs(scoring, card):
+    game = position("5D", "AC 2S KS", "", "", taken={0: "QS 3S 4S", 2: "2H"}, scoring=scoring)
+    assert choice(play(game, "5D")) == card
+
+
+@pytest.mark.parametrize(("scoring", "card"), [("standard", "AH"), ("spot", "6H")])
+def test_when_it_must_take_a_heart_trick_it_knows_what_its_own_heart_costs(scoring, card):
+    game = position("3H", "4H", "6H AH", broken=True, scoring=scoring)
+    assert choice(play(game, "3H 4H")) == card
+
+
+@pytest.mark.parametrize(("bonus", "card"), [(0, "AC"), (-5, "3C")])
+def test_it_keeps_clear_of_tricks_when_that_pays(bonus, card):
+    assert choice(play(position("9C", "4C", "3C AC", no_trick_bonus=bonus), "9C 4C")) == card
+
+
+def test_it_does_not_stop_a_moon_that_does_not_count():
+    game = position("KH", "6H AH", "", "", taken={0: "2H 3H 4H 5H QS"}, broken=True, moon="off")
+    assert choice(play(game, "KH")) == "6H"

@@ -3,7 +3,10 @@
 import pytest
 
 from hearts_client.seating import Seating
+from hearts_client.session.draft import Draft
 from hearts_protocol.errors import Failure
+from hearts_protocol.rules import OPTIONS, Rules
+from hearts_protocol.rules.presets import read_presets
 from hearts_server.core.table import Table
 from tests.support import scenes
 from tests.support.club import Venue, play_until
@@ -141,3 +144,21 @@ def test_a_lost_connection_is_shown_and_the_move_made_meanwhile_is_kept():
     me.type(*cards, ENTER)
     me.reconnect()
     assert (me.view.passed, "Reconnecting" in me.text) == (cards, False)
+
+
+def test_the_form_offers_the_operators_presets_and_the_players_own():
+    venue = Venue(presets=read_presets({"club": {"sun": 52}}))
+    for steps, rules in ((1, Rules(pass_count=2)), (2, Rules(sun=52))):
+        me = visitor(venue, f"P{steps}", presets=read_presets({"ours": {"pass_count": 2}}))
+        me.type("n", DOWN, *[LEFT] * steps, ENTER)
+        assert me.view.rules == rules
+    assert venue.enter().say("create", rules={"preset": "Club"})[0]["view"]["rules"]["sun"] == 52
+
+
+def test_every_option_has_a_row_in_the_form():
+    me, seen = visitor(Venue()), ""
+    me.type("n")
+    for _ in Draft(me.session.welcome, {}).settings:
+        seen += " ".join(me.text.replace("│", "").split())
+        me.type(DOWN)
+    assert [name for name, option in OPTIONS.items() if option.help[:40] not in seen] == []

@@ -111,6 +111,19 @@ def test_a_self_signed_certificate_is_pinned_and_one_that_an_authority_signed_ne
     assert hearts("history", "--server", server.address).returncode == 0
 
 
+def test_a_hosted_game_is_not_continued_without_its_password():
+    host = ["host", "--bind", "127.0.0.1", "--port", "0", *["--bot", "casual"] * 3]
+    hearts(*host, "--password", "sesame", input="")
+    assert "Give --password again" in hearts(*host, input="").stderr
+
+
+def test_a_damaged_solo_folder_is_named_and_passed_over(tmp_path):
+    (tmp_path / "data/hearts/solo1").mkdir(parents=True)
+    (tmp_path / "data/hearts/solo1/hearts.sqlite3").write_text("oops" * 999)
+    done = hearts(input="")
+    assert ("damaged" in done.stderr, "Your hand" in done.stdout) == (True, True)
+
+
 def test_a_person_is_asked_for_the_password(processes):
     server = processes.serve("--password", "sesame")
     with Pty("join", server.address) as pty:

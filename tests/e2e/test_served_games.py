@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from hearts_protocol.rules import PRESETS
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, Pty
 
 
@@ -67,3 +68,19 @@ def test_a_server_stops_cleanly_when_told_to(processes):
     line.close()
     assert server.wait(PATIENCE) == 0
     assert "Traceback" not in server.stderr.read()
+
+
+def test_a_stdlib_client_written_for_the_standard_game_finishes_every_preset(processes):
+    server, clients = processes.serve(), []
+    for preset in PRESETS:
+        line = Line(server.port)
+        line.say("create", table=preset, rules={"preset": preset}, bots=["random"] * 2)
+        line.hear("update")
+        example = ROOT / "docs/examples/client.py"
+        clients.append(processes.start(sys.executable, "-I", "-S", example, "127.0.0.1", server.port, preset))
+        line.hear("update")
+        line.say("leave")
+        line.hear("left")
+    assert ["Final totals" in client.communicate(timeout=PATIENCE)[0] for client in clients] == [True] * len(
+        PRESETS
+    )

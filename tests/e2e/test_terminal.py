@@ -53,3 +53,10 @@ def test_solo_play_never_loads_the_lan_machinery(tmp_path):
 def test_the_rules_are_printed_for_a_preset():
     said = " ".join(hearts("rules", "Omnibus", "--players", "3").stdout.split())
     assert [words for words in ("J♦ is -10", "17 cards each", "Breaking hearts") if words not in said] == []
+
+
+def test_a_players_own_preset_comes_from_the_config_file(tmp_path):
+    (tmp_path / "config/hearts").mkdir(parents=True)
+    (tmp_path / "config/hearts/config.toml").write_text("[presets.gran]\npass_count = 2\nsun = 39")
+    assert "worth 39" in " ".join(hearts("rules", "Gran").stdout.split())
+    assert "Choose 2 cards" in hearts("--preset", "gran", input="").stdout

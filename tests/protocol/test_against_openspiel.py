@@ -20,7 +20,13 @@ ACTION = {card: 4 * (card.rank - 2) + "CDHS".index(card.suit) for card in DECK}
 
 
 def referee_for(rules):
-    options = {"qs_breaks_hearts": rules.queen_breaks_hearts, "jd_bonus": bool(rules.jack_of_diamonds)}
+    options = {
+        "qs_breaks_hearts": rules.queen_breaks_hearts,
+        "jd_bonus": bool(rules.jack_of_diamonds),
+        "avoid_all_tricks_bonus": bool(rules.no_trick_bonus),
+        "no_pts_on_first_trick": not rules.first_trick_points,
+        "must_break_hearts": rules.must_break_hearts,
+    }
     return pyspiel.load_game("hearts", options).new_initial_state()
 
 
@@ -51,13 +57,16 @@ def play_both(rules, chance, grabber):
 
 
 def test_2000_random_hands_agree_on_every_legal_set_and_score():
-    """Random play seldom shoots the moon, so in 500 more hands one seat grabs and the others duck."""
+    """Random play seldom shoots the moon, so in 800 more hands one seat grabs and the others duck."""
     chance, moons = Random(1), 0
-    for number in range(2500):
+    for number in range(2800):
         rules = Rules(
             passing=chance.choice(["none", "left", "across", "right"]),
             queen_breaks_hearts=chance.random() < 0.5,
             jack_of_diamonds=chance.choice([0, -10]),
+            no_trick_bonus=chance.choice([0, -5]),
+            first_trick_points=chance.random() < 0.3,
+            must_break_hearts=chance.random() < 0.7,
         )
         moons += play_both(rules, chance, grabber=number % 4 if number >= 2000 else None).moon is not None
     assert moons > 20

@@ -59,12 +59,13 @@ def test_a_name_cannot_be_empty_or_long(name):
         (":9", ("127.0.0.1", 9)),
         ("::1", ("::1", 26013)),
         ("[fe80::1%eth0]:9", ("fe80::1%eth0", 9)),
+        ("TLS://attic", ("attic", 26013, True)),
         ("tcp://attic:9/", ("attic", 9)),
     ],
 )
 def test_addresses_are_read_as_people_type_them(typed, address):
-    assert Address.parse(typed) == address
-    assert Address.parse(str(Address(*address))) == address
+    assert Address.parse(typed) == Address(*address)
+    assert Address.parse(str(Address(*address))) == Address(*address)
 
 
 @pytest.mark.parametrize("typed", ["", "attic:http", "attic:0", "attic:65536", "two words"])

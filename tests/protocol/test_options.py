@@ -16,6 +16,17 @@ def typed(*settings):
         ("kitty", {"odd_cards": "kitty", "queen_breaks_hearts": True}),
         ("omnibus", {"jack_of_diamonds": -10}),
         ("black-maria", {"forced_queen": True}),
+        ("spot", {"scoring": "spot", "target": 500}),
+        (
+            "british",
+            {
+                "scoring": "british",
+                "passing": "right",
+                "must_break_hearts": False,
+                "first_trick_points": True,
+            },
+        ),
+        ("partners", {"teams": True}),
     ],
 )
 def test_a_preset_differs_from_the_defaults_by_its_options(preset, options):
@@ -72,6 +83,13 @@ def test_what_an_option_shows_reads_back(name, preset):
         ({"players": 3, "odd_cards": "kitty", "remove": ["2C"]}, ["remove", "odd_cards=kitty"]),
         ({"players": 5, "remove": ["2C"]}, ["players=5", "remove", "2 different cards"]),
         ({"players": 5, "remove": ["2C", "2c"]}, ["2 different cards"]),
+        ({"players": 5, "teams": True}, ["teams=true", "players=5"]),
+        ({"sun": 52, "moon": "off"}, ["sun=52", "moon=off"]),
+        ({"sun": 10**9}, ["1,000"]),
+        ({"pass_count": 5}, ["1 to 4"]),
+        ({"no_trick_bonus": 5}, ["-5 to 0"]),
+        ({"scoring": "brittish"}, ["Did you mean british?"]),
+        ({"players": 3, "remove": ["KS"], "preset": "british"}, ["remove", "scoring=british"]),
         ({"remove": ["2C"]}, ["players=4", "remove"]),
         ({"players": 3, "remove": ["2H"]}, ["2♥", "scoring card"]),
         ({"players": 3, "remove": ["JD"], "preset": "omnibus"}, ["remove", "jack_of_diamonds"]),

@@ -19,9 +19,18 @@ def cards_in_play(game):
 
 def check_the_hands_score(game):
     rules, line = game.rules, game.sheet[-1]
-    penalties = sum(line.scores) - rules.jack_of_diamonds
-    assert penalties in ([26] if line.moon is None else [-26, 26 * (rules.players - 1)])
-    assert line.totals == tuple(map(sum, zip(*(each.scores for each in game.sheet), strict=True)))
+    total = sum(line.scores[side[0]] for side in rules.sides) - rules.jack_of_diamonds
+    winners = {trick.winner for trick in game.tricks}
+    penalties = {"standard": 26, "spot": 129, "british": 43}[rules.scoring]
+    if line.moon is None:
+        assert total == penalties + rules.no_trick_bonus * (rules.players - len(winners))
+    else:
+        worth = rules.sun if rules.sun and len(winners) == 1 else penalties
+        assert total in (-worth, worth * (len(rules.sides) - 1))
+    before = game.sheet[-2].totals if game.sheet[1:] else (0,) * rules.players
+    for seat, (was, score) in enumerate(zip(before, line.scores, strict=True)):
+        halved = rules.exact_reset and was + score == rules.target
+        assert {line.totals[each] for each in rules.side_of(seat)} == {(was + score) // (1 + halved)}
 
 
 @settings(max_examples=200)
@@ -38,6 +47,6 @@ def test_there_is_always_a_legal_move_no_card_is_lost_scores_add_up_and_the_game
             assert len(asked.options) >= asked.count if seat in game.turn else asked is None
         if not game.turn:
             check_the_hands_score(game)
-        assert game.hand_number < 200
+        assert game.hand_number <= 1000
     totals = game.sheet[-1].totals
     assert {totals[seat] for seat in game.winners} == {min(totals)}

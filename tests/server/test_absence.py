@@ -107,7 +107,8 @@ def test_nobody_holds_up_a_rematch_for_longer_than_a_turn():
 
 def test_identities_expire_when_unused_and_sooner_if_they_never_played():
     venue, day = Venue(identity_days=3), 24 * 60 * 60
-    stranger, (player,), present = venue.enter(), venue.table(1), venue.enter()
+    stranger, (player,), present = venue.enter(), venue.table(1, hands=1), venue.enter()
+    play_out([player])
     player.say("leave")
     for each in (stranger, player):
         each.drop()
@@ -119,3 +120,21 @@ def test_identities_expire_when_unused_and_sooner_if_they_never_played():
     assert list(map(known, (stranger, player, present))) == [False, True, True]
     venue.wait(2 * day)
     assert list(map(known, (player, present))) == [False, True]
+
+
+def test_the_game_also_pauses_when_the_last_one_there_leaves():
+    venue = Venue()
+    ada, bo = venue.table(2)
+    ada.drop()
+    venue.wait(30)
+    bo.say("leave")
+    assert len(venue.enter(token=ada.token).view["hand"]) == 13
+
+
+def test_restarts_do_not_keep_an_abandoned_table_alive():
+    venue = Venue(abandon_seconds=5000)
+    venue.table(1)[0].drop()
+    for tables in (1, 0):
+        venue.restart()
+        venue.wait(3000)
+        assert len(venue.club.lobby.tables) == tables

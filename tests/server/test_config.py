@@ -3,6 +3,7 @@ import re
 import pytest
 
 from hearts_protocol.errors import Code, Failure
+from hearts_protocol.rules import OPTIONS, PRESETS, Rules, resolve_rules
 from hearts_server.config import SETTINGS
 from hearts_server.configure import configure
 from tests.support.club import HOUSE
@@ -76,3 +77,30 @@ def test_every_setting_is_documented_with_its_default(name):
 def test_every_error_code_is_documented():
     page = (ROOT / "docs/protocol.md").read_text("utf-8")
     assert [code for code in Code if f"`{code}`" not in page] == []
+
+
+def test_a_file_names_presets_which_can_build_on_each_other(read):
+    text = '[presets."Chez Zoé"]\npreset = "Omnibus"\nPass-Count = "2"\n'
+    text += '[presets.quick]\npreset = "chez zoé"\ntarget = 50'
+    rules = resolve_rules({"preset": "QUICK", "players": 3}, read(text.encode()).presets)
+    assert rules == Rules(players=3, jack_of_diamonds=-10, pass_count=2, target=50)
+
+
+@pytest.mark.parametrize(
+    ("saved", "words"),
+    [
+        ("[presets.ours]\ntaget = 5", '"ours": There is no option "taget". Did you mean target?'),
+        ("[presets.ours]\nteams = true\nplayers = 3", "teams=true needs an even table"),
+        ("[presets.Spot]\ntarget = 5", "That name is taken"),
+        ("[presets]\ntarget = 5", "[presets.NAME]"),
+        ("target = 5", "[presets.NAME]"),
+    ],
+)
+def test_a_bad_preset_is_named_with_its_fault(read, saved, words):
+    with pytest.raises(Failure, match=re.escape(words)):
+        read(saved.encode())
+
+
+def test_every_rule_option_and_preset_is_documented():
+    page = (ROOT / "docs/rules.md").read_text("utf-8")
+    assert [name for name in (*OPTIONS, *PRESETS) if f"| `{name}` |" not in page] == []

@@ -27,7 +27,8 @@ def test_connections_are_limited_by_address_and_in_all_but_loopback_only_in_all(
     assert why(venue.connect(same)) == "connections_per_address"
     held.drop()
     assert not any(venue.connect(each).hung_up for each in (same, OTHER, "127.0.0.1", "127.0.0.1", "::1"))
-    assert why(venue.connect()) == "max_connections"
+    assert why(venue.connect("192.0.2.3")) == why(venue.enter()) == "max_connections"
+    assert order(venue, "status")["report"]["connections"] == 6  # The operator still gets in.
 
 
 def test_connecting_again_and_again_is_limited():
@@ -88,6 +89,40 @@ def test_commands_and_nonsense_are_limited_but_legal_moves_never_are():
     }
     assert ada.refused("move", prompt=ada.prompt["id"], choice=[])["code"] == "rate_limited"
     play_out([ada])
+
+
+def test_a_costly_command_counts_for_more_and_an_address_has_a_rate_of_its_own():
+    venue = Venue(commands_per_second=25)
+
+    def served(client):
+        return sum(client.say("history")[0]["type"] == "games" for _ in range(20))
+
+    assert list(map(served, [venue.enter(address=FAR) for _ in range(5)])) == [10, 10, 10, 10, 0]
+
+
+def test_watchers_coming_and_going_send_the_table_nothing():
+    venue = Venue()
+    (ada,), eve = venue.table(1), venue.enter()
+    heard = len(ada.lines)
+    eve.say("watch", table="kitchen")
+    eve.say("leave")
+    assert len(ada.lines) == heard
+
+
+def test_a_game_given_up_before_any_score_leaves_nothing_behind_but_its_number():
+    venue = Venue()
+    (ada,) = venue.table(1)
+    ada.say("leave")
+    venue.restart()
+    assert (venue.store.archive.games(None, 9), venue.table(1)[0].prompt["id"]) == ([], 100_001)
+
+
+def test_someone_who_has_gone_can_still_be_banned():
+    venue = Venue()
+    eve = venue.enter("Eve")
+    venue.restart()
+    order(venue, "ban", "eve")
+    assert why(venue.enter(token=eve.token)) == "banned"
 
 
 def order(venue, action, target=""):

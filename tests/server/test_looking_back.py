@@ -79,3 +79,12 @@ def test_walking_out_does_not_dodge_the_result():
         bo.say("leaderboard")[0]["you"]["games"],
         sum(row["queens"] + row["moons"] for row in leaders),
     ) == (1, 1)
+
+
+def test_partners_win_and_are_rated_together():
+    people = Venue().table(4, hands=1, teams=True, scoring="spot")
+    play_out(people)
+    rows = [person.say("leaderboard")[0]["you"] for person in people]
+    figures = [(row["wins"], row["points"], row["rating"]) for row in rows]
+    assert figures[:2] == figures[2:]
+    assert sorted(figures)[0][2] < sorted(figures)[-1][2]

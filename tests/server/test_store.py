@@ -94,10 +94,11 @@ def test_a_file_that_cannot_be_used_is_explained_and_left_as_it_is(tmp_path, spo
     assert file.read_bytes() == before
 
 
-def test_one_unreadable_game_does_not_stop_the_others_and_is_kept(caplog):
+@pytest.mark.parametrize("damage", ["UPDATE open_hands SET line = 'oops'", "DELETE FROM open_hands"])
+def test_one_unreadable_game_does_not_stop_the_others_and_is_kept(caplog, damage):
     venue = Venue()
     (ada,), (bo,) = venue.table(1, "bad"), venue.table(1, "good", hands=1)
-    venue.store._db.execute("UPDATE open_hands SET line = 'oops' WHERE game = 1 AND step = 2")
+    venue.store._db.execute(f"{damage} WHERE game = 1 AND step = 2")
     ada, bo = come_back(venue, [ada, bo])
     assert "table 1 cannot be restored" in caplog.text
     play_out([bo])

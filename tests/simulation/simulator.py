@@ -100,6 +100,8 @@ class Crowd:
         updates = self.chance.choice(["all", "turns"])
         client = self.clients[who] = self.venue.enter(f"P{who % 3}", token=self.tokens[who], updates=updates)
         self.tokens[who] = client.token  # A token that was ever given out still works.
+        if not client.last("welcome")["table"]:
+            self.last_moves.pop(who, None)
 
     def answer(self, *_):
         for who, client in enumerate(self.clients):

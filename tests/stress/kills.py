@@ -14,13 +14,15 @@ def survive(processes, folder, kills):
     chance = Random(0)
     server = processes.serve("--data", folder, stderr=subprocess.DEVNULL)
     rules = [{"players": players, "preset": "kitty", "hands": 1000} for players in (3, 4, 5)]
-    players = [each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, bots=n // 2)]
+    players = [
+        each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, 0.002, bots=n // 2)
+    ]
     try:
         for left in range(kills, -1, -1):
             # Every player is back and has moved; then the load runs on for a random number of moves.
             for player in [*players, *chance.choices(players, k=chance.randrange(12))]:
                 player.moved.clear()
-                assert player.moved.wait(PATIENCE), "A table is stuck."
+                assert player.moved.wait(PATIENCE), f"A table is stuck: {player.view}"
             if left:
                 server.kill()
                 server.communicate()

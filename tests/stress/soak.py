@@ -32,6 +32,14 @@ def flood(line):
         yield 0.02
 
 
+def costly(line):
+    line.sendall(HELLO)
+    while True:
+        line.sendall(b'{"type":"leaderboard"}\n{"type":"watch","table":"honest"}\n{"type":"leave"}\n' * 20)
+        line.recv(1 << 20)
+        yield 0.1
+
+
 def never_read(line):
     line.sendall(HELLO + b'{"type":"watch","table":"honest"}\n')
     while True:
@@ -94,7 +102,14 @@ def soak(processes, folder, minutes):
     honest = table(server.port, "honest", {"players": 4, "hands": 1000}, think=0.05)
     print("alone:", pace(honest, 30), flush=True)
     until = time.monotonic() + 60 * minutes
-    for habit, count in ((flood, 5), (never_read, 5), (byte_a_second, 50), (idle, 200), (endless_line, 2)):
+    for habit, count in (
+        (flood, 5),
+        (costly, 5),
+        (never_read, 5),
+        (byte_a_second, 50),
+        (idle, 200),
+        (endless_line, 2),
+    ):
         for _ in range(count):
             threading.Thread(target=pester, args=(server.port, habit, until), daemon=True).start()
     games = threading.Thread(target=churn, args=(server.port, until), daemon=True)

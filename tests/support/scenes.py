@@ -226,3 +226,24 @@ def replay(**terminal):
     )
     me.type(DOWN, RIGHT)
     return me
+
+
+@scene("partner", "partners")
+def partners(**terminal):
+    return mid_trick(
+        solo(1, {"players": 6, "preset": "partners", "scoring": "spot", "target": 900}, **terminal)
+    )
+
+
+@scene("Ada & Heron", "Otter & Badger")
+def partners_standing(**terminal):
+    me = solo(4, {"hands": 1, "preset": "partners"}, **terminal)
+    me.play_until(lambda: me.sitting.at_the_end)
+    return me
+
+
+@scene("Ada&Heron", "Otter&Badger")
+def partners_sheet(**terminal):
+    me = partners_standing(**terminal)
+    me.type("s")
+    return me

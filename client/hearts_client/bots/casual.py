@@ -15,9 +15,8 @@ from hearts_protocol.cards import (
     of_suit,
     without,
 )
+from hearts_protocol.rules.scoring import piles, score_hand
 from hearts_protocol.tricks import Trick
-
-_HEAVY = 5  # A card worth more than this is not taken lightly.
 
 
 class CasualBot(Bot):
@@ -29,12 +28,12 @@ class CasualBot(Bot):
 
     def moon(self, position: Position) -> str:
         """Add, unless that would end the game with someone else ahead."""
-        rules, totals = position.rules, position.view.totals
-        others = [total + rules.moon_points for seat, total in enumerate(totals) if seat != position.seat]
-        loses = not rules.hands and max(others) >= rules.target and min(others) <= totals[position.seat]
-        return "subtract" if loses else "add"
+        rules, view = position.rules, position.view
+        hand = rules, view.sheet, piles(rules, view.tricks, view.buried)
+        return "add" if score_hand(*hand, "auto") == score_hand(*hand, "add") else "subtract"
 
     def play(self, position: Position, options: Cards) -> Card:
+        options = position.sparing_partner(options)
         if len(options) == 1:
             return options[0]
         if position.trick is None:
@@ -48,11 +47,16 @@ def _shooter(position: Position) -> int | None:
     """A rival who has every penalty so far, and enough of them to be plainly going for the moon."""
     rules = position.rules
     taken = {seat: points for seat in range(rules.players) if (points := position.penalties_taken(seat))}
-    if len(taken) != 1 or position.seat in taken:
+    if rules.moon == "off" or len(taken) != 1 or position.is_ours(*taken):
         return None
     ((seat, points),) = taken.items()
     hearts = len(of_suit(position.played, Suit.HEARTS))
     return seat if hearts >= 5 or (hearts >= 3 and points > rules.moon_points / 2) else None
+
+
+def _heavy(position: Position, card: Card) -> bool:
+    """The Q♠ and, where they cost too, the spades above her."""
+    return card.suit is Suit.SPADES and card in position.rules.penalties
 
 
 def _jack_is_out(position: Position) -> bool:
@@ -76,7 +80,7 @@ def _cost_of_leading(position: Position, card: Card) -> float:
         return 4  # Kept to catch the jack.
     if card.suit is Suit.SPADES:
         high_spades = any(spade.rank >= QUEEN for spade in of_suit(position.hand, Suit.SPADES))
-        if card is QUEEN_OF_SPADES:
+        if _heavy(position, card):
             return -5 if out and not position.unseen_below(card) else 20
         if queen_is_out and card.rank > QUEEN:
             return 15
@@ -91,7 +95,7 @@ def _follow(position: Position, trick: Trick, options: Cards) -> Card:
     rules, top = position.rules, trick.top_card
     points, last = rules.card_points, not position.yet_to_play
     ducks = [card for card in options if card < top and points.get(card, 0) >= 0]
-    takers = [card for card in options if card > top and points.get(card, 0) <= _HEAVY]
+    takers = [card for card in options if card > top and not _heavy(position, card)]
     sure = [card for card in takers if last or not position.unseen_above(card)]
 
     if JACK_OF_DIAMONDS in sure and position.trick_points + rules.jack_of_diamonds < 0:
@@ -107,29 +111,30 @@ def _follow(position: Position, trick: Trick, options: Cards) -> Card:
         and shooter in (position.winning, *position.yet_to_play)
     ):
         return min(sure) if sure else max(takers)
-    if heavy := [card for card in ducks if points.get(card, 0) > _HEAVY]:
+    if heavy := [card for card in ducks if _heavy(position, card)]:
         return max(heavy, key=lambda card: points[card])
 
     # High cards are shed on tricks that cannot cost anything.
     takers = [card for card in takers if points.get(card, 0) >= 0]
     spare = [card for card in takers if not (card.suit is Suit.DIAMONDS and _jack_is_out(position))]
     clean = position.trick_points == 0 and (last or _nobody_will_discard(position, trick))
-    if spare and clean:
+    trickless = rules.no_trick_bonus and all(each.winner != position.seat for each in position.view.tricks)
+    if spare and clean and not trickless:
         return max(spare)
     if ducks:
         return max(ducks)
     if not takers:
         return min(options, key=lambda card: abs(points.get(card, 0)))
-    if last:
-        return max(takers)
+    if last:  # It is ours anyway, so we spend our highest card, unless that costs more.
+        return max(takers, key=lambda card: (-points.get(card, 0), card))
     if top.suit is Suit.SPADES and (under := [card for card in takers if card.rank < QUEEN]):
         return max(under) if QUEEN_OF_SPADES in position.unseen else min(under)
-    return min(takers) if position.unseen_above(min(takers)) else max(takers)
+    return min(takers) if position.unseen_above(min(takers)) or rules.scoring == "spot" else max(takers)
 
 
 def _nobody_will_discard(position: Position, trick: Trick) -> bool:
     suit = trick.cards[0].suit
-    if len(position.view.tricks) == 1:
+    if len(position.view.tricks) == 1 and not position.rules.first_trick_points:
         return True
     if suit in (Suit.SPADES, Suit.HEARTS) or any(suit in position.voids[s] for s in position.yet_to_play):
         return False
@@ -145,8 +150,18 @@ def _discard(position: Position, options: Cards) -> Card:
             return max(penalties, key=lambda card: (rules.penalties[card], card))
         # Keep what can still take a penalty: the high hearts.
         return min(options, key=lambda card: (card in rules.penalties, -rules.card_points.get(card, 0), card))
-    heavy = [card for card in options if rules.penalties.get(card, 0) > _HEAVY]
+    heavy = [card for card in options if _heavy(position, card)]
     if heavy:
         return max(heavy, key=lambda card: rules.penalties[card])
+    if (
+        position.is_ours(position.winning)
+        and not position.yet_to_play
+        and rules.card_points.get(JACK_OF_DIAMONDS)
+    ):
+        return JACK_OF_DIAMONDS if JACK_OF_DIAMONDS in options else _most_dangerous(position, options)
     options = without(options, [JACK_OF_DIAMONDS]) if rules.jack_of_diamonds else options
+    return _most_dangerous(position, options)
+
+
+def _most_dangerous(position: Position, options: Cards) -> Card:
     return max(options, key=lambda card: shedding.danger(position, card, position.hand))

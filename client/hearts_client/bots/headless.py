@@ -8,7 +8,6 @@ from hearts_client.bots.bot import Bot
 from hearts_client.network.connection import Connection
 from hearts_client.network.staying import Route, stay
 from hearts_client.seating import Seating
-from hearts_client.session.wording import game_in_brief
 from hearts_protocol import commands
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.events import GameOver, HandScored
@@ -60,9 +59,7 @@ class Headless:
             case Update(table, _, view, prompt) as update:
                 if not self._seated:
                     self._seated = True
-                    self._report(
-                        f"{welcome.name} has seat {view.seat} at {table}: {game_in_brief(view.rules)}."
-                    )
+                    self._report(f"{welcome.name} has seat {view.seat} at {table}: {view.rules.summary()}.")
                 self._report_scores(update)
                 if prompt:
                     choice = await trio.to_thread.run_sync(

@@ -43,6 +43,17 @@ class Position:
         """The seat that is taking the open trick so far."""
         return self.trick.seat_of(self.trick.top_card, self.rules.players) if self.trick else None
 
+    def is_ours(self, seat: int | None) -> bool:
+        """Whether the seat is our own or our partner's."""
+        return seat in self.rules.side_of(self.seat)
+
+    def sparing_partner(self, options: Cards) -> Cards:
+        """The cheapest of the options if our partner is taking the trick, and otherwise all of them."""
+        if not self.is_ours(self.winning):
+            return options
+        cost = {card: self.rules.penalties.get(card, 0) for card in options}
+        return tuple(card for card in options if cost[card] == min(cost.values()))
+
     @property
     def trick_points(self) -> int:
         return points_in(self.rules, self.trick.cards) if self.trick else 0

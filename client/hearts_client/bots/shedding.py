@@ -27,18 +27,23 @@ def danger(position: Position, card: Card, hand: Cards) -> float:
            for prize, worth in rules.card_points.items()):  # fmt: skip
         return rules.card_points.get(card, 0) - 1  # The jack, or a card that can catch it.
     queen_is_live = QUEEN_OF_SPADES in hand or QUEEN_OF_SPADES in position.unseen
-    if card.suit is Suit.SPADES and queen_is_live:
+    if card.suit is Suit.SPADES and (queen_is_live or card in rules.penalties):
         guards = sum(spade.rank <= JACK for spade in suit)
         if card.rank <= JACK:
             return card.rank / 10
         if guards < _GUARDS:
-            return 40 if card is QUEEN_OF_SPADES else 15 + card.rank
+            return 15 + card.rank + rules.penalties.get(card, 0)
         return 6
     # A high card is worse without low ones to play first, and a short suit is nearly a void.
     out = of_suit(position.unseen, card.suit)
     height = position.unseen_below(card) / len(out) if out else 0
     cover = sum(position.unseen_below(low) <= len(out) / 3 for low in suit if low < card)
-    return 12 * height - 1.5 * cover + 5 / len(suit) + (2 if card.suit is Suit.HEARTS else 0) * height
+    return (
+        12 * height
+        - 1.5 * cover
+        + 5 / len(suit)
+        + (2 + rules.penalties[card] / 2 if card in rules.penalties else 0) * height
+    )
 
 
 def _shed(hand: Cards, count: int, eagerness: Callable[[Card, Cards], float]) -> Cards:

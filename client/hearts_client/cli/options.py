@@ -1,20 +1,33 @@
 """Options that several commands share."""
 
 import functools
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from hearts_protocol.address import Address
-from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules, typed_options
-from hearts_protocol.text import listed, tidy
+from hearts_protocol.errors import Refusal
+from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
+from hearts_protocol.text import tidy
+from hearts_server.config import Config
+from hearts_server.configure import configure
+
+
+def own_config() -> Config:
+    """From the config file: the command's --config if it has one."""
+    file = click.get_current_context().params.get("file") or os.environ.get("HEARTS_CONFIG")
+    return configure({}, Path(file) if file else None, {"data": os.environ.get("HEARTS_DATA")})
 
 
 def rules_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --preset, --players and --rule, which reach the command, checked, as one `rules` argument."""
 
-    @click.option("--preset", metavar="NAME", help=f"A set of rules: {listed(PRESETS, 'or')}.")
+    @click.option(
+        "--preset", metavar="NAME", help=f"{', '.join(PRESETS)}, or your own. `hearts rules` describes them."
+    )
     @click.option("--players", metavar="N", help="Seats at the table, 3 to 6.")
     @click.option("--rule", multiple=True, metavar="NAME=VALUE", help=f"Repeatable: {', '.join(OPTIONS)}.")
     @functools.wraps(command)
@@ -27,7 +40,14 @@ def rules_options(command: Callable[..., None]) -> Callable[..., None]:
             if value is not None
         ]
         rules = typed_options([*named, *rule])
-        resolve_rules(rules)
+        try:
+            checked = spelled_out(rules, own_config().presets)
+            resolve_rules(checked)
+            # Asking for the standard preset is still asking for rules.
+            rules = checked or dict.fromkeys(rules, "standard")
+        except Refusal as refusal:
+            if refusal.reason != "unknown_preset" or "server" not in rest:  # A server may have its own.
+                raise
         command(*args, rules=rules, **rest)
 
     return with_rules

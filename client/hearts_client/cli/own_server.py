@@ -7,16 +7,21 @@ import itertools
 import socket
 import time
 from contextlib import closing
+from pathlib import Path
+
+import click
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
 from hearts_client.cli.person import Person
 from hearts_client.seating import Seating
 from hearts_protocol.commands import Create
+from hearts_protocol.errors import Failure
 from hearts_protocol.rules import resolve_rules
 from hearts_server.config import Config
 from hearts_server.configure import data_root
 from hearts_server.core.table import Table
 from hearts_server.server import Server
+from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import FolderInUse, Store
 
 _ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have gone home.
@@ -27,30 +32,55 @@ def play_at_own(config: Config, listening: socket.socket, person: Person, create
     log_to_a_file()
 
     def will_do(table: Table) -> bool:
-        fresh = not config.host_table or time.time() - table.saved_at < _ONE_EVENING
-        same = not create.rules or table.game.rules == resolve_rules(create.rules)
-        return table.in_play and fresh and same and config.host_table in (None, table.name)
+        if config.host_table and time.time() - table.saved_at > _ONE_EVENING:
+            return False
+        if config.host_table not in (None, table.name):  # It is the guests' own.
+            return not new
+        return (
+            table.in_play
+            and not new
+            and (not create.rules or table.game.rules == resolve_rules(create.rules))
+        )
 
-    with listening, closing(_free_store("host" if config.host_table else "solo")) as store:
+    stem = "host" if config.host_table else "solo"
+    with listening, closing(_free_store(stem, config.durability == "full")) as store:
         server = Server(config, store)
         lobby = server.club.lobby
-        if new or not any(map(will_do, lobby.tables)):
-            for table in list(lobby.tables):
-                lobby.close(table, "abandoned")
+        for table in [table for table in lobby.tables if not will_do(table)]:
+            if table.in_play:
+                click.echo(f"The unfinished game at {table.name} has been given up.", err=True)
+            lobby.close(table, "abandoned")
+        if config.host_table:
+            _keep_password_on(store.file.with_name("had-password"), config, continuing=bool(lobby.tables))
         sit_at_own(server, listening, person, Seating(config.host_table, create))
 
 
-def _free_store(stem: str) -> Store:
+def _keep_password_on(mark: Path, config: Config, continuing: bool) -> None:
+    if config.password:
+        mark.touch()
+    elif continuing and mark.exists():
+        raise Failure(
+            "The game that you left had a password. Give --password again, or start afresh with --new."
+        )
+    else:
+        mark.unlink(missing_ok=True)
+
+
+def _free_store(stem: str, durable: bool) -> Store:
     """One that has a game to continue, if there is such a one."""
     free: list[Store] = []
     for number in itertools.count(1):
         folder = data_root() / f"{stem}{number}"
-        if free and not folder.exists():
+        if (fresh := not folder.exists()) and free:
             break
         try:
-            free.append(Store(folder))
+            free.append(Store(folder, durable))
         except FolderInUse:
             continue
+        except StoreFailure as failure:
+            if fresh:
+                raise
+            click.echo(failure, err=True)
     chosen = max(free, key=lambda store: bool(store.tables()))
     for store in free:
         if store is not chosen:

@@ -1,14 +1,15 @@
 """Commands that look back: `history`, `stats` and `replay`."""
 
 import time
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from hearts_client.cli.options import password_option, read_address
+from hearts_client.cli.options import own_config, password_option, read_address
 from hearts_client.cli.person import Person, person_options
 from hearts_protocol import record
 from hearts_protocol.address import Address
@@ -18,6 +19,8 @@ from hearts_protocol.text import counted, listed
 
 if TYPE_CHECKING:
     from hearts_client.cli.sources import Source
+
+T = TypeVar("T")
 
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
@@ -29,19 +32,28 @@ def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
 def _sources(server: Address | None, data: Path | None, password: str | None) -> list["Source"]:
     from hearts_client.cli.sources import Folder, Remote, own_folders
 
-    return [Remote(server, password)] if server else [Folder(data, "")] if data else list(own_folders())
+    return (
+        [Remote(server, password)]
+        if server
+        else [Folder(data, "")]
+        if data
+        else list(own_folders(own_config()))
+    )
 
 
-def _games(sources: list["Source"], count: int) -> list[tuple["Source", PastGame]]:
-    """Newest first. One source that cannot be read does not hide the others."""
-    found = []
+def _each(sources: list["Source"], ask: Callable[["Source"], T]) -> Iterator[tuple["Source", T]]:
+    """One source that cannot be read does not hide the others."""
     for source in sources:
         try:
-            found += [(source, game) for game in source.games(count)]
+            yield source, ask(source)
         except Failure as failure:
             if len(sources) == 1:
                 raise
             click.echo(failure, err=True)
+
+
+def _games(sources: list["Source"], count: int) -> list[tuple["Source", PastGame]]:
+    found = [(source, game) for source, games in _each(sources, lambda s: s.games(count)) for game in games]
     return sorted(found, key=lambda pair: (pair[1].started, pair[1].game), reverse=True)[:count]
 
 
@@ -58,14 +70,17 @@ def history(count: int, server: Address | None, data: Path | None, password: str
         result = (
             f"{listed(game.players[seat] for seat in game.winners)} won" if game.winners else "unfinished"
         )
-        scores = ", ".join(f"{name} {total}" for name, total in zip(game.players, game.totals, strict=False))
+        scores = ", ".join(
+            f"{' & '.join(game.players[seat] for seat in side)} {game.totals[side[0]]}"
+            for side in game.rules.sides
+        )
         click.echo(
             f"{source.prefix + str(game.game):10} {when}  {counted(game.hands, 'hand')}, {result}: {scores}"
         )
     if not found:
         click.echo("There are no games yet.")
     if not server and not data and (recent := Preferences.load().recent_servers):
-        click.echo(f"For games elsewhere, add --server {listed(recent, 'or')}.", err=True)
+        click.echo(f"For games elsewhere, add --data DIR, or --server {listed(recent, 'or')}.", err=True)
 
 
 @click.command()
@@ -74,11 +89,8 @@ def stats(server: Address | None, data: Path | None, password: str | None) -> No
     """Show the leaderboard and each player's figures, on this machine or at a --server."""
     from hearts_client import standings
 
-    tables = [
-        (source, rows)
-        for source in _sources(server, data, password)
-        if (rows := standings.rows(source.standings()))
-    ]
+    found = _each(_sources(server, data, password), lambda source: standings.rows(source.standings()))
+    tables = [(source, rows) for source, rows in found if rows]
     for source, rows in tables:
         click.secho(f"{source.prefix.rstrip('-'):30}{standings.HEADING[30:]}", bold=True)
         for mine, row in rows:
@@ -100,7 +112,7 @@ def find_record(game: str | None, server: Address | None, data: Path | None, pas
         for source, past in _games(sources, 100):
             if past.hands:
                 return source.record(past.game)
-        raise Failure("There are no games yet.")
+        raise Failure("No hand has been played to its end yet.")
     for source in sources:
         number = game.strip().casefold().removeprefix(source.prefix)
         if game.strip().casefold().startswith(source.prefix) and number.isdecimal() and len(number) < 19:
@@ -133,6 +145,8 @@ def replay(
 
     lines = find_record(game, server, data, password)
     checked = Replay(lines)
+    if checked.moments[-1].game.turn:
+        click.echo("This record stops in the middle of a hand: it may have been cut short.", err=True)
     if export:
         _export(lines, export)
     elif wants_plain(person):

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from hearts_client import explain
 from hearts_client.bots.catalog import built_in_name
-from hearts_client.cli.options import password_option, read_address, read_table, rules_options
+from hearts_client.cli.options import own_config, password_option, read_address, read_table, rules_options
 from hearts_client.cli.person import Person, person_options
 from hearts_client.seating import Seating
 from hearts_protocol.address import DEFAULT_PORT, Address
@@ -45,7 +45,13 @@ def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], new: bool, 
     named = [built_in_name(bot) for bot in bots or [next(iter(house))]]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
     # Other users of this machine can reach loopback too.
-    config = Config(house=house, password=secrets.token_urlsafe(), abandon_seconds=_YEAR, identity_days=36500)
+    config = evolve(
+        own_config(),
+        house=house,
+        password=secrets.token_urlsafe(),
+        abandon_seconds=_YEAR,
+        identity_days=36500,
+    )
     create = Create("Hearts", rules, tuple(named), private=True, clock=0)
     play_at_own(config, listen(LOOPBACK, 0), person, create, new or bool(bots))
 
@@ -100,13 +106,16 @@ def join(
         raise Failure("--watch takes no rules: they are for opening a table.")
     seating = Seating(table, Create(table, rules, latecomers=True) if rules else None, watch)
     address = server or _find_server(person)
-    try:
-        visit(address, password, person, seating)
-    except* Refusal as refusals:
-        _, other = refusals.split(lambda each: getattr(each, "code", None) == Code.BAD_PASSWORD)
-        if other or password or not sys.stdin.isatty():
-            raise
-        visit(address, click.prompt("The server's password", hide_input=True, err=True), person, seating)
+    for tries_left in range(3, -1, -1):
+        try:
+            return visit(address, password, person, seating)
+        except* Refusal as refusals:
+            _, other = refusals.split(lambda each: getattr(each, "code", None) == Code.BAD_PASSWORD)
+            if other or not tries_left or not sys.stdin.isatty():
+                raise
+        question = "That was not it. The server's password" if password else "The server's password"
+        password = click.prompt(question, hide_input=True, err=True)
+    return None
 
 
 def _find_server(person: Person) -> Address:
@@ -136,8 +145,9 @@ def _find_server(person: Person) -> Address:
 @rules_options
 def show_rules(named: str | None, rules: dict[str, Any]) -> None:
     """Explain the game, for any preset and options."""
-    pages = explain.pages(resolve_rules(rules | ({"preset": named} if named else {})))
-    pages["Presets"] = [(name, preset.summary) for name, preset in PRESETS.items()]
+    own = own_config().presets
+    pages = explain.pages(resolve_rules(rules | ({"preset": named} if named else {}), own))
+    pages["Presets"] = [(name, preset.summary) for name, preset in {**PRESETS, **own}.items()]
     pages["Options for --rule"] = [(name, f"{o.help} ({o.values.expected})") for name, o in OPTIONS.items()]
     for title, entries in pages.items():
         margin = max(len(heading) for heading, _ in entries) + 4

@@ -9,6 +9,7 @@ from typing import Any
 import click
 from attrs import frozen
 
+from hearts_client.cli.options import own_config
 from hearts_client.preferences import PREFERENCES, SPEEDS, THEMES, Preferences
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_NAME, listed, tidy
@@ -33,6 +34,7 @@ def person_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_person(*args: Any, four_colours: bool, ascii: bool, plain: bool, **rest: Any) -> None:
         preferences = Preferences.load()
+        preferences.presets = own_config().presets
         given = {name: text for name in ("name", "speed", "theme") if (text := rest.pop(name)) is not None}
         if "name" in given:
             given["name"] = tidy(given["name"], "A name")

@@ -16,7 +16,8 @@ from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.messages import PastGame, Standings
 from hearts_protocol.record import MAX_BYTES
-from hearts_server.configure import data_root
+from hearts_server.config import Config
+from hearts_server.configure import data_folder, data_root, expanded
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import FILE_NAME
 from hearts_server.store.store import reading
@@ -36,7 +37,7 @@ class Source(Protocol):
 
 class Folder:
     def __init__(self, path: Path, prefix: str) -> None:
-        self._path, self.prefix = path.expanduser(), prefix
+        self._path, self.prefix = expanded(path), prefix
 
     def games(self, count: int) -> list[PastGame]:
         with reading(self._path) as db:
@@ -51,9 +52,12 @@ class Folder:
             return Standings(tuple(Archive(db).leaders(100)), None)
 
 
-def own_folders() -> Iterator[Folder]:
-    for file in sorted(data_root().glob(f"*/{FILE_NAME}")):
-        yield Folder(file.parent, f"{file.parent.name}-")
+def own_folders(config: Config) -> Iterator[Folder]:
+    folders = {file.parent.name: file.parent for file in sorted(data_root().glob(f"*/{FILE_NAME}"))}
+    configured = data_folder(config)
+    if configured not in folders.values() and (configured / FILE_NAME).exists():
+        folders["data"] = configured
+    return (Folder(path, f"{name}-") for name, path in folders.items())
 
 
 class Remote:

@@ -56,11 +56,14 @@ class Connection:
         return message
 
     async def ask(self, command: Command, reply: type[M]) -> M:
-        """For when nothing else that arrives matters. Any error is raised as `Refusal`."""
+        """For when nothing else that arrives matters. It waits out a rate limit; other errors are raised."""
         await self.send(command)
         while not isinstance(message := await self.receive(), reply):
             if isinstance(message, Error):
-                raise message.refusal()
+                if message.code != Code.RATE_LIMITED:
+                    raise message.refusal()
+                await trio.sleep(0.5)
+                await self.send(command)
         return message
 
     async def say_goodbye(self) -> None:

@@ -12,7 +12,7 @@ from hearts_client.network.connection import Connection, connect
 from hearts_client.network.dialing import Disconnected
 from hearts_protocol.address import Address
 from hearts_protocol.commands import Hello
-from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.messages import Welcome
 
 FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, 60 * 60
@@ -49,7 +49,13 @@ async def stay(
                     if route.own:
                         connection.quiet_seconds = float("inf")
                     return await visit(connection, welcome)
-            except Disconnected as trouble:
+            except Failure as trouble:
+                # Behind one router, a neighbour can use up the guesses that our address is allowed.
+                if (
+                    not isinstance(trouble, Disconnected)
+                    and getattr(trouble, "code", "") != Code.TOO_MANY_GUESSES
+                ):
+                    raise
                 if welcomed:
                     pause, give_up_at = FIRST_PAUSE, trio.current_time() + GIVE_UP_SECONDS
                     lost(str(trouble))

@@ -112,7 +112,7 @@ class Orders:
 
     def do_create(self, line: str) -> Lines:
         """create [NAME=VALUE ...]: open a table; create help lists what you can set"""
-        draft = Draft(self._session.welcome)
+        draft = Draft(self._session.welcome, self._session.preferences.presets)
         if line == "help":
             return _listed(draft.settings, draft.__getitem__)
         for text in _split(line):

@@ -48,12 +48,14 @@ def plays(view: View, trick: Trick) -> str:
 
 def status(update: Update) -> Iterator[str]:
     view = update.view
-    yield f"Table {update.table}: {wording.game_in_brief(view.rules)}."
+    yield f"Table {update.table}: {view.rules.summary()}."
     if view.hand_number:
         yield ", ".join(wording.state_of_play(view)) + "."
     for seat, occupant in enumerate(view.players):
-        note = "you" if seat == view.seat else wording.describe(occupant) if occupant else ""
-        who = (occupant.name if occupant else "empty") + (f" ({note})" if note else "")
+        note = ", ".join(
+            filter(None, [wording.role(view, seat), f"team {wording.team(view, seat)}" * view.rules.teams])
+        )
+        who = (occupant.name if occupant else "nobody") + (f" ({note})" if note else "")
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
         yield f"Seat {seat + 1}: {who}{score}."
     if trick := open_trick(view.tricks):
@@ -61,9 +63,7 @@ def status(update: Update) -> Iterator[str]:
 
 
 def arrival(session: Session, update: Update) -> Iterator[str]:
-    yield from (
-        status(update) if not session.solo else [f"Hearts: {wording.game_in_brief(update.view.rules)}."]
-    )
+    yield from (status(update) if not session.solo else [f"Hearts: {update.view.rules.summary()}."])
     yield from wording.invitation(None if session.solo else update.setup.code, session.invitation)
     yield "Type help for the commands, or rules to learn the game."
     if wording.may_start(update.view):
@@ -77,7 +77,7 @@ def last_trick(view: View) -> Iterator[str]:
 
 def sheet(view: View) -> Iterator[str]:
     def by_name(numbers: tuple[int, ...]) -> str:
-        return ", ".join(f"{wording.name_of(view, seat)} {number}" for seat, number in enumerate(numbers))
+        return ", ".join(f"{name} {numbers[seat]}" for seat, name in wording.sides(view))
 
     for number, line in wording.numbered_sheet(view):
         moon = "" if line.moon is None else f" {wording.name_of(view, line.moon)} shot the moon."
@@ -88,7 +88,7 @@ def sheet(view: View) -> Iterator[str]:
 def tables(page: Tables) -> Iterator[str]:
     for listing in page.tables:
         who = ", ".join(each.name for each in listing.players if each)
-        game = wording.game_in_brief(listing.rules)
+        game = listing.rules.summary()
         yield f"{listing.table}: {wording.listing_state(listing)}; {game}; {who}."
     if not page.tables:
         yield "There are no tables yet."

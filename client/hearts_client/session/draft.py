@@ -4,18 +4,21 @@ from typing import Any
 
 from hearts_protocol.commands import CLOCK, Create
 from hearts_protocol.messages import Welcome
-from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules
+from hearts_protocol.rules import OPTIONS, PRESETS, Presets, resolve_rules, spelled_out
+from hearts_protocol.rules.presets import Preset
 from hearts_protocol.settings import Setting, Settings
 from hearts_protocol.text import MAX_NAME
 from hearts_protocol.values import Flag, Number, OneOf, Text
 
 
 class Draft:
-    def __init__(self, welcome: Welcome) -> None:
+    def __init__(self, welcome: Welcome, players_own: Presets) -> None:
+        offered = {each.name: Preset(each.summary, each.options) for each in welcome.presets}
+        self.presets = {**PRESETS, **offered, **players_own}
         table, levels = f"{welcome.name[: MAX_NAME - 8]}'s table", welcome.bots
         own = (
             Setting("name", table, Text(MAX_NAME), "What the lobby calls the table."),
-            Setting("preset", "standard", OneOf(tuple(PRESETS)), "A set of rules to start from."),
+            Setting("preset", "standard", OneOf(tuple(self.presets)), "A set of rules to start from."),
             OPTIONS["players"],
             Setting("bots", 0, Number(0, 5), "House bots to seat now. You can fill up with more later."),
             Setting("level", levels[0], OneOf(tuple(levels)), "Which house bot."),
@@ -27,8 +30,10 @@ class Draft:
         self._chosen: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
-        preset = PRESETS[self._chosen.get("preset", "standard")].options
-        return self._chosen.get(name, preset.get(name, self.settings[name].default))
+        preset = self.presets[self._chosen.get("preset", "standard")].options
+        return self.settings[name].check(
+            self._chosen.get(name, preset.get(name, self.settings[name].default))
+        )
 
     def __setitem__(self, name: str, value: Any) -> None:
         self._chosen[name] = value
@@ -36,6 +41,7 @@ class Draft:
     def command(self) -> Create:
         """Raises `Refusal` if the rules contradict each other."""
         rules = {name: value for name, value in self._chosen.items() if name in ("preset", *OPTIONS)}
+        rules = spelled_out(rules, self.presets)
         resolve_rules(rules)
         bots = (self["level"],) * self["bots"]
         return Create(

@@ -30,7 +30,7 @@ def narrate(event: Event, view: View) -> str | None:
             return wording.received(view)
         case events.Played(seat, card):
             return subject(view, seat, f"play the {card.label}.")
-        case events.HeartsBroken():
+        case events.HeartsBroken() if view.rules.must_break_hearts:
             return "Hearts are broken."
         case events.TrickTaken(seat, points):
             return wording.trick_result(view, seat, points)
@@ -48,9 +48,9 @@ def narrate(event: Event, view: View) -> str | None:
 
 
 def _score(scored: events.HandScored, view: View) -> str:
-    moon = "" if scored.moon is None else subject(view, scored.moon, "shoot the moon! ")
-    buried = f"Buried: {wording.labels(scored.buried)}. " if scored.buried else ""
-    lines = [
-        f"{name_of(view, seat)} {score} ({scored.totals[seat]})" for seat, score in enumerate(scored.scores)
-    ]
-    return f"{moon}{buried}Hand {scored.hand_number} (and totals): {', '.join(lines)}."
+    current = bool(view.sheet) and view.sheet[-1].totals == scored.totals
+    buried = f"Buried: {wording.labels(scored.buried)}." if scored.buried else ""
+    lines = [f"{name} {scored.scores[seat]} ({scored.totals[seat]})" for seat, name in wording.sides(view)]
+    score = f"Hand {scored.hand_number} (and totals): {', '.join(lines)}."
+    parts = [wording.moon(view), buried, score, wording.halved(view)] if current else [buried, score]
+    return " ".join(filter(None, parts))

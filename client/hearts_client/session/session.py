@@ -85,6 +85,8 @@ class Session:
         if welcome.table:
             for move in moves:  # If it did arrive, repeating it does no harm.
                 self.send(move)
+            if was and not moves:  # The server may have gone back to a backup.
+                was.offer_again()
             if self._arriving and self.solo:
                 self.news = "This is the game that you left unfinished."
         elif self._arriving:
@@ -93,7 +95,10 @@ class Session:
             self.sitting, self.notice = None, "Your seat was not kept while you were away." * bool(was)
             if was and was.latest.view.seat is None:
                 self.notice = ""
-                self.send(commands.Watch(was.latest.setup.code or was.latest.table))
+                heir = any(each and each.heir == welcome.name for each in was.latest.view.players)
+                self.send(
+                    (commands.Join if heir else commands.Watch)(was.latest.setup.code or was.latest.table)
+                )
             self.send(commands.List(follow=True))
 
     def lost(self, why: str) -> None:

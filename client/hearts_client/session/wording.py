@@ -6,9 +6,8 @@ from hearts_protocol.cards import QUEEN_OF_SPADES, Card
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import Kind, Phase
 from hearts_protocol.messages import Listing, Prompt, Update
-from hearts_protocol.rules import Rules
 from hearts_protocol.rules.legality import playable
-from hearts_protocol.rules.scoring import HandScore, points_in
+from hearts_protocol.rules.scoring import HandScore, moon_worth, points_in
 from hearts_protocol.text import counted, listed
 from hearts_protocol.tricks import Trick, open_trick
 from hearts_protocol.view import Occupant, View
@@ -51,12 +50,36 @@ def goal(view: View) -> str:
 def state_of_play(view: View) -> list[str]:
     gone = QUEEN_OF_SPADES in view.buried or any(QUEEN_OF_SPADES in trick.cards for trick in view.tricks)
     hearts = "♥ broken" if view.hearts_broken else "♥ unbroken"
-    return [goal(view), pass_direction(view), hearts, "Q♠ gone" if gone else "Q♠ to come"]
+    return [
+        goal(view),
+        pass_direction(view),
+        *[hearts] * view.rules.must_break_hearts,
+        "Q♠ gone" if gone else "Q♠ to come",
+    ]
 
 
-def game_in_brief(rules: Rules) -> str:
-    length = counted(rules.hands, "hand") if rules.hands else f"to {rules.target}"
-    return " · ".join([f"{rules.players} seats", length, *rules.in_brief()])
+def sides(view: View) -> list[tuple[int, str]]:
+    """Each side's first seat, and its name."""
+    return [(side[0], " & ".join(name_of(view, seat) for seat in side)) for side in view.rules.sides]
+
+
+def is_ours(view: View, seat: int) -> bool:
+    return view.seat in view.rules.side_of(seat)
+
+
+def role(view: View, seat: int) -> str:
+    """A word on a seat: whose it is to us, or else what is in it."""
+    occupant = view.players[seat]
+    if seat == view.seat:
+        return "you"
+    if occupant and not occupant.connected:
+        return describe(occupant)
+    return "partner" if is_ours(view, seat) else describe(occupant) if occupant else "empty"
+
+
+def team(view: View, seat: int) -> str:
+    """The letter that partners share, if there are partners."""
+    return "ABC"[view.rules.side_of(seat)[0]] if view.rules.teams else ""
 
 
 def describe(occupant: Occupant) -> str:
@@ -66,10 +89,14 @@ def describe(occupant: Occupant) -> str:
     return occupant.bot or ("bot" if occupant.kind == "bot" else "")
 
 
+def clock(seconds: int) -> str:
+    return f"{seconds} s a turn" if seconds else "no clock"
+
+
 def listing_state(listing: Listing) -> str:
     if listing.phase == Phase.WAITING:
         free = listing.players.count(None)
-        return f"{counted(free, 'seat')} free" if free else "about to start"
+        return f"{counted(free, 'seat')} free" + f", {clock(listing.clock)}" if free else "about to start"
     state = "game over" if listing.phase == Phase.OVER else f"playing hand {listing.hand_number}"
     return state + (", a bot's seat on offer" if listing.open_seats else "")
 
@@ -125,7 +152,7 @@ def restriction(view: View) -> str:
 
 
 def option_label(view: View, option: str) -> str:
-    points = view.rules.moon_points
+    points = moon_worth(view.rules, every_trick=len({trick.winner for trick in view.tricks}) == 1)
     moons = {"add": f"Add {points} to the others", "subtract": f"Subtract {points} from yours"}
     return moons.get(option, option)
 
@@ -153,7 +180,15 @@ def may_start(view: View) -> bool:
 
 def moon(view: View) -> str:
     shooter = view.sheet[-1].moon
-    return "" if shooter is None else subject(view, shooter, "shoot the moon!")
+    sun = view.rules.sun and all(trick.winner == shooter for trick in view.tricks)
+    return "" if shooter is None else subject(view, shooter, f"shoot the {'sun' if sun else 'moon'}!")
+
+
+def halved(view: View) -> str:
+    """Who has just landed exactly on the target, if that resets a total."""
+    line, before = view.sheet[-1], view.sheet[-2].totals if view.sheet[1:] else (0,) * view.rules.players
+    names = [name for seat, name in sides(view) if before[seat] + line.scores[seat] != line.totals[seat]]
+    return f"Exactly {view.rules.target}, so halved: {listed(names)}." if names else ""
 
 
 def rematch_state(view: View, offer: str) -> str:

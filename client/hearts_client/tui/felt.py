@@ -1,6 +1,6 @@
 """The seats around the table, and the trick between them."""
 
-from hearts_client.session.wording import describe
+from hearts_client.session.wording import role, team
 from hearts_client.tui.canvas import Box, Canvas, clip, width_of
 from hearts_client.tui.cards import Look, draw_back, draw_card, draw_place
 from hearts_client.tui.layout import TableLayout
@@ -36,13 +36,14 @@ def draw_felt(canvas: Canvas, layout: TableLayout, view: View, trick: Trick | No
 
 def _draw_plate(canvas: Canvas, box: Box, view: View, seat: int, occupant: Occupant, lit: bool) -> None:
     name_style, dim, strong = ("lit",) * 3 if lit else ("plate.strong", "plate.dim", "plate")
-    note = "you" if seat == view.seat else clip(describe(occupant), 8)
+    note = clip(role(view, seat), 8)
     top = Box(box.x, box.y, box.width // (3 - box.height), 1)
     rest = Box(box.right - top.width, box.bottom - 1, top.width, 1)
     canvas.fill(box, "lit" if lit else "plate")
     name = clip(occupant.name, top.width - 4 - (len(note) + 1 if note else 0))
     canvas.text(top.x, top.y, (" ► " if lit else "   ") + name, name_style)
     canvas.text(top.right - 1 - width_of(note), top.y, note, dim)
+    canvas.text(rest.x + 1, rest.y, team(view, seat), name_style)
     points, total = view.points[seat], str(view.totals[seat])
     canvas.spans(
         rest.x + 3, rest.y, [(dim, "hand "), (strong if lit or points <= 0 else "plate.bad", str(points))]

@@ -10,24 +10,25 @@ _BAR = 14
 
 
 def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
-    line, players = view.sheet[-1], view.rules.players
+    line, sides = view.sheet[-1], wording.sides(view)
     headlines = [wording.result(view)] if view.winners else []
     if line.moon is not None:
         headlines.insert(0, wording.moon(view))
+    headlines += filter(None, [wording.halved(view)])
     top = len(headlines) + bool(headlines)
     title = "Final standing" if view.winners else f"Hand {view.hand_number}"
-    inside = draw_panel(canvas, box, _WIDTH, top + players + 3, title)
+    inside = draw_panel(canvas, box, _WIDTH, top + len(sides) + 3, title)
     for row, headline in enumerate(headlines):
         canvas.centre(inside, inside.y + row, headline, "panel.accent")
     canvas.text(inside.x, inside.y + top, f"{'':27}{'hand':>6}{'total':>7}", "panel.dim")
     full = max(*line.totals, 1 if view.rules.hands else view.rules.target)
-    for row, seat in enumerate(sorted(range(players), key=lambda seat: line.totals[seat])):
+    for row, (seat, name) in enumerate(sorted(sides, key=lambda side: line.totals[side[0]])):
         score, total = line.scores[seat], line.totals[seat]
-        place = 1 + sum(other < total for other in line.totals)
+        place = 1 + sum(line.totals[other] < total for other, _ in sides)
         filled = -(-_BAR * max(total, 0) // full)
         spans = [
             ("panel.dim", f"{place}  "),
-            ("panel.accent" if seat == view.seat else "panel", pad(wording.name_of(view, seat), 24)),
+            ("panel.accent" if wording.is_ours(view, seat) else "panel", pad(name, 24)),
             ("panel.bad" if score > 0 else "panel", f"{score:+6}" if score else f"{0:6}"),
             ("panel.strong", f"{total:7}    "),
             ("panel.bad", "━" * filled),

@@ -9,25 +9,25 @@ _LABEL = 5
 
 def sheet_rows(view: View, width: int, surface: str) -> list[list[Span]]:
     """The names, a rule, a row a hand, a rule, the totals. A star marks a moon."""
-    seats = range(view.rules.players)
-    column = min(11, (width - _LABEL) // len(seats))
+    sides = wording.sides(view)
+    column = min(11 * len(view.rules.sides[0]), (width - _LABEL) // len(sides))
 
     def cell(text: str) -> str:
         text = clip(text, column - 1)
         return " " * (column - width_of(text)) + text
 
     def heading(seat: int) -> Span:
-        name = wording.name_of(view, seat)
-        return f"{surface}.{'accent' if seat == view.seat else 'strong'}", cell(
-            name if column > 6 else name[: column - 1]
-        )
+        names = [wording.name_of(view, each) for each in view.rules.side_of(seat)]
+        text = "&".join(name[: (column - len(names)) // len(names)] for name in names)
+        return f"{surface}.{'accent' if wording.is_ours(view, seat) else 'strong'}", cell(text)
 
-    rule = [(f"{surface}.faint", "─" * (_LABEL + column * len(seats)))]
-    rows = [[(surface, " " * _LABEL), *map(heading, seats)], rule]
+    rule = [(f"{surface}.faint", "─" * (_LABEL + column * len(sides)))]
+    rows = [[(surface, " " * _LABEL), *(heading(seat) for seat, _ in sides)], rule]
     for number, line in wording.numbered_sheet(view):
         rows.append([(f"{surface}.dim", f"{number:<{_LABEL}}")])
-        for seat, score in enumerate(line.scores):
-            style = f"{surface}.accent" if seat == line.moon else surface if score else f"{surface}.dim"
-            rows[-1].append((style, cell(f"{'*' * (seat == line.moon)}{score}")))
-    totals = [(f"{surface}.strong", cell(str(total))) for total in view.totals]
+        for seat, _ in sides:
+            score, moon = line.scores[seat], line.moon in view.rules.side_of(seat)
+            style = f"{surface}.accent" if moon else surface if score else f"{surface}.dim"
+            rows[-1].append((style, cell(f"{'*' * moon}{score}")))
+    totals = [(f"{surface}.strong", cell(str(view.totals[seat]))) for seat, _ in sides]
     return [*rows, *[rule] * bool(view.sheet), [(f"{surface}.dim", "total"), *totals]]

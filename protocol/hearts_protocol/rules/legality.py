@@ -24,21 +24,21 @@ def playable(rules: Rules, hand: Cards, tricks: Tricks, hearts_broken: bool) -> 
         return Playable(hand[:1], "must_lead_lowest_club", f"You must open with the {hand[0].label}.")
     trick = open_trick(tricks)
     if trick is None:
-        return _leads(hand, hearts_broken)
+        return _leads(hand, hearts_broken or not rules.must_break_hearts)
     led = trick.cards[0].suit
     if following := of_suit(hand, led):
         return Playable(following, "must_follow_suit", _FOLLOW[led])
-    return _discards(rules, hand, first_trick=len(tricks) == 1)
+    return _discards(rules, hand, spared=len(tricks) == 1 and not rules.first_trick_points)
 
 
-def _leads(hand: Cards, hearts_broken: bool) -> Playable:
-    if not hearts_broken and (others := tuple(card for card in hand if card.suit is not Suit.HEARTS)):
+def _leads(hand: Cards, hearts_allowed: bool) -> Playable:
+    if not hearts_allowed and (others := tuple(card for card in hand if card.suit is not Suit.HEARTS)):
         return Playable(others, "hearts_not_broken", "You cannot lead a heart until hearts are broken.")
     return Playable(hand)
 
 
-def _discards(rules: Rules, hand: Cards, first_trick: bool) -> Playable:
-    if first_trick and (harmless := without(hand, rules.penalties)):
+def _discards(rules: Rules, hand: Cards, spared: bool) -> Playable:
+    if spared and (harmless := without(hand, rules.penalties)):
         return Playable(harmless, "no_points_on_first_trick", "You cannot play points on the first trick.")
     if rules.forced_queen and QUEEN_OF_SPADES in hand:
         return Playable((QUEEN_OF_SPADES,), "must_discard_queen", "You must discard the Q♠.")

@@ -6,17 +6,19 @@ from typing import Literal, get_args
 
 from attrs import frozen
 
-from hearts_protocol.cards import DECK, JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, cards, of_suit
+from hearts_protocol.cards import DECK, JACK_OF_DIAMONDS, Card, Cards, Suit, cards, of_suit
 from hearts_protocol.settings import declared, invalid, setting
 from hearts_protocol.text import counted
 from hearts_protocol.values import CardList, Flag, Number, OneOf
 
 MAX_HANDS = 1000
 _USUALLY_REMOVED = {3: cards("2D"), 4: (), 5: cards("2C 2D"), 6: cards("2C 3C 2D 3D")}
+_PENALTY_SPADES = {"standard": {"QS": 13}, "spot": {"QS": 25}, "british": {"QS": 13, "KS": 10, "AS": 7}}
 
 Passing = Literal["rotate", "none", "left", "right", "across"]
 OddCards = Literal["remove", "kitty"]
-Moon = Literal["add", "subtract", "choose"]
+Moon = Literal["add", "subtract", "choose", "auto", "off"]
+Scoring = Literal["standard", "spot", "british"]
 Ties = Literal["play_on", "shared"]
 
 
@@ -47,6 +49,22 @@ class Rules:
     )
     moon: Moon = setting("add", OneOf(get_args(Moon)), "How shooting the moon scores.", "moon: {}")
     ties: Ties = setting("play_on", OneOf(get_args(Ties)), "What a tie for lowest leads to.", "ties {}")
+    scoring: Scoring = setting(
+        "standard", OneOf(get_args(Scoring)), "What the penalty cards cost.", "{} scoring"
+    )
+    sun: int = setting(
+        0, Number(0, 1000, (0, 39, 52)), "What a moon with every trick is worth instead.", "sun {}"
+    )
+    no_trick_bonus: int = setting(0, Number(-5, 0), "What a seat scores for taking no trick.", "no trick {}")
+    exact_reset: bool = setting(False, Flag(), "A total of exactly the target is halved.", "exact reset")
+    first_trick_points: bool = setting(
+        False, Flag(), "Penalty cards may be discarded on the first trick.", "1st-trick points"
+    )
+    must_break_hearts: bool = setting(
+        True, Flag(), "Hearts cannot be led until one has been played.", "free ♥ leads"
+    )
+    pass_count: int = setting(3, Number(1, 4), "How many cards are passed.", "pass {}")
+    teams: bool = setting(False, Flag(), "Opposite seats are partners, and share their score.", "partners")
 
     def __attrs_post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -61,6 +79,10 @@ class Rules:
         removed, odd = self.remove or (), len(DECK) % self.players
         if self.passing == "across" and self.players % 2:
             yield f"passing=across needs an even table, but players={self.players}."
+        if self.teams and self.players % 2:
+            yield f"teams=true needs an even table, but players={self.players}."
+        if self.sun and self.moon == "off":
+            yield f"sun={self.sun} is a kind of moon, but moon=off."
         if self.odd_cards == "kitty":
             if removed:
                 yield "remove takes cards out, but odd_cards=kitty plays with all 52."
@@ -68,7 +90,7 @@ class Rules:
             yield f"With players={self.players}, remove must name {counted(odd, 'different card')}."
         for card in removed:
             if card in self.penalties:
-                yield f"remove cannot name the {card.label}, which is a scoring card."
+                yield f"remove cannot name the {card.label}, a scoring card when scoring={self.scoring}."
             elif card in self.card_points:
                 yield f"remove cannot name the {card.label} when jack_of_diamonds={self.jack_of_diamonds}."
 
@@ -79,6 +101,10 @@ class Rules:
             for name, option in OPTIONS.items()
             if option.brief and (value := getattr(self, name)) not in (option.default, ())
         ]
+
+    def summary(self) -> str:
+        length = counted(self.hands, "hand") if self.hands else f"to {self.target}"
+        return " · ".join([f"{self.players} seats", length, *self.in_brief()])
 
     @cached_property
     def deck(self) -> Cards:
@@ -93,13 +119,19 @@ class Rules:
         return len(self.deck) % self.players
 
     @cached_property
-    def pass_count(self) -> int:
-        return 3
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        """The seats that score together: each alone, or with the one opposite."""
+        count = self.players // 2 if self.teams else self.players
+        return tuple(tuple(range(first, self.players, count)) for first in range(count))
+
+    def side_of(self, seat: int) -> tuple[int, ...]:
+        return self.sides[seat % len(self.sides)]
 
     @cached_property
     def penalties(self) -> Mapping[Card, int]:
         """The penalty cards and what each costs. The moon needs all of them, and is worth their sum."""
-        return dict.fromkeys(of_suit(DECK, Suit.HEARTS), 1) | {QUEEN_OF_SPADES: 13}
+        hearts = {card: card.rank if self.scoring == "spot" else 1 for card in of_suit(DECK, Suit.HEARTS)}
+        return hearts | {Card(text): points for text, points in _PENALTY_SPADES[self.scoring].items()}
 
     @cached_property
     def card_points(self) -> Mapping[Card, int]:

@@ -5,19 +5,24 @@ from typing import Any
 
 from attrs import frozen
 
+from hearts_protocol.errors import Failure
 from hearts_protocol.rules.options import OPTIONS, Rules
 from hearts_protocol.settings import Setting, find_setting, invalid, read_setting
-from hearts_protocol.text import find_keyword, keyword, quote, suggest
-from hearts_protocol.values import OneOf
+from hearts_protocol.text import MAX_NAME, find_keyword, keyword, quote, suggest, tidy
+from hearts_protocol.values import Text
+
+MAX_PRESETS = 50
 
 
 @frozen
 class Preset:
     summary: str
-    options: Mapping[str, Any]
+    options: dict[str, Any]
 
 
-PRESETS: Mapping[str, Preset] = {
+Presets = Mapping[str, Preset]
+
+PRESETS: Presets = {
     "standard": Preset("The usual game.", {}),
     "beginner": Preset("No passing.", {"passing": "none"}),
     "kitty": Preset(
@@ -26,32 +31,66 @@ PRESETS: Mapping[str, Preset] = {
     ),
     "omnibus": Preset("The J♦ scores -10.", {"jack_of_diamonds": -10}),
     "black-maria": Preset(
-        "The Q♠ must be discarded at the first chance. Not the British game of that name.",
+        "The Q♠ must be discarded at the first chance. For the British game of that name, see british.",
         {"forced_queen": True},
     ),
+    "spot": Preset(
+        "Hearts cost their rank and the Q♠ 25, in a game to 500.", {"scoring": "spot", "target": 500}
+    ),
+    "british": Preset(
+        "Britain's Black Maria (not the preset black-maria): the K♠ and A♠ cost too, and play is freer.",
+        {"scoring": "british", "passing": "right", "must_break_hearts": False, "first_trick_points": True},
+    ),
+    "partners": Preset("Opposite seats score together.", {"teams": True}),
 }
+_TYPED = {"preset": Setting("preset", "standard", Text(MAX_NAME), "A set of rules."), **OPTIONS}
 
 
-def resolve_rules(asked: Mapping[str, Any]) -> Rules:
+def resolve_rules(asked: Mapping[str, Any], own: Presets | None = None) -> Rules:
     """The rules for an optional `preset` and options on top of it, with values as JSON has them."""
+    return Rules(**spelled_out(asked, own))
+
+
+def spelled_out(asked: Mapping[str, Any], own: Presets | None = None) -> dict[str, Any]:
+    """The same request with no preset in it. It may name one of someone's `own`."""
     preset: Mapping[str, Any] = {}
     options: dict[str, Any] = {}
     for name, value in asked.items():
         if keyword(name) == "preset":
-            preset = _find_preset(value).options
+            preset = _find_preset(value, {**PRESETS, **(own or {})}).options
         else:
             options[find_setting(name, OPTIONS).name] = value
-    return Rules(**{**preset, **options})
+    return {**preset, **options}
 
 
 def typed_options(settings: Iterable[str]) -> dict[str, Any]:
     """Options, and perhaps a preset, from `NAME=VALUE` as people type it."""
-    preset = Setting("preset", "standard", OneOf(tuple(PRESETS)), "A set of rules.")
-    return dict(read_setting(text, {"preset": preset, **OPTIONS}) for text in settings)
+    return dict(read_setting(text, _TYPED) for text in settings)
 
 
-def _find_preset(name: object) -> Preset:
-    if isinstance(name, str) and (found := find_keyword(name, PRESETS)):
-        return PRESETS[found]
-    hint = suggest(name if isinstance(name, str) else "", PRESETS)
+def read_presets(written: object) -> Presets:
+    """The `presets` table of a config file. Each may start from a `preset` that is built in or above it."""
+    if not isinstance(written, dict) or not all(isinstance(each, dict) for each in written.values()):
+        raise Failure("Write each preset as a heading, [presets.NAME], with its options under it.")
+    if len(written) > MAX_PRESETS:
+        raise Failure(f"There can be at most {MAX_PRESETS} presets.")
+    presets: dict[str, Preset] = {}
+    for name, table in written.items():
+        try:
+            if find_keyword(name, {**PRESETS, **presets}):
+                raise Failure("That name is taken.")
+            asked = {
+                (found := find_setting(key, _TYPED)).name: found.read(value) for key, value in table.items()
+            }
+            options = spelled_out(asked, presets)
+            presets[tidy(name, "Its name")] = Preset(Rules(**options).summary(), options)
+        except Failure as failure:
+            raise Failure(f"In the preset {quote(name)}: {failure}") from None
+    return presets
+
+
+def _find_preset(name: object, presets: Presets) -> Preset:
+    if isinstance(name, str) and (found := find_keyword(name, presets)):
+        return presets[found]
+    hint = suggest(name if isinstance(name, str) else "", presets)
     raise invalid(f"There is no preset {quote(name)}. {hint}", "unknown_preset")

@@ -14,7 +14,7 @@ BySeat = tuple[int, ...]
 
 @frozen
 class HandScore:
-    """One line of the score sheet."""
+    """One line of the score sheet. Partners both show their side's score and total."""
 
     scores: BySeat
     totals: BySeat
@@ -33,23 +33,49 @@ def points_in(rules: Rules, cards: Iterable[Card]) -> int:
     return sum([points[card] for card in cards if card in points])
 
 
+def piles(rules: Rules, tricks: Tricks, buried: Cards) -> list[Cards]:
+    """The cards that each seat has taken. Buried ones lie under the first trick."""
+    taken = [buried if tricks and seat == tricks[0].winner else () for seat in range(rules.players)]
+    for trick in tricks:
+        if trick.winner is not None:
+            taken[trick.winner] += trick.cards
+    return taken
+
+
 def moon_shooter(rules: Rules, taken: Sequence[Cards]) -> int | None:
-    """The seat that took every penalty card, if one did."""
+    """The seat that took every penalty card, if one did and that counts."""
+    if rules.moon == "off":
+        return None
     return next((seat for seat, pile in enumerate(taken) if rules.penalties.keys() <= set(pile)), None)
+
+
+def moon_worth(rules: Rules, every_trick: bool) -> int:
+    return rules.sun if rules.sun and every_trick else rules.moon_points
 
 
 def score_hand(rules: Rules, sheet: Sheet, taken: Sequence[Cards], moon: str) -> HandScore:
     """Score the cards that each seat took. `moon` says which way a moon goes, if there is one."""
-    scores = [points_in(rules, pile) for pile in taken]
     shooter = moon_shooter(rules, taken)
+    if shooter is not None and moon == "auto":
+        added = score_hand(rules, sheet, taken, "add")
+        winners = winners_of(rules, (*sheet, added))
+        return score_hand(rules, sheet, taken, "subtract") if winners and shooter not in winners else added
+    own = [points_in(rules, pile) for pile in taken]
+    if shooter is None:
+        own = [points if pile else rules.no_trick_bonus for points, pile in zip(own, taken, strict=True)]
+    else:
+        own[shooter] -= rules.moon_points
+    scores = [sum(own[each] for each in rules.side_of(seat)) for seat in range(rules.players)]
     if shooter is not None:
-        scores[shooter] -= rules.moon_points
-        if moon == "subtract":
-            scores[shooter] -= rules.moon_points
-        else:
-            scores = [score + rules.moon_points * (seat != shooter) for seat, score in enumerate(scores)]
-    totals = tuple(total + score for total, score in zip(totals_of(rules, sheet), scores, strict=True))
-    return HandScore(tuple(scores), totals, shooter)
+        worth = moon_worth(rules, every_trick=sum(map(bool, taken)) == 1)
+        ours, theirs = (-worth, 0) if moon == "subtract" else (0, worth)
+        scores = [
+            score + (ours if shooter in rules.side_of(seat) else theirs) for seat, score in enumerate(scores)
+        ]
+    totals = [total + score for total, score in zip(totals_of(rules, sheet), scores, strict=True)]
+    if rules.exact_reset:
+        totals = [total // 2 if total == rules.target else total for total in totals]
+    return HandScore(tuple(scores), tuple(totals), shooter)
 
 
 def winners_of(rules: Rules, sheet: Sheet) -> BySeat:
@@ -61,10 +87,14 @@ def winners_of(rules: Rules, sheet: Sheet) -> BySeat:
     # Any line counts, not just the last: totals can fall back under the target while a tie is played off.
     if rules.hands or all(max(line.totals) < rules.target for line in sheet):
         return ()
-    return lowest if len(lowest) == 1 or rules.ties == "shared" else ()
+    return lowest if lowest in rules.sides or rules.ties == "shared" else ()
 
 
 def is_settled(rules: Rules, tricks: Tricks, buried: Cards) -> bool:
     """Whether the rest of the hand cannot change its score, as far as a seat that sees this much knows."""
-    taken = {card for trick in tricks if trick.winner is not None for card in trick.cards}
-    return rules.card_points.keys() <= taken.union(buried)
+    taken = piles(rules, tricks, buried)
+    if not rules.card_points.keys() <= {card for pile in taken for card in pile}:
+        return False
+    if moon_shooter(rules, taken) is not None:
+        return not rules.sun or sum(map(bool, taken)) > 1
+    return not rules.no_trick_bonus or all(taken)

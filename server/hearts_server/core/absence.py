@@ -13,6 +13,8 @@ from hearts_server.core.lobby import Lobby
 from hearts_server.core.seats import Seat
 from hearts_server.core.table import Table
 
+_AFTER_RESTART_SECONDS = 600
+
 
 def review(lobby: Lobby, table: Table) -> None:
     config, timers = table.room.config, table.room.timers
@@ -24,7 +26,14 @@ def review(lobby: Lobby, table: Table) -> None:
             timers.set((table, name), seconds, act)
 
     attended, clock = table.attended, table.customs.clock
-    keep("abandon", not attended, config.abandon_seconds, partial(lobby.close, table, "abandoned"))
+    # The wait goes on across restarts, but after one there is always a little time to come back.
+    left = config.abandon_seconds - (int(table.room.wall_clock()) - table.saved_at)
+    keep(
+        "abandon",
+        not attended,
+        max(left, min(config.abandon_seconds, _AFTER_RESTART_SECONDS)),
+        partial(lobby.close, table, "abandoned"),
+    )
     asked = clock and any(seat.wants_rematch for seat in table.seats)
     keep("rematch", asked, clock, partial(_unseat_undecided, lobby, table))
     for seat in table.seats:

@@ -26,8 +26,9 @@ class Allowance:
     def whole(self) -> bool:
         return self.left >= self._burst
 
-    def take(self) -> bool:
+    def take(self, cost: int = 1) -> bool:
+        """A cost above what is left is still allowed, as a debt."""
         if self.left < 1:
             return False
-        self._left -= 1
+        self._left -= cost
         return True

@@ -96,7 +96,7 @@ class Club:
             elif isinstance(command, Error) and command.fatal:
                 raise command.refusal()
             else:
-                _spend(link)
+                self._door.charge(link, command)
                 self._obey(link, command)
         except Refusal as refusal:
             self._refuse(link, refusal, command.id)
@@ -150,7 +150,7 @@ class Club:
         try:
             self._obey(link, move)
         except Refusal:
-            _spend(link)
+            self._door.charge(link, move)
             raise
 
     def _obey(self, link: Link, command: Command | Error) -> None:
@@ -220,6 +220,7 @@ class Club:
             raise Refusal(
                 Code.UNSUPPORTED_VERSION, f"This server speaks version {listed(map(str, VERSIONS))}."
             )
+        self._door.check_room()
         if config.password:
             self._door.check_password(link, hello.password, config.password)
         if hello.look_only:
@@ -245,9 +246,12 @@ class Club:
             self._roster.label(player, name or player.name)
         self._roster.save(player)
         log.info("%s has come from %s", player.name, link.address)
+        presets = tuple(
+            messages.NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
+        )
         where = table.name if table else None
         welcome = messages.Welcome(
-            version, player.name, token, tuple(config.house), where, config.host_table, config.name
+            version, player.name, token, tuple(config.house), where, config.host_table, config.name, presets
         )
         self._room.send(link, welcome)
         if table:
@@ -292,9 +296,3 @@ class Club:
                 yield
         except Exception:
             log.exception("fault at %s", table.name if table else "no table")
-
-
-def _spend(link: Link) -> None:
-    link.over_rate = not link.commands.take()
-    if link.over_rate:
-        raise Refusal(Code.RATE_LIMITED, "You are sending commands too fast.", "commands_per_second")

@@ -6,18 +6,29 @@ import unicodedata
 
 from attrs import define
 
+from hearts_protocol import commands
 from hearts_protocol.errors import Code, Refusal
 from hearts_server.core.allowance import Allowance
 from hearts_server.core.players import Link
 from hearts_server.core.room import Room
 
 _BURST_SECONDS = 4
+_CONNECTIONS_WORTH = 4  # An address as a whole has the command rate of this many connections.
+_OPERATORS_PLACES = 4  # Connections from loopback that are let in, but not greeted, when the server is full.
+# In commands, roughly by the work that each makes.
+_COSTS: dict[type, int] = {
+    commands.Replay: 25,
+    commands.History: 10,
+    commands.List: 5,
+    commands.Leaderboard: 5,
+}
 
 
 @define
 class _Origin:
     arrivals: Allowance
     guesses: Allowance
+    commands: Allowance
     connections: int = 0
 
 
@@ -43,18 +54,13 @@ class Door:
     def link_from(self, address: str) -> Link:
         config, clock = self._room.config, self._room.timers.clock
         rate = config.commands_per_second
-        commands = Allowance(clock, rate * _BURST_SECONDS, rate)
-        return Link(
-            address, origin_of(address), commands, Allowance.per_minute(clock, config.chats_per_minute)
-        )
+        orders = Allowance(clock, rate * _BURST_SECONDS, rate)
+        return Link(address, origin_of(address), orders, Allowance.per_minute(clock, config.chats_per_minute))
 
     def let_in(self, link: Link) -> None:
         config, origin = self._room.config, self._origin(link)
         self.check_ban(link.origin)
-        if len(self.links) >= config.max_connections:
-            raise Refusal(
-                Code.TOO_MANY_CONNECTIONS, "The server is full. Try again later.", "max_connections"
-            )
+        self.check_room(1 if origin else 1 - _OPERATORS_PLACES)
         if origin:
             if origin.connections >= config.connections_per_address:
                 message = f"Your address already has {origin.connections} connections here."
@@ -64,6 +70,18 @@ class Door:
                 raise Refusal(Code.TOO_MANY_CONNECTIONS, message, "connections_per_minute")
             origin.connections += 1
         self.links[link] = None
+
+    def check_room(self, more: int = 0) -> None:
+        if len(self.links) + more > self._room.config.max_connections:
+            raise Refusal(
+                Code.TOO_MANY_CONNECTIONS, "The server is full. Try again later.", "max_connections"
+            )
+
+    def charge(self, link: Link, command: object) -> None:
+        cost, origin = _COSTS.get(type(command), 1), self._origin(link)
+        link.over_rate = not (link.commands.take(cost) and (origin is None or origin.commands.take(cost)))
+        if link.over_rate:
+            raise Refusal(Code.RATE_LIMITED, "You are sending commands too fast.", "commands_per_second")
 
     def let_out(self, link: Link) -> None:
         if link in self.links:
@@ -93,7 +111,8 @@ class Door:
         self._origins = {
             name: origin
             for name, origin in self._origins.items()
-            if origin.connections or not (origin.arrivals.whole and origin.guesses.whole)
+            if origin.connections
+            or not (origin.arrivals.whole and origin.guesses.whole and origin.commands.whole)
         }
 
     def _origin(self, link: Link) -> _Origin | None:
@@ -102,7 +121,9 @@ class Door:
         if link.origin not in self._origins:
             config, clock = self._room.config, self._room.timers.clock
             arrivals = Allowance.per_minute(clock, config.connections_per_minute)
+            guesses = Allowance.per_minute(clock, config.guesses_per_minute)
+            rate = config.commands_per_second * _CONNECTIONS_WORTH
             self._origins[link.origin] = _Origin(
-                arrivals, Allowance.per_minute(clock, config.guesses_per_minute)
+                arrivals, guesses, Allowance(clock, rate * _BURST_SECONDS, rate)
             )
         return self._origins[link.origin]

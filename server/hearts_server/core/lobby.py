@@ -58,7 +58,7 @@ class Lobby:
 
     def create(self, player: Player, command: commands.Create) -> None:
         _must_be_free(player)
-        rules = resolve_rules(command.rules)
+        rules = resolve_rules(command.rules, self._room.config.presets)
         if len(command.bots) >= rules.players:
             room = counted(rules.players - 1, "bot")
             raise Refusal(Code.TABLE_FULL, f"A table of {rules.players} has room for you and {room}.")
@@ -132,6 +132,8 @@ class Lobby:
         room.store.drop_table(table.id)
         if reason != "fault":
             room.store.drop_open_hand(table.scribe.game_number)
+            if not table.game.sheet:
+                room.store.drop_game(table.scribe.game_number, [seat.credit.player for seat in table.seats])
         room.tables_changed()
 
     def _house_bot(self, name: str | None) -> str:

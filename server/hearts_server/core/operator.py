@@ -43,7 +43,7 @@ class Operator:
         return {}
 
     def _status(self) -> Report:
-        tables = self._lobby.tables
+        tables, file = self._lobby.tables, self._room.store.file
         return {
             "name": self._room.config.name,
             "uptime_seconds": int(self._room.timers.clock() - self._began),
@@ -51,8 +51,8 @@ class Operator:
             "players": sum(link.player is not None for link in self._door.links),
             "tables": len(tables),
             "games_in_play": sum(table.in_play for table in tables),
-            "games_stored": self._room.store.last_game(),
-            "store_bytes": self._room.store.file.stat().st_size,
+            "games_started": self._room.store.last_game(),
+            "store_bytes": sum(each.stat().st_size for each in file.parent.glob(f"{file.name}*")),
             "bans": sorted(set(self._door.bans.values())),
         }
 
@@ -76,7 +76,7 @@ class Operator:
         if player := self._roster.named(name):
             return player
         names = [player.name for player in self._roster if player.link or player.table][:20]
-        hint = suggest(name, names) if names else "Nobody is."
+        hint = suggest(name, names) if names else ""
         raise Refusal(Code.NO_SUCH_PLAYER, f"Nobody called {quote(name)} is here. {hint}")
 
     def _remove(self, player: Player, why: Refusal) -> None:
@@ -93,7 +93,8 @@ class Operator:
                 raise Refusal(Code.NOT_ALLOWED, "Banning loopback would shut out the operator too.")
             bans = {origin: target}
         except ValueError:
-            player = self._player(target)
+            earlier = None if self._roster.named(target) else self._room.store.player_called(target)
+            player = self._roster.find(earlier) if earlier else self._player(target)
             origin = player.link.origin if player.link else None
             bans = {player.id: player.name} | ({origin: player.name} if origin else {})
         self._door.bans |= bans

@@ -76,7 +76,7 @@ def restore(room: Room, roster: Roster, table_id: int, seating: bytes) -> Table:
         seat.bot = was.bot if was.bot is None or was.bot in room.config.house else room.config.default_bot
         if was.player:
             seat.player = roster.find(was.player)
-            seat.player.last_move = was.last_prompt, was.last_choice
+            seat.player.last_move = (was.last_prompt, was.last_choice) if was.last_prompt else None
     if saved.game:
         _play_latest_hand(table)
     return table

@@ -8,7 +8,7 @@ import orjson
 from hearts_protocol import record
 from hearts_protocol.cards import QUEEN_OF_SPADES
 from hearts_protocol.converter import converter
-from hearts_protocol.game import Game, piles
+from hearts_protocol.game import Game
 from hearts_protocol.messages import PastGame
 from hearts_protocol.rules.scoring import totals_of
 from hearts_server.core.room import Room
@@ -48,11 +48,11 @@ class Scribe:
         line, players = game.sheet[-1], [seat.credit.player for seat in self._seats]
         lines, self.lines = [*self.lines, record.write_line(line)], []
         self._store.close_hand(self.game_number, game.hand_number, lines, self._summary(game))
-        for seat, (player, pile) in enumerate(zip(players, piles(game), strict=True)):
+        for seat, (player, pile) in enumerate(zip(players, game.piles, strict=True)):
             moon = seat == line.moon
             self._store.credit_hand(player, line.scores[seat], QUEEN_OF_SPADES in pile and not moon, moon)
         if game.winners:
-            self._store.credit_game(players, line.totals, game.winners)
+            self._store.credit_game(players, game.rules.sides, line.totals, game.winners)
 
     def _summary(self, game: Game) -> bytes:
         names, totals = tuple(seat.credit.name for seat in self._seats), totals_of(game.rules, game.sheet)

@@ -22,7 +22,7 @@ from hearts_server.core.prompts import prompt_id
 from hearts_server.core.room import Room
 from hearts_server.core.scribe import Scribe
 from hearts_server.core.seats import Seat, Watcher
-from hearts_server.core.telling import tell
+from hearts_server.core.telling import show, tell
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +52,11 @@ class Table:
         self.game = Game(rules)
         self.scribe = Scribe(room, name, self.seats)
         self.saved_at = 0
-        # Both are brought up to date by `reseated`.
-        self.occupants: Occupants = ()
-        self.setup = Setup()
+        self.occupants: Occupants = ()  # brought up to date by `reseated`
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.customs.code, self.customs.latecomers, len(self.watchers), self.customs.clock)
 
     @property
     def in_play(self) -> bool:
@@ -92,7 +94,13 @@ class Table:
     def listing(self) -> Listing:
         seats = tuple(seat.number for seat in self.open_seats)
         return Listing(
-            self.name, self.game.phase, self.game.rules, self.occupants, self.game.hand_number, seats
+            self.name,
+            self.game.phase,
+            self.game.rules,
+            self.occupants,
+            self.game.hand_number,
+            seats,
+            self.customs.clock,
         )
 
     def open_prompt(self, seat: Seat) -> int | None:
@@ -102,7 +110,6 @@ class Table:
     def reseated(self, *happened: Event, newcomer: Player | None = None) -> None:
         """Tell of a change to anything but the cards, and have it saved."""
         self.occupants = tuple(seat.occupant(self._may_start(seat.player)) for seat in self.seats)
-        self.setup = Setup(self.customs.code, self.customs.latecomers, len(self.watchers), self.customs.clock)
         self.room.unsaved[self] = None
         tell(self, *happened, newcomer=newcomer)
 
@@ -121,8 +128,9 @@ class Table:
         """Once the cards are out, a latecomer watches until the next deal: the bot's hand stays hidden."""
         self._stop_watching(player)
         if self.game.phase is not Phase.WAITING:
-            seat.heir = player
-            self.watch(player)
+            seat.heir, player.table = player, self
+            self.watchers.append(Watcher(player))
+            self.reseated(newcomer=player)
             return
         self.reseated(self._seat(player, seat), newcomer=player)
         if self.customs.autostart and not self.empty_seats:
@@ -143,15 +151,18 @@ class Table:
         self.reseated(events.Seated(number, player.name), newcomer=player)
 
     def watch(self, player: Player) -> None:
+        """The others hear the new count with their next update, so coming and going cannot flood them."""
         player.table = self
         self.watchers.append(Watcher(player))
-        self.reseated(newcomer=player)
+        show(self, self.watchers[-1])
 
     def leave(self, player: Player) -> None:
         """Once the cards are out, a seat goes to a house bot."""
         player.table = None
+        heir = any(seat.heir is player for seat in self.seats)
         if self._stop_watching(player):
-            self.reseated()
+            if heir:
+                self.reseated()
             return
         seat = self.seat_of(player)
         seat.left = self.game.phase is Phase.OVER
@@ -160,6 +171,7 @@ class Table:
         self.players.remove(player)
         seat.player, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
         if self.players:
+            self._pause_if_unattended()
             self.reseated(events.Unseated(seat.number, player.name))
             self._rematch_if_agreed()
 
@@ -167,19 +179,23 @@ class Table:
         if player not in self.players:
             self.leave(player)
             return
+        self._pause_if_unattended()
+        self.reseated(events.Dropped(self.seat_of(player).number))
+
+    def _pause_if_unattended(self) -> None:
         if not self.attended:
             for seat in self.seats:
                 seat.bot = None if seat.player else seat.bot
-        self.reseated(events.Dropped(self.seat_of(player).number))
 
     def stand_in(self, seat: Seat) -> None:
         """A house bot plays for a player who is away, until they return."""
+        log.info("a house bot stands in for %s at %s", seat.name, self.name)
         seat.bot, seat.prompted = self.room.config.default_bot, None
         self.reseated(events.StoodIn(seat.number))
 
     def returned(self, player: Player, after_pause: bool) -> None:
         if player not in self.players:
-            self.reseated(newcomer=player)
+            show(self, next(watcher for watcher in self.watchers if watcher.player is player))
             return
         own = self.seat_of(player)
         # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
@@ -229,9 +245,9 @@ class Table:
         if self.game.needs_deal:
             self._deal()
         else:
-            log.info(
-                "game %d at %s is over: %s", self.scribe.game_number, self.name, self.game.sheet[-1].totals
-            )
+            result = zip(self.seats, self.game.sheet[-1].totals, strict=True)
+            totals = ", ".join(f"{seat.name} {total}" for seat, total in result)
+            log.info("game %d at %s is over: %s", self.scribe.game_number, self.name, totals)
 
     def _seat(self, player: Player, seat: Seat) -> events.Seated:
         seat.player, seat.bot, player.table = player, None, self

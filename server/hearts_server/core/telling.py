@@ -42,6 +42,10 @@ def tell(table: "Table", *happened: Event, newcomer: Player | None = None) -> No
     room.tables_changed()
 
 
+def show(table: "Table", watcher: Watcher) -> None:
+    table.room.send(watcher.player.link, _update(table, watcher))
+
+
 def _note_prompt(table: "Table", seat: Seat) -> bool:
     """Whether the seat has a prompt that it has not been given. If so, its clock starts."""
     prompt = table.open_prompt(seat)

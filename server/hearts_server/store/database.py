@@ -14,7 +14,7 @@ _APPLICATION_ID = int.from_bytes(b"Hrts")
 # Script n takes version n to n + 1. A released script is never edited: add another.
 MIGRATIONS = [
     """
-    CREATE TABLE server (id TEXT NOT NULL);
+    CREATE TABLE server (id TEXT NOT NULL, last_game INTEGER NOT NULL DEFAULT 0);
     CREATE TABLE players (
         id TEXT PRIMARY KEY,  -- the hash of the token, or house:NAME
         name TEXT NOT NULL,
@@ -75,7 +75,7 @@ def open_to_write(file: Path, durable: bool) -> sqlite3.Connection:
             db.executescript(f"BEGIN; {script}; PRAGMA user_version = {reached}")
             if reached == 1:
                 db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute("INSERT INTO server VALUES (?)", (secrets.token_hex(8),))
+                db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
             db.commit()
         db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     except BaseException:
@@ -106,6 +106,7 @@ def version_of(db: sqlite3.Connection, file: Path) -> int:
 def back_up(db: sqlite3.Connection, to: Path) -> None:
     """A whole copy in one file, even while a server is writing. It appears only once it is complete."""
     draft = to.with_name(f"{to.name}.partial")
+    to.parent.stat()  # So that a missing folder is named, rather than the draft.
     try:
         draft.touch(0o600)
         with closing(sqlite3.connect(draft)) as copy:

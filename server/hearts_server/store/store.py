@@ -6,7 +6,7 @@ through a move, and the file always holds a state that the core was really in.
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -79,6 +79,12 @@ class Store:
         """The name and kind."""
         return next(iter(self._read("SELECT name, kind FROM players WHERE id = ?", player)), None)
 
+    def player_called(self, name: str) -> str | None:
+        """The one who was here last."""
+        named = "name = ? COLLATE NOCASE AND kind != 'house'"
+        query = f"SELECT id FROM players WHERE {named} ORDER BY seen DESC LIMIT 1"
+        return next((str(row[0]) for row in self._read(query, name)), None)
+
     def forget_players(self, idle_since: float, strangers_idle_since: float) -> None:
         """Strangers are those who never sat down to a game."""
         stranger = "NOT EXISTS (SELECT 1 FROM played WHERE player = players.id)"
@@ -103,10 +109,17 @@ class Store:
         self._write("DELETE FROM tables WHERE id = ?", table)
 
     def last_game(self) -> int:
-        return int(self._read("SELECT coalesce(max(number), 0) FROM games")[0][0])
+        return int(self._read("SELECT last_game FROM server")[0][0])
 
     def begin_game(self, game: int, header: bytes, summary: bytes) -> None:
         self._write("INSERT INTO games VALUES (?, ?, ?)", game, header, summary)
+        self._write("UPDATE server SET last_game = ?", game)
+
+    def drop_game(self, game: int, players: Iterable[str]) -> None:
+        """One in which no hand was scored."""
+        self._write("DELETE FROM games WHERE number = ?", game)
+        for player in players:
+            self._write("DELETE FROM played WHERE player = ? AND game = ?", player, game)
 
     def note_player(self, game: int, player: str) -> None:
         self._write("INSERT OR IGNORE INTO played VALUES (?, ?)", player, game)
@@ -134,6 +147,8 @@ class Store:
             row[0] for row in self._read("SELECT line FROM open_hands WHERE game = ? ORDER BY step", game)
         ]
         if lines:
+            if self._read("SELECT max(step) FROM open_hands WHERE game = ?", game) != [(len(lines),)]:
+                raise ValueError("a move is missing")
             return scores, lines
         ((deflated,),) = self._read(
             "SELECT lines FROM hands WHERE game = ? AND number = ?", game, len(scores)
@@ -144,12 +159,18 @@ class Store:
         counts = "hands = hands + 1, points = points + ?, queens = queens + ?, moons = moons + ?"
         self._write(f"UPDATE players SET {counts} WHERE id = ?", points, queen, moon, player)
 
-    def credit_game(self, players: Sequence[str], totals: Sequence[int], winners: Sequence[int]) -> None:
+    def credit_game(
+        self,
+        players: Sequence[str],
+        sides: Sequence[Sequence[int]],
+        totals: Sequence[int],
+        winners: Sequence[int],
+    ) -> None:
         for seat, player in enumerate(players):
             self._write(
                 "UPDATE players SET games = games + 1, wins = wins + ? WHERE id = ?", seat in winners, player
             )
-        self._queue.append(lambda: ratings.rate(self._db, players, totals))
+        self._queue.append(lambda: ratings.rate(self._db, players, sides, totals))
 
 
 @contextmanager

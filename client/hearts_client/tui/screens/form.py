@@ -9,7 +9,6 @@ from hearts_client.session.draft import Draft
 from hearts_client.tui.canvas import Box, Canvas, pad, wrap
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
-from hearts_protocol.rules import PRESETS
 from hearts_protocol.settings import Setting, Settings
 from hearts_protocol.values import Flag, OneOf
 
@@ -120,7 +119,7 @@ class OptionsForm(Form):
 
 class TableForm(Form):
     def __init__(self, desk: Desk) -> None:
-        self._draft = Draft(desk.session.welcome)
+        self._draft = Draft(desk.session.welcome, desk.session.preferences.presets)
         super().__init__(desk, "New table", self._draft.settings, "open the table")
 
     def _get(self, name: str) -> Any:
@@ -130,7 +129,7 @@ class TableForm(Form):
         self._draft[name] = value
 
     def _help(self, row: Setting) -> str:
-        return PRESETS[self._draft["preset"]].summary if row.name == "preset" else row.help
+        return self._draft.presets[self._draft["preset"]].summary if row.name == "preset" else row.help
 
     def _submit(self) -> None:
         """The form stays until we are seated, so that a refusal loses nothing."""

@@ -65,9 +65,7 @@ class Lobby(Screen):
                 slab.x, slab.y, [(strong, title), (plain, pad(wording.listing_state(listing), half - 1))]
             )
             who = pad("   " + ", ".join(each.name for each in listing.players if each), half - 2) + "  "
-            canvas.spans(
-                slab.x, slab.y + 1, [(dim, who), (dim, pad(wording.game_in_brief(listing.rules), half - 1))]
-            )
+            canvas.spans(slab.x, slab.y + 1, [(dim, who), (dim, pad(listing.rules.summary(), half - 1))])
             canvas.on_click(slab, partial(self._go, listing))
         draw_scroll_marks(
             canvas, box._replace(height=fit * 3 - 1), top * 3, len(self._listings) * 3 - 1, "felt"

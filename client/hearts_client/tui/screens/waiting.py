@@ -31,7 +31,7 @@ class WaitingRoom(Screen):
         felt = Box(box.x, box.y + 1, box.width, box.height - 1 - _TALK)
         canvas.fill(felt, "felt")
         draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, _TALK), session.journal.remarks, "page")
-        rules = wrap(wording.game_in_brief(view.rules), _WIDTH)[:2]
+        rules = wrap(f"{view.rules.summary()} · {wording.clock(update.setup.clock)}", _WIDTH)[:2]
         invitation = wording.invitation(update.setup.code, session.invitation)
         height = len(rules) + 1 + players + len(invitation) + bool(invitation) + 2
         inside = draw_panel(canvas, felt, _WIDTH, height, update.table)
@@ -56,8 +56,9 @@ class WaitingRoom(Screen):
 
     def _draw_seat(self, canvas: Canvas, box: Box, seat: int) -> None:
         occupant, mine = self.sitting.view.players[seat], seat == self.sitting.view.seat
-        name, note = (occupant.name, wording.describe(occupant)) if occupant else ("· · ·", "empty")
-        text = f" {'►' if mine else ' '} {seat + 1}  {pad(name, 26)}{'you' if mine else note:>11} "
+        name, view = occupant.name if occupant else "· · ·", self.sitting.view
+        notes = f"{wording.team(view, seat):2}{wording.role(view, seat):>9}"
+        text = f" {'►' if mine else ' '} {seat + 1}  {pad(name, 26)}{notes} "
         canvas.text(box.x, box.y, text, "lit" if mine else "plate.strong" if occupant else "plate.dim")
         canvas.on_click(box, partial(self._sit, seat))
 
