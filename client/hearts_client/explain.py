@@ -21,7 +21,6 @@ TIPS: list[Entry] = [
     ("Keep low cards", "They lose tricks when you need them to. Spend high ones on tricks with no points."),
     ("Mind the queen", "Pass the Q♠ if you have few spades to guard her: fewer than three or four."),
     ("Smoke her out", "If you hold no high spades, lead low ones until she has to fall."),
-    ("Watch for moons", "If one player is taking every point, win a trick with a heart in it."),
 ]
 KEYS: list[Entry] = [
     ("← → Enter", "Choose a card and play it. In a pass, Enter or Space picks or puts back."),
@@ -36,7 +35,20 @@ KEYS: list[Entry] = [
 
 
 def pages(rules: Rules) -> dict[str, list[Entry]]:
-    return {"Rules": _in_words(rules), "Keys": KEYS, "Terms": TERMS, "Tips": TIPS}
+    return {"Rules": _in_words(rules), "Keys": KEYS, "Terms": TERMS, "Tips": list(_tips(rules))}
+
+
+def _tips(rules: Rules) -> Iterator[Entry]:
+    yield from TIPS
+    if rules.moon != "off":
+        yield "Watch for moons", "If one rival is taking every point, win a trick with a heart in it."
+    if rules.scoring == "british":
+        yield "Top spades", "The K♠ and A♠ cost too, and are harder to lose than the queen. Pass them."
+    if rules.teams:
+        yield (
+            "Your partner",
+            "Their points are yours. Keep your penalty cards for a trick that a rival is taking.",
+        )
 
 
 def _in_words(rules: Rules) -> list[Entry]:
@@ -46,7 +58,11 @@ def _in_words(rules: Rules) -> list[Entry]:
         ("Pass", _passing(rules)),
         ("Play", " ".join(_play(rules))),
         ("Moon", " ".join(_moon(rules))),
-        ("End", _end(rules) + f" A total of exactly {rules.target} is halved first." * rules.exact_reset),
+        (
+            "End",
+            _end(rules)
+            + f" After any hand, a total of exactly {rules.target} is halved." * rules.exact_reset,
+        ),
     ]
 
 
@@ -94,7 +110,7 @@ def _play(rules: Rules) -> Iterator[str]:
     if rules.must_break_hearts:
         yield f"Hearts may not be led until {breakers} has been played."
     else:
-        yield "Hearts may be led at any time."
+        yield "Hearts may be led from the second trick on."
     if rules.forced_queen:
         yield "If you cannot follow suit, you must discard the Q♠."
 

@@ -1,5 +1,6 @@
 """Commands and messages to and from lines of JSON."""
 
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import orjson
@@ -55,8 +56,12 @@ def decode_answer(line: bytes, prompt: Prompt) -> tuple[str, ...]:
         raise answer.refusal()
     if not isinstance(answer, Move) or answer.prompt != prompt.id:
         raise Refusal(Code.STALE_PROMPT, f"The answer must be a move for prompt {prompt.id}.")
-    choice = read_choice(answer.choice)
-    if not len(choice) == len(set(choice) & set(prompt.options)) == prompt.count:
+    return check_choice(answer.choice, prompt)
+
+
+def check_choice(picks: Sequence[str], prompt: Prompt) -> tuple[str, ...]:
+    choice = read_choice(picks)
+    if not len(choice) == len(set(choice).intersection(prompt.options)) == prompt.count:
         wanted = f"{prompt.count} of {' '.join(prompt.options)}"
         raise Refusal(Code.ILLEGAL_MOVE, f"The choice must be {wanted}, not {quote(' '.join(choice))}.")
     return choice

@@ -14,9 +14,7 @@ A `Game` knows every card. Only a `View` of it may leave the server.
 
 from collections.abc import Sequence
 from enum import StrEnum, auto
-from typing import TypeVar
-
-from attrs import evolve, frozen
+from typing import NamedTuple, TypeVar, cast
 
 from hearts_protocol import events
 from hearts_protocol.cards import Card, Cards, in_order, read_card, without
@@ -51,17 +49,17 @@ class Kind(StrEnum):
     MOON = auto()
 
 
-@frozen
-class Decision:
+class Decision(NamedTuple):
     """Pick `count` of these `options`."""
 
     kind: Kind
-    count: int
+    count: int  # type: ignore[assignment]  # It hides the method that tuples have.
     options: tuple[str, ...]
 
 
-@frozen
-class Game:
+class Game(NamedTuple):
+    """A named tuple, since one is copied for every move and nothing immutable copies faster."""
+
     rules: Rules
     phase: Phase = Phase.WAITING
     turn: tuple[int, ...] = ()  # the seats that have something to decide
@@ -143,7 +141,7 @@ def move(game: Game, seat: int, choice: Sequence[str]) -> Step:
     _check(game, seat, asked, picks)
     match asked.kind:
         case Kind.PLAY:
-            return _play(game, seat, Card(picks[0]))
+            return _play(game, seat, cast(Card, picks[0]))
         case Kind.PASS:
             return _pass(game, seat, in_order(map(Card, picks)))
         case Kind.BURY:
@@ -180,8 +178,7 @@ def _playable(game: Game, seat: int) -> Playable:
 
 
 def _pass(game: Game, seat: int, cards: Cards) -> Step:
-    game = evolve(
-        game,
+    game = game._replace(
         turn=tuple(other for other in game.turn if other != seat),
         hands=_put(game.hands, seat, without(game.hands[seat], cards)),
         passed=_put(game.passed, seat, cards),
@@ -189,7 +186,7 @@ def _pass(game: Game, seat: int, cards: Cards) -> Step:
     if game.turn:
         return game, (events.Passed(seat),)
     hands = tuple(in_order(hand + passed_to(game, taker)) for taker, hand in enumerate(game.hands))
-    return _open_play(evolve(game, hands=hands)), (events.Passed(seat), events.CardsExchanged())
+    return _open_play(game._replace(hands=hands)), (events.Passed(seat), events.CardsExchanged())
 
 
 def passed_to(game: Game, seat: int) -> Cards:
@@ -199,21 +196,22 @@ def passed_to(game: Game, seat: int) -> Cards:
 def _open_play(game: Game) -> Game:
     # Clubs come first in deck order, and at most four of them are out of the hands.
     leader = min(range(game.rules.players), key=lambda seat: game.hands[seat][0].place)
-    return evolve(game, phase=Phase.PLAYING, turn=(leader,))
+    return game._replace(phase=Phase.PLAYING, turn=(leader,))
 
 
 def _play(game: Game, seat: int, card: Card) -> Step:
     rules, current = game.rules, open_trick(game.tricks)
+    hand = game.hands[seat]
+    at = hand.index(card)
     earlier = game.tricks[:-1] if current else game.tricks
     trick = Trick(current.leader, (*current.cards, card)) if current else Trick(seat, (card,))
     happened: Events = (events.Played(seat, card),)
     breaking = not game.hearts_broken and breaks_hearts(rules, card)
     if breaking:
         happened += (events.HeartsBroken(seat),)
-    game = evolve(
-        game,
+    game = game._replace(
         turn=((seat + 1) % rules.players,),
-        hands=_put(game.hands, seat, without(game.hands[seat], (card,))),
+        hands=_put(game.hands, seat, hand[:at] + hand[at + 1 :]),
         tricks=(*earlier, trick),
         hearts_broken=game.hearts_broken or breaking,
     )
@@ -226,8 +224,7 @@ def _play(game: Game, seat: int, card: Card) -> Step:
 def _take_trick(game: Game, trick: Trick) -> Step:
     rules = game.rules
     winner, points = trick.seat_of(trick.top_card, rules.players), scoring.points_in(rules, trick.cards)
-    game = evolve(
-        game,
+    game = game._replace(
         turn=(winner,),
         tricks=(*game.tricks[:-1], Trick(trick.leader, trick.cards, winner)),
         trick_points=_put(game.trick_points, winner, game.trick_points[winner] + points),
@@ -235,25 +232,25 @@ def _take_trick(game: Game, trick: Trick) -> Step:
     taken = events.TrickTaken(winner, points)
     if game.kitty and len(game.tricks) == 1:
         hands = _put(game.hands, winner, in_order(game.hands[winner] + game.kitty))
-        return evolve(game, phase=Phase.BURYING, hands=hands), (taken, events.KittyTaken(winner))
+        return game._replace(phase=Phase.BURYING, hands=hands), (taken, events.KittyTaken(winner))
     if game.hands[winner]:
         return game, (taken,)
     if rules.moon == "choose" and (shooter := scoring.moon_shooter(rules, game.piles)) is not None:
-        return evolve(game, phase=Phase.MOON, turn=(shooter,)), (taken,)
+        return game._replace(phase=Phase.MOON, turn=(shooter,)), (taken,)
     game, scored = _score(game, rules.moon)
     return game, (taken, *scored)
 
 
 def _bury(game: Game, seat: int, cards: Cards) -> Step:
     hands = _put(game.hands, seat, without(game.hands[seat], cards))
-    return evolve(game, phase=Phase.PLAYING, hands=hands, buried=cards), (events.Buried(seat),)
+    return game._replace(phase=Phase.PLAYING, hands=hands, buried=cards), (events.Buried(seat),)
 
 
 def _score(game: Game, moon: str) -> Step:
     line = scoring.score_hand(game.rules, game.sheet, game.piles, moon)
     sheet = (*game.sheet, line)
     winners = scoring.winners_of(game.rules, sheet)
-    game = evolve(game, phase=Phase.OVER if winners else Phase.SCORED, turn=(), sheet=sheet, winners=winners)
+    game = game._replace(phase=Phase.OVER if winners else Phase.SCORED, turn=(), sheet=sheet, winners=winners)
     scored = events.HandScored(game.hand_number, line.scores, line.totals, line.moon, game.buried)
     return game, (scored, events.GameOver(winners, line.totals)) if winners else (scored,)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import Factory, field, frozen
 
-from hearts_protocol.cards import read_card
+from hearts_protocol.cards import Card, read_card
 from hearts_protocol.commands import VERSIONS, CommandId, Secret
 from hearts_protocol.errors import FATAL, Code, Refusal
 from hearts_protocol.events import Events
@@ -83,6 +83,8 @@ class Tables:
 
 
 def _with_cards(options: tuple[str, ...]) -> tuple[str, ...]:
+    if options and isinstance(options[0], Card):
+        return options
     return tuple([read_card(option) or option for option in options])
 
 

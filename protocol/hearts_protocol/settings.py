@@ -58,7 +58,11 @@ def declared(cls: Any) -> Settings:
 def find_setting(name: str, among: Settings) -> Setting:
     if found := among.get(keyword(name)):
         return found
-    raise invalid(f"There is no option {quote(name)}. {suggest(name, among)}", "unknown_option")
+    shown_as = [
+        each.name for each in among.values() if keyword(each.brief.replace("{}", "")) == keyword(name) != ""
+    ]
+    hint = suggest(shown_as[0] if shown_as else name, among)
+    raise invalid(f"There is no option {quote(name)}. {hint}", "unknown_option")
 
 
 def read_setting(text: str, among: Settings) -> tuple[str, Any]:

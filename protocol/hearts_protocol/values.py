@@ -51,7 +51,7 @@ class Flag:
             return True
         if word in ("false", "no", "off", "n", "0"):
             return False
-        raise _wrong(self, text)
+        raise _wrong(self, text, suggest(text, ("true", "false", "yes", "no")))
 
     def show(self, value: bool) -> str:
         return "yes" if value else "no"
@@ -146,7 +146,7 @@ class CardList:
             raise ValueError(f"must be {self.expected}. {error}") from None
 
     def show(self, value: Cards | None) -> str:
-        return " ".join(card.label for card in value) if value else "default"
+        return ", ".join(card.label for card in value) if value else "default"
 
 
 @frozen

@@ -9,11 +9,12 @@ from typing import Any
 import platformdirs
 
 from hearts_protocol.config_file import MAX_BYTES, read_config
+from hearts_protocol.engines import engine_command
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import OPTIONS
 from hearts_protocol.rules.presets import read_presets
 from hearts_protocol.settings import find_setting
-from hearts_protocol.text import listed
+from hearts_protocol.text import listed, quote, tidy
 from hearts_server.config import SETTINGS, Config
 
 _PATHS = ("data", "tls_cert", "tls_key")
@@ -36,7 +37,8 @@ def configure(
 ) -> Config:
     """What was `typed`, in flags or variables, overrides the file."""
     overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
-    return Config(house=house, **_from_file(file) | overrides)
+    settings = _from_file(file) | overrides
+    return Config(house={**house, **settings.pop("house", {})}, **settings)
 
 
 def _from_file(given: Path | None) -> dict[str, Any]:
@@ -47,6 +49,7 @@ def _from_file(given: Path | None) -> dict[str, Any]:
         with file.open("rb") as opened:
             written = read_config(opened.read(MAX_BYTES + 1))
         settings: dict[str, Any] = {"presets": read_presets(written.pop("presets", {}))}
+        settings["house"] = _engines(written.pop("house", {}))
         for name, value in written.items():
             if name in OPTIONS or name == "preset":
                 raise Failure(
@@ -59,6 +62,14 @@ def _from_file(given: Path | None) -> dict[str, Any]:
         raise Failure(f"{file}: {failure}") from None
     # A path in the file starts from the file's own folder.
     return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}
+
+
+def _engines(written: object) -> dict[str, tuple[str, ...]]:
+    found = written.items() if isinstance(written, dict) else [("house", None)]
+    engines = {name: engine_command(text) if isinstance(text, str) else None for name, text in found}
+    for name in (name for name, command in engines.items() if command is None):
+        raise Failure(f'Under [house], write {quote(name)} as NAME = "exec:COMMAND".')
+    return {tidy(name, "A house bot's name"): command for name, command in engines.items() if command}
 
 
 def tls_context(config: Config) -> ssl.SSLContext | None:

@@ -84,7 +84,8 @@ class HouseBot:
         assert process.stderr
         async with process.stderr:
             async for data in process.stderr:
-                log.info("house bot %s: %s", self._name, printable(data.decode(errors="replace")).strip())
+                for line in data.decode(errors="replace").splitlines():
+                    log.info("house bot %s: %s", self._name, printable(line))
 
     async def _stop(self) -> None:
         process, self._process = self._process, None

@@ -42,6 +42,10 @@ class Server:
         self._finished_sending: list[Connection] = []
         self._stopping = False
 
+    @property
+    def faults(self) -> dict[str, int]:
+        return {name: bot.faults for name, bot in self._house.items() if bot.faults}
+
     def stop(self) -> None:
         self._stopping = True
         self._stirred.set()

@@ -1,10 +1,10 @@
 from random import Random
 
 import pytest
-from attrs import evolve
 
 from hearts_client.bots.casual import CasualBot
 from hearts_client.bots.random import RandomBot
+from hearts_client.sdk import Position
 from hearts_protocol import game as engine
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.game import Game, Phase
@@ -19,7 +19,7 @@ def choice(game, bot=None):
     seat = game.turn[0]
     asked = engine.decision(game, seat)
     prompt = Prompt(1, asked.kind, asked.count, asked.options)
-    return " ".join((bot or CasualBot()).answer(project(game, seat, ()), prompt))
+    return " ".join((bot or CasualBot()).decide(Position(project(game, seat, ()), prompt)))
 
 
 def play_hand(rules, bots, chance):
@@ -30,7 +30,7 @@ def play_hand(rules, bots, chance):
 
 
 def passing(hand, **options):
-    return evolve(position(hand, "", "", "", first_trick=True, **options), phase=Phase.PASSING)
+    return position(hand, "", "", "", first_trick=True, **options)._replace(phase=Phase.PASSING)
 
 
 def test_it_passes_an_unguarded_queen_and_high_cards():
@@ -94,20 +94,29 @@ def test_both_bots_make_only_legal_moves_under_any_options():
     chance = Random(0)
     for _ in range(100):
         rules = Rules(**random_options(chance))
-        assert len(play_hand(rules, [CasualBot(), RandomBot(chance)] * 3, chance)) == rules.players
+        assert len(play_hand(rules, [CasualBot(), RandomBot()] * 3, chance)) == rules.players
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("players", [4, 6])
 def test_it_beats_random_play(preset, players):
     rules, chance = resolve_rules({"preset": preset, "players": players}), Random(0)
-    hands = [play_hand(rules, [CasualBot(), *[RandomBot(chance)] * 5], chance) for _ in range(30)]
+    hands = [play_hand(rules, [CasualBot(), *[RandomBot()] * 5], chance) for _ in range(30)]
     assert sum(hand[0] for hand in hands) < sum(hand[1] for hand in hands)
 
 
 @pytest.mark.parametrize(("teams", "card"), [(False, "QS"), (True, "AC")])
 def test_it_dumps_on_a_rival_but_not_on_its_partner(teams, card):
     assert choice(play(position("KD", "2D", "AC AH QS", "3D", teams=teams), "KD 2D")) == card
+
+
+def test_it_holds_the_queen_when_its_partner_must_beat_a_low_lead():
+    assert choice(play(position("2D", "AC AH QS", "", "", teams=True), "2D")) == "AC"
+
+
+def test_it_gives_its_partner_the_jack():
+    game = position("2D", "KD", "4D", "3D JD", teams=True, jack_of_diamonds=-10)
+    assert choice(play(game, "2D KD 4D")) == "JD"
 
 
 def test_it_never_gives_its_partner_points_by_choice():

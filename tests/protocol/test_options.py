@@ -2,6 +2,7 @@ import pytest
 
 from hearts_protocol.errors import Refusal
 from hearts_protocol.rules import OPTIONS, PRESETS, Rules, resolve_rules, typed_options
+from hearts_protocol.rules.presets import all_presets, read_presets
 
 
 def typed(*settings):
@@ -100,6 +101,26 @@ def test_bad_options_are_refused_with_their_cause(asked, words):
         resolve_rules(asked)
     assert caught.value.code == "invalid_rules"
     assert [word for word in words if word not in caught.value.message] == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (["preset=spot", "preset=partners"], "preset=spot contradicts preset=partners"),
+        (["players=6", "players=4"], "players=6 contradicts players=4"),
+        (["partners=true"], "Did you mean teams"),
+        (["pass=2"], "Did you mean pass_count"),
+        (["teams=ture"], "Did you mean true"),
+    ],
+)
+def test_typed_mistakes_are_named(settings, words):
+    with pytest.raises(Refusal, match=words):
+        typed(*settings)
+
+
+def test_of_two_presets_with_one_name_the_later_counts():
+    presets = all_presets(read_presets({"Club": {"sun": 52}}), read_presets({"club": {"pass_count": 2}}))
+    assert resolve_rules({"preset": "CLUB"}, presets) == Rules(pass_count=2)
 
 
 @pytest.mark.parametrize("setting", ["target", "target=", "target=1,5", "target=1e3", "target=" + "9" * 5000])

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 
 from hearts_protocol import game as engine
 from hearts_protocol.cards import in_order
+from hearts_protocol.deal import Deal
 from hearts_protocol.game import Game
 from hearts_protocol.rules import Rules
-from tests.support.positions import random_options, random_step, seeds
+from tests.support.positions import random_options, random_step, rigged_deal, seeds
 
 
 def cards_in_play(game):
@@ -50,3 +51,28 @@ def test_there_is_always_a_legal_move_no_card_is_lost_scores_add_up_and_the_game
         assert game.hand_number <= 1000
     totals = game.sheet[-1].totals
     assert {totals[seat] for seat in game.winners} == {min(totals)}
+
+
+def test_the_rare_ways_of_scoring_hold_too():
+    """Random deals hardly ever bring a sun or a reset, so here one seat often has all the clubs."""
+    chance, seen = Random(0), set()
+    for _ in range(150):
+        options = random_options(
+            chance, players=4, passing="none", target=chance.choice([26, 52, 78]), hands=None
+        )
+        game = Game(rules := Rules(**options))
+        while game.phase != "over":
+            rigged = game.needs_deal and chance.random() < 0.5
+            clubs = Deal(tuple(chance.sample(rigged_deal(rules).hands, 4))) if rigged else None
+            game = engine.deal(game, clubs)[0] if clubs else random_step(game, chance)
+            if not game.turn:
+                check_the_hands_score(game)
+                line = game.sheet[-1]
+                seen |= {"sun"} if rules.sun and rules.sun in line.scores else set()
+                seen |= (
+                    {"reset"}
+                    if rules.exact_reset and line.totals != line.scores and not game.sheet[1:]
+                    else set()
+                )
+                seen |= {"auto"} if rules.moon == "auto" and min(line.scores) <= -26 else set()
+    assert seen == {"sun", "reset", "auto"}

@@ -9,6 +9,7 @@ from random import Random
 import orjson
 
 from hearts_client.bots.casual import CasualBot
+from hearts_client.sdk import Position
 from hearts_protocol.codec import decode_command, encode
 from hearts_server.config import Config
 from hearts_server.core.club import Club
@@ -133,7 +134,7 @@ class Venue:
             if not (self.asks and self.house_awake):
                 return
             ask = self.asks.popleft()
-            self.club.house_moved(ask, CasualBot().answer(ask.update.view, ask.prompt))
+            self.club.house_moved(ask, CasualBot().decide(Position(ask.update.view, ask.prompt)))
 
 
 def play_until(clients, done):

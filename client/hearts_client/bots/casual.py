@@ -1,10 +1,8 @@
 """`casual`: a sensible player who goes by rules of thumb and never tries for the moon."""
 
-from collections.abc import Sequence
-
-from hearts_client.bots import shedding
-from hearts_client.bots.bot import Bot
-from hearts_client.bots.position import Position
+from hearts_client.sdk import shedding
+from hearts_client.sdk.bot import Bot
+from hearts_client.sdk.position import Position
 from hearts_protocol.cards import (
     JACK_OF_DIAMONDS,
     QUEEN,
@@ -15,29 +13,24 @@ from hearts_protocol.cards import (
     of_suit,
     without,
 )
-from hearts_protocol.rules.scoring import piles, score_hand
 from hearts_protocol.tricks import Trick
 
 
 class CasualBot(Bot):
-    def pass_cards(self, position: Position, count: int) -> Sequence[Card]:
-        return shedding.to_pass(position, count)
-
-    def bury(self, position: Position, count: int) -> Sequence[Card]:
-        return shedding.to_bury(position, count)
-
-    def moon(self, position: Position) -> str:
-        """Add, unless that would end the game with someone else ahead."""
-        rules, view = position.rules, position.view
-        hand = rules, view.sheet, piles(rules, view.tricks, view.buried)
-        return "add" if score_hand(*hand, "auto") == score_hand(*hand, "add") else "subtract"
-
-    def play(self, position: Position, options: Cards) -> Card:
-        options = position.sparing_partner(options)
+    def play(self, position: Position) -> Card:
+        options = position.sparing_partner(position.options)
         if len(options) == 1:
             return options[0]
         if position.trick is None:
             return min(options, key=lambda card: _cost_of_leading(position, card))
+        safe = not position.yet_to_play or not position.unseen_above(position.trick.top_card)
+        if (
+            position.rules.jack_of_diamonds
+            and JACK_OF_DIAMONDS in options
+            and position.is_ours(position.winning)
+            and safe
+        ):
+            return JACK_OF_DIAMONDS
         if options[0].suit is position.trick.cards[0].suit:
             return _follow(position, position.trick, options)
         return _discard(position, options)
@@ -153,15 +146,5 @@ def _discard(position: Position, options: Cards) -> Card:
     heavy = [card for card in options if _heavy(position, card)]
     if heavy:
         return max(heavy, key=lambda card: rules.penalties[card])
-    if (
-        position.is_ours(position.winning)
-        and not position.yet_to_play
-        and rules.card_points.get(JACK_OF_DIAMONDS)
-    ):
-        return JACK_OF_DIAMONDS if JACK_OF_DIAMONDS in options else _most_dangerous(position, options)
     options = without(options, [JACK_OF_DIAMONDS]) if rules.jack_of_diamonds else options
-    return _most_dangerous(position, options)
-
-
-def _most_dangerous(position: Position, options: Cards) -> Card:
     return max(options, key=lambda card: shedding.danger(position, card, position.hand))

@@ -1,15 +1,25 @@
-"""Finding a bot by the name that a person gives."""
+"""Finding a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`."""
 
+import importlib.util
+import inspect
+import re
+import shutil
 import sys
+import traceback
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from attrs import frozen
+
+from hearts_protocol.engines import engine_command
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import find_keyword, quote, suggest
+from hearts_protocol.text import MAX_NAME, find_keyword, listed, printable, quote, suggest
 
 if TYPE_CHECKING:
-    from hearts_client.bots.bot import Bot
+    from hearts_client.sdk.bot import Bot
 
+ENTRY_POINTS = "hearts.bots"
 # The first is the house's default.
 BUILT_IN = {
     "casual": "hearts_client.bots.casual:CasualBot",
@@ -17,17 +27,99 @@ BUILT_IN = {
 }
 
 
-def built_in_name(name: str) -> str:
-    if found := find_keyword(name, BUILT_IN):
-        return found
-    raise Failure(f"There is no bot {quote(name)}. {suggest(name, BUILT_IN)}")
+@frozen
+class Named:
+    label: str
+    command: tuple[str, ...]  # runs it as an engine
+    source: str | None  # `module:Class` or `file.py[:Class]`; None if it is not written with the SDK
+
+    @property
+    def built_in(self) -> bool:
+        return self.source in BUILT_IN.values()
 
 
-def load_bot(name: str) -> "Bot":
-    bot: Bot = resolve_name(BUILT_IN[built_in_name(name)])()
+def find_bot(text: str) -> Named:
+    """Raises `Failure` if there is no such bot. Nothing is loaded or run."""
+    if command := engine_command(text):
+        if not shutil.which(command[0]):
+            raise Failure(f"There is no program {quote(command[0])} to run.")
+        script = next((word for word in command if Path(word).suffix), command[0])
+        return Named(_label(Path(script).stem), command, None)
+    if found := re.fullmatch(r"(.+\.py)(:\w+)?", text, re.IGNORECASE):
+        file = Path(found[1]).absolute()
+        if not file.is_file():
+            raise Failure(f"There is no file {found[1]}.")
+        source = f"{file}{found[2] or ''}"
+        return Named(_label(found[2][1:] if found[2] else file.stem), _as_engine(source), source)
+    known = BUILT_IN if find_keyword(text, BUILT_IN) else {**_installed(), **BUILT_IN}
+    if name := find_keyword(text, known):
+        return Named(_label(name), _as_engine(name), known[name])
+    raise Failure(f"There is no bot {quote(text)}. {suggest(text, known)} Or give FILE.py or exec:COMMAND.")
+
+
+def load_bot(named: Named) -> "Bot":
+    """Raises `Failure`, after showing the traceback, if the author's code does not get as far as a bot."""
+    from hearts_client.sdk.bot import Bot
+
+    assert named.source
+    try:
+        found = re.fullmatch(r"(.+\.py)(?::(\w+))?", named.source, re.IGNORECASE)
+        bot = (_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source))()
+    except Failure:
+        raise
+    except Exception as error:
+        print(own_traceback(error), end="", file=sys.stderr)
+        raise Failure(f"{named.label} could not be loaded.") from None
+    if not isinstance(bot, Bot):
+        raise Failure(f"{named.label} is not a subclass of hearts_client.sdk.Bot.")
     return bot
 
 
+def own_traceback(error: BaseException) -> str:
+    """From the first frame that is the author's."""
+    frames, ours = error.__traceback__, str(Path(__file__).parents[1])
+    while frames and frames.tb_frame.f_code.co_filename.startswith((ours, "<frozen")):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
 def house_commands() -> dict[str, tuple[str, ...]]:
+    return {name: _as_engine(name) for name in BUILT_IN}
+
+
+def _as_engine(name: str) -> tuple[str, ...]:
     # -P keeps the working folder off the import path, where a stray `random.py` would break the engine.
-    return {name: (sys.executable, "-P", "-m", "hearts_client", "engine", name) for name in BUILT_IN}
+    return sys.executable, "-P", "-m", "hearts_client", "engine", name
+
+
+def _label(text: str) -> str:
+    return printable(text).strip()[:MAX_NAME] or "bot"
+
+
+def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
+
+
+def _class_in(file: Path, wanted: str | None) -> type:
+    from hearts_client.sdk.bot import Bot
+
+    sys.path.append(str(file.parent))  # For the modules beside it; last, so that none shadows a library.
+    spec = importlib.util.spec_from_file_location(f"hearts_bot_{file.stem}", file)
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    bots = {name: cls for name, cls in inspect.getmembers(module, inspect.isclass) if issubclass(cls, Bot)}
+    own = [name for name, cls in bots.items() if cls.__module__ == spec.name]
+    complete = [name for name in own if not inspect.isabstract(bots[name])]
+    if wanted in bots or (wanted is None and len(complete) == 1):
+        return bots[wanted or complete[0]]
+    if wanted is None and own and not complete:
+        raise Failure(f"{own[0]} in {file.name} needs a method play(self, position).")
+    if not own:
+        raise Failure(
+            f"{file.name} has no subclass of hearts_client.sdk.Bot. For a program, use exec:COMMAND."
+        )
+    raise Failure(f"Say which bot you mean: {listed((f'{file.name}:{name}' for name in own), 'or')}.")

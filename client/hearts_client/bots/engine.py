@@ -1,21 +1,28 @@
 """A bot as an engine: updates in, moves out, one line each."""
 
+import os
+import random
 from typing import BinaryIO
 
-from hearts_client.bots.bot import Bot
+from hearts_client.bots.minds import Mind
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.commands import Move
 from hearts_protocol.framing import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.messages import Update
 
+# Set by the arena, whose prompt ids are random numbers that follow from its seed.
+REPEATABLE = "HEARTS_SEED_FROM_PROMPT"
 
-def run_engine(bot: Bot, updates: BinaryIO, moves: BinaryIO) -> None:
-    """Runs until the input ends. Raises `Refusal` at a line that is not a message."""
-    splitter = LineSplitter(MAX_SERVER_LINE)
+
+def run_engine(mind: Mind, updates: BinaryIO, moves: BinaryIO) -> None:
+    """Runs until the input ends. Raises `Refusal` at a line that is not a message, and the bot's `Fault`."""
+    splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
         # A file's last line may have no newline.
         for line in splitter.feed(data + b"\n"):
             message = decode_message(line)
             if isinstance(message, Update) and message.prompt:
-                moves.write(encode(Move(message.prompt.id, bot.answer(message.view, message.prompt))))
+                if repeatable:
+                    random.seed(message.prompt.id)
+                moves.write(encode(Move(message.prompt.id, mind.answer(message))))
                 moves.flush()

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 import trio
+from attrs import define
 
-from hearts_client.bots.bot import Bot
+from hearts_client.bots.minds import Fault, Mind
 from hearts_client.network.connection import Connection
 from hearts_client.network.staying import Route, stay
 from hearts_client.seating import Seating
@@ -15,67 +16,111 @@ from hearts_protocol.messages import Error, Left, Update, Welcome
 from hearts_protocol.text import listed
 
 
+@define
+class Outing:
+    """What all the seats of one command share."""
+
+    seating: Seating
+    games: int  # 0 for no end
+    start: bool  # fill the table with house bots, once all our seats are at it
+    unseated: int
+    say: Callable[[str], None]
+    complain: Callable[[str], None]
+    all_seated: trio.Event
+    faults: int = 0
+
+
 class Headless:
-    def __init__(self, bot: Bot, seating: Seating, report: Callable[[str], None]) -> None:
-        self._bot = bot
-        self._seating = seating
-        self._report = report
-        self._seated = False
+    def __init__(self, mind: Mind, outing: Outing, tells_scores: bool) -> None:
+        self._mind = mind
+        self._outing = outing
+        self._tells_scores = tells_scores
+        self._seated = self._over = False
+        self._played = 0
 
     async def play(self, route: Route) -> None:
-        """One game. Raises `Failure` if there is no seat to be had, or the game cannot go on."""
-        await stay(route, self._visit, lambda why: self._report(f"{why} Reconnecting..."))
+        """Raises `Failure` if there is no seat to be had, or the game cannot go on."""
+        try:
+            await stay(route, self._visit, lambda why: self._outing.complain(f"{why} Reconnecting..."))
+        finally:
+            self._mind.close()
 
     async def _visit(self, connection: Connection, welcome: Welcome) -> None:
-        if self._seated and not welcome.table:
-            raise Failure("The seat was given up while the bot was away.")
         if not welcome.table:
-            await connection.send(self._first_request(welcome))
+            await self._ask_for_seat(connection, welcome, "The seat was given up while the bot was away.")
         try:
-            while await self._take_turn(connection, welcome):
-                pass
+            while not self._outing.games or self._played < self._outing.games:
+                await self._take_turn(connection, welcome)
         except trio.Cancelled:
             await connection.say_goodbye()
             raise
         await connection.say_goodbye()
 
-    def _first_request(self, welcome: Welcome) -> commands.Command:
-        return self._seating.first_request(welcome) or commands.Join()
+    async def _ask_for_seat(self, connection: Connection, welcome: Welcome, why: str) -> None:
+        if self._seated and self._outing.games == 1:
+            raise Failure(why)
+        self._seated = False
+        await connection.send(self._outing.seating.first_request(welcome) or commands.Join())
 
-    async def _take_turn(self, connection: Connection, welcome: Welcome) -> bool:
-        """Deal with one message. False once the game is over."""
+    async def _take_turn(self, connection: Connection, welcome: Welcome) -> None:
         match await connection.receive():
             case Error(code=Code.STALE_PROMPT):
-                self._report("That took too long: the house has moved for the bot.")
+                self._outing.complain("That took too long: the house has moved for the bot.")
+            case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE):
+                pass  # Someone else starts the table, or has.
             case Error() as error:
-                request = None if self._seated else self._seating.next_request(error)
+                request = None if self._seated else self._outing.seating.next_request(error)
                 if request is None:
                     raise error.refusal()
                 await connection.send(request)
             case Left(table, reason) if reason != "left":
-                raise Failure(f"The bot is no longer at {table}: {reason}.")
+                await self._ask_for_seat(connection, welcome, f"The bot is no longer at {table}: {reason}.")
             case Update(view=view) if view.winners and not self._seated:  # A seat from an earlier run.
-                await connection.send(self._first_request(welcome))
-            case Update(table, _, view, prompt) as update:
+                await connection.send(commands.Leave())
+                await self._ask_for_seat(connection, welcome, "")
+            case Update() as update:
                 if not self._seated:
-                    self._seated = True
-                    self._report(f"{welcome.name} has seat {view.seat} at {table}: {view.rules.summary()}.")
-                self._report_scores(update)
-                if prompt:
-                    choice = await trio.to_thread.run_sync(
-                        self._bot.answer, view, prompt, abandon_on_cancel=True
-                    )
-                    await connection.send(commands.Move(prompt.id, choice))
-                return not view.winners
-        return True
+                    await self._sit_down(connection, welcome, update)
+                await self._follow(connection, update)
 
-    def _report_scores(self, update: Update) -> None:
+    async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
+        outing, view, self._seated = self._outing, update.view, True
+        outing.say(f"{welcome.name} has seat {view.seat} at {update.table}: {view.rules.summary()}.")
+        outing.unseated -= 1
+        if outing.unseated <= 0:
+            outing.all_seated.set()
+        if None in view.players and outing.start:
+            with trio.move_on_after(5):  # They may not all fit at one table.
+                await outing.all_seated.wait()
+            await connection.send(commands.Start())
+        elif None in view.players and not outing.unseated:
+            outing.say("Waiting for the other seats. With --start, house bots fill them.")
+
+    async def _follow(self, connection: Connection, update: Update) -> None:
+        if self._tells_scores:
+            self._tell_scores(update)
+        if update.prompt:
+            try:
+                choice = await trio.to_thread.run_sync(self._mind.answer, update, abandon_on_cancel=True)
+            except Fault as fault:
+                self._outing.faults += 1
+                self._outing.complain(
+                    f"{fault.detail}\nThe bot failed, so the first option was played. {fault}".strip()
+                )
+                choice = update.prompt.first_options
+            await connection.send(commands.Move(update.prompt.id, choice))
+        was_over, self._over = self._over, bool(update.view.winners)
+        self._played += self._over and not was_over
+        if self._over and self._played != self._outing.games:
+            await connection.send(commands.Rematch())
+
+    def _tell_scores(self, update: Update) -> None:
         names = [occupant.name if occupant else "" for occupant in update.view.players]
         for event in update.events:
             if isinstance(event, HandScored):
                 lines = zip(names, event.scores, event.totals, strict=True)
-                self._report(
+                self._outing.say(
                     f"Hand {event.hand_number}: " + ", ".join(f"{n} {s:+} ({t})" for n, s, t in lines)
                 )
             elif isinstance(event, GameOver):
-                self._report(f"Game over: {listed(names[seat] for seat in event.winners)} won.")
+                self._outing.say(f"Game over: {listed(names[seat] for seat in event.winners)} won.")

@@ -1,61 +1,142 @@
-"""Commands that run a bot."""
+"""Commands that run one bot."""
 
 import sys
+from contextlib import closing, redirect_stdout
 from functools import partial
 from typing import Any
 
 import click
 
-from hearts_client.bots.catalog import load_bot
-from hearts_client.cli.options import password_option, read_address, read_table, rules_options
+from hearts_client.bots.catalog import BUILT_IN, Named, find_bot, load_bot
+from hearts_client.cli.options import password_option, read_address, read_table, rules_options, timeout_option
 from hearts_protocol.address import Address
 from hearts_protocol.commands import VERSIONS, Create, Hello, Secret
-from hearts_protocol.text import tidy
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import counted, tidy
+
+WHAT_A_BOT_IS = f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], or 'exec:COMMAND'."
+bot_argument = click.argument("named", metavar="BOT", type=find_bot)
+complain = partial(click.echo, err=True)
 
 
-@click.command()
-@click.argument("bot_name", metavar="BOT")
+@click.command(epilog=WHAT_A_BOT_IS)
+@bot_argument
 @click.option("--server", type=read_address, default="localhost", metavar="HOST[:PORT]", show_default=True)
 @click.option(
     "--table", type=read_table, metavar="NAME", help="Opened, with the rules given, if it is missing."
 )
 @click.option("--name", help="What the others see it as.")
-@rules_options
+@click.option(
+    "--games",
+    type=click.IntRange(0),
+    default=1,
+    metavar="N",
+    help="Games to play; 0 never stops.  [default: 1]",
+)
+@click.option(
+    "--seats", type=click.IntRange(1, 100), default=1, metavar="N", help="Seats to take, each its own player."
+)
+@click.option("--start", is_flag=True, help="Fill the empty seats with house bots, rather than wait.")
+@click.option("--trace", is_flag=True, help="Show every line sent and received, on standard error.")
+@timeout_option
 @password_option
+@rules_options
 def bot(
-    bot_name: str,
+    named: Named,
     server: Address,
     table: str | None,
     name: str | None,
+    games: int,
+    seats: int,
+    start: bool,
+    trace: bool,
+    timeout: float,
     password: str | None,
     rules: dict[str, Any],
 ) -> None:
-    """Seat a bot at a server for one game. BOT is casual or random."""
+    """Seat a bot at a server."""
     import trio
 
-    from hearts_client.bots.headless import Headless
+    from hearts_client.bots.headless import Headless, Outing
+    from hearts_client.bots.minds import mind_of
     from hearts_client.cli.signals import until_signalled
     from hearts_client.network.staying import Route
     from hearts_client.seating import Seating
 
+    table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
     seating = Seating(table, Create(table, rules) if table or rules else None)
-    hello = Hello(
-        VERSIONS,
-        tidy(name or bot_name, "A name"),
-        "bot",
-        None,
-        Secret(password) if password else None,
-        "turns",
-    )
-    trio.run(
-        until_signalled, partial(Headless(load_bot(bot_name), seating, click.echo).play, Route(server, hello))
-    )
+    outing = Outing(seating, games, start, seats, click.echo, complain, trio.Event())
+    secret = Secret(password) if password else None
+    hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
+    route = Route(server, hello, trace=complain if trace else None)
+    players = [
+        Headless(mind_of(named, timeout, in_process=True, echo=True), outing, not n) for n in range(seats)
+    ]
+
+    async def play() -> None:
+        async with trio.open_nursery() as nursery:
+            for player in players:
+                nursery.start_soon(player.play, route)
+
+    trio.run(until_signalled, play)
+    if outing.faults:
+        raise Failure(f"{named.label} failed {counted(outing.faults, 'time')}; see above.")
 
 
-@click.command()
-@click.argument("bot_name", metavar="BOT")
-def engine(bot_name: str) -> None:
+@click.command(epilog=WHAT_A_BOT_IS)
+@bot_argument
+@timeout_option
+def engine(named: Named, timeout: float) -> None:
     """Run a bot on standard input and output."""
     from hearts_client.bots.engine import run_engine
+    from hearts_client.bots.minds import Fault, mind_of
 
-    run_engine(load_bot(bot_name), sys.stdin.buffer, sys.stdout.buffer)
+    moves = sys.stdout.buffer
+    with redirect_stdout(sys.stderr), closing(mind_of(named, timeout, in_process=True, echo=True)) as mind:
+        try:
+            run_engine(mind, sys.stdin.buffer, moves)
+        except Fault as fault:
+            complain(fault.detail)
+            raise
+
+
+@click.command(epilog=WHAT_A_BOT_IS)
+@bot_argument
+@timeout_option
+def check(named: Named, timeout: float) -> None:
+    """Take a bot through every kind of prompt, table size and awkward position."""
+    from hearts_client.bots.minds import Engine, Fault
+    from hearts_client.bots.trials import trials
+
+    if named.source:
+        load_bot(named)
+    failed, timeouts = list[str](), 0
+    with closing(Engine(named.command, timeout)) as mind:
+        for trial in trials():
+            try:
+                for line, prompt in trial.updates:
+                    mind.exchange(line, prompt)
+            except Fault as fault:
+                click.secho(f"FAIL  {trial.title}", bold=True)
+                said = [str(fault), f"Hint: {trial.hint}"]
+                if len(failed) < 3:  # The rest usually have the same cause.
+                    said += (
+                        [fault.detail]
+                        if named.source
+                        else [f"It was sent: {line[:4000].decode(errors='replace').strip()}", fault.detail]
+                    )
+                click.echo(
+                    "\n".join(f"      {each}" for each in said[:2]) + "\n" + "\n".join(filter(None, said[2:]))
+                )
+                failed.append(trial.title)
+                timeouts = timeouts + 1 if fault.kind == "timeout" else 0
+                if timeouts == 2:
+                    raise Failure(
+                        f"{named.label} is not answering, so the other checks were not run."
+                    ) from None
+            else:
+                click.echo(f"ok    {trial.title}")
+                timeouts = 0
+    if failed:
+        raise Failure(f"{named.label} failed {counted(len(failed), 'check')}.")
+    click.echo(f"{named.label} passed every check.")

@@ -8,6 +8,8 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 import click
 import platformdirs
@@ -82,10 +84,13 @@ def _choose_display(session: Session, person: Person) -> tuple[Display, Runner]:
     return FullScreen(GameWindow(session)), run_as_guest
 
 
-def log_to_a_file() -> None:
+def log_to_a_file() -> Path:
     """On standard error, a log line would land in the middle of the table."""
+    file = platformdirs.user_log_path("hearts", appauthor=False) / "hearts.log"
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
-        folder = platformdirs.user_log_path("hearts", appauthor=False, ensure_exists=True)
-        handler = logging.FileHandler(folder / "hearts.log", encoding="utf-8")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(file, maxBytes=1 << 20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format=LOG_FORMAT)
+    logging.getLogger("hearts_server.house").setLevel(logging.INFO)  # what an author's bot prints
+    return file

@@ -36,7 +36,11 @@ def rules_options(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         named = [
             f"{name}={value}"
-            for name, value in (("preset", preset), ("players", players))
+            for name, value in (
+                ("preset", rest.pop("named_preset", None)),
+                ("preset", preset),
+                ("players", players),
+            )
             if value is not None
         ]
         rules = typed_options([*named, *rule])
@@ -62,3 +66,11 @@ def read_table(text: str) -> str:
 
 
 password_option = click.option("--password", envvar="HEARTS_PASSWORD", help="The server's, if it has one.")
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0.001, 86400),
+    default=10,
+    metavar="SECONDS",
+    show_default=True,
+    help="How long a bot in a process of its own has for a move.",
+)

@@ -17,6 +17,7 @@ from hearts_client.seating import Seating
 from hearts_protocol.commands import Create
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import resolve_rules
+from hearts_protocol.text import counted
 from hearts_server.config import Config
 from hearts_server.configure import data_root
 from hearts_server.core.table import Table
@@ -29,7 +30,7 @@ _ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have gone home.
 
 def play_at_own(config: Config, listening: socket.socket, person: Person, create: Create, new: bool) -> None:
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
-    log_to_a_file()
+    log_file = log_to_a_file()
 
     def will_do(table: Table) -> bool:
         if config.host_table and time.time() - table.saved_at > _ONE_EVENING:
@@ -53,6 +54,8 @@ def play_at_own(config: Config, listening: socket.socket, person: Person, create
         if config.host_table:
             _keep_password_on(store.file.with_name("had-password"), config, continuing=bool(lobby.tables))
         sit_at_own(server, listening, person, Seating(config.host_table, create))
+        for name, faults in server.faults.items():
+            click.echo(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}", err=True)
 
 
 def _keep_password_on(mark: Path, config: Config, continuing: bool) -> None:

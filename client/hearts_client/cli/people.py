@@ -1,5 +1,6 @@
 """Commands for people."""
 
+import itertools
 import secrets
 import sys
 import textwrap
@@ -10,14 +11,15 @@ import click
 from attrs import evolve
 
 from hearts_client import explain
-from hearts_client.bots.catalog import built_in_name
+from hearts_client.bots.catalog import Named, find_bot, load_bot
 from hearts_client.cli.options import own_config, password_option, read_address, read_table, rules_options
 from hearts_client.cli.person import Person, person_options
 from hearts_client.seating import Seating
 from hearts_protocol.address import DEFAULT_PORT, Address
 from hearts_protocol.commands import Create
 from hearts_protocol.errors import Code, Failure, Refusal
-from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules
+from hearts_protocol.rules import OPTIONS, resolve_rules
+from hearts_protocol.rules.presets import all_presets
 from hearts_protocol.text import listed
 from hearts_server.cli import config_options
 from hearts_server.config import Config
@@ -34,15 +36,23 @@ new_option = click.option(
 
 @click.command()
 @rules_options
-@click.option("--bot", "bots", multiple=True, metavar="BOT", help="An opponent. The last fills the table.")
+@click.option(
+    "--bot",
+    "bots",
+    multiple=True,
+    type=find_bot,
+    metavar="BOT",
+    help="An opponent. The last fills the table.",
+)
 @new_option
 @person_options
 @click.pass_obj
-def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], new: bool, person: Person) -> None:
+def play(house: House, rules: dict[str, Any], bots: tuple[Named, ...], new: bool, person: Person) -> None:
     """Play against bots, at once."""
     from hearts_client.cli.own_server import play_at_own
 
-    named = [built_in_name(bot) for bot in bots or [next(iter(house))]]
+    house, named = _with_own_bots(house, bots)
+    named = named or [next(iter(house))]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
     # Other users of this machine can reach loopback too.
     config = evolve(
@@ -58,7 +68,9 @@ def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], new: bool, 
 
 @click.command()
 @rules_options
-@click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
+@click.option(
+    "--bot", "bots", multiple=True, type=find_bot, metavar="BOT", help="Seat a house bot. Repeatable."
+)
 @click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
 @new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
@@ -67,7 +79,7 @@ def play(house: House, rules: dict[str, Any], bots: tuple[str, ...], new: bool, 
 def host(
     config: Config,
     rules: dict[str, Any],
-    bots: tuple[str, ...],
+    bots: tuple[Named, ...],
     table: str,
     new: bool,
     bind: str,
@@ -76,8 +88,9 @@ def host(
     """Serve the LAN and sit down. The screen shows what the others should type."""
     from hearts_client.cli.own_server import play_at_own
 
-    create = Create(table, rules, tuple(map(built_in_name, bots)), latecomers=True)
-    config = evolve(config, name=f"{person.name}'s game", host_table=table)
+    house, named = _with_own_bots(config.house, bots)
+    create = Create(table, rules, tuple(named), latecomers=True)
+    config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table)
     play_at_own(config, listen(bind, config.port), person, create, new)
 
 
@@ -118,6 +131,17 @@ def join(
     return None
 
 
+def _with_own_bots(house: House, bots: tuple[Named, ...]) -> tuple[House, list[str]]:
+    """The house with these bots added, and what each is called there."""
+    staff, names = dict(house), []
+    for bot in bots:
+        if bot.source and not bot.built_in:
+            load_bot(bot)  # A typo is easier to read here than in a log.
+        candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
+        names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
+    return staff, names
+
+
 def _find_server(person: Person) -> Address:
     import trio
 
@@ -141,13 +165,12 @@ def _find_server(person: Person) -> Address:
 
 
 @click.command("rules")
-@click.argument("named", required=False, metavar="[PRESET]")
+@click.argument("named_preset", required=False, metavar="[PRESET]")
 @rules_options
-def show_rules(named: str | None, rules: dict[str, Any]) -> None:
+def show_rules(rules: dict[str, Any]) -> None:
     """Explain the game, for any preset and options."""
-    own = own_config().presets
-    pages = explain.pages(resolve_rules(rules | ({"preset": named} if named else {}), own))
-    pages["Presets"] = [(name, preset.summary) for name, preset in {**PRESETS, **own}.items()]
+    pages = explain.pages(resolve_rules(rules))
+    pages["Presets"] = [(name, preset.summary) for name, preset in all_presets(own_config().presets).items()]
     pages["Options for --rule"] = [(name, f"{o.help} ({o.values.expected})") for name, o in OPTIONS.items()]
     for title, entries in pages.items():
         margin = max(len(heading) for heading, _ in entries) + 4

@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from hearts_client.bots.catalog import house_commands
-from hearts_client.cli import bots, past, people
+from hearts_client.cli import arena, bots, past, people
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 from hearts_server.admin import admin
@@ -29,6 +29,8 @@ hearts = click.Group(
         admin,
         bots.bot,
         bots.engine,
+        bots.check,
+        arena.arena,
     ],
     help=HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

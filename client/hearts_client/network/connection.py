@@ -1,7 +1,8 @@
 """One connection to a server."""
 
+import re
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeVar
 
@@ -15,16 +16,19 @@ from hearts_protocol.commands import Command
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.framing import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.messages import Error, Info, Message
+from hearts_protocol.text import printable
 
 CONNECT_SECONDS = 8
 QUIET_SECONDS = 15  # After this long we ping, and after as long again we give up.
 _PASSING_TROUBLE = (Code.SERVER_STOPPING, Code.TOO_MANY_CONNECTIONS, Code.TOO_SLOW, Code.HANDSHAKE_TIMEOUT)
 
+Trace = Callable[[str], None] | None
 M = TypeVar("M", bound=Message)
 
 
 class Connection:
-    def __init__(self, stream: trio.abc.Stream, address: Address) -> None:
+    def __init__(self, stream: trio.abc.Stream, address: Address, trace: Trace = None) -> None:
+        self._trace = trace
         self.quiet_seconds: float = QUIET_SECONDS
         self.has_heard = False
         self._stream = stream
@@ -37,7 +41,7 @@ class Connection:
         """If the connection has broken, it is `receive` that says so."""
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
             async with self._sending:
-                await self._stream.send_all(encode(command))
+                await self._stream.send_all(self._shown(">", encode(command)))
 
     async def receive(self) -> Message:
         """The next message of a type that we know.
@@ -85,16 +89,24 @@ class Connection:
                     await self.send(commands.Ping(id="ping"))
             else:
                 raise Disconnected(f"The connection to {self._address} was lost.")
-        return self._lines.popleft()
+        return self._shown("<", self._lines.popleft())
+
+    def _shown(self, arrow: str, line: bytes) -> bytes:
+        if self._trace:
+            text = re.sub(
+                r'("(?:token|password)":)"(?:[^"\\]|\\.)*"', r'\1"..."', line.decode(errors="replace")
+            )
+            self._trace(f"{arrow} {printable(text).strip()}")
+        return line
 
 
 @asynccontextmanager
-async def connect(address: Address) -> AsyncIterator[tuple[Connection, Info]]:
+async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[Connection, Info]]:
     """A connection that has not said hello yet, and who is at the other end."""
     async with AsyncExitStack() as stack:
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                connection = Connection(await stack.enter_async_context(await dial(address)), address)
+                connection = Connection(await stack.enter_async_context(await dial(address)), address, trace)
                 info = await _ask_who(connection, address)
         except trio.TooSlowError:
             raise no_answer(address) from None

@@ -8,7 +8,7 @@ import trio
 from attrs import evolve, frozen
 
 from hearts_client.network import keyring
-from hearts_client.network.connection import Connection, connect
+from hearts_client.network.connection import Connection, Trace, connect
 from hearts_client.network.dialing import Disconnected
 from hearts_protocol.address import Address
 from hearts_protocol.commands import Hello
@@ -23,6 +23,7 @@ class Route:
     address: Address
     hello: Hello
     own: bool = False  # the server runs in this process
+    trace: Trace = None
 
 
 async def stay(
@@ -38,7 +39,7 @@ async def stay(
         while True:
             welcomed = False
             try:
-                async with connect(route.address) as (connection, info):
+                async with connect(route.address, route.trace) as (connection, info):
                     if info.server_id not in identities:
                         where, name = (None, "") if route.own else (route.address, route.hello.name or "")
                         identities[info.server_id] = held.enter_context(

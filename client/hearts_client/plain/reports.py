@@ -63,7 +63,11 @@ def status(update: Update) -> Iterator[str]:
 
 
 def arrival(session: Session, update: Update) -> Iterator[str]:
-    yield from (status(update) if not session.solo else [f"Hearts: {update.view.rules.summary()}."])
+    yield from (
+        status(update)
+        if not session.solo or update.view.rules.teams
+        else [f"Hearts: {update.view.rules.summary()}."]
+    )
     yield from wording.invitation(None if session.solo else update.setup.code, session.invitation)
     yield "Type help for the commands, or rules to learn the game."
     if wording.may_start(update.view):

@@ -4,8 +4,8 @@ from typing import Any
 
 from hearts_protocol.commands import CLOCK, Create
 from hearts_protocol.messages import Welcome
-from hearts_protocol.rules import OPTIONS, PRESETS, Presets, resolve_rules, spelled_out
-from hearts_protocol.rules.presets import Preset
+from hearts_protocol.rules import OPTIONS, Presets, resolve_rules, spelled_out
+from hearts_protocol.rules.presets import Preset, all_presets
 from hearts_protocol.settings import Setting, Settings
 from hearts_protocol.text import MAX_NAME
 from hearts_protocol.values import Flag, Number, OneOf, Text
@@ -14,7 +14,7 @@ from hearts_protocol.values import Flag, Number, OneOf, Text
 class Draft:
     def __init__(self, welcome: Welcome, players_own: Presets) -> None:
         offered = {each.name: Preset(each.summary, each.options) for each in welcome.presets}
-        self.presets = {**PRESETS, **offered, **players_own}
+        self.presets = all_presets(offered, players_own)
         table, levels = f"{welcome.name[: MAX_NAME - 8]}'s table", welcome.bots
         own = (
             Setting("name", table, Text(MAX_NAME), "What the lobby calls the table."),
@@ -36,7 +36,10 @@ class Draft:
         )
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._chosen[name] = value
+        """A value that is put back is forgotten, so that it does not override the next preset."""
+        self._chosen.pop(name, None)
+        if value != self[name]:
+            self._chosen[name] = value
 
     def command(self) -> Create:
         """Raises `Refusal` if the rules contradict each other."""

@@ -153,7 +153,10 @@ def restriction(view: View) -> str:
 
 def option_label(view: View, option: str) -> str:
     points = moon_worth(view.rules, every_trick=len({trick.winner for trick in view.tricks}) == 1)
-    moons = {"add": f"Add {points} to the others", "subtract": f"Subtract {points} from yours"}
+    moons = {
+        "add": f"Add {points} to the {'other teams' if view.rules.teams else 'others'}",
+        "subtract": f"Subtract {points} from yours",
+    }
     return moons.get(option, option)
 
 

@@ -43,7 +43,7 @@ def _draw_plate(canvas: Canvas, box: Box, view: View, seat: int, occupant: Occup
     name = clip(occupant.name, top.width - 4 - (len(note) + 1 if note else 0))
     canvas.text(top.x, top.y, (" ► " if lit else "   ") + name, name_style)
     canvas.text(top.right - 1 - width_of(note), top.y, note, dim)
-    canvas.text(rest.x + 1, rest.y, team(view, seat), name_style)
+    canvas.text(rest.x, rest.y, f"{team(view, seat)}:" * view.rules.teams, name_style)
     points, total = view.points[seat], str(view.totals[seat])
     canvas.spans(
         rest.x + 3, rest.y, [(dim, "hand "), (strong if lit or points <= 0 else "plate.bad", str(points))]

@@ -53,7 +53,7 @@ class Rules:
         "standard", OneOf(get_args(Scoring)), "What the penalty cards cost.", "{} scoring"
     )
     sun: int = setting(
-        0, Number(0, 1000, (0, 39, 52)), "What a moon with every trick is worth instead.", "sun {}"
+        0, Number(0, 1000, (0, 39, 52, 86, 258)), "What a moon with every trick is worth instead.", "sun {}"
     )
     no_trick_bonus: int = setting(0, Number(-5, 0), "What a seat scores for taking no trick.", "no trick {}")
     exact_reset: bool = setting(False, Flag(), "A total of exactly the target is halved.", "exact reset")
@@ -61,7 +61,7 @@ class Rules:
         False, Flag(), "Penalty cards may be discarded on the first trick.", "1st-trick points"
     )
     must_break_hearts: bool = setting(
-        True, Flag(), "Hearts cannot be led until one has been played.", "free ♥ leads"
+        True, Flag(), "Hearts cannot be led until one has been played.", "♥ led freely"
     )
     pass_count: int = setting(3, Number(1, 4), "How many cards are passed.", "pass {}")
     teams: bool = setting(False, Flag(), "Opposite seats are partners, and share their score.", "partners")
@@ -86,6 +86,8 @@ class Rules:
         if self.odd_cards == "kitty":
             if removed:
                 yield "remove takes cards out, but odd_cards=kitty plays with all 52."
+        elif removed and not odd:
+            yield f"With players={self.players} the deal is even, so there is nothing to remove."
         elif len(removed) != odd or len(set(removed)) != odd:
             yield f"With players={self.players}, remove must name {counted(odd, 'different card')}."
         for card in removed:

@@ -46,6 +46,13 @@ PRESETS: Presets = {
 _TYPED = {"preset": Setting("preset", "standard", Text(MAX_NAME), "A set of rules."), **OPTIONS}
 
 
+def all_presets(*own: Presets) -> Presets:
+    """The built-in ones and then each set of someone's own. Of two with one name, the later counts."""
+    return dict(
+        {keyword(name): (name, each) for some in (PRESETS, *own) for name, each in some.items()}.values()
+    )
+
+
 def resolve_rules(asked: Mapping[str, Any], own: Presets | None = None) -> Rules:
     """The rules for an optional `preset` and options on top of it, with values as JSON has them."""
     return Rules(**spelled_out(asked, own))
@@ -57,7 +64,7 @@ def spelled_out(asked: Mapping[str, Any], own: Presets | None = None) -> dict[st
     options: dict[str, Any] = {}
     for name, value in asked.items():
         if keyword(name) == "preset":
-            preset = _find_preset(value, {**PRESETS, **(own or {})}).options
+            preset = _find_preset(value, all_presets(own or {})).options
         else:
             options[find_setting(name, OPTIONS).name] = value
     return {**preset, **options}
@@ -65,7 +72,13 @@ def spelled_out(asked: Mapping[str, Any], own: Presets | None = None) -> dict[st
 
 def typed_options(settings: Iterable[str]) -> dict[str, Any]:
     """Options, and perhaps a preset, from `NAME=VALUE` as people type it."""
-    return dict(read_setting(text, _TYPED) for text in settings)
+    options: dict[str, Any] = {}
+    for name, value in (read_setting(text, _TYPED) for text in settings):
+        both = [_TYPED[name].values.show(each) for each in (options.setdefault(name, value), value)]
+        if keyword(both[0]) != keyword(both[1]) or (name != "preset" and options[name] != value):
+            more = " To mix presets, name one and add options with --rule." * (name == "preset")
+            raise invalid(f"{name}={both[0]} contradicts {name}={both[1]}.{more}", "contradiction")
+    return options
 
 
 def read_presets(written: object) -> Presets:
@@ -82,6 +95,8 @@ def read_presets(written: object) -> Presets:
             asked = {
                 (found := find_setting(key, _TYPED)).name: found.read(value) for key, value in table.items()
             }
+            if (base := find_keyword(asked.get("preset", ""), written)) and base not in presets:
+                raise Failure(f"Move {quote(base)} above it.")
             options = spelled_out(asked, presets)
             presets[tidy(name, "Its name")] = Preset(Rules(**options).summary(), options)
         except Failure as failure:

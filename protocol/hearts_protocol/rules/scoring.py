@@ -57,9 +57,7 @@ def score_hand(rules: Rules, sheet: Sheet, taken: Sequence[Cards], moon: str) ->
     """Score the cards that each seat took. `moon` says which way a moon goes, if there is one."""
     shooter = moon_shooter(rules, taken)
     if shooter is not None and moon == "auto":
-        added = score_hand(rules, sheet, taken, "add")
-        winners = winners_of(rules, (*sheet, added))
-        return score_hand(rules, sheet, taken, "subtract") if winners and shooter not in winners else added
+        moon = auto_moon(rules, sheet, taken)
     own = [points_in(rules, pile) for pile in taken]
     if shooter is None:
         own = [points if pile else rules.no_trick_bonus for points, pile in zip(own, taken, strict=True)]
@@ -76,6 +74,13 @@ def score_hand(rules: Rules, sheet: Sheet, taken: Sequence[Cards], moon: str) ->
     if rules.exact_reset:
         totals = [total // 2 if total == rules.target else total for total in totals]
     return HandScore(tuple(scores), tuple(totals), shooter)
+
+
+def auto_moon(rules: Rules, sheet: Sheet, taken: Sequence[Cards]) -> str:
+    """Add, unless that would end the game with the shooter not winning."""
+    added = score_hand(rules, sheet, taken, "add")
+    winners = winners_of(rules, (*sheet, added))
+    return "subtract" if winners and added.moon not in winners else "add"
 
 
 def winners_of(rules: Rules, sheet: Sheet) -> BySeat:

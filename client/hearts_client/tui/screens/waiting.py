@@ -3,7 +3,7 @@
 from functools import partial
 
 from hearts_client.session import wording
-from hearts_client.tui.canvas import Box, Canvas, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas, clip, pad, wrap
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
@@ -31,7 +31,9 @@ class WaitingRoom(Screen):
         felt = Box(box.x, box.y + 1, box.width, box.height - 1 - _TALK)
         canvas.fill(felt, "felt")
         draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, _TALK), session.journal.remarks, "page")
-        rules = wrap(f"{view.rules.summary()} · {wording.clock(update.setup.clock)}", _WIDTH)[:2]
+        rules = wrap(f"{view.rules.summary()} · {wording.clock(update.setup.clock)}", _WIDTH)
+        if rules[2:]:
+            rules = [rules[0], clip(rules[1], _WIDTH - 20) + " and more: press ?"]
         invitation = wording.invitation(update.setup.code, session.invitation)
         height = len(rules) + 1 + players + len(invitation) + bool(invitation) + 2
         inside = draw_panel(canvas, felt, _WIDTH, height, update.table)

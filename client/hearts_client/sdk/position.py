@@ -1,21 +1,65 @@
-"""A seat's view, with what any player works out from it."""
+"""A decision to make: a seat's view and prompt, with what any player works out from it."""
 
+import random
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
+from hearts_client.sdk.sampling import Sampler
 from hearts_protocol.cards import Card, Cards, Suit, of_suit, without
+from hearts_protocol.codec import decode_message, encode
+from hearts_protocol.game import Kind
+from hearts_protocol.messages import Prompt, Update
 from hearts_protocol.rules.scoring import points_in
 from hearts_protocol.tricks import Trick, open_trick
 from hearts_protocol.view import View
 
+if TYPE_CHECKING:
+    from hearts_client.sdk.world import World
+
 
 class Position:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, prompt: Prompt) -> None:
         assert view.seat is not None, "only a seat has a position"
         self.view = view
+        self.prompt = prompt
         self.seat: int = view.seat
         self.rules = view.rules
         self.hand = view.hand
+        self.count = prompt.count
+        self.options: Cards = () if prompt.kind == Kind.MOON else cast(Cards, prompt.options)
         self.trick: Trick | None = open_trick(view.tricks)
+
+    @classmethod
+    def from_json(cls, line: str) -> "Position":
+        """From `to_json`, or any `update` line that has a prompt."""
+        update = decode_message(line.encode())
+        if not isinstance(update, Update) or update.prompt is None:
+            raise ValueError("That is not an update with a prompt.")
+        return cls(update.view, update.prompt)
+
+    def to_json(self) -> str:
+        return encode(Update("", (), self.view, self.prompt)).decode().strip()
+
+    def __str__(self) -> str:
+        trick = " ".join(self.trick.cards) if self.trick else "none open"
+        asked = f"{self.prompt.kind} {self.count} of {' '.join(self.prompt.options)}"
+        return (
+            f"seat {self.seat} of {self.rules.players} holds {' '.join(self.hand)}\ntrick: {trick}\n{asked}"
+        )
+
+    def allows(self, choice: Sequence[str]) -> bool:
+        return len(choice) == len(set(choice) & set(self.prompt.options)) == self.count
+
+    def sample(self) -> "World":
+        """A random deal of the hidden cards that fits everything seen: voids, our pass, forced plays."""
+        from hearts_client.sdk.world import World
+
+        return World(self._sampler.sample(random.Random(random.getrandbits(64))))
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self.view, self.seat)
 
     @cached_property
     def played(self) -> Cards:
@@ -48,8 +92,14 @@ class Position:
         return seat in self.rules.side_of(self.seat)
 
     def sparing_partner(self, options: Cards) -> Cards:
-        """The cheapest of the options if our partner is taking the trick, and otherwise all of them."""
-        if not self.is_ours(self.winning):
+        """The cheapest of the options if our partner has the trick or may well be left with it; else all."""
+        if not self.rules.teams or self.trick is None:
+            return options
+        top = self.trick.top_card
+        behind = any(self.is_ours(seat) and top.suit not in self.voids[seat] for seat in self.yet_to_play)
+        if not self.is_ours(self.winning) and not (
+            behind and self.unseen_above(top) > self.unseen_below(top)
+        ):
             return options
         cost = {card: self.rules.penalties.get(card, 0) for card in options}
         return tuple(card for card in options if cost[card] == min(cost.values()))

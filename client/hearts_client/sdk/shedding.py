@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 
-from hearts_client.bots.position import Position
+from hearts_client.sdk.position import Position
 from hearts_protocol.cards import JACK, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 
 _GUARDS = 4  # With this many low spades, the high ones cannot be smoked out.
 
 
-def to_pass(position: Position, count: int) -> Cards:
-    return _shed(position.hand, count, lambda card, hand: danger(position, card, hand))
+def to_pass(position: Position) -> Cards:
+    return _shed(position.hand, position.count, lambda card, hand: danger(position, card, hand))
 
 
-def to_bury(position: Position, count: int) -> Cards:
+def to_bury(position: Position) -> Cards:
     """What is buried scores for us: so the jack goes under, and penalty cards stay out."""
     points = position.rules.card_points
     return _shed(
-        position.hand, count, lambda card, hand: danger(position, card, hand) - 50 * points.get(card, 0)
+        position.hand,
+        position.count,
+        lambda card, hand: danger(position, card, hand) - 50 * points.get(card, 0),
     )
 
 

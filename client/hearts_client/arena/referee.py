@@ -1,0 +1,158 @@
+"""Playing one deal in all its seatings. What happens follows from the seed and the deal's number alone."""
+
+import random
+from collections import Counter
+from random import Random
+
+from attrs import Factory, define, evolve
+
+from hearts_client.arena.match import Match, Pair, Seating
+from hearts_client.bots.minds import Fault, Mind, mind_of
+from hearts_protocol import game as engine
+from hearts_protocol import record
+from hearts_protocol.deal import shuffle_and_deal
+from hearts_protocol.events import Event
+from hearts_protocol.game import Game
+from hearts_protocol.messages import Prompt, Update
+from hearts_protocol.view import Occupant, project
+
+# After this many faults in a row a bot is not asked again in that deal, or a hang would take for ever.
+_PATIENCE = 3
+_CYCLE = 12  # hands, after which every table's passing has come round
+
+
+@define
+class Showing:
+    """How one bot did against another, summed over seats and seatings."""
+
+    seats: int = 0
+    hands: int = 0
+    points: int = 0
+    moons: int = 0
+    moons_allowed: int = 0
+    wins: float = 0  # shares of whole games
+
+
+@define
+class Conduct:
+    moves: int = 0
+    seconds: float = 0
+    longest: float = 0
+    faults: Counter[str] = Factory(Counter)
+    first_fault: str = ""
+
+
+@define
+class Outcome:
+    number: int
+    showings: dict[Pair, Showing]  # by the bot and its opponent
+    conduct: list[Conduct]
+    records: list[bytes] = Factory(list)
+
+
+class Referee:
+    def __init__(self, match: Match) -> None:
+        self._match = match
+        self._minds: dict[tuple[int, int], Mind] = {}
+        self._in_a_row: Counter[int] = Counter()
+        # A bot cannot tell who the others are, so it cannot go easy on itself.
+        self._occupants = tuple(Occupant(f"Seat {seat}", "bot") for seat in range(match.rules.players))
+
+    def close(self) -> None:
+        for mind in self._minds.values():
+            mind.close()
+
+    def play(self, number: int) -> Outcome:
+        match = self._match
+        outcome = Outcome(number, {}, [Conduct() for _ in match.bots])
+        self._in_a_row.clear()
+        for pair in match.pairs:
+            outcome.showings |= {pair: Showing(), pair[::-1]: Showing()}
+            for seating in match.seatings(pair):
+                game = self._play_seating(outcome, seating)
+                _credit(outcome, pair, seating, game)
+        return outcome
+
+    def _play_seating(self, outcome: Outcome, seating: Seating) -> Game:
+        match, number = self._match, outcome.number
+        cards = Random(f"{match.seed} {number}")
+        random.seed(f"{match.seed} {number} {seating}")
+        prompt_id = random.getrandbits(48)
+        game = Game(match.rules, hand_number=0 if match.whole_games else (number - 1) % _CYCLE)
+        minds = [self._mind(bot, seating[:seat].count(bot)) for seat, bot in enumerate(seating)]
+        events: list[Event] = []
+        heard, entries = [0] * len(seating), list[record.Entry]()
+        while game.needs_deal and (match.whole_games or not game.sheet):
+            deal = shuffle_and_deal(match.rules, cards)
+            game, happened = engine.deal(game, deal)
+            entries.append(deal)
+            while game.turn and (asked := engine.decision(game, seat := game.turn[0])):
+                events += happened
+                prompt_id += 1
+                prompt = Prompt(prompt_id, asked.kind, asked.count, asked.options)
+                update = Update(
+                    "arena", tuple(events[heard[seat] :]), project(game, seat, self._occupants), prompt
+                )
+                heard[seat] = len(events)
+                choice = self._ask(minds[seat], seating[seat], update, outcome)
+                game, happened = engine.move(game, seat, choice or prompt.first_options)
+                if match.keep_records:
+                    entries.append(
+                        record.Move(seat, choice or prompt.first_options, None if choice else "house")
+                    )
+            events += happened
+            entries.append(game.sheet[-1])
+        if match.keep_records:
+            outcome.records.append(self._record(game, seating, number, entries))
+        return game
+
+    def _ask(self, mind: Mind, bot: int, update: Update, outcome: Outcome) -> tuple[str, ...] | None:
+        conduct = outcome.conduct[bot]
+        if self._in_a_row[bot] >= _PATIENCE:
+            conduct.faults["not asked"] += 1
+            return None
+        try:
+            choice = mind.answer(update)
+        except Fault as fault:
+            self._in_a_row[bot] += 1
+            conduct.faults[fault.kind] += 1
+            conduct.first_fault = (
+                conduct.first_fault or f"In deal {outcome.number}: {fault}\n{fault.detail}".strip()
+            )
+            return None
+        self._in_a_row[bot] = 0
+        conduct.moves += 1
+        conduct.seconds += mind.seconds
+        conduct.longest = max(conduct.longest, mind.seconds)
+        return choice
+
+    def _mind(self, bot: int, nth_seat: int) -> Mind:
+        """Only our own bots run in this process. Any other gets a process for each of its seats."""
+        if (bot, nth_seat) not in self._minds:
+            named = self._match.bots[bot]
+            self._minds[bot, nth_seat] = mind_of(named, self._match.timeout, in_process=named.built_in)
+        return self._minds[bot, nth_seat]
+
+    def _record(self, game: Game, seating: Seating, number: int, entries: list[record.Entry]) -> bytes:
+        rules = game.rules
+        if not self._match.whole_games:  # As the only hand of a game, with the pass that it had.
+            passing = {0: "none", 1: "left", rules.players - 1: "right"}.get(game.pass_offset, "across")
+            rules = evolve(rules, hands=1, passing=passing)  # type: ignore[arg-type]
+        names = [f"{self._match.bots[bot].label[:21]} {seat}" for seat, bot in enumerate(seating)]
+        header = record.Header.of(rules, names, f"deal {number}", "")
+        return b"".join(map(record.write_line, [header, *entries]))
+
+
+def _credit(outcome: Outcome, pair: Pair, seating: Seating, game: Game) -> None:
+    for bot, other in (pair, pair[::-1]):
+        showing, seats = (
+            outcome.showings[bot, other],
+            [seat for seat, each in enumerate(seating) if each == bot],
+        )
+        showing.seats += len(seats)
+        showing.hands += len(seats) * len(game.sheet)
+        showing.wins += sum(seat in seats for seat in game.winners) / max(len(game.winners), 1)
+        for line in game.sheet:
+            showing.points += sum(line.scores[seat] for seat in seats)
+            showing.moons += line.moon in seats
+            showing.moons_allowed += line.moon is not None and line.moon not in seats

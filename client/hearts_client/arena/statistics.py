@@ -1,0 +1,44 @@
+"""Means with their standard errors, and a test that may be looked at after every sample."""
+
+import math
+
+# The shares of its wealth that each of several gamblers stakes on every sample.
+_STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
+
+
+class Mean:
+    def __init__(self) -> None:
+        self.count = 0
+        self.mean = 0.0
+        self._squares = 0.0
+
+    def add(self, sample: float) -> None:
+        self.count += 1
+        step = sample - self.mean
+        self.mean += step / self.count
+        self._squares += step * (sample - self.mean)
+
+    @property
+    def stderr(self) -> float | None:
+        return math.sqrt(self._squares / (self.count - 1) / self.count) if self.count > 1 else None
+
+
+class Wager:
+    """Tests by betting whether the mean of samples within ±`bound` is zero.
+
+    Half the gamblers bet that it is above, and half below. If it is zero the bets are fair, and by Ville's
+    inequality their mean wealth *ever* reaches 1/α with a chance of at most α. So stopping the moment that it
+    does is sound.
+    """
+
+    def __init__(self, bound: float, alpha: float) -> None:
+        self._bound, self._goal = bound, 1 / alpha
+        self._wealth = dict.fromkeys((sign * stake for stake in _STAKES for sign in (1, -1)), 1.0)
+        self.settled = False
+
+    def add(self, sample: float) -> None:
+        if not self.settled:
+            self._wealth = {
+                stake: had * (1 + stake * sample / self._bound) for stake, had in self._wealth.items()
+            }
+            self.settled = sum(self._wealth.values()) / len(self._wealth) >= self._goal

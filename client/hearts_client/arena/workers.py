@@ -1,0 +1,52 @@
+"""Spreading deals over processes. Outcomes come back in the deals' order, however many there are."""
+
+import itertools
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Generator
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+
+from hearts_client.arena.match import Match
+from hearts_client.arena.referee import Outcome, Referee
+from hearts_client.bots.engine import REPEATABLE
+from hearts_protocol.errors import Failure
+
+
+def outcomes(match: Match, deals: int, workers: int) -> Generator[Outcome, None, None]:
+    """Close the generator, and every process that it started has ended."""
+    context, workers = multiprocessing.get_context("spawn"), min(workers, deals)
+    processes, pipes = [], []
+    try:
+        for first in range(1, workers + 1):
+            ours, theirs = context.Pipe(duplex=False)
+            process = context.Process(target=_work, args=(match, range(first, deals + 1, workers), theirs))
+            process.start()
+            processes.append(process)
+            pipes.append(ours)
+            theirs.close()
+        for pipe in itertools.islice(itertools.cycle(pipes), deals):
+            yield pipe.recv()
+    except EOFError:
+        raise Failure("One of the arena's own processes ended early.") from None
+    finally:
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.join()
+
+
+def _work(match: Match, numbers: range, results: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # There is a worker for each core already, and an engine's sets must not differ from run to run.
+    os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    with closing(Referee(match)) as referee, suppress(BrokenPipeError):
+        try:
+            for number in numbers:
+                results.send(referee.play(number))
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Nothing may cut short the ending of the engines.

@@ -1,0 +1,131 @@
+"""`hearts arena`."""
+
+import os
+import signal
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+import orjson
+from attrs import evolve
+
+from hearts_client.bots.catalog import Named, find_bot, load_bot
+from hearts_client.cli.bots import WHAT_A_BOT_IS
+from hearts_client.cli.options import rules_options, timeout_option
+from hearts_protocol.errors import Failure
+from hearts_protocol.rules import resolve_rules
+
+_COUNT = click.IntRange(1, 10**9)
+
+
+@click.command(epilog=WHAT_A_BOT_IS)
+@click.argument("bots", nargs=-1, required=True, type=find_bot, metavar="BOT BOT...")
+@click.option("--deals", type=_COUNT, metavar="N", help="Each is played in every seating.  [default: 1000]")
+@click.option(
+    "--games", type=click.IntRange(0, 10**9), is_flag=False, flag_value=0, metavar="[N]",
+    help="Play whole games, and report who wins them.  [default: 100]",
+)  # fmt: skip
+@click.option(
+    "--seed",
+    type=int,
+    default=1,
+    metavar="N",
+    show_default=True,
+    help="The same seed gives the same results.",
+)
+@click.option("--until-settled", is_flag=True, help="Stop as soon as it is clear who is better.")
+@click.option(
+    "--workers", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: one a core]"
+)
+@click.option("--records", type=Path, metavar="DIR", help="Save every seating there, for hearts replay.")
+@click.option(
+    "--worst", type=click.IntRange(0, 1000), default=0, metavar="N", help="List the first bot's worst deals."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@timeout_option
+@rules_options
+def arena(
+    bots: tuple[Named, ...],
+    deals: int | None,
+    games: int | None,
+    seed: int,
+    until_settled: bool,
+    workers: int | None,
+    records: Path | None,
+    worst: int,
+    as_json: bool,
+    timeout: float,
+    rules: dict[str, Any],
+) -> None:
+    """Measure bots against each other on duplicate deals. Ctrl-C gives the results so far."""
+    from hearts_client.arena.match import Match
+    from hearts_client.arena.report import report
+    from hearts_client.arena.tally import Tally
+    from hearts_client.arena.workers import outcomes
+
+    match = Match(
+        bots=_entrants(bots),
+        rules=resolve_rules(rules),
+        seed=seed,
+        whole_games=games is not None,
+        timeout=timeout,
+        keep_records=records is not None,
+    )
+    count = games or deals or (100_000 if until_settled else 100 if match.whole_games else 1000)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    tally, interrupted = Tally(match, worst), False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with (
+            closing(outcomes(match, count, workers or cores)) as played,
+            click.progressbar(
+                played, count, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+            ) as bar,
+        ):
+            for outcome in bar:
+                if records:
+                    _save(records, outcome.number, outcome.records)
+                tally.add(outcome)
+                if until_settled and tally.settled:
+                    break
+    except KeyboardInterrupt:
+        interrupted = True
+    for named, conduct in zip(match.bots, tally.conduct, strict=True):
+        if conduct.faults:
+            kinds = ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items())
+            click.echo(
+                f"{named.label} had faults ({kinds}), and the first option was played for it.", err=True
+            )
+            click.echo(f"{conduct.first_fault}\n", err=True)
+    if tally.deals:
+        results = tally.results() | {"interrupted": interrupted}
+        click.echo(orjson.dumps(results).decode() if as_json else "\n".join(report(results)))
+    if interrupted:
+        raise click.Abort
+
+
+def _entrants(bots: tuple[Named, ...]) -> tuple[Named, ...]:
+    if len(bots) < 2:
+        raise Failure("The arena needs two bots or more, as in: hearts arena mybot.py casual")
+    with redirect_stdout(sys.stderr):
+        for named in bots:
+            if named.source and not named.built_in:
+                load_bot(named)  # So that a typo is one message, not thousands of faults.
+    labels = [named.label for named in bots]
+    return tuple(
+        evolve(named, label=f"{named.label} {twins + 1}")
+        if (twins := labels[:number].count(named.label))
+        else named
+        for number, named in enumerate(bots)
+    )
+
+
+def _save(folder: Path, deal: int, records: list[bytes]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for seating, lines in enumerate(records, 1):
+            (folder / f"{deal}-{seating}.jsonl").write_bytes(lines)
+    except OSError as error:
+        raise Failure(f"Cannot save records in {folder}: {error.strerror}.") from None

@@ -1,0 +1,18 @@
+"""Writing a Hearts bot in Python. These names, and `hearts_client.sdk.environment`, are the public API."""
+
+from hearts_client.sdk.bot import Bot
+from hearts_client.sdk.position import Position
+from hearts_client.sdk.world import World
+from hearts_protocol.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Suit, cards, of_suit
+
+__all__ = [
+    "JACK_OF_DIAMONDS",
+    "QUEEN_OF_SPADES",
+    "Bot",
+    "Card",
+    "Position",
+    "Suit",
+    "World",
+    "cards",
+    "of_suit",
+]

@@ -1,0 +1,113 @@
+import statistics
+import sys
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from hearts_client.arena.match import Match
+from hearts_client.arena.referee import Referee
+from hearts_client.arena.statistics import Mean, Wager
+from hearts_client.arena.tally import Tally
+from hearts_client.bots import minds
+from hearts_client.bots.catalog import Named, find_bot
+from hearts_protocol import record
+from hearts_protocol.rules import Rules
+
+
+def run(*bots, deals, rules=None, **options):
+    entrants = tuple(find_bot(bot) if isinstance(bot, str) else bot for bot in bots)
+    match = Match(bots=entrants, rules=rules or Rules(), seed=1, **options)
+    tally = Tally(match, worst=2)
+    with closing(Referee(match)) as referee:
+        outcomes = [referee.play(number) for number in range(1, deals + 1)]
+    for outcome in outcomes:
+        tally.add(outcome)
+    return tally.results(), outcomes
+
+
+@pytest.mark.parametrize(
+    ("players", "teams", "count"),
+    [(3, False, 6), (4, False, 6), (5, False, 20), (6, False, 20), (4, True, 2), (6, True, 6)],
+)
+def test_both_bots_have_every_seat_equally_often(players, teams, count):
+    seatings = Match(bots=(), rules=Rules(players=players, teams=teams), seed=0).seatings((0, 1))
+    assert len(set(seatings)) == count
+    assert all(Counter(column) == {0: count // 2, 1: count // 2} for column in zip(*seatings, strict=True))
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=3, odd_cards="kitty"), Rules(teams=True)])
+def test_a_deterministic_bot_against_itself_comes_out_at_exactly_zero(rules):
+    assert run("casual", "casual", deals=3, rules=rules)[0]["difference"] == {
+        "mean": 0,
+        "stderr": 0,
+        "settled": False,
+    }
+
+
+def test_casual_beats_random_by_five_points_a_hand_and_a_deal_is_one_sample():
+    results, outcomes = run("casual", "random", deals=30)
+    gaps = [(each.showings[0, 1].points - each.showings[1, 0].points) / 12 for each in outcomes]
+    assert results["difference"]["mean"] == pytest.approx(statistics.fmean(gaps))
+    assert results["difference"]["stderr"] == pytest.approx(statistics.stdev(gaps) / 30**0.5)
+    assert results["difference"]["mean"] < -5
+    assert results["worst"][0] == {"deal": gaps.index(max(gaps)) + 1, "difference": pytest.approx(max(gaps))}
+
+
+def test_a_round_robin_rates_the_bots_and_whole_games_give_win_rates():
+    results, _ = run("random", "casual", "random", deals=2, rules=Rules(target=30), whole_games=True)
+    ratings, wins = ([bot[name]["mean"] for bot in results["bots"]] for name in ("rating", "win_rate"))
+    assert (max(ratings), max(wins), "difference" in results) == (ratings[1], wins[1], False)
+    assert (sum(ratings), sum(wins)) == pytest.approx((0, 1.5))
+
+
+def test_records_replay_and_every_seating_has_the_same_cards_and_pass():
+    for outcome in run("casual", "random", deals=4, keep_records=True)[1]:
+        games = [record.replay(lines)[1] for lines in outcome.records]
+        assert len({(moments[0].entry, moments[0].game.pass_offset) for moments in games}) == 1
+        assert games[0][0].game.pass_offset == Rules().pass_offset(outcome.number)
+        assert all(moments[-1].game.phase == "over" for moments in games)
+
+
+def test_between_equals_the_wager_seldom_settles_however_long_it_looks():
+    chance = Random(0)
+
+    def settles(edge):
+        wager = Wager(26, 0.05)
+        for _ in range(500):
+            wager.add(max(-26, min(26, chance.gauss(edge, 8))))
+        return wager.settled
+
+    assert sum(settles(0) for _ in range(100)) <= 10  # 5% at most, and two standard deviations of luck
+    assert sum(settles(-2) for _ in range(20)) >= 18
+
+
+def test_one_sample_has_no_standard_error():
+    mean = Mean()
+    mean.add(3)
+    assert (mean.mean, mean.stderr) == (3, None)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(
+    ("script", "kind"),
+    [
+        ("exit 1", "crash"),
+        ("wait", "timeout"),
+        ("yes ''", "timeout"),
+        ("yes | tr -d '\\n'", "flood"),
+        ("yes", "illegal"),
+    ],
+)
+def test_a_bad_engine_is_counted_and_leaves_no_process_behind(tmp_path, monkeypatch, script, kind):
+    monkeypatch.setattr(minds, "STARTING_SECONDS", 0.05)
+    child = f"tail -f /dev/null >/dev/null 2>&1 & echo $! $$ >> {tmp_path}/pids; echo oh dear >&2"
+    results, (outcome,) = run(
+        Named("bad", ("sh", "-c", f"{child}; {script}"), None), "random", deals=1, timeout=0.05
+    )
+    assert results["bots"][0]["faults"] == {kind: 3, "not asked": 6 * 2 * 14 - 3}
+    assert (results["bots"][1]["faults"], "oh dear" in outcome.conduct[0].first_fault) == ({}, True)
+    states = [Path(f"/proc/{pid}/cmdline") for pid in (tmp_path / "pids").read_text().split()]
+    assert [state for state in states if state.exists() and state.read_bytes()] == []

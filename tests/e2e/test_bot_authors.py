@@ -1,0 +1,117 @@
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import sys
+
+import pytest
+
+from hearts_client.bots.catalog import find_bot, load_bot
+from hearts_client.sdk import World
+from tests.support.positions import dealt
+from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, hearts
+
+PAGE = (ROOT / "docs/bots.md").read_text("utf-8")
+EXAMPLES = ROOT / "docs/examples"
+needs_node = pytest.mark.skipif(not shutil.which("node") and not os.environ.get("CI"), reason="needs Node.js")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mybot.py").write_text(re.search(r"```python\n(.*?)```", PAGE, re.S)[1])
+    return tmp_path
+
+
+def test_the_five_minutes_work_as_written(folder, processes):
+    server = processes.serve()
+    check, arena, seat = (shlex.split(line)[1:] for line in re.findall(r"^hearts .*", PAGE, re.M))
+    assert "passed every check" in hearts(*check).stdout
+    assert "points a hand than casual" in hearts(*arena[:-1], "2").stdout
+    done = hearts(
+        *seat, "--server", server.address, "--rule", "hands=1", "--games", "2", "--seats", "2", "--trace"
+    )
+    assert (done.returncode, done.stdout.count("has seat"), done.stdout.count("Game over")) == (0, 2, 2)
+    assert ('> {"type":"move"' in done.stderr, '"token":"..."' in done.stderr) == (True, True)
+    assert "(mybot)" in hearts("play", "--bot", "mybot.py", input="status\n").stdout
+
+
+def test_the_learning_example_runs():
+    exec(re.findall(r"```python\n(.*?)```", PAGE, re.S)[1], names := {})
+    assert names["game"].agents == []
+
+
+def test_a_bot_that_raises_is_shown_why_and_plays_on(folder, processes):
+    (folder / "mybot.py").write_text(
+        (folder / "mybot.py").read_text().replace("min(position", "print(1) or mni(position")
+    )
+    done = hearts("bot", "mybot.py", "--server", processes.serve().address, "--rule", "hands=2", "--start")
+    assert (done.returncode, "Game over" in done.stdout) == (1, True)
+    assert [words for words in ("NameError", "def test_this_position") if words not in done.stderr] == []
+
+
+def test_check_explains_each_failure(folder):
+    lazy = "choice = prompt['options'][: 3 if prompt['kind'] == 'pass' else 1]"
+    answer = "print(json.dumps({'type': 'move', 'prompt': prompt['id'], 'choice': choice}), flush=True)"
+    (folder / "lazy.py").write_text(
+        f"import json\nfor line in open(0):\n prompt = json.loads(line)['prompt']\n {lazy}\n {answer}"
+    )
+    done = hearts("check", f"exec:{sys.executable} -S lazy.py")
+    failed = ["burying the kitty at 5 seats", "burying the kitty at 6 seats", "a pass of 1", "a pass of 4"]
+    failed.append("the preset kitty")
+    assert (done.returncode, re.findall("FAIL  (.*)", done.stdout)) == (1, failed)
+    assert "Choose exactly prompt.count" in done.stdout
+
+
+def test_results_depend_on_the_seed_and_not_on_the_workers(folder):
+    (folder / "mybot.py").write_text(
+        "from hearts_client.bots.random import RandomBot\nclass Dice(RandomBot): pass"
+    )
+
+    def result(*more):
+        return json.loads(hearts("arena", "mybot.py", "random", "--deals", "3", "--json", *more).stdout)[
+            "difference"
+        ]
+
+    assert result("--workers", "1") == result("--workers", "2") != result("--workers", "1", "--seed", "2")
+
+
+def test_the_arena_stops_when_settled_or_interrupted_and_saves_records(processes, tmp_path):
+    assert json.loads(hearts("arena", "casual", "random", "--until-settled", "--json").stdout)["deals"] < 100
+    os.mkfifo(tmp_path / "3-1.jsonl")  # It blocks the third deal's record, and so tells us that two are done.
+    arena = processes.start(
+        *HEARTS, "arena", "casual", "random", "--records", tmp_path, "--deals", 10**6, "--json"
+    )
+    assert (tmp_path / "3-1.jsonl").read_bytes()
+    arena.send_signal(signal.SIGINT)
+    results = json.loads(arena.communicate(timeout=PATIENCE)[0])
+    assert (results["interrupted"], results["deals"] >= 2) == (True, True)
+    assert "Hand 1 (and totals)" in hearts("replay", tmp_path / "2-6.jsonl").stdout
+
+
+def test_the_search_example_plays_a_hand():
+    bot, world = load_bot(find_bot(str(EXAMPLES / "search.py"))), World(dealt(players=6))
+    bot.deals = 1
+    assert sum(world.play_out(bot)) in (26, 130)
+
+
+@needs_node
+def test_the_node_client_and_a_node_house_bot_finish_a_game(processes, tmp_path):
+    (tmp_path / "hearts.toml").write_text(f'[house]\nlow = "exec:node {EXAMPLES}/engine.js"')
+    server = processes.serve("--config", tmp_path / "hearts.toml")
+    line = Line(server.port)
+    line.say("create", table="k", rules={"hands": 2}, bots=["low", "low"])
+    line.hear("update")
+    client = processes.start("node", EXAMPLES / "client.js", "127.0.0.1", server.port, "k")
+    line.hear("update")
+    line.say("leave")
+    assert "Final totals" in client.communicate(timeout=PATIENCE)[0]
+    server.kill()
+    assert "fault" not in server.stderr.read()
+
+
+@needs_node
+def test_the_node_engine_passes_the_check():
+    assert hearts("check", f"exec:node {EXAMPLES}/engine.js").returncode == 0
