@@ -28,6 +28,7 @@ KEYS: list[Entry] = [
     ("Mouse", "Click a card, a button, or a key at the foot of the screen."),
     ("l  s", "The last trick; the score sheet."),
     ("c  m", "Chat; mute it. In chat, /mute NAME silences one person."),
+    ("h  u", "A hint from the coach; the tracker of unseen cards and voids."),
     ("n", "A new game, when you are playing alone."),
     ("o", "Options: speed, colours, autoplay, bell."),
     ("Esc", "Back, or leave the table. Ctrl-C quits."),

@@ -6,8 +6,8 @@ import unicodedata
 from hearts_protocol.cards import DECK, Suit
 
 _STAND_INS = str.maketrans(
-    "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦",
-    "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*",
+    "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±",
+    "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~",
 )
 _RANK_WORDS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _SPOKEN = {

@@ -34,6 +34,7 @@ class Preferences:
         False, Flag(), "Play your only legal card for you, after a natural pause."
     )
     autoplay_rest: bool = setting(False, Flag(), "Play out a hand once nothing can change its score.")
+    tracker: bool = setting(False, Flag(), "Show the cards still out, and who is void in what.")
     recent_servers: list[str] = Factory(list)
     presets: Presets = Factory(dict)  # from the config file, which only the player writes
     file: Path | None = None

@@ -1,4 +1,4 @@
-"""Try each card in several deals that fit what has been seen: hearts arena search.py casual --deals 20"""
+"""Try each card in several deals that fit what has been seen. It is slow: about 15 s a deal in the arena."""
 
 from statistics import fmean
 

@@ -59,6 +59,7 @@ class Create(Command):
     private: bool = False
     latecomers: bool = False
     clock: int | None = None
+    hints: bool | None = None  # None: only while there is one person
 
 
 @frozen

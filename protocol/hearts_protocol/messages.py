@@ -110,6 +110,8 @@ class Setup:
     latecomers: bool = False
     watchers: int = 0
     clock: int = 0
+    hints: bool = False
+    game: int = 0
 
 
 @frozen

@@ -48,6 +48,12 @@ class View:
     sheet: Sheet = ()
     winners: BySeat
 
+    @property
+    def whole_sheet(self) -> Sheet:
+        """With a line for every hand scored, as the rules count them. Those too old to be sent are copies."""
+        scored = self.hand_number - (self.phase not in (Phase.SCORED, Phase.OVER))
+        return self.sheet[:1] * (scored - len(self.sheet)) + self.sheet
+
 
 def project(game: Game, seat: int | None, players: Occupants) -> View:
     """Built from what the seat is allowed, never by taking secrets out of the whole."""

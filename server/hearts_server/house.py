@@ -2,8 +2,12 @@
 
 import logging
 import math
+import os
+import signal
 import subprocess
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import trio
 
@@ -90,7 +94,11 @@ class HouseBot:
     async def _stop(self) -> None:
         process, self._process = self._process, None
         if process and process.stdio:
-            process.kill()
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)  # with whatever it has started
             with trio.CancelScope(shield=True):
                 await process.stdio.aclose()
                 await process.wait()

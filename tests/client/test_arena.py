@@ -10,11 +10,17 @@ import pytest
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Referee
 from hearts_client.arena.statistics import Mean, Wager
-from hearts_client.arena.tally import Tally
+from hearts_client.arena.tally import Tally, _widest_gap
 from hearts_client.bots import minds
 from hearts_client.bots.catalog import Named, find_bot
+from hearts_client.bots.random import RandomBot
+from hearts_client.sdk import World
+from hearts_protocol import game as engine
 from hearts_protocol import record
+from hearts_protocol.deal import shuffle_and_deal
+from hearts_protocol.game import Game
 from hearts_protocol.rules import Rules
+from tests.support.positions import random_options, rigged_deal
 
 
 def run(*bots, deals, rules=None, **options):
@@ -107,7 +113,31 @@ def test_a_bad_engine_is_counted_and_leaves_no_process_behind(tmp_path, monkeypa
     results, (outcome,) = run(
         Named("bad", ("sh", "-c", f"{child}; {script}"), None), "random", deals=1, timeout=0.05
     )
-    assert results["bots"][0]["faults"] == {kind: 3, "not asked": 6 * 2 * 14 - 3}
+    asked = 2 if kind == "timeout" else 6 * 3
+    assert results["bots"][0]["faults"] == {kind: asked, "not asked": 6 * 2 * 14 - asked}
     assert (results["bots"][1]["faults"], "oh dear" in outcome.conduct[0].first_fault) == ({}, True)
     states = [Path(f"/proc/{pid}/cmdline") for pid in (tmp_path / "pids").read_text().split()]
     assert [state for state in states if state.exists() and state.read_bytes()] == []
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_two_scores_differ_by_more_than_the_wager_allows_for(seed):
+    chance = Random(seed)
+    rules = Rules(**random_options(chance, passing="none"))
+    for deal in (rigged_deal(rules), shuffle_and_deal(rules, chance)):
+        scores = World(engine.deal(Game(rules), deal)[0]).play_out(RandomBot())
+        assert max(scores) - min(scores) <= _widest_gap(rules)
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "words"), [("pass", "illegal", "return missing"), ("exit(0)", "crash", "SystemExit")]
+)
+def test_a_python_bots_mistake_is_told_for_what_it_is(tmp_path, body, kind, words):
+    (tmp_path / "bot.py").write_text(
+        f"from hearts_client.sdk import *\nclass B(Bot):\n def play(self, _): {body}"
+    )
+    results, (outcome,) = run(str(tmp_path / "bot.py"), "random", deals=1)
+    assert (set(results["bots"][0]["faults"]), words in outcome.conduct[0].first_fault) == (
+        {kind, "not asked"},
+        True,
+    )

@@ -31,8 +31,10 @@ class Teletype:
         """Returns what has been printed since last time."""
         self.display.take(lines)
         self.display.refresh()
-        while self.session.outbox:
-            self.client.send_line(encode(self.session.outbox.pop(0)))
+        while self.session.outbox or (chores := self.session.coaching.chores):
+            self.client.send_line(encode(self.session.outbox.pop(0))) if self.session.outbox else chores.pop(
+                0
+            )()
             self.display.refresh()
         said, self.output = self.output, ""
         return said

@@ -16,11 +16,12 @@ from tests.support.terminal import solo
 def test_a_screen_has_its_words_and_keeps_them_in_ascii_without_colour(name):
     reach, words = SCENES[name]
     terminal = reach()
+    questions = terminal.text.count("?")
     assert [word for word in words if word not in terminal.text] == []
     terminal.session.preferences.ascii, terminal.session.preferences.theme = True, "mono"
     assert [word for word in words if word not in terminal.text] == []
     assert terminal.text.isascii()
-    assert "?" not in terminal.text.replace("?", "", "".join(reach().text).count("?"))
+    assert terminal.text.count("?") == questions  # No symbol lacks a stand-in.
 
 
 @pytest.mark.parametrize(

@@ -247,3 +247,32 @@ def partners_sheet(**terminal):
     me = partners_standing(**terminal)
     me.type("s")
     return me
+
+
+@scene("Hint", "you would take")
+def hint(**terminal):
+    me = four_seats(**terminal)
+    me.type("h")
+    return me
+
+
+@scene("void in", "out ")
+def tracker(**terminal):
+    me = solo(1, tracker=True, **terminal)
+    me.play_until(lambda: me.picker and len(me.view.tricks) > 7)
+    return me
+
+
+@scene("Review", "totals, to hand 1", "to see")
+def review(**terminal):
+    me = solo(3, {"hands": 1, "players": 6}, **terminal)
+    me.play_until(lambda: me.sitting.at_the_end)
+    me.type("v")
+    return me
+
+
+@scene("points better", "best", "you")
+def review_slip(**terminal):
+    me = review(**terminal)
+    me.type(RIGHT)
+    return me

@@ -19,6 +19,7 @@ class Match:
     seed: int
     whole_games: bool = False
     timeout: float = 10
+    echo: bool = False  # what the bots print
     keep_records: bool = False
 
     @cached_property

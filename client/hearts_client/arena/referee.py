@@ -16,8 +16,9 @@ from hearts_protocol.game import Game
 from hearts_protocol.messages import Prompt, Update
 from hearts_protocol.view import Occupant, project
 
-# After this many faults in a row a bot is not asked again in that deal, or a hang would take for ever.
-_PATIENCE = 3
+# Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
+# seating; and after this many timeouts in a row, in that deal against that opponent.
+_FAULTS, _TIMEOUTS = 3, 2
 _CYCLE = 12  # hands, after which every table's passing has come round
 
 
@@ -54,8 +55,8 @@ class Referee:
     def __init__(self, match: Match) -> None:
         self._match = match
         self._minds: dict[tuple[int, int], Mind] = {}
-        self._in_a_row: Counter[int] = Counter()
-        # A bot cannot tell who the others are, so it cannot go easy on itself.
+        self._faults, self._timeouts = Counter[int](), Counter[int]()
+        # The names do not say which bot is which.
         self._occupants = tuple(Occupant(f"Seat {seat}", "bot") for seat in range(match.rules.players))
 
     def close(self) -> None:
@@ -65,8 +66,8 @@ class Referee:
     def play(self, number: int) -> Outcome:
         match = self._match
         outcome = Outcome(number, {}, [Conduct() for _ in match.bots])
-        self._in_a_row.clear()
         for pair in match.pairs:
+            self._timeouts.clear()
             outcome.showings |= {pair: Showing(), pair[::-1]: Showing()}
             for seating in match.seatings(pair):
                 game = self._play_seating(outcome, seating)
@@ -75,6 +76,7 @@ class Referee:
 
     def _play_seating(self, outcome: Outcome, seating: Seating) -> Game:
         match, number = self._match, outcome.number
+        self._faults.clear()
         cards = Random(f"{match.seed} {number}")
         random.seed(f"{match.seed} {number} {seating}")
         prompt_id = random.getrandbits(48)
@@ -108,29 +110,30 @@ class Referee:
 
     def _ask(self, mind: Mind, bot: int, update: Update, outcome: Outcome) -> tuple[str, ...] | None:
         conduct = outcome.conduct[bot]
-        if self._in_a_row[bot] >= _PATIENCE:
+        if self._faults[bot] >= _FAULTS or self._timeouts[bot] >= _TIMEOUTS:
             conduct.faults["not asked"] += 1
             return None
         try:
             choice = mind.answer(update)
         except Fault as fault:
-            self._in_a_row[bot] += 1
+            self._faults[bot] += 1
+            self._timeouts[bot] += fault.kind == "timeout"
             conduct.faults[fault.kind] += 1
             conduct.first_fault = (
                 conduct.first_fault or f"In deal {outcome.number}: {fault}\n{fault.detail}".strip()
             )
             return None
-        self._in_a_row[bot] = 0
+        self._faults[bot] = self._timeouts[bot] = 0
         conduct.moves += 1
         conduct.seconds += mind.seconds
         conduct.longest = max(conduct.longest, mind.seconds)
         return choice
 
     def _mind(self, bot: int, nth_seat: int) -> Mind:
-        """Only our own bots run in this process. Any other gets a process for each of its seats."""
+        """A bot has one for each seat that it holds at once."""
         if (bot, nth_seat) not in self._minds:
             named = self._match.bots[bot]
-            self._minds[bot, nth_seat] = mind_of(named, self._match.timeout, in_process=named.built_in)
+            self._minds[bot, nth_seat] = mind_of(named, self._match.timeout, self._match.echo)
         return self._minds[bot, nth_seat]
 
     def _record(self, game: Game, seating: Seating, number: int, entries: list[record.Entry]) -> bytes:

@@ -20,7 +20,7 @@ def report(results: dict[str, Any]) -> Iterator[str]:
         "rating": (lambda bot: _figure(**bot["rating"], form="+.2f")) if bots[2:] else None,
         "moons": lambda bot: f"{bot['moons'] / bot['hands']:.1%}",
         "allowed": lambda bot: f"{bot['moons_allowed'] / bot['hands']:.1%}",
-        "ms a move": lambda bot: f"{bot['ms_per_move']:.2f}",
+        "ms a move": lambda bot: f"{bot['ms_per_move']:.2f}" if bot["ms_per_move"] else "-",
         "faults": lambda bot: str(sum(bot["faults"].values())),
     }
     shown = {heading: cell for heading, cell in columns.items() if cell}
@@ -37,8 +37,8 @@ def report(results: dict[str, Any]) -> Iterator[str]:
         way = "fewer" if pair["mean"] < 0 else "more"
         gap = f"{_figure(abs(pair['mean']), pair['stderr'])} {way} points a hand"
         yield f"{first} takes {gap} than {second} ({'games won: ' * games}{verdict})."
-    yield "± is one standard error."
+    yield "Fewer points are better. ± is one standard error. Settled means that it is safe to stop."
     if worst := results.get("worst"):
-        yield f"{bots[0]['name']} did worst in deals " + ", ".join(
+        yield f"{bots[0]['name']} lost most points a hand in deals " + ", ".join(
             f"{w['deal']} ({w['difference']:+.1f})" for w in worst
         )

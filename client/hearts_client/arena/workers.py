@@ -4,7 +4,6 @@ import itertools
 import multiprocessing
 import os
 import signal
-import sys
 from collections.abc import Generator
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
@@ -12,6 +11,7 @@ from multiprocessing.connection import Connection
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Outcome, Referee
 from hearts_client.bots.engine import REPEATABLE
+from hearts_client.exiting import exit_when_told
 from hearts_protocol.errors import Failure
 
 
@@ -40,10 +40,9 @@ def outcomes(match: Match, deals: int, workers: int) -> Generator[Outcome, None,
 
 def _work(match: Match, numbers: range, results: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    # There is a worker for each core already, and an engine's sets must not differ from run to run.
+    exit_when_told()
+    # An engine's chance, and the order of its sets, must not differ from run to run.
     os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     with closing(Referee(match)) as referee, suppress(BrokenPipeError):
         try:
             for number in numbers:

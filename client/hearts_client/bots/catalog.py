@@ -8,10 +8,11 @@ import sys
 import traceback
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from attrs import frozen
 
+from hearts_client.exiting import Ended
 from hearts_protocol.engines import engine_command
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_NAME, find_keyword, listed, printable, quote, suggest
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "hearts.bots"
 # The first is the house's default.
 BUILT_IN = {
+    "strong": "hearts_client.bots.strong:StrongBot",
+    "expert": "hearts_client.bots.expert:ExpertBot",
     "casual": "hearts_client.bots.casual:CasualBot",
     "random": "hearts_client.bots.random:RandomBot",
 }
@@ -31,7 +34,7 @@ BUILT_IN = {
 class Named:
     label: str
     command: tuple[str, ...]  # runs it as an engine
-    source: str | None  # `module:Class` or `file.py[:Class]`; None if it is not written with the SDK
+    source: str | None  # `module:Class`, `file.py[:Class]` or `weights.npz`; None for an `exec:` engine
 
     @property
     def built_in(self) -> bool:
@@ -51,9 +54,15 @@ def find_bot(text: str) -> Named:
             raise Failure(f"There is no file {found[1]}.")
         source = f"{file}{found[2] or ''}"
         return Named(_label(found[2][1:] if found[2] else file.stem), _as_engine(source), source)
+    if text.endswith(".npz") and (file := Path(text).absolute()).is_file():
+        return Named(_label(file.parent.name), _as_engine(str(file)), str(file))
     known = BUILT_IN if find_keyword(text, BUILT_IN) else {**_installed(), **BUILT_IN}
     if name := find_keyword(text, known):
         return Named(_label(name), _as_engine(name), known[name])
+    if Path(text).suffix and not Path(text).exists():
+        raise Failure(f"There is no file {text}.")
+    if Path(text).suffix:
+        raise Failure(f'To run {text}, say how, as in "exec:node {text}".')
     raise Failure(f"There is no bot {quote(text)}. {suggest(text, known)} Or give FILE.py or exec:COMMAND.")
 
 
@@ -63,11 +72,13 @@ def load_bot(named: Named) -> "Bot":
 
     assert named.source
     try:
+        if named.source.endswith(".npz"):
+            return cast(Bot, resolve_name(BUILT_IN["strong"])(Path(named.source)))
         found = re.fullmatch(r"(.+\.py)(?::(\w+))?", named.source, re.IGNORECASE)
         bot = (_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source))()
-    except Failure:
+    except (Failure, Ended):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         print(own_traceback(error), end="", file=sys.stderr)
         raise Failure(f"{named.label} could not be loaded.") from None
     if not isinstance(bot, Bot):

@@ -4,7 +4,7 @@ import os
 import random
 from typing import BinaryIO
 
-from hearts_client.bots.minds import Mind
+from hearts_client.bots.minds import Fault, Mind
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.commands import Move
 from hearts_protocol.framing import MAX_SERVER_LINE, LineSplitter
@@ -14,7 +14,7 @@ from hearts_protocol.messages import Update
 REPEATABLE = "HEARTS_SEED_FROM_PROMPT"
 
 
-def run_engine(mind: Mind, updates: BinaryIO, moves: BinaryIO) -> None:
+def run_engine(mind: Mind, updates: BinaryIO, moves: BinaryIO, tell_faults: bool) -> None:
     """Runs until the input ends. Raises `Refusal` at a line that is not a message, and the bot's `Fault`."""
     splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
@@ -24,5 +24,10 @@ def run_engine(mind: Mind, updates: BinaryIO, moves: BinaryIO) -> None:
             if isinstance(message, Update) and message.prompt:
                 if repeatable:
                     random.seed(message.prompt.id)
-                moves.write(encode(Move(message.prompt.id, mind.answer(message))))
+                try:
+                    moves.write(encode(Move(message.prompt.id, mind.answer(message))))
+                except Fault as fault:
+                    if not tell_faults:
+                        raise
+                    moves.write(fault.as_line())
                 moves.flush()

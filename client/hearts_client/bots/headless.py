@@ -1,9 +1,10 @@
 """A bot as a client: it finds a seat and plays."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import trio
-from attrs import define
+from attrs import Factory, define
 
 from hearts_client.bots.minds import Fault, Mind
 from hearts_client.network.connection import Connection
@@ -27,7 +28,7 @@ class Outing:
     say: Callable[[str], None]
     complain: Callable[[str], None]
     all_seated: trio.Event
-    faults: int = 0
+    faults: Counter[str] = Factory(Counter)  # each is explained once
 
 
 class Headless:
@@ -103,10 +104,12 @@ class Headless:
             try:
                 choice = await trio.to_thread.run_sync(self._mind.answer, update, abandon_on_cancel=True)
             except Fault as fault:
-                self._outing.faults += 1
-                self._outing.complain(
-                    f"{fault.detail}\nThe bot failed, so the first option was played. {fault}".strip()
-                )
+                known = str(fault) in self._outing.faults
+                self._outing.faults[str(fault)] += 1
+                if not known:
+                    self._outing.complain(
+                        f"{fault.detail}\nThe first option was played instead. {fault}".strip()
+                    )
                 choice = update.prompt.first_options
             await connection.send(commands.Move(update.prompt.id, choice))
         was_over, self._over = self._over, bool(update.view.winners)

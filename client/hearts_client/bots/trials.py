@@ -75,13 +75,13 @@ def trials() -> Iterator[Trial]:
     yield _trial("a pass", count, usual, kind(Kind.PASS))
     yield _trial(
         "the opening lead",
-        "view.tricks is empty, and there is one option.",
+        "No trick is open: view.tricks is empty, and in Python position.trick is None.",
         usual,
         lambda u, p: p.kind == Kind.PLAY and not u.view.tricks,
     )
     yield _trial(
         "leading",
-        "The last of view.tricks has a winner, so no trick is open.",
+        "No trick is open: the last has a winner, and in Python position.trick is None.",
         usual,
         lambda u, _: u.view.tricks and u.view.tricks[-1].winner is not None,
     )

@@ -1,7 +1,6 @@
 """`hearts arena`."""
 
 import os
-import signal
 import sys
 from contextlib import closing, redirect_stdout
 from pathlib import Path
@@ -29,7 +28,7 @@ _COUNT = click.IntRange(1, 10**9)
 )  # fmt: skip
 @click.option(
     "--seed",
-    type=int,
+    type=click.IntRange(0, 2**63 - 1),
     default=1,
     metavar="N",
     show_default=True,
@@ -44,6 +43,7 @@ _COUNT = click.IntRange(1, 10**9)
     "--worst", type=click.IntRange(0, 1000), default=0, metavar="N", help="List the first bot's worst deals."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--trace", is_flag=True, help="Show what the bots print.")
 @timeout_option
 @rules_options
 def arena(
@@ -56,6 +56,7 @@ def arena(
     records: Path | None,
     worst: int,
     as_json: bool,
+    trace: bool,
     timeout: float,
     rules: dict[str, Any],
 ) -> None:
@@ -71,12 +72,12 @@ def arena(
         seed=seed,
         whole_games=games is not None,
         timeout=timeout,
+        echo=trace,
         keep_records=records is not None,
     )
     count = games or deals or (100_000 if until_settled else 100 if match.whole_games else 1000)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     tally, interrupted = Tally(match, worst), False
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (
             closing(outcomes(match, count, workers or cores)) as played,
@@ -87,6 +88,9 @@ def arena(
             for outcome in bar:
                 if records:
                     _save(records, outcome.number, outcome.records)
+                for named, had, now in zip(match.bots, tally.conduct, outcome.conduct, strict=True):
+                    if now.first_fault and not had.first_fault:
+                        click.echo(f"\n{named.label} has failed. {now.first_fault}\n", err=True)
                 tally.add(outcome)
                 if until_settled and tally.settled:
                     break
@@ -98,10 +102,11 @@ def arena(
             click.echo(
                 f"{named.label} had faults ({kinds}), and the first option was played for it.", err=True
             )
-            click.echo(f"{conduct.first_fault}\n", err=True)
     if tally.deals:
         results = tally.results() | {"interrupted": interrupted}
         click.echo(orjson.dumps(results).decode() if as_json else "\n".join(report(results)))
+        if records and not as_json:
+            click.echo(f"To see the first seating of deal 1: hearts replay {records / '1-1.jsonl'}")
     if interrupted:
         raise click.Abort
 

@@ -1,5 +1,7 @@
 """Commands that run one bot."""
 
+import os
+import random
 import sys
 from contextlib import closing, redirect_stdout
 from functools import partial
@@ -63,24 +65,27 @@ def bot(
     from hearts_client.network.staying import Route
     from hearts_client.seating import Seating
 
+    if named.source:
+        load_bot(named)
     table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
     seating = Seating(table, Create(table, rules) if table or rules else None)
     outing = Outing(seating, games, start, seats, click.echo, complain, trio.Event())
     secret = Secret(password) if password else None
     hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
-    route = Route(server, hello, trace=complain if trace else None)
-    players = [
-        Headless(mind_of(named, timeout, in_process=True, echo=True), outing, not n) for n in range(seats)
-    ]
+    players = [Headless(mind_of(named, timeout, echo=True), outing, tells_scores=not n) for n in range(seats)]
+
+    def route(number: int) -> Route:
+        label = f"[{number}] " * (seats > 1)
+        return Route(server, hello, trace=(lambda line: complain(label + line)) if trace else None)
 
     async def play() -> None:
         async with trio.open_nursery() as nursery:
-            for player in players:
-                nursery.start_soon(player.play, route)
+            for number, player in enumerate(players, 1):
+                nursery.start_soon(player.play, route(number))
 
     trio.run(until_signalled, play)
     if outing.faults:
-        raise Failure(f"{named.label} failed {counted(outing.faults, 'time')}; see above.")
+        raise Failure(f"{named.label} failed {counted(outing.faults.total(), 'time')}; see above.")
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
@@ -88,16 +93,26 @@ def bot(
 @timeout_option
 def engine(named: Named, timeout: float) -> None:
     """Run a bot on standard input and output."""
-    from hearts_client.bots.engine import run_engine
-    from hearts_client.bots.minds import Fault, mind_of
+    from hearts_client.bots.engine import REPEATABLE, run_engine
+    from hearts_client.bots.minds import TELLS_FAULTS, Engine, Fault, InProcess
 
+    if REPEATABLE in os.environ:
+        random.seed(0)
     moves = sys.stdout.buffer
-    with redirect_stdout(sys.stderr), closing(mind_of(named, timeout, in_process=True, echo=True)) as mind:
+    with redirect_stdout(sys.stderr):
+        mind = InProcess(load_bot(named)) if named.source else Engine(named, timeout, echo=True)
         try:
-            run_engine(mind, sys.stdin.buffer, moves)
+            run_engine(
+                mind,
+                sys.stdin.buffer,
+                moves,
+                tell_faults=bool(named.source and os.environ.pop(TELLS_FAULTS, "")),
+            )
         except Fault as fault:
             complain(fault.detail)
             raise
+        finally:
+            mind.close()
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
@@ -110,8 +125,8 @@ def check(named: Named, timeout: float) -> None:
 
     if named.source:
         load_bot(named)
-    failed, timeouts = list[str](), 0
-    with closing(Engine(named.command, timeout)) as mind:
+    failed, causes, timeouts = list[str](), set[str](), 0
+    with closing(Engine(named, timeout, echo=True)) as mind:
         for trial in trials():
             try:
                 for line, prompt in trial.updates:
@@ -119,7 +134,8 @@ def check(named: Named, timeout: float) -> None:
             except Fault as fault:
                 click.secho(f"FAIL  {trial.title}", bold=True)
                 said = [str(fault), f"Hint: {trial.hint}"]
-                if len(failed) < 3:  # The rest usually have the same cause.
+                if str(fault) not in causes and len(causes) < 3:  # The rest usually have the same cause.
+                    causes.add(str(fault))
                     said += (
                         [fault.detail]
                         if named.source

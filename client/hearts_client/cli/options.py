@@ -72,5 +72,5 @@ timeout_option = click.option(
     default=10,
     metavar="SECONDS",
     show_default=True,
-    help="How long a bot in a process of its own has for a move.",
+    help="How long your bot has for a move.",
 )

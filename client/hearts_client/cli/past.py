@@ -1,5 +1,6 @@
-"""Commands that look back: `history`, `stats` and `replay`."""
+"""Commands that look back: `history`, `stats`, `replay` and `review`."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -19,6 +20,7 @@ from hearts_protocol.text import counted, listed
 
 if TYPE_CHECKING:
     from hearts_client.cli.sources import Source
+    from hearts_client.tui.screen import Desk, Screen
 
 T = TypeVar("T")
 
@@ -155,18 +157,68 @@ def replay(
         for line in replay_in_words(checked, person.preferences.ascii):
             click.echo(line)
     else:
-        from hearts_client.cli.signals import until_signalled
-        from hearts_client.seating import Seating
-        from hearts_client.session.session import Session
-        from hearts_client.session.shell import Shell
-        from hearts_client.tui.app import FullScreen
-        from hearts_client.tui.guest import run_as_guest
         from hearts_client.tui.screens.replay import ReplayScreen
-        from hearts_client.tui.window import GameWindow
 
-        session = Session(Seating(), person.preferences, time.monotonic)
-        window = GameWindow(session, away_from_tables=partial(ReplayScreen, checked))
-        run_as_guest(partial(until_signalled, Shell(session, FullScreen(window)).show))
+        _show(person, partial(ReplayScreen, checked))
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option("--seat", type=click.IntRange(1, 6), metavar="N", help="Whose play, from 1.  [default: yours]")
+@source_options
+@person_options
+def review(
+    game: str | None,
+    seat: int | None,
+    server: Address | None,
+    data: Path | None,
+    password: str | None,
+    person: Person,
+) -> None:
+    """Show your costliest decisions in a game. GAME is as for `hearts replay`."""
+    from hearts_client.cli.launch import wants_plain
+    from hearts_client.replaying import Replay
+
+    lines = find_record(game, server, data, password)
+    checked = Replay(lines)
+    players = checked.moments[-1].players
+    number = seat - 1 if seat else players.index(person.name) if person.name in players else len(players)
+    if number >= len(players):
+        raise Failure(
+            f"Say whose play with --seat: {listed(f'{n} is {name}' for n, name in enumerate(players, 1))}."
+        )
+    if wants_plain(person):
+        from hearts_client.coach.review import Review
+        from hearts_client.glyphs import spoken
+
+        found = Review(checked, number)
+        with click.progressbar(range(found.total), file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+            for _ in bar:
+                found.judge_next()
+        click.echo("\n".join(map(spoken, found.in_words())))
+    else:
+        from hearts_client.tui.screens.review import ReviewScreen
+
+        def begin(desk: "Desk") -> ReviewScreen:
+            desk.session.coaching.begin_review(lines, number)
+            return ReviewScreen(desk)
+
+        _show(person, begin)
+
+
+def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
+    """In full screen, with no server."""
+    from hearts_client.cli.signals import until_signalled
+    from hearts_client.seating import Seating
+    from hearts_client.session.session import Session
+    from hearts_client.session.shell import Shell
+    from hearts_client.tui.app import FullScreen
+    from hearts_client.tui.guest import run_as_guest
+    from hearts_client.tui.window import GameWindow
+
+    session = Session(Seating(), person.preferences, time.monotonic)
+    window = GameWindow(session, away_from_tables=screen)
+    run_as_guest(partial(until_signalled, Shell(session, FullScreen(window)).show))
 
 
 def _export(lines: bytes, to: Path) -> None:

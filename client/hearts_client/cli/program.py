@@ -8,7 +8,8 @@ from typing import NoReturn
 import click
 
 from hearts_client.bots.catalog import house_commands
-from hearts_client.cli import arena, bots, past, people
+from hearts_client.cli import arena, bots, past, people, train
+from hearts_client.exiting import exit_when_told
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 from hearts_server.admin import admin
@@ -24,6 +25,7 @@ hearts = click.Group(
         people.show_rules,
         past.history,
         past.replay,
+        past.review,
         past.stats,
         serve,
         admin,
@@ -31,6 +33,7 @@ hearts = click.Group(
         bots.engine,
         bots.check,
         arena.arena,
+        train.train,
     ],
     help=HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -41,6 +44,8 @@ click.version_option(package_name="hearts")(hearts)
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # Our matrices are too small to gain from more.
+    exit_when_told()
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
         args = ["play", *args]

@@ -1,4 +1,4 @@
-"""Ending in good order when told to."""
+"""Signals, for the commands that run on Trio."""
 
 import signal
 import sys
@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+from hearts_client.exiting import ENDING_SIGNALS
 
 
 async def until_signalled(work: Callable[[], Awaitable[None]]) -> None:
     """A signal cancels the work, so that it cleans up, and then exits with the usual status."""
-    with trio.open_signal_receiver(*_STOP_SIGNALS) as signals:
+    with trio.open_signal_receiver(signal.SIGINT, *ENDING_SIGNALS) as signals:
         async with trio.open_nursery() as nursery:
 
             async def listen() -> None:

@@ -65,7 +65,9 @@ class Plain:
 
     def _ready_for(self, line: str | None) -> bool:
         sitting = self._session.sitting
-        if self._session.unanswered and not self._session.offline:
+        if (self._session.unanswered and not self._session.offline) or (
+            self._scripted and self._session.coaching.busy
+        ):
             return False
         if not self._scripted or sitting is None or sitting.at_the_end or sitting.view.seat is None:
             return True
@@ -106,12 +108,23 @@ class Plain:
         if self._is_new("tables", session.lists_heard or None) and session.tables:
             self._say(reports.tables(session.tables))
             self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])
+        self._report_coaching()
         picker = sitting.picker if sitting else None
         if self._is_new("prompt", picker) and sitting and picker and not picker.automatic:
             self._say(reports.request(sitting))
             self._write("\a" * (session.take_bell() and not self._scripted))
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
             self._say([wording.rematch_state(sitting.view, "Type rematch to play again.")])
+
+    def _report_coaching(self) -> None:
+        hint, review = self._session.coaching.hint, self._session.coaching.review
+        if self._is_new("hint", hint) and hint:
+            expected = ", ".join(
+                f"{wording.labels(cards)} {ours:.1f} to {theirs:.1f}" for cards, ours, theirs in hint[1].table
+            )
+            self._say([hint[1].advice, f"Points that you would take, to each rival's: {expected}."])
+        if self._is_new("review", review if review and review.done else None) and review:
+            self._say(review.in_words())
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in filter(None, map(spoken, lines)):

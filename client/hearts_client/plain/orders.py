@@ -102,6 +102,21 @@ class Orders:
         """last: the last trick"""
         return reports.last_trick(self._sitting.view)
 
+    def do_hint(self, _: str) -> None:
+        """hint: the coach's advice on your turn"""
+        self._session.coaching.ask_hint(self._sitting)
+
+    def do_unseen(self, _: str) -> Lines:
+        """unseen: the cards still out, and who is void in what"""
+        if self._sitting.view.seat is None:
+            raise Failure("You are watching.")
+        return reports.unseen(self._sitting.view)
+
+    def do_review(self, _: str) -> Lines:
+        """review: after a game, your costliest decisions"""
+        self._session.coaching.ask_review(self._sitting)
+        return ["Looking at your play. It takes a few seconds a hand."]
+
     def do_scores(self, _: str) -> Lines:
         """scores: the score sheet"""
         return reports.sheet(self._sitting.view)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hearts_client import explain
 from hearts_client.glyphs import in_ascii, spoken
 from hearts_client.replaying import Replay, caption
-from hearts_client.session import wording
+from hearts_client.session import tracker, wording
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.cards import Card, Cards, Suit, of_suit
@@ -13,7 +13,7 @@ from hearts_protocol.deal import Deal
 from hearts_protocol.game import Kind
 from hearts_protocol.messages import Tables, Update
 from hearts_protocol.rules import Rules
-from hearts_protocol.text import counted
+from hearts_protocol.text import counted, listed
 from hearts_protocol.tricks import Trick, open_trick
 from hearts_protocol.view import View
 
@@ -113,3 +113,14 @@ def replay_in_words(replay: Replay, ascii: bool) -> Iterator[str]:
             spoken, [*caption(moment), *(f"{name} holds {hand(cards)}." for name, cards in hands)]
         ):
             yield in_ascii(line) if ascii else line
+
+
+def unseen(view: View) -> Iterator[str]:
+    out = [
+        f"{suit.plural} {' '.join(ranks).replace('T', '10').replace('-', 'none')}"
+        for suit, ranks in tracker.unseen(view).items()
+    ]
+    yield f"Still out: {'; '.join(out)}."
+    for seat, suits in enumerate(tracker.voids(view)):
+        if suits and seat != view.seat:
+            yield f"{wording.name_of(view, seat)} is void in {listed(suits)}."

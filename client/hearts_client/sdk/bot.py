@@ -31,7 +31,7 @@ class Bot(ABC):
     def moon(self, position: Position) -> str:
         """`add` or `subtract`. The default adds, unless that would lose the game."""
         rules, view = position.rules, position.view
-        return auto_moon(rules, view.sheet, piles(rules, view.tricks, view.buried))
+        return auto_moon(rules, view.whole_sheet, piles(rules, view.tricks, view.buried))
 
     def decide(self, position: Position) -> tuple[str, ...]:
         """The answer to any prompt, from whichever of the methods above it calls for."""

@@ -137,5 +137,5 @@ class Sampler:
             tricks=view.tricks,
             hearts_broken=view.hearts_broken,
             trick_points=tuple(taken),
-            sheet=view.sheet,
+            sheet=view.whole_sheet,
         )

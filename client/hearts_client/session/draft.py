@@ -10,6 +10,8 @@ from hearts_protocol.settings import Setting, Settings
 from hearts_protocol.text import MAX_NAME
 from hearts_protocol.values import Flag, Number, OneOf, Text
 
+_HINTS = {"alone": None, "yes": True, "no": False}
+
 
 class Draft:
     def __init__(self, welcome: Welcome, players_own: Presets) -> None:
@@ -25,6 +27,9 @@ class Draft:
             Setting("private", False, Flag(), "Keep it out of the lobby. Friends join with a short code."),
             Setting("latecomers", True, Flag(), "Let someone take a house bot's seat from the next deal."),
             CLOCK,
+            Setting(
+                "hints", "alone", OneOf(tuple(_HINTS)), "Whether the coach helps; alone is for a lone person."
+            ),
         )
         self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
         self._chosen: dict[str, Any] = {}
@@ -54,4 +59,5 @@ class Draft:
             private=self["private"],
             latecomers=self["latecomers"],
             clock=self["clock"],
+            hints=_HINTS[self["hints"]],
         )

@@ -11,13 +11,25 @@ from attrs import evolve
 from hearts_client.preferences import Preferences
 from hearts_client.seating import Seating
 from hearts_client.session import wording
+from hearts_client.session.coaching import Coaching
 from hearts_client.session.journal import Journal
 from hearts_client.session.sitting import Sitting
 from hearts_protocol import commands
 from hearts_protocol.address import Address
 from hearts_protocol.commands import Command, CommandId, Secret
 from hearts_protocol.errors import Code, Failure
-from hearts_protocol.messages import Chat, Error, Left, Message, Ok, Standings, Tables, Update, Welcome
+from hearts_protocol.messages import (
+    Chat,
+    Error,
+    Left,
+    Message,
+    Ok,
+    Record,
+    Standings,
+    Tables,
+    Update,
+    Welcome,
+)
 from hearts_protocol.text import MAX_REMARK, tidy
 
 
@@ -42,6 +54,7 @@ class Session:
         self.offline = ""  # why, while we are trying to reconnect
         self.chance = Random()
         self.journal = Journal()
+        self.coaching = Coaching(self)
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
         self.finished = False
@@ -71,6 +84,8 @@ class Session:
                 self._arriving = False
             case Standings():
                 self.standings = message
+            case Record():
+                self.coaching.hear(message)
             case Chat():
                 self.journal.hear(message)
             case Left():

@@ -23,6 +23,7 @@ class Shell:
         self._display = display
         self._connection: Connection | None = None
         self._welcomed = trio.Event()
+        self._has_chores = trio.Event()
 
     async def visit(self, route: Route) -> None:
         """Until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
@@ -36,8 +37,18 @@ class Shell:
     async def show(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._display.run)
+            nursery.start_soon(self._do_chores)
             await self._keep_up()
             nursery.cancel_scope.cancel()
+
+    async def _do_chores(self) -> None:
+        chores = self._session.coaching.chores
+        while True:
+            await self._has_chores.wait()
+            self._has_chores = trio.Event()
+            while chores:
+                await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
+                self._session.changed()
 
     async def _listen(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
@@ -61,6 +72,8 @@ class Shell:
             self._display.refresh()
             while session.outbox and self._connection:
                 await self._connection.send(session.outbox.pop(0))
+            if session.coaching.chores:
+                self._has_chores.set()
             if session.finished:
                 return
             with trio.move_on_after(max(0, session.next_tick - session.clock())):

@@ -67,7 +67,13 @@ class Lobby:
         name = self._unused_name("table") if command.table is None else tidy(command.table, "A table's name")
         clock = self._room.config.turn_seconds if command.clock is None else CLOCK.check(command.clock)
         code = self._unused_code() if command.private else None
-        customs = Customs(autostart=command.autostart, latecomers=command.latecomers, code=code, clock=clock)
+        customs = Customs(
+            autostart=command.autostart,
+            latecomers=command.latecomers,
+            code=code,
+            clock=clock,
+            hints=command.hints,
+        )
         table = self._open(player, name, rules, customs)
         for seat, bot in zip(table.seats[len(table.seats) - len(bots) :], bots, strict=True):
             seat.bot = bot

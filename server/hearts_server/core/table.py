@@ -36,6 +36,7 @@ class Customs:
     latecomers: bool = False
     code: str | None = None  # makes it private
     clock: int = 0  # seconds a turn
+    hints: bool | None = None
     opener: str = ""  # the player, and the origin, whose limits it counts against
     origin: str | None = None
 
@@ -56,7 +57,17 @@ class Table:
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.customs.code, self.customs.latecomers, len(self.watchers), self.customs.clock)
+        customs = self.customs
+        alone = sum(player.kind == "human" for player in self.players) == 1
+        hints = alone if customs.hints is None else customs.hints
+        return Setup(
+            customs.code,
+            customs.latecomers,
+            len(self.watchers),
+            customs.clock,
+            hints,
+            self.scribe.game_number,
+        )
 
     @property
     def in_play(self) -> bool:

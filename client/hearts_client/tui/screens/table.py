@@ -14,12 +14,16 @@ from hearts_client.tui.moon import draw_moon
 from hearts_client.tui.results import draw_result
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.screens.hint import HintDialog
 from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
+from hearts_client.tui.screens.review import ReviewScreen
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, draw_sidebar
+from hearts_client.tui.tracker import draw_unseen, draw_voids
 from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol import commands
 from hearts_protocol.cards import Card
 from hearts_protocol.events import TimedOut
+from hearts_protocol.game import Phase
 from hearts_protocol.text import counted
 from hearts_protocol.tricks import open_trick
 
@@ -53,14 +57,23 @@ class TableScreen(Screen):
                 canvas.on_click(felt, self.sitting.skip)
             case _ if self.sitting.at_the_end:
                 watching = wording.watching(view, self.session.welcome.name) * (view.seat is None)
-                next_up = watching or wording.rematch_state(view, "Press r for a rematch.")
+                next_up = watching or wording.rematch_state(view, "Press r for a rematch, or v for a review.")
                 draw_result(canvas, below_rules, view, self.session.notice or next_up)
             case _:
                 self._draw_play(canvas, lay_out(below_rules, view.rules.players))
 
+    @property
+    def _tracking(self) -> bool:
+        view = self.sitting.view
+        return self.session.preferences.tracker and view.seat is not None and view.phase == Phase.PLAYING
+
     def _draw_aside(self, canvas: Canvas, box: Box, remarks: bool) -> None:
         """The line under the table: the last remark, or else whatever is worth knowing."""
         session, view, setup = self.session, self.sitting.view, self.sitting.frame.update.setup
+        if self._tracking:
+            box = draw_unseen(canvas, box, view)
+            if not session.journal.remarks:
+                return
         if remarks and session.journal.remarks:
             draw_last_remark(canvas, box, session.journal.remarks[-1])
             return
@@ -82,6 +95,8 @@ class TableScreen(Screen):
         draw_felt(canvas, layout, view, trick, view.seat or 0)
         draw_hand(canvas, layout, view, sitting.picker, sitting.pick)
         self._draw_message(canvas, layout.message)
+        if self._tracking:
+            draw_voids(canvas, layout, view)
         if (left := sitting.seconds_left) is not None:
             plate = layout.places[0].plate
             canvas.text(
@@ -126,7 +141,7 @@ class TableScreen(Screen):
             canvas.centre(box, box.y, wording.waiting_for(view), "felt.dim")
 
     def actions(self) -> list[Action]:
-        sitting, update = self.sitting, self.sitting.frame.update
+        sitting, update, preferences = self.sitting, self.sitting.frame.update, self.session.preferences
         own = self._chooser.actions()
         if sitting.frame.stage in (Stage.MOON, Stage.SUMMARY):
             label = "next hand" if sitting.frame.stage is Stage.SUMMARY else "go on"
@@ -138,8 +153,22 @@ class TableScreen(Screen):
             )
         elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
             own = [Action("r", "rematch", partial(self.session.send, commands.Rematch()))]
+        if sitting.at_the_end and update.view.seat is not None:
+            own.append(Action("v", "review", self._review))
+        own.append(
+            Action(
+                "h",
+                "hint" * bool(sitting.picker and update.setup.hints),
+                lambda: self.desk.open(HintDialog(self.desk)),
+            )
+        )
+        own.append(Action("u", "", lambda: preferences.remember("tracker", not preferences.tracker)))
         scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
         return [*own, Action("l", "last", self._last_trick), scores, *common_actions(self.desk)]
+
+    def _review(self) -> None:
+        self.session.coaching.ask_review(self.sitting)
+        self.desk.open(ReviewScreen(self.desk))
 
     def _last_trick(self) -> None:
         self.desk.open(LastTrick(self.desk, wording.last_trick(self.sitting.view)))

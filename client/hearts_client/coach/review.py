@@ -1,0 +1,117 @@
+"""A seat's costliest decisions in a past game, judged only on what it could know at the time."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+from attrs import frozen
+
+from hearts_client.brain.bits import Array
+from hearts_client.brain.policy import load_policy
+from hearts_client.brain.search import Search, Weighed, likely_choices
+from hearts_client.coach.reasons import reason
+from hearts_client.replaying import Replay, view_of
+from hearts_client.sdk.position import Position
+from hearts_client.session.wording import labels
+from hearts_protocol import record
+from hearts_protocol.cards import Card, Cards, in_order
+from hearts_protocol.game import Kind, decision
+from hearts_protocol.messages import Prompt
+from hearts_protocol.rules.scoring import is_settled
+
+SHOWN = 8
+_CHOICES, _ROUNDS = 3, 4
+_LEAST_GAIN = 0.5 / 26  # in moons
+_ERRORS = 3  # A gain must be this many standard errors, since a game has about a hundred decisions.
+
+
+@frozen
+class Slip:
+    position: Position
+    made: Cards
+    better: Cards
+    gain: float
+    stderr: float
+
+    def __str__(self) -> str:
+        view = self.position.view
+        verb = {Kind.PASS: "passed", Kind.BURY: "buried"}.get(Kind(self.position.prompt.kind), "played")
+        gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better"
+        better = f"{labels(self.better)} was {gain}: {reason(self.position, self.better)}"
+        return f"Hand {view.hand_number}: you {verb} {labels(self.made)}. {better}."
+
+
+def decisions(replay: Replay, seat: int) -> list[tuple[Position, Cards]]:
+    """Those that the player made, and that could matter."""
+    found = []
+    for before, after in pairwise(replay.moments):
+        move, asked = after.entry, decision(before.game, seat)
+        if (
+            isinstance(move, record.Move)
+            and move.seat == seat
+            and not move.by
+            and asked
+            and asked.kind != Kind.MOON
+        ):
+            view = view_of(before, seat)
+            if len(asked.options) > 1 and not is_settled(view.rules, view.tricks, view.buried):
+                found.append((Position(view, Prompt(0, *asked)), in_order(map(Card, move.choice))))
+    return found
+
+
+def judge(position: Position, made: Cards, chance: Random) -> Slip | None:
+    """The best-looking alternative is measured again on fresh deals, so luck in picking it is no gain."""
+    policy = load_policy()
+    choices = list(dict.fromkeys([made, *likely_choices(position, policy, _CHOICES, position.options)]))
+    search, least = Search(position, policy, chance), _LEAST_GAIN * position.rules.moon_points
+    first = search.weigh(choices).lead.mean(1)
+    if first.max() - first[0] < least:
+        return None
+    better = choices[int(first.argmax())]
+    gains = np.concatenate([_gains(search.weigh([made, better])) for _ in range(_ROUNDS)])
+    # A deal can be drawn twice, but never so often that fewer than half count.
+    gain, stderr = float(gains.mean()), float(gains.std(ddof=1) / np.sqrt(len(gains) / 2))
+    return Slip(position, made, better, gain, stderr) if gain > max(least, _ERRORS * stderr) else None
+
+
+def _gains(weighed: Weighed) -> Array:
+    return np.asarray(weighed.lead[1] - weighed.lead[0], np.float64)
+
+
+class Review:
+    def __init__(self, replay: Replay, seat: int) -> None:
+        self.replay, self.seat = replay, seat
+        self._decisions = decisions(replay, seat)
+        self.total, self.judged = len(self._decisions), 0
+        self.slips: list[Slip] = []  # the costliest first
+
+    @property
+    def done(self) -> bool:
+        return self.judged == self.total
+
+    def judge_next(self) -> None:
+        """It takes a fraction of a second. The same game always gets the same review."""
+        if slip := judge(*self._decisions[self.judged], Random(self.judged)):
+            self.slips = sorted([*self.slips, slip], key=lambda each: -each.gain)[:SHOWN]
+        self.judged += 1
+
+    @property
+    def verdict(self) -> str:
+        if not self.slips:
+            return f"None of your {self.total} decisions was clearly a mistake."
+        return (
+            f"Your {len(self.slips)} costliest of {self.total} decisions."
+            if self.slips[1:]
+            else "One decision stood out."
+        )
+
+    def in_words(self) -> Iterator[str]:
+        last = self.replay.moments[-1]
+        for seat, name in enumerate(last.players):
+            yield f"{name}'s totals: {', '.join(str(line.totals[seat]) for line in last.game.sheet)}."
+        yield self.verdict
+        for slip in self.slips:
+            yield str(slip)
+            trick = f" On the table: {labels(slip.position.trick.cards)}." if slip.position.trick else ""
+            yield f"  You held {labels(slip.position.hand)}.{trick}"

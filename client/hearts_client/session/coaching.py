@@ -1,0 +1,78 @@
+"""Asking the coach. Its work is slow, so the shell does it in a thread; and numpy is loaded only then."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import orjson
+
+from hearts_client.sdk.position import Position
+from hearts_client.session.sitting import Sitting
+from hearts_protocol import commands
+from hearts_protocol.errors import Failure
+from hearts_protocol.game import Kind
+from hearts_protocol.messages import Record
+
+if TYPE_CHECKING:
+    from hearts_client.coach.hints import Hint
+    from hearts_client.coach.review import Review
+    from hearts_client.session.session import Session
+
+
+class Coaching:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.chores: list[Callable[[], None]] = []
+        self.hint: tuple[int, Hint] | None = None  # with the prompt that it is for
+        self.review: Review | None = None
+        self.reviewing = False
+        self._hint_asked: int | None = None
+        self._record, self._seat = b"", 0
+
+    @property
+    def busy(self) -> bool:
+        hinting = self._hint_asked is not None and (self.hint is None or self.hint[0] != self._hint_asked)
+        return hinting or (self.reviewing and not (self.review and self.review.done))
+
+    def ask_hint(self, sitting: Sitting) -> None:
+        if not sitting.latest.setup.hints:
+            raise Failure("Hints are off at this table.")
+        if sitting.picker is None or sitting.picker.prompt.kind not in (Kind.PASS, Kind.PLAY, Kind.BURY):
+            raise Failure("There is a hint only when you have cards to choose.")
+        position = Position(sitting.view, sitting.picker.prompt)
+
+        def think() -> None:
+            from hearts_client.coach.hints import hint
+
+            self.hint = position.prompt.id, hint(position, self._session.chance)
+
+        if self._hint_asked != position.prompt.id:
+            self._hint_asked = position.prompt.id
+            self.chores.append(think)
+
+    def ask_review(self, sitting: Sitting) -> None:
+        if not sitting.at_the_end or sitting.view.seat is None:
+            raise Failure("A review comes after a game that you have played.")
+        self._record, self._seat, self.review, self.reviewing = b"", sitting.view.seat, None, True
+        self._session.send(commands.Replay(sitting.latest.setup.game))
+
+    def hear(self, page: Record) -> None:
+        self._record += b"".join(orjson.dumps(line) + b"\n" for line in page.lines)
+        if page.more:
+            self._session.send(commands.Replay(page.game, page.page + 1))
+        else:
+            self.begin_review(self._record, self._seat)
+
+    def begin_review(self, lines: bytes, seat: int) -> None:
+        def go_on() -> None:
+            from hearts_client.coach.review import Review
+            from hearts_client.replaying import Replay
+
+            if self.review is None:
+                self.review = Review(Replay(lines), seat)
+            elif not self.review.done:
+                self.review.judge_next()
+            if self.reviewing and not self.review.done:
+                self.chores.append(go_on)
+
+        self.reviewing = True
+        self.chores.append(go_on)

@@ -1,0 +1,21 @@
+"""The card tracker: what a careful player would have counted."""
+
+from hearts_client.sdk.position import Position
+from hearts_protocol.cards import Suit, of_suit
+from hearts_protocol.messages import Prompt
+from hearts_protocol.view import View
+
+
+def _position(view: View) -> Position:
+    return Position(view, Prompt(0, "", 0, ()))
+
+
+def unseen(view: View) -> dict[Suit, str]:
+    """By suit, the ranks that others may still hold, highest first."""
+    cards = _position(view).unseen
+    return {suit: "".join(card[0] for card in reversed(of_suit(cards, suit))) or "-" for suit in Suit}
+
+
+def voids(view: View) -> list[str]:
+    """By seat, the suits that it is known to be out of."""
+    return ["".join(suit.symbol for suit in Suit if suit in lacking) for lacking in _position(view).voids]

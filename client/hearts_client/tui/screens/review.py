@@ -1,0 +1,113 @@
+"""A review: progress while it is worked out, the totals over the game, then each slip at the table."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hearts_client.replaying import view_of
+from hearts_client.session import wording
+from hearts_client.tui.canvas import Box, Canvas, clip, wrap
+from hearts_client.tui.cards import Look, draw_card
+from hearts_client.tui.felt import draw_felt
+from hearts_client.tui.hand import arranged
+from hearts_client.tui.layout import lay_out
+from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.widgets import draw_panel, draw_title_bar
+from hearts_protocol.view import View
+
+if TYPE_CHECKING:
+    from hearts_client.coach.review import Slip
+
+_CHART_WIDTH, _CHART_HEIGHT, _BAR = 44, 12, 40
+
+
+class ReviewScreen(Screen):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._page = 0  # the chart, then the slips
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        review = self.session.coaching.review
+        canvas.fill(box, "felt")
+        if review and self._page:
+            return _draw_slip(
+                canvas, box, review.slips[self._page - 1], f"{self._page} of {len(review.slips)}"
+            )
+        inside = draw_panel(canvas, box, 70, _CHART_HEIGHT + 4, "Review")
+        if review:
+            _draw_chart(canvas, inside, view_of(review.replay.moments[-1], review.seat))
+        if review and review.done:
+            verdict = review.verdict + " Press → to see." * bool(review.slips)
+            canvas.centre(inside, inside.bottom - 1, verdict, "panel.accent")
+        else:
+            filled = _BAR * review.judged // review.total if review else 0
+            canvas.centre(
+                inside,
+                inside.bottom - 1,
+                f"Looking at your play  {'█' * filled}{'·' * (_BAR - filled)}",
+                "panel",
+            )
+        return None
+
+    def _turn(self, pages: int) -> None:
+        review = self.session.coaching.review
+        if review and review.done:
+            self._page = (self._page + pages) % (len(review.slips) + 1)
+
+    def _close(self) -> None:
+        self.session.coaching.reviewing = False
+        (self.desk.close if self.desk.dialogs else self.session.quit)()
+
+    def actions(self) -> list[Action]:
+        turns = {"right": 1, "enter": 1, " ": 1, "left": -1}
+        pages = [
+            Action(key, "page" * (key == "right"), partial(self._turn, step)) for key, step in turns.items()
+        ]
+        return [*pages, Action("escape", "close", self._close)]
+
+
+def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:
+    """Each side's total after every hand, as a line of its number."""
+    sides = sorted(wording.sides(view), key=lambda side: view.totals[side[0]])
+    series = {seat: [0, *(line.totals[seat] for line in view.sheet)] for seat, _ in sides}
+    low, high = min(map(min, series.values())), max(1, *map(max, series.values()))
+    left, hands = box.x + 6, len(view.sheet)
+    for row in range(_CHART_HEIGHT):
+        label = {0: high, _CHART_HEIGHT - 1: low}.get(row, "")
+        canvas.text(box.x, box.y + row, f"{label:>4} │", "panel.dim")
+    canvas.text(left - 1, box.y + _CHART_HEIGHT, "└" + "─" * _CHART_WIDTH, "panel.dim")
+    canvas.text(
+        left,
+        box.y + _CHART_HEIGHT + 1,
+        f"totals, to hand {view.hand_number}".rjust(_CHART_WIDTH),
+        "panel.dim",
+    )
+    # Ours is drawn last, and so on top.
+    for place, (seat, name) in sorted(
+        enumerate(sides, 1), key=lambda each: wording.is_ours(view, each[1][0])
+    ):
+        style, totals = "panel.accent" if wording.is_ours(view, seat) else "panel", series[seat]
+        for column in range(_CHART_WIDTH):
+            hand, part = divmod(column * hands / (_CHART_WIDTH - 1), 1)
+            total = totals[int(hand)] * (1 - part) + totals[min(int(hand) + 1, hands)] * part
+            row = round((high - total) / (high - low) * (_CHART_HEIGHT - 1))
+            canvas.text(left + column, box.y + row, str(place) if column % 4 == 3 else "·", style)
+        canvas.text(
+            left + _CHART_WIDTH + 2, box.y + place - 1, f"{place} {clip(name, 11):11}{totals[-1]:5}", style
+        )
+
+
+def _draw_slip(canvas: Canvas, box: Box, slip: "Slip", which: str) -> None:
+    view = slip.position.view
+    draw_title_bar(canvas, box, f"Review, {which}", wording.state_of_play(view))
+    layout = lay_out(Box(box.x, box.y + 1, box.width, box.height - 3), view.rules.players)
+    draw_felt(canvas, layout, view, slip.position.trick, slip.position.seat)
+    for card, spot in zip(arranged(view.hand), layout.fan(len(view.hand)), strict=True):
+        better, legal = card in slip.better, card in slip.position.options
+        look = Look.CHOSEN if better else Look.PLAIN if legal else Look.BARRED
+        draw_card(canvas, spot._replace(y=spot.y - better), card, look)
+        mark = "both" if better and card in slip.made else "best" if better else "you" * (card in slip.made)
+        canvas.text(spot.x + 1, spot.bottom, mark, "felt.accent" if better else "felt.bad")
+    foot = Box(box.x, box.bottom - 2, box.width, 2)
+    canvas.fill(foot, "page")
+    for y, line in enumerate(wrap(str(slip), box.width - 2)[:2], foot.y):
+        canvas.centre(foot, y, line, "page.strong")

@@ -1,0 +1,23 @@
+"""The card tracker, drawn."""
+
+from hearts_client.session import tracker
+from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.tui.layout import TableLayout
+from hearts_protocol.view import View
+
+
+def draw_unseen(canvas: Canvas, box: Box, view: View) -> Box:
+    """Returns what is left of the line."""
+    x = canvas.text(box.x, box.y, "out ", "page.dim")
+    for suit, ranks in tracker.unseen(view).items():
+        x = canvas.text(x, box.y, f"{suit.symbol}{ranks} ", f"card,suit-{suit.lower()}")
+    return box._replace(x=x + 1, width=box.right - x - 1)
+
+
+def draw_voids(canvas: Canvas, layout: TableLayout, view: View) -> None:
+    voids, players = tracker.voids(view), view.rules.players
+    for step, place in enumerate(layout.places[1:], 1):
+        if suits := voids[((view.seat or 0) + step) % players]:
+            plate = place.plate
+            x, y = (plate.right + 1, plate.y) if 2 * step == players else (plate.x + 3, plate.bottom)
+            canvas.text(x, y, f"void in {suits}", "felt.strong")

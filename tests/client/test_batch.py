@@ -1,0 +1,65 @@
+"""The batched simulator against the real engine, move for move."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from hearts_client.brain.batch import Batch, Step
+from hearts_client.brain.bits import mask_of, planes
+from hearts_client.brain.features import Sight
+from hearts_client.brain.positions import as_seen
+from hearts_protocol import game as engine
+from hearts_protocol.cards import DECK
+from hearts_protocol.deal import Deal, shuffle_and_deal
+from hearts_protocol.game import Game
+from hearts_protocol.rules import Rules
+from hearts_protocol.view import project
+from tests.support.positions import random_options, rigged_deal
+
+
+def cards_in(mask):
+    return tuple(DECK[place] for place in np.flatnonzero(planes(mask)))
+
+
+def features(batch, row):
+    sight, places = Sight(batch), np.flatnonzero(planes(batch.legal()[row]))
+    return sight.table()[row].tolist(), sight.cards(np.full(len(places), row), places).tolist()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_legal_cards_turns_and_scores_agree_and_the_network_is_told_only_what_the_view_has(seed):
+    chance = Random(seed)
+    rules = Rules(**random_options(chance, moon=chance.choice(["add", "subtract", "off"])))
+    deals = [
+        rigged_deal(rules),
+        *(shuffle_and_deal(rules, chance) for _ in range(3)),
+    ]  # The first makes moons.
+    games = [engine.deal(Game(rules, hand_number=seed), deal)[0] for deal in deals]
+    hands = np.array([[mask_of(hand) for hand in deal.hands] for deal in deals])
+    batch = Batch(rules, games[0].pass_offset, hands, np.array([mask_of(deal.kitty) for deal in deals]))
+    while batch.step is not Step.DONE:
+        asked = [engine.decision(game, game.turn[0]) for game in games]
+        assert batch.turn.tolist() == [game.turn[0] for game in games]
+        assert list(map(cards_in, batch.legal())) == [each.options for each in asked]
+        if chance.random() < 0.15 or asked[0].kind == "bury":
+            assert features(batch, 1) == features(as_seen(project(games[1], games[1].turn[0], ())), 0)
+        choices = [chance.sample(each.options, each.count) for each in asked]
+        games = [
+            engine.move(game, game.turn[0], choice)[0] for game, choice in zip(games, choices, strict=True)
+        ]
+        for cards in zip(*choices, strict=True):
+            batch.move(np.array([card.place for card in cards]))
+    assert batch.scores(rules.moon == "subtract").tolist() == [list(game.sheet[-1].scores) for game in games]
+
+
+@pytest.mark.parametrize("players", [3, 4, 5, 6])
+@pytest.mark.parametrize("odd_cards", ["remove", "kitty"])
+def test_its_own_deals_are_the_tables_deck(players, odd_cards):
+    rules = Rules(players=players, odd_cards=odd_cards)
+    batch = Batch.dealt(rules, 1, 2, np.random.default_rng(0))
+    deals = [
+        Deal(tuple(map(cards_in, hands)), cards_in(kitty))
+        for hands, kitty in zip(batch.hands, batch.kitty, strict=True)
+    ]
+    assert (deals[0].fits(rules), deals[1].fits(rules), deals[0] == deals[1]) == (True, True, False)

@@ -1,0 +1,64 @@
+from random import Random
+
+import pytest
+
+from hearts_client.coach import review
+from hearts_client.coach.reasons import reason
+from hearts_client.sdk import World, cards
+from tests.client.test_plain import Teletype
+from tests.client.test_strong_bots import positions, takers, taking_the_queen
+from tests.support import scenes
+from tests.support.club import Venue
+from tests.support.positions import play, position
+from tests.support.terminal import ENTER, visitor
+
+
+@pytest.mark.parametrize(
+    ("hand", "before", "card", "words"),
+    [
+        ("2D 9D KD", "TD", "9D", "your highest card that still ducks"),
+        ("2D 9D KD", "TD", "2D", "ducks under the 10♦"),
+        ("QD KD", "TD", "KD", "nothing that ducks"),
+        ("2S QS", "KS", "QS", "goes under the K♠"),
+        ("3C QS", "TD", "QS", "its 13 points go to someone else"),
+        ("3C 4S 5S", "TD", "3C", "void in clubs"),
+        ("3C 9C 4S", "TD", "3C", "came out best"),
+    ],
+)
+def test_a_reason_is_a_fact_of_the_position(hand, before, card, words):
+    seen = World(play(position(before, hand, "", ""), before)).position()
+    assert words in reason(seen, cards(card))
+
+
+def test_a_hint_lists_every_legal_card_and_only_points_at_its_choice():
+    me = scenes.hint()
+    found = me.session.coaching.hint[1]
+    assert {cards[0] for cards, _, _ in found.table} == set(me.picker.prompt.options)
+    me.type(ENTER)
+    assert me.picker.cursor == found.choice[0]
+
+
+@pytest.mark.parametrize(("option", "allowed"), [(None, False), (True, True)])
+def test_in_company_hints_are_off_unless_the_table_allows_them(option, allowed):
+    venue = Venue()
+    venue.enter("Bo").say("create", table="k", bots=["casual"] * 2, hints=option)
+    me = visitor(venue, table="k")
+    me.type("h")
+    assert ("Hints are off" in me.text, "you would take" in me.text) == (not allowed, allowed)
+
+
+def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck():
+    seen = next(p for p in positions(0) if taking_the_queen(p) and len(takers(p)) < len(p.options))
+    slip = review.judge(seen, (takers(seen)[0],), Random(0))
+    assert (slip.gain > 8, slip.better[0] in takers(seen)) == (True, False)
+    assert review.judge(seen, slip.better, Random(0)) is None
+
+
+def test_the_plain_client_has_the_coach_too():
+    me = Teletype(Venue(3))
+    me.type("create players=6 bots=5 hands=1")
+    assert "Points that you would take" in me.type("hint")
+    assert "Still out: clubs" in me.type("unseen")
+    while picker := me.session.sitting.picker:
+        me.type(" ".join(picker.prompt.first_options))
+    assert "Ada's totals" in me.type("review")

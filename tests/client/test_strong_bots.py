@@ -1,0 +1,160 @@
+"""The network bots: legal everywhere, and free of the blunders that people notice."""
+
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
+from random import Random
+
+import numpy as np
+import pytest
+
+from hearts_client.bots.catalog import find_bot, load_bot
+from hearts_client.bots.engine import REPEATABLE
+from hearts_client.bots.expert import ExpertBot
+from hearts_client.bots.strong import StrongBot
+from hearts_client.brain import search
+from hearts_client.brain.policy import SHIPPED
+from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Suit, World, cards
+from hearts_protocol import game as engine
+from hearts_protocol.cards import DECK
+from hearts_protocol.deal import Deal
+from hearts_protocol.game import Game
+from hearts_protocol.rules import Rules
+from hearts_protocol.rules.scoring import HandScore
+from tests.client.test_arena import run
+from tests.support.positions import dealt, random_options, random_step
+from tests.support.processes import HEARTS
+
+
+@pytest.fixture(autouse=True)
+def one_round(monkeypatch):
+    monkeypatch.setenv(REPEATABLE, "1")
+    monkeypatch.setattr(ExpertBot, "rounds", 1)
+
+
+def test_the_weights_are_small():
+    assert SHIPPED.stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_both_choose_legally_under_any_rules(seed, monkeypatch):
+    monkeypatch.setattr(search, "_SAMPLED", 8)
+    monkeypatch.setattr(search, "_KEPT", 4)
+    chance = Random(seed)
+    game = dealt(seed, **random_options(chance, **{"odd_cards": "kitty"} if seed % 2 else {}))
+    while game.turn:
+        position = World(game).position()
+        for bot in [StrongBot()] + [ExpertBot()] * (game.phase == "burying" or chance.random() < 0.1):
+            assert position.allows(bot.decide(position))
+        game = random_step(game, chance)
+
+
+@cache
+def positions(jack):
+    """From random play; and from hands where seat 0 has high cards and grabs, while the others duck."""
+    found, rules = [], Rules(passing="none", jack_of_diamonds=jack)
+    for seed in range(400):
+        chance, grabbing = Random(seed), seed % 4 == 0
+        deck = sorted(DECK, key=lambda card: chance.random() - grabbing * card.rank / 8)
+        rest = chance.sample(deck[13:], 39)
+        world = World(engine.deal(Game(rules), Deal((deck[:13], rest[:13], rest[13:26], rest[26:])))[0])
+        while world.turn is not None:
+            found.append(world.position())
+            pick = (min if world.turn else max) if grabbing else chance.choice
+            world = world.after(pick(found[-1].options))
+    return [each for each in found if each.trick and len(each.options) > 1]
+
+
+def scorers(position):
+    return [seat for seat in range(4) if position.penalties_taken(seat)]
+
+
+def takers(position):
+    top = position.trick.top_card
+    return [card for card in position.options if card.suit is top.suit and card > top]
+
+
+def taking_the_queen(p):
+    no_moon = set(scorers(p)) - {p.seat, p.winning}
+    return QUEEN_OF_SPADES in p.trick.cards and not p.yet_to_play and no_moon and takers(p)
+
+
+def holding_the_queen(p):
+    free = QUEEN_OF_SPADES in p.options and p.trick.cards[0].suit is not Suit.SPADES and len(scorers(p)) > 1
+    return free and [card for card in p.options if card != QUEEN_OF_SPADES]
+
+
+def dropping_a_top_spade_in_her_path(p):
+    exposed = (
+        p.trick.cards[0].suit is Suit.SPADES and p.trick.top_card < QUEEN_OF_SPADES and len(p.yet_to_play) > 1
+    )
+    tops = [card for card in p.options if card in cards("KS AS")]
+    return (
+        exposed
+        and len(scorers(p)) > 1
+        and QUEEN_OF_SPADES in p.unseen
+        and len(p.options) - len(tops) > 1
+        and tops
+    )
+
+
+def letting_a_moon_through(p):
+    plain = scorers(p) == [p.winning] and p.penalties_taken(p.winning) >= 18 and p.trick_points
+    return plain and not p.yet_to_play and takers(p) and [card for card in p.options if card not in takers(p)]
+
+
+def throwing_the_jack_away(p):
+    void = p.trick.cards[0].suit is not p.options[0].suit
+    return void and len(p.hand) > 4 and JACK_OF_DIAMONDS in p.options and [JACK_OF_DIAMONDS]
+
+
+BLUNDERS = [
+    taking_the_queen,
+    holding_the_queen,
+    dropping_a_top_spade_in_her_path,
+    letting_a_moon_through,
+    throwing_the_jack_away,
+]
+
+
+@pytest.mark.parametrize("blunder", BLUNDERS)
+def test_neither_makes_the_blunder(blunder):
+    """Each gives the cards that would be that blunder in a position, if it can be made there."""
+    tempting = positions(-10 if blunder is throwing_the_jack_away else 0)
+    chances = [(p, bad) for p in tempting if (bad := blunder(p)) and len(bad) < len(p.options)][:20]
+    assert len(chances) >= 3
+    for bot, tried in ((StrongBot(), chances), (ExpertBot(), chances[:5])):
+        assert [str(position) for position, bad in tried if bot.play(position) in bad] == []
+
+
+def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_behind():
+    """With the queen on this trick its winner would pass 100, and the game would go to someone else."""
+    spared = 0
+    chances = [p for p in positions(0) if holding_the_queen(p) and not p.yet_to_play and len(p.hand) > 5][:5]
+    for position in chances:
+        totals = [55 - points for points in position.view.points]
+        totals[position.seat], totals[position.winning] = (
+            totals[position.seat] + 7,
+            totals[position.winning] + 33,
+        )
+        game = position.sample()._game._replace(
+            sheet=(HandScore(tuple(totals), tuple(totals), None),), hand_number=2
+        )
+        spared += ExpertBot().play(World(game).position()) != QUEEN_OF_SPADES
+    assert spared > len(chances) / 2
+
+
+def test_strong_beats_casual():
+    assert run("strong", "casual", deals=15)[0]["difference"]["mean"] < -2
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
+def test_training_is_seeded_resumable_and_gives_weights_that_a_bot_can_use(tmp_path):
+    for folder, deals in (("straight", 1024), ("resumed", 512), ("resumed", 1024)):
+        subprocess.run(
+            [*HEARTS, "train", tmp_path / folder, "--deals", str(deals)], check=True, stdout=sys.stderr
+        )
+    straight, resumed = (np.load(tmp_path / folder / "weights.npz") for folder in ("straight", "resumed"))
+    assert all(np.array_equal(straight[name], resumed[name]) for name in straight)
+    assert len(World(dealt()).play_out(load_bot(find_bot(str(tmp_path / "resumed/weights.npz"))))) == 4
