@@ -1,8 +1,9 @@
+import os
+import select
 import statistics
 import sys
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -96,7 +97,16 @@ def test_one_sample_has_no_standard_error():
     assert (mean.mean, mean.stderr) == (3, None)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def ends(pid):
+    """A killed process takes a moment to go."""
+    try:
+        with os.fdopen(os.pidfd_open(int(pid))) as process:
+            return bool(select.select([process], [], [], 10)[0])
+    except ProcessLookupError:
+        return True
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="waits on processes that are not its children")
 @pytest.mark.parametrize(
     ("script", "kind"),
     [
@@ -108,16 +118,18 @@ def test_one_sample_has_no_standard_error():
     ],
 )
 def test_a_bad_engine_is_counted_and_leaves_no_process_behind(tmp_path, monkeypatch, script, kind):
-    monkeypatch.setattr(minds, "STARTING_SECONDS", 0.05)
+    monkeypatch.setattr(minds, "STARTING_SECONDS", 0)
     child = f"tail -f /dev/null >/dev/null 2>&1 & echo $! $$ >> {tmp_path}/pids; echo oh dear >&2"
     results, (outcome,) = run(
-        Named("bad", ("sh", "-c", f"{child}; {script}"), None), "random", deals=1, timeout=0.05
+        Named("bad", ("sh", "-c", f"{child}; {script}"), None),
+        "random",
+        deals=1,
+        timeout=0.3 if kind == "timeout" else 30,
     )
     asked = 2 if kind == "timeout" else 6 * 3
     assert results["bots"][0]["faults"] == {kind: asked, "not asked": 6 * 2 * 14 - asked}
     assert (results["bots"][1]["faults"], "oh dear" in outcome.conduct[0].first_fault) == ({}, True)
-    states = [Path(f"/proc/{pid}/cmdline") for pid in (tmp_path / "pids").read_text().split()]
-    assert [state for state in states if state.exists() and state.read_bytes()] == []
+    assert all(map(ends, (tmp_path / "pids").read_text().split()))
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -57,6 +57,8 @@ def test_the_rare_ways_of_scoring_hold_too():
     """Random deals hardly ever bring a sun or a reset, so here one seat often has all the clubs."""
     chance, seen = Random(0), set()
     for _ in range(150):
+        if len(seen) == 3:
+            break
         options = random_options(
             chance, players=4, passing="none", target=chance.choice([26, 52, 78]), hands=None
         )
