@@ -110,7 +110,7 @@ def of_suit(some: Iterable[Card], suit: Suit) -> Cards:
 
 
 def without(some: Iterable[Card], gone: Iterable[str]) -> Cards:
-    dropped = set(gone)
+    dropped = frozenset(gone)
     return tuple([card for card in some if card not in dropped])
 
 

@@ -61,6 +61,8 @@ def decode_answer(line: bytes, prompt: Prompt) -> tuple[str, ...]:
 
 def check_choice(picks: Sequence[str], prompt: Prompt) -> tuple[str, ...]:
     choice = read_choice(picks)
+    if len(choice) == prompt.count == 1 and choice[0] in prompt.options:  # Nearly every move.
+        return choice
     if not len(choice) == len(set(choice).intersection(prompt.options)) == prompt.count:
         wanted = f"{prompt.count} of {' '.join(prompt.options)}"
         raise Refusal(Code.ILLEGAL_MOVE, f"The choice must be {wanted}, not {quote(' '.join(choice))}.")

@@ -129,7 +129,9 @@ def decision(game: Game, seat: int) -> Decision | None:
 
 def read_choice(choice: Sequence[str]) -> tuple[str, ...]:
     """A choice as people write it, in the form that options have."""
-    return tuple([read_card(text) or text.strip().casefold() for text in choice])
+    return tuple(
+        [text if type(text) is Card else read_card(text) or text.strip().casefold() for text in choice]
+    )
 
 
 def move(game: Game, seat: int, choice: Sequence[str]) -> Step:
@@ -139,15 +141,16 @@ def move(game: Game, seat: int, choice: Sequence[str]) -> Step:
         raise _illegal("not_your_turn", "It is not your turn.")
     picks = read_choice(choice)
     _check(game, seat, asked, picks)
-    match asked.kind:
-        case Kind.PLAY:
-            return _play(game, seat, cast(Card, picks[0]))
-        case Kind.PASS:
-            return _pass(game, seat, in_order(map(Card, picks)))
-        case Kind.BURY:
-            return _bury(game, seat, in_order(map(Card, picks)))
-        case Kind.MOON:
-            return _score(game, picks[0])
+    return advance(game, seat, picks)
+
+
+def advance(game: Game, seat: int, picks: tuple[str, ...]) -> Step:
+    """`move`, for picks that are known to be options of the seat's decision. Nothing is checked."""
+    if game.phase is Phase.PLAYING:
+        return _play(game, seat, cast(Card, picks[0]))
+    if game.phase is Phase.MOON:
+        return _score(game, picks[0])
+    return (_pass if game.phase is Phase.PASSING else _bury)(game, seat, in_order(map(Card, picks)))
 
 
 def _check(game: Game, seat: int, asked: Decision, picks: tuple[str, ...]) -> None:

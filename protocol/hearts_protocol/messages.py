@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from attrs import Factory, field, frozen
+from attrs import field, frozen
 
 from hearts_protocol.cards import Card, read_card
 from hearts_protocol.commands import VERSIONS, CommandId, Secret
@@ -88,7 +88,7 @@ def _with_cards(options: tuple[str, ...]) -> tuple[str, ...]:
     return tuple([read_card(option) or option for option in options])
 
 
-@frozen
+@frozen(slots=False)  # as for `View`
 class Prompt:
     id: int
     kind: str  # a `Kind`, or one that a newer server has
@@ -114,13 +114,16 @@ class Setup:
     game: int = 0
 
 
-@frozen
+_PLAIN = Setup()
+
+
+@frozen(slots=False)  # as for `View`
 class Update:
     table: str
     events: Events
     view: View
     prompt: Prompt | None = None
-    setup: Setup = Factory(Setup)
+    setup: Setup = _PLAIN
 
 
 @frozen

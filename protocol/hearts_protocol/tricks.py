@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from hearts_protocol.cards import Card, Cards, of_suit
+from hearts_protocol.cards import Card, Cards
 
 
 @frozen
@@ -14,7 +14,11 @@ class Trick:
     @property
     def top_card(self) -> Card:
         """The highest card of the suit led so far."""
-        return max(of_suit(self.cards, self.cards[0].suit), key=lambda card: card.rank)
+        top = self.cards[0]
+        for card in self.cards:
+            if card.suit is top.suit and card.rank > top.rank:
+                top = card
+        return top
 
     def seat_of(self, card: Card, players: int) -> int:
         return (self.leader + self.cards.index(card)) % players

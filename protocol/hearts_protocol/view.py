@@ -27,7 +27,7 @@ class Occupant:
 Occupants = tuple[Occupant | None, ...]
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, slots=False)  # One is made for every move, and a frozen class is built faster so.
 class View:
     seat: int | None  # None for someone who only watches
     phase: str  # a `Phase`, or a step that a newer server has

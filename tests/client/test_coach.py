@@ -10,7 +10,7 @@ from tests.client.test_strong_bots import positions, takers, taking_the_queen
 from tests.support import scenes
 from tests.support.club import Venue
 from tests.support.positions import play, position
-from tests.support.terminal import ENTER, visitor
+from tests.support.terminal import ENTER, ESC, visitor
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ from tests.support.terminal import ENTER, visitor
         ("2D 9D KD", "TD", "2D", "ducks under the 10♦"),
         ("QD KD", "TD", "KD", "nothing that ducks"),
         ("2S QS", "KS", "QS", "goes under the K♠"),
-        ("3C QS", "TD", "QS", "its 13 points go to someone else"),
+        ("3C QS", "TD", "QS", "its 13 points will go to a rival"),
         ("3C 4S 5S", "TD", "3C", "void in clubs"),
         ("3C 9C 4S", "TD", "3C", "came out best"),
     ],
@@ -28,6 +28,26 @@ from tests.support.terminal import ENTER, visitor
 def test_a_reason_is_a_fact_of_the_position(hand, before, card, words):
     seen = World(play(position(before, hand, "", ""), before)).position()
     assert words in reason(seen, cards(card))
+
+
+@pytest.mark.parametrize(
+    ("hands", "before", "options", "card", "false"),
+    [
+        (("5D", "7D", "3D", "3C QS"), "5D 7D 3D", {"teams": True}, "QS", "rival"),
+        (("5D", "QH", "2D JD"), "5D QH", {"jack_of_diamonds": -1}, "JD", "no points"),
+        (("5C", "3D JD", ""), "5C", {"jack_of_diamonds": -1}, "JD", "for nothing"),
+        (("KH", "2H AH", ""), "KH", {"odd_cards": "kitty", "taken": {0: "3H"}, "broken": True}, "AH", "moon"),
+    ],
+)
+def test_no_reason_claims_what_is_false_or_cannot_be_known(hands, before, options, card, false):
+    assert false not in reason(World(play(position(*hands, **options), before)).position(), cards(card))
+
+
+def test_a_review_that_is_opened_again_is_the_same_one():
+    me = scenes.review()
+    first = me.session.coaching.review
+    me.type(ESC, "v")
+    assert (me.session.coaching.review is first, "to see" in me.text) == (True, True)
 
 
 def test_a_hint_lists_every_legal_card_and_only_points_at_its_choice():
@@ -57,7 +77,7 @@ def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck()
 def test_the_plain_client_has_the_coach_too():
     me = Teletype(Venue(3))
     me.type("create players=6 bots=5 hands=1")
-    assert "Points that you would take" in me.type("hint")
+    assert "your side can expect" in me.type("hint")
     assert "Still out: clubs" in me.type("unseen")
     while picker := me.session.sitting.picker:
         me.type(" ".join(picker.prompt.first_options))

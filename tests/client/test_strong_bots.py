@@ -146,7 +146,7 @@ def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_be
 
 
 def test_strong_beats_casual():
-    assert run("strong", "casual", deals=6)[0]["difference"]["mean"] < -1
+    assert run("strong", "casual", deals=15)[0]["difference"]["mean"] < -2
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")

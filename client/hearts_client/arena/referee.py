@@ -97,7 +97,7 @@ class Referee:
                 )
                 heard[seat] = len(events)
                 choice = self._ask(minds[seat], seating[seat], update, outcome)
-                game, happened = engine.move(game, seat, choice or prompt.first_options)
+                game, happened = engine.advance(game, seat, choice or prompt.first_options)
                 if match.keep_records:
                     entries.append(
                         record.Move(seat, choice or prompt.first_options, None if choice else "house")

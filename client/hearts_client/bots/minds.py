@@ -36,7 +36,7 @@ class Mind(Protocol):
     seconds: float  # what the last answer took, leaving out any starting up
 
     def answer(self, update: Update) -> tuple[str, ...]:
-        """Raises `Fault`."""
+        """A legal choice. Raises `Fault` if there is none."""
 
     def close(self) -> None: ...
 

@@ -3,7 +3,7 @@
 import os
 import random
 import sys
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
 
@@ -120,39 +120,8 @@ def engine(named: Named, timeout: float) -> None:
 @timeout_option
 def check(named: Named, timeout: float) -> None:
     """Take a bot through every kind of prompt, table size and awkward position."""
-    from hearts_client.bots.minds import Engine, Fault
-    from hearts_client.bots.trials import trials
+    from hearts_client.bots.checking import run_checks
 
     if named.source:
         load_bot(named)
-    failed, causes, timeouts = list[str](), set[str](), 0
-    with closing(Engine(named, timeout, echo=True)) as mind:
-        for trial in trials():
-            try:
-                for line, prompt in trial.updates:
-                    mind.exchange(line, prompt)
-            except Fault as fault:
-                click.secho(f"FAIL  {trial.title}", bold=True)
-                said = [str(fault), f"Hint: {trial.hint}"]
-                if str(fault) not in causes and len(causes) < 3:  # The rest usually have the same cause.
-                    causes.add(str(fault))
-                    said += (
-                        [fault.detail]
-                        if named.source
-                        else [f"It was sent: {line[:4000].decode(errors='replace').strip()}", fault.detail]
-                    )
-                click.echo(
-                    "\n".join(f"      {each}" for each in said[:2]) + "\n" + "\n".join(filter(None, said[2:]))
-                )
-                failed.append(trial.title)
-                timeouts = timeouts + 1 if fault.kind == "timeout" else 0
-                if timeouts == 2:
-                    raise Failure(
-                        f"{named.label} is not answering, so the other checks were not run."
-                    ) from None
-            else:
-                click.echo(f"ok    {trial.title}")
-                timeouts = 0
-    if failed:
-        raise Failure(f"{named.label} failed {counted(len(failed), 'check')}.")
-    click.echo(f"{named.label} passed every check.")
+    run_checks(named, timeout, click.echo)

@@ -6,6 +6,7 @@ from attrs import frozen
 
 from hearts_client.brain.policy import load_policy
 from hearts_client.brain.search import Search, likely_choices
+from hearts_client.brain.stakes import near_the_end
 from hearts_client.coach.reasons import reason
 from hearts_client.sdk.position import Position
 from hearts_client.session.wording import labels
@@ -33,4 +34,5 @@ def hint(position: Position, chance: Random) -> Hint:
     ranked = sorted(range(len(choices)), key=cost.__getitem__)
     best, verb = choices[ranked[0]], Kind(position.prompt.kind).capitalize()
     table = [(choices[n], points[n], points[n] + float(weighed.lead[n].mean())) for n in ranked]
-    return Hint(best, f"{verb} {labels(best)}: {reason(position, best)}.", table)
+    note = " The game is near its end, so winning it counts above these points." * near_the_end(position.view)
+    return Hint(best, f"{verb} {labels(best)}: {reason(position, best)}.{note}", table)

@@ -1,18 +1,12 @@
-"""Saying something true about a choice. Each reason is a fact of the position, checked here."""
+"""Saying something true about a choice. Each reason is a fact of the position, checked here.
+
+With a kitty, an unseen card may be buried, so no reason claims that anyone holds one.
+"""
 
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import (
-    JACK_OF_DIAMONDS,
-    QUEEN,
-    QUEEN_OF_SPADES,
-    Card,
-    Cards,
-    Suit,
-    of_suit,
-    without,
-)
+from hearts_protocol.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.game import Kind
-from hearts_protocol.text import listed
+from hearts_protocol.text import counted, listed
 
 _BY_THE_NUMBERS = "it came out best when the hand was played through"
 
@@ -29,58 +23,73 @@ def reason(position: Position, choice: Cards) -> str:
     return _for_following(position, card, top) if card.suit is top.suit else _for_a_discard(position, card)
 
 
+def _sole_scorer(position: Position) -> int | None:
+    """The seat that has taken every penalty so far, where that is known and could become a moon."""
+    rules = position.rules
+    scorers = [seat for seat in range(rules.players) if position.penalties_taken(seat)]
+    known = not rules.kitty_size or position.view.buried
+    return scorers[0] if len(scorers) == 1 and known and rules.moon != "off" else None
+
+
 def _for_shedding(position: Position, cards: Cards) -> str:
     kept, facts = without(position.hand, cards), []
+    suits = list(dict.fromkeys(card.suit for card in cards))
     if QUEEN_OF_SPADES in cards and position.prompt.kind == Kind.PASS:
         guards = sum(spade.rank < QUEEN for spade in of_suit(position.hand, Suit.SPADES))
-        facts.append(f"gives away the Q♠, who has {guards} low spade{'s' * (guards != 1)} to guard her")
-    for suit in dict.fromkeys(card.suit for card in cards):
-        if not of_suit(kept, suit):
-            facts.append(f"leaves you void in {suit.plural}")
-        elif (
-            max(of_suit(cards, suit)) > max(of_suit(kept, suit))
-            and max(of_suit(cards, suit)) != QUEEN_OF_SPADES
-        ):
-            facts.append(f"sheds your top {suit.plural[:-1]}")
+        facts.append(f"gives away the Q♠, who has {counted(guards, 'low spade')} to guard her")
+    if voids := [suit.plural for suit in suits if not of_suit(kept, suit)]:
+        facts.append(f"leaves you void in {listed(voids)}")
+    tops = [max(of_suit(position.hand, suit)) for suit in suits if of_suit(kept, suit)]
+    if shed := [top.suit.plural[:-1] for top in tops if top in cards and top != QUEEN_OF_SPADES]:
+        facts.append(f"sheds your top {listed(shed)}")
     return f"it {listed(facts)}" if facts else _BY_THE_NUMBERS
 
 
 def _for_a_lead(position: Position, card: Card) -> str:
-    above, below = position.unseen_above(card), position.unseen_below(card)
+    above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
+    if not above or all(card.suit in position.voids[seat] for seat in position.yet_to_play):
+        moon = _sole_scorer(position) == position.seat
+        return "it is sure to win" + (", and you have every point so far: a moon is on" if moon else "")
     if card.suit is Suit.SPADES and card.rank < QUEEN and QUEEN_OF_SPADES in position.unseen:
-        return "it is below the Q♠, who is still out, and draws her guards"
-    if above and not below:
-        return f"every {card.suit.plural[:-1]} still out is higher"
+        return "it is below the Q♠, who has not been seen yet"
+    if not below:
+        return f"all the {suit} that you have not seen are higher"
     if len(of_suit(position.hand, card.suit)) == 1:
-        return f"it leaves you void in {card.suit.plural}"
-    if not above:
-        return "nothing still out can beat it, so you keep the lead"
-    return f"{above} of the {above + below} {card.suit.plural} still out can beat it"
+        return f"it leaves you void in {suit}"
+    return f"it is lower than {above} of the {above + below} {suit} that you have not seen"
 
 
 def _for_following(position: Position, card: Card, top: Card) -> str:
+    assert position.trick
+    rules, cards, scorer = position.rules, (*position.trick.cards, card), _sole_scorer(position)
     if card < top:
+        highest = card == max(each for each in position.options if each < top)
         if card is QUEEN_OF_SPADES:
             return f"the Q♠ goes under the {top.label}"
-        highest = card == max(each for each in position.options if each < top)
         return "it is your highest card that still ducks" if highest else f"it ducks under the {top.label}"
-    points = position.trick_points + position.rules.card_points.get(card, 0)
-    scorers = [seat for seat in range(position.rules.players) if position.penalties_taken(seat)]
-    if not position.yet_to_play and not points:
-        return "you play last and there are no points in the trick"
-    if points < 0:
-        return f"the {JACK_OF_DIAMONDS.label} makes this trick worth taking"
-    if points and len(scorers) == 1 and not position.is_ours(scorers[0]) and position.rules.moon != "off":
+    penalties = any(each in rules.penalties for each in cards)
+    if sum(rules.card_points.get(each, 0) for each in cards) < 0:
+        return "the J♦ makes this trick worth taking"
+    if penalties and scorer == position.seat:
+        return "you have every point so far, and taking this trick keeps a moon on"
+    if penalties and scorer is not None and not position.is_ours(scorer):
         return "one rival has every point so far, and taking this trick would stop a moon"
+    if not penalties and not position.yet_to_play:
+        kitty = rules.kitty_size and len(position.view.tricks) == 1
+        return "you play last and there are no points in the trick" + ", which wins the kitty" * bool(kitty)
     if all(each > top for each in position.options):
         return "you have nothing that ducks"
-    return "there are no points in the trick yet" if not points else _BY_THE_NUMBERS
+    return _BY_THE_NUMBERS if penalties else "there are no points in the trick yet"
 
 
 def _for_a_discard(position: Position, card: Card) -> str:
-    suit = of_suit(position.hand, card.suit)
-    if cost := position.rules.penalties.get(card):
-        return f"you cannot follow suit, so its {cost} point{'s go' if cost > 1 else ' goes'} to someone else"
+    rules, suit = position.rules, of_suit(position.hand, card.suit)
+    if cost := rules.penalties.get(card):
+        if any(map(position.is_ours, [position.winning, *position.yet_to_play])):
+            return f"it gets the {card.label} out of your hand, though your partner may take it"
+        return f"you cannot follow suit, so its {counted(cost, 'point')} will go to a rival"
+    if card in rules.card_points:
+        return _BY_THE_NUMBERS
     if len(suit) == 1:
         return f"it leaves you void in {card.suit.plural}"
     return f"it sheds your top {card.suit.plural[:-1]} for nothing" if card == max(suit) else _BY_THE_NUMBERS

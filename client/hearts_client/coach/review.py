@@ -39,7 +39,8 @@ class Slip:
         verb = {Kind.PASS: "passed", Kind.BURY: "buried"}.get(Kind(self.position.prompt.kind), "played")
         gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better"
         better = f"{labels(self.better)} was {gain}: {reason(self.position, self.better)}"
-        return f"Hand {view.hand_number}: you {verb} {labels(self.made)}. {better}."
+        trick = f", trick {len(view.tricks) + (self.position.trick is None)}" * (verb == "played")
+        return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}. {better}."
 
 
 def decisions(replay: Replay, seat: int) -> list[tuple[Position, Cards]]:
@@ -98,6 +99,8 @@ class Review:
 
     @property
     def verdict(self) -> str:
+        if not self.total:
+            return "There is nothing to review: a house bot made this seat's decisions."
         if not self.slips:
             return f"None of your {self.total} decisions was clearly a mistake."
         return (

@@ -114,15 +114,16 @@ class Plain:
             self._say(reports.request(sitting))
             self._write("\a" * (session.take_bell() and not self._scripted))
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
-            self._say([wording.rematch_state(sitting.view, "Type rematch to play again.")])
+            self._say([wording.rematch_state(sitting.view, "Type rematch to play again, or review.")])
 
     def _report_coaching(self) -> None:
         hint, review = self._session.coaching.hint, self._session.coaching.review
         if self._is_new("hint", hint) and hint:
-            expected = ", ".join(
-                f"{wording.labels(cards)} {ours:.1f} to {theirs:.1f}" for cards, ours, theirs in hint[1].table
-            )
-            self._say([hint[1].advice, f"Points that you would take, to each rival's: {expected}."])
+            expected = [
+                f"{wording.labels(cards)}: your side can expect {ours:.1f} points, each rival {theirs:.1f}."
+                for cards, ours, theirs in hint[1].table
+            ]
+            self._say([hint[1].advice, *expected])
         if self._is_new("review", review if review and review.done else None) and review:
             self._say(review.in_words())
 

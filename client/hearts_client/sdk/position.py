@@ -27,7 +27,7 @@ class Position:
         self.rules = view.rules
         self.hand = view.hand
         self.count = prompt.count
-        self.options: Cards = () if prompt.kind == Kind.MOON else cast(Cards, prompt.options)
+        self.options: Cards = () if prompt.kind == Kind.MOON else cast("Cards", prompt.options)
         self.trick: Trick | None = open_trick(view.tricks)
 
     @classmethod

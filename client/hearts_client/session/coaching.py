@@ -26,7 +26,7 @@ class Coaching:
         self.review: Review | None = None
         self.reviewing = False
         self._hint_asked: int | None = None
-        self._record, self._seat = b"", 0
+        self._game, self._record, self._seat = 0, b"", 0
 
     @property
     def busy(self) -> bool:
@@ -52,8 +52,11 @@ class Coaching:
     def ask_review(self, sitting: Sitting) -> None:
         if not sitting.at_the_end or sitting.view.seat is None:
             raise Failure("A review comes after a game that you have played.")
-        self._record, self._seat, self.review, self.reviewing = b"", sitting.view.seat, None, True
-        self._session.send(commands.Replay(sitting.latest.setup.game))
+        game = sitting.latest.setup.game
+        if game != self._game:  # Asking again shows the same review, however far it has got.
+            self._game, self._record, self._seat, self.review = game, b"", sitting.view.seat, None
+            self._session.send(commands.Replay(game))
+        self.reviewing = True
 
     def hear(self, page: Record) -> None:
         self._record += b"".join(orjson.dumps(line) + b"\n" for line in page.lines)
@@ -63,16 +66,20 @@ class Coaching:
             self.begin_review(self._record, self._seat)
 
     def begin_review(self, lines: bytes, seat: int) -> None:
-        def go_on() -> None:
+        game, self.reviewing = self._game, True
+
+        def begin() -> None:
             from hearts_client.coach.review import Review
             from hearts_client.replaying import Replay
 
-            if self.review is None:
-                self.review = Review(Replay(lines), seat)
-            elif not self.review.done:
-                self.review.judge_next()
-            if self.reviewing and not self.review.done:
-                self.chores.append(go_on)
+            review = Review(Replay(lines), seat)
+            if game == self._game:
+                self.review = review
+                go_on(review)
 
-        self.reviewing = True
-        self.chores.append(go_on)
+        def go_on(review: "Review") -> None:
+            if review is self.review and not review.done:
+                review.judge_next()
+                self.chores.append(lambda: go_on(review))
+
+        self.chores.append(begin)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hearts_protocol.cards import QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_protocol.cards import DECK, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.rules.options import Rules
 from hearts_protocol.tricks import Tricks, open_trick
 
@@ -15,6 +15,7 @@ class Playable(NamedTuple):
     message: str = ""
 
 
+_HEARTS = frozenset(of_suit(DECK, Suit.HEARTS))
 _FOLLOW = {suit: f"You must follow {suit.plural}." for suit in Suit}
 
 
@@ -32,7 +33,7 @@ def playable(rules: Rules, hand: Cards, tricks: Tricks, hearts_broken: bool) -> 
 
 
 def _leads(hand: Cards, hearts_allowed: bool) -> Playable:
-    if not hearts_allowed and (others := tuple(card for card in hand if card.suit is not Suit.HEARTS)):
+    if not hearts_allowed and (others := without(hand, _HEARTS)):
         return Playable(others, "hearts_not_broken", "You cannot lead a heart until hearts are broken.")
     return Playable(hand)
 

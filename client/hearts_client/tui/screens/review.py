@@ -54,7 +54,6 @@ class ReviewScreen(Screen):
             self._page = (self._page + pages) % (len(review.slips) + 1)
 
     def _close(self) -> None:
-        self.session.coaching.reviewing = False
         (self.desk.close if self.desk.dialogs else self.session.quit)()
 
     def actions(self) -> list[Action]:
