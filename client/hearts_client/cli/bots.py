@@ -119,7 +119,7 @@ def engine(named: Named, timeout: float) -> None:
 @bot_argument
 @timeout_option
 def check(named: Named, timeout: float) -> None:
-    """Take a bot through every kind of prompt, table size and awkward position."""
+    """Test a bot. It is taken through every kind of prompt, table size and awkward position."""
     from hearts_client.bots.checking import run_checks
 
     if named.source:

@@ -63,7 +63,7 @@ def _games(sources: list["Source"], count: int) -> list[tuple["Source", PastGame
 @click.option("--last", "count", type=click.IntRange(1, 100_000), default=20, metavar="N", show_default=True)
 @source_options
 def history(count: int, server: Address | None, data: Path | None, password: str | None) -> None:
-    """List your games: those kept on this machine, or those at a --server."""
+    """List your games. They are those kept on this machine, or those at a --server."""
     from hearts_client.preferences import Preferences
 
     found = _games(_sources(server, data, password), count)
@@ -88,7 +88,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
 @click.command()
 @source_options
 def stats(server: Address | None, data: Path | None, password: str | None) -> None:
-    """Show the leaderboard and each player's figures, on this machine or at a --server."""
+    """Show the leaderboard. It has each player's figures, on this machine or at a --server."""
     from hearts_client import standings
 
     found = _each(_sources(server, data, password), lambda source: standings.rows(source.standings()))

@@ -13,7 +13,7 @@ from hearts_protocol.errors import Failure
 @click.option("--deals", type=click.IntRange(1), default=700_000, metavar="N", show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=1, metavar="N", show_default=True)
 def train(folder: Path, deals: int, seed: int) -> None:
-    """Train a policy like strong's by self-play, into FOLDER/weights.npz. Run it again to resume."""
+    """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
     if not find_spec("torch"):
         raise Failure("Training needs the train extra. In a clone of Hearts, run: pip install '.[train]'")
     from hearts_client.brain import training
