@@ -1,6 +1,7 @@
 """Commands and messages to and from lines of JSON."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, get_args
 
 import orjson
@@ -8,23 +9,40 @@ import orjson
 from hearts_protocol.commands import COMMANDS, Command, CommandId, Move
 from hearts_protocol.converter import converter, structure, tag
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.events import Event
 from hearts_protocol.game import read_choice
-from hearts_protocol.messages import Error, Message, Prompt
+from hearts_protocol.messages import Error, Message, Prompt, Update
+from hearts_protocol.rules import Rules
 from hearts_protocol.text import quote, suggest
 
 _COMMANDS = {tag(cls): cls for cls in COMMANDS}
 _MESSAGES: dict[str, type[Message]] = {tag(cls): cls for cls in get_args(Message)}
-_TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message))}
+_TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message), *get_args(Event))}
 
 
 def encode(message: Command | Message) -> bytes:
     """One line, with its newline."""
+    if type(message) is Update:
+        return _encode_update(message)
     fields = converter.unstructure(message)
     if isinstance(message, Command | Error):
         fields = {name: value for name, value in fields.items() if value is not None}
         if not fields.get("versions"):
             fields.pop("versions", None)
     return orjson.dumps({"type": _TAGS[type(message)], **fields}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _encode_update(update: Update) -> bytes:
+    """What the converter would give, in a fifth of the time: the parts of an update are their `vars`."""
+    fields: dict[str, Any] = {"type": "update", **vars(update)}
+    fields["events"] = [{"type": _TAGS[type(event)], **vars(event)} for event in update.events]
+    fields["view"] = {**vars(update.view), "rules": _rules_as_json(update.view.rules)}
+    return orjson.dumps(fields, vars, orjson.OPT_APPEND_NEWLINE)
+
+
+@lru_cache(maxsize=256)
+def _rules_as_json(rules: Rules) -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(converter.unstructure(rules)))
 
 
 def decode_command(line: bytes) -> Command | Error:

@@ -16,7 +16,7 @@ import orjson
 from cattrs.gen import make_dict_structure_fn
 from cattrs.strategies import configure_tagged_union
 
-from hearts_protocol.cards import Card, Cards
+from hearts_protocol.cards import Card, Cards, read_card
 from hearts_protocol.commands import CommandId, Secret
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.events import Event, UnknownEvent
@@ -69,8 +69,8 @@ _object = _exactly(dict, "an object")
 
 
 def _card(value: object, _: Any) -> Card:
-    with suppress(ValueError):
-        return Card(_string(value, str))
+    if type(value) is str and (card := read_card(value)):
+        return card
     raise Mismatch("a card", value)
 
 

@@ -9,87 +9,87 @@ from hearts_protocol.cards import Card, Cards
 from hearts_protocol.rules.scoring import BySeat
 
 
-@frozen
+@frozen(slots=False)
 class Seated:
     seat: int
     name: str
 
 
-@frozen
+@frozen(slots=False)
 class Unseated:
     seat: int
     name: str
 
 
-@frozen
+@frozen(slots=False)
 class Dropped:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class Returned:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class StoodIn:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class TimedOut:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class RematchAsked:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class Dealt:
     hand_number: int
     pass_offset: int
 
 
-@frozen
+@frozen(slots=False)
 class Passed:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class CardsExchanged:
     pass
 
 
-@frozen
+@frozen(slots=False)
 class Played:
     seat: int
     card: Card
 
 
-@frozen
+@frozen(slots=False)
 class HeartsBroken:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class TrickTaken:
     seat: int
     points: int
 
 
-@frozen
+@frozen(slots=False)
 class KittyTaken:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class Buried:
     seat: int
 
 
-@frozen
+@frozen(slots=False)
 class HandScored:
     hand_number: int
     scores: BySeat
@@ -98,13 +98,13 @@ class HandScored:
     buried: Cards = ()
 
 
-@frozen
+@frozen(slots=False)
 class GameOver:
     winners: BySeat
     totals: BySeat
 
 
-@frozen
+@frozen(slots=False)
 class UnknownEvent:
     """Stands for an event from a newer server."""
 

@@ -88,7 +88,7 @@ def _with_cards(options: tuple[str, ...]) -> tuple[str, ...]:
     return tuple([read_card(option) or option for option in options])
 
 
-@frozen(slots=False)  # as for `View`
+@frozen(slots=False)
 class Prompt:
     id: int
     kind: str  # a `Kind`, or one that a newer server has
@@ -102,7 +102,7 @@ class Prompt:
         return self.options[: self.count]
 
 
-@frozen
+@frozen(slots=False)
 class Setup:
     """What there is to know of a table besides its game."""
 
@@ -117,7 +117,7 @@ class Setup:
 _PLAIN = Setup()
 
 
-@frozen(slots=False)  # as for `View`
+@frozen(slots=False)
 class Update:
     table: str
     events: Events

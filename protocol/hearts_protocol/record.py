@@ -62,7 +62,8 @@ def write_line(entry: Header | Entry) -> bytes:
     fields = converter.unstructure(entry)
     if isinstance(entry, Move) and entry.by is None:
         del fields["by"]
-    return orjson.dumps({"type": _TAGS[type(entry)], **fields}, option=orjson.OPT_APPEND_NEWLINE)
+    # Lines are kept, and adding the newline makes a copy without the kilobytes that orjson reserves.
+    return orjson.dumps({"type": _TAGS[type(entry)], **fields}) + b"\n"
 
 
 def read_entry(line: str | bytes) -> Entry:

@@ -5,7 +5,7 @@ from attrs import frozen
 from hearts_protocol.cards import Card, Cards
 
 
-@frozen
+@frozen(slots=False)
 class Trick:
     leader: int
     cards: Cards

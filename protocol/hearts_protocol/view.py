@@ -11,7 +11,7 @@ from hearts_protocol.tricks import Tricks
 SHEET_LINES = 50  # Every update repeats the sheet, and a game can have 1,000 hands.
 
 
-@frozen
+@frozen(slots=False)
 class Occupant:
     """Whoever is in a seat."""
 
@@ -27,7 +27,7 @@ class Occupant:
 Occupants = tuple[Occupant | None, ...]
 
 
-@frozen(kw_only=True, slots=False)  # One is made for every move, and a frozen class is built faster so.
+@frozen(kw_only=True, slots=False)
 class View:
     seat: int | None  # None for someone who only watches
     phase: str  # a `Phase`, or a step that a newer server has

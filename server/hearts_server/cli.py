@@ -1,6 +1,7 @@
 """`hearts serve`. The `hearts` program mounts it, and supplies the house bots as click's `obj`."""
 
 import functools
+import gc
 import logging
 import signal
 import socket
@@ -71,6 +72,8 @@ def serve(config: Config) -> None:
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
     _allow_many_sockets()
+    # A full collection stops a large server for a second. This way it comes of growth, and not of play.
+    gc.set_threshold(50_000, 3, 3)
     tls, folder = tls_context(config), data_folder(config)
     host = config.bind or (EVERY_INTERFACE if config.lan else LOOPBACK)
 

@@ -10,13 +10,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import trio
+from attrs import evolve
 
 from hearts_protocol.codec import decode_answer, encode
 from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
+from hearts_protocol.messages import Update
 from hearts_protocol.text import printable
 from hearts_server.core.effects import AskHouse
 
 THINKING_SECONDS = 10
+_SHARED_MS = 500
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +58,7 @@ class HouseBot:
     async def _choose(self, ask: AskHouse, nursery: trio.Nursery) -> Sequence[str]:
         try:
             with trio.fail_after(THINKING_SECONDS):
-                return decode_answer(await self._exchange(encode(ask.update), nursery), ask.prompt)
+                return decode_answer(await self._exchange(encode(self._hurried(ask)), nursery), ask.prompt)
         except trio.TooSlowError:
             fault = f"no answer in {THINKING_SECONDS} s"
         except (EOFError, trio.BrokenResourceError):
@@ -66,6 +69,11 @@ class HouseBot:
         log.warning("house bot %s will be restarted (fault %d): %s", self._name, self.faults, fault)
         await self._stop()
         return ask.prompt.first_options
+
+    def _hurried(self, ask: AskHouse) -> Update:
+        """The more seats there are waiting, the less time it is told that it has."""
+        share = _SHARED_MS // (1 + self._asks.statistics().current_buffer_used)
+        return evolve(ask.update, prompt=evolve(ask.prompt, time_left_ms=share))
 
     async def _exchange(self, update: bytes, nursery: trio.Nursery) -> bytes:
         if self._process is None or self._process.returncode is not None:

@@ -6,6 +6,7 @@ import ssl
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random, SystemRandom
 
@@ -21,7 +22,11 @@ from hearts_server.core.effects import AskHouse, HangUp
 from hearts_server.core.players import Link
 from hearts_server.house import HouseBot
 from hearts_server.listener import notice_dead_peers
+from hearts_server.store.database import StoreFailure, checkpoint
 from hearts_server.store.store import Store
+
+_CHECKPOINT_SECONDS = 0.5
+_LONGEST_ROUND = 64  # lines. Longer ones would save little, and keep their answers waiting in memory.
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +37,7 @@ class Server:
     ) -> None:
         self.config = config
         self.club = Club(config, store, chance or SystemRandom(), time.monotonic, time.time)
-        self._tls = tls
+        self._store, self._tls = store, tls
         self._connections: dict[Link, Connection] = {}
         self._house = {
             name: HouseBot(name, command, self.club.still_wanted, self._house_moved)
@@ -40,6 +45,7 @@ class Server:
         }
         self._stirred = trio.Event()
         self._finished_sending: list[Connection] = []
+        self._lines_heard = 0
         self._stopping = False
 
     @property
@@ -60,6 +66,7 @@ class Server:
         async with trio.open_nursery() as clients, trio.open_nursery() as staff:
             for bot in self._house.values():
                 staff.start_soon(bot.run)
+            staff.start_soon(self._checkpoint)
             if announced:
                 from hearts_server.announce import announce  # Slow to import, and solo play never needs it.
 
@@ -79,26 +86,36 @@ class Server:
         self.club.stop()
         self._carry_out()
 
+    async def _checkpoint(self) -> None:
+        """Soon after each commit, but in a thread, so that no move waits for the disk."""
+        while True:
+            committed = trio.Event()
+            self._store.committed = committed.set
+            await trio.to_thread.run_sync(checkpoint, self._store.file)
+            await committed.wait()
+            await trio.sleep(_CHECKPOINT_SECONDS)
+
     async def _accept(self, stream: trio.SocketStream) -> None:
-        try:
+        with suppress(OSError):  # It may already have gone.
             address = stream.socket.getpeername()[0].removeprefix("::ffff:")
             notice_dead_peers(stream.setsockopt)
-        except OSError:  # It has already gone.
-            return
-        secured = (
-            trio.SSLStream(stream, self._tls, server_side=True, https_compatible=True) if self._tls else None
-        )
-        if not self._stopping:
-            await self.serve_stream(secured or stream, address)
+            if not self._stopping:
+                await self.serve_socket(socket.socket(fileno=stream.socket.detach()), address)
 
-    async def serve_stream(self, stream: trio.abc.Stream, address: str) -> None:
+    async def serve_socket(self, client: socket.socket, address: str) -> None:
+        """Closes it in the end."""
+        client.setblocking(False)
+        if self._tls:
+            client = self._tls.wrap_socket(client, server_side=True, do_handshake_on_connect=False)
         link = self.club.connected(address)
-        connection = self._connections[link] = Connection(stream, address, self.config)
         self._stirred.set()
 
         def heard(command: Command | Error) -> bool:
             self.club.received(link, command)
             self._stirred.set()
+            self._lines_heard += 1
+            if self._lines_heard >= _LONGEST_ROUND:
+                self._carry_out()
             return link.over_rate
 
         def ended() -> None:
@@ -106,10 +123,15 @@ class Server:
             self._stirred.set()
 
         try:
-            await connection.run(heard, ended)
-        except Exception:  # Left to rise, it would end every other connection too.
+            async with trio.open_nursery() as nursery:
+                connection = self._connections[link] = Connection(client, address, self.config, nursery)
+                await connection.run(heard, ended)
+        except* StoreFailure:
+            raise
+        except* Exception:  # Left to rise, it would end every other connection too.
             log.exception("fault in the connection from %s", address)
         finally:
+            client.close()
             del self._connections[link]
             self.club.disconnected(link)
             self._stirred.set()
@@ -120,7 +142,7 @@ class Server:
 
     def _carry_out(self) -> None:
         lines: defaultdict[Connection, list[bytes]] = defaultdict(list)
-        closing, self._finished_sending = self._finished_sending, []
+        closing, self._finished_sending, self._lines_heard = self._finished_sending, [], 0
         for effect in self.club.take_effects():
             if isinstance(effect, AskHouse):
                 self._house[effect.bot].ask(effect)

@@ -6,15 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hearts_protocol import commands, events
+from hearts_protocol import game as engine
 from hearts_protocol.cards import Card
 from hearts_protocol.codec import decode_answer, decode_command, decode_message, encode
+from hearts_protocol.converter import converter
 from hearts_protocol.errors import Refusal
 from hearts_protocol.framing import LineSplitter
-from hearts_protocol.messages import Error, Prompt
+from hearts_protocol.messages import Error, Prompt, Update
 from hearts_protocol.rules import Rules, resolve_rules
 from hearts_protocol.text import printable
+from hearts_protocol.view import Occupant, project
 from tests.support.club import Venue, play_out
-from tests.support.positions import random_options
+from tests.support.positions import dealt, random_options
 
 
 @pytest.mark.parametrize(
@@ -130,3 +133,15 @@ def test_a_long_line_is_refused_before_it_ends_and_after_the_lines_before_it():
     assert next(lines) == b"ok"
     with pytest.raises(Refusal, match="at most 4 bytes"):
         next(lines)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_update_is_written_just_as_the_converter_would_write_it(seed):
+    chance = Random(seed)
+    game = dealt(seed, **random_options(chance, hands=1))
+    while game.turn:
+        asked = engine.decision(game, seat := game.turn[0])
+        game, events = engine.move(game, seat, chance.sample(asked.options, asked.count))
+        update = Update("k", events, project(game, seat, (Occupant("Ada"), None)), Prompt(1, *asked))
+        expected = orjson.dumps({"type": "update", **converter.unstructure(update)})
+        assert orjson.loads(encode(update)) == orjson.loads(expected)

@@ -1,32 +1,43 @@
-"""The Trio shell, over memory streams."""
+"""The Trio shell, over socket pairs."""
 
+import socket
+import sqlite3
+import ssl
 import sys
+from contextlib import closing
 from random import Random
 
 import orjson
 import pytest
 import trio
 import trio.testing
+import trustme
 
 from hearts_client.bots.catalog import house_commands
 from hearts_server import connection, house, server
 from hearts_server.config import Config
 from hearts_server.house import HouseBot
 from hearts_server.server import Server
+from hearts_server.store.database import StoreFailure, checkpoint
 from hearts_server.store.store import Store
 from tests.support.club import HOUSE, Venue
 
 
 class Wire:
-    def __init__(self, nursery, shell, pair=trio.testing.memory_stream_pair):
-        self.stream, theirs = pair()
-        self._buffer = b""
+    def __init__(self, nursery, shell, tls=None):
+        ours, theirs = socket.socketpair()
+        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+        self.stream = trio.SocketStream(trio.socket.from_stdlib_socket(ours))
+        raw, self._buffer = self.stream.socket, b""
+        if tls:
+            self.stream = trio.SSLStream(self.stream, tls, server_hostname="localhost", https_compatible=True)
         self.served = trio.Event()
 
         async def serve():
-            async with theirs:
-                await shell.serve_stream(theirs, "127.0.0.1")
-            self.served.set()
+            with raw:
+                await shell.serve_socket(theirs, "127.0.0.1")
+                self.served.set()
+                await trio.sleep_forever()
 
         nursery.start_soon(serve)
 
@@ -82,7 +93,7 @@ async def test_a_client_that_has_finished_sending_still_gets_its_answers(nursery
 async def test_a_seat_that_never_reads_holds_up_nobody_and_is_dropped_in_the_end(
     nursery, shell, caplog, autojump_clock
 ):
-    deaf, ada = Wire(nursery, shell, trio.testing.lockstep_stream_pair), Wire(nursery, shell)
+    deaf, ada = Wire(nursery, shell), Wire(nursery, shell)
     await deaf.say("hello", versions=[1])
     await deaf.say("create", table="k")
     await trio.testing.wait_all_tasks_blocked()
@@ -138,6 +149,53 @@ async def test_many_tables_play_at_once(nursery, shell):
     assert len({tuple(view["totals"]) for view in views}) == 3
 
 
+def over_tls(nursery, tmp_path, **config):
+    authority, theirs, ours = (
+        trustme.CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        ssl.create_default_context(),
+    )
+    authority.issue_cert("localhost").configure_cert(theirs)
+    authority.configure_trust(ours)
+    shell = Server(Config(house=HOUSE, commands_per_second=1000, **config), Store(tmp_path), theirs)
+    nursery.start_soon(shell.keep_up)
+    return Wire(nursery, shell, ours)
+
+
+@pytest.mark.parametrize("secure", [False, True])
+async def test_more_than_a_socket_holds_arrives_whole_and_in_order(nursery, shell, tmp_path, secure):
+    wire = over_tls(nursery, tmp_path / "secure") if secure else Wire(nursery, shell)
+    await wire.stream.send_all(b"".join(b'{"type":"info","id":%d}%40s\n' % (n, b"") for n in range(400)))
+    await trio.testing.wait_all_tasks_blocked()
+    assert [(await wire.hear()).get("id") for _ in range(800)][::2] == list(range(400))
+
+
+async def test_a_refusal_made_before_the_tls_handshake_is_sent_after_it(nursery, tmp_path):
+    wire = over_tls(nursery, tmp_path, max_connections=-9)
+    await trio.testing.wait_all_tasks_blocked()
+    assert ((await wire.hear())["code"], await wire.hear()) == ("too_many_connections", None)
+
+
+async def test_a_store_that_fails_in_the_middle_of_a_long_round_stops_the_server(tmp_path, monkeypatch):
+    shell = Server(Config(house=HOUSE), store := Store(tmp_path))
+    monkeypatch.setattr(server, "_LONGEST_ROUND", 1)
+    store._db.execute("PRAGMA query_only = ON")
+    ours, theirs = socket.socketpair()
+    ours.sendall(b'{"type":"hello","versions":[1]}\n')
+    with ours, pytest.raises(ExceptionGroup) as caught:
+        await shell.serve_socket(theirs, "127.0.0.1")
+    assert caught.group_contains(StoreFailure)
+
+
+def test_a_checkpoint_puts_what_was_committed_in_the_file_itself(tmp_path):
+    venue = Venue()
+    venue.table()
+    checkpoint(venue.store.file)
+    (tmp_path / "alone").write_bytes(venue.store.file.read_bytes())
+    with closing(sqlite3.connect(tmp_path / "alone")) as db:
+        assert db.execute("SELECT count(*) FROM players").fetchone() == (4,)
+
+
 def house_asks():
     venue = Venue()
     venue.house_awake = False
@@ -178,7 +236,27 @@ async def test_a_faulty_house_bot_has_a_legal_move_made_for_it(nursery, monkeypa
     assert (await answers(nursery, [sys.executable, "-c", script])).faults == 2
 
 
-async def test_so_has_one_that_cannot_be_started(nursery):
+async def test_a_house_bot_is_told_to_hurry_when_seats_are_waiting(nursery, tmp_path):
+    script = f"""if True:
+        import json, sys
+        for prompt in (json.loads(line)["prompt"] for line in sys.stdin):
+            print(prompt["time_left_ms"], file=open({str(tmp_path / "told")!r}, "a"), flush=True)
+            move = dict(type="move", prompt=prompt["id"], choice=prompt["options"][:3])
+            print(json.dumps(move), flush=True)
+    """
+    moved, choices = trio.open_memory_channel(9)
+    bot = HouseBot(
+        "test", [sys.executable, "-c", script], lambda _: True, lambda *move: moved.send_nowait(move)
+    )
+    for ask in house_asks():
+        bot.ask(ask)
+    nursery.start_soon(bot.run)
+    for _ in range(3):
+        await choices.receive()
+    assert (tmp_path / "told").read_text().split() == ["166", "250", "500"]
+
+
+async def test_a_house_bot_that_cannot_be_started_has_a_legal_move_made_for_it(nursery):
     assert (await answers(nursery, ["/no/such/engine"])).faults == 2
 
 

@@ -12,7 +12,7 @@ MOON_CHOICES = ("add", "subtract")
 BySeat = tuple[int, ...]
 
 
-@frozen
+@frozen(slots=False)
 class HandScore:
     """One line of the score sheet. Partners both show their side's score and total."""
 

@@ -23,7 +23,7 @@ from hearts_server.core.effects import AskHouse, Effect, HangUp, Send
 from hearts_server.core.lobby import Lobby
 from hearts_server.core.operator import Operator
 from hearts_server.core.players import Link, Player, Roster, id_of
-from hearts_server.core.prompts import last_move
+from hearts_server.core.prompts import repeats
 from hearts_server.core.room import Room
 from hearts_server.core.table import Table
 from hearts_server.core.timers import Clock
@@ -91,11 +91,9 @@ class Club:
             return
         before, link.over_rate = len(self._room.effects), False
         try:
-            if isinstance(command, commands.Move) and self._answers_prompt(link, command):
-                self._move(link, command)
-            elif isinstance(command, Error) and command.fatal:
+            if isinstance(command, Error) and command.fatal:
                 raise command.refusal()
-            else:
+            if not (isinstance(command, commands.Move) and self._answer(link, command)):
                 self._door.charge(link, command)
                 self._obey(link, command)
         except Refusal as refusal:
@@ -139,19 +137,21 @@ class Club:
             with self._contained(table):
                 table.move(table.seats[ask.seat], ask.prompt.id, choice, ask.by)
 
-    @staticmethod
-    def _answers_prompt(link: Link, move: commands.Move) -> bool:
+    def _answer(self, link: Link, move: commands.Move) -> bool:
+        """Make the move, if its prompt is open. Bots play fast, so only a refusal counts against the rate."""
         player = link.player
-        seats = player.table.seats if player and player.table else ()
-        return any(seat.player is player and seat.prompted == move.prompt for seat in seats)
-
-    def _move(self, link: Link, move: commands.Move) -> None:
-        """Bots play fast, so an answer counts against the command rate only if it is refused."""
-        try:
-            self._obey(link, move)
-        except Refusal:
-            self._door.charge(link, move)
-            raise
+        if not player or not (table := player.table):
+            return False
+        for seat in table.seats:
+            if seat.prompted == move.prompt and seat.player is player:
+                try:
+                    with self._closing_on_fault(table):
+                        table.move(seat, move.prompt, move.choice)
+                except Refusal:
+                    self._door.charge(link, move)
+                    raise
+                return True
+        return False
 
     def _obey(self, link: Link, command: Command | Error) -> None:
         room, player = self._room, link.player
@@ -177,7 +177,7 @@ class Club:
                 room.send(link, looking_back.standings(room.store.archive, link.reader))
             case _ if player is None:
                 raise Refusal(Code.NOT_ALLOWED, "This connection is look_only.")
-            case commands.Move() if last_move(command.prompt, command.choice) == player.last_move:
+            case commands.Move() if repeats(command, player.last_move):
                 pass
             case commands.Move() | commands.Sit() | commands.Start() | commands.Rematch() | commands.Leave():
                 if player.table is None:
@@ -201,7 +201,6 @@ class Club:
         match command:
             case commands.Move():
                 table.move(table.seat_of(player), command.prompt, command.choice)
-                player.last_move = last_move(command.prompt, command.choice)
             case commands.Sit():
                 table.change_seat(player, command.seat)
             case commands.Start():

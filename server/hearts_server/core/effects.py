@@ -1,5 +1,7 @@
 """What the core asks the shell to do, in order."""
 
+from typing import NamedTuple
+
 from attrs import frozen
 
 from hearts_protocol.messages import Message, Prompt, Update
@@ -7,8 +9,7 @@ from hearts_protocol.record import StandIn
 from hearts_server.core.players import Link
 
 
-@frozen
-class Send:
+class Send(NamedTuple):
     link: Link
     message: Message
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _DAY = 24 * 60 * 60
 
-LastMove = tuple[int, tuple[str, ...]]  # the prompt, and the choice in sorted order
+LastMove = tuple[int, tuple[str, ...]]  # the prompt, and the choice
 
 
 @define(eq=False)

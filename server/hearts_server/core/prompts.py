@@ -1,7 +1,8 @@
 """Numbering decisions. An id follows from the position, so it never repeats and betrays nothing."""
 
-from collections.abc import Sequence
+from collections import Counter
 
+from hearts_protocol.commands import Move
 from hearts_protocol.game import Game, Phase, read_choice
 from hearts_protocol.rules.options import MAX_HANDS
 from hearts_server.core.players import LastMove
@@ -19,6 +20,8 @@ def prompt_id(game: Game, game_number: int, seat: int) -> int:
     return ((game_number - 1) * MAX_HANDS + game.hand_number - 1) * _PER_HAND + step
 
 
-def last_move(prompt: int, choice: Sequence[str]) -> LastMove:
-    """The same for every way of writing one move."""
-    return prompt, tuple(sorted(map(str, read_choice(choice))))
+def repeats(move: Move, last: LastMove | None) -> bool:
+    """Whether they are one move, however it is written."""
+    return (
+        last is not None and move.prompt == last[0] and Counter(read_choice(move.choice)) == Counter(last[1])
+    )

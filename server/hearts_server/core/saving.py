@@ -4,6 +4,7 @@ These classes are part of the store's schema: a field may be added with a defaul
 a migration.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -15,10 +16,12 @@ from hearts_protocol.game import Game, Phase
 from hearts_protocol.rules import resolve_rules
 from hearts_protocol.rules.scoring import HandScore
 from hearts_server.core.players import Roster
-from hearts_server.core.prompts import last_move, prompt_id
+from hearts_server.core.prompts import prompt_id
 from hearts_server.core.room import Room
 from hearts_server.core.seats import Credit
 from hearts_server.core.table import Customs, Table
+
+_read_entry = lru_cache(maxsize=2048)(record.read_entry)  # Most lines are the same few hundred plays.
 
 
 @frozen
@@ -86,9 +89,9 @@ def _play_latest_hand(table: Table) -> None:
     scores, lines = table.room.store.latest_hand(table.scribe.game_number)
     sheet = tuple(structure(orjson.loads(score), HandScore) for score in scores)
     game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
-    for entry in map(record.read_entry, lines):
+    for entry in map(_read_entry, lines):
         if isinstance(entry, record.Move) and not entry.by and (player := table.seats[entry.seat].player):
-            player.last_move = last_move(prompt_id(game, table.scribe.game_number, entry.seat), entry.choice)
+            player.last_move = prompt_id(game, table.scribe.game_number, entry.seat), entry.choice
         game, _ = record.apply(game, entry)
     if game.needs_deal:
         raise ValueError("the next deal is missing")

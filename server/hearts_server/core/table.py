@@ -5,6 +5,7 @@ Each method checks before it changes anything, so a `Refusal` leaves the table a
 
 import logging
 from collections.abc import Sequence
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -41,6 +42,12 @@ class Customs:
     origin: str | None = None
 
 
+@lru_cache(maxsize=256)
+def _shared(rules: Rules) -> Rules:
+    """Tables with equal rules have the very same, and so share all that is worked out from them."""
+    return rules
+
+
 class Table:
     def __init__(self, room: Room, table_id: int, name: str, rules: Rules, customs: Customs) -> None:
         self.room = room
@@ -50,24 +57,12 @@ class Table:
         self.seats = [Seat(number) for number in range(rules.players)]
         self.players: list[Player] = []  # the seated, in order of arrival
         self.watchers: list[Watcher] = []
-        self.game = Game(rules)
+        self.game = Game(_shared(rules))
         self.scribe = Scribe(room, name, self.seats)
         self.saved_at = 0
-        self.occupants: Occupants = ()  # brought up to date by `reseated`
-
-    @property
-    def setup(self) -> Setup:
-        customs = self.customs
-        alone = sum(player.kind == "human" for player in self.players) == 1
-        hints = alone if customs.hints is None else customs.hints
-        return Setup(
-            customs.code,
-            customs.latecomers,
-            len(self.watchers),
-            customs.clock,
-            hints,
-            self.scribe.game_number,
-        )
+        # Every update has these, so they are made only when they change.
+        self.occupants: Occupants = ()
+        self.setup = Setup()
 
     @property
     def in_play(self) -> bool:
@@ -121,8 +116,17 @@ class Table:
     def reseated(self, *happened: Event, newcomer: Player | None = None) -> None:
         """Tell of a change to anything but the cards, and have it saved."""
         self.occupants = tuple(seat.occupant(self._may_start(seat.player)) for seat in self.seats)
+        self._set_up()
         self.room.unsaved[self] = None
         tell(self, *happened, newcomer=newcomer)
+
+    def _set_up(self) -> None:
+        customs, game_number = self.customs, self.scribe.game_number
+        alone = sum(player.kind == "human" for player in self.players) == 1
+        hints = alone if customs.hints is None else customs.hints
+        self.setup = Setup(
+            customs.code, customs.latecomers, len(self.watchers), customs.clock, hints, game_number
+        )
 
     def free_seat(self, number: int | None) -> Seat:
         """The seat asked for, or else the first open one."""
@@ -165,6 +169,7 @@ class Table:
         """The others hear the new count with their next update, so coming and going cannot flood them."""
         player.table = self
         self.watchers.append(Watcher(player))
+        self._set_up()
         show(self, self.watchers[-1])
 
     def leave(self, player: Player) -> None:
@@ -245,8 +250,11 @@ class Table:
             raise Refusal(
                 Code.STALE_PROMPT, f"Your open prompt is {seat.prompted}, not {prompt}.", "wrong_id"
             )
-        self.game, happened = game.move(self.game, seat.number, choice)
-        self.scribe.write(record.Move(seat.number, game.read_choice(choice), by))
+        picks = game.read_choice(choice)
+        self.game, happened = game.move(self.game, seat.number, picks)
+        self.scribe.write(record.Move(seat.number, picks, by))
+        if seat.player and not by:
+            seat.player.last_move = prompt, picks
         seat.timeouts = seat.timeouts + 1 if by == "timeout" else 0
         tell(self, *[events.TimedOut(seat.number)] * (by == "timeout"), *happened)
         if self.game.turn:
@@ -271,6 +279,7 @@ class Table:
             if seat.heir is player:
                 seat.heir = None
         before, self.watchers = self.watchers, [each for each in self.watchers if each.player is not player]
+        self._set_up()
         return len(self.watchers) < len(before)
 
     def _may_start(self, player: Player | None) -> bool:

@@ -10,7 +10,7 @@ from hearts_protocol.messages import Prompt, Update
 from hearts_protocol.record import StandIn
 from hearts_protocol.view import project
 from hearts_server.core.effects import AskHouse
-from hearts_server.core.players import Player
+from hearts_server.core.players import Link, Player
 from hearts_server.core.seats import Seat, Watcher
 
 if TYPE_CHECKING:
@@ -22,23 +22,23 @@ _IDLE_SECONDS, _IDLE_AFTER = 10, 2
 
 def tell(table: "Table", *happened: Event, newcomer: Player | None = None) -> None:
     """Tell everyone as much as they asked to hear. A house bot hears only its prompts."""
-    room = table.room
-    hand_ended = any(isinstance(event, events.HandScored) for event in happened)
+    room, turn = table.room, table.game.turn
+    hand_ended = not turn and any(isinstance(event, events.HandScored) for event in happened)
 
-    def wants_it(player: Player) -> bool:
-        return player.link is not None and (player.link.updates == "all" or hand_ended or player is newcomer)
+    def wants_it(link: Link) -> bool:
+        return link.updates == "all" or hand_ended or link.player is newcomer
 
     for seat in table.seats:
         seat.unheard += happened
-        newly_prompted = _note_prompt(table, seat)
-        if seat.player and seat.player.link and (newly_prompted or wants_it(seat.player)):
-            room.send(seat.player.link, _update(table, seat))
+        newly_prompted = (seat.prompted is not None or seat.number in turn) and _note_prompt(table, seat)
+        if (link := seat.player and seat.player.link) and (newly_prompted or wants_it(link)):
+            room.send(link, _update(table, seat))
         elif seat.bot and newly_prompted:
             _ask_house(table, seat, seat.bot, "house")
     for watcher in table.watchers:
         watcher.unheard += happened
-        if wants_it(watcher.player):
-            room.send(watcher.player.link, _update(table, watcher))
+        if (link := watcher.player.link) and wants_it(link):
+            room.send(link, _update(table, watcher))
     room.tables_changed()
 
 

@@ -3,13 +3,15 @@
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from hearts_protocol.errors import Failure
 
 FILE_NAME = "hearts.sqlite3"
 _APPLICATION_ID = int.from_bytes(b"Hrts")
+# A commit that finds SQLite's log this long finishes what `checkpoint` has left, and the log starts again.
+_LOG_PAGES = 16_000
 
 # Script n takes version n to n + 1. A released script is never edited: add another.
 MIGRATIONS = [
@@ -78,10 +80,21 @@ def open_to_write(file: Path, durable: bool) -> sqlite3.Connection:
                 db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
             db.commit()
         db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
     except BaseException:
         db.close()
         raise
     return db
+
+
+def checkpoint(file: Path) -> None:
+    """Copy SQLite's log into the file. It waits for the disk, so it is for a thread of its own."""
+    # Any trouble will also stop a commit, which explains it.
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=rw", uri=True)) as db,
+    ):
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def open_to_read(file: Path) -> sqlite3.Connection:

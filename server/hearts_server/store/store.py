@@ -28,6 +28,7 @@ class Store:
     def __init__(self, folder: Path, durable: bool = False) -> None:
         self.file = folder / FILE_NAME
         self._queue: list[Callable[[], object]] = []
+        self.committed: Callable[[], None] = lambda: None
         self._lock = filelock.FileLock(folder / "lock", blocking=False)
         with explained(self.file):
             folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -58,6 +59,7 @@ class Store:
                 for write in self._queue:
                     write()
             self._queue.clear()
+            self.committed()
 
     def _write(self, statement: str, *values: object) -> None:
         self._queue.append(lambda: self._db.execute(statement, values))
