@@ -1,0 +1,167 @@
+"""What the server costs, beside a bare relay. It uses loopback, about 1 GB of disk, and Linux's /proc.
+
+python -m tests.benchmarks.server [moves] [archive] [crowd] [house]
+"""
+
+import os
+import resource
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+from random import Random
+
+from tests.benchmarks.client import cpu_seconds
+from tests.benchmarks.crowd import Crowd
+from tests.support.processes import HEARTS, Line
+
+FEW, MANY, STORED = 25, 2500, 100_000
+REPEATS, MOVES = 5, 1500  # The moves are for each table: two or three whole games.
+PAUSE, PACED_SECONDS = 2, 60
+
+
+@contextmanager
+def serving(*command):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            process.port = int(process.stdout.readline().rpartition(b":")[2])
+            with closing(Crowd(process.port)) as crowd:
+                try:
+                    yield process, crowd
+                finally:
+                    process.kill()  # First, so that the store is left as a crash would leave it.
+        finally:
+            process.kill()
+
+
+def relay():
+    return serving(sys.executable, "-m", "tests.benchmarks.relay")
+
+
+def hearts(folder=None):
+    return serving(*HEARTS, "serve", "--port", "0", "--data", folder or tempfile.mkdtemp())
+
+
+def cost(process, crowd, **how_long):
+    """Microseconds of the server's CPU a move, in all its threads and in the kernel."""
+    before, moves = cpu_seconds(process.pid), crowd.moves
+    crowd.play(**how_long)
+    return (cpu_seconds(process.pid) - before) / (crowd.moves - moves) * 1e6
+
+
+def seat(crowd, tables, updates="all"):
+    for _ in range(tables):
+        crowd.open_table(updates)
+    crowd.play(lambda: 0)
+
+
+def cost_at_few(server, updates="all"):
+    with server as (process, crowd):
+        seat(crowd, FEW, updates)
+        return cost(process, crowd, moves=lambda: MOVES)
+
+
+def compare(runs):
+    """They take turns, so that a busy machine slows them all alike. The first is the yardstick."""
+    rounds = [[run() for run in runs.values()] for _ in range(REPEATS)]
+    for name, costs in zip(runs, zip(*rounds, strict=True), strict=True):
+        ratios = sorted(each / first for each, (first, *_) in zip(costs, rounds, strict=True))
+        spread = f"{statistics.median(ratios):.2f} times, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
+        print(f"{name}: {statistics.median(costs):.0f} µs a move ({spread})")
+
+
+def waits(tables):
+    ms = sorted(wait * 1000 for table in tables for wait in table.waits)
+    median, p99 = ms[len(ms) // 2], ms[len(ms) * 99 // 100]
+    return f"median {median:.1f} ms, p99 {p99:.1f} ms, worst {ms[-1]:.1f} ms, of {len(ms):,}"
+
+
+def moves():
+    compare(
+        {
+            "relay": lambda: cost_at_few(relay()),
+            "updates all": lambda: cost_at_few(hearts()),
+            "updates turns": lambda: cost_at_few(hearts(), "turns"),
+        }
+    )
+
+
+def archive():
+    folder = tempfile.mkdtemp()
+    cost_at_few(hearts(folder))
+    with closing(sqlite3.connect(Path(folder, "hearts.sqlite3"))) as db:
+        fill_with_copies(db)
+
+    def cost_when_full():
+        with closing(sqlite3.connect(Path(folder, "hearts.sqlite3"))) as db, db:
+            db.execute("DELETE FROM tables")  # The last crowd's, whose names the next one wants.
+        return cost_at_few(hearts(folder))
+
+    compare({"an empty store": lambda: cost_at_few(hearts()), f"{STORED:,} stored games": cost_when_full})
+
+
+def fill_with_copies(db):
+    """Of the first game at each table, among 10,000 rated players."""
+    (last,) = db.execute("SELECT last_game FROM server").fetchone()
+    db.executescript(f"""
+        BEGIN;
+        CREATE TEMP TABLE copies AS WITH RECURSIVE c(n) AS
+            (SELECT {last + 1} UNION ALL SELECT n + 1 FROM c WHERE n < {STORED}) SELECT n FROM c;
+        CREATE TEMP TABLE people AS
+            SELECT n % 10000 AS p, lower(hex(randomblob(16))) AS id FROM copies GROUP BY p;
+        INSERT INTO games SELECT n, header, summary FROM copies CROSS JOIN games ON number = 1 + n % {FEW};
+        INSERT INTO hands SELECT n, number, score, lines FROM copies CROSS JOIN hands ON game = 1 + n % {FEW};
+        INSERT INTO players (id, name, kind, seen, mu, sigma)
+            SELECT id, p, 'bot', {time.time()}, p % 50, 5 FROM people;
+        INSERT INTO played SELECT id, n FROM copies JOIN people
+            ON p IN (n % 10000, (n + 1) % 10000, (n + 2) % 10000, (n + 3) % 10000);
+        UPDATE server SET last_game = {STORED};
+        COMMIT;
+    """)
+
+
+def crowd():
+    folder, chance, few = tempfile.mkdtemp(), Random(0), cost_at_few(hearts())
+    with hearts(folder) as (process, players):
+        seat(players, MANY)
+        # This also leaves the tables at all the stages of a hand.
+        many = cost(process, players, moves=lambda: chance.randrange(20, 76))
+        print(f"{MANY:,} tables, flat out: {many:.0f} µs a move, {many / few:.2f} times that at {FEW}")
+        for table in players.tables:
+            table.pause = PAUSE
+        paced = cost(process, players, seconds=PACED_SECONDS)
+        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move")
+        print(f"from a move to the next prompt: {waits(players.tables)}")
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        print(f"memory at its peak: {int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB")
+    began = time.perf_counter()
+    with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:
+        visitor.say("list")
+        pages = visitor.hear("tables")["pages"]
+        print(f"from a start after SIGKILL to a lobby of {pages} pages: {time.perf_counter() - began:.1f} s")
+
+
+def house():
+    with hearts() as (_, players):
+        people = players.open_table(pause=0.02)
+        players.play(seconds=15)
+        print(f"four people, alone: {waits([people])}")
+        busy = [players.open_table(bots=["expert"] * 3) for _ in range(20)]
+        players.play(seconds=3)  # while the engine starts
+        players.play(seconds=15)
+        print(f"beside 20 tables of experts: {waits([people])}")
+        print(f"at those, from a person's move to their next: {waits(busy)}")
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
+    parts = {part.__name__: part for part in (moves, archive, crowd, house)}
+    with tempfile.TemporaryDirectory() as home:
+        tempfile.tempdir = home
+        os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")})
+        for name in sys.argv[1:] or parts:
+            parts[name]()
