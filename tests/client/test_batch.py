@@ -9,6 +9,7 @@ from hearts_client.brain.batch import Batch, Step
 from hearts_client.brain.bits import mask_of, planes
 from hearts_client.brain.features import Sight
 from hearts_client.brain.positions import as_seen
+from hearts_client.brain.reading import tells
 from hearts_protocol import game as engine
 from hearts_protocol.cards import DECK
 from hearts_protocol.deal import Deal, shuffle_and_deal
@@ -24,7 +25,8 @@ def cards_in(mask):
 
 def features(batch, row):
     sight, places = Sight(batch), np.flatnonzero(planes(batch.legal()[row]))
-    return sight.table()[row].tolist(), sight.cards(np.full(len(places), row), places).tolist()
+    told = sight.table()[row], sight.cards(np.full(len(places), row), places), tells(batch)[row]
+    return [each.tolist() for each in told]
 
 
 @pytest.mark.parametrize("seed", range(60))

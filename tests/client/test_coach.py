@@ -64,7 +64,7 @@ def test_in_company_hints_are_off_unless_the_table_allows_them(option, allowed):
     venue.enter("Bo").say("create", table="k", bots=["casual"] * 2, hints=option)
     me = visitor(venue, table="k")
     me.type("h")
-    assert ("Hints are off" in me.text, "you would take" in me.text) == (not allowed, allowed)
+    assert ("Hints are off" in me.text, "Expected points" in me.text) == (not allowed, allowed)
 
 
 def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck():

@@ -8,14 +8,15 @@ from random import Random
 
 import numpy as np
 import pytest
+from attrs import evolve
 
+from hearts_client.bots import expert
 from hearts_client.bots.catalog import find_bot, load_bot
 from hearts_client.bots.engine import REPEATABLE
 from hearts_client.bots.expert import ExpertBot
 from hearts_client.bots.strong import StrongBot
-from hearts_client.brain import search
 from hearts_client.brain.policy import SHIPPED
-from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Suit, World, cards
+from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol import game as engine
 from hearts_protocol.cards import DECK
 from hearts_protocol.deal import Deal
@@ -38,9 +39,7 @@ def test_the_weights_are_small():
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_both_choose_legally_under_any_rules(seed, monkeypatch):
-    monkeypatch.setattr(search, "_SAMPLED", 8)
-    monkeypatch.setattr(search, "_KEPT", 4)
+def test_both_choose_legally_under_any_rules(seed):
     chance = Random(seed)
     game = dealt(seed, **random_options(chance, **{"odd_cards": "kitty"} if seed % 2 else {}))
     while game.turn:
@@ -145,13 +144,20 @@ def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_be
     assert spared > len(chances) / 2
 
 
+def test_short_of_time_the_expert_plays_as_strong_does_without_a_search(monkeypatch):
+    monkeypatch.setattr(expert, "Search", None)
+    for seen in positions(0)[:40]:
+        hurried = Position(seen.view, evolve(seen.prompt, time_left_ms=25))
+        assert ExpertBot().play(hurried) == StrongBot().play(seen)
+
+
 def test_strong_beats_casual():
     assert run("strong", "casual", deals=15)[0]["difference"]["mean"] < -2
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
 def test_training_is_seeded_resumable_and_gives_weights_that_a_bot_can_use(tmp_path):
-    for folder, deals in (("straight", 1024), ("resumed", 512), ("resumed", 1024)):
+    for folder, deals in (("straight", 1536), ("resumed", 768), ("resumed", 1536)):
         subprocess.run(
             [*HEARTS, "train", tmp_path / folder, "--deals", str(deals)], check=True, stdout=sys.stderr
         )

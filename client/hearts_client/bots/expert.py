@@ -11,20 +11,24 @@ import numpy as np
 from hearts_client.bots.engine import REPEATABLE
 from hearts_client.bots.strong import StrongBot
 from hearts_client.brain.search import Search, likely_choices
-from hearts_client.brain.sense import sensible
+from hearts_client.brain.sense import distinct, sensible
 from hearts_client.brain.stakes import near_the_end
 from hearts_client.sdk.position import Position
 from hearts_protocol.cards import Card, Cards
 from hearts_protocol.rules.scoring import is_settled
 
 _CHOICES = 4
-_HOPELESS = math.log(0.002)
-_TRUST = 0.15  # Points that a choice must gain for each factor of e by which the policy likes it less.
+_HOPELESS = math.log(0.001)
+_FIRST_DEALS, _MORE_DEALS = 24, 48
+_LEAST_SECONDS = 0.05  # With less on the clock than a round takes, it trusts the policy.
+# In moons: what a choice must gain for each factor of e by which the policy likes it less; and what it must
+# stand to gain, allowing for this many standard errors, to be worth another round.
+_TRUST, _WORTH_IT, _ERRORS = 0.15 / 26, 0.2 / 26, 1.5
 
 
 class ExpertBot(StrongBot):
-    seconds = 0.25  # It starts no round of search that would end after this.
-    rounds = 2  # In the arena it does this many, however long they take, so that a match can be repeated.
+    seconds = 0.25  # It starts no round of search that would end after this, or half its clock.
+    rounds = 3  # In the arena this is its limit instead, so that a match can be repeated.
 
     def play(self, position: Position) -> Card:
         return self._choose(position)[0]
@@ -36,24 +40,36 @@ class ExpertBot(StrongBot):
 
     def _choose(self, position: Position) -> Cards:
         began, view = time.perf_counter(), position.view
-        # Neither the policy nor common sense knows the game's score, so near the end any card may be right.
-        endgame = near_the_end(view)
-        among = position.sparing_partner(position.options) if endgame else sensible(position)
-        liked = likely_choices(position, self._policy, _CHOICES, among)
-        choices = [
-            each for each, chance in liked.items() if endgame or chance > max(liked.values()) + _HOPELESS
-        ]
-        if len(choices) < 2 or is_settled(view.rules, view.tricks, view.buried):
-            return next(iter(liked))
+        liked = self._candidates(position)
+        choices, moon = list(liked), view.rules.moon_points
+        clock = position.prompt.time_left_ms
+        seconds = self.seconds if clock is None else min(self.seconds, clock / 2000)
+        if len(choices) < 2 or seconds < _LEAST_SECONDS or is_settled(view.rules, view.tricks, view.buried):
+            return choices[0]
         search = Search(position, self._policy, random.Random(random.getrandbits(64)))
-        weighed, done = search.weigh(choices), 1
-        while (
-            done < self.rounds
-            if REPEATABLE in os.environ
-            else (time.perf_counter() - began) * (1 + 1 / done) < self.seconds
-        ):
-            weighed, done = weighed + search.weigh(choices), done + 1
-        trust = _TRUST * view.rules.moon_points / 26
-        return choices[
-            int(np.argmin(weighed.cost.mean(1) - trust * np.array([liked[each] for each in choices])))
-        ]
+        costs, done = np.zeros((len(choices), 0)), 0
+        while True:
+            round_began, done = time.perf_counter(), done + 1
+            more = search.weigh(choices, _FIRST_DEALS if done == 1 else _MORE_DEALS).cost
+            costs = np.hstack([costs, more - _TRUST * moon * np.array([[liked[each]] for each in choices])])
+            best = int(costs.mean(1).argmin())
+            gains = costs[best] - costs
+            in_doubt = gains.mean(1) + _ERRORS * gains.std(1) / math.sqrt(gains.shape[1]) > _WORTH_IT * moon
+            now = time.perf_counter()
+            out_of_time = now - began + (now - round_began) * (2 if done == 1 else 1) > seconds
+            if not in_doubt.any() or (done >= self.rounds if REPEATABLE in os.environ else out_of_time):
+                return choices[best]
+            kept = [best, *np.flatnonzero(in_doubt)]
+            choices, costs = [choices[number] for number in kept], costs[kept]
+
+    def _candidates(self, position: Position) -> dict[Cards, float]:
+        """Neither the policy nor common sense knows the totals, so near the end any card may be right."""
+        endgame = near_the_end(position.view)
+        among = position.sparing_partner(position.options) if endgame else sensible(position)
+        liked = likely_choices(position, self._policy, _CHOICES if position.count > 1 else len(among), among)
+        floor = max(liked.values()) + _HOPELESS
+        if position.count == 1:
+            liked = {(card,): liked[card,] for card in distinct(position, [card for (card,) in liked])}
+        if endgame:
+            return {each: max(chance, floor) for each, chance in list(liked.items())[: _CHOICES + 1]}
+        return {each: chance for each, chance in list(liked.items())[:_CHOICES] if chance > floor}

@@ -34,6 +34,9 @@ class Batch:
         self.rows = np.arange(size)
         self.hands, self.kitty = hands.copy(), kitty
         self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
+        self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # both among `played`
+        # Cards that would have ducked: higher than the one that did, and in place of one that did not.
+        self.higher_ducks, self.ducks_forgone = np.zeros_like(hands), np.zeros_like(hands)
         self.buried = np.zeros_like(kitty)
         self.kitty_winner = np.full(size, -1)
         # By seat, and face up: what it has taken, the penalties in that, and how many tricks.
@@ -66,6 +69,12 @@ class Batch:
         other.rows = np.arange(len(rows))
         return other
 
+    def unseen(self) -> Array:
+        """[hand, suit] masks: what the seat on turn has neither in hand nor seen played or buried."""
+        own = self.hands[self.rows, self.turn] | self.buried * (self.kitty_winner == self.turn)[:, None]
+        unseen: Array = self.deck & ~(own | np.bitwise_or.reduce(self.played, axis=1))
+        return unseen
+
     def legal(self) -> Array:
         """[hand, suit] masks, for the seat on turn."""
         rules, hand = self.rules, self.hands[self.rows, self.turn]
@@ -92,7 +101,7 @@ class Batch:
         self.hands[rows, seat, suit] &= ~bit
         if self.step is Step.PLAY:
             self.played[rows, seat, suit] |= bit
-            self._play(cards, suit)
+            self._play(cards, suit, bit)
         elif self.step is Step.PASS:
             self.passed[rows, seat, suit] |= bit
             self._after_pass_pick()
@@ -113,15 +122,19 @@ class Batch:
     def open_play(self) -> None:
         self.step, self.turn = Step.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
 
-    def _play(self, cards: Array, suit: Array) -> None:
+    def _play(self, cards: Array, suit: Array, bit: Array) -> None:
         rules, rows, seat = self.rules, self.rows, self.turn
         if self.in_trick:
             led = self.top // 13
             self.voids[rows, seat, led] |= suit != led
-            beats = (suit == led) & (cards > self.top)
+            self.discarded[rows, seat, suit] |= bit * (suit != led)
+            beats, ducks = (suit == led) & (cards > self.top), (1 << self.top % 13) - 1
+            self.higher_ducks[rows, seat, led] |= (ducks & -bit) * (suit == led)
+            self.ducks_forgone[rows, seat, led] |= ducks * beats
             self.top, self.winning = np.where(beats, cards, self.top), np.where(beats, seat, self.winning)
         else:
             self.top, self.winning = cards, seat
+            self.led[rows, seat, suit] |= bit
             if rules.must_break_hearts:
                 only_hearts = (suit == HEARTS) & ~self.broken
                 self.voids[rows, seat] |= only_hearts[:, None] & (_SUITS != HEARTS)

@@ -1,6 +1,7 @@
 """What the network is told. It is all known to the seat on turn: other hands are never read here.
 
 Seats are counted clockwise from that seat, and points are in half moons, so one network serves every table.
+Clubs and diamonds play alike, so the network is always shown the one that the seat holds less of first.
 """
 
 from functools import cache
@@ -8,12 +9,13 @@ from functools import cache
 import numpy as np
 
 from hearts_client.brain.batch import QUEEN, QUEEN_BIT, Batch, Step
-from hearts_client.brain.bits import COUNT, HIGHEST, LOWEST, SPADES, Array, planes
+from hearts_client.brain.bits import CLUBS, COUNT, DIAMONDS, HEARTS, HIGHEST, LOWEST, SPADES, Array, planes
 from hearts_protocol.rules import Rules
 
 SEATS = 6
 _BELOW: Array = (1 << np.arange(15)) - 1  # by rank, the mask of the lower ranks
 _STEPS = (Step.PASS, Step.BURY)
+_SUIT_ORDERS: Array = np.array([[CLUBS, DIAMONDS, HEARTS, SPADES], [DIAMONDS, CLUBS, HEARTS, SPADES]])
 
 
 @cache
@@ -68,56 +70,73 @@ class Sight:
         rows, me, players = batch.rows, batch.turn, batch.rules.players
         self.half = batch.rules.moon_points / 2
         self.order = (me[:, None] + np.arange(players)) % players
-        self._hand = batch.hands[rows, me]
-        self._played = batch.played[rows[:, None], self.order]
-        self._voids = batch.voids[rows[:, None], self.order]
-        own_buried = batch.buried * (batch.kitty_winner == me)[:, None]
-        self._unseen = batch.deck & ~(self._hand | own_buried | np.bitwise_or.reduce(self._played, axis=1))
-        self._given = batch.passed[rows, me] & self._unseen
-        self._received = batch.passed[rows, (me - batch.offset) % players] * (batch.step is not Step.PASS)
+        hand = batch.hands[rows, me]
+        length = COUNT[hand] + hand / (1 << 13)
+        self._swapped = (length[:, CLUBS] > length[:, DIAMONDS]) & (not batch.rules.jack_of_diamonds)
+        self._suits = _SUIT_ORDERS[self._swapped * 1]
+        unseen = batch.unseen()
+        received = batch.passed[rows, (me - batch.offset) % players] * (batch.step is not Step.PASS)
+        mine = np.array([hand, unseen, batch.passed[rows, me] & unseen, received])
+        self._hand, self._unseen, self._given, self._received = mine[:, rows[:, None], self._suits]
+        others = (rows[:, None, None] * players + self.order[:, 1:, None]) * 4 + self._suits[:, None]
+        self._shown, self._voids, self._led, self._discarded = (
+            each.take(others) for each in (batch.played, batch.voids, batch.led, batch.discarded)
+        )
         self._points, self._penalties = (each[rows[:, None], self.order] for each in batch.with_buried(me))
+        self._scorers = (self._penalties > 0).sum(1)
 
     def table(self) -> Array:
         batch, hand, unseen, size = self._batch, self._hand, self._unseen, len(self._hand)
-        scorers = (self._penalties > 0).sum(1)
+        scorers, given, received, rows = self._scorers, self._given, self._received, batch.rows
         mine, theirs = (
             (scorers == 1) & (self._penalties[:, 0] > 0),
             (scorers == 1) & (self._penalties[:, 0] == 0),
         )
         taken = self._penalties.sum(1) / self.half
-        open_trick, held, shown = bool(batch.in_trick), COUNT[hand], self._played[:, 1:]
+        open_trick, held = bool(batch.in_trick), COUNT[hand]
         winning = (batch.winning[:, None] == self.order) * open_trick
-        tricks = batch.tricks[batch.rows[:, None], self.order]
+        tricks = batch.tricks[rows[:, None], self.order]
         partner_winning = winning[:, batch.rules.players // 2] * batch.rules.teams
         seats = [self._points / self.half, self._penalties > 0, winning, tricks > 0, tricks / 4]
-        others = [self._voids[:, 1:], COUNT[shown] / 3, (13 - LOWEST[shown]) / 13]
+        # Low discards and high leads are how a moon gives itself away.
+        discards, leads = (np.bitwise_or.reduce(each, axis=2) for each in (self._discarded, self._led))
+        tells = [
+            (13 - LOWEST[discards]) / 13,
+            COUNT[self._discarded[:, :, HEARTS]] / 2,
+            COUNT[leads >> 9] / 2,
+        ]
+        others = [self._voids, COUNT[self._shown] / 3, (13 - LOWEST[self._shown]) / 13, self._led > 0]
         low, high = LOWEST[hand], HIGHEST[hand]
         return side_by_side(
             size,
-            *(planes(cards) for cards in (hand, unseen, self._given)),
+            *(planes(hand), planes(unseen), COUNT[given] / 2, (HIGHEST[given] + 1) / 13),
+            *(given[:, SPADES] & QUEEN_BIT > 0, received[:, SPADES] & QUEEN_BIT > 0),
+            *(COUNT[received] / 2, (13 - LOWEST[received]) / 13),
             for_every_seat(np.stack(seats, axis=2)),
-            for_every_seat(np.concatenate(others, axis=2), SEATS - 1),
+            for_every_seat(np.concatenate([*others, np.stack(tells, axis=2)], axis=2), SEATS - 1),
             *(held / 4, held == 0, held == 1, COUNT[unseen] / 6),
             COUNT[unseen & _BELOW[low]] * (held > 0) / 4,
             COUNT[unseen & ~_BELOW[high + 1]] * (held > 0) / 4,
-            (batch.top[:, None] // 13 == np.arange(4)) * open_trick,
+            (batch.top[:, None] // 13 == self._suits) * open_trick,
             *(batch.top % 13 / 12 * open_trick, batch.pot / self.half, batch.pot_penalties > 0, batch.broken),
             *(scorers == 0, scorers > 1, mine, theirs, mine * taken, theirs * taken, partner_winning),
-            (self._received[:, SPADES] & QUEEN_BIT) > 0,
-            np.broadcast_to(np.array(common(batch), np.float32), (size, len(common(batch)))),
+            self._swapped & (not batch.tricks_done),
+            np.broadcast_to(row := np.array(common(batch), np.float32), (size, len(row))),
         )
 
     def cards(self, rows: Array, cards: Array) -> Array:
         """A row for each candidate: the card `cards[i]` in the hand `rows[i]`."""
-        batch, suit, rank = self._batch, cards // 13, cards % 13
-        below, above = _BELOW[rank], ~_BELOW[rank + 1]
-        mine, out, given = self._hand[rows, suit], self._unseen[rows, suit], self._given[rows, suit]
+        batch, rank, top = self._batch, cards % 13, self._batch.top[rows]
+        suit = self._suits[rows, cards // 13]
+        below, above, at = _BELOW[rank], ~_BELOW[rank + 1], rows * 4 + suit
+        mine, out, given = self._hand.take(at), self._unseen.take(at), self._given.take(at)
         out_above, out_below, out_all = COUNT[out & above], COUNT[out & below], COUNT[out]
-        mine_above, mine_below, top = COUNT[mine & above], COUNT[mine & below], batch.top[rows]
-        follows = (suit == top // 13) & bool(batch.in_trick)
+        mine_above, mine_below = COUNT[mine & above], COUNT[mine & below]
+        follows = (cards // 13 == top // 13) & bool(batch.in_trick)
         takes = follows & (cards > top)
         behind = batch.rules.players - batch.in_trick
-        voids_behind = self._voids[:, 1:behind].sum(1)[rows, suit]
+        voids_behind = self._voids[:, : behind - 1].sum(1).take(at)
+        shooter = (self._penalties[:, 1:, None] > 0) & (self._scorers == 1)[:, None, None]
         queen_behind = (0 < batch.offset < behind) & (self._given[rows, SPADES] & QUEEN_BIT > 0)
         rest = mine & ~(1 << rank)
         columns = [
@@ -135,7 +154,13 @@ class Sight:
             *(follows, takes, follows & ~takes & (mine & above & _BELOW[top % 13] == 0)),
             *(takes * batch.pot[rows] / self.half, takes & (behind == 1), takes & (out_above == 0)),
             *(voids_behind / 2, voids_behind > 0, out_all < behind - 1, queen_behind),
-            *(COUNT[given & above] / 2, COUNT[given & below] / 2, self._received[rows, suit] >> rank & 1),
+            *(COUNT[given & above] / 2, COUNT[given & below] / 2, self._received.take(at) >> rank & 1),
+            *(self._voids.sum(1).take(at) / 2, (self._voids * shooter).sum(1).take(at)),
+            *(COUNT[self._received.take(at)] / 2, (cards < 13) & (not batch.tricks_done)),
+            *(
+                (mine_above + mine_below) / 4,
+                np.maximum(out_below - mine_below * (batch.rules.players - 1), 0) / 4,
+            ),
             COUNT[out & _BELOW[LOWEST[rest]]] * (rest > 0) / 4,
             COUNT[out & ~_BELOW[HIGHEST[rest] + 1]] * (rest > 0) / 4,
             (suit == SPADES) * (mine & QUEEN_BIT > 0),

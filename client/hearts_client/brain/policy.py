@@ -15,41 +15,54 @@ from hearts_client.brain.bits import Array, planes
 from hearts_client.brain.features import Sight
 
 SHIPPED = Path(__file__).with_name("weights.npz")
-_NEVER = -1e9
+_NEVER = 1e9
 
 
-class Policy:
+class Layers:
+    """Linear layers, by the names that training gave them."""
+
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self._weights = {name: np.ascontiguousarray(array.T, np.float32) for name, array in weights.items()}
 
-    def _layer(self, name: str, inputs: Array) -> Array:
+    def __call__(self, name: str, inputs: Array) -> Array:
         outputs: Array = inputs @ self._weights[f"{name}.weight"]
         outputs += self._weights[f"{name}.bias"]
         return outputs
 
+
+def relu(values: Array) -> Array:
+    return np.maximum(values, np.zeros(values.shape[-1], np.float32), out=values)
+
+
+class Policy:
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        self.layers = Layers(weights)
+
     def scores(self, table: Array, cards: Array, rows: Array) -> Array:
         """One for each of `cards`, which belongs to the row of `table` that `rows` gives."""
-        trunk = _relu(self._layer("trunk2", _relu(self._layer("trunk1", table))))
-        scale, shift = self._layer("scale", trunk)[rows], self._layer("shift", trunk)[rows]
-        each = _relu(self._layer("card1", cards) * (1 + scale) + shift)
-        return self._layer("score", _relu(self._layer("card2", each)))[:, 0]
+        layers = self.layers
+        trunk = relu(layers("trunk2", relu(layers("trunk1", table))))
+        each = layers("card1", cards)
+        each *= (1 + layers("scale", trunk)).take(rows, axis=0)
+        each += layers("shift", trunk).take(rows, axis=0)
+        return layers("score", relu(layers("card2", relu(each))))[:, 0]
 
-    def log_chances(self, batch: Batch) -> Array:
-        """[hand, card]: how likely the seat on turn is to choose each card, as a logarithm."""
+    def logits(self, batch: Batch) -> Array:
+        """[hand, card]: the higher, the likelier the seat on turn is to choose it."""
         legal = planes(batch.legal())
-        logits = np.where(legal, np.float32(0), np.float32(_NEVER))
+        logits: Array = (legal - 1) * np.float32(_NEVER)
         (free,) = np.nonzero(legal.sum(1) > 1)
         if len(free):  # A forced move needs no network.
             rows, cards = np.nonzero(legal[free])
             sight = Sight(batch if len(free) == len(legal) else batch.pick(free))
             logits[free[rows], cards] = self.scores(sight.table(), sight.cards(rows, cards), rows)
+        return logits
+
+    def log_chances(self, batch: Batch) -> Array:
+        logits = self.logits(batch)
         logits -= logits.max(1, keepdims=True)
         chances: Array = logits - np.log(np.exp(logits).sum(1, keepdims=True))
         return chances
-
-
-def _relu(values: Array) -> Array:
-    return np.maximum(values, 0, out=values)
 
 
 @cache

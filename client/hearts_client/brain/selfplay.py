@@ -1,25 +1,30 @@
 """Playing practice hands, and noting what training needs from them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
 from hearts_client.brain.batch import QUEEN_BIT, Batch, Step
-from hearts_client.brain.bits import COUNT, HIGHEST, LOWEST, SPADES, Array, planes
+from hearts_client.brain.bits import BITS, COUNT, HIGHEST, LOWEST, SPADES, Array, planes
 from hearts_client.brain.features import SEATS, Sight, common, for_every_seat, side_by_side
 from hearts_client.brain.policy import Policy
 from hearts_protocol.errors import Refusal
 from hearts_protocol.rules import OPTIONS, PRESETS, Rules, resolve_rules
 
+# A round is these batches of hands: whether each is the standard game, and its size.
+_BATCHES = ((True, 288), (True, 288), (False, 96), (False, 96))
+DEALS_A_ROUND = sum(size for _, size in _BATCHES)
 # The options that change how a hand should be played.
 _VARIED = (
     *("odd_cards", "queen_breaks_hearts", "jack_of_diamonds", "forced_queen", "moon", "scoring", "sun"),
     *("no_trick_bonus", "first_trick_points", "must_break_hearts", "pass_count", "teams"),
 )
+_RANK_SUM: Array = BITS @ np.arange(13, dtype=np.float32)
 
 
-def varied_rules(chance: np.random.Generator) -> Rules:
+def _varied_rules(chance: np.random.Generator) -> Rules:
     """A preset at some table size, now and then with other options on top."""
 
     def any_of(values: Any) -> Any:
@@ -32,6 +37,13 @@ def varied_rules(chance: np.random.Generator) -> Rules:
             return resolve_rules(asked)
         except Refusal:
             continue
+
+
+def deals(chance: np.random.Generator) -> Iterator[Batch]:
+    """One round's."""
+    for standard, size in _BATCHES:
+        rules = Rules() if standard else _varied_rules(chance)
+        yield Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
 
 
 def edge(batch: Batch, scores: Array) -> Array:
@@ -59,6 +71,8 @@ def everything(batch: Batch, sight: Sight) -> Array:
     by_suit = [
         *(held / 4, held == 0),
         COUNT[others & (1 << LOWEST[hands]) - 1] * (held > 0) / 4,
+        COUNT[others & (1 << LOWEST[hands & hands - 1]) - 1] * (held > 1) / 4,
+        _RANK_SUM[hands] / 24,
         COUNT[others >> HIGHEST[hands] + 1] * (held > 0) / 4,
         COUNT[hands >> HIGHEST[others] + 1] / 2,
     ]
@@ -72,8 +86,8 @@ def everything(batch: Batch, sight: Sight) -> Array:
         *(winning, winning * batch.pot[:, None] / sight.half, queen, queen * held[:, :, SPADES] / 4),
         *((led == 0) * open_trick, (LOWEST[led] < top) * open_trick, (HIGHEST[led] > top) * open_trick),
     ]
-    # Hearts and spades card by card; in the minor suits only the jack is special.
-    top_cards = planes(hands)[:, :, 22:]
+    # Card by card: the jack, the hearts, and the spades around the queen.
+    top_cards = planes(hands)[:, :, [22, *range(26, 39), *range(48, 52)]]
     seats = np.concatenate([*by_suit, np.stack(by_seat, axis=2), top_cards], axis=2, dtype=np.float32)
     return side_by_side(
         len(hands),

@@ -1,11 +1,13 @@
-"""Ruling out plays that any person would call a blunder, which a network still makes now and then."""
+"""Narrowing the options: to those that nobody would call a blunder, and to those that really differ."""
+
+from collections.abc import Sequence
 
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Cards, Suit, of_suit, without
+from hearts_protocol.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 
 
 def sensible(position: Position) -> Cards:
-    """Some of the options, never none."""
+    """Some of the options, never none. A network alone still makes these blunders now and then."""
     options, trick, rules = position.sparing_partner(position.options), position.trick, position.rules
     if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
         return options
@@ -32,3 +34,13 @@ def sensible(position: Position) -> Cards:
     if rules.jack_of_diamonds and options[0].suit is not top.suit and len(position.hand) > 4:
         return without(options, [JACK_OF_DIAMONDS]) or options
     return options
+
+
+def distinct(position: Position, cards: Sequence[Card]) -> list[Card]:
+    """The first of each run of cards that are worth the same and have no live card between them."""
+    live = {*position.unseen, *(position.trick.cards if position.trick else ())}
+    worth, runs = position.rules.card_points, dict[object, Card]()
+    for card in cards:
+        below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
+        runs.setdefault((card.suit, below, worth.get(card)), card)
+    return list(runs.values())

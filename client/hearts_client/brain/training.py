@@ -11,16 +11,17 @@ from torch import Tensor, nn
 from hearts_client.brain import selfplay
 from hearts_client.brain.batch import Batch
 from hearts_client.brain.features import SEATS, Sight
+from hearts_client.brain.muon import descend, optimisers_for
 from hearts_client.brain.policy import Policy
+from hearts_client.brain.selfplay import DEALS_A_ROUND
+from hearts_client.brain.training_to_read import learn_to_read
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import Rules
 
-# A round is these batches of hands: whether each is the standard game, and its size.
-_BATCHES = ((True, 160), (True, 160), (False, 96), (False, 96))
-DEALS_A_ROUND = sum(size for _, size in _BATCHES)
-_MINIBATCHES, _CLIP, _DECAY = 6, 0.2, 0.9
-_RATE, _ENTROPY = (2e-3, 4e-5), (0.03, 0.003)  # at the start, and at the end
+_MINIBATCHES, _CLIP, _DECAY = 8, 0.2, 0.92
+_RATE, _ENTROPY = (1.6e-3, 3e-5), (0.035, 0.003)  # at the start, and at the end
 _SAVE_EVERY = 25
+_ROUNDS_TO_ONE_OF_READING = 12
 
 
 class Network(nn.Module):
@@ -29,8 +30,8 @@ class Network(nn.Module):
     def __init__(self, table: int, card: int) -> None:
         super().__init__()
         self.trunk1, self.trunk2 = nn.Linear(table, 192), nn.Linear(192, 128)
-        self.scale, self.shift = nn.Linear(128, 64), nn.Linear(128, 64)
-        self.card1, self.card2, self.score = nn.Linear(card, 64), nn.Linear(64, 48), nn.Linear(48, 1)
+        self.scale, self.shift = nn.Linear(128, 80), nn.Linear(128, 80)
+        self.card1, self.card2, self.score = nn.Linear(card, 80), nn.Linear(80, 48), nn.Linear(48, 1)
         nn.init.zeros_(self.score.weight)
 
     def forward(self, table: Tensor, cards: Tensor, rows: Tensor) -> Tensor:
@@ -55,10 +56,7 @@ class Trainer:
         self.critic = nn.Sequential(
             nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 96), nn.ReLU(), nn.Linear(96, SEATS)
         )
-        parameters = [*self.network.parameters(), *self.critic.parameters()]
-        matrices = [each for each in parameters if each.dim() == 2 and min(each.shape) > SEATS]
-        rest = [each for each in parameters if not any(each is matrix for matrix in matrices)]
-        self.optimisers = [Muon(matrices), torch.optim.Adam(rest, betas=(0.9, 0.99))]
+        self.optimisers = optimisers_for([*self.network.parameters(), *self.critic.parameters()])
 
     def _parts(self) -> Iterator[Any]:
         yield from (self.network, self.critic, *self.optimisers)
@@ -71,11 +69,7 @@ class Trainer:
         }
         torch.save(state, folder / "checkpoint.partial")
         (folder / "checkpoint.partial").replace(folder / "checkpoint.pt")
-        halves: dict[str, Any] = {
-            name: array.astype(np.float16) for name, array in self.network.weights().items()
-        }
-        np.savez_compressed(folder / "partial.npz", **halves)
-        (folder / "partial.npz").replace(folder / "weights.npz")
+        _save_weights(folder, self.network.weights())
 
     def resume(self, file: Path) -> None:
         state = torch.load(file)
@@ -89,34 +83,31 @@ class Trainer:
         """Play some hands and learn from them once. Chance follows from the seed and the round."""
         chance = np.random.default_rng([self.seed, self.rounds_done])
         data = self._gather(chance)
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = float(np.interp(progress, (0.2, 1), _RATE))
+        rate = float(np.interp(progress, (0.2, 1), _RATE))
         bonus = _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress
         starts = data["options"].cumsum(0) - data["options"]
+        # A choice that the policy was sure of teaches little, and a hand's states are much alike: use some.
+        data["share"] = (3 * (1 - data["log_chance"].exp())).clamp(0.1, 1)
         decisions, states = (
-            torch.from_numpy(chance.permutation(len(data[name]))) for name in ("table", "seen")
+            torch.from_numpy(chance.permutation(np.flatnonzero(chance.random(size) < share)))
+            for size, share in ((len(starts), data["share"].numpy()), (len(data["seen"]), 0.5))
         )
         for these, those in zip(decisions.chunk(_MINIBATCHES), states.chunk(_MINIBATCHES), strict=True):
             gain, entropy = self._gain(data, these, starts[these])
-            error = ((self.critic(data["seen"][those]) - data["target"][those]) ** 2).mean()
-            (error - gain - bonus * entropy).backward()
-            for optimiser in self.optimisers:
-                optimiser.step()
-                optimiser.zero_grad()
+            error = ((self.critic(data["seen"].index_select(0, those)) - data["target"][those]) ** 2).mean()
+            descend(error - gain - bonus * entropy, self.optimisers, rate)
         self.rounds_done += 1
         return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].mean().item()}
 
     def _gather(self, chance: np.random.Generator) -> dict[str, Tensor]:
         policy, gathered = Policy(self.network.weights()), []
-        for standard, size in _BATCHES:
-            rules = Rules() if standard else selfplay.varied_rules(chance)
-            batch = Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
+        for batch in selfplay.deals(chance):
             turns, result = selfplay.play(batch, policy, chance)
             seen = np.concatenate([turn.seen_by_critic for turn in turns])
             with torch.no_grad():
                 values = np.split(self.critic(torch.from_numpy(seen)).numpy(), len(turns))
             advantages, targets = selfplay.lessons(turns, values, result, _DECAY)
-            moons = (batch.penalties == rules.moon_points).any(1) * 1.0
+            moons = (batch.penalties == batch.rules.moon_points).any(1) * 1.0
             columns = {
                 name: [getattr(turn, name) for turn in turns]
                 for name in ("table", "cards", "options", "chosen", "log_chance")
@@ -136,40 +127,23 @@ class Trainer:
         options = data["options"][these]
         rows, firsts = torch.repeat_interleave(options), options.cumsum(0) - options
         nth = torch.arange(len(rows)) - firsts[rows]
-        scores = self.network(data["table"][these], data["cards"][starts[rows] + nth], rows)
+        scores = self.network(
+            data["table"].index_select(0, these), data["cards"].index_select(0, starts[rows] + nth), rows
+        )
         logits = (
             torch.full((len(these), int(options.max())), -1e4).index_put((rows, nth), scores).log_softmax(1)
         )
         ratio = (logits.gather(1, data["chosen"][these, None])[:, 0] - data["log_chance"][these]).exp()
         advantage = data["advantage"][these]
-        gain = torch.minimum(ratio * advantage, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantage).mean()
-        return gain, -(logits.exp() * logits).sum(1).mean()
+        gain = torch.minimum(ratio * advantage, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantage)
+        weight = nn.functional.normalize(1 / data["share"][these], p=1, dim=0)
+        return gain @ weight, -(logits.exp() * logits).sum(1) @ weight
 
 
-class Muon(torch.optim.Optimizer):
-    """Momentum, with each matrix's step made nearly orthogonal. Torch's needs bfloat16, slow on most CPUs."""
-
-    def __init__(self, matrices: list[nn.Parameter]) -> None:
-        super().__init__(matrices, {"lr": 0.0})
-
-    @torch.no_grad()
-    def step(self) -> None:
-        rate = self.param_groups[0]["lr"]
-        for matrix in self.param_groups[0]["params"]:
-            momentum = (
-                self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.1)
-            )
-            tall = matrix.shape[0] > matrix.shape[1]
-            step = matrix.grad.lerp(momentum, 0.9)
-            step = (step.T if tall else step) / (step.norm() + 1e-12)
-            for _ in range(5):  # Newton-Schulz
-                square = step @ step.T
-                step = torch.addmm(
-                    step, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445
-                )
-            matrix.mul_(1 - 0.02 * rate).sub_(
-                step.T if tall else step, alpha=rate * 0.2 * max(matrix.shape) ** 0.5
-            )
+def _save_weights(folder: Path, weights: dict[str, Any]) -> None:
+    halves: dict[str, Any] = {name: array.astype(np.float16) for name, array in weights.items()}
+    np.savez_compressed(folder / "partial.npz", **halves)
+    (folder / "partial.npz").replace(folder / "weights.npz")
 
 
 def train(folder: Path, deals: int, seed: int, report: Callable[[str], None]) -> None:
@@ -186,3 +160,8 @@ def train(folder: Path, deals: int, seed: int, report: Callable[[str], None]) ->
             trainer.save(folder)
             shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
             report(f"{trainer.rounds_done * DEALS_A_ROUND:,} deals: {shown}")
+    weights = trainer.network.weights()
+    report("Learning to read the cards.")
+    reading, surprise = learn_to_read(Policy(weights), 1 + rounds // _ROUNDS_TO_ONE_OF_READING, seed)
+    _save_weights(folder, weights | reading)
+    report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")

@@ -10,7 +10,7 @@ from hearts_protocol.errors import Failure
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--deals", type=click.IntRange(1), default=700_000, metavar="N", show_default=True)
+@click.option("--deals", type=click.IntRange(1), default=2_400_000, metavar="N", show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=1, metavar="N", show_default=True)
 def train(folder: Path, deals: int, seed: int) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""

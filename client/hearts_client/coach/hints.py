@@ -13,7 +13,7 @@ from hearts_client.session.wording import labels
 from hearts_protocol.cards import Cards
 from hearts_protocol.game import Kind
 
-_PASSES, _ROUNDS = 5, 3
+_PASSES, _DEALS = 5, 160
 
 
 @frozen
@@ -28,8 +28,7 @@ def hint(position: Position, chance: Random) -> Hint:
     policy = load_policy()
     most = len(position.options) if position.count == 1 else _PASSES
     choices = list(likely_choices(position, policy, most, position.options))
-    search = Search(position, policy, chance)
-    weighed = sum((search.weigh(choices) for _ in range(_ROUNDS - 1)), search.weigh(choices))
+    weighed = Search(position, policy, chance).weigh(choices, _DEALS)
     points, cost = weighed.points.mean(1).tolist(), weighed.cost.mean(1).tolist()
     ranked = sorted(range(len(choices)), key=cost.__getitem__)
     best, verb = choices[ranked[0]], Kind(position.prompt.kind).capitalize()

@@ -7,9 +7,8 @@ from random import Random
 import numpy as np
 from attrs import frozen
 
-from hearts_client.brain.bits import Array
 from hearts_client.brain.policy import load_policy
-from hearts_client.brain.search import Search, Weighed, likely_choices
+from hearts_client.brain.search import Search, likely_choices
 from hearts_client.coach.reasons import reason
 from hearts_client.replaying import Replay, view_of
 from hearts_client.sdk.position import Position
@@ -21,7 +20,7 @@ from hearts_protocol.messages import Prompt
 from hearts_protocol.rules.scoring import is_settled
 
 SHOWN = 8
-_CHOICES, _ROUNDS = 3, 4
+_CHOICES, _FIRST_DEALS, _FRESH_DEALS = 3, 48, 256
 _LEAST_GAIN = 0.5 / 26  # in moons
 _ERRORS = 3  # A gain must be this many standard errors, since a game has about a hundred decisions.
 
@@ -66,18 +65,14 @@ def judge(position: Position, made: Cards, chance: Random) -> Slip | None:
     policy = load_policy()
     choices = list(dict.fromkeys([made, *likely_choices(position, policy, _CHOICES, position.options)]))
     search, least = Search(position, policy, chance), _LEAST_GAIN * position.rules.moon_points
-    first = search.weigh(choices).lead.mean(1)
+    first = search.weigh(choices, _FIRST_DEALS).lead.mean(1)
     if first.max() - first[0] < least:
         return None
     better = choices[int(first.argmax())]
-    gains = np.concatenate([_gains(search.weigh([made, better])) for _ in range(_ROUNDS)])
-    # A deal can be drawn twice, but never so often that fewer than half count.
-    gain, stderr = float(gains.mean()), float(gains.std(ddof=1) / np.sqrt(len(gains) / 2))
+    as_made, as_advised = search.weigh([made, better], _FRESH_DEALS).lead
+    gains = as_advised - as_made
+    gain, stderr = float(gains.mean()), float(gains.std(ddof=1) / np.sqrt(len(gains)))
     return Slip(position, made, better, gain, stderr) if gain > max(least, _ERRORS * stderr) else None
-
-
-def _gains(weighed: Weighed) -> Array:
-    return np.asarray(weighed.lead[1] - weighed.lead[0], np.float64)
 
 
 class Review:

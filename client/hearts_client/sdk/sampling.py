@@ -10,7 +10,7 @@ from hearts_protocol.rules.scoring import points_in
 from hearts_protocol.tricks import Trick
 from hearts_protocol.view import View
 
-_FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
+FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
 _TRIES = 100_000
 
 
@@ -26,16 +26,16 @@ class Sampler:
                 self._played[player].append(card)
         seen = view.hand + view.buried + tuple(card for cards in self._played for card in cards)
         self._unseen = without(rules.deck, seen)
-        self._room = {
+        self.room = {
             each: rules.hand_size - len(self._played[each]) for each in range(rules.players) if each != seat
         }
-        self._room[_FACE_DOWN] = 0 if self._winner == seat else rules.kitty_size
+        self.room[FACE_DOWN] = 0 if self._winner == seat else rules.kitty_size
         self._from_kitty: set[Card] = set()  # The kitty's winner can have had these only from the kitty.
-        self._holders = {card: set(self._room) for card in self._unseen}
+        self.holders = {card: set(self.room) for card in self._unseen}
         self._rule_out()
 
     def _rule_out(self) -> None:
-        view, holders = self._view, self._holders
+        view, holders = self._view, self.holders
         for player, card, in_first_trick in self._impossible():
             if player == self._winner and in_first_trick:
                 self._from_kitty.add(card)
@@ -43,7 +43,7 @@ class Sampler:
                 holders[card].discard(player)
         taker = (self._seat + view.pass_offset) % view.rules.players
         for card in set(view.passed) & holders.keys():
-            holders[card] &= {taker, _FACE_DOWN} if taker == self._winner else {taker}
+            holders[card] &= {taker, FACE_DOWN} if taker == self._winner else {taker}
 
     def _impossible(self) -> Iterator[tuple[int, Card, bool]]:
         """Each seat with a card that it did not hold, and whether that was during the first trick."""
@@ -81,12 +81,12 @@ class Sampler:
         raise ValueError("No deal fits this position.")
 
     def _deal(self, chance: Random) -> dict[int, list[Card]] | None:
-        room, hands = dict(self._room), {holder: list[Card]() for holder in self._room}
+        room, hands = dict(self.room), {holder: list[Card]() for holder in self.room}
         # The cards with fewest places to go are dealt first, so dead ends are rare.
         for card in sorted(
-            chance.sample(self._unseen, len(self._unseen)), key=lambda each: len(self._holders[each])
+            chance.sample(self._unseen, len(self._unseen)), key=lambda each: len(self.holders[each])
         ):
-            holders = [holder for holder in sorted(self._holders[card]) if room[holder]]
+            holders = [holder for holder in sorted(self.holders[card]) if room[holder]]
             if not holders:
                 return None
             (holder,) = chance.choices(holders, [room[each] for each in holders])
@@ -97,7 +97,7 @@ class Sampler:
     def _game(self, dealt: dict[int, list[Card]], chance: Random) -> Game | None:
         view, rules, seats = self._view, self._view.rules, range(self._view.rules.players)
         hands = tuple(view.hand if seat == self._seat else in_order(dealt[seat]) for seat in seats)
-        face_down = in_order(dealt[_FACE_DOWN])
+        face_down = in_order(dealt[FACE_DOWN])
         kitty, buried = (view.kitty, view.buried) if self._winner == self._seat else (face_down, ())
         # By seat, the hand just after the pass.
         after_pass = [{*hands[seat], *self._played[seat]} for seat in seats]

@@ -52,6 +52,8 @@ class Desk:
 
 
 class Screen(ABC):
+    fades = True  # what lies under it, when it is a dialog
+
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.session = desk.session

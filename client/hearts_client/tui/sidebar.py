@@ -7,6 +7,7 @@ from hearts_client.tui.scores import sheet_rows
 from hearts_protocol.view import View
 
 SIDEBAR_WIDTH = 38
+WIDE = 132  # From here there is room for the sidebar.
 
 
 def draw_sidebar(canvas: Canvas, box: Box, view: View, journal: Journal) -> None:

@@ -11,10 +11,14 @@ _KEY_NAMES = {"enter": "Enter", "escape": "Esc", " ": "Space", "right": "←→"
 def draw_panel(canvas: Canvas, within: Box, width: int, height: int, title: str) -> Box:
     """A framed panel in the middle of a region. Returns its inside, which is at most `width` by `height`."""
     box = within.centred(min(width + 6, within.width), min(height + 4, within.height))
+    draw_frame(canvas, box, title)
+    return box.inset(3, 2)
+
+
+def draw_frame(canvas: Canvas, box: Box, title: str) -> None:
     canvas.fill(box, "panel")
     canvas.frame(box, "panel.dim")
     canvas.centre(box.inset(2, 0), box.y, f" {title} ", "panel.accent")
-    return box.inset(3, 2)
 
 
 def draw_title_bar(canvas: Canvas, box: Box, title: str, facts: Iterable[str] = ()) -> None:

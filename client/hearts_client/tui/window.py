@@ -11,8 +11,9 @@ from hearts_client.tui.screens.common import ask_to_quit
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import Form
 from hearts_client.tui.screens.lobby import Lobby
-from hearts_client.tui.screens.table import WIDE, TableScreen
+from hearts_client.tui.screens.table import TableScreen
 from hearts_client.tui.screens.waiting import WaitingRoom
+from hearts_client.tui.sidebar import WIDE
 from hearts_client.tui.widgets import draw_footer
 from hearts_protocol.errors import Failure
 
@@ -63,7 +64,7 @@ class GameWindow:
                 canvas.centre(canvas.box, height // 3 + row, line, "page.strong")
             return canvas
         for screen in screens:
-            if screen is not self._base:
+            if screen is not self._base and screen.fades:
                 canvas.fade()
             canvas.on_click(canvas.box, self.desk.close)  # A click outside a dialog closes it.
             screen.draw(canvas, Box(0, 0, width, height - 1))

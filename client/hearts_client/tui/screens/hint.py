@@ -1,14 +1,20 @@
 """The coach's advice on the open prompt."""
 
 from hearts_client.session.wording import labels
-from hearts_client.tui.canvas import Box, Canvas, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas, Span, pad, wrap
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.widgets import draw_panel
+from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE
+from hearts_client.tui.widgets import draw_frame
 
-_WIDTH, _ROWS = 56, 13
+_WIDTH = 21  # of a panel's inside, so that the trick shows between the two at 80 columns
+_FROM_THE_MIDDLE = 13, 24  # at least, and at most
 
 
 class HintDialog(Screen):
+    """The advice to the left of the trick, and the figures to its right."""
+
+    fades = False
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         desk.session.coaching.ask_hint(self.sitting)
@@ -16,21 +22,19 @@ class HintDialog(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         found, picker = self.session.coaching.hint, self.sitting.picker
         if not found or not picker or found[0] != picker.prompt.id:
-            inside = draw_panel(canvas, box, _WIDTH, 1, "Hint")
-            canvas.centre(inside, inside.y, "Thinking…" if picker else "Your turn has passed.", "panel.dim")
+            _draw_side(
+                canvas, box, -1, "Hint", [("panel.dim", "Thinking…" if picker else "Your turn is over.")]
+            )
             return
-        advice, table = wrap(found[1].advice, _WIDTH), found[1].table[:_ROWS]
-        inside = draw_panel(canvas, box, _WIDTH, len(advice) + 2 + len(table), "Hint")
-        rows = [("panel.accent", line) for line in advice]
-        rows += [
-            ("panel", ""),
-            ("panel.dim", f"{'by the end of the hand':22}{'you would take':>16}{'each rival':>16}"),
-        ]
-        for number, (cards, points, theirs) in enumerate(table):
-            figures = f"{points:16.1f}{theirs:16.1f}"
-            rows.append(("panel" if number else "panel.strong", pad(labels(cards), 22) + figures))
-        for y, (style, text) in enumerate(rows, inside.y):
-            canvas.text(inside.x, y, text, style)
+        _draw_side(
+            canvas, box, -1, "Hint", [("panel.accent", line) for line in wrap(found[1].advice, _WIDTH)]
+        )
+        width = max(_WIDTH - 12, *(len(labels(cards)) for cards, _, _ in found[1].table))
+        rows = [("panel.dim", f"{'':{width}}{'you':>6}{'rival':>6}")]
+        for number, (cards, points, theirs) in enumerate(found[1].table):
+            figures = f"{points:6.1f}{theirs:6.1f}"
+            rows.append(("panel" if number else "panel.strong", pad(labels(cards), width) + figures))
+        _draw_side(canvas, box, 1, "Expected points", rows)
 
     def _follow(self) -> None:
         """It only points at the cards. Playing them is still the player's own Enter."""
@@ -46,3 +50,14 @@ class HintDialog(Screen):
             Action("h", "", self.desk.close),
             Action("escape", "close", self.desk.close),
         ]
+
+
+def _draw_side(canvas: Canvas, box: Box, side: int, title: str, rows: list[Span]) -> None:
+    table = box._replace(width=box.width - SIDEBAR_WIDTH * (box.width >= WIDE))
+    width, height = max(_WIDTH, *(len(text) for _, text in rows)) + 4, len(rows) + 2
+    gap = min(max(table.width // 2 - width - 2, _FROM_THE_MIDDLE[0]), _FROM_THE_MIDDLE[1])
+    x = min(table.width // 2 + (gap if side > 0 else -gap - width), box.width - width)
+    panel = Box(x, max(1, box.height * 2 // 5 - height // 2 - 1), width, height)
+    draw_frame(canvas, panel, title)
+    for y, (style, text) in enumerate(rows, panel.y + 1):
+        canvas.text(panel.x + 2, y, text, style)

@@ -17,7 +17,7 @@ from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.hint import HintDialog
 from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
 from hearts_client.tui.screens.review import ReviewScreen
-from hearts_client.tui.sidebar import SIDEBAR_WIDTH, draw_sidebar
+from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE, draw_sidebar
 from hearts_client.tui.tracker import draw_unseen, draw_voids
 from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol import commands
@@ -28,7 +28,6 @@ from hearts_protocol.text import counted
 from hearts_protocol.tricks import open_trick
 
 _TIP = "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more."
-WIDE = 132  # From here there is room for the sidebar.
 
 
 class TableScreen(Screen):
@@ -162,9 +161,11 @@ class TableScreen(Screen):
                 lambda: self.desk.open(HintDialog(self.desk)),
             )
         )
-        own.append(Action("u", "", lambda: preferences.remember("tracker", not preferences.tracker)))
+        track = partial(preferences.remember, "tracker", not preferences.tracker)
+        unseen = Action("u", "unseen" * (update.view.phase == Phase.PLAYING), track)
         scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
-        return [*own, Action("l", "last", self._last_trick), scores, *common_actions(self.desk)]
+        *common, options, way_out = common_actions(self.desk)
+        return [*own, Action("l", "last", self._last_trick), scores, *common, unseen, options, way_out]
 
     def _review(self) -> None:
         self.session.coaching.ask_review(self.sitting)

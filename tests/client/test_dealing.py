@@ -1,0 +1,56 @@
+"""The deals that the search plays out: possible ones, and likelier than chance."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from hearts_client.bots.strong import StrongBot
+from hearts_client.brain.bits import mask_of, planes
+from hearts_client.brain.dealing import Dealer
+from hearts_client.brain.policy import load_policy
+from hearts_client.brain.sense import distinct
+from hearts_client.sdk import World, cards
+from hearts_client.sdk.sampling import FACE_DOWN, Sampler
+from hearts_protocol.cards import DECK
+from tests.support.positions import dealt, play, position, random_options, random_step
+
+
+def deals_for(seen, size):
+    return Dealer(seen, load_policy()).deal(size, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_unseen_card_goes_to_one_holder_that_may_have_it(seed):
+    chance = Random(seed)
+    game = dealt(seed, **random_options(chance, moon="add", **{"odd_cards": "kitty"} if seed % 2 else {}))
+    while game.turn:
+        seen = World(game).position()
+        batch, facts = deals_for(seen, 3), Sampler(seen.view, seen.seat)
+        piles = {FACE_DOWN: batch.kitty | batch.buried & ~mask_of(seen.view.buried)}
+        piles |= {seat: batch.hands[:, seat] for seat in facts.room if seat != FACE_DOWN}
+        assert (sum(map(planes, piles.values())) == planes(mask_of(seen.unseen))).all()
+        for holder, pile in piles.items():
+            assert (planes(pile).sum(1) == facts.room[holder]).all()
+            assert all(holder in facts.holders[DECK[place]] for place in np.nonzero(planes(pile))[1])
+        game = random_step(game, chance)
+
+
+def test_reading_the_play_puts_more_cards_in_the_right_hands():
+    read = blind = 0
+    for seed in range(12):
+        world = World(dealt(seed))
+        while len((seen := world.position()).hand) > 7:
+            world = world.after(*StrongBot().decide(seen))
+        truth = planes(np.array([mask_of(hand) for hand in world.hands]))
+        truth[seen.seat] = 0
+        read += (planes(deals_for(seen, 40).hands) * truth).sum()
+        sampler, chance = Sampler(seen.view, seen.seat), Random(seed)
+        guesses = [[mask_of(hand) for hand in sampler.sample(chance).hands] for _ in range(40)]
+        blind += (planes(np.array(guesses)) * truth).sum()
+    assert read > 1.1 * blind
+
+
+def test_of_cards_that_would_do_the_same_only_the_first_is_weighed():
+    seen = World(play(position("8S", "2S 3S 7S 9S TS JS QS KS", "", ""), "8S")).position()
+    assert distinct(seen, cards("3S 2S 7S JS 9S TS QS KS")) == list(cards("3S 7S JS QS"))
