@@ -40,8 +40,8 @@ class Preferences:
     file: Path | None = None
 
     @classmethod
-    def load(cls) -> "Preferences":
-        file = platformdirs.user_config_path("hearts", appauthor=False) / "preferences.json"
+    def load(cls, file: Path | None = None) -> "Preferences":
+        file = file or platformdirs.user_config_path("hearts", appauthor=False) / "preferences.json"
         saved = _read(file)
         try:
             known = {name: each.check(saved[name]) for name, each in PREFERENCES.items() if name in saved}

@@ -1,6 +1,8 @@
 """A token bucket."""
 
-from hearts_server.core.timers import Clock
+from collections.abc import Callable
+
+Clock = Callable[[], float]
 
 
 class Allowance:

@@ -42,6 +42,7 @@ class Hello(Command):
     password: Secret | None = field(default=None, repr=False)
     updates: Updates = "all"
     look_only: bool = False
+    on_behalf_of: str | None = None
 
 
 @frozen

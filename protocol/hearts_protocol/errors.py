@@ -59,3 +59,8 @@ class Refusal(Failure):
 
     def __str__(self) -> str:
         return self.message
+
+
+def first_of(error: BaseException) -> BaseException:
+    """Out of however many groups it is in."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -1,4 +1,4 @@
-"""`hearts serve`. The `hearts` program mounts it, and supplies the house bots as click's `obj`."""
+"""`hearts serve`. The `hearts` program mounts it, and supplies its `Programs` as click's `obj`."""
 
 import functools
 import gc
@@ -7,9 +7,9 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -22,6 +22,13 @@ from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, lan_addresses, lis
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
 log = logging.getLogger(__name__)
+
+
+class Programs(NamedTuple):
+    """The commands that run the client's side of things."""
+
+    house: Mapping[str, tuple[str, ...]]
+    gateway: tuple[str, ...]
 
 
 def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -38,7 +45,7 @@ def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[...,
         )
         @functools.wraps(command)
         def with_config(*args: Any, file: Path | None, **rest: Any) -> None:
-            house: Mapping[str, tuple[str, ...]] = click.get_current_context().obj
+            house = click.get_current_context().obj.house
             typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
             command(*args, config=configure(house, file, typed), **rest)
 
@@ -58,7 +65,8 @@ def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[...,
 
 @click.command()
 @config_options(*SETTINGS)
-def serve(config: Config) -> None:
+@click.pass_obj
+def serve(programs: Programs, config: Config) -> None:
     """Run a dedicated server.
 
     Each flag is also a key in the config file (max_tables) and a variable (HEARTS_MAX_TABLES). A flag
@@ -67,6 +75,7 @@ def serve(config: Config) -> None:
     import trio
 
     from hearts_server.admin import leave_key
+    from hearts_server.gateway import Gateway
     from hearts_server.server import Server
     from hearts_server.store.store import Store
 
@@ -77,22 +86,30 @@ def serve(config: Config) -> None:
     tls, folder = tls_context(config), data_folder(config)
     host = config.bind or (EVERY_INTERFACE if config.lan else LOOPBACK)
 
-    async def until_signalled(server: Server, listening: socket.socket) -> None:
+    async def until_signalled(server: Server, listening: socket.socket, gateway: Gateway | None) -> None:
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(server.run, listening, lan_addresses(listening) if config.lan else ())
+                nursery.start_soon(
+                    server.run, listening, lan_addresses(listening) if config.lan else (), gateway
+                )
                 click.echo(f"listening on {Address(*listening.getsockname()[:2])}")
+                if gateway:
+                    click.echo(f"ssh on {Address(*gateway.listening.getsockname()[:2])}")
                 await anext(signals)
                 log.info("stopping")
                 server.stop()
 
-    with listen(host, config.port) as listening, closing(Store(folder, config.durability == "full")) as store:
+    with ExitStack() as held:
+        listening, gateway = held.enter_context(listen(host, config.port)), None
+        if config.ssh is not None:
+            gateway = held.enter_context(closing(Gateway(programs.gateway, config, host, config.ssh)))
+        store = held.enter_context(closing(Store(folder, config.durability == "full")))
         server = Server(config, store, tls)
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
         log.info("tables restored: %d", len(server.club.lobby.tables))
         with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.club.operator_secret):
-            trio.run(until_signalled, server, listening)
+            trio.run(until_signalled, server, listening, gateway)
 
 
 def _allow_many_sockets() -> None:

@@ -26,6 +26,9 @@ class Config:
     bind: str = setting("", Text(255), "The address to listen on; loopback if not given.")
     lan: bool = setting(False, Flag(), "Listen on every address, and announce the server to the LAN.")
     port: int = setting(DEFAULT_PORT, Number(0, 65535), "The TCP port; 0 picks a free one.")
+    ssh: int | None = setting(
+        None, Number(0, 65535, optional=True), "A TCP port on which people can play with ssh alone."
+    )
     name: str = setting("Hearts", Text(40), "What players see the server as.")
     data: str = setting("", _PATH, "The folder for its games; one in your data folder if not given.")
     password: str = setting("", Text(200, secret=True), "What players must give to come in.")
@@ -48,6 +51,7 @@ class Config:
     max_unsent: int = setting(MAX_SERVER_LINE, Number(1 << 17, 1 << 30), "Bytes waiting for a slow reader.")
     handshake_seconds: int = setting(30, Number(1, _DAY), "Time from connecting to hello.")
     max_connections: int = setting(20_000, _COUNT, "Connections in all.")
+    ssh_sessions: int = setting(200, _COUNT, "SSH connections in all.")
     max_tables: int = setting(10_000, _COUNT, "Tables in all.")
     connections_per_address: int = setting(100, _COUNT, "Connections at once from one address.")
     connections_per_minute: int = setting(300, _COUNT, "New connections from one address.")

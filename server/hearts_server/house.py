@@ -83,7 +83,7 @@ class HouseBot:
             self._process = await trio.lowlevel.open_process(
                 self._command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
-            nursery.start_soon(self._log_complaints, self._process)
+            nursery.start_soon(log_complaints, log, f"house bot {self._name}", self._process)
         stdio, lines = self._process.stdio, LineSplitter(MAX_CLIENT_LINE)
         assert stdio
         await stdio.send_all(update)
@@ -91,13 +91,6 @@ class HouseBot:
             for line in lines.feed(data):
                 return line
         raise EOFError
-
-    async def _log_complaints(self, process: trio.Process) -> None:
-        assert process.stderr
-        async with process.stderr:
-            async for data in process.stderr:
-                for line in data.decode(errors="replace").splitlines():
-                    log.info("house bot %s: %s", self._name, printable(line))
 
     async def _stop(self) -> None:
         process, self._process = self._process, None
@@ -110,3 +103,12 @@ class HouseBot:
             with trio.CancelScope(shield=True):
                 await process.stdio.aclose()
                 await process.wait()
+
+
+async def log_complaints(logger: logging.Logger, who: str, process: trio.Process) -> None:
+    """Its standard error, until that ends."""
+    assert process.stderr
+    async with process.stderr:
+        async for data in process.stderr:
+            for line in data.decode(errors="replace").splitlines():
+                logger.info("%s: %s", who, printable(line))

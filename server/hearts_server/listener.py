@@ -22,7 +22,7 @@ _KEEPALIVE = {
 }
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
     """One socket, and so one port, even when it serves both IPv4 and IPv6. The caller closes it."""
     if host.count(":") == 1 or "]:" in host:
         raise Failure(f"{quote(host)} has a port in it. Give the address alone, and the port with --port.")
@@ -38,9 +38,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise Failure(f"Cannot find the address {quote(host)}. Check its spelling.") from None
     except OSError as error:
         problems: dict[int | None, str] = {
-            errno.EADDRINUSE: f"Port {port} is in use, perhaps by another Hearts server. Try another --port.",
+            errno.EADDRINUSE: f"Port {port} is in use, perhaps by another Hearts server. Try another {flag}.",
             errno.EADDRNOTAVAIL: f"{quote(host)} is not an address of this machine.",
-            errno.EACCES: f"Port {port} needs special rights. Try a --port above 1023.",
+            errno.EACCES: f"Port {port} needs special rights. Give {flag} one above 1023.",
         }
         raise Failure(problems.get(error.errno, f"Cannot listen on port {port}: {error}")) from None
 

@@ -20,6 +20,7 @@ from hearts_server.connection import Connection
 from hearts_server.core.club import Club
 from hearts_server.core.effects import AskHouse, HangUp
 from hearts_server.core.players import Link
+from hearts_server.gateway import Gateway
 from hearts_server.house import HouseBot
 from hearts_server.listener import notice_dead_peers
 from hearts_server.store.database import StoreFailure, checkpoint
@@ -56,22 +57,29 @@ class Server:
         self._stopping = True
         self._stirred.set()
 
-    async def run(self, listening: socket.socket, announced: Sequence[str] = ()) -> None:
+    async def run(
+        self, listening: socket.socket, announced: Sequence[str] = (), gateway: Gateway | None = None
+    ) -> None:
         """Serve until `stop`, then tell the clients and close everything but the store.
 
         The `announced` addresses are made known to the LAN. Raises `StoreFailure`, in a group, if the store
         cannot be written to; nothing that was not saved has then been sent.
         """
-        listener = trio.SocketListener(trio.socket.from_stdlib_socket(listening))
+        doors = {listening: self._tls} | ({gateway.side_door: None} if gateway else {})
         async with trio.open_nursery() as clients, trio.open_nursery() as staff:
             for bot in self._house.values():
                 staff.start_soon(bot.run)
             staff.start_soon(self._checkpoint)
+            if gateway:
+                staff.start_soon(gateway.run)
             if announced:
                 from hearts_server.announce import announce  # Slow to import, and solo play never needs it.
 
-                staff.start_soon(announce, announced, listener.socket.getsockname()[1], self._tls is not None)
-            staff.start_soon(partial(trio.serve_listeners, self._accept, [listener], handler_nursery=clients))
+                staff.start_soon(announce, announced, listening.getsockname()[1], self._tls is not None)
+            for door, tls in doors.items():
+                listener = trio.SocketListener(trio.socket.from_stdlib_socket(door))
+                accept = partial(self._accept, tls)
+                staff.start_soon(partial(trio.serve_listeners, accept, [listener], handler_nursery=clients))
             await self.keep_up()
             staff.cancel_scope.cancel()
 
@@ -95,18 +103,20 @@ class Server:
             await committed.wait()
             await trio.sleep(_CHECKPOINT_SECONDS)
 
-    async def _accept(self, stream: trio.SocketStream) -> None:
+    async def _accept(self, tls: ssl.SSLContext | None, stream: trio.SocketStream) -> None:
         with suppress(OSError):  # It may already have gone.
             address = stream.socket.getpeername()[0].removeprefix("::ffff:")
             notice_dead_peers(stream.setsockopt)
             if not self._stopping:
-                await self.serve_socket(socket.socket(fileno=stream.socket.detach()), address)
+                await self.serve_socket(socket.socket(fileno=stream.socket.detach()), address, tls)
 
-    async def serve_socket(self, client: socket.socket, address: str) -> None:
+    async def serve_socket(
+        self, client: socket.socket, address: str, tls: ssl.SSLContext | None = None
+    ) -> None:
         """Closes it in the end."""
         client.setblocking(False)
-        if self._tls:
-            client = self._tls.wrap_socket(client, server_side=True, do_handshake_on_connect=False)
+        if tls:
+            client = tls.wrap_socket(client, server_side=True, do_handshake_on_connect=False)
         link = self.club.connected(address)
         self._stirred.set()
 

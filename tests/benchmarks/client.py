@@ -22,10 +22,10 @@ def cpu_seconds(pid):
     return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
-def settle(pty):
+def settle(pty, quiet=0.05):
     with suppress(pexpect.TIMEOUT):
         while True:
-            pty.child.read_nonblocking(1 << 16, 0.05)
+            pty.child.read_nonblocking(1 << 16, quiet)
 
 
 def start_seconds():

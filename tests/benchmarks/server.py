@@ -70,12 +70,20 @@ def compare(runs):
     rounds = [[run() for run in runs.values()] for _ in range(REPEATS)]
     for name, costs in zip(runs, zip(*rounds, strict=True), strict=True):
         ratios = sorted(each / first for each, (first, *_) in zip(costs, rounds, strict=True))
-        spread = f"{statistics.median(ratios):.2f} times, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
-        print(f"{name}: {statistics.median(costs):.0f} µs a move ({spread})")
+        times = f"{statistics.median(ratios):.2f} times, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
+        print(f"{name}: {statistics.median(costs):.0f} µs a move ({times})")
+
+
+def peak_megabytes(pid):
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def waits(tables):
-    ms = sorted(wait * 1000 for table in tables for wait in table.waits)
+    return spread(wait for table in tables for wait in table.waits)
+
+
+def spread(seconds):
+    ms = sorted(each * 1000 for each in seconds)
     median, p99 = ms[len(ms) // 2], ms[len(ms) * 99 // 100]
     return f"median {median:.1f} ms, p99 {p99:.1f} ms, worst {ms[-1]:.1f} ms, of {len(ms):,}"
 
@@ -136,8 +144,7 @@ def crowd():
         paced = cost(process, players, seconds=PACED_SECONDS)
         print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move")
         print(f"from a move to the next prompt: {waits(players.tables)}")
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        print(f"memory at its peak: {int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB")
+        print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
     began = time.perf_counter()
     with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:
         visitor.say("list")

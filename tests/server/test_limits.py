@@ -155,3 +155,18 @@ def test_a_ban_covers_identity_and_address_outlasts_a_restart_and_can_be_lifted(
     assert order(venue, "status")["report"]["bans"] == ["Eve"]
     order(venue, "unban", "eve")
     assert not venue.enter(address=FAR, token=eve.token).hung_up
+
+
+def test_a_gateways_connection_is_held_to_the_limits_of_the_address_that_it_serves():
+    venue = Venue(connections_per_address=1)
+    venue.enter("Ada", "10.0.0.7")
+    assert venue.enter("Bo", on_behalf_of="10.0.0.7").last("error")["reason"] == "connections_per_address"
+    assert venue.enter("Cy", on_behalf_of="10.0.0.8", token="of its own").token == "of its own"
+
+
+@pytest.mark.parametrize(
+    ("address", "served", "code"),
+    [("10.0.0.7", "127.0.0.1", "not_allowed"), ("127.0.0.1", "attic", "malformed")],
+)
+def test_only_loopback_speaks_for_others_and_only_for_an_address(address, served, code):
+    assert Venue().connect(address).refused("hello", versions=[1], on_behalf_of=served)["code"] == code

@@ -35,7 +35,7 @@ class Wire:
 
         async def serve():
             with raw:
-                await shell.serve_socket(theirs, "127.0.0.1")
+                await shell.serve_socket(theirs, "127.0.0.1", shell._tls)
                 self.served.set()
                 await trio.sleep_forever()
 

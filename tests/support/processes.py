@@ -107,9 +107,12 @@ class Pty:
         self.child.send(keys)
 
     def play_to_the_end(self):
+        self.play_until("Final standing")
+
+    def play_until(self, words):
         """Right and Enter, as often as it takes, answer every kind of prompt."""
         cues = ("←→ choose", "Enter next hand", "Final standing")
-        while self.wait_for(*cues) or "Final standing" not in self.text:
+        while self.wait_for(*cues) or words not in self.text:
             before = self.text
             self.type(
                 "\r" if "► Pass" in before or "► Bury" in before or "next hand" in before else "\x1b[C\r"

@@ -5,8 +5,10 @@ from functools import partial
 import pytest
 
 from hearts_client.replaying import Replay
+from hearts_client.session import wording
 from hearts_client.session.pacing import Stage
 from hearts_client.tui.screens.replay import ReplayScreen
+from hearts_protocol.address import Address
 from hearts_server.core import table
 from tests.support.club import Venue, play_out
 from tests.support.positions import rigged_deal
@@ -74,7 +76,7 @@ def new_table(**terminal):
 @scene("Friends join with the code", "The others type", "start with casual bots", "empty")
 def waiting_room(**terminal):
     me = visitor(busy_venue(), "Sam", **terminal)
-    me.session.invitation = ["hearts join", "hearts join 192.168.1.20"]
+    me.session.invitation = wording.ways_in(Address("192.168.1.20"), True, 2222)
     me.type("n", DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT, DOWN, DOWN, RIGHT, ENTER)
     friend = me.venue.enter("Kit")
     friend.say("join", table=me.sitting.latest.setup.code)
@@ -249,7 +251,7 @@ def partners_sheet(**terminal):
     return me
 
 
-@scene("Hint", "you would take")
+@scene("Hint", "Expected points")
 def hint(**terminal):
     me = four_seats(**terminal)
     me.type("h")

@@ -19,11 +19,13 @@ from hearts_client.cli.person import Person
 from hearts_client.cli.signals import until_signalled
 from hearts_client.network.staying import Route
 from hearts_client.seating import Seating
+from hearts_client.session import wording
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
 from hearts_protocol.address import Address
 from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_server.cli import LOG_FORMAT
+from hearts_server.gateway import Gateway
 from hearts_server.listener import lan_addresses, own_address
 from hearts_server.server import Server
 
@@ -37,18 +39,22 @@ def visit(address: Address, password: str | None, person: Person, seating: Seati
     run(partial(until_signalled, partial(Shell(session, display).visit, route)))
 
 
-def sit_at_own(server: Server, listening: socket.socket, person: Person, seating: Seating) -> None:
+def sit_at_own(
+    server: Server, listening: socket.socket, person: Person, seating: Seating, gateway: Gateway | None
+) -> None:
     config, address, lan = server.config, own_address(listening), lan_addresses(listening)
     session = Session(seating, person.preferences, time.monotonic, solo=not config.host_table)
     if config.host_table:
-        by_address = f"hearts join {(Address(lan[0], address.port) if lan else address).short}"
-        session.invitation = ["hearts join", by_address] if lan else [by_address]
+        ssh_port = gateway.listening.getsockname()[1] if gateway else None
+        session.invitation = wording.ways_in(
+            Address(lan[0], address.port) if lan else address, bool(lan), ssh_port
+        )
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(config.password)), own=True)
 
     async def serve() -> None:
         with trio.CancelScope(shield=True):  # However we end, it gets to tell its guests.
-            await server.run(listening, lan)
+            await server.run(listening, lan, gateway)
 
     async def main() -> None:
         async with trio.open_nursery() as nursery:
@@ -93,4 +99,5 @@ def log_to_a_file() -> Path:
         handler = RotatingFileHandler(file, maxBytes=1 << 20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format=LOG_FORMAT)
     logging.getLogger("hearts_server.house").setLevel(logging.INFO)  # what an author's bot prints
+    logging.getLogger("hearts_server.gateway").setLevel(logging.INFO)
     return file

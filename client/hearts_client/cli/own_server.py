@@ -21,6 +21,7 @@ from hearts_protocol.text import counted
 from hearts_server.config import Config
 from hearts_server.configure import data_root
 from hearts_server.core.table import Table
+from hearts_server.gateway import Gateway
 from hearts_server.server import Server
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import FolderInUse, Store
@@ -28,7 +29,14 @@ from hearts_server.store.store import FolderInUse, Store
 _ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have gone home.
 
 
-def play_at_own(config: Config, listening: socket.socket, person: Person, create: Create, new: bool) -> None:
+def play_at_own(
+    config: Config,
+    listening: socket.socket,
+    person: Person,
+    create: Create,
+    new: bool,
+    gateway: Gateway | None = None,
+) -> None:
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
 
@@ -53,7 +61,7 @@ def play_at_own(config: Config, listening: socket.socket, person: Person, create
             lobby.close(table, "abandoned")
         if config.host_table:
             _keep_password_on(store.file.with_name("had-password"), config, continuing=bool(lobby.tables))
-        sit_at_own(server, listening, person, Seating(config.host_table, create))
+        sit_at_own(server, listening, person, Seating(config.host_table, create), gateway)
         for name, faults in server.faults.items():
             click.echo(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}", err=True)
 

@@ -5,6 +5,7 @@ import secrets
 import sys
 import textwrap
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from typing import Any
 
 import click
@@ -21,11 +22,12 @@ from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.rules import OPTIONS, resolve_rules
 from hearts_protocol.rules.presets import all_presets
 from hearts_protocol.text import listed
-from hearts_server.cli import config_options
+from hearts_server.cli import Programs, config_options
 from hearts_server.config import Config
 from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, listen
 
 _YEAR = 365 * 24 * 60 * 60
+_SSH_PORT = 2222
 House = Mapping[str, tuple[str, ...]]
 
 
@@ -47,11 +49,13 @@ new_option = click.option(
 @new_option
 @person_options
 @click.pass_obj
-def play(house: House, rules: dict[str, Any], bots: tuple[Named, ...], new: bool, person: Person) -> None:
+def play(
+    programs: Programs, rules: dict[str, Any], bots: tuple[Named, ...], new: bool, person: Person
+) -> None:
     """Play against bots, at once."""
     from hearts_client.cli.own_server import play_at_own
 
-    house, named = _with_own_bots(house, bots)
+    house, named = _with_own_bots(programs.house, bots)
     named = named or [next(iter(house))]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
     # Other users of this machine can reach loopback too.
@@ -74,24 +78,42 @@ def play(house: House, rules: dict[str, Any], bots: tuple[Named, ...], new: bool
 @click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
 @new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
+@click.option(
+    "--ssh",
+    type=click.IntRange(0, 65535),
+    is_flag=False,
+    flag_value=_SSH_PORT,
+    metavar="[PORT]",
+    help=f"Also let people play with ssh alone, on port {_SSH_PORT} or this one.",
+)
 @config_options("port", "password", "turn_seconds")
 @person_options
+@click.pass_obj
 def host(
+    programs: Programs,
     config: Config,
     rules: dict[str, Any],
     bots: tuple[Named, ...],
     table: str,
     new: bool,
     bind: str,
+    ssh: int | None,
     person: Person,
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
     from hearts_client.cli.own_server import play_at_own
+    from hearts_server.gateway import Gateway
 
     house, named = _with_own_bots(config.house, bots)
     create = Create(table, rules, tuple(named), latecomers=True)
     config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table)
-    play_at_own(config, listen(bind, config.port), person, create, new)
+    with ExitStack() as held:
+        listening, gateway = held.enter_context(listen(bind, config.port)), None
+        if ssh is not None:
+            gateway = held.enter_context(
+                closing(Gateway(programs.gateway, evolve(config, data=""), bind, ssh))
+            )
+        play_at_own(config, listening, person, create, new, gateway)
 
 
 @click.command()

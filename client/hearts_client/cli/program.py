@@ -10,10 +10,10 @@ import click
 from hearts_client.bots.catalog import house_commands
 from hearts_client.cli import arena, bots, past, people, train
 from hearts_client.exiting import exit_when_told
-from hearts_protocol.errors import Failure
+from hearts_protocol.errors import Failure, first_of
 from hearts_protocol.text import printable
 from hearts_server.admin import admin
-from hearts_server.cli import serve
+from hearts_server.cli import Programs, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 hearts = click.Group(
@@ -49,27 +49,24 @@ def main() -> None:
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
         args = ["play", *args]
+    programs = Programs(house_commands(), (sys.executable, "-P", "-m", "hearts_client.ssh"))
     try:
-        sys.exit(hearts.main(args, "hearts", standalone_mode=False, obj=house_commands()))
+        sys.exit(hearts.main(args, "hearts", standalone_mode=False, obj=programs))
     except* click.ClickException as group:
-        error = _first(group)
+        error = first_of(group)
         assert isinstance(error, click.ClickException)
         if isinstance(error, click.exceptions.NoArgsIsHelpError):
             error.show()
             sys.exit(error.exit_code)
         _fail(error.format_message(), error.exit_code)
     except* Failure as group:
-        _fail(str(_first(group)), 1)
+        _fail(str(first_of(group)), 1)
     except* BrokenPipeError:
         os._exit(141)  # Anything gentler would try to flush the same pipe.
     except* SystemExit as group:
-        raise _first(group) from None
+        raise first_of(group) from None
     except* (click.Abort, KeyboardInterrupt):
         sys.exit(130)
-
-
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from functools import cache
 
 import trio
 from attrs import evolve, frozen
@@ -22,7 +23,7 @@ FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, 60 * 60
 class Route:
     address: Address
     hello: Hello
-    own: bool = False  # the server runs in this process
+    own: bool = False  # the server is this process, or started it
     trace: Trace = None
 
 
@@ -33,19 +34,22 @@ async def stay(
 
     A first connection that fails is not retried: that is most likely a wrong address. Raises `Failure`.
     """
-    identities: dict[str, keyring.Key] = {}
-    pause, give_up_at = FIRST_PAUSE, None
-    with ExitStack() as held:
+    pause, give_up_at, held = FIRST_PAUSE, None, ExitStack()
+
+    @cache
+    def identity_at(server_id: str) -> keyring.Key:
+        where, name = (None, "") if route.own else (route.address, route.hello.name or "")
+        return held.enter_context(keyring.identity(where, server_id, name))
+
+    with held:
         while True:
             welcomed = False
             try:
                 async with connect(route.address, route.trace) as (connection, info):
-                    if info.server_id not in identities:
-                        where, name = (None, "") if route.own else (route.address, route.hello.name or "")
-                        identities[info.server_id] = held.enter_context(
-                            keyring.identity(where, info.server_id, name)
-                        )
-                    welcome = await _greet(connection, route.hello, identities[info.server_id])
+                    if route.hello.on_behalf_of:  # This user's own tokens are none of that player's.
+                        welcome = await connection.ask(route.hello, Welcome)
+                    else:
+                        welcome = await _greet(connection, route.hello, identity_at(info.server_id))
                     welcomed = True
                     if route.own:
                         connection.quiet_seconds = float("inf")

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from random import Random
 
 from attrs import evolve
@@ -15,7 +14,6 @@ from hearts_client.session.coaching import Coaching
 from hearts_client.session.journal import Journal
 from hearts_client.session.sitting import Sitting
 from hearts_protocol import commands
-from hearts_protocol.address import Address
 from hearts_protocol.commands import Command, CommandId, Secret
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.messages import (
@@ -185,11 +183,6 @@ class Session:
         assert self._seating.create
         self.send(commands.Leave())
         self.send(self._seating.create)
-
-    def remember_server(self, address: Address) -> None:
-        if not self.solo and not self.invitation:
-            with suppress(Failure):
-                self.preferences.remember_server(address.short)
 
     @property
     def cost_of_quitting(self) -> str:

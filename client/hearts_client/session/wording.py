@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from hearts_protocol.address import Address
 from hearts_protocol.cards import QUEEN_OF_SPADES, Card
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import Kind, Phase
@@ -101,11 +102,17 @@ def listing_state(listing: Listing) -> str:
     return state + (", a bot's seat on offer" if listing.open_seats else "")
 
 
-def invitation(code: str | None, commands: list[str]) -> list[str]:
+def ways_in(address: Address, announced: bool, ssh_port: int | None) -> list[str]:
+    """What the host's guests can type. The table has room for only the first."""
+    ssh = [f"With nothing installed:  ssh -p {ssh_port} NAME@{address.host}"] * (ssh_port is not None)
+    if not announced:
+        return [*ssh, f"The others type:  hearts join {address.short}"]
+    return [*ssh, "The others type:  hearts join", f"or, if that finds nothing:  hearts join {address.short}"]
+
+
+def invitation(code: str | None, ways: list[str]) -> list[str]:
     """How others can get here."""
-    lines = [f"Friends join with the code {code}"] if code else []
-    leads = ("The others type", "or, if that finds nothing")
-    return lines + [f"{lead}:  {command}" for lead, command in zip(leads, commands, strict=False)]
+    return [f"Friends join with the code {code}"] * bool(code) + ways
 
 
 def watching(view: View, name: str) -> str:

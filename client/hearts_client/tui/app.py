@@ -1,9 +1,12 @@
 """The window, wired to prompt_toolkit."""
 
+import time
 from functools import partial
+from operator import is_
 from typing import Any
 
 from prompt_toolkit import Application
+from prompt_toolkit.application import get_app
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
@@ -13,7 +16,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, ConditionalContainer, Float, FloatContainer, Layout, Window
 from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.processors import BeforeInput
-from prompt_toolkit.layout.screen import Screen, WritePosition
+from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import Output
 from prompt_toolkit.styles import DynamicStyle
@@ -33,12 +36,23 @@ class _Easel(Window):
     def __init__(self, window: GameWindow) -> None:
         super().__init__(always_hide_cursor=True)
         self._window = window
+        self._rows: list[list[Char]] = []
+        self.drawn_at = time.monotonic()
 
     def write_to_screen(
         self, screen: Screen, mouse_handlers: MouseHandlers, write_position: WritePosition, *_: Any, **__: Any
     ) -> None:
-        width, height = write_position.width, write_position.height
-        for y, row in enumerate(self._window.draw(width, height).rows):
+        width, height, self.drawn_at = write_position.width, write_position.height, time.monotonic()
+        shown, before = get_app().renderer.last_rendered_screen, self._rows
+        self._rows = self._window.draw(width, height).rows
+        for y, row in enumerate(self._rows):
+            # The renderer compares two screens cell by cell, so a row that is the same is left out of both.
+            # The last never is, since a question may lie over it.
+            if shown and y < height - 1:
+                shown.data_buffer[y].clear()
+                if all(map(is_, row, before[y])):
+                    continue
+                shown.data_buffer[y].update(enumerate(before[y]))
             screen.data_buffer[y].update(enumerate(row))
         screen.height, screen.show_cursor = height, False
         mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._mouse)
@@ -51,14 +65,26 @@ class _Easel(Window):
         return NotImplemented  # Nothing to redraw.
 
 
+class _Line(Buffer):
+    def save_to_undo_stack(self, clear_redo_stack: bool = True) -> None:
+        """There is no undoing, so a line takes no more memory however long it is typed in."""
+
+
 class FullScreen:
     """A `Display` that needs Trio to be running as a guest; see `guest`."""
 
-    def __init__(self, window: GameWindow, input: Input | None = None, output: Output | None = None) -> None:
-        self._session = window.session
+    def __init__(
+        self,
+        window: GameWindow,
+        input: Input | None = None,
+        output: Output | None = None,
+        shared: bool = False,
+    ) -> None:
+        """A `shared` process has other people's screens to draw too."""
+        self._session, self._shared = window.session, shared
         self._window = window
         self._easel = _Easel(self._window)
-        self._line = Buffer(multiline=False, on_text_changed=self._keep_in_bounds)
+        self._line = _Line(multiline=False, on_text_changed=self._keep_in_bounds)
         self._asked: Question | None = None
         self._asking = Condition(lambda: self._asked is not None)
         label = BeforeInput(lambda: f" {self._asked.label}: " if self._asked else "", "class:bar.accent")
@@ -79,15 +105,23 @@ class FullScreen:
         )
         self.app.ttimeoutlen = 0.02  # How long Esc waits to see if it begins a sequence.
         self.app.key_processor.after_key_press += self._follow_question
+        if shared:
+            self.app.after_render += self._give_way
 
     async def run(self) -> None:
-        await await_on_host(self.app.run_async(handle_sigint=False, set_exception_handler=False))
+        await await_on_host(
+            self.app.run_async(handle_sigint=False, set_exception_handler=False), not self._shared
+        )
 
     def refresh(self) -> None:
         if self._session.take_bell():
             self.app.output.bell()
         self._follow_question(None)
         self.app.invalidate()
+
+    def _give_way(self, app: Application[None]) -> None:
+        """However large the window and fast the keys, one screen gets no more than a quarter of the time."""
+        app.min_redraw_interval = 4 * (time.monotonic() - self._easel.drawn_at)
 
     def _style(self) -> Any:
         preferences = self._session.preferences
@@ -104,6 +138,7 @@ class FullScreen:
             keys.add(name, filter=~asking, eager=True)(partial(press, name))
         for key in ("c-c", "c-d"):
             keys.add(key)(partial(press, "interrupt"))
+        keys.add("c-x", eager=True)(lambda _: None)  # It leads to keyboard macros, which have no limit.
         for key in ("enter", "escape"):
             keys.add(key, filter=asking, eager=True)(partial(self._end_question, key == "enter"))
         return keys

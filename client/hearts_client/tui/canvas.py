@@ -72,6 +72,19 @@ def _cell(char: str, style: str) -> Char:
     return Char(char, f"class:{style}")
 
 
+@lru_cache(maxsize=4096)  # Nearly all of one drawing is also in the next.
+def _cells(text: str, style: str, ascii: bool) -> list[Char]:
+    cells: list[Char] = []
+    for char in in_ascii(text) if ascii else text:
+        width = get_cwidth(char)
+        if width:
+            cells += [_cell(char, style), _cell("", style)][:width]
+        elif cells:  # An accent joins the letter before it.
+            base = -1 if cells[-1].char else -2
+            cells[base] = _cell(cells[base].char + char, style)
+    return cells
+
+
 @lru_cache(maxsize=8192)
 def _faded(char: str, style: str) -> Char:
     """Bare felt stays as it is, which spares repainting most of the window."""
@@ -92,20 +105,14 @@ class Canvas:
     def fill(self, box: Box, style: str) -> None:
         """Cover a region, and whatever could be clicked in it."""
         left, right = max(box.x, 0), min(box.right, self.box.width)
+        blanks = [_cell(" ", style)] * (right - left)
         for row in self.rows[max(box.y, 0) : max(box.bottom, 0)]:
-            self._overwrite(row, left, [_cell(" ", style)] * (right - left))
+            self._overwrite(row, left, blanks)
         self.on_click(box, lambda: None)
 
     def text(self, x: int, y: int, text: str, style: str) -> int:
         """Returns the column after the text."""
-        cells: list[Char] = []
-        for char in in_ascii(text) if self._ascii else text:
-            width = get_cwidth(char)
-            if width:
-                cells += [_cell(char, style), _cell("", style)][:width]
-            elif cells:  # An accent joins the letter before it.
-                base = -1 if cells[-1].char else -2
-                cells[base] = _cell(cells[base].char + char, style)
+        cells = _cells(text, style, self._ascii)
         if 0 <= y < self.box.height:
             self._overwrite(self.rows[y], max(x, 0), cells[max(-x, 0) : max(self.box.width - x, 0)])
         return x + len(cells)

@@ -23,10 +23,10 @@ def run_as_guest(main: Callable[[], Awaitable[None]]) -> None:
     asyncio.run(host())
 
 
-async def await_on_host(work: Coroutine[Any, Any, None]) -> None:
+async def await_on_host(work: Coroutine[Any, Any, None], alone: bool = False) -> None:
     """Run an asyncio coroutine from Trio. If we are cancelled, it is too, and gets to clean up.
 
-    A crash in one of the loop's callbacks, which asyncio would only log, ends it and is raised here.
+    If it has the loop `alone`, a crash in a callback, which asyncio would only log, is raised here.
     """
     loop, ended = asyncio.get_running_loop(), trio.Event()
     crashes: list[BaseException] = []
@@ -35,7 +35,7 @@ async def await_on_host(work: Coroutine[Any, Any, None]) -> None:
         crashes.append(context.get("exception") or RuntimeError(context["message"]))
         task.cancel()
 
-    loop.set_exception_handler(crashed)
+    loop.set_exception_handler(crashed if alone else None)
     task = loop.create_task(work)
     task.add_done_callback(lambda _: ended.set())
     try:

@@ -11,13 +11,13 @@ from functools import partial
 from random import Random
 
 from hearts_protocol import commands, messages
+from hearts_protocol.allowance import Allowance, Clock
 from hearts_protocol.commands import VERSIONS, Command, Secret
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.messages import Error
 from hearts_protocol.text import listed, tidy
 from hearts_server.config import Config
 from hearts_server.core import absence, looking_back, saving
-from hearts_server.core.allowance import Allowance
 from hearts_server.core.door import Door
 from hearts_server.core.effects import AskHouse, Effect, HangUp, Send
 from hearts_server.core.lobby import Lobby
@@ -26,7 +26,6 @@ from hearts_server.core.players import Link, Player, Roster, id_of
 from hearts_server.core.prompts import repeats
 from hearts_server.core.room import Room
 from hearts_server.core.table import Table
-from hearts_server.core.timers import Clock
 from hearts_server.store.store import Store
 
 _SWEEP_SECONDS, _EXPIRY_SECONDS = 60, 6 * 60 * 60
@@ -219,6 +218,8 @@ class Club:
             raise Refusal(
                 Code.UNSUPPORTED_VERSION, f"This server speaks version {listed(map(str, VERSIONS))}."
             )
+        if hello.on_behalf_of is not None:
+            self._door.let_in_for(link, hello.on_behalf_of)
         self._door.check_room()
         if config.password:
             self._door.check_password(link, hello.password, config.password)
@@ -230,9 +231,9 @@ class Club:
             )
             return
         name = None if hello.name is None else tidy(hello.name, "A name")
-        player, token = (
-            (self._roster.find(id_of(hello.token)), hello.token) if hello.token else self._roster.enrol()
-        )
+        token = hello.token or Secret(self._room.chance.randbytes(16).hex())
+        # A gateway makes its own tokens, from its players' keys.
+        player = self._roster.find(id_of(token), enrol=not hello.token or hello.on_behalf_of is not None)
         self._door.check_ban(player.id)
         self._room.timers.cancel_group(link)
         older, table = player.link, player.table

@@ -1,14 +1,14 @@
 """Who may come in: connection limits, bans and passwords."""
 
 import hmac
-import ipaddress
 import unicodedata
 
 from attrs import define
 
 from hearts_protocol import commands
+from hearts_protocol.address import origin_of
+from hearts_protocol.allowance import Allowance
 from hearts_protocol.errors import Code, Refusal
-from hearts_server.core.allowance import Allowance
 from hearts_server.core.players import Link
 from hearts_server.core.room import Room
 
@@ -30,18 +30,6 @@ class _Origin:
     guesses: Allowance
     commands: Allowance
     connections: int = 0
-
-
-def origin_of(address: str) -> str | None:
-    """None for loopback. One home or phone has a whole IPv6 /64, so that counts as one address."""
-    ip = ipaddress.ip_address(address.partition("%")[0])
-    if isinstance(ip, ipaddress.IPv6Address) and ip.ipv4_mapped:
-        ip = ip.ipv4_mapped
-    if ip.is_loopback:
-        return None
-    return (
-        str(ip) if ip.version == 4 or ip.is_link_local else str(ipaddress.ip_network((ip, 64), strict=False))
-    )
 
 
 class Door:
@@ -70,6 +58,18 @@ class Door:
                 raise Refusal(Code.TOO_MANY_CONNECTIONS, message, "connections_per_minute")
             origin.connections += 1
         self.links[link] = None
+
+    def let_in_for(self, link: Link, address: str) -> None:
+        """A gateway's connection is from now on held to the limits and bans of the address that it serves."""
+        if link.origin is not None:
+            raise Refusal(Code.NOT_ALLOWED, "on_behalf_of is only for a gateway on the server's own machine.")
+        try:
+            origin = origin_of(address)
+        except ValueError:
+            raise Refusal(Code.MALFORMED, "on_behalf_of must be an IP address.", "bad_field") from None
+        self.let_out(link)
+        link.address, link.origin = address[:64], origin
+        self.let_in(link)
 
     def check_room(self, more: int = 0) -> None:
         if len(self.links) + more > self._room.config.max_connections:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from hearts_protocol.address import origin_of
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.text import quote, suggest
-from hearts_server.core.door import Door, origin_of
+from hearts_server.core.door import Door
 from hearts_server.core.lobby import Lobby
 from hearts_server.core.players import Link, Player, Roster
 from hearts_server.core.room import Room

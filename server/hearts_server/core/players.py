@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from attrs import define
 
+from hearts_protocol.allowance import Allowance
 from hearts_protocol.commands import Secret, Updates
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.text import MAX_NAME
-from hearts_server.core.allowance import Allowance
 
 if TYPE_CHECKING:
     from hearts_server.core.room import Room
@@ -55,15 +55,10 @@ class Roster:
     def __iter__(self) -> Iterator[Player]:
         return iter(self._by_id.values())
 
-    def enrol(self) -> tuple[Player, Secret]:
-        token = Secret(self._room.chance.randbytes(16).hex())
-        player = self._by_id[id_of(token)] = Player(id_of(token))
-        return player, token
-
-    def find(self, player_id: str) -> Player:
+    def find(self, player_id: str, enrol: bool = False) -> Player:
         if player_id not in self._by_id:
-            saved = self._room.store.player(player_id)
-            if saved is None:
+            saved = self._room.store.player(player_id) or ()
+            if not saved and not enrol:
                 raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
             self._by_id[player_id] = Player(player_id, *saved)
         return self._by_id[player_id]

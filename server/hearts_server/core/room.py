@@ -5,11 +5,12 @@ from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING
 
+from hearts_protocol.allowance import Clock
 from hearts_protocol.messages import Message
 from hearts_server.config import Config
 from hearts_server.core.effects import Effect, Send
 from hearts_server.core.players import Link
-from hearts_server.core.timers import Clock, Timers
+from hearts_server.core.timers import Timers
 from hearts_server.store.store import Store
 
 if TYPE_CHECKING:

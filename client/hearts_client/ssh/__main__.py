@@ -1,0 +1,72 @@
+"""The gateway's process. A server starts it, and it runs until its standard input ends."""
+
+import gc
+import logging
+import os
+import socket
+import sys
+from functools import partial
+
+import asyncssh
+import orjson
+import trio
+
+from hearts_client.ssh.door import Caller, Door
+from hearts_client.ssh.lockers import Lockers
+from hearts_client.ssh.terminal import Terminal
+from hearts_client.ssh.visit import visit
+from hearts_client.tui.guest import await_on_host, run_as_guest
+from hearts_protocol.converter import structure
+from hearts_protocol.errors import Failure
+from hearts_protocol.gateway import READY, Orders
+
+_BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
+
+
+async def serve(orders: Orders, lockers: Lockers) -> None:
+    # The coach thinks for one player at a time, since its thread takes time from all their screens.
+    trio.to_thread.current_default_thread_limiter().total_tokens = 1
+    listening = socket.socket(fileno=orders.listening)
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER)
+    async with trio.open_nursery() as visits:
+
+        def seat(caller: Caller, terminal: Terminal) -> None:
+            visits.start_soon(visit, orders, lockers, caller, terminal)
+
+        async def open_door() -> None:
+            await asyncssh.listen(
+                sock=listening,
+                server_factory=partial(Caller, door, seat),
+                server_host_keys=[lockers.host_key],
+                config=None,
+                login_timeout=orders.handshake_seconds,
+                keepalive_interval=10,
+                keepalive_count_max=2,
+                compression_algs=["none"],
+                gss_host=None,
+                agent_forwarding=False,
+                line_editor=False,
+                errors="replace",
+                window=_BUFFER,
+                max_pktsize=_BUFFER,
+            )
+
+        door = Door(orders)
+        await await_on_host(open_door())
+        os.write(sys.stdout.fileno(), READY)
+        await trio.lowlevel.wait_readable(sys.stdin)
+        visits.cancel_scope.cancel()
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    gc.freeze()  # Collections then pass over the libraries, and are short enough for nobody to notice.
+    orders = structure(orjson.loads(sys.stdin.buffer.readline()), Orders)
+    try:
+        run_as_guest(partial(serve, orders, Lockers(orders)))
+    except Failure as failure:
+        print(failure)
+
+
+if __name__ == "__main__":
+    main()

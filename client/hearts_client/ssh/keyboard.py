@@ -1,0 +1,90 @@
+"""A remote player's keys, as prompt_toolkit's `Input`. Nobody can send more than a person could type."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from prompt_toolkit.input import Input, vt100_parser
+from prompt_toolkit.key_binding import KeyPress
+
+from hearts_protocol.allowance import Allowance
+
+BURST, _PER_SECOND = 1024, 400  # characters
+_QUIET_SECONDS = 0.3
+_AT_A_TIME = 16  # keys, after which the other sessions get a turn
+# The parser notes every escape sequence that it meets, for ever, and has no public way to forget them.
+_SEQUENCES = vt100_parser._IS_PREFIX_OF_LONGER_MATCH_CACHE
+_MOST_SEQUENCES = 10_000
+
+
+class Keyboard(Input):
+    def __init__(self) -> None:
+        self.flooded: Callable[[], None] = lambda: None
+        self._keys: list[KeyPress] = []
+        self._parser = vt100_parser.Vt100Parser(self._keys.append)
+        self._allowance = Allowance(time.monotonic, BURST, _PER_SECOND)
+        self._unparsed, self._flooded_at = 0, -_QUIET_SECONDS
+        self._reader: Callable[[], None] | None = None
+
+    def feed(self, text: str) -> None:
+        """A flood is dropped whole, until there is a pause in it, so that no part of it is taken for keys."""
+        now, had = time.monotonic(), len(self._keys)
+        flooding = now - self._flooded_at < _QUIET_SECONDS
+        if flooding or len(text) > min(self._allowance.left, BURST - self._unparsed - had):
+            self._parser, self._unparsed, self._flooded_at = (
+                vt100_parser.Vt100Parser(self._keys.append),
+                0,
+                now,
+            )
+            self._keys.clear()
+            if not flooding:
+                self.flooded()
+            return
+        self._allowance.take(len(text))
+        self._parser.feed(text)
+        self._unparsed = 0 if len(self._keys) > had else self._unparsed + len(text)
+        if len(_SEQUENCES) > _MOST_SEQUENCES:
+            _SEQUENCES.clear()
+        if not had:
+            self._wake_reader()
+
+    def _wake_reader(self) -> None:
+        if self._reader:
+            asyncio.get_running_loop().call_soon(self._reader)
+
+    def read_keys(self) -> list[KeyPress]:
+        some = self._keys[:_AT_A_TIME]
+        del self._keys[:_AT_A_TIME]
+        if self._keys:
+            self._wake_reader()
+        return some
+
+    def flush_keys(self) -> list[KeyPress]:
+        self._parser.flush()
+        return self.read_keys()
+
+    @contextmanager
+    def attach(self, input_ready_callback: Callable[[], None]) -> Iterator[None]:
+        self._reader = input_ready_callback
+        self._wake_reader()
+        try:
+            yield
+        finally:
+            self._reader = None
+
+    def typeahead_hash(self) -> str:
+        return f"ssh-{id(self)}"
+
+    @property
+    def closed(self) -> bool:
+        return False
+
+    def fileno(self) -> int:
+        raise NotImplementedError
+
+    def raw_mode(self) -> AbstractContextManager[None]:
+        """The player's own ssh sees to their terminal's modes."""
+        return nullcontext()
+
+    cooked_mode = detach = raw_mode

@@ -1,0 +1,104 @@
+"""One person's stay: the same client as anywhere else, on a terminal that is somewhere else."""
+
+import logging
+import time
+from contextlib import suppress
+
+import trio
+from attrs import evolve
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input.typeahead import clear_typeahead
+from prompt_toolkit.keys import Keys
+
+from hearts_client.network.staying import Route
+from hearts_client.preferences import Preferences
+from hearts_client.seating import Seating
+from hearts_client.session.session import Session
+from hearts_client.session.shell import Shell
+from hearts_client.ssh.door import Caller
+from hearts_client.ssh.keyboard import BURST
+from hearts_client.ssh.lockers import Lockers
+from hearts_client.ssh.terminal import Terminal
+from hearts_client.tui.app import FullScreen
+from hearts_client.tui.window import GameWindow
+from hearts_protocol.address import Address
+from hearts_protocol.commands import VERSIONS, Hello, Secret
+from hearts_protocol.errors import Code, Failure, Refusal, first_of
+from hearts_protocol.gateway import Orders
+from hearts_protocol.text import MAX_NAME, printable, tidy
+
+_GUESSES, _TYPING_SECONDS = 3, 60
+
+log = logging.getLogger(__name__)
+
+
+async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Terminal) -> None:
+    """Whatever goes wrong ends this visit alone."""
+    complaint = "The server is stopping. Your game is saved."
+    try:
+        with terminal.connected, create_app_session(terminal.keyboard, terminal.screen):
+            preferences = lockers.preferences(caller.key)
+            token = lockers.token(caller.key) if caller.key else None
+            name = _name(preferences.name or caller.name)
+            hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)
+            await _get_in(
+                Route(Address("127.0.0.1", orders.server_port), hello, own=True), preferences, terminal
+            )
+            complaint = ""
+    except* Failure as failures:
+        complaint = printable(str(first_of(failures)))
+    except* Exception:
+        log.exception("fault in the visit from %s", caller.address)
+        complaint = "Something went wrong here. The fault is in the server's log."
+    finally:
+        clear_typeahead(terminal.keyboard)
+        terminal.close(complaint)
+
+
+def _name(login: str) -> str:
+    with suppress(Refusal):
+        return tidy((login.capitalize() if login.islower() else login)[:MAX_NAME], "A name")
+    return "Player"
+
+
+async def _get_in(route: Route, preferences: Preferences, terminal: Terminal) -> None:
+    for guesses in range(_GUESSES + 1):
+        try:
+            return await _play(route, preferences, terminal)
+        except* Refusal as refusals:
+            if getattr(first_of(refusals), "code", "") != Code.BAD_PASSWORD or guesses == _GUESSES:
+                raise
+        terminal.write("That was not it. " * bool(guesses) + "The server's password: ")
+        route = evolve(route, hello=evolve(route.hello, password=Secret(await _typed_unseen(terminal))))
+    return None
+
+
+async def _typed_unseen(terminal: Terminal) -> str:
+    text, typed = "", trio.Event()
+    with trio.move_on_after(_TYPING_SECONDS), terminal.keyboard.attach(lambda: typed.set()):
+        while True:
+            await typed.wait()
+            typed = trio.Event()
+            for press in terminal.keyboard.read_keys():
+                if press.key in (Keys.Enter, Keys.ControlJ):
+                    terminal.write("\r\n")
+                    return text
+                if press.key in (Keys.ControlC, Keys.ControlD):
+                    raise Failure("\nGoodbye.")
+                if press.key is Keys.Backspace:
+                    text = text[:-1]
+                elif press.key is Keys.BracketedPaste or not isinstance(press.key, Keys):
+                    text = (text + press.data)[:BURST]
+    raise Failure("No password was given.")
+
+
+async def _play(route: Route, preferences: Preferences, terminal: Terminal) -> None:
+    session = Session(Seating(), preferences, time.monotonic)
+    display = FullScreen(GameWindow(session), terminal.keyboard, terminal.screen, shared=True)
+
+    def flooded() -> None:
+        session.notice = f"That was over {BURST:,} characters at once, so it was ignored."
+        session.changed()
+
+    terminal.resized, terminal.keyboard.flooded = display.app.invalidate, flooded
+    await Shell(session, display).visit(route)

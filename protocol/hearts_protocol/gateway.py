@@ -1,0 +1,17 @@
+"""What a server tells its SSH gateway, on one line of the gateway's standard input."""
+
+from attrs import frozen
+
+READY = b"ready\n"  # The gateway's answer. Anything else is why it cannot start.
+
+
+@frozen(kw_only=True)
+class Orders:
+    listening: int  # the file descriptor of the SSH port
+    server_port: int  # on loopback, without TLS
+    folder: str
+    sessions: int
+    connections_per_address: int
+    connections_per_minute: int
+    handshake_seconds: int
+    identity_days: int

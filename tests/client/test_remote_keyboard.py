@@ -1,0 +1,54 @@
+"""What the SSH gateway makes of a player's input."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from hearts_client.ssh import keyboard
+from hearts_client.ssh.keyboard import BURST, Keyboard
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = SimpleNamespace(seconds=0)
+    monkeypatch.setattr(keyboard, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    return now
+
+
+def typed(keys):
+    return "".join(press.data for some in iter(keys.read_keys, []) for press in some)
+
+
+def test_the_tail_of_a_flood_is_dropped_too_and_keys_work_after_a_pause(clock):
+    keys = Keyboard()
+    for text in ("x" * (BURST + 1), "tail"):
+        keys.feed(text)
+    clock.seconds += 1
+    keys.feed("qs")
+    assert typed(keys) == "qs"
+
+
+def test_a_paste_that_never_ends_is_given_up(clock):
+    keys = Keyboard()
+    for text in ("\x1b[200~", *["x" * 300] * 4, "qs"):
+        clock.seconds += 1
+        keys.feed(text)
+    assert typed(keys) == "qs"
+
+
+def test_a_key_that_is_held_down_is_never_dropped(clock):
+    keys, count = Keyboard(), 0
+    for _ in range(1000):
+        clock.seconds += 1 / 60
+        keys.feed("\x1b[C")
+        count += len(keys.read_keys())
+    assert count == 1000
+
+
+def test_made_up_escape_sequences_do_not_fill_the_memory(clock):
+    keys = Keyboard()
+    for number in range(12_000):
+        clock.seconds += 1
+        keys.feed(f"\x1b[<0;{number};1M")
+        keys.read_keys()
+    assert len(keyboard._SEQUENCES) < 11_000
