@@ -1,7 +1,6 @@
 """The leaderboard as lines of text, for the lobby and the command line alike."""
 
-from wcwidth import wcswidth
-
+from hearts_client.columns import pad
 from hearts_protocol.messages import Standing, Standings
 
 HEADING = f"{'':3} {'':26}{'rating':>7}{'games':>6}{'wins':>6}{'a hand':>8}{'queens':>8}{'moons':>7}"
@@ -16,9 +15,7 @@ def rows(standings: Standings) -> list[tuple[bool, str]]:
 
 def _row(place: str, each: Standing) -> str:
     name = each.name + {"house": " (house)", "bot": " (bot)"}.get(each.kind, "")
-    while wcswidth(name) > 26:
-        name = name[:-1]
     figures = (
         f"{each.games:6}{each.wins:6}{each.points / max(each.hands, 1):8.1f}{each.queens:8}{each.moons:7}"
     )
-    return f"{place:>3} {name}{' ' * (26 - wcswidth(name))}{each.rating or '':>7}{figures}"
+    return f"{place:>3} {pad(name, 26)}{each.rating or '':>7}{figures}"

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import orjson
 from attrs import field, frozen
 
 from hearts_protocol.cards import Card, read_card
@@ -166,6 +167,10 @@ class Record:
     lines: tuple[dict[str, Any], ...]
     page: int
     more: bool
+
+    @property
+    def as_saved(self) -> bytes:
+        return b"".join(orjson.dumps(line) + b"\n" for line in self.lines)
 
 
 @frozen

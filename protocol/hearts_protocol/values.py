@@ -109,10 +109,14 @@ class Number:
         return value
 
     def parse(self, text: str) -> int | None:
-        if self.optional and keyword(text) in (self.unset, "null"):
+        word = keyword(text)
+        if self.optional and word in (self.unset, "null"):
             return None
-        if keyword(text) in ("none", "off") and (self.optional or self.low <= 0 <= self.high):
-            return 0 if self.low <= 0 <= self.high else None
+        if word in ("none", "off"):  # Zero is off, unless being unset is.
+            if self.optional and self.unset == "none":
+                return None
+            if self.low <= 0 <= self.high:
+                return 0
         digits = text.strip().replace("−", "-").replace("–", "-")
         if not re.fullmatch(r"[-+]?(\d{1,18}|\d{1,3}(,\d{3}){1,5})", digits):
             raise _wrong(self, text)

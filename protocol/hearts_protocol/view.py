@@ -49,10 +49,14 @@ class View:
     winners: BySeat
 
     @property
+    def lines_dropped(self) -> int:
+        """How many scored hands are too old for `sheet`."""
+        return self.hand_number - (self.phase not in (Phase.SCORED, Phase.OVER)) - len(self.sheet)
+
+    @property
     def whole_sheet(self) -> Sheet:
         """With a line for every hand scored, as the rules count them. Those too old to be sent are copies."""
-        scored = self.hand_number - (self.phase not in (Phase.SCORED, Phase.OVER))
-        return self.sheet[:1] * (scored - len(self.sheet)) + self.sheet
+        return self.sheet[:1] * self.lines_dropped + self.sheet
 
 
 def project(game: Game, seat: int | None, players: Occupants) -> View:

@@ -3,10 +3,13 @@ from random import Random
 import pytest
 
 from hearts_client.coach import review
+from hearts_client.coach.hints import hint
 from hearts_client.coach.reasons import reason
 from hearts_client.sdk import World, cards
+from hearts_client.session.coaching import Coaching
+from hearts_protocol.rules.scoring import HandScore
 from tests.client.test_plain import Teletype
-from tests.client.test_strong_bots import positions, takers, taking_the_queen
+from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen
 from tests.support import scenes
 from tests.support.club import Venue
 from tests.support.positions import play, position
@@ -72,6 +75,24 @@ def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck()
     slip = review.judge(seen, (takers(seen)[0],), Random(0))
     assert (slip.gain > 8, slip.better[0] in takers(seen)) == (True, False)
     assert review.judge(seen, slip.better, Random(0)) is None
+
+
+def test_near_the_end_the_review_does_not_fault_what_the_hint_advised():
+    for seen in [p for p in positions(0) if holding_the_queen(p) and not p.yet_to_play][:4]:
+        totals = tuple(
+            {seen.seat: 62, seen.winning: 88}.get(seat, 55) - seen.view.points[seat] for seat in range(4)
+        )
+        late = World(seen.sample()._game._replace(sheet=(HandScore(totals, totals, None),), hand_number=2))
+        assert review.judge(late.position(), hint(late.position(), Random(0)).choice, Random(0)) is None
+
+
+def test_a_review_whose_record_was_lost_on_the_way_can_be_asked_for_again():
+    me = scenes.review()
+    coaching = me.session.coaching = Coaching(me.session)
+    coaching.ask_review(me.sitting)
+    me.session.outbox.clear()
+    me.type(ESC, "v")
+    assert coaching.review.done
 
 
 def test_the_plain_client_has_the_coach_too():

@@ -16,6 +16,7 @@ from hearts_client.bots.engine import REPEATABLE
 from hearts_client.bots.expert import ExpertBot
 from hearts_client.bots.strong import StrongBot
 from hearts_client.brain.policy import SHIPPED
+from hearts_client.brain.sense import sensible
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol import game as engine
 from hearts_protocol.cards import DECK
@@ -24,7 +25,8 @@ from hearts_protocol.game import Game
 from hearts_protocol.rules import Rules
 from hearts_protocol.rules.scoring import HandScore
 from tests.client.test_arena import run
-from tests.support.positions import dealt, random_options, random_step
+from tests.support.positions import dealt, play, random_options, random_step
+from tests.support.positions import position as written
 from tests.support.processes import HEARTS
 
 
@@ -65,22 +67,18 @@ def positions(jack):
     return [each for each in found if each.trick and len(each.options) > 1]
 
 
-def scorers(position):
-    return [seat for seat in range(4) if position.penalties_taken(seat)]
-
-
 def takers(position):
     top = position.trick.top_card
     return [card for card in position.options if card.suit is top.suit and card > top]
 
 
 def taking_the_queen(p):
-    no_moon = set(scorers(p)) - {p.seat, p.winning}
+    no_moon = set(p.scorers) - {p.seat, p.winning}
     return QUEEN_OF_SPADES in p.trick.cards and not p.yet_to_play and no_moon and takers(p)
 
 
 def holding_the_queen(p):
-    free = QUEEN_OF_SPADES in p.options and p.trick.cards[0].suit is not Suit.SPADES and len(scorers(p)) > 1
+    free = QUEEN_OF_SPADES in p.options and p.trick.cards[0].suit is not Suit.SPADES and len(p.scorers) > 1
     return free and [card for card in p.options if card != QUEEN_OF_SPADES]
 
 
@@ -91,7 +89,7 @@ def dropping_a_top_spade_in_her_path(p):
     tops = [card for card in p.options if card in cards("KS AS")]
     return (
         exposed
-        and len(scorers(p)) > 1
+        and len(p.scorers) > 1
         and QUEEN_OF_SPADES in p.unseen
         and len(p.options) - len(tops) > 1
         and tops
@@ -99,13 +97,13 @@ def dropping_a_top_spade_in_her_path(p):
 
 
 def letting_a_moon_through(p):
-    plain = scorers(p) == [p.winning] and p.penalties_taken(p.winning) >= 18 and p.trick_points
+    plain = p.scorers == [p.winning] and p.penalties_taken(p.winning) >= 18 and p.trick_points
     return plain and not p.yet_to_play and takers(p) and [card for card in p.options if card not in takers(p)]
 
 
 def throwing_the_jack_away(p):
-    void = p.trick.cards[0].suit is not p.options[0].suit
-    return void and len(p.hand) > 4 and JACK_OF_DIAMONDS in p.options and [JACK_OF_DIAMONDS]
+    lost = JACK_OF_DIAMONDS in p.options and JACK_OF_DIAMONDS not in takers(p)
+    return lost and len(p.hand) > 4 and [JACK_OF_DIAMONDS]
 
 
 BLUNDERS = [
@@ -125,6 +123,11 @@ def test_neither_makes_the_blunder(blunder):
     assert len(chances) >= 3
     for bot, tried in ((StrongBot(), chances), (ExpertBot(), chances[:5])):
         assert [str(position) for position, bad in tried if bot.play(position) in bad] == []
+
+
+def test_the_king_of_spades_may_go_under_the_ace():
+    game = written("AS 4D", "3S 5S KS", "2D 6D", "7D 8D", taken={0: "2H 2C 3C 4C", 1: "3H 5C 6C 7C"})
+    assert "KS" in sensible(World(play(game, "AS")).position())
 
 
 def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_behind():

@@ -104,3 +104,8 @@ def test_a_bad_preset_is_named_with_its_fault(read, saved, words):
 def test_every_rule_option_and_preset_is_documented():
     page = (ROOT / "docs/rules.md").read_text("utf-8")
     assert [name for name in (*OPTIONS, *PRESETS) if f"| `{name}` |" not in page] == []
+
+
+@pytest.mark.parametrize(("text", "port"), [("off", None), ("None", None), ("0", 0)])
+def test_ssh_that_is_switched_off_opens_no_port(text, port):
+    assert configure({}, None, {"ssh": text}).ssh == port

@@ -91,7 +91,7 @@ class Referee:
             while game.turn and (asked := engine.decision(game, seat := game.turn[0])):
                 events += happened
                 prompt_id += 1
-                prompt = Prompt(prompt_id, asked.kind, asked.count, asked.options)
+                prompt = Prompt(prompt_id, *asked)
                 update = Update(
                     "arena", tuple(events[heard[seat] :]), project(game, seat, self._occupants), prompt
                 )

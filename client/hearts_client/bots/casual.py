@@ -39,10 +39,9 @@ class CasualBot(Bot):
 def _shooter(position: Position) -> int | None:
     """A rival who has every penalty so far, and enough of them to be plainly going for the moon."""
     rules = position.rules
-    taken = {seat: points for seat in range(rules.players) if (points := position.penalties_taken(seat))}
-    if rules.moon == "off" or len(taken) != 1 or position.is_ours(*taken):
+    if rules.moon == "off" or len(position.scorers) != 1 or position.is_ours(seat := position.scorers[0]):
         return None
-    ((seat, points),) = taken.items()
+    points = position.penalties_taken(seat)
     hearts = len(of_suit(position.played, Suit.HEARTS))
     return seat if hearts >= 5 or (hearts >= 3 and points > rules.moon_points / 2) else None
 

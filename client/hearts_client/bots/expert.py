@@ -12,9 +12,10 @@ from hearts_client.bots.engine import REPEATABLE
 from hearts_client.bots.strong import StrongBot
 from hearts_client.brain.search import Search, likely_choices
 from hearts_client.brain.sense import distinct, sensible
-from hearts_client.brain.stakes import near_the_end
+from hearts_client.brain.stakes import may_end_within
 from hearts_client.sdk.position import Position
 from hearts_protocol.cards import Card, Cards
+from hearts_protocol.game import Kind
 from hearts_protocol.rules.scoring import is_settled
 
 _CHOICES = 4
@@ -40,11 +41,12 @@ class ExpertBot(StrongBot):
 
     def _choose(self, position: Position) -> Cards:
         began, view = time.perf_counter(), position.view
-        liked = self._candidates(position)
-        choices, moon = list(liked), view.rules.moon_points
         clock = position.prompt.time_left_ms
         seconds = self.seconds if clock is None else min(self.seconds, clock / 2000)
-        if len(choices) < 2 or seconds < _LEAST_SECONDS or is_settled(view.rules, view.tricks, view.buried):
+        searching = seconds >= _LEAST_SECONDS and not is_settled(view.rules, view.tricks, view.buried)
+        liked = self._candidates(position, endgame=searching and may_end_within(view, 1))
+        choices, moon = list(liked), view.rules.moon_points
+        if len(choices) < 2 or not searching:
             return choices[0]
         search = Search(position, self._policy, random.Random(random.getrandbits(64)))
         costs, done = np.zeros((len(choices), 0)), 0
@@ -62,13 +64,12 @@ class ExpertBot(StrongBot):
             kept = [best, *np.flatnonzero(in_doubt)]
             choices, costs = [choices[number] for number in kept], costs[kept]
 
-    def _candidates(self, position: Position) -> dict[Cards, float]:
-        """Neither the policy nor common sense knows the totals, so near the end any card may be right."""
-        endgame = near_the_end(position.view)
+    def _candidates(self, position: Position, endgame: bool) -> dict[Cards, float]:
+        """Neither the policy nor common sense knows the totals, so in an endgame any card may be right."""
         among = position.sparing_partner(position.options) if endgame else sensible(position)
         liked = likely_choices(position, self._policy, _CHOICES if position.count > 1 else len(among), among)
         floor = max(liked.values()) + _HOPELESS
-        if position.count == 1:
+        if position.prompt.kind == Kind.PLAY:
             liked = {(card,): liked[card,] for card in distinct(position, [card for (card,) in liked])}
         if endgame:
             return {each: max(chance, floor) for each, chance in list(liked.items())[: _CHOICES + 1]}

@@ -38,9 +38,7 @@ def _hand(rigged: str = "", **options: Any) -> list[Update]:
     updates: list[Update] = []
     while game.turn and (asked := engine.decision(game, seat := game.turn[0])):
         view = project(game, seat, tuple(map(Occupant, _NAMES[: rules.players])))
-        updates.append(
-            Update("check", happened, view, Prompt(len(updates) + 1, asked.kind, asked.count, asked.options))
-        )
+        updates.append(Update("check", happened, view, Prompt(len(updates) + 1, *asked)))
         game, happened = engine.move(game, seat, chance.sample(asked.options, asked.count))
     return updates
 

@@ -174,6 +174,12 @@ class Batch:
         """[hand, seat], with partners' figures added together."""
         return own + np.roll(own, self.rules.players // 2, axis=1) if self.rules.teams else own
 
+    def leads(self, scores: Array) -> Array:
+        """[hand, seat]: how many points better a side did than the mean of the others."""
+        sides = len(self.rules.sides)
+        leads: Array = (scores.mean(1, keepdims=True) - scores) * sides / (sides - 1)
+        return leads
+
     def scores(self, subtract: bool) -> Array:
         """[hand, seat], once the batch is done. `subtract` says which way a moon goes."""
         rules = self.rules

@@ -28,7 +28,7 @@ class Dealer:
         chances = np.array(
             [[holder in facts.holders[card] for card in unseen] for holder in holders], float
         ).T
-        if self._seen.step is not Step.PASS:
+        if self._seen.step is Step.PLAY:
             logits = hunches(policy.layers, self._seen)[0].T[self._places]
             chances *= np.exp(_BELIEF * np.maximum(logits - logits.max(1, keepdims=True), -20))
         for _ in range(20):  # Until each card is in one place, and each hand of the right size, on average.

@@ -28,6 +28,10 @@ class Weighed:
     cost: Array
 
 
+def mean_and_error(by_deal: Array) -> tuple[float, float]:
+    return float(by_deal.mean()), float(by_deal.std(ddof=1) / np.sqrt(len(by_deal)))
+
+
 def likely_choices(position: Position, policy: Policy, most: int, among: Cards) -> dict[Cards, float]:
     """The policy's favourites `among` some options, best first, each with the logarithm of its chance."""
     batch, allowed = as_seen(position.view), [card.place for card in among]

@@ -47,12 +47,8 @@ def deals(chance: np.random.Generator) -> Iterator[Batch]:
 
 
 def edge(batch: Batch, scores: Array) -> Array:
-    """[hand, seat]: how much better a side did than the others' mean, in half moons."""
-    sides = len(batch.rules.sides)
-    lead: Array = (
-        (scores.mean(1, keepdims=True) - scores) * sides / (sides - 1) / (batch.rules.moon_points / 2)
-    )
-    return lead
+    """[hand, seat]: each side's lead, in half moons."""
+    return batch.leads(scores) / (batch.rules.moon_points / 2)
 
 
 def everything(batch: Batch, sight: Sight) -> Array:

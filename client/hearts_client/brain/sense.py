@@ -12,7 +12,7 @@ def sensible(position: Position) -> Cards:
     if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
         return options
     top, last = trick.top_card, not position.yet_to_play
-    scorers = [seat for seat in range(rules.players) if position.penalties_taken(seat)]
+    scorers = position.scorers
     no_moon = len(scorers) > 1 or rules.moon == "off"
     takers = tuple(card for card in options if card.suit is top.suit and card > top)
     ducks = without(options, takers)
@@ -23,7 +23,8 @@ def sensible(position: Position) -> Cards:
     if settled and QUEEN_OF_SPADES in trick.cards and last and position.trick_points > 0:
         return ducks or options
     low_spades = tuple(card for card in of_suit(options, Suit.SPADES) if card < QUEEN_OF_SPADES)
-    exposed = top.suit is Suit.SPADES and QUEEN_OF_SPADES in position.unseen and len(position.yet_to_play) > 1
+    under_her = top.suit is Suit.SPADES and top < QUEEN_OF_SPADES
+    exposed = under_her and QUEEN_OF_SPADES in position.unseen and len(position.yet_to_play) > 1
     if no_moon and exposed and len(low_spades) > 1:
         return low_spades
     nearly = (
@@ -31,7 +32,7 @@ def sensible(position: Position) -> Cards:
     )
     if nearly and not no_moon and last and any(card in rules.penalties for card in trick.cards):
         return takers or options
-    if rules.jack_of_diamonds and options[0].suit is not top.suit and len(position.hand) > 4:
+    if rules.jack_of_diamonds and JACK_OF_DIAMONDS in ducks and len(position.hand) > 4:
         return without(options, [JACK_OF_DIAMONDS]) or options
     return options
 

@@ -9,20 +9,20 @@ from hearts_protocol.view import View
 _GAME_IN_MOONS = 5  # What winning the game is worth, beside the hand's own points.
 
 
-def near_the_end(view: View) -> bool:
-    """Whether this hand or the next could be the last."""
+def may_end_within(view: View, hands: int) -> bool:
+    """Whether the game could be over after that many hands, counting this one."""
     rules = view.rules
     if rules.hands:
-        return rules.hands - view.hand_number < 2
-    return max(view.totals) + 2 * rules.moon_points >= rules.target
+        return rules.hands - view.hand_number < hands
+    return max(view.totals) + hands * rules.moon_points >= rules.target
 
 
 def reckon(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array]:
     """By hand: the seat's score; its lead over the others' mean; and the cost that a player should lower."""
     rules, scores = view.rules, _scores(batch, view)
     sides = len(rules.sides)
-    lead = (scores.mean(1) - scores[:, seat]) * sides / (sides - 1)
-    winning = _chances(view, scores)[0][:, seat % sides] if near_the_end(view) else 0
+    lead = batch.leads(scores)[:, seat]
+    winning = _chances(view, scores)[0][:, seat % sides] if may_end_within(view, 2) else 0
     return scores[:, seat], lead, -lead - _GAME_IN_MOONS * rules.moon_points * winning
 
 

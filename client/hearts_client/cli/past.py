@@ -2,27 +2,22 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from hearts_client.cli.options import own_config, password_option, read_address
+from hearts_client.cli.options import password_option, read_address
 from hearts_client.cli.person import Person, person_options
-from hearts_protocol import record
 from hearts_protocol.address import Address
 from hearts_protocol.errors import Failure
-from hearts_protocol.messages import PastGame
 from hearts_protocol.text import counted, listed
 
 if TYPE_CHECKING:
-    from hearts_client.cli.sources import Source
     from hearts_client.tui.screen import Desk, Screen
-
-T = TypeVar("T")
 
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
@@ -31,42 +26,15 @@ def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
     return ask(look(password_option(command)))
 
 
-def _sources(server: Address | None, data: Path | None, password: str | None) -> list["Source"]:
-    from hearts_client.cli.sources import Folder, Remote, own_folders
-
-    return (
-        [Remote(server, password)]
-        if server
-        else [Folder(data, "")]
-        if data
-        else list(own_folders(own_config()))
-    )
-
-
-def _each(sources: list["Source"], ask: Callable[["Source"], T]) -> Iterator[tuple["Source", T]]:
-    """One source that cannot be read does not hide the others."""
-    for source in sources:
-        try:
-            yield source, ask(source)
-        except Failure as failure:
-            if len(sources) == 1:
-                raise
-            click.echo(failure, err=True)
-
-
-def _games(sources: list["Source"], count: int) -> list[tuple["Source", PastGame]]:
-    found = [(source, game) for source, games in _each(sources, lambda s: s.games(count)) for game in games]
-    return sorted(found, key=lambda pair: (pair[1].started, pair[1].game), reverse=True)[:count]
-
-
 @click.command()
 @click.option("--last", "count", type=click.IntRange(1, 100_000), default=20, metavar="N", show_default=True)
 @source_options
 def history(count: int, server: Address | None, data: Path | None, password: str | None) -> None:
     """List your games. They are those kept on this machine, or those at a --server."""
+    from hearts_client.cli.finding import latest_games, sources_at
     from hearts_client.preferences import Preferences
 
-    found = _games(_sources(server, data, password), count)
+    found = latest_games(sources_at(server, data, password), count)
     for source, game in found:
         when = datetime.fromisoformat(game.started).astimezone().strftime("%Y-%m-%d %H:%M")
         result = (
@@ -90,8 +58,9 @@ def history(count: int, server: Address | None, data: Path | None, password: str
 def stats(server: Address | None, data: Path | None, password: str | None) -> None:
     """Show the leaderboard. It has each player's figures, on this machine or at a --server."""
     from hearts_client import standings
+    from hearts_client.cli.finding import ask_each, sources_at
 
-    found = _each(_sources(server, data, password), lambda source: standings.rows(source.standings()))
+    found = ask_each(sources_at(server, data, password), lambda source: standings.rows(source.standings()))
     tables = [(source, rows) for source, rows in found if rows]
     for source, rows in tables:
         click.secho(f"{source.prefix.rstrip('-'):30}{standings.HEADING[30:]}", bold=True)
@@ -99,27 +68,6 @@ def stats(server: Address | None, data: Path | None, password: str | None) -> No
             click.secho(row + " you" * mine, bold=mine)
     if not tables:
         click.echo("No game has been finished yet.")
-
-
-def find_record(game: str | None, server: Address | None, data: Path | None, password: str | None) -> bytes:
-    """From a file, by its name in the history, or else the latest."""
-    if game and not server and not data and (Path(game).exists() or Path(game).suffix):
-        try:
-            with Path(game).open("rb") as file:
-                return file.read(record.MAX_BYTES + 1)
-        except OSError as error:
-            raise Failure(f"Cannot read {game}: {error.strerror}.") from None
-    sources = _sources(server, data, password)
-    if game is None:
-        for source, past in _games(sources, 100):
-            if past.hands:
-                return source.record(past.game)
-        raise Failure("No hand has been played to its end yet.")
-    for source in sources:
-        number = game.strip().casefold().removeprefix(source.prefix)
-        if game.strip().casefold().startswith(source.prefix) and number.isdecimal() and len(number) < 19:
-            return source.record(int(number))
-    raise Failure(f"There is no game or file {game}. See hearts history.")
 
 
 @click.command()
@@ -142,6 +90,7 @@ def replay(
     GAME is a name from `hearts history` or an exported file; without it, your latest. A record is checked
     by playing it through.
     """
+    from hearts_client.cli.finding import find_record
     from hearts_client.cli.launch import wants_plain
     from hearts_client.replaying import Replay
 
@@ -176,6 +125,7 @@ def review(
     person: Person,
 ) -> None:
     """Show your costliest decisions in a game. GAME is as for `hearts replay`."""
+    from hearts_client.cli.finding import find_record
     from hearts_client.cli.launch import wants_plain
     from hearts_client.replaying import Replay
 

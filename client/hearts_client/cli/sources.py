@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-import orjson
 import trio
 
 from hearts_client.network import keyring
@@ -85,7 +84,7 @@ class Remote:
             lines = b""
             for number in itertools.count():
                 page = await connection.ask(commands.Replay(game, number), messages.Record)
-                lines += b"".join(orjson.dumps(line) + b"\n" for line in page.lines)
+                lines += page.as_saved
                 if not page.more or not page.lines or len(lines) > MAX_BYTES:
                     break
             return lines

@@ -5,22 +5,22 @@ from random import Random
 from attrs import frozen
 
 from hearts_client.brain.policy import load_policy
-from hearts_client.brain.search import Search, likely_choices
-from hearts_client.brain.stakes import near_the_end
+from hearts_client.brain.search import Search, likely_choices, mean_and_error
+from hearts_client.brain.sense import sensible
 from hearts_client.coach.reasons import reason
 from hearts_client.sdk.position import Position
 from hearts_client.session.wording import labels
 from hearts_protocol.cards import Cards
 from hearts_protocol.game import Kind
 
-_PASSES, _DEALS = 5, 160
+_PASSES, _DEALS, _ERRORS = 5, 160, 2
 
 
 @frozen
 class Hint:
     choice: Cards
     advice: str
-    # Best first: the choice, the points that you can expect in this hand, and a rival's.
+    # The advised one first: the choice, the points that you can expect in this hand, and a rival's.
     table: list[tuple[Cards, float, float]]
 
 
@@ -29,9 +29,17 @@ def hint(position: Position, chance: Random) -> Hint:
     most = len(position.options) if position.count == 1 else _PASSES
     choices = list(likely_choices(position, policy, most, position.options))
     weighed = Search(position, policy, chance).weigh(choices, _DEALS)
-    points, cost = weighed.points.mean(1).tolist(), weighed.cost.mean(1).tolist()
-    ranked = sorted(range(len(choices)), key=cost.__getitem__)
-    best, verb = choices[ranked[0]], Kind(position.prompt.kind).capitalize()
-    table = [(choices[n], points[n], points[n] + float(weighed.lead[n].mean())) for n in ranked]
-    note = " The game is near its end, so winning it counts above these points." * near_the_end(position.view)
+    # The policy's own choice stands unless another is better by more than the noise.
+    sound = set(sensible(position))
+    usual = next(number for number, each in enumerate(choices) if sound.issuperset(each))
+    ranked = weighed.cost.mean(1).argsort().tolist()
+    gain, error = mean_and_error(weighed.cost[usual] - weighed.cost[ranked[0]])
+    first = ranked[0] if gain > _ERRORS * error else usual
+    points, leads = weighed.points.mean(1).tolist(), weighed.lead.mean(1).tolist()
+    table = [(choices[n], points[n], points[n] + leads[n]) for n in dict.fromkeys([first, *ranked])]
+    best, verb, note = choices[first], Kind(position.prompt.kind).capitalize(), ""
+    if leads[first] < max(leads):
+        note = (
+            " It does more to win the game." if first == ranked[0] else " The figures are too close to call."
+        )
     return Hint(best, f"{verb} {labels(best)}: {reason(position, best)}.{note}", table)

@@ -25,8 +25,7 @@ def reason(position: Position, choice: Cards) -> str:
 
 def _sole_scorer(position: Position) -> int | None:
     """The seat that has taken every penalty so far, where that is known and could become a moon."""
-    rules = position.rules
-    scorers = [seat for seat in range(rules.players) if position.penalties_taken(seat)]
+    rules, scorers = position.rules, position.scorers
     known = not rules.kitty_size or position.view.buried
     return scorers[0] if len(scorers) == 1 and known and rules.moon != "off" else None
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from random import Random
 
-import numpy as np
 from attrs import frozen
 
 from hearts_client.brain.policy import load_policy
-from hearts_client.brain.search import Search, likely_choices
+from hearts_client.brain.search import Search, likely_choices, mean_and_error
 from hearts_client.coach.reasons import reason
 from hearts_client.replaying import Replay, view_of
 from hearts_client.sdk.position import Position
@@ -65,14 +64,15 @@ def judge(position: Position, made: Cards, chance: Random) -> Slip | None:
     policy = load_policy()
     choices = list(dict.fromkeys([made, *likely_choices(position, policy, _CHOICES, position.options)]))
     search, least = Search(position, policy, chance), _LEAST_GAIN * position.rules.moon_points
-    first = search.weigh(choices, _FIRST_DEALS).lead.mean(1)
-    if first.max() - first[0] < least:
+    costs = search.weigh(choices, _FIRST_DEALS).cost.mean(1)
+    if costs[0] - costs.min() < least:
         return None
-    better = choices[int(first.argmax())]
-    as_made, as_advised = search.weigh([made, better], _FRESH_DEALS).lead
-    gains = as_advised - as_made
-    gain, stderr = float(gains.mean()), float(gains.std(ddof=1) / np.sqrt(len(gains)))
-    return Slip(position, made, better, gain, stderr) if gain > max(least, _ERRORS * stderr) else None
+    better = choices[int(costs.argmin())]
+    fresh = search.weigh([made, better], _FRESH_DEALS)
+    # It must be better for the hand's points, which are shown, and also for the game.
+    gains = mean_and_error(fresh.lead[1] - fresh.lead[0]), mean_and_error(fresh.cost[0] - fresh.cost[1])
+    clear = all(gain > max(least, _ERRORS * error) for gain, error in gains)
+    return Slip(position, made, better, *gains[0]) if clear else None
 
 
 class Review:

@@ -116,10 +116,7 @@ def replay_in_words(replay: Replay, ascii: bool) -> Iterator[str]:
 
 
 def unseen(view: View) -> Iterator[str]:
-    out = [
-        f"{suit.plural} {' '.join(ranks).replace('T', '10').replace('-', 'none')}"
-        for suit, ranks in tracker.unseen(view).items()
-    ]
+    out = [f"{suit.plural} {' '.join(ranks) or 'none'}" for suit, ranks in tracker.unseen(view).items()]
     yield f"Still out: {'; '.join(out)}."
     for seat, suits in enumerate(tracker.voids(view)):
         if suits and seat != view.seat:

@@ -121,6 +121,11 @@ class Position:
         pile += self.view.buried if seat == self.seat else ()
         return sum(self.rules.penalties.get(card, 0) for card in pile)
 
+    @cached_property
+    def scorers(self) -> list[int]:
+        """The seats that we have seen take a penalty. While there is at most one, a moon is on."""
+        return [seat for seat in range(self.rules.players) if self.penalties_taken(seat)]
+
     def unseen_above(self, card: Card) -> int:
         return sum(other.rank > card.rank for other in of_suit(self.unseen, card.suit))
 

@@ -38,7 +38,7 @@ class World:
         """What the seat to move can see."""
         if self.turn is None or (asked := engine.decision(self._game, self.turn)) is None:
             raise ValueError("The hand is over.")
-        return Position(project(self._game, self.turn, ()), Prompt(0, asked.kind, asked.count, asked.options))
+        return Position(project(self._game, self.turn, ()), Prompt(0, *asked))
 
     def after(self, *choice: str) -> "World":
         """The seat to move makes that choice. Raises ValueError, with the reason, if it is not legal."""

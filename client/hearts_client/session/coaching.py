@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import orjson
-
 from hearts_client.sdk.position import Position
 from hearts_client.session.sitting import Sitting
 from hearts_protocol import commands
@@ -26,7 +24,8 @@ class Coaching:
         self.review: Review | None = None
         self.reviewing = False
         self._hint_asked: int | None = None
-        self._game, self._record, self._seat = 0, b"", 0
+        self._game = self._seat = 0
+        self._pages: list[bytes] | None = None  # while the record is on its way
 
     @property
     def busy(self) -> bool:
@@ -53,17 +52,21 @@ class Coaching:
         if not sitting.at_the_end or sitting.view.seat is None:
             raise Failure("A review comes after a game that you have played.")
         game = sitting.latest.setup.game
-        if game != self._game:  # Asking again shows the same review, however far it has got.
-            self._game, self._record, self._seat, self.review = game, b"", sitting.view.seat, None
+        # Asking again shows the same review, however far it has got, unless its record never came.
+        if game != self._game or self._pages is not None:
+            self._game, self._pages, self._seat, self.review = game, [], sitting.view.seat, None
             self._session.send(commands.Replay(game))
         self.reviewing = True
 
     def hear(self, page: Record) -> None:
-        self._record += b"".join(orjson.dumps(line) + b"\n" for line in page.lines)
+        if self._pages is None or (page.game, page.page) != (self._game, len(self._pages)):
+            return
+        self._pages.append(page.as_saved)
         if page.more:
             self._session.send(commands.Replay(page.game, page.page + 1))
         else:
-            self.begin_review(self._record, self._seat)
+            self.begin_review(b"".join(self._pages), self._seat)
+            self._pages = None
 
     def begin_review(self, lines: bytes, seat: int) -> None:
         game, self.reviewing = self._game, True

@@ -10,10 +10,10 @@ def _position(view: View) -> Position:
     return Position(view, Prompt(0, "", 0, ()))
 
 
-def unseen(view: View) -> dict[Suit, str]:
+def unseen(view: View) -> dict[Suit, list[str]]:
     """By suit, the ranks that others may still hold, highest first."""
     cards = _position(view).unseen
-    return {suit: "".join(card[0] for card in reversed(of_suit(cards, suit))) or "-" for suit in Suit}
+    return {suit: [card.index_mark for card in reversed(of_suit(cards, suit))] for suit in Suit}
 
 
 def voids(view: View) -> list[str]:

@@ -123,8 +123,7 @@ def watching(view: View, name: str) -> str:
 
 
 def numbered_sheet(view: View) -> Iterable[tuple[int, HandScore]]:
-    scored = view.hand_number - (view.phase not in (Phase.SCORED, Phase.OVER))
-    return enumerate(view.sheet, scored - len(view.sheet) + 1)
+    return enumerate(view.sheet, view.lines_dropped + 1)
 
 
 def last_trick(view: View) -> Trick:

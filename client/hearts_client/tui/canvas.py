@@ -7,6 +7,7 @@ from typing import NamedTuple
 from prompt_toolkit.layout.screen import Char
 from prompt_toolkit.utils import get_cwidth
 
+from hearts_client.columns import clip, width_of
 from hearts_client.glyphs import in_ascii
 
 Span = tuple[str, str]  # a style's class name, and text
@@ -34,37 +35,6 @@ class Box(NamedTuple):
 
     def holds(self, x: int, y: int) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
-
-
-def width_of(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(get_cwidth, text))
-
-
-def clip(text: str, width: int) -> str:
-    if width_of(text) <= width:
-        return text
-    while text and width_of(text) >= width:
-        text = text[:-1]
-    return text + "…" if width > 0 else ""
-
-
-def pad(text: str, width: int) -> str:
-    """Exactly `width` columns."""
-    text = clip(text, width)
-    return text + " " * (width - width_of(text))
-
-
-def wrap(text: str, width: int) -> list[str]:
-    """Like `textwrap`, which miscounts wide characters."""
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and width_of(f"{lines[-1]} {word}") > width:
-            lines.append("")
-        for char in f" {word}" if lines[-1] else word:
-            if width_of(lines[-1] + char) > width:
-                lines.append("")
-            lines[-1] += char
-    return lines
 
 
 @lru_cache(maxsize=8192)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from hearts_client.columns import clip, width_of, wrap
 from hearts_client.session.journal import Line
-from hearts_client.tui.canvas import Box, Canvas, Span, clip, width_of, wrap
+from hearts_client.tui.canvas import Box, Canvas, Span
 
 
 def _rows(lines: Sequence[Line], box: Box, surface: str) -> list[list[Span]]:

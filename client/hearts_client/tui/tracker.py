@@ -10,7 +10,7 @@ def draw_unseen(canvas: Canvas, box: Box, view: View) -> Box:
     """Returns what is left of the line."""
     x = canvas.text(box.x, box.y, "out ", "page.dim")
     for suit, ranks in tracker.unseen(view).items():
-        x = canvas.text(x, box.y, f"{suit.symbol}{ranks} ", f"card,suit-{suit.lower()}")
+        x = canvas.text(x, box.y, f"{suit.symbol}{''.join(ranks) or '-'} ", f"card,suit-{suit.lower()}")
     return box._replace(x=x + 1, width=box.right - x - 1)
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from hearts_client.tui.canvas import Box, Canvas, clip, width_of
+from hearts_client.columns import clip, width_of
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action
 
 _KEY_NAMES = {"enter": "Enter", "escape": "Esc", " ": "Space", "right": "←→", "down": "↑↓"}

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 
+from hearts_client.columns import pad, wrap
 from hearts_client.session.session import Session
-from hearts_client.tui.canvas import Box, Canvas, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_earlier_remarks
 from hearts_client.tui.screen import Desk, Question, Screen
 from hearts_client.tui.screens.common import ask_to_quit

@@ -9,6 +9,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from hearts_server.core import seating
 from hearts_server.core.lobby import Lobby
 from hearts_server.core.seats import Seat
 from hearts_server.core.table import Table
@@ -46,7 +47,7 @@ def _give_up(lobby: Lobby, table: Table, seat: Seat) -> None:
         if not table.in_play:
             lobby.leave(seat.player, table)
         elif table.attended:
-            table.stand_in(seat)
+            seating.stand_in(table, seat)
 
 
 def _unseat_undecided(lobby: Lobby, table: Table) -> None:

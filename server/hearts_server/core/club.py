@@ -15,14 +15,14 @@ from hearts_protocol.allowance import Allowance, Clock
 from hearts_protocol.commands import VERSIONS, Command, Secret
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.messages import Error
-from hearts_protocol.text import listed, tidy
 from hearts_server.config import Config
-from hearts_server.core import absence, looking_back, saving
+from hearts_server.core import absence, looking_back, saving, seating
 from hearts_server.core.door import Door
 from hearts_server.core.effects import AskHouse, Effect, HangUp, Send
+from hearts_server.core.greeting import Greeter
 from hearts_server.core.lobby import Lobby
 from hearts_server.core.operator import Operator
-from hearts_server.core.players import Link, Player, Roster, id_of
+from hearts_server.core.players import Link, Player, Roster
 from hearts_server.core.prompts import repeats
 from hearts_server.core.room import Room
 from hearts_server.core.table import Table
@@ -45,6 +45,7 @@ class Club:
         self._room.unsaved.clear()
         for table in self.lobby.tables:
             absence.review(self.lobby, table)
+        self._greeter = Greeter(self._room, self._door, self._roster, self._refuse)
         self._operator = Operator(self._room, self._door, self._roster, self.lobby, self._refuse)
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self._complaints = Allowance.per_minute(clock, 60)  # so that a flood cannot fill the disk with log
@@ -117,7 +118,7 @@ class Club:
             player.link = None
             if table := player.table:
                 with self._contained(table):
-                    table.dropped(player)
+                    seating.dropped(table, player)
 
     def stop(self) -> None:
         """Everyone keeps their seat for the next start."""
@@ -160,7 +161,10 @@ class Club:
             case commands.Info():
                 room.send(link, messages.Info(self._config.name, room.store.server_id, VERSIONS))
             case commands.Hello():
-                self._greet(link, command)
+                self._greeter.greet(link, command)
+                if link.player and (table := link.player.table):
+                    with self._closing_on_fault(table):
+                        seating.returned(table, link.player)
             case commands.Admin():
                 self._door.check_password(link, command.secret, self.operator_secret)
                 room.send(link, messages.Report(self._operator.act(command.action, command.target)))
@@ -201,62 +205,13 @@ class Club:
             case commands.Move():
                 table.move(table.seat_of(player), command.prompt, command.choice)
             case commands.Sit():
-                table.change_seat(player, command.seat)
+                seating.change_seat(table, player, command.seat)
             case commands.Start():
                 self.lobby.start(player, table, command.bot)
             case commands.Rematch():
                 table.ask_rematch(player)
             case commands.Leave():
                 self.lobby.leave(player, table)
-
-    def _greet(self, link: Link, hello: commands.Hello) -> None:
-        config = self._config
-        if link.reader is not None:
-            raise Refusal(Code.ALREADY_WELCOMED, "You have already said hello.")
-        version = max(set(hello.versions) & set(VERSIONS), default=None)
-        if version is None:
-            raise Refusal(
-                Code.UNSUPPORTED_VERSION, f"This server speaks version {listed(map(str, VERSIONS))}."
-            )
-        if hello.on_behalf_of is not None:
-            self._door.let_in_for(link, hello.on_behalf_of)
-        self._door.check_room()
-        if config.password:
-            self._door.check_password(link, hello.password, config.password)
-        if hello.look_only:
-            link.reader = id_of(hello.token) if hello.token else ""
-            self._room.timers.cancel_group(link)
-            self._room.send(
-                link, messages.Welcome(version, "", hello.token or Secret(""), server=config.name)
-            )
-            return
-        name = None if hello.name is None else tidy(hello.name, "A name")
-        token = hello.token or Secret(self._room.chance.randbytes(16).hex())
-        # A gateway makes its own tokens, from its players' keys.
-        player = self._roster.find(id_of(token), enrol=not hello.token or hello.on_behalf_of is not None)
-        self._door.check_ban(player.id)
-        self._room.timers.cancel_group(link)
-        older, table = player.link, player.table
-        paused, player.link = table is not None and not table.attended, link
-        link.player, link.reader, link.updates = player, player.id, hello.updates
-        if older:
-            self._refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
-        if table is None:
-            player.kind = hello.kind
-            self._roster.label(player, name or player.name)
-        self._roster.save(player)
-        log.info("%s has come from %s", player.name, link.address)
-        presets = tuple(
-            messages.NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
-        )
-        where = table.name if table else None
-        welcome = messages.Welcome(
-            version, player.name, token, tuple(config.house), where, config.host_table, config.name, presets
-        )
-        self._room.send(link, welcome)
-        if table:
-            with self._closing_on_fault(table):
-                table.returned(player, paused)
 
     def _refuse(self, link: Link, refusal: Refusal, command_id: commands.CommandId = None) -> None:
         error = Error.of(refusal, command_id)

@@ -13,7 +13,7 @@ from hearts_protocol.game import Phase
 from hearts_protocol.messages import Chat, Left
 from hearts_protocol.rules import Rules, resolve_rules
 from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest, tidy
-from hearts_server.core import saving
+from hearts_server.core import saving, seating
 from hearts_server.core.board import Board
 from hearts_server.core.players import Player, Roster
 from hearts_server.core.room import Room
@@ -41,10 +41,10 @@ class Lobby:
 
     def restore(self, roster: Roster) -> None:
         """A table that cannot be read stays in the store, untouched, and holds up no other."""
-        for table_id, seating in self._room.store.tables():
+        for table_id, saved in self._room.store.tables():
             self._ids = itertools.count(table_id + 1)
             try:
-                table = saving.restore(self._room, roster, table_id, seating)
+                table = saving.restore(self._room, roster, table_id, saved)
                 if any(player.table for player in table.players):
                     raise ValueError("one of its players is at another table")
                 self._add(table)
@@ -103,7 +103,7 @@ class Lobby:
         if len(table.watchers) >= self._room.config.watchers_per_table:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.name}.", "watchers_per_table")
         self._walk_to(player, table)
-        table.watch(player)
+        seating.watch(table, player)
 
     def say(self, player: Player, text: str) -> None:
         """To the speaker's table, or else to the people who are following the lobby."""
@@ -116,7 +116,7 @@ class Lobby:
 
     def leave(self, player: Player, table: Table, reason: str = "left") -> None:
         self._room.send(player.link, Left(table.name, reason))
-        table.leave(player)
+        seating.leave(table, player)
         if not table.players:
             self.close(table, "deserted")
 
@@ -156,9 +156,9 @@ class Lobby:
             raise Refusal(Code.LIMIT_REACHED, message, "bots_per_player")
 
     def _sit(self, player: Player, table: Table, number: int | None) -> None:
-        seat = table.free_seat(number)
+        seat = seating.free_seat(table, number)
         self._walk_to(player, table)
-        table.sit(player, seat)
+        seating.sit(table, player, seat)
 
     def _walk_to(self, player: Player, table: Table) -> None:
         self.board.forget(player.link)

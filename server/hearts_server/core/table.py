@@ -1,4 +1,4 @@
-"""One table: its seats and its game.
+"""One table, and the game at it. `seating.py` has the comings and goings.
 
 Each method checks before it changes anything, so a `Refusal` leaves the table as it was.
 """
@@ -23,7 +23,7 @@ from hearts_server.core.prompts import prompt_id
 from hearts_server.core.room import Room
 from hearts_server.core.scribe import Scribe
 from hearts_server.core.seats import Seat, Watcher
-from hearts_server.core.telling import show, tell
+from hearts_server.core.telling import tell
 
 log = logging.getLogger(__name__)
 
@@ -116,109 +116,17 @@ class Table:
     def reseated(self, *happened: Event, newcomer: Player | None = None) -> None:
         """Tell of a change to anything but the cards, and have it saved."""
         self.occupants = tuple(seat.occupant(self._may_start(seat.player)) for seat in self.seats)
-        self._set_up()
+        self.set_up()
         self.room.unsaved[self] = None
         tell(self, *happened, newcomer=newcomer)
 
-    def _set_up(self) -> None:
+    def set_up(self) -> None:
         customs, game_number = self.customs, self.scribe.game_number
         alone = sum(player.kind == "human" for player in self.players) == 1
         hints = alone if customs.hints is None else customs.hints
         self.setup = Setup(
             customs.code, customs.latecomers, len(self.watchers), customs.clock, hints, game_number
         )
-
-    def free_seat(self, number: int | None) -> Seat:
-        """The seat asked for, or else the first open one."""
-        if number is not None and not 0 <= number < len(self.seats):
-            raise Refusal(Code.NO_SUCH_SEAT, f"The seats at {self.name} are 0 to {len(self.seats) - 1}.")
-        if not self.open_seats:
-            raise Refusal(Code.TABLE_FULL, f"Every seat at {self.name} is taken.")
-        seat = self.open_seats[0] if number is None else self.seats[number]
-        if seat not in self.open_seats:
-            raise Refusal(Code.SEAT_TAKEN, f"{(seat.heir or seat).name} has that seat.")
-        return seat
-
-    def sit(self, player: Player, seat: Seat) -> None:
-        """Once the cards are out, a latecomer watches until the next deal: the bot's hand stays hidden."""
-        self._stop_watching(player)
-        if self.game.phase is not Phase.WAITING:
-            seat.heir, player.table = player, self
-            self.watchers.append(Watcher(player))
-            self.reseated(newcomer=player)
-            return
-        self.reseated(self._seat(player, seat), newcomer=player)
-        if self.customs.autostart and not self.empty_seats:
-            self._begin()
-
-    def change_seat(self, player: Player, number: int) -> None:
-        """Before the first deal, to an empty seat or in exchange with a house bot."""
-        old = self.seat_of(player)
-        if self.game.phase is not Phase.WAITING:
-            raise Refusal(Code.WRONG_PHASE, "Seats are kept once the game has started.")
-        if not 0 <= number < len(self.seats):
-            raise Refusal(Code.NO_SUCH_SEAT, f"The seats at {self.name} are 0 to {len(self.seats) - 1}.")
-        new = self.seats[number]
-        if new.player not in (None, player):
-            raise Refusal(Code.SEAT_TAKEN, f"{new.name} has that seat.")
-        old.player, old.bot, new.player, new.bot = None, new.bot, player, None
-        old.unheard, new.unheard = new.unheard, old.unheard
-        self.reseated(events.Seated(number, player.name), newcomer=player)
-
-    def watch(self, player: Player) -> None:
-        """The others hear the new count with their next update, so coming and going cannot flood them."""
-        player.table = self
-        self.watchers.append(Watcher(player))
-        self._set_up()
-        show(self, self.watchers[-1])
-
-    def leave(self, player: Player) -> None:
-        """Once the cards are out, a seat goes to a house bot."""
-        player.table = None
-        heir = any(seat.heir is player for seat in self.seats)
-        if self._stop_watching(player):
-            if heir:
-                self.reseated()
-            return
-        seat = self.seat_of(player)
-        seat.left = self.game.phase is Phase.OVER
-        if self.game.phase is not Phase.WAITING:
-            seat.bot = self.room.config.default_bot
-        self.players.remove(player)
-        seat.player, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
-        if self.players:
-            self._pause_if_unattended()
-            self.reseated(events.Unseated(seat.number, player.name))
-            self._rematch_if_agreed()
-
-    def dropped(self, player: Player) -> None:
-        if player not in self.players:
-            self.leave(player)
-            return
-        self._pause_if_unattended()
-        self.reseated(events.Dropped(self.seat_of(player).number))
-
-    def _pause_if_unattended(self) -> None:
-        if not self.attended:
-            for seat in self.seats:
-                seat.bot = None if seat.player else seat.bot
-
-    def stand_in(self, seat: Seat) -> None:
-        """A house bot plays for a player who is away, until they return."""
-        log.info("a house bot stands in for %s at %s", seat.name, self.name)
-        seat.bot, seat.prompted = self.room.config.default_bot, None
-        self.reseated(events.StoodIn(seat.number))
-
-    def returned(self, player: Player, after_pause: bool) -> None:
-        if player not in self.players:
-            show(self, next(watcher for watcher in self.watchers if watcher.player is player))
-            return
-        own = self.seat_of(player)
-        # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
-        for seat in self.seats:
-            if seat.player and (after_pause or (seat is own and seat.bot)):
-                seat.bot = seat.prompted = None
-        self.reseated(events.Returned(own.number), newcomer=player)
 
     def check_start(self, player: Player) -> None:
         self.seat_of(player)
@@ -231,7 +139,7 @@ class Table:
         filling = self.empty_seats
         for seat in filling:
             seat.bot = bot
-        self._begin(*(events.Seated(seat.number, seat.name) for seat in filling))
+        self.begin(*(events.Seated(seat.number, seat.name) for seat in filling))
 
     def ask_rematch(self, player: Player) -> None:
         seat = self.seat_of(player)
@@ -240,7 +148,7 @@ class Table:
         if not seat.wants_rematch:
             seat.wants_rematch = True
             self.reseated(events.RematchAsked(seat.number))
-            self._rematch_if_agreed()
+            self.rematch_if_agreed()
 
     def move(self, seat: Seat, prompt: int, choice: Sequence[str], by: StandIn | None = None) -> None:
         """The one way in which anyone moves: a person, a bot, the house or the clock."""
@@ -268,18 +176,18 @@ class Table:
             totals = ", ".join(f"{seat.name} {total}" for seat, total in result)
             log.info("game %d at %s is over: %s", self.scribe.game_number, self.name, totals)
 
-    def _seat(self, player: Player, seat: Seat) -> events.Seated:
+    def place(self, player: Player, seat: Seat) -> events.Seated:
         seat.player, seat.bot, player.table = player, None, self
         seat.unheard.clear()
         self.players.append(player)
         return events.Seated(seat.number, player.name)
 
-    def _stop_watching(self, player: Player) -> bool:
+    def stop_watching(self, player: Player) -> bool:
         for seat in self.seats:
             if seat.heir is player:
                 seat.heir = None
         before, self.watchers = self.watchers, [each for each in self.watchers if each.player is not player]
-        self._set_up()
+        self.set_up()
         return len(self.watchers) < len(before)
 
     def _may_start(self, player: Player | None) -> bool:
@@ -290,11 +198,11 @@ class Table:
         """Or, when they have gone, the next to arrive."""
         return next((player for player in self.players if player.link), self.players[0])
 
-    def _rematch_if_agreed(self) -> None:
+    def rematch_if_agreed(self) -> None:
         if self.game.phase is Phase.OVER and all(seat.wants_rematch for seat in self.seats if seat.player):
-            self._begin()
+            self.begin()
 
-    def _begin(self, *before: Event) -> None:
+    def begin(self, *before: Event) -> None:
         for seat in self.seats:
             seat.wants_rematch = seat.left = False
         before += self._seat_heirs()
@@ -308,8 +216,8 @@ class Table:
     def _seat_heirs(self) -> tuple[events.Seated, ...]:
         arrivals = [(seat.heir, seat) for seat in self.seats if seat.heir]
         for heir, _ in arrivals:
-            self._stop_watching(heir)
-        return tuple(self._seat(heir, seat) for heir, seat in arrivals)
+            self.stop_watching(heir)
+        return tuple(self.place(heir, seat) for heir, seat in arrivals)
 
     def _deal(self, *before: Event) -> None:
         for seated in self._seat_heirs():

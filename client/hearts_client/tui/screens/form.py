@@ -4,9 +4,10 @@ from abc import abstractmethod
 from functools import partial
 from typing import Any
 
+from hearts_client.columns import pad, wrap
 from hearts_client.preferences import PREFERENCES
 from hearts_client.session.draft import Draft
-from hearts_client.tui.canvas import Box, Canvas, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
 from hearts_protocol.settings import Setting, Settings

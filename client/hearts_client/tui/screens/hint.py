@@ -1,7 +1,8 @@
 """The coach's advice on the open prompt."""
 
+from hearts_client.columns import pad, wrap
 from hearts_client.session.wording import labels
-from hearts_client.tui.canvas import Box, Canvas, Span, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE
 from hearts_client.tui.widgets import draw_frame

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from hearts_client.columns import pad
 from hearts_client.session import wording
-from hearts_client.tui.canvas import Box, Canvas, pad
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import MEDIUM, draw_card
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Question, Screen

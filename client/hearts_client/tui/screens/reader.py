@@ -4,8 +4,9 @@ from abc import abstractmethod
 from functools import partial
 
 from hearts_client import explain, standings
+from hearts_client.columns import pad, wrap
 from hearts_client.session import wording
-from hearts_client.tui.canvas import Box, Canvas, Span, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.cards import MEDIUM, Look, draw_card
 from hearts_client.tui.scores import sheet_rows
 from hearts_client.tui.screen import Action, Desk, Screen

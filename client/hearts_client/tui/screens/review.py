@@ -3,9 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hearts_client.columns import clip, wrap
 from hearts_client.replaying import view_of
 from hearts_client.session import wording
-from hearts_client.tui.canvas import Box, Canvas, clip, wrap
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_card
 from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import arranged

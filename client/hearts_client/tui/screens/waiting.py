@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from hearts_client.columns import clip, pad, wrap
 from hearts_client.session import wording
-from hearts_client.tui.canvas import Box, Canvas, clip, pad, wrap
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
