@@ -1,4 +1,4 @@
-"""A token bucket."""
+"""A token bucket, for the server and its gateway. It is handed its clock."""
 
 from collections.abc import Callable
 

@@ -57,8 +57,12 @@ class Gateway:
         while True:
             log.warning("the SSH gateway has ended, and will be restarted")
             await trio.sleep(_RESTART_SECONDS)
-            if trouble := await self._run_once():
-                log.error("%s", trouble)
+            try:
+                trouble = await self._run_once()
+            except (OSError, trio.BrokenResourceError) as error:  # Out of memory, say. The games go on.
+                trouble = repr(error)
+            if trouble:
+                log.error("the SSH gateway cannot start: %s", trouble)
 
     async def _run_once(self) -> str:
         """Returns why it did not start, if it did not."""

@@ -23,10 +23,9 @@ from hearts_server.core.players import Link
 from hearts_server.gateway import Gateway
 from hearts_server.house import HouseBot
 from hearts_server.listener import notice_dead_peers
-from hearts_server.store.database import StoreFailure, checkpoint
 from hearts_server.store.store import Store
 
-_CHECKPOINT_SECONDS = 0.5
+_SETTLE_SECONDS = 0.5
 _LONGEST_ROUND = 64  # lines. Longer ones would save little, and keep their answers waiting in memory.
 
 log = logging.getLogger(__name__)
@@ -47,6 +46,7 @@ class Server:
         self._stirred = trio.Event()
         self._finished_sending: list[Connection] = []
         self._lines_heard = 0
+        self._failure: Exception | None = None
         self._stopping = False
 
     @property
@@ -69,7 +69,7 @@ class Server:
         async with trio.open_nursery() as clients, trio.open_nursery() as staff:
             for bot in self._house.values():
                 staff.start_soon(bot.run)
-            staff.start_soon(self._checkpoint)
+            staff.start_soon(self._settle_store)
             if gateway:
                 staff.start_soon(gateway.run)
             if announced:
@@ -94,14 +94,14 @@ class Server:
         self.club.stop()
         self._carry_out()
 
-    async def _checkpoint(self) -> None:
-        """Soon after each commit, but in a thread, so that no move waits for the disk."""
+    async def _settle_store(self) -> None:
+        """Soon after each commit, but in a thread, so that moves do not wait for the disk."""
         while True:
             committed = trio.Event()
             self._store.committed = committed.set
-            await trio.to_thread.run_sync(checkpoint, self._store.file)
+            await trio.to_thread.run_sync(self._store.settle)
             await committed.wait()
-            await trio.sleep(_CHECKPOINT_SECONDS)
+            await trio.sleep(_SETTLE_SECONDS)
 
     async def _accept(self, tls: ssl.SSLContext | None, stream: trio.SocketStream) -> None:
         with suppress(OSError):  # It may already have gone.
@@ -124,8 +124,11 @@ class Server:
             self.club.received(link, command)
             self._stirred.set()
             self._lines_heard += 1
-            if self._lines_heard >= _LONGEST_ROUND:
-                self._carry_out()
+            if self._lines_heard >= _LONGEST_ROUND and not self._failure:
+                try:
+                    self._carry_out()
+                except Exception as error:  # It is not this client's, but the whole server's.
+                    self._failure = error
             return link.over_rate
 
         def ended() -> None:
@@ -136,9 +139,7 @@ class Server:
             async with trio.open_nursery() as nursery:
                 connection = self._connections[link] = Connection(client, address, self.config, nursery)
                 await connection.run(heard, ended)
-        except* StoreFailure:
-            raise
-        except* Exception:  # Left to rise, it would end every other connection too.
+        except Exception:  # Left to rise, it would end every other connection too.
             log.exception("fault in the connection from %s", address)
         finally:
             client.close()
@@ -151,6 +152,8 @@ class Server:
         self._stirred.set()
 
     def _carry_out(self) -> None:
+        if self._failure:
+            raise self._failure
         lines: defaultdict[Connection, list[bytes]] = defaultdict(list)
         closing, self._finished_sending, self._lines_heard = self._finished_sending, [], 0
         for effect in self.club.take_effects():

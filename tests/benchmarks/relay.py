@@ -6,14 +6,18 @@ from collections import defaultdict
 import orjson
 
 TABLES = defaultdict(list)
+BUFFER = bytearray(4096)  # Cheaper than the large one that asyncio would make for each read.
 
 
-class Seat(asyncio.Protocol):
+class Seat(asyncio.BufferedProtocol):
     def connection_made(self, transport):
         self.send, self.partial = transport.write, b""
 
-    def data_received(self, data):
-        *lines, self.partial = (self.partial + data).split(b"\n")
+    def get_buffer(self, _):
+        return BUFFER
+
+    def buffer_updated(self, size):
+        *lines, self.partial = (self.partial + BUFFER[:size]).split(b"\n")
         for command in map(orjson.loads, lines):
             if "table" in command:
                 self.table = TABLES[command["table"]]

@@ -21,7 +21,7 @@ from tests.support.processes import HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
 REPEATS, MOVES = 5, 1500  # The moves are for each table: two or three whole games.
-PAUSE, PACED_SECONDS = 2, 60
+PAUSE, PACED_SECONDS, GAME = 2, 60, 600
 
 
 @contextmanager
@@ -133,16 +133,17 @@ def fill_with_copies(db):
 
 
 def crowd():
-    folder, chance, few = tempfile.mkdtemp(), Random(0), cost_at_few(hearts())
+    folder, chance = tempfile.mkdtemp(), Random(0)
+    few = statistics.median(cost_at_few(hearts()) for _ in range(3))
     with hearts(folder) as (process, players):
         seat(players, MANY)
-        # This also leaves the tables at all the stages of a hand.
-        many = cost(process, players, moves=lambda: chance.randrange(20, 76))
+        players.play(lambda: chance.randrange(GAME))  # so that the tables are at every stage of one
+        many = cost(process, players, moves=lambda: 30)
         print(f"{MANY:,} tables, flat out: {many:.0f} µs a move, {many / few:.2f} times that at {FEW}")
         for table in players.tables:
             table.pause = PAUSE
         paced = cost(process, players, seconds=PACED_SECONDS)
-        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move")
+        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move, {paced / few:.2f} times")
         print(f"from a move to the next prompt: {waits(players.tables)}")
         print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
     began = time.perf_counter()

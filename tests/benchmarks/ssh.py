@@ -20,7 +20,15 @@ from tests.support.processes import Processes, Pty
 from tests.support.ssh import gateway_of, serve_ssh, ssh
 
 SESSIONS, SECONDS = 50, 20
-PASTE = f"import sys, time\nfor _ in range({SECONDS} * 10): print('p' * 100_000, flush=True); time.sleep(0.1)"
+# Starts a quick game, and then sends its keys in turn, with a pause before each.
+TYPIST = """if True:
+    import itertools, sys, time
+    pause, times, *keys = sys.argv[1:]
+    time.sleep(2)
+    for key in itertools.islice(itertools.chain("p\\r", itertools.cycle(keys)), 300):
+        time.sleep(float(pause))
+        print(key * int(times), end="", flush=True)
+"""
 
 
 def sit_down(pty):
@@ -73,12 +81,21 @@ def main(home, processes, held):
 
     measure("two keys a second each", now_and_then)
     measure("all at the same instant", lambda now: now // 1 + 1)
+
+    def typist(pause, times, *keys):
+        typing = processes.start(sys.executable, "-c", TYPIST, pause, times, *keys)
+        connect = [*ssh(home, server.ssh_port), "-tt", "typist@127.0.0.1"]
+        return processes.start(*connect, stdin=typing.stdout, stdout=subprocess.DEVNULL)
+
     stalled.type("?" * 500)
     stalled.child.kill(signal.SIGSTOP)
-    paste = processes.start(sys.executable, "-c", PASTE)
-    flood = [*ssh(home, server.ssh_port), "-tt", "flood@127.0.0.1"]
-    processes.start(*flood, stdin=paste.stdout, stdout=subprocess.DEVNULL)
+    typist(0.1, 100_000, "p")
     measure("two a second, beside a stalled session and a paste of 1 MB a second", now_and_then)
+    typist(1, 1, "h", "\r", "\r")
+    for _ in range(20):
+        time.sleep(1)  # so that each has a table of its own
+        typist(0.4, 1, *["\x1b[C", "\r"] * 3, "\r")
+    measure("two a second, beside 20 more who are playing and one who takes hints", now_and_then)
     print(f"the gateway's memory at its peak: {peak_megabytes(gateway):.0f} MB")
 
 

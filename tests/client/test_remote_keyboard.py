@@ -36,11 +36,12 @@ def test_a_paste_that_never_ends_is_given_up(clock):
     assert typed(keys) == "qs"
 
 
-def test_a_key_that_is_held_down_is_never_dropped(clock):
+@pytest.mark.parametrize("key", ["\x1b[C", "\x1b[<65;100;20M"])
+def test_a_key_that_is_held_down_or_a_spinning_wheel_is_never_dropped(clock, key):
     keys, count = Keyboard(), 0
     for _ in range(1000):
-        clock.seconds += 1 / 60
-        keys.feed("\x1b[C")
+        clock.seconds += 1 / 120
+        keys.feed(key)
         count += len(keys.read_keys())
     assert count == 1000
 
@@ -52,3 +53,10 @@ def test_made_up_escape_sequences_do_not_fill_the_memory(clock):
         keys.feed(f"\x1b[<0;{number};1M")
         keys.read_keys()
     assert len(keyboard._SEQUENCES) < 11_000
+
+
+def test_an_escape_sequence_with_no_end_never_reaches_the_parser(clock):
+    keys = Keyboard()
+    for text in ("\x1b[" + "1" * 20, "1" * 20, "x"):
+        keys.feed(text)
+    assert typed(keys) == ""

@@ -121,7 +121,7 @@ def test_the_gateway_comes_back_with_the_same_key_and_goes_with_its_server(proce
         assert "server is full" in run(*ssh(tmp_path, server.ssh_port), "bo@127.0.0.1").stderr
         os.kill(gateway_of(server), signal.SIGKILL)
     with visitor(tmp_path, server) as ada:  # It would refuse another host key.
-        ada.wait_for("no tables yet")
+        ada.wait_for("You are a guest")
         server.kill()
         assert (ada.finish(), ada.restored) == (1, True)
 
@@ -153,7 +153,7 @@ def test_bans_and_limits_go_by_the_players_own_address(processes, lan, tmp_path)
 
 def test_the_host_is_shown_what_to_tell_the_others_and_they_land_at_the_table(tmp_path):
     with Pty("host", "--bind", "127.0.0.1", "--port", 0, "--ssh", 0, "--name", "Host") as host:
-        host.wait_for("NAME@127.0.0.1")
+        host.wait_for("YOURNAME@127.0.0.1")
         port = host.text.partition("ssh -p ")[2].split()[0]
         with Pty("bo@127.0.0.1", command=ssh(tmp_path, port)) as bo:
             bo.wait_for("Host")

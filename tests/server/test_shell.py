@@ -18,9 +18,9 @@ from hearts_server import connection, house, server
 from hearts_server.config import Config
 from hearts_server.house import HouseBot
 from hearts_server.server import Server
-from hearts_server.store.database import StoreFailure, checkpoint
+from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
-from tests.support.club import HOUSE, Venue
+from tests.support.club import HOUSE, Venue, play_out
 
 
 class Wire:
@@ -176,24 +176,26 @@ async def test_a_refusal_made_before_the_tls_handshake_is_sent_after_it(nursery,
     assert ((await wire.hear())["code"], await wire.hear()) == ("too_many_connections", None)
 
 
-async def test_a_store_that_fails_in_the_middle_of_a_long_round_stops_the_server(tmp_path, monkeypatch):
+async def test_a_failure_to_save_in_the_middle_of_a_long_round_stops_the_server(
+    nursery, tmp_path, monkeypatch
+):
     shell = Server(Config(house=HOUSE), store := Store(tmp_path))
     monkeypatch.setattr(server, "_LONGEST_ROUND", 1)
     store._db.execute("PRAGMA query_only = ON")
-    ours, theirs = socket.socketpair()
-    ours.sendall(b'{"type":"hello","versions":[1]}\n')
-    with ours, pytest.raises(ExceptionGroup) as caught:
-        await shell.serve_socket(theirs, "127.0.0.1")
-    assert caught.group_contains(StoreFailure)
+    await Wire(nursery, shell).say("hello", versions=[1])
+    await trio.testing.wait_all_tasks_blocked()
+    store._db.execute("PRAGMA query_only = OFF")
+    with pytest.raises(StoreFailure):
+        await shell.keep_up()
 
 
-def test_a_checkpoint_puts_what_was_committed_in_the_file_itself(tmp_path):
+def test_once_the_log_is_long_settling_puts_it_in_the_file_itself(tmp_path):
     venue = Venue()
-    venue.table()
-    checkpoint(venue.store.file)
+    play_out(venue.table(hands=10))
+    venue.store.settle()
     (tmp_path / "alone").write_bytes(venue.store.file.read_bytes())
     with closing(sqlite3.connect(tmp_path / "alone")) as db:
-        assert db.execute("SELECT count(*) FROM players").fetchone() == (4,)
+        assert db.execute("SELECT count(*) FROM hands").fetchone() == (10,)
 
 
 def house_asks():

@@ -56,7 +56,11 @@ class Connection:
             raise Disconnected(f"{self._address} does not speak Hearts. {refusal}") from None
         self.has_heard = True
         if isinstance(message, Error) and message.fatal:
-            raise Disconnected(message.message) if message.code in _PASSING_TROUBLE else message.refusal()
+            raise (
+                Disconnected(message.message, message.code)
+                if message.code in _PASSING_TROUBLE
+                else message.refusal()
+            )
         return message
 
     async def ask(self, command: Command, reply: type[M]) -> M:

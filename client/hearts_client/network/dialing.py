@@ -20,7 +20,11 @@ _VOUCHED_FOR = Secret("signed by an authority")
 
 
 class Disconnected(Failure):
-    """The server cannot be reached just now."""
+    """The server cannot be reached just now. `code` is its own word on why, if it gave one."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 async def dial(address: Address) -> trio.abc.Stream:

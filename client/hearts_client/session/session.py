@@ -55,6 +55,7 @@ class Session:
         self.coaching = Coaching(self)
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
+        self.may_go_plain = True  # not over SSH
         self.finished = False
         self._seating = seating
         self._arriving = True

@@ -104,7 +104,7 @@ def listing_state(listing: Listing) -> str:
 
 def ways_in(address: Address, announced: bool, ssh_port: int | None) -> list[str]:
     """What the host's guests can type. The table has room for only the first."""
-    ssh = [f"With nothing installed:  ssh -p {ssh_port} NAME@{address.host}"] * (ssh_port is not None)
+    ssh = [f"With nothing installed:  ssh -p {ssh_port} YOURNAME@{address.host}"] * (ssh_port is not None)
     if not announced:
         return [*ssh, f"The others type:  hearts join {address.short}"]
     return [*ssh, "The others type:  hearts join", f"or, if that finds nothing:  hearts join {address.short}"]

@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import sys
+import time
 from functools import partial
 
 import asyncssh
@@ -16,6 +17,7 @@ from hearts_client.ssh.lockers import Lockers
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.guest import await_on_host, run_as_guest
+from hearts_protocol.allowance import Allowance
 from hearts_protocol.converter import structure
 from hearts_protocol.errors import Failure
 from hearts_protocol.gateway import READY, Orders
@@ -60,6 +62,8 @@ async def serve(orders: Orders, lockers: Lockers) -> None:
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
+    complaints = Allowance.per_minute(time.monotonic, 10)  # Anyone can make prompt_toolkit complain.
+    logging.root.handlers[0].addFilter(lambda _: complaints.take())
     gc.freeze()  # Collections then pass over the libraries, and are short enough for nobody to notice.
     orders = structure(orjson.loads(sys.stdin.buffer.readline()), Orders)
     try:

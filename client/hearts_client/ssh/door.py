@@ -95,14 +95,14 @@ class Caller(asyncssh.SSHServer):
     def auth_completed(self) -> None:
         self.name = self._connection.get_extra_info("username")
         self._too_late = asyncio.get_running_loop().call_later(
-            self._door.orders.handshake_seconds, self._connection.close
+            self._door.orders.handshake_seconds, self._connection.abort
         )
 
     def session_requested(self) -> Terminal | bool:
         if self._has_asked or not self._inside:
             return False
         self._has_asked = True
-        return Terminal(self._opened, self._connection.close)
+        return Terminal(self._opened, self._connection)
 
     def _opened(self, terminal: Terminal) -> None:
         self._too_late.cancel()

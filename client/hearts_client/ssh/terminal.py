@@ -24,8 +24,10 @@ class _Screen(Vt100_Output):
 
 
 class Terminal(asyncssh.SSHServerSession[str]):
-    def __init__(self, opened: Callable[["Terminal"], None], hang_up: Callable[[], None]) -> None:
-        self._opened, self._hang_up = opened, hang_up
+    def __init__(
+        self, opened: Callable[["Terminal"], None], connection: asyncssh.SSHServerConnection
+    ) -> None:
+        self._opened, self._connection = opened, connection
         self.keyboard = Keyboard()
         self.resized: Callable[[], None] = lambda: None
         self.connected = trio.CancelScope()  # cancelled when it no longer is
@@ -53,15 +55,19 @@ class Terminal(asyncssh.SSHServerSession[str]):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.connected.cancel()
-        self._hang_up()
+        self._connection.close()
 
     def write(self, text: str) -> None:
         """It never waits. Someone who has stopped reading is dropped, and can come back to their seat."""
         with suppress(BrokenPipeError):
             self._channel.write(text)
-        if self._channel.get_write_buffer_size() > _MOST_UNSENT:
-            self._channel.abort()
-            self._hang_up()
+        # What the player's ssh has promised room for waits in the transport, which asyncssh does not watch.
+        transport = self._connection._transport
+        if (
+            transport
+            and self._channel.get_write_buffer_size() + transport.get_write_buffer_size() > _MOST_UNSENT
+        ):
+            self._connection.abort()
 
     def flush(self) -> None:
         """`write` keeps nothing back."""
@@ -69,4 +75,4 @@ class Terminal(asyncssh.SSHServerSession[str]):
     def close(self, complaint: str = "") -> None:
         self.write(f"{complaint}\r\n" * bool(complaint))
         self._channel.exit(int(bool(complaint)))
-        asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._hang_up)
+        asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._connection.abort)

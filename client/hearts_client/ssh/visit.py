@@ -34,7 +34,9 @@ log = logging.getLogger(__name__)
 
 async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Terminal) -> None:
     """Whatever goes wrong ends this visit alone."""
-    complaint = "The server is stopping. Your game is saved."
+    complaint = "The server has stopped." + " Once it is back, the same command resumes your game." * bool(
+        caller.key
+    )
     try:
         with terminal.connected, create_app_session(terminal.keyboard, terminal.screen):
             preferences = lockers.preferences(caller.key)
@@ -46,7 +48,8 @@ async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Term
             )
             complaint = ""
     except* Failure as failures:
-        complaint = printable(str(first_of(failures)))
+        if getattr(first_of(failures), "code", "") != Code.SERVER_STOPPING:
+            complaint = printable(str(first_of(failures)))
     except* Exception:
         log.exception("fault in the visit from %s", caller.address)
         complaint = "Something went wrong here. The fault is in the server's log."
@@ -94,6 +97,9 @@ async def _typed_unseen(terminal: Terminal) -> str:
 
 async def _play(route: Route, preferences: Preferences, terminal: Terminal) -> None:
     session = Session(Seating(), preferences, time.monotonic)
+    session.may_go_plain = False
+    if not route.hello.token:
+        session.notice = "You are a guest: with no SSH key, a drop loses your seat."
     display = FullScreen(GameWindow(session), terminal.keyboard, terminal.screen, shared=True)
 
     def flooded() -> None:

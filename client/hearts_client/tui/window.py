@@ -59,7 +59,7 @@ class GameWindow:
             advice = (
                 "Ctrl-C again quits."
                 if isinstance(screens[-1], Confirm)
-                else "Enlarge it, or use hearts --plain."
+                else f"Enlarge it{', or use hearts --plain' * self.session.may_go_plain}."
             )
             for row, line in enumerate(wrap(f"{plea} {advice}", max(width - 2, 2))):
                 canvas.centre(canvas.box, height // 3 + row, line, "page.strong")

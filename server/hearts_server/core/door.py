@@ -99,7 +99,7 @@ class Door:
         if origin and origin.guesses.left < 1:
             raise Refusal(Code.TOO_MANY_GUESSES, "There have been too many wrong passwords. Wait a minute.")
         if not given:
-            raise Refusal(Code.BAD_PASSWORD, "This server needs a password.")
+            raise Refusal(Code.BAD_PASSWORD, "This server needs a password.", "no_password")
         if not hmac.compare_digest(
             *(unicodedata.normalize("NFC", text).encode() for text in (given, wanted))
         ):

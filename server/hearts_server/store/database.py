@@ -1,9 +1,10 @@
 """Opening the file, and bringing an older one up to date. Nothing here ever replaces or repairs it."""
 
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from hearts_protocol.errors import Failure
@@ -88,13 +89,15 @@ def open_to_write(file: Path, durable: bool) -> sqlite3.Connection:
 
 
 def checkpoint(file: Path) -> None:
-    """Copy SQLite's log into the file. It waits for the disk, so it is for a thread of its own."""
-    # Any trouble will also stop a commit, which explains it.
-    with (
-        suppress(sqlite3.Error),
-        closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=rw", uri=True)) as db,
-    ):
+    """Copy SQLite's log into the file."""
+    with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=rw", uri=True)) as db:
         db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def sync_log(file: Path) -> None:
+    """SQLite locks its other two files, which closing a handle would unlock, but not this one."""
+    with file.with_name(f"{file.name}-wal").open("r+b") as log:
+        os.fsync(log)
 
 
 def open_to_read(file: Path) -> sqlite3.Connection:

@@ -7,7 +7,7 @@ through a move, and the file always holds a state that the core was really in.
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ import filelock
 from hearts_server.store import database, ratings
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import FILE_NAME, StoreFailure, explained
+
+_WRITES_A_CHECKPOINT = 500
 
 
 class FolderInUse(StoreFailure):
@@ -28,6 +30,7 @@ class Store:
     def __init__(self, folder: Path, durable: bool = False) -> None:
         self.file = folder / FILE_NAME
         self._queue: list[Callable[[], object]] = []
+        self._in_log = 0  # writes since the last checkpoint
         self.committed: Callable[[], None] = lambda: None
         self._lock = filelock.FileLock(folder / "lock", blocking=False)
         with explained(self.file):
@@ -58,8 +61,19 @@ class Store:
                 self._db.execute("BEGIN")
                 for write in self._queue:
                     write()
+            self._in_log += len(self._queue)
             self._queue.clear()
             self.committed()
+
+    def settle(self) -> None:
+        """Wait until the disk has what has been committed. It is for a thread of its own."""
+        with suppress(OSError, sqlite3.Error):  # Any trouble will also stop a commit, which explains it.
+            database.sync_log(self.file)
+            if (
+                self._in_log >= _WRITES_A_CHECKPOINT
+            ):  # Not every time: the next commit has to wait for the disk.
+                self._in_log = 0
+                database.checkpoint(self.file)
 
     def _write(self, statement: str, *values: object) -> None:
         self._queue.append(lambda: self._db.execute(statement, values))
