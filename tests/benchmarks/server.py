@@ -20,7 +20,7 @@ from tests.benchmarks.crowd import Crowd
 from tests.support.processes import HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
-REPEATS, MOVES = 5, 1500  # The moves are for each table: two or three whole games.
+REPEATS, MOVES = 5, 1200  # The moves are for each table: about two whole games.
 PAUSE, PACED_SECONDS, GAME = 2, 60, 600
 
 

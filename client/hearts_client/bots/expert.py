@@ -18,18 +18,20 @@ from hearts_protocol.cards import Card, Cards
 from hearts_protocol.game import Kind
 from hearts_protocol.rules.scoring import is_settled
 
-_CHOICES = 4
-_HOPELESS = math.log(0.001)
-_FIRST_DEALS, _MORE_DEALS = 24, 48
+# Most of the gain is in cards that the policy would never play. Early in a hand they cost most to try, and
+# gain least.
+_CHOICES, _EARLY_CHOICES, _EARLY_TRICKS = 6, 3, 3
+_LEAST_LIKED = -10  # as a logarithm
+_FIRST_DEALS, _MORE_DEALS = 20, 48
 _LEAST_SECONDS = 0.05  # With less on the clock than a round takes, it trusts the policy.
 # In moons: what a choice must gain for each factor of e by which the policy likes it less; and what it must
 # stand to gain, allowing for this many standard errors, to be worth another round.
-_TRUST, _WORTH_IT, _ERRORS = 0.15 / 26, 0.2 / 26, 1.5
+_TRUST, _WORTH_IT, _ERRORS = 0.06 / 26, 0.2 / 26, 1.5
 
 
 class ExpertBot(StrongBot):
     seconds = 0.25  # It starts no round of search that would end after this, or half its clock.
-    rounds = 3  # In the arena this is its limit instead, so that a match can be repeated.
+    rounds = 2  # In the arena this is its limit instead, so that a match can be repeated.
 
     def play(self, position: Position) -> Card:
         return self._choose(position)[0]
@@ -44,6 +46,9 @@ class ExpertBot(StrongBot):
         clock = position.prompt.time_left_ms
         seconds = self.seconds if clock is None else min(self.seconds, clock / 2000)
         searching = seconds >= _LEAST_SECONDS and not is_settled(view.rules, view.tricks, view.buried)
+        # For the hand's own points, no search that fits in the time picks a better pass than the policy.
+        if position.prompt.kind == Kind.PASS and not (searching and may_end_within(view, 2)):
+            return tuple(super().pass_cards(position))
         liked = self._candidates(position, endgame=searching and may_end_within(view, 1))
         choices, moon = list(liked), view.rules.moon_points
         if len(choices) < 2 or not searching:
@@ -67,10 +72,8 @@ class ExpertBot(StrongBot):
     def _candidates(self, position: Position, endgame: bool) -> dict[Cards, float]:
         """Neither the policy nor common sense knows the totals, so in an endgame any card may be right."""
         among = position.sparing_partner(position.options) if endgame else sensible(position)
-        liked = likely_choices(position, self._policy, _CHOICES if position.count > 1 else len(among), among)
-        floor = max(liked.values()) + _HOPELESS
+        most = _EARLY_CHOICES if len(position.view.tricks) <= _EARLY_TRICKS and not endgame else _CHOICES
+        liked = likely_choices(position, self._policy, most if position.count > 1 else len(among), among)
         if position.prompt.kind == Kind.PLAY:
             liked = {(card,): liked[card,] for card in distinct(position, [card for (card,) in liked])}
-        if endgame:
-            return {each: max(chance, floor) for each, chance in list(liked.items())[: _CHOICES + 1]}
-        return {each: chance for each, chance in list(liked.items())[:_CHOICES] if chance > floor}
+        return {each: max(chance, _LEAST_LIKED) for each, chance in list(liked.items())[:most]}
