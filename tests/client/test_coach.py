@@ -7,12 +7,15 @@ from hearts_client.coach.hints import hint
 from hearts_client.coach.reasons import reason
 from hearts_client.sdk import World, cards
 from hearts_client.session.coaching import Coaching
+from hearts_protocol import game as engine
+from hearts_protocol.game import Game
+from hearts_protocol.rules import Rules
 from hearts_protocol.rules.scoring import HandScore
 from tests.client.test_plain import Teletype
 from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen
 from tests.support import scenes
 from tests.support.club import Venue
-from tests.support.positions import play, position
+from tests.support.positions import play, position, rigged_deal
 from tests.support.terminal import ENTER, ESC, visitor
 
 
@@ -25,7 +28,6 @@ from tests.support.terminal import ENTER, ESC, visitor
         ("2S QS", "KS", "QS", "goes under the K♠"),
         ("3C QS", "TD", "QS", "its 13 points will go to a rival"),
         ("3C 4S 5S", "TD", "3C", "void in clubs"),
-        ("3C 9C 4S", "TD", "3C", "came out best"),
     ],
 )
 def test_a_reason_is_a_fact_of_the_position(hand, before, card, words):
@@ -44,6 +46,20 @@ def test_a_reason_is_a_fact_of_the_position(hand, before, card, words):
 )
 def test_no_reason_claims_what_is_false_or_cannot_be_known(hands, before, options, card, false):
     assert false not in reason(World(play(position(*hands, **options), before)).position(), cards(card))
+
+
+def test_a_hint_says_that_it_came_out_best_only_if_it_did():
+    for seen in positions(0)[12:24]:
+        found = hint(seen, Random(0))
+        leads = [theirs - ours for _, ours, theirs in found.table]
+        assert "came out best" not in found.advice or leads[0] >= max(leads) - 1e-4
+
+
+def test_a_hint_tells_of_a_moon_that_is_on():
+    hand = "2C AC AD KD AS KS QS AH KH QH JH TH 9H"
+    rules = Rules(passing="none")
+    game = engine.deal(Game(rules), rigged_deal(rules, hand))[0]
+    assert "You shot the moon in" in hint(World(game).position(), Random(0)).advice
 
 
 def test_a_review_that_is_opened_again_is_the_same_one():

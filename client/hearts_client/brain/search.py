@@ -21,11 +21,12 @@ from hearts_protocol.cards import DECK, Cards, in_order
 
 @frozen
 class Weighed:
-    """What `reckon` gives, as [choice, deal]."""
+    """As [choice, deal]: what `reckon` gives, and whether the seat shot the moon."""
 
     points: Array
     lead: Array
     cost: Array
+    moon: Array
 
 
 def mean_and_error(by_deal: Array) -> tuple[float, float]:
@@ -65,5 +66,7 @@ class Search:
             batch.move(np.repeat([card.place for card in cards], size))
         while batch.step is not Step.DONE:
             batch.move(self._policy.logits(batch).argmax(1))
-        reckoned = reckon(batch, self._position.view, self._position.seat)
+        view, seat = self._position.view, self._position.seat
+        moon = (batch.with_buried()[1][:, seat] == view.rules.moon_points) & (view.rules.moon != "off")
+        reckoned = *reckon(batch, view, seat), moon
         return Weighed(*(each.reshape(len(choices), size) for each in reckoned))

@@ -8,10 +8,11 @@ from hearts_protocol.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_
 from hearts_protocol.game import Kind
 from hearts_protocol.text import counted, listed
 
-_BY_THE_NUMBERS = "it came out best when the hand was played through"
+BY_THE_NUMBERS = "it came out best when the hand was played through"
 
 
 def reason(position: Position, choice: Cards) -> str:
+    """Empty if there is nothing to say."""
     if position.prompt.kind != Kind.PLAY:
         return _for_shedding(position, choice)
     (card,) = choice
@@ -41,7 +42,7 @@ def _for_shedding(position: Position, cards: Cards) -> str:
     tops = [max(of_suit(position.hand, suit)) for suit in suits if of_suit(kept, suit)]
     if shed := [top.suit.plural[:-1] for top in tops if top in cards and top != QUEEN_OF_SPADES]:
         facts.append(f"sheds your top {listed(shed)}")
-    return f"it {listed(facts)}" if facts else _BY_THE_NUMBERS
+    return f"it {listed(facts)}" if facts else ""
 
 
 def _for_a_lead(position: Position, card: Card) -> str:
@@ -78,7 +79,7 @@ def _for_following(position: Position, card: Card, top: Card) -> str:
         return "you play last and there are no points in the trick" + ", which wins the kitty" * bool(kitty)
     if all(each > top for each in position.options):
         return "you have nothing that ducks"
-    return _BY_THE_NUMBERS if penalties else "there are no points in the trick yet"
+    return "" if penalties else "there are no points in the trick yet"
 
 
 def _for_a_discard(position: Position, card: Card) -> str:
@@ -88,7 +89,7 @@ def _for_a_discard(position: Position, card: Card) -> str:
             return f"it gets the {card.label} out of your hand, though your partner may take it"
         return f"you cannot follow suit, so its {counted(cost, 'point')} will go to a rival"
     if card in rules.card_points:
-        return _BY_THE_NUMBERS
+        return ""
     if len(suit) == 1:
         return f"it leaves you void in {card.suit.plural}"
-    return f"it sheds your top {card.suit.plural[:-1]} for nothing" if card == max(suit) else _BY_THE_NUMBERS
+    return f"it sheds your top {card.suit.plural[:-1]} for nothing" if card == max(suit) else ""

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from hearts_client.brain.policy import load_policy
 from hearts_client.brain.search import Search, likely_choices, mean_and_error
-from hearts_client.coach.reasons import reason
+from hearts_client.coach.reasons import BY_THE_NUMBERS, reason
 from hearts_client.replaying import Replay, view_of
 from hearts_client.sdk.position import Position
 from hearts_client.session.wording import labels
@@ -36,7 +36,7 @@ class Slip:
         view = self.position.view
         verb = {Kind.PASS: "passed", Kind.BURY: "buried"}.get(Kind(self.position.prompt.kind), "played")
         gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better"
-        better = f"{labels(self.better)} was {gain}: {reason(self.position, self.better)}"
+        better = f"{labels(self.better)} was {gain}: {reason(self.position, self.better) or BY_THE_NUMBERS}"
         trick = f", trick {len(view.tricks) + (self.position.trick is None)}" * (verb == "played")
         return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}. {better}."
 
