@@ -20,6 +20,7 @@ from tests.support.processes import Processes, Pty
 from tests.support.ssh import gateway_of, serve_ssh, ssh
 
 SESSIONS, SECONDS = 50, 20
+CURSOR = "▲".encode()
 # Starts a quick game, and then sends its keys in turn, with a pause before each.
 TYPIST = """if True:
     import itertools, sys, time
@@ -41,20 +42,21 @@ def sit_down(pty):
 
 
 def answers(people, next_press):
-    """Seconds from each arrow key to the last byte of its redrawing."""
+    """Seconds from each arrow key to the last byte of the drawing in which the cursor has moved."""
     for pty in people:
         settle(pty, 0.001)
-    began, waits, pressed = time.perf_counter(), [], {}
+    began, waits, pressed, drawn = time.perf_counter(), [], {}, {}
     due = {pty.child.child_fd: next_press(began) for pty in people}
     while pressed or time.perf_counter() < began + SECONDS:
         now = time.perf_counter()
         assert now < began + 2 * SECONDS, "A key was never answered."
         for line in [line for line, at in due.items() if at <= now < began + SECONDS]:
+            pressed[line], drawn[line] = time.perf_counter(), b""
             os.write(line, b"\x1b[C")
-            pressed[line] = time.perf_counter()
             del due[line]
         for line in select.select(pressed, [], [], 0.002)[0]:
-            if os.read(line, 1 << 16).endswith(b"\x1b[0m"):
+            drawn[line] += os.read(line, 1 << 16)
+            if CURSOR in drawn[line] and drawn[line].endswith(b"\x1b[0m"):
                 waits.append(time.perf_counter() - pressed.pop(line))
                 due[line] = next_press(time.perf_counter())
     return waits

@@ -23,7 +23,13 @@ complain = partial(click.echo, err=True)
 
 @click.command(epilog=WHAT_A_BOT_IS)
 @bot_argument
-@click.option("--server", type=read_address, default="localhost", metavar="HOST[:PORT]", show_default=True)
+@click.option(
+    "--server",
+    type=read_address,
+    default="localhost",
+    metavar="HOST[:PORT]",
+    help="Where to play.  [default: this machine]",
+)
 @click.option(
     "--table", type=read_table, metavar="NAME", help="Opened, with the rules given, if it is missing."
 )

@@ -27,7 +27,14 @@ def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
 
 
 @click.command()
-@click.option("--last", "count", type=click.IntRange(1, 100_000), default=20, metavar="N", show_default=True)
+@click.option(
+    "--last",
+    "count",
+    type=click.IntRange(1, 100_000),
+    default=20,
+    metavar="N",
+    help="How many.  [default: 20]",
+)
 @source_options
 def history(count: int, server: Address | None, data: Path | None, password: str | None) -> None:
     """List your games. They are those kept on this machine, or those at a --server."""

@@ -10,8 +10,22 @@ from hearts_protocol.errors import Failure
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--deals", type=click.IntRange(1), default=2_400_000, metavar="N", show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=1, metavar="N", show_default=True)
+@click.option(
+    "--deals",
+    type=click.IntRange(1),
+    default=2_400_000,
+    metavar="N",
+    show_default=True,
+    help="In all, with those already played.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=1,
+    metavar="N",
+    show_default=True,
+    help="The same seed gives the same weights.",
+)
 def train(folder: Path, deals: int, seed: int) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
     if not find_spec("torch"):

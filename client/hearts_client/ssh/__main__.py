@@ -64,7 +64,9 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     complaints = Allowance.per_minute(time.monotonic, 10)  # Anyone can make prompt_toolkit complain.
     logging.root.handlers[0].addFilter(lambda _: complaints.take())
-    gc.freeze()  # Collections then pass over the libraries, and are short enough for nobody to notice.
+    # A full collection holds up every screen. So it passes over the libraries, and comes only of growth.
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 10)
     orders = structure(orjson.loads(sys.stdin.buffer.readline()), Orders)
     try:
         run_as_guest(partial(serve, orders, Lockers(orders)))

@@ -130,8 +130,9 @@ class FullScreen:
     def _bindings(self) -> KeyBindings:
         keys, asking = KeyBindings(), self._asking
 
-        def press(name: str | None, event: KeyPressEvent) -> None:
+        def press(name: str | None, event: KeyPressEvent) -> Any:
             self._window.press(name or event.data)
+            return NotImplemented  # The session's shell has it redrawn, and once is enough.
 
         keys.add(Keys.Any, filter=~asking)(partial(press, None))
         for name in _NAMED_KEYS:
