@@ -11,6 +11,7 @@ from random import Random
 import orjson
 
 PATIENCE = 60
+_CLOCK = 3600  # It runs as any clock does, but outlasts a table's wait for the others.
 _PROMPT = b'"prompt":{'
 
 
@@ -56,7 +57,7 @@ class Crowd:
             if seat:
                 player.say(type="join", table=name)
             else:
-                player.say(type="create", table=name, bots=bots)
+                player.say(type="create", table=name, bots=bots, clock=_CLOCK)
                 while b'"update"' not in player.partial:  # The others cannot join before it is there.
                     player.partial += self._read(player)
                 self._hear(player, b"")
