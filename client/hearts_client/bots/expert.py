@@ -46,7 +46,7 @@ class ExpertBot(StrongBot):
         clock = position.prompt.time_left_ms
         seconds = self.seconds if clock is None else min(self.seconds, clock / 2000)
         searching = seconds >= _LEAST_SECONDS and not is_settled(view.rules, view.tricks, view.buried)
-        # For the hand's own points, no search that fits in the time picks a better pass than the policy.
+        # For the hand's own points, searching a pass costs the most and has shown no gain.
         if position.prompt.kind == Kind.PASS and not (searching and may_end_within(view, 2)):
             return tuple(super().pass_cards(position))
         liked = self._candidates(position, endgame=searching and may_end_within(view, 1))
