@@ -24,7 +24,8 @@ class LineSplitter:
             self._partial.clear()
             if line.strip():
                 yield line
-        self._keep(rest)
+        if rest:
+            self._keep(rest)
 
     def _keep(self, piece: bytes | bytearray) -> None:
         length = len(self._partial) + len(piece) - (piece or self._partial).endswith(b"\r")

@@ -41,23 +41,23 @@ class Connection:
         self._waiting_for_room = self._closing = False
         self._all_sent = trio.Event()
 
-    def send(self, lines: bytes) -> None:
+    def queue(self, line: bytes) -> None:
+        """It goes with the next `flush`."""
         if self._closing:
             return
-        if self._unsent and len(self._unsent) + len(lines) > self._config.max_unsent:
+        if self._waiting_for_room and len(self._unsent) + len(line) > self._config.max_unsent:
             log.warning("%s turned away: max_unsent", self._address)
             self._unsent += _TOO_SLOW
             self.hang_up()
         else:
-            self._unsent += lines
-            self._flush()
+            self._unsent += line
 
     def hang_up(self) -> None:
         """Close after what is waiting has been sent, or after a moment if it cannot be."""
         if not self._closing:
             self._closing = True
             self._nursery.cancel_scope.deadline = trio.current_time() + _FAREWELL_SECONDS
-            self._flush()
+            self.flush()
 
     async def run(self, heard: Listener, ended: Callable[[], None]) -> None:
         """Pass on each line until either side ends the connection. The caller closes the socket."""
@@ -77,13 +77,13 @@ class Connection:
             try:
                 data = self._socket.recv(_READ_SIZE)
             except (BlockingIOError, ssl.SSLWantReadError):
-                self._flush()  # It may have been waiting for the TLS handshake.
+                self.flush()  # It may have been waiting for the TLS handshake.
                 continue
             if not data:
                 return
             # Closing with input unread would reset the connection and lose our last message.
             if self._closing:
-                self._flush()
+                self.flush()
                 await trio.sleep(0.008)
                 continue
             try:
@@ -97,7 +97,7 @@ class Connection:
             except Refusal as refusal:
                 heard(Error.of(refusal))
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         if self._waiting_for_room or self._all_sent.is_set():
             return
         try:
@@ -117,4 +117,4 @@ class Connection:
     async def _flush_when_there_is_room(self) -> None:
         await trio.lowlevel.wait_writable(self._socket)
         self._waiting_for_room = False
-        self._flush()
+        self.flush()

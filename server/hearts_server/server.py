@@ -4,7 +4,6 @@ import logging
 import socket
 import ssl
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -154,7 +153,7 @@ class Server:
     def _carry_out(self) -> None:
         if self._failure:
             raise self._failure
-        lines: defaultdict[Connection, list[bytes]] = defaultdict(list)
+        told: dict[Connection, None] = {}
         closing, self._finished_sending, self._lines_heard = self._finished_sending, [], 0
         for effect in self.club.take_effects():
             if isinstance(effect, AskHouse):
@@ -165,11 +164,12 @@ class Server:
                 closing.append(connection)
             else:
                 try:
-                    lines[connection].append(encode(effect.message))
+                    connection.queue(encode(effect.message))
+                    told[connection] = None
                 except Exception:
                     log.exception("fault in a message to %s", effect.link.address)
                     closing.append(connection)
-        for connection, own in lines.items():
-            connection.send(b"".join(own))
+        for connection in told:
+            connection.flush()
         for connection in closing:
             connection.hang_up()

@@ -65,6 +65,10 @@ class Crowd:
             self._poll.register(player.socket, select.EPOLLIN)
         return table
 
+    def pace(self, pause):
+        for table in self.tables:
+            table.pause = pause
+
     def play(self, moves=lambda: math.inf, seconds=math.inf):
         """Until each table has made its number of `moves` and been asked for another, or the time is up."""
         began = heard_at = time.perf_counter()

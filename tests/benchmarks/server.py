@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from random import Random
 
@@ -20,8 +20,8 @@ from tests.benchmarks.crowd import Crowd
 from tests.support.processes import HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
-REPEATS, MOVES = 5, 1200  # The moves are for each table: about two whole games.
-PAUSE, PACED_SECONDS, GAME = 2, 60, 600
+REPEATS, GAME, TURN = 5, 600, 100  # The last two are in moves at each table.
+PAUSE, PACED_SECONDS = 2, 60
 
 
 @contextmanager
@@ -59,19 +59,30 @@ def seat(crowd, tables, updates="all"):
     crowd.play(lambda: 0)
 
 
-def cost_at_few(server, updates="all"):
-    with server as (process, crowd):
-        seat(crowd, FEW, updates)
-        return cost(process, crowd, moves=lambda: MOVES)
-
-
-def compare(runs):
-    """They take turns, so that a busy machine slows them all alike. The first is the yardstick."""
-    rounds = [[run() for run in runs.values()] for _ in range(REPEATS)]
-    for name, costs in zip(runs, zip(*rounds, strict=True), strict=True):
+def compare(servers):
+    """They take short turns, so that a busy machine slows them all alike. The first is the yardstick."""
+    with ExitStack() as stack:
+        running = []
+        for server, updates in servers.values():
+            running.append(stack.enter_context(server))
+            seat(running[-1][1], FEW, updates)
+        rounds = [take_turns(running) for _ in range(REPEATS)]
+    for name, costs in zip(servers, zip(*rounds, strict=True), strict=True):
         ratios = sorted(each / first for each, (first, *_) in zip(costs, rounds, strict=True))
         times = f"{statistics.median(ratios):.2f} times, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
         print(f"{name}: {statistics.median(costs):.0f} µs a move ({times})")
+
+
+def take_turns(running):
+    """Each one's cost over two games a table. What it does after its turn, such as saving, counts too."""
+    before = [(cpu_seconds(process.pid), crowd.moves) for process, crowd in running]
+    for _ in range(2 * GAME // TURN):
+        for _, crowd in running:
+            crowd.play(moves=lambda: TURN)
+    return [
+        (cpu_seconds(process.pid) - cpu) / (crowd.moves - moves) * 1e6
+        for (process, crowd), (cpu, moves) in zip(running, before, strict=True)
+    ]
 
 
 def peak_megabytes(pid):
@@ -90,26 +101,18 @@ def spread(seconds):
 
 def moves():
     compare(
-        {
-            "relay": lambda: cost_at_few(relay()),
-            "updates all": lambda: cost_at_few(hearts()),
-            "updates turns": lambda: cost_at_few(hearts(), "turns"),
-        }
+        {"relay": (relay(), "all"), "updates all": (hearts(), "all"), "updates turns": (hearts(), "turns")}
     )
 
 
 def archive():
     folder = tempfile.mkdtemp()
-    cost_at_few(hearts(folder))
+    with hearts(folder) as (_, players):
+        seat(players, FEW)
+        players.play(moves=lambda: 2 * GAME)
     with closing(sqlite3.connect(Path(folder, "hearts.sqlite3"))) as db:
         fill_with_copies(db)
-
-    def cost_when_full():
-        with closing(sqlite3.connect(Path(folder, "hearts.sqlite3"))) as db, db:
-            db.execute("DELETE FROM tables")  # The last crowd's, whose names the next one wants.
-        return cost_at_few(hearts(folder))
-
-    compare({"an empty store": lambda: cost_at_few(hearts()), f"{STORED:,} stored games": cost_when_full})
+    compare({"an empty store": (hearts(), "all"), f"{STORED:,} stored games": (hearts(folder), "all")})
 
 
 def fill_with_copies(db):
@@ -127,6 +130,7 @@ def fill_with_copies(db):
             SELECT id, p, 'bot', {time.time()}, p % 50, 5 FROM people;
         INSERT INTO played SELECT id, n FROM copies JOIN people
             ON p IN (n % 10000, (n + 1) % 10000, (n + 2) % 10000, (n + 3) % 10000);
+        DELETE FROM tables;  -- The next crowd wants their names.
         UPDATE server SET last_game = {STORED};
         COMMIT;
     """)
@@ -134,16 +138,22 @@ def fill_with_copies(db):
 
 def crowd():
     folder, chance = tempfile.mkdtemp(), Random(0)
-    few = statistics.median(cost_at_few(hearts()) for _ in range(3))
-    with hearts(folder) as (process, players):
+    with hearts(folder) as (process, players), hearts() as (small, few):
+        seat(few, FEW)
         seat(players, MANY)
         players.play(lambda: chance.randrange(GAME))  # so that the tables are at every stage of one
-        many = cost(process, players, moves=lambda: 30)
-        print(f"{MANY:,} tables, flat out: {many:.0f} µs a move, {many / few:.2f} times that at {FEW}")
-        for table in players.tables:
-            table.pause = PAUSE
+        rounds = [
+            (cost(process, players, moves=lambda: 8), cost(small, few, moves=lambda: 8 * MANY // FEW))
+            for _ in range(REPEATS)
+        ]
+        many, ratio = map(statistics.median, zip(*((a, a / b) for a, b in rounds), strict=True))
+        print(f"{MANY:,} tables, flat out: {many:.0f} µs a move, {ratio:.2f} times that at {FEW}")
+        few.pace(PAUSE * FEW / MANY)
+        players.pace(PAUSE)
+        same_rate = cost(small, few, seconds=PACED_SECONDS / 4)
         paced = cost(process, players, seconds=PACED_SECONDS)
-        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move, {paced / few:.2f} times")
+        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move")
+        print(f"as many moves a second at {FEW} tables: {same_rate:.0f} µs ({paced / same_rate:.2f} times)")
         print(f"from a move to the next prompt: {waits(players.tables)}")
         print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
     began = time.perf_counter()

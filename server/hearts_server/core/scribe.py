@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import orjson
 
@@ -13,6 +14,11 @@ from hearts_protocol.messages import PastGame
 from hearts_protocol.rules.scoring import totals_of
 from hearts_server.core.room import Room
 from hearts_server.core.seats import Credit, Seat
+
+
+@lru_cache(maxsize=2048)  # Most lines are the same few hundred plays.
+def _move_line(seat: int, choice: tuple[str, ...], by: record.StandIn | None) -> bytes:
+    return record.write_line(record.Move(seat, choice, by))
 
 
 class Scribe:
@@ -41,8 +47,14 @@ class Scribe:
             self._store.save_player(seat.credit.player, str(seat.bot), "house", 0)
 
     def write(self, entry: record.Entry) -> None:
-        self.lines.append(record.write_line(entry))
-        self._store.add_line(self.game_number, len(self.lines), self.lines[-1])
+        self._add(record.write_line(entry))
+
+    def write_move(self, seat: int, choice: tuple[str, ...], by: record.StandIn | None) -> None:
+        self._add(_move_line(seat, choice, by))
+
+    def _add(self, line: bytes) -> None:
+        self.lines.append(line)
+        self._store.add_line(self.game_number, len(self.lines), line)
 
     def close_hand(self, game: Game) -> None:
         line, players = game.sheet[-1], [seat.credit.player for seat in self._seats]

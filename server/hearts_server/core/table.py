@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from attrs import frozen
 
-from hearts_protocol import events, game, record
+from hearts_protocol import events, game
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.events import Event
@@ -160,11 +160,11 @@ class Table:
             )
         picks = game.read_choice(choice)
         self.game, happened = game.move(self.game, seat.number, picks)
-        self.scribe.write(record.Move(seat.number, picks, by))
+        self.scribe.write_move(seat.number, picks, by)
         if seat.player and not by:
             seat.player.last_move = prompt, picks
         seat.timeouts = seat.timeouts + 1 if by == "timeout" else 0
-        tell(self, *[events.TimedOut(seat.number)] * (by == "timeout"), *happened)
+        tell(self, *((events.TimedOut(seat.number), *happened) if by == "timeout" else happened))
         if self.game.turn:
             return
         self.scribe.close_hand(self.game)

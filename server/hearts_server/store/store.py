@@ -8,6 +8,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,7 @@ class Store:
                 database.checkpoint(self.file)
 
     def _write(self, statement: str, *values: object) -> None:
-        self._queue.append(lambda: self._db.execute(statement, values))
+        self._queue.append(partial(self._db.execute, statement, values))
 
     def _read(self, query: str, *values: object) -> list[Any]:
         with explained(self.file):
