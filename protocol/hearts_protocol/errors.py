@@ -1,6 +1,9 @@
 """What can go wrong without there being a bug."""
 
 from enum import StrEnum, auto
+from typing import TypeVar
+
+E = TypeVar("E", bound=BaseException)
 
 
 class Code(StrEnum):
@@ -47,6 +50,8 @@ FATAL = frozenset(list(Code)[list(Code).index(Code.UNSUPPORTED_VERSION) :])
 class Failure(Exception):
     """Its text is a sentence or two for the user, who never needs to see a traceback."""
 
+    code = ""  # a `Code`, if a server gave one
+
 
 class Refusal(Failure):
     """The asker's fault, and nothing has changed. Programs branch on `code` and `reason`."""
@@ -61,6 +66,7 @@ class Refusal(Failure):
         return self.message
 
 
-def first_of(error: BaseException) -> BaseException:
+def first_of(group: BaseExceptionGroup[E]) -> E:
     """Out of however many groups it is in."""
-    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+    first = group.exceptions[0]
+    return first_of(first) if isinstance(first, BaseExceptionGroup) else first

@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -75,7 +75,7 @@ def serve(programs: Programs, config: Config) -> None:
     import trio
 
     from hearts_server.admin import leave_key
-    from hearts_server.gateway import Gateway
+    from hearts_server.gateway import Gateway, open_gateway
     from hearts_server.server import Server
     from hearts_server.store.store import Store
 
@@ -99,11 +99,11 @@ def serve(programs: Programs, config: Config) -> None:
                 log.info("stopping")
                 server.stop()
 
-    with ExitStack() as held:
-        listening, gateway = held.enter_context(listen(host, config.port)), None
-        if config.ssh is not None:
-            gateway = held.enter_context(closing(Gateway(programs.gateway, config, host, config.ssh)))
-        store = held.enter_context(closing(Store(folder, config.durability == "full")))
+    with (
+        listen(host, config.port) as listening,
+        open_gateway(programs.gateway, config, host) as gateway,
+        closing(Store(folder, config.durability == "full")) as store,
+    ):
         server = Server(config, store, tls)
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from importlib.util import find_spec
 
 import orjson
@@ -86,3 +87,8 @@ class Gateway:
         if answer == READY:
             return ""
         return answer.decode(errors="replace").strip() or "The SSH gateway could not start. The log says why."
+
+
+def open_gateway(command: Sequence[str], config: Config, host: str) -> AbstractContextManager[Gateway | None]:
+    """If the config asks for one."""
+    return nullcontext() if config.ssh is None else closing(Gateway(command, config, host, config.ssh))

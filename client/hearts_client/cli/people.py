@@ -5,7 +5,6 @@ import secrets
 import sys
 import textwrap
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
 from typing import Any
 
 import click
@@ -18,7 +17,7 @@ from hearts_client.cli.person import Person, person_options
 from hearts_client.seating import Seating
 from hearts_protocol.address import DEFAULT_PORT, Address
 from hearts_protocol.commands import Create
-from hearts_protocol.errors import Code, Failure, Refusal
+from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.rules import OPTIONS, resolve_rules
 from hearts_protocol.rules.presets import all_presets
 from hearts_protocol.text import listed
@@ -102,17 +101,15 @@ def host(
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
     from hearts_client.cli.own_server import play_at_own
-    from hearts_server.gateway import Gateway
+    from hearts_server.gateway import open_gateway
 
     house, named = _with_own_bots(config.house, bots)
     create = Create(table, rules, tuple(named), latecomers=True)
     config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table)
-    with ExitStack() as held:
-        listening, gateway = held.enter_context(listen(bind, config.port)), None
-        if ssh is not None:
-            gateway = held.enter_context(
-                closing(Gateway(programs.gateway, evolve(config, data=""), bind, ssh))
-            )
+    with (
+        listen(bind, config.port) as listening,
+        open_gateway(programs.gateway, evolve(config, data="", ssh=ssh), bind) as gateway,
+    ):
         play_at_own(config, listening, person, create, new, gateway)
 
 
@@ -145,8 +142,7 @@ def join(
         try:
             return visit(address, password, person, seating)
         except* Refusal as refusals:
-            _, other = refusals.split(lambda each: getattr(each, "code", None) == Code.BAD_PASSWORD)
-            if other or not tries_left or not sys.stdin.isatty():
+            if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
         question = "That was not it. The server's password" if password else "The server's password"
         password = click.prompt(question, hide_input=True, err=True)
@@ -173,12 +169,11 @@ def _find_server(person: Person) -> Address:
     found = trio.run(discover)
     if not found:
         recent = person.preferences.recent_servers
+        lately = f" Lately you have been at {listed(recent)}." if recent else ""
         raise Failure(
             "No game was found. Ask the host for the address on their screen, and type: hearts join ADDRESS. "
             "A firewall or guest Wi-Fi may be blocking UDP port 5353 (finding) "
-            f"or TCP port {DEFAULT_PORT} (playing)."
-            + f" Lately you have been at {listed(recent)}."
-            * bool(recent)
+            f"or TCP port {DEFAULT_PORT} (playing).{lately}"
         )
     for number, each in enumerate(found, 1):
         click.echo(f"{number}. {each.name} at {each.address.short}", err=True)

@@ -25,6 +25,8 @@ class Route:
     hello: Hello
     own: bool = False  # the server is this process, or started it
     trace: Trace = None
+    uses_keyring: bool = True  # rather than the token in `hello`, for a player who is not this user
+    one_way: bool = False  # there is no coming back, so the seat is given up when the connection ends
 
 
 async def stay(
@@ -46,20 +48,21 @@ async def stay(
             welcomed = False
             try:
                 async with connect(route.address, route.trace) as (connection, info):
-                    if route.hello.on_behalf_of:  # This user's own tokens are none of that player's.
-                        welcome = await connection.ask(route.hello, Welcome)
-                    else:
+                    if route.uses_keyring:
                         welcome = await _greet(connection, route.hello, identity_at(info.server_id))
+                    else:
+                        welcome = await connection.ask(route.hello, Welcome)
                     welcomed = True
                     if route.own:
                         connection.quiet_seconds = float("inf")
-                    return await visit(connection, welcome)
+                    try:
+                        return await visit(connection, welcome)
+                    finally:
+                        if route.one_way:
+                            await connection.say_goodbye()
             except Failure as trouble:
                 # Behind one router, a neighbour can use up the guesses that our address is allowed.
-                if (
-                    not isinstance(trouble, Disconnected)
-                    and getattr(trouble, "code", "") != Code.TOO_MANY_GUESSES
-                ):
+                if not isinstance(trouble, Disconnected) and trouble.code != Code.TOO_MANY_GUESSES:
                     raise
                 if welcomed:
                     pause, give_up_at = FIRST_PAUSE, trio.current_time() + GIVE_UP_SECONDS

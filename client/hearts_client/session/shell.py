@@ -1,7 +1,6 @@
 """The Trio shell of a session: its connection and its clock."""
 
 from contextlib import suppress
-from functools import partial
 from typing import Protocol
 
 import trio
@@ -31,7 +30,7 @@ class Shell:
     async def visit(self, route: Route) -> None:
         """Until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(stay, route, partial(self._listen, route), self._lost)
+            nursery.start_soon(stay, route, self._listen, self._lost)
             await self._welcomed.wait()  # So that a wrong address is one line, with no flash of a screen.
             if not route.own:
                 with suppress(Failure):
@@ -55,17 +54,13 @@ class Shell:
                 await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
                 self._session.changed()
 
-    async def _listen(self, route: Route, connection: Connection, welcome: Welcome) -> None:
+    async def _listen(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
         self._session.hear(welcome)
         self._welcomed.set()
-        try:
-            while True:
-                self._session.changed()
-                self._session.hear(await connection.receive())
-        finally:
-            if route.hello.on_behalf_of and not route.hello.token:  # A guest has no way back to the seat.
-                await connection.say_goodbye()
+        while True:
+            self._session.changed()
+            self._session.hear(await connection.receive())
 
     def _lost(self, why: str) -> None:
         self._connection = None

@@ -34,22 +34,22 @@ log = logging.getLogger(__name__)
 
 async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Terminal) -> None:
     """Whatever goes wrong ends this visit alone."""
-    complaint = "The server has stopped." + " Once it is back, the same command resumes your game." * bool(
-        caller.key
-    )
+    complaint = "The server has stopped."
+    if caller.key:
+        complaint += " Once it is back, the same command resumes your game."
     try:
         with terminal.connected, create_app_session(terminal.keyboard, terminal.screen):
             preferences = lockers.preferences(caller.key)
             token = lockers.token(caller.key) if caller.key else None
             name = _name(preferences.name or caller.name)
             hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)
-            await _get_in(
-                Route(Address("127.0.0.1", orders.server_port), hello, own=True), preferences, terminal
-            )
+            server = Address("127.0.0.1", orders.server_port)
+            route = Route(server, hello, own=True, uses_keyring=False, one_way=not token)
+            await _get_in(route, preferences, terminal)
             complaint = ""
     except* Failure as failures:
-        if getattr(first_of(failures), "code", "") != Code.SERVER_STOPPING:
-            complaint = printable(str(first_of(failures)))
+        if (failure := first_of(failures)).code != Code.SERVER_STOPPING:
+            complaint = printable(str(failure))
     except* Exception:
         log.exception("fault in the visit from %s", caller.address)
         complaint = "Something went wrong here. The fault is in the server's log."
@@ -69,7 +69,7 @@ async def _get_in(route: Route, preferences: Preferences, terminal: Terminal) ->
         try:
             return await _play(route, preferences, terminal)
         except* Refusal as refusals:
-            if getattr(first_of(refusals), "code", "") != Code.BAD_PASSWORD or guesses == _GUESSES:
+            if first_of(refusals).code != Code.BAD_PASSWORD or guesses == _GUESSES:
                 raise
         terminal.write("That was not it. " * bool(guesses) + "The server's password: ")
         route = evolve(route, hello=evolve(route.hello, password=Secret(await _typed_unseen(terminal))))
@@ -98,7 +98,7 @@ async def _typed_unseen(terminal: Terminal) -> str:
 async def _play(route: Route, preferences: Preferences, terminal: Terminal) -> None:
     session = Session(Seating(), preferences, time.monotonic)
     session.may_go_plain = False
-    if not route.hello.token:
+    if route.one_way:
         session.notice = "You are a guest: with no SSH key, a drop loses your seat."
     display = FullScreen(GameWindow(session), terminal.keyboard, terminal.screen, shared=True)
 

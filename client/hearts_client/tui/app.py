@@ -1,8 +1,8 @@
 """The window, wired to prompt_toolkit."""
 
 import time
+from collections import defaultdict
 from functools import partial
-from operator import is_
 from typing import Any
 
 from prompt_toolkit import Application
@@ -50,12 +50,12 @@ class _Easel(Window):
             # The last never is, since a question may lie over it.
             if shown and y < height - 1:
                 shown.data_buffer[y].clear()
-                if all(map(is_, row, before[y])):
+                if row == before[y]:
                     continue
                 shown.data_buffer[y].update(enumerate(before[y]))
             screen.data_buffer[y].update(enumerate(row))
         screen.height, screen.show_cursor = height, False
-        mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._mouse)
+        mouse_handlers.mouse_handlers = defaultdict(lambda: defaultdict(lambda: self._mouse))  # Every cell.
 
     def _mouse(self, event: MouseEvent) -> Any:
         if event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:
@@ -99,11 +99,14 @@ class FullScreen:
             key_bindings=self._bindings(),
             full_screen=True,
             mouse_support=True,
+            enable_page_navigation_bindings=False,
+            max_render_postpone_time=None,
             terminal_size_polling_interval=None,
             input=input,
             output=output,
         )
         self.app.ttimeoutlen = 0.02  # How long Esc waits to see if it begins a sequence.
+        self.app.timeoutlen = None  # No key of ours waits for a second one.
         self.app.key_processor.after_key_press += self._follow_question
         if shared:
             self.app.after_render += self._give_way

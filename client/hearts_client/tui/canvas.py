@@ -1,6 +1,6 @@
 """A grid of styled characters, with regions that can be clicked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -105,6 +105,14 @@ class Canvas:
             self.text(box.right - 1, y, down, style)
         self.text(box.x, box.bottom - 1, bottom_left + across * (box.width - 2) + bottom_right, style)
 
+    def stamp(self, box: Box, paint: Callable[..., None], *what: Hashable) -> None:
+        """Cover a region with what `paint(canvas, *what)` draws at that size. It is kept for next time."""
+        x, start, end = max(box.x, 0), max(-box.x, 0), max(self.box.width - box.x, 0)
+        for y, cells in enumerate(_painted(box.width, box.height, self._ascii, paint, what), box.y):
+            if 0 <= y < len(self.rows):
+                self._overwrite(self.rows[y], x, cells[start:end])
+        self.on_click(box, lambda: None)
+
     def fade(self) -> None:
         """Send everything so far into the background."""
         self.rows = [[_faded(cell.char, cell.style) for cell in row] for row in self.rows]
@@ -130,3 +138,12 @@ class Canvas:
         if end < len(row) and not row[end].char:
             row[end] = Char(" ", row[end].style)
         row[x:end] = cells
+
+
+@lru_cache(maxsize=1024)
+def _painted(
+    width: int, height: int, ascii: bool, paint: Callable[..., None], what: tuple[Hashable, ...]
+) -> list[list[Char]]:
+    canvas = Canvas(width, height, ascii)
+    paint(canvas, *what)
+    return canvas.rows

@@ -44,7 +44,11 @@ _PIPS = {
 
 
 def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN, led: bool = False) -> None:
-    paper, edges = look.value
+    canvas.stamp(box, _paint_face, card, look, led)
+
+
+def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool) -> None:
+    box, (paper, edges) = canvas.box, look.value
     ink, face, suit = f"{paper},suit-{card.suit.lower()}", box.inset(1, 1), card.suit.symbol
     canvas.fill(box, paper)
     canvas.frame(box, f"{paper},edge", edges)
@@ -60,6 +64,11 @@ def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN, led
 
 
 def draw_back(canvas: Canvas, box: Box, word: str) -> None:
+    canvas.stamp(box, _paint_back, word)
+
+
+def _paint_back(canvas: Canvas, word: str) -> None:
+    box = canvas.box
     canvas.frame(box, "back")
     for y in range(box.y + 1, box.bottom - 1):
         canvas.text(box.x + 1, y, "░" * (box.width - 2), "back")

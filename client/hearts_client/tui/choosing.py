@@ -28,10 +28,11 @@ class Chooser:
         picker = self._sitting.picker
         if picker is None:
             return []
+        options = self.options
         verb = picker.prompt.kind if picker.confirming or picker.prompt.kind == Kind.PLAY else "pick"
         return [
-            Action("right", "choose", partial(picker.step, 1, self.options)),
-            Action("left", "", partial(picker.step, -1, self.options)),
+            Action("right", "choose", partial(picker.step, 1, options)),
+            Action("left", "", partial(picker.step, -1, options)),
             Action("enter", verb, self._enter),
             *(Action(key, "", self._toggle) for key in (" ", "up", "down")),
         ]

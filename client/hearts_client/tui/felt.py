@@ -7,7 +7,7 @@ from hearts_client.tui.cards import Look, draw_back, draw_card, draw_place
 from hearts_client.tui.layout import TableLayout
 from hearts_protocol.game import Phase
 from hearts_protocol.tricks import Trick
-from hearts_protocol.view import Occupant, View
+from hearts_protocol.view import View
 
 
 def draw_felt(canvas: Canvas, layout: TableLayout, view: View, trick: Trick | None, bottom: int) -> None:
@@ -32,21 +32,22 @@ def draw_felt(canvas: Canvas, layout: TableLayout, view: View, trick: Trick | No
         else:
             draw_place(canvas, place.card, waiting=lit and view.phase in (Phase.PASSING, Phase.PLAYING))
         if occupant:
-            _draw_plate(canvas, place.plate, view, seat, occupant, lit)
+            side = f"{team(view, seat)}:" if view.rules.teams else ""
+            facts = occupant.name, role(view, seat), side, view.points[seat], view.totals[seat]
+            canvas.stamp(place.plate, _paint_plate, *facts, lit)
 
 
-def _draw_plate(canvas: Canvas, box: Box, view: View, seat: int, occupant: Occupant, lit: bool) -> None:
+def _paint_plate(canvas: Canvas, name: str, note: str, side: str, points: int, total: int, lit: bool) -> None:
     name_style, dim, strong = ("lit",) * 3 if lit else ("plate.strong", "plate.dim", "plate")
-    note = clip(role(view, seat), 8)
-    top = Box(box.x, box.y, box.width // (3 - box.height), 1)
+    box, note = canvas.box, clip(note, 8)
+    top = Box(0, 0, box.width // (3 - box.height), 1)
     rest = Box(box.right - top.width, box.bottom - 1, top.width, 1)
     canvas.fill(box, "lit" if lit else "plate")
-    name = clip(occupant.name, top.width - 4 - (len(note) + 1 if note else 0))
+    name = clip(name, top.width - 4 - (len(note) + 1 if note else 0))
     canvas.text(top.x, top.y, (" ► " if lit else "   ") + name, name_style)
     canvas.text(top.right - 1 - width_of(note), top.y, note, dim)
-    canvas.text(rest.x, rest.y, f"{team(view, seat)}:" * view.rules.teams, name_style)
-    points, total = view.points[seat], str(view.totals[seat])
+    canvas.text(rest.x, rest.y, side, name_style)
     canvas.spans(
         rest.x + 3, rest.y, [(dim, "hand "), (strong if lit or points <= 0 else "plate.bad", str(points))]
     )
-    canvas.spans(rest.right - 7 - len(total), rest.y, [(dim, "total "), (name_style, total)])
+    canvas.spans(rest.right - 7 - len(str(total)), rest.y, [(dim, "total "), (name_style, str(total))])

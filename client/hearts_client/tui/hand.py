@@ -1,7 +1,7 @@
 """The player's own cards."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from hearts_client.session.picking import Picker
 from hearts_client.tui.canvas import Canvas
@@ -13,6 +13,7 @@ from hearts_protocol.view import View
 _SUIT_ORDER = "CDSH"  # Red and black take turns.
 
 
+@lru_cache(maxsize=256)
 def arranged(hand: Cards) -> Cards:
     return tuple(sorted(hand, key=lambda card: (_SUIT_ORDER.index(card.suit), card.rank)))
 

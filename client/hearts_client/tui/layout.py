@@ -1,5 +1,7 @@
 """Where everything goes on the table, for a window's size and a number of seats."""
 
+from functools import lru_cache
+
 from attrs import frozen
 
 from hearts_client.tui.canvas import Box
@@ -39,6 +41,7 @@ class TableLayout:
         return [self.size.at(left + step * number, self.hand.y + 1) for number in range(count)]
 
 
+@lru_cache(maxsize=64)
 def lay_out(felt: Box, players: int) -> TableLayout:
     room = felt.centred(min(felt.width, _MOST_ROOM[0]), min(felt.height, _MOST_ROOM[1]))
     size = next((s for s in (LARGE, MEDIUM) if 3 * s.height + _ROWS_BESIDES_CARDS <= room.height), SMALL)
