@@ -62,7 +62,7 @@ def _in_words(rules: Rules) -> list[Entry]:
         (
             "End",
             _end(rules)
-            + f" After any hand, a total of exactly {rules.target} is halved." * rules.exact_reset,
+            + (f" After any hand, a total of exactly {rules.target} is halved." if rules.exact_reset else ""),
         ),
     ]
 
@@ -129,7 +129,7 @@ def _moon(rules: Rules) -> Iterator[str]:
         "auto": f"{add} or, if that would lose you the game, {subtract}",
     }
     spades = [f"the {card.label}" for card in of_suit(rules.penalties, Suit.SPADES)]
-    needed = listed(["every heart", *spades]) + " by yourself" * rules.teams
+    needed = listed(["every heart", *spades]) + (" by yourself" if rules.teams else "")
     yield f"Take {needed} to shoot the moon: {effect[rules.moon]}."
     if rules.sun:
         yield f"Take every trick too, to shoot the sun, and it is worth {rules.sun}."

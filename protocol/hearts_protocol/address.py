@@ -30,12 +30,17 @@ class Address(NamedTuple):
         return cls(found[1] or found[2] or "127.0.0.1", port, text.strip().lower().startswith("tls://"))
 
     def __str__(self) -> str:
-        return "tls://" * self.tls + (f"[{self.host}]" if ":" in self.host else self.host) + f":{self.port}"
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self._scheme}{host}:{self.port}"
 
     @property
     def short(self) -> str:
         """The least that someone has to type."""
-        return "tls://" * self.tls + self.host if self.port == DEFAULT_PORT else str(self)
+        return self._scheme + self.host if self.port == DEFAULT_PORT else str(self)
+
+    @property
+    def _scheme(self) -> str:
+        return "tls://" if self.tls else ""
 
 
 def origin_of(address: str) -> str | None:

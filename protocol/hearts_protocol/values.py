@@ -93,7 +93,7 @@ class Number:
 
     @property
     def stops(self) -> Sequence[int | None]:
-        return [*[None] * self.optional, *(self.usual or range(self.low, self.high + 1))]
+        return [*([None] if self.optional else []), *(self.usual or range(self.low, self.high + 1))]
 
     @property
     def expected(self) -> str:

@@ -36,7 +36,7 @@ def report(results: dict[str, Any]) -> Iterator[str]:
         verdict = "settled" if pair["settled"] else "not settled"
         way = "fewer" if pair["mean"] < 0 else "more"
         gap = f"{_figure(abs(pair['mean']), pair['stderr'])} {way} points a hand"
-        yield f"{first} takes {gap} than {second} ({'games won: ' * games}{verdict})."
+        yield f"{first} takes {gap} than {second} ({'games won: ' if games else ''}{verdict})."
     yield "Fewer points are better. ± is one standard error. Settled means that it is safe to stop."
     if worst := results.get("worst"):
         yield f"{bots[0]['name']} lost most points a hand in deals " + ", ".join(

@@ -109,7 +109,7 @@ class Engine:
         if line and self._named.source and line.startswith(b"["):
             raise Fault(*orjson.loads(line))
         if line is None:
-            extra = f", and {STARTING_SECONDS:g} s to start" * starting
+            extra = f", and {STARTING_SECONDS:g} s to start" if starting else ""
             hint = "" if self._named.source else " Does it flush its output after each line?"
             kind, problem = "timeout", f"It gave no answer in {self._timeout:g} s{extra}.{hint}"
         elif len(line) > MAX_CLIENT_LINE + 1:

@@ -81,7 +81,7 @@ def bot(
     players = [Headless(mind_of(named, timeout, echo=True), outing, tells_scores=not n) for n in range(seats)]
 
     def route(number: int) -> Route:
-        label = f"[{number}] " * (seats > 1)
+        label = f"[{number}] " if seats > 1 else ""
         return Route(server, hello, trace=(lambda line: complain(label + line)) if trace else None)
 
     async def play() -> None:

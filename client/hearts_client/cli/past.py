@@ -72,7 +72,7 @@ def stats(server: Address | None, data: Path | None, password: str | None) -> No
     for source, rows in tables:
         click.secho(f"{source.prefix.rstrip('-'):30}{standings.HEADING[30:]}", bold=True)
         for mine, row in rows:
-            click.secho(row + " you" * mine, bold=mine)
+            click.secho(row + (" you" if mine else ""), bold=mine)
     if not tables:
         click.echo("No game has been finished yet.")
 

@@ -76,7 +76,8 @@ def _for_following(position: Position, card: Card, top: Card) -> str:
         return "one rival has every point so far, and taking this trick would stop a moon"
     if not penalties and not position.yet_to_play:
         kitty = rules.kitty_size and len(position.view.tricks) == 1
-        return "you play last and there are no points in the trick" + ", which wins the kitty" * bool(kitty)
+        free = "you play last and there are no points in the trick"
+        return f"{free}, which wins the kitty" if kitty else free
     if all(each > top for each in position.options):
         return "you have nothing that ducks"
     return "" if penalties else "there are no points in the trick yet"

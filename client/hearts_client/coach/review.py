@@ -37,7 +37,7 @@ class Slip:
         verb = {Kind.PASS: "passed", Kind.BURY: "buried"}.get(Kind(self.position.prompt.kind), "played")
         gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better"
         better = f"{labels(self.better)} was {gain}: {reason(self.position, self.better) or BY_THE_NUMBERS}"
-        trick = f", trick {len(view.tricks) + (self.position.trick is None)}" * (verb == "played")
+        trick = f", trick {len(view.tricks) + (self.position.trick is None)}" if verb == "played" else ""
         return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}. {better}."
 
 

@@ -112,7 +112,7 @@ class Plain:
         picker = sitting.picker if sitting else None
         if self._is_new("prompt", picker) and sitting and picker and not picker.automatic:
             self._say(reports.request(sitting))
-            self._write("\a" * (session.take_bell() and not self._scripted))
+            self._write("\a" if session.take_bell() and not self._scripted else "")
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
             self._say([wording.rematch_state(sitting.view, "Type rematch to play again, or review.")])
 

@@ -95,7 +95,7 @@ class Orders:
         if sitting.picker:
             return [*reports.status(sitting.frame.update), *reports.request(sitting)]
         own = wording.watching(view, self._session.welcome.name) if view.seat is None else ""
-        held = f"Your hand: {reports.hand(view.hand)}." * bool(view.hand)
+        held = f"Your hand: {reports.hand(view.hand)}." if view.hand else ""
         return [*reports.status(sitting.frame.update), held, own, wording.waiting_for(view)]
 
     def do_last(self, _: str) -> Lines:

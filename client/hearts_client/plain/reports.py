@@ -52,9 +52,8 @@ def status(update: Update) -> Iterator[str]:
     if view.hand_number:
         yield ", ".join(wording.state_of_play(view)) + "."
     for seat, occupant in enumerate(view.players):
-        note = ", ".join(
-            filter(None, [wording.role(view, seat), f"team {wording.team(view, seat)}" * view.rules.teams])
-        )
+        side = f"team {wording.team(view, seat)}" if view.rules.teams else ""
+        note = ", ".join(filter(None, [wording.role(view, seat), side]))
         who = (occupant.name if occupant else "nobody") + (f" ({note})" if note else "")
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
         yield f"Seat {seat + 1}: {who}{score}."

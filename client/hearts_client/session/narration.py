@@ -35,9 +35,8 @@ def narrate(event: Event, view: View) -> str | None:
         case events.TrickTaken(seat, points):
             return wording.trick_result(view, seat, points)
         case events.KittyTaken(seat):
-            return subject(
-                view, seat, f"pick up the kitty{f': {wording.labels(view.kitty)}' * bool(view.kitty)}."
-            )
+            seen = f": {wording.labels(view.kitty)}" if view.kitty else ""
+            return subject(view, seat, f"pick up the kitty{seen}.")
         case events.Buried(seat):
             return subject(view, seat, f"bury {counted(view.rules.kitty_size, 'card')}.")
         case events.HandScored():

@@ -106,7 +106,7 @@ class Session:
         elif self._arriving:
             self.send(self._seating.first_request(welcome) or commands.List(follow=True))
         else:
-            self.sitting, self.notice = None, "Your seat was not kept while you were away." * bool(was)
+            self.sitting, self.notice = None, "Your seat was not kept while you were away." if was else ""
             if was and was.latest.view.seat is None:
                 self.notice = ""
                 heir = any(each and each.heir == welcome.name for each in was.latest.view.players)
@@ -190,10 +190,10 @@ class Session:
         """What the player should be asked about first, if anything."""
         in_a_game = self.sitting and self.sitting.in_a_game
         if self.invitation:
-            saved = " Yours is saved: hearts host continues it." * bool(in_a_game)
+            saved = " Yours is saved: hearts host continues it." if in_a_game else ""
             return f"You are the host: quitting stops the games here for everyone.{saved}"
         if self.solo:
-            return "The game is saved: hearts continues it." * bool(in_a_game)
+            return "The game is saved: hearts continues it." if in_a_game else ""
         return wording.LEAVING * bool(in_a_game and not self.offline)
 
     def quit(self) -> None:

@@ -54,7 +54,7 @@ def state_of_play(view: View) -> list[str]:
     return [
         goal(view),
         pass_direction(view),
-        *[hearts] * view.rules.must_break_hearts,
+        *([hearts] if view.rules.must_break_hearts else []),
         "Q♠ gone" if gone else "Q♠ to come",
     ]
 
@@ -104,15 +104,18 @@ def listing_state(listing: Listing) -> str:
 
 def ways_in(address: Address, announced: bool, ssh_port: int | None) -> list[str]:
     """What the host's guests can type. The table has room for only the first."""
-    ssh = [f"With nothing installed:  ssh -p {ssh_port} YOURNAME@{address.host}"] * (ssh_port is not None)
-    if not announced:
-        return [*ssh, f"The others type:  hearts join {address.short}"]
-    return [*ssh, "The others type:  hearts join", f"or, if that finds nothing:  hearts join {address.short}"]
+    by_address = f"hearts join {address.short}"
+    ways = [f"The others type:  {by_address}"]
+    if announced:
+        ways = ["The others type:  hearts join", f"or, if that finds nothing:  {by_address}"]
+    if ssh_port is not None:
+        ways.insert(0, f"With nothing installed:  ssh -p {ssh_port} YOURNAME@{address.host}")
+    return ways
 
 
 def invitation(code: str | None, ways: list[str]) -> list[str]:
     """How others can get here."""
-    return [f"Friends join with the code {code}"] * bool(code) + ways
+    return [f"Friends join with the code {code}", *ways] if code else ways
 
 
 def watching(view: View, name: str) -> str:
@@ -205,9 +208,8 @@ def rematch_state(view: View, offer: str) -> str:
     keen = [each.name for each in people.values() if each.wants_rematch]
     if view.seat in people and not people[view.seat].wants_rematch:
         return f"{listed(keen)} would play again. {offer}" if keen else offer
-    return f"Waiting for {listed(each.name for each in people.values() if not each.wants_rematch)}." * bool(
-        keen
-    )
+    undecided = [each.name for each in people.values() if not each.wants_rematch]
+    return f"Waiting for {listed(undecided)}." if keen else ""
 
 
 def waiting_to_start(view: View) -> str:

@@ -73,6 +73,6 @@ class Terminal(asyncssh.SSHServerSession[str]):
         """`write` keeps nothing back."""
 
     def close(self, complaint: str = "") -> None:
-        self.write(f"{complaint}\r\n" * bool(complaint))
+        self.write(f"{complaint}\r\n" if complaint else "")
         self._channel.exit(int(bool(complaint)))
         asyncio.get_running_loop().call_later(_FAREWELL_SECONDS, self._connection.abort)

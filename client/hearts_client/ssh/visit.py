@@ -71,7 +71,7 @@ async def _get_in(route: Route, preferences: Preferences, terminal: Terminal) ->
         except* Refusal as refusals:
             if first_of(refusals).code != Code.BAD_PASSWORD or guesses == _GUESSES:
                 raise
-        terminal.write("That was not it. " * bool(guesses) + "The server's password: ")
+        terminal.write(("That was not it. " if guesses else "") + "The server's password: ")
         route = evolve(route, hello=evolve(route.hello, password=Secret(await _typed_unseen(terminal))))
     return None
 

@@ -106,7 +106,7 @@ class FullScreen:
             output=output,
         )
         self.app.ttimeoutlen = 0.02  # How long Esc waits to see if it begins a sequence.
-        self.app.timeoutlen = None  # No key of ours waits for a second one.
+        self.app.timeoutlen = None  # type: ignore[assignment]  # No key of ours waits for a second one.
         self.app.key_processor.after_key_press += self._follow_question
         if shared:
             self.app.after_render += self._give_way

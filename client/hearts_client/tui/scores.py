@@ -29,6 +29,6 @@ def sheet_rows(view: View, width: int, surface: str) -> list[list[Span]]:
         for seat, _ in sides:
             score, moon = line.scores[seat], line.moon in view.rules.side_of(seat)
             style = f"{surface}.accent" if moon else surface if score else f"{surface}.dim"
-            rows[-1].append((style, cell(f"{'*' * moon}{score}")))
+            rows[-1].append((style, cell(f"*{score}" if moon else str(score))))
     totals = [(f"{surface}.strong", cell(str(view.totals[seat]))) for seat, _ in sides]
-    return [*rows, *[rule] * bool(view.sheet), [(f"{surface}.dim", "total"), *totals]]
+    return [*rows, *([rule] if view.sheet else []), [(f"{surface}.dim", "total"), *totals]]

@@ -46,7 +46,7 @@ def draw_buttons(
 def draw_rules_line(canvas: Canvas, box: Box, briefs: Sequence[str]) -> None:
     """The rules in force or, if they are too many, as many as fit and where to find the rest."""
     for shown in range(len(briefs), -1, -1):
-        rest = [f"{len(briefs) - shown} more in ?"] * (shown < len(briefs))
+        rest = [f"{len(briefs) - shown} more in ?"] if shown < len(briefs) else []
         text = " · ".join([*briefs[:shown], *rest]) or "standard rules"
         if width_of(text) <= box.width - 2:
             canvas.text(box.x + 1, box.y, text, "felt.dim")

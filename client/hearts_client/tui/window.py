@@ -56,11 +56,9 @@ class GameWindow:
         self._too_small = width < LEAST_WIDTH or height < LEAST_HEIGHT
         if self._too_small:
             plea = f"The table needs {LEAST_WIDTH}×{LEAST_HEIGHT}. This window is only {width}×{height}."
-            advice = (
-                "Ctrl-C again quits."
-                if isinstance(screens[-1], Confirm)
-                else f"Enlarge it{', or use hearts --plain' * self.session.may_go_plain}."
-            )
+            advice = "Enlarge it, or use hearts --plain." if self.session.may_go_plain else "Enlarge it."
+            if isinstance(screens[-1], Confirm):
+                advice = "Ctrl-C again quits."
             for row, line in enumerate(wrap(f"{plea} {advice}", max(width - 2, 2))):
                 canvas.centre(canvas.box, height // 3 + row, line, "page.strong")
             return canvas

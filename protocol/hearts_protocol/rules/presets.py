@@ -76,7 +76,7 @@ def typed_options(settings: Iterable[str]) -> dict[str, Any]:
     for name, value in (read_setting(text, _TYPED) for text in settings):
         both = [_TYPED[name].values.show(each) for each in (options.setdefault(name, value), value)]
         if keyword(both[0]) != keyword(both[1]) or (name != "preset" and options[name] != value):
-            more = " To mix presets, name one and add options with --rule." * (name == "preset")
+            more = " To mix presets, name one and add options with --rule." if name == "preset" else ""
             raise invalid(f"{name}={both[0]} contradicts {name}={both[1]}.{more}", "contradiction")
     return options
 

@@ -46,7 +46,7 @@ class Archive:
         except zlib.error:
             raise Refusal(Code.NO_SUCH_GAME, f"The record of game {game} is damaged.", "damaged") from None
         (scored,) = self._db.execute("SELECT count(*) FROM hands WHERE game = ?", (game,)).fetchone()
-        return b"".join([header[0]] * (hands.start == 1) + lines), scored
+        return b"".join(([header[0]] if hands.start == 1 else []) + lines), scored
 
     def leaders(self, count: int) -> list[Standing]:
         query = f"{_STANDING} WHERE mu IS NOT NULL ORDER BY mu - 3 * sigma DESC LIMIT ?"

@@ -37,7 +37,7 @@ class Lobby(Screen):
         tables, welcome = self.session.tables, self.session.welcome
         if tables is None:  # Still on our way in.
             return canvas.fill(box, "felt")
-        pages = [f"page {tables.page + 1} of {tables.pages} (←→)"] * (tables.pages > 1)
+        pages = [f"page {tables.page + 1} of {tables.pages} (←→)"] if tables.pages > 1 else []
         draw_title_bar(canvas, box, welcome.server, [*pages, welcome.name])
         talk = max(4, box.height // 5)
         felt = Box(box.x, box.y + 1, box.width, box.height - 1 - talk)
@@ -91,7 +91,7 @@ class Lobby(Screen):
                 Action("enter", "sit down" if listing.open_seats else "watch", partial(self._go, listing)),
                 Action(
                     "w",
-                    "watch" * bool(listing.open_seats),
+                    "watch" if listing.open_seats else "",
                     partial(self.session.send, commands.Watch(listing.table)),
                 ),
                 Action("right", "", partial(self.session.send, commands.List(page + 1, follow=True))),

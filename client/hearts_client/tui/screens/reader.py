@@ -38,7 +38,8 @@ class Reader(Screen):
     def actions(self) -> list[Action]:
         steps = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
         scrolling = [
-            Action(key, "scroll" * (rows == 1), partial(self._scroll, rows)) for key, rows in steps.items()
+            Action(key, "scroll" if rows == 1 else "", partial(self._scroll, rows))
+            for key, rows in steps.items()
         ]
         return [*scrolling, *_closing(self.desk)]
 
@@ -78,7 +79,7 @@ class Help(Reader):
     def actions(self) -> list[Action]:
         turns = {"right": 1, "tab": 1, "left": -1}
         pages = [
-            Action(k, "page" * (k == "right"), partial(self._turn_to, self._page + n))
+            Action(k, "page" if k == "right" else "", partial(self._turn_to, self._page + n))
             for k, n in turns.items()
         ]
         return pages + super().actions()

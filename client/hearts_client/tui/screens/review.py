@@ -37,7 +37,7 @@ class ReviewScreen(Screen):
         if review:
             _draw_chart(canvas, inside, view_of(review.replay.moments[-1], review.seat))
         if review and review.done:
-            verdict = review.verdict + " Press → to see." * bool(review.slips)
+            verdict = review.verdict + (" Press → to see." if review.slips else "")
             canvas.centre(inside, inside.bottom - 1, verdict, "panel.accent")
         else:
             filled = _BAR * review.judged // review.total if review else 0
@@ -60,7 +60,8 @@ class ReviewScreen(Screen):
     def actions(self) -> list[Action]:
         turns = {"right": 1, "enter": 1, " ": 1, "left": -1}
         pages = [
-            Action(key, "page" * (key == "right"), partial(self._turn, step)) for key, step in turns.items()
+            Action(key, "page" if key == "right" else "", partial(self._turn, step))
+            for key, step in turns.items()
         ]
         return [*pages, Action("escape", "close", self._close)]
 
@@ -105,7 +106,10 @@ def _draw_slip(canvas: Canvas, box: Box, slip: "Slip", which: str) -> None:
         better, legal = card in slip.better, card in slip.position.options
         look = Look.CHOSEN if better else Look.PLAIN if legal else Look.BARRED
         draw_card(canvas, spot._replace(y=spot.y - better), card, look)
-        mark = "both" if better and card in slip.made else "best" if better else "you" * (card in slip.made)
+        if card in slip.made:
+            mark = "both" if better else "you"
+        else:
+            mark = "best" if better else ""
         canvas.text(spot.x + 1, spot.bottom, mark, "felt.accent" if better else "felt.bad")
     foot = Box(box.x, box.bottom - 2, box.width, 2)
     canvas.fill(foot, "page")

@@ -55,7 +55,7 @@ class TableScreen(Screen):
                 draw_result(canvas, below_rules, view, "Press Enter for the next hand.")
                 canvas.on_click(felt, self.sitting.skip)
             case _ if self.sitting.at_the_end:
-                watching = wording.watching(view, self.session.welcome.name) * (view.seat is None)
+                watching = wording.watching(view, self.session.welcome.name) if view.seat is None else ""
                 next_up = watching or wording.rematch_state(view, "Press r for a rematch, or v for a review.")
                 draw_result(canvas, below_rules, view, self.session.notice or next_up)
             case _:
@@ -78,9 +78,8 @@ class TableScreen(Screen):
             return
         self._seasoned |= view.hand_number > 1 or len(view.tricks) > 1 or view.seat is None
         ways_in = [] if session.solo else wording.invitation(setup.code, session.invitation)[:1]
-        watching = [f"{counted(setup.watchers, 'other')} watching"] * bool(
-            setup.watchers and view.seat is not None
-        )
+        watched = setup.watchers and view.seat is not None
+        watching = [f"{counted(setup.watchers, 'other')} watching"] if watched else []
         if session.news:
             canvas.centre(box, box.y, f"{session.news} Press n for a new one.", "page.accent")
         elif self._seasoned or (ways_in and setup.code):
@@ -147,9 +146,8 @@ class TableScreen(Screen):
             own = [Action("enter", label, sitting.skip), Action(" ", "", sitting.skip)]
         elif update.view.seat is None:
             join = partial(self.session.send, commands.Join(update.setup.code or update.table))
-            own = [Action("p", "take a bot's seat", join)] * wording.may_claim_seat(
-                update, self.session.welcome.name
-            )
+            may_join = wording.may_claim_seat(update, self.session.welcome.name)
+            own = [Action("p", "take a bot's seat", join)] if may_join else []
         elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
             own = [Action("r", "rematch", partial(self.session.send, commands.Rematch()))]
         if sitting.at_the_end and update.view.seat is not None:
@@ -157,12 +155,12 @@ class TableScreen(Screen):
         own.append(
             Action(
                 "h",
-                "hint" * bool(sitting.picker and update.setup.hints),
+                "hint" if sitting.picker and update.setup.hints else "",
                 lambda: self.desk.open(HintDialog(self.desk)),
             )
         )
         track = partial(preferences.remember, "tracker", not preferences.tracker)
-        unseen = Action("u", "unseen" * (update.view.phase == Phase.PLAYING), track)
+        unseen = Action("u", "unseen" if update.view.phase == Phase.PLAYING else "", track)
         scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
         *common, options, way_out = common_actions(self.desk)
         return [*own, Action("l", "last", self._last_trick), scores, *common, unseen, options, way_out]
