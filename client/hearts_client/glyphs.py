@@ -27,7 +27,8 @@ def in_ascii(text: str) -> str:
 
 
 def spoken(text: str) -> str:
-    """`Q♠` becomes `queen of spades`."""
+    """`Q♠ 2♣` becomes `queen of spades, 2 of clubs`."""
+    text = re.sub(r"(?<=[\dJQKA][♣♦♥♠]) (?=(10|[\dJQKA])[♣♦♥♠])", ", ", text)
     return re.sub("|".join(_SPOKEN), lambda found: _SPOKEN[found[0]], text)
 
 

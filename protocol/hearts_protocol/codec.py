@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, get_args
 
 import orjson
@@ -15,26 +14,10 @@ from hearts_protocol.game import read_choice
 from hearts_protocol.messages import Error, Message, Prompt, Update
 from hearts_protocol.rules import Rules
 from hearts_protocol.text import quote, suggest
-from hearts_protocol.view import View
 
 _COMMANDS = {tag(cls): cls for cls in COMMANDS}
 _MESSAGES: dict[str, type[Message]] = {tag(cls): cls for cls in get_args(Message)}
 _TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message), *get_args(Event))}
-_SHARED = [
-    "turn",
-    "phase",
-    "rules",
-    "players",
-    "hand_number",
-    "pass_offset",
-    "tricks",
-    "hearts_broken",
-    "totals",
-    "sheet",
-    "winners",
-]
-_shared_values = attrgetter(*_SHARED)
-_last_shared: tuple[object, bytes] = (), b""
 
 
 def encode(message: Command | Message) -> bytes:
@@ -50,31 +33,11 @@ def encode(message: Command | Message) -> bytes:
 
 
 def _encode_update(update: Update) -> bytes:
-    """What the converter would give, in a fraction of the time: the parts of an update are their `vars`."""
+    """What the converter would give, in a fifth of the time: the parts of an update are their `vars`."""
     fields: dict[str, Any] = {"type": "update", **vars(update)}
     fields["events"] = [{"type": _TAGS[type(event)], **vars(event)} for event in update.events]
-    fields["view"] = _view_as_json(update.view)
+    fields["view"] = {**vars(update.view), "rules": _rules_as_json(update.view.rules)}
     return orjson.dumps(fields, vars, orjson.OPT_APPEND_NEWLINE)
-
-
-def _view_as_json(view: View) -> orjson.Fragment:
-    """The seats' views of a move come one after another, and most of each is the same as the last."""
-    global _last_shared
-    values, text = _last_shared
-    if (shared := _shared_values(view)) != values:
-        fields = dict(zip(_SHARED, shared, strict=True), rules=_rules_as_json(view.rules))
-        text = b"," + orjson.dumps(fields, vars)[1:]
-        _last_shared = shared, text
-    own = {
-        "seat": view.seat,
-        "hand": view.hand,
-        "passed": view.passed,
-        "received": view.received,
-        "kitty": view.kitty,
-        "buried": view.buried,
-        "points": view.points,
-    }
-    return orjson.Fragment(orjson.dumps(own)[:-1] + text)
 
 
 @lru_cache(maxsize=256)

@@ -40,6 +40,8 @@ def test_a_reason_is_a_fact_of_the_position(hand, before, card, words):
     [
         (("5D", "7D", "3D", "3C QS"), "5D 7D 3D", {"teams": True}, "QS", "rival"),
         (("5D", "QH", "2D JD"), "5D QH", {"jack_of_diamonds": -1}, "JD", "no points"),
+        (("AC 2D", "", "", ""), "", {"taken": {0: "3H 4C 5C 6C"}}, "AC", "moon"),
+        (("QS 2S 3D", "", "", ""), "", {}, "QS", "lower than"),
         (("5C", "3D JD", ""), "5C", {"jack_of_diamonds": -1}, "JD", "for nothing"),
         (("KH", "2H AH", ""), "KH", {"odd_cards": "kitty", "taken": {0: "3H"}, "broken": True}, "AH", "moon"),
     ],
@@ -90,6 +92,7 @@ def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck()
     seen = next(p for p in positions(0) if taking_the_queen(p) and len(takers(p)) < len(p.options))
     slip = review.judge(seen, (takers(seen)[0],), Random(0))
     assert (slip.gain > 8, slip.better[0] in takers(seen)) == (True, False)
+    assert "with it you took the Q♠ in 0% of the deals tried, against 100%" in str(slip)
     assert review.judge(seen, slip.better, Random(0)) is None
 
 
@@ -114,7 +117,7 @@ def test_a_review_whose_record_was_lost_on_the_way_can_be_asked_for_again():
 def test_the_plain_client_has_the_coach_too():
     me = Teletype(Venue(3))
     me.type("create players=6 bots=5 hands=1")
-    assert "your side can expect" in me.type("hint")
+    assert "you can expect" in me.type("h")
     assert "Still out: clubs" in me.type("unseen")
     while picker := me.session.sitting.picker:
         me.type(" ".join(picker.prompt.first_options))

@@ -38,7 +38,7 @@ class Batch:
         # Cards that would have ducked: higher than the one that did, and in place of one that did not.
         self.higher_ducks, self.ducks_forgone = np.zeros_like(hands), np.zeros_like(hands)
         self.buried = np.zeros_like(kitty)
-        self.kitty_winner = np.full(size, -1)
+        self.kitty_winner, self.queen_taker = np.full(size, -1), np.full(size, -1)
         # By seat, and face up: what it has taken, the penalties in that, and how many tricks.
         self.points, self.penalties, self.tricks = (np.zeros((size, players), np.float32) for _ in range(3))
         self.broken = np.zeros(size, bool)
@@ -149,6 +149,8 @@ class Batch:
         self.points[rows, self.turn] += self.pot
         self.penalties[rows, self.turn] += self.pot_penalties
         self.tricks[rows, self.turn] += 1
+        queen_gone = (self.played[:, :, SPADES] & QUEEN_BIT).any(1)
+        self.queen_taker = np.where(queen_gone & (self.queen_taker < 0), self.turn, self.queen_taker)
         self.pot, self.pot_penalties = np.zeros_like(self.pot), np.zeros_like(self.pot)
         self.tricks_done += 1
         if self.tricks_done == self.rules.hand_size:
@@ -165,10 +167,8 @@ class Batch:
         owner = self.kitty_winner[:, None] == np.arange(self.rules.players)
         if seen_by is not None:
             owner &= (self.kitty_winner == seen_by)[:, None]
-        under = planes(self.buried)
-        return self.points + owner * (under @ self.worth)[:, None], self.penalties + owner * (
-            under @ self.penalty
-        )[:, None]
+        points, penalties = planes(self.buried) @ self.worth, planes(self.buried) @ self.penalty
+        return self.points + owner * points[:, None], self.penalties + owner * penalties[:, None]
 
     def by_side(self, own: Array) -> Array:
         """[hand, seat], with partners' figures added together."""

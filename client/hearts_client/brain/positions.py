@@ -31,7 +31,7 @@ def _after(rules: Rules, tricks: Tricks) -> Batch:
     if not tricks:
         return Batch(rules, 0, np.zeros((1, rules.players, 4), np.int64), np.zeros((1, 4), np.int64))
     *earlier, last = tricks
-    begun = [Trick(last.leader, last.cards[:-1])] * (len(last.cards) > 1)
+    begun = [Trick(last.leader, last.cards[:-1])] if len(last.cards) > 1 else []
     batch = _after(rules, (*earlier, *begun)).pick(_ONE_ROW)
     batch.step, batch.turn[0] = Step.PLAY, (last.leader + len(last.cards) - 1) % rules.players
     batch.move(np.array([last.cards[-1].place]))

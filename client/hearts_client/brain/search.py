@@ -21,12 +21,16 @@ from hearts_protocol.cards import DECK, Cards, in_order
 
 @frozen
 class Weighed:
-    """As [choice, deal]: what `reckon` gives, and whether the seat shot the moon."""
+    """As [choice, deal]: what `reckon` gives, and whether each of the hand's great events came about."""
 
     points: Array
     lead: Array
+    winning: Array
     cost: Array
-    moon: Array
+    moon: Array  # shot by the seat's side
+    moon_against: Array
+    queen: Array  # taken by the seat, and not for a moon
+    jack: Array  # taken by the seat, where it scores
 
 
 def mean_and_error(by_deal: Array) -> tuple[float, float]:
@@ -67,6 +71,9 @@ class Search:
         while batch.step is not Step.DONE:
             batch.move(self._policy.logits(batch).argmax(1))
         view, seat = self._position.view, self._position.seat
-        moon = (batch.with_buried()[1][:, seat] == view.rules.moon_points) & (view.rules.moon != "off")
-        reckoned = *reckon(batch, view, seat), moon
+        points, penalties = batch.with_buried()
+        moons = batch.by_side((penalties == view.rules.moon_points) & (view.rules.moon != "off"))
+        moon = moons[:, seat]
+        queen, jack = (batch.queen_taker == seat) & ~moon, points[:, seat] < penalties[:, seat]
+        reckoned = *reckon(batch, view, seat), moon, moons.any(1) & ~moon, queen, jack
         return Weighed(*(each.reshape(len(choices), size) for each in reckoned))

@@ -17,13 +17,13 @@ def may_end_within(view: View, hands: int) -> bool:
     return max(view.totals) + hands * rules.moon_points >= rules.target
 
 
-def reckon(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array]:
-    """By hand: the seat's score; its lead over the others' mean; and the cost that a player should lower."""
+def reckon(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array, Array]:
+    """By hand: the seat's score, its lead over the others, its chance of the game, and the cost of it all."""
     rules, scores = view.rules, _scores(batch, view)
     sides = len(rules.sides)
     lead = batch.leads(scores)[:, seat]
-    winning = _chances(view, scores)[0][:, seat % sides] if may_end_within(view, 2) else 0
-    return scores[:, seat], lead, -lead - _GAME_IN_MOONS * rules.moon_points * winning
+    winning = _chances(view, scores)[0][:, seat % sides] if may_end_within(view, 2) else 0 * lead
+    return scores[:, seat], lead, winning, -lead - _GAME_IN_MOONS * rules.moon_points * winning
 
 
 def _scores(batch: Batch, view: View) -> Array:

@@ -5,9 +5,9 @@ from random import Random
 from attrs import frozen
 
 from hearts_client.brain.policy import load_policy
-from hearts_client.brain.search import Search, likely_choices, mean_and_error
+from hearts_client.brain.search import Search, Weighed, likely_choices, mean_and_error
 from hearts_client.brain.sense import sensible
-from hearts_client.coach.reasons import BY_THE_NUMBERS, reason
+from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
 from hearts_client.sdk.position import Position
 from hearts_client.session.wording import labels
 from hearts_protocol.cards import Cards
@@ -15,6 +15,8 @@ from hearts_protocol.game import Kind
 
 _PASSES, _DEALS, _ERRORS = 5, 160, 2
 _LIKELY_MOON = 0.25
+_SHOWN_POINTS = 0.1  # A smaller difference does not show in the table.
+_AS_GOOD = "no other choice is clearly better"
 
 
 @frozen
@@ -38,13 +40,24 @@ def hint(position: Position, chance: Random) -> Hint:
     first = ranked[0] if gain > _ERRORS * error else usual
     points, leads = weighed.points.mean(1).tolist(), weighed.lead.mean(1).tolist()
     table = [(choices[n], points[n], points[n] + leads[n]) for n in dict.fromkeys([first, *ranked])]
-    best, verb, moons = choices[first], Kind(position.prompt.kind).capitalize(), weighed.moon[first].mean()
-    why = reason(position, best) or (
-        BY_THE_NUMBERS if first == ranked[0] else "it is what the strong bot would do"
-    )
-    advice = f"{verb} {labels(best)}: {why}."
-    if moons >= _LIKELY_MOON:
-        advice += f" You shot the moon in {moons:.0%} of the deals tried."
-    if leads[first] < max(leads):
-        advice += " It does more to win the game." if first == ranked[0] else " No other is clearly better."
-    return Hint(best, advice, table)
+    why, clear = reason(position, choices[first]), False
+    if others := [number for number in ranked if number != first]:
+        gain, error = mean_and_error(weighed.cost[others[0]] - weighed.cost[first])
+        clear = gain > _ERRORS * error
+        if clear and not why:
+            why = outcome(weighed, first, others[0]) or BY_THE_NUMBERS
+    advice = f"{Kind(position.prompt.kind).capitalize()} {labels(choices[first])}: {why or _AS_GOOD}."
+    return Hint(choices[first], advice + _besides(weighed, first, clear, why), table)
+
+
+def _besides(weighed: Weighed, first: int, clear: bool, why: str) -> str:
+    """What the reason leaves out: a moon in the offing, or why the fewest points are not the advice."""
+    moons, leads, winning = weighed.moon[first].mean(), weighed.lead.mean(1), weighed.winning.mean(1)
+    cheapest = int(leads.argmax())
+    if moons >= _LIKELY_MOON and "moon" not in why:
+        return f" You shot the moon in {moons:.0%} of the deals tried."
+    if leads[cheapest] - leads[first] < _SHOWN_POINTS or not why:
+        return ""
+    if clear and winning[first] > winning[cheapest]:
+        return f" It gives you more chance of the game: {winning[first]:.0%} against {winning[cheapest]:.0%}."
+    return " No other is clearly better."

@@ -1,14 +1,16 @@
-"""Saying something true about a choice. Each reason is a fact of the position, checked here.
+"""Saying something true about a choice. Each reason is a fact of the position, or of the deals tried.
 
 With a kitty, an unseen card may be buried, so no reason claims that anyone holds one.
 """
 
+from hearts_client.brain.search import Weighed
 from hearts_client.sdk.position import Position
 from hearts_protocol.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.game import Kind
 from hearts_protocol.text import counted, listed
 
 BY_THE_NUMBERS = "it came out best when the hand was played through"
+_TELLING = 0.25  # the share of the deals in which two choices must differ, for that to be why one is better
 
 
 def reason(position: Position, choice: Cards) -> str:
@@ -24,6 +26,21 @@ def reason(position: Position, choice: Cards) -> str:
     return _for_following(position, card, top) if card.suit is top.suit else _for_a_discard(position, card)
 
 
+def outcome(weighed: Weighed, better: int, worse: int) -> str:
+    """The greatest event of the hand that sets two choices apart. Empty if none does."""
+    events = [
+        ("you shot the moon", weighed.moon, 1),
+        ("a rival shot the moon", weighed.moon_against, -1),
+        ("you took the Q♠", weighed.queen, -1),
+        ("you took the J♦", weighed.jack, 1),
+    ]
+    for what, happened, welcome in events:
+        shares = happened[better].mean(), happened[worse].mean()
+        if (shares[0] - shares[1]) * welcome >= _TELLING:
+            return f"with it {what} in {shares[0]:.0%} of the deals tried, against {shares[1]:.0%}"
+    return ""
+
+
 def _sole_scorer(position: Position) -> int | None:
     """The seat that has taken every penalty so far, where that is known and could become a moon."""
     rules, scorers = position.rules, position.scorers
@@ -36,7 +53,7 @@ def _for_shedding(position: Position, cards: Cards) -> str:
     suits = list(dict.fromkeys(card.suit for card in cards))
     if QUEEN_OF_SPADES in cards and position.prompt.kind == Kind.PASS:
         guards = sum(spade.rank < QUEEN for spade in of_suit(position.hand, Suit.SPADES))
-        facts.append(f"gives away the Q♠, who has {counted(guards, 'low spade')} to guard her")
+        facts.append(f"gives away the Q♠ (you have {counted(guards, 'low spade')} to guard her)")
     if voids := [suit.plural for suit in suits if not of_suit(kept, suit)]:
         facts.append(f"leaves you void in {listed(voids)}")
     tops = [max(of_suit(position.hand, suit)) for suit in suits if of_suit(kept, suit)]
@@ -48,15 +65,16 @@ def _for_shedding(position: Position, cards: Cards) -> str:
 def _for_a_lead(position: Position, card: Card) -> str:
     above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
     if not above or all(card.suit in position.voids[seat] for seat in position.yet_to_play):
-        moon = _sole_scorer(position) == position.seat
-        return "it is sure to win" + (", and you have every point so far: a moon is on" if moon else "")
+        return "it is sure to take the trick, and whatever is thrown on it"
     if card.suit is Suit.SPADES and card.rank < QUEEN and QUEEN_OF_SPADES in position.unseen:
-        return "it is below the Q♠, who has not been seen yet"
+        return "it is below the Q♠, which has not been seen yet"
     if not below:
         return f"all the {suit} that you have not seen are higher"
     if len(of_suit(position.hand, card.suit)) == 1:
         return f"it leaves you void in {suit}"
-    return f"it is lower than {above} of the {above + below} {suit} that you have not seen"
+    if above > below:
+        return f"it is lower than {above} of the {above + below} {suit} that you have not seen"
+    return ""
 
 
 def _for_following(position: Position, card: Card, top: Card) -> str:
@@ -70,8 +88,6 @@ def _for_following(position: Position, card: Card, top: Card) -> str:
     penalties = any(each in rules.penalties for each in cards)
     if sum(rules.card_points.get(each, 0) for each in cards) < 0:
         return "the J♦ makes this trick worth taking"
-    if penalties and scorer == position.seat:
-        return "you have every point so far, and taking this trick keeps a moon on"
     if penalties and scorer is not None and not position.is_ours(scorer):
         return "one rival has every point so far, and taking this trick would stop a moon"
     if not penalties and not position.yet_to_play:
@@ -79,7 +95,8 @@ def _for_following(position: Position, card: Card, top: Card) -> str:
         free = "you play last and there are no points in the trick"
         return f"{free}, which wins the kitty" if kitty else free
     if all(each > top for each in position.options):
-        return "you have nothing that ducks"
+        spent = ", so your highest may as well go" if card == max(position.options) else ""
+        return f"you have nothing that ducks{spent}"
     return "" if penalties else "there are no points in the trick yet"
 
 

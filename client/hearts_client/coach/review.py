@@ -8,7 +8,7 @@ from attrs import frozen
 
 from hearts_client.brain.policy import load_policy
 from hearts_client.brain.search import Search, likely_choices, mean_and_error
-from hearts_client.coach.reasons import BY_THE_NUMBERS, reason
+from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
 from hearts_client.replaying import Replay, view_of
 from hearts_client.sdk.position import Position
 from hearts_client.session.wording import labels
@@ -31,12 +31,13 @@ class Slip:
     better: Cards
     gain: float
     stderr: float
+    why: str
 
     def __str__(self) -> str:
         view = self.position.view
         verb = {Kind.PASS: "passed", Kind.BURY: "buried"}.get(Kind(self.position.prompt.kind), "played")
         gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better"
-        better = f"{labels(self.better)} was {gain}: {reason(self.position, self.better) or BY_THE_NUMBERS}"
+        better = f"{labels(self.better)} was {gain}: {self.why}"
         trick = f", trick {len(view.tricks) + (self.position.trick is None)}" if verb == "played" else ""
         return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}. {better}."
 
@@ -71,8 +72,12 @@ def judge(position: Position, made: Cards, chance: Random) -> Slip | None:
     fresh = search.weigh([made, better], _FRESH_DEALS)
     # It must be better for the hand's points, which are shown, and also for the game.
     gains = mean_and_error(fresh.lead[1] - fresh.lead[0]), mean_and_error(fresh.cost[0] - fresh.cost[1])
-    clear = all(gain > max(least, _ERRORS * error) for gain, error in gains)
-    return Slip(position, made, better, *gains[0]) if clear else None
+    if any(gain <= max(least, _ERRORS * error) for gain, error in gains):
+        return None
+    why = outcome(fresh, 1, 0) or reason(position, better)
+    if why in ("", reason(position, made)):  # What is true of both explains nothing.
+        why = BY_THE_NUMBERS
+    return Slip(position, made, better, *gains[0], why)
 
 
 class Review:

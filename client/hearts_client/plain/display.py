@@ -118,12 +118,8 @@ class Plain:
 
     def _report_coaching(self) -> None:
         hint, review = self._session.coaching.hint, self._session.coaching.review
-        if self._is_new("hint", hint) and hint:
-            expected = [
-                f"{wording.labels(cards)}: your side can expect {ours:.1f} points, each rival {theirs:.1f}."
-                for cards, ours, theirs in hint[1].table
-            ]
-            self._say([hint[1].advice, *expected])
+        if self._is_new("hint", hint) and hint and (sitting := self._session.sitting):
+            self._say(reports.hint(hint[1], sitting.view.rules))
         if self._is_new("review", review if review and review.done else None) and review:
             self._say(review.in_words())
 

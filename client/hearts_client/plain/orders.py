@@ -22,6 +22,7 @@ from hearts_protocol.settings import Settings, read_setting
 from hearts_protocol.text import counted, quote, suggest
 
 Lines = Iterable[str] | None
+_OTHER_WORDS = {"?": "help", "h": "hint", "u": "unseen", "exit": "quit", "hand": "status", "options": "set"}
 
 
 def read_move(line: str) -> tuple[str, ...] | None:
@@ -42,9 +43,7 @@ class Orders:
     def obey(self, line: str) -> Iterable[str]:
         """Returns what to say back. Raises `Failure` at a mistake."""
         word, _, rest = line.strip().lstrip("/").partition(" ")
-        word = {"?": "help", "exit": "quit", "hand": "status", "options": "set"}.get(
-            word.casefold(), word.casefold()
-        )
+        word = _OTHER_WORDS.get(word.casefold(), word.casefold())
         unconfirmed, self._unconfirmed = self._unconfirmed, None
         if unconfirmed and word in ("y", "yes", "n", "no"):
             return (self._confirm("", unconfirmed) if word[0] == "y" else None) or ()

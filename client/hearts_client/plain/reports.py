@@ -1,6 +1,7 @@
 """What the full screen shows, as sentences."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from hearts_client import explain
 from hearts_client.glyphs import in_ascii, spoken
@@ -16,6 +17,9 @@ from hearts_protocol.rules import Rules
 from hearts_protocol.text import counted, listed
 from hearts_protocol.tricks import Trick, open_trick
 from hearts_protocol.view import View
+
+if TYPE_CHECKING:
+    from hearts_client.coach.hints import Hint  # It brings numpy, which is slow to import.
 
 
 def hand(cards: Cards) -> str:
@@ -86,6 +90,13 @@ def sheet(view: View) -> Iterator[str]:
         moon = "" if line.moon is None else f" {wording.name_of(view, line.moon)} shot the moon."
         yield f"Hand {number}: {by_name(line.scores)}.{moon}"
     yield f"Totals: {by_name(view.totals)}."
+
+
+def hint(found: "Hint", table: Rules) -> Iterator[str]:
+    yield found.advice
+    we, they = ("your side", "the other") if table.teams else ("you", "each rival")
+    for cards, ours, theirs in found.table:
+        yield f"{wording.labels(cards)}: {we} can expect {ours:.1f} points, {they} {theirs:.1f}."
 
 
 def tables(page: Tables) -> Iterator[str]:

@@ -9,7 +9,7 @@ from hearts_client.tui.cards import LARGE, MEDIUM, SMALL, CardSize
 
 PLATE_WIDTH = 22
 _ROWS_BESIDES_CARDS = 8
-_MOST_ROOM = 120, 38  # Beyond this the table stays together in the middle.
+MOST_ROOM = 120, 38  # Beyond this the table stays together in the middle.
 
 # Clockwise from the bottom: each seat's column (left, middle, right) and row (top, between, bottom).
 _COMPASS = {
@@ -43,7 +43,7 @@ class TableLayout:
 
 @lru_cache(maxsize=64)
 def lay_out(felt: Box, players: int) -> TableLayout:
-    room = felt.centred(min(felt.width, _MOST_ROOM[0]), min(felt.height, _MOST_ROOM[1]))
+    room = felt.centred(min(felt.width, MOST_ROOM[0]), min(felt.height, MOST_ROOM[1]))
     size = next((s for s in (LARGE, MEDIUM) if 3 * s.height + _ROWS_BESIDES_CARDS <= room.height), SMALL)
     gap = max(0, room.height - 3 * size.height - _ROWS_BESIDES_CARDS) // 5
     room = room.centred(room.width, 3 * size.height + _ROWS_BESIDES_CARDS + 4 * gap)

@@ -3,6 +3,7 @@
 from hearts_client.columns import pad, wrap
 from hearts_client.session.wording import labels
 from hearts_client.tui.canvas import Box, Canvas, Span
+from hearts_client.tui.layout import MOST_ROOM
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE
 from hearts_client.tui.widgets import draw_frame
@@ -58,7 +59,7 @@ def _draw_side(canvas: Canvas, box: Box, side: int, title: str, rows: list[Span]
     width, height = max(_WIDTH, *(len(text) for _, text in rows)) + 4, len(rows) + 2
     gap = min(max(table.width // 2 - width - 2, _FROM_THE_MIDDLE[0]), _FROM_THE_MIDDLE[1])
     x = min(table.width // 2 + (gap if side > 0 else -gap - width), box.width - width)
-    panel = Box(x, max(1, box.height * 2 // 5 - height // 2 - 1), width, height)
+    panel = Box(x, max(2, (box.height - MOST_ROOM[1]) // 2), width, height)
     draw_frame(canvas, panel, title)
     for y, (style, text) in enumerate(rows, panel.y + 1):
         canvas.text(panel.x + 2, y, text, style)

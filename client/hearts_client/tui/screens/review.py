@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from hearts_client.coach.review import Slip
 
 _CHART_WIDTH, _CHART_HEIGHT, _BAR = 44, 12, 40
+_MARKS = {
+    (True, True): "both",
+    (True, False): "best",
+    (False, True): "you",
+    (False, False): "",
+}  # better, made
 
 
 class ReviewScreen(Screen):
@@ -67,7 +73,7 @@ class ReviewScreen(Screen):
 
 
 def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:
-    """Each side's total after every hand, as a line of its number."""
+    """Each side's total after every hand, as a line of its letter."""
     sides = sorted(wording.sides(view), key=lambda side: view.totals[side[0]])
     series = {seat: [0, *(line.totals[seat] for line in view.sheet)] for seat, _ in sides}
     low, high = min(map(min, series.values())), max(1, *map(max, series.values()))
@@ -87,13 +93,14 @@ def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:
         enumerate(sides, 1), key=lambda each: wording.is_ours(view, each[1][0])
     ):
         style, totals = "panel.accent" if wording.is_ours(view, seat) else "panel", series[seat]
+        letter = "abcdef"[place - 1]
         for column in range(_CHART_WIDTH):
             hand, part = divmod(column * hands / (_CHART_WIDTH - 1), 1)
             total = totals[int(hand)] * (1 - part) + totals[min(int(hand) + 1, hands)] * part
             row = round((high - total) / (high - low) * (_CHART_HEIGHT - 1))
-            canvas.text(left + column, box.y + row, str(place) if column % 4 == 3 else "·", style)
+            canvas.text(left + column, box.y + row, letter if column % 4 == 3 else "·", style)
         canvas.text(
-            left + _CHART_WIDTH + 2, box.y + place - 1, f"{place} {clip(name, 11):11}{totals[-1]:5}", style
+            left + _CHART_WIDTH + 2, box.y + place - 1, f"{letter} {clip(name, 11):11}{totals[-1]:5}", style
         )
 
 
@@ -106,10 +113,7 @@ def _draw_slip(canvas: Canvas, box: Box, slip: "Slip", which: str) -> None:
         better, legal = card in slip.better, card in slip.position.options
         look = Look.CHOSEN if better else Look.PLAIN if legal else Look.BARRED
         draw_card(canvas, spot._replace(y=spot.y - better), card, look)
-        if card in slip.made:
-            mark = "both" if better else "you"
-        else:
-            mark = "best" if better else ""
+        mark = _MARKS[better, card in slip.made]
         canvas.text(spot.x + 1, spot.bottom, mark, "felt.accent" if better else "felt.bad")
     foot = Box(box.x, box.bottom - 2, box.width, 2)
     canvas.fill(foot, "page")
