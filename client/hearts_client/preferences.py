@@ -1,6 +1,7 @@
 """How one person likes to play, remembered from one game to the next."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from attrs import Factory, define
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.rules import Presets
 from hearts_protocol.settings import declared, setting
-from hearts_protocol.text import MAX_NAME
+from hearts_protocol.text import MAX_NAME, tidy
 from hearts_protocol.values import Flag, OneOf, Text
 
 # What each speed multiplies the pauses by.
@@ -85,3 +86,10 @@ def _read(file: Path) -> dict[str, Any]:
     if not isinstance(saved, dict):
         raise Failure(f"{file} must hold a JSON object. Mend it or delete it.")
     return saved
+
+
+def name_for(login: str) -> str:
+    """For someone who has not chosen one."""
+    with suppress(Refusal):
+        return tidy((login.capitalize() if login.islower() else login)[:MAX_NAME], "A name")
+    return "Player"

@@ -1,7 +1,7 @@
 """Stepping through a recorded game."""
 
-from hearts_client.session.narration import narrate
-from hearts_client.session.wording import labels
+from hearts_client.narration import narrate
+from hearts_client.wording import labels
 from hearts_protocol import record
 from hearts_protocol.deal import Deal
 from hearts_protocol.errors import Failure

@@ -6,7 +6,7 @@ READY = b"ready\n"  # The gateway's answer. Anything else is why it cannot start
 
 
 @frozen(kw_only=True)
-class Orders:
+class GatewaySettings:
     listening: int  # the file descriptor of the SSH port
     server_port: int  # on loopback, without TLS
     folder: str

@@ -13,7 +13,7 @@ import trio
 from attrs import asdict
 
 from hearts_protocol.errors import Failure
-from hearts_protocol.gateway import READY, Orders
+from hearts_protocol.gateway import READY, GatewaySettings
 from hearts_server.config import Config
 from hearts_server.configure import data_folder
 from hearts_server.house import log_complaints
@@ -36,7 +36,7 @@ class Gateway:
         self.listening = listen(host, port, "--ssh")
         notice_dead_peers(self.listening.setsockopt)
         self.side_door: socket.socket = listen(LOOPBACK, 0)  # where it comes in, whatever our address and TLS
-        self._orders = Orders(
+        self._settings = GatewaySettings(
             listening=self.listening.fileno(),
             server_port=self.side_door.getsockname()[1],
             folder=str(data_folder(config) / "ssh"),
@@ -74,7 +74,7 @@ class Gateway:
         )
         assert process.stdio
         try:
-            await process.stdio.send_all(orjson.dumps(asdict(self._orders)) + b"\n")
+            await process.stdio.send_all(orjson.dumps(asdict(self._settings)) + b"\n")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(log_complaints, log, "ssh", process)
                 answer = await process.stdio.receive_some()

@@ -53,6 +53,8 @@ def test_legal_cards_turns_and_scores_agree_and_the_network_is_told_only_what_th
         for cards in zip(*choices, strict=True):
             batch.move(np.array([card.place for card in cards]))
     assert batch.scores(rules.moon == "subtract").tolist() == [list(game.sheet[-1].scores) for game in games]
+    takers = [[trick.winner for trick in game.tricks if "QS" in trick.cards] or [-1] for game in games]
+    assert batch.queen_taker[:, None].tolist() == takers
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])

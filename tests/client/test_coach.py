@@ -9,6 +9,7 @@ from hearts_client.sdk import World, cards
 from hearts_client.session.coaching import Coaching
 from hearts_protocol import game as engine
 from hearts_protocol.game import Game
+from hearts_protocol.messages import Error
 from hearts_protocol.rules import Rules
 from hearts_protocol.rules.scoring import HandScore
 from tests.client.test_plain import Teletype
@@ -51,10 +52,11 @@ def test_no_reason_claims_what_is_false_or_cannot_be_known(hands, before, option
 
 
 def test_a_hint_says_that_it_came_out_best_only_if_it_did():
-    for seen in positions(0)[12:24]:
-        found = hint(seen, Random(0))
-        leads = [theirs - ours for _, ours, theirs in found.table]
-        assert "came out best" not in found.advice or leads[0] >= max(leads) - 1e-4
+    unexplained = (p for p in positions(0) if not reason(p, p.options[-1:]))
+    hints = (hint(seen, Random(0)) for seen in unexplained)
+    found = next(each for each in hints if "came out best" in each.advice)
+    best, *others = [theirs - ours for _, ours, theirs in found.table]
+    assert best > max(others)
 
 
 def test_a_hint_tells_of_a_moon_that_is_on():
@@ -122,3 +124,13 @@ def test_the_plain_client_has_the_coach_too():
     while picker := me.session.sitting.picker:
         me.type(" ".join(picker.prompt.first_options))
     assert "Ada's totals" in me.type("review")
+
+
+@pytest.mark.parametrize(("code", "asks_again"), [("rate_limited", True), ("server_fault", False)])
+def test_a_refused_record_does_not_leave_the_review_waiting(code, asks_again):
+    me = scenes.review()
+    session = me.session
+    session.coaching = Coaching(session)
+    session.coaching.ask_review(me.sitting)
+    session.hear(Error(code, "No.", False, id=session.outbox.pop().id))
+    assert (session.coaching.busy, bool(session.outbox)) == (asks_again, asks_again)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hearts_client.seating import Seating
+from hearts_client.seat_request import SeatRequest
 from hearts_client.session.draft import Draft
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import OPTIONS, Rules
@@ -106,7 +106,7 @@ def test_a_guest_goes_to_the_hosts_table_or_if_it_is_full_to_the_lobby():
 
 def test_a_table_asked_for_by_name_is_that_or_nothing():
     with pytest.raises(Failure, match="no table"):
-        Terminal(Venue(), Seating("attic"))
+        Terminal(Venue(), SeatRequest("attic"))
 
 
 def test_the_host_is_asked_before_ending_everyones_games():
@@ -119,7 +119,7 @@ def test_the_host_is_asked_before_ending_everyones_games():
 def test_a_solo_game_that_the_server_closes_says_so(monkeypatch):
     me = solo()
     monkeypatch.setattr(Table, "move", lambda *_: 1 / 0)
-    with pytest.raises(Failure, match="closed kitchen: fault"):
+    with pytest.raises(Failure, match="A fault in the server has closed kitchen"):
         me.answer()
 
 

@@ -5,7 +5,7 @@ import pytest
 from hearts_client import explain
 from hearts_client.plain.display import Plain
 from hearts_client.preferences import Preferences
-from hearts_client.seating import Seating
+from hearts_client.seat_request import SeatRequest
 from hearts_client.session.session import Session
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.rules import OPTIONS, Rules
@@ -17,7 +17,7 @@ from tests.support.positions import random_options, rigged_deal
 class Teletype:
     def __init__(self, venue, name="Ada", scripted=False, **preferences):
         self.output = ""
-        self.session = Session(Seating(), Preferences(speed="instant", **preferences), lambda: 0)
+        self.session = Session(SeatRequest(), Preferences(speed="instant", **preferences), lambda: 0)
         self.display = Plain(self.session, self._write, scripted)
         self.client = venue.connect()
         self.client.on_line = lambda line: self.session.hear(decode_message(line))

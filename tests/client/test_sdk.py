@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from attrs import evolve
 from pettingzoo.test import api_test, seed_test
 
 from hearts_client.bots.catalog import find_bot, load_bot
@@ -53,7 +54,7 @@ def test_a_sampled_deal_played_from_the_start_gives_the_very_same_position(seed)
             seen = World(game).position()
             again = replayed(seen.sample(), seen.seat)
             assert again.prompt == seen.prompt
-            assert again.to_json() == seen.to_json() or game.phase == "passing"
+            assert evolve(again.view, turn=()) == evolve(seen.view, turn=())  # Passes come in any order.
         game = random_step(game, chance)
 
 
@@ -137,3 +138,8 @@ def test_the_environment_rewards_minus_the_score_and_refuses_a_masked_action():
         rewards += [reward] * over
         game.step(None if over else int(observation["action_mask"].argmax()))
     assert sorted(rewards) == sorted(-score for score in game.unwrapped._game.sheet[-1].scores)
+
+
+def test_a_position_allows_a_card_however_it_is_written():
+    seen = World(dealt(passing="none")).position()
+    assert (seen.allows(["2c"]), seen.allows(["3c"]), seen.allows([])) == (True, False, False)

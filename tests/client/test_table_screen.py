@@ -1,6 +1,7 @@
 import pytest
 
 from hearts_client.session.pacing import Stage
+from hearts_client.tui.screen import Question
 from hearts_protocol.tricks import open_trick
 from tests.support import scenes
 from tests.support.club import Venue
@@ -246,7 +247,16 @@ def test_a_mistyped_card_plays_nothing_and_enter_keeps_the_reason(typo):
     before = my_plays(terminal)
     terminal.type(RIGHT, typo, ENTER)
     assert my_plays(terminal) == before
-    assert "not a card" in terminal.text or typo == "11c"
+    assert "not a card" in terminal.text
+
+
+def test_ctrl_c_does_not_wait_for_a_second_key_while_text_is_selected():
+    terminal = at_a_free_choice()
+    terminal.display._window.desk.ask(Question("Say", print, 20))
+    terminal.display.refresh()
+    assert "Say" in terminal.text
+    terminal.type("hi", "\x1b[1;2D", "\x03")
+    assert "Quit" in terminal.text
 
 
 def test_a_window_that_is_too_small_still_asks_before_quitting():

@@ -33,7 +33,7 @@ def test_the_five_minutes_work_as_written(folder, processes):
     done = hearts(
         *seat, "--server", server.address, "--rule", "hands=1", "--games", "2", "--seats", "2", "--trace"
     )
-    assert (done.returncode, done.stdout.count("has seat"), done.stdout.count("Game over")) == (0, 2, 2)
+    assert (done.returncode, done.stdout.count("sits at"), done.stdout.count("Game over")) == (0, 2, 2)
     assert ('> {"type":"move"' in done.stderr, '"token":"..."' in done.stderr) == (True, True)
     assert "(mybot)" in hearts("play", "--bot", "mybot.py", input="status\n").stdout
 

@@ -1,10 +1,11 @@
 import json
+import shlex
 import socket
 
 import pytest
 
 from tests.support.club import Venue
-from tests.support.processes import hearts
+from tests.support.processes import HEARTS, hearts
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,9 @@ from tests.support.processes import hearts
         (["bot", "casual", "--server", "no..such..host"], "Check its spelling"),
         (["serve", "--bind", "127.0.0.1:4000"], "with --port"),
         (["bot", "casual", "--name", "\udce9"], "A name cannot be empty"),
+        (["review", "--name", "Bob"], "No such option"),
+        (["history", "--server", "127.0.0.1:DEAF", "--data", "."], "not both"),
+        (["arena", "casual", "random", "--deals", "5", "--games", "5"], "not both"),
         (["serve", "--port", "BUSY"], "is in use"),
         (["bot", "casual", "--server", "127.0.0.1:DEAF"], "Is the server running"),
     ],
@@ -38,3 +42,12 @@ def test_an_engine_answers_each_prompt_with_one_line():
     done = hearts("engine", "Casual", input=b"".join([*ada.lines[:2], ada.lines[-1].strip()]).decode())
     (move,) = map(json.loads, done.stdout.splitlines())
     assert ada.send_line(json.dumps(move).encode())[0]["events"][0] == {"type": "passed", "seat": 0}
+
+
+def test_a_house_bot_from_the_config_file_can_be_played_against(tmp_path, monkeypatch):
+    (file := tmp_path / "config.toml").write_text(
+        f'[house]\nshark = "exec:{shlex.join(HEARTS)} engine random"'
+    )
+    monkeypatch.setenv("HEARTS_CONFIG", str(file))
+    done = hearts("play", "--bot", "Shark", input="status\n")
+    assert (done.returncode, done.stdout.count("(shark)")) == (0, 3)

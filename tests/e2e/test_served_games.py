@@ -25,7 +25,7 @@ def test_bots_and_a_stdlib_client_finish_a_game(processes, players, preset):
         "target=30",
     ]
     bots = [processes.start(*HEARTS, "bot", ("casual", "random")[n % 2], *seat) for n in range(players - 1)]
-    assert "has seat" in bots[0].stdout.readline()
+    assert "sits at" in bots[0].stdout.readline()
     plain = processes.start(
         sys.executable, "-I", "-S", ROOT / "docs/examples/client.py", "127.0.0.1", server.port, "k"
     )

@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
+from hearts_client import wording
 from hearts_client.replaying import Replay
-from hearts_client.session import wording
 from hearts_client.session.pacing import Stage
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.address import Address

@@ -15,7 +15,7 @@ from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from hearts_client.preferences import Preferences
-from hearts_client.seating import Seating
+from hearts_client.seat_request import SeatRequest
 from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.screens.lobby import Lobby
@@ -66,7 +66,6 @@ class Terminal:
         )
         self.display = FullScreen(GameWindow(self.session, away), DummyInput(), output)
         self.app = self.display.app
-        self.app.timeoutlen = None
         self._connect(name=name)
 
     def _connect(self, **hello):
@@ -176,8 +175,8 @@ class Terminal:
 def solo(seed=0, rules=None, **terminal):
     rules = rules or {}
     create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1))
-    return Terminal(Venue(seed), Seating(create=create), solo=True, **terminal)
+    return Terminal(Venue(seed), SeatRequest(create=create), solo=True, **terminal)
 
 
 def visitor(venue, name="Ada", table=None, watch=False, **terminal):
-    return Terminal(venue, Seating(table, watch=watch), name, **terminal)
+    return Terminal(venue, SeatRequest(table, watch=watch), name, **terminal)

@@ -14,12 +14,12 @@ from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.events import Event
 from hearts_protocol.game import Game
 from hearts_protocol.messages import Prompt, Update
+from hearts_protocol.rules.options import PASS_CYCLE
 from hearts_protocol.view import Occupant, project
 
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
 # seating; and after this many timeouts in a row, in that deal against that opponent.
 _FAULTS, _TIMEOUTS = 3, 2
-_CYCLE = 12  # hands, after which every table's passing has come round
 
 
 @define
@@ -80,7 +80,7 @@ class Referee:
         cards = Random(f"{match.seed} {number}")
         random.seed(f"{match.seed} {number} {seating}")
         prompt_id = random.getrandbits(48)
-        game = Game(match.rules, hand_number=0 if match.whole_games else (number - 1) % _CYCLE)
+        game = Game(match.rules, hand_number=0 if match.whole_games else (number - 1) % PASS_CYCLE)
         minds = [self._mind(bot, seating[:seat].count(bot)) for seat, bot in enumerate(seating)]
         events: list[Event] = []
         heard, entries = [0] * len(seating), list[record.Entry]()
@@ -139,9 +139,8 @@ class Referee:
     def _record(self, game: Game, seating: Seating, number: int, entries: list[record.Entry]) -> bytes:
         rules = game.rules
         if not self._match.whole_games:  # As the only hand of a game, with the pass that it had.
-            passing = {0: "none", 1: "left", rules.players - 1: "right"}.get(game.pass_offset, "across")
-            rules = evolve(rules, hands=1, passing=passing)  # type: ignore[arg-type]
-        names = [f"{self._match.bots[bot].label[:21]} {seat}" for seat, bot in enumerate(seating)]
+            rules = evolve(rules, hands=1, passing=rules.direction(game.pass_offset))
+        names = [f"{self._match.bots[bot].label[:21]} {seat}" for seat, bot in enumerate(seating, 1)]
         header = record.Header.of(rules, names, f"deal {number}", "")
         return b"".join(map(record.write_line, [header, *entries]))
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 import traceback
+from contextlib import redirect_stdout
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
@@ -84,6 +85,13 @@ def load_bot(named: Named) -> "Bot":
     if not isinstance(bot, Bot):
         raise Failure(f"{named.label} is not a subclass of hearts_client.sdk.Bot.")
     return bot
+
+
+def check_loads(named: Named) -> None:
+    """So that an author's typo is one message now, rather than a fault at every move."""
+    if named.source and not named.built_in:
+        with redirect_stdout(sys.stderr):
+            load_bot(named)
 
 
 def own_traceback(error: BaseException) -> str:

@@ -9,7 +9,7 @@ from attrs import Factory, define
 from hearts_client.bots.minds import Fault, Mind
 from hearts_client.network.connection import Connection
 from hearts_client.network.staying import Route, stay
-from hearts_client.seating import Seating
+from hearts_client.seat_request import SeatRequest
 from hearts_protocol import commands
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.events import GameOver, HandScored
@@ -21,7 +21,7 @@ from hearts_protocol.text import listed
 class Outing:
     """What all the seats of one command share."""
 
-    seating: Seating
+    wanted: SeatRequest
     games: int  # 0 for no end
     start: bool  # fill the table with house bots, once all our seats are at it
     unseated: int
@@ -61,7 +61,7 @@ class Headless:
         if self._seated and self._outing.games == 1:
             raise Failure(why)
         self._seated = False
-        await connection.send(self._outing.seating.first_request(welcome) or commands.Join())
+        await connection.send(self._outing.wanted.first_request(welcome) or commands.Join())
 
     async def _take_turn(self, connection: Connection, welcome: Welcome) -> None:
         match await connection.receive():
@@ -70,7 +70,7 @@ class Headless:
             case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE):
                 pass  # Someone else starts the table, or has.
             case Error() as error:
-                request = None if self._seated else self._outing.seating.next_request(error)
+                request = None if self._seated else self._outing.wanted.next_request(error)
                 if request is None:
                     raise error.refusal()
                 await connection.send(request)
@@ -86,7 +86,7 @@ class Headless:
 
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
         outing, view, self._seated = self._outing, update.view, True
-        outing.say(f"{welcome.name} has seat {view.seat} at {update.table}: {view.rules.summary()}.")
+        outing.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
         outing.unseated -= 1
         if outing.unseated <= 0:
             outing.all_seated.set()

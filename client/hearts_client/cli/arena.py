@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import closing, redirect_stdout
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import click
 import orjson
 from attrs import evolve
 
-from hearts_client.bots.catalog import Named, find_bot, load_bot
+from hearts_client.bots.catalog import Named, check_loads, find_bot
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.options import rules_options, timeout_option
 from hearts_protocol.errors import Failure
@@ -66,6 +66,8 @@ def arena(
     from hearts_client.arena.tally import Tally
     from hearts_client.arena.workers import outcomes
 
+    if deals and games is not None:
+        raise Failure("Give --deals for single hands or --games for whole games, not both.")
     match = Match(
         bots=_entrants(bots),
         rules=resolve_rules(rules),
@@ -114,10 +116,8 @@ def arena(
 def _entrants(bots: tuple[Named, ...]) -> tuple[Named, ...]:
     if len(bots) < 2:
         raise Failure("The arena needs two bots or more, as in: hearts arena mybot.py casual")
-    with redirect_stdout(sys.stderr):
-        for named in bots:
-            if named.source and not named.built_in:
-                load_bot(named)  # So that a typo is one message, not thousands of faults.
+    for named in bots:
+        check_loads(named)
     labels = [named.label for named in bots]
     return tuple(
         evolve(named, label=f"{named.label} {twins + 1}")

@@ -9,14 +9,16 @@ from typing import Any
 
 import click
 
-from hearts_client.bots.catalog import BUILT_IN, Named, find_bot, load_bot
+from hearts_client.bots.catalog import BUILT_IN, Named, check_loads, find_bot, load_bot
 from hearts_client.cli.options import password_option, read_address, read_table, rules_options, timeout_option
 from hearts_protocol.address import Address
 from hearts_protocol.commands import VERSIONS, Create, Hello, Secret
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, tidy
 
-WHAT_A_BOT_IS = f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], or 'exec:COMMAND'."
+WHAT_A_BOT_IS = (
+    f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'."
+)
 bot_argument = click.argument("named", metavar="BOT", type=find_bot)
 complain = partial(click.echo, err=True)
 
@@ -69,13 +71,12 @@ def bot(
     from hearts_client.bots.minds import mind_of
     from hearts_client.cli.signals import until_signalled
     from hearts_client.network.staying import Route
-    from hearts_client.seating import Seating
+    from hearts_client.seat_request import SeatRequest
 
-    if named.source:
-        load_bot(named)
+    check_loads(named)
     table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
-    seating = Seating(table, Create(table, rules) if table or rules else None)
-    outing = Outing(seating, games, start, seats, click.echo, complain, trio.Event())
+    wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
+    outing = Outing(wanted, games, start, seats, click.echo, complain, trio.Event())
     secret = Secret(password) if password else None
     hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
     players = [Headless(mind_of(named, timeout, echo=True), outing, tells_scores=not n) for n in range(seats)]
@@ -128,6 +129,5 @@ def check(named: Named, timeout: float) -> None:
     """Test a bot. It is taken through every kind of prompt, table size and awkward position."""
     from hearts_client.bots.checking import run_checks
 
-    if named.source:
-        load_bot(named)
+    check_loads(named)
     run_checks(named, timeout, click.echo)

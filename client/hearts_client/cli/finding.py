@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 def sources_at(server: Address | None, data: Path | None, password: str | None) -> list[Source]:
+    if server and data:
+        raise Failure("Give --server or --data, not both.")
     if server:
         return [Remote(server, password)]
     return [Folder(data, "")] if data else list(own_folders(own_config()))

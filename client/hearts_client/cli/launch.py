@@ -15,11 +15,11 @@ import click
 import platformdirs
 import trio
 
+from hearts_client import wording
 from hearts_client.cli.person import Person
 from hearts_client.cli.signals import until_signalled
 from hearts_client.network.staying import Route
-from hearts_client.seating import Seating
-from hearts_client.session import wording
+from hearts_client.seat_request import SeatRequest
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
 from hearts_protocol.address import Address
@@ -32,18 +32,18 @@ from hearts_server.server import Server
 Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
 
-def visit(address: Address, password: str | None, person: Person, seating: Seating) -> None:
-    session = Session(seating, person.preferences, time.monotonic)
+def visit(address: Address, password: str | None, person: Person, wanted: SeatRequest) -> None:
+    session = Session(wanted, person.preferences, time.monotonic)
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(password) if password else None))
     run(partial(until_signalled, partial(Shell(session, display).visit, route)))
 
 
 def sit_at_own(
-    server: Server, listening: socket.socket, person: Person, seating: Seating, gateway: Gateway | None
+    server: Server, listening: socket.socket, person: Person, wanted: SeatRequest, gateway: Gateway | None
 ) -> None:
     config, address, lan = server.config, own_address(listening), lan_addresses(listening)
-    session = Session(seating, person.preferences, time.monotonic, solo=not config.host_table)
+    session = Session(wanted, person.preferences, time.monotonic, solo=not config.host_table)
     if config.host_table:
         ssh_port = gateway.listening.getsockname()[1] if gateway else None
         session.invitation = wording.ways_in(

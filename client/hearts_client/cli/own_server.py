@@ -13,7 +13,7 @@ import click
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
 from hearts_client.cli.person import Person
-from hearts_client.seating import Seating
+from hearts_client.seat_request import SeatRequest
 from hearts_protocol.commands import Create
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import resolve_rules
@@ -61,7 +61,7 @@ def play_at_own(
             lobby.close(table, "abandoned")
         if config.host_table:
             _keep_password_on(store.file.with_name("had-password"), config, continuing=bool(lobby.tables))
-        sit_at_own(server, listening, person, Seating(config.host_table, create), gateway)
+        sit_at_own(server, listening, person, SeatRequest(config.host_table, create), gateway)
         for name, faults in server.faults.items():
             click.echo(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}", err=True)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hearts_client.cli.options import password_option, read_address
-from hearts_client.cli.person import Person, person_options
+from hearts_client.cli.person import Person, look_options
 from hearts_protocol.address import Address
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed
@@ -83,7 +83,7 @@ def stats(server: Address | None, data: Path | None, password: str | None) -> No
     "--export", type=Path, metavar="FILE", help="Save the record there instead; - is standard output."
 )
 @source_options
-@person_options
+@look_options
 def replay(
     game: str | None,
     export: Path | None,
@@ -122,7 +122,7 @@ def replay(
 @click.argument("game", required=False)
 @click.option("--seat", type=click.IntRange(1, 6), metavar="N", help="Whose play, from 1.  [default: yours]")
 @source_options
-@person_options
+@look_options
 def review(
     game: str | None,
     seat: int | None,
@@ -166,14 +166,14 @@ def review(
 def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
     """In full screen, with no server."""
     from hearts_client.cli.signals import until_signalled
-    from hearts_client.seating import Seating
+    from hearts_client.seat_request import SeatRequest
     from hearts_client.session.session import Session
     from hearts_client.session.shell import Shell
     from hearts_client.tui.app import FullScreen
     from hearts_client.tui.guest import run_as_guest
     from hearts_client.tui.window import GameWindow
 
-    session = Session(Seating(), person.preferences, time.monotonic)
+    session = Session(SeatRequest(), person.preferences, time.monotonic)
     window = GameWindow(session, away_from_tables=screen)
     run_as_guest(partial(until_signalled, Shell(session, FullScreen(window)).show))
 

@@ -11,16 +11,16 @@ import click
 from attrs import evolve
 
 from hearts_client import explain
-from hearts_client.bots.catalog import Named, find_bot, load_bot
+from hearts_client.bots.catalog import check_loads, find_bot
 from hearts_client.cli.options import own_config, password_option, read_address, read_table, rules_options
 from hearts_client.cli.person import Person, person_options
-from hearts_client.seating import Seating
+from hearts_client.seat_request import SeatRequest
 from hearts_protocol.address import DEFAULT_PORT, Address
 from hearts_protocol.commands import Create
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.rules import OPTIONS, resolve_rules
 from hearts_protocol.rules.presets import all_presets
-from hearts_protocol.text import listed
+from hearts_protocol.text import find_keyword, listed
 from hearts_server.cli import Programs, config_options
 from hearts_server.config import Config
 from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, listen
@@ -37,29 +37,21 @@ new_option = click.option(
 
 @click.command()
 @rules_options
-@click.option(
-    "--bot",
-    "bots",
-    multiple=True,
-    type=find_bot,
-    metavar="BOT",
-    help="An opponent. The last fills the table.",
-)
+@click.option("--bot", "bots", multiple=True, metavar="BOT", help="An opponent. The last fills the table.")
 @new_option
 @person_options
 @click.pass_obj
-def play(
-    programs: Programs, rules: dict[str, Any], bots: tuple[Named, ...], new: bool, person: Person
-) -> None:
+def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: bool, person: Person) -> None:
     """Play against bots, at once."""
     from hearts_client.cli.own_server import play_at_own
 
-    house, named = _with_own_bots(programs.house, bots)
+    config = own_config()
+    house, named = _with_own_bots({**programs.house, **config.house}, bots)
     named = named or [next(iter(house))]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
     # Other users of this machine can reach loopback too.
     config = evolve(
-        own_config(),
+        config,
         house=house,
         password=secrets.token_urlsafe(),
         abandon_seconds=_YEAR,
@@ -71,9 +63,7 @@ def play(
 
 @click.command()
 @rules_options
-@click.option(
-    "--bot", "bots", multiple=True, type=find_bot, metavar="BOT", help="Seat a house bot. Repeatable."
-)
+@click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
 @click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
 @new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
@@ -92,7 +82,7 @@ def host(
     programs: Programs,
     config: Config,
     rules: dict[str, Any],
-    bots: tuple[Named, ...],
+    bots: tuple[str, ...],
     table: str,
     new: bool,
     bind: str,
@@ -136,11 +126,11 @@ def join(
 
     if watch and rules:
         raise Failure("--watch takes no rules: they are for opening a table.")
-    seating = Seating(table, Create(table, rules, latecomers=True) if rules else None, watch)
+    wanted = SeatRequest(table, Create(table, rules, latecomers=True) if rules else None, watch)
     address = server or _find_server(person)
     for tries_left in range(3, -1, -1):
         try:
-            return visit(address, password, person, seating)
+            return visit(address, password, person, wanted)
         except* Refusal as refusals:
             if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
@@ -149,12 +139,14 @@ def join(
     return None
 
 
-def _with_own_bots(house: House, bots: tuple[Named, ...]) -> tuple[House, list[str]]:
+def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str]]:
     """The house with these bots added, and what each is called there."""
     staff, names = dict(house), []
-    for bot in bots:
-        if bot.source and not bot.built_in:
-            load_bot(bot)  # A typo is easier to read here than in a log.
+    for text in bots:
+        if name := find_keyword(text, house):
+            names.append(name)
+            continue
+        check_loads(bot := find_bot(text))
         candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
         names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
     return staff, names

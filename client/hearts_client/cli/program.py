@@ -54,7 +54,6 @@ def main() -> None:
         sys.exit(hearts.main(args, "hearts", standalone_mode=False, obj=programs))
     except* click.ClickException as group:
         error = first_of(group)
-        assert isinstance(error, click.ClickException)
         if isinstance(error, click.exceptions.NoArgsIsHelpError):
             error.show()
             sys.exit(error.exit_code)

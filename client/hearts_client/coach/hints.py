@@ -9,7 +9,7 @@ from hearts_client.brain.search import Search, Weighed, likely_choices, mean_and
 from hearts_client.brain.sense import sensible
 from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
 from hearts_client.sdk.position import Position
-from hearts_client.session.wording import labels
+from hearts_client.wording import labels
 from hearts_protocol.cards import Cards
 from hearts_protocol.game import Kind
 

@@ -11,7 +11,7 @@ from hearts_client.brain.search import Search, likely_choices, mean_and_error
 from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
 from hearts_client.replaying import Replay, view_of
 from hearts_client.sdk.position import Position
-from hearts_client.session.wording import labels
+from hearts_client.wording import labels
 from hearts_protocol import record
 from hearts_protocol.cards import Card, Cards, in_order
 from hearts_protocol.game import Kind, decision

@@ -67,7 +67,7 @@ async def stay(
                 if welcomed:
                     pause, give_up_at = FIRST_PAUSE, trio.current_time() + GIVE_UP_SECONDS
                     lost(str(trouble))
-                if route.own or give_up_at is None or trio.current_time() > give_up_at:
+                if route.own or route.one_way or give_up_at is None or trio.current_time() > give_up_at:
                     raise
             # At random, so that a restarted server does not get everyone back at the same instant.
             await trio.sleep(random.uniform(pause / 2, pause))

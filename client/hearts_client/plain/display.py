@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 
 import trio
 
-from hearts_client import standings
+from hearts_client import standings, wording
 from hearts_client.glyphs import in_ascii, spoken
 from hearts_client.plain import reports
 from hearts_client.plain.orders import Orders, read_move
-from hearts_client.session import wording
 from hearts_client.session.journal import Line
 from hearts_client.session.pacing import Stage
 from hearts_client.session.session import Session

@@ -5,10 +5,10 @@ import re
 import shlex
 from collections.abc import Callable, Iterable
 
+from hearts_client import wording
 from hearts_client.glyphs import unspoken
 from hearts_client.plain import reports
 from hearts_client.preferences import PREFERENCES
-from hearts_client.session import wording
 from hearts_client.session.draft import Draft
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
@@ -145,7 +145,9 @@ class Orders:
 
     def do_sit(self, seat: str) -> None:
         """sit SEAT: change seats before the game"""
-        self._session.send(commands.Sit(_number(seat)))
+        if (number := _number(seat)) >= (seats := self._sitting.view.rules.players):
+            raise Failure(f"The seats here are 1 to {seats}.")
+        self._session.send(commands.Sit(number))
 
     def do_start(self, bot: str) -> None:
         """start [BOT]: begin, with bots in the empty seats"""
@@ -175,7 +177,7 @@ class Orders:
         """new: give up a solo game for another"""
         if not self._session.solo:
             raise Failure("That is for solo games. Here, type leave and then create.")
-        return self._confirm(wording.GIVING_UP * self._sitting.in_a_game, self._session.new_game)
+        return self._confirm(wording.GIVING_UP if self._sitting.in_a_game else "", self._session.new_game)
 
     def do_set(self, line: str) -> Lines:
         """set [NAME=VALUE]: change an option, or list them"""
@@ -190,9 +192,8 @@ class Orders:
         """leave: go back to the lobby"""
         if self._session.solo:
             return self.do_quit(line)
-        return self._confirm(
-            wording.LEAVING * self._sitting.in_a_game, lambda: self._session.send(commands.Leave())
-        )
+        warning = wording.LEAVING if self._sitting.in_a_game else ""
+        return self._confirm(warning, lambda: self._session.send(commands.Leave()))
 
     def do_quit(self, _: str) -> Lines:
         """quit: leave the program"""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hearts_client import explain
+from hearts_client import explain, wording
 from hearts_client.glyphs import in_ascii, spoken
 from hearts_client.replaying import Replay, caption
-from hearts_client.session import tracker, wording
+from hearts_client.session import tracker
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.cards import Card, Cards, Suit, of_suit

@@ -18,9 +18,12 @@ from hearts_protocol.cards import DECK
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.game import Game, Kind
 from hearts_protocol.rules import resolve_rules
+from hearts_protocol.rules.options import PASS_CYCLE
 from hearts_protocol.rules.scoring import MOON_CHOICES, piles
 from hearts_protocol.tricks import open_trick
 from hearts_protocol.view import project
+
+__all__ = ["env"]
 
 ACTIONS = (*DECK, *MOON_CHOICES)
 _NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
@@ -61,8 +64,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._chance = Random(seed)
-        # Any hand of the passing cycle, which is three or four long.
-        before = Game(self._rules, hand_number=self._chance.randrange(12))
+        before = Game(self._rules, hand_number=self._chance.randrange(PASS_CYCLE))
         self._game, _ = engine.deal(before, shuffle_and_deal(self._rules, self._chance))
         self._picked: list[str] = []
         self.agents = self.possible_agents[:]

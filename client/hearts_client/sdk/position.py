@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 
 from hearts_client.sdk.sampling import Sampler
 from hearts_protocol.cards import Card, Cards, Suit, of_suit, without
-from hearts_protocol.codec import decode_message, encode
+from hearts_protocol.codec import check_choice, decode_message, encode
+from hearts_protocol.errors import Refusal
 from hearts_protocol.game import Kind
 from hearts_protocol.messages import Prompt, Update
 from hearts_protocol.rules.scoring import points_in
@@ -49,7 +50,10 @@ class Position:
         )
 
     def allows(self, choice: Sequence[str]) -> bool:
-        return len(choice) == len(set(choice) & set(self.prompt.options)) == self.count
+        try:
+            return bool(check_choice(choice, self.prompt))
+        except Refusal:
+            return False
 
     def sample(self) -> "World":
         """A random deal of the hidden cards that fits everything seen: voids, our pass, forced plays."""

@@ -7,9 +7,9 @@ from random import Random
 
 from attrs import evolve
 
+from hearts_client import wording
 from hearts_client.preferences import Preferences
-from hearts_client.seating import Seating
-from hearts_client.session import wording
+from hearts_client.seat_request import SeatRequest
 from hearts_client.session.coaching import Coaching
 from hearts_client.session.journal import Journal
 from hearts_client.session.sitting import Sitting
@@ -35,7 +35,7 @@ class Session:
     """In the lobby, unless there is a `sitting`. A `solo` session has no lobby, and ends with its table."""
 
     def __init__(
-        self, seating: Seating, preferences: Preferences, clock: Callable[[], float], solo: bool = False
+        self, wanted: SeatRequest, preferences: Preferences, clock: Callable[[], float], solo: bool = False
     ) -> None:
         self.preferences = preferences
         self.clock = clock
@@ -57,7 +57,7 @@ class Session:
         self.news = ""  # a remark that stays until the player does something
         self.may_go_plain = True  # not over SSH
         self.finished = False
-        self._seating = seating
+        self._wanted = wanted
         self._arriving = True
         self._ids = itertools.count(1)
         self._rung_for: int | None = None
@@ -104,7 +104,7 @@ class Session:
             if self._arriving and self.solo:
                 self.news = "This is the game that you left unfinished."
         elif self._arriving:
-            self.send(self._seating.first_request(welcome) or commands.List(follow=True))
+            self.send(self._wanted.first_request(welcome) or commands.List(follow=True))
         else:
             self.sitting, self.notice = None, "Your seat was not kept while you were away." if was else ""
             if was and was.latest.view.seat is None:
@@ -122,19 +122,27 @@ class Session:
     def _refused(self, command: Command | None, error: Error) -> None:
         self.notice = error.message
         if self._arriving:
-            request = self._seating.next_request(error)
-            if request is None and self._seating.insists:
+            request = self._wanted.next_request(error)
+            if request is None and self._wanted.insists:
                 raise error.refusal()
             self.notice = "" if request else error.message
             self.send(request or commands.List(follow=True))
         elif isinstance(command, commands.Move) and self.sitting and error.code != Code.STALE_PROMPT:
             self.sitting.offer_again()
+        elif isinstance(command, commands.Replay) and error.code == Code.RATE_LIMITED:
+            self.notice = ""
+            self.send(command)  # The server reads us slowly until our allowance is back.
+        elif isinstance(command, commands.Replay):
+            self.coaching.reviewing = False
 
     def _left(self, left: Left) -> None:
         why = {
             "left": "",
             "deserted": f"Everyone has left {left.table}.",
             "idle": f"The others at {left.table} have played on without you.",
+            "kicked": f"The server's operator has sent you away from {left.table}.",
+            "abandoned": f"Nobody came back to {left.table}, so it has closed.",
+            "fault": f"A fault in the server has closed {left.table}.",
         }
         self.notice = why.get(left.reason, f"The server closed {left.table}: {left.reason}.")
         self.sitting = None
@@ -181,9 +189,9 @@ class Session:
 
     def new_game(self) -> None:
         """Give up a solo game for another."""
-        assert self._seating.create
+        assert self._wanted.create
         self.send(commands.Leave())
-        self.send(self._seating.create)
+        self.send(self._wanted.create)
 
     @property
     def cost_of_quitting(self) -> str:
@@ -194,7 +202,7 @@ class Session:
             return f"You are the host: quitting stops the games here for everyone.{saved}"
         if self.solo:
             return "The game is saved: hearts continues it." if in_a_game else ""
-        return wording.LEAVING * bool(in_a_game and not self.offline)
+        return wording.LEAVING if in_a_game and not self.offline else ""
 
     def quit(self) -> None:
         """At our own server, a game in play waits for us."""

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from random import Random
 
+from hearts_client import wording
+from hearts_client.narration import narrate
 from hearts_client.preferences import SPEEDS, Preferences
-from hearts_client.session import wording
 from hearts_client.session.autoplay import autoplay_pause
 from hearts_client.session.journal import Journal, Line
-from hearts_client.session.narration import narrate
 from hearts_client.session.pacing import Frame, Pacer, Stage
 from hearts_client.session.picking import Picker
 from hearts_protocol.cards import Card

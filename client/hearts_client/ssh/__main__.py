@@ -20,20 +20,20 @@ from hearts_client.tui.guest import await_on_host, run_as_guest
 from hearts_protocol.allowance import Allowance
 from hearts_protocol.converter import structure
 from hearts_protocol.errors import Failure
-from hearts_protocol.gateway import READY, Orders
+from hearts_protocol.gateway import READY, GatewaySettings
 
 _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
 
 
-async def serve(orders: Orders, lockers: Lockers) -> None:
+async def serve(settings: GatewaySettings, lockers: Lockers) -> None:
     # The coach thinks for one player at a time, since its thread takes time from all their screens.
     trio.to_thread.current_default_thread_limiter().total_tokens = 1
-    listening = socket.socket(fileno=orders.listening)
+    listening = socket.socket(fileno=settings.listening)
     listening.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER)
     async with trio.open_nursery() as visits:
 
         def seat(caller: Caller, terminal: Terminal) -> None:
-            visits.start_soon(visit, orders, lockers, caller, terminal)
+            visits.start_soon(visit, settings, lockers, caller, terminal)
 
         async def open_door() -> None:
             await asyncssh.listen(
@@ -41,7 +41,7 @@ async def serve(orders: Orders, lockers: Lockers) -> None:
                 server_factory=partial(Caller, door, seat),
                 server_host_keys=[lockers.host_key],
                 config=None,
-                login_timeout=orders.handshake_seconds,
+                login_timeout=settings.handshake_seconds,
                 keepalive_interval=10,
                 keepalive_count_max=2,
                 compression_algs=["none"],
@@ -53,7 +53,7 @@ async def serve(orders: Orders, lockers: Lockers) -> None:
                 max_pktsize=_BUFFER,
             )
 
-        door = Door(orders)
+        door = Door(settings)
         await await_on_host(open_door())
         os.write(sys.stdout.fileno(), READY)
         await trio.lowlevel.wait_readable(sys.stdin)
@@ -67,9 +67,9 @@ def main() -> None:
     # A full collection holds up every screen. So it passes over the libraries, and comes only of growth.
     gc.freeze()
     gc.set_threshold(20_000, 5, 10)
-    orders = structure(orjson.loads(sys.stdin.buffer.readline()), Orders)
+    settings = structure(orjson.loads(sys.stdin.buffer.readline()), GatewaySettings)
     try:
-        run_as_guest(partial(serve, orders, Lockers(orders)))
+        run_as_guest(partial(serve, settings, Lockers(settings)))
     except Failure as failure:
         print(failure)
 

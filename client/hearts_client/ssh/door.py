@@ -13,7 +13,7 @@ import asyncssh
 from hearts_client.ssh.terminal import Terminal
 from hearts_protocol.address import origin_of
 from hearts_protocol.allowance import Allowance
-from hearts_protocol.gateway import Orders
+from hearts_protocol.gateway import GatewaySettings
 
 _TIDY_AT = 10_000  # addresses
 
@@ -21,23 +21,23 @@ _TIDY_AT = 10_000  # addresses
 class Door:
     """The limits on connections, which hold from before the handshake. The server applies the rest."""
 
-    def __init__(self, orders: Orders) -> None:
-        self.orders = orders
+    def __init__(self, settings: GatewaySettings) -> None:
+        self.settings = settings
         self.explanations = Allowance.per_minute(time.monotonic, 60)  # Each costs a handshake.
         self._inside = Counter[str | None]()
         self._arrivals: dict[str, Allowance] = {}
 
     def refusal(self, address: str) -> str:
         """Why it may not come in; or nothing, and then it counts as inside until `let_out`."""
-        orders, origin = self.orders, origin_of(address)
-        if self._inside.total() >= orders.sessions:
+        settings, origin = self.settings, origin_of(address)
+        if self._inside.total() >= settings.sessions:
             return "The server is full. Try again later."
         if origin:
-            if self._inside[origin] >= min(orders.connections_per_address, max(1, orders.sessions // 2)):
+            if self._inside[origin] >= min(settings.connections_per_address, max(1, settings.sessions // 2)):
                 return f"Your address already has {self._inside[origin]} connections here."
             if len(self._arrivals) >= _TIDY_AT:
                 self._arrivals = {name: each for name, each in self._arrivals.items() if not each.whole}
-            fresh = Allowance.per_minute(time.monotonic, orders.connections_per_minute)
+            fresh = Allowance.per_minute(time.monotonic, settings.connections_per_minute)
             if not self._arrivals.setdefault(origin, fresh).take():
                 return "Your address is connecting too often. Wait a moment."
         self._inside[origin] += 1
@@ -95,7 +95,7 @@ class Caller(asyncssh.SSHServer):
     def auth_completed(self) -> None:
         self.name = self._connection.get_extra_info("username")
         self._too_late = asyncio.get_running_loop().call_later(
-            self._door.orders.handshake_seconds, self._connection.abort
+            self._door.settings.handshake_seconds, self._connection.abort
         )
 
     def session_requested(self) -> Terminal | bool:

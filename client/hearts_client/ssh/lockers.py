@@ -11,15 +11,15 @@ import asyncssh
 from hearts_client.preferences import Preferences
 from hearts_protocol.commands import Secret
 from hearts_protocol.errors import Failure
-from hearts_protocol.gateway import Orders
+from hearts_protocol.gateway import GatewaySettings
 
 _MOST_FILES = 10_000  # Keys are free, so there has to be an end to it.
 
 
 class Lockers:
-    def __init__(self, orders: Orders) -> None:
+    def __init__(self, settings: GatewaySettings) -> None:
         """Raises `Failure`. A host key that cannot be read is never replaced."""
-        self._options, file = Path(orders.folder, "options"), Path(orders.folder, "host_key")
+        self._options, file = Path(settings.folder, "options"), Path(settings.folder, "host_key")
         try:
             for folder in (file.parent.parent, file.parent, self._options):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -30,7 +30,7 @@ class Lockers:
                 draft.replace(file)
             self.host_key = asyncssh.read_private_key(file)
             for each in self._options.iterdir():
-                if each.stat().st_mtime < time.time() - orders.identity_days * 24 * 60 * 60:
+                if each.stat().st_mtime < time.time() - settings.identity_days * 24 * 60 * 60:
                     each.unlink()
         except OSError as error:
             raise Failure(f"Cannot use {error.filename or file}: {error.strerror}.") from None

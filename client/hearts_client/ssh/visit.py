@@ -2,7 +2,6 @@
 
 import logging
 import time
-from contextlib import suppress
 
 import trio
 from attrs import evolve
@@ -11,8 +10,8 @@ from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.keys import Keys
 
 from hearts_client.network.staying import Route
-from hearts_client.preferences import Preferences
-from hearts_client.seating import Seating
+from hearts_client.preferences import Preferences, name_for
+from hearts_client.seat_request import SeatRequest
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Shell
 from hearts_client.ssh.door import Caller
@@ -24,15 +23,15 @@ from hearts_client.tui.window import GameWindow
 from hearts_protocol.address import Address
 from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
-from hearts_protocol.gateway import Orders
-from hearts_protocol.text import MAX_NAME, printable, tidy
+from hearts_protocol.gateway import GatewaySettings
+from hearts_protocol.text import printable
 
 _GUESSES, _TYPING_SECONDS = 3, 60
 
 log = logging.getLogger(__name__)
 
 
-async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Terminal) -> None:
+async def visit(settings: GatewaySettings, lockers: Lockers, caller: Caller, terminal: Terminal) -> None:
     """Whatever goes wrong ends this visit alone."""
     complaint = "The server has stopped."
     if caller.key:
@@ -41,9 +40,9 @@ async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Term
         with terminal.connected, create_app_session(terminal.keyboard, terminal.screen):
             preferences = lockers.preferences(caller.key)
             token = lockers.token(caller.key) if caller.key else None
-            name = _name(preferences.name or caller.name)
+            name = preferences.name.strip() or name_for(caller.name)
             hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)
-            server = Address("127.0.0.1", orders.server_port)
+            server = Address("127.0.0.1", settings.server_port)
             route = Route(server, hello, own=True, uses_keyring=False, one_way=not token)
             await _get_in(route, preferences, terminal)
             complaint = ""
@@ -56,12 +55,6 @@ async def visit(orders: Orders, lockers: Lockers, caller: Caller, terminal: Term
     finally:
         clear_typeahead(terminal.keyboard)
         terminal.close(complaint)
-
-
-def _name(login: str) -> str:
-    with suppress(Refusal):
-        return tidy((login.capitalize() if login.islower() else login)[:MAX_NAME], "A name")
-    return "Player"
 
 
 async def _get_in(route: Route, preferences: Preferences, terminal: Terminal) -> None:
@@ -87,7 +80,8 @@ async def _typed_unseen(terminal: Terminal) -> str:
                     terminal.write("\r\n")
                     return text
                 if press.key in (Keys.ControlC, Keys.ControlD):
-                    raise Failure("\nGoodbye.")
+                    terminal.write("\r\n")
+                    raise Failure("Goodbye.")
                 if press.key is Keys.Backspace:
                     text = text[:-1]
                 elif press.key is Keys.BracketedPaste or not isinstance(press.key, Keys):
@@ -96,7 +90,7 @@ async def _typed_unseen(terminal: Terminal) -> str:
 
 
 async def _play(route: Route, preferences: Preferences, terminal: Terminal) -> None:
-    session = Session(Seating(), preferences, time.monotonic)
+    session = Session(SeatRequest(), preferences, time.monotonic)
     session.may_go_plain = False
     if route.one_way:
         session.notice = "You are a guest: with no SSH key, a drop loses your seat."

@@ -141,7 +141,7 @@ class FullScreen:
         for name in _NAMED_KEYS:
             keys.add(name, filter=~asking, eager=True)(partial(press, name))
         for key in ("c-c", "c-d"):
-            keys.add(key)(partial(press, "interrupt"))
+            keys.add(key, eager=True)(partial(press, "interrupt"))
         keys.add("c-x", eager=True)(lambda _: None)  # It leads to keyboard macros, which have no limit.
         for key in ("enter", "escape"):
             keys.add(key, filter=asking, eager=True)(partial(self._end_question, key == "enter"))

@@ -9,7 +9,7 @@ from hearts_protocol.cards import read_card
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import Kind
 
-_RANK_KEYS = frozenset("123456789tjqka")
+_RANK_KEYS, _SUIT_KEYS = frozenset("123456789tjqka"), frozenset("cdhs")
 
 
 class Chooser:
@@ -17,6 +17,7 @@ class Chooser:
         self._sitting = sitting
         self.typed = ""  # a rank that awaits its suit
         self._refusal: Failure | None = None  # of the card just typed, for the Enter that follows it
+        self._overrun = False  # the rank was too long, as in `11c`, so its suit is still to come
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -40,6 +41,9 @@ class Chooser:
     def takes(self, key: str) -> bool:
         """Whether the key is part of typing a card; out of turn too, or `qs` would open the scores."""
         typed, self.typed, picker = self.typed, "", self._sitting.picker
+        overrun, self._overrun = self._overrun, False
+        if overrun and key in _SUIT_KEYS:
+            return True
         if not typed and key not in _RANK_KEYS:
             self._refusal = self._refusal if key == "enter" else None
             return False
@@ -52,7 +56,7 @@ class Chooser:
             try:
                 self._name(typed + key)
             except Failure as failure:
-                self._refusal = failure
+                self._refusal, self._overrun = failure, key.isdigit()
                 raise
         return True
 

@@ -1,10 +1,10 @@
 """The seats around the table, and the trick between them."""
 
 from hearts_client.columns import clip, width_of
-from hearts_client.session.wording import role, team
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_back, draw_card, draw_place
 from hearts_client.tui.layout import TableLayout
+from hearts_client.wording import role, team
 from hearts_protocol.game import Phase
 from hearts_protocol.tricks import Trick
 from hearts_protocol.view import View

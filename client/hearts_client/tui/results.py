@@ -1,7 +1,7 @@
 """How a hand, or the game, came out."""
 
+from hearts_client import wording
 from hearts_client.columns import pad
-from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.widgets import draw_panel
 from hearts_protocol.view import View

@@ -1,7 +1,7 @@
 """The score sheet, as rows of text."""
 
+from hearts_client import wording
 from hearts_client.columns import clip, width_of
-from hearts_client.session import wording
 from hearts_client.tui.canvas import Span
 from hearts_protocol.view import View
 

@@ -11,6 +11,7 @@ from hearts_protocol.settings import declared, invalid, setting
 from hearts_protocol.text import counted
 from hearts_protocol.values import CardList, Flag, Number, OneOf
 
+PASS_CYCLE = 12  # hands, after which every table's passing has come round
 MAX_HANDS = 1000
 _USUALLY_REMOVED = {3: cards("2D"), 4: (), 5: cards("2C 2D"), 6: cards("2C 3C 2D 3D")}
 _PENALTY_SPADES = {"standard": {"QS": 13}, "spot": {"QS": 25}, "british": {"QS": 13, "KS": 10, "AS": 7}}
@@ -152,6 +153,12 @@ class Rules:
             return offsets[self.passing]
         cycle = ("left", "right", "none") if self.players % 2 else ("left", "right", "across", "none")
         return offsets[cycle[(hand_number - 1) % len(cycle)]]
+
+    def direction(self, offset: int) -> Literal["none", "left", "right", "across"]:
+        """Of a pass that goes so many seats clockwise."""
+        if offset in (0, 1):
+            return "left" if offset else "none"
+        return "right" if offset == self.players - 1 else "across"
 
 
 OPTIONS = declared(Rules)

@@ -133,7 +133,7 @@ class Table:
         if self.game.phase is not Phase.WAITING:
             raise Refusal(Code.WRONG_PHASE, "The game has already started.")
         if not self._may_start(player):
-            raise Refusal(Code.NOT_ALLOWED, f"Only {self._creator.name} can start this table.")
+            raise Refusal(Code.NOT_ALLOWED, f"Only {self._starter.name} can start this table.")
 
     def start(self, bot: str) -> None:
         filling = self.empty_seats
@@ -191,11 +191,11 @@ class Table:
         return len(self.watchers) < len(before)
 
     def _may_start(self, player: Player | None) -> bool:
-        return self.game.phase is Phase.WAITING and (self.customs.quick or player is self._creator)
+        return self.game.phase is Phase.WAITING and (self.customs.quick or player is self._starter)
 
     @property
-    def _creator(self) -> Player:
-        """Or, when they have gone, the next to arrive."""
+    def _starter(self) -> Player:
+        """Its opener or, when they have gone, the next to arrive."""
         return next((player for player in self.players if player.link), self.players[0])
 
     def rematch_if_agreed(self) -> None:

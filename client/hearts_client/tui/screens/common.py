@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hearts_client.session import wording
+from hearts_client import wording
 from hearts_client.tui.screen import Action, Desk, Question
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import OptionsForm

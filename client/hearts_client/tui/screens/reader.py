@@ -3,9 +3,8 @@
 from abc import abstractmethod
 from functools import partial
 
-from hearts_client import explain, standings
+from hearts_client import explain, standings, wording
 from hearts_client.columns import pad, wrap
-from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.cards import MEDIUM, Look, draw_card
 from hearts_client.tui.scores import sheet_rows
@@ -108,7 +107,7 @@ class Leaders(Reader):
         rows = [[("panel.accent" if mine else "panel", text)] for mine, text in ranked]
         rows = rows or [[("panel.dim", "No game has been finished here yet.")]]
         inside = draw_panel(canvas, box, _WIDTH, len(rows) + 1, "Leaderboard")
-        canvas.text(inside.x, inside.y, standings.HEADING * bool(ranked), "panel.dim")
+        canvas.text(inside.x, inside.y, standings.HEADING if ranked else "", "panel.dim")
         self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
 
 

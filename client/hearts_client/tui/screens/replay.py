@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from hearts_client import wording
 from hearts_client.columns import width_of, wrap
 from hearts_client.replaying import Replay, caption, view_of
-from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import arranged, draw_hand

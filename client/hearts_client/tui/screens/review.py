@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hearts_client import wording
 from hearts_client.columns import clip, wrap
 from hearts_client.replaying import view_of
-from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_card
 from hearts_client.tui.felt import draw_felt
@@ -45,6 +45,8 @@ class ReviewScreen(Screen):
         if review and review.done:
             verdict = review.verdict + (" Press → to see." if review.slips else "")
             canvas.centre(inside, inside.bottom - 1, verdict, "panel.accent")
+        elif not self.session.coaching.reviewing:
+            canvas.centre(inside, inside.bottom - 1, self.session.notice, "panel.bad")
         else:
             filled = _BAR * review.judged // review.total if review else 0
             canvas.centre(

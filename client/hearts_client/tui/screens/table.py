@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hearts_client.session import wording
+from hearts_client import wording
 from hearts_client.session.pacing import Stage
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_last_remark

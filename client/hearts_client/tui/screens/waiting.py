@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from hearts_client import wording
 from hearts_client.columns import clip, pad, wrap
-from hearts_client.session import wording
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen

@@ -36,8 +36,7 @@ def labels(options: Iterable[str]) -> str:
 
 
 def pass_direction(view: View) -> str:
-    directions = {0: "no pass", 1: "pass left", view.rules.players - 1: "pass right"}
-    return directions.get(view.pass_offset, "pass across")
+    return f"pass {view.rules.direction(view.pass_offset)}" if view.pass_offset else "no pass"
 
 
 def goal(view: View) -> str:

@@ -8,7 +8,7 @@ from hearts_protocol.messages import Error, Welcome
 
 
 @frozen
-class Seating:
+class SeatRequest:
     """Sit at `table`; failing that, `create` one. With neither, go to the host's table if there is one."""
 
     table: str | None = None

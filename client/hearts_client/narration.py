@@ -1,7 +1,7 @@
 """What happened, a sentence an event."""
 
-from hearts_client.session import wording
-from hearts_client.session.wording import name_of, subject
+from hearts_client import wording
+from hearts_client.wording import name_of, subject
 from hearts_protocol import events
 from hearts_protocol.events import Event
 from hearts_protocol.text import counted
