@@ -162,3 +162,13 @@ def test_every_option_has_a_row_in_the_form():
         seen += " ".join(me.text.replace("│", "").split())
         me.type(DOWN)
     assert [name for name, option in OPTIONS.items() if option.help[:40] not in seen] == []
+
+
+def test_a_remark_on_a_choice_goes_when_the_clock_has_made_it():
+    venue = Venue()
+    venue.enter("Bo").say("create", table="k", bots=["casual"] * 2, clock=30)
+    me = visitor(venue, table="k")
+    me.type(ENTER)
+    assert "Choose first" in me.text
+    me.wait(31)
+    assert "Choose first" not in me.text

@@ -157,11 +157,11 @@ class Session:
         return self.sitting.next_tick if self.sitting else math.inf
 
     def tick(self, refused: bool = False) -> None:
-        """A new turn clears the notice, unless it is the turn that was just `refused`."""
+        """The notice goes when a turn begins or is taken from us, unless our move was just `refused`."""
         if sitting := self.sitting:
             before = sitting.picker
             sitting.tick(self.clock())
-            if sitting.picker and before is None and not refused:
+            if sitting.picker is not before and not refused:
                 self.notice = ""
 
     def take_bell(self) -> bool:
