@@ -10,7 +10,7 @@ from hearts_protocol.commands import COMMANDS, Command, CommandId, Move
 from hearts_protocol.converter import converter, structure, tag
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.events import Event
-from hearts_protocol.game import read_choice
+from hearts_protocol.game import Kind, read_choice
 from hearts_protocol.messages import Error, Message, Prompt, Update
 from hearts_protocol.rules import Rules
 from hearts_protocol.text import quote, suggest
@@ -54,7 +54,8 @@ def decode_command(line: bytes) -> Command | Error:
             command_id = structure(fields, Command).id
         name = _read_type(fields)
         if name not in _COMMANDS:
-            raise Refusal(Code.UNKNOWN_TYPE, f"There is no command {quote(name)}. {suggest(name, _COMMANDS)}")
+            meant = suggest("move" if name in list(Kind) else name, _COMMANDS)
+            raise Refusal(Code.UNKNOWN_TYPE, f"There is no command {quote(name)}. {meant}")
         return structure(fields, _COMMANDS[name])
     except Refusal as refusal:
         return Error.of(refusal, command_id)

@@ -122,9 +122,11 @@ _add_action("unban", "NAME|ADDRESS", "Lift a ban.", "may come back")
 @click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy is complete.")
 @which_server
 def backup(config: Config, to: Path, replace: bool) -> None:
-    """Copy every game and player to FILE, whether or not the server is running."""
+    """Copy every game and player to FILE. The server may be running or stopped."""
     from hearts_server.store.database import FILE_NAME, back_up, explained, open_to_read
 
+    if to.is_dir():
+        raise Failure(f"{to} is a folder. Name a file in it.")
     if to.exists() and not replace:
         raise Failure(f"{to} is already there. Name a new file, or add --replace.")
     if to.resolve() == (data_folder(config) / FILE_NAME).resolve():

@@ -31,23 +31,32 @@ class Programs(NamedTuple):
     gateway: tuple[str, ...]
 
 
+config_file_option = click.option(
+    "--config",
+    type=Path,
+    envvar="HEARTS_CONFIG",
+    expose_value=False,
+    callback=lambda context, _, file: context.meta.update(config_file=file),
+    metavar="FILE",
+    help="A TOML file of settings.",
+)
+
+
+def config_file() -> Path | None:
+    """What the running command's `config_file_option` was given."""
+    return click.get_current_context().meta.get("config_file")
+
+
 def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Adds --config and a flag for each named setting. They reach the command as one `config` argument."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @click.option(
-            "--config",
-            "file",
-            type=Path,
-            envvar="HEARTS_CONFIG",
-            metavar="FILE",
-            help="A TOML file of settings.",
-        )
+        @config_file_option
         @functools.wraps(command)
-        def with_config(*args: Any, file: Path | None, **rest: Any) -> None:
+        def with_config(*args: Any, **rest: Any) -> None:
             house = click.get_current_context().obj.house
             typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
-            command(*args, config=configure(house, file, typed), **rest)
+            command(*args, config=configure(house, config_file(), typed), **rest)
 
         for name in reversed(names):
             setting, flag = SETTINGS[name], "--" + name.replace("_", "-")
@@ -107,6 +116,7 @@ def serve(programs: Programs, config: Config) -> None:
         server = Server(config, store, tls)
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
+        log.info("house bots: %s", ", ".join(config.house))
         log.info("tables restored: %d", len(server.club.lobby.tables))
         with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.club.operator_secret):
             trio.run(until_signalled, server, listening, gateway)

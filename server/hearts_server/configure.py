@@ -48,6 +48,7 @@ def _from_file(given: Path | None) -> dict[str, Any]:
     try:
         with file.open("rb") as opened:
             written = read_config(opened.read(MAX_BYTES + 1))
+        _check_above_headings(written)
         settings: dict[str, Any] = {"presets": read_presets(written.pop("presets", {}))}
         settings["house"] = _engines(written.pop("house", {}))
         for name, value in written.items():
@@ -62,6 +63,15 @@ def _from_file(given: Path | None) -> dict[str, Any]:
         raise Failure(f"{file}: {failure}") from None
     # A path in the file starts from the file's own folder.
     return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}
+
+
+def _check_above_headings(written: Mapping[str, Any]) -> None:
+    """In TOML, a line added to the end of a file belongs to its last heading."""
+    presets = written.get("presets")
+    for table in (written.get("house"), *(presets.values() if isinstance(presets, dict) else ())):
+        for name, value in table.items() if isinstance(table, dict) else ():
+            if name in SETTINGS and not str(value).startswith("exec:"):
+                raise Failure(f"{name} is a setting of the server, so it goes above the first [heading].")
 
 
 def _engines(written: object) -> dict[str, tuple[str, ...]]:

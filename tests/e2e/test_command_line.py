@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import socket
 
@@ -23,6 +24,10 @@ from tests.support.processes import HEARTS, hearts
         (["review", "--name", "Bob"], "No such option"),
         (["history", "--server", "127.0.0.1:DEAF", "--data", "."], "not both"),
         (["arena", "casual", "random", "--deals", "5", "--games", "5"], "not both"),
+        (["check", "python3 e.js"], "exec:python3 e.js"),
+        (["history", "--config", "missing.toml"], "Cannot read missing.toml"),
+        (["history", "--data", __file__], "is a file"),
+        (["admin", "backup", ".", "--replace"], "is a folder"),
         (["serve", "--port", "BUSY"], "is in use"),
         (["bot", "casual", "--server", "127.0.0.1:DEAF"], "Is the server running"),
     ],
@@ -51,3 +56,16 @@ def test_a_house_bot_from_the_config_file_can_be_played_against(tmp_path, monkey
     monkeypatch.setenv("HEARTS_CONFIG", str(file))
     done = hearts("play", "--bot", "Shark", input="status\n")
     assert (done.returncode, done.stdout.count("(shark)")) == (0, 3)
+
+
+def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):
+    (tmp_path / "b.py").write_text(
+        "from hearts_client.sdk import Bot\n"
+        "class B(Bot):\n    def play(self, p): return p.options[0]\n    def pass_card(self, p): ..."
+    )
+    command = "arena b.py casual --deals 3 --worst 1 --records kept --workers 1"
+    first, second = (hearts(*command.split(), cwd=tmp_path) for _ in range(2))
+    assert "Did you mean pass_cards?" in first.stderr
+    worst, shown = re.search(r"in deal (\d).*kept/(\d)-1", first.stdout, re.DOTALL).groups()
+    assert worst == shown
+    assert "another match" in second.stderr

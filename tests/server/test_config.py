@@ -47,9 +47,11 @@ def test_a_file_as_people_save_it_reads_the_same(read, saved):
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (CLEAN.encode("cp1252"), "not UTF-8"),
         (b"[server]\nport = 1", '"server"'),
+        (b'[house]\ntls_cert = "tls.pem"', "above the first [heading]"),
+        (b"[presets.gran]\nport = 1", "above the first [heading]"),
         (b"#" * (2 << 20), "at most 1 MiB"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_anything_else_gets_a_message_that_names_the_file_and_the_cause(read, saved, words):
     with pytest.raises(Failure, match=rf"hearts\.toml.*{re.escape(words)}"):

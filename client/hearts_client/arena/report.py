@@ -37,8 +37,8 @@ def report(results: dict[str, Any]) -> Iterator[str]:
         way = "fewer" if pair["mean"] < 0 else "more"
         gap = f"{_figure(abs(pair['mean']), pair['stderr'])} {way} points a hand"
         yield f"{first} takes {gap} than {second} ({'games won: ' if games else ''}{verdict})."
-    yield "Fewer points are better. ± is one standard error. Settled means that it is safe to stop."
+    yield "Fewer points are better. ± is one standard error. Play more until it is settled."
     if worst := results.get("worst"):
-        yield f"{bots[0]['name']} lost most points a hand in deals " + ", ".join(
+        yield f"{bots[0]['name']} lost most points a hand in {'deals' if worst[1:] else 'deal'} " + ", ".join(
             f"{w['deal']} ({w['difference']:+.1f})" for w in worst
         )

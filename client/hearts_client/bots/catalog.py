@@ -1,5 +1,6 @@
 """Finding a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`."""
 
+import difflib
 import importlib.util
 import inspect
 import re
@@ -60,6 +61,10 @@ def find_bot(text: str) -> Named:
     known = BUILT_IN if find_keyword(text, BUILT_IN) else {**_installed(), **BUILT_IN}
     if name := find_keyword(text, known):
         return Named(_label(name), _as_engine(name), known[name])
+    if " " in text.strip() and shutil.which(text.split()[0]):
+        raise Failure(f'To run a command, write "exec:{text}".')
+    if Path(f"{text}.py").is_file():
+        raise Failure(f"There is no bot {quote(text)}. Did you mean {text}.py?")
     if Path(text).suffix and not Path(text).exists():
         raise Failure(f"There is no file {text}.")
     if Path(text).suffix:
@@ -91,7 +96,16 @@ def check_loads(named: Named) -> None:
     """So that an author's typo is one message now, rather than a fault at every move."""
     if named.source and not named.built_in:
         with redirect_stdout(sys.stderr):
-            load_bot(named)
+            bot = load_bot(named)
+        _warn_of_misspelt_methods(type(bot))
+
+
+def _warn_of_misspelt_methods(cls: type) -> None:
+    """Its author would be measuring the default, and never know."""
+    missing = [name for name in ("pass_cards", "bury", "moon", "decide") if name not in vars(cls)]
+    for own in (name for name in vars(cls) if not name.startswith("_")):
+        for meant in difflib.get_close_matches(own, missing, 1, 0.85):
+            print(f"Hearts never calls {cls.__name__}.{own}. Did you mean {meant}?", file=sys.stderr)
 
 
 def own_traceback(error: BaseException) -> str:

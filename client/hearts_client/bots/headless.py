@@ -47,6 +47,8 @@ class Headless:
             self._mind.close()
 
     async def _visit(self, connection: Connection, welcome: Welcome) -> None:
+        if self._seated:
+            self._outing.complain("Reconnected.")
         if not welcome.table:
             await self._ask_for_seat(connection, welcome, "The seat was given up while the bot was away.")
         try:

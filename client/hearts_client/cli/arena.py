@@ -68,6 +68,8 @@ def arena(
 
     if deals and games is not None:
         raise Failure("Give --deals for single hands or --games for whole games, not both.")
+    if records and (records / "1-1.jsonl").exists():
+        raise Failure(f"{records} has the records of another match. Name a new folder.")
     match = Match(
         bots=_entrants(bots),
         rules=resolve_rules(rules),
@@ -105,10 +107,15 @@ def arena(
                 f"{named.label} had faults ({kinds}), and the first option was played for it.", err=True
             )
     if tally.deals:
-        results = tally.results() | {"interrupted": interrupted}
+        results: dict[str, Any] = tally.results() | {"interrupted": interrupted}
         click.echo(orjson.dumps(results).decode() if as_json else "\n".join(report(results)))
         if records and not as_json:
-            click.echo(f"To see the first seating of deal 1: hearts replay {records / '1-1.jsonl'}")
+            deal = results["worst"][0]["deal"] if worst else 1
+            click.echo(
+                f"To see the first seating of deal {deal}: hearts replay {records / f'{deal}-1.jsonl'}"
+            )
+        elif worst and not as_json:
+            click.echo("To see them, run this again with --records DIR.")
     if interrupted:
         raise click.Abort
 

@@ -42,8 +42,10 @@ def latest_games(sources: list[Source], count: int) -> list[tuple[Source, PastGa
     return sorted(found, key=lambda pair: (pair[1].started, pair[1].game), reverse=True)[:count]
 
 
-def find_record(game: str | None, server: Address | None, data: Path | None, password: str | None) -> bytes:
-    """From a file, by its name in the history, or else the latest."""
+def find_record(
+    game: str | None, server: Address | None, data: Path | None, password: str | None, player: str
+) -> bytes:
+    """From a file, by its name in the history, or else the latest: the player's own before their bots'."""
     if game and not server and not data and (Path(game).exists() or Path(game).suffix):
         try:
             with Path(game).open("rb") as file:
@@ -52,12 +54,14 @@ def find_record(game: str | None, server: Address | None, data: Path | None, pas
             raise Failure(f"Cannot read {game}: {error.strerror}.") from None
     sources = sources_at(server, data, password)
     if game is None:
-        for source, past in latest_games(sources, 100):
+        latest = latest_games(sources, 100)
+        for source, past in sorted(latest, key=lambda pair: bool(server) and player not in pair[1].players):
             if past.hands:
                 return source.record(past.game)
         raise Failure("No hand has been played to its end yet.")
     for source in sources:
         number = game.strip().casefold().removeprefix(source.prefix)
-        if game.strip().casefold().startswith(source.prefix) and number.isdecimal() and len(number) < 19:
+        named = len(sources) == 1 or game.strip().casefold().startswith(source.prefix)
+        if named and number.isdecimal() and len(number) < 19:
             return source.record(int(number))
-    raise Failure(f"There is no game or file {game}. See hearts history.")
+    raise Failure(f"There is no game or file {game}. Give its whole name from hearts history.")

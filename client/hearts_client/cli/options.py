@@ -3,7 +3,6 @@
 import functools
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,14 +11,13 @@ from hearts_protocol.address import Address
 from hearts_protocol.errors import Refusal
 from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
 from hearts_protocol.text import tidy
+from hearts_server.cli import config_file
 from hearts_server.config import Config
 from hearts_server.configure import configure
 
 
 def own_config() -> Config:
-    """From the config file: the command's --config if it has one."""
-    file = click.get_current_context().params.get("file") or os.environ.get("HEARTS_CONFIG")
-    return configure({}, Path(file) if file else None, {"data": os.environ.get("HEARTS_DATA")})
+    return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")})
 
 
 def rules_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -65,7 +63,9 @@ def read_table(text: str) -> str:
     return tidy(text, "A table's name")
 
 
-password_option = click.option("--password", envvar="HEARTS_PASSWORD", help="The server's, if it has one.")
+password_option = click.option(
+    "--password", envvar="HEARTS_PASSWORD", show_envvar=True, help="The server's, if it has one."
+)
 timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0.001, 86400),

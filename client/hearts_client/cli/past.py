@@ -101,7 +101,7 @@ def replay(
     from hearts_client.cli.launch import wants_plain
     from hearts_client.replaying import Replay
 
-    lines = find_record(game, server, data, password)
+    lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
     if checked.moments[-1].game.turn:
         click.echo("This record stops in the middle of a hand: it may have been cut short.", err=True)
@@ -136,7 +136,7 @@ def review(
     from hearts_client.cli.launch import wants_plain
     from hearts_client.replaying import Replay
 
-    lines = find_record(game, server, data, password)
+    lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
     players = checked.moments[-1].players
     number = seat - 1 if seat else players.index(person.name) if person.name in players else len(players)

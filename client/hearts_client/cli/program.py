@@ -10,10 +10,10 @@ import click
 from hearts_client.bots.catalog import house_commands
 from hearts_client.cli import arena, bots, past, people, train
 from hearts_client.exiting import exit_when_told
-from hearts_protocol.errors import Failure, first_of
+from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.text import printable
 from hearts_server.admin import admin
-from hearts_server.cli import Programs, serve
+from hearts_server.cli import Programs, config_file_option, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 hearts = click.Group(
@@ -39,6 +39,9 @@ hearts = click.Group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 click.version_option(package_name="hearts")(hearts)
+# These read the config file only for its presets, house bots and data folder.
+for name in ("play", "join", "rules", "history", "replay", "review", "stats", "bot", "arena"):
+    config_file_option(hearts.commands[name])
 
 
 def main() -> None:
@@ -59,7 +62,9 @@ def main() -> None:
             sys.exit(error.exit_code)
         _fail(error.format_message(), error.exit_code)
     except* Failure as group:
-        _fail(str(first_of(group)), 1)
+        failure = first_of(group)
+        advice = " Give it with --password or HEARTS_PASSWORD." if failure.code == Code.BAD_PASSWORD else ""
+        _fail(f"{failure}{advice}", 1)
     except* BrokenPipeError:
         os._exit(141)  # Anything gentler would try to flush the same pipe.
     except* SystemExit as group:

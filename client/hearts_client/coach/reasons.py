@@ -65,7 +65,7 @@ def _for_shedding(position: Position, cards: Cards) -> str:
 def _for_a_lead(position: Position, card: Card) -> str:
     above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
     if not above or all(card.suit in position.voids[seat] for seat in position.yet_to_play):
-        return "it is sure to take the trick, and whatever is thrown on it"
+        return "it is sure to keep the lead, whatever is thrown on it"
     if card.suit is Suit.SPADES and card.rank < QUEEN and QUEEN_OF_SPADES in position.unseen:
         return "it is below the Q♠, which has not been seen yet"
     if not below:

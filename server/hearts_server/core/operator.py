@@ -78,7 +78,7 @@ class Operator:
             return player
         names = [player.name for player in self._roster if player.link or player.table][:20]
         hint = suggest(name, names) if names else ""
-        raise Refusal(Code.NO_SUCH_PLAYER, f"Nobody called {quote(name)} is here. {hint}")
+        raise Refusal(Code.NO_SUCH_PLAYER, f"There is no player {quote(name)} here. {hint}".rstrip())
 
     def _remove(self, player: Player, why: Refusal) -> None:
         if player.table:

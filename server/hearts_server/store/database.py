@@ -101,6 +101,10 @@ def sync_log(file: Path) -> None:
 
 
 def open_to_read(file: Path) -> sqlite3.Connection:
+    if file.parent.is_file():
+        raise StoreFailure(
+            f"{file.parent} is a file. Put it in a folder as {FILE_NAME}, and name the folder."
+        )
     if not file.is_file():
         raise StoreFailure(f"There are no saved games in {file.parent}.")
     return sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)
