@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import orjson
 from attrs import frozen
 
-from hearts_protocol import game as engine
+from hearts_protocol import game as hearts
 from hearts_protocol.converter import converter, structure, tag
 from hearts_protocol.deal import Deal
 from hearts_protocol.errors import Failure
@@ -73,16 +73,16 @@ def read_entry(line: str | bytes) -> Entry:
     return structure(fields, _ENTRIES[name])
 
 
-def apply(game: Game, entry: Entry) -> engine.Step:
+def apply(game: Game, entry: Entry) -> hearts.Step:
     """Raises `Failure` if the entry cannot come next."""
     match entry:
         case Deal():
             try:
-                return engine.deal(game, entry)
+                return hearts.deal(game, entry)
             except ValueError as error:
                 raise Failure(str(error)) from None
         case Move():
-            return engine.move(game, entry.seat, entry.choice)
+            return hearts.move(game, entry.seat, entry.choice)
         case Seated() if not 0 <= entry.seat < game.rules.players:
             raise Failure(f"There is no seat {entry.seat}.")
         case Seated():

@@ -155,6 +155,9 @@ def crowd():
         print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move")
         print(f"as many moves a second at {FEW} tables: {same_rate:.0f} µs ({paced / same_rate:.2f} times)")
         print(f"from a move to the next prompt: {waits(players.tables)}")
+        players.pace(PAUSE / 2)
+        players.play(seconds=PACED_SECONDS / 2)
+        print(f"the same at twice that pace: {waits(players.tables)}")
         print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
     began = time.perf_counter()
     with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:

@@ -8,7 +8,7 @@ from attrs import Factory, define, evolve
 
 from hearts_client.arena.match import Match, Pair, Seating
 from hearts_client.bots.minds import Fault, Mind, mind_of
-from hearts_protocol import game as engine
+from hearts_protocol import game as hearts
 from hearts_protocol import record
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.events import Event
@@ -86,9 +86,9 @@ class Referee:
         heard, entries = [0] * len(seating), list[record.Entry]()
         while game.needs_deal and (match.whole_games or not game.sheet):
             deal = shuffle_and_deal(match.rules, cards)
-            game, happened = engine.deal(game, deal)
+            game, happened = hearts.deal(game, deal)
             entries.append(deal)
-            while game.turn and (asked := engine.decision(game, seat := game.turn[0])):
+            while game.turn and (asked := hearts.decision(game, seat := game.turn[0])):
                 events += happened
                 prompt_id += 1
                 prompt = Prompt(prompt_id, *asked)
@@ -97,7 +97,7 @@ class Referee:
                 )
                 heard[seat] = len(events)
                 choice = self._ask(minds[seat], seating[seat], update, outcome)
-                game, happened = engine.advance(game, seat, choice or prompt.first_options)
+                game, happened = hearts.advance(game, seat, choice or prompt.first_options)
                 if match.keep_records:
                     entries.append(
                         record.Move(seat, choice or prompt.first_options, None if choice else "house")

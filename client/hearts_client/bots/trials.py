@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from attrs import frozen
 
-from hearts_protocol import game as engine
+from hearts_protocol import game as hearts
 from hearts_protocol.cards import Suit, cards, in_order, without
 from hearts_protocol.codec import encode
 from hearts_protocol.deal import Deal, shuffle_and_deal
@@ -34,12 +34,12 @@ def _hand(rigged: str = "", **options: Any) -> list[Update]:
     if rigged:
         rest = without(rules.deck, cards(rigged))
         deal = Deal((in_order(cards(rigged)), *(rest[seat::3] for seat in range(3))))
-    game, happened = engine.deal(Game(rules), deal)
+    game, happened = hearts.deal(Game(rules), deal)
     updates: list[Update] = []
-    while game.turn and (asked := engine.decision(game, seat := game.turn[0])):
+    while game.turn and (asked := hearts.decision(game, seat := game.turn[0])):
         view = project(game, seat, tuple(map(Occupant, _NAMES[: rules.players])))
         updates.append(Update("check", happened, view, Prompt(len(updates) + 1, *asked)))
-        game, happened = engine.move(game, seat, chance.sample(asked.options, asked.count))
+        game, happened = hearts.move(game, seat, chance.sample(asked.options, asked.count))
     return updates
 
 

@@ -22,7 +22,15 @@ from hearts_protocol.settings import Settings, read_setting
 from hearts_protocol.text import counted, quote, suggest
 
 Lines = Iterable[str] | None
-_OTHER_WORDS = {"?": "help", "h": "hint", "u": "unseen", "exit": "quit", "hand": "status", "options": "set"}
+_OTHER_WORDS = {
+    "?": "help",
+    "h": "hint",
+    "u": "unseen",
+    "exit": "quit",
+    "hand": "status",
+    "options": "set",
+    "stats": "leaders",
+}
 
 
 def read_move(line: str) -> tuple[str, ...] | None:

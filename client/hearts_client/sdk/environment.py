@@ -13,7 +13,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from hearts_protocol import game as engine
+from hearts_protocol import game as hearts
 from hearts_protocol.cards import DECK
 from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.game import Game, Kind
@@ -65,7 +65,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._chance = Random(seed)
         before = Game(self._rules, hand_number=self._chance.randrange(PASS_CYCLE))
-        self._game, _ = engine.deal(before, shuffle_and_deal(self._rules, self._chance))
+        self._game, _ = hearts.deal(before, shuffle_and_deal(self._rules, self._chance))
         self._picked: list[str] = []
         self.agents = self.possible_agents[:]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0), dict.fromkeys(self.agents, 0)
@@ -83,7 +83,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         """
         seat, players = self.possible_agents.index(agent), self._rules.players
         view = project(self._game, seat, ())
-        asked = engine.decision(self._game, seat) if agent == self.agent_selection else None
+        asked = hearts.decision(self._game, seat) if agent == self.agent_selection else None
         picked, trick = self._picked if asked else [], open_trick(view.tricks)
         rows: list[Any] = [view.hand, picked, view.passed, view.received, view.kitty, view.buried]
         for other in ((seat + step) % players for step in range(players)):
@@ -109,14 +109,14 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         seat = self._game.turn[0]
-        asked = engine.decision(self._game, seat)
+        asked = hearts.decision(self._game, seat)
         assert asked
         choice = ACTIONS[action] if action is not None and 0 <= action < len(ACTIONS) else None
         if choice is None or choice not in asked.options or choice in self._picked:
             raise ValueError(f"Action {action} is not legal for {agent} now. See its action_mask.")
         self._picked.append(choice)
         if len(self._picked) == asked.count:
-            self._game, _ = engine.move(self._game, seat, self._picked)
+            self._game, _ = hearts.move(self._game, seat, self._picked)
             self._picked = []
         if self._game.turn:
             self.agent_selection = self.possible_agents[self._game.turn[0]]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from hearts_client.sdk.position import Position
-from hearts_protocol import game as engine
+from hearts_protocol import game as hearts
 from hearts_protocol.cards import Cards
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import Game
@@ -36,7 +36,7 @@ class World:
 
     def position(self) -> Position:
         """What the seat to move can see."""
-        if self.turn is None or (asked := engine.decision(self._game, self.turn)) is None:
+        if self.turn is None or (asked := hearts.decision(self._game, self.turn)) is None:
             raise ValueError("The hand is over.")
         return Position(project(self._game, self.turn, ()), Prompt(0, *asked))
 
@@ -45,7 +45,7 @@ class World:
         if self.turn is None:
             raise ValueError("The hand is over.")
         try:
-            return World(engine.move(self._game, self.turn, choice)[0])
+            return World(hearts.move(self._game, self.turn, choice)[0])
         except Refusal as refusal:
             raise ValueError(refusal.message) from None
 
