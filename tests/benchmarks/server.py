@@ -1,6 +1,6 @@
 """What the server costs, beside a bare relay. It uses loopback, about 1 GB of disk, and Linux's /proc.
 
-python -m tests.benchmarks.server [moves] [archive] [crowd] [house]
+python -m tests.benchmarks.server [moves] [profile] [archive] [crowd] [house]
 """
 
 import os
@@ -42,8 +42,8 @@ def relay():
     return serving(sys.executable, "-m", "tests.benchmarks.relay")
 
 
-def hearts(folder=None):
-    return serving(*HEARTS, "serve", "--port", "0", "--data", folder or tempfile.mkdtemp())
+def hearts(folder=None, program=HEARTS):
+    return serving(*program, "serve", "--port", "0", "--data", folder or tempfile.mkdtemp())
 
 
 def cost(process, crowd, **how_long):
@@ -103,6 +103,15 @@ def moves():
     compare(
         {"relay": (relay(), "all"), "updates all": (hearts(), "all"), "updates turns": (hearts(), "turns")}
     )
+
+
+def profile():
+    for updates in ("all", "turns"):
+        with hearts(program=(sys.executable, "-m", "tests.benchmarks.sampled")) as (process, players):
+            seat(players, FEW, updates)
+            players.play(moves=lambda: 6 * GAME)
+            process.terminate()
+            print(f"where the time goes, with updates {updates}:", process.stdout.read().decode(), sep="\n")
 
 
 def archive():
@@ -180,7 +189,7 @@ def house():
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
-    parts = {part.__name__: part for part in (moves, archive, crowd, house)}
+    parts = {part.__name__: part for part in (moves, profile, archive, crowd, house)}
     with tempfile.TemporaryDirectory() as home:
         tempfile.tempdir = home
         os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")})
