@@ -41,7 +41,7 @@ class Crowd:
         self._port, self._chance = port, Random(0)
         self._poll, self._players = select.epoll(), {}
         self._agenda, self._serials = [], itertools.count()
-        self.tables, self.moves = [], 0
+        self.tables, self.moves, self.bytes_heard = [], 0, 0
 
     def close(self):
         self._poll.close()
@@ -96,7 +96,7 @@ class Crowd:
 
     def _hear(self, player, data):
         *lines, player.partial = (player.partial + data).split(b"\n")
-        table = player.table
+        table, self.bytes_heard = player.table, self.bytes_heard + len(data)
         for line in lines:
             assert not line.startswith(b'{"type":"error"'), line
             if (start := line.rfind(_PROMPT)) >= 0:

@@ -1,7 +1,4 @@
-"""What the server costs, beside a bare relay. It uses loopback, about 1 GB of disk, and Linux's /proc.
-
-python -m tests.benchmarks.server [moves] [profile] [archive] [crowd] [house]
-"""
+"""What the server costs, beside a bare relay: python -m tests.benchmarks.server"""
 
 import os
 import resource
@@ -14,6 +11,8 @@ import time
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from random import Random
+
+import click
 
 from tests.benchmarks.client import cpu_seconds
 from tests.benchmarks.crowd import Crowd
@@ -67,10 +66,11 @@ def compare(servers):
             running.append(stack.enter_context(server))
             seat(running[-1][1], FEW, updates)
         rounds = [take_turns(running) for _ in range(REPEATS)]
-    for name, costs in zip(servers, zip(*rounds, strict=True), strict=True):
+    for name, (_, crowd), costs in zip(servers, running, zip(*rounds, strict=True), strict=True):
         ratios = sorted(each / first for each, (first, *_) in zip(costs, rounds, strict=True))
         times = f"{statistics.median(ratios):.2f} times, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
-        print(f"{name}: {statistics.median(costs):.0f} µs a move ({times})")
+        size = crowd.bytes_heard / crowd.moves / 1000
+        print(f"{name}: {statistics.median(costs):.0f} µs a move ({times}), and {size:.1f} kB")
 
 
 def take_turns(running):
@@ -161,12 +161,16 @@ def crowd():
         players.pace(PAUSE)
         same_rate = cost(small, few, seconds=PACED_SECONDS / 4)
         paced = cost(process, players, seconds=PACED_SECONDS)
-        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move")
+        busy = paced * MANY / PAUSE / 1e6
+        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move, {busy:.0%} of a core")
         print(f"as many moves a second at {FEW} tables: {same_rate:.0f} µs ({paced / same_rate:.2f} times)")
         print(f"from a move to the next prompt: {waits(players.tables)}")
         players.pace(PAUSE / 2)
-        players.play(seconds=PACED_SECONDS / 2)
+        before = players.moves
+        doubled = cost(process, players, seconds=PACED_SECONDS / 2)
+        rate = (players.moves - before) / (PACED_SECONDS / 2)
         print(f"the same at twice that pace: {waits(players.tables)}")
+        print(f"that made {rate:,.0f} moves a second, on {doubled * rate / 1e6:.0%} of a core")
         print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
     began = time.perf_counter()
     with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:
@@ -187,11 +191,20 @@ def house():
         print(f"at those, from a person's move to their next: {waits(busy)}")
 
 
-if __name__ == "__main__":
+PARTS = {part.__name__: part for part in (moves, profile, archive, crowd, house)}
+
+
+@click.command(epilog="The parts: " + ", ".join(PARTS))
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)), metavar="[PART]...")
+def main(parts):
+    """Run the parts named, or all of them. It uses loopback, about 1 GB of disk, and Linux's /proc."""
     resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
-    parts = {part.__name__: part for part in (moves, profile, archive, crowd, house)}
     with tempfile.TemporaryDirectory() as home:
         tempfile.tempdir = home
         os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")})
-        for name in sys.argv[1:] or parts:
-            parts[name]()
+        for name in parts or PARTS:
+            PARTS[name]()
+
+
+if __name__ == "__main__":
+    main()
