@@ -57,6 +57,10 @@ def _ask(config: Config, action: str, target: str = "") -> dict[str, Any]:
             reply = decode_message(replies.readline(MAX_SERVER_LINE))
     except PermissionError:
         raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
+    except TimeoutError:
+        raise Failure(
+            f"The server on {folder} has not answered in {_PATIENCE_SECONDS} s. See its log."
+        ) from None
     except (OSError, ValueError):
         raise Failure(
             f"No server is running on {folder}. If it has another folder, give --data or --config."

@@ -5,9 +5,8 @@ import gc
 import logging
 import signal
 import socket
-import sys
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from hearts_protocol.values import Flag, Number
 from hearts_server.config import SETTINGS, Config
 from hearts_server.configure import configure, data_folder, tls_context
 from hearts_server.listener import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen, own_address
+from hearts_server.open_files import within_open_files
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
@@ -89,7 +89,7 @@ def serve(programs: Programs, config: Config) -> None:
     from hearts_server.store.store import Store
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
-    _allow_many_sockets()
+    config = within_open_files(config)
     # A full collection stops a large server for a second. This way it comes of growth, and not of play.
     gc.set_threshold(50_000, 3, 3)
     tls, folder = tls_context(config), data_folder(config)
@@ -120,13 +120,3 @@ def serve(programs: Programs, config: Config) -> None:
         log.info("tables restored: %d", len(server.club.lobby.tables))
         with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.club.operator_secret):
             trio.run(until_signalled, server, listening, gateway)
-
-
-def _allow_many_sockets() -> None:
-    """The usual soft limit of 1,024 open files would be reached long before `max_connections`."""
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):
-            hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

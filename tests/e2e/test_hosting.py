@@ -1,10 +1,15 @@
 import json
 import shutil
 import signal
+from contextlib import ExitStack, closing
 
 import pytest
 import trustme
 
+from hearts_protocol.errors import Failure
+from hearts_server import admin
+from hearts_server.cli import Programs
+from hearts_server.listener import LOOPBACK, listen, own_address
 from tests.stress.kills import survive
 from tests.support.processes import HEARTS, PATIENCE, Line, Pty, hearts
 
@@ -148,3 +153,34 @@ def test_a_store_that_cannot_be_written_stops_the_server_with_one_line(processes
     log = server.communicate(timeout=PATIENCE)[1]
     assert (server.returncode, "Traceback" in log) == (1, False)
     assert "Check that its disk has space" in log.splitlines()[-1]
+
+
+def test_a_server_that_is_allowed_few_open_files_is_full_before_they_run_out(processes):
+    resource = pytest.importorskip("resource")
+    server = processes.serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (40, 64)))
+    with ExitStack() as held:
+        lines = [held.enter_context(closing(Line(server.port))) for _ in range(32)]
+        assert {line.welcome["type"] for line in lines} == {"welcome"}
+        for _ in range(40):
+            with closing(Line(server.port)) as late:
+                assert late.welcome["code"] == "too_many_connections"
+        assert hearts("admin", "status").returncode == 0
+        lines[0].say("create", bots=["casual"] * 3)
+        heard = []
+        while "passed" not in heard:
+            heard = [event["type"] for event in lines[0].hear("update")["events"]]
+    server.terminate()
+    log = server.communicate(timeout=PATIENCE)[1]
+    assert "max_connections is lowered to 32: the system allows 64 open files" in log
+    assert "Traceback" not in log
+    assert "restarted" not in log
+
+
+def test_admin_tells_a_silent_server_from_none(tmp_path, monkeypatch):
+    monkeypatch.setattr(admin, "_PATIENCE_SECONDS", 0.01)
+    with (
+        listen(LOOPBACK, 0) as silent,
+        admin.leave_key(tmp_path, own_address(silent), "secret"),
+        pytest.raises(Failure, match="has not answered"),
+    ):
+        admin.status.main(["--data", str(tmp_path)], obj=Programs({"casual": ()}, ()))

@@ -22,6 +22,7 @@ from hearts_server.config import Config
 from hearts_server.configure import data_root
 from hearts_server.core.table import Table
 from hearts_server.gateway import Gateway
+from hearts_server.open_files import within_open_files
 from hearts_server.server import Server
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import FolderInUse, Store
@@ -53,7 +54,7 @@ def play_at_own(
 
     stem = "host" if config.host_table else "solo"
     with listening, closing(_free_store(stem, config.durability == "full")) as store:
-        server = Server(config, store)
+        server = Server(within_open_files(config), store)
         lobby = server.club.lobby
         for table in [table for table in lobby.tables if not will_do(table)]:
             if table.in_play:
