@@ -97,7 +97,9 @@ def listing_state(listing: Listing) -> str:
     if listing.phase == Phase.WAITING:
         free = listing.players.count(None)
         return f"{counted(free, 'seat')} free" + f", {clock(listing.clock)}" if free else "about to start"
-    state = "game over" if listing.phase == Phase.OVER else f"playing hand {listing.hand_number}"
+    attended = any(each and each.kind != "house" and each.connected for each in listing.players)
+    going = "playing" if attended else "paused in"
+    state = "game over" if listing.phase == Phase.OVER else f"{going} hand {listing.hand_number}"
     return state + (", a bot's seat on offer" if listing.open_seats else "")
 
 

@@ -23,6 +23,32 @@ def test_the_lobby_is_live():
     assert "Waiting for the game to start" in me.text
 
 
+def test_the_lobby_tells_a_paused_game_from_one_in_play():
+    venue = Venue()
+    me, bo = visitor(venue), venue.enter("Bo")
+    bo.say("create", bots=["random"] * 3)
+    me.wait(0.5)
+    assert "playing hand 1" in me.text
+    bo.drop()
+    me.wait(0.5)
+    assert "paused in hand 1" in me.text
+
+
+@pytest.mark.parametrize("key", [RIGHT, "\x1b[6~"])
+def test_the_lobby_offers_its_pages_and_keeps_the_place_through_a_restart(key):
+    venue = Venue()
+    for _ in range(21):
+        venue.enter().say("create")
+    me = visitor(venue)
+    assert "←→ page" in me.text
+    me.type(key)
+    assert "page 2 of 2" in me.text
+    me.session.lost("The connection was lost.")
+    venue.restart()
+    me.reconnect()
+    assert "page 2 of 2" in me.text
+
+
 def test_the_form_opens_a_table_with_a_preset_bots_and_a_typed_option():
     me = visitor(Venue())
     me.type("n", "Den", ENTER, DOWN, RIGHT, RIGHT, DOWN, LEFT, DOWN, RIGHT, DOWN, RIGHT)

@@ -131,6 +131,16 @@ def test_a_large_lobby_is_paged():
     assert [len(tables(ada, page=page)) for page in (0, 1, 2, 9)] == [20, 20, 5, 5]
 
 
+def test_a_paused_table_is_listed_after_those_in_play():
+    venue = Venue()
+    ada, bo, cy = venue.enter(), venue.enter(), venue.enter()
+    for person, table in ((ada, "first"), (bo, "second")):
+        person.say("create", table=table, bots=["random"] * 3)
+    assert tables(cy) == ["first", "second"]
+    ada.drop()
+    assert tables(cy) == ["second", "first"]
+
+
 def test_a_rematch_waits_for_someone_who_dropped_but_not_for_ever():
     venue = Venue()
     ada, bo = people = venue.table(2, hands=1)

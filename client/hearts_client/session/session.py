@@ -113,7 +113,7 @@ class Session:
                 self.send(
                     (commands.Join if heir else commands.Watch)(was.latest.setup.code or was.latest.table)
                 )
-            self.send(commands.List(follow=True))
+            self.send(commands.List(self.tables.page if self.tables else 0, follow=True))
 
     def lost(self, why: str) -> None:
         self.offline = why

@@ -47,7 +47,7 @@ class Board:
 
     def _listed(self) -> list[Table]:
         public = (table for table in self._tables if not table.customs.code)
-        return sorted(public, key=lambda table: not table.empty_seats)
+        return sorted(public, key=lambda table: (not table.empty_seats, not table.attended))
 
 
 def _page(tables: list[Table], number: int) -> Tables:

@@ -37,7 +37,7 @@ class Lobby(Screen):
         tables, welcome = self.session.tables, self.session.welcome
         if tables is None:  # Still on our way in.
             return canvas.fill(box, "felt")
-        pages = [f"page {tables.page + 1} of {tables.pages} (←→)"] if tables.pages > 1 else []
+        pages = [f"page {tables.page + 1} of {tables.pages}"] if tables.pages > 1 else []
         draw_title_bar(canvas, box, welcome.server, [*pages, welcome.name])
         talk = max(4, box.height // 5)
         felt = Box(box.x, box.y + 1, box.width, box.height - 1 - talk)
@@ -85,6 +85,9 @@ class Lobby(Screen):
         own = [Action(way.key, "", way.act) for way in self._ways_in()]
         if self._listings and self.session.tables:
             listing, page = self._listings[self._row], self.session.tables.page
+            on, back = (
+                partial(self.session.send, commands.List(page + step, follow=True)) for step in (1, -1)
+            )
             own += [
                 Action("down", "choose", partial(self._move, 1)),
                 Action("up", "", partial(self._move, -1)),
@@ -94,8 +97,10 @@ class Lobby(Screen):
                     "watch" if listing.open_seats else "",
                     partial(self.session.send, commands.Watch(listing.table)),
                 ),
-                Action("right", "", partial(self.session.send, commands.List(page + 1, follow=True))),
-                Action("left", "", partial(self.session.send, commands.List(page - 1, follow=True))),
+                Action("right", "page" if self.session.tables.pages > 1 else "", on),
+                Action("left", "", back),
+                Action("pagedown", "", on),
+                Action("pageup", "", back),
             ]
         return own + common_actions(self.desk)
 
