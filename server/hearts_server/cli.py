@@ -3,6 +3,7 @@
 import functools
 import gc
 import logging
+import shutil
 import signal
 import socket
 from collections.abc import Callable, Mapping
@@ -117,6 +118,9 @@ def serve(programs: Programs, config: Config) -> None:
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
         log.info("house bots: %s", ", ".join(config.house))
+        for name, (program, *_) in config.house.items():
+            if not shutil.which(program):  # No reason to keep every other game from starting.
+                log.error("house bot %s cannot play: there is no program %s to run", name, program)
         log.info("tables restored: %d", len(server.club.lobby.tables))
         with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.club.operator_secret):
             trio.run(until_signalled, server, listening, gateway)

@@ -184,3 +184,13 @@ def test_admin_tells_a_silent_server_from_none(tmp_path, monkeypatch):
         pytest.raises(Failure, match="has not answered"),
     ):
         admin.status.main(["--data", str(tmp_path)], obj=Programs({"casual": ()}, ()))
+
+
+def test_a_house_bot_with_no_program_is_reported_at_the_start(processes, tmp_path):
+    (tmp_path / "hearts.toml").write_text('[house]\nshark = "exec:/no/such/shark --fast"')
+    server = processes.serve("--config", tmp_path / "hearts.toml")
+    server.terminate()
+    errors = [line for line in server.communicate(timeout=PATIENCE)[1].splitlines() if " ERROR " in line]
+    assert [line.partition(" ERROR ")[2] for line in errors] == [
+        "house bot shark cannot play: there is no program /no/such/shark to run"
+    ]
