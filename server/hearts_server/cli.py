@@ -90,7 +90,6 @@ def serve(programs: Programs, config: Config) -> None:
     from hearts_server.store.store import Store
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
-    config = within_open_files(config)
     # A full collection stops a large server for a second. This way it comes of growth, and not of play.
     gc.set_threshold(50_000, 3, 3)
     tls, folder = tls_context(config), data_folder(config)
@@ -114,7 +113,7 @@ def serve(programs: Programs, config: Config) -> None:
         open_gateway(programs.gateway, config, host) as gateway,
         closing(Store(folder, config.durability == "full")) as store,
     ):
-        server = Server(config, store, tls)
+        server = Server(within_open_files(config), store, tls)
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
         log.info("house bots: %s", ", ".join(config.house))
