@@ -89,6 +89,11 @@ def peak_megabytes(pid):
     return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
+def stolen_seconds():
+    """How long a virtual machine's cores have waited for its host. That adds to every wait measured here."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def waits(tables):
     return spread(wait for table in tables for wait in table.waits)
 
@@ -160,11 +165,14 @@ def crowd():
         few.pace(PAUSE * FEW / MANY)
         players.pace(PAUSE)
         same_rate = cost(small, few, seconds=PACED_SECONDS / 4)
+        before = stolen_seconds()
         paced = cost(process, players, seconds=PACED_SECONDS)
+        stolen = stolen_seconds() - before
         busy = paced * MANY / PAUSE / 1e6
         print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move, {busy:.0%} of a core")
         print(f"as many moves a second at {FEW} tables: {same_rate:.0f} µs ({paced / same_rate:.2f} times)")
         print(f"from a move to the next prompt: {waits(players.tables)}")
+        print(f"in those {PACED_SECONDS} s, this machine's host withheld the processor for {stolen:.1f} s")
         players.pace(PAUSE / 2)
         before = players.moves
         doubled = cost(process, players, seconds=PACED_SECONDS / 2)
