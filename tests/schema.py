@@ -9,22 +9,27 @@ import attrs
 
 from hearts_protocol import commands, events, messages
 from hearts_protocol.cards import Card
-from hearts_protocol.converter import tag
+from hearts_protocol.converter import MAX_ID_LENGTH, tag
 from hearts_protocol.rules import Rules
+from hearts_protocol.values import MAX_EXACT
 
 FILE = Path(__file__).parents[1] / "docs/protocol.schema.json"
 UNSTABLE = (commands.Admin, messages.Report)
-_SIMPLE = {bool: "boolean", int: "integer", str: "string", commands.Secret: "string", NoneType: "null"}
+_SIMPLE = {bool: "boolean", str: "string", commands.Secret: "string", NoneType: "null"}
 _TAGGED = {*commands.COMMANDS, *get_args(messages.Message), *get_args(events.Event)}
 
 
 def schema():
-    definitions = {}
+    definitions = {"whole_number": {"type": "integer", "minimum": -MAX_EXACT, "maximum": MAX_EXACT}}
 
     def of(kind):
         origin, parts = get_origin(kind), get_args(kind)
         if kind is Card:
             return {"type": "string", "pattern": "^[2-9TJQKA][CDHS]$"}
+        if kind is int:
+            return {"$ref": "#/$defs/whole_number"}
+        if kind == commands.CommandId:
+            return {"anyOf": [of(int), of(str) | {"maxLength": MAX_ID_LENGTH}, of(NoneType)]}
         if kind in _SIMPLE:
             return {"type": _SIMPLE[kind]}
         if origin in (Union, UnionType):

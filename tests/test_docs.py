@@ -40,3 +40,10 @@ def test_the_example_of_a_house_bot_is_read(tmp_path):
         re.search(r"\[house\].*?(?=```)", PAGES[ROOT / "docs/hosting.md"], re.S)[0]
     )
     assert configure({}, tmp_path / "config.toml", {}).house["shark"][1] == "engine"
+
+
+def test_the_recipe_gives_the_servers_user_a_home_and_leaves_the_gateway_to_the_server():
+    """Cronie runs no job for a user whose home is missing. The unit's StateDirectory makes this one."""
+    unit = (ROOT / "server/hearts.service").read_text("utf-8").splitlines()
+    (home,) = re.findall(r"useradd .*--home-dir (\S+)", PAGES[ROOT / "docs/hosting.md"])
+    assert {f"StateDirectory={home.removeprefix('/var/lib/')}", "KillMode=mixed"} <= set(unit)

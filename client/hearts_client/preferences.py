@@ -1,6 +1,5 @@
 """How one person likes to play, remembered from one game to the next."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,11 @@ import orjson
 import platformdirs
 from attrs import Factory, define
 
+from hearts_io.files import read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.rules import Presets
 from hearts_protocol.settings import declared, setting
-from hearts_protocol.text import MAX_NAME, tidy
+from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, tidy
 from hearts_protocol.values import Flag, OneOf, Text
 
 # What each speed multiplies the pauses by.
@@ -43,15 +43,15 @@ class Preferences:
     @classmethod
     def load(cls, file: Path | None = None) -> "Preferences":
         file = file or platformdirs.user_config_path("hearts", appauthor=False) / "preferences.json"
-        saved = _read(file)
+        written = _read(file)
         try:
-            known = {name: each.check(saved[name]) for name, each in PREFERENCES.items() if name in saved}
-        except Refusal as refusal:
-            raise Failure(f"In {file}, {refusal}") from None
+            saved = by_keyword(written)
+            known = {name: each.read(saved[name]) for name, each in PREFERENCES.items() if name in saved}
+        except Failure as failure:
+            raise Failure(f"In {file}, {failure}") from None
         recent = saved.get("recent_servers")
-        return cls(
-            **known, recent_servers=list(map(str, recent)) if isinstance(recent, list) else [], file=file
-        )
+        servers = [printable(str(each)) for each in recent[:_RECENT]] if isinstance(recent, list) else []
+        return cls(**known, recent_servers=servers, file=file)
 
     def remember(self, name: str, value: Any) -> None:
         """Change one preference, and save that one alone: another client may have changed others.
@@ -61,13 +61,12 @@ class Preferences:
         setattr(self, name, value)
         if self.file is None:
             return
-        draft = self.file.with_suffix(f".{os.getpid()}")
-        try:
+        # The file keeps its own spelling of each key.
+        saved = _read(self.file)
+        saved[find_keyword(name, saved) or name] = value
+        with writing(self.file):
             self.file.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(orjson.dumps(_read(self.file) | {name: value}, option=orjson.OPT_INDENT_2))
-            draft.replace(self.file)
-        except OSError as error:
-            raise Failure(f"Cannot save {self.file}: {error.strerror}.") from None
+        replace_bytes(self.file, orjson.dumps(saved, option=orjson.OPT_INDENT_2))
 
     def remember_server(self, address: str) -> None:
         self.remember("recent_servers", list(dict.fromkeys([address, *self.recent_servers]))[:_RECENT])
@@ -78,11 +77,13 @@ PREFERENCES = declared(Preferences)
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        saved = orjson.loads(file.read_text("utf-8-sig").strip() or "{}")
+        saved = orjson.loads(read_text(file).strip() or "{}")
+        orjson.dumps(saved)  # It reads deeper nesting than it can write back.
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError) as error:
-        raise Failure(f"Cannot read {file}: {error}. Mend it or delete it.") from None
+    except (OSError, Failure, orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise Failure(f"Cannot read {file}: {cause}. Mend it or delete it.") from None
     if not isinstance(saved, dict):
         raise Failure(f"{file} must hold a JSON object. Mend it or delete it.")
     return saved

@@ -4,25 +4,19 @@ import tomllib
 from typing import Any
 
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import keyword, printable, quote
+from hearts_protocol.text import by_keyword, printable
 
-MAX_BYTES = 1024 * 1024
+_MOST_DOTS = 200  # tomllib's time and memory grow with the square of a dotted key's length.
 
 
-def read_config(data: bytes) -> dict[str, Any]:
+def read_config(text: str) -> dict[str, Any]:
     """Its top level, with the keys as keywords."""
-    if len(data) > MAX_BYTES:
-        raise Failure(f"It can have at most {MAX_BYTES >> 20} MiB.")
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > _MOST_DOTS and not line.lstrip().startswith("#"):
+            raise Failure(f"Line {number} has over {_MOST_DOTS} full stops.")
     try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Failure("It is not UTF-8 text. Save it again as UTF-8.") from None
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = 'Text needs straight "quotes", numbers have no commas, and true and false are in lower case.'
         raise Failure(f"It is not TOML: {printable(str(error))}. {hint}") from None
-    read: dict[str, Any] = {}
-    for name, value in table.items():
-        if keyword(name) in read:
-            raise Failure(f"{quote(name)} is there twice.")
-        read[keyword(name)] = value
-    return read
+    return by_keyword(table)

@@ -23,6 +23,7 @@ from hearts_protocol.events import Event, UnknownEvent
 from hearts_protocol.rules import OPTIONS, Rules
 from hearts_protocol.rules.scoring import BySeat
 from hearts_protocol.text import listed, printable, quote
+from hearts_protocol.values import whole_number
 
 MAX_ID_LENGTH = 64
 
@@ -74,9 +75,18 @@ def _card(value: object, _: Any) -> Card:
     raise Mismatch("a card", value)
 
 
+def _integer(value: object, _: Any) -> int:
+    number = value if type(value) is int else whole_number(value)
+    if number is None:
+        raise Mismatch("a whole number", value)
+    return number
+
+
 def _command_id(value: object, _: Any) -> CommandId:
-    if value is None or type(value) is int or (type(value) is str and len(value) <= MAX_ID_LENGTH):
+    if value is None or (type(value) is str and len(value) <= MAX_ID_LENGTH):
         return value
+    if (number := whole_number(value)) is not None:
+        return number
     raise Mismatch(f"a whole number or a string of up to {MAX_ID_LENGTH} characters", value)
 
 
@@ -123,7 +133,7 @@ def _rules_from(text: bytes) -> Rules:
 
 converter = cattrs.Converter()
 converter.register_structure_hook(bool, _exactly(bool, "true or false"))
-converter.register_structure_hook(int, _exactly(int, "a whole number"))
+converter.register_structure_hook(int, _integer)
 converter.register_structure_hook(str, lambda value, cls: printable(_string(value, cls)))
 converter.register_structure_hook(Secret, _string)
 converter.register_structure_hook(Card, _card)

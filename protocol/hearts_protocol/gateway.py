@@ -14,4 +14,3 @@ class GatewaySettings:
     connections_per_address: int
     connections_per_minute: int
     handshake_seconds: int
-    identity_days: int

@@ -132,6 +132,7 @@ class Chat:
     name: str
     text: str
     table: str | None  # None in the lobby
+    notice: bool = False  # from the server itself, whose name it has
 
 
 @frozen

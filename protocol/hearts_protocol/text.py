@@ -2,9 +2,10 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.errors import Code, Failure, Refusal
 
 MAX_NAME = 24
 MAX_REMARK = 200
@@ -46,6 +47,21 @@ def quote(value: object) -> str:
 def keyword(text: str) -> str:
     """The form in which keywords are compared: `Jack-of-Diamonds` is `jack_of_diamonds`."""
     return "_".join(text.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def by_keyword(written: Mapping[str, Any]) -> dict[str, Any]:
+    """Raises `Failure` if two of its keys are one keyword."""
+    read: dict[str, Any] = {}
+    for name, value in written.items():
+        if keyword(name) in read:
+            raise Failure(f"{quote(name)} is there twice.")
+        read[keyword(name)] = value
+    return read
+
+
+def is_unicode(text: str) -> bool:
+    """Bytes that were not UTF-8, in an argument or a variable, reach Python as lone surrogates."""
+    return not any("\ud800" <= char <= "\udfff" for char in text)
 
 
 def find_keyword(text: str, known: Iterable[str]) -> str | None:

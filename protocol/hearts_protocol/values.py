@@ -13,7 +13,16 @@ from typing import Any, Protocol
 from attrs import frozen
 
 from hearts_protocol.cards import Card, Cards, cards, in_order
-from hearts_protocol.text import find_keyword, keyword, listed, printable, quote, suggest
+from hearts_protocol.text import find_keyword, is_unicode, keyword, listed, printable, quote, suggest
+
+MAX_EXACT = 2**53  # Past this, a float may not be the number that was written.
+
+
+def whole_number(value: object) -> int | None:
+    """JSON has one kind of number, so 3.0 is 3."""
+    if type(value) is float and value.is_integer() and abs(value) <= MAX_EXACT:
+        return int(value)
+    return value if type(value) is int else None
 
 
 class Values(Protocol):
@@ -104,9 +113,10 @@ class Number:
     def check(self, value: object) -> int | None:
         if value is None and self.optional:
             return None
-        if type(value) is not int or not self.low <= value <= self.high:
+        number = whole_number(value)
+        if number is None or not self.low <= number <= self.high:
             raise _wrong(self, value)
-        return value
+        return number
 
     def parse(self, text: str) -> int | None:
         word = keyword(text)
@@ -166,6 +176,8 @@ class Text:
     def check(self, value: object) -> str:
         if not isinstance(value, str) or len(value) > self.limit:
             raise ValueError(f"must be {self.expected}, in quotes.") if self.secret else _wrong(self, value)
+        if self.secret and not is_unicode(value):
+            raise ValueError("has bytes that are not UTF-8.")
         return value if self.secret else unicodedata.normalize("NFC", printable(value))
 
     def parse(self, text: str) -> str:

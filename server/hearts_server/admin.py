@@ -3,13 +3,14 @@
 import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 import orjson
 
+from hearts_io.files import replace_bytes
 from hearts_protocol.address import Address
 from hearts_protocol.codec import decode_message, encode
 from hearts_protocol.commands import Admin, Secret
@@ -19,23 +20,18 @@ from hearts_protocol.messages import Error, Report
 from hearts_protocol.text import printable
 from hearts_server.cli import config_options
 from hearts_server.config import Config
-from hearts_server.configure import data_folder
+from hearts_server.configure import data_folder, expanded
 
 _KEY_FILE = "operator.json"
 _PATIENCE_SECONDS = 10
 
-which_server = config_options("data")
+which_server = config_options("data", only=True)
 
 
 @contextmanager
 def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
     file = folder / _KEY_FILE
-    try:
-        file.unlink(missing_ok=True)
-        file.touch(0o600)
-        file.write_bytes(orjson.dumps({"address": str(address), "secret": secret}))
-    except OSError as error:
-        raise Failure(f"Cannot write {file}: {error.strerror}.") from None
+    replace_bytes(file, orjson.dumps({"address": str(address), "secret": secret}), private=True)
     try:
         yield
     finally:
@@ -55,6 +51,9 @@ def _ask(config: Config, action: str, target: str = "") -> dict[str, Any]:
         with line, line.makefile("rb") as replies:
             line.sendall(encode(Admin(key["secret"], action, target)))
             reply = decode_message(replies.readline(MAX_SERVER_LINE))
+            if isinstance(line, ssl.SSLSocket):
+                with suppress(OSError):
+                    line.unwrap()
     except PermissionError:
         raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
     except TimeoutError:
@@ -123,19 +122,38 @@ _add_action("unban", "NAME|ADDRESS", "Lift a ban.", "may come back")
 
 @admin.command()
 @click.argument("to", type=Path, metavar="FILE")
-@click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy is complete.")
+@click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy has been checked.")
 @which_server
 def backup(config: Config, to: Path, replace: bool) -> None:
     """Copy every game and player to FILE. The server may be running or stopped."""
-    from hearts_server.store.database import FILE_NAME, back_up, explained, open_to_read
+    from hearts_server.store.backups import back_up
+    from hearts_server.store.database import own_files
 
+    folder, to = data_folder(config), expanded(to)
     if to.is_dir():
         raise Failure(f"{to} is a folder. Name a file in it.")
+    if to.resolve() in (each.resolve() for each in (*own_files(folder), folder / _KEY_FILE)):
+        raise Failure(f"{to} is one of the server's own files.")
     if to.exists() and not replace:
         raise Failure(f"{to} is already there. Name a new file, or add --replace.")
-    if to.resolve() == (data_folder(config) / FILE_NAME).resolve():
-        raise Failure(f"{to} is the server's own file.")
-    file = data_folder(config) / FILE_NAME
-    with explained(file), closing(open_to_read(file)) as db:
-        back_up(db, to)
+    if kept := back_up(folder, to):
+        click.echo(f"{to} held the backup of a different store, which is now {kept}.", err=True)
     click.echo(f"Saved to {to}.")
+
+
+@admin.command()
+@click.argument("backup", type=Path, metavar="FILE")
+@which_server
+def restore(config: Config, backup: Path) -> None:
+    """Put a backup in the store's place. The server must be stopped. What is replaced is kept."""
+    from hearts_server.store import backups
+    from hearts_server.store.database import FolderInUse
+
+    folder = data_folder(config)
+    try:
+        kept = backups.restore(expanded(backup), folder)
+    except FolderInUse:
+        raise Failure(f"A server is running on {folder}. Stop it first.") from None
+    click.echo(f"Restored {backup} to {folder}. Start the server: it tells players that games went back.")
+    if kept:
+        click.echo(f"The files that it replaced are in {kept}.")

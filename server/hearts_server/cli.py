@@ -48,8 +48,11 @@ def config_file() -> Path | None:
     return click.get_current_context().meta.get("config_file")
 
 
-def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds --config and a flag for each named setting. They reach the command as one `config` argument."""
+def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --config and a flag for each named setting. They reach the command as one `config` argument.
+
+    If the command uses `only` those, a fault in another setting is a warning.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @config_file_option
@@ -57,7 +60,7 @@ def config_options(*names: str) -> Callable[[Callable[..., None]], Callable[...,
         def with_config(*args: Any, **rest: Any) -> None:
             house = click.get_current_context().obj.house
             typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
-            command(*args, config=configure(house, config_file(), typed), **rest)
+            command(*args, config=configure(house, config_file(), typed, names if only else None), **rest)
 
         for name in reversed(names):
             setting, flag = SETTINGS[name], "--" + name.replace("_", "-")

@@ -2,22 +2,27 @@
 
 import os
 import ssl
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import click
 import platformdirs
 
-from hearts_protocol.config_file import MAX_BYTES, read_config
+from hearts_io.files import read_text
+from hearts_protocol.config_file import read_config
 from hearts_protocol.engines import engine_command
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import OPTIONS
 from hearts_protocol.rules.presets import read_presets
 from hearts_protocol.settings import find_setting
-from hearts_protocol.text import listed, quote, tidy
+from hearts_protocol.text import listed, printable, quote, tidy
 from hearts_server.config import SETTINGS, Config
 
 _PATHS = ("data", "tls_cert", "tls_key")
+_HEADINGS = ("house", "presets")
 
 
 def expanded(path: str | Path) -> Path:
@@ -33,36 +38,58 @@ def data_folder(config: Config) -> Path:
 
 
 def configure(
-    house: Mapping[str, tuple[str, ...]], file: Path | None, typed: Mapping[str, str | None]
+    house: Mapping[str, tuple[str, ...]],
+    file: Path | None,
+    typed: Mapping[str, str | None],
+    needed: Collection[str] | None = None,
 ) -> Config:
-    """What was `typed`, in flags or variables, overrides the file."""
+    """What was `typed`, in flags or variables, overrides the file.
+
+    A fault in the file raises `Failure` if it is in a key that is `needed`, as all are by default. Any other
+    is a warning on standard error.
+    """
     overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
-    settings = _from_file(file) | overrides
+    path = file or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
+    settings, faults = _from_file(path) if file or path.is_file() else ({}, [])
+    for key, fault in faults:
+        if needed is None or (key in needed and key not in overrides) or (needed and key is None):
+            raise Failure(f"{path}: {fault}")
+        _warn_once(f"{path}: {fault}")
+    settings |= overrides
     return Config(house={**house, **settings.pop("house", {})}, **settings)
 
 
-def _from_file(given: Path | None) -> dict[str, Any]:
-    file = given or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
-    if given is None and not file.is_file():
-        return {}
+@cache
+def _warn_once(text: str) -> None:
+    click.echo(f"hearts: warning: {printable(text)}", err=True)
+
+
+def _from_file(file: Path) -> tuple[dict[str, Any], list[tuple[str | None, Failure]]]:
+    """The good settings, and each fault with the key that was meant, or None if nothing could be read."""
     try:
-        with file.open("rb") as opened:
-            written = read_config(opened.read(MAX_BYTES + 1))
-        _check_above_headings(written)
-        settings: dict[str, Any] = {"presets": read_presets(written.pop("presets", {}))}
-        settings["house"] = _engines(written.pop("house", {}))
-        for name, value in written.items():
-            if name in OPTIONS or name == "preset":
-                raise Failure(
-                    f"{name} is about the rules, so it belongs under a heading like [presets.NAME]."
-                )
-            settings[name] = find_setting(name, SETTINGS).read(value)
+        written = read_config(read_text(file))
     except OSError as error:
         raise Failure(f"Cannot read {file}: {error.strerror}.") from None
     except Failure as failure:
-        raise Failure(f"{file}: {failure}") from None
+        return {}, [(None, failure)]
+    settings: dict[str, Any] = {}
+    faults: list[tuple[str | None, Failure]] = []
+    for name, value in written.items():
+        try:
+            settings[name] = _read_key(name, value)
+        except Failure as failure:
+            faults.append((next(iter(get_close_matches(name, [*SETTINGS, *_HEADINGS], 1)), name), failure))
     # A path in the file starts from the file's own folder.
-    return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}
+    return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}, faults
+
+
+def _read_key(name: str, value: Any) -> Any:
+    if name in OPTIONS or name == "preset":
+        raise Failure(f"{name} is about the rules, so it belongs under a heading like [presets.NAME].")
+    if name not in _HEADINGS:
+        return find_setting(name, SETTINGS).read(value)
+    _check_above_headings({name: value})
+    return _engines(value) if name == "house" else read_presets(value)
 
 
 def _check_above_headings(written: Mapping[str, Any]) -> None:

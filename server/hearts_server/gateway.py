@@ -1,5 +1,6 @@
 """Keeping the SSH gateway running. It is a process of its own, and to us an ordinary client."""
 
+import json
 import logging
 import socket
 import subprocess
@@ -8,7 +9,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from importlib.util import find_spec
 
-import orjson
 import trio
 from attrs import asdict
 
@@ -44,7 +44,6 @@ class Gateway:
             connections_per_address=config.connections_per_address,
             connections_per_minute=config.connections_per_minute,
             handshake_seconds=config.handshake_seconds,
-            identity_days=config.identity_days,
         )
 
     def close(self) -> None:
@@ -74,7 +73,8 @@ class Gateway:
         )
         assert process.stdio
         try:
-            await process.stdio.send_all(orjson.dumps(asdict(self._settings)) + b"\n")
+            # Not orjson, which refuses a folder whose name is not UTF-8.
+            await process.stdio.send_all(json.dumps(asdict(self._settings)).encode() + b"\n")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(log_complaints, log, "ssh", process)
                 answer = await process.stdio.receive_some()

@@ -2,8 +2,10 @@
 
 import errno
 import ipaddress
+import logging
 import socket
 from collections.abc import Callable
+from functools import cache
 
 import ifaddr
 
@@ -14,12 +16,15 @@ from hearts_protocol.text import quote
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = "*"
 _KEEPALIVE = {
+    "SO_KEEPALIVE": 1,
     "TCP_KEEPIDLE": 15,
     "TCP_KEEPALIVE": 15,
     "TCP_KEEPINTVL": 5,
     "TCP_KEEPCNT": 3,
     "TCP_USER_TIMEOUT": 30_000,
 }
+
+log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
@@ -56,10 +61,18 @@ def own_address(listening: socket.socket) -> Address:
 
 def notice_dead_peers(set_option: Callable[[int, int, int], None]) -> None:
     """Have the kernel give up on a peer in about 30 seconds. Its probes ask nothing of the client program."""
-    set_option(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for name, value in _KEEPALIVE.items():
         if hasattr(socket, name):  # Each system has only some of them.
-            set_option(socket.IPPROTO_TCP, getattr(socket, name), value)
+            level = socket.SOL_SOCKET if name.startswith("SO_") else socket.IPPROTO_TCP
+            try:
+                set_option(level, getattr(socket, name), value)
+            except OSError as error:
+                _warn_once(name, error.strerror)
+
+
+@cache
+def _warn_once(option: str, why: str | None) -> None:
+    log.warning("the system refuses %s (%s), so a dead connection may be noticed late", option, why)
 
 
 def lan_addresses(listening: socket.socket) -> list[str]:

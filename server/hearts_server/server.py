@@ -5,7 +5,7 @@ import socket
 import ssl
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing
 from functools import partial
 from random import Random, SystemRandom
 
@@ -13,6 +13,7 @@ import trio
 
 from hearts_protocol.codec import encode
 from hearts_protocol.commands import Command
+from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.messages import Error
 from hearts_server.config import Config
 from hearts_server.connection import Connection
@@ -22,10 +23,13 @@ from hearts_server.core.players import Link
 from hearts_server.gateway import Gateway
 from hearts_server.house import HouseBot
 from hearts_server.listener import notice_dead_peers
+from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
-_SETTLE_SECONDS = 0.5
+_UPKEEP_SECONDS = 0.5
 _LONGEST_ROUND = 64  # lines. Longer ones would save little, and keep their answers waiting in memory.
+
+_CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
 
 log = logging.getLogger(__name__)
 
@@ -61,14 +65,14 @@ class Server:
     ) -> None:
         """Serve until `stop`, then tell the clients and close everything but the store.
 
-        The `announced` addresses are made known to the LAN. Raises `StoreFailure`, in a group, if the store
+        The `announced` addresses are made known to the LAN. Raises `StoreFailure` if the store
         cannot be written to; nothing that was not saved has then been sent.
         """
         doors = {listening: self._tls} | ({gateway.side_door: None} if gateway else {})
         async with trio.open_nursery() as clients, trio.open_nursery() as staff:
             for bot in self._house.values():
                 staff.start_soon(bot.run)
-            staff.start_soon(self._settle_store)
+            staff.start_soon(self._look_after_store)
             if gateway:
                 staff.start_soon(gateway.run)
             if announced:
@@ -81,6 +85,8 @@ class Server:
                 staff.start_soon(partial(trio.serve_listeners, accept, [listener], handler_nursery=clients))
             await self.keep_up()
             staff.cancel_scope.cancel()
+        if self._failure:
+            raise self._failure
 
     async def keep_up(self) -> None:
         """Everything that came in since the last round shares one commit, and one send to each client."""
@@ -92,30 +98,36 @@ class Server:
                 await self._stirred.wait()
         self.club.stop()
         self._carry_out()
+        if self._failure:
+            for connection in self._connections.values():
+                connection.queue(_CANNOT_SAVE)
+                connection.hang_up()
 
-    async def _settle_store(self) -> None:
-        """Soon after each commit, but in a thread, so that moves do not wait for the disk."""
-        while True:
-            committed = trio.Event()
-            self._store.committed = committed.set
-            await trio.to_thread.run_sync(self._store.settle)
-            await committed.wait()
-            await trio.sleep(_SETTLE_SECONDS)
+    async def _look_after_store(self) -> None:
+        """Its waits for the disk are made in a thread, so that moves go on meanwhile."""
+        try:
+            while True:
+                await trio.sleep(_UPKEEP_SECONDS)
+                with closing(self._store.upkeep()) as waits:
+                    for wait in waits:
+                        await trio.to_thread.run_sync(wait)
+        except StoreFailure as failure:
+            self._fail(failure)
 
     async def _accept(self, tls: ssl.SSLContext | None, stream: trio.SocketStream) -> None:
-        with suppress(OSError):  # It may already have gone.
+        try:
             address = stream.socket.getpeername()[0].removeprefix("::ffff:")
-            notice_dead_peers(stream.setsockopt)
-            if not self._stopping:
-                await self.serve_socket(socket.socket(fileno=stream.socket.detach()), address, tls)
+        except OSError:  # It has already gone.
+            return
+        notice_dead_peers(stream.setsockopt)
+        if not self._stopping:
+            await self.serve_socket(socket.socket(fileno=stream.socket.detach()), address, tls)
 
     async def serve_socket(
         self, client: socket.socket, address: str, tls: ssl.SSLContext | None = None
     ) -> None:
         """Closes it in the end."""
         client.setblocking(False)
-        if tls:
-            client = tls.wrap_socket(client, server_side=True, do_handshake_on_connect=False)
         link = self.club.connected(address)
         self._stirred.set()
 
@@ -123,11 +135,8 @@ class Server:
             self.club.received(link, command)
             self._stirred.set()
             self._lines_heard += 1
-            if self._lines_heard >= _LONGEST_ROUND and not self._failure:
-                try:
-                    self._carry_out()
-                except Exception as error:  # It is not this client's, but the whole server's.
-                    self._failure = error
+            if self._lines_heard >= _LONGEST_ROUND:
+                self._carry_out()
             return link.over_rate
 
         def ended() -> None:
@@ -136,7 +145,7 @@ class Server:
 
         try:
             async with trio.open_nursery() as nursery:
-                connection = self._connections[link] = Connection(client, address, self.config, nursery)
+                connection = self._connections[link] = Connection(client, address, self.config, tls, nursery)
                 await connection.run(heard, ended)
         except Exception:  # Left to rise, it would end every other connection too.
             log.exception("fault in the connection from %s", address)
@@ -150,26 +159,33 @@ class Server:
         self.club.house_moved(ask, choice)
         self._stirred.set()
 
+    def _fail(self, error: Exception) -> None:
+        self._failure = self._failure or error
+        self.stop()
+
     def _carry_out(self) -> None:
-        if self._failure:
-            raise self._failure
+        try:
+            effects = [] if self._failure else self.club.take_effects()
+        except Exception as error:
+            self._fail(error)
+            return
         told: dict[Connection, None] = {}
-        closing, self._finished_sending, self._lines_heard = self._finished_sending, [], 0
-        for effect in self.club.take_effects():
+        leaving, self._finished_sending, self._lines_heard = self._finished_sending, [], 0
+        for effect in effects:
             if isinstance(effect, AskHouse):
                 self._house[effect.bot].ask(effect)
             elif (connection := self._connections.get(effect.link)) is None:
                 continue
             elif isinstance(effect, HangUp):
-                closing.append(connection)
+                leaving.append(connection)
             else:
                 try:
                     connection.queue(encode(effect.message))
                     told[connection] = None
                 except Exception:
                     log.exception("fault in a message to %s", effect.link.address)
-                    closing.append(connection)
+                    leaving.append(connection)
         for connection in told:
             connection.flush()
-        for connection in closing:
+        for connection in leaving:
             connection.hang_up()

@@ -142,8 +142,8 @@ def fill_with_copies(db):
         INSERT INTO hands SELECT n, number, score, lines FROM copies CROSS JOIN hands ON game = 1 + n % {FEW};
         INSERT INTO players (id, name, kind, seen, mu, sigma)
             SELECT id, p, 'bot', {time.time()}, p % 50, 5 FROM people;
-        INSERT INTO played SELECT id, n FROM copies JOIN people
-            ON p IN (n % 10000, (n + 1) % 10000, (n + 2) % 10000, (n + 3) % 10000);
+        INSERT INTO played SELECT id, n, row_number() OVER (PARTITION BY id ORDER BY n)
+            FROM copies JOIN people ON p IN (n % 10000, (n + 1) % 10000, (n + 2) % 10000, (n + 3) % 10000);
         DELETE FROM tables;  -- The next crowd wants their names.
         UPDATE server SET last_game = {STORED};
         COMMIT;

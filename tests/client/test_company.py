@@ -5,6 +5,7 @@ import pytest
 from hearts_client.seat_request import SeatRequest
 from hearts_client.session.draft import Draft
 from hearts_protocol.errors import Failure
+from hearts_protocol.messages import Chat
 from hearts_protocol.rules import OPTIONS, Rules
 from hearts_protocol.rules.presets import read_presets
 from hearts_server.core.table import Table
@@ -198,3 +199,13 @@ def test_a_remark_on_a_choice_goes_when_the_clock_has_made_it():
     assert "Choose first" in me.text
     me.wait(31)
     assert "Choose first" not in me.text
+
+
+def test_a_notice_from_the_server_stays_on_screen_until_a_key_and_cannot_be_muted():
+    me = solo()
+    me.type("m")
+    me.session.hear(Chat("Hearts", "This server has gone back to a backup.", None, notice=True))
+    me.wait(60)
+    assert "gone back to a backup" in me.text
+    me.type(RIGHT)
+    assert "gone back" not in me.text

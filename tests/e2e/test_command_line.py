@@ -21,6 +21,7 @@ from tests.support.processes import HEARTS, hearts
         (["bot", "casual", "--server", "no..such..host"], "Check its spelling"),
         (["serve", "--bind", "127.0.0.1:4000"], "with --port"),
         (["bot", "casual", "--name", "\udce9"], "A name cannot be empty"),
+        (["bot", "casual", "--password", "caf\udce9"], "not UTF-8"),
         (["review", "--name", "Bob"], "No such option"),
         (["history", "--server", "127.0.0.1:DEAF", "--data", "."], "not both"),
         (["arena", "casual", "random", "--deals", "5", "--games", "5"], "not both"),
@@ -56,6 +57,26 @@ def test_a_house_bot_from_the_config_file_can_be_played_against(tmp_path, monkey
     monkeypatch.setenv("HEARTS_CONFIG", str(file))
     done = hearts("play", "--bot", "Shark", input="status\n")
     assert (done.returncode, done.stdout.count("(shark)")) == (0, 3)
+
+
+def test_a_typo_in_a_server_setting_does_not_stop_a_player(tmp_path):
+    (tmp_path / "config.toml").write_text("max_tabels = 5")
+    played, served = (
+        hearts(each, "--config", tmp_path / "config.toml", input="") for each in ("play", "serve")
+    )
+    assert (played.returncode, "Your hand" in played.stdout, served.returncode) == (0, True, 1)
+    assert played.stderr.count("Did you mean max_tables?") == served.stderr.count("max_tables?") == 1
+
+
+@pytest.mark.parametrize("message", ["'错' * 9000", "'\\udce9\\x01' * 9000"], ids=["wide", "unwritable"])
+def test_whatever_a_bot_raises_is_reported_as_its_crash(tmp_path, message):
+    (tmp_path / "b.py").write_text(
+        "from hearts_client.sdk import Bot\n"
+        f"class B(Bot):\n    def play(self, p): raise ValueError({message})",
+        "utf-8",
+    )
+    done = hearts("arena", "b.py", "random", "--deals", "1", "--workers", "1", cwd=tmp_path)
+    assert (done.returncode, "It raised ValueError" in done.stderr) == (0, True)
 
 
 def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):

@@ -1,5 +1,4 @@
 import json
-import shutil
 import signal
 from contextlib import ExitStack, closing
 
@@ -87,11 +86,37 @@ def test_the_operator_looks_kicks_backs_up_and_restores(processes, tmp_path, mon
     server.kill()
     server.wait()
     assert "No server is running" in hearts("admin", "status").stderr
-    (tmp_path / "restored").mkdir()
-    shutil.copy(tmp_path / "copy", tmp_path / "restored/hearts.sqlite3")
-    server = processes.serve("--data", tmp_path / "restored")
+    assert "The files that it replaced are in" in hearts("admin", "restore", tmp_path / "copy").stdout
+    server = processes.serve()
     back = Line(server.port, token=ada.welcome["token"], password="in the variable")
     assert back.hear("update")["view"]["hand"] == hand
+    assert back.hear("chat")["notice"]
+
+
+def test_a_person_on_plain_is_told_of_a_restore(processes, tmp_path):
+    server = processes.serve()
+    hearts("join", server.address, input="")
+    hearts("admin", "backup", tmp_path / "copy")
+    server.terminate()
+    server.wait()
+    hearts("admin", "restore", tmp_path / "copy")
+    processes.serve(port=server.port)
+    assert "has gone back to its backup of" in hearts("join", server.address, input="").stdout
+
+
+def test_a_server_whose_log_is_deleted_tells_its_clients_and_loses_nothing(processes, tmp_path):
+    server = processes.serve("--data", tmp_path / "games")
+    ada = Line(server.port)
+    ada.say("create", table="k")
+    ada.hear("update")
+    (tmp_path / "games/hearts.sqlite3-wal").unlink()
+    assert ada.hear()["code"] == "server_stopping"
+    ada.close()
+    log = server.communicate(timeout=PATIENCE)[1]
+    assert (server.returncode, "-wal was deleted" in log.splitlines()[-1]) == (1, True)
+    assert Line(processes.serve("--data", tmp_path / "games").port, token=ada.welcome["token"]).welcome[
+        "table"
+    ]
 
 
 def serve_with_tls(processes, tmp_path, authority, port=0):

@@ -114,6 +114,15 @@ def test_a_huge_paste_is_ignored_and_a_vast_window_is_cut_down(processes, tmp_pa
         ada.wait_until(lambda _: "Esc quit" in ada.screen.display[69])
 
 
+def test_a_gateway_that_is_signalled_gives_its_guests_their_terminals_back(processes, tmp_path):
+    server = serve_ssh(processes)
+    with visitor(tmp_path, server) as guest:
+        guest.wait_for("no tables yet")
+        os.kill(gateway_of(server), signal.SIGTERM)
+        guest.finish()
+        assert guest.restored
+
+
 def test_the_gateway_comes_back_with_the_same_key_and_goes_with_its_server(processes, tmp_path):
     server = serve_ssh(processes, "--ssh-sessions", 1)
     with visitor(tmp_path, server) as ada:

@@ -34,7 +34,7 @@ from tests.support.positions import dealt, random_options
         (b'{"type":"hello","versions":[1],"name":7}', "name must be a string, not 7"),
         (b'{"type":"hello","versions":[1],"kind":"cat"}', 'kind must be "human" or "bot"'),
         (b'{"type":"move","prompt":"3","choice":[]}', 'prompt must be a whole number, not "3"'),
-        (b'{"type":"move","prompt":3.0,"choice":[]}', "prompt must be a whole number"),
+        (b'{"type":"move","prompt":3.5,"choice":[]}', "prompt must be a whole number"),
         (b'{"type":"move","prompt":true,"choice":[]}', "prompt must be a whole number, not true"),
         (b'{"type":"move","prompt":3,"choice":"QS"}', "choice must be a list"),
         (b'{"type":"move","prompt":3,"choice":[null]}', "choice has an item that must be a string, not null"),

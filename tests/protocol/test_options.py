@@ -72,7 +72,7 @@ def test_what_an_option_shows_reads_back(name, preset):
         ({"moon": "subtact"}, ["moon", "Did you mean subtract?"]),
         ({"players": "3"}, ["players", "whole number", '"3"']),
         ({"players": 7}, ["3 to 6"]),
-        ({"players": 4.0}, ["whole number"]),
+        ({"players": 4.5}, ["whole number"]),
         ({"target": True}, ["whole number"]),
         ({"target": 10_001}, ["10,000"]),
         ({"hands": 1001}, ["1,000"]),

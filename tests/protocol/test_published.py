@@ -36,6 +36,23 @@ def test_the_published_schema_is_up_to_date_and_can_refuse():
     assert not side("client").is_valid({"type": "move", "prompt": "1", "choice": []})
 
 
+@pytest.mark.parametrize("field", ["page", "id"])
+@pytest.mark.parametrize(
+    "text", ["1", "1.0", "1e2", "-0.0", "1.5", "1e30", "true", str(2**53), str(2**64), str(-(2**63) - 1)]
+)
+def test_the_schema_and_the_server_agree_on_numbers(field, text):
+    line = f'{{"type":"list","{field}":{text}}}'
+    accepted = not isinstance(decode_command(line.encode()), messages.Error)
+    assert side("client").is_valid(json.loads(line)) == accepted
+
+
+@pytest.mark.parametrize("length", [64, 65])
+def test_and_on_the_length_of_an_id(length):
+    ping = {"type": "ping", "id": "x" * length}
+    accepted = not isinstance(decode_command(json.dumps(ping).encode()), messages.Error)
+    assert side("client").is_valid(ping) == accepted == (length == 64)
+
+
 def test_the_pages_examples_fit_the_schema_and_the_codec():
     blocks = re.findall(r"```json\n(.*?)```", PAGE, re.S)
     examples = [json.loads(text) for block in blocks for text in re.split(r'\n\s*(?=\{"type")', block)]

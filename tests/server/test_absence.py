@@ -1,3 +1,5 @@
+import pytest
+
 from hearts_protocol import record
 from tests.support.club import Venue, play_out, play_until
 
@@ -138,3 +140,18 @@ def test_restarts_do_not_keep_an_abandoned_table_alive():
         venue.restart()
         venue.wait(3000)
         assert len(venue.club.lobby.tables) == tables
+
+
+@pytest.mark.parametrize("days", [400, -400])
+def test_a_wrong_date_destroys_nothing(days):
+    venue = Venue()
+    (ada,), stranger = venue.table(1, hands=1), venue.enter()
+    play_out([ada])
+    ada.say("rematch")
+    for jump in (days, -days):
+        venue.date += jump * 24 * 60 * 60
+        venue.restart()
+        venue.wait(7 * 60 * 60)
+    back = venue.enter(token=ada.token)
+    assert (back.view["hand"], venue.enter(token=stranger.token).token) == (ada.view["hand"], stranger.token)
+    assert back.say("leaderboard")[0]["you"]["rating"]

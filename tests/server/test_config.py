@@ -1,4 +1,5 @@
 import re
+from contextlib import nullcontext
 
 import pytest
 
@@ -50,8 +51,9 @@ def test_a_file_as_people_save_it_reads_the_same(read, saved):
         (b'[house]\ntls_cert = "tls.pem"', "above the first [heading]"),
         (b"[presets.gran]\nport = 1", "above the first [heading]"),
         (b"#" * (2 << 20), "at most 1 MiB"),
+        (b"a." * 400_000 + b"a = 1", "Line 1 has over 200 full stops"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_anything_else_gets_a_message_that_names_the_file_and_the_cause(read, saved, words):
     with pytest.raises(Failure, match=rf"hearts\.toml.*{re.escape(words)}"):
@@ -62,6 +64,30 @@ def test_a_bad_password_is_not_echoed(read):
     with pytest.raises(Failure) as caught:
         read(b"password = 987654")
     assert "987654" not in str(caught.value)
+
+
+def test_a_password_that_is_not_text_is_refused(read):
+    with pytest.raises(Failure, match="password has bytes that are not UTF-8"):
+        read(b"", password="caf\udce9")
+
+
+@pytest.mark.parametrize(
+    ("saved", "stops"),
+    [
+        ("max_tabels = 5", ()),
+        ("port = 70000", ()),
+        ("dta = 'games'", ("data",)),
+        ("[presets.ours]\ntaget = 5", ("presets",)),
+        ("name = attic", ("data", "presets")),
+    ],
+)
+def test_a_fault_stops_only_the_commands_that_need_that_key_and_the_rest_warn(tmp_path, capsys, saved, stops):
+    (file := tmp_path / "hearts.toml").write_text(saved)
+    assert configure({}, file, {}, needed=()).port == 26013
+    assert re.match(r"hearts: warning: .*hearts\.toml", capsys.readouterr().err)
+    for key in ("data", "presets"):
+        with pytest.raises(Failure) if key in stops else nullcontext():
+            configure({}, file, {}, needed=[key])
 
 
 def test_what_is_typed_overrides_the_file_whose_paths_start_beside_it(read, tmp_path):

@@ -114,7 +114,7 @@ def test_a_game_given_up_before_any_score_leaves_nothing_behind_but_its_number()
     (ada,) = venue.table(1)
     ada.say("leave")
     venue.restart()
-    assert (venue.store.archive.games(None, 9), venue.table(1)[0].prompt["id"]) == ([], 100_001)
+    assert (venue.store.archive.latest_games(9), venue.table(1)[0].last("update")["setup"]["game"]) == ([], 2)
 
 
 def test_someone_who_has_gone_can_still_be_banned():

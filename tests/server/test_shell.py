@@ -1,10 +1,8 @@
 """The Trio shell, over socket pairs."""
 
 import socket
-import sqlite3
 import ssl
 import sys
-from contextlib import closing
 from random import Random
 
 import orjson
@@ -17,10 +15,11 @@ from hearts_client.bots.catalog import house_commands
 from hearts_server import connection, house, server
 from hearts_server.config import Config
 from hearts_server.house import HouseBot
+from hearts_server.listener import notice_dead_peers
 from hearts_server.server import Server
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
-from tests.support.club import HOUSE, Venue, play_out
+from tests.support.club import HOUSE, Venue
 
 
 class Wire:
@@ -30,7 +29,7 @@ class Wire:
         self.stream = trio.SocketStream(trio.socket.from_stdlib_socket(ours))
         raw, self._buffer = self.stream.socket, b""
         if tls:
-            self.stream = trio.SSLStream(self.stream, tls, server_hostname="localhost", https_compatible=True)
+            self.stream = trio.SSLStream(self.stream, tls, server_hostname="localhost")
         self.served = trio.Event()
 
         async def serve():
@@ -176,26 +175,38 @@ async def test_a_refusal_made_before_the_tls_handshake_is_sent_after_it(nursery,
     assert ((await wire.hear())["code"], await wire.hear()) == ("too_many_connections", None)
 
 
+@pytest.mark.parametrize("line", [b"x" * 20_000, b'{"type":"hello","versions":[9]}\n'], ids=["long", "fatal"])
+async def test_tls_ends_with_close_notify(nursery, tmp_path, line):
+    wire = over_tls(nursery, tmp_path)  # Its stream raises at an end without one.
+    await wire.stream.send_all(line)
+    assert ((await wire.hear())["fatal"], await wire.hear()) == (True, None)
+
+
+def test_a_keepalive_option_that_the_system_refuses_costs_only_itself(caplog):
+    tried = []
+
+    def set_option(level, option, value):
+        tried.append(option)
+        if option == socket.TCP_KEEPINTVL:
+            raise OSError(92, "Protocol not available")
+
+    notice_dead_peers(set_option)
+    notice_dead_peers(set_option)
+    assert (tried.count(socket.TCP_KEEPCNT), caplog.text.count("refuses TCP_KEEPINTVL")) == (2, 1)
+
+
 async def test_a_failure_to_save_in_the_middle_of_a_long_round_stops_the_server(
     nursery, tmp_path, monkeypatch
 ):
     shell = Server(Config(house=HOUSE), store := Store(tmp_path))
     monkeypatch.setattr(server, "_LONGEST_ROUND", 1)
-    store._db.execute("PRAGMA query_only = ON")
-    await Wire(nursery, shell).say("hello", versions=[1])
+    store.db.execute("PRAGMA query_only = ON")
+    await (wire := Wire(nursery, shell)).say("hello", versions=[1])
     await trio.testing.wait_all_tasks_blocked()
-    store._db.execute("PRAGMA query_only = OFF")
-    with pytest.raises(StoreFailure):
-        await shell.keep_up()
-
-
-def test_once_the_log_is_long_settling_puts_it_in_the_file_itself(tmp_path):
-    venue = Venue()
-    play_out(venue.table(hands=10))
-    venue.store.settle()
-    (tmp_path / "alone").write_bytes(venue.store.file.read_bytes())
-    with closing(sqlite3.connect(tmp_path / "alone")) as db:
-        assert db.execute("SELECT count(*) FROM hands").fetchone() == (10,)
+    store.db.execute("PRAGMA query_only = OFF")
+    await shell.keep_up()
+    assert (await wire.hear())["code"] == "server_stopping"
+    assert isinstance(shell._failure, StoreFailure)
 
 
 def house_asks():

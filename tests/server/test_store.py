@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from hearts_protocol import record
-from hearts_server.store import database
-from hearts_server.store.database import StoreFailure
-from hearts_server.store.store import Store, reading
+from hearts_server.store import database, schema
+from hearts_server.store.database import StoreFailure, reading
+from hearts_server.store.store import Store
 from tests.support.club import Venue, play_out, play_until
+from tests.support.damage import contents
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -56,8 +57,8 @@ def test_tokens_are_stored_hashed_never_logged_and_the_file_is_private(caplog):
 def test_on_a_full_disk_nobody_hears_what_was_not_saved_and_nothing_saved_is_lost():
     venue = Venue()
     people = venue.table(4, hands=1000)
-    (pages,) = venue.store._db.execute("PRAGMA page_count").fetchone()
-    venue.store._db.execute(f"PRAGMA max_page_count = {pages}")
+    (pages,) = venue.store.db.execute("PRAGMA page_count").fetchone()
+    venue.store.db.execute(f"PRAGMA max_page_count = {pages}")
     with pytest.raises(StoreFailure, match=r"disk is full\. Check that its disk has space"):
         play_out(people)
     assert [each.view for each in come_back(venue, people)] == [each.view for each in people]
@@ -98,7 +99,7 @@ def test_a_file_that_cannot_be_used_is_explained_and_left_as_it_is(tmp_path, spo
 def test_one_unreadable_game_does_not_stop_the_others_and_is_kept(caplog, damage):
     venue = Venue()
     (ada,), (bo,) = venue.table(1, "bad"), venue.table(1, "good", hands=1)
-    venue.store._db.execute(f"{damage} WHERE game = 1 AND step = 2")
+    venue.store.db.execute(f"{damage} WHERE game = 1 AND step = 2")
     ada, bo = come_back(venue, [ada, bo])
     assert "table 1 cannot be restored" in caplog.text
     play_out([bo])
@@ -123,18 +124,40 @@ def test_a_version_1_store_opens_whole(tmp_path):
     play_out(people)
 
 
+def test_migrating_it_keeps_every_value_of_every_row(tmp_path):
+    shutil.copy(FIXTURES / "store-v1.sqlite3", tmp_path / database.FILE_NAME)
+    before = contents(tmp_path / database.FILE_NAME)
+    Store(tmp_path).close()
+    after = contents(tmp_path / database.FILE_NAME)
+    assert contents(tmp_path / "hearts.v1.sqlite3") == before
+    for name, rows in before.items():
+        kept = [{column: row[column] for column in rows[0]} for row in after[name]]
+        assert sorted(kept, key=str) == sorted(rows, key=str)
+
+
+def test_a_fault_in_saving_one_table_closes_that_table_alone(monkeypatch):
+    venue = Venue()
+    (ada,), (bo,) = venue.table(1, "bad", hands=2), venue.table(1, "good", hands=2)
+    real = Store.save_table
+    monkeypatch.setattr(Store, "save_table", lambda s, at, seating: real(s, at, seating) if at > 1 else 1 / 0)
+    play_until([ada], lambda: ada.heard("left"))
+    assert ada.last("left")["reason"] == "fault"
+    play_out([bo])
+
+
 def test_a_migration_keeps_a_copy_and_one_that_fails_changes_nothing(tmp_path, monkeypatch):
     open_fixture(tmp_path).store.close()
-    released, add = database.MIGRATIONS, "ALTER TABLE players ADD COLUMN hat TEXT"
-    monkeypatch.setattr(database, "MIGRATIONS", [*released, f"{add}; SELECT nonsense"])
+    released, add = schema.MIGRATIONS, "ALTER TABLE players ADD COLUMN hat TEXT"
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, f"{add}; SELECT nonsense"])
     with pytest.raises(StoreFailure):
         Store(tmp_path)
-    monkeypatch.setattr(database, "MIGRATIONS", [*released, add])
-    with reading(tmp_path) as db:
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add])
+    Store(tmp_path).close()
+    with reading(tmp_path / database.FILE_NAME) as db:
         assert db.execute("SELECT count(*) FROM players WHERE hat IS NULL").fetchone() == (3,)
     assert (tmp_path / f"hearts.v{len(released)}.sqlite3").exists()
 
 
 @pytest.mark.parametrize(("durable", "level"), [(False, 1), (True, 2)])
 def test_full_durability_syncs_every_commit(tmp_path, durable, level):
-    assert Store(tmp_path, durable)._db.execute("PRAGMA synchronous").fetchone() == (level,)
+    assert Store(tmp_path, durable).db.execute("PRAGMA synchronous").fetchone() == (level,)

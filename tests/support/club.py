@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -14,6 +15,7 @@ from hearts_protocol.codec import decode_command, encode
 from hearts_server.config import Config
 from hearts_server.core.club import Club
 from hearts_server.core.effects import AskHouse, HangUp, Send
+from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
 CHRISTMAS = 1_798_156_800
@@ -76,6 +78,7 @@ class Venue:
         self.chance = Random(seed)
         self.folder = folder or Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
         self.house_awake = True
+        self.date = CHRISTMAS
         self.store = None
         self.restart()
 
@@ -83,8 +86,26 @@ class Venue:
         """As after SIGKILL: nothing is left but what was committed."""
         if self.store:
             self.store.close()
+        self.start()
+
+    def kill(self):
+        """Leave the files exactly as SIGKILL would, log and all."""
+        files = {file: file.read_bytes() for file in self.folder.glob("hearts.sqlite3*")}
+        with suppress(StoreFailure):
+            self.store.close()
+        for file in self.folder.glob("hearts.sqlite3*"):
+            file.unlink()
+        for file, data in files.items():
+            file.write_bytes(data)
+
+    def upkeep(self, meanwhile=lambda: None):
+        for wait in self.store.upkeep():
+            wait()
+            meanwhile()
+
+    def start(self):
         self.store = Store(self.folder)
-        self.club = Club(self.config, self.store, self.chance, lambda: self.now, lambda: CHRISTMAS + self.now)
+        self.club = Club(self.config, self.store, self.chance, lambda: self.now, lambda: self.date + self.now)
         self.clients, self.asks = {}, deque()
         self.settle()
 

@@ -29,7 +29,10 @@ class Fault(Failure):
         self.kind, self.detail = kind, detail
 
     def as_line(self) -> bytes:
-        return orjson.dumps([self.kind, printable(str(self))[:500], self.detail[-6000:]]) + b"\n"
+        """Short enough for a client's line, though JSON may write a byte as two."""
+        detail = "\n".join(map(printable, self.detail[-6000:].split("\n")))
+        tail = detail.encode()[-6000:].decode(errors="ignore")
+        return orjson.dumps([self.kind, printable(str(self))[:500], tail]) + b"\n"
 
 
 class Mind(Protocol):

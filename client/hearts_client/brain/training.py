@@ -1,6 +1,7 @@
 """Training by self-play, with PPO and a critic that sees every hand. It needs the `train` extra."""
 
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from hearts_client.brain.muon import descend, optimisers_for
 from hearts_client.brain.policy import Policy
 from hearts_client.brain.selfplay import DEALS_A_ROUND
 from hearts_client.brain.training_to_read import learn_to_read
+from hearts_io.files import replace_bytes, replacing
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import Rules
 
@@ -67,8 +69,8 @@ class Trainer:
             "rounds": self.rounds_done,
             "parts": [part.state_dict() for part in self._parts()],
         }
-        torch.save(state, folder / "checkpoint.partial")
-        (folder / "checkpoint.partial").replace(folder / "checkpoint.pt")
+        torch.save(state, saved := BytesIO())
+        replace_bytes(folder / "checkpoint.pt", saved.getvalue())
         _save_weights(folder, self.network.weights())
 
     def resume(self, file: Path) -> None:
@@ -142,8 +144,8 @@ class Trainer:
 
 def _save_weights(folder: Path, weights: dict[str, Any]) -> None:
     halves: dict[str, Any] = {name: array.astype(np.float16) for name, array in weights.items()}
-    np.savez_compressed(folder / "partial.npz", **halves)
-    (folder / "partial.npz").replace(folder / "weights.npz")
+    with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
+        np.savez_compressed(opened, **halves)
 
 
 def train(folder: Path, deals: int, seed: int, report: Callable[[str], None]) -> None:

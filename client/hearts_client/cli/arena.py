@@ -13,6 +13,7 @@ from attrs import evolve
 from hearts_client.bots.catalog import Named, check_loads, find_bot
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.options import rules_options, timeout_option
+from hearts_io.files import write_new, writing
 from hearts_protocol.errors import Failure
 from hearts_protocol.rules import resolve_rules
 
@@ -135,9 +136,7 @@ def _entrants(bots: tuple[Named, ...]) -> tuple[Named, ...]:
 
 
 def _save(folder: Path, deal: int, records: list[bytes]) -> None:
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        for seating, lines in enumerate(records, 1):
-            (folder / f"{deal}-{seating}.jsonl").write_bytes(lines)
-    except OSError as error:
-        raise Failure(f"Cannot save records in {folder}: {error.strerror}.") from None
+    for seating, lines in enumerate(records, 1):
+        write_new(folder / f"{deal}-{seating}.jsonl", lines)

@@ -21,7 +21,7 @@ def sources_at(server: Address | None, data: Path | None, password: str | None) 
         raise Failure("Give --server or --data, not both.")
     if server:
         return [Remote(server, password)]
-    return [Folder(data, "")] if data else list(own_folders(own_config()))
+    return [Folder(data, "")] if data else list(own_folders(own_config("data")))
 
 
 def ask_each(sources: list[Source], ask: Callable[[Source], T]) -> Iterator[tuple[Source, T]]:

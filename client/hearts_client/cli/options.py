@@ -10,14 +10,15 @@ import click
 from hearts_protocol.address import Address
 from hearts_protocol.errors import Refusal
 from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
-from hearts_protocol.text import tidy
+from hearts_protocol.text import find_keyword, is_unicode, tidy
 from hearts_server.cli import config_file
 from hearts_server.config import Config
 from hearts_server.configure import configure
 
 
-def own_config() -> Config:
-    return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")})
+def own_config(*needed: str) -> Config:
+    """A fault in any other key of the file is only a warning."""
+    return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")}, needed)
 
 
 def rules_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -43,7 +44,8 @@ def rules_options(command: Callable[..., None]) -> Callable[..., None]:
         ]
         rules = typed_options([*named, *rule])
         try:
-            checked = spelled_out(rules, own_config().presets)
+            own = "preset" in rules and not find_keyword(rules["preset"], PRESETS)
+            checked = spelled_out(rules, own_config("presets").presets if own else {})
             resolve_rules(checked)
             # Asking for the standard preset is still asking for rules.
             rules = checked or dict.fromkeys(rules, "standard")
@@ -63,8 +65,19 @@ def read_table(text: str) -> str:
     return tidy(text, "A table's name")
 
 
+def read_password(text: str) -> str:
+    if not is_unicode(text):
+        raise click.BadParameter("The password has bytes that are not UTF-8.")
+    return text
+
+
 password_option = click.option(
-    "--password", envvar="HEARTS_PASSWORD", show_envvar=True, help="The server's, if it has one."
+    "--password",
+    type=read_password,
+    metavar="TEXT",
+    envvar="HEARTS_PASSWORD",
+    show_envvar=True,
+    help="The server's, if it has one.",
 )
 timeout_option = click.option(
     "--timeout",

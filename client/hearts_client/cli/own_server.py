@@ -5,8 +5,10 @@ Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so
 
 import itertools
 import socket
+import sys
 import time
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -24,10 +26,10 @@ from hearts_server.core.table import Table
 from hearts_server.gateway import Gateway
 from hearts_server.open_files import within_open_files
 from hearts_server.server import Server
-from hearts_server.store.database import StoreFailure
-from hearts_server.store.store import FolderInUse, Store
+from hearts_server.store.database import FolderInUse, StoreFailure
+from hearts_server.store.store import Store
 
-_ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have gone home.
+_ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have probably gone home.
 
 
 def play_at_own(
@@ -42,15 +44,15 @@ def play_at_own(
     log_file = log_to_a_file()
 
     def will_do(table: Table) -> bool:
-        if config.host_table and time.time() - table.saved_at > _ONE_EVENING:
+        if new:
             return False
-        if config.host_table not in (None, table.name):  # It is the guests' own.
-            return not new
-        return (
-            table.in_play
-            and not new
-            and (not create.rules or table.game.rules == resolve_rules(create.rules))
-        )
+        if config.host_table in (None, table.name) and (
+            not table.in_play or (create.rules and table.game.rules != resolve_rules(create.rules))
+        ):
+            return False
+        if config.host_table and time.time() - table.saved_at > _ONE_EVENING:
+            return table.in_play and _still_wanted(table)
+        return True
 
     stem = "host" if config.host_table else "solo"
     with listening, closing(_free_store(stem, config.durability == "full")) as store:
@@ -65,6 +67,13 @@ def play_at_own(
         sit_at_own(server, listening, person, SeatRequest(config.host_table, create), gateway)
         for name, faults in server.faults.items():
             click.echo(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}", err=True)
+
+
+def _still_wanted(table: Table) -> bool:
+    """The date may be wrong, so only the host can give a game up."""
+    when = datetime.fromtimestamp(table.saved_at).strftime("%Y-%m-%d %H:%M")
+    question = f"The game at {table.name} has been unfinished since {when}. Continue it?"
+    return not sys.stdin.isatty() or click.confirm(question, default=None, err=True)
 
 
 def _keep_password_on(mark: Path, config: Config, continuing: bool) -> None:

@@ -12,6 +12,7 @@ import click
 
 from hearts_client.cli.options import password_option, read_address
 from hearts_client.cli.person import Person, look_options
+from hearts_io.files import write_new
 from hearts_protocol.address import Address
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed
@@ -181,9 +182,5 @@ def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
 def _export(lines: bytes, to: Path) -> None:
     if str(to) == "-":
         click.echo(lines, nl=False)
-        return
-    try:
-        with to.open("xb") as file:
-            file.write(lines)
-    except OSError as error:
-        raise Failure(f"Cannot write {to}: {error.strerror}.") from None
+    else:
+        write_new(to, lines)

@@ -12,7 +12,14 @@ from attrs import evolve
 
 from hearts_client import explain
 from hearts_client.bots.catalog import check_loads, find_bot
-from hearts_client.cli.options import own_config, password_option, read_address, read_table, rules_options
+from hearts_client.cli.options import (
+    own_config,
+    password_option,
+    read_address,
+    read_password,
+    read_table,
+    rules_options,
+)
 from hearts_client.cli.person import Person, person_options
 from hearts_client.seat_request import SeatRequest
 from hearts_protocol.address import DEFAULT_PORT, Address
@@ -45,7 +52,8 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
     """Play against bots, at once."""
     from hearts_client.cli.own_server import play_at_own
 
-    config = own_config()
+    own = not all(find_keyword(bot, programs.house) for bot in bots)
+    config = own_config(*["house"] * own)
     house, named = _with_own_bots({**programs.house, **config.house}, bots)
     named = named or [next(iter(house))]
     named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
@@ -135,7 +143,7 @@ def join(
             if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
         question = "That was not it. The server's password" if password else "The server's password"
-        password = click.prompt(question, hide_input=True, err=True)
+        password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
     return None
 
 

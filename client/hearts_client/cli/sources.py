@@ -17,9 +17,8 @@ from hearts_protocol.messages import PastGame, Standings
 from hearts_protocol.record import MAX_BYTES
 from hearts_server.config import Config
 from hearts_server.configure import data_folder, data_root, expanded
-from hearts_server.store.archive import Archive
+from hearts_server.store.archive import open_archive
 from hearts_server.store.database import FILE_NAME
-from hearts_server.store.store import reading
 
 T = TypeVar("T")
 
@@ -39,16 +38,16 @@ class Folder:
         self._path, self.prefix = expanded(path), prefix
 
     def games(self, count: int) -> list[PastGame]:
-        with reading(self._path) as db:
-            return Archive(db).games(None, count)
+        with open_archive(self._path) as archive:
+            return archive.latest_games(count)
 
     def record(self, game: int) -> bytes:
-        with reading(self._path) as db:
-            return Archive(db).record(game, None)[0]
+        with open_archive(self._path) as archive:
+            return archive.record(game, None)[0]
 
     def standings(self) -> Standings:
-        with reading(self._path) as db:
-            return Standings(tuple(Archive(db).leaders(100)), None)
+        with open_archive(self._path) as archive:
+            return Standings(tuple(archive.leaders(100)), None)
 
 
 def own_folders(config: Config) -> Iterator[Folder]:

@@ -110,11 +110,18 @@ async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[
     async with AsyncExitStack() as stack:
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                connection = Connection(await stack.enter_async_context(await dial(address)), address, trace)
+                stack.push_async_callback(_close, stream := await dial(address))
+                connection = Connection(stream, address, trace)
                 info = await _ask_who(connection, address)
         except trio.TooSlowError:
             raise no_answer(address) from None
         yield connection, info
+
+
+async def _close(stream: trio.abc.Stream) -> None:
+    """Even while being cancelled, so that TLS gets to send close_notify."""
+    with trio.move_on_after(0.5, shield=True):
+        await stream.aclose()
 
 
 async def _ask_who(connection: Connection, address: Address) -> Info:

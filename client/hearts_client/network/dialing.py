@@ -55,7 +55,7 @@ class _Unvouched(Exception):
 
 
 async def _tls(address: Address, context: ssl.SSLContext) -> trio.SSLStream[trio.SocketStream]:
-    stream = trio.SSLStream(await _tcp(address), context, server_hostname=address.host, https_compatible=True)
+    stream = trio.SSLStream(await _tcp(address), context, server_hostname=address.host)
     try:
         await stream.do_handshake()
     except BaseException as error:

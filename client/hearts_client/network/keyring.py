@@ -12,8 +12,10 @@ from pathlib import Path
 import filelock
 import platformdirs
 
+from hearts_io.files import read_text, replace_bytes
 from hearts_protocol.address import Address
 from hearts_protocol.commands import Secret
+from hearts_protocol.errors import Failure
 
 _LOOPBACK_NAMES = ("localhost", "::1")
 
@@ -38,16 +40,15 @@ class Key:
     def __init__(self, file: Path) -> None:
         self.file = file
         self.value: Secret | None = None
-        with suppress(OSError, ValueError):
-            self.value = Secret(file.read_text("ascii").strip()) or None
+        with suppress(OSError, Failure):
+            self.value = Secret(read_text(file).strip()) or None
 
     def keep(self, value: Secret) -> None:
         if value != self.value:
             self.value = value
-            with suppress(OSError):
+            with suppress(OSError, Failure):
                 self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
-                self.file.touch(0o600)
-                self.file.write_text(value, "utf-8")
+                replace_bytes(self.file, value.encode(), private=True)
 
 
 @contextmanager

@@ -55,6 +55,7 @@ class Session:
         self.coaching = Coaching(self)
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
+        self.announcement = ""  # from the server; it too stays until then
         self.may_go_plain = True  # not over SSH
         self.finished = False
         self._wanted = wanted
@@ -85,6 +86,8 @@ class Session:
                 self.standings = message
             case Record():
                 self.coaching.hear(message)
+            case Chat(notice=True):
+                self.announcement = message.text
             case Chat():
                 self.journal.hear(message)
             case Left():

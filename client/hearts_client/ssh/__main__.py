@@ -1,15 +1,17 @@
 """The gateway's process. A server starts it, and it runs until its standard input ends."""
 
+import asyncio
 import gc
+import json
 import logging
 import os
+import signal
 import socket
 import sys
 import time
 from functools import partial
 
 import asyncssh
-import orjson
 import trio
 
 from hearts_client.ssh.door import Caller, Door
@@ -18,7 +20,6 @@ from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.guest import await_on_host, run_as_guest
 from hearts_protocol.allowance import Allowance
-from hearts_protocol.converter import structure
 from hearts_protocol.errors import Failure
 from hearts_protocol.gateway import READY, GatewaySettings
 
@@ -53,8 +54,11 @@ async def serve(settings: GatewaySettings, lockers: Lockers) -> None:
                 max_pktsize=_BUFFER,
             )
 
-        door = Door(settings)
+        door, host = Door(settings), asyncio.get_running_loop()
         await await_on_host(open_door())
+        # A signal ends each visit in good order too, which gives the guests their terminals back.
+        for ending in (signal.SIGTERM, signal.SIGINT):
+            host.add_signal_handler(ending, visits.cancel_scope.cancel)
         os.write(sys.stdout.fileno(), READY)
         await trio.lowlevel.wait_readable(sys.stdin)
         visits.cancel_scope.cancel()
@@ -67,7 +71,7 @@ def main() -> None:
     # A full collection holds up every screen. So it passes over the libraries, and comes only of growth.
     gc.freeze()
     gc.set_threshold(20_000, 5, 10)
-    settings = structure(orjson.loads(sys.stdin.buffer.readline()), GatewaySettings)
+    settings = GatewaySettings(**json.loads(sys.stdin.buffer.readline()))
     try:
         run_as_guest(partial(serve, settings, Lockers(settings)))
     except Failure as failure:

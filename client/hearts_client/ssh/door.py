@@ -54,7 +54,8 @@ class Caller(asyncssh.SSHServer):
         self._door, self._seat = door, seat
         self.address = self.name = self._refusal = ""
         self.key: bytes | None = None  # None for a guest
-        self._inside = self._has_asked = False
+        self._proven: bytes | None = None
+        self._inside = self._identified = self._has_asked = False
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
@@ -66,7 +67,7 @@ class Caller(asyncssh.SSHServer):
         return None if self._inside or self._door.explanations.take() else conn.abort()
 
     def begin_auth(self, username: str) -> bool:
-        """Any sooner, and ssh would not show the reason."""
+        """Refuse here, not on connection: ssh shows a reason only once the handshake is done."""
         if self._refusal:
             raise asyncssh.DisconnectError(asyncssh.DISC_TOO_MANY_CONNECTIONS, self._refusal)
         return True
@@ -80,8 +81,15 @@ class Caller(asyncssh.SSHServer):
         return True
 
     def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
-        """Its signature is checked next, if it has one. The way in that succeeds is the last to set `key`."""
-        self.key = key.public_data
+        """Anyone can offer any public key, so one counts only once its signature has been verified."""
+        verify = key.verify
+
+        def verify_and_note(data: bytes, sig: bytes) -> bool:
+            if good := verify(data, sig):
+                self._proven = key.public_data
+            return good
+
+        key.verify = verify_and_note  # type: ignore[method-assign]  # asyncssh has no callback for this.
         return True
 
     def kbdint_auth_supported(self) -> bool:
@@ -89,10 +97,13 @@ class Caller(asyncssh.SSHServer):
 
     def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
         """What a client with no key tries next. There is no question to answer."""
-        self.key = None
         return True
 
     def auth_completed(self) -> None:
+        """Who they are is fixed here, whatever the connection asks for afterwards."""
+        if self._identified:
+            return
+        self._identified, self.key = True, self._proven
         self.name = self._connection.get_extra_info("username")
         self._too_late = asyncio.get_running_loop().call_later(
             self._door.settings.handshake_seconds, self._connection.abort

@@ -2,13 +2,13 @@
 
 import hashlib
 import hmac
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import asyncssh
 
 from hearts_client.preferences import Preferences
+from hearts_io.files import replace_bytes
 from hearts_protocol.commands import Secret
 from hearts_protocol.errors import Failure
 from hearts_protocol.gateway import GatewaySettings
@@ -24,14 +24,10 @@ class Lockers:
             for folder in (file.parent.parent, file.parent, self._options):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
             if not file.exists():
-                draft = file.with_suffix(".partial")
-                draft.touch(0o600)
-                asyncssh.generate_private_key("ssh-ed25519").write_private_key(draft)
-                draft.replace(file)
+                made = asyncssh.generate_private_key("ssh-ed25519")
+                replace_bytes(file, made.export_private_key(), private=True)
             self.host_key = asyncssh.read_private_key(file)
-            for each in self._options.iterdir():
-                if each.stat().st_mtime < time.time() - settings.identity_days * 24 * 60 * 60:
-                    each.unlink()
+            self._count = len(list(self._options.iterdir()))
         except OSError as error:
             raise Failure(f"Cannot use {error.filename or file}: {error.strerror}.") from None
         except asyncssh.KeyImportError:
@@ -51,6 +47,17 @@ class Lockers:
             with suppress(Failure, OSError):
                 if file.exists():
                     file.touch()
-                if file.exists() or len(list(self._options.iterdir())) < _MOST_FILES:
-                    return Preferences.load(file)
+                else:
+                    self._make_room()
+                return Preferences.load(file)
         return Preferences()
+
+    def _make_room(self) -> None:
+        """When it is full, the tenth that were used longest ago go. No file goes for its date alone."""
+        self._count += 1  # Too many, if they save nothing. It is put right below.
+        if self._count > _MOST_FILES:
+            files = sorted(self._options.iterdir(), key=lambda file: file.stat().st_mtime)
+            surplus = files[: max(0, len(files) - _MOST_FILES * 9 // 10)]
+            self._count = len(files) - len(surplus) + 1
+            for file in surplus:
+                file.unlink()

@@ -77,6 +77,9 @@ class GameWindow:
             draw_earlier_remarks(canvas, Box(0, height - 7, width, 6), self.session.journal.remarks)
         if self.session.offline:
             canvas.text(0, 0, pad(f" Reconnecting… {self.session.offline}", width), "lit")
+        elif self.session.announcement:
+            for row, line in enumerate(wrap(self.session.announcement, width - 2)):
+                canvas.text(0, row, pad(f" {line}", width), "lit")
         return canvas
 
     def press(self, key: str) -> None:
@@ -102,7 +105,7 @@ class GameWindow:
             self.press(key)
 
     def do(self, act: Callable[[], None]) -> None:
-        self.session.notice = self.session.news = ""
+        self.session.notice = self.session.news = self.session.announcement = ""
         try:
             act()
         except Failure as failure:

@@ -28,7 +28,7 @@ def review(lobby: Lobby, table: Table) -> None:
 
     attended, clock = table.attended, table.customs.clock
     # The wait goes on across restarts, but after one there is always a little time to come back.
-    left = config.abandon_seconds - (int(table.room.wall_clock()) - table.saved_at)
+    left = config.abandon_seconds - (int(table.room.age()) - table.changed_at_age)
     keep(
         "abandon",
         not attended,

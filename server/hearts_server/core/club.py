@@ -28,7 +28,7 @@ from hearts_server.core.room import Room
 from hearts_server.core.table import Table
 from hearts_server.store.store import Store
 
-_SWEEP_SECONDS, _EXPIRY_SECONDS = 60, 6 * 60 * 60
+_SWEEP_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -49,15 +49,16 @@ class Club:
         self._operator = Operator(self._room, self._door, self._roster, self.lobby, self._refuse)
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self._complaints = Allowance.per_minute(clock, 60)  # so that a flood cannot fill the disk with log
-        self._expire()
+        self._room.timers.set((self, "sweep"), _SWEEP_SECONDS, self._sweep)
 
     def take_effects(self) -> list[Effect]:
         """Raises `StoreFailure` if they could not be saved, and then the club must not be used again."""
         room = self._room
         unsaved, room.unsaved = room.unsaved, {}
         for table in unsaved:
-            saving.save(table)
-            absence.review(self.lobby, table)
+            with self._contained(table):
+                saving.save(table)
+                absence.review(self.lobby, table)
         room.store.commit()
         effects, room.effects = room.effects, []
         return effects
@@ -111,8 +112,6 @@ class Club:
         timers.cancel_group(link)
         self._door.let_out(link)
         self.lobby.board.forget(link)
-        if (self, "sweep") not in timers:
-            timers.set((self, "sweep"), _SWEEP_SECONDS, self._sweep)
         if player and player.link is link:
             log.info("%s has gone", player.name)
             player.link = None
@@ -123,6 +122,7 @@ class Club:
     def stop(self) -> None:
         """Everyone keeps their seat for the next start."""
         stopping = Error.of(Refusal(Code.SERVER_STOPPING, "The server is stopping. Your game is saved."))
+        self._room.store.save_age(self._room.age())
         for link in self._door.links:
             self._room.effects += Send(link, stopping), HangUp(link)
             link.open, link.player = False, None
@@ -165,6 +165,7 @@ class Club:
                 if link.player and (table := link.player.table):
                     with self._closing_on_fault(table):
                         seating.returned(table, link.player)
+                self._greeter.tell_of_restore(link)
             case commands.Admin():
                 self._door.check_password(link, command.secret, self.operator_secret)
                 room.send(link, messages.Report(self._operator.act(command.action, command.target)))
@@ -223,13 +224,11 @@ class Club:
             self.disconnected(link)
 
     def _sweep(self) -> None:
+        self._room.timers.set((self, "sweep"), _SWEEP_SECONDS, self._sweep)
+        self._room.store.save_age(self._room.age())
         self._door.sweep()
-        self._roster.release()
-
-    def _expire(self) -> None:
-        self._roster.release()
         self._roster.expire()
-        self._room.timers.set((self, "expire"), _EXPIRY_SECONDS, self._expire)
+        self._roster.release()
 
     @contextmanager
     def _closing_on_fault(self, table: Table | None) -> Iterator[None]:

@@ -5,11 +5,13 @@ from collections.abc import Callable
 
 from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.messages import NamedPreset, Welcome
+from hearts_protocol.messages import Chat, NamedPreset, Welcome
 from hearts_protocol.text import listed, tidy
 from hearts_server.core.door import Door
 from hearts_server.core.players import Link, Player, Roster, id_of
 from hearts_server.core.room import Room
+
+_RESTORE_NEWS_SECONDS = 30 * 24 * 60 * 60
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,21 @@ class Greeter:
         room.timers.cancel_group(link)
         room.send(link, welcome)
 
+    def tell_of_restore(self, link: Link) -> None:
+        """Once for each player. One who first came after the backup is known only by their unknown token."""
+        room, store, player = self._room, self._room.store, link.player
+        if not player or link.updates != "all" or store.restored_at_age is None:
+            return
+        lately = room.age() - store.restored_at_age < _RESTORE_NEWS_SECONDS
+        if player.missed_restore or (link.had_unknown_token and lately):
+            backup = f"its backup of {store.backed_up}" if store.backed_up else "a backup"
+            text = f"This server has gone back to {backup}. What was played after that is lost."
+            room.send(
+                link, Chat(room.config.name, text, player.table.name if player.table else None, notice=True)
+            )
+            player.missed_restore = False
+            store.note_told_of_restore(player.id)
+
     def _admit(self, link: Link, hello: Hello) -> int:
         """Returns the version to speak."""
         if link.reader is not None:
@@ -51,7 +68,11 @@ class Greeter:
     def _player(self, link: Link, hello: Hello, token: Secret) -> Player:
         name = None if hello.name is None else tidy(hello.name, "A name")
         # A gateway makes its own tokens, from its players' keys.
-        player = self._roster.find(id_of(token), enrol=not hello.token or hello.on_behalf_of is not None)
+        try:
+            player = self._roster.find(id_of(token), enrol=not hello.token or hello.on_behalf_of is not None)
+        except Refusal:
+            link.had_unknown_token = True
+            raise
         self._door.check_ban(player.id)
         older, player.link = player.link, link
         link.player, link.reader, link.updates = player, player.id, hello.updates

@@ -13,8 +13,8 @@ _LAST_PAGE = 1_000_000
 
 def history(archive: Archive, player: str, command: commands.History) -> messages.Games:
     page = min(max(command.page, 0), _LAST_PAGE)
-    games = archive.games(player, _GAMES_A_PAGE + 1, page * _GAMES_A_PAGE)
-    return messages.Games(tuple(games[:_GAMES_A_PAGE]), page, more=len(games) > _GAMES_A_PAGE)
+    games, more = archive.games_of(player, _GAMES_A_PAGE, page * _GAMES_A_PAGE)
+    return messages.Games(tuple(games), page, more)
 
 
 def record(archive: Archive, player: str, command: commands.Replay) -> messages.Record:

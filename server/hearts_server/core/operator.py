@@ -52,7 +52,7 @@ class Operator:
             "players": sum(link.player is not None for link in self._door.links),
             "tables": len(tables),
             "games_in_play": sum(table.in_play for table in tables),
-            "games_started": self._room.store.last_game(),
+            "games_started": self._room.store.last_game,
             "store_bytes": sum(each.stat().st_size for each in file.parent.glob(f"{file.name}*")),
             "bans": sorted(set(self._door.bans.values())),
         }
@@ -99,7 +99,8 @@ class Operator:
             origin = player.link.origin if player.link else None
             bans = {player.id: player.name} | ({origin: player.name} if origin else {})
         self._door.bans |= bans
-        self._room.store.save_bans(self._door.bans)
+        for each, name in bans.items():
+            self._room.store.save_ban(each, name)
         why = Refusal(Code.BANNED, "The operator has banned you from this server.")
         for player in [p for p in self._roster if p.id in bans or (p.link and p.link.origin in bans)]:
             self._remove(player, why)
@@ -117,4 +118,5 @@ class Operator:
         if kept == bans:
             raise Refusal(Code.NO_SUCH_PLAYER, f"{quote(target)} is not banned.")
         self._door.bans = kept
-        self._room.store.save_bans(kept)
+        for each in bans.keys() - kept:
+            self._room.store.drop_ban(each)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hearts_server.core.table import Table
 
 _DAY = 24 * 60 * 60
+_EXPIRED_AT_ONCE = 200
 
 LastMove = tuple[int, tuple[str, ...]]  # the prompt, and the choice
 
@@ -31,6 +32,7 @@ class Link:
     reader: str | None = None  # the player whose past it may read
     updates: Updates = "all"
     open: bool = True
+    had_unknown_token: bool = False
     over_rate: bool = False  # whether its last command was refused for coming too fast
 
 
@@ -39,6 +41,7 @@ class Player:
     id: str  # the token's hash; the token itself is not kept
     name: str = "Player"
     kind: str = "human"
+    missed_restore: bool = False  # games have gone back to a backup, and they have not been told
     link: Link | None = None
     table: "Table | None" = None
     last_move: LastMove | None = None
@@ -75,7 +78,9 @@ class Roster:
         self._by_name[player.name.casefold()] = player
 
     def save(self, player: Player) -> None:
-        self._room.store.save_player(player.id, player.name, player.kind, self._room.wall_clock())
+        self._room.store.save_player(
+            player.id, player.name, player.kind, self._room.wall_clock(), self._room.age()
+        )
 
     def release(self) -> None:
         """Let go of those who have gone."""
@@ -85,10 +90,14 @@ class Roster:
             del self._by_id[player.id]
 
     def expire(self) -> None:
-        for player in self:
-            self.save(player)
-        now = self._room.wall_clock()
-        self._room.store.forget_players(now - self._room.config.identity_days * _DAY, now - _DAY)
+        """Forget a few of those who have been away too long. It goes by the server's age, never the date."""
+        store, age = self._room.store, self._room.age()
+        kept_for = self._room.config.identity_days * _DAY
+        for player_id in store.idle_players(age - kept_for, age - _DAY, _EXPIRED_AT_ONCE):
+            if player := self._by_id.get(player_id):
+                self.save(player)
+            else:
+                store.forget_player(player_id)
 
     def _unlabel(self, player: Player) -> None:
         if self._by_name.get(player.name.casefold()) is player:

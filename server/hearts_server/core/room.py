@@ -1,6 +1,5 @@
 """What all the parts of the core share."""
 
-import itertools
 from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING
@@ -26,8 +25,12 @@ class Room:
         self.wall_clock = wall_clock
         self.effects: list[Effect] = []
         self.unsaved: dict[Table, None] = {}  # whose seating has changed, in order
-        self.game_numbers = itertools.count(store.last_game() + 1)
+        self._born = clock() - store.age_at_opening
         self.tables_changed: Callable[[], None] = lambda: None
+
+    def age(self) -> float:
+        """Seconds for which servers have run on this store. A wrong date cannot change it."""
+        return self.timers.clock() - self._born
 
     def send(self, link: Link | None, message: Message) -> None:
         if link:

@@ -45,6 +45,7 @@ class SavedTable:
     game: int
     started: str
     saved_at: int
+    changed_at_age: int = 0
 
 
 def save(table: Table) -> None:
@@ -59,11 +60,19 @@ def save(table: Table) -> None:
         )
         for seat in table.seats
     )
-    table.saved_at = int(table.room.wall_clock())
+    table.saved_at, table.changed_at_age = int(table.room.wall_clock()), int(table.room.age())
     rules, arrivals = converter.unstructure(table.game.rules), tuple(player.id for player in table.players)
     scribe = table.scribe
     saved = SavedTable(
-        table.name, rules, table.customs, seats, arrivals, scribe.game_number, scribe.started, table.saved_at
+        table.name,
+        rules,
+        table.customs,
+        seats,
+        arrivals,
+        scribe.game_number,
+        scribe.started,
+        table.saved_at,
+        table.changed_at_age,
     )
     table.room.store.save_table(table.id, orjson.dumps(converter.unstructure(saved)))
 
@@ -73,6 +82,7 @@ def restore(room: Room, roster: Roster, table_id: int, seating: bytes) -> Table:
     saved = structure(orjson.loads(seating), SavedTable)
     table = Table(room, table_id, saved.name, resolve_rules(saved.rules), saved.customs)
     table.scribe.game_number, table.scribe.started, table.saved_at = saved.game, saved.started, saved.saved_at
+    table.changed_at_age = saved.changed_at_age
     table.players = [roster.find(player) for player in saved.arrivals]
     for seat, was in zip(table.seats, saved.seats, strict=True):
         seat.credit, seat.left, seat.wants_rematch = was.credit, was.left, was.wants_rematch

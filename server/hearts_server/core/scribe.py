@@ -31,7 +31,7 @@ class Scribe:
         self.lines: list[bytes] = []  # of the hand in play
 
     def begin(self, game: Game) -> None:
-        self.game_number, self.lines = next(self._room.game_numbers), []
+        self.game_number, self.lines = self._store.next_game(), []
         self.started = datetime.fromtimestamp(self._room.wall_clock(), UTC).isoformat(timespec="seconds")
         for seat in self._seats:
             self.credit(seat)
@@ -44,7 +44,7 @@ class Scribe:
         if seat.player:
             self._store.note_player(self.game_number, seat.player.id)
         else:
-            self._store.save_player(seat.credit.player, str(seat.bot), "house", 0)
+            self._store.save_player(seat.credit.player, str(seat.bot), "house", 0, 0)
 
     def write(self, entry: record.Entry) -> None:
         self._add(record.write_line(entry))

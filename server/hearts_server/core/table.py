@@ -59,7 +59,7 @@ class Table:
         self.watchers: list[Watcher] = []
         self.game = Game(_shared(rules))
         self.scribe = Scribe(room, name, self.seats)
-        self.saved_at = 0
+        self.saved_at = self.changed_at_age = 0
         # Every update has these, so they are made only when they change.
         self.occupants: Occupants = ()
         self.setup = Setup()

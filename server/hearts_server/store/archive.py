@@ -1,64 +1,93 @@
-"""Looking back: past games, their records and the standings. A hand still in play is never read here."""
+"""Past games, their records and the standings. A hand still in play is never read here.
+
+Each query goes straight to its rows by an index, so none is slower in a larger store. Those that name no
+player also work on every older schema, which lets `hearts history` read a store without migrating it.
+"""
 
 import logging
 import sqlite3
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import orjson
 
 from hearts_protocol.converter import structure
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.messages import PastGame, Standing
+from hearts_server.store import ratings
+from hearts_server.store.database import FILE_NAME, explained, reading
 
-_STANDING = "SELECT name, kind, games, wins, hands, points, queens, moons, mu - 3 * sigma FROM players"
+_STANDING = "SELECT name, kind, games, wins, hands, points, queens, moons, mu, sigma FROM players"
 
 log = logging.getLogger(__name__)
 
 
 class Archive:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    """Its methods raise `StoreFailure` if they come upon a damaged page."""
 
-    def games(self, player: str | None, count: int, skip: int = 0) -> list[PastGame]:
-        """The player's, or everyone's, newest first."""
-        source = "games" if player is None else "played JOIN games ON number = game WHERE player = :player"
-        query = f"SELECT number, summary FROM {source} ORDER BY number DESC LIMIT :count OFFSET :skip"
-        found = []
-        for number, summary in self._db.execute(query, {"player": player, "count": count, "skip": skip}):
-            try:
-                found.append(structure(orjson.loads(summary), PastGame))
-            except (Failure, ValueError):
-                log.warning("game %d cannot be read", number)
-        return found
+    def __init__(self, db: sqlite3.Connection, file: Path) -> None:
+        self._db, self._file = db, file
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with explained(self._file):
+            return self._db.execute(query, values).fetchall()
+
+    def latest_games(self, count: int) -> list[PastGame]:
+        """Everyone's, newest first."""
+        return _past_games(
+            self._read("SELECT number, summary FROM games ORDER BY number DESC LIMIT ?", count)
+        )
+
+    def games_of(self, player: str, count: int, skip: int) -> tuple[list[PastGame], bool]:
+        """Newest first, and whether there are older ones."""
+        ((played,),) = self._read("SELECT coalesce(max(nth), 0) FROM played WHERE player = ?", player)
+        source = "played JOIN games ON number = game WHERE player = ? AND nth <= ?"
+        query = f"SELECT number, summary FROM {source} ORDER BY nth DESC LIMIT ?"
+        return _past_games(self._read(query, player, played - skip, count)), played > skip + count
 
     def record(self, game: int, player: str | None, hands: range = range(1, 1 << 30)) -> tuple[bytes, int]:
         """The lines of those hands, with the header before the first; and how many hands have been scored."""
-        mine = "SELECT 1 FROM played WHERE player = :player AND game = number"
-        query = f"SELECT header FROM games WHERE number = :game AND (:player IS NULL OR EXISTS ({mine}))"
-        header = 0 < game < 1 << 63 and self._db.execute(query, {"game": game, "player": player}).fetchone()
-        if not header:
+        header = 0 < game < 1 << 63 and self._read("SELECT header FROM games WHERE number = ?", game)
+        mine = "SELECT 1 FROM played WHERE player = ? AND game = ?"
+        if not header or (player is not None and not self._read(mine, player, game)):
             raise Refusal(Code.NO_SUCH_GAME, f"You have no game {game} here.")
         query = "SELECT lines FROM hands WHERE game = ? AND number >= ? AND number < ? ORDER BY number"
         try:
-            lines = [
-                zlib.decompress(blob) for (blob,) in self._db.execute(query, (game, hands.start, hands.stop))
-            ]
+            lines = [zlib.decompress(blob) for (blob,) in self._read(query, game, hands.start, hands.stop)]
         except zlib.error:
             raise Refusal(Code.NO_SUCH_GAME, f"The record of game {game} is damaged.", "damaged") from None
-        (scored,) = self._db.execute("SELECT count(*) FROM hands WHERE game = ?", (game,)).fetchone()
-        return b"".join(([header[0]] if hands.start == 1 else []) + lines), scored
+        ((scored,),) = self._read("SELECT coalesce(max(number), 0) FROM hands WHERE game = ?", game)
+        return b"".join(([header[0][0]] if hands.start == 1 else []) + lines), scored
 
     def leaders(self, count: int) -> list[Standing]:
         query = f"{_STANDING} WHERE mu IS NOT NULL ORDER BY mu - 3 * sigma DESC LIMIT ?"
-        return [_standing(*row) for row in self._db.execute(query, (count,))]
+        return list(map(_standing, self._read(query, count)))
 
     def standing(self, player: str) -> Standing | None:
-        row = self._db.execute(f"{_STANDING} WHERE id = ? AND hands > 0", (player,)).fetchone()
-        return _standing(*row) if row else None
+        return next(map(_standing, self._read(f"{_STANDING} WHERE id = ? AND hands > 0", player)), None)
 
 
-def _standing(name: str, kind: str, *figures: float) -> Standing:
-    *counts, skill = figures
-    games, wins, hands, points, queens, moons = map(int, counts)
-    rating = None if skill is None else round(1000 + 40 * skill)
+@contextmanager
+def open_archive(folder: Path) -> Iterator[Archive]:
+    """Whether or not the folder's server is running."""
+    with reading(folder / FILE_NAME) as db:
+        yield Archive(db, folder / FILE_NAME)
+
+
+def _past_games(rows: list[Any]) -> list[PastGame]:
+    found = []
+    for number, summary in rows:
+        try:
+            found.append(structure(orjson.loads(summary), PastGame))
+        except (Failure, ValueError):
+            log.warning("game %d cannot be read", number)
+    return found
+
+
+def _standing(row: Any) -> Standing:
+    name, kind, games, wins, hands, points, queens, moons, mu, sigma = row
+    rating = None if mu is None else ratings.shown((mu, sigma))
     return Standing(name, kind, games, wins, hands, points, queens, moons, rating)

@@ -1,137 +1,137 @@
-"""Opening the file, and bringing an older one up to date. Nothing here ever replaces or repairs it."""
+"""Opening the store's file, and refusing one that cannot be trusted. Nothing here changes it."""
 
-import os
-import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import filelock
+
 from hearts_protocol.errors import Failure
+from hearts_server.store import schema
+from hearts_server.store.schema import APPLICATION_ID, version_of
 
 FILE_NAME = "hearts.sqlite3"
-_APPLICATION_ID = int.from_bytes(b"Hrts")
-# A commit that finds SQLite's log this long finishes what `checkpoint` has left, and the log starts again.
-_LOG_PAGES = 16_000
-
-# Script n takes version n to n + 1. A released script is never edited: add another.
-MIGRATIONS = [
-    """
-    CREATE TABLE server (id TEXT NOT NULL, last_game INTEGER NOT NULL DEFAULT 0);
-    CREATE TABLE players (
-        id TEXT PRIMARY KEY,  -- the hash of the token, or house:NAME
-        name TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        seen REAL NOT NULL,
-        games INTEGER NOT NULL DEFAULT 0,
-        wins INTEGER NOT NULL DEFAULT 0,
-        hands INTEGER NOT NULL DEFAULT 0,
-        points INTEGER NOT NULL DEFAULT 0,
-        queens INTEGER NOT NULL DEFAULT 0,
-        moons INTEGER NOT NULL DEFAULT 0,
-        mu REAL,
-        sigma REAL
-    ) WITHOUT ROWID;
-    CREATE INDEX players_by_rating ON players (mu - 3 * sigma) WHERE mu IS NOT NULL;
-    CREATE TABLE bans (target TEXT PRIMARY KEY, name TEXT NOT NULL);
-    CREATE TABLE tables (id INTEGER PRIMARY KEY, seating BLOB NOT NULL);
-    CREATE TABLE games (number INTEGER PRIMARY KEY, header BLOB NOT NULL, summary BLOB NOT NULL);
-    CREATE TABLE played (player TEXT, game INTEGER, PRIMARY KEY (player, game)) WITHOUT ROWID;
-    -- Lines of the record. A hand's move from open_hands to hands, deflated, when it is scored.
-    CREATE TABLE open_hands (
-        game INTEGER, step INTEGER, line BLOB NOT NULL, PRIMARY KEY (game, step)
-    ) WITHOUT ROWID;
-    CREATE TABLE hands (game INTEGER, number INTEGER, score BLOB NOT NULL, lines BLOB NOT NULL);
-    CREATE UNIQUE INDEX hands_by_game ON hands (game, number);
-    """
-]
+PUT_BACK = "To put a backup in its place, run: hearts admin restore FILE"
+_LEAST_BYTES = 512  # SQLite's smallest page
+_HEAD_BYTES = 2 * 65536  # The header and the `server` row, at any page size.
 
 
 class StoreFailure(Failure):
     pass
 
 
+class FolderInUse(StoreFailure):
+    pass
+
+
+class Damaged(StoreFailure):
+    def __init__(self, file: Path, how: object) -> None:
+        advice = f" {PUT_BACK}" if file.name == FILE_NAME else ""
+        super().__init__(f"{file} is damaged ({how}), and has been left as it is.{advice}")
+
+
 @contextmanager
 def explained(file: Path) -> Iterator[None]:
+    """Turns SQLite's errors, and the system's, into a `StoreFailure` that names the file."""
     try:
         yield
     except OSError as error:
         raise StoreFailure(f"Cannot use {error.filename or file}: {error.strerror}.") from None
     except sqlite3.Error as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            advice = "It is damaged, and has been left as it is. Move it away, or put a backup in its place."
-        else:
-            advice = "Check that its disk has space and can be written to. What was saved before is safe."
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise Damaged(file, error) from None
+        advice = "Check that its disk has space and can be written to. What was saved before is safe."
         raise StoreFailure(f"Cannot use {file}: {error}. {advice}") from None
 
 
-def open_to_write(file: Path, durable: bool) -> sqlite3.Connection:
-    db = sqlite3.connect(file, isolation_level=None)
-    try:
-        version = version_of(db, file)
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = FULL")
-        if 0 < version < len(MIGRATIONS):
-            back_up(db, file.with_suffix(f".v{version}.sqlite3"))
-        for reached, script in enumerate(MIGRATIONS[version:], version + 1):
-            db.executescript(f"BEGIN; {script}; PRAGMA user_version = {reached}")
-            if reached == 1:
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
-            db.commit()
-        db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
-    except BaseException:
-        db.close()
-        raise
-    return db
+def beside(file: Path, suffix: str) -> Path:
+    """SQLite's own files, `-wal` and `-shm`. It keeps them with the target of a symbolic link."""
+    real = file.resolve()
+    return real.with_name(real.name + suffix)
 
 
-def checkpoint(file: Path) -> None:
-    """Copy SQLite's log into the file."""
-    with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=rw", uri=True)) as db:
-        db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+def own_files(folder: Path) -> list[Path]:
+    return [folder / "lock", *(beside(folder / FILE_NAME, end) for end in ("", "-wal", "-shm", "-journal"))]
 
 
-def sync_log(file: Path) -> None:
-    """SQLite locks its other two files, which closing a handle would unlock, but not this one."""
-    with file.with_name(f"{file.name}-wal").open("r+b") as log:
-        os.fsync(log)
+def has_log(file: Path) -> bool:
+    """Whether its write-ahead log holds anything."""
+    log = beside(file, "-wal")
+    return log.exists() and log.stat().st_size > 0
 
 
-def open_to_read(file: Path) -> sqlite3.Connection:
-    if file.parent.is_file():
-        raise StoreFailure(
-            f"{file.parent} is a file. Put it in a folder as {FILE_NAME}, and name the folder."
-        )
-    if not file.is_file():
-        raise StoreFailure(f"There are no saved games in {file.parent}.")
-    return sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)
+def is_backup(file: Path) -> bool:
+    """A live store is in WAL mode and a backup is not, which byte 18 of the header tells."""
+    with file.open("rb") as raw:
+        return raw.read(19)[18:] == b"\x01"
 
 
-def version_of(db: sqlite3.Connection, file: Path) -> int:
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    ours = db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
-    if not ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+def lock_folder(folder: Path) -> filelock.BaseFileLock:
+    """Only the holder may write to the store there. The caller releases it."""
+    lock = filelock.FileLock(folder / "lock", blocking=False)
+    with explained(folder):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise FolderInUse(f"Another server is using {folder}. Stop it, or use another --data.") from None
+    return lock
+
+
+def connect(file: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None)
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[sqlite3.Connection]:
+    """One unchanging view of a store of any version that we know, whether or not its server is running."""
+    with explained(file):
+        if file.parent.is_file():
+            raise StoreFailure(
+                f"{file.parent} is a file. Put it in a folder as {FILE_NAME}, and name the folder."
+            )
+        if not file.exists():
+            raise StoreFailure(f"There are no saved games in {file.parent}.")
+        if (size := file.stat().st_size) < _LEAST_BYTES:  # SQLite may take it for new, and delete its log.
+            raise Damaged(file, f"it has only {size} bytes" if size else "it is empty")
+        if has_log(file) and is_backup(file):
+            raise _mixed(file)
+        # Closing any handle drops this process's locks on the file, so ours outlasts SQLite's.
+        with file.open("rb") as raw, closing(connect(file, "ro")) as db:
+            db.execute("BEGIN")
+            _check_known(db, file)
+            if not _log_fits(db, raw.read(_HEAD_BYTES)):
+                raise _mixed(file)
+            yield db
+
+
+def check_pages(db: sqlite3.Connection, file: Path) -> None:
+    """Read every page. SQLite itself notices damage only when it comes upon it."""
+    (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+    if verdict != "ok":
+        raise Damaged(file, verdict.splitlines()[-1])
+
+
+def _check_known(db: sqlite3.Connection, file: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise StoreFailure(f"{file} is some other program's database. It has been left as it is.")
-    if version > len(MIGRATIONS):
-        known = f"this Hearts knows up to {len(MIGRATIONS)}"
+    if (version := version_of(db)) > len(schema.MIGRATIONS):
+        known = f"this Hearts knows up to {len(schema.MIGRATIONS)}"
         raise StoreFailure(
             f"{file} has schema {version}, and {known}. Upgrade Hearts; the file is unchanged."
         )
-    return version
 
 
-def back_up(db: sqlite3.Connection, to: Path) -> None:
-    """A whole copy in one file, even while a server is writing. It appears only once it is complete."""
-    draft = to.with_name(f"{to.name}.partial")
-    to.parent.stat()  # So that a missing folder is named, rather than the draft.
-    try:
-        draft.touch(0o600)
-        with closing(sqlite3.connect(draft)) as copy:
-            db.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")
-        draft.replace(to)
-    finally:
-        draft.unlink(missing_ok=True)
+def _log_fits(db: sqlite3.Connection, head: bytes) -> bool:
+    """SQLite would apply any log to any file. See `Checkpointer` for the stamp that pairs ours."""
+    stamp = db.execute("SELECT stamp FROM server").fetchone()[0] if version_of(db) > 1 else ""
+    before, _, latest = stamp.partition(".")
+    return not before or any(f".{each}".encode() in head for each in (before, latest))
+
+
+def _mixed(file: Path) -> StoreFailure:
+    return StoreFailure(
+        f"{file} has been replaced, but {file.name}-wal beside it belongs to the file that was there before. "
+        f"Both have been left as they are. To use the new file, run: hearts admin restore {file}"
+    )

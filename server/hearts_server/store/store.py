@@ -1,100 +1,58 @@
-"""What a running server saves.
-
-Writes only queue up, and `commit` makes all of them or none. So the core never meets a disk error halfway
-through a move, and the file always holds a state that the core was really in.
-"""
+"""What a running server saves and reads back. Every write waits for the next `commit`."""
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from functools import partial
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import filelock
-
-from hearts_server.store import database, ratings
+from hearts_server.store import ratings
 from hearts_server.store.archive import Archive
-from hearts_server.store.database import FILE_NAME, StoreFailure, explained
-
-_WRITES_A_CHECKPOINT = 500
-
-
-class FolderInUse(StoreFailure):
-    pass
+from hearts_server.store.database import explained
+from hearts_server.store.writer import Writer
 
 
-class Store:
-    """It has the folder to itself until it is closed. Opening and `commit` raise `StoreFailure`."""
+class SavedPlayer(NamedTuple):
+    name: str
+    kind: str
+    missed_restore: bool
 
+
+class Store(Writer):
     def __init__(self, folder: Path, durable: bool = False) -> None:
-        self.file = folder / FILE_NAME
-        self._queue: list[Callable[[], object]] = []
-        self._in_log = 0  # writes since the last checkpoint
-        self.committed: Callable[[], None] = lambda: None
-        self._lock = filelock.FileLock(folder / "lock", blocking=False)
-        with explained(self.file):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-            try:
-                self._lock.acquire()
-            except filelock.Timeout:
-                raise FolderInUse(
-                    f"Another server is using {folder}. Stop it, or use another --data."
-                ) from None
-            try:
-                if not self.file.exists():
-                    self.file.touch(0o600)
-                self._db = database.open_to_write(self.file, durable)
-                self.server_id: str = self._db.execute("SELECT id FROM server").fetchone()[0]
-            except BaseException:
-                self._lock.release()
-                raise
-
-    def close(self) -> None:
-        """Whatever has not been committed is dropped."""
-        self._db.close()
-        self._lock.release()
-
-    def commit(self) -> None:
-        if self._queue:
-            with explained(self.file), self._db:
-                self._db.execute("BEGIN")
-                for write in self._queue:
-                    write()
-            self._in_log += len(self._queue)
-            self._queue.clear()
-            self.committed()
-
-    def settle(self) -> None:
-        """Wait until the disk has what has been committed. It is for a thread of its own."""
-        with suppress(OSError, sqlite3.Error):  # Any trouble will also stop a commit, which explains it.
-            database.sync_log(self.file)
-            if (
-                self._in_log >= _WRITES_A_CHECKPOINT
-            ):  # Not every time: the next commit has to wait for the disk.
-                self._in_log = 0
-                database.checkpoint(self.file)
+        super().__init__(folder, durable)
+        self.archive = Archive(self.db, self.file)
+        columns = "id, age, last_game, last_series, restored_at_age, backed_up"
+        (row,) = self._read(f"SELECT {columns} FROM server")
+        self.server_id: str = row[0]
+        self.age_at_opening: float = row[1]
+        self.last_game: int = row[2]
+        self.last_series: int = row[3]
+        self.restored_at_age: float | None = row[4]
+        self.backed_up: str = row[5]  # the date of the backup that was last restored, if it had one
 
     def _write(self, statement: str, *values: object) -> None:
-        self._queue.append(partial(self._db.execute, statement, values))
+        self.queue.append((statement, values))
 
     def _read(self, query: str, *values: object) -> list[Any]:
         with explained(self.file):
-            return self._db.execute(query, values).fetchall()
+            return self.db.execute(query, values).fetchall()
 
-    @property
-    def archive(self) -> Archive:
-        return Archive(self._db)
+    def save_age(self, age: float) -> None:
+        self._write("UPDATE server SET age = ?", age)
 
-    def save_player(self, player: str, name: str, kind: str, seen: float) -> None:
-        update = "UPDATE SET name = excluded.name, kind = excluded.kind, seen = excluded.seen"
-        insert = "INSERT INTO players (id, name, kind, seen) VALUES (?, ?, ?, ?)"
-        self._write(f"{insert} ON CONFLICT (id) DO {update}", player, name, kind, seen)
+    def save_player(self, player: str, name: str, kind: str, date: float, age: float) -> None:
+        columns = "name, kind, seen, seen_at_age"
+        insert = f"INSERT INTO players (id, {columns}) VALUES (?1, ?2, ?3, ?4, ?5)"
+        update = f"UPDATE SET ({columns}) = (?2, ?3, ?4, ?5)"
+        self._write(f"{insert} ON CONFLICT (id) DO {update}", player, name, kind, date, age)
 
-    def player(self, player: str) -> tuple[str, str] | None:
-        """The name and kind."""
-        return next(iter(self._read("SELECT name, kind FROM players WHERE id = ?", player)), None)
+    def player(self, player: str) -> SavedPlayer | None:
+        rows = self._read("SELECT name, kind, missed_restore FROM players WHERE id = ?", player)
+        return SavedPlayer(*rows[0]) if rows else None
+
+    def note_told_of_restore(self, player: str) -> None:
+        self._write("UPDATE players SET missed_restore = 0 WHERE id = ?", player)
 
     def player_called(self, name: str) -> str | None:
         """The one who was here last."""
@@ -102,19 +60,24 @@ class Store:
         query = f"SELECT id FROM players WHERE {named} ORDER BY seen DESC LIMIT 1"
         return next((str(row[0]) for row in self._read(query, name)), None)
 
-    def forget_players(self, idle_since: float, strangers_idle_since: float) -> None:
-        """Strangers are those who never sat down to a game."""
-        stranger = "NOT EXISTS (SELECT 1 FROM played WHERE player = players.id)"
-        old = f"kind != 'house' AND (seen < ? OR seen < ? AND {stranger})"
-        self._write(f"DELETE FROM players WHERE {old}", idle_since, strangers_idle_since)
+    def idle_players(self, since_age: float, strangers_since_age: float, most: int) -> list[str]:
+        """Strangers are those who have never had a hand scored."""
+        idle = "SELECT id FROM players WHERE kind != 'house' AND seen_at_age < ?"
+        rows = self._read(f"{idle} LIMIT ?", since_age, most)
+        rows += self._read(f"{idle} AND hands = 0 LIMIT ?", strangers_since_age, most)
+        return [row[0] for row in rows]
+
+    def forget_player(self, player: str) -> None:
+        self._write("DELETE FROM players WHERE id = ?", player)
 
     def bans(self) -> dict[str, str]:
         return dict(self._read("SELECT target, name FROM bans"))
 
-    def save_bans(self, bans: dict[str, str]) -> None:
-        self._write("DELETE FROM bans")
-        for ban in bans.items():
-            self._write("INSERT INTO bans VALUES (?, ?)", *ban)
+    def save_ban(self, target: str, name: str) -> None:
+        self._write("INSERT OR REPLACE INTO bans VALUES (?, ?)", target, name)
+
+    def drop_ban(self, target: str) -> None:
+        self._write("DELETE FROM bans WHERE target = ?", target)
 
     def tables(self) -> list[tuple[int, bytes]]:
         return self._read("SELECT id, seating FROM tables ORDER BY id")
@@ -125,24 +88,31 @@ class Store:
     def drop_table(self, table: int) -> None:
         self._write("DELETE FROM tables WHERE id = ?", table)
 
-    def last_game(self) -> int:
-        return int(self._read("SELECT last_game FROM server")[0][0])
+    def next_game(self) -> int:
+        self.last_game += 1
+        self._write("UPDATE server SET last_game = ?", self.last_game)
+        return self.last_game
+
+    def next_series(self) -> int:
+        """A block of prompt ids that has never been used."""
+        self.last_series += 1
+        self._write("UPDATE server SET last_series = ?", self.last_series)
+        return self.last_series
 
     def begin_game(self, game: int, header: bytes, summary: bytes) -> None:
         self._write("INSERT INTO games VALUES (?, ?, ?)", game, header, summary)
-        self._write("UPDATE server SET last_game = ?", game)
 
     def drop_game(self, game: int, players: Iterable[str]) -> None:
         """One in which no hand was scored."""
         self._write("DELETE FROM games WHERE number = ?", game)
         for player in players:
-            self._write("DELETE FROM played WHERE player = ? AND game = ?", player, game)
+            self.queue.append((_unlist_game, (player, game)))
 
     def note_player(self, game: int, player: str) -> None:
-        self._write("INSERT OR IGNORE INTO played VALUES (?, ?)", player, game)
+        self.queue.append((_list_game, (player, game)))
 
     def add_line(self, game: int, step: int, line: bytes) -> None:
-        self._write("INSERT INTO open_hands VALUES (?, ?, ?)", game, step, line)
+        self.queue.append(("INSERT INTO open_hands VALUES (?, ?, ?)", (game, step, line)))
 
     def drop_open_hand(self, game: int) -> None:
         self._write("DELETE FROM open_hands WHERE game = ?", game)
@@ -160,13 +130,11 @@ class Store:
         scores = [
             row[0] for row in self._read("SELECT score FROM hands WHERE game = ? ORDER BY number", game)
         ]
-        lines = [
-            row[0] for row in self._read("SELECT line FROM open_hands WHERE game = ? ORDER BY step", game)
-        ]
-        if lines:
-            if self._read("SELECT max(step) FROM open_hands WHERE game = ?", game) != [(len(lines),)]:
+        rows = self._read("SELECT step, line FROM open_hands WHERE game = ? ORDER BY step", game)
+        if rows:
+            if rows[-1][0] != len(rows):
                 raise ValueError("a move is missing")
-            return scores, lines
+            return scores, [line for _, line in rows]
         ((deflated,),) = self._read(
             "SELECT lines FROM hands WHERE game = ? AND number = ?", game, len(scores)
         )
@@ -187,14 +155,17 @@ class Store:
             self._write(
                 "UPDATE players SET games = games + 1, wins = wins + ? WHERE id = ?", seat in winners, player
             )
-        self._queue.append(lambda: ratings.rate(self._db, players, sides, totals))
+        self.queue.append((ratings.rate, (players, sides, totals)))
 
 
-@contextmanager
-def reading(folder: Path) -> Iterator[sqlite3.Connection]:
-    """A look at a folder's database, whether or not its server is running."""
-    file = folder / FILE_NAME
-    with explained(file), closing(database.open_to_read(file)) as db:
-        if database.version_of(db, file) < len(database.MIGRATIONS):
-            Store(folder).close()
-        yield db
+def _list_game(db: sqlite3.Connection, player: str, game: int) -> None:
+    """A latecomer may join a game that is older than some of their own, so the later ones move up."""
+    before = "SELECT nth FROM played WHERE player = ?1 AND game < ?2 ORDER BY game DESC LIMIT 1"
+    insert = f"INSERT OR IGNORE INTO played VALUES (?1, ?2, coalesce(({before}), 0) + 1)"
+    if db.execute(insert, (player, game)).rowcount:
+        db.execute("UPDATE played SET nth = nth + 1 WHERE player = ? AND game > ?", (player, game))
+
+
+def _unlist_game(db: sqlite3.Connection, player: str, game: int) -> None:
+    if db.execute("DELETE FROM played WHERE player = ? AND game = ?", (player, game)).rowcount:
+        db.execute("UPDATE played SET nth = nth - 1 WHERE player = ? AND game > ?", (player, game))

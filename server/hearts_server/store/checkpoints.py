@@ -1,0 +1,64 @@
+"""Moving SQLite's write-ahead log into the file, with as little waiting for the disk as can be.
+
+One connection does every write and every checkpoint, on one thread. Before 3.44.6, 3.50.7 and 3.51.3, SQLite
+can lose commits if one connection checkpoints while another writes. Other threads only call `fsync`, so that
+SQLite's own calls find little to do. Nothing depends on them for safety.
+"""
+
+import os
+import secrets
+import sqlite3
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from hearts_server.store.database import beside, connect, explained
+from hearts_server.store.watch import FileWatch
+
+Wait = Callable[[], None]
+
+
+class Checkpointer:
+    """Close it after `db`, and that connection closes without a last checkpoint."""
+
+    def __init__(self, file: Path, db: sqlite3.Connection, watch: FileWatch) -> None:
+        self._file, self._db, self._watch = file, db, watch
+        with ExitStack() as stack:
+            # Closing any handle drops this process's locks on the file, so these stay open to the end.
+            self._handles = [stack.enter_context(each.open("r+b")) for each in (file, beside(file, "-wal"))]
+            self.reader = stack.enter_context(closing(connect(file, "ro")))
+            self._read()
+            self.close = stack.pop_all().close
+
+    def sync(self) -> None:
+        """Wait until the disk has both files. Any thread may call it."""
+        with explained(self._file):
+            for handle in self._handles:
+                os.fsync(handle)
+
+    def in_steps(self) -> Generator[Wait, None, None]:
+        """A checkpoint. Call each wait in another thread, and go on committing meanwhile."""
+        # A reader holds the first checkpoint short of the end, and SQLite then leaves the file unsynced.
+        with explained(self._file), self.reader:
+            self.reader.execute("BEGIN")
+            self._read()
+            yield self.sync
+            self.at_once()
+        yield self.sync
+        self.at_once()
+
+    def at_once(self) -> bool:
+        """Returns whether the whole log is now in the file, which a reader can prevent."""
+        with explained(self._file):
+            with self._watch.own_change():
+                busy, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            if busy or copied < logged:
+                return False
+            # The next log opens with "the file's stamp.a new stamp". So it fits only a file that has one.
+            (stamp,) = self._db.execute("SELECT stamp FROM server").fetchone()
+            stamp = f"{stamp.partition('.')[2]}.{secrets.token_hex(8)}"
+            self._db.execute("UPDATE server SET stamp = ?", (stamp,))
+            return True
+
+    def _read(self) -> None:
+        self.reader.execute("SELECT id FROM server").fetchall()
