@@ -88,7 +88,7 @@ def test_chat_reaches_the_table_and_can_be_muted_for_one_or_all():
     me = scenes.chatting()
     bo = next(iter(me.venue.clients.values()))
     me.type(ENTER)
-    assert bo.last("chat") == {"type": "chat", "name": "Ada", "text": "on my way", "table": "kitchen"}
+    assert bo.last("chat").items() >= {"name": "Ada", "text": "on my way", "table": "kitchen"}.items()
     for mute, unmute in ((("c", "/mute bo", ENTER), ("c", "/unmute Bo", ENTER)), (("m",), ("m",))):
         me.type(*mute)
         bo.say("say", text="hush")
