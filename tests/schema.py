@@ -7,11 +7,12 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import attrs
 
-from hearts_protocol import commands, events, messages
-from hearts_protocol.cards import Card
-from hearts_protocol.converter import MAX_ID_LENGTH, tag
-from hearts_protocol.rules import Rules
-from hearts_protocol.values import MAX_EXACT
+from hearts_protocol.game import events
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.settings.values import MAX_EXACT
+from hearts_protocol.wire import commands, messages
+from hearts_protocol.wire.converter import MAX_ID_LENGTH, tag
 
 FILE = Path(__file__).parents[1] / "docs/protocol.schema.json"
 UNSTABLE = (commands.Admin, messages.Report)

@@ -30,7 +30,6 @@ class Code(StrEnum):
     RATE_LIMITED = auto()
     LIMIT_REACHED = auto()
     SERVER_FAULT = auto()
-    # From here on they are fatal: the server hangs up.
     UNSUPPORTED_VERSION = auto()
     BAD_PASSWORD = auto()
     LINE_TOO_LONG = auto()
@@ -44,7 +43,22 @@ class Code(StrEnum):
     SERVER_STOPPING = auto()
 
 
-FATAL = frozenset(list(Code)[list(Code).index(Code.UNSUPPORTED_VERSION) :])
+# After one of these, the server hangs up.
+FATAL = frozenset(
+    {
+        Code.UNSUPPORTED_VERSION,
+        Code.BAD_PASSWORD,
+        Code.LINE_TOO_LONG,
+        Code.SUPERSEDED,
+        Code.TOO_MANY_GUESSES,
+        Code.TOO_MANY_CONNECTIONS,
+        Code.HANDSHAKE_TIMEOUT,
+        Code.TOO_SLOW,
+        Code.KICKED,
+        Code.BANNED,
+        Code.SERVER_STOPPING,
+    }
+)
 
 
 class Failure(Exception):

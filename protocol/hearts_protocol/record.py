@@ -6,15 +6,15 @@ from typing import Any, Literal, get_args
 import orjson
 from attrs import frozen
 
-from hearts_protocol import game as hearts
-from hearts_protocol.converter import converter, structure, tag
-from hearts_protocol.deal import Deal
 from hearts_protocol.errors import Failure
-from hearts_protocol.events import Events, Seated
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules, resolve_rules
-from hearts_protocol.rules.scoring import HandScore
+from hearts_protocol.game import state as hearts
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.events import Events, Seated
+from hearts_protocol.game.rules import Rules, resolve_rules
+from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.state import Game
 from hearts_protocol.text import keyword, quote, suggest, tidy
+from hearts_protocol.wire.converter import converter, structure, tag
 
 VERSION = 1
 MAX_BYTES = 16 * 1024 * 1024  # A game of 1,000 hands takes about 3 MiB.

@@ -12,10 +12,10 @@ from contextlib import suppress
 import trio
 from attrs import evolve
 
-from hearts_protocol.codec import decode_answer, encode
-from hearts_protocol.framing import MAX_CLIENT_LINE, LineSplitter
-from hearts_protocol.messages import Update
 from hearts_protocol.text import printable
+from hearts_protocol.wire.codec import decode_answer, encode
+from hearts_protocol.wire.framing import MAX_CLIENT_LINE, LineSplitter
+from hearts_protocol.wire.messages import Update
 from hearts_server.core.effects import AskHouse
 
 THINKING_SECONDS = 10

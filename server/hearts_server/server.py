@@ -11,18 +11,18 @@ from random import Random, SystemRandom
 
 import trio
 
-from hearts_protocol.codec import encode
-from hearts_protocol.commands import Command
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.messages import Error
-from hearts_server.config import Config
-from hearts_server.connection import Connection
-from hearts_server.core.club import Club
+from hearts_protocol.wire.codec import encode
+from hearts_protocol.wire.commands import Command
+from hearts_protocol.wire.messages import Error
+from hearts_server.config.settings import Config
 from hearts_server.core.effects import AskHouse, HangUp
+from hearts_server.core.hub import Club
 from hearts_server.core.players import Link
-from hearts_server.gateway import Gateway
 from hearts_server.house import HouseBot
-from hearts_server.listener import notice_dead_peers
+from hearts_server.net.connection import Connection
+from hearts_server.net.gateway import Gateway
+from hearts_server.net.listener import notice_dead_peers
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
@@ -76,7 +76,9 @@ class Server:
             if gateway:
                 staff.start_soon(gateway.run)
             if announced:
-                from hearts_server.announce import announce  # Slow to import, and solo play never needs it.
+                from hearts_server.net.announce import (
+                    announce,  # Slow to import, and solo play never needs it.
+                )
 
                 staff.start_soon(announce, announced, listening.getsockname()[1], self._tls is not None)
             for door, tls in doors.items():

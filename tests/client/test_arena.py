@@ -12,15 +12,15 @@ from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Referee
 from hearts_client.arena.statistics import Mean, Wager
 from hearts_client.arena.tally import Tally, _widest_gap
-from hearts_client.bots import minds
-from hearts_client.bots.catalog import Named, find_bot
 from hearts_client.bots.random import RandomBot
+from hearts_client.runners import players as minds
+from hearts_client.runners.catalog import Named, find_bot
 from hearts_client.sdk import World
-from hearts_protocol import game as engine
 from hearts_protocol import record
-from hearts_protocol.deal import shuffle_and_deal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
 from tests.support.positions import random_options, rigged_deal
 
 

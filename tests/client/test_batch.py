@@ -5,17 +5,17 @@ from random import Random
 import numpy as np
 import pytest
 
-from hearts_client.brain.batch import Batch, Step
-from hearts_client.brain.bits import mask_of, planes
-from hearts_client.brain.features import Sight
-from hearts_client.brain.positions import as_seen
-from hearts_client.brain.reading import tells
-from hearts_protocol import game as engine
-from hearts_protocol.cards import DECK
-from hearts_protocol.deal import Deal, shuffle_and_deal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
-from hearts_protocol.view import project
+from hearts_client.ai.bits import mask_of, planes
+from hearts_client.ai.card_reading import tells
+from hearts_client.ai.features import Sight
+from hearts_client.ai.from_view import as_seen
+from hearts_client.ai.simulator import Batch, Step
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.deal import Deal, shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
+from hearts_protocol.game.view import project
 from tests.support.positions import random_options, rigged_deal
 
 

@@ -5,13 +5,13 @@ import pytest
 from hearts_client.bots.casual import CasualBot
 from hearts_client.bots.random import RandomBot
 from hearts_client.sdk import Position
-from hearts_protocol import game as engine
-from hearts_protocol.deal import shuffle_and_deal
-from hearts_protocol.game import Game, Phase
-from hearts_protocol.messages import Prompt
-from hearts_protocol.rules import PRESETS, Rules, resolve_rules
-from hearts_protocol.tricks import open_trick
-from hearts_protocol.view import project
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.rules import PRESETS, Rules, resolve_rules
+from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.tricks import open_trick
+from hearts_protocol.game.view import project
+from hearts_protocol.wire.messages import Prompt
 from tests.support.positions import HEARTS, dealt, play, position, random_options
 
 

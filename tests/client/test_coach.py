@@ -7,17 +7,17 @@ from hearts_client.coach.hints import hint
 from hearts_client.coach.reasons import reason
 from hearts_client.sdk import World, cards
 from hearts_client.session.coaching import Coaching
-from hearts_protocol import game as engine
-from hearts_protocol.game import Game
-from hearts_protocol.messages import Error
-from hearts_protocol.rules import Rules
-from hearts_protocol.rules.scoring import HandScore
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.state import Game
+from hearts_protocol.wire.messages import Error
 from tests.client.test_plain import Teletype
 from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen
 from tests.support import scenes
-from tests.support.club import Venue
 from tests.support.positions import play, position, rigged_deal
 from tests.support.terminal import ENTER, ESC, visitor
+from tests.support.venue import Venue
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,16 @@
 
 import pytest
 
-from hearts_client.seat_request import SeatRequest
+from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.draft import Draft
 from hearts_protocol.errors import Failure
-from hearts_protocol.messages import Chat
-from hearts_protocol.rules import OPTIONS, Rules
-from hearts_protocol.rules.presets import read_presets
+from hearts_protocol.game.rules import OPTIONS, Rules
+from hearts_protocol.game.rules.presets import read_presets
+from hearts_protocol.wire.messages import Chat
 from hearts_server.core.table import Table
 from tests.support import scenes
-from tests.support.club import Venue, play_until
 from tests.support.terminal import DOWN, ENTER, ESC, LEFT, RIGHT, Terminal, solo, visitor
+from tests.support.venue import Venue, play_until
 
 
 def test_the_lobby_is_live():

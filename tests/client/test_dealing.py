@@ -5,14 +5,14 @@ from random import Random
 import numpy as np
 import pytest
 
+from hearts_client.ai.bits import mask_of, planes
+from hearts_client.ai.candidates import distinct
+from hearts_client.ai.dealing import Dealer
+from hearts_client.ai.policy import load_policy
 from hearts_client.bots.strong import StrongBot
-from hearts_client.brain.bits import mask_of, planes
-from hearts_client.brain.dealing import Dealer
-from hearts_client.brain.policy import load_policy
-from hearts_client.brain.sense import distinct
+from hearts_client.reasoning.sampling import FACE_DOWN, Sampler
 from hearts_client.sdk import World, cards
-from hearts_client.sdk.sampling import FACE_DOWN, Sampler
-from hearts_protocol.cards import DECK
+from hearts_protocol.game.cards import DECK
 from tests.support.positions import dealt, play, position, random_options, random_step
 
 

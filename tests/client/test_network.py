@@ -2,10 +2,10 @@ import pytest
 import trio
 import trio.testing
 
-from hearts_client.network import keyring
-from hearts_client.network.connection import Connection
-from hearts_client.network.dialing import Disconnected
-from hearts_protocol.address import Address
+from hearts_client.net import keyring
+from hearts_client.net.connection import Connection
+from hearts_client.net.dialing import Disconnected
+from hearts_protocol.wire.address import Address
 
 ATTIC = Address("attic")
 

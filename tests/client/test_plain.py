@@ -2,16 +2,16 @@ from random import Random
 
 import pytest
 
-from hearts_client import explain
+from hearts_client.net.seat_request import SeatRequest
 from hearts_client.plain.display import Plain
-from hearts_client.preferences import Preferences
-from hearts_client.seat_request import SeatRequest
+from hearts_client.session.preferences import Preferences
 from hearts_client.session.session import Session
-from hearts_protocol.codec import decode_message, encode
-from hearts_protocol.rules import OPTIONS, Rules
+from hearts_client.text import explain
+from hearts_protocol.game.rules import OPTIONS, Rules
+from hearts_protocol.wire.codec import decode_message, encode
 from hearts_server.core import table
-from tests.support.club import Venue
 from tests.support.positions import random_options, rigged_deal
+from tests.support.venue import Venue
 
 
 class Teletype:

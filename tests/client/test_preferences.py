@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hearts_client.preferences import Preferences
+from hearts_client.session.preferences import Preferences
 from hearts_protocol.errors import Failure
 from tests.support.terminal import DOWN, RIGHT, solo
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from prompt_toolkit.output import ColorDepth
 
-from hearts_client.preferences import THEMES
+from hearts_client.session.preferences import THEMES
 from hearts_client.tui.canvas import Box
 from hearts_client.tui.layout import lay_out
 from tests.support.scenes import SCENES, four_seats

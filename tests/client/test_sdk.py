@@ -4,16 +4,16 @@ import pytest
 from attrs import evolve
 from pettingzoo.test import api_test, seed_test
 
-from hearts_client.bots.catalog import find_bot, load_bot
-from hearts_client.bots.minds import Fault, InProcess
 from hearts_client.bots.random import RandomBot
+from hearts_client.runners.catalog import find_bot, load_bot
+from hearts_client.runners.players import Fault, InProcess
 from hearts_client.sdk import Bot, Position, World, cards
 from hearts_client.sdk.environment import env
-from hearts_protocol import game as engine
-from hearts_protocol.deal import Deal
 from hearts_protocol.errors import Failure
-from hearts_protocol.game import Game
-from hearts_protocol.messages import Update
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.state import Game
+from hearts_protocol.wire.messages import Update
 from tests.support.positions import dealt, play, position, random_options, random_step
 
 

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import asyncssh
 import pytest
 
-from hearts_client.ssh import lockers
-from hearts_client.ssh.door import Caller, Door
-from hearts_protocol.gateway import GatewaySettings
+from hearts_client.ssh import storage as lockers
+from hearts_client.ssh.login import Caller, Door
+from hearts_protocol.wire.gateway import GatewaySettings
 
 KEYS = {name: asyncssh.generate_private_key("ssh-ed25519") for name in ("ada", "eve")}
 

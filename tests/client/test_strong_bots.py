@@ -10,20 +10,20 @@ import numpy as np
 import pytest
 from attrs import evolve
 
+from hearts_client.ai.candidates import sensible
+from hearts_client.ai.policy import SHIPPED
 from hearts_client.bots import expert
-from hearts_client.bots.catalog import find_bot, load_bot
-from hearts_client.bots.engine import REPEATABLE
 from hearts_client.bots.expert import ExpertBot
 from hearts_client.bots.strong import StrongBot
-from hearts_client.brain.policy import SHIPPED
-from hearts_client.brain.sense import sensible
+from hearts_client.runners.catalog import find_bot, load_bot
+from hearts_client.runners.engine import REPEATABLE
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
-from hearts_protocol import game as engine
-from hearts_protocol.cards import DECK
-from hearts_protocol.deal import Deal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
-from hearts_protocol.rules.scoring import HandScore
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.state import Game
 from tests.client.test_arena import run
 from tests.support.positions import dealt, play, random_options, random_step
 from tests.support.positions import position as written

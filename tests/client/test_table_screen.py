@@ -2,10 +2,10 @@ import pytest
 
 from hearts_client.session.pacing import Stage
 from hearts_client.tui.screen import Question
-from hearts_protocol.tricks import open_trick
+from hearts_protocol.game.tricks import open_trick
 from tests.support import scenes
-from tests.support.club import Venue
 from tests.support.terminal import ENTER, ESC, LEFT, RIGHT, solo, visitor
+from tests.support.venue import Venue
 
 
 def at_a_free_choice(**options):

@@ -4,11 +4,12 @@ import re
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 
 import pytest
 
-from hearts_client.bots.catalog import find_bot, load_bot
+from hearts_client.runners.catalog import find_bot, load_bot
 from hearts_client.sdk import World
 from tests.support.positions import dealt
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, hearts
@@ -80,11 +81,12 @@ def test_results_depend_on_the_seed_and_not_on_the_workers(folder):
 
 def test_the_arena_stops_when_settled_or_interrupted_and_saves_records(processes, tmp_path):
     assert json.loads(hearts("arena", "casual", "random", "--until-settled", "--json").stdout)["deals"] < 100
-    os.mkfifo(tmp_path / "3-1.jsonl")  # It blocks the third deal's record, and so tells us that two are done.
     arena = processes.start(
         *HEARTS, "arena", "casual", "random", "--records", tmp_path, "--deals", 10**6, "--json"
     )
-    assert (tmp_path / "3-1.jsonl").read_bytes()
+    while not (tmp_path / "3-1.jsonl").exists():  # By then two deals are done.
+        with pytest.raises(subprocess.TimeoutExpired):
+            arena.wait(0.02)
     arena.send_signal(signal.SIGINT)
     results = json.loads(arena.communicate(timeout=PATIENCE)[0])
     assert (results["interrupted"], results["deals"] >= 2) == (True, True)

@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from tests.support.club import Venue
 from tests.support.processes import HEARTS, hearts
+from tests.support.venue import Venue
 
 
 @pytest.mark.parametrize(

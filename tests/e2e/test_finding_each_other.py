@@ -30,7 +30,7 @@ def test_several_servers_are_listed_and_one_that_was_not_asked_to_announce_is_no
 
 
 def test_finding_nothing_says_how_to_connect_and_what_may_be_blocked(lan, processes):
-    impatient = "from hearts_client import cli; from hearts_client.network import discovery; "
+    impatient = "from hearts_client import cli; from hearts_client.net import discovery; "
     impatient += "discovery.PATIENCE_SECONDS = 0.2; cli.main()"
     guest = processes.start(*lan.machine("10.9.8.1"), sys.executable, "-c", impatient, "join")
     said = guest.communicate(timeout=PATIENCE)[1]

@@ -6,9 +6,9 @@ import pytest
 import trustme
 
 from hearts_protocol.errors import Failure
-from hearts_server import admin
-from hearts_server.cli import Programs
-from hearts_server.listener import LOOPBACK, listen, own_address
+from hearts_server.cli import admin
+from hearts_server.cli.serve import Programs
+from hearts_server.net.listener import LOOPBACK, listen, own_address
 from tests.stress.kills import survive
 from tests.support.processes import HEARTS, PATIENCE, Line, Pty, hearts
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hearts_protocol.rules import PRESETS
+from hearts_protocol.game.rules import PRESETS
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, Pty
 
 

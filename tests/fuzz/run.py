@@ -8,12 +8,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["hearts_protocol", "hearts_client"]):
-    from hearts_client.replaying import Replay, caption
-    from hearts_protocol import commands
-    from hearts_protocol.codec import decode_command, decode_message, encode
+    from hearts_client.history.replay import Replay, caption
     from hearts_protocol.errors import Failure
-    from hearts_protocol.framing import LineSplitter
-    from hearts_protocol.rules import resolve_rules
+    from hearts_protocol.game.rules import resolve_rules
+    from hearts_protocol.wire import commands
+    from hearts_protocol.wire.codec import decode_command, decode_message, encode
+    from hearts_protocol.wire.framing import LineSplitter
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

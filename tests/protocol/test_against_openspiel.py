@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from hearts_protocol import game as engine
-from hearts_protocol.cards import DECK
-from hearts_protocol.deal import shuffle_and_deal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
 
 if os.environ.get("CI"):
     import pyspiel

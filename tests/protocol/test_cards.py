@@ -2,10 +2,10 @@ import pickle
 
 import pytest
 
-from hearts_protocol.address import Address
-from hearts_protocol.cards import DECK, Card, cards, in_order
 from hearts_protocol.errors import Refusal
+from hearts_protocol.game.cards import DECK, Card, cards, in_order
 from hearts_protocol.text import printable, tidy
+from hearts_protocol.wire.address import Address
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@ from random import Random
 
 import pytest
 
-from hearts_protocol import game as engine
-from hearts_protocol.cards import DECK, cards, without
-from hearts_protocol.deal import Deal, shuffle_and_deal
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
-from hearts_protocol.view import project
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import DECK, cards, without
+from hearts_protocol.game.deal import Deal, shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
+from hearts_protocol.game.view import project
 from tests.support.positions import dealt, legal, play, position, rigged_deal
 
 

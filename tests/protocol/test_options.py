@@ -1,8 +1,8 @@
 import pytest
 
 from hearts_protocol.errors import Refusal
-from hearts_protocol.rules import OPTIONS, PRESETS, Rules, resolve_rules, typed_options
-from hearts_protocol.rules.presets import all_presets, read_presets
+from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules, typed_options
+from hearts_protocol.game.rules.presets import all_presets, read_presets
 
 
 def typed(*settings):

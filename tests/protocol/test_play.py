@@ -1,7 +1,7 @@
 import pytest
 
-from hearts_protocol import game as engine
 from hearts_protocol.errors import Refusal
+from hearts_protocol.game import state as engine
 from tests.support.positions import legal, play, position
 
 

@@ -4,11 +4,11 @@ from random import Random
 
 from hypothesis import given, settings
 
-from hearts_protocol import game as engine
-from hearts_protocol.cards import in_order
-from hearts_protocol.deal import Deal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import in_order
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
 from tests.support.positions import random_options, random_step, rigged_deal, seeds
 
 

@@ -10,16 +10,18 @@ import attrs
 import pytest
 from jsonschema import Draft202012Validator
 
-from hearts_protocol import commands, events, messages, record
-from hearts_protocol.codec import decode_command, decode_message
-from hearts_protocol.converter import tag
-from hearts_protocol.deal import Deal
-from hearts_protocol.view import Occupant, View
+from hearts_protocol import record
+from hearts_protocol.game import events
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.view import Occupant, View
+from hearts_protocol.wire import commands, messages
+from hearts_protocol.wire.codec import decode_command, decode_message
+from hearts_protocol.wire.converter import tag
 from hearts_server.core import table
 from tests import schema
-from tests.support import club
-from tests.support.club import Venue, play_out
+from tests.support import venue as club
 from tests.support.positions import random_options
+from tests.support.venue import Venue, play_out
 
 PAGE = schema.FILE.with_name("protocol.md").read_text("utf-8")
 PUBLISHED = json.loads(schema.FILE.read_text("utf-8"))

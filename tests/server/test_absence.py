@@ -1,7 +1,7 @@
 import pytest
 
 from hearts_protocol import record
-from tests.support.club import Venue, play_out, play_until
+from tests.support.venue import Venue, play_out, play_until
 
 
 def moves_by(venue, seat):

@@ -5,10 +5,10 @@ import pytest
 
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
-from hearts_server.admin import admin
-from hearts_server.cli import Programs
-from tests.support.club import Venue, play_out
+from hearts_server.cli.admin import admin
+from hearts_server.cli.serve import Programs
 from tests.support.damage import contents, zero_root_of
+from tests.support.venue import Venue, play_out
 
 
 def run(venue, *words):

@@ -1,6 +1,6 @@
 """Watchers, latecomers, private tables, chat and the live lobby."""
 
-from tests.support.club import Venue, play_out, play_until
+from tests.support.venue import Venue, play_out, play_until
 
 
 def open_to_latecomers(venue, people=1):

@@ -4,11 +4,11 @@ from contextlib import nullcontext
 import pytest
 
 from hearts_protocol.errors import Code, Failure
-from hearts_protocol.rules import OPTIONS, PRESETS, Rules, resolve_rules
-from hearts_server.config import SETTINGS
-from hearts_server.configure import configure
-from tests.support.club import HOUSE
+from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
+from hearts_server.config.loading import configure
+from hearts_server.config.settings import SETTINGS
 from tests.support.processes import ROOT
+from tests.support.venue import HOUSE
 
 CLEAN = 'name = "Café Zoë"\nport = 4000\nlan = true\ndurability = "full"\n'
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.club import Venue
+from tests.support.venue import Venue
 
 
 def test_only_info_may_precede_hello():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.club import Venue, play_out
+from tests.support.venue import Venue, play_out
 
 FAR, OTHER = "192.0.2.1", "192.0.2.2"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.club import Venue, play_out
+from tests.support.venue import Venue, play_out
 
 
 def kinds(client):

@@ -3,8 +3,8 @@ import pytest
 
 from hearts_protocol import record
 from hearts_server.core import table
-from tests.support.club import Venue, play_out, play_until
 from tests.support.positions import rigged_deal
+from tests.support.venue import Venue, play_out, play_until
 
 
 def fetch(client, game):

@@ -1,6 +1,6 @@
-from hearts_protocol import game
+from hearts_protocol.game import state as game
 from hearts_server.core.table import Table
-from tests.support.club import Venue, play_out, play_until
+from tests.support.venue import Venue, play_out, play_until
 
 
 def events_of(client):

@@ -5,16 +5,16 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 
-from hearts_protocol import game as engine
-from hearts_protocol.cards import in_order
-from hearts_protocol.codec import encode
-from hearts_protocol.deal import Deal, shuffle_and_deal
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game import Game
-from hearts_protocol.rules import Rules
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import in_order
+from hearts_protocol.game.deal import Deal, shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
+from hearts_protocol.wire.codec import encode
 from hearts_server.core import table
-from tests.support.club import Venue
 from tests.support.positions import random_options, seeds
+from tests.support.venue import Venue
 
 
 def random_opening(rules, deal, chance, length):

@@ -11,15 +11,16 @@ import trio
 import trio.testing
 import trustme
 
-from hearts_client.bots.catalog import house_commands
-from hearts_server import connection, house, server
-from hearts_server.config import Config
+from hearts_client.runners.catalog import house_commands
+from hearts_server import house, server
+from hearts_server.config.settings import Config
 from hearts_server.house import HouseBot
-from hearts_server.listener import notice_dead_peers
+from hearts_server.net import connection
+from hearts_server.net.listener import notice_dead_peers
 from hearts_server.server import Server
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
-from tests.support.club import HOUSE, Venue
+from tests.support.venue import HOUSE, Venue
 
 
 class Wire:

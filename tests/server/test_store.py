@@ -8,8 +8,8 @@ from hearts_protocol import record
 from hearts_server.store import database, schema
 from hearts_server.store.database import StoreFailure, reading
 from hearts_server.store.store import Store
-from tests.support.club import Venue, play_out, play_until
 from tests.support.damage import contents
+from tests.support.venue import Venue, play_out, play_until
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

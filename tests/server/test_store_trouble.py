@@ -10,8 +10,8 @@ import pytest
 from hearts_server.store import backups, writer
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
-from tests.support.club import Venue, play_out, play_until
 from tests.support.damage import contents, zero_root_of
+from tests.support.venue import Venue, play_out, play_until
 
 
 def in_second_hand():

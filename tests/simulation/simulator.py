@@ -16,14 +16,14 @@ import orjson
 import pytest
 
 from hearts_protocol import record
-from hearts_protocol.codec import decode_command
-from hearts_protocol.converter import converter
-from hearts_protocol.events import HandScored, Played
-from hearts_protocol.messages import Update
+from hearts_protocol.game.events import HandScored, Played
+from hearts_protocol.wire.codec import decode_command
+from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.messages import Update
 from hearts_server.core import telling
 from hearts_server.core.room import Room
-from tests.support.club import Venue
 from tests.support.positions import random_options
+from tests.support.venue import Venue
 
 STEPS = 150
 TABLES = ("attic", "kitchen")

@@ -4,15 +4,15 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from hearts_protocol import game as engine
-from hearts_protocol.cards import DECK, cards, in_order, without
-from hearts_protocol.deal import Deal, shuffle_and_deal
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game import Game, Phase
-from hearts_protocol.rules import OPTIONS, Rules
-from hearts_protocol.rules.scoring import HandScore, score_hand
-from hearts_protocol.tricks import Trick
-from hearts_protocol.values import Flag, Number, OneOf
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import DECK, cards, in_order, without
+from hearts_protocol.game.deal import Deal, shuffle_and_deal
+from hearts_protocol.game.rules import OPTIONS, Rules
+from hearts_protocol.game.rules.scoring import HandScore, score_hand
+from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.tricks import Trick
+from hearts_protocol.settings.values import Flag, Number, OneOf
 
 HEARTS = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH AH"
 

@@ -4,15 +4,15 @@ from functools import partial
 
 import pytest
 
-from hearts_client import wording
-from hearts_client.replaying import Replay
+from hearts_client.history.replay import Replay
 from hearts_client.session.pacing import Stage
+from hearts_client.text import wording
 from hearts_client.tui.screens.replay import ReplayScreen
-from hearts_protocol.address import Address
+from hearts_protocol.wire.address import Address
 from hearts_server.core import table
-from tests.support.club import Venue, play_out
 from tests.support.positions import rigged_deal
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
+from tests.support.venue import Venue, play_out
 
 SCENES = {}
 

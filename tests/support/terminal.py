@@ -14,15 +14,15 @@ from prompt_toolkit.input.vt100_parser import Vt100Parser
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
-from hearts_client.preferences import Preferences
-from hearts_client.seat_request import SeatRequest
+from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.preferences import Preferences
 from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.screens.lobby import Lobby
 from hearts_client.tui.window import GameWindow
-from hearts_protocol.codec import decode_message, encode
-from hearts_protocol.commands import Create
-from tests.support.club import Venue
+from hearts_protocol.wire.codec import decode_message, encode
+from hearts_protocol.wire.commands import Create
+from tests.support.venue import Venue
 
 ENTER, ESC, LEFT, RIGHT, UP, DOWN = "\r", "\x1b", "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
 

@@ -5,8 +5,8 @@ from itertools import combinations
 
 from attrs import frozen
 
-from hearts_client.bots.catalog import Named
-from hearts_protocol.rules import Rules
+from hearts_client.runners.catalog import Named
+from hearts_protocol.game.rules import Rules
 
 Seating = tuple[int, ...]  # by seat, which bot is there
 Pair = tuple[int, int]

@@ -7,15 +7,15 @@ from random import Random
 from attrs import Factory, define, evolve
 
 from hearts_client.arena.match import Match, Pair, Seating
-from hearts_client.bots.minds import Fault, Mind, mind_of
-from hearts_protocol import game as hearts
+from hearts_client.runners.players import Fault, Mind, mind_of
 from hearts_protocol import record
-from hearts_protocol.deal import shuffle_and_deal
-from hearts_protocol.events import Event
-from hearts_protocol.game import Game
-from hearts_protocol.messages import Prompt, Update
-from hearts_protocol.rules.options import PASS_CYCLE
-from hearts_protocol.view import Occupant, project
+from hearts_protocol.game import state as hearts
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.rules.options import PASS_CYCLE
+from hearts_protocol.game.state import Game
+from hearts_protocol.game.view import Occupant, project
+from hearts_protocol.wire.messages import Prompt, Update
 
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
 # seating; and after this many timeouts in a row, in that deal against that opponent.

@@ -8,7 +8,7 @@ from typing import Any
 from hearts_client.arena.match import Match, Pair
 from hearts_client.arena.referee import Conduct, Outcome, Showing
 from hearts_client.arena.statistics import Mean, Wager
-from hearts_protocol.rules import Rules
+from hearts_protocol.game.rules import Rules
 
 ALPHA = 0.05
 

@@ -10,8 +10,8 @@ from multiprocessing.connection import Connection
 
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Outcome, Referee
-from hearts_client.bots.engine import REPEATABLE
-from hearts_client.exiting import exit_when_told
+from hearts_client.runners.engine import REPEATABLE
+from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Failure
 
 

@@ -1,1 +1,1 @@
-"""The built-in bots, and the ways to run a bot."""
+"""The built-in opponents."""

@@ -1,9 +1,9 @@
 """`casual`: a sensible player who goes by rules of thumb and never tries for the moon."""
 
-from hearts_client.sdk import shedding
+from hearts_client.reasoning import shedding
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import (
+from hearts_protocol.game.cards import (
     JACK_OF_DIAMONDS,
     QUEEN,
     QUEEN_OF_SPADES,
@@ -13,7 +13,7 @@ from hearts_protocol.cards import (
     of_suit,
     without,
 )
-from hearts_protocol.tricks import Trick
+from hearts_protocol.game.tricks import Trick
 
 
 class CasualBot(Bot):

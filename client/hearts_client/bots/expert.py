@@ -8,15 +8,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hearts_client.bots.engine import REPEATABLE
+from hearts_client.ai.candidates import distinct, sensible
+from hearts_client.ai.search import Search, likely_choices
+from hearts_client.ai.stakes import may_end_within
 from hearts_client.bots.strong import StrongBot
-from hearts_client.brain.search import Search, likely_choices
-from hearts_client.brain.sense import distinct, sensible
-from hearts_client.brain.stakes import may_end_within
+from hearts_client.runners.engine import REPEATABLE
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import Card, Cards
-from hearts_protocol.game import Kind
-from hearts_protocol.rules.scoring import is_settled
+from hearts_protocol.game.cards import Card, Cards
+from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.state import Kind
 
 # Most of the gain is in cards that the policy would never play. Early in a hand they cost most to try, and
 # gain least.

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO
 
-from hearts_protocol.framing import MAX_CLIENT_LINE
 from hearts_protocol.text import printable
+from hearts_protocol.wire.framing import MAX_CLIENT_LINE
 
 
 class Process:

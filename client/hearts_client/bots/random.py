@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import Card
+from hearts_protocol.game.cards import Card
 
 
 class RandomBot(Bot):

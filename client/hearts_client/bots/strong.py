@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hearts_client.brain.policy import SHIPPED, load_policy
-from hearts_client.brain.positions import as_seen
-from hearts_client.brain.sense import sensible
+from hearts_client.ai.candidates import sensible
+from hearts_client.ai.from_view import as_seen
+from hearts_client.ai.policy import SHIPPED, load_policy
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import DECK, Card
+from hearts_protocol.game.cards import DECK, Card
 
 
 class StrongBot(Bot):

@@ -10,12 +10,12 @@ import click
 import orjson
 from attrs import evolve
 
-from hearts_client.bots.catalog import Named, check_loads, find_bot
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.options import rules_options, timeout_option
+from hearts_client.runners.catalog import Named, check_loads, find_bot
 from hearts_io.files import write_new, writing
 from hearts_protocol.errors import Failure
-from hearts_protocol.rules import resolve_rules
+from hearts_protocol.game.rules import resolve_rules
 
 _COUNT = click.IntRange(1, 10**9)
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
-from hearts_client.bots.catalog import BUILT_IN, Named, check_loads, find_bot, load_bot
 from hearts_client.cli.options import password_option, read_address, read_table, rules_options, timeout_option
-from hearts_protocol.address import Address
-from hearts_protocol.commands import VERSIONS, Create, Hello, Secret
+from hearts_client.runners.catalog import BUILT_IN, Named, check_loads, find_bot, load_bot
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, tidy
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
 
 WHAT_A_BOT_IS = (
     f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'."
@@ -67,11 +67,11 @@ def bot(
     """Seat a bot at a server."""
     import trio
 
-    from hearts_client.bots.headless import Headless, Outing
-    from hearts_client.bots.minds import mind_of
     from hearts_client.cli.signals import until_signalled
-    from hearts_client.network.staying import Route
-    from hearts_client.seat_request import SeatRequest
+    from hearts_client.net.reconnecting import Route
+    from hearts_client.net.seat_request import SeatRequest
+    from hearts_client.runners.headless import Headless, Outing
+    from hearts_client.runners.players import mind_of
 
     check_loads(named)
     table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
@@ -100,8 +100,8 @@ def bot(
 @timeout_option
 def engine(named: Named, timeout: float) -> None:
     """Run a bot on standard input and output."""
-    from hearts_client.bots.engine import REPEATABLE, run_engine
-    from hearts_client.bots.minds import TELLS_FAULTS, Engine, Fault, InProcess
+    from hearts_client.runners.engine import REPEATABLE, run_engine
+    from hearts_client.runners.players import TELLS_FAULTS, Engine, Fault, InProcess
 
     if REPEATABLE in os.environ:
         random.seed(0)
@@ -127,7 +127,7 @@ def engine(named: Named, timeout: float) -> None:
 @timeout_option
 def check(named: Named, timeout: float) -> None:
     """Test a bot. It is taken through every kind of prompt, table size and awkward position."""
-    from hearts_client.bots.checking import run_checks
+    from hearts_client.runners.checker import run_checks
 
     check_loads(named)
     run_checks(named, timeout, click.echo)

@@ -15,18 +15,18 @@ import click
 import platformdirs
 import trio
 
-from hearts_client import wording
-from hearts_client.cli.person import Person
+from hearts_client.cli.player_options import Person
 from hearts_client.cli.signals import until_signalled
-from hearts_client.network.staying import Route
-from hearts_client.seat_request import SeatRequest
+from hearts_client.net.reconnecting import Route
+from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
-from hearts_protocol.address import Address
-from hearts_protocol.commands import VERSIONS, Hello, Secret
-from hearts_server.cli import LOG_FORMAT
-from hearts_server.gateway import Gateway
-from hearts_server.listener import lan_addresses, own_address
+from hearts_client.text import wording
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
+from hearts_server.cli.serve import LOG_FORMAT
+from hearts_server.net.gateway import Gateway
+from hearts_server.net.listener import lan_addresses, own_address
 from hearts_server.server import Server
 
 Runner = Callable[[Callable[[], Awaitable[None]]], None]
@@ -99,5 +99,5 @@ def log_to_a_file() -> Path:
         handler = RotatingFileHandler(file, maxBytes=1 << 20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format=LOG_FORMAT)
     logging.getLogger("hearts_server.house").setLevel(logging.INFO)  # what an author's bot prints
-    logging.getLogger("hearts_server.gateway").setLevel(logging.INFO)
+    logging.getLogger("hearts_server.net.gateway").setLevel(logging.INFO)
     return file

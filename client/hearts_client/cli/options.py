@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from hearts_protocol.address import Address
 from hearts_protocol.errors import Refusal
-from hearts_protocol.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
+from hearts_protocol.game.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
 from hearts_protocol.text import find_keyword, is_unicode, tidy
-from hearts_server.cli import config_file
-from hearts_server.config import Config
-from hearts_server.configure import configure
+from hearts_protocol.wire.address import Address
+from hearts_server.cli.serve import config_file
+from hearts_server.config.loading import configure
+from hearts_server.config.settings import Config
 
 
 def own_config(*needed: str) -> Config:

@@ -14,17 +14,17 @@ from pathlib import Path
 import click
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
-from hearts_client.cli.person import Person
-from hearts_client.seat_request import SeatRequest
-from hearts_protocol.commands import Create
+from hearts_client.cli.player_options import Person
+from hearts_client.net.seat_request import SeatRequest
 from hearts_protocol.errors import Failure
-from hearts_protocol.rules import resolve_rules
+from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.text import counted
-from hearts_server.config import Config
-from hearts_server.configure import data_root
+from hearts_protocol.wire.commands import Create
+from hearts_server.config.loading import data_root
+from hearts_server.config.settings import Config
 from hearts_server.core.table import Table
-from hearts_server.gateway import Gateway
-from hearts_server.open_files import within_open_files
+from hearts_server.net.gateway import Gateway
+from hearts_server.net.open_files import within_open_files
 from hearts_server.server import Server
 from hearts_server.store.database import FolderInUse, StoreFailure
 from hearts_server.store.store import Store

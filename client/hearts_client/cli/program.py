@@ -7,13 +7,15 @@ from typing import NoReturn
 
 import click
 
-from hearts_client.bots.catalog import house_commands
-from hearts_client.cli import arena, bots, past, people, train
-from hearts_client.exiting import exit_when_told
+from hearts_client.cli import arena, bots, train
+from hearts_client.cli import history as past
+from hearts_client.cli import play as people
+from hearts_client.runners.catalog import house_commands
+from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.text import printable
-from hearts_server.admin import admin
-from hearts_server.cli import Programs, config_file_option, serve
+from hearts_server.cli.admin import admin
+from hearts_server.cli.serve import Programs, config_file_option, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 hearts = click.Group(

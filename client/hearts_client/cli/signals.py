@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from hearts_client.exiting import ENDING_SIGNALS
+from hearts_io.signals import ENDING_SIGNALS
 
 
 async def until_signalled(work: Callable[[], Awaitable[None]]) -> None:

@@ -30,9 +30,9 @@ def train(folder: Path, deals: int, seed: int) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
     if not find_spec("torch"):
         raise Failure("Training needs the train extra. In a clone of Hearts, run: pip install '.[train]'")
-    from hearts_client.brain import training
+    from hearts_client.ai.training import trainer
 
     try:
-        training.train(folder, deals, seed, click.echo)
+        trainer.train(folder, deals, seed, click.echo)
     except OSError as error:
         raise Failure(f"Cannot use {folder}: {error.strerror}.") from None

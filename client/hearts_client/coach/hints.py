@@ -4,14 +4,14 @@ from random import Random
 
 from attrs import frozen
 
-from hearts_client.brain.policy import load_policy
-from hearts_client.brain.search import Search, Weighed, likely_choices, mean_and_error
-from hearts_client.brain.sense import sensible
+from hearts_client.ai.candidates import sensible
+from hearts_client.ai.policy import load_policy
+from hearts_client.ai.search import Search, Weighed, likely_choices, mean_and_error
 from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
 from hearts_client.sdk.position import Position
-from hearts_client.wording import labels
-from hearts_protocol.cards import Cards
-from hearts_protocol.game import Kind
+from hearts_client.text.wording import labels
+from hearts_protocol.game.cards import Cards
+from hearts_protocol.game.state import Kind
 
 _PASSES, _DEALS, _ERRORS = 5, 160, 2
 _LIKELY_MOON = 0.25

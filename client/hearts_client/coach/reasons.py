@@ -3,10 +3,10 @@
 With a kitty, an unseen card may be buried, so no reason claims that anyone holds one.
 """
 
-from hearts_client.brain.search import Weighed
+from hearts_client.ai.search import Weighed
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
-from hearts_protocol.game import Kind
+from hearts_protocol.game.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_protocol.game.state import Kind
 from hearts_protocol.text import counted, listed
 
 BY_THE_NUMBERS = "it came out best when the hand was played through"

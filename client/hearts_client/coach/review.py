@@ -6,17 +6,17 @@ from random import Random
 
 from attrs import frozen
 
-from hearts_client.brain.policy import load_policy
-from hearts_client.brain.search import Search, likely_choices, mean_and_error
+from hearts_client.ai.policy import load_policy
+from hearts_client.ai.search import Search, likely_choices, mean_and_error
 from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
-from hearts_client.replaying import Replay, view_of
+from hearts_client.history.replay import Replay, view_of
 from hearts_client.sdk.position import Position
-from hearts_client.wording import labels
+from hearts_client.text.wording import labels
 from hearts_protocol import record
-from hearts_protocol.cards import Card, Cards, in_order
-from hearts_protocol.game import Kind, decision
-from hearts_protocol.messages import Prompt
-from hearts_protocol.rules.scoring import is_settled
+from hearts_protocol.game.cards import Card, Cards, in_order
+from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.state import Kind, decision
+from hearts_protocol.wire.messages import Prompt
 
 SHOWN = 8
 _CHOICES, _FIRST_DEALS, _FRESH_DEALS = 3, 48, 256

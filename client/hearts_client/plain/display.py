@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 
 import trio
 
-from hearts_client import standings, wording
-from hearts_client.glyphs import in_ascii, spoken
 from hearts_client.plain import reports
 from hearts_client.plain.orders import Orders, read_move
 from hearts_client.session.journal import Line
 from hearts_client.session.pacing import Stage
 from hearts_client.session.session import Session
+from hearts_client.text import standings, wording
+from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 

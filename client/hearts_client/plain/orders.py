@@ -5,21 +5,21 @@ import re
 import shlex
 from collections.abc import Callable, Iterable
 
-from hearts_client import wording
-from hearts_client.glyphs import unspoken
 from hearts_client.plain import reports
-from hearts_client.preferences import PREFERENCES
 from hearts_client.session.draft import Draft
+from hearts_client.session.preferences import PREFERENCES
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
-from hearts_protocol import commands
-from hearts_protocol.cards import Card
+from hearts_client.text import wording
+from hearts_client.text.glyphs import unspoken
 from hearts_protocol.errors import Failure
-from hearts_protocol.game import read_choice
-from hearts_protocol.rules import Rules
-from hearts_protocol.rules.scoring import MOON_CHOICES
-from hearts_protocol.settings import Settings, read_setting
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import MOON_CHOICES
+from hearts_protocol.game.state import read_choice
+from hearts_protocol.settings.declaring import Settings, read_setting
 from hearts_protocol.text import counted, quote, suggest
+from hearts_protocol.wire import commands
 
 Lines = Iterable[str] | None
 _OTHER_WORDS = {

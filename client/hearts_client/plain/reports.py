@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hearts_client import explain, wording
-from hearts_client.glyphs import in_ascii, spoken
-from hearts_client.replaying import Replay, caption
+from hearts_client.history.replay import Replay, caption
 from hearts_client.session import tracker
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
-from hearts_protocol.cards import Card, Cards, Suit, of_suit
-from hearts_protocol.deal import Deal
-from hearts_protocol.game import Kind
-from hearts_protocol.messages import Tables, Update
-from hearts_protocol.rules import Rules
+from hearts_client.text import explain, wording
+from hearts_client.text.glyphs import in_ascii, spoken
+from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Kind
+from hearts_protocol.game.tricks import Trick, open_trick
+from hearts_protocol.game.view import View
 from hearts_protocol.text import counted, listed
-from hearts_protocol.tricks import Trick, open_trick
-from hearts_protocol.view import View
+from hearts_protocol.wire.messages import Tables, Update
 
 if TYPE_CHECKING:
     from hearts_client.coach.hints import Hint  # It brings numpy, which is slow to import.

@@ -3,7 +3,7 @@
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
 from hearts_client.sdk.world import World
-from hearts_protocol.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Suit, cards, of_suit
+from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Suit, cards, of_suit
 
 __all__ = [
     "JACK_OF_DIAMONDS",

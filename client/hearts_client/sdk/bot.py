@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from hearts_client.sdk import shedding
+from hearts_client.reasoning import shedding
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import Card
-from hearts_protocol.game import Kind
-from hearts_protocol.rules.scoring import auto_moon, piles
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.rules.scoring import auto_moon, piles
+from hearts_protocol.game.state import Kind
 
 
 class Bot(ABC):

@@ -13,15 +13,15 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from hearts_protocol import game as hearts
-from hearts_protocol.cards import DECK
-from hearts_protocol.deal import shuffle_and_deal
-from hearts_protocol.game import Game, Kind
-from hearts_protocol.rules import resolve_rules
-from hearts_protocol.rules.options import PASS_CYCLE
-from hearts_protocol.rules.scoring import MOON_CHOICES, piles
-from hearts_protocol.tricks import open_trick
-from hearts_protocol.view import project
+from hearts_protocol.game import state as hearts
+from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.options import PASS_CYCLE
+from hearts_protocol.game.rules.scoring import MOON_CHOICES, piles
+from hearts_protocol.game.state import Game, Kind
+from hearts_protocol.game.tricks import open_trick
+from hearts_protocol.game.view import project
 
 __all__ = ["env"]
 

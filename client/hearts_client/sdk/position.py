@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from hearts_client.sdk.sampling import Sampler
-from hearts_protocol.cards import Card, Cards, Suit, of_suit, without
-from hearts_protocol.codec import check_choice, decode_message, encode
+from hearts_client.reasoning.sampling import Sampler
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game import Kind
-from hearts_protocol.messages import Prompt, Update
-from hearts_protocol.rules.scoring import points_in
-from hearts_protocol.tricks import Trick, open_trick
-from hearts_protocol.view import View
+from hearts_protocol.game.cards import Card, Cards, Suit, of_suit, without
+from hearts_protocol.game.rules.scoring import points_in
+from hearts_protocol.game.state import Kind
+from hearts_protocol.game.tricks import Trick, open_trick
+from hearts_protocol.game.view import View
+from hearts_protocol.wire.codec import check_choice, decode_message, encode
+from hearts_protocol.wire.messages import Prompt, Update
 
 if TYPE_CHECKING:
     from hearts_client.sdk.world import World

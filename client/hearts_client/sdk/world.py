@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from hearts_client.sdk.position import Position
-from hearts_protocol import game as hearts
-from hearts_protocol.cards import Cards
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game import Game
-from hearts_protocol.messages import Prompt
-from hearts_protocol.view import project
+from hearts_protocol.game import state as hearts
+from hearts_protocol.game.cards import Cards
+from hearts_protocol.game.state import Game
+from hearts_protocol.game.view import project
+from hearts_protocol.wire.messages import Prompt
 
 if TYPE_CHECKING:
     from hearts_client.sdk.bot import Bot

@@ -2,11 +2,11 @@
 
 from random import Random
 
-from hearts_client.preferences import SPEEDS, Preferences
-from hearts_protocol.game import Kind
-from hearts_protocol.messages import Prompt
-from hearts_protocol.rules.scoring import is_settled
-from hearts_protocol.view import View
+from hearts_client.session.preferences import SPEEDS, Preferences
+from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.state import Kind
+from hearts_protocol.game.view import View
+from hearts_protocol.wire.messages import Prompt
 
 
 def autoplay_pause(

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from hearts_client.sdk.position import Position
 from hearts_client.session.sitting import Sitting
-from hearts_protocol import commands
 from hearts_protocol.errors import Failure
-from hearts_protocol.game import Kind
-from hearts_protocol.messages import Record
+from hearts_protocol.game.state import Kind
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.messages import Record
 
 if TYPE_CHECKING:
     from hearts_client.coach.hints import Hint
@@ -73,7 +73,7 @@ class Coaching:
 
         def begin() -> None:
             from hearts_client.coach.review import Review
-            from hearts_client.replaying import Replay
+            from hearts_client.history.replay import Replay
 
             review = Review(Replay(lines), seat)
             if game == self._game:

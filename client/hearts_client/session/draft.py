@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from hearts_protocol.commands import CLOCK, Create
-from hearts_protocol.messages import Welcome
-from hearts_protocol.rules import OPTIONS, Presets, resolve_rules, spelled_out
-from hearts_protocol.rules.presets import Preset, all_presets
-from hearts_protocol.settings import Setting, Settings
+from hearts_protocol.game.rules import OPTIONS, Presets, resolve_rules, spelled_out
+from hearts_protocol.game.rules.presets import Preset, all_presets
+from hearts_protocol.settings.declaring import Setting, Settings
+from hearts_protocol.settings.values import Flag, Number, OneOf, Text
 from hearts_protocol.text import MAX_NAME
-from hearts_protocol.values import Flag, Number, OneOf, Text
+from hearts_protocol.wire.commands import CLOCK, Create
+from hearts_protocol.wire.messages import Welcome
 
 _HINTS = {"alone": None, "yes": True, "no": False}
 

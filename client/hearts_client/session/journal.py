@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from attrs import frozen
 
-from hearts_protocol.messages import Chat
+from hearts_protocol.wire.messages import Chat
 
 
 @frozen

@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from attrs import frozen
 
-from hearts_protocol import events
-from hearts_protocol.messages import Update
+from hearts_protocol.game import events
+from hearts_protocol.wire.messages import Update
 
 CARD_SECONDS = 0.6
 TRICK_SECONDS = 1.4

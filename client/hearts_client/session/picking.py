@@ -4,8 +4,8 @@ The cursor starts on nothing, unless there is only one option. So Enter, however
 pressed, never plays a card that the player did not point at.
 """
 
-from hearts_protocol.game import Kind
-from hearts_protocol.messages import Prompt
+from hearts_protocol.game.state import Kind
+from hearts_protocol.wire.messages import Prompt
 
 
 class Picker:

@@ -7,16 +7,17 @@ from random import Random
 
 from attrs import evolve
 
-from hearts_client import wording
-from hearts_client.preferences import Preferences
-from hearts_client.seat_request import SeatRequest
+from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.coaching import Coaching
 from hearts_client.session.journal import Journal
+from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
-from hearts_protocol import commands
-from hearts_protocol.commands import Command, CommandId, Secret
+from hearts_client.text import wording
 from hearts_protocol.errors import Code, Failure
-from hearts_protocol.messages import (
+from hearts_protocol.text import MAX_REMARK, tidy
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.commands import Command, CommandId, Secret
+from hearts_protocol.wire.messages import (
     Chat,
     Error,
     Left,
@@ -28,7 +29,6 @@ from hearts_protocol.messages import (
     Update,
     Welcome,
 )
-from hearts_protocol.text import MAX_REMARK, tidy
 
 
 class Session:

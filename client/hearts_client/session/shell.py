@@ -5,11 +5,11 @@ from typing import Protocol
 
 import trio
 
-from hearts_client.network.connection import Connection
-from hearts_client.network.staying import Route, stay
+from hearts_client.net.connection import Connection
+from hearts_client.net.reconnecting import Route, stay
 from hearts_client.session.session import Session
 from hearts_protocol.errors import Failure
-from hearts_protocol.messages import Welcome
+from hearts_protocol.wire.messages import Welcome
 
 
 class Display(Protocol):

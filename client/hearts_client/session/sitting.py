@@ -4,21 +4,21 @@ import math
 from collections.abc import Callable
 from random import Random
 
-from hearts_client import wording
-from hearts_client.narration import narrate
-from hearts_client.preferences import SPEEDS, Preferences
 from hearts_client.session.autoplay import autoplay_pause
 from hearts_client.session.journal import Journal, Line
 from hearts_client.session.pacing import Frame, Pacer, Stage
 from hearts_client.session.picking import Picker
-from hearts_protocol.cards import Card
-from hearts_protocol.commands import Command, Move
+from hearts_client.session.preferences import SPEEDS, Preferences
+from hearts_client.text import wording
+from hearts_client.text.narration import narrate
 from hearts_protocol.errors import Failure
-from hearts_protocol.events import Returned
-from hearts_protocol.game import Phase
-from hearts_protocol.messages import Update
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.events import Returned
+from hearts_protocol.game.state import Phase
+from hearts_protocol.game.view import View
 from hearts_protocol.text import counted, quote
-from hearts_protocol.view import View
+from hearts_protocol.wire.commands import Command, Move
+from hearts_protocol.wire.messages import Update
 
 
 class Sitting:

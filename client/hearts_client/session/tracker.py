@@ -1,9 +1,9 @@
 """The card tracker: what a careful player would have counted."""
 
 from hearts_client.sdk.position import Position
-from hearts_protocol.cards import Suit, of_suit
-from hearts_protocol.messages import Prompt
-from hearts_protocol.view import View
+from hearts_protocol.game.cards import Suit, of_suit
+from hearts_protocol.game.view import View
+from hearts_protocol.wire.messages import Prompt
 
 
 def _position(view: View) -> Position:

@@ -14,14 +14,14 @@ from functools import partial
 import asyncssh
 import trio
 
-from hearts_client.ssh.door import Caller, Door
-from hearts_client.ssh.lockers import Lockers
+from hearts_client.ssh.login import Caller, Door
+from hearts_client.ssh.storage import Lockers
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.guest import await_on_host, run_as_guest
-from hearts_protocol.allowance import Allowance
 from hearts_protocol.errors import Failure
-from hearts_protocol.gateway import READY, GatewaySettings
+from hearts_protocol.limits import Allowance
+from hearts_protocol.wire.gateway import READY, GatewaySettings
 
 _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
 

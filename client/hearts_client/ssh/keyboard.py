@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from prompt_toolkit.input import Input, vt100_parser
 from prompt_toolkit.key_binding import KeyPress
 
-from hearts_protocol.allowance import Allowance
+from hearts_protocol.limits import Allowance
 
 BURST, _PER_SECOND = 1024, 400  # keys
 _QUIET_SECONDS = 0.3

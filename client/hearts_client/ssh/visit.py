@@ -9,22 +9,22 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.keys import Keys
 
-from hearts_client.network.staying import Route
-from hearts_client.preferences import Preferences, name_for
-from hearts_client.seat_request import SeatRequest
+from hearts_client.net.reconnecting import Route
+from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.preferences import Preferences, name_for
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Shell
-from hearts_client.ssh.door import Caller
 from hearts_client.ssh.keyboard import BURST
-from hearts_client.ssh.lockers import Lockers
+from hearts_client.ssh.login import Caller
+from hearts_client.ssh.storage import Lockers
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.window import GameWindow
-from hearts_protocol.address import Address
-from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
-from hearts_protocol.gateway import GatewaySettings
 from hearts_protocol.text import printable
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
+from hearts_protocol.wire.gateway import GatewaySettings
 
 _GUESSES, _TYPING_SECONDS = 3, 60
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from prompt_toolkit.layout.screen import Char
 from prompt_toolkit.utils import get_cwidth
 
-from hearts_client.columns import clip, width_of
-from hearts_client.glyphs import in_ascii
+from hearts_client.text.columns import clip, width_of
+from hearts_client.text.glyphs import in_ascii
 
 Span = tuple[str, str]  # a style's class name, and text
 

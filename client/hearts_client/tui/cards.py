@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from hearts_client.tui.canvas import Box, Canvas
-from hearts_protocol.cards import ACE, JACK, KING, QUEEN, Card
+from hearts_protocol.game.cards import ACE, JACK, KING, QUEEN, Card
 
 
 class CardSize(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hearts_client.columns import clip, width_of, wrap
 from hearts_client.session.journal import Line
+from hearts_client.text.columns import clip, width_of, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 
 

@@ -5,9 +5,9 @@ from functools import partial
 from hearts_client.session.sitting import Sitting
 from hearts_client.tui.hand import arranged
 from hearts_client.tui.screen import Action
-from hearts_protocol.cards import read_card
 from hearts_protocol.errors import Failure
-from hearts_protocol.game import Kind
+from hearts_protocol.game.cards import read_card
+from hearts_protocol.game.state import Kind
 
 _RANK_KEYS, _SUIT_KEYS = frozenset("123456789tjqka"), frozenset("cdhs")
 

@@ -1,13 +1,13 @@
 """The seats around the table, and the trick between them."""
 
-from hearts_client.columns import clip, width_of
+from hearts_client.text.columns import clip, width_of
+from hearts_client.text.wording import role, team
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_back, draw_card, draw_place
 from hearts_client.tui.layout import TableLayout
-from hearts_client.wording import role, team
-from hearts_protocol.game import Phase
-from hearts_protocol.tricks import Trick
-from hearts_protocol.view import View
+from hearts_protocol.game.state import Phase
+from hearts_protocol.game.tricks import Trick
+from hearts_protocol.game.view import View
 
 
 def draw_felt(canvas: Canvas, layout: TableLayout, view: View, trick: Trick | None, bottom: int) -> None:

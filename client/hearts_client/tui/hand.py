@@ -7,8 +7,8 @@ from hearts_client.session.picking import Picker
 from hearts_client.tui.canvas import Canvas
 from hearts_client.tui.cards import Look, draw_card
 from hearts_client.tui.layout import TableLayout
-from hearts_protocol.cards import Card, Cards
-from hearts_protocol.view import View
+from hearts_protocol.game.cards import Card, Cards
+from hearts_protocol.game.view import View
 
 _SUIT_ORDER = "CDSH"  # Red and black take turns.
 

@@ -1,10 +1,10 @@
 """How a hand, or the game, came out."""
 
-from hearts_client import wording
-from hearts_client.columns import pad
+from hearts_client.text import wording
+from hearts_client.text.columns import pad
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.widgets import draw_panel
-from hearts_protocol.view import View
+from hearts_protocol.game.view import View
 
 _WIDTH = 58
 _BAR = 14

@@ -1,9 +1,9 @@
 """The score sheet, as rows of text."""
 
-from hearts_client import wording
-from hearts_client.columns import clip, width_of
+from hearts_client.text import wording
+from hearts_client.text.columns import clip, width_of
 from hearts_client.tui.canvas import Span
-from hearts_protocol.view import View
+from hearts_protocol.game.view import View
 
 _LABEL = 5
 

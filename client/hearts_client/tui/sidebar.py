@@ -4,7 +4,7 @@ from hearts_client.session.journal import Journal
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.scores import sheet_rows
-from hearts_protocol.view import View
+from hearts_protocol.game.view import View
 
 SIDEBAR_WIDTH = 38
 WIDE = 132  # From here there is room for the sidebar.

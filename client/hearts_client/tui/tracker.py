@@ -3,7 +3,7 @@
 from hearts_client.session import tracker
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.layout import TableLayout
-from hearts_protocol.view import View
+from hearts_protocol.game.view import View
 
 
 def draw_unseen(canvas: Canvas, box: Box, view: View) -> Box:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from hearts_client.columns import clip, width_of
+from hearts_client.text.columns import clip, width_of
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from hearts_client.columns import pad, wrap
 from hearts_client.session.session import Session
+from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_earlier_remarks
 from hearts_client.tui.screen import Desk, Question, Screen

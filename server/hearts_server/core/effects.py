@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from hearts_protocol.messages import Message, Prompt, Update
 from hearts_protocol.record import StandIn
+from hearts_protocol.wire.messages import Message, Prompt, Update
 from hearts_server.core.players import Link
 
 

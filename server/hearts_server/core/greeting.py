@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Callable
 
-from hearts_protocol.commands import VERSIONS, Hello, Secret
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.messages import Chat, NamedPreset, Welcome
 from hearts_protocol.text import listed, tidy
-from hearts_server.core.door import Door
+from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
+from hearts_protocol.wire.messages import Chat, NamedPreset, Welcome
+from hearts_server.core.admission import Door
 from hearts_server.core.players import Link, Player, Roster, id_of
 from hearts_server.core.room import Room
 

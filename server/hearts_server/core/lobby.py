@@ -6,18 +6,18 @@ from collections import defaultdict
 
 from attrs import evolve
 
-from hearts_protocol import commands
-from hearts_protocol.commands import CLOCK
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game import Phase
-from hearts_protocol.messages import Chat, Left
-from hearts_protocol.rules import Rules, resolve_rules
+from hearts_protocol.game.rules import Rules, resolve_rules
+from hearts_protocol.game.state import Phase
 from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest, tidy
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.commands import CLOCK
+from hearts_protocol.wire.messages import Chat, Left
 from hearts_server.core import saving, seating
-from hearts_server.core.board import Board
 from hearts_server.core.players import Player, Roster
 from hearts_server.core.room import Room
 from hearts_server.core.table import Customs, Table
+from hearts_server.core.table_list import Board
 
 _CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
 _CODE_LENGTH = 5

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from attrs import define
 
-from hearts_protocol.allowance import Allowance
-from hearts_protocol.commands import Secret, Updates
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.limits import Allowance
 from hearts_protocol.text import MAX_NAME
+from hearts_protocol.wire.commands import Secret, Updates
 
 if TYPE_CHECKING:
     from hearts_server.core.room import Room

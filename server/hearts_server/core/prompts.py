@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from hearts_protocol.commands import Move
-from hearts_protocol.game import Game, Phase, read_choice
-from hearts_protocol.rules.options import MAX_HANDS
+from hearts_protocol.game.rules.options import MAX_HANDS
+from hearts_protocol.game.state import Game, Phase, read_choice
+from hearts_protocol.wire.commands import Move
 from hearts_server.core.players import LastMove
 
 _PER_HAND = 100

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING
 
-from hearts_protocol.allowance import Clock
-from hearts_protocol.messages import Message
-from hearts_server.config import Config
+from hearts_protocol.limits import Clock
+from hearts_protocol.wire.messages import Message
+from hearts_server.config.settings import Config
 from hearts_server.core.effects import Effect, Send
 from hearts_server.core.players import Link
 from hearts_server.core.timers import Timers

@@ -11,10 +11,10 @@ import orjson
 from attrs import frozen
 
 from hearts_protocol import record
-from hearts_protocol.converter import converter, structure
-from hearts_protocol.game import Game, Phase
-from hearts_protocol.rules import resolve_rules
-from hearts_protocol.rules.scoring import HandScore
+from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.wire.converter import converter, structure
 from hearts_server.core.players import Roster
 from hearts_server.core.prompts import prompt_id
 from hearts_server.core.room import Room

@@ -7,11 +7,11 @@ from functools import lru_cache
 import orjson
 
 from hearts_protocol import record
-from hearts_protocol.cards import QUEEN_OF_SPADES
-from hearts_protocol.converter import converter
-from hearts_protocol.game import Game
-from hearts_protocol.messages import PastGame
-from hearts_protocol.rules.scoring import totals_of
+from hearts_protocol.game.cards import QUEEN_OF_SPADES
+from hearts_protocol.game.rules.scoring import totals_of
+from hearts_protocol.game.state import Game
+from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.messages import PastGame
 from hearts_server.core.room import Room
 from hearts_server.core.seats import Credit, Seat
 

@@ -5,9 +5,9 @@ Each function checks before it changes anything, so a `Refusal` leaves the table
 
 import logging
 
-from hearts_protocol import events
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game import Phase
+from hearts_protocol.game import events
+from hearts_protocol.game.state import Phase
 from hearts_server.core.players import Player
 from hearts_server.core.seats import Seat, Watcher
 from hearts_server.core.table import Table

@@ -4,8 +4,8 @@ from collections import deque
 
 from attrs import Factory, define, frozen
 
-from hearts_protocol.events import Event
-from hearts_protocol.view import Occupant
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.view import Occupant
 from hearts_server.core.players import Player
 
 _HOUSE_NAMES = ("Wren", "Otter", "Heron", "Badger", "Finch", "Lynx")

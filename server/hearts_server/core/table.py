@@ -9,15 +9,16 @@ from functools import lru_cache
 
 from attrs import frozen
 
-from hearts_protocol import events, game
-from hearts_protocol.deal import shuffle_and_deal
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.events import Event
-from hearts_protocol.game import Game, Phase
-from hearts_protocol.messages import Listing, Setup
+from hearts_protocol.game import events
+from hearts_protocol.game import state as game
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.view import Occupants
 from hearts_protocol.record import StandIn
-from hearts_protocol.rules import Rules
-from hearts_protocol.view import Occupants
+from hearts_protocol.wire.messages import Listing, Setup
 from hearts_server.core.players import Player
 from hearts_server.core.prompts import prompt_id
 from hearts_server.core.room import Room

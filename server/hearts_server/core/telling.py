@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hearts_protocol import events
-from hearts_protocol.events import Event
-from hearts_protocol.game import decision
-from hearts_protocol.messages import Prompt, Update
+from hearts_protocol.game import events
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.state import decision
+from hearts_protocol.game.view import project
 from hearts_protocol.record import StandIn
-from hearts_protocol.view import project
+from hearts_protocol.wire.messages import Prompt, Update
 from hearts_server.core.effects import AskHouse
 from hearts_server.core.players import Link, Player
 from hearts_server.core.seats import Seat, Watcher

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator
 
-from hearts_protocol.allowance import Clock
+from hearts_protocol.limits import Clock
 
 Key = tuple[Hashable, Hashable]  # a group, such as a table, and a name within it
 _Timer = tuple[float, int, Key, Callable[[], None]]

@@ -14,9 +14,9 @@ from typing import Any
 
 import orjson
 
-from hearts_protocol.converter import structure
 from hearts_protocol.errors import Code, Failure, Refusal
-from hearts_protocol.messages import PastGame, Standing
+from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.messages import PastGame, Standing
 from hearts_server.store import ratings
 from hearts_server.store.database import FILE_NAME, explained, reading
 

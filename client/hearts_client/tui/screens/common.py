@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from hearts_client import wording
+from hearts_client.text import wording
 from hearts_client.tui.screen import Action, Desk, Question
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import OptionsForm
 from hearts_client.tui.screens.reader import Help
-from hearts_protocol import commands
 from hearts_protocol.text import MAX_REMARK
+from hearts_protocol.wire import commands
 
 
 def common_actions(desk: Desk) -> list[Action]:

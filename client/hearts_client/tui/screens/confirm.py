@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hearts_client.columns import wrap
+from hearts_client.text.columns import wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel

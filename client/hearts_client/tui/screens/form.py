@@ -4,14 +4,14 @@ from abc import abstractmethod
 from functools import partial
 from typing import Any
 
-from hearts_client.columns import pad, wrap
-from hearts_client.preferences import PREFERENCES
 from hearts_client.session.draft import Draft
+from hearts_client.session.preferences import PREFERENCES
+from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
-from hearts_protocol.settings import Setting, Settings
-from hearts_protocol.values import Flag, OneOf
+from hearts_protocol.settings.declaring import Setting, Settings
+from hearts_protocol.settings.values import Flag, OneOf
 
 _WIDTH, _LABEL, _VALUE = 58, 28, 24
 _BELOW_ROWS = 5

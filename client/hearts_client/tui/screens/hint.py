@@ -1,12 +1,12 @@
 """The coach's advice on the open prompt."""
 
-from hearts_client.columns import pad, wrap
+from hearts_client.text.columns import pad, wrap
+from hearts_client.text.wording import labels
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.layout import MOST_ROOM
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE
 from hearts_client.tui.widgets import draw_frame
-from hearts_client.wording import labels
 
 _WIDTH = 21  # of a panel's inside, so that the trick shows between the two at 80 columns
 _FROM_THE_MIDDLE = 13, 24  # at least, and at most

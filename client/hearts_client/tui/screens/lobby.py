@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from hearts_client import wording
-from hearts_client.columns import pad
+from hearts_client.text import wording
+from hearts_client.text.columns import pad
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import MEDIUM, draw_card
 from hearts_client.tui.chat import draw_lines
@@ -12,10 +12,10 @@ from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.form import TableForm
 from hearts_client.tui.screens.reader import Leaders
 from hearts_client.tui.widgets import draw_buttons, draw_scroll_marks, draw_title_bar
-from hearts_protocol import commands
-from hearts_protocol.cards import cards
-from hearts_protocol.messages import Listing
+from hearts_protocol.game.cards import cards
 from hearts_protocol.text import MAX_NAME
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.messages import Listing
 
 _MOST_WIDTH = 100
 

@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from functools import partial
 
-from hearts_client import explain, standings, wording
-from hearts_client.columns import pad, wrap
+from hearts_client.text import explain, standings, wording
+from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.cards import MEDIUM, Look, draw_card
 from hearts_client.tui.scores import sheet_rows
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
-from hearts_protocol import commands
-from hearts_protocol.rules import Rules
-from hearts_protocol.tricks import Trick
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.tricks import Trick
+from hearts_protocol.wire import commands
 
 _WIDTH = 72
 

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from hearts_client import wording
-from hearts_client.columns import width_of, wrap
-from hearts_client.replaying import Replay, caption, view_of
+from hearts_client.history.replay import Replay, caption, view_of
+from hearts_client.text import wording
+from hearts_client.text.columns import width_of, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import arranged, draw_hand
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_rules_line, draw_title_bar
-from hearts_protocol.cards import Cards
+from hearts_protocol.game.cards import Cards
 
 
 class ReplayScreen(Screen):

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hearts_client import wording
-from hearts_client.columns import clip, wrap
-from hearts_client.replaying import view_of
+from hearts_client.history.replay import view_of
+from hearts_client.text import wording
+from hearts_client.text.columns import clip, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_card
 from hearts_client.tui.felt import draw_felt
@@ -13,7 +13,7 @@ from hearts_client.tui.hand import arranged
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_panel, draw_title_bar
-from hearts_protocol.view import View
+from hearts_protocol.game.view import View
 
 if TYPE_CHECKING:
     from hearts_client.coach.review import Slip

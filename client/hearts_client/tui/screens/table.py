@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from hearts_client import wording
 from hearts_client.session.pacing import Stage
+from hearts_client.text import wording
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_last_remark
 from hearts_client.tui.choosing import Chooser
@@ -20,12 +20,12 @@ from hearts_client.tui.screens.review import ReviewScreen
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE, draw_sidebar
 from hearts_client.tui.tracker import draw_unseen, draw_voids
 from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
-from hearts_protocol import commands
-from hearts_protocol.cards import Card
-from hearts_protocol.events import TimedOut
-from hearts_protocol.game import Phase
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.events import TimedOut
+from hearts_protocol.game.state import Phase
+from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.text import counted
-from hearts_protocol.tricks import open_trick
+from hearts_protocol.wire import commands
 
 _TIP = "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more."
 

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from hearts_client import wording
-from hearts_client.columns import clip, pad, wrap
+from hearts_client.text import wording
+from hearts_client.text.columns import clip, pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar
-from hearts_protocol import commands
+from hearts_protocol.wire import commands
 
 _WIDTH = 62
 _TALK = 3

@@ -1,0 +1,197 @@
+"""Many hands under one set of rules, played in step. It mirrors `hearts_protocol.game.state`, move for move.
+
+Every move is one card, so a pass or a burial is several. Sets of cards are [hand, seat, suit] masks.
+"""
+
+import copy
+from enum import Enum, auto
+
+import numpy as np
+
+from hearts_client.ai.bits import CLUBS, HEARTS, LOWEST, SPADES, Array, mask_of, masks_of, planes
+from hearts_protocol.game.cards import DECK, QUEEN_OF_SPADES
+from hearts_protocol.game.rules import Rules
+
+QUEEN = QUEEN_OF_SPADES.place
+QUEEN_BIT = 1 << QUEEN % 13
+_SUITS = np.arange(4)
+
+
+class Step(Enum):
+    PASS = auto()
+    PLAY = auto()
+    BURY = auto()
+    DONE = auto()
+
+
+class Batch:
+    def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
+        size, players = hands.shape[:2]
+        self.rules, self.offset = rules, offset
+        self.deck, self.penalty_cards = mask_of(rules.deck), mask_of(rules.penalties)
+        self.worth = np.array([rules.card_points.get(card, 0) for card in DECK], np.float32)
+        self.penalty = np.maximum(self.worth, 0)
+        self.rows = np.arange(size)
+        self.hands, self.kitty = hands.copy(), kitty
+        self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
+        self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # both among `played`
+        # Cards that would have ducked: higher than the one that did, and in place of one that did not.
+        self.higher_ducks, self.ducks_forgone = np.zeros_like(hands), np.zeros_like(hands)
+        self.buried = np.zeros_like(kitty)
+        self.kitty_winner, self.queen_taker = np.full(size, -1), np.full(size, -1)
+        # By seat, and face up: what it has taken, the penalties in that, and how many tricks.
+        self.points, self.penalties, self.tricks = (np.zeros((size, players), np.float32) for _ in range(3))
+        self.broken = np.zeros(size, bool)
+        self.turn = np.zeros(size, np.int64)
+        # The open trick: its top card, who played that, its points and its penalties.
+        self.top, self.winning = np.zeros(size, np.int64), np.zeros(size, np.int64)
+        self.pot, self.pot_penalties = np.zeros(size, np.float32), np.zeros(size, np.float32)
+        self.step, self.picks, self.in_trick, self.tricks_done = Step.PASS, 0, 0, 0
+        self.passes_done = 0
+        if not offset:
+            self.open_play()
+
+    @classmethod
+    def dealt(cls, rules: Rules, offset: int, size: int, chance: np.random.Generator) -> "Batch":
+        places = np.array([card.place for card in rules.deck])
+        holders = np.full((size, len(DECK)), -1)
+        slots = np.minimum(np.arange(len(places)) // rules.hand_size, rules.players)
+        holders[:, places] = chance.permuted(np.tile(slots, (size, 1)), axis=1)
+        piles = masks_of(holders[:, None, :] == np.arange(rules.players + 1)[:, None])
+        return cls(rules, offset, piles[:, :-1], piles[:, -1])
+
+    def pick(self, rows: Array) -> "Batch":
+        """A new batch of these hands, which may repeat."""
+        other = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray) and name not in ("deck", "penalty_cards", "worth", "penalty"):
+                setattr(other, name, value[rows])
+        other.rows = np.arange(len(rows))
+        return other
+
+    def unseen(self) -> Array:
+        """[hand, suit] masks: what the seat on turn has neither in hand nor seen played or buried."""
+        own = self.hands[self.rows, self.turn] | self.buried * (self.kitty_winner == self.turn)[:, None]
+        unseen: Array = self.deck & ~(own | np.bitwise_or.reduce(self.played, axis=1))
+        return unseen
+
+    def legal(self) -> Array:
+        """[hand, suit] masks, for the seat on turn."""
+        rules, hand = self.rules, self.hands[self.rows, self.turn]
+        if self.step is not Step.PLAY:
+            return hand
+        if not self.in_trick:
+            if not self.tricks_done:
+                return np.where(_SUITS == CLUBS, hand & -hand, 0)
+            return (
+                _if_any(hand * ((_SUITS != HEARTS) | self.broken[:, None]), hand)
+                if rules.must_break_hearts
+                else hand
+            )
+        discards = hand
+        if not self.tricks_done and not rules.first_trick_points:
+            discards = _if_any(hand & ~self.penalty_cards, hand)
+        if rules.forced_queen:
+            discards = _if_any(discards & (_SUITS == SPADES) * QUEEN_BIT, discards)
+        return _if_any(hand * (self.top[:, None] // 13 == _SUITS), discards)
+
+    def move(self, cards: Array) -> None:
+        """Each must be legal: nothing is checked."""
+        rows, seat, suit, bit = self.rows, self.turn, cards // 13, 1 << cards % 13
+        self.hands[rows, seat, suit] &= ~bit
+        if self.step is Step.PLAY:
+            self.played[rows, seat, suit] |= bit
+            self._play(cards, suit, bit)
+        elif self.step is Step.PASS:
+            self.passed[rows, seat, suit] |= bit
+            self._after_pass_pick()
+        else:
+            self.buried[rows, suit] |= bit
+            self.picks = (self.picks + 1) % self.rules.kitty_size
+            self.step = Step.BURY if self.picks else Step.PLAY
+
+    def _after_pass_pick(self) -> None:
+        self.picks = (self.picks + 1) % self.rules.pass_count
+        if not self.picks:
+            self.turn = (self.turn + 1) % self.rules.players
+            self.passes_done += 1
+            if self.passes_done == self.rules.players:
+                self.hands |= np.roll(self.passed, self.offset, axis=1)
+                self.open_play()
+
+    def open_play(self) -> None:
+        self.step, self.turn = Step.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
+
+    def _play(self, cards: Array, suit: Array, bit: Array) -> None:
+        rules, rows, seat = self.rules, self.rows, self.turn
+        if self.in_trick:
+            led = self.top // 13
+            self.voids[rows, seat, led] |= suit != led
+            self.discarded[rows, seat, suit] |= bit * (suit != led)
+            beats, ducks = (suit == led) & (cards > self.top), (1 << self.top % 13) - 1
+            self.higher_ducks[rows, seat, led] |= (ducks & -bit) * (suit == led)
+            self.ducks_forgone[rows, seat, led] |= ducks * beats
+            self.top, self.winning = np.where(beats, cards, self.top), np.where(beats, seat, self.winning)
+        else:
+            self.top, self.winning = cards, seat
+            self.led[rows, seat, suit] |= bit
+            if rules.must_break_hearts:
+                only_hearts = (suit == HEARTS) & ~self.broken
+                self.voids[rows, seat] |= only_hearts[:, None] & (_SUITS != HEARTS)
+        self.pot, self.pot_penalties = self.pot + self.worth[cards], self.pot_penalties + self.penalty[cards]
+        self.broken = self.broken | (suit == HEARTS) | (rules.queen_breaks_hearts & (cards == QUEEN))
+        self.in_trick, self.turn = (self.in_trick + 1) % rules.players, (seat + 1) % rules.players
+        if not self.in_trick:
+            self._take_trick()
+
+    def _take_trick(self) -> None:
+        rows, self.turn = self.rows, self.winning
+        self.points[rows, self.turn] += self.pot
+        self.penalties[rows, self.turn] += self.pot_penalties
+        self.tricks[rows, self.turn] += 1
+        queen_gone = (self.played[:, :, SPADES] & QUEEN_BIT).any(1)
+        self.queen_taker = np.where(queen_gone & (self.queen_taker < 0), self.turn, self.queen_taker)
+        self.pot, self.pot_penalties = np.zeros_like(self.pot), np.zeros_like(self.pot)
+        self.tricks_done += 1
+        if self.tricks_done == self.rules.hand_size:
+            self.step = Step.DONE
+        elif self.tricks_done == 1 and self.rules.kitty_size:
+            self.hands[rows, self.turn] |= self.kitty
+            self.voids[rows, self.turn] = 0
+            self.step, self.kitty_winner = Step.BURY, self.turn
+
+    def with_buried(self, seen_by: Array | None = None) -> tuple[Array, Array]:
+        """Points and penalties by seat, with the buried cards; if `seen_by` is given, only their own."""
+        if not self.rules.kitty_size:
+            return self.points, self.penalties
+        owner = self.kitty_winner[:, None] == np.arange(self.rules.players)
+        if seen_by is not None:
+            owner &= (self.kitty_winner == seen_by)[:, None]
+        points, penalties = planes(self.buried) @ self.worth, planes(self.buried) @ self.penalty
+        return self.points + owner * points[:, None], self.penalties + owner * penalties[:, None]
+
+    def by_side(self, own: Array) -> Array:
+        """[hand, seat], with partners' figures added together."""
+        return own + np.roll(own, self.rules.players // 2, axis=1) if self.rules.teams else own
+
+    def leads(self, scores: Array) -> Array:
+        """[hand, seat]: how many points better a side did than the mean of the others."""
+        sides = len(self.rules.sides)
+        leads: Array = (scores.mean(1, keepdims=True) - scores) * sides / (sides - 1)
+        return leads
+
+    def scores(self, subtract: bool) -> Array:
+        """[hand, seat], once the batch is done. `subtract` says which way a moon goes."""
+        rules = self.rules
+        points, penalties = self.with_buried()
+        shooter = (penalties == rules.moon_points) & (rules.moon != "off")
+        moon = shooter.any(1, keepdims=True)
+        own = points - shooter * rules.moon_points + (self.tricks == 0) * ~moon * rules.no_trick_bonus
+        sun = (self.tricks == rules.hand_size).any(1, keepdims=True) & bool(rules.sun)
+        worth, ours = np.where(sun, rules.sun, rules.moon_points) * moon, self.by_side(shooter * 1)
+        scores: Array = self.by_side(own) + worth * (-ours if subtract else 1 - ours)
+        return scores
+
+
+def _if_any(narrowed: Array, otherwise: Array) -> Array:
+    return np.where(narrowed.any(1, keepdims=True), narrowed, otherwise)

@@ -1,0 +1,1 @@
+"""Training the networks by self-play. It needs torch, from the `train` extra."""

@@ -1,0 +1,168 @@
+"""Playing practice hands, and noting what training needs from them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from hearts_client.ai.bits import BITS, COUNT, HIGHEST, LOWEST, SPADES, Array, planes
+from hearts_client.ai.features import SEATS, Sight, common, for_every_seat, side_by_side
+from hearts_client.ai.policy import Policy
+from hearts_client.ai.simulator import QUEEN_BIT, Batch, Step
+from hearts_protocol.errors import Refusal
+from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
+
+# A round is these batches of hands: whether each is the standard game, and its size.
+_BATCHES = ((True, 288), (True, 288), (False, 96), (False, 96))
+DEALS_A_ROUND = sum(size for _, size in _BATCHES)
+# The options that change how a hand should be played.
+_VARIED = (
+    *("odd_cards", "queen_breaks_hearts", "jack_of_diamonds", "forced_queen", "moon", "scoring", "sun"),
+    *("no_trick_bonus", "first_trick_points", "must_break_hearts", "pass_count", "teams"),
+)
+_RANK_SUM: Array = BITS @ np.arange(13, dtype=np.float32)
+
+
+def _varied_rules(chance: np.random.Generator) -> Rules:
+    """A preset at some table size, now and then with other options on top."""
+
+    def any_of(values: Any) -> Any:
+        return values[chance.integers(len(values))]
+
+    while True:
+        asked = {"preset": any_of(list(PRESETS)), "players": any_of([3, 4, 4, 4, 5, 6])}
+        asked |= {name: any_of(OPTIONS[name].values.stops) for name in _VARIED if chance.random() < 0.1}
+        try:
+            return resolve_rules(asked)
+        except Refusal:
+            continue
+
+
+def deals(chance: np.random.Generator) -> Iterator[Batch]:
+    """One round's."""
+    for standard, size in _BATCHES:
+        rules = Rules() if standard else _varied_rules(chance)
+        yield Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
+
+
+def edge(batch: Batch, scores: Array) -> Array:
+    """[hand, seat]: each side's lead, in half moons."""
+    return batch.leads(scores) / (batch.rules.moon_points / 2)
+
+
+def everything(batch: Batch, sight: Sight) -> Array:
+    """What the critic sees, which is every hand. Only training uses it."""
+    rows, order = batch.rows[:, None], sight.order
+    hands = batch.hands
+    if batch.step is Step.PASS:  # Where the cards that have been picked will end up.
+        hands = hands | np.roll(batch.passed, batch.offset, axis=1)
+    hands = hands[rows, order]
+    others, held = np.bitwise_or.reduce(hands, axis=1)[:, None] & ~hands, COUNT[hands]
+    points, penalties = (each[rows, order] for each in batch.with_buried())
+    scorers, open_trick = (penalties > 0).sum(1, keepdims=True), bool(batch.in_trick)
+    winning = (batch.winning[:, None] == order) * open_trick
+    led = hands[batch.rows, :, batch.top // 13]
+    top, queen = (batch.top % 13)[:, None], hands[:, :, SPADES] & QUEEN_BIT > 0
+    by_suit = [
+        *(held / 4, held == 0),
+        COUNT[others & (1 << LOWEST[hands]) - 1] * (held > 0) / 4,
+        COUNT[others & (1 << LOWEST[hands & hands - 1]) - 1] * (held > 1) / 4,
+        _RANK_SUM[hands] / 24,
+        COUNT[others >> HIGHEST[hands] + 1] * (held > 0) / 4,
+        COUNT[hands >> HIGHEST[others] + 1] / 2,
+    ]
+    by_seat = [
+        *(
+            points / sight.half,
+            penalties > 0,
+            (scorers == 1) * penalties / sight.half,
+            batch.tricks[rows, order] > 0,
+        ),
+        *(winning, winning * batch.pot[:, None] / sight.half, queen, queen * held[:, :, SPADES] / 4),
+        *((led == 0) * open_trick, (LOWEST[led] < top) * open_trick, (HIGHEST[led] > top) * open_trick),
+    ]
+    # Card by card: the jack, the hearts, and the spades around the queen.
+    top_cards = planes(hands)[:, :, [22, *range(26, 39), *range(48, 52)]]
+    seats = np.concatenate([*by_suit, np.stack(by_seat, axis=2), top_cards], axis=2, dtype=np.float32)
+    return side_by_side(
+        len(hands),
+        for_every_seat(seats),
+        *(
+            scorers == 0,
+            scorers > 1,
+            batch.broken,
+            batch.pot / sight.half,
+            (batch.top[:, None] // 13 == np.arange(4)) * open_trick,
+        ),
+        np.broadcast_to(np.array(common(batch), np.float32), (len(hands), len(common(batch)))),
+    )
+
+
+@frozen
+class Turn:
+    """One step of a batch. The policy's part covers only the hands in which there was a choice."""
+
+    order: Array  # [hand, nth from the mover]: the seat
+    seen_by_critic: Array
+    so_far: Array  # [hand, seat]: the edge if nobody took any more
+    free: Array
+    table: Array
+    cards: Array
+    options: Array  # by free hand, how many of `cards` are its
+    chosen: Array  # by free hand, which of its options
+    log_chance: Array
+
+
+def play(batch: Batch, policy: Policy, chance: np.random.Generator) -> tuple[list[Turn], Array]:
+    """Every turn, and each seat's edge at the end. The last trick plays itself."""
+    turns = []
+    while batch.step is not Step.DONE:
+        legal = planes(batch.legal())
+        options, moves = legal.sum(1).astype(np.int64), legal.argmax(1)
+        (free,) = np.nonzero(options > 1)
+        if len(free):
+            sight = Sight(batch)
+            rows, cards = np.nonzero(legal[free])
+            table, candidates = sight.table()[free], sight.cards(free[rows], cards)
+            scores, starts = policy.scores(table, candidates, rows), np.cumsum(options[free]) - options[free]
+            noisy = scores + chance.gumbel(size=len(scores))
+            (picked,) = np.nonzero(noisy == np.maximum.reduceat(noisy, starts)[rows])
+            moves[free] = cards[picked]
+            log_chance = scores[picked] - np.logaddexp.reduceat(scores, starts)
+            so_far = edge(batch, batch.by_side(batch.with_buried()[0]))
+            seen = everything(batch, sight)
+            turns.append(
+                Turn(
+                    sight.order,
+                    seen,
+                    so_far,
+                    free,
+                    table,
+                    candidates,
+                    options[free],
+                    picked - starts,
+                    log_chance,
+                )
+            )
+        batch.move(moves)
+    return turns, edge(batch, batch.scores(subtract=False))
+
+
+def lessons(
+    turns: list[Turn], values: list[Array], result: Array, decay: float
+) -> tuple[list[Array], list[Array]]:
+    """By turn: the mover's advantage in each free hand, and the critic's target, by TD(λ) with λ = `decay`.
+
+    `values` and the targets are [hand, nth from the mover], and leave out what has been taken so far.
+    """
+    advantages, targets, ahead = [], [], result
+    for turn, value in zip(turns[::-1], values[::-1], strict=True):
+        rows, players = np.arange(len(ahead))[:, None], ahead.shape[1]
+        target = (ahead - turn.so_far)[rows, turn.order]
+        advantages.append((target[:, 0] - value[:, 0])[turn.free])
+        targets.append(for_every_seat(target, SEATS))
+        expected = turn.so_far.copy()
+        expected[rows, turn.order] += value[:, :players]
+        ahead = decay * ahead + (1 - decay) * expected
+    return advantages[::-1], targets[::-1]

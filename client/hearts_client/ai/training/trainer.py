@@ -1,0 +1,169 @@
+"""Training by self-play, with PPO and a critic that sees every hand. It needs the `train` extra."""
+
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hearts_client.ai.features import SEATS, Sight
+from hearts_client.ai.policy import Policy
+from hearts_client.ai.simulator import Batch
+from hearts_client.ai.training import selfplay
+from hearts_client.ai.training.card_reading import learn_to_read
+from hearts_client.ai.training.optimiser import descend, optimisers_for
+from hearts_client.ai.training.selfplay import DEALS_A_ROUND
+from hearts_io.files import replace_bytes, replacing
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import Rules
+
+_MINIBATCHES, _CLIP, _DECAY = 8, 0.2, 0.92
+_RATE, _ENTROPY = (1.6e-3, 3e-5), (0.035, 0.003)  # at the start, and at the end
+_SAVE_EVERY = 25
+_ROUNDS_TO_ONE_OF_READING = 12
+
+
+class Network(nn.Module):
+    """The twin of `Policy`, which has its weights under the same names."""
+
+    def __init__(self, table: int, card: int) -> None:
+        super().__init__()
+        self.trunk1, self.trunk2 = nn.Linear(table, 192), nn.Linear(192, 128)
+        self.scale, self.shift = nn.Linear(128, 80), nn.Linear(128, 80)
+        self.card1, self.card2, self.score = nn.Linear(card, 80), nn.Linear(80, 48), nn.Linear(48, 1)
+        nn.init.zeros_(self.score.weight)
+
+    def forward(self, table: Tensor, cards: Tensor, rows: Tensor) -> Tensor:
+        trunk = self.trunk2(self.trunk1(table).relu()).relu()
+        scale, shift = self.scale(trunk).index_select(0, rows), self.shift(trunk).index_select(0, rows)
+        each = torch.addcmul(shift, self.card1(cards), 1 + scale).relu()
+        scores: Tensor = self.score(self.card2(each).relu())[:, 0]
+        return scores
+
+    def weights(self) -> dict[str, Any]:
+        return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+
+
+class Trainer:
+    def __init__(self, seed: int) -> None:
+        torch.manual_seed(seed)
+        self.seed, self.rounds_done = seed, 0
+        sample = Batch.dealt(Rules(), 1, 1, np.random.default_rng(0))
+        sight, first = Sight(sample), np.zeros(1, np.int64)
+        self.network = Network(sight.table().shape[1], sight.cards(first, first).shape[1])
+        inputs = selfplay.everything(sample, sight).shape[1]
+        self.critic = nn.Sequential(
+            nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 96), nn.ReLU(), nn.Linear(96, SEATS)
+        )
+        self.optimisers = optimisers_for([*self.network.parameters(), *self.critic.parameters()])
+
+    def _parts(self) -> Iterator[Any]:
+        yield from (self.network, self.critic, *self.optimisers)
+
+    def save(self, folder: Path) -> None:
+        state = {
+            "seed": self.seed,
+            "rounds": self.rounds_done,
+            "parts": [part.state_dict() for part in self._parts()],
+        }
+        torch.save(state, saved := BytesIO())
+        replace_bytes(folder / "checkpoint.pt", saved.getvalue())
+        _save_weights(folder, self.network.weights())
+
+    def resume(self, file: Path) -> None:
+        state = torch.load(file)
+        if state["seed"] != self.seed:
+            raise Failure(f"{file} was trained with --seed {state['seed']}. Give that, or another folder.")
+        self.rounds_done = state["rounds"]
+        for part, saved in zip(self._parts(), state["parts"], strict=True):
+            part.load_state_dict(saved)
+
+    def round(self, progress: float) -> dict[str, float]:
+        """Play some hands and learn from them once. Chance follows from the seed and the round."""
+        chance = np.random.default_rng([self.seed, self.rounds_done])
+        data = self._gather(chance)
+        rate = float(np.interp(progress, (0.2, 1), _RATE))
+        bonus = _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress
+        starts = data["options"].cumsum(0) - data["options"]
+        # A choice that the policy was sure of teaches little, and a hand's states are much alike: use some.
+        data["share"] = (3 * (1 - data["log_chance"].exp())).clamp(0.1, 1)
+        decisions, states = (
+            torch.from_numpy(chance.permutation(np.flatnonzero(chance.random(size) < share)))
+            for size, share in ((len(starts), data["share"].numpy()), (len(data["seen"]), 0.5))
+        )
+        for these, those in zip(decisions.chunk(_MINIBATCHES), states.chunk(_MINIBATCHES), strict=True):
+            gain, entropy = self._gain(data, these, starts[these])
+            error = ((self.critic(data["seen"].index_select(0, those)) - data["target"][those]) ** 2).mean()
+            descend(error - gain - bonus * entropy, self.optimisers, rate)
+        self.rounds_done += 1
+        return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].mean().item()}
+
+    def _gather(self, chance: np.random.Generator) -> dict[str, Tensor]:
+        policy, gathered = Policy(self.network.weights()), []
+        for batch in selfplay.deals(chance):
+            turns, result = selfplay.play(batch, policy, chance)
+            seen = np.concatenate([turn.seen_by_critic for turn in turns])
+            with torch.no_grad():
+                values = np.split(self.critic(torch.from_numpy(seen)).numpy(), len(turns))
+            advantages, targets = selfplay.lessons(turns, values, result, _DECAY)
+            moons = (batch.penalties == batch.rules.moon_points).any(1) * 1.0
+            columns = {
+                name: [getattr(turn, name) for turn in turns]
+                for name in ("table", "cards", "options", "chosen", "log_chance")
+            }
+            gathered.append(
+                columns | {"seen": [seen], "target": targets, "advantage": advantages, "moons": [moons]}
+            )
+        data = {
+            name: torch.from_numpy(np.concatenate([a for each in gathered for a in each[name]]))
+            for name in gathered[0]
+        }
+        data["advantage"] = (data["advantage"] / data["advantage"].std()).float()
+        return data
+
+    def _gain(self, data: dict[str, Tensor], these: Tensor, starts: Tensor) -> tuple[Tensor, Tensor]:
+        """PPO's clipped objective on these decisions, and their mean entropy."""
+        options = data["options"][these]
+        rows, firsts = torch.repeat_interleave(options), options.cumsum(0) - options
+        nth = torch.arange(len(rows)) - firsts[rows]
+        scores = self.network(
+            data["table"].index_select(0, these), data["cards"].index_select(0, starts[rows] + nth), rows
+        )
+        logits = (
+            torch.full((len(these), int(options.max())), -1e4).index_put((rows, nth), scores).log_softmax(1)
+        )
+        ratio = (logits.gather(1, data["chosen"][these, None])[:, 0] - data["log_chance"][these]).exp()
+        advantage = data["advantage"][these]
+        gain = torch.minimum(ratio * advantage, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantage)
+        weight = nn.functional.normalize(1 / data["share"][these], p=1, dim=0)
+        return gain @ weight, -(logits.exp() * logits).sum(1) @ weight
+
+
+def _save_weights(folder: Path, weights: dict[str, Any]) -> None:
+    halves: dict[str, Any] = {name: array.astype(np.float16) for name, array in weights.items()}
+    with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
+        np.savez_compressed(opened, **halves)
+
+
+def train(folder: Path, deals: int, seed: int, report: Callable[[str], None]) -> None:
+    """Carries on from the folder's checkpoint, if it has one. `deals` counts those already played."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    folder.mkdir(parents=True, exist_ok=True)
+    trainer, rounds = Trainer(seed), max(1, deals // DEALS_A_ROUND)
+    if (folder / "checkpoint.pt").exists():
+        trainer.resume(folder / "checkpoint.pt")
+    while trainer.rounds_done < rounds:
+        figures = trainer.round(trainer.rounds_done / rounds)
+        if trainer.rounds_done % _SAVE_EVERY == 0 or trainer.rounds_done == rounds:
+            trainer.save(folder)
+            shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
+            report(f"{trainer.rounds_done * DEALS_A_ROUND:,} deals: {shown}")
+    weights = trainer.network.weights()
+    report("Learning to read the cards.")
+    reading, surprise = learn_to_read(Policy(weights), 1 + rounds // _ROUNDS_TO_ONE_OF_READING, seed)
+    _save_weights(folder, weights | reading)
+    report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")

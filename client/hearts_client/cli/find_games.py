@@ -1,0 +1,67 @@
+"""Finding past games, among all the places where they may be."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from hearts_client.cli.options import own_config
+from hearts_client.history.sources import Folder, Remote, Source, own_folders
+from hearts_protocol import record
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.messages import PastGame
+
+T = TypeVar("T")
+
+
+def sources_at(server: Address | None, data: Path | None, password: str | None) -> list[Source]:
+    if server and data:
+        raise Failure("Give --server or --data, not both.")
+    if server:
+        return [Remote(server, password)]
+    return [Folder(data, "")] if data else list(own_folders(own_config("data")))
+
+
+def ask_each(sources: list[Source], ask: Callable[[Source], T]) -> Iterator[tuple[Source, T]]:
+    """One source that cannot be read does not hide the others."""
+    for source in sources:
+        try:
+            yield source, ask(source)
+        except Failure as failure:
+            if len(sources) == 1:
+                raise
+            click.echo(failure, err=True)
+
+
+def latest_games(sources: list[Source], count: int) -> list[tuple[Source, PastGame]]:
+    found = [
+        (source, game) for source, games in ask_each(sources, lambda s: s.games(count)) for game in games
+    ]
+    return sorted(found, key=lambda pair: (pair[1].started, pair[1].game), reverse=True)[:count]
+
+
+def find_record(
+    game: str | None, server: Address | None, data: Path | None, password: str | None, player: str
+) -> bytes:
+    """From a file, by its name in the history, or else the latest: the player's own before their bots'."""
+    if game and not server and not data and (Path(game).exists() or Path(game).suffix):
+        try:
+            with Path(game).open("rb") as file:
+                return file.read(record.MAX_BYTES + 1)
+        except OSError as error:
+            raise Failure(f"Cannot read {game}: {error.strerror}.") from None
+    sources = sources_at(server, data, password)
+    if game is None:
+        latest = latest_games(sources, 100)
+        for source, past in sorted(latest, key=lambda pair: bool(server) and player not in pair[1].players):
+            if past.hands:
+                return source.record(past.game)
+        raise Failure("No hand has been played to its end yet.")
+    for source in sources:
+        number = game.strip().casefold().removeprefix(source.prefix)
+        named = len(sources) == 1 or game.strip().casefold().startswith(source.prefix)
+        if named and number.isdecimal() and len(number) < 19:
+            return source.record(int(number))
+    raise Failure(f"There is no game or file {game}. Give its whole name from hearts history.")

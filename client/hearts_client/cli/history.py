@@ -1,0 +1,186 @@
+"""Commands that look back: `history`, `stats`, `replay` and `review`."""
+
+import sys
+import time
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hearts_client.cli.options import password_option, read_address
+from hearts_client.cli.player_options import Person, look_options
+from hearts_io.files import write_new
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import counted, listed
+from hearts_protocol.wire.address import Address
+
+if TYPE_CHECKING:
+    from hearts_client.tui.screen import Desk, Screen
+
+
+def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
+    ask = click.option("--server", type=read_address, metavar="HOST[:PORT]", help="Ask this server.")
+    look = click.option("--data", type=Path, metavar="DIR", help="Look in this server's data folder.")
+    return ask(look(password_option(command)))
+
+
+@click.command()
+@click.option(
+    "--last",
+    "count",
+    type=click.IntRange(1, 100_000),
+    default=20,
+    metavar="N",
+    help="How many.  [default: 20]",
+)
+@source_options
+def history(count: int, server: Address | None, data: Path | None, password: str | None) -> None:
+    """List your games. They are those kept on this machine, or those at a --server."""
+    from hearts_client.cli.find_games import latest_games, sources_at
+    from hearts_client.session.preferences import Preferences
+
+    found = latest_games(sources_at(server, data, password), count)
+    for source, game in found:
+        when = datetime.fromisoformat(game.started).astimezone().strftime("%Y-%m-%d %H:%M")
+        result = (
+            f"{listed(game.players[seat] for seat in game.winners)} won" if game.winners else "unfinished"
+        )
+        scores = ", ".join(
+            f"{' & '.join(game.players[seat] for seat in side)} {game.totals[side[0]]}"
+            for side in game.rules.sides
+        )
+        click.echo(
+            f"{source.prefix + str(game.game):10} {when}  {counted(game.hands, 'hand')}, {result}: {scores}"
+        )
+    if not found:
+        click.echo("There are no games yet.")
+    if not server and not data and (recent := Preferences.load().recent_servers):
+        click.echo(f"For games elsewhere, add --data DIR, or --server {listed(recent, 'or')}.", err=True)
+
+
+@click.command()
+@source_options
+def stats(server: Address | None, data: Path | None, password: str | None) -> None:
+    """Show the leaderboard. It has each player's figures, on this machine or at a --server."""
+    from hearts_client.cli.find_games import ask_each, sources_at
+    from hearts_client.text import standings
+
+    found = ask_each(sources_at(server, data, password), lambda source: standings.rows(source.standings()))
+    tables = [(source, rows) for source, rows in found if rows]
+    for source, rows in tables:
+        click.secho(f"{source.prefix.rstrip('-'):30}{standings.HEADING[30:]}", bold=True)
+        for mine, row in rows:
+            click.secho(row + (" you" if mine else ""), bold=mine)
+    if not tables:
+        click.echo("No game has been finished yet.")
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option(
+    "--export", type=Path, metavar="FILE", help="Save the record there instead; - is standard output."
+)
+@source_options
+@look_options
+def replay(
+    game: str | None,
+    export: Path | None,
+    server: Address | None,
+    data: Path | None,
+    password: str | None,
+    person: Person,
+) -> None:
+    """Step through a game with all hands open.
+
+    GAME is a name from `hearts history` or an exported file; without it, your latest. A record is checked
+    by playing it through.
+    """
+    from hearts_client.cli.find_games import find_record
+    from hearts_client.cli.launch import wants_plain
+    from hearts_client.history.replay import Replay
+
+    lines = find_record(game, server, data, password, person.name)
+    checked = Replay(lines)
+    if checked.moments[-1].game.turn:
+        click.echo("This record stops in the middle of a hand: it may have been cut short.", err=True)
+    if export:
+        _export(lines, export)
+    elif wants_plain(person):
+        from hearts_client.plain.reports import replay_in_words
+
+        for line in replay_in_words(checked, person.preferences.ascii):
+            click.echo(line)
+    else:
+        from hearts_client.tui.screens.replay import ReplayScreen
+
+        _show(person, partial(ReplayScreen, checked))
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option("--seat", type=click.IntRange(1, 6), metavar="N", help="Whose play, from 1.  [default: yours]")
+@source_options
+@look_options
+def review(
+    game: str | None,
+    seat: int | None,
+    server: Address | None,
+    data: Path | None,
+    password: str | None,
+    person: Person,
+) -> None:
+    """Show your costliest decisions in a game. GAME is as for `hearts replay`."""
+    from hearts_client.cli.find_games import find_record
+    from hearts_client.cli.launch import wants_plain
+    from hearts_client.history.replay import Replay
+
+    lines = find_record(game, server, data, password, person.name)
+    checked = Replay(lines)
+    players = checked.moments[-1].players
+    number = seat - 1 if seat else players.index(person.name) if person.name in players else len(players)
+    if number >= len(players):
+        raise Failure(
+            f"Say whose play with --seat: {listed(f'{n} is {name}' for n, name in enumerate(players, 1))}."
+        )
+    if wants_plain(person):
+        from hearts_client.coach.review import Review
+        from hearts_client.text.glyphs import spoken
+
+        found = Review(checked, number)
+        with click.progressbar(range(found.total), file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+            for _ in bar:
+                found.judge_next()
+        click.echo("\n".join(map(spoken, found.in_words())))
+    else:
+        from hearts_client.tui.screens.review import ReviewScreen
+
+        def begin(desk: "Desk") -> ReviewScreen:
+            desk.session.coaching.begin_review(lines, number)
+            return ReviewScreen(desk)
+
+        _show(person, begin)
+
+
+def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
+    """In full screen, with no server."""
+    from hearts_client.cli.signals import until_signalled
+    from hearts_client.net.seat_request import SeatRequest
+    from hearts_client.session.session import Session
+    from hearts_client.session.shell import Shell
+    from hearts_client.tui.app import FullScreen
+    from hearts_client.tui.guest import run_as_guest
+    from hearts_client.tui.window import GameWindow
+
+    session = Session(SeatRequest(), person.preferences, time.monotonic)
+    window = GameWindow(session, away_from_tables=screen)
+    run_as_guest(partial(until_signalled, Shell(session, FullScreen(window)).show))
+
+
+def _export(lines: bytes, to: Path) -> None:
+    if str(to) == "-":
+        click.echo(lines, nl=False)
+    else:
+        write_new(to, lines)

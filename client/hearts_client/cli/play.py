@@ -1,0 +1,201 @@
+"""Commands for people."""
+
+import itertools
+import secrets
+import sys
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import click
+from attrs import evolve
+
+from hearts_client.cli.options import (
+    own_config,
+    password_option,
+    read_address,
+    read_password,
+    read_table,
+    rules_options,
+)
+from hearts_client.cli.player_options import Person, person_options
+from hearts_client.net.seat_request import SeatRequest
+from hearts_client.runners.catalog import check_loads, find_bot
+from hearts_client.text import explain
+from hearts_protocol.errors import Code, Failure, Refusal, first_of
+from hearts_protocol.game.rules import OPTIONS, resolve_rules
+from hearts_protocol.game.rules.presets import all_presets
+from hearts_protocol.text import find_keyword, listed
+from hearts_protocol.wire.address import DEFAULT_PORT, Address
+from hearts_protocol.wire.commands import Create
+from hearts_server.cli.serve import Programs, config_options
+from hearts_server.config.settings import Config
+from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen
+
+_YEAR = 365 * 24 * 60 * 60
+_SSH_PORT = 2222
+House = Mapping[str, tuple[str, ...]]
+
+
+new_option = click.option(
+    "--new", is_flag=True, help="Start afresh, rather than continue an unfinished game."
+)
+
+
+@click.command()
+@rules_options
+@click.option("--bot", "bots", multiple=True, metavar="BOT", help="An opponent. The last fills the table.")
+@new_option
+@person_options
+@click.pass_obj
+def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: bool, person: Person) -> None:
+    """Play against bots, at once."""
+    from hearts_client.cli.own_server import play_at_own
+
+    own = not all(find_keyword(bot, programs.house) for bot in bots)
+    config = own_config(*["house"] * own)
+    house, named = _with_own_bots({**programs.house, **config.house}, bots)
+    named = named or [next(iter(house))]
+    named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
+    # Other users of this machine can reach loopback too.
+    config = evolve(
+        config,
+        house=house,
+        password=secrets.token_urlsafe(),
+        abandon_seconds=_YEAR,
+        identity_days=36500,
+    )
+    create = Create("Hearts", rules, tuple(named), private=True, clock=0)
+    play_at_own(config, listen(LOOPBACK, 0), person, create, new or bool(bots))
+
+
+@click.command()
+@rules_options
+@click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
+@click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
+@new_option
+@click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
+@click.option(
+    "--ssh",
+    type=click.IntRange(0, 65535),
+    is_flag=False,
+    flag_value=_SSH_PORT,
+    metavar="[PORT]",
+    help=f"Also let people play with ssh alone, on port {_SSH_PORT} or this one.",
+)
+@config_options("port", "password", "turn_seconds")
+@person_options
+@click.pass_obj
+def host(
+    programs: Programs,
+    config: Config,
+    rules: dict[str, Any],
+    bots: tuple[str, ...],
+    table: str,
+    new: bool,
+    bind: str,
+    ssh: int | None,
+    person: Person,
+) -> None:
+    """Serve the LAN and sit down. The screen shows what the others should type."""
+    from hearts_client.cli.own_server import play_at_own
+    from hearts_server.net.gateway import open_gateway
+
+    house, named = _with_own_bots(config.house, bots)
+    create = Create(table, rules, tuple(named), latecomers=True)
+    config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table)
+    with (
+        listen(bind, config.port) as listening,
+        open_gateway(programs.gateway, evolve(config, data="", ssh=ssh), bind) as gateway,
+    ):
+        play_at_own(config, listening, person, create, new, gateway)
+
+
+@click.command()
+@click.argument("server", type=read_address, required=False, metavar="[HOST[:PORT]]")
+@click.option("--table", type=read_table, metavar="NAME", help="Go straight to this table, by name or code.")
+@click.option("--watch", is_flag=True, help="Watch that table, or the host's, rather than sit down.")
+@password_option
+@rules_options
+@person_options
+def join(
+    server: Address | None,
+    table: str | None,
+    watch: bool,
+    password: str | None,
+    rules: dict[str, Any],
+    person: Person,
+) -> None:
+    """Go to someone else's server. With no HOST, find it on the LAN; for TLS, write tls://HOST.
+
+    If you give rules, you open a table with them, unless --table names one that is there.
+    """
+    from hearts_client.cli.launch import visit
+
+    if watch and rules:
+        raise Failure("--watch takes no rules: they are for opening a table.")
+    wanted = SeatRequest(table, Create(table, rules, latecomers=True) if rules else None, watch)
+    address = server or _find_server(person)
+    for tries_left in range(3, -1, -1):
+        try:
+            return visit(address, password, person, wanted)
+        except* Refusal as refusals:
+            if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
+                raise
+        question = "That was not it. The server's password" if password else "The server's password"
+        password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
+    return None
+
+
+def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str]]:
+    """The house with these bots added, and what each is called there."""
+    staff, names = dict(house), []
+    for text in bots:
+        if name := find_keyword(text, house):
+            names.append(name)
+            continue
+        check_loads(bot := find_bot(text))
+        candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
+        names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
+    return staff, names
+
+
+def _find_server(person: Person) -> Address:
+    import trio
+
+    from hearts_client.net.discovery import discover
+
+    click.echo("Looking for games on this network...", err=True)
+    found = trio.run(discover)
+    if not found:
+        recent = person.preferences.recent_servers
+        lately = f" Lately you have been at {listed(recent)}." if recent else ""
+        raise Failure(
+            "No game was found. Ask the host for the address on their screen, and type: hearts join ADDRESS. "
+            "A firewall or guest Wi-Fi may be blocking UDP port 5353 (finding) "
+            f"or TCP port {DEFAULT_PORT} (playing).{lately}"
+        )
+    for number, each in enumerate(found, 1):
+        click.echo(f"{number}. {each.name} at {each.address.short}", err=True)
+    chosen: int = click.prompt("Which", 1, type=click.IntRange(1, len(found)), err=True) if found[1:] else 1
+    return found[chosen - 1].address
+
+
+@click.command("rules")
+@click.argument("named_preset", required=False, metavar="[PRESET]")
+@rules_options
+def show_rules(rules: dict[str, Any]) -> None:
+    """Explain the game, for any preset and options."""
+    pages = explain.pages(resolve_rules(rules))
+    pages["Presets"] = [(name, preset.summary) for name, preset in all_presets(own_config().presets).items()]
+    pages["Options for --rule"] = [(name, f"{o.help} ({o.values.expected})") for name, o in OPTIONS.items()]
+    for title, entries in pages.items():
+        margin = max(len(heading) for heading, _ in entries) + 4
+        click.secho(title, bold=True)
+        for heading, text in entries:
+            click.echo(
+                textwrap.fill(
+                    text, 79, initial_indent=f"  {heading}".ljust(margin), subsequent_indent=" " * margin
+                )
+            )
+        click.echo()

@@ -1,0 +1,1 @@
+"""Past games: where they are kept, and stepping through one."""

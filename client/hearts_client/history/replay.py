@@ -1,0 +1,55 @@
+"""Stepping through a recorded game."""
+
+from hearts_client.text.narration import narrate
+from hearts_client.text.wording import labels
+from hearts_protocol import record
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.events import Buried, CardsExchanged, KittyTaken, Passed
+from hearts_protocol.game.view import Occupant, View, project
+from hearts_protocol.record import Moment
+
+
+def view_of(moment: Moment, seat: int | None) -> View:
+    return project(moment.game, seat, tuple(map(Occupant, moment.players)))
+
+
+def caption(moment: Moment) -> list[str]:
+    """What has just happened, with the cards that were secret at the time."""
+    game, view, lines = moment.game, view_of(moment, None), []
+    for event in moment.events:
+        match event:
+            case Passed(seat):
+                lines.append(f"{moment.players[seat]} passes {labels(game.passed[seat])}.")
+            case KittyTaken(seat):
+                lines.append(f"The kitty is {labels(game.kitty)}.")
+            case Buried(seat):
+                lines.append(f"{moment.players[seat]} buries {labels(game.buried)}.")
+            case _ if not isinstance(event, CardsExchanged) and (line := narrate(event, view)):
+                lines.append(line)
+    if lines and isinstance(moment.entry, record.Move) and moment.entry.by == "timeout":
+        lines[0] = f"Out of time: {lines[0]}"
+    return lines
+
+
+class Replay:
+    def __init__(self, data: bytes) -> None:
+        """Raises `Failure` if the record does not hold up."""
+        self.header, moments = record.replay(data)
+        self.moments = [each for each in moments if isinstance(each.entry, Deal | record.Move)]
+        if not self.moments:
+            raise Failure("No hand of that game has been played to its end.")
+        self.at = 0
+
+    @property
+    def moment(self) -> Moment:
+        return self.moments[self.at]
+
+    def go(self, direction: int, unit: str = "move") -> None:
+        """To the next or previous `move`, finished `trick`, or start of a `hand`, or else the end."""
+        while 0 <= self.at + direction < len(self.moments):
+            self.at += direction
+            game, dealt = self.moment.game, isinstance(self.moment.entry, Deal)
+            taken = bool(game.tricks) and game.tricks[-1].winner is not None
+            if unit == "move" or dealt or (unit == "trick" and taken):
+                return

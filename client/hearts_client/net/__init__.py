@@ -1,0 +1,1 @@
+"""Finding a server, connecting to it, and staying connected."""

@@ -1,0 +1,133 @@
+"""One connection to a server."""
+
+import re
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import TypeVar
+
+import trio
+
+from hearts_client.net.dialing import Disconnected, dial, no_answer
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.text import printable
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.codec import decode_message, encode
+from hearts_protocol.wire.commands import Command
+from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
+from hearts_protocol.wire.messages import Error, Info, Message
+
+CONNECT_SECONDS = 8
+QUIET_SECONDS = 15  # After this long we ping, and after as long again we give up.
+_PASSING_TROUBLE = (Code.SERVER_STOPPING, Code.TOO_MANY_CONNECTIONS, Code.TOO_SLOW, Code.HANDSHAKE_TIMEOUT)
+
+Trace = Callable[[str], None] | None
+M = TypeVar("M", bound=Message)
+
+
+class Connection:
+    def __init__(self, stream: trio.abc.Stream, address: Address, trace: Trace = None) -> None:
+        self._trace = trace
+        self.quiet_seconds: float = QUIET_SECONDS
+        self.has_heard = False
+        self._stream = stream
+        self._address = address
+        self._splitter = LineSplitter(MAX_SERVER_LINE)
+        self._lines: deque[bytes] = deque()
+        self._sending = trio.Lock()
+
+    async def send(self, command: Command) -> None:
+        """If the connection has broken, it is `receive` that says so."""
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+            async with self._sending:
+                await self._stream.send_all(self._shown(">", encode(command)))
+
+    async def receive(self) -> Message:
+        """The next message of a type that we know.
+
+        Raises `Disconnected` if trying again may help, and `Refusal` for any other fatal error.
+        """
+        message = None
+        try:
+            while message is None:
+                message = decode_message(await self._next_line())
+        except Refusal as refusal:
+            raise Disconnected(f"{self._address} does not speak Hearts. {refusal}") from None
+        self.has_heard = True
+        if isinstance(message, Error) and message.fatal:
+            raise (
+                Disconnected(message.message, message.code)
+                if message.code in _PASSING_TROUBLE
+                else message.refusal()
+            )
+        return message
+
+    async def ask(self, command: Command, reply: type[M]) -> M:
+        """For when nothing else that arrives matters. It waits out a rate limit; other errors are raised."""
+        await self.send(command)
+        while not isinstance(message := await self.receive(), reply):
+            if isinstance(message, Error):
+                if message.code != Code.RATE_LIMITED:
+                    raise message.refusal()
+                await trio.sleep(0.5)
+                await self.send(command)
+        return message
+
+    async def say_goodbye(self) -> None:
+        """Give up any seat, even while being cancelled, so that nobody is left waiting for us."""
+        with trio.move_on_after(0.5, shield=True):
+            await self.send(commands.Leave())
+
+    async def _next_line(self) -> bytes:
+        pinged = False
+        while not self._lines:
+            data = None
+            with suppress(trio.BrokenResourceError), trio.move_on_after(self.quiet_seconds) as quiet:
+                data = await self._stream.receive_some()
+            if data:
+                self._lines.extend(self._splitter.feed(data))
+            elif quiet.cancelled_caught and not pinged:
+                pinged = True
+                with trio.move_on_after(self.quiet_seconds):
+                    await self.send(commands.Ping(id="ping"))
+            else:
+                raise Disconnected(f"The connection to {self._address} was lost.")
+        return self._shown("<", self._lines.popleft())
+
+    def _shown(self, arrow: str, line: bytes) -> bytes:
+        if self._trace:
+            text = re.sub(
+                r'("(?:token|password)":)"(?:[^"\\]|\\.)*"', r'\1"..."', line.decode(errors="replace")
+            )
+            self._trace(f"{arrow} {printable(text).strip()}")
+        return line
+
+
+@asynccontextmanager
+async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[Connection, Info]]:
+    """A connection that has not said hello yet, and who is at the other end."""
+    async with AsyncExitStack() as stack:
+        try:
+            with trio.fail_after(CONNECT_SECONDS):
+                stack.push_async_callback(_close, stream := await dial(address))
+                connection = Connection(stream, address, trace)
+                info = await _ask_who(connection, address)
+        except trio.TooSlowError:
+            raise no_answer(address) from None
+        yield connection, info
+
+
+async def _close(stream: trio.abc.Stream) -> None:
+    """Even while being cancelled, so that TLS gets to send close_notify."""
+    with trio.move_on_after(0.5, shield=True):
+        await stream.aclose()
+
+
+async def _ask_who(connection: Connection, address: Address) -> Info:
+    try:
+        return await connection.ask(commands.Info(), Info)
+    except Disconnected as trouble:
+        if address.tls or connection.has_heard:
+            raise
+        raise Disconnected(f"{trouble} If it uses TLS, write {address._replace(tls=True).short}") from None

@@ -1,0 +1,81 @@
+"""What this user keeps about servers: the tokens that are their identities, and pinned certificates.
+
+A token is filed under the server's address as well as its id, since any server can claim another's id.
+"""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+import platformdirs
+
+from hearts_io.files import read_text, replace_bytes
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.commands import Secret
+
+_LOOPBACK_NAMES = ("localhost", "::1")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.casefold().encode()).hexdigest()[:16]
+
+
+def _folder(address: Address | None) -> Path:
+    """None stands for a server that we run ourselves, whose port changes from one game to the next."""
+    where = "own"
+    if address:
+        where = _digest(
+            f"{'127.0.0.1' if address.host.casefold() in _LOOPBACK_NAMES else address.host} {address.port}"
+        )
+    return platformdirs.user_data_path("hearts", appauthor=False) / "keys" / where
+
+
+class Key:
+    """A little private file. If it cannot be written, its value lasts for this run."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.value: Secret | None = None
+        with suppress(OSError, Failure):
+            self.value = Secret(read_text(file).strip()) or None
+
+    def keep(self, value: Secret) -> None:
+        if value != self.value:
+            self.value = value
+            with suppress(OSError, Failure):
+                self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                replace_bytes(self.file, value.encode(), private=True)
+
+
+@contextmanager
+def identity(address: Address | None, server_id: str, name: str) -> Iterator[Key]:
+    """The first of this name's tokens that no other client is using, so that two clients are two players."""
+    for number in itertools.count(1):
+        file = _folder(address) / f"{_digest(server_id)}-{_digest(name)}-{number}.token"
+        lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
+        try:
+            file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout:
+            continue
+        except OSError:
+            pass  # With nowhere to keep a token, we come as a stranger.
+        try:
+            yield Key(file)
+        finally:
+            lock.release()
+        return
+
+
+def tokens(address: Address | None, server_id: str) -> list[Secret]:
+    """Every identity that this user has there."""
+    files = sorted(_folder(address).glob(f"{_digest(server_id)}-*.token"))
+    return [token for file in files if (token := Key(file).value)]
+
+
+def pin(address: Address) -> Key:
+    return Key(_folder(address) / "certificate.pin")

@@ -1,0 +1,96 @@
+"""How one person likes to play, remembered from one game to the next."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import orjson
+import platformdirs
+from attrs import Factory, define
+
+from hearts_io.files import read_text, replace_bytes, writing
+from hearts_protocol.errors import Failure, Refusal
+from hearts_protocol.game.rules import Presets
+from hearts_protocol.settings.declaring import declared, setting
+from hearts_protocol.settings.values import Flag, OneOf, Text
+from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, tidy
+
+# What each speed multiplies the pauses by.
+SPEEDS = {"slow": 1.6, "normal": 1.0, "fast": 0.5, "instant": 0.0}
+THEMES = ("green", "night", "paper", "basic", "mono")
+_RECENT = 5
+
+
+@define(kw_only=True)
+class Preferences:
+    name: str = setting("", Text(MAX_NAME), "What the others see you as, from your next visit.")
+    speed: str = setting("normal", OneOf(tuple(SPEEDS)), "How fast cards arrive and tricks are cleared.")
+    theme: str = setting(
+        "green", OneOf(THEMES), "The colours: paper is light, basic needs only 16, mono none."
+    )
+    four_colours: bool = setting(False, Flag(), "A colour for each suit.")
+    ascii: bool = setting(False, Flag(), "Draw with ASCII alone, for fonts without card symbols.")
+    bell: bool = setting(True, Flag(), "Ring on your turn, when other people are at the table.")
+    autoplay_forced: bool = setting(
+        False, Flag(), "Play your only legal card for you, after a natural pause."
+    )
+    autoplay_rest: bool = setting(False, Flag(), "Play out a hand once nothing can change its score.")
+    tracker: bool = setting(False, Flag(), "Show the cards still out, and who is void in what.")
+    recent_servers: list[str] = Factory(list)
+    presets: Presets = Factory(dict)  # from the config file, which only the player writes
+    file: Path | None = None
+
+    @classmethod
+    def load(cls, file: Path | None = None) -> "Preferences":
+        file = file or platformdirs.user_config_path("hearts", appauthor=False) / "preferences.json"
+        written = _read(file)
+        try:
+            saved = by_keyword(written)
+            known = {name: each.read(saved[name]) for name, each in PREFERENCES.items() if name in saved}
+        except Failure as failure:
+            raise Failure(f"In {file}, {failure}") from None
+        recent = saved.get("recent_servers")
+        servers = [printable(str(each)) for each in recent[:_RECENT]] if isinstance(recent, list) else []
+        return cls(**known, recent_servers=servers, file=file)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Change one preference, and save that one alone: another client may have changed others.
+
+        Raises `Failure` if it cannot be saved; the change then lasts for this visit.
+        """
+        setattr(self, name, value)
+        if self.file is None:
+            return
+        # The file keeps its own spelling of each key.
+        saved = _read(self.file)
+        saved[find_keyword(name, saved) or name] = value
+        with writing(self.file):
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+        replace_bytes(self.file, orjson.dumps(saved, option=orjson.OPT_INDENT_2))
+
+    def remember_server(self, address: str) -> None:
+        self.remember("recent_servers", list(dict.fromkeys([address, *self.recent_servers]))[:_RECENT])
+
+
+PREFERENCES = declared(Preferences)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        saved = orjson.loads(read_text(file).strip() or "{}")
+        orjson.dumps(saved)  # It reads deeper nesting than it can write back.
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, Failure, orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise Failure(f"Cannot read {file}: {cause}. Mend it or delete it.") from None
+    if not isinstance(saved, dict):
+        raise Failure(f"{file} must hold a JSON object. Mend it or delete it.")
+    return saved
+
+
+def name_for(login: str) -> str:
+    """For someone who has not chosen one."""
+    with suppress(Refusal):
+        return tidy((login.capitalize() if login.islower() else login)[:MAX_NAME], "A name")
+    return "Player"

@@ -1,0 +1,120 @@
+"""Who gets in, and as whom. Anyone may: a key only says who they are, and the server asks for its password.
+
+All that asyncssh offers besides a terminal (forwarding, files, agents) is off unless it is switched on here.
+"""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import asyncssh
+
+from hearts_client.ssh.terminal import Terminal
+from hearts_protocol.limits import Allowance
+from hearts_protocol.wire.address import origin_of
+from hearts_protocol.wire.gateway import GatewaySettings
+
+_TIDY_AT = 10_000  # addresses
+
+
+class Door:
+    """The limits on connections, which hold from before the handshake. The server applies the rest."""
+
+    def __init__(self, settings: GatewaySettings) -> None:
+        self.settings = settings
+        self.explanations = Allowance.per_minute(time.monotonic, 60)  # Each costs a handshake.
+        self._inside = Counter[str | None]()
+        self._arrivals: dict[str, Allowance] = {}
+
+    def refusal(self, address: str) -> str:
+        """Why it may not come in; or nothing, and then it counts as inside until `let_out`."""
+        settings, origin = self.settings, origin_of(address)
+        if self._inside.total() >= settings.sessions:
+            return "The server is full. Try again later."
+        if origin:
+            if self._inside[origin] >= min(settings.connections_per_address, max(1, settings.sessions // 2)):
+                return f"Your address already has {self._inside[origin]} connections here."
+            if len(self._arrivals) >= _TIDY_AT:
+                self._arrivals = {name: each for name, each in self._arrivals.items() if not each.whole}
+            fresh = Allowance.per_minute(time.monotonic, settings.connections_per_minute)
+            if not self._arrivals.setdefault(origin, fresh).take():
+                return "Your address is connecting too often. Wait a moment."
+        self._inside[origin] += 1
+        return ""
+
+    def let_out(self, address: str) -> None:
+        self._inside -= Counter([origin_of(address)])
+
+
+class Caller(asyncssh.SSHServer):
+    """One connection, which may have one terminal."""
+
+    def __init__(self, door: Door, seat: Callable[["Caller", Terminal], None]) -> None:
+        self._door, self._seat = door, seat
+        self.address = self.name = self._refusal = ""
+        self.key: bytes | None = None  # None for a guest
+        self._proven: bytes | None = None
+        self._inside = self._identified = self._has_asked = False
+
+    def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
+        self._connection = conn
+        if not (peer := conn.get_extra_info("peername")):
+            return conn.abort()
+        self.address = peer[0].removeprefix("::ffff:")
+        self._refusal = self._door.refusal(self.address)
+        self._inside = not self._refusal
+        return None if self._inside or self._door.explanations.take() else conn.abort()
+
+    def begin_auth(self, username: str) -> bool:
+        """Refuse here, not on connection: ssh shows a reason only once the handshake is done."""
+        if self._refusal:
+            raise asyncssh.DisconnectError(asyncssh.DISC_TOO_MANY_CONNECTIONS, self._refusal)
+        return True
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self._inside:
+            self._door.let_out(self.address)
+            self._inside = False
+
+    def public_key_auth_supported(self) -> bool:
+        return True
+
+    def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
+        """Anyone can offer any public key, so one counts only once its signature has been verified."""
+        verify = key.verify
+
+        def verify_and_note(data: bytes, sig: bytes) -> bool:
+            if good := verify(data, sig):
+                self._proven = key.public_data
+            return good
+
+        key.verify = verify_and_note  # type: ignore[method-assign]  # asyncssh has no callback for this.
+        return True
+
+    def kbdint_auth_supported(self) -> bool:
+        return True
+
+    def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
+        """What a client with no key tries next. There is no question to answer."""
+        return True
+
+    def auth_completed(self) -> None:
+        """Who they are is fixed here, whatever the connection asks for afterwards."""
+        if self._identified:
+            return
+        self._identified, self.key = True, self._proven
+        self.name = self._connection.get_extra_info("username")
+        self._too_late = asyncio.get_running_loop().call_later(
+            self._door.settings.handshake_seconds, self._connection.abort
+        )
+
+    def session_requested(self) -> Terminal | bool:
+        if self._has_asked or not self._inside:
+            return False
+        self._has_asked = True
+        return Terminal(self._opened, self._connection)
+
+    def _opened(self, terminal: Terminal) -> None:
+        self._too_late.cancel()
+        self._seat(self, terminal)

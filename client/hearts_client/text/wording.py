@@ -1,0 +1,239 @@
+"""The state of play, in words."""
+
+from collections.abc import Iterable
+
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card
+from hearts_protocol.game.rules.legality import playable
+from hearts_protocol.game.rules.scoring import HandScore, moon_worth, points_in
+from hearts_protocol.game.state import Kind, Phase
+from hearts_protocol.game.tricks import Trick, open_trick
+from hearts_protocol.game.view import Occupant, View
+from hearts_protocol.text import counted, listed
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.messages import Listing, Prompt, Update
+
+GIVING_UP = "This game will be left unfinished."
+LEAVING = "The game is not over, and a bot will take your seat."
+
+
+def name_of(view: View, seat: int) -> str:
+    occupant = view.players[seat]
+    return occupant.name if occupant else f"Seat {seat + 1}"
+
+
+def subject(view: View, seat: int, verb: str) -> str:
+    """`You take`, or `Wren takes`."""
+    if seat == view.seat:
+        return f"You {verb}"
+    first, space, rest = verb.partition(" ")
+    third_person = {"have": "has", "are": "is", "bury": "buries", "pass": "passes"}.get(first, first + "s")
+    return f"{name_of(view, seat)} {third_person}{space}{rest}"
+
+
+def labels(options: Iterable[str]) -> str:
+    return " ".join(option.label if isinstance(option, Card) else option for option in options)
+
+
+def pass_direction(view: View) -> str:
+    return f"pass {view.rules.direction(view.pass_offset)}" if view.pass_offset else "no pass"
+
+
+def goal(view: View) -> str:
+    rules = view.rules
+    if rules.hands:
+        return f"Hand {view.hand_number} of {rules.hands}"
+    playing_off = not view.winners and any(max(line.totals) >= rules.target for line in view.sheet)
+    return f"Hand {view.hand_number}, {'tie-break' if playing_off else f'to {rules.target}'}"
+
+
+def state_of_play(view: View) -> list[str]:
+    gone = QUEEN_OF_SPADES in view.buried or any(QUEEN_OF_SPADES in trick.cards for trick in view.tricks)
+    hearts = "♥ broken" if view.hearts_broken else "♥ unbroken"
+    return [
+        goal(view),
+        pass_direction(view),
+        *([hearts] if view.rules.must_break_hearts else []),
+        "Q♠ gone" if gone else "Q♠ to come",
+    ]
+
+
+def sides(view: View) -> list[tuple[int, str]]:
+    """Each side's first seat, and its name."""
+    return [(side[0], " & ".join(name_of(view, seat) for seat in side)) for side in view.rules.sides]
+
+
+def is_ours(view: View, seat: int) -> bool:
+    return view.seat in view.rules.side_of(seat)
+
+
+def role(view: View, seat: int) -> str:
+    """A word on a seat: whose it is to us, or else what is in it."""
+    occupant = view.players[seat]
+    if seat == view.seat:
+        return "you"
+    if occupant and not occupant.connected:
+        return describe(occupant)
+    return "partner" if is_ours(view, seat) else describe(occupant) if occupant else "empty"
+
+
+def team(view: View, seat: int) -> str:
+    """The letter that partners share, if there are partners."""
+    return "ABC"[view.rules.side_of(seat)[0]] if view.rules.teams else ""
+
+
+def describe(occupant: Occupant) -> str:
+    """A word on who or what is in a seat; none for a person who is there."""
+    if not occupant.connected:
+        return "left" if occupant.kind == "house" else "away"
+    return occupant.bot or ("bot" if occupant.kind == "bot" else "")
+
+
+def clock(seconds: int) -> str:
+    return f"{seconds} s a turn" if seconds else "no clock"
+
+
+def listing_state(listing: Listing) -> str:
+    if listing.phase == Phase.WAITING:
+        free = listing.players.count(None)
+        return f"{counted(free, 'seat')} free" + f", {clock(listing.clock)}" if free else "about to start"
+    attended = any(each and each.kind != "house" and each.connected for each in listing.players)
+    going = "playing" if attended else "paused in"
+    state = "game over" if listing.phase == Phase.OVER else f"{going} hand {listing.hand_number}"
+    return state + (", a bot's seat on offer" if listing.open_seats else "")
+
+
+def ways_in(address: Address, announced: bool, ssh_port: int | None) -> list[str]:
+    """What the host's guests can type. The table has room for only the first."""
+    by_address = f"hearts join {address.short}"
+    ways = [f"The others type:  {by_address}"]
+    if announced:
+        ways = ["The others type:  hearts join", f"or, if that finds nothing:  {by_address}"]
+    if ssh_port is not None:
+        ways.insert(0, f"With nothing installed:  ssh -p {ssh_port} YOURNAME@{address.host}")
+    return ways
+
+
+def invitation(code: str | None, ways: list[str]) -> list[str]:
+    """How others can get here."""
+    return [f"Friends join with the code {code}", *ways] if code else ways
+
+
+def watching(view: View, name: str) -> str:
+    for occupant in view.players:
+        if occupant and occupant.heir == name:
+            return f"You take over from {occupant.name} at the next deal."
+    return "You are watching."
+
+
+def numbered_sheet(view: View) -> Iterable[tuple[int, HandScore]]:
+    return enumerate(view.sheet, view.lines_dropped + 1)
+
+
+def last_trick(view: View) -> Trick:
+    finished = [trick for trick in view.tricks if trick.winner is not None]
+    if not finished:
+        raise Failure("No trick has been taken in this hand yet.")
+    return finished[-1]
+
+
+def request(view: View, prompt: Prompt) -> str:
+    """What the prompt asks of the player."""
+    cards = counted(prompt.count, "card")
+    match prompt.kind:
+        case Kind.PASS:
+            taker = name_of(view, ((view.seat or 0) + view.pass_offset) % view.rules.players)
+            return f"Choose {cards} to {pass_direction(view)}, to {taker}."
+        case Kind.BURY:
+            return f"You won the kitty. Bury {cards}: what you bury scores for you."
+        case Kind.MOON:
+            return "You shot the moon! How will you score it?"
+        case Kind.PLAY:
+            turn = "Your turn." if open_trick(view.tricks) else "Your lead."
+            if len(prompt.options) < len(view.hand):
+                return f"{turn} {restriction(view)}"
+            return f"{turn} You may play any card."
+    return f"Choose {prompt.count} ({prompt.kind})."
+
+
+def restriction(view: View) -> str:
+    """Why some of the hand cannot be played."""
+    return playable(view.rules, view.hand, view.tricks, view.hearts_broken).message or "That is not allowed."
+
+
+def option_label(view: View, option: str) -> str:
+    points = moon_worth(view.rules, every_trick=len({trick.winner for trick in view.tricks}) == 1)
+    moons = {
+        "add": f"Add {points} to the {'other teams' if view.rules.teams else 'others'}",
+        "subtract": f"Subtract {points} from yours",
+    }
+    return moons.get(option, option)
+
+
+def waiting_for(view: View) -> str:
+    names = listed(name_of(view, seat) for seat in view.turn if seat != view.seat)
+    doing: dict[str, str] = {Phase.PASSING: "pass", Phase.BURYING: "bury", Phase.MOON: "score the moon"}
+    if not set(view.turn) - {view.seat}:
+        return ""
+    return f"Waiting for {names} to {doing.get(view.phase, 'play')}."
+
+
+def trick_result(view: View, winner: int, points: int) -> str:
+    return subject(view, winner, "take the trick") + (f": {counted(points, 'point')}." if points else ".")
+
+
+def taken(view: View, trick: Trick) -> str:
+    assert trick.winner is not None
+    return trick_result(view, trick.winner, points_in(view.rules, trick.cards))
+
+
+def may_start(view: View) -> bool:
+    return any(each and each.may_start for seat, each in enumerate(view.players) if seat == view.seat)
+
+
+def moon(view: View) -> str:
+    shooter = view.sheet[-1].moon
+    sun = view.rules.sun and all(trick.winner == shooter for trick in view.tricks)
+    return "" if shooter is None else subject(view, shooter, f"shoot the {'sun' if sun else 'moon'}!")
+
+
+def halved(view: View) -> str:
+    """Who has just landed exactly on the target, if that resets a total."""
+    line, before = view.sheet[-1], view.sheet[-2].totals if view.sheet[1:] else (0,) * view.rules.players
+    names = [name for seat, name in sides(view) if before[seat] + line.scores[seat] != line.totals[seat]]
+    return f"Exactly {view.rules.target}, so halved: {listed(names)}." if names else ""
+
+
+def rematch_state(view: View, offer: str) -> str:
+    people = {seat: each for seat, each in enumerate(view.players) if each and each.kind != "house"}
+    keen = [each.name for each in people.values() if each.wants_rematch]
+    if view.seat in people and not people[view.seat].wants_rematch:
+        return f"{listed(keen)} would play again. {offer}" if keen else offer
+    undecided = [each.name for each in people.values() if not each.wants_rematch]
+    return f"Waiting for {listed(undecided)}." if keen else ""
+
+
+def waiting_to_start(view: View) -> str:
+    starters = [each.name for each in view.players if each and each.may_start]
+    return f"Waiting for the game to start{f' ({starters[0]} can start it)' if len(starters) == 1 else ''}."
+
+
+def may_claim_seat(update: Update, name: str) -> bool:
+    """For someone who watches."""
+    occupants = [each for each in update.view.players if each]
+    bots = any(each.kind == "house" and not each.heir for each in occupants)
+    return update.setup.latecomers and bots and all(each.heir != name for each in occupants)
+
+
+def received(view: View) -> str:
+    if view.seat is None:
+        return "The cards have been passed."
+    giver = name_of(view, (view.seat - view.pass_offset) % view.rules.players)
+    return f"{giver} passed you {labels(view.received)}."
+
+
+def result(view: View) -> str:
+    if len(view.winners) == 1:
+        return subject(view, view.winners[0], "win") + "!"
+    names = listed("you" if seat == view.seat else name_of(view, seat) for seat in view.winners)
+    return f"A win for {names}!"

@@ -1,0 +1,1 @@
+"""The game itself: cards, rules, its state machine, and what a seat may see of it."""

@@ -1,0 +1,132 @@
+"""What happens at a table. Every event is public: all seats hear the same ones.
+
+An event's `type` on the wire is its class name in snake case.
+"""
+
+from attrs import frozen
+
+from hearts_protocol.game.cards import Card, Cards
+from hearts_protocol.game.rules.scoring import BySeat
+
+
+@frozen(slots=False)
+class Seated:
+    seat: int
+    name: str
+
+
+@frozen(slots=False)
+class Unseated:
+    seat: int
+    name: str
+
+
+@frozen(slots=False)
+class Dropped:
+    seat: int
+
+
+@frozen(slots=False)
+class Returned:
+    seat: int
+
+
+@frozen(slots=False)
+class StoodIn:
+    seat: int
+
+
+@frozen(slots=False)
+class TimedOut:
+    seat: int
+
+
+@frozen(slots=False)
+class RematchAsked:
+    seat: int
+
+
+@frozen(slots=False)
+class Dealt:
+    hand_number: int
+    pass_offset: int
+
+
+@frozen(slots=False)
+class Passed:
+    seat: int
+
+
+@frozen(slots=False)
+class CardsExchanged:
+    pass
+
+
+@frozen(slots=False)
+class Played:
+    seat: int
+    card: Card
+
+
+@frozen(slots=False)
+class HeartsBroken:
+    seat: int
+
+
+@frozen(slots=False)
+class TrickTaken:
+    seat: int
+    points: int
+
+
+@frozen(slots=False)
+class KittyTaken:
+    seat: int
+
+
+@frozen(slots=False)
+class Buried:
+    seat: int
+
+
+@frozen(slots=False)
+class HandScored:
+    hand_number: int
+    scores: BySeat
+    totals: BySeat
+    moon: int | None
+    buried: Cards = ()
+
+
+@frozen(slots=False)
+class GameOver:
+    winners: BySeat
+    totals: BySeat
+
+
+@frozen(slots=False)
+class UnknownEvent:
+    """Stands for an event from a newer server."""
+
+
+Event = (
+    Seated
+    | Unseated
+    | Dropped
+    | Returned
+    | StoodIn
+    | TimedOut
+    | RematchAsked
+    | Dealt
+    | Passed
+    | CardsExchanged
+    | Played
+    | HeartsBroken
+    | TrickTaken
+    | KittyTaken
+    | Buried
+    | HandScored
+    | GameOver
+    | UnknownEvent
+)
+Events = tuple[Event, ...]

@@ -1,0 +1,98 @@
+"""What one seat may know. `project` is the only way from a game to something that can be sent."""
+
+from attrs import frozen
+
+from hearts_protocol.game.cards import Cards
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import BySeat, Sheet, points_in, totals_of
+from hearts_protocol.game.state import Game, Phase, passed_to
+from hearts_protocol.game.tricks import Tricks
+
+SHEET_LINES = 50  # Every update repeats the sheet, and a game can have 1,000 hands.
+
+
+@frozen(slots=False)
+class Occupant:
+    """Whoever is in a seat."""
+
+    name: str
+    kind: str = "human"  # or "bot" for a client, "house" for the server's own
+    bot: str | None = None  # the house bot that plays the seat
+    connected: bool = True
+    may_start: bool = False
+    wants_rematch: bool = False
+    heir: str | None = None  # the latecomer who has the seat from the next deal
+
+
+Occupants = tuple[Occupant | None, ...]
+
+
+@frozen(kw_only=True, slots=False)
+class View:
+    seat: int | None  # None for someone who only watches
+    phase: str  # a `Phase`, or a step that a newer server has
+    rules: Rules
+    players: Occupants
+    turn: tuple[int, ...] = ()
+    hand_number: int
+    pass_offset: int
+    hand: Cards
+    passed: Cards
+    received: Cards
+    kitty: Cards
+    buried: Cards
+    tricks: Tricks
+    hearts_broken: bool
+    points: BySeat
+    totals: BySeat
+    sheet: Sheet = ()
+    winners: BySeat
+
+    @property
+    def lines_dropped(self) -> int:
+        """How many scored hands are too old for `sheet`."""
+        return self.hand_number - (self.phase not in (Phase.SCORED, Phase.OVER)) - len(self.sheet)
+
+    @property
+    def whole_sheet(self) -> Sheet:
+        """With a line for every hand scored, as the rules count them. Those too old to be sent are copies."""
+        return self.sheet[:1] * self.lines_dropped + self.sheet
+
+
+def project(game: Game, seat: int | None, players: Occupants) -> View:
+    """Built from what the seat is allowed, never by taking secrets out of the whole."""
+    hand: Cards = ()
+    passed: Cards = ()
+    received: Cards = ()
+    kitty: Cards = ()
+    buried: Cards = ()
+    points = game.trick_points or (0,) * game.rules.players
+    if seat is not None and game.hands:
+        hand, passed = game.hands[seat], game.passed[seat]
+        if game.phase is not Phase.PASSING:
+            received = passed_to(game, seat)
+        if seat == game.kitty_winner:
+            kitty, buried = game.kitty, game.buried
+    if game.buried and (buried or game.phase in (Phase.SCORED, Phase.OVER)):
+        under = points_in(game.rules, game.buried)
+        points = tuple(seen + under * (taker == game.kitty_winner) for taker, seen in enumerate(points))
+    return View(
+        seat=seat,
+        phase=game.phase,
+        rules=game.rules,
+        players=players,
+        turn=game.turn,
+        hand_number=game.hand_number,
+        pass_offset=game.pass_offset,
+        hand=hand,
+        passed=passed,
+        received=received,
+        kitty=kitty,
+        buried=buried,
+        tricks=game.tricks,
+        hearts_broken=game.hearts_broken,
+        points=points,
+        totals=totals_of(game.rules, game.sheet),
+        sheet=game.sheet[-SHEET_LINES:],
+        winners=game.winners,
+    )

@@ -1,0 +1,1 @@
+"""Declaring, reading and checking what people configure, on either side."""

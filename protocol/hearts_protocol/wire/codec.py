@@ -1,0 +1,108 @@
+"""Commands and messages to and from lines of JSON."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, get_args
+
+import orjson
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Kind, read_choice
+from hearts_protocol.text import quote, suggest
+from hearts_protocol.wire.commands import COMMANDS, Command, CommandId, Move
+from hearts_protocol.wire.converter import converter, structure, tag
+from hearts_protocol.wire.messages import Error, Message, Prompt, Update
+
+_COMMANDS = {tag(cls): cls for cls in COMMANDS}
+_MESSAGES: dict[str, type[Message]] = {tag(cls): cls for cls in get_args(Message)}
+_TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message), *get_args(Event))}
+
+
+def encode(message: Command | Message) -> bytes:
+    """One line, with its newline."""
+    if type(message) is Update:
+        return _encode_update(message)
+    fields = converter.unstructure(message)
+    if isinstance(message, Command | Error):
+        fields = {name: value for name, value in fields.items() if value is not None}
+        if not fields.get("versions"):
+            fields.pop("versions", None)
+    return orjson.dumps({"type": _TAGS[type(message)], **fields}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _encode_update(update: Update) -> bytes:
+    """What the converter would give, in a fifth of the time: the parts of an update are their `vars`."""
+    fields: dict[str, Any] = {"type": "update", **vars(update)}
+    fields["events"] = [{"type": _TAGS[type(event)], **vars(event)} for event in update.events]
+    fields["view"] = {**vars(update.view), "rules": _rules_as_json(update.view.rules)}
+    return orjson.dumps(fields, vars, orjson.OPT_APPEND_NEWLINE)
+
+
+@lru_cache(maxsize=256)
+def _rules_as_json(rules: Rules) -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(converter.unstructure(rules)))
+
+
+def decode_command(line: bytes) -> Command | Error:
+    """The command on a client's line, or the error to answer it with."""
+    command_id: CommandId = None
+    try:
+        fields = _read_object(line)
+        if "id" in fields:
+            command_id = structure(fields, Command).id
+        name = _read_type(fields)
+        if name not in _COMMANDS:
+            meant = suggest("move" if name in list(Kind) else name, _COMMANDS)
+            raise Refusal(Code.UNKNOWN_TYPE, f"There is no command {quote(name)}. {meant}")
+        return structure(fields, _COMMANDS[name])
+    except Refusal as refusal:
+        return Error.of(refusal, command_id)
+
+
+def decode_message(line: bytes) -> Message | None:
+    """The message on a server's line; None if its type is unknown. Raises `Refusal` if it is malformed."""
+    fields = _read_object(line)
+    cls = _MESSAGES.get(_read_type(fields))
+    return structure(fields, cls) if cls else None
+
+
+def decode_answer(line: bytes, prompt: Prompt) -> tuple[str, ...]:
+    """An engine's choice. Raises `Refusal` unless the line is a legal answer to `prompt`."""
+    answer = decode_command(line)
+    if isinstance(answer, Error):
+        raise answer.refusal()
+    if not isinstance(answer, Move) or answer.prompt != prompt.id:
+        raise Refusal(Code.STALE_PROMPT, f"The answer must be a move for prompt {prompt.id}.")
+    return check_choice(answer.choice, prompt)
+
+
+def check_choice(picks: Sequence[str], prompt: Prompt) -> tuple[str, ...]:
+    choice = read_choice(picks)
+    if len(choice) == prompt.count == 1 and choice[0] in prompt.options:  # Nearly every move.
+        return choice
+    if not len(choice) == len(set(choice).intersection(prompt.options)) == prompt.count:
+        wanted = f"{prompt.count} of {' '.join(prompt.options)}"
+        raise Refusal(Code.ILLEGAL_MOVE, f"The choice must be {wanted}, not {quote(' '.join(choice))}.")
+    return choice
+
+
+def _read_object(line: bytes) -> dict[str, Any]:
+    try:
+        fields = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise Refusal(
+            Code.MALFORMED, f"The line is not JSON in UTF-8: {error.msg.partition(':')[0]}.", "bad_json"
+        ) from None
+    if not isinstance(fields, dict):
+        raise Refusal(Code.MALFORMED, f"A line must be a JSON object, not {quote(fields)}.", "bad_json")
+    return fields
+
+
+def _read_type(fields: dict[str, Any]) -> str:
+    name = fields.get("type")
+    if not isinstance(name, str):
+        problem = f"must be a string, not {quote(name)}" if "type" in fields else "is missing"
+        raise Refusal(Code.MALFORMED, f"type {problem}.", "bad_field")
+    return name

@@ -1,0 +1,139 @@
+"""What a client sends. A command's `type` on the wire is its class name in snake case."""
+
+from typing import Any, Literal, NewType
+
+from attrs import Factory, field, frozen
+
+from hearts_protocol.settings.declaring import Setting
+from hearts_protocol.settings.values import Number
+
+VERSIONS = (1,)
+MAX_CLOCK = 24 * 60 * 60
+CLOCK = Setting(
+    "clock",
+    None,
+    Number(0, MAX_CLOCK, (0, 15, 30, 60, 120, 300), optional=True, unset="default"),
+    "Seconds for each turn before a bot moves for you. 0 is no clock.",
+)
+
+# Compared, never shown: the one kind of text that the codec leaves exactly as it came.
+Secret = NewType("Secret", str)
+CommandId = int | str | None
+PlayerKind = Literal["human", "bot"]
+Updates = Literal["all", "turns"]
+
+
+@frozen(kw_only=True)
+class Command:
+    id: CommandId = None
+
+
+@frozen
+class Info(Command):
+    pass
+
+
+@frozen
+class Hello(Command):
+    versions: tuple[int, ...]
+    name: str | None = None
+    kind: PlayerKind = "human"
+    token: Secret | None = field(default=None, repr=False)
+    password: Secret | None = field(default=None, repr=False)
+    updates: Updates = "all"
+    look_only: bool = False
+    on_behalf_of: str | None = None
+
+
+@frozen
+class List(Command):
+    page: int = 0
+    follow: bool = False
+
+
+@frozen
+class Create(Command):
+    table: str | None = None
+    rules: dict[str, Any] = Factory(dict)
+    bots: tuple[str, ...] = ()
+    autostart: bool = True
+    private: bool = False
+    latecomers: bool = False
+    clock: int | None = None
+    hints: bool | None = None  # None: only while there is one person
+
+
+@frozen
+class Join(Command):
+    table: str | None = None
+    seat: int | None = None
+
+
+@frozen
+class Leave(Command):
+    pass
+
+
+@frozen
+class Watch(Command):
+    table: str
+
+
+@frozen
+class Sit(Command):
+    seat: int
+
+
+@frozen
+class Say(Command):
+    text: str
+
+
+@frozen
+class Start(Command):
+    bot: str | None = None
+
+
+@frozen
+class Rematch(Command):
+    pass
+
+
+@frozen
+class Move(Command):
+    prompt: int
+    choice: tuple[str, ...]
+
+
+@frozen
+class Ping(Command):
+    pass
+
+
+@frozen
+class History(Command):
+    page: int = 0
+
+
+@frozen
+class Replay(Command):
+    game: int
+    page: int = 0
+
+
+@frozen
+class Leaderboard(Command):
+    pass
+
+
+@frozen
+class Admin(Command):
+    secret: Secret = field(repr=False)
+    action: str
+    target: str = ""
+
+
+COMMANDS: tuple[type[Command], ...] = (
+    *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
+    *(History, Replay, Leaderboard, Admin),
+)

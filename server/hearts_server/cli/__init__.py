@@ -1,0 +1,1 @@
+"""`hearts serve` and `hearts admin`."""

@@ -1,0 +1,1 @@
+"""What an operator decides, and reading it from the file, the environment and the command line."""

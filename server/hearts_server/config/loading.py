@@ -1,0 +1,128 @@
+"""Gathering the operator's settings from the config file, the environment and the command line."""
+
+import os
+import ssl
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import click
+import platformdirs
+
+from hearts_io.files import read_text
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import OPTIONS
+from hearts_protocol.game.rules.presets import read_presets
+from hearts_protocol.settings.config_file import read_config
+from hearts_protocol.settings.declaring import find_setting
+from hearts_protocol.settings.engine_names import engine_command
+from hearts_protocol.text import listed, printable, quote, tidy
+from hearts_server.config.settings import SETTINGS, Config
+
+_PATHS = ("data", "tls_cert", "tls_key")
+_HEADINGS = ("house", "presets")
+
+
+def expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises at an unknown ~user.
+
+
+def data_root() -> Path:
+    return platformdirs.user_data_path("hearts", appauthor=False)
+
+
+def data_folder(config: Config) -> Path:
+    return expanded(config.data) if config.data else data_root() / "server"
+
+
+def configure(
+    house: Mapping[str, tuple[str, ...]],
+    file: Path | None,
+    typed: Mapping[str, str | None],
+    needed: Collection[str] | None = None,
+) -> Config:
+    """What was `typed`, in flags or variables, overrides the file.
+
+    A fault in the file raises `Failure` if it is in a key that is `needed`, as all are by default. Any other
+    is a warning on standard error.
+    """
+    overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
+    path = file or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
+    settings, faults = _from_file(path) if file or path.is_file() else ({}, [])
+    for key, fault in faults:
+        if needed is None or (key in needed and key not in overrides) or (needed and key is None):
+            raise Failure(f"{path}: {fault}")
+        _warn_once(f"{path}: {fault}")
+    settings |= overrides
+    return Config(house={**house, **settings.pop("house", {})}, **settings)
+
+
+@cache
+def _warn_once(text: str) -> None:
+    click.echo(f"hearts: warning: {printable(text)}", err=True)
+
+
+def _from_file(file: Path) -> tuple[dict[str, Any], list[tuple[str | None, Failure]]]:
+    """The good settings, and each fault with the key that was meant, or None if nothing could be read."""
+    try:
+        written = read_config(read_text(file))
+    except OSError as error:
+        raise Failure(f"Cannot read {file}: {error.strerror}.") from None
+    except Failure as failure:
+        return {}, [(None, failure)]
+    settings: dict[str, Any] = {}
+    faults: list[tuple[str | None, Failure]] = []
+    for name, value in written.items():
+        try:
+            settings[name] = _read_key(name, value)
+        except Failure as failure:
+            faults.append((next(iter(get_close_matches(name, [*SETTINGS, *_HEADINGS], 1)), name), failure))
+    # A path in the file starts from the file's own folder.
+    return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}, faults
+
+
+def _read_key(name: str, value: Any) -> Any:
+    if name in OPTIONS or name == "preset":
+        raise Failure(f"{name} is about the rules, so it belongs under a heading like [presets.NAME].")
+    if name not in _HEADINGS:
+        return find_setting(name, SETTINGS).read(value)
+    _check_above_headings({name: value})
+    return _engines(value) if name == "house" else read_presets(value)
+
+
+def _check_above_headings(written: Mapping[str, Any]) -> None:
+    """In TOML, a line added to the end of a file belongs to its last heading."""
+    presets = written.get("presets")
+    for table in (written.get("house"), *(presets.values() if isinstance(presets, dict) else ())):
+        for name, value in table.items() if isinstance(table, dict) else ():
+            if name in SETTINGS and not str(value).startswith("exec:"):
+                raise Failure(f"{name} is a setting of the server, so it goes above the first [heading].")
+
+
+def _engines(written: object) -> dict[str, tuple[str, ...]]:
+    found = written.items() if isinstance(written, dict) else [("house", None)]
+    engines = {name: engine_command(text) if isinstance(text, str) else None for name, text in found}
+    for name in (name for name, command in engines.items() if command is None):
+        raise Failure(f'Under [house], write {quote(name)} as NAME = "exec:COMMAND".')
+    return {tidy(name, "A house bot's name"): command for name, command in engines.items() if command}
+
+
+def tls_context(config: Config) -> ssl.SSLContext | None:
+    if not config.tls_cert:
+        if config.tls_key:
+            raise Failure("tls_key is set, but tls_cert is not.")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    files = [expanded(name) for name in (config.tls_cert, config.tls_key or config.tls_cert)]
+    try:
+        context.load_cert_chain(files[0], files[1], password="")
+    except OSError as error:
+        cause = (
+            "they are not a PEM certificate and its unencrypted key"
+            if isinstance(error, ssl.SSLError)
+            else error.strerror
+        )
+        raise Failure(f"Cannot load {listed(dict.fromkeys(map(str, files)))}: {cause}.") from None
+    return context

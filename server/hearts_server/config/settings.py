@@ -1,0 +1,71 @@
+"""What an operator decides. Each setting is a key in the config file, a flag, and a `HEARTS_` variable."""
+
+from collections.abc import Mapping
+
+from attrs import Factory, frozen
+
+from hearts_protocol.game.rules import Presets
+from hearts_protocol.settings.declaring import declared, setting
+from hearts_protocol.settings.values import Flag, Number, OneOf, Text
+from hearts_protocol.wire.address import DEFAULT_PORT
+from hearts_protocol.wire.commands import MAX_CLOCK
+from hearts_protocol.wire.framing import MAX_CLIENT_LINE, MAX_SERVER_LINE
+
+_PATH = Text(4096)
+_COUNT = Number(1, 1_000_000)
+_DAY = 24 * 60 * 60
+
+
+@frozen(kw_only=True, repr=False)
+class Config:
+    # The command that runs each house bot as an engine. The first bot fills empty seats.
+    house: Mapping[str, tuple[str, ...]]
+    presets: Presets = Factory(dict)  # the operator's own
+    host_table: str | None = None  # where newcomers are pointed
+
+    bind: str = setting("", Text(255), "The address to listen on; loopback if not given.")
+    lan: bool = setting(False, Flag(), "Listen on every address, and announce the server to the LAN.")
+    port: int = setting(DEFAULT_PORT, Number(0, 65535), "The TCP port; 0 picks a free one.")
+    ssh: int | None = setting(
+        None, Number(0, 65535, optional=True), "A TCP port on which people can play with ssh alone."
+    )
+    name: str = setting("Hearts", Text(40), "What players see the server as.")
+    data: str = setting("", _PATH, "The folder for its games; one in your data folder if not given.")
+    password: str = setting("", Text(200, secret=True), "What players must give to come in.")
+    tls_cert: str = setting("", _PATH, "A PEM certificate chain. With it, every connection uses TLS.")
+    tls_key: str = setting("", _PATH, "Its private key, unless that is in the same file.")
+    durability: str = setting(
+        "normal", OneOf(("normal", "full")), "With full, not even a power cut loses a move."
+    )
+
+    turn_seconds: int = setting(
+        120, Number(0, MAX_CLOCK), "The turn clock where a table sets none; 0 is off."
+    )
+    grace_seconds: int = setting(30, Number(0, _DAY), "How long a dropped player is waited for.")
+    abandon_seconds: int = setting(_DAY, Number(1, 3650 * _DAY), "How long a table lasts with nobody there.")
+    identity_days: int = setting(
+        365, Number(1, 36500), "How long an unused identity that has played is kept."
+    )
+
+    max_line: int = setting(MAX_CLIENT_LINE, Number(1024, MAX_SERVER_LINE), "Bytes in a client's line.")
+    max_unsent: int = setting(MAX_SERVER_LINE, Number(1 << 17, 1 << 30), "Bytes waiting for a slow reader.")
+    handshake_seconds: int = setting(30, Number(1, _DAY), "Time from connecting to hello.")
+    max_connections: int = setting(20_000, _COUNT, "Connections in all.")
+    ssh_sessions: int = setting(200, _COUNT, "SSH connections in all.")
+    max_tables: int = setting(10_000, _COUNT, "Tables in all.")
+    connections_per_address: int = setting(100, _COUNT, "Connections at once from one address.")
+    connections_per_minute: int = setting(300, _COUNT, "New connections from one address.")
+    guesses_per_minute: int = setting(10, _COUNT, "Wrong passwords from one address.")
+    tables_per_address: int = setting(50, _COUNT, "Open tables created from one address.")
+    tables_per_player: int = setting(5, _COUNT, "Open tables created by one player.")
+    bots_per_player: int = setting(15, Number(0, 1_000_000), "House bots seated at one player's tables.")
+    watchers_per_table: int = setting(50, Number(0, 1_000_000), "People watching one table.")
+    commands_per_second: int = setting(50, _COUNT, "Commands on one connection, apart from legal moves.")
+    chats_per_minute: int = setting(30, _COUNT, "Remarks on one connection.")
+
+    @property
+    def default_bot(self) -> str:
+        return next(iter(self.house))
+
+
+SETTINGS = declared(Config)

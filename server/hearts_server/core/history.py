@@ -1,0 +1,30 @@
+"""Answering questions about the past."""
+
+import orjson
+
+from hearts_protocol.wire import commands, messages
+from hearts_server.store.archive import Archive
+
+_GAMES_A_PAGE = 50
+_HANDS_A_PAGE = 20
+_LEADERS = 20
+_LAST_PAGE = 1_000_000
+
+
+def history(archive: Archive, player: str, command: commands.History) -> messages.Games:
+    page = min(max(command.page, 0), _LAST_PAGE)
+    games, more = archive.games_of(player, _GAMES_A_PAGE, page * _GAMES_A_PAGE)
+    return messages.Games(tuple(games), page, more)
+
+
+def record(archive: Archive, player: str, command: commands.Replay) -> messages.Record:
+    page = min(max(command.page, 0), _LAST_PAGE)
+    hands = range(page * _HANDS_A_PAGE + 1, (page + 1) * _HANDS_A_PAGE + 1)
+    lines, scored = archive.record(command.game, player, hands)
+    return messages.Record(
+        command.game, tuple(map(orjson.loads, lines.splitlines())), page, more=scored >= hands.stop
+    )
+
+
+def standings(archive: Archive, player: str) -> messages.Standings:
+    return messages.Standings(tuple(archive.leaders(_LEADERS)), archive.standing(player))

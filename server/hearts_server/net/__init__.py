@@ -1,0 +1,1 @@
+"""Sockets: listening, each connection, mDNS, and the SSH gateway's process."""

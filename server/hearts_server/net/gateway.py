@@ -1,0 +1,94 @@
+"""Keeping the SSH gateway running. It is a process of its own, and to us an ordinary client."""
+
+import json
+import logging
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from importlib.util import find_spec
+
+import trio
+from attrs import asdict
+
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.gateway import READY, GatewaySettings
+from hearts_server.config.loading import data_folder
+from hearts_server.config.settings import Config
+from hearts_server.house import log_complaints
+from hearts_server.net.listener import LOOPBACK, listen, notice_dead_peers
+
+_RESTART_SECONDS, _FAREWELL_SECONDS = 1, 3
+
+log = logging.getLogger(__name__)
+
+
+class Gateway:
+    """We hold both of its ports, so they stay the same if it has to be restarted. The caller closes it."""
+
+    def __init__(self, command: Sequence[str], config: Config, host: str, port: int) -> None:
+        if sys.platform == "win32":
+            raise Failure("--ssh needs Linux or macOS on the host. The players can have anything.")
+        if not find_spec("asyncssh"):
+            raise Failure("--ssh needs the ssh extra. In a clone of Hearts, run: pip install '.[ssh]'")
+        self._command = command
+        self.listening = listen(host, port, "--ssh")
+        notice_dead_peers(self.listening.setsockopt)
+        self.side_door: socket.socket = listen(LOOPBACK, 0)  # where it comes in, whatever our address and TLS
+        self._settings = GatewaySettings(
+            listening=self.listening.fileno(),
+            server_port=self.side_door.getsockname()[1],
+            folder=str(data_folder(config) / "ssh"),
+            sessions=config.ssh_sessions,
+            connections_per_address=config.connections_per_address,
+            connections_per_minute=config.connections_per_minute,
+            handshake_seconds=config.handshake_seconds,
+        )
+
+    def close(self) -> None:
+        self.listening.close()
+        self.side_door.close()
+
+    async def run(self) -> None:
+        """Until cancelled. Raises `Failure` if the gateway cannot start at all."""
+        if trouble := await self._run_once():
+            raise Failure(trouble)
+        while True:
+            log.warning("the SSH gateway has ended, and will be restarted")
+            await trio.sleep(_RESTART_SECONDS)
+            try:
+                trouble = await self._run_once()
+            except (OSError, trio.BrokenResourceError) as error:  # Out of memory, say. The games go on.
+                trouble = repr(error)
+            if trouble:
+                log.error("the SSH gateway cannot start: %s", trouble)
+
+    async def _run_once(self) -> str:
+        """Returns why it did not start, if it did not."""
+        pipe, ports = subprocess.PIPE, [self.listening.fileno()]
+        # In a session of its own, it is spared the Ctrl-C that is meant for us.
+        process = await trio.lowlevel.open_process(
+            self._command, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=ports, start_new_session=True
+        )
+        assert process.stdio
+        try:
+            # Not orjson, which refuses a folder whose name is not UTF-8.
+            await process.stdio.send_all(json.dumps(asdict(self._settings)).encode() + b"\n")
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(log_complaints, log, "ssh", process)
+                answer = await process.stdio.receive_some()
+        finally:
+            # The end of its input is its cue to stop, which it gets even if we are killed.
+            with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
+                await process.stdio.aclose()
+                await process.wait()
+            process.kill()
+        if answer == READY:
+            return ""
+        return answer.decode(errors="replace").strip() or "The SSH gateway could not start. The log says why."
+
+
+def open_gateway(command: Sequence[str], config: Config, host: str) -> AbstractContextManager[Gateway | None]:
+    """If the config asks for one."""
+    return nullcontext() if config.ssh is None else closing(Gateway(command, config, host, config.ssh))

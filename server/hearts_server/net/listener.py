@@ -1,0 +1,86 @@
+"""Opening the server's port."""
+
+import errno
+import ipaddress
+import logging
+import socket
+from collections.abc import Callable
+from functools import cache
+
+import ifaddr
+
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import quote
+from hearts_protocol.wire.address import Address
+
+LOOPBACK = "127.0.0.1"
+EVERY_INTERFACE = "*"
+_KEEPALIVE = {
+    "SO_KEEPALIVE": 1,
+    "TCP_KEEPIDLE": 15,
+    "TCP_KEEPALIVE": 15,
+    "TCP_KEEPINTVL": 5,
+    "TCP_KEEPCNT": 3,
+    "TCP_USER_TIMEOUT": 30_000,
+}
+
+log = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
+    """One socket, and so one port, even when it serves both IPv4 and IPv6. The caller closes it."""
+    if host.count(":") == 1 or "]:" in host:
+        raise Failure(f"{quote(host)} has a port in it. Give the address alone, and the port with --port.")
+    try:
+        if host != EVERY_INTERFACE:
+            # IPv4 sorts first, which is what most people mean by `localhost`.
+            family, *_, address = min(socket.getaddrinfo(host.strip("[] "), port, type=socket.SOCK_STREAM))
+            return socket.create_server(address, family=family, backlog=socket.SOMAXCONN)
+        both = socket.has_dualstack_ipv6()
+        family = socket.AF_INET6 if both else socket.AF_INET
+        return socket.create_server(("", port), family=family, backlog=socket.SOMAXCONN, dualstack_ipv6=both)
+    except (socket.gaierror, UnicodeError):
+        raise Failure(f"Cannot find the address {quote(host)}. Check its spelling.") from None
+    except OSError as error:
+        problems: dict[int | None, str] = {
+            errno.EADDRINUSE: f"Port {port} is in use, perhaps by another Hearts server. Try another {flag}.",
+            errno.EADDRNOTAVAIL: f"{quote(host)} is not an address of this machine.",
+            errno.EACCES: f"Port {port} needs special rights. Give {flag} one above 1023.",
+        }
+        raise Failure(problems.get(error.errno, f"Cannot listen on port {port}: {error}")) from None
+
+
+def own_address(listening: socket.socket) -> Address:
+    """Where this machine reaches the socket."""
+    host, port = listening.getsockname()[:2]
+    if not ipaddress.ip_address(host).is_unspecified:
+        return Address(host, port)
+    only_ipv6 = ":" in host and listening.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY)
+    return Address("::1" if only_ipv6 else LOOPBACK, port)
+
+
+def notice_dead_peers(set_option: Callable[[int, int, int], None]) -> None:
+    """Have the kernel give up on a peer in about 30 seconds. Its probes ask nothing of the client program."""
+    for name, value in _KEEPALIVE.items():
+        if hasattr(socket, name):  # Each system has only some of them.
+            level = socket.SOL_SOCKET if name.startswith("SO_") else socket.IPPROTO_TCP
+            try:
+                set_option(level, getattr(socket, name), value)
+            except OSError as error:
+                _warn_once(name, error.strerror)
+
+
+@cache
+def _warn_once(option: str, why: str | None) -> None:
+    log.warning("the system refuses %s (%s), so a dead connection may be noticed late", option, why)
+
+
+def lan_addresses(listening: socket.socket) -> list[str]:
+    """The addresses at which other machines can reach the socket, IPv4 first."""
+    bound = ipaddress.ip_address(listening.getsockname()[0])
+    if not bound.is_unspecified:
+        return [] if bound.is_loopback else [str(bound)]
+    ips = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    own = [ipaddress.ip_address(ip if isinstance(ip, str) else ip[0]) for ip in ips]
+    served = [ip for ip in own if not ip.is_loopback and ip.version <= bound.version]
+    return [str(ip) for ip in sorted(served, key=lambda ip: (ip.is_link_local, ip.version))]

@@ -1,0 +1,170 @@
+"""The server's real core, with clients that talk to it through the real codec and no sockets."""
+
+import os
+import tempfile
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import orjson
+
+from hearts_client.bots.casual import CasualBot
+from hearts_client.sdk import Position
+from hearts_protocol.wire.codec import decode_command, encode
+from hearts_server.config.settings import Config
+from hearts_server.core.effects import AskHouse, HangUp, Send
+from hearts_server.core.hub import Club
+from hearts_server.store.database import StoreFailure
+from hearts_server.store.store import Store
+
+CHRISTMAS = 1_798_156_800
+HOUSE = {"casual": (), "random": ()}
+
+
+class Client:
+    def __init__(self, venue, address):
+        self.venue, self.link = venue, venue.club.connected(address)
+        self.lines = []
+        self.hung_up = False
+        self.on_line = lambda line: None
+
+    def send_line(self, line):
+        """Returns what came back."""
+        before = len(self.lines)
+        self.venue.club.received(self.link, decode_command(line))
+        self.venue.settle()
+        return [orjson.loads(line) for line in self.lines[before:]]
+
+    def say(self, type, **fields):
+        return self.send_line(orjson.dumps({"type": type, **fields}))
+
+    def refused(self, type, **fields):
+        (error,) = self.say(type, **fields)
+        assert error["type"] == "error"
+        return error
+
+    def drop(self):
+        self.venue.club.disconnected(self.link)
+        self.venue.settle()
+
+    def heard(self, type):
+        return [message for message in map(orjson.loads, self.lines) if message["type"] == type]
+
+    def last(self, type):
+        return next(m for m in map(orjson.loads, reversed(self.lines)) if m["type"] == type)
+
+    @property
+    def view(self):
+        return self.last("update")["view"]
+
+    @property
+    def prompt(self):
+        return self.last("update")["prompt"]
+
+    @property
+    def token(self):
+        return self.last("welcome")["token"]
+
+    def answer(self):
+        prompt = self.prompt
+        return self.say("move", prompt=prompt["id"], choice=prompt["options"][: prompt["count"]])
+
+
+class Venue:
+    def __init__(self, seed=0, folder=None, **config):
+        self.now = 0.0
+        self.config = Config(house=HOUSE, **{"turn_seconds": 0, "commands_per_second": 10_000} | config)
+        self.chance = Random(seed)
+        self.folder = folder or Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
+        self.house_awake = True
+        self.date = CHRISTMAS
+        self.store = None
+        self.restart()
+
+    def restart(self):
+        """As after SIGKILL: nothing is left but what was committed."""
+        if self.store:
+            self.store.close()
+        self.start()
+
+    def kill(self):
+        """Leave the files exactly as SIGKILL would, log and all."""
+        files = {file: file.read_bytes() for file in self.folder.glob("hearts.sqlite3*")}
+        with suppress(StoreFailure):
+            self.store.close()
+        for file in self.folder.glob("hearts.sqlite3*"):
+            file.unlink()
+        for file, data in files.items():
+            file.write_bytes(data)
+
+    def upkeep(self, meanwhile=lambda: None):
+        for wait in self.store.upkeep():
+            wait()
+            meanwhile()
+
+    def start(self):
+        self.store = Store(self.folder)
+        self.club = Club(self.config, self.store, self.chance, lambda: self.now, lambda: self.date + self.now)
+        self.clients, self.asks = {}, deque()
+        self.settle()
+
+    def connect(self, address="127.0.0.1"):
+        client = Client(self, address)
+        self.clients[client.link] = client
+        self.settle()
+        return client
+
+    def enter(self, name="Ada", address="127.0.0.1", **hello):
+        client = self.connect(address)
+        client.say("hello", versions=[1], name=name, **hello)
+        return client
+
+    def table(self, people=4, table="kitchen", hello=None, **rules):
+        """A started game: the people in the first seats, and house bots in the rest."""
+        clients = [
+            self.enter(name, **hello or {}) for name in ("Ada", "Bo", "Cy", "Di", "Ed", "Flo")[:people]
+        ]
+        clients[0].say(
+            "create", table=table, rules=rules, bots=["casual"] * (rules.get("players", 4) - people)
+        )
+        for client in clients[1:]:
+            client.say("join", table=table)
+        return clients
+
+    def wait(self, seconds):
+        until = self.now + seconds
+        while self.club.next_tick <= until:
+            self.now = max(self.now, self.club.next_tick)
+            self.club.tick()
+            self.settle()
+        self.now = until
+
+    def settle(self):
+        while True:
+            for effect in self.club.take_effects():
+                match effect:
+                    case Send(link, message):
+                        line = encode(message)
+                        self.clients[link].lines.append(line)
+                        self.clients[link].on_line(line)
+                    case HangUp(link):
+                        self.clients[link].hung_up = True
+                    case AskHouse():
+                        self.asks.append(effect)
+            if not (self.asks and self.house_awake):
+                return
+            ask = self.asks.popleft()
+            self.club.house_moved(ask, CasualBot().decide(Position(ask.update.view, ask.prompt)))
+
+
+def play_until(clients, done):
+    answered = set()
+    while not done():
+        client = next(c for c in clients if c.prompt and c.prompt["id"] not in answered)
+        answered.add(client.prompt["id"])
+        client.answer()
+
+
+def play_out(clients):
+    play_until(clients, lambda: clients[0].view["phase"] == "over")
