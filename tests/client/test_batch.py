@@ -1,5 +1,6 @@
 """The batched simulator against the real engine, move for move."""
 
+from itertools import compress
 from random import Random
 
 import numpy as np
@@ -10,10 +11,13 @@ from hearts_client.ai.card_reading import tells
 from hearts_client.ai.features import Sight
 from hearts_client.ai.from_view import as_seen
 from hearts_client.ai.simulator import Batch, Step
+from hearts_client.ai.stakes import reckon
+from hearts_client.reasoning.inference import known_voids
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.cards import DECK, Suit
 from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.game.view import project
 from tests.support.positions import random_options, rigged_deal
@@ -46,6 +50,10 @@ def test_legal_cards_turns_and_scores_agree_and_the_network_is_told_only_what_th
         assert list(map(cards_in, batch.legal())) == [each.options for each in asked]
         if chance.random() < 0.15 or asked[0].kind == "bury":
             assert features(batch, 1) == features(as_seen(project(games[1], games[1].turn[0], ())), 0)
+        known = [known_voids(rules, game.tricks) for game in games[1:]]
+        assert [[set(compress(Suit, seat)) for seat in each] for each in batch.voids[1:]] == list(
+            map(list, known)
+        )
         choices = [chance.sample(each.options, each.count) for each in asked]
         games = [
             engine.move(game, game.turn[0], choice)[0] for game, choice in zip(games, choices, strict=True)
@@ -55,6 +63,30 @@ def test_legal_cards_turns_and_scores_agree_and_the_network_is_told_only_what_th
     assert batch.scores(rules.moon == "subtract").tolist() == [list(game.sheet[-1].scores) for game in games]
     takers = [[trick.winner for trick in game.tricks if "QS" in trick.cards] or [-1] for game in games]
     assert batch.queen_taker[:, None].tolist() == takers
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_search_ends_a_game_and_turns_a_moon_as_the_rules_do(seed):
+    chance = Random(seed)
+    ending = chance.choice([{"target": 60, "hands": None}, {"hands": 2}])
+    rules = Rules(**random_options(chance, moon="auto", passing="none", **ending))
+    totals = [chance.choice([34, 47, 55, 59]) for _ in rules.sides] * (1 + rules.teams)
+    sheet = (HandScore(tuple(totals), tuple(totals), None),)
+    deal = rigged_deal(rules) if seed % 2 else shuffle_and_deal(rules, chance)
+    game = first = engine.deal(Game(rules, hand_number=1, sheet=sheet), deal)[0]
+    batch = Batch(rules, 0, np.array([list(map(mask_of, deal.hands))]), mask_of(deal.kitty)[None])
+    while game.turn:
+        asked = engine.decision(game, game.turn[0])
+        game = engine.move(game, game.turn[0], choice := asked.options[: asked.count])[0]
+        for card in choice:
+            batch.move(np.array([card.place]))
+    for seat in range(rules.players):
+        (points,), _, (winning,), _ = reckon(batch, project(first, seat, ()), seat)
+        assert points == game.sheet[-1].scores[seat]
+        if game.winners:
+            assert winning == pytest.approx((seat in game.winners) * (1 + rules.teams) / len(game.winners))
+        else:
+            assert 0 < winning < 1
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])

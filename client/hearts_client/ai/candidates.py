@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 
 
-def sensible(position: Position) -> Cards:
+def sensible(position: Situation) -> Cards:
     """Some of the options, never none. A network alone still makes these blunders now and then."""
     options, trick, rules = position.sparing_partner(position.options), position.trick, position.rules
     if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
@@ -37,7 +37,7 @@ def sensible(position: Position) -> Cards:
     return options
 
 
-def distinct(position: Position, cards: Sequence[Card]) -> list[Card]:
+def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
     """The first of each run of cards that are worth the same and have no live card between them."""
     live = {*position.unseen, *(position.trick.cards if position.trick else ())}
     worth, runs = position.rules.card_points, dict[object, Card]()

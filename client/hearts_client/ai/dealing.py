@@ -8,7 +8,7 @@ from hearts_client.ai.from_view import as_seen
 from hearts_client.ai.policy import Policy
 from hearts_client.ai.simulator import Batch, Step
 from hearts_client.reasoning.sampling import FACE_DOWN, Sampler
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
 
 _BELIEF = 0.85  # The others are not the policy, so what their play suggests is taken with some salt.
@@ -17,7 +17,7 @@ _HIGH_FIRST: Array = np.arange(len(DECK)) % 13 / 2
 
 
 class Dealer:
-    def __init__(self, position: Position, policy: Policy) -> None:
+    def __init__(self, position: Situation, policy: Policy) -> None:
         self._seen, facts = as_seen(position.view), Sampler(position.view, position.seat)
         self._seats = others(self._seen)[0]
         holders = [*self._seats.tolist(), FACE_DOWN]

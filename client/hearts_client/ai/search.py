@@ -15,7 +15,7 @@ from hearts_client.ai.from_view import as_seen
 from hearts_client.ai.policy import Policy
 from hearts_client.ai.simulator import Step
 from hearts_client.ai.stakes import reckon
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK, Cards, in_order
 
 
@@ -37,7 +37,7 @@ def mean_and_error(by_deal: Array) -> tuple[float, float]:
     return float(by_deal.mean()), float(by_deal.std(ddof=1) / np.sqrt(len(by_deal)))
 
 
-def likely_choices(position: Position, policy: Policy, most: int, among: Cards) -> dict[Cards, float]:
+def likely_choices(position: Situation, policy: Policy, most: int, among: Cards) -> dict[Cards, float]:
     """The policy's favourites `among` some options, best first, each with the logarithm of its chance."""
     batch, allowed = as_seen(position.view), [card.place for card in among]
     found: dict[Cards, float] = {(): 0.0}
@@ -59,7 +59,7 @@ def likely_choices(position: Position, policy: Policy, most: int, among: Cards) 
 
 
 class Search:
-    def __init__(self, position: Position, policy: Policy, chance: Random) -> None:
+    def __init__(self, position: Situation, policy: Policy, chance: Random) -> None:
         self._position, self._policy = position, policy
         self._dealer, self._chance = Dealer(position, policy), np.random.default_rng(chance.getrandbits(64))
 

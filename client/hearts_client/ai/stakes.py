@@ -4,6 +4,7 @@ import numpy as np
 
 from hearts_client.ai.bits import Array
 from hearts_client.ai.simulator import Batch
+from hearts_protocol.game.rules.scoring import adding_loses, next_line, winners_of
 from hearts_protocol.game.view import View
 
 _GAME_IN_MOONS = 5  # What winning the game is worth, beside the hand's own points.
@@ -22,43 +23,34 @@ def reckon(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array, Ar
     rules, scores = view.rules, _scores(batch, view)
     sides = len(rules.sides)
     lead = batch.leads(scores)[:, seat]
-    winning = _chances(view, scores)[0][:, seat % sides] if may_end_within(view, 2) else 0 * lead
+    winning = _chances(view, scores)[:, seat % sides] if may_end_within(view, 2) else 0 * lead
     return scores[:, seat], lead, winning, -lead - _GAME_IN_MOONS * rules.moon_points * winning
 
 
 def _scores(batch: Batch, view: View) -> Array:
     """A shooter who may choose is taken to do as `moon=auto` does."""
-    rules = view.rules
+    rules, sheet = view.rules, view.whole_sheet
     scores = batch.scores(subtract=rules.moon == "subtract")
-    if rules.moon not in ("auto", "choose"):
-        return scores
-    shooters = batch.by_side(batch.with_buried()[1] == rules.moon_points)[:, : len(rules.sides)]
-    chances, over = _chances(view, scores)
-    would_lose = over & ((chances * shooters).sum(1) == 0)
-    return np.where(would_lose[:, None], batch.scores(subtract=True), scores)
+    if rules.moon in ("auto", "choose"):
+        subtracted = batch.scores(subtract=True)
+        for hand, shooter in np.argwhere(batch.with_buried()[1] == rules.moon_points).tolist():
+            if adding_loses(rules, sheet, next_line(rules, sheet, scores[hand].tolist(), shooter)):
+                scores[hand] = subtracted[hand]
+    return scores
 
 
-def _chances(view: View, scores: Array) -> tuple[Array, Array]:
-    """[hand, side]: the chance of winning the game after these scores; and by hand, whether it is over."""
-    rules = view.rules
-    totals = (np.array(view.totals) + scores)[:, : len(rules.sides)]
-    if rules.exact_reset:
-        totals = np.where(totals == rules.target, totals // 2, totals)
-    behind = totals - totals.min(1, keepdims=True)
-    if rules.hands:
-        over, hands_left = (
-            np.full(len(totals), view.hand_number >= rules.hands),
-            rules.hands - view.hand_number,
-        )
-    else:
-        reached = (totals.max(1) >= rules.target) | any(
-            max(line.totals) >= rules.target for line in view.sheet
-        )
-        over = reached & (((behind == 0).sum(1) == 1) | (rules.ties == "shared"))
-        hands_left = (
-            np.maximum(rules.target - totals.max(1, keepdims=True), 0) * len(rules.sides) / rules.moon_points
-        )
+def _chances(view: View, scores: Array) -> Array:
+    """[hand, side]: the chance of winning the game after these scores."""
+    rules, sheet, sides = view.rules, view.whole_sheet, len(view.rules.sides)
+    distinct, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
+    lines = [next_line(rules, sheet, each, None) for each in distinct.tolist()]
+    winners = [winners_of(rules, (*sheet, line)) for line in lines]
+    won = np.array([[side in each for side in range(sides)] for each in winners])
+    totals = np.array([line.totals[:sides] for line in lines])
+    points_left = np.maximum(rules.target - totals.max(1, keepdims=True), 0)
+    hands_left = rules.hands - view.hand_number if rules.hands else points_left * sides / rules.moon_points
     # A lead is worth more the fewer hands there are left in which to lose it.
     spread = rules.moon_points / 5 * np.sqrt(np.maximum(hands_left, 1))
-    odds = np.where(over[:, None], behind == 0, np.exp(-behind / spread))
-    return odds / odds.sum(1, keepdims=True), over
+    odds = np.where(won.any(1, keepdims=True), won, np.exp((totals.min(1, keepdims=True) - totals) / spread))
+    chances: Array = (odds / odds.sum(1, keepdims=True))[which.ravel()]
+    return chances

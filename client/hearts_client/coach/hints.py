@@ -8,7 +8,7 @@ from hearts_client.ai.candidates import sensible
 from hearts_client.ai.policy import load_policy
 from hearts_client.ai.search import Search, Weighed, likely_choices, mean_and_error
 from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
 from hearts_protocol.game.cards import Cards
 from hearts_protocol.game.state import Kind
@@ -27,7 +27,7 @@ class Hint:
     table: list[tuple[Cards, float, float]]
 
 
-def hint(position: Position, chance: Random) -> Hint:
+def hint(position: Situation, chance: Random) -> Hint:
     policy = load_policy()
     most = len(position.options) if position.count == 1 else _PASSES
     choices = list(likely_choices(position, policy, most, position.options))

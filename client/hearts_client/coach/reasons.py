@@ -4,7 +4,7 @@ With a kitty, an unseen card may be buried, so no reason claims that anyone hold
 """
 
 from hearts_client.ai.search import Weighed
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.game.state import Kind
 from hearts_protocol.text import counted, listed
@@ -13,7 +13,7 @@ BY_THE_NUMBERS = "it came out best when the hand was played through"
 _TELLING = 0.25  # the share of the deals in which two choices must differ, for that to be why one is better
 
 
-def reason(position: Position, choice: Cards) -> str:
+def reason(position: Situation, choice: Cards) -> str:
     """Empty if there is nothing to say."""
     if position.prompt.kind != Kind.PLAY:
         return _for_shedding(position, choice)
@@ -41,14 +41,14 @@ def outcome(weighed: Weighed, better: int, worse: int) -> str:
     return ""
 
 
-def _sole_scorer(position: Position) -> int | None:
+def _sole_scorer(position: Situation) -> int | None:
     """The seat that has taken every penalty so far, where that is known and could become a moon."""
     rules, scorers = position.rules, position.scorers
     known = not rules.kitty_size or position.view.buried
     return scorers[0] if len(scorers) == 1 and known and rules.moon != "off" else None
 
 
-def _for_shedding(position: Position, cards: Cards) -> str:
+def _for_shedding(position: Situation, cards: Cards) -> str:
     kept, facts = without(position.hand, cards), []
     suits = list(dict.fromkeys(card.suit for card in cards))
     if QUEEN_OF_SPADES in cards and position.prompt.kind == Kind.PASS:
@@ -62,7 +62,7 @@ def _for_shedding(position: Position, cards: Cards) -> str:
     return f"it {listed(facts)}" if facts else ""
 
 
-def _for_a_lead(position: Position, card: Card) -> str:
+def _for_a_lead(position: Situation, card: Card) -> str:
     above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
     if not above or all(card.suit in position.voids[seat] for seat in position.yet_to_play):
         return "it is sure to keep the lead, whatever is thrown on it"
@@ -77,7 +77,7 @@ def _for_a_lead(position: Position, card: Card) -> str:
     return ""
 
 
-def _for_following(position: Position, card: Card, top: Card) -> str:
+def _for_following(position: Situation, card: Card, top: Card) -> str:
     assert position.trick
     rules, cards, scorer = position.rules, (*position.trick.cards, card), _sole_scorer(position)
     if card < top:
@@ -100,7 +100,7 @@ def _for_following(position: Position, card: Card, top: Card) -> str:
     return "" if penalties else "there are no points in the trick yet"
 
 
-def _for_a_discard(position: Position, card: Card) -> str:
+def _for_a_discard(position: Situation, card: Card) -> str:
     rules, suit = position.rules, of_suit(position.hand, card.suit)
     if cost := rules.penalties.get(card):
         if any(map(position.is_ours, [position.winning, *position.yet_to_play])):

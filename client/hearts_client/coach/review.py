@@ -10,7 +10,7 @@ from hearts_client.ai.policy import load_policy
 from hearts_client.ai.search import Search, likely_choices, mean_and_error
 from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
 from hearts_client.history.replay import Replay, view_of
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
 from hearts_protocol import record
 from hearts_protocol.game.cards import Card, Cards, in_order
@@ -26,7 +26,7 @@ _ERRORS = 3  # A gain must be this many standard errors, since a game has about 
 
 @frozen
 class Slip:
-    position: Position
+    position: Situation
     made: Cards
     better: Cards
     gain: float
@@ -42,7 +42,7 @@ class Slip:
         return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}. {better}."
 
 
-def decisions(replay: Replay, seat: int) -> list[tuple[Position, Cards]]:
+def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
     """Those that the player made, and that could matter."""
     found = []
     for before, after in pairwise(replay.moments):
@@ -56,11 +56,11 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Position, Cards]]:
         ):
             view = view_of(before, seat)
             if len(asked.options) > 1 and not is_settled(view.rules, view.tricks, view.buried):
-                found.append((Position(view, Prompt(0, *asked)), in_order(map(Card, move.choice))))
+                found.append((Situation(view, Prompt(0, *asked)), in_order(map(Card, move.choice))))
     return found
 
 
-def judge(position: Position, made: Cards, chance: Random) -> Slip | None:
+def judge(position: Situation, made: Cards, chance: Random) -> Slip | None:
     """The best-looking alternative is measured again on fresh deals, so luck in picking it is no gain."""
     policy = load_policy()
     choices = list(dict.fromkeys([made, *likely_choices(position, policy, _CHOICES, position.options)]))

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from random import Random
 
-from hearts_protocol.game.cards import Card, Cards, Suit, in_order, without
-from hearts_protocol.game.rules.legality import breaks_hearts, playable
+from hearts_client.reasoning.inference import tells
+from hearts_protocol.game.cards import Card, Cards, in_order, without
 from hearts_protocol.game.rules.scoring import points_in
 from hearts_protocol.game.state import Game, Phase
-from hearts_protocol.game.tricks import Trick
 from hearts_protocol.game.view import View
 
 FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
@@ -15,8 +14,6 @@ _TRIES = 100_000
 
 
 class Sampler:
-    """It knows no rule itself: a seat cannot hold a card that would have made one of its plays illegal."""
-
     def __init__(self, view: View, seat: int) -> None:
         self._view, self._seat, rules = view, seat, view.rules
         self._winner = view.tricks[0].winner if rules.kitty_size and view.tricks else None
@@ -47,7 +44,7 @@ class Sampler:
 
     def _impossible(self) -> Iterator[tuple[int, Card, bool]]:
         """Each seat with a card that it did not hold, and whether that was during the first trick."""
-        view, rules, broken = self._view, self._view.rules, False
+        view, rules = self._view, self._view.rules
         others = [seat for seat in range(rules.players) if seat != self._seat]
         if view.tricks:
             opener = view.tricks[0].cards[0]
@@ -61,17 +58,9 @@ class Sampler:
                 for card in rules.deck
                 if card.place < view.hand[0].place
             )
-        for number, trick in enumerate(view.tricks):
-            for turn, (seat, card) in enumerate(trick.plays(rules.players)):
-                telling = card.suit is not trick.cards[0].suit if turn else card.suit is Suit.HEARTS
-                if telling and seat != self._seat:
-                    before = view.tricks[:number] + (
-                        (Trick(trick.leader, trick.cards[:turn]),) if turn else ()
-                    )
-                    for other in rules.deck if seat == self._winner and not number else self._unseen:
-                        if card not in playable(rules, in_order({card, other}), before, broken).cards:
-                            yield seat, other, number == 0
-                broken |= breaks_hearts(rules, card)
+        for tell in tells(rules, view.tricks):
+            if tell.seat != self._seat:
+                yield from ((tell.seat, card, tell.in_first_trick) for card in tell.cards)
 
     def sample(self, chance: Random) -> Game:
         """Every deal that fits can come up, though not with exactly equal chances."""

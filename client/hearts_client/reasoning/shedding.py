@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import JACK, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 
 _GUARDS = 4  # With this many low spades, the high ones cannot be smoked out.
 
 
-def to_pass(position: Position) -> Cards:
+def to_pass(position: Situation) -> Cards:
     return _shed(position.hand, position.count, lambda card, hand: danger(position, card, hand))
 
 
-def to_bury(position: Position) -> Cards:
+def to_bury(position: Situation) -> Cards:
     """What is buried scores for us: so the jack goes under, and penalty cards stay out."""
     points = position.rules.card_points
     return _shed(
@@ -22,7 +22,7 @@ def to_bury(position: Position) -> Cards:
     )
 
 
-def danger(position: Position, card: Card, hand: Cards) -> float:
+def danger(position: Situation, card: Card, hand: Cards) -> float:
     """How glad we would be to see the back of a card. Only the order of the results means anything."""
     rules, suit = position.rules, of_suit(hand, card.suit)
     if any(worth < 0 and card.suit is prize.suit and card.rank >= prize.rank and prize not in position.played

@@ -1,8 +1,7 @@
 """Writing a Hearts bot in Python. These names, and `environment.env`, are the public API."""
 
 from hearts_client.sdk.bot import Bot
-from hearts_client.sdk.position import Position
-from hearts_client.sdk.world import World
+from hearts_client.sdk.position import Position, World
 from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Suit, cards, of_suit
 
 __all__ = [

@@ -3,10 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from hearts_client.reasoning import shedding
+from hearts_client.reasoning import rules_of_thumb, shedding
 from hearts_client.sdk.position import Position
 from hearts_protocol.game.cards import Card
-from hearts_protocol.game.rules.scoring import auto_moon, piles
 from hearts_protocol.game.state import Kind
 
 
@@ -30,8 +29,7 @@ class Bot(ABC):
 
     def moon(self, position: Position) -> str:
         """`add` or `subtract`. The default adds, unless that would lose the game."""
-        rules, view = position.rules, position.view
-        return auto_moon(rules, view.whole_sheet, piles(rules, view.tricks, view.buried))
+        return rules_of_thumb.moon(position)
 
     def decide(self, position: Position) -> tuple[str, ...]:
         """The answer to any prompt, from whichever of the methods above it calls for."""

@@ -1,9 +1,10 @@
 """Asking the coach. Its work is slow, so the shell does it in a thread; and numpy is loaded only then."""
 
 from collections.abc import Callable
+from random import Random
 from typing import TYPE_CHECKING
 
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.state import Kind
@@ -13,12 +14,11 @@ from hearts_protocol.wire.messages import Record
 if TYPE_CHECKING:
     from hearts_client.coach.hints import Hint
     from hearts_client.coach.review import Review
-    from hearts_client.session.session import Session
 
 
 class Coaching:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, send: Callable[[commands.Command], None], chance: Random) -> None:
+        self._send, self._chance = send, chance
         self.chores: list[Callable[[], None]] = []
         self.hint: tuple[int, Hint] | None = None  # with the prompt that it is for
         self.review: Review | None = None
@@ -37,12 +37,12 @@ class Coaching:
             raise Failure("Hints are off at this table.")
         if sitting.picker is None or sitting.picker.prompt.kind not in (Kind.PASS, Kind.PLAY, Kind.BURY):
             raise Failure("There is a hint only when you have cards to choose.")
-        position = Position(sitting.view, sitting.picker.prompt)
+        position = Situation(sitting.view, sitting.picker.prompt)
 
         def think() -> None:
             from hearts_client.coach.hints import hint
 
-            self.hint = position.prompt.id, hint(position, self._session.chance)
+            self.hint = position.prompt.id, hint(position, self._chance)
 
         if self._hint_asked != position.prompt.id:
             self._hint_asked = position.prompt.id
@@ -55,7 +55,7 @@ class Coaching:
         # Asking again shows the same review, however far it has got, unless its record never came.
         if game != self._game or self._pages is not None:
             self._game, self._pages, self._seat, self.review = game, [], sitting.view.seat, None
-            self._session.send(commands.Replay(game))
+            self._send(commands.Replay(game))
         self.reviewing = True
 
     def hear(self, page: Record) -> None:
@@ -63,7 +63,7 @@ class Coaching:
             return
         self._pages.append(page.as_saved)
         if page.more:
-            self._session.send(commands.Replay(page.game, page.page + 1))
+            self._send(commands.Replay(page.game, page.page + 1))
         else:
             self.begin_review(b"".join(self._pages), self._seat)
             self._pages = None

@@ -52,7 +52,7 @@ class Session:
         self.offline = ""  # why, while we are trying to reconnect
         self.chance = Random()
         self.journal = Journal()
-        self.coaching = Coaching(self)
+        self.coaching = Coaching(self.send, self.chance)
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
         self.announcement = ""  # from the server; it too stays until then

@@ -1,13 +1,13 @@
 """The card tracker: what a careful player would have counted."""
 
-from hearts_client.sdk.position import Position
+from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import Suit, of_suit
 from hearts_protocol.game.view import View
 from hearts_protocol.wire.messages import Prompt
 
 
-def _position(view: View) -> Position:
-    return Position(view, Prompt(0, "", 0, ()))
+def _position(view: View) -> Situation:
+    return Situation(view, Prompt(0, "", 0, ()))
 
 
 def unseen(view: View) -> dict[Suit, list[str]]:

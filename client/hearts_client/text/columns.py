@@ -1,34 +1,23 @@
 """Fitting text to a terminal's columns, of which a character may take none, one or two."""
 
-from prompt_toolkit.utils import get_cwidth
+import wcwidth
 
 
 def width_of(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(get_cwidth, text))
+    return len(text) if text.isascii() else wcwidth.width(text, control_codes="ignore")
 
 
 def clip(text: str, width: int) -> str:
     if width_of(text) <= width:
         return text
-    while text and width_of(text) >= width:
-        text = text[:-1]
-    return text + "…" if width > 0 else ""
+    return wcwidth.clip(text, 0, width - 1, fillchar="") + "…" if width > 0 else ""
 
 
 def pad(text: str, width: int) -> str:
     """Exactly `width` columns."""
-    text = clip(text, width)
-    return text + " " * (width - width_of(text))
+    return wcwidth.ljust(clip(text, width), width)
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Like `textwrap`, which miscounts wide characters."""
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and width_of(f"{lines[-1]} {word}") > width:
-            lines.append("")
-        for char in f" {word}" if lines[-1] else word:
-            if width_of(lines[-1] + char) > width:
-                lines.append("")
-            lines[-1] += char
-    return lines
+    """At least one line."""
+    return wcwidth.wrap(" ".join(text.split()), width, break_on_hyphens=False) or [""]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from prompt_toolkit.layout.screen import Char
-from prompt_toolkit.utils import get_cwidth
+from wcwidth import iter_graphemes
 
 from hearts_client.text.columns import clip, width_of
 from hearts_client.text.glyphs import in_ascii
@@ -39,19 +39,16 @@ class Box(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _cell(char: str, style: str) -> Char:
-    return Char(char, f"class:{style}")
+    cell = Char(char, f"class:{style}")
+    cell.width = width_of(char)  # Its own count would add up the parts of a joined emoji.
+    return cell
 
 
 @lru_cache(maxsize=4096)  # Nearly all of one drawing is also in the next.
 def _cells(text: str, style: str, ascii: bool) -> list[Char]:
     cells: list[Char] = []
-    for char in in_ascii(text) if ascii else text:
-        width = get_cwidth(char)
-        if width:
-            cells += [_cell(char, style), _cell("", style)][:width]
-        elif cells:  # An accent joins the letter before it.
-            base = -1 if cells[-1].char else -2
-            cells[base] = _cell(cells[base].char + char, style)
+    for glyph in iter_graphemes(in_ascii(text) if ascii else text):  # such as a letter with its accents
+        cells += [_cell(glyph, style), _cell("", style)][: width_of(glyph)]
     return cells
 
 

@@ -70,6 +70,10 @@ def score_hand(rules: Rules, sheet: Sheet, taken: Sequence[Cards], moon: str) ->
         scores = [
             score + (ours if shooter in rules.side_of(seat) else theirs) for seat, score in enumerate(scores)
         ]
+    return next_line(rules, sheet, scores, shooter)
+
+
+def next_line(rules: Rules, sheet: Sheet, scores: Sequence[int], shooter: int | None) -> HandScore:
     totals = [total + score for total, score in zip(totals_of(rules, sheet), scores, strict=True)]
     if rules.exact_reset:
         totals = [total // 2 if total == rules.target else total for total in totals]
@@ -77,10 +81,13 @@ def score_hand(rules: Rules, sheet: Sheet, taken: Sequence[Cards], moon: str) ->
 
 
 def auto_moon(rules: Rules, sheet: Sheet, taken: Sequence[Cards]) -> str:
-    """Add, unless that would end the game with the shooter not winning."""
-    added = score_hand(rules, sheet, taken, "add")
+    return "subtract" if adding_loses(rules, sheet, score_hand(rules, sheet, taken, "add")) else "add"
+
+
+def adding_loses(rules: Rules, sheet: Sheet, added: HandScore) -> bool:
+    """Whether a moon, scored as that line, would end the game with its shooter not winning."""
     winners = winners_of(rules, (*sheet, added))
-    return "subtract" if winners and added.moon not in winners else "add"
+    return bool(winners) and added.moon not in winners
 
 
 def winners_of(rules: Rules, sheet: Sheet) -> BySeat:

@@ -1,0 +1,91 @@
+"""A decision to make: a seat's view and prompt, with what any player works out from them."""
+
+from functools import cached_property
+from typing import cast
+
+from hearts_client.reasoning.inference import known_voids
+from hearts_protocol.game.cards import Card, Cards, Suit, of_suit, without
+from hearts_protocol.game.rules.scoring import points_in
+from hearts_protocol.game.state import Kind
+from hearts_protocol.game.tricks import Trick, open_trick
+from hearts_protocol.game.view import View
+from hearts_protocol.wire.messages import Prompt
+
+
+class Situation:
+    """The SDK's `Position` is one of these, so each public name here is part of that API."""
+
+    def __init__(self, view: View, prompt: Prompt) -> None:
+        assert view.seat is not None, "only a seat has a position"
+        self.view = view
+        self.prompt = prompt
+        self.seat: int = view.seat
+        self.rules = view.rules
+        self.hand = view.hand
+        self.count = prompt.count
+        self.options: Cards = () if prompt.kind == Kind.MOON else cast("Cards", prompt.options)
+        self.trick: Trick | None = open_trick(view.tricks)
+
+    @cached_property
+    def played(self) -> Cards:
+        return tuple(card for trick in self.view.tricks for card in trick.cards)
+
+    @cached_property
+    def unseen(self) -> Cards:
+        """The cards that others may still play."""
+        return without(self.rules.deck, self.hand + self.played + self.view.buried)
+
+    @cached_property
+    def voids(self) -> tuple[frozenset[Suit], ...]:
+        """By seat, the suits that its play has shown it to be out of."""
+        return known_voids(self.rules, self.view.tricks)
+
+    @property
+    def winning(self) -> int | None:
+        """The seat that is taking the open trick so far."""
+        return self.trick.seat_of(self.trick.top_card, self.rules.players) if self.trick else None
+
+    def is_ours(self, seat: int | None) -> bool:
+        """Whether the seat is our own or our partner's."""
+        return seat in self.rules.side_of(self.seat)
+
+    def sparing_partner(self, options: Cards) -> Cards:
+        """The cheapest of the options if our partner has the trick or may well be left with it; else all."""
+        if not self.rules.teams or self.trick is None:
+            return options
+        top = self.trick.top_card
+        behind = any(self.is_ours(seat) and top.suit not in self.voids[seat] for seat in self.yet_to_play)
+        if not self.is_ours(self.winning) and not (
+            behind and self.unseen_above(top) > self.unseen_below(top)
+        ):
+            return options
+        cost = {card: self.rules.penalties.get(card, 0) for card in options}
+        return tuple(card for card in options if cost[card] == min(cost.values()))
+
+    @property
+    def trick_points(self) -> int:
+        return points_in(self.rules, self.trick.cards) if self.trick else 0
+
+    @property
+    def yet_to_play(self) -> list[int]:
+        """The seats that play to this trick after us."""
+        players = self.rules.players
+        behind = players - 1 - (len(self.trick.cards) if self.trick else 0)
+        return [(self.seat + step) % players for step in range(1, behind + 1)]
+
+    def penalties_taken(self, seat: int) -> int:
+        """The penalty points that we have seen a seat take."""
+        pile = [card for trick in self.view.tricks if trick.winner == seat for card in trick.cards]
+        pile += self.view.buried if seat == self.seat else ()
+        return sum(self.rules.penalties.get(card, 0) for card in pile)
+
+    @cached_property
+    def scorers(self) -> list[int]:
+        """The seats that we have seen take a penalty. While there is at most one, a moon is on."""
+        return [seat for seat in range(self.rules.players) if self.penalties_taken(seat)]
+
+    def unseen_above(self, card: Card) -> int:
+        return sum(other.rank > card.rank for other in of_suit(self.unseen, card.suit))
+
+    def unseen_below(self, card: Card) -> int:
+        return sum(other.rank < card.rank for other in of_suit(self.unseen, card.suit))
