@@ -1,9 +1,11 @@
 """Reading and writing users' files: in bounded memory, and whole or not at all."""
 
+import glob
 import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +13,7 @@ from pathlib import Path
 from hearts_protocol.errors import Failure
 
 MAX_TEXT_BYTES = 1024 * 1024
+_STALE_SECONDS = 60 * 60
 
 
 def read_text(file: Path) -> str:
@@ -45,8 +48,9 @@ def replacing(file: Path, private: bool = False) -> Iterator[Path]:
         real = Path(os.path.realpath(file))
         if real.exists() and not real.is_file():
             raise Failure(f"Cannot write {file}: it is not an ordinary file.")
+        _clear_stale_drafts(real.parent, prefix := f".{real.name[:40]}.")
         # A whole folder, because SQLite makes more files beside the one that it is given.
-        with tempfile.TemporaryDirectory(".partial", f".{real.name[:40]}.", real.parent) as scratch:
+        with tempfile.TemporaryDirectory(".partial", prefix, real.parent) as scratch:
             draft = Path(scratch, real.name)
             draft.touch(0o600 if private else 0o666)
             yield draft
@@ -82,6 +86,14 @@ def copy_owner(model: Path, file: Path) -> None:
     if sys.platform != "win32":
         with suppress(PermissionError):
             os.chown(file, model.stat().st_uid, model.stat().st_gid)
+
+
+def _clear_stale_drafts(folder: Path, prefix: str) -> None:
+    """A writer that was killed leaves its draft behind."""
+    for draft in folder.glob(f"{glob.escape(prefix)}*.partial"):
+        with suppress(OSError):
+            if draft.stat().st_mtime < time.time() - _STALE_SECONDS:
+                shutil.rmtree(draft)
 
 
 def _sync_folder(folder: Path) -> None:

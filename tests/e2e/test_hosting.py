@@ -113,7 +113,7 @@ def test_a_server_whose_log_is_deleted_tells_its_clients_and_loses_nothing(proce
     assert ada.hear()["code"] == "server_stopping"
     ada.close()
     log = server.communicate(timeout=PATIENCE)[1]
-    assert (server.returncode, "-wal was deleted" in log.splitlines()[-1]) == (1, True)
+    assert (server.returncode, "-wal was deleted," in log.splitlines()[-1]) == (1, True)
     assert Line(processes.serve("--data", tmp_path / "games").port, token=ada.welcome["token"]).welcome[
         "table"
     ]

@@ -1,5 +1,6 @@
 """What can happen to the store's files, with the server running and without."""
 
+import shlex
 import shutil
 import sqlite3
 import threading
@@ -7,6 +8,8 @@ from contextlib import closing
 
 import pytest
 
+from hearts_server.cli.admin import admin
+from hearts_server.cli.serve import Programs
 from hearts_server.store import backups, writer
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
@@ -103,7 +106,7 @@ def test_a_copy_put_over_the_file_after_a_crash_is_not_mixed_with_the_old_log(tm
     play_out(people)
     venue.kill()
     shutil.copy(tmp_path / "copy", venue.store.file)
-    with pytest.raises(StoreFailure, match=r"-wal beside it belongs to the file that was there before"):
+    with pytest.raises(StoreFailure, match=r"-wal beside it do not belong together"):
         venue.start()
     backups.restore(venue.store.file, venue.folder)
     assert seen_on_return(venue, people) == then
@@ -113,7 +116,9 @@ def test_a_copy_put_over_the_file_after_a_crash_is_not_mixed_with_the_old_log(tm
 def test_when_a_file_beside_the_store_goes_the_server_saves_everything_and_stops(name):
     venue, people = in_second_hand()
     (venue.folder / name).unlink()
-    with pytest.raises(StoreFailure, match=rf"{name} was deleted or replaced.*Every move has been saved"):
+    with pytest.raises(
+        StoreFailure, match=rf"{name} was deleted, moved or replaced.*Every move has been saved"
+    ):
         people[0].answer()
     venue.kill()
     assert seen_on_return(venue, people) == hands(people)
@@ -131,12 +136,74 @@ def test_when_the_store_itself_goes_the_server_writes_a_copy_and_stops(tmp_path,
         file.unlink()
     if mishap == "swapped":
         file.write_bytes(b"something else")
-    with pytest.raises(StoreFailure, match=r"hearts\.sqlite3 was deleted or replaced") as caught:
+    with pytest.raises(StoreFailure, match=r"hearts\.sqlite3 was deleted, moved or replaced") as caught:
         venue.upkeep()  # It is noticed even if nobody moves.
     venue.store.close()
-    with pytest.raises(StoreFailure):
+    with pytest.raises(StoreFailure, match=r"The latest moves are in .*rescued-"):
         venue.start()
-    backups.restore(venue.folder / str(caught.value).rpartition("/")[2], venue.folder)
+    follow_advice(caught.value)
+    assert seen_on_return(venue, people) == hands(people)
+    assert not any(each.heard("chat") for each in venue.clients.values())
+
+
+def follow_advice(failure):
+    words = shlex.split(str(failure).partition("run: hearts admin ")[2])
+    admin.main(words, obj=Programs({"casual": ()}, ()), standalone_mode=False)
+
+
+def test_if_the_log_goes_while_a_backup_is_reading_no_start_is_made_without_its_moves():
+    venue, people = in_second_hand()
+    with closing(sqlite3.connect(venue.store.file)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM server").fetchall()
+        people[0].answer()
+        (venue.folder / "hearts.sqlite3-wal").unlink()
+        with pytest.raises(StoreFailure):
+            venue.upkeep()
+    venue.store.close()
+    with pytest.raises(StoreFailure, match="rescued-") as caught:
+        venue.start()
+    follow_advice(caught.value)
+    assert seen_on_return(venue, people) == hands(people)
+
+
+def test_an_earlier_copy_of_the_log_is_not_applied_to_a_store_that_was_closed():
+    venue, people = in_second_hand()
+    stale = (log := venue.folder / "hearts.sqlite3-wal").read_bytes()
+    people[0].answer()
+    venue.store.close()
+    log.write_bytes(stale)
+    with pytest.raises(StoreFailure, match="do not belong together") as caught:
+        venue.start()
+    follow_advice(caught.value)
+    assert seen_on_return(venue, people) == hands(people)
+
+
+def test_the_first_log_of_a_new_store_fits_no_other():
+    (one, _), (other, _) = in_second_hand(), in_second_hand()
+    one.kill()
+    other.store.close()
+    shutil.copy(other.store.file, one.store.file)
+    with pytest.raises(StoreFailure, match="do not belong together"):
+        one.start()
+
+
+def test_restoring_the_store_itself_keeps_a_log_that_is_its_own():
+    venue, people = in_second_hand()
+    venue.kill()
+    backups.restore(venue.store.file, venue.folder)
+    assert seen_on_return(venue, people) == hands(people)
+
+
+def test_a_start_that_was_killed_in_the_middle_of_a_write_is_rolled_back(tmp_path):
+    venue, people = in_second_hand()
+    venue.store.close()
+    backups.restore(venue.store.file, venue.folder)
+    with closing(sqlite3.connect(venue.store.file, isolation_level=None)) as db:
+        db.executescript("PRAGMA cache_size = 1; BEGIN; UPDATE players SET name = zeroblob(99999)")
+        torn = {file: file.read_bytes() for file in venue.folder.glob("hearts.sqlite3*")}
+    for file, data in torn.items():
+        file.write_bytes(data)
     assert seen_on_return(venue, people) == hands(people)
 
 
@@ -145,18 +212,39 @@ def test_when_a_file_is_cut_short_under_it_the_server_stops_and_acknowledges_not
     venue, people = in_second_hand()
     heard = len(people[0].lines)
     (venue.folder / name).write_bytes(b"")
-    with pytest.raises(StoreFailure, match=rf"{name} was written to or cut short"):
+    with pytest.raises(StoreFailure, match=rf"{name} was written to, touched or cut short"):
         people[0].answer()
     assert len(people[0].lines) == heard
 
 
-def test_a_log_that_went_after_a_crash_is_reported(caplog):
-    venue, _ = in_second_hand()
-    venue.store._checkpoints.at_once()
-    venue.kill()
-    (venue.folder / "hearts.sqlite3-wal").unlink()
+@pytest.mark.parametrize("mishap", ["gone", "cut short", "zeroed in part", "an older copy"])
+def test_play_that_was_lost_with_the_server_down_is_reported_to_the_log_and_the_players(caplog, mishap):
+    venue, people = in_second_hand()
+    venue.store.close()
+    older = venue.store.file.read_bytes()
     venue.start()
-    assert "-wal has gone since the last crash" in caplog.text
+    play_out([venue.enter(token=each.token) for each in people])
+    venue.upkeep()
+    venue.kill()
+    data = (log := venue.folder / "hearts.sqlite3-wal").read_bytes()
+    log.unlink()
+    if mishap == "an older copy":
+        venue.store.file.write_bytes(older)
+    elif mishap != "gone":
+        log.write_bytes(data[:40_000] + (bytes(4096) + data[44_096:]) * (mishap != "cut short"))
+    (backup := venue.folder / "backup").touch()
+    with pytest.raises(StoreFailure, match="may be newer"):
+        backups.back_up(venue.folder, backup)
+    venue.start()
+    assert "games have gone back" in caplog.text
+    assert "gone back to an earlier state" in venue.enter(token=people[0].token).last("chat")["text"]
+
+
+def test_an_ordinary_crash_is_not_reported_so(caplog):
+    venue, people = in_second_hand()
+    venue.upkeep()
+    venue.kill()
+    assert (seen_on_return(venue, people), "gone back" in caplog.text) == (hands(people), False)
 
 
 def test_the_store_can_be_a_link_to_another_disk(tmp_path):

@@ -90,11 +90,11 @@ class Venue:
 
     def kill(self):
         """Leave the files exactly as SIGKILL would, log and all."""
-        files = {file: file.read_bytes() for file in self.folder.glob("hearts.sqlite3*")}
+        files = {file: file.read_bytes() for file in self.folder.iterdir() if file.is_file()}
         with suppress(StoreFailure):
             self.store.close()
-        for file in self.folder.glob("hearts.sqlite3*"):
-            file.unlink()
+        for file in [*self.folder.glob("hearts.sqlite3*"), self.folder / "progress"]:
+            file.unlink(missing_ok=True)
         for file, data in files.items():
             file.write_bytes(data)
 

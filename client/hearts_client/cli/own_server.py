@@ -101,7 +101,7 @@ def _free_store(stem: str, durable: bool) -> Store:
         except StoreFailure as failure:
             if fresh:
                 raise
-            click.echo(failure, err=True)
+            click.echo(f"{failure}\nIf you do not need its games, delete {folder}", err=True)
     chosen = max(free, key=lambda store: bool(store.tables()))
     for store in free:
         if store is not chosen:

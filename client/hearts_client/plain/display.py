@@ -102,8 +102,8 @@ class Plain:
             and sitting.skip_now(session.clock())
         ):
             pass
-        self._say([*self._news, session.notice, session.announcement])
-        self._news, session.notice, session.announcement = [], "", ""
+        self._say([*self._news, session.notice])
+        self._news, session.notice = [], ""
         if self._is_new("tables", session.lists_heard or None) and session.tables:
             self._say(reports.tables(session.tables))
             self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])

@@ -1,6 +1,8 @@
 """How one person likes to play, remembered from one game to the next."""
 
+import sys
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.rules import Presets
 from hearts_protocol.settings.declaring import declared, setting
 from hearts_protocol.settings.values import Flag, OneOf, Text
-from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, tidy
+from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, quote, tidy
 
 # What each speed multiplies the pauses by.
 SPEEDS = {"slow": 1.6, "normal": 1.0, "fast": 0.5, "instant": 0.0}
@@ -49,6 +51,9 @@ class Preferences:
             known = {name: each.read(saved[name]) for name, each in PREFERENCES.items() if name in saved}
         except Failure as failure:
             raise Failure(f"In {file}, {failure}") from None
+        for name in saved.keys() - PREFERENCES.keys():  # It may be a newer client's, so it is no error.
+            for meant in get_close_matches(name, PREFERENCES, 1, 0.75):
+                print(f"hearts: warning: {file} has {quote(name)}. Did you mean {meant}?", file=sys.stderr)
         recent = saved.get("recent_servers")
         servers = [printable(str(each)) for each in recent[:_RECENT]] if isinstance(recent, list) else []
         return cls(**known, recent_servers=servers, file=file)
@@ -83,7 +88,8 @@ def _read(file: Path) -> dict[str, Any]:
         return {}
     except (OSError, Failure, orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
-        raise Failure(f"Cannot read {file}: {cause}. Mend it or delete it.") from None
+        advice = "" if isinstance(error, Failure) else " Mend it or delete it."
+        raise Failure(f"Cannot read {file}: {cause}.{advice}") from None
     if not isinstance(saved, dict):
         raise Failure(f"{file} must hold a JSON object. Mend it or delete it.")
     return saved

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.coaching import Coaching
-from hearts_client.session.journal import Journal
+from hearts_client.session.journal import Journal, Line
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_client.text import wording
@@ -88,6 +88,7 @@ class Session:
                 self.coaching.hear(message)
             case Chat(notice=True):
                 self.announcement = message.text
+                self.journal.write(Line(message.text))
             case Chat():
                 self.journal.hear(message)
             case Left():

@@ -27,7 +27,7 @@ class Lockers:
                 made = asyncssh.generate_private_key("ssh-ed25519")
                 replace_bytes(file, made.export_private_key(), private=True)
             self.host_key = asyncssh.read_private_key(file)
-            self._count = len(list(self._options.iterdir()))
+            self._count = len(list(self._options.glob("*.json")))
         except OSError as error:
             raise Failure(f"Cannot use {error.filename or file}: {error.strerror}.") from None
         except asyncssh.KeyImportError:
@@ -56,7 +56,7 @@ class Lockers:
         """When it is full, the tenth that were used longest ago go. No file goes for its date alone."""
         self._count += 1  # Too many, if they save nothing. It is put right below.
         if self._count > _MOST_FILES:
-            files = sorted(self._options.iterdir(), key=lambda file: file.stat().st_mtime)
+            files = sorted(self._options.glob("*.json"), key=lambda file: file.stat().st_mtime)
             surplus = files[: max(0, len(files) - _MOST_FILES * 9 // 10)]
             self._count = len(files) - len(surplus) + 1
             for file in surplus:

@@ -12,7 +12,7 @@ import orjson
 
 from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import printable
+from hearts_protocol.text import counted, printable
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Admin, Secret
@@ -23,6 +23,7 @@ from hearts_server.config.loading import data_folder, expanded
 from hearts_server.config.settings import Config
 
 _KEY_FILE = "operator.json"
+_OWN = (_KEY_FILE, "lock", "progress")
 _PATIENCE_SECONDS = 10
 
 which_server = config_options("data", only=True)
@@ -132,7 +133,7 @@ def backup(config: Config, to: Path, replace: bool) -> None:
     folder, to = data_folder(config), expanded(to)
     if to.is_dir():
         raise Failure(f"{to} is a folder. Name a file in it.")
-    if to.resolve() in (each.resolve() for each in (*own_files(folder), folder / _KEY_FILE)):
+    if to.resolve() in (each.resolve() for each in (*own_files(folder), *(folder / name for name in _OWN))):
         raise Failure(f"{to} is one of the server's own files.")
     if to.exists() and not replace:
         raise Failure(f"{to} is already there. Name a new file, or add --replace.")
@@ -151,9 +152,13 @@ def restore(config: Config, backup: Path) -> None:
 
     folder = data_folder(config)
     try:
-        kept = backups.restore(expanded(backup), folder)
+        done = backups.restore(expanded(backup), folder)
     except FolderInUse:
         raise Failure(f"A server is running on {folder}. Stop it first.") from None
-    click.echo(f"Restored {backup} to {folder}. Start the server: it tells players that games went back.")
-    if kept:
-        click.echo(f"The files that it replaced are in {kept}.")
+    latest = f", the last begun at {done.latest}" if done.latest else ""
+    click.echo(f"Restored {backup} to {folder}: {counted(done.games, 'game')}{latest}.")
+    if done.stranger:
+        click.echo("It is the backup of a different store from the one that was there.")
+    if done.replaced:
+        click.echo(f"The files that it replaced are in {done.replaced}.")
+    click.echo("Start the server. If games have gone back, it tells the players.")

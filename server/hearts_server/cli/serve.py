@@ -60,7 +60,11 @@ def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., N
         def with_config(*args: Any, **rest: Any) -> None:
             house = click.get_current_context().obj.house
             typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
-            command(*args, config=configure(house, config_file(), typed, names if only else None), **rest)
+            command(
+                *args,
+                config=configure(house, config_file(), typed, names if only else None, wary=True),
+                **rest,
+            )
 
         for name in reversed(names):
             setting, flag = SETTINGS[name], "--" + name.replace("_", "-")

@@ -42,17 +42,19 @@ def configure(
     file: Path | None,
     typed: Mapping[str, str | None],
     needed: Collection[str] | None = None,
+    wary: bool = False,
 ) -> Config:
     """What was `typed`, in flags or variables, overrides the file.
 
     A fault in the file raises `Failure` if it is in a key that is `needed`, as all are by default. Any other
-    is a warning on standard error.
+    is a warning on standard error. To the `wary`, any fault may be why a needed key is missing.
     """
     overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
     path = file or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
-    settings, faults = _from_file(path) if file or path.is_file() else ({}, [])
+    settings, faults = _from_file(path) if file or os.path.lexists(path) else ({}, [])
     for key, fault in faults:
-        if needed is None or (key in needed and key not in overrides) or (needed and key is None):
+        missing = set(needed or ()) - overrides.keys() - settings.keys()
+        if needed is None or key in missing or (missing and (wary or key is None)):
             raise Failure(f"{path}: {fault}")
         _warn_once(f"{path}: {fault}")
     settings |= overrides

@@ -37,12 +37,9 @@ class Greeter:
     def tell_of_restore(self, link: Link) -> None:
         """Once for each player. One who first came after the backup is known only by their unknown token."""
         room, store, player = self._room, self._room.store, link.player
-        if not player or link.updates != "all" or store.restored_at_age is None:
-            return
-        lately = room.age() - store.restored_at_age < _RESTORE_NEWS_SECONDS
-        if player.missed_restore or (link.had_unknown_token and lately):
-            backup = f"its backup of {store.backed_up}" if store.backed_up else "a backup"
-            text = f"This server has gone back to {backup}. What was played after that is lost."
+        if player and player.missed_restore and link.updates == "all":
+            point = f"its backup of {store.went_back_to}" if store.went_back_to else "an earlier state"
+            text = f"This server has gone back to {point}. What was played after that is lost."
             room.send(
                 link, Chat(room.config.name, text, player.table.name if player.table else None, notice=True)
             )
@@ -68,11 +65,13 @@ class Greeter:
     def _player(self, link: Link, hello: Hello, token: Secret) -> Player:
         name = None if hello.name is None else tidy(hello.name, "A name")
         # A gateway makes its own tokens, from its players' keys.
-        try:
-            player = self._roster.find(id_of(token), enrol=not hello.token or hello.on_behalf_of is not None)
-        except Refusal:
-            link.had_unknown_token = True
-            raise
+        went_back = self._room.store.went_back_at_age
+        lately = went_back is not None and self._room.age() - went_back < _RESTORE_NEWS_SECONDS
+        forgotten = lately and len(hello.token or "") >= 32 and not self._room.store.player(id_of(token))
+        player = self._roster.find(
+            id_of(token), enrol=forgotten or not hello.token or hello.on_behalf_of is not None
+        )
+        player.missed_restore |= forgotten
         self._door.check_ban(player.id)
         older, player.link = player.link, link
         link.player, link.reader, link.updates = player, player.id, hello.updates

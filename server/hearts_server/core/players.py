@@ -32,7 +32,6 @@ class Link:
     reader: str | None = None  # the player whose past it may read
     updates: Updates = "all"
     open: bool = True
-    had_unknown_token: bool = False
     over_rate: bool = False  # whether its last command was refused for coming too fast
 
 

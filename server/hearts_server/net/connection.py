@@ -122,7 +122,7 @@ class Connection:
                 async for _ in self._socket:
                     await trio.sleep(_DRAIN_SECONDS)
         finally:
-            self._closing = True
+            self._closing = self._sending = True  # The nursery is closing, so `flush` must start no task.
             self._nursery.cancel_scope.cancel()
 
     async def _read(self, heard: Listener) -> None:

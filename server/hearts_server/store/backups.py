@@ -1,85 +1,106 @@
 """Copying a store, and putting a copy back. A copy is checked before it takes any file's place."""
 
+import shutil
 import sqlite3
 import tempfile
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
+
+import orjson
 
 from hearts_io.files import copy_owner, replacing, writing
+from hearts_server.store import progress
 from hearts_server.store.database import (
     FILE_NAME,
+    REPLACED,
+    RESCUED,
     Damaged,
+    Mixed,
     StoreFailure,
-    beside,
     check_pages,
     connect,
     explained,
     lock_folder,
+    own_files,
     reading,
 )
 from hearts_server.store.schema import version_of
 
 
-def copy_store(db: sqlite3.Connection, to: Path) -> None:
-    """One whole file, dated now."""
+class Restored(NamedTuple):
+    games: int
+    latest: str  # when the last of them began
+    stranger: bool  # it is the backup of a different store from the one that was here
+    replaced: Path | None  # the folder that now holds that one's files
+
+
+def now_in_a_name() -> str:
+    return datetime.now().strftime("%Y-%m-%d-%H%M%S")
+
+
+def copy_store(db: sqlite3.Connection, to: Path, date: str | None = None) -> None:
     with replacing(to, private=True) as draft:
-        _write_copy(db, draft, to, dated=True)
+        _write_copy(db, draft, to, date)
 
 
 def back_up(folder: Path, to: Path) -> Path | None:
-    """Safe beside a running server. If `to` held another server's backup, returns where that now is.
+    """Safe beside a running server. If `to` held another store's backup, returns where that now is.
 
     Keeping it matters when a server has lost its store and begun a new one.
     """
-    file, kept = folder / FILE_NAME, None
+    file, kept, reached = folder / FILE_NAME, None, progress.noted(folder)
     with reading(file) as db:
         check_pages(db, file)  # SQLite copies damaged pages without complaint.
+        if to.exists() and progress.is_behind(db, reached):
+            raise StoreFailure(f"{file} has lost its latest play, so {to} may be newer. Name a new file.")
         with replacing(to, private=True) as draft:
-            _write_copy(db, draft, to, dated=True)
+            _write_copy(db, draft, to, datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"))
             if (other := _server_of(to)) and other != db.execute("SELECT id FROM server").fetchone()[0]:
                 kept = to.resolve().replace(to.resolve().with_stem(f"{to.stem}-{other}"))
     return kept
 
 
-def restore(backup: Path, folder: Path) -> Path | None:
-    """The server must be stopped. Returns the folder that now holds the files replaced, if there were any."""
+def restore(backup: Path, folder: Path) -> Restored:
+    """The server must be stopped."""
     file = folder / FILE_NAME
     with explained(backup):
         if not backup.is_file():
-            raise StoreFailure(f"There is no file {backup}.")
+            raise StoreFailure(f"{backup} is a folder." if backup.is_dir() else f"There is no file {backup}.")
     lock = lock_folder(folder)
     try:
         with replacing(file, private=True) as draft:
             _copy_checked(backup, draft, file)
             for made in (draft, Path(lock.lock_file)):
                 copy_owner(folder, made)
-            return _set_aside(file)
+            with reading(draft) as db:
+                started = db.execute("SELECT summary FROM games ORDER BY number DESC LIMIT 1").fetchone()
+                ((server, games),) = db.execute("SELECT id, (SELECT count(*) FROM games) FROM server")
+            latest = str(orjson.loads(started[0])["started"]) if started else ""
+            stranger = progress.noted(folder)[0] not in ("", server)
+            return Restored(games, latest, stranger, _set_aside(folder))
     finally:
         lock.release()
 
 
 def _copy_checked(backup: Path, draft: Path, file: Path) -> None:
-    if backup.resolve() != file.resolve():
+    try:
         with reading(backup) as db:
             check_pages(db, backup)
-            _write_copy(db, draft, file, dated=False)
-        return
-    # It was put there by hand, so the log beside it is another file's and must not be read.
-    with explained(backup), closing(connect(backup, "ro&immutable=1")) as db:
-        check_pages(db, backup)
-        _write_copy(db, draft, file, dated=False)
-    with reading(draft):
-        pass
+            _write_copy(db, draft, file)
+    except Mixed:  # The log beside it is another file's, and must not be read.
+        with explained(backup), closing(connect(backup, "ro&immutable=1")) as db:
+            check_pages(db, backup)
+            _write_copy(db, draft, file)
 
 
-def _write_copy(db: sqlite3.Connection, draft: Path, to: Path, dated: bool) -> None:
+def _write_copy(db: sqlite3.Connection, draft: Path, to: Path, date: str | None = None) -> None:
     with explained(to), closing(connect(draft, "rw")) as copy:
         db.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
-        if dated and version_of(copy) > 1:
-            now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
-            copy.execute("UPDATE server SET backed_up = ?", (now,))
+        if date and version_of(copy) > 1:
+            copy.execute("UPDATE server SET backed_up = ?", (date,))
         try:
             check_pages(copy, to)
         except Damaged:
@@ -92,14 +113,13 @@ def _server_of(backup: Path) -> str | None:
     return None
 
 
-def _set_aside(file: Path) -> Path | None:
-    files = [each for suffix in ("", "-wal", "-shm") if (each := beside(file, suffix)).exists()]
+def _set_aside(folder: Path) -> Path | None:
+    files = [each for each in (*own_files(folder), *folder.glob(RESCUED)) if each.exists()]
     if not files:
         return None
-    with writing(file.parent):
-        prefix = datetime.now().strftime("replaced-%Y-%m-%d-")
-        kept = Path(tempfile.mkdtemp(prefix=prefix, dir=files[0].parent))
-        copy_owner(file.parent, kept)
+    with writing(folder):
+        kept = Path(tempfile.mkdtemp(prefix=f"{REPLACED}{now_in_a_name()}-", dir=folder))
+        copy_owner(folder, kept)
         for each in files:
-            each.replace(kept / each.name)
+            shutil.move(each, kept)
     return kept

@@ -19,7 +19,7 @@ Wait = Callable[[], None]
 
 
 class Checkpointer:
-    """Close it after `db`, and that connection closes without a last checkpoint."""
+    """Close this after `db`: while our reader is open, SQLite makes no checkpoint of its own on closing."""
 
     def __init__(self, file: Path, db: sqlite3.Connection, watch: FileWatch) -> None:
         self._file, self._db, self._watch = file, db, watch
@@ -54,7 +54,7 @@ class Checkpointer:
                 busy, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
             if busy or copied < logged:
                 return False
-            # The next log opens with "the file's stamp.a new stamp". So it fits only a file that has one.
+            # A stamp is "previous.latest". A log fits a file whose latest is either half of the log's.
             (stamp,) = self._db.execute("SELECT stamp FROM server").fetchone()
             stamp = f"{stamp.partition('.')[2]}.{secrets.token_hex(8)}"
             self._db.execute("UPDATE server SET stamp = ?", (stamp,))

@@ -1,5 +1,6 @@
 """Opening the store's file, and refusing one that cannot be trusted. Nothing here changes it."""
 
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,7 +13,8 @@ from hearts_server.store import schema
 from hearts_server.store.schema import APPLICATION_ID, version_of
 
 FILE_NAME = "hearts.sqlite3"
-PUT_BACK = "To put a backup in its place, run: hearts admin restore FILE"
+RESCUED = "rescued-*.sqlite3"  # what a server saved when the store went from under it
+REPLACED = "replaced-"  # begins the name of a folder of what a restore replaced
 _LEAST_BYTES = 512  # SQLite's smallest page
 _HEAD_BYTES = 2 * 65536  # The header and the `server` row, at any page size.
 
@@ -25,10 +27,26 @@ class FolderInUse(StoreFailure):
     pass
 
 
+class Mixed(StoreFailure):
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"{file} and {file.name}-wal beside it do not belong together: one has been replaced. Both have "
+            f"been left as they are. To go on without the -wal, run: {restore_command(file.parent, file)}"
+        )
+
+
 class Damaged(StoreFailure):
     def __init__(self, file: Path, how: object) -> None:
-        advice = f" {PUT_BACK}" if file.name == FILE_NAME else ""
+        advice = (
+            f" To put a backup in its place, run: {restore_command(file.parent)}"
+            if file.name == FILE_NAME
+            else ""
+        )
         super().__init__(f"{file} is damaged ({how}), and has been left as it is.{advice}")
+
+
+def restore_command(folder: Path, backup: Path | str = "FILE") -> str:
+    return shlex.join(["hearts", "admin", "restore", "--data", str(folder), str(backup)])
 
 
 @contextmanager
@@ -52,7 +70,8 @@ def beside(file: Path, suffix: str) -> Path:
 
 
 def own_files(folder: Path) -> list[Path]:
-    return [folder / "lock", *(beside(folder / FILE_NAME, end) for end in ("", "-wal", "-shm", "-journal"))]
+    """The store, and those that SQLite keeps beside it."""
+    return [beside(folder / FILE_NAME, end) for end in ("", "-wal", "-shm", "-journal")]
 
 
 def has_log(file: Path) -> bool:
@@ -96,13 +115,13 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
         if (size := file.stat().st_size) < _LEAST_BYTES:  # SQLite may take it for new, and delete its log.
             raise Damaged(file, f"it has only {size} bytes" if size else "it is empty")
         if has_log(file) and is_backup(file):
-            raise _mixed(file)
+            raise Mixed(file)
         # Closing any handle drops this process's locks on the file, so ours outlasts SQLite's.
         with file.open("rb") as raw, closing(connect(file, "ro")) as db:
             db.execute("BEGIN")
             _check_known(db, file)
             if not _log_fits(db, raw.read(_HEAD_BYTES)):
-                raise _mixed(file)
+                raise Mixed(file)
             yield db
 
 
@@ -124,14 +143,10 @@ def _check_known(db: sqlite3.Connection, file: Path) -> None:
 
 
 def _log_fits(db: sqlite3.Connection, head: bytes) -> bool:
-    """SQLite would apply any log to any file. See `Checkpointer` for the stamp that pairs ours."""
+    """SQLite would apply any log to any file. See `Checkpointer` for the stamp that pairs ours.
+
+    The file's own stamp is looked for in its raw bytes, since SQLite would give us the log's.
+    """
     stamp = db.execute("SELECT stamp FROM server").fetchone()[0] if version_of(db) > 1 else ""
     before, _, latest = stamp.partition(".")
     return not before or any(f".{each}".encode() in head for each in (before, latest))
-
-
-def _mixed(file: Path) -> StoreFailure:
-    return StoreFailure(
-        f"{file} has been replaced, but {file.name}-wal beside it belongs to the file that was there before. "
-        f"Both have been left as they are. To use the new file, run: hearts admin restore {file}"
-    )

@@ -40,10 +40,13 @@ MIGRATIONS = [
     ALTER TABLE server ADD COLUMN age REAL NOT NULL DEFAULT 0;
     ALTER TABLE server ADD COLUMN running INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE server ADD COLUMN stamp TEXT NOT NULL DEFAULT '';  -- pairs the file with its -wal
-    ALTER TABLE server ADD COLUMN backed_up TEXT NOT NULL DEFAULT '';  -- the date, if this is or was a backup
-    ALTER TABLE server ADD COLUMN restored_at_age REAL;
+    ALTER TABLE server ADD COLUMN backed_up TEXT NOT NULL DEFAULT '';  -- the date, if this is a backup
+    ALTER TABLE server ADD COLUMN syncs INTEGER NOT NULL DEFAULT 0;  -- see progress.py
+    -- When it was last found to have lost play, and the date of the backup if that was why.
+    ALTER TABLE server ADD COLUMN went_back_at_age REAL;
+    ALTER TABLE server ADD COLUMN went_back_to TEXT NOT NULL DEFAULT '';
     ALTER TABLE server ADD COLUMN last_series INTEGER NOT NULL DEFAULT 0;  -- of prompt ids
-    UPDATE server SET last_series = last_game;
+    UPDATE server SET last_series = last_game, stamp = '.' || lower(hex(randomblob(8)));
 
     ALTER TABLE players ADD COLUMN seen_at_age REAL NOT NULL DEFAULT 0;
     ALTER TABLE players ADD COLUMN missed_restore INTEGER NOT NULL DEFAULT 0;

@@ -22,14 +22,13 @@ class Store(Writer):
     def __init__(self, folder: Path, durable: bool = False) -> None:
         super().__init__(folder, durable)
         self.archive = Archive(self.db, self.file)
-        columns = "id, age, last_game, last_series, restored_at_age, backed_up"
+        columns = "age, last_game, last_series, went_back_at_age, went_back_to"
         (row,) = self._read(f"SELECT {columns} FROM server")
-        self.server_id: str = row[0]
-        self.age_at_opening: float = row[1]
-        self.last_game: int = row[2]
-        self.last_series: int = row[3]
-        self.restored_at_age: float | None = row[4]
-        self.backed_up: str = row[5]  # the date of the backup that was last restored, if it had one
+        self.age_at_opening: float = row[0]
+        self.last_game: int = row[1]
+        self.last_series: int = row[2]
+        self.went_back_at_age: float | None = row[3]
+        self.went_back_to: str = row[4]  # the date of the backup, if it was one
 
     def _write(self, statement: str, *values: object) -> None:
         self.queue.append((statement, values))

@@ -14,7 +14,7 @@ class Loss(NamedTuple):
     overwritten: bool  # rather than deleted, moved or replaced, which leave our open handles good
 
     def __str__(self) -> str:
-        how = "written to or cut short by another program" if self.overwritten else "deleted or replaced"
+        how = "written to, touched or cut short" if self.overwritten else "deleted, moved or replaced"
         return f"{self.file} was {how} while the server was running."
 
 

@@ -8,19 +8,22 @@ import logging
 import secrets
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from datetime import datetime
 from enum import Enum, auto
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 from hearts_io.files import replacing
 from hearts_protocol.errors import Failure
-from hearts_server.store import schema
-from hearts_server.store.backups import copy_store
+from hearts_server.store import progress, schema
+from hearts_server.store.backups import copy_store, now_in_a_name
 from hearts_server.store.checkpoints import Checkpointer, Wait
 from hearts_server.store.database import (
     FILE_NAME,
-    PUT_BACK,
+    REPLACED,
+    RESCUED,
     StoreFailure,
+    beside,
     check_pages,
     connect,
     explained,
@@ -28,22 +31,23 @@ from hearts_server.store.database import (
     is_backup,
     lock_folder,
     reading,
+    restore_command,
 )
 from hearts_server.store.watch import FileWatch, Loss
 
 # In writes since the last: when a checkpoint is worth its steps, and when it can wait for them no longer.
 _CHECKPOINT_DUE, _CHECKPOINT_OVERDUE = 1000, 30_000
-_RESCUED = "rescued-*.sqlite3"
+_NOTHING_LOST = "rescued"  # in place of a backup's date
 
 log = logging.getLogger(__name__)
 
 
-class Opening(Enum):
+class _Opening(Enum):
     """How the file was found."""
 
     CLEAN = auto()
     AFTER_CRASH = auto()  # If it was a power cut, the last commits may be gone.
-    WENT_BACK = auto()  # It is a backup, or its log has been lost.
+    WENT_BACK = auto()  # It is a backup or an older copy, or some of its log has been lost.
 
 
 class Writer:
@@ -54,20 +58,17 @@ class Writer:
         self.queue: list[tuple[str | Callable[..., object], tuple[object, ...]]] = []
         self._in_log = 0
         self._synced = True
+        self._syncs = 0
+        self.server_id = ""
         self._failure: StoreFailure | None = None
         with ExitStack() as stack, explained(self.file):
             lock = lock_folder(folder)
             stack.callback(lock.release)
-            if not self.file.exists():
-                self._create()
-            with reading(self.file) as db:
-                check_pages(db, self.file)
-                if (version := schema.version_of(db)) < len(schema.MIGRATIONS):
-                    copy_store(db, self.file.with_suffix(f".v{version}.sqlite3"))
+            self._check_before_opening()
             restored, logged = is_backup(self.file), has_log(self.file)
             closed_last = stack.enter_context(ExitStack())
             self.db = stack.enter_context(closing(connect(self.file, "rw")))
-            self.opening = self._start(restored, logged)
+            self.went_back = self._start(restored, logged) is _Opening.WENT_BACK
             self._watch = FileWatch(self.file, Path(lock.lock_file))
             self._checkpoints = Checkpointer(self.file, self.db, self._watch)
             closed_last.callback(self._checkpoints.close)
@@ -75,12 +76,29 @@ class Writer:
             self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._release = stack.pop_all().close
 
+    def _check_before_opening(self) -> None:
+        file, folder = self.file, self.file.parent
+        if rescued := max(folder.glob(RESCUED), default=None):
+            command = restore_command(folder, rescued)
+            raise StoreFailure(f"The latest moves are in {rescued}. To go on from it, run: {command}")
+        if not file.exists():
+            self._create()
+        elif beside(file, "-journal").exists():  # A start was cut short. Only a writer can roll that back.
+            with closing(connect(file, "rw")) as db:
+                schema.version_of(db)
+        with reading(file) as db:
+            check_pages(db, file)
+            if (version := schema.version_of(db)) < len(schema.MIGRATIONS):
+                names = (file.with_suffix(f".v{version}{f'-{n}' * (n > 1)}.sqlite3") for n in count(1))
+                copy_store(db, kept := next(name for name in names if not name.exists()))
+                log.info("migrating %s; the older form is kept as %s", file, kept)
+
     def _create(self) -> None:
         folder = self.file.parent
-        if has_log(self.file) or self.file.is_symlink() or any(folder.glob(_RESCUED)):
+        if has_log(self.file) or self.file.is_symlink() or any(folder.glob(f"{REPLACED}*")):
             raise StoreFailure(
-                f"{self.file} is missing, though a server has been using it. Put it back, or move the whole "
-                f"folder away to start afresh. {PUT_BACK}"
+                f"{self.file} is missing, though a server has been using it. Put it back, move the whole "
+                f"folder away to start afresh, or run: {restore_command(folder)}"
             )
         log.info("making a new store, %s", self.file)
         try:
@@ -91,26 +109,28 @@ class Writer:
         except Failure as failure:
             raise StoreFailure(str(failure)) from None
 
-    def _start(self, restored: bool, logged: bool) -> Opening:
+    def _start(self, restored: bool, logged: bool) -> _Opening:
         db = self.db
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA wal_autocheckpoint = 0")
         schema.migrate(db)
-        crashed, backed_up, last_series = db.execute(
-            "SELECT running, backed_up, last_series FROM server"
-        ).fetchone()
-        opening = Opening.AFTER_CRASH if crashed or logged else Opening.CLEAN
-        if restored:
-            log.warning("games have gone back to a backup%s", backed_up and f" of {backed_up}")
-            # Before the switch to WAL mode, after which it no longer looks like a backup.
-            marks = "UPDATE server SET restored_at_age = age; UPDATE players SET missed_restore = 1"
-            db.executescript(f"BEGIN; {marks}; COMMIT")
-            opening = Opening.WENT_BACK
-        elif crashed and not logged:
-            log.warning("%s-wal has gone since the last crash: the latest moves may be lost", self.file)
-            opening = Opening.WENT_BACK
-        series = _past_lost_series(last_series, opening)
-        db.execute("UPDATE server SET running = 1, last_series = ?", (series,))
+        row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
+        self.server_id, syncs, crashed, backed_up, last_series = row
+        opening = _Opening.AFTER_CRASH if crashed or logged else _Opening.CLEAN
+        reached = progress.noted(self.file.parent)
+        with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
+            db.execute("BEGIN")
+            if (restored and backed_up != _NOTHING_LOST) or progress.is_behind(db, reached):
+                opening, why = (
+                    _Opening.WENT_BACK,
+                    "a backup" if restored else "older, or its -wal is damaged or gone",
+                )
+                log.warning("games have gone back, and players will be told: %s is %s", self.file, why)
+                db.execute("UPDATE server SET went_back_at_age = age, went_back_to = backed_up")
+                db.execute("UPDATE players SET missed_restore = 1")
+            self._syncs = max(syncs, reached[1])
+            values = _past_lost_series(last_series, opening), self._syncs
+            db.execute("UPDATE server SET running = 1, backed_up = '', last_series = ?, syncs = ?", values)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("SELECT id FROM server").fetchall()  # The log is made when it is first needed.
         return opening
@@ -120,11 +140,24 @@ class Writer:
         try:
             if not self._failure:
                 with self._guarded():
-                    self.db.execute("UPDATE server SET running = 0")
+                    self._finish()
                     self._checkpoints.reader.close()
         finally:
             self._failure = self._failure or StoreFailure(f"{self.file} has been closed.")
             self._release()
+
+    def _finish(self) -> bool:
+        """Returns whether everything is now in the file itself."""
+        self._count_sync()
+        self.db.execute("UPDATE server SET running = 0")
+        # Twice, so that the file's stamp moves on past any copy of the last log.
+        if whole := self._checkpoints.at_once() and self._checkpoints.at_once():
+            progress.note(self.file.parent, self.server_id, self._syncs)
+        return whole
+
+    def _count_sync(self) -> None:
+        self._syncs += 1
+        self.db.execute("UPDATE server SET syncs = ?", (self._syncs,))
 
     def commit(self) -> None:
         if not self.queue:
@@ -146,16 +179,24 @@ class Writer:
 
     def upkeep(self) -> Generator[Wait, None, None]:
         """To be run twice a second. Call each wait in another thread, and go on committing meanwhile."""
-        self._check()
-        if self._in_log >= _CHECKPOINT_DUE:
-            self._in_log = 0
-            with self._guarded(), closing(self._checkpoints.in_steps()) as steps:
-                for wait in steps:
-                    yield wait
-                    self._check()
-        elif not self._synced:
+        with self._guarded():
+            if self._synced:
+                return
             self._synced = True
-            yield self._checkpoints.sync
+            self._count_sync()
+            due = self._in_log >= _CHECKPOINT_DUE
+            self._in_log *= not due
+            with closing(self._checkpoints.in_steps()) as steps:
+                for wait in steps if due else [self._checkpoints.sync]:
+                    yield partial(self._wait, wait)
+                    self._check()
+            progress.note(self.file.parent, self.server_id, self._syncs)
+
+    def _wait(self, wait: Wait) -> None:
+        try:
+            wait()
+        except StoreFailure as failure:
+            self._failure = failure
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -179,21 +220,22 @@ class Writer:
             return "It has been left as it is, and will be checked when the server is started again."
         try:
             with explained(self.file):
-                if loss.file != self.file:
-                    self.db.execute("UPDATE server SET running = 0")
-                    if self._checkpoints.at_once():
-                        return f"Every move has been saved in {self.file}. Start the server again."
-                name = _RESCUED.replace("*", datetime.now().strftime("%Y-%m-%d-%H%M%S"))
+                self._checkpoints.reader.rollback()
+                if loss.file != self.file and self._finish():
+                    return f"Every move has been saved in {self.file}. Start the server again."
+                self.db.execute("UPDATE server SET syncs = ?", (self._syncs + 1,))
+                rescued = self.file.with_name(RESCUED.replace("*", now_in_a_name()))
                 self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
-                copy_store(self.db, rescued := self.file.with_name(name))
+                copy_store(self.db, rescued, _NOTHING_LOST)
         except Failure as failure:
             return f"The latest moves could not be saved elsewhere. {failure}"
-        return f"Every move has been saved in a copy. To go on from it, run: hearts admin restore {rescued}"
+        command = restore_command(self.file.parent, rescued)
+        return f"Every move has been saved in a copy. To go on from it, run: {command}"
 
 
-def _past_lost_series(last: int, opening: Opening) -> int:
+def _past_lost_series(last: int, opening: _Opening) -> int:
     """Where to go on numbering series of prompt ids, so as to miss those that the file has forgotten."""
-    if opening is Opening.WENT_BACK:
+    if opening is _Opening.WENT_BACK:
         # The same backup can be restored twice, so nothing in it can say how far to go.
         return 10**9 + secrets.randbelow(8 * 10**10)
-    return last + 100_000 * (opening is Opening.AFTER_CRASH)
+    return last + 100_000 * (opening is _Opening.AFTER_CRASH)
