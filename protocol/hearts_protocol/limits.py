@@ -1,12 +1,19 @@
-"""A token bucket, for the server and its gateway. It is handed its clock."""
+"""Rates and limits by address, for the server and its gateway. They are handed their clock."""
 
-from collections.abc import Callable
+import ipaddress
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from hearts_protocol.errors import Code, Refusal
 
 Clock = Callable[[], float]
+T = TypeVar("T", bound=Hashable)
+
+SERVER_FULL = "The server is full. Try again later."
 
 
 class Allowance:
-    """Up to `burst` at once, coming back at `per_second`."""
+    """A token bucket: up to `burst` at once, coming back at `per_second`."""
 
     __slots__ = ("_at", "_burst", "_clock", "_left", "_per_second")
 
@@ -34,3 +41,62 @@ class Allowance:
             return False
         self._left -= cost
         return True
+
+
+class Allowances:
+    """One for each origin. Those that are whole again are forgotten as more come."""
+
+    def __init__(self, clock: Clock, burst: float, per_second: float) -> None:
+        self._terms = clock, burst, per_second
+        self._by_origin: dict[str, Allowance] = {}
+        self._tidy_at = 0
+
+    def __getitem__(self, origin: str) -> Allowance:
+        if origin not in self._by_origin:
+            if len(self._by_origin) >= self._tidy_at:
+                self._by_origin = {name: each for name, each in self._by_origin.items() if not each.whole}
+                self._tidy_at = 2 * len(self._by_origin) + 100
+            self._by_origin[origin] = Allowance(*self._terms)
+        return self._by_origin[origin]
+
+
+class AddressLimits(Generic[T]):
+    """How many connections an origin may have, and how often it may make one. Loopback's have no limit."""
+
+    def __init__(self, clock: Clock, at_once: int, per_minute: int) -> None:
+        self._at_once, self._arrivals = at_once, Allowances(clock, per_minute, per_minute / 60)
+        self._inside: dict[str, dict[T, None]] = {}
+
+    def inside(self, origin: str) -> list[T]:
+        return list(self._inside.get(origin, ()))
+
+    def let_in(self, origin: str | None, connection: T) -> None:
+        """Raises `Refusal`."""
+        if origin is None:
+            return
+        if (count := len(self._inside.get(origin, ()))) >= self._at_once:
+            message = f"Your address already has {count} connections here."
+            raise Refusal(Code.TOO_MANY_CONNECTIONS, message, "connections_per_address")
+        if not self._arrivals[origin].take():
+            message = "Your address is connecting too often. Wait a moment."
+            raise Refusal(Code.TOO_MANY_CONNECTIONS, message, "connections_per_minute")
+        self._inside.setdefault(origin, {})[connection] = None
+
+    def let_out(self, origin: str | None, connection: T) -> None:
+        """It need not have been let in."""
+        if origin in self._inside:
+            self._inside[origin].pop(connection, None)
+            if not self._inside[origin]:
+                del self._inside[origin]
+
+
+def origin_of(address: str) -> str | None:
+    """What limits count an IP address under: None for loopback, and the /64 that one IPv6 home has."""
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address) and ip.ipv4_mapped:
+        ip = ip.ipv4_mapped
+    if ip.is_loopback:
+        return None
+    return (
+        str(ip) if ip.version == 4 or ip.is_link_local else str(ipaddress.ip_network((ip, 64), strict=False))
+    )

@@ -1,4 +1,4 @@
-"""The Trio shell: it brings lines, time and house bots' choices to the core, and carries out its effects."""
+"""The Trio shell: it brings lines, time and house bots' choices to the core, and carries out its output."""
 
 import logging
 import socket
@@ -16,10 +16,10 @@ from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Error
 from hearts_server.config.settings import Config
-from hearts_server.core.effects import AskHouse, HangUp
-from hearts_server.core.hub import Club
+from hearts_server.core.hub import Hub
+from hearts_server.core.outbox import HangUp, HouseRequest, Send
 from hearts_server.core.players import Link
-from hearts_server.house import HouseBot
+from hearts_server.house import House
 from hearts_server.net.connection import Connection
 from hearts_server.net.gateway import Gateway
 from hearts_server.net.listener import notice_dead_peers
@@ -28,7 +28,6 @@ from hearts_server.store.store import Store
 
 _UPKEEP_SECONDS = 0.5
 _LONGEST_ROUND = 64  # lines. Longer ones would save little, and keep their answers waiting in memory.
-
 _CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
 
 log = logging.getLogger(__name__)
@@ -39,22 +38,21 @@ class Server:
         self, config: Config, store: Store, tls: ssl.SSLContext | None = None, chance: Random | None = None
     ) -> None:
         self.config = config
-        self.club = Club(config, store, chance or SystemRandom(), time.monotonic, time.time)
+        self._began: float | None = None
+        self.hub = Hub(config, store, chance or SystemRandom(), self._seconds_run, time.time)
+        self.house = House(config.house, self)
         self._store, self._tls = store, tls
         self._connections: dict[Link, Connection] = {}
-        self._house = {
-            name: HouseBot(name, command, self.club.still_wanted, self._house_moved)
-            for name, command in config.house.items()
-        }
         self._stirred = trio.Event()
+        self._alarm = trio.CancelScope()
         self._finished_sending: list[Connection] = []
         self._lines_heard = 0
         self._failure: Exception | None = None
         self._stopping = False
 
-    @property
-    def faults(self) -> dict[str, int]:
-        return {name: bot.faults for name, bot in self._house.items() if bot.faults}
+    def _seconds_run(self) -> float:
+        """The hub is made before Trio runs, and its time stands still until then."""
+        return 0 if self._began is None else trio.current_time() - self._began
 
     def stop(self) -> None:
         self._stopping = True
@@ -65,45 +63,57 @@ class Server:
     ) -> None:
         """Serve until `stop`, then tell the clients and close everything but the store.
 
-        The `announced` addresses are made known to the LAN. Raises `StoreFailure` if the store
-        cannot be written to; nothing that was not saved has then been sent.
+        The `announced` addresses are made known to the LAN. Raises `StoreFailure` if the store cannot be
+        written to; nothing that was not saved has then been sent.
         """
-        doors = {listening: self._tls} | ({gateway.side_door: None} if gateway else {})
-        async with trio.open_nursery() as clients, trio.open_nursery() as staff:
-            for bot in self._house.values():
-                staff.start_soon(bot.run)
-            staff.start_soon(self._look_after_store)
+        ports = {listening: self._tls} | ({gateway.loopback_port: None} if gateway else {})
+        async with trio.open_nursery() as clients, trio.open_nursery() as services:
+            services.start_soon(self.house.run)
+            services.start_soon(self._look_after_store)
             if gateway:
-                staff.start_soon(gateway.run)
+                services.start_soon(gateway.run)
             if announced:
                 from hearts_server.net.announce import (
-                    announce,  # Slow to import, and solo play never needs it.
-                )
+                    announce,
+                )  # Slow to import, and solo play never needs it.
 
-                staff.start_soon(announce, announced, listening.getsockname()[1], self._tls is not None)
-            for door, tls in doors.items():
-                listener = trio.SocketListener(trio.socket.from_stdlib_socket(door))
+                services.start_soon(announce, announced, listening.getsockname()[1], self._tls is not None)
+            for port, tls in ports.items():
+                listener = trio.SocketListener(trio.socket.from_stdlib_socket(port))
                 accept = partial(self._accept, tls)
-                staff.start_soon(partial(trio.serve_listeners, accept, [listener], handler_nursery=clients))
+                services.start_soon(
+                    partial(trio.serve_listeners, accept, [listener], handler_nursery=clients)
+                )
             await self.keep_up()
-            staff.cancel_scope.cancel()
+            services.cancel_scope.cancel()
         if self._failure:
             raise self._failure
 
     async def keep_up(self) -> None:
         """Everything that came in since the last round shares one commit, and one send to each client."""
-        while not self._stopping:
-            self._stirred = trio.Event()
-            self.club.tick()
-            self._carry_out()
-            with trio.move_on_after(max(0, self.club.next_tick - time.monotonic())):
+        began = self._began = trio.current_time()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._keep_time, began)
+            while not self._stopping:
+                self._stirred = trio.Event()
+                self._carry_out()
+                if (due := began + self.hub.next_tick) < self._alarm.deadline:
+                    self._alarm.deadline = due
                 await self._stirred.wait()
-        self.club.stop()
+            nursery.cancel_scope.cancel()
+        self.hub.stop()
         self._carry_out()
         if self._failure:
             for connection in self._connections.values():
                 connection.queue(_CANNOT_SAVE)
                 connection.hang_up()
+
+    async def _keep_time(self, began: float) -> None:
+        while True:
+            with trio.move_on_at(began + self.hub.next_tick) as self._alarm:
+                await trio.sleep_forever()
+            self.hub.tick()
+            self._stirred.set()
 
     async def _look_after_store(self) -> None:
         """Its waits for the disk are made in a thread, so that moves go on meanwhile."""
@@ -130,11 +140,11 @@ class Server:
     ) -> None:
         """Closes it in the end."""
         client.setblocking(False)
-        link = self.club.connected(address)
+        link = self.hub.connected(address)
         self._stirred.set()
 
         def heard(command: Command | Error) -> bool:
-            self.club.received(link, command)
+            self.hub.received(link, command)
             self._stirred.set()
             self._lines_heard += 1
             if self._lines_heard >= _LONGEST_ROUND:
@@ -154,11 +164,18 @@ class Server:
         finally:
             client.close()
             del self._connections[link]
-            self.club.disconnected(link)
+            self.hub.disconnected(link)
             self._stirred.set()
 
-    def _house_moved(self, ask: AskHouse, choice: Sequence[str]) -> None:
-        self.club.house_moved(ask, choice)
+    def still_wanted(self, request: HouseRequest) -> bool:
+        return self.hub.still_wanted(request)
+
+    def house_moved(self, request: HouseRequest, choice: Sequence[str]) -> None:
+        self.hub.house_moved(request, choice)
+        self._stirred.set()
+
+    def announce(self, table_id: int, text: str) -> None:
+        self.hub.announce(table_id, text)
         self._stirred.set()
 
     def _fail(self, error: Exception) -> None:
@@ -167,26 +184,21 @@ class Server:
 
     def _carry_out(self) -> None:
         try:
-            effects = [] if self._failure else self.club.take_effects()
+            output = [] if self._failure else self.hub.take_output()
         except Exception as error:
             self._fail(error)
             return
         told: dict[Connection, None] = {}
         leaving, self._finished_sending, self._lines_heard = self._finished_sending, [], 0
-        for effect in effects:
-            if isinstance(effect, AskHouse):
-                self._house[effect.bot].ask(effect)
-            elif (connection := self._connections.get(effect.link)) is None:
-                continue
-            elif isinstance(effect, HangUp):
-                leaving.append(connection)
-            else:
-                try:
-                    connection.queue(encode(effect.message))
+        for each in output:
+            if type(each) is Send:
+                if connection := self._connections.get(each.link):
+                    connection.queue(each.line)
                     told[connection] = None
-                except Exception:
-                    log.exception("fault in a message to %s", effect.link.address)
-                    leaving.append(connection)
+            elif type(each) is HouseRequest:
+                self.house.ask(each)
+            elif type(each) is HangUp and (connection := self._connections.get(each.link)):
+                leaving.append(connection)
         for connection in told:
             connection.flush()
         for connection in leaving:

@@ -12,12 +12,12 @@ from traceback import walk_stack
 # A sample goes to the first stage with a name anywhere on its stack.
 STAGES = {
     "sending": ["Connection.flush"],
-    "encoding": ["codec.py encode", "Connection.queue"],
-    "each seat's view and prompt": ["telling.py"],
-    "the record and the store": ["scribe.py", "store.py"],
-    "the rules and the shuffle": ["game.py", "deal.py"],
+    "encoding": ["UpdateEncoder", "codec.py encode", "Connection.queue"],
+    "each seat's view and prompt": ["broadcast.py"],
+    "the record and the store": ["recording.py", "saving.py", "/store/"],
+    "the rules and the shuffle": ["game/state.py", "deal.py"],
     "decoding": ["decode_command", "framing.py"],
-    "the rest of the core": ["club.py"],
+    "the rest of the core": ["hub.py"],
     "Trio, receiving and the shell": ["_run.py"],
 }
 samples = Counter()

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from random import Random
@@ -16,6 +17,7 @@ import click
 
 from tests.benchmarks.client import cpu_seconds
 from tests.benchmarks.crowd import Crowd
+from tests.support import crowded
 from tests.support.processes import HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
@@ -110,6 +112,25 @@ def moves():
     )
 
 
+def against(program):
+    for updates in ("all", "turns"):
+        other = hearts(program=[program])
+        compare({f"{program}, {updates}": (other, updates), f"this one, {updates}": (hearts(), updates)})
+
+
+def requests():
+    """In the core itself, with no sockets. The two sizes take turns."""
+    sizes, made = ((STORED // 10, MANY // 10), (STORED, MANY)), []
+    for games, tables in sizes:
+        venue, ada = crowded.crowded(Path(tempfile.mkdtemp()), games, tables)
+        venue.house_awake = False
+        made.append(crowded.requests(venue, ada, games))
+    print("ms for each request, at", " and at ".join(f"{g:,} games with {2 * t:,} tables" for g, t in sizes))
+    for name in made[0]:
+        times = [[timeit.timeit(each[name], number=1) * 1000 for each in made] for _ in range(101)]
+        print(f"  {name}:", ", ".join(f"{statistics.median(each):.2f}" for each in zip(*times, strict=True)))
+
+
 def profile():
     for updates in ("all", "turns"):
         with hearts(program=(sys.executable, "-m", "tests.benchmarks.sampled")) as (process, players):
@@ -199,18 +220,21 @@ def house():
         print(f"at those, from a person's move to their next: {waits(busy)}")
 
 
-PARTS = {part.__name__: part for part in (moves, profile, archive, crowd, house)}
+PARTS = {part.__name__: part for part in (moves, profile, requests, archive, crowd, house)}
 
 
 @click.command(epilog="The parts: " + ", ".join(PARTS))
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)), metavar="[PART]...")
-def main(parts):
+@click.option("--against", "other", metavar="PROGRAM", help="Compare a move with another install's hearts.")
+def main(parts, other):
     """Run the parts named, or all of them. It uses loopback, about 1 GB of disk, and Linux's /proc."""
     resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
     with tempfile.TemporaryDirectory() as home:
         tempfile.tempdir = home
         os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")})
-        for name in parts or PARTS:
+        if other:
+            against(other)
+        for name in parts or (() if other else PARTS):
             PARTS[name]()
 
 

@@ -3,19 +3,20 @@ import select
 import statistics
 import sys
 from collections import Counter
-from contextlib import closing
+from contextlib import aclosing
 from random import Random
 
 import pytest
+import trio
 
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Referee
 from hearts_client.arena.statistics import Mean, Wager
 from hearts_client.arena.tally import Tally, _widest_gap
 from hearts_client.bots.random import RandomBot
-from hearts_client.runners import players as minds
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_client.sdk import World
+from hearts_io import engines
 from hearts_protocol import record
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.deal import shuffle_and_deal
@@ -28,8 +29,12 @@ def run(*bots, deals, rules=None, **options):
     entrants = tuple(find_bot(bot) if isinstance(bot, str) else bot for bot in bots)
     match = Match(bots=entrants, rules=rules or Rules(), seed=1, **options)
     tally = Tally(match, worst=2)
-    with closing(Referee(match)) as referee:
-        outcomes = [referee.play(number) for number in range(1, deals + 1)]
+
+    async def play():
+        async with trio.open_nursery() as nursery, aclosing(Referee(match, nursery)) as referee:
+            return [await referee.play(number) for number in range(1, deals + 1)]
+
+    outcomes = trio.run(play)
     for outcome in outcomes:
         tally.add(outcome)
     return tally.results(), outcomes
@@ -118,7 +123,8 @@ def ends(pid):
     ],
 )
 def test_a_bad_engine_is_counted_and_leaves_no_process_behind(tmp_path, monkeypatch, script, kind):
-    monkeypatch.setattr(minds, "STARTING_SECONDS", 0)
+    monkeypatch.setattr(engines, "LOADING_SECONDS", 0)
+    monkeypatch.setattr(engines, "FIRST_ANSWER_SECONDS", 0)
     child = f"tail -f /dev/null >/dev/null 2>&1 & echo $! $$ >> {tmp_path}/pids; echo oh dear >&2"
     results, (outcome,) = run(
         Named("bad", ("sh", "-c", f"{child}; {script}"), None),

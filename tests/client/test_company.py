@@ -8,7 +8,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS, Rules
 from hearts_protocol.game.rules.presets import read_presets
 from hearts_protocol.wire.messages import Chat
-from hearts_server.core.table import Table
+from hearts_server.core.table.table import Table
 from tests.support import scenes
 from tests.support.terminal import DOWN, ENTER, ESC, LEFT, RIGHT, Terminal, solo, visitor
 from tests.support.venue import Venue, play_until
@@ -145,7 +145,7 @@ def test_the_host_is_asked_before_ending_everyones_games():
 
 def test_a_solo_game_that_the_server_closes_says_so(monkeypatch):
     me = solo()
-    monkeypatch.setattr(Table, "move", lambda *_: 1 / 0)
+    monkeypatch.setattr(Table, "handle", lambda *_: 1 / 0)
     with pytest.raises(Failure, match="A fault in the server has closed kitchen"):
         me.answer()
 

@@ -9,7 +9,7 @@ from hearts_client.session.session import Session
 from hearts_client.text import explain
 from hearts_protocol.game.rules import OPTIONS, Rules
 from hearts_protocol.wire.codec import decode_message, encode
-from hearts_server.core import table
+from hearts_server.core import router
 from tests.support.positions import random_options, rigged_deal
 from tests.support.venue import Venue
 
@@ -59,7 +59,7 @@ def test_a_whole_game_is_played_in_words(seed):
 
 
 def test_cards_are_read_as_they_are_typed_or_spoken(monkeypatch):
-    monkeypatch.setattr(table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, "8D 9D TD"))
+    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, "8D 9D TD"))
     me = Teletype(Venue())
     assert "Your hand: clubs" in me.type("join", "start")
     assert "You do not hold the queen of spades." in me.type("qs 3c 4c")

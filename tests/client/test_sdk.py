@@ -5,7 +5,8 @@ from attrs import evolve
 from pettingzoo.test import api_test, seed_test
 
 from hearts_client.bots.random import RandomBot
-from hearts_client.runners.catalog import find_bot, load_bot
+from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.loading import load_bot
 from hearts_client.runners.players import Fault, InProcess
 from hearts_client.sdk import Bot, Position, World, cards
 from hearts_client.sdk.environment import env
@@ -87,7 +88,7 @@ def test_an_exception_comes_with_a_test_that_can_be_pasted():
     with pytest.raises(Fault) as caught:
         InProcess(Broken()).answer(Update("", (), seen.view, seen.prompt))
     traceback, _, pasted = caught.value.detail.partition("def test_")
-    assert ("position.hand[99]" in traceback, "minds.py" in traceback) == (True, False)
+    assert ("position.hand[99]" in traceback, "in_process.py" in traceback) == (True, False)
     with pytest.raises(IndexError):
         exec(f"def test_{pasted}\ntest_this_position()", {"Position": Position, "Broken": Broken})
     exec(f"def test_{pasted}\ntest_this_position()", {"Position": Position, "Broken": Lowest})

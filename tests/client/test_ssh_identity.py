@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import asyncssh
 import pytest
 
-from hearts_client.ssh import storage as lockers
-from hearts_client.ssh.login import Caller, Door
+from hearts_client.ssh import storage
+from hearts_client.ssh.login import Admission, Caller
 from hearts_protocol.wire.gateway import GatewaySettings
 
 KEYS = {name: asyncssh.generate_private_key("ssh-ed25519") for name in ("ada", "eve")}
@@ -34,7 +34,7 @@ def settings(folder=""):
 )
 def test_a_caller_is_the_key_whose_signature_was_verified_when_authentication_completed(steps, seated_as):
     async def call():
-        caller, offered = Caller(Door(settings()), None), {}
+        caller, offered = Caller(Admission(settings()), None), {}
         info = {"peername": ("127.0.0.1", 1), "username": "ada"}
         caller.connection_made(SimpleNamespace(get_extra_info=info.get, abort=None))
         for step in steps.split(", "):
@@ -54,12 +54,12 @@ def test_a_caller_is_the_key_whose_signature_was_verified_when_authentication_co
 
 
 def test_options_go_only_when_there_are_too_many_and_never_for_their_date(tmp_path, monkeypatch):
-    monkeypatch.setattr(lockers, "_MOST_FILES", 10)
-    kept = lockers.Lockers(settings(tmp_path / "ssh"))
+    monkeypatch.setattr(storage, "_MOST_FILES", 10)
+    kept = storage.Storage(settings(tmp_path / "ssh"))
     for number in range(1, 11):
         (mine := kept.preferences(b"%d" % number)).remember("theme", "paper")
         os.utime(mine.file, (number, number))
-    kept = lockers.Lockers(settings(tmp_path / "ssh"))
+    kept = storage.Storage(settings(tmp_path / "ssh"))
     assert kept.preferences(b"1").theme == "paper"
     kept.preferences(b"new").remember("theme", "night")
     assert [kept.preferences(key).theme for key in (b"1", b"3", b"new", b"2")] == [

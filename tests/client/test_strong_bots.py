@@ -15,8 +15,9 @@ from hearts_client.ai.policy import SHIPPED
 from hearts_client.bots import expert
 from hearts_client.bots.expert import ExpertBot
 from hearts_client.bots.strong import StrongBot
-from hearts_client.runners.catalog import find_bot, load_bot
+from hearts_client.runners.catalog import find_bot
 from hearts_client.runners.engine import REPEATABLE
+from hearts_client.runners.loading import load_bot
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK

@@ -9,7 +9,8 @@ import sys
 
 import pytest
 
-from hearts_client.runners.catalog import find_bot, load_bot
+from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.loading import load_bot
 from hearts_client.sdk import World
 from tests.support.positions import dealt
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, hearts

@@ -1,5 +1,6 @@
 import json
 import signal
+import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
@@ -7,7 +8,7 @@ import trustme
 
 from hearts_protocol.errors import Failure
 from hearts_server.cli import admin
-from hearts_server.cli.serve import Programs
+from hearts_server.cli.options import Programs
 from hearts_server.net.listener import LOOPBACK, listen, own_address
 from tests.stress.kills import survive
 from tests.support.processes import HEARTS, PATIENCE, Line, Pty, hearts
@@ -219,3 +220,35 @@ def test_a_house_bot_with_no_program_is_reported_at_the_start(processes, tmp_pat
     assert [line.partition(" ERROR ")[2] for line in errors] == [
         "house bot shark cannot play: there is no program /no/such/shark to run"
     ]
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
+def test_every_signal_stops_a_server_cleanly_however_often_it_comes(processes, name):
+    server = processes.serve(preexec_fn=lambda: signal.signal(getattr(signal, name), signal.SIG_DFL))
+    with closing(Line(server.port)) as ada:
+        server.send_signal(getattr(signal, name))
+        assert ada.hear()["code"] == "server_stopping"
+        server.send_signal(getattr(signal, name))
+    log = server.communicate(timeout=PATIENCE)[1]
+    assert (server.returncode, "Traceback" in log) == (0, False)
+
+
+def test_a_signal_that_is_ignored_stays_ignored(processes):
+    server = processes.serve(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    with closing(Line(server.port)) as ada:
+        server.send_signal(signal.SIGHUP)
+        for _ in range(3):
+            ada.say("info")
+            assert ada.hear()["type"] == "info"
+
+
+def test_a_host_who_comes_back_days_later_is_asked_and_nothing_is_given_up_unasked(tmp_path):
+    host = ["host", "--bind", "127.0.0.1", "--port", "0", *["--bot", "casual"] * 3]
+    hearts(*host, input="")
+    with closing(sqlite3.connect(tmp_path / "data/hearts/host1/hearts.sqlite3")) as db, db:
+        saved = json.loads(db.execute("SELECT seating FROM tables").fetchone()[0]) | {"saved_at": 10**9}
+        db.execute("UPDATE tables SET seating = ?", (json.dumps(saved).encode(),))
+    with Pty(*host) as pty:
+        pty.child.expect("has been unfinished since 2001")
+        pty.type("n\r")
+        pty.child.expect("has been given up")

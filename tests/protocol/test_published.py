@@ -17,9 +17,9 @@ from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.wire import commands, messages
 from hearts_protocol.wire.codec import decode_command, decode_message
 from hearts_protocol.wire.converter import tag
-from hearts_server.core import table
+from hearts_server.core import router
 from tests import schema
-from tests.support import venue as club
+from tests.support import venue
 from tests.support.positions import random_options
 from tests.support.venue import Venue, play_out
 
@@ -116,8 +116,10 @@ def test_a_recorded_version_1_client_still_gets_all_that_it_got(monkeypatch):
         def decide(self, position):
             return moves.pop([move.seat for move in moves].index(position.seat)).choice
 
-    monkeypatch.setattr(table, "shuffle_and_deal", lambda *_: next(e for e in entries if isinstance(e, Deal)))
-    monkeypatch.setattr(club, "CasualBot", AsRecorded)
+    monkeypatch.setattr(
+        router, "shuffle_and_deal", lambda *_: next(e for e in entries if isinstance(e, Deal))
+    )
+    monkeypatch.setattr(venue, "CasualBot", AsRecorded)
     client = Venue().connect()
     replies = [reply for arrow, message in said if arrow == ">" for reply in client.say(**message)]
     expected = [message for arrow, message in said if arrow == "<"]

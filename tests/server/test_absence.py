@@ -139,7 +139,7 @@ def test_restarts_do_not_keep_an_abandoned_table_alive():
     for tables in (1, 0):
         venue.restart()
         venue.wait(3000)
-        assert len(venue.club.lobby.tables) == tables
+        assert len(venue.hub.tables.by_id) == tables
 
 
 @pytest.mark.parametrize("days", [400, -400])

@@ -6,7 +6,7 @@ import pytest
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
 from hearts_server.cli.admin import admin
-from hearts_server.cli.serve import Programs
+from hearts_server.cli.options import Programs
 from tests.support.damage import contents, zero_root_of
 from tests.support.venue import Venue, play_out
 
@@ -135,3 +135,17 @@ def test_a_bad_backup_is_named_and_replaces_nothing(backed_up, spoil, words):
         run(venue, "restore", backup)
     assert str(backup) in str(caught.value)
     assert {file: file.read_bytes() for file in venue.folder.iterdir()} == before
+
+
+def test_no_prompt_id_comes_round_again_even_if_one_backup_is_restored_twice(backed_up):
+    venue, ada, backup = backed_up
+    seen = []
+    for _ in range(3):
+        play_out([ada])
+        ada.say("rematch")
+        seen += {update["prompt"]["id"] for update in ada.heard("update") if update["prompt"]}
+        venue.kill()
+        run(venue, "restore", backup)
+        venue.start()
+        ada = venue.enter(token=ada.token)
+    assert (len(seen) == len(set(seen)), max(seen) < 2**53) == (True, True)

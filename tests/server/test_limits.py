@@ -126,7 +126,7 @@ def test_someone_who_has_gone_can_still_be_banned():
 
 
 def order(venue, action, target=""):
-    return venue.connect().say("admin", secret=venue.club.operator_secret, action=action, target=target)[0]
+    return venue.connect().say("admin", secret=venue.hub.operator_secret, action=action, target=target)[0]
 
 
 @pytest.mark.parametrize("secret", ["", "guess"])

@@ -1,5 +1,5 @@
 from hearts_protocol.game import state as game
-from hearts_server.core.table import Table
+from hearts_server.core.table.state import TableState
 from tests.support.venue import Venue, play_out, play_until
 
 
@@ -81,7 +81,7 @@ def test_a_fault_closes_its_own_table_and_no_other(monkeypatch, caplog):
     ada, bo = venue.table(2)
     others = venue.table(2, "attic", hands=1)
     with monkeypatch.context() as patch:
-        patch.setattr(game, "move", lambda *_: 1 / 0)
+        patch.setattr(game, "advance", lambda *_: 1 / 0)
         ada.answer()
     assert (ada.last("error")["code"], bo.last("left")["reason"]) == ("server_fault", "fault")
     assert "ZeroDivisionError" in caplog.text
@@ -91,7 +91,7 @@ def test_a_fault_closes_its_own_table_and_no_other(monkeypatch, caplog):
 
 def test_a_fault_outside_a_table_costs_only_the_command(monkeypatch):
     (ada,) = Venue().table(1, hands=1)
-    monkeypatch.setattr(Table, "listing", lambda _: 1 / 0)
+    monkeypatch.setattr(TableState, "listing", lambda _: 1 / 0)
     assert ada.refused("list")["code"] == "server_fault"
     play_out([ada])
 
@@ -100,10 +100,10 @@ def test_the_house_is_not_kept_busy_by_tables_that_have_closed():
     venue = Venue()
     venue.house_awake = False
     (ada,) = venue.table(1)
-    assert all(map(venue.club.still_wanted, venue.asks))
+    assert all(map(venue.hub.still_wanted, venue.asks))
     ada.say("leave")
     venue.table(1)
-    assert list(map(venue.club.still_wanted, venue.asks)) == [False] * 3 + [True] * 3
+    assert list(map(venue.hub.still_wanted, venue.asks)) == [False] * 3 + [True] * 3
 
 
 def test_events_do_not_pile_up_without_end_for_a_seat_that_hears_only_turns():

@@ -12,7 +12,7 @@ from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.codec import encode
-from hearts_server.core import table
+from hearts_server.core import router
 from tests.support.positions import random_options, seeds
 from tests.support.venue import Venue
 
@@ -69,7 +69,7 @@ def lines_sent(options, deal, moves, seat, updates):
     venue = Venue()
     venue.house_awake = False
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "shuffle_and_deal", lambda *_: deal)
+        patch.setattr(router, "shuffle_and_deal", lambda *_: deal)
         people = venue.table(options["players"], hello={"updates": updates}, **options)
     for mover, choice in moves:
         people[mover].say("move", prompt=people[mover].prompt["id"], choice=choice)
@@ -79,7 +79,7 @@ def lines_sent(options, deal, moves, seat, updates):
     watcher.say("watch", table="kitchen")
     people[seat - 1].say("leave")
     resumed.say("leave")
-    asked = [encode(ask.update) for ask in venue.asks if ask.seat == seat]
+    asked = [encode(ask.update) for _, ask in venue.asks if ask.seat == seat]
     return people[seat].lines, resumed.lines, watcher.lines, asked
 
 

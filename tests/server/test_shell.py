@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-import sys
 from random import Random
 
 import orjson
@@ -11,16 +10,15 @@ import trio
 import trio.testing
 import trustme
 
-from hearts_client.runners.catalog import house_commands
-from hearts_server import house, server
+from hearts_protocol.wire.codec import UpdateEncoder
+from hearts_server import server
 from hearts_server.config.settings import Config
-from hearts_server.house import HouseBot
 from hearts_server.net import connection
 from hearts_server.net.listener import notice_dead_peers
 from hearts_server.server import Server
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
-from tests.support.venue import HOUSE, Venue
+from tests.support.venue import HOUSE
 
 
 class Wire:
@@ -121,17 +119,14 @@ async def test_a_fault_in_one_connection_touches_no_other(nursery, shell, monkey
     assert "ZeroDivisionError" in caplog.text
 
 
-async def test_nor_does_a_message_that_cannot_be_written(nursery, shell, monkeypatch):
-    ada, bo = Wire(nursery, shell), Wire(nursery, shell)
-    for wire in (ada, bo):
-        await wire.say("hello", versions=[1])
-        await wire.hear()
-    await ada.say("join")
+async def test_a_message_that_cannot_be_written_costs_only_its_table(nursery, shell, monkeypatch):
+    ada = Wire(nursery, shell)
+    await ada.say("hello", versions=[1])
     await ada.hear()
-    real = server.encode
-    monkeypatch.setattr(server, "encode", lambda message: real(message) if message.view.seat else 1 / 0)
-    await bo.say("join")
-    assert (await ada.hear(), (await bo.hear())["view"]["seat"]) == (None, 1)
+    monkeypatch.setattr(UpdateEncoder, "encode", lambda *_: 1 / 0)
+    await ada.say("join")
+    await ada.say("info")
+    assert [(await ada.hear())["type"] for _ in range(3)] == ["left", "error", "info"]
 
 
 async def test_many_tables_play_at_once(nursery, shell):
@@ -210,72 +205,15 @@ async def test_a_failure_to_save_in_the_middle_of_a_long_round_stops_the_server(
     assert isinstance(shell._failure, StoreFailure)
 
 
-def house_asks():
-    venue = Venue()
-    venue.house_awake = False
-    venue.table(1)
-    return list(venue.asks)
-
-
-async def answers(nursery, command, between=None):
-    moved, choices = trio.open_memory_channel(9)
-    bot = HouseBot("test", command, lambda _: True, lambda _, choice: moved.send_nowait(choice))
-    nursery.start_soon(bot.run)
-    for ask in house_asks()[:2]:
-        bot.ask(ask)
-        choice = await choices.receive()
-        assert len(set(choice) & set(ask.prompt.options)) == 3
-        if between:
-            await between(bot)
-    return bot
-
-
-async def test_a_house_bot_that_dies_is_restarted(nursery):
-    pids = set()
-
-    async def kill(bot):
-        pids.add(bot._process.pid)
-        bot._process.kill()
-        await bot._process.wait()
-
-    bot = await answers(nursery, house_commands()["casual"], kill)
-    assert (len(pids), bot.faults) == (2, 0)
-
-
-@pytest.mark.parametrize(
-    "script", ["", "print('nonsense')", "print('x' * 99_999)", "import sys; sys.stdin.read()"], ids=range(4)
-)
-async def test_a_faulty_house_bot_has_a_legal_move_made_for_it(nursery, monkeypatch, script):
-    monkeypatch.setattr(house, "THINKING_SECONDS", 0.1)
-    assert (await answers(nursery, [sys.executable, "-c", script])).faults == 2
-
-
-async def test_a_house_bot_is_told_to_hurry_when_seats_are_waiting(nursery, tmp_path):
-    script = f"""if True:
-        import json, sys
-        for prompt in (json.loads(line)["prompt"] for line in sys.stdin):
-            print(prompt["time_left_ms"], file=open({str(tmp_path / "told")!r}, "a"), flush=True)
-            move = dict(type="move", prompt=prompt["id"], choice=prompt["options"][:3])
-            print(json.dumps(move), flush=True)
-    """
-    moved, choices = trio.open_memory_channel(9)
-    bot = HouseBot(
-        "test", [sys.executable, "-c", script], lambda _: True, lambda *move: moved.send_nowait(move)
-    )
-    for ask in house_asks():
-        bot.ask(ask)
-    nursery.start_soon(bot.run)
-    for _ in range(3):
-        await choices.receive()
-    assert (tmp_path / "told").read_text().split() == ["166", "250", "500"]
-
-
-async def test_a_house_bot_that_cannot_be_started_has_a_legal_move_made_for_it(nursery):
-    assert (await answers(nursery, ["/no/such/engine"])).faults == 2
+async def test_the_shells_time_is_trios(nursery, shell, mock_clock):
+    wire = Wire(nursery, shell)
+    await trio.testing.wait_all_tasks_blocked()
+    mock_clock.jump(31)
+    assert (await wire.hear())["code"] == "handshake_timeout"
 
 
 def test_real_deals_come_from_the_operating_system(monkeypatch):
     drawn = []
-    monkeypatch.setattr(server, "Club", lambda config, store, chance, *_: drawn.append(type(chance).__name__))
+    monkeypatch.setattr(server, "Hub", lambda config, store, chance, *_: drawn.append(type(chance).__name__))
     Server(Config(house={}), None)
     assert drawn == ["SystemRandom"]

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from hearts_server.cli.admin import admin
-from hearts_server.cli.serve import Programs
+from hearts_server.cli.options import Programs
 from hearts_server.store import backups, writer
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store

@@ -1,8 +1,8 @@
 """A seeded crowd that misuses the real core and store: `python -m tests.simulation.simulator FIRST LAST`.
 
-Throughout, it checks that no card leaks, that a restart brings every table back as it was, and that the core
-logs no fault. At the end it checks that every table finishes, that records equal live play, and that nothing
-is left over.
+Throughout, it checks that no card leaks, that no prompt id has two meanings, that a refused input changes
+nothing, that a restart brings every table back as it was, and that the core logs no fault. At the end it
+checks that every table finishes, that records equal live play, and that nothing is left over.
 """
 
 import logging
@@ -16,12 +16,12 @@ import orjson
 import pytest
 
 from hearts_protocol import record
+from hearts_protocol.errors import Refusal
 from hearts_protocol.game.events import HandScored, Played
 from hearts_protocol.wire.codec import decode_command
 from hearts_protocol.wire.converter import converter
-from hearts_protocol.wire.messages import Update
-from hearts_server.core import telling
-from hearts_server.core.room import Room
+from hearts_server.core.table import effects
+from hearts_server.core.table.table import Table
 from tests.support.positions import random_options
 from tests.support.venue import Venue
 
@@ -49,13 +49,25 @@ def check_for_leaks(table, seat, update):
 
 def state_of(venue):
     return {
-        table.key: (
-            table.game,
-            table.customs,
-            [(s.player and (s.player.id, s.player.name), s.prompted, s.wants_rematch) for s in table.seats],
+        each.key: (
+            each.state.game,
+            each.state.policy,
+            each.opening,
+            [
+                (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch)
+                for s in each.state.seats
+            ],
         )
-        for table in venue.club.lobby.tables
+        for each in venue.hub.tables
     }
+
+
+def fingerprint(table):
+    seats = [
+        (s.person, s.bot, s.heir, s.prompted, s.turn_ends, s.wants_rematch, len(s.unheard))
+        for s in table.seats
+    ]
+    return table.game, seats, list(table.people), list(table.watchers), list(table.effects), table.changed
 
 
 class Alarm(logging.Handler):
@@ -75,15 +87,34 @@ class Crowd:
         self.tokens = [None] * self.chance.randint(2, 5)
         self.clients = [None] * len(self.tokens)
         self.last_moves = {}
+        self.prompts = {}  # what each id has stood for
         self.live = {}  # by game number: the latest state in which a hand had been scored
+
+    def inspect(self, table, effect):
+        if isinstance(effect, effects.HandFinished):
+            self.live[effect.game] = table.game
+        elif isinstance(effect, effects.Tell | effects.AskHouse):
+            if isinstance(effect, effects.AskHouse):
+                seat = effect.seat
+            elif table.is_seated(effect.player):
+                seat = table.seat_of(effect.player).number
+            else:  # A watcher; or someone who was told of one departure, and then was the next to go.
+                seat = effect.update.view.seat if table.game.winners else None
+            check_for_leaks(table, seat, effect.update)
+            if prompt := effect.update.prompt:
+                decision = table.game_number, table.game.hand_number, table.game.tricks, seat, prompt.options
+                assert self.prompts.setdefault(prompt.id, decision) == decision
+
+    def table_of(self, client):
+        return client and client.link.open and self.venue.hub.tables.of(client.link.player)
 
     def step(self):
         chance, who = self.chance, self.chance.randrange(len(self.clients))
         client = self.clients[who]
         if client is None or not client.link.open:
             return self.connect(who)
-        table = client.link.player.table
-        if not (table and table.in_play) and chance.random() < 0.6:
+        table = self.table_of(client)
+        if not (table and table.state.in_play) and chance.random() < 0.6:
             return self.seek_seat(who, client)
         acts = {
             self.answer: 60,
@@ -105,23 +136,23 @@ class Crowd:
 
     def answer(self, *_):
         for who, client in enumerate(self.clients):
-            player = client and client.link.open and client.link.player
-            seated = player and player.table and player in player.table.players
-            if seated and player.table.seat_of(player).prompted and self.chance.random() < 0.8:
+            table = self.table_of(client)
+            seated = table and table.state.is_seated(player := client.link.player.id)
+            if seated and table.state.seat_of(player).prompted and self.chance.random() < 0.8:
                 prompt = client.prompt  # What it was last told must be what is open.
                 move = {
                     "prompt": prompt["id"],
                     "choice": self.chance.sample(prompt["options"], prompt["count"]),
                 }
                 assert client.say("move", id=1, **move)[0]["type"] == "ok"
-                self.last_moves[who] = player.table.id, move
+                self.last_moves[who] = table.id, move
                 self.house()
 
     def house(self, *_):
         for _ in range(self.chance.randint(1, 6)):
             if self.venue.asks:
-                ask = self.venue.asks.popleft()
-                self.venue.club.house_moved(ask, self.chance.sample(ask.prompt.options, ask.prompt.count))
+                prompt = (request := self.venue.asks.popleft()).ask.prompt
+                self.venue.hub.house_moved(request, self.chance.sample(prompt.options, prompt.count))
                 self.venue.settle()
 
     def seek_seat(self, _, client):
@@ -141,7 +172,7 @@ class Crowd:
         client.say(command, **fields)
 
     def meddle(self, who, client):
-        before, table = state_of(self.venue), client.link.player.table
+        before, table = state_of(self.venue), self.table_of(client)
         where, move = self.last_moves.get(who, (None, None))
         if table and table.id == where and self.chance.random() < 0.5:
             assert client.say("move", id=2, **move) == [{"type": "ok", "id": 2}]
@@ -167,8 +198,9 @@ class Crowd:
     def crash(self, _, client):
         """Perhaps in the middle of a command, of which nobody has heard yet."""
         before = state_of(self.venue)
-        self.venue.club.received(client.link, decode_command(self.chance.choice([b'{"type":"leave"}', b"{"])))
-        self.venue.restart()
+        self.venue.hub.received(client.link, decode_command(self.chance.choice([b'{"type":"leave"}', b"{"])))
+        self.venue.kill()
+        self.venue.start()
         self.clients = [None] * len(self.clients)
         assert state_of(self.venue) == before
 
@@ -178,47 +210,37 @@ class Crowd:
         for who in range(len(self.clients)):
             self.clients[who] = venue.enter(token=self.tokens[who], updates="turns")
         for _ in range(500):
-            if not any(table.in_play for table in venue.club.lobby.tables):
+            if not any(table.state.in_play for table in venue.hub.tables):
                 break
             self.house() if venue.asks else venue.wait(20)
-        assert not any(table.in_play for table in venue.club.lobby.tables)
+        assert not any(table.state.in_play for table in venue.hub.tables)
         for number, game in self.live.items():
             assert record.replay(venue.store.archive.record(number, None)[0])[1][-1].game == game
         for client in self.clients:
             client.drop()
         venue.wait(700)
-        assert (list(venue.club.lobby.tables), venue.store.tables()) == ([], [])
+        assert (list(venue.hub.tables), venue.store.tables()) == ([], [])
 
 
 def simulate(seed, folder):
     crowd, alarm = Crowd(seed, folder), Alarm()
-    real_send, real_ask = Room.send, telling._ask_house
+    real_handle = Table.handle
 
-    def send(room, link, message):
-        if link and isinstance(message, Update):
-            table = link.player.table
-            check_for_leaks(
-                table, next((s.number for s in table.seats if s.player is link.player), None), message
-            )
-        real_send(room, link, message)
+    def handle(table, given, now):
+        state, before = table.state, fingerprint(table.state)
+        try:
+            done = real_handle(table, given, now)
+        except Refusal:
+            assert fingerprint(state) == before
+            raise
+        for effect in done:
+            crowd.inspect(state, effect)
+        return done
 
-    def ask(table, seat, *rest):
-        real_ask(table, seat, *rest)
-        check_for_leaks(table, seat.number, table.room.effects[-1].update)
-
-    def note_score(store, number, *rest):
-        crowd.live[number] = next(
-            t.game for t in crowd.venue.club.lobby.tables if t.scribe.game_number == number
-        )
-        real_close(store, number, *rest)
-
-    real_close = type(crowd.venue.store).close_hand
     logging.getLogger("hearts_server").addHandler(alarm)
     try:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Room, "send", send)
-            patch.setattr(telling, "_ask_house", ask)
-            patch.setattr(type(crowd.venue.store), "close_hand", note_score)
+            patch.setattr(Table, "handle", handle)
             for _ in range(STEPS):
                 crowd.step()
                 assert not alarm.heard, alarm.heard[0]

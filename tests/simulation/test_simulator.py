@@ -1,7 +1,7 @@
 import pytest
 from attrs import evolve
 
-from hearts_server.core import telling
+from hearts_server.core.table import broadcast
 from hearts_server.store.store import Store
 from tests.simulation.simulator import simulate
 
@@ -11,12 +11,12 @@ def test_forty_seeds(tmp_path):
 
 
 def test_it_notices_a_leak(tmp_path, monkeypatch):
-    real = telling.project
+    real = broadcast.project
 
     def leaky(game, seat, players):
         return evolve(real(game, seat, players), kitty=sum(game.hands, ()))
 
-    monkeypatch.setattr(telling, "project", leaky)
+    monkeypatch.setattr(broadcast, "project", leaky)
     with pytest.raises(AssertionError):
         simulate(1, tmp_path)
 

@@ -9,7 +9,7 @@ from hearts_client.session.pacing import Stage
 from hearts_client.text import wording
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.address import Address
-from hearts_server.core import table
+from hearts_server.core import router
 from tests.support.positions import rigged_deal
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
 from tests.support.venue import Venue, play_out
@@ -135,7 +135,7 @@ def watching(**terminal):
 def burying(**terminal):
     with pytest.MonkeyPatch.context() as patch:
         hand = "AC 2D 3D 4D 5D 6D 7D TD 2H 3H 4H 5H TH 2S 3S 4S TS"
-        patch.setattr(table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, hand, kitty="QS"))
+        patch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, hand, kitty="QS"))
         me = solo(rules={"players": 3, "odd_cards": "kitty", "passing": "none"}, **terminal)
     me.play_until(lambda: me.picker and me.picker.prompt.kind == "bury")
     return me
@@ -144,7 +144,7 @@ def burying(**terminal):
 @scene("Add 26 to the others", "Subtract 26 from yours")
 def moon_choice(**terminal):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))  # Every club is ours.
+        patch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))  # Every club is ours.
         me = solo(rules={"moon": "choose", "passing": "none"}, **terminal)
     me.play_until(lambda: me.picker and me.picker.prompt.kind == "moon")
     me.type(RIGHT)

@@ -11,10 +11,10 @@ import orjson
 
 from hearts_client.bots.casual import CasualBot
 from hearts_client.sdk import Position
-from hearts_protocol.wire.codec import decode_command, encode
+from hearts_protocol.wire.codec import decode_command
 from hearts_server.config.settings import Config
-from hearts_server.core.effects import AskHouse, HangUp, Send
-from hearts_server.core.hub import Club
+from hearts_server.core.hub import Hub
+from hearts_server.core.outbox import HangUp, HouseRequest, Send
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
@@ -24,7 +24,7 @@ HOUSE = {"casual": (), "random": ()}
 
 class Client:
     def __init__(self, venue, address):
-        self.venue, self.link = venue, venue.club.connected(address)
+        self.venue, self.link = venue, venue.hub.connected(address)
         self.lines = []
         self.hung_up = False
         self.on_line = lambda line: None
@@ -32,7 +32,7 @@ class Client:
     def send_line(self, line):
         """Returns what came back."""
         before = len(self.lines)
-        self.venue.club.received(self.link, decode_command(line))
+        self.venue.hub.received(self.link, decode_command(line))
         self.venue.settle()
         return [orjson.loads(line) for line in self.lines[before:]]
 
@@ -45,7 +45,7 @@ class Client:
         return error
 
     def drop(self):
-        self.venue.club.disconnected(self.link)
+        self.venue.hub.disconnected(self.link)
         self.venue.settle()
 
     def heard(self, type):
@@ -105,7 +105,7 @@ class Venue:
 
     def start(self):
         self.store = Store(self.folder)
-        self.club = Club(self.config, self.store, self.chance, lambda: self.now, lambda: self.date + self.now)
+        self.hub = Hub(self.config, self.store, self.chance, lambda: self.now, lambda: self.date + self.now)
         self.clients, self.asks = {}, deque()
         self.settle()
 
@@ -134,28 +134,27 @@ class Venue:
 
     def wait(self, seconds):
         until = self.now + seconds
-        while self.club.next_tick <= until:
-            self.now = max(self.now, self.club.next_tick)
-            self.club.tick()
+        while self.hub.next_tick <= until + 1e-4:
+            self.now = max(self.now, self.hub.next_tick)
+            self.hub.tick()
             self.settle()
-        self.now = until
+        self.now = max(self.now, until)
 
     def settle(self):
         while True:
-            for effect in self.club.take_effects():
-                match effect:
-                    case Send(link, message):
-                        line = encode(message)
+            for output in self.hub.take_output():
+                match output:
+                    case Send(link, line):
                         self.clients[link].lines.append(line)
                         self.clients[link].on_line(line)
                     case HangUp(link):
                         self.clients[link].hung_up = True
-                    case AskHouse():
-                        self.asks.append(effect)
+                    case HouseRequest():
+                        self.asks.append(output)
             if not (self.asks and self.house_awake):
                 return
-            ask = self.asks.popleft()
-            self.club.house_moved(ask, CasualBot().decide(Position(ask.update.view, ask.prompt)))
+            ask = (request := self.asks.popleft()).ask
+            self.hub.house_moved(request, CasualBot().decide(Position(ask.update.view, ask.prompt)))
 
 
 def play_until(clients, done):

@@ -1,13 +1,16 @@
 """Playing one deal in all its seatings. What happens follows from the seed and the deal's number alone."""
 
 import random
+import sys
 from collections import Counter
+from functools import partial
 from random import Random
 
+import trio
 from attrs import Factory, define, evolve
 
 from hearts_client.arena.match import Match, Pair, Seating
-from hearts_client.runners.players import Fault, Mind, mind_of
+from hearts_client.runners.players import BotPlayer, player_for
 from hearts_protocol import record
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.deal import shuffle_and_deal
@@ -15,6 +18,7 @@ from hearts_protocol.game.events import Event
 from hearts_protocol.game.rules.options import PASS_CYCLE
 from hearts_protocol.game.state import Game
 from hearts_protocol.game.view import Occupant, project
+from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Prompt, Update
 
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
@@ -52,36 +56,38 @@ class Outcome:
 
 
 class Referee:
-    def __init__(self, match: Match) -> None:
-        self._match = match
-        self._minds: dict[tuple[int, int], Mind] = {}
+    """The caller closes it."""
+
+    def __init__(self, match: Match, nursery: trio.Nursery) -> None:
+        self._match, self._nursery = match, nursery
+        self._players: dict[tuple[int, int], BotPlayer] = {}
         self._faults, self._timeouts = Counter[int](), Counter[int]()
         # The names do not say which bot is which.
         self._occupants = tuple(Occupant(f"Seat {seat}", "bot") for seat in range(match.rules.players))
 
-    def close(self) -> None:
-        for mind in self._minds.values():
-            mind.close()
+    async def aclose(self) -> None:
+        for player in self._players.values():
+            await player.aclose()
 
-    def play(self, number: int) -> Outcome:
+    async def play(self, number: int) -> Outcome:
         match = self._match
         outcome = Outcome(number, {}, [Conduct() for _ in match.bots])
         for pair in match.pairs:
             self._timeouts.clear()
             outcome.showings |= {pair: Showing(), pair[::-1]: Showing()}
             for seating in match.seatings(pair):
-                game = self._play_seating(outcome, seating)
+                game = await self._play_seating(outcome, seating)
                 _credit(outcome, pair, seating, game)
         return outcome
 
-    def _play_seating(self, outcome: Outcome, seating: Seating) -> Game:
+    async def _play_seating(self, outcome: Outcome, seating: Seating) -> Game:
         match, number = self._match, outcome.number
         self._faults.clear()
         cards = Random(f"{match.seed} {number}")
         random.seed(f"{match.seed} {number} {seating}")
         prompt_id = random.getrandbits(48)
         game = Game(match.rules, hand_number=0 if match.whole_games else (number - 1) % PASS_CYCLE)
-        minds = [self._mind(bot, seating[:seat].count(bot)) for seat, bot in enumerate(seating)]
+        players = [self._player(bot, seating[:seat].count(bot)) for seat, bot in enumerate(seating)]
         events: list[Event] = []
         heard, entries = [0] * len(seating), list[record.Entry]()
         while game.needs_deal and (match.whole_games or not game.sheet):
@@ -96,7 +102,7 @@ class Referee:
                     "arena", tuple(events[heard[seat] :]), project(game, seat, self._occupants), prompt
                 )
                 heard[seat] = len(events)
-                choice = self._ask(minds[seat], seating[seat], update, outcome)
+                choice = await self._ask(players[seat], seating[seat], update, outcome)
                 game, happened = hearts.advance(game, seat, choice or prompt.first_options)
                 if match.keep_records:
                     entries.append(
@@ -108,13 +114,15 @@ class Referee:
             outcome.records.append(self._record(game, seating, number, entries))
         return game
 
-    def _ask(self, mind: Mind, bot: int, update: Update, outcome: Outcome) -> tuple[str, ...] | None:
+    async def _ask(
+        self, player: BotPlayer, bot: int, update: Update, outcome: Outcome
+    ) -> tuple[str, ...] | None:
         conduct = outcome.conduct[bot]
         if self._faults[bot] >= _FAULTS or self._timeouts[bot] >= _TIMEOUTS:
             conduct.faults["not asked"] += 1
             return None
         try:
-            choice = mind.answer(update)
+            choice = await player.answer(update)
         except Fault as fault:
             self._faults[bot] += 1
             self._timeouts[bot] += fault.kind == "timeout"
@@ -125,16 +133,18 @@ class Referee:
             return None
         self._faults[bot] = self._timeouts[bot] = 0
         conduct.moves += 1
-        conduct.seconds += mind.seconds
-        conduct.longest = max(conduct.longest, mind.seconds)
+        conduct.seconds += player.seconds
+        conduct.longest = max(conduct.longest, player.seconds)
         return choice
 
-    def _mind(self, bot: int, nth_seat: int) -> Mind:
+    def _player(self, bot: int, nth_seat: int) -> BotPlayer:
         """A bot has one for each seat that it holds at once."""
-        if (bot, nth_seat) not in self._minds:
-            named = self._match.bots[bot]
-            self._minds[bot, nth_seat] = mind_of(named, self._match.timeout, self._match.echo)
-        return self._minds[bot, nth_seat]
+        if (bot, nth_seat) not in self._players:
+            named, echo = self._match.bots[bot], partial(print, file=sys.stderr) if self._match.echo else None
+            self._players[bot, nth_seat] = player_for(
+                named, self._match.timeout, self._nursery, echo, may_block=True
+            )
+        return self._players[bot, nth_seat]
 
     def _record(self, game: Game, seating: Seating, number: int, entries: list[record.Entry]) -> bytes:
         rules = game.rules

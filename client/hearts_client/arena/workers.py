@@ -5,13 +5,15 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Generator
-from contextlib import closing, suppress
+from contextlib import aclosing, suppress
 from multiprocessing.connection import Connection
+
+import trio
 
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Outcome, Referee
-from hearts_client.runners.engine import REPEATABLE
-from hearts_io.signals import exit_when_told
+from hearts_client.bots import REPEATABLE
+from hearts_io.signals import until_signalled
 from hearts_protocol.errors import Failure
 
 
@@ -32,6 +34,8 @@ def outcomes(match: Match, deals: int, workers: int) -> Generator[Outcome, None,
     except EOFError:
         raise Failure("One of the arena's own processes ended early.") from None
     finally:
+        for pipe in pipes:  # A worker that is waiting to write would not see its signal.
+            pipe.close()
         for process in processes:
             process.terminate()
         for process in processes:
@@ -40,12 +44,17 @@ def outcomes(match: Match, deals: int, workers: int) -> Generator[Outcome, None,
 
 def _work(match: Match, numbers: range, results: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us.
-    exit_when_told()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # It does so by this, even if it ignores it itself.
     # An engine's chance, and the order of its sets, must not differ from run to run.
     os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
-    with closing(Referee(match)) as referee, suppress(BrokenPipeError):
-        try:
-            for number in numbers:
-                results.send(referee.play(number))
-        finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Nothing may cut short the ending of the engines.
+
+    async def play() -> None:
+        async with trio.open_nursery() as nursery:
+            async with aclosing(Referee(match, nursery)) as referee:
+                with suppress(BrokenPipeError):
+                    for number in numbers:
+                        results.send(await referee.play(number))
+                        await trio.lowlevel.checkpoint()
+            nursery.cancel_scope.cancel()
+
+    trio.run(until_signalled, play)

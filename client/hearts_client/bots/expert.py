@@ -11,8 +11,8 @@ import numpy as np
 from hearts_client.ai.candidates import distinct, sensible
 from hearts_client.ai.search import Search, likely_choices
 from hearts_client.ai.stakes import may_end_within
+from hearts_client.bots import REPEATABLE
 from hearts_client.bots.strong import StrongBot
-from hearts_client.runners.engine import REPEATABLE
 from hearts_client.sdk.position import Position
 from hearts_protocol.game.cards import Card, Cards
 from hearts_protocol.game.rules.scoring import is_settled

@@ -10,9 +10,9 @@ import click
 import orjson
 from attrs import evolve
 
-from hearts_client.cli.bots import WHAT_A_BOT_IS
+from hearts_client.cli.bots import WHAT_A_BOT_IS, complain
 from hearts_client.cli.options import rules_options, timeout_option
-from hearts_client.runners.catalog import Named, check_loads, find_bot
+from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.files import write_new, writing
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
@@ -122,10 +122,12 @@ def arena(
 
 
 def _entrants(bots: tuple[Named, ...]) -> tuple[Named, ...]:
+    from hearts_client.runners.players import check_loads
+
     if len(bots) < 2:
         raise Failure("The arena needs two bots or more, as in: hearts arena mybot.py casual")
     for named in bots:
-        check_loads(named)
+        check_loads(named, complain)
     labels = [named.label for named in bots]
     return tuple(
         evolve(named, label=f"{named.label} {twins + 1}")

@@ -2,19 +2,21 @@
 
 import os
 import random
-import sys
-from contextlib import redirect_stdout
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import click
 
 from hearts_client.cli.options import password_option, read_address, read_table, rules_options, timeout_option
-from hearts_client.runners.catalog import BUILT_IN, Named, check_loads, find_bot, load_bot
+from hearts_client.runners.catalog import BUILT_IN, Named, find_bot
+from hearts_io.signals import until_signalled
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, tidy
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
+from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
+from hearts_protocol.wire.messages import Update
 
 WHAT_A_BOT_IS = (
     f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'."
@@ -67,59 +69,89 @@ def bot(
     """Seat a bot at a server."""
     import trio
 
-    from hearts_client.cli.signals import until_signalled
     from hearts_client.net.reconnecting import Route
     from hearts_client.net.seat_request import SeatRequest
-    from hearts_client.runners.headless import Headless, Outing
-    from hearts_client.runners.players import mind_of
+    from hearts_client.runners.headless import Headless, Plan
+    from hearts_client.runners.players import check_loads, player_for
 
-    check_loads(named)
+    check_loads(named, complain)
     table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
-    outing = Outing(wanted, games, start, seats, click.echo, complain, trio.Event())
+    plan = Plan(wanted, games, start, seats, click.echo, complain, trio.Event())
     secret = Secret(password) if password else None
     hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
-    players = [Headless(mind_of(named, timeout, echo=True), outing, tells_scores=not n) for n in range(seats)]
 
     def route(number: int) -> Route:
         label = f"[{number}] " if seats > 1 else ""
         return Route(server, hello, trace=(lambda line: complain(label + line)) if trace else None)
 
     async def play() -> None:
-        async with trio.open_nursery() as nursery:
-            for number, player in enumerate(players, 1):
-                nursery.start_soon(player.play, route(number))
+        async with trio.open_nursery() as engines:
+            async with trio.open_nursery() as nursery:
+                for number in range(1, seats + 1):
+                    seat = Headless(
+                        player_for(named, timeout, engines, complain), plan, tells_scores=number == 1
+                    )
+                    nursery.start_soon(seat.play, route(number))
+            engines.cancel_scope.cancel()
 
     trio.run(until_signalled, play)
-    if outing.faults:
-        raise Failure(f"{named.label} failed {counted(outing.faults.total(), 'time')}; see above.")
+    if plan.faults:
+        raise Failure(f"{named.label} failed {counted(plan.faults.total(), 'time')}; see above.")
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
 @bot_argument
 @timeout_option
-def engine(named: Named, timeout: float) -> None:
+@click.option("--load-only", is_flag=True, hidden=True)
+def engine(named: Named, timeout: float, load_only: bool) -> None:
     """Run a bot on standard input and output."""
-    from hearts_client.runners.engine import REPEATABLE, run_engine
-    from hearts_client.runners.players import TELLS_FAULTS, Engine, Fault, InProcess
+    from hearts_client.bots import REPEATABLE
+    from hearts_client.runners.engine import claim_stdout, run_engine
+    from hearts_client.runners.in_process import InProcess
+    from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
 
     if REPEATABLE in os.environ:
         random.seed(0)
-    moves = sys.stdout.buffer
-    with redirect_stdout(sys.stderr):
-        mind = InProcess(load_bot(named)) if named.source else Engine(named, timeout, echo=True)
+    moves, tell_faults = claim_stdout(), bool(os.environ.pop(TELLS_FAULTS, ""))
+
+    def serve(choose: Callable[[Update], tuple[str, ...]]) -> None:
         try:
-            run_engine(
-                mind,
-                sys.stdin.buffer,
-                moves,
-                tell_faults=bool(named.source and os.environ.pop(TELLS_FAULTS, "")),
-            )
+            # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
+            with os.fdopen(os.dup(0), "rb") as updates:
+                run_engine(choose, updates, moves, tell_faults)
         except Fault as fault:
             complain(fault.detail)
             raise
-        finally:
-            mind.close()
+
+    if not named.source:
+        _relay(named, timeout, serve)
+    elif load_only:
+        warn_of_misspelt_methods(type(load_bot(named)))
+    else:
+        serve(InProcess(load_bot(named)).choose)
+
+
+def _relay(
+    named: Named, timeout: float, serve: Callable[[Callable[[Update], tuple[str, ...]]], None]
+) -> None:
+    """Stand between an `exec:` engine and whoever runs us."""
+    import trio
+
+    from hearts_client.runners.players import player_for
+
+    async def relay() -> None:
+        async with trio.open_nursery() as nursery:
+            player = player_for(named, timeout, nursery, complain)
+            try:
+                await trio.to_thread.run_sync(
+                    serve, lambda update: trio.from_thread.run(player.answer, update), abandon_on_cancel=True
+                )
+            finally:
+                await player.aclose()
+            nursery.cancel_scope.cancel()
+
+    trio.run(until_signalled, relay)
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
@@ -127,7 +159,10 @@ def engine(named: Named, timeout: float) -> None:
 @timeout_option
 def check(named: Named, timeout: float) -> None:
     """Test a bot. It is taken through every kind of prompt, table size and awkward position."""
-    from hearts_client.runners.checker import run_checks
+    import trio
 
-    check_loads(named)
-    run_checks(named, timeout, click.echo)
+    from hearts_client.runners.checker import run_checks
+    from hearts_client.runners.players import check_loads
+
+    check_loads(named, complain)
+    trio.run(until_signalled, partial(run_checks, named, timeout, click.echo, complain))

@@ -6,14 +6,33 @@ from typing import TypeVar
 
 import click
 
-from hearts_client.cli.options import own_config
-from hearts_client.history.sources import Folder, Remote, Source, own_folders
+from hearts_client.history.sources import Remote, Source
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.messages import PastGame
+from hearts_protocol.wire.messages import PastGame, Standings
+from hearts_server.embed import open_archive, own_config, own_stores
 
 T = TypeVar("T")
+
+
+class Folder:
+    """A `Source`: a server's data folder on this machine."""
+
+    def __init__(self, path: Path, prefix: str) -> None:
+        self._path, self.prefix = path, prefix
+
+    def games(self, count: int) -> list[PastGame]:
+        with open_archive(self._path) as archive:
+            return archive.latest_games(count)
+
+    def record(self, game: int) -> bytes:
+        with open_archive(self._path) as archive:
+            return archive.record(game, None)[0]
+
+    def standings(self) -> Standings:
+        with open_archive(self._path) as archive:
+            return Standings(tuple(archive.leaders(100)), None)
 
 
 def sources_at(server: Address | None, data: Path | None, password: str | None) -> list[Source]:
@@ -21,7 +40,11 @@ def sources_at(server: Address | None, data: Path | None, password: str | None) 
         raise Failure("Give --server or --data, not both.")
     if server:
         return [Remote(server, password)]
-    return [Folder(data, "")] if data else list(own_folders(own_config("data")))
+    return (
+        [Folder(data, "")]
+        if data
+        else [Folder(path, f"{name}-") for name, path in own_stores(own_config("data"))]
+    )
 
 
 def ask_each(sources: list[Source], ask: Callable[[Source], T]) -> Iterator[tuple[Source, T]]:

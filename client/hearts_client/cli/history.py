@@ -166,13 +166,13 @@ def review(
 
 def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
     """In full screen, with no server."""
-    from hearts_client.cli.signals import until_signalled
     from hearts_client.net.seat_request import SeatRequest
     from hearts_client.session.session import Session
     from hearts_client.session.shell import Shell
     from hearts_client.tui.app import FullScreen
     from hearts_client.tui.guest import run_as_guest
     from hearts_client.tui.window import GameWindow
+    from hearts_io.signals import until_signalled
 
     session = Session(SeatRequest(), person.preferences, time.monotonic)
     window = GameWindow(session, away_from_tables=screen)

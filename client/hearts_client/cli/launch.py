@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 import sys
 import time
 from collections.abc import Awaitable, Callable
@@ -10,24 +9,25 @@ from contextlib import suppress
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import platformdirs
 import trio
 
 from hearts_client.cli.player_options import Person
-from hearts_client.cli.signals import until_signalled
 from hearts_client.net.reconnecting import Route
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
 from hearts_client.text import wording
+from hearts_io.signals import until_signalled
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
-from hearts_server.cli.serve import LOG_FORMAT
-from hearts_server.net.gateway import Gateway
-from hearts_server.net.listener import lan_addresses, own_address
-from hearts_server.server import Server
+from hearts_server.embed import LOG_FORMAT
+
+if TYPE_CHECKING:
+    from hearts_server.embed import PersonalServer
 
 Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
@@ -39,26 +39,18 @@ def visit(address: Address, password: str | None, person: Person, wanted: SeatRe
     run(partial(until_signalled, partial(Shell(session, display).visit, route)))
 
 
-def sit_at_own(
-    server: Server, listening: socket.socket, person: Person, wanted: SeatRequest, gateway: Gateway | None
-) -> None:
-    config, address, lan = server.config, own_address(listening), lan_addresses(listening)
+def sit_at_own(server: "PersonalServer", person: Person, wanted: SeatRequest) -> None:
+    config, address, lan = server.config, server.address, server.lan_addresses
     session = Session(wanted, person.preferences, time.monotonic, solo=not config.host_table)
     if config.host_table:
-        ssh_port = gateway.listening.getsockname()[1] if gateway else None
-        session.invitation = wording.ways_in(
-            Address(lan[0], address.port) if lan else address, bool(lan), ssh_port
-        )
+        shown = Address(lan[0], address.port) if lan else address
+        session.invitation = wording.ways_in(shown, bool(lan), server.ssh_port)
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(config.password)), own=True)
 
-    async def serve() -> None:
-        with trio.CancelScope(shield=True):  # However we end, it gets to tell its guests.
-            await server.run(listening, lan, gateway)
-
     async def main() -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(serve)
+            nursery.start_soon(server.run)
             try:
                 await Shell(session, display).visit(route)
             finally:

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -11,14 +10,7 @@ from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
 from hearts_protocol.text import find_keyword, is_unicode, tidy
 from hearts_protocol.wire.address import Address
-from hearts_server.cli.serve import config_file
-from hearts_server.config.loading import configure
-from hearts_server.config.settings import Config
-
-
-def own_config(*needed: str) -> Config:
-    """A fault in any other key of the file is only a warning."""
-    return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")}, needed)
+from hearts_server.embed import own_config
 
 
 def rules_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,13 +5,13 @@ import secrets
 import sys
 import textwrap
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import click
 from attrs import evolve
 
 from hearts_client.cli.options import (
-    own_config,
     password_option,
     read_address,
     read_password,
@@ -20,7 +20,7 @@ from hearts_client.cli.options import (
 )
 from hearts_client.cli.player_options import Person, person_options
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.runners.catalog import check_loads, find_bot
+from hearts_client.runners.catalog import find_bot
 from hearts_client.text import explain
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.game.rules import OPTIONS, resolve_rules
@@ -28,9 +28,7 @@ from hearts_protocol.game.rules.presets import all_presets
 from hearts_protocol.text import find_keyword, listed
 from hearts_protocol.wire.address import DEFAULT_PORT, Address
 from hearts_protocol.wire.commands import Create
-from hearts_server.cli.serve import Programs, config_options
-from hearts_server.config.settings import Config
-from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen
+from hearts_server.embed import EVERY_INTERFACE, LOOPBACK, Config, Programs, config_options, own_config
 
 _YEAR = 365 * 24 * 60 * 60
 _SSH_PORT = 2222
@@ -64,9 +62,11 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         password=secrets.token_urlsafe(),
         abandon_seconds=_YEAR,
         identity_days=36500,
+        port=0,
+        ssh=None,
     )
     create = Create("Hearts", rules, tuple(named), private=True, clock=0)
-    play_at_own(config, listen(LOOPBACK, 0), person, create, new or bool(bots))
+    play_at_own(config, LOOPBACK, person, create, new or bool(bots))
 
 
 @click.command()
@@ -99,16 +99,11 @@ def host(
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
     from hearts_client.cli.own_server import play_at_own
-    from hearts_server.net.gateway import open_gateway
 
     house, named = _with_own_bots(config.house, bots)
     create = Create(table, rules, tuple(named), latecomers=True)
-    config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table)
-    with (
-        listen(bind, config.port) as listening,
-        open_gateway(programs.gateway, evolve(config, data="", ssh=ssh), bind) as gateway,
-    ):
-        play_at_own(config, listening, person, create, new, gateway)
+    config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, ssh=ssh)
+    play_at_own(config, bind, person, create, new, programs.gateway)
 
 
 @click.command()
@@ -149,12 +144,14 @@ def join(
 
 def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str]]:
     """The house with these bots added, and what each is called there."""
+    from hearts_client.runners.players import check_loads
+
     staff, names = dict(house), []
     for text in bots:
         if name := find_keyword(text, house):
             names.append(name)
             continue
-        check_loads(bot := find_bot(text))
+        check_loads(bot := find_bot(text), partial(click.echo, err=True))
         candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
         names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
     return staff, names

@@ -9,10 +9,10 @@ from typing import Any
 import click
 from attrs import frozen
 
-from hearts_client.cli.options import own_config
 from hearts_client.session.preferences import PREFERENCES, SPEEDS, THEMES, Preferences, name_for
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import listed, tidy
+from hearts_server.embed import own_config
 
 
 @frozen

@@ -14,8 +14,7 @@ from hearts_client.runners.catalog import house_commands
 from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.text import printable
-from hearts_server.cli.admin import admin
-from hearts_server.cli.serve import Programs, config_file_option, serve
+from hearts_server.embed import Programs, admin, config_file_option, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 hearts = click.Group(

@@ -1,8 +1,7 @@
-"""Where past games are: in a data folder on this machine, or at a server."""
+"""What a source of past games offers, and the one that asks a server."""
 
 import itertools
-from collections.abc import Awaitable, Callable, Iterator
-from pathlib import Path
+from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
 import trio
@@ -15,10 +14,6 @@ from hearts_protocol.wire import commands, messages
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
 from hearts_protocol.wire.messages import PastGame, Standings
-from hearts_server.config.loading import data_folder, data_root, expanded
-from hearts_server.config.settings import Config
-from hearts_server.store.archive import open_archive
-from hearts_server.store.database import FILE_NAME
 
 T = TypeVar("T")
 
@@ -31,31 +26,6 @@ class Source(Protocol):
     def record(self, game: int) -> bytes: ...
 
     def standings(self) -> Standings: ...
-
-
-class Folder:
-    def __init__(self, path: Path, prefix: str) -> None:
-        self._path, self.prefix = expanded(path), prefix
-
-    def games(self, count: int) -> list[PastGame]:
-        with open_archive(self._path) as archive:
-            return archive.latest_games(count)
-
-    def record(self, game: int) -> bytes:
-        with open_archive(self._path) as archive:
-            return archive.record(game, None)[0]
-
-    def standings(self) -> Standings:
-        with open_archive(self._path) as archive:
-            return Standings(tuple(archive.leaders(100)), None)
-
-
-def own_folders(config: Config) -> Iterator[Folder]:
-    folders = {file.parent.name: file.parent for file in sorted(data_root().glob(f"*/{FILE_NAME}"))}
-    configured = data_folder(config)
-    if configured not in folders.values() and (configured / FILE_NAME).exists():
-        folders["data"] = configured
-    return (Folder(path, f"{name}-") for name, path in folders.items())
 
 
 class Remote:

@@ -24,7 +24,7 @@ _PENALTIES = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH QS"
 class Trial:
     title: str
     hint: str  # what a bot that fails here has most likely overlooked
-    updates: list[tuple[bytes, Prompt]]
+    updates: list[tuple[dict[str, Any], Prompt]]  # as JSON objects
 
 
 def _hand(rigged: str = "", **options: Any) -> list[Update]:
@@ -44,7 +44,11 @@ def _hand(rigged: str = "", **options: Any) -> list[Update]:
 
 
 def _trial(title: str, hint: str, updates: list[Update], wanted: Callable[[Update, Prompt], object]) -> Trial:
-    chosen = [(encode(each), each.prompt) for each in updates if each.prompt and wanted(each, each.prompt)]
+    chosen = [
+        (orjson.loads(encode(each)), each.prompt)
+        for each in updates
+        if each.prompt and wanted(each, each.prompt)
+    ]
     assert chosen, title
     return Trial(title, hint, chosen)
 
@@ -53,9 +57,7 @@ def _altered(title: str, hint: str, alter: Callable[[dict[str, Any]], object]) -
     """As a later server might send it."""
     fields = orjson.loads(encode(_hand()[9]))
     alter(fields)
-    return Trial(
-        title, hint, [(orjson.dumps(fields) + b"\n", Prompt(**{k: fields["prompt"][k] for k in _PROMPT}))]
-    )
+    return Trial(title, hint, [(fields, Prompt(**{k: fields["prompt"][k] for k in _PROMPT}))])
 
 
 _PROMPT = ("id", "kind", "count", "options")

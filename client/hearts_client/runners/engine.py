@@ -2,19 +2,29 @@
 
 import os
 import random
+import sys
+from collections.abc import Callable
 from typing import BinaryIO
 
-from hearts_client.runners.players import Fault, Mind
+from hearts_client.bots import REPEATABLE
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Move
+from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.wire.messages import Update
 
-# Set by the arena, whose prompt ids are random numbers that follow from its seed.
-REPEATABLE = "HEARTS_SEED_FROM_PROMPT"
+
+def claim_stdout() -> BinaryIO:
+    """For our moves alone. Whatever else writes there, a native library too, goes to standard error."""
+    moves = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return moves
 
 
-def run_engine(mind: Mind, updates: BinaryIO, moves: BinaryIO, tell_faults: bool) -> None:
+def run_engine(
+    choose: Callable[[Update], tuple[str, ...]], updates: BinaryIO, moves: BinaryIO, tell_faults: bool
+) -> None:
     """Runs until the input ends. Raises `Refusal` at a line that is not a message, and the bot's `Fault`."""
     splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
@@ -25,7 +35,7 @@ def run_engine(mind: Mind, updates: BinaryIO, moves: BinaryIO, tell_faults: bool
                 if repeatable:
                     random.seed(message.prompt.id)
                 try:
-                    moves.write(encode(Move(message.prompt.id, mind.answer(message))))
+                    moves.write(encode(Move(message.prompt.id, choose(message))))
                 except Fault as fault:
                     if not tell_faults:
                         raise

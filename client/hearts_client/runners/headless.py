@@ -9,16 +9,19 @@ from attrs import Factory, define
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.runners.players import Fault, Mind
+from hearts_client.runners.players import BotPlayer
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.game.events import GameOver, HandScored
 from hearts_protocol.text import listed
 from hearts_protocol.wire import commands
+from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Error, Left, Update, Welcome
+
+_TOO_LATE = "That took too long: the house has moved for the bot."
 
 
 @define
-class Outing:
+class Plan:
     """What all the seats of one command share."""
 
     wanted: SeatRequest
@@ -32,9 +35,13 @@ class Outing:
 
 
 class Headless:
-    def __init__(self, mind: Mind, outing: Outing, tells_scores: bool) -> None:
-        self._mind = mind
-        self._outing = outing
+    def __init__(self, player: BotPlayer, plan: Plan, tells_scores: bool) -> None:
+        self._player = player
+        self._asked: Update | None = None  # the latest prompt, until the bot takes it up
+        self._has_work = trio.Event()
+        self._connection: Connection | None = None
+        self._open_prompt: int | None = None
+        self._plan = plan
         self._tells_scores = tells_scores
         self._seated = self._over = False
         self._played = 0
@@ -42,17 +49,44 @@ class Headless:
     async def play(self, route: Route) -> None:
         """Raises `Failure` if there is no seat to be had, or the game cannot go on."""
         try:
-            await stay(route, self._visit, lambda why: self._outing.complain(f"{why} Reconnecting..."))
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._think)
+                await stay(route, self._visit, lambda why: self._plan.complain(f"{why} Reconnecting..."))
+                nursery.cancel_scope.cancel()
         finally:
-            self._mind.close()
+            await self._player.aclose()
+
+    async def _think(self) -> None:
+        """Beside the reading of the socket, so that a slow bot is not taken for a slow reader."""
+        while True:
+            await self._has_work.wait()
+            update, self._asked, self._has_work = self._asked, None, trio.Event()
+            if update and update.prompt:
+                choice = await self._choose(update)
+                if update.prompt.id != self._open_prompt:
+                    self._plan.complain(_TOO_LATE)
+                elif self._connection:
+                    self._asked = None  # If there is one, it is the same prompt after a reconnection.
+                    await self._connection.send(commands.Move(update.prompt.id, choice))
+
+    async def _choose(self, update: Update) -> tuple[str, ...]:
+        assert update.prompt
+        try:
+            return await self._player.answer(update)
+        except Fault as fault:
+            if str(fault) not in self._plan.faults:
+                self._plan.complain(f"{fault.detail}\nThe first option was played instead. {fault}".strip())
+            self._plan.faults[str(fault)] += 1
+            return update.prompt.first_options
 
     async def _visit(self, connection: Connection, welcome: Welcome) -> None:
+        self._connection = connection
         if self._seated:
-            self._outing.complain("Reconnected.")
+            self._plan.complain("Reconnected.")
         if not welcome.table:
             await self._ask_for_seat(connection, welcome, "The seat was given up while the bot was away.")
         try:
-            while not self._outing.games or self._played < self._outing.games:
+            while not self._plan.games or self._played < self._plan.games:
                 await self._take_turn(connection, welcome)
         except trio.Cancelled:
             await connection.say_goodbye()
@@ -60,19 +94,19 @@ class Headless:
         await connection.say_goodbye()
 
     async def _ask_for_seat(self, connection: Connection, welcome: Welcome, why: str) -> None:
-        if self._seated and self._outing.games == 1:
+        if self._seated and self._plan.games == 1:
             raise Failure(why)
         self._seated = False
-        await connection.send(self._outing.wanted.first_request(welcome) or commands.Join())
+        await connection.send(self._plan.wanted.first_request(welcome) or commands.Join())
 
     async def _take_turn(self, connection: Connection, welcome: Welcome) -> None:
         match await connection.receive():
             case Error(code=Code.STALE_PROMPT):
-                self._outing.complain("That took too long: the house has moved for the bot.")
+                self._plan.complain(_TOO_LATE)
             case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE):
                 pass  # Someone else starts the table, or has.
             case Error() as error:
-                request = None if self._seated else self._outing.wanted.next_request(error)
+                request = None if self._seated else self._plan.wanted.next_request(error)
                 if request is None:
                     raise error.refusal()
                 await connection.send(request)
@@ -87,36 +121,26 @@ class Headless:
                 await self._follow(connection, update)
 
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
-        outing, view, self._seated = self._outing, update.view, True
-        outing.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
-        outing.unseated -= 1
-        if outing.unseated <= 0:
-            outing.all_seated.set()
-        if None in view.players and outing.start:
+        plan, view, self._seated = self._plan, update.view, True
+        plan.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
+        plan.unseated -= 1
+        if plan.unseated <= 0:
+            plan.all_seated.set()
+        if None in view.players and plan.start:
             with trio.move_on_after(5):  # They may not all fit at one table.
-                await outing.all_seated.wait()
+                await plan.all_seated.wait()
             await connection.send(commands.Start())
-        elif None in view.players and not outing.unseated:
-            outing.say("Waiting for the other seats. With --start, house bots fill them.")
+        elif None in view.players and not plan.unseated:
+            plan.say("Waiting for the other seats. With --start, house bots fill them.")
 
     async def _follow(self, connection: Connection, update: Update) -> None:
         if self._tells_scores:
             self._tell_scores(update)
-        if update.prompt:
-            try:
-                choice = await trio.to_thread.run_sync(self._mind.answer, update, abandon_on_cancel=True)
-            except Fault as fault:
-                known = str(fault) in self._outing.faults
-                self._outing.faults[str(fault)] += 1
-                if not known:
-                    self._outing.complain(
-                        f"{fault.detail}\nThe first option was played instead. {fault}".strip()
-                    )
-                choice = update.prompt.first_options
-            await connection.send(commands.Move(update.prompt.id, choice))
+        self._asked, self._open_prompt = update, update.prompt.id if update.prompt else None
+        self._has_work.set()
         was_over, self._over = self._over, bool(update.view.winners)
         self._played += self._over and not was_over
-        if self._over and self._played != self._outing.games:
+        if self._over and self._played != self._plan.games:
             await connection.send(commands.Rematch())
 
     def _tell_scores(self, update: Update) -> None:
@@ -124,8 +148,8 @@ class Headless:
         for event in update.events:
             if isinstance(event, HandScored):
                 lines = zip(names, event.scores, event.totals, strict=True)
-                self._outing.say(
+                self._plan.say(
                     f"Hand {event.hand_number}: " + ", ".join(f"{n} {s:+} ({t})" for n, s, t in lines)
                 )
             elif isinstance(event, GameOver):
-                self._outing.say(f"Game over: {listed(names[seat] for seat in event.winners)} won.")
+                self._plan.say(f"Game over: {listed(names[seat] for seat in event.winners)} won.")

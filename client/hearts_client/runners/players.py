@@ -1,136 +1,89 @@
-"""Getting a legal answer out of someone's bot, or else a clear account of why there is none."""
+"""Any bot behind one interface. Only our own run in this process; every other is an engine."""
 
-import time
+from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
-import orjson
+import trio
+from attrs import evolve
 
-from hearts_client.bots.process import Process
-from hearts_client.runners.catalog import Named, load_bot, own_traceback
-from hearts_client.sdk.bot import Bot
-from hearts_client.sdk.position import Position
-from hearts_io.signals import Ended
-from hearts_protocol.errors import Failure, Refusal
-from hearts_protocol.text import printable, quote
-from hearts_protocol.wire.codec import check_choice, decode_answer, encode
-from hearts_protocol.wire.framing import MAX_CLIENT_LINE
-from hearts_protocol.wire.messages import Prompt, Update
+from hearts_client.runners.catalog import Named
+from hearts_client.runners.in_process import InProcess
+from hearts_client.runners.loading import load_bot
+from hearts_io.engines import Engine
+from hearts_io.signals import until_signalled
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.codec import encode
+from hearts_protocol.wire.messages import Update
 
-STARTING_SECONDS = 5.0
-# Tells `hearts engine` that its host is one of these, and can be sent a fault in place of a move.
-TELLS_FAULTS = "HEARTS_TELL_FAULTS"
+Echo = Callable[[str], None] | None  # takes each line that the bot prints
 
 
-class Fault(Failure):
-    """The bot's own. `detail` has whatever else may help its author, on any number of lines."""
+class BotPlayer(Protocol):
+    @property
+    def seconds(self) -> float:
+        """What the last answer took, leaving out any loading."""
 
-    def __init__(self, kind: str, message: str, detail: str = "") -> None:
-        super().__init__(message)
-        self.kind, self.detail = kind, detail
-
-    def as_line(self) -> bytes:
-        """Short enough for a client's line, though JSON may write a byte as two."""
-        detail = "\n".join(map(printable, self.detail[-6000:].split("\n")))
-        tail = detail.encode()[-6000:].decode(errors="ignore")
-        return orjson.dumps([self.kind, printable(str(self))[:500], tail]) + b"\n"
-
-
-class Mind(Protocol):
-    seconds: float  # what the last answer took, leaving out any starting up
-
-    def answer(self, update: Update) -> tuple[str, ...]:
+    async def answer(self, update: Update) -> tuple[str, ...]:
         """A legal choice. Raises `Fault` if there is none."""
 
-    def close(self) -> None: ...
+    async def aclose(self) -> None: ...
 
 
-def mind_of(named: Named, timeout: float, echo: bool = False) -> Mind:
-    """Only our own bots are trusted to run in this process."""
-    return InProcess(load_bot(named)) if named.built_in else Engine(named, timeout, echo)
+def player_for(
+    named: Named, timeout: float, nursery: trio.Nursery, echo: Echo, may_block: bool = False
+) -> BotPlayer:
+    """The caller closes it. One that `may_block` thinks on the event loop itself, which is quicker."""
+    if named.built_in:
+        return _BuiltIn(named, may_block)
+    return _External(named.command, timeout, nursery, echo)
 
 
-class InProcess:
-    def __init__(self, bot: Bot) -> None:
-        self._bot = bot
-        self.seconds = 0.0
+class _BuiltIn(InProcess):
+    def __init__(self, named: Named, may_block: bool) -> None:
+        super().__init__(load_bot(named))
+        self._may_block = may_block
 
-    def answer(self, update: Update) -> tuple[str, ...]:
-        assert update.prompt
-        began = time.perf_counter()
-        try:
-            choice: tuple[object, ...] = self._bot.decide(Position(update.view, update.prompt))
-        except Ended:
-            raise
-        except (Exception, SystemExit) as error:
-            raise Fault(
-                "crash", f"It raised {error!r}.", own_traceback(error) + self._as_test(update)
-            ) from None
-        self.seconds = time.perf_counter() - began
-        try:
-            return check_choice(
-                [each if isinstance(each, str) else repr(each) for each in choice], update.prompt
-            )
-        except Refusal as refusal:
-            problem = "It returned None. Is a return missing?" if choice == (None,) else refusal.message
-            raise Fault("illegal", problem, self._as_test(update)) from None
+    async def answer(self, update: Update) -> tuple[str, ...]:
+        if not self._may_block:
+            return await trio.to_thread.run_sync(self.choose, update, abandon_on_cancel=True)
+        if self.seconds > 0.001:  # A slow bot must not keep a signal waiting.
+            await trio.lowlevel.checkpoint()
+        return self.choose(update)
 
-    def _as_test(self, update: Update) -> str:
-        assert update.prompt
-        position = Position(update.view, update.prompt)
-        summary = "".join(f"    # {line}\n" for line in str(position).splitlines())
-        return (
-            f"\nThis test has the position; import Position and your bot above it.\n\n"
-            f"def test_this_position():\n{summary}"
-            f"    position = Position.from_json({position.to_json()!r})\n"
-            f"    assert position.allows({type(self._bot).__name__}().decide(position))\n"
-        )
-
-    def close(self) -> None:
+    async def aclose(self) -> None:
         """There is nothing to end."""
 
 
-class Engine:
-    """A program, started when it is first needed and again after it has gone wrong."""
+class _External(Engine):
+    def __init__(self, command: tuple[str, ...], timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
+        super().__init__(command, nursery, echo)
+        self._timeout = timeout
 
-    def __init__(self, named: Named, timeout: float, echo: bool = False) -> None:
-        self._named, self._timeout, self._echo = named, timeout, echo
-        self._process: Process | None = None
-        self.seconds = 0.0
-
-    def answer(self, update: Update) -> tuple[str, ...]:
+    async def answer(self, update: Update) -> tuple[str, ...]:
+        """It is told the nearer of its two deadlines: the table's and ours."""
         assert update.prompt
-        return self.exchange(encode(update), update.prompt)
+        ours, theirs = int(self._timeout * 1000), update.prompt.time_left_ms
+        prompt = evolve(update.prompt, time_left_ms=ours if theirs is None else min(ours, theirs))
+        return await self.ask(encode(evolve(update, prompt=prompt)), prompt, self._timeout)
 
-    def exchange(self, lines: bytes, prompt: Prompt) -> tuple[str, ...]:
-        began, starting = time.perf_counter(), self._process is None
-        try:
-            self._process = self._process or Process(self._named.command, {TELLS_FAULTS: "1"}, self._echo)
-        except OSError as error:
-            raise Fault("crash", f"It cannot be started: {error}.") from None
-        line = self._process.ask(lines, self._timeout + STARTING_SECONDS * starting)
-        self.seconds = 0 if starting else time.perf_counter() - began
-        if line and self._named.source and line.startswith(b"["):
-            raise Fault(*orjson.loads(line))
-        if line is None:
-            extra = f", and {STARTING_SECONDS:g} s to start" if starting else ""
-            hint = "" if self._named.source else " Does it flush its output after each line?"
-            kind, problem = "timeout", f"It gave no answer in {self._timeout:g} s{extra}.{hint}"
-        elif len(line) > MAX_CLIENT_LINE + 1:
-            kind, problem = "flood", f"It wrote a line of over {MAX_CLIENT_LINE:,} bytes."
-        elif not line:
-            kind, problem = "crash", "It ended without answering."
-        else:
+
+def check_loads(named: Named, echo: Callable[[str], None]) -> None:
+    """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
+    verdicts: list[str] = []
+
+    def hear(line: str) -> None:
+        (verdicts.append if line.startswith("hearts: ") else echo)(line.removeprefix("hearts: "))
+
+    async def load() -> None:
+        async with trio.open_nursery() as nursery:
             try:
-                return decode_answer(line, prompt)
-            except Refusal as refusal:
-                kind, problem = (
-                    "illegal",
-                    f"It answered {quote(line.decode(errors='replace').strip())}. {refusal}",
-                )
-        process, self._process = self._process, None
-        raise Fault(kind, problem, process.end())
+                await Engine((*named.command, "--load-only"), nursery, hear).run_alone()
+            except Failure as failure:
+                raise Failure(
+                    verdicts[-1] if verdicts else f"{named.label} could not be loaded. {failure}"
+                ) from None
+            nursery.cancel_scope.cancel()
 
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.end()
+    if named.source and not named.built_in:
+        trio.run(partial(until_signalled, load))

@@ -5,7 +5,6 @@ import gc
 import json
 import logging
 import os
-import signal
 import socket
 import sys
 import time
@@ -14,11 +13,12 @@ from functools import partial
 import asyncssh
 import trio
 
-from hearts_client.ssh.login import Caller, Door
-from hearts_client.ssh.storage import Lockers
+from hearts_client.ssh.login import Admission, Caller
+from hearts_client.ssh.storage import Storage
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.guest import await_on_host, run_as_guest
+from hearts_io.signals import ending_signals
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance
 from hearts_protocol.wire.gateway import READY, GatewaySettings
@@ -26,7 +26,7 @@ from hearts_protocol.wire.gateway import READY, GatewaySettings
 _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
 
 
-async def serve(settings: GatewaySettings, lockers: Lockers) -> None:
+async def serve(settings: GatewaySettings, storage: Storage) -> None:
     # The coach thinks for one player at a time, since its thread takes time from all their screens.
     trio.to_thread.current_default_thread_limiter().total_tokens = 1
     listening = socket.socket(fileno=settings.listening)
@@ -34,13 +34,13 @@ async def serve(settings: GatewaySettings, lockers: Lockers) -> None:
     async with trio.open_nursery() as visits:
 
         def seat(caller: Caller, terminal: Terminal) -> None:
-            visits.start_soon(visit, settings, lockers, caller, terminal)
+            visits.start_soon(visit, settings, storage, caller, terminal)
 
-        async def open_door() -> None:
+        async def listen() -> None:
             await asyncssh.listen(
                 sock=listening,
-                server_factory=partial(Caller, door, seat),
-                server_host_keys=[lockers.host_key],
+                server_factory=partial(Caller, admission, seat),
+                server_host_keys=[storage.host_key],
                 config=None,
                 login_timeout=settings.handshake_seconds,
                 keepalive_interval=10,
@@ -54,10 +54,10 @@ async def serve(settings: GatewaySettings, lockers: Lockers) -> None:
                 max_pktsize=_BUFFER,
             )
 
-        door, host = Door(settings), asyncio.get_running_loop()
-        await await_on_host(open_door())
+        admission, host = Admission(settings), asyncio.get_running_loop()
+        await await_on_host(listen())
         # A signal ends each visit in good order too, which gives the guests their terminals back.
-        for ending in (signal.SIGTERM, signal.SIGINT):
+        for ending in ending_signals():
             host.add_signal_handler(ending, visits.cancel_scope.cancel)
         os.write(sys.stdout.fileno(), READY)
         await trio.lowlevel.wait_readable(sys.stdin)
@@ -73,7 +73,7 @@ def main() -> None:
     gc.set_threshold(20_000, 5, 10)
     settings = GatewaySettings(**json.loads(sys.stdin.buffer.readline()))
     try:
-        run_as_guest(partial(serve, settings, Lockers(settings)))
+        run_as_guest(partial(serve, settings, Storage(settings)))
     except Failure as failure:
         print(failure)
 

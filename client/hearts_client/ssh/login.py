@@ -5,53 +5,47 @@ All that asyncssh offers besides a terminal (forwarding, files, agents) is off u
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Callable
 
 import asyncssh
 
 from hearts_client.ssh.terminal import Terminal
-from hearts_protocol.limits import Allowance
-from hearts_protocol.wire.address import origin_of
+from hearts_protocol.errors import Refusal
+from hearts_protocol.limits import SERVER_FULL, AddressLimits, Allowance, origin_of
 from hearts_protocol.wire.gateway import GatewaySettings
 
-_TIDY_AT = 10_000  # addresses
 
-
-class Door:
+class Admission:
     """The limits on connections, which hold from before the handshake. The server applies the rest."""
 
     def __init__(self, settings: GatewaySettings) -> None:
         self.settings = settings
         self.explanations = Allowance.per_minute(time.monotonic, 60)  # Each costs a handshake.
-        self._inside = Counter[str | None]()
-        self._arrivals: dict[str, Allowance] = {}
+        at_once = min(settings.connections_per_address, max(1, settings.sessions // 2))
+        self._addresses = AddressLimits[Caller](time.monotonic, at_once, settings.connections_per_minute)
+        self._inside: set[Caller] = set()
 
-    def refusal(self, address: str) -> str:
+    def refusal(self, caller: "Caller") -> str:
         """Why it may not come in; or nothing, and then it counts as inside until `let_out`."""
-        settings, origin = self.settings, origin_of(address)
-        if self._inside.total() >= settings.sessions:
-            return "The server is full. Try again later."
-        if origin:
-            if self._inside[origin] >= min(settings.connections_per_address, max(1, settings.sessions // 2)):
-                return f"Your address already has {self._inside[origin]} connections here."
-            if len(self._arrivals) >= _TIDY_AT:
-                self._arrivals = {name: each for name, each in self._arrivals.items() if not each.whole}
-            fresh = Allowance.per_minute(time.monotonic, settings.connections_per_minute)
-            if not self._arrivals.setdefault(origin, fresh).take():
-                return "Your address is connecting too often. Wait a moment."
-        self._inside[origin] += 1
+        if len(self._inside) >= self.settings.sessions:
+            return SERVER_FULL
+        try:
+            self._addresses.let_in(origin_of(caller.address), caller)
+        except Refusal as refusal:
+            return refusal.message
+        self._inside.add(caller)
         return ""
 
-    def let_out(self, address: str) -> None:
-        self._inside -= Counter([origin_of(address)])
+    def let_out(self, caller: "Caller") -> None:
+        self._inside.discard(caller)
+        self._addresses.let_out(origin_of(caller.address), caller)
 
 
 class Caller(asyncssh.SSHServer):
     """One connection, which may have one terminal."""
 
-    def __init__(self, door: Door, seat: Callable[["Caller", Terminal], None]) -> None:
-        self._door, self._seat = door, seat
+    def __init__(self, admission: Admission, seat: Callable[["Caller", Terminal], None]) -> None:
+        self._admission, self._seat = admission, seat
         self.address = self.name = self._refusal = ""
         self.key: bytes | None = None  # None for a guest
         self._proven: bytes | None = None
@@ -62,9 +56,9 @@ class Caller(asyncssh.SSHServer):
         if not (peer := conn.get_extra_info("peername")):
             return conn.abort()
         self.address = peer[0].removeprefix("::ffff:")
-        self._refusal = self._door.refusal(self.address)
+        self._refusal = self._admission.refusal(self)
         self._inside = not self._refusal
-        return None if self._inside or self._door.explanations.take() else conn.abort()
+        return None if self._inside or self._admission.explanations.take() else conn.abort()
 
     def begin_auth(self, username: str) -> bool:
         """Refuse here, not on connection: ssh shows a reason only once the handshake is done."""
@@ -74,7 +68,7 @@ class Caller(asyncssh.SSHServer):
 
     def connection_lost(self, exc: Exception | None) -> None:
         if self._inside:
-            self._door.let_out(self.address)
+            self._admission.let_out(self)
             self._inside = False
 
     def public_key_auth_supported(self) -> bool:
@@ -106,7 +100,7 @@ class Caller(asyncssh.SSHServer):
         self._identified, self.key = True, self._proven
         self.name = self._connection.get_extra_info("username")
         self._too_late = asyncio.get_running_loop().call_later(
-            self._door.settings.handshake_seconds, self._connection.abort
+            self._admission.settings.handshake_seconds, self._connection.abort
         )
 
     def session_requested(self) -> Terminal | bool:

@@ -16,7 +16,7 @@ from hearts_protocol.wire.gateway import GatewaySettings
 _MOST_FILES = 10_000  # Keys are free, so there has to be an end to it.
 
 
-class Lockers:
+class Storage:
     def __init__(self, settings: GatewaySettings) -> None:
         """Raises `Failure`. A host key that cannot be read is never replaced."""
         self._options, file = Path(settings.folder, "options"), Path(settings.folder, "host_key")

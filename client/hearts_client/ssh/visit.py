@@ -16,7 +16,7 @@ from hearts_client.session.session import Session
 from hearts_client.session.shell import Shell
 from hearts_client.ssh.keyboard import BURST
 from hearts_client.ssh.login import Caller
-from hearts_client.ssh.storage import Lockers
+from hearts_client.ssh.storage import Storage
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.window import GameWindow
@@ -31,15 +31,15 @@ _GUESSES, _TYPING_SECONDS = 3, 60
 log = logging.getLogger(__name__)
 
 
-async def visit(settings: GatewaySettings, lockers: Lockers, caller: Caller, terminal: Terminal) -> None:
+async def visit(settings: GatewaySettings, storage: Storage, caller: Caller, terminal: Terminal) -> None:
     """Whatever goes wrong ends this visit alone."""
     complaint = "The server has stopped."
     if caller.key:
         complaint += " Once it is back, the same command resumes your game."
     try:
         with terminal.connected, create_app_session(terminal.keyboard, terminal.screen):
-            preferences = lockers.preferences(caller.key)
-            token = lockers.token(caller.key) if caller.key else None
+            preferences = storage.preferences(caller.key)
+            token = storage.token(caller.key) if caller.key else None
             name = preferences.name.strip() or name_for(caller.name)
             hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)
             server = Address("127.0.0.1", settings.server_port)

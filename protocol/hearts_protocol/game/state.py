@@ -139,9 +139,15 @@ def move(game: Game, seat: int, choice: Sequence[str]) -> Step:
     asked = decision(game, seat)
     if asked is None:
         raise _illegal("not_your_turn", "It is not your turn.")
+    return advance(game, seat, checked(game, seat, asked, choice))
+
+
+def checked(game: Game, seat: int, asked: Decision, choice: Sequence[str]) -> tuple[str, ...]:
+    """The choice in the form that options have. Raises `Refusal` unless it answers the seat's decision."""
     picks = read_choice(choice)
-    _check(game, seat, asked, picks)
-    return advance(game, seat, picks)
+    if not (len(picks) == asked.count == 1 and picks[0] in asked.options):  # Nearly every move is.
+        _check(game, seat, asked, picks)
+    return picks
 
 
 def advance(game: Game, seat: int, picks: tuple[str, ...]) -> Step:
@@ -212,11 +218,21 @@ def _play(game: Game, seat: int, card: Card) -> Step:
     breaking = not game.hearts_broken and breaks_hearts(rules, card)
     if breaking:
         happened += (events.HeartsBroken(seat),)
-    game = game._replace(
-        turn=((seat + 1) % rules.players,),
-        hands=_put(game.hands, seat, hand[:at] + hand[at + 1 :]),
-        tricks=(*earlier, trick),
-        hearts_broken=game.hearts_broken or breaking,
+    # Written out, because `_replace` would take a third of a move's time.
+    game = Game(
+        rules,
+        game.phase,
+        ((seat + 1) % rules.players,),
+        game.hand_number,
+        game.pass_offset,
+        _put(game.hands, seat, hand[:at] + hand[at + 1 :]),
+        game.passed,
+        game.kitty,
+        game.buried,
+        (*earlier, trick),
+        game.hearts_broken or breaking,
+        game.trick_points,
+        game.sheet,
     )
     if len(trick.cards) < rules.players:
         return game, happened

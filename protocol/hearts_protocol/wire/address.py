@@ -1,6 +1,5 @@
 """Where a server is."""
 
-import ipaddress
 import re
 from typing import NamedTuple
 
@@ -41,15 +40,3 @@ class Address(NamedTuple):
     @property
     def _scheme(self) -> str:
         return "tls://" if self.tls else ""
-
-
-def origin_of(address: str) -> str | None:
-    """What limits count an IP address under: None for loopback, and the /64 that one IPv6 home has."""
-    ip = ipaddress.ip_address(address.partition("%")[0])
-    if isinstance(ip, ipaddress.IPv6Address) and ip.ipv4_mapped:
-        ip = ip.ipv4_mapped
-    if ip.is_loopback:
-        return None
-    return (
-        str(ip) if ip.version == 4 or ip.is_link_local else str(ipaddress.ip_network((ip, 64), strict=False))
-    )

@@ -15,6 +15,7 @@ from hearts_protocol.wire.commands import COMMANDS, Command, CommandId, Move
 from hearts_protocol.wire.converter import converter, structure, tag
 from hearts_protocol.wire.messages import Error, Message, Prompt, Update
 
+_NEWLINE = orjson.OPT_APPEND_NEWLINE
 _COMMANDS = {tag(cls): cls for cls in COMMANDS}
 _MESSAGES: dict[str, type[Message]] = {tag(cls): cls for cls in get_args(Message)}
 _TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message), *get_args(Event))}
@@ -23,21 +24,55 @@ _TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message
 def encode(message: Command | Message) -> bytes:
     """One line, with its newline."""
     if type(message) is Update:
-        return _encode_update(message)
+        return UpdateEncoder().encode(message)
     fields = converter.unstructure(message)
     if isinstance(message, Command | Error):
         fields = {name: value for name, value in fields.items() if value is not None}
         if not fields.get("versions"):
             fields.pop("versions", None)
-    return orjson.dumps({"type": _TAGS[type(message)], **fields}, option=orjson.OPT_APPEND_NEWLINE)
+    return orjson.dumps({"type": _TAGS[type(message)], **fields}, option=_NEWLINE)
 
 
-def _encode_update(update: Update) -> bytes:
-    """What the converter would give, in a fifth of the time: the parts of an update are their `vars`."""
-    fields: dict[str, Any] = {"type": "update", **vars(update)}
-    fields["events"] = [{"type": _TAGS[type(event)], **vars(event)} for event in update.events]
-    fields["view"] = {**vars(update.view), "rules": _rules_as_json(update.view.rules)}
-    return orjson.dumps(fields, vars, orjson.OPT_APPEND_NEWLINE)
+class _Kept:
+    """The JSON of the last value given. A table's updates repeat most of their parts, as the same objects."""
+
+    __slots__ = ("_json", "_value")
+
+    def __init__(self) -> None:
+        self._value: object = None
+        self._json = orjson.Fragment(b"null")
+
+    def __call__(self, value: object) -> orjson.Fragment:
+        if value is not self._value:
+            # Cutting off a newline makes a copy without the kilobytes that orjson reserves.
+            self._value, self._json = value, orjson.Fragment(orjson.dumps(value, vars, _NEWLINE)[:-1])
+        return self._json
+
+
+class UpdateEncoder:
+    """What the converter would give, in a fraction of the time: the parts of an update are their `vars`."""
+
+    __slots__ = ("_players", "_setup", "_sheet", "_tricks")
+
+    def __init__(self) -> None:
+        self._players, self._sheet, self._tricks, self._setup = _Kept(), _Kept(), _Kept(), _Kept()
+
+    def encode(self, update: Update) -> bytes:
+        view = update.view
+        parts = vars(view).copy()
+        parts["rules"] = _rules_as_json(view.rules)
+        parts["players"] = self._players(view.players)
+        parts["tricks"] = self._tricks(view.tricks)
+        parts["sheet"] = self._sheet(view.sheet)
+        fields = {
+            "type": "update",
+            "table": update.table,
+            "events": [{"type": _TAGS[type(event)], **vars(event)} for event in update.events],
+            "view": parts,
+            "prompt": update.prompt,
+            "setup": self._setup(update.setup),
+        }
+        return orjson.dumps(fields, vars, _NEWLINE)
 
 
 @lru_cache(maxsize=256)

@@ -18,7 +18,7 @@ from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Admin, Secret
 from hearts_protocol.wire.framing import MAX_SERVER_LINE
 from hearts_protocol.wire.messages import Error, Report
-from hearts_server.cli.serve import config_options
+from hearts_server.cli.options import config_options
 from hearts_server.config.loading import data_folder, expanded
 from hearts_server.config.settings import Config
 

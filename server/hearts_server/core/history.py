@@ -11,7 +11,7 @@ _LEADERS = 20
 _LAST_PAGE = 1_000_000
 
 
-def history(archive: Archive, player: str, command: commands.History) -> messages.Games:
+def games(archive: Archive, player: str, command: commands.History) -> messages.Games:
     page = min(max(command.page, 0), _LAST_PAGE)
     games, more = archive.games_of(player, _GAMES_A_PAGE, page * _GAMES_A_PAGE)
     return messages.Games(tuple(games), page, more)

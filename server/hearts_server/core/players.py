@@ -3,23 +3,19 @@
 import hashlib
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from attrs import define
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.limits import Allowance
+from hearts_protocol.limits import Allowance, Clock
 from hearts_protocol.text import MAX_NAME
 from hearts_protocol.wire.commands import Secret, Updates
-
-if TYPE_CHECKING:
-    from hearts_server.core.room import Room
-    from hearts_server.core.table import Table
+from hearts_server.core.table.inputs import Visitor
+from hearts_server.store.store import Store
 
 _DAY = 24 * 60 * 60
 _EXPIRED_AT_ONCE = 200
-
-LastMove = tuple[int, tuple[str, ...]]  # the prompt, and the choice
+_LOW_NUMBERS = range(2, 30)  # A name takes the first of these that is free, and then a number never used.
 
 
 @define(eq=False)
@@ -40,26 +36,39 @@ class Player:
     id: str  # the token's hash; the token itself is not kept
     name: str = "Player"
     kind: str = "human"
-    missed_restore: bool = False  # games have gone back to a backup, and they have not been told
+    missed_restore: bool = False  # games have gone back, and they have not been told
     link: Link | None = None
-    table: "Table | None" = None
-    last_move: LastMove | None = None
+    table_id: int | None = None
+    last_move: tuple[int, tuple[str, ...]] | None = None  # Repeating it succeeds, even after leaving.
+
+    @property
+    def here(self) -> bool:
+        return self.link is not None or self.table_id is not None
+
+    @property
+    def as_visitor(self) -> Visitor:
+        return Visitor(self.id, self.name, self.kind, self.link.updates if self.link else "all")
 
 
 class Roster:
     """In memory it keeps only those who are connected or at a table. The rest are in the store."""
 
-    def __init__(self, room: "Room") -> None:
-        self._room = room
+    def __init__(self, store: Store, identity_days: int, clock: Clock, wall_clock: Clock) -> None:
+        self._store, self._kept_for = store, identity_days * _DAY
+        self._clock, self._wall_clock = clock, wall_clock
         self._by_id: dict[str, Player] = {}
         self._by_name: dict[str, Player] = {}
+        self._high_numbers = itertools.count(_LOW_NUMBERS.stop)
 
     def __iter__(self) -> Iterator[Player]:
         return iter(self._by_id.values())
 
+    def knows(self, player_id: str) -> bool:
+        return player_id in self._by_id or self._store.player(player_id) is not None
+
     def find(self, player_id: str, enrol: bool = False) -> Player:
         if player_id not in self._by_id:
-            saved = self._room.store.player(player_id) or ()
+            saved = self._store.player(player_id) or ()
             if not saved and not enrol:
                 raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
             self._by_id[player_id] = Player(player_id, *saved)
@@ -67,36 +76,31 @@ class Roster:
 
     def named(self, name: str) -> Player | None:
         player = self._by_name.get(name.casefold())
-        return player if player and (player.link or player.table) else None
+        return player if player and player.here else None
 
     def label(self, player: Player, wanted: str) -> None:
         """Name the player, with a number if someone else who is here has that name."""
         self._unlabel(player)
-        numbered = (f"{wanted[: MAX_NAME - len(f' {n}')]} {n}" for n in itertools.count(2))
+        numbers = itertools.chain(_LOW_NUMBERS, self._high_numbers)
+        numbered = (f"{wanted[: MAX_NAME - len(f' {n}')]} {n}" for n in numbers)
         player.name = next(name for name in itertools.chain([wanted], numbered) if not self.named(name))
         self._by_name[player.name.casefold()] = player
 
     def save(self, player: Player) -> None:
-        self._room.store.save_player(
-            player.id, player.name, player.kind, self._room.wall_clock(), self._room.age()
-        )
+        self._store.save_player(player.id, player.name, player.kind, self._wall_clock(), self._clock())
 
-    def release(self) -> None:
-        """Let go of those who have gone."""
-        for player in [player for player in self if not player.link and not player.table]:
-            self.save(player)
-            self._unlabel(player)
-            del self._by_id[player.id]
-
-    def expire(self) -> None:
-        """Forget a few of those who have been away too long. It goes by the server's age, never the date."""
-        store, age = self._room.store, self._room.age()
-        kept_for = self._room.config.identity_days * _DAY
-        for player_id in store.idle_players(age - kept_for, age - _DAY, _EXPIRED_AT_ONCE):
+    def sweep(self) -> None:
+        """Forget a few of those who have been away too long, and let go of those who have gone."""
+        now = self._clock()
+        for player_id in self._store.idle_players(now - self._kept_for, now - _DAY, _EXPIRED_AT_ONCE):
             if player := self._by_id.get(player_id):
                 self.save(player)
             else:
-                store.forget_player(player_id)
+                self._store.forget_player(player_id)
+        for player in [player for player in self if not player.here]:
+            self.save(player)
+            self._unlabel(player)
+            del self._by_id[player.id]
 
     def _unlabel(self, player: Player) -> None:
         if self._by_name.get(player.name.casefold()) is player:

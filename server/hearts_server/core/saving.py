@@ -1,108 +1,97 @@
-"""A table's seating to and from the store. Its game is restored by playing the latest hand again.
+"""Tables to and from the store: what their effects say to record, and their snapshots."""
 
-These classes are part of the store's schema: a field may be added with a default, and anything more needs
-a migration.
-"""
-
-from functools import lru_cache
+import logging
+from collections.abc import Collection
 from typing import Any
 
 import orjson
-from attrs import frozen
+from attrs import evolve, frozen
 
-from hearts_protocol import record
-from hearts_protocol.game.rules import resolve_rules
-from hearts_protocol.game.rules.scoring import HandScore
-from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.wire.converter import converter, structure
+from hearts_server.core.directory import Opening, OpenTable
 from hearts_server.core.players import Roster
-from hearts_server.core.prompts import prompt_id
-from hearts_server.core.room import Room
-from hearts_server.core.seats import Credit
-from hearts_server.core.table import Customs, Table
+from hearts_server.core.table import effects, snapshot
+from hearts_server.core.table.policy import Patience
+from hearts_server.core.table.snapshot import Snapshot
+from hearts_server.core.table.table import Table
+from hearts_server.store.store import Store
 
-_read_entry = lru_cache(maxsize=2048)(record.read_entry)  # Most lines are the same few hundred plays.
-
-
-@frozen
-class SavedSeat:
-    player: str | None
-    bot: str | None
-    credit: Credit
-    left: bool
-    wants_rematch: bool
-    last_prompt: int
-    last_choice: tuple[str, ...]
+log = logging.getLogger(__name__)
 
 
 @frozen
-class SavedTable:
-    name: str
-    rules: dict[str, Any]
-    customs: Customs
-    seats: tuple[SavedSeat, ...]
-    arrivals: tuple[str, ...]
-    game: int
-    started: str
+class _Saved:
+    table: Snapshot
+    opening: Opening
     saved_at: int
-    changed_at_age: int = 0
 
 
-def save(table: Table) -> None:
-    seats = tuple(
-        SavedSeat(
-            seat.player.id if seat.player else None,
-            None if seat.player else seat.bot,
-            seat.credit,
-            seat.left,
-            seat.wants_rematch,
-            *(seat.player.last_move if seat.player and seat.player.last_move else (0, ())),
-        )
-        for seat in table.seats
+def record(store: Store, table: OpenTable, effect: effects.ToRecord) -> None:
+    state = table.state
+    match effect:
+        case effects.Recorded():
+            store.add_line(*effect)
+        case effects.GameBegan():
+            store.begin_game(*effect)
+            log.info("game %d at %s: %s", effect.game, state.name, ", ".join(s.name for s in state.seats))
+        case effects.Credited(house_bot=None):
+            store.note_player(effect.game, effect.player)
+        case effects.Credited():
+            store.save_player(effect.player, str(effect.house_bot), "house", 0, 0)
+        case effects.HandFinished():
+            store.close_hand(effect.game, effect.hand_number, effect.lines, effect.summary)
+            for share in effect.shares:
+                store.credit_hand(*share)
+        case effects.GameFinished():
+            store.credit_game(effect.players, effect.sides, effect.totals, effect.winners)
+            totals = ", ".join(f"{seat.name} {effect.totals[seat.number]}" for seat in state.seats)
+            log.info("game %d at %s is over: %s", effect.game, state.name, totals)
+
+
+def save(store: Store, table: OpenTable) -> None:
+    saved = _Saved(snapshot.take(table.state), table.opening, table.saved_at)
+    store.save_table(table.id, orjson.dumps(converter.unstructure(saved)))
+
+
+def drop(store: Store, table: OpenTable, keep_open_hand: bool) -> None:
+    """Its scored hands stay in the history."""
+    state = table.state
+    store.drop_table(table.id)
+    if not keep_open_hand:
+        store.drop_open_hand(state.game_number)
+        if not state.game.sheet:
+            store.drop_game(state.game_number, [seat.credit.player for seat in state.seats])
+
+
+def restore(
+    store: Store, roster: Roster, patience: Patience, house: Collection[str], table_id: int, seating: bytes
+) -> OpenTable:
+    """It has yet to be reopened, and its players to be told where they are. Raises if it cannot be read."""
+    saved = structure(_in_todays_form(orjson.loads(seating)), _Saved)
+    company = {player: roster.find(player) for player in saved.table.arrivals}
+    if any(player.table_id is not None for player in company.values()):
+        raise ValueError("one of its players is at another table")
+    seats = (
+        evolve(s, bot=patience.stand_in) if s.bot and s.bot not in house else s for s in saved.table.seats
     )
-    table.saved_at, table.changed_at_age = int(table.room.wall_clock()), int(table.room.age())
-    rules, arrivals = converter.unstructure(table.game.rules), tuple(player.id for player in table.players)
-    scribe = table.scribe
-    saved = SavedTable(
-        table.name,
-        rules,
-        table.customs,
-        seats,
-        arrivals,
-        scribe.game_number,
-        scribe.started,
-        table.saved_at,
-        table.changed_at_age,
-    )
-    table.room.store.save_table(table.id, orjson.dumps(converter.unstructure(saved)))
+    scores, lines = store.latest_hand(saved.table.game) if saved.table.game else ([], [])
+    for player in company.values():
+        roster.label(player, player.name)
+        player.table_id = table_id  # At once, so that a namesake at the same table gets a number.
+    try:
+        visitors = {player.id: player.as_visitor for player in company.values()}
+        state = snapshot.restore(evolve(saved.table, seats=tuple(seats)), patience, visitors, scores, lines)
+    finally:
+        for player in company.values():
+            player.table_id = None
+    return OpenTable(table_id, Table(state), saved.opening, saved.saved_at, company)
 
 
-def restore(room: Room, roster: Roster, table_id: int, seating: bytes) -> Table:
-    """With everyone absent. If it raises, no player has been seated."""
-    saved = structure(orjson.loads(seating), SavedTable)
-    table = Table(room, table_id, saved.name, resolve_rules(saved.rules), saved.customs)
-    table.scribe.game_number, table.scribe.started, table.saved_at = saved.game, saved.started, saved.saved_at
-    table.changed_at_age = saved.changed_at_age
-    table.players = [roster.find(player) for player in saved.arrivals]
-    for seat, was in zip(table.seats, saved.seats, strict=True):
-        seat.credit, seat.left, seat.wants_rematch = was.credit, was.left, was.wants_rematch
-        seat.bot = was.bot if was.bot is None or was.bot in room.config.house else room.config.default_bot
-        if was.player:
-            seat.player = roster.find(was.player)
-            seat.player.last_move = (was.last_prompt, was.last_choice) if was.last_prompt else None
-    if saved.game:
-        _play_latest_hand(table)
-    return table
-
-
-def _play_latest_hand(table: Table) -> None:
-    scores, lines = table.room.store.latest_hand(table.scribe.game_number)
-    sheet = tuple(structure(orjson.loads(score), HandScore) for score in scores)
-    game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
-    for entry in map(_read_entry, lines):
-        if isinstance(entry, record.Move) and not entry.by and (player := table.seats[entry.seat].player):
-            player.last_move = prompt_id(game, table.scribe.game_number, entry.seat), entry.choice
-        game, _ = record.apply(game, entry)
-    if game.needs_deal:
-        raise ValueError("the next deal is missing")
-    table.game, table.scribe.lines = game, lines
+def _in_todays_form(fields: dict[str, Any]) -> dict[str, Any]:
+    """Schema 1 had one flat object, in which `customs` held both the policy and the opening."""
+    if "customs" not in fields:
+        return fields
+    customs = fields["customs"]
+    policy = customs | {"in_charge": "anyone" if customs["quick"] else "first"}
+    table = fields | {"policy": policy, "prompt_ids": {"series": fields["game"]}}
+    return {"table": table, "opening": customs, "saved_at": fields["saved_at"]}

@@ -1,57 +1,56 @@
-"""The list of tables, and the people who are looking at it.
+"""The lobby's list of tables, and the people who are following it.
 
 They get one page each, at most twice a second and only if it has changed. So what the lobby sends grows with
 the number of people looking, and not with the number of tables or moves.
 """
 
-from collections.abc import Collection
-
+from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Tables
+from hearts_server.core.directory import LISTED, Directory, OpenTable
+from hearts_server.core.outbox import Outbox, Send
 from hearts_server.core.players import Link
-from hearts_server.core.room import Room
-from hearts_server.core.table import Table
+from hearts_server.core.timers import Timers
 
 PAGE = 20
 _REFRESH_SECONDS = 0.5
 
 
-class Board:
-    def __init__(self, room: Room, tables: Collection[Table]) -> None:
-        self._room = room
-        self._tables = tables
+class TableList:
+    def __init__(self, directory: Directory, outbox: Outbox, timers: Timers) -> None:
+        self._directory, self._outbox, self._timers = directory, outbox, timers
         self.followers: dict[Link, Tables] = {}  # with the page that each has
-        room.tables_changed = self._changed
 
     def show(self, link: Link, number: int, follow: bool) -> None:
-        page = _page(self._listed(), number)
-        self._room.send(link, page)
+        page = self._page(number)
+        self._outbox.send(link, page)
         self.forget(link)
-        if follow and not (link.player and link.player.table):
+        if follow and not (link.player and link.player.table_id is not None):
             self.followers[link] = page
 
     def forget(self, link: Link | None) -> None:
         if link:
             self.followers.pop(link, None)
 
-    def _changed(self) -> None:
-        if self.followers and (self, "refresh") not in self._room.timers:
-            self._room.timers.set((self, "refresh"), _REFRESH_SECONDS, self._refresh)
+    def may_have_changed(self) -> None:
+        if self.followers and self not in self._timers:
+            self._timers.set(self, _REFRESH_SECONDS, self._refresh)
 
     def _refresh(self) -> None:
-        listed = self._listed()
-        pages = {number: _page(listed, number) for number in {had.page for had in self.followers.values()}}
+        pages = {number: self._page(number) for number in {had.page for had in self.followers.values()}}
+        lines = {number: encode(page) for number, page in pages.items()}
         for link, had in self.followers.items():
             if pages[had.page] != had:
                 self.followers[link] = pages[had.page]
-                self._room.send(link, pages[had.page])
+                self._outbox.waiting.append(Send(link, lines[had.page]))
 
-    def _listed(self) -> list[Table]:
-        public = (table for table in self._tables if not table.customs.code)
-        return sorted(public, key=lambda table: (not table.empty_seats, not table.attended))
-
-
-def _page(tables: list[Table], number: int) -> Tables:
-    """A number past either end gives the page at that end."""
-    pages = max(1, -(-len(tables) // PAGE))
-    number = min(max(number, 0), pages - 1)
-    return Tables(tuple(t.listing() for t in tables[number * PAGE : (number + 1) * PAGE]), number, pages)
+    def _page(self, number: int) -> Tables:
+        """A number past either end gives the page at that end."""
+        directory = self._directory
+        pages = max(1, -(-sum(map(directory.count, LISTED)) // PAGE))
+        number = min(max(number, 0), pages - 1)
+        shown: list[OpenTable] = []
+        skip = number * PAGE
+        for group in LISTED:
+            shown += directory.members(group, skip, skip + PAGE - len(shown))
+            skip = max(0, skip - directory.count(group))
+        return Tables(tuple(table.state.listing() for table in shown), number, pages)

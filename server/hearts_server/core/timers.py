@@ -7,8 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 
 from hearts_protocol.limits import Clock
 
-Key = tuple[Hashable, Hashable]  # a group, such as a table, and a name within it
-_Timer = tuple[float, int, Key, Callable[[], None]]
+_Timer = tuple[float, int, Hashable, Callable[[], None]]
 
 
 class Timers:
@@ -16,49 +15,34 @@ class Timers:
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
-        self._groups: dict[Hashable, dict[Hashable, _Timer]] = {}
+        self._live: dict[Hashable, _Timer] = {}
         self._heap: list[_Timer] = []  # holds cancelled timers too, until they reach the top
-        self._tidy_at = 0
         self._serials = itertools.count()
 
-    def _live(self, key: Key) -> _Timer | None:
-        group = self._groups.get(key[0])
-        return group.get(key[1]) if group else None
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._live
 
-    def __contains__(self, key: Key) -> bool:
-        return self._live(key) is not None
+    def set(self, key: Hashable, seconds: float, act: Callable[[], None]) -> None:
+        self.set_at(key, self.clock() + seconds, act)
 
-    def set(self, key: Key, seconds: float, act: Callable[[], None]) -> None:
-        timer = self.clock() + seconds, next(self._serials), key, act
-        self._groups.setdefault(key[0], {})[key[1]] = timer
+    def set_at(self, key: Hashable, at: float, act: Callable[[], None]) -> None:
+        timer = self._live[key] = at, next(self._serials), key, act
         heapq.heappush(self._heap, timer)
-        if len(self._heap) > self._tidy_at:  # Most timers are cancelled long before they are due.
-            self._heap = [timer for group in self._groups.values() for timer in group.values()]
-            heapq.heapify(self._heap)
-            self._tidy_at = 2 * len(self._heap) + 100
+        if len(self._heap) > 2 * len(self._live) + 100:
+            self._heap = sorted(self._live.values())
 
-    def cancel(self, key: Key) -> None:
-        group = self._groups.get(key[0])
-        if group and group.pop(key[1], None) and not group:
-            del self._groups[key[0]]
-
-    def cancel_group(self, group: Hashable) -> None:
-        self._groups.pop(group, None)
-
-    def left(self, key: Key) -> float | None:
-        timer = self._live(key)
-        return max(0, timer[0] - self.clock()) if timer else None
+    def cancel(self, key: Hashable) -> None:
+        self._live.pop(key, None)
 
     @property
     def next_due(self) -> float:
-        while self._heap and self._live(self._heap[0][2]) is not self._heap[0]:
+        while self._heap and self._live.get(self._heap[0][2]) is not self._heap[0]:
             heapq.heappop(self._heap)
         return self._heap[0][0] if self._heap else math.inf
 
-    def take_due(self) -> Iterator[tuple[Hashable, Callable[[], None]]]:
-        """Each with its group."""
+    def take_due(self) -> Iterator[Callable[[], None]]:
         now = self.clock()
         while self.next_due <= now:
             _, _, key, act = heapq.heappop(self._heap)
-            self.cancel(key)
-            yield key[0], act
+            del self._live[key]
+            yield act

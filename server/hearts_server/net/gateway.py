@@ -7,16 +7,17 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from functools import partial
 from importlib.util import find_spec
 
 import trio
 from attrs import asdict
 
+from hearts_io.processes import pass_on_stderr
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.gateway import READY, GatewaySettings
 from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import Config
-from hearts_server.house import log_complaints
 from hearts_server.net.listener import LOOPBACK, listen, notice_dead_peers
 
 _RESTART_SECONDS, _FAREWELL_SECONDS = 1, 3
@@ -35,10 +36,12 @@ class Gateway:
         self._command = command
         self.listening = listen(host, port, "--ssh")
         notice_dead_peers(self.listening.setsockopt)
-        self.side_door: socket.socket = listen(LOOPBACK, 0)  # where it comes in, whatever our address and TLS
+        self.loopback_port: socket.socket = listen(
+            LOOPBACK, 0
+        )  # where it comes in, whatever our address and TLS
         self._settings = GatewaySettings(
             listening=self.listening.fileno(),
-            server_port=self.side_door.getsockname()[1],
+            server_port=self.loopback_port.getsockname()[1],
             folder=str(data_folder(config) / "ssh"),
             sessions=config.ssh_sessions,
             connections_per_address=config.connections_per_address,
@@ -48,7 +51,7 @@ class Gateway:
 
     def close(self) -> None:
         self.listening.close()
-        self.side_door.close()
+        self.loopback_port.close()
 
     async def run(self) -> None:
         """Until cancelled. Raises `Failure` if the gateway cannot start at all."""
@@ -76,7 +79,7 @@ class Gateway:
             # Not orjson, which refuses a folder whose name is not UTF-8.
             await process.stdio.send_all(json.dumps(asdict(self._settings)).encode() + b"\n")
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(log_complaints, log, "ssh", process)
+                nursery.start_soon(pass_on_stderr, process, partial(log.info, "ssh: %s"))
                 answer = await process.stdio.receive_some()
         finally:
             # The end of its input is its cue to stop, which it gets even if we are killed.

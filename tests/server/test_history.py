@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from hearts_protocol import record
-from hearts_server.core import table
+from hearts_server.core import router
 from tests.support.positions import rigged_deal
 from tests.support.venue import Venue, play_out, play_until
 
@@ -51,7 +51,7 @@ def test_looking_back_from_a_second_connection_disturbs_nobody():
 
 def test_the_figures_count_games_wins_points_queens_and_moons_and_winners_rate_higher(monkeypatch):
     monkeypatch.setattr(
-        table, "shuffle_and_deal", lambda rules, _: rigged_deal(rules)
+        router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules)
     )  # Ada shoots the moon.
     ada, _ = people = Venue().table(2, hands=2, passing="none")
     play_out(people)

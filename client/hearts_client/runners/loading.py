@@ -1,0 +1,72 @@
+"""Loading a Python bot into this process. An author's is only ever loaded by `hearts engine`."""
+
+import difflib
+import importlib.util
+import inspect
+import re
+import sys
+import traceback
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import cast
+
+from hearts_client.runners.catalog import BUILT_IN, Named
+from hearts_client.sdk.bot import Bot
+from hearts_io.signals import Ended
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import listed
+
+
+def load_bot(named: Named) -> Bot:
+    """Raises `Failure`, after showing the traceback, if the author's code does not get as far as a bot."""
+    assert named.source
+    try:
+        if named.source.endswith(".npz"):
+            return cast(Bot, resolve_name(BUILT_IN["strong"])(Path(named.source)))
+        found = re.fullmatch(r"(.+\.py)(?::(\w+))?", named.source, re.IGNORECASE)
+        bot = (_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source))()
+    except (Failure, Ended):
+        raise
+    except (Exception, SystemExit) as error:
+        print(own_traceback(error), end="", file=sys.stderr)
+        raise Failure(f"{named.label} could not be loaded.") from None
+    if not isinstance(bot, Bot):
+        raise Failure(f"{named.label} is not a subclass of hearts_client.sdk.Bot.")
+    return bot
+
+
+def warn_of_misspelt_methods(cls: type) -> None:
+    """Its author would be measuring the default, and never know."""
+    missing = [name for name in ("pass_cards", "bury", "moon", "decide") if name not in vars(cls)]
+    for own in (name for name in vars(cls) if not name.startswith("_")):
+        for meant in difflib.get_close_matches(own, missing, 1, 0.85):
+            print(f"Hearts never calls {cls.__name__}.{own}. Did you mean {meant}?", file=sys.stderr)
+
+
+def own_traceback(error: BaseException) -> str:
+    """From the first frame that is the author's."""
+    frames, ours = error.__traceback__, str(Path(__file__).parents[1])
+    while frames and frames.tb_frame.f_code.co_filename.startswith((ours, "<frozen")):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
+def _class_in(file: Path, wanted: str | None) -> type:
+    sys.path.append(str(file.parent))  # For the modules beside it; last, so that none shadows a library.
+    spec = importlib.util.spec_from_file_location(f"hearts_bot_{file.stem}", file)
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    bots = {name: cls for name, cls in inspect.getmembers(module, inspect.isclass) if issubclass(cls, Bot)}
+    own = [name for name, cls in bots.items() if cls.__module__ == spec.name]
+    complete = [name for name in own if not inspect.isabstract(bots[name])]
+    if wanted in bots or (wanted is None and len(complete) == 1):
+        return bots[wanted or complete[0]]
+    if wanted is None and own and not complete:
+        raise Failure(f"{own[0]} in {file.name} needs a method play(self, position).")
+    if not own:
+        raise Failure(
+            f"{file.name} has no subclass of hearts_client.sdk.Bot. For a program, use exec:COMMAND."
+        )
+    raise Failure(f"Say which bot you mean: {listed((f'{file.name}:{name}' for name in own), 'or')}.")

@@ -1,0 +1,148 @@
+"""Hosting an engine: for the house, the arena, `hearts check` and `hearts bot`."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import trio
+
+from hearts_io.processes import Child
+from hearts_protocol.errors import Failure, Refusal
+from hearts_protocol.text import quote
+from hearts_protocol.wire.codec import decode_answer
+from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
+from hearts_protocol.wire.framing import MAX_CLIENT_LINE, LineSplitter
+from hearts_protocol.wire.messages import Prompt
+
+LOADING_SECONDS = 120.0  # from its start until it reads its first prompt
+FIRST_ANSWER_SECONDS = 5.0  # on top of the move's time, for an engine that loads only when it is asked
+_POLL_SECONDS = 0.01
+
+
+class Engine:
+    """A program, started when it is first needed and again after it has gone wrong. The caller closes it."""
+
+    def __init__(
+        self, command: Sequence[str], nursery: trio.Nursery, said: Callable[[str], None] | None = None
+    ) -> None:
+        """Its standard error goes to `said`; or else the end of it is kept, as the detail of a fault."""
+        self._command, self._nursery = command, nursery
+        self._last_words: deque[str] = deque(maxlen=40)
+        self._said = said or self._last_words.append
+        self._child: Child | None = None
+        self._lines = LineSplitter(MAX_CLIENT_LINE)
+        self._answers: deque[bytes] = deque()
+        self._loading_seconds = LOADING_SECONDS
+        self.loading = False
+        self.seconds = 0.0  # what the last answer took; 0 for the first after a start
+
+    async def ask(self, update: bytes, prompt: Prompt, seconds: float) -> tuple[str, ...]:
+        """A legal choice. Raises `Fault` if there is none. After being cancelled it can only be closed."""
+        began, self.seconds = trio.current_time(), 0
+        try:
+            if self._child and self._child.process.returncode is None:
+                line = await self._exchange(self._child, update, seconds)
+                self.seconds = trio.current_time() - began
+            else:
+                line = await self._first_exchange(await self._start(), update, seconds)
+            if not (reported := Fault.from_line(line)):
+                return _choice(line, prompt)
+        except Fault as fault:
+            await self.aclose()
+            fault.detail = "\n".join(self._last_words)
+            raise
+        raise reported  # It caught the mistake itself, so it is fit to go on.
+
+    async def run_alone(self) -> None:
+        """With no input, to its end. Raises `Failure` if it fails or takes longer than loading may."""
+        child = await self._start()
+        try:
+            with trio.move_on_after(LOADING_SECONDS) as allowed:
+                await child.stdin.aclose()
+                await child.process.wait()
+        finally:
+            await self.aclose()
+        if allowed.cancelled_caught:
+            raise Failure(f"It had not loaded after {LOADING_SECONDS:g} s.")
+        if child.process.returncode:
+            raise Failure("It ended while loading.")
+
+    async def aclose(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            await child.end()
+
+    async def _start(self) -> Child:
+        await self.aclose()
+        self._lines, self._answers = LineSplitter(MAX_CLIENT_LINE), deque()
+        self._last_words.clear()
+        try:
+            self._child = await Child.start(self._command, {TELLS_FAULTS: "1"}, self._nursery, self._said)
+        except OSError as error:
+            raise Fault("crash", f"It cannot be started: {error}.") from None
+        return self._child
+
+    async def _exchange(self, child: Child, update: bytes, seconds: float) -> bytes:
+        with trio.move_on_after(seconds):
+            await _send(child, update)
+            return await self._next_line(child)
+        raise Fault("timeout", f"It gave no answer in {seconds:g} s.")
+
+    async def _first_exchange(self, child: Child, update: bytes, seconds: float) -> bytes:
+        """The move's clock starts when the engine takes the prompt."""
+        allowed = trio.move_on_after(self._loading_seconds + FIRST_ANSWER_SECONDS + seconds)
+        outcome: bytes | Fault | None = None
+
+        async def send_and_watch() -> None:
+            await _send(child, update)
+            while not child.has_taken_input():  # noqa: ASYNC110  No system has an event for this.
+                await trio.sleep(_POLL_SECONDS)
+            self.loading, allowed.deadline = False, trio.current_time() + FIRST_ANSWER_SECONDS + seconds
+
+        self.loading = True
+        with allowed:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(send_and_watch)
+                try:
+                    outcome = await self._next_line(child)
+                except Fault as fault:
+                    outcome = fault
+                nursery.cancel_scope.cancel()
+        never_read, self.loading = self.loading, False
+        child.stop_watching_input()
+        if isinstance(outcome, bytes):
+            return outcome
+        if outcome is None and never_read:
+            waited, self._loading_seconds = self._loading_seconds, 0  # Nobody is kept that long twice.
+            raise Fault(
+                "timeout", f"It had not read its input after {waited + FIRST_ANSWER_SECONDS + seconds:g} s."
+            )
+        hint = "Does it flush its output after each line?"
+        raise outcome or Fault(
+            "timeout", f"It gave no answer in {seconds + FIRST_ANSWER_SECONDS:g} s. {hint}"
+        )
+
+    async def _next_line(self, child: Child) -> bytes:
+        try:
+            while not self._answers:
+                data = await child.stdout.receive_some()
+                self._answers.extend(self._lines.feed(data or b"\n"))  # A last line may have no newline.
+                if not data and not self._answers:
+                    raise Fault("crash", "It ended without answering.")
+        except Refusal:
+            raise Fault("flood", f"It wrote a line of over {MAX_CLIENT_LINE:,} bytes.") from None
+        return self._answers.popleft()
+
+
+async def _send(child: Child, update: bytes) -> None:
+    with suppress(trio.BrokenResourceError):  # If it has ended, reading says so.
+        await child.stdin.send_all(update)
+
+
+def _choice(line: bytes, prompt: Prompt) -> tuple[str, ...]:
+    try:
+        return decode_answer(line, prompt)
+    except Refusal as refusal:
+        raise Fault(
+            "illegal", f"It answered {quote(line.decode(errors='replace').strip())}. {refusal}"
+        ) from None

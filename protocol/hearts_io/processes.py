@@ -1,0 +1,108 @@
+"""A child process that we talk to in lines, and that cannot outlast us or keep us waiting."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+import trio
+
+from hearts_protocol.text import printable
+
+_LONGEST_REMARK = 16 * 1024
+_LAST_WORDS_SECONDS = 0.2
+
+
+class Child:
+    """Made by `start`. Whoever starts one must `end` it."""
+
+    def __init__(self, process: trio.Process, stdin: trio.abc.SendStream, far_end: int | None) -> None:
+        assert process.stdout
+        self.process, self.stdin, self.stdout = process, stdin, process.stdout
+        self._far_end = far_end  # of its standard input, kept until we have seen it read
+        self._said_all = trio.Event()
+
+    @classmethod
+    async def start(
+        cls,
+        command: Sequence[str],
+        variables: Mapping[str, str],
+        nursery: trio.Nursery,
+        said: Callable[[str], None],
+    ) -> "Child":
+        """Each line of its standard error goes to `said`. Raises OSError."""
+        stdin: trio.abc.SendStream | None = None
+        far_end, pipe = None, subprocess.PIPE
+        if sys.platform != "win32":
+            far_end, near_end = os.pipe()
+            stdin = trio.lowlevel.FdStream(near_end)
+        try:
+            # In a session of its own it is spared our Ctrl-C, and what it starts can be ended with it.
+            process = await trio.lowlevel.open_process(
+                command,
+                stdin=pipe if far_end is None else far_end,
+                stdout=pipe,
+                stderr=pipe,
+                env={**os.environ, **variables},
+                start_new_session=True,
+            )
+        except BaseException:
+            if stdin and far_end is not None:
+                os.close(far_end)
+                await trio.aclose_forcefully(stdin)
+            raise
+        stdin = stdin or process.stdin
+        assert stdin
+        child = cls(process, stdin, far_end)
+        nursery.start_soon(child._pass_on_remarks, said)
+        return child
+
+    def has_taken_input(self) -> bool:
+        """Whether it has read all that it was sent. On Windows we cannot tell, and say no."""
+        if sys.platform == "win32" or self._far_end is None:
+            return False
+        waiting = select.poll()
+        waiting.register(self._far_end, select.POLLIN)
+        return not waiting.poll(0)
+
+    def stop_watching_input(self) -> None:
+        """Until this, writing to a child that has died would wait rather than fail."""
+        if self._far_end is not None:
+            os.close(self._far_end)
+            self._far_end = None
+
+    async def end(self) -> None:
+        self.stop_watching_input()
+        with suppress(OSError):
+            if sys.platform == "win32":
+                self.process.kill()
+            else:
+                os.killpg(self.process.pid, signal.SIGKILL)
+        with trio.CancelScope(shield=True):
+            await self.stdin.aclose()
+            await self.stdout.aclose()
+            await self.process.wait()
+        with trio.move_on_after(_LAST_WORDS_SECONDS):
+            await self._said_all.wait()
+
+    async def _pass_on_remarks(self, said: Callable[[str], None]) -> None:
+        await pass_on_stderr(self.process, said)
+        self._said_all.set()
+
+
+async def pass_on_stderr(process: trio.Process, said: Callable[[str], None]) -> None:
+    """Line by line, and safe to show, until it ends."""
+    assert process.stderr
+    partial = b""
+    async with process.stderr:
+        async for data in process.stderr:
+            *lines, partial = (partial + data).split(b"\n")
+            if len(partial) > _LONGEST_REMARK:
+                lines, partial = [*lines, partial], b""
+            for line in lines:
+                said(printable(line.decode(errors="replace").rstrip()))
+    if partial:
+        said(printable(partial.decode(errors="replace").rstrip()))

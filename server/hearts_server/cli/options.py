@@ -1,0 +1,69 @@
+"""What the server's commands share. The `hearts` program supplies its `Programs` as click's `obj`."""
+
+import functools
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from hearts_protocol.settings.values import Flag, Number
+from hearts_server.config.loading import configure
+from hearts_server.config.settings import SETTINGS
+
+LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
+
+
+class Programs(NamedTuple):
+    """The commands that run the client's side of things."""
+
+    house: Mapping[str, tuple[str, ...]]
+    gateway: tuple[str, ...]
+
+
+config_file_option = click.option(
+    "--config",
+    type=Path,
+    envvar="HEARTS_CONFIG",
+    expose_value=False,
+    callback=lambda context, _, file: context.meta.update(config_file=file),
+    metavar="FILE",
+    help="A TOML file of settings.",
+)
+
+
+def config_file() -> Path | None:
+    """What the running command's `config_file_option` was given."""
+    return click.get_current_context().meta.get("config_file")
+
+
+def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --config and a flag for each named setting. They reach the command as one `config` argument.
+
+    If the command uses `only` those, a fault in another setting is a warning.
+    """
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @config_file_option
+        @functools.wraps(command)
+        def with_config(*args: Any, **rest: Any) -> None:
+            house = click.get_current_context().obj.house
+            typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
+            command(
+                *args,
+                config=configure(house, config_file(), typed, names if only else None, wary=True),
+                **rest,
+            )
+
+        for name in reversed(names):
+            setting, flag = SETTINGS[name], "--" + name.replace("_", "-")
+            help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
+            if isinstance(setting.values, Flag):
+                shape: dict[str, Any] = {"default": None}
+                flag += f"/--no{flag[1:]}"
+            else:
+                shape = {"metavar": "N" if isinstance(setting.values, Number) else "TEXT"}
+            click.option(flag, name, envvar=f"HEARTS_{name.upper()}", help=help, **shape)(with_config)
+        return with_config
+
+    return decorate

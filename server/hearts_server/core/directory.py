@@ -1,0 +1,115 @@
+"""The open tables, indexed so that finding, counting or paging them costs the same however many there are."""
+
+from bisect import bisect_left, insort
+from collections.abc import Hashable, Iterator
+
+from attrs import Factory, define, frozen
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.state import Phase
+from hearts_protocol.wire.codec import UpdateEncoder
+from hearts_server.core.players import Player
+from hearts_server.core.table.state import TableState
+from hearts_server.core.table.table import Table
+
+ALL, IN_PLAY = "all", "in play"
+# The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
+LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]
+
+
+@frozen
+class Opening:
+    """How a table came to be opened. It is saved with the table, so a new field needs a default."""
+
+    opener: str = ""  # the player, and the origin, whose limits it counts against
+    origin: str | None = None
+    quick: bool = False
+
+
+@define(eq=False)
+class OpenTable:
+    """A table, with what the server needs to know of it and the table itself does not."""
+
+    id: int
+    table: Table
+    opening: Opening
+    saved_at: int = 0  # by the calendar, when it was last changed
+    company: dict[str, Player] = Factory(dict)  # by id: everyone seated or watching
+    encoder: UpdateEncoder = Factory(UpdateEncoder)
+    groups: frozenset[Hashable] = frozenset()
+
+    @property
+    def state(self) -> TableState:
+        return self.table.state
+
+    @property
+    def key(self) -> str:
+        """What it is found by."""
+        return (self.state.policy.code or self.state.name).casefold()
+
+
+def opened_by(owner: str) -> Hashable:
+    """The group of the tables that a player, or an origin, has opened."""
+    return "opened by", owner
+
+
+def gathering(seat: int | None) -> Hashable:
+    """The group of the quick-play tables that have this seat free, or any."""
+    return "gathering", seat
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.by_id: dict[int, OpenTable] = {}
+        self.by_key: dict[str, OpenTable] = {}
+        self._groups: dict[Hashable, list[int]] = {}  # ids, in order
+
+    def __iter__(self) -> Iterator[OpenTable]:
+        return iter(self.by_id.values())
+
+    def of(self, player: Player) -> OpenTable | None:
+        return None if player.table_id is None else self.by_id[player.table_id]
+
+    def count(self, group: Hashable) -> int:
+        return len(self._groups.get(group, ()))
+
+    def members(self, group: Hashable, start: int = 0, stop: int | None = None) -> list[OpenTable]:
+        """Oldest first."""
+        return [self.by_id[each] for each in self._groups.get(group, [])[start:stop]]
+
+    def add(self, table: OpenTable) -> None:
+        if self.by_key.setdefault(table.key, table) is not table:
+            raise Refusal(Code.TABLE_EXISTS, f"There is already a table called {table.state.name}.")
+        self.by_id[table.id] = table
+        self.refile(table)
+
+    def remove(self, table: OpenTable) -> None:
+        del self.by_id[table.id], self.by_key[table.key]
+        self._regroup(table, frozenset())
+
+    def refile(self, table: OpenTable) -> None:
+        """After a change to its seating or its game."""
+        self._regroup(table, frozenset(_groups_of(table)))
+
+    def _regroup(self, table: OpenTable, groups: frozenset[Hashable]) -> None:
+        for group in table.groups - groups:
+            ids = self._groups[group]
+            del ids[bisect_left(ids, table.id)]
+            if not ids:
+                del self._groups[group]
+        for group in groups - table.groups:
+            insort(self._groups.setdefault(group, []), table.id)
+        table.groups = groups
+
+
+def _groups_of(table: OpenTable) -> Iterator[Hashable]:
+    state, opening = table.state, table.opening
+    empty = [seat.number for seat in state.empty_seats]
+    yield ALL
+    yield from (opened_by(owner) for owner in (opening.opener, opening.origin) if owner)
+    if state.in_play:
+        yield IN_PLAY
+    if not state.policy.code:
+        yield "listed", not empty, not state.attended
+    if opening.quick and empty and state.game.phase is Phase.WAITING:
+        yield from map(gathering, [None, *empty])

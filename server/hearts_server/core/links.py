@@ -1,0 +1,152 @@
+"""A connection's life in the core: let in, greeted as a player, refused, and gone."""
+
+import logging
+from functools import partial
+from random import Random
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.limits import Allowance
+from hearts_protocol.text import listed, tidy
+from hearts_protocol.wire.commands import VERSIONS, CommandId, Hello, Secret
+from hearts_protocol.wire.messages import Chat, Error, NamedPreset, Welcome
+from hearts_server.config.settings import Config
+from hearts_server.core.admission import Admission
+from hearts_server.core.outbox import HangUp, Outbox
+from hearts_server.core.players import Link, Player, Roster, id_of
+from hearts_server.core.router import Router
+from hearts_server.core.table import inputs
+from hearts_server.core.timers import Timers
+from hearts_server.store.store import Store
+
+_WENT_BACK_LATELY_SECONDS = 30 * 24 * 60 * 60
+_TOKEN_BYTES = 16
+
+log = logging.getLogger(__name__)
+
+
+class Links:
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        roster: Roster,
+        router: Router,
+        outbox: Outbox,
+        timers: Timers,
+        chance: Random,
+    ) -> None:
+        self._config, self._store, self._roster, self._router = config, store, roster, router
+        self._outbox, self._timers, self._chance = outbox, timers, chance
+        self._complaints = Allowance.per_minute(
+            timers.clock, 60
+        )  # so that a flood cannot fill the disk with log
+        self.admission = Admission(config, store.bans(), timers.clock)
+        self.players_connected = 0
+
+    def connected(self, address: str) -> Link:
+        link, seconds = self.admission.link_from(address), self._config.handshake_seconds
+        try:
+            self.admission.let_in(link)
+        except Refusal as refusal:
+            self.refuse(link, refusal)
+        else:
+            late = Refusal(Code.HANDSHAKE_TIMEOUT, f"Say hello within {seconds} seconds.")
+            self._timers.set(link, seconds, partial(self.refuse, link, late))
+        return link
+
+    def greet(self, link: Link, hello: Hello) -> None:
+        version = self._admit(link, hello)
+        if hello.look_only:
+            link.reader = id_of(hello.token) if hello.token else ""
+            self._timers.cancel(link)
+            self._outbox.send(link, Welcome(version, "", hello.token or Secret(""), server=self._config.name))
+            return
+        token = hello.token or Secret(self._chance.randbytes(_TOKEN_BYTES).hex())
+        player = self._player(link, hello, token)
+        self._timers.cancel(link)
+        config, table = self._config, self._router.directory.of(player)
+        where = table.state.name if table else None
+        presets = tuple(
+            NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
+        )
+        house = tuple(config.house)
+        self._outbox.send(
+            link, Welcome(version, player.name, token, house, where, config.host_table, config.name, presets)
+        )
+        if table:
+            self._router.give(table, inputs.Returned(player.id, link.updates))
+        if player.missed_restore and link.updates == "all":
+            self._tell_of_going_back(player, where)
+
+    def refuse(self, link: Link, refusal: Refusal, command_id: CommandId = None) -> None:
+        error = Error.of(refusal, command_id)
+        self._outbox.send(link, error)
+        if error.fatal:
+            if self._complaints.take():
+                log.info("%s turned away: %s", link.address, error.reason or error.code)
+            self._outbox.waiting.append(HangUp(link))
+            self.disconnected(link)
+
+    def disconnected(self, link: Link) -> None:
+        player, link.open = link.player, False
+        self._timers.cancel(link)
+        self.admission.let_out(link)
+        self._router.table_list.forget(link)
+        if player and player.link is link:
+            log.info("%s has gone", player.name)
+            player.link = None
+            self.players_connected -= 1
+            if table := self._router.directory.of(player):
+                self._router.give_quietly(table, inputs.Dropped(player.id))
+
+    def _admit(self, link: Link, hello: Hello) -> int:
+        """Returns the version to speak."""
+        if link.reader is not None:
+            raise Refusal(Code.ALREADY_WELCOMED, "You have already said hello.")
+        version = max(set(hello.versions) & set(VERSIONS), default=None)
+        if version is None:
+            raise Refusal(
+                Code.UNSUPPORTED_VERSION, f"This server speaks version {listed(map(str, VERSIONS))}."
+            )
+        if hello.on_behalf_of is not None:
+            self.admission.let_in_for(link, hello.on_behalf_of)
+        self.admission.check_room()
+        if self._config.password:
+            self.admission.check_password(link, hello.password, self._config.password)
+        return version
+
+    def _player(self, link: Link, hello: Hello, token: Secret) -> Player:
+        name = None if hello.name is None else tidy(hello.name, "A name")
+        forgotten = self._may_have_forgotten(hello.token)
+        # A gateway makes its own tokens, from its players' keys.
+        player = self._roster.find(
+            id_of(token), forgotten or not hello.token or hello.on_behalf_of is not None
+        )
+        player.missed_restore |= forgotten
+        self.admission.check_ban(player.id)
+        older, player.link = player.link, link
+        link.player, link.reader, link.updates = player, player.id, hello.updates
+        self.players_connected += not older
+        if older:
+            self.refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
+        if player.table_id is None:
+            player.kind = hello.kind
+            self._roster.label(player, name or player.name)
+        self._roster.save(player)
+        log.info("%s has come from %s", player.name, link.address)
+        return player
+
+    def _may_have_forgotten(self, token: Secret | None) -> bool:
+        """Refusing a token that was given out after a backup would make its holder throw it away for good."""
+        went_back = self._store.went_back_at_age
+        if went_back is None or self._timers.clock() - went_back > _WENT_BACK_LATELY_SECONDS:
+            return False
+        return token is not None and len(token) >= 2 * _TOKEN_BYTES and not self._roster.knows(id_of(token))
+
+    def _tell_of_going_back(self, player: Player, table: str | None) -> None:
+        backup = self._store.went_back_to
+        point = f"its backup of {backup}" if backup else "an earlier state"
+        text = f"This server has gone back to {point}. What was played after that is lost."
+        self._outbox.send(player.link, Chat(self._config.name, text, table, notice=True))
+        player.missed_restore = False
+        self._store.note_told_of_restore(player.id)

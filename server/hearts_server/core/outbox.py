@@ -1,0 +1,42 @@
+"""What the core asks the shell to do, in order. It waits here until all behind it has been saved."""
+
+from typing import NamedTuple
+
+from hearts_protocol.wire.codec import encode
+from hearts_protocol.wire.messages import Message
+from hearts_server.core.players import Link
+from hearts_server.core.table.effects import AskHouse
+
+
+class Send(NamedTuple):
+    link: Link
+    line: bytes
+
+
+class HangUp(NamedTuple):
+    """Close the connection once what was sent to it has gone out."""
+
+    link: Link
+
+
+class HouseRequest(NamedTuple):
+    """Bring the bot's choice to `Hub.house_moved`."""
+
+    table_id: int
+    ask: AskHouse
+
+
+Output = Send | HangUp | HouseRequest
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self.waiting: list[Output] = []
+
+    def send(self, link: Link | None, message: Message) -> None:
+        if link:
+            self.waiting.append(Send(link, encode(message)))
+
+    def take(self) -> list[Output]:
+        taken, self.waiting = self.waiting, []
+        return taken

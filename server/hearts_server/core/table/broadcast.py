@@ -1,0 +1,97 @@
+"""Who at a table hears what, and whose clock runs. Every update that leaves the server is made here."""
+
+from hearts_protocol.game.events import Event, Events, HandScored
+from hearts_protocol.game.state import decision
+from hearts_protocol.game.view import Occupant, project
+from hearts_protocol.record import StandIn
+from hearts_protocol.wire.messages import Prompt, Setup, Update
+from hearts_server.core.table.effects import AskHouse, Tell
+from hearts_server.core.table.state import NEVER, Person, Seat, TableState, Watcher
+
+# Someone who has let the clock run out twice running gets no longer than this, until they move again.
+_IDLE_SECONDS, _IDLE_AFTER = 10, 2
+_BACKLOG = 500  # events. Several hands' worth, but comings and goings have no bound of their own.
+
+
+def tell(table: TableState, happened: Events, newcomer: Person | None = None) -> None:
+    """Tell everyone as much as they asked to hear. A house bot hears only its prompts."""
+    turn, effects = table.game.turn, table.effects
+    hand_ended = not turn and any(isinstance(event, HandScored) for event in happened)
+    for seat in table.seats:
+        seat.unheard += happened
+        newly_prompted = (seat.prompted is not None or seat.number in turn) and _note_prompt(table, seat)
+        person = seat.person
+        wants_it = person and (newly_prompted or person.updates == "all" or hand_ended or person is newcomer)
+        if person and wants_it and person.connected:
+            effects.append(Tell(person.id, _update(table, seat)))
+            seat.unheard.clear()
+        elif newly_prompted and seat.bot:
+            ask_house(table, seat, seat.bot, "house")
+    for watcher in table.watchers:
+        watcher.unheard += happened
+        if watcher.person.updates == "all" or hand_ended or watcher.person is newcomer:
+            show(table, watcher)
+
+
+def tell_of_change(table: TableState, *happened: Event, newcomer: Person | None = None) -> None:
+    """For a change to anything but the cards."""
+    table.changed = True
+    table.occupants = tuple(_occupant(table, seat) for seat in table.seats)
+    refresh_setup(table)
+    tell(table, happened, newcomer)
+    for unheard in (*(seat.unheard for seat in table.seats), *(each.unheard for each in table.watchers)):
+        del unheard[:-_BACKLOG]
+
+
+def refresh_setup(table: TableState) -> None:
+    policy, alone = table.policy, sum(person.kind == "human" for person in table.people) == 1
+    hints = alone if policy.hints is None else policy.hints
+    table.setup = Setup(
+        policy.code, policy.latecomers, len(table.watchers), policy.clock, hints, table.game_number
+    )
+
+
+def show(table: TableState, watcher: Watcher) -> None:
+    view = project(table.game, None, table.occupants)
+    update = Update(table.name, tuple(watcher.unheard[-_BACKLOG:]), view, None, table.setup)
+    table.effects.append(Tell(watcher.person.id, update))
+    watcher.unheard.clear()
+
+
+def ask_house(table: TableState, seat: Seat, bot: str, by: StandIn) -> None:
+    table.effects.append(AskHouse(bot, seat.number, by, _update(table, seat)))
+    if not seat.person:  # What an owner has yet to hear is kept for their return.
+        seat.unheard.clear()
+
+
+def _note_prompt(table: TableState, seat: Seat) -> bool:
+    """Whether the seat has a prompt that it has not been given. If so, its clock starts."""
+    game, clock = table.game, table.policy.clock
+    if seat.number not in game.turn:
+        seat.prompted, seat.decision, seat.turn_ends = None, None, NEVER
+        return False
+    prompt = table.prompt_ids.of(game, seat.number)
+    if prompt == seat.prompted:
+        return False
+    seat.prompted, seat.decision, seat.turn_ends = prompt, decision(game, seat.number), NEVER
+    if clock and not seat.bot:
+        seat.turn_ends = table.deadline(min(clock, _IDLE_SECONDS) if seat.timeouts >= _IDLE_AFTER else clock)
+    return True
+
+
+def _update(table: TableState, seat: Seat) -> Update:
+    prompt = None
+    if seat.prompted is not None and (asked := seat.decision):
+        left = None if seat.turn_ends == NEVER else max(0, round((seat.turn_ends - table.now) * 1000))
+        prompt = Prompt(seat.prompted, asked.kind, asked.count, asked.options, left)
+    view = project(table.game, seat.number, table.occupants)
+    return Update(table.name, tuple(seat.unheard[-_BACKLOG:]), view, prompt, table.setup)
+
+
+def _occupant(table: TableState, seat: Seat) -> Occupant | None:
+    if person := seat.person:
+        return Occupant(
+            seat.name, person.kind, seat.bot, person.connected, table.may_start(person), seat.wants_rematch
+        )
+    heir = seat.heir.name if seat.heir else None
+    return Occupant(seat.name, "house", seat.bot, not seat.left, heir=heir) if seat.bot else None

@@ -1,0 +1,82 @@
+"""Not waiting for ever on someone who is not there.
+
+- When a turn's clock runs out, a house bot makes that move.
+- A dropped player has a grace period. Then a house bot stands in or, outside a game, the seat is freed.
+- With nobody there, a game is paused rather than played out by bots, and in the end it is closed.
+- Once someone has asked for a rematch, the others have one turn's time to agree or lose their seats.
+"""
+
+from hearts_protocol.game import events
+from hearts_server.core.table import inputs, seating
+from hearts_server.core.table.broadcast import ask_house, tell_of_change
+from hearts_server.core.table.effects import Closed
+from hearts_server.core.table.state import NEVER, Seat, TableState
+
+_AFTER_RESTART_SECONDS = 600
+
+
+def review(table: TableState) -> None:
+    """Start each wait that the table's seating now calls for, and end the others."""
+
+    def wait(wanted: object, ends: float, seconds: float) -> float:
+        return NEVER if not wanted else table.deadline(seconds) if ends == NEVER else ends
+
+    attended, patience, clock = table.attended, table.patience, table.policy.clock
+    since = table.now if table.unattended_since is None else min(table.unattended_since, table.now)
+    table.unattended_since = None if attended else since
+    # The wait goes on across restarts, but after one there is always a little time to come back.
+    left = max(
+        patience.abandon_seconds - (table.now - since), min(patience.abandon_seconds, _AFTER_RESTART_SECONDS)
+    )
+    table.abandoned_at = wait(not attended, table.abandoned_at, left)
+    table.rematch_ends = wait(
+        clock and any(seat.wants_rematch for seat in table.seats), table.rematch_ends, clock
+    )
+    for seat in table.seats:
+        away = seat.person and not seat.person.connected
+        missed = away and (not table.in_play or (attended and not seat.bot))
+        seat.grace_ends = wait(missed, seat.grace_ends, patience.grace_seconds)
+
+
+def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
+    """Acts on the earliest deadline, if it has come. If another has too, the timer is set for the past."""
+    table.timer, first = NEVER, _earliest(table)
+    if first <= table.now:
+        if first == table.abandoned_at:
+            table.effects.append(Closed("abandoned"))
+            return
+        if first == table.rematch_ends:
+            _unseat_undecided(table)
+        elif late := [seat for seat in table.seats if first == seat.turn_ends]:
+            _time_out(table, late[0])
+        else:
+            _give_up_on(table, next(seat for seat in table.seats if first == seat.grace_ends))
+    if table.people:
+        table.wake_by(_earliest(table))
+
+
+def _earliest(table: TableState) -> float:
+    by_seat = (min(seat.turn_ends, seat.grace_ends) for seat in table.seats)
+    return min(table.abandoned_at, table.rematch_ends, *by_seat)
+
+
+def _time_out(table: TableState, seat: Seat) -> None:
+    seat.turn_ends = NEVER
+    if table.attended:
+        ask_house(table, seat, table.patience.stand_in, "timeout")
+
+
+def _give_up_on(table: TableState, seat: Seat) -> None:
+    assert seat.person
+    seat.grace_ends = NEVER
+    if table.in_play:
+        seat.bot, seat.prompted = table.patience.stand_in, None
+        tell_of_change(table, events.StoodIn(seat.number))
+    else:
+        seating.leave(table, inputs.Leave(seat.person.id))
+
+
+def _unseat_undecided(table: TableState) -> None:
+    table.rematch_ends = NEVER
+    for person in [seat.person for seat in table.seats if seat.person and not seat.wants_rematch]:
+        seating.leave(table, inputs.Leave(person.id, "idle"))

@@ -1,0 +1,110 @@
+"""Everything that a table can ask of the world, to be done in order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import BySeat
+from hearts_protocol.record import StandIn
+from hearts_protocol.wire.messages import Prompt, Update
+
+
+class Tell(NamedTuple):
+    player: str
+    update: Update
+
+
+class AskHouse(NamedTuple):
+    """Have a house bot answer the update's prompt, and bring its choice as a `HouseMove`."""
+
+    bot: str
+    seat: int
+    by: StandIn
+    update: Update
+
+    @property
+    def prompt(self) -> Prompt:
+        assert self.update.prompt
+        return self.update.prompt
+
+
+class SetTimer(NamedTuple):
+    """A table has one timer, which this replaces."""
+
+    at: float
+
+
+class NeedGame(NamedTuple):
+    """The next input must be `NewGame`."""
+
+
+class NeedDeal(NamedTuple):
+    """The next input must be `NewDeal`."""
+
+    rules: Rules
+    hand_number: int
+    deals: str | None  # from the policy
+
+
+class Departed(NamedTuple):
+    player: str
+    reason: str
+
+
+class Closed(NamedTuple):
+    """The table takes no more inputs."""
+
+    reason: str
+
+
+class Changed(NamedTuple):
+    """Something besides the cards has changed, so its snapshot is to be saved again."""
+
+
+class GameBegan(NamedTuple):
+    game: int
+    header: bytes  # of its record
+    summary: bytes  # a `PastGame`
+
+
+class Credited(NamedTuple):
+    """From now on a seat's results in this game go to this player."""
+
+    game: int
+    player: str
+    house_bot: str | None  # its name, if the player is one
+
+
+class Recorded(NamedTuple):
+    """One more line of the hand in play."""
+
+    game: int
+    step: int
+    line: bytes
+
+
+class Share(NamedTuple):
+    player: str
+    points: int
+    queen: bool
+    moon: bool
+
+
+class HandFinished(NamedTuple):
+    game: int
+    hand_number: int
+    lines: Sequence[bytes]  # the last is its score
+    summary: bytes
+    shares: Sequence[Share]
+
+
+class GameFinished(NamedTuple):
+    game: int
+    players: Sequence[str]  # by seat, whose result it is
+    sides: Sequence[Sequence[int]]
+    totals: BySeat
+    winners: BySeat
+
+
+ToRecord = GameBegan | Credited | Recorded | HandFinished | GameFinished
+Effect = Tell | AskHouse | SetTimer | NeedGame | NeedDeal | Departed | Closed | Changed | ToRecord

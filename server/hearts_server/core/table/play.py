@@ -1,0 +1,112 @@
+"""The course of a game: starting it, dealing, moving, and the rematch."""
+
+from collections.abc import Sequence
+
+from hearts_protocol import record
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game import events
+from hearts_protocol.game import state as hearts
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.state import Game, Phase
+from hearts_server.core.table import inputs, recording
+from hearts_server.core.table.broadcast import tell, tell_of_change
+from hearts_server.core.table.effects import NeedDeal, NeedGame
+from hearts_server.core.table.prompts import PromptIds
+from hearts_server.core.table.state import Person, Seat, TableState
+
+
+def start(table: TableState, asked: inputs.Start) -> None:
+    table.check_start(asked.player)
+    filling = table.empty_seats
+    for seat in filling:
+        seat.bot = asked.bot
+    ask_for_game(table, *(events.Seated(seat.number, seat.name) for seat in filling))
+
+
+def rematch(table: TableState, asked: inputs.Rematch) -> None:
+    seat = table.seat_of(asked.player)
+    if table.game.phase is not Phase.OVER:
+        raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
+    if not seat.wants_rematch:
+        seat.wants_rematch = True
+        tell_of_change(table, events.RematchAsked(seat.number))
+        rematch_if_agreed(table)
+
+
+def rematch_if_agreed(table: TableState) -> None:
+    if table.game.phase is Phase.OVER and all(seat.wants_rematch for seat in table.seats if seat.person):
+        ask_for_game(table)
+
+
+def ask_for_game(table: TableState, *happened: Event) -> None:
+    table.held_events, table.awaited = happened, inputs.NewGame
+    table.effects.append(NeedGame())
+
+
+def new_game(table: TableState, given: inputs.NewGame) -> None:
+    for seat in table.seats:
+        seat.wants_rematch = seat.left = False
+    table.held_events += _seat_heirs(table)
+    table.game, table.game_number, table.started = Game(table.game.rules), given.number, given.date
+    table.prompt_ids = PromptIds(given.series)
+    recording.begin_game(table)
+    _ask_for_deal(table)
+
+
+def new_deal(table: TableState, given: inputs.NewDeal) -> None:
+    table.game, happened = hearts.deal(table.game, given.cards)
+    held, table.held_events = table.held_events, ()
+    for seated in (latecomers := _seat_heirs(table)):
+        recording.credit(table, table.seats[seated.seat])
+        recording.add_line(table, record.write_line(seated))
+    recording.add_line(table, record.write_line(given.cards))
+    tell_of_change(table, *held, *latecomers, *happened)
+
+
+def own_move(table: TableState, move: inputs.Move) -> None:
+    _move(table, table.seat_of(move.player), move.prompt, move.choice, None)
+
+
+def house_move(table: TableState, move: inputs.HouseMove) -> None:
+    if not table.wants_house_move(move.seat, move.prompt, move.by):
+        raise Refusal(Code.STALE_PROMPT, "The house's move is no longer wanted.")
+    _move(table, table.seats[move.seat], move.prompt, move.choice, move.by)
+
+
+def _move(
+    table: TableState, seat: Seat, prompt: int, choice: Sequence[str], by: record.StandIn | None
+) -> None:
+    """The one way in which anyone moves: a person, a bot, the house or the clock."""
+    if seat.prompted is None or seat.decision is None:
+        raise Refusal(Code.STALE_PROMPT, "It is not your turn.", "not_your_turn")
+    if seat.prompted != prompt:
+        raise Refusal(Code.STALE_PROMPT, f"Your open prompt is {seat.prompted}, not {prompt}.", "wrong_id")
+    picks = hearts.checked(table.game, seat.number, seat.decision, choice)
+    table.game, happened = hearts.advance(table.game, seat.number, picks)
+    recording.add_line(table, recording.move_line(seat.number, picks, by))
+    if seat.person and not by:
+        seat.person.last_move = prompt, picks
+    seat.timeouts = seat.timeouts + 1 if by == "timeout" else 0
+    tell(table, (events.TimedOut(seat.number), *happened) if by == "timeout" else happened)
+    if not table.game.turn:
+        recording.finish_hand(table)
+        table.changed = True
+        if table.game.needs_deal:
+            _ask_for_deal(table)
+
+
+def place(table: TableState, person: Person, seat: Seat) -> events.Seated:
+    seat.person, seat.bot, seat.heir = person, None, None
+    seat.unheard.clear()
+    table.people.append(person)
+    table.watchers = [each for each in table.watchers if each.person is not person]
+    return events.Seated(seat.number, person.name)
+
+
+def _seat_heirs(table: TableState) -> tuple[events.Seated, ...]:
+    return tuple(place(table, seat.heir, seat) for seat in table.seats if seat.heir)
+
+
+def _ask_for_deal(table: TableState) -> None:
+    table.awaited = inputs.NewDeal
+    table.effects.append(NeedDeal(table.game.rules, table.game.hand_number + 1, table.policy.deals))

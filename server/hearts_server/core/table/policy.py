@@ -1,0 +1,29 @@
+"""How a table is run, as opposed to how its game is played. Whoever makes the table decides."""
+
+from typing import Literal
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Policy:
+    """It is saved with the table, so a new field needs a default."""
+
+    # Who may start it: the earliest arrival still connected, anyone seated, or only its maker.
+    in_charge: Literal["first", "anyone", "nobody"] = "first"
+    autostart: bool = True
+    reserved: tuple[str | None, ...] = ()  # by seat, the one player who may have it
+    latecomers: bool = False
+    deals: str | None = None  # handed back in each `NeedDeal`; None asks for a fresh shuffle
+    code: str | None = None  # makes it private
+    clock: int = 0  # seconds a turn
+    hints: bool | None = None
+
+
+@frozen
+class Patience:
+    """What is done about people who are not there. It follows the server's settings, so it is not saved."""
+
+    stand_in: str  # the house bot that plays for them
+    grace_seconds: float
+    abandon_seconds: float

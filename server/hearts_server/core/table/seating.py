@@ -1,0 +1,140 @@
+"""People coming to a table and going from it."""
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game import events
+from hearts_protocol.game.state import Phase
+from hearts_server.core.table import inputs, play
+from hearts_server.core.table.broadcast import refresh_setup, show, tell_of_change
+from hearts_server.core.table.effects import Closed, Departed
+from hearts_server.core.table.state import Person, Seat, TableState, Watcher
+
+
+def sit(table: TableState, asked: inputs.Sit) -> None:
+    """Once the cards are out, a latecomer watches until the next deal: the bot's hand stays hidden."""
+    seat, person = _free_seat(table, asked.visitor.id, asked.seat), Person(*asked.visitor)
+    _stop_watching(table, person.id)
+    if table.game.phase is not Phase.WAITING:
+        seat.heir = person
+        table.watchers.append(Watcher(person))
+        tell_of_change(table, newcomer=person)
+        return
+    tell_of_change(table, play.place(table, person, seat), newcomer=person)
+    if table.policy.autostart and not table.empty_seats:
+        play.ask_for_game(table)
+
+
+def change_seat(table: TableState, asked: inputs.ChangeSeat) -> None:
+    """Before the first deal, to an empty seat or in exchange with a house bot."""
+    old = table.seat_of(asked.player)
+    if table.game.phase is not Phase.WAITING:
+        raise Refusal(Code.WRONG_PHASE, "Seats are kept once the game has started.")
+    new, person = _numbered(table, asked.seat), old.person
+    if new.person not in (None, person) or not table.may_have(asked.player, new):
+        raise _taken(new)
+    old.person, old.bot, new.person, new.bot = None, new.bot, person, None
+    old.unheard, new.unheard = new.unheard, old.unheard
+    tell_of_change(table, events.Seated(new.number, new.name), newcomer=person)
+
+
+def watch(table: TableState, asked: inputs.Watch) -> None:
+    """The others hear the new count with their next update, so coming and going cannot flood them."""
+    if table.is_seated(asked.visitor.id) or _watcher(table, asked.visitor.id):
+        raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already.")
+    table.watchers.append(Watcher(Person(*asked.visitor)))
+    refresh_setup(table)
+    show(table, table.watchers[-1])
+
+
+def leave(table: TableState, asked: inputs.Leave) -> None:
+    """Once the cards are out, a seat goes to a house bot."""
+    if watcher := _watcher(table, asked.player):
+        table.effects.append(Departed(*asked))
+        heir = any(seat.heir is watcher.person for seat in table.seats)
+        _stop_watching(table, asked.player)
+        if heir:
+            tell_of_change(table)
+        return
+    seat = table.seat_of(asked.player)
+    unseated = events.Unseated(seat.number, seat.name)
+    table.effects.append(Departed(*asked))
+    seat.left = table.game.phase is Phase.OVER
+    if table.game.phase is not Phase.WAITING:
+        seat.bot = table.patience.stand_in
+    table.people = [person for person in table.people if person is not seat.person]
+    seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
+    if not table.people:
+        table.effects.append(Closed("deserted"))
+        return
+    _pause_if_unattended(table)
+    tell_of_change(table, unseated)
+    play.rematch_if_agreed(table)
+
+
+def dropped(table: TableState, gone: inputs.Dropped) -> None:
+    if _watcher(table, gone.player):
+        leave(table, inputs.Leave(gone.player))
+        return
+    seat = table.seat_of(gone.player)
+    assert seat.person
+    seat.person.connected = False
+    _pause_if_unattended(table)
+    tell_of_change(table, events.Dropped(seat.number))
+
+
+def returned(table: TableState, back: inputs.Returned) -> None:
+    """Also when a new connection takes over from one that had not dropped."""
+    if watcher := _watcher(table, back.player):
+        watcher.person.updates = back.updates
+        show(table, watcher)
+        return
+    own, after_pause = table.seat_of(back.player), not table.attended
+    assert own.person
+    own.person.connected, own.person.updates = True, back.updates
+    # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
+    for seat in table.seats:
+        if seat.person and (after_pause or (seat is own and seat.bot)):
+            seat.bot = seat.prompted = None
+    tell_of_change(table, events.Returned(own.number), newcomer=own.person)
+
+
+def _pause_if_unattended(table: TableState) -> None:
+    if not table.attended:
+        for seat in table.seats:
+            seat.bot = None if seat.person else seat.bot
+
+
+def _free_seat(table: TableState, player: str, number: int | None) -> Seat:
+    """The seat asked for, or else the first open one."""
+    if table.is_seated(player):
+        raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already. Ask for a rematch.")
+    if number is None and any(seat.heir and seat.heir.id == player for seat in table.seats):
+        raise Refusal(Code.ALREADY_SEATED, "You have a seat from the next deal already.")
+    asked, free = None if number is None else _numbered(table, number), table.open_seats(player)
+    if not free:
+        raise Refusal(Code.TABLE_FULL, f"Every seat at {table.name} is taken.")
+    if asked and asked not in free:
+        raise _taken(asked)
+    return asked or free[0]
+
+
+def _numbered(table: TableState, number: int) -> Seat:
+    if not 0 <= number < len(table.seats):
+        raise Refusal(Code.NO_SUCH_SEAT, f"The seats at {table.name} are 0 to {len(table.seats) - 1}.")
+    return table.seats[number]
+
+
+def _taken(seat: Seat) -> Refusal:
+    holder = "That seat is not yours to take." if seat.empty else f"{(seat.heir or seat).name} has that seat."
+    return Refusal(Code.SEAT_TAKEN, holder)
+
+
+def _watcher(table: TableState, player: str) -> Watcher | None:
+    return next((each for each in table.watchers if each.person.id == player), None)
+
+
+def _stop_watching(table: TableState, player: str) -> None:
+    for seat in table.seats:
+        if seat.heir and seat.heir.id == player:
+            seat.heir = None
+    table.watchers = [each for each in table.watchers if each.person.id != player]
+    refresh_setup(table)

@@ -1,0 +1,127 @@
+"""A table's seating as it is saved. Its game is restored by playing the latest hand's record again.
+
+These classes are part of the store's format: a field may be added with a default, and anything more needs
+a way to read the older form.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from attrs import frozen
+
+from hearts_protocol import record
+from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.wire.converter import converter, structure
+from hearts_server.core.table import inputs
+from hearts_server.core.table.broadcast import tell_of_change
+from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.prompts import PromptIds
+from hearts_server.core.table.state import Credit, Person, Seat, TableState, shared
+
+_read_entry = lru_cache(maxsize=2048)(record.read_entry)  # Most lines are the same few hundred plays.
+
+
+@frozen
+class SavedSeat:
+    player: str | None
+    bot: str | None
+    credit: Credit
+    left: bool
+    wants_rematch: bool
+    last_prompt: int
+    last_choice: tuple[str, ...]
+
+
+@frozen
+class Snapshot:
+    name: str
+    rules: dict[str, Any]
+    policy: Policy
+    seats: tuple[SavedSeat, ...]
+    arrivals: tuple[str, ...]
+    game: int
+    started: str
+    prompt_ids: PromptIds
+    lines: int = 0  # of the hand in play, when it was taken
+    unattended_since: int | None = None
+
+
+def take(table: TableState) -> Snapshot:
+    seats = tuple(
+        SavedSeat(
+            seat.person.id if seat.person else None,
+            None if seat.person else seat.bot,
+            seat.credit,
+            seat.left,
+            seat.wants_rematch,
+            *(seat.person.last_move if seat.person and seat.person.last_move else (0, ())),
+        )
+        for seat in table.seats
+    )
+    return Snapshot(
+        table.name,
+        converter.unstructure(table.game.rules),
+        table.policy,
+        seats,
+        tuple(person.id for person in table.people),
+        table.game_number,
+        table.started,
+        table.prompt_ids,
+        len(table.lines),
+        None if table.unattended_since is None else int(table.unattended_since),
+    )
+
+
+def restore(
+    saved: Snapshot,
+    patience: Patience,
+    visitors: Mapping[str, inputs.Visitor],
+    scores: Sequence[bytes],
+    lines: list[bytes],
+) -> TableState:
+    """With everyone absent. `lines` are the latest hand's, and `scores` those of the hands before it."""
+    people = {player: Person(*visitors[player], connected=False) for player in saved.arrivals}
+    rules, seats = shared(resolve_rules(saved.rules)), []
+    for number, was in zip(range(rules.players), saved.seats, strict=True):
+        person = people[was.player] if was.player else None
+        seats.append(
+            Seat(number, was.bot, person, credit=was.credit, left=was.left, wants_rematch=was.wants_rematch)
+        )
+        if person and was.last_prompt:
+            person.last_move = was.last_prompt, was.last_choice
+    table = TableState(saved.name, saved.policy, patience, Game(rules), seats, list(people.values()))
+    table.game_number, table.started, table.prompt_ids = saved.game, saved.started, saved.prompt_ids
+    table.unattended_since, table.awaited = saved.unattended_since, inputs.Reopen
+    if saved.game:
+        _play_again(table, scores, lines, saved.lines)
+    return table
+
+
+def reopen(table: TableState, given: inputs.Reopen) -> None:
+    """Prompts that were open keep their ids, so that a move that was on its way still counts."""
+    game = table.game
+    kept = () if given.went_back else tuple(table.prompt_ids.of(game, seat) for seat in game.turn)
+    table.prompt_ids = PromptIds(given.series, kept)
+    tell_of_change(table)
+
+
+def _play_again(table: TableState, scores: Sequence[bytes], lines: list[bytes], known: int) -> None:
+    sheet = tuple(structure(orjson.loads(score), HandScore) for score in scores)
+    game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
+    for step, entry in enumerate(map(_read_entry, lines)):
+        unsaved = step >= known
+        if (
+            unsaved
+            and isinstance(entry, record.Move)
+            and not entry.by
+            and (person := table.seats[entry.seat].person)
+        ):
+            person.last_move = table.prompt_ids.of(game, entry.seat), entry.choice
+        game, _ = record.apply(game, entry)
+    if game.needs_deal:
+        raise ValueError("the next deal is missing")
+    table.game, table.lines = game, lines

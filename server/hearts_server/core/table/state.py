@@ -1,0 +1,176 @@
+"""All that a table knows, and what can be read off it. Only the modules of this package change it."""
+
+import math
+from functools import lru_cache
+
+from attrs import Factory, define, field, frozen
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Decision, Game, Phase
+from hearts_protocol.game.view import Occupants
+from hearts_protocol.wire.commands import Updates
+from hearts_protocol.wire.messages import Listing, Setup
+from hearts_server.core.table.effects import Effect, SetTimer
+from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.prompts import PromptIds
+
+NEVER = math.inf
+_HOUSE_NAMES = ("Wren", "Otter", "Heron", "Badger", "Finch", "Lynx")
+
+
+@define(eq=False)
+class Person:
+    id: str
+    name: str
+    kind: str
+    updates: Updates
+    connected: bool = True
+    last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
+
+
+@frozen
+class Credit:
+    """Whose results a seat's are."""
+
+    player: str = ""
+    name: str = ""
+
+
+@define(eq=False)
+class Watcher:
+    person: Person
+    unheard: list[Event] = Factory(list)
+
+
+@define(eq=False)
+class Seat:
+    number: int
+    bot: str | None = None  # the house bot that plays here, perhaps for a person who is away
+    person: Person | None = None
+    heir: Person | None = None  # a latecomer who takes over from the bot at the next deal
+    credit: Credit = field(default=Credit())
+    left: bool = False  # whoever finished the game here has since gone
+    timeouts: int = 0  # in a row
+    wants_rematch: bool = False
+    unheard: list[Event] = Factory(list)
+    prompted: int | None = None  # the open prompt, once it has been given
+    decision: Decision | None = None  # what that asks
+    turn_ends: float = NEVER
+    grace_ends: float = NEVER
+
+    @property
+    def empty(self) -> bool:
+        return self.person is None and self.bot is None
+
+    @property
+    def name(self) -> str:
+        holder = self.person or (self.credit if self.left else None)
+        return holder.name if holder else _HOUSE_NAMES[self.number]
+
+
+@lru_cache(maxsize=256)
+def shared(rules: Rules) -> Rules:
+    """Tables with equal rules have the very same, and so share all that is worked out from them."""
+    return rules
+
+
+@define(eq=False)
+class TableState:
+    name: str
+    policy: Policy
+    patience: Patience
+    game: Game
+    seats: list[Seat]
+    people: list[Person] = Factory(list)  # the seated, in order of arrival
+    watchers: list[Watcher] = Factory(list)
+
+    game_number: int = 0
+    started: str = ""
+    prompt_ids: PromptIds = field(default=PromptIds())
+    lines: list[bytes] = Factory(list)  # the record of the hand in play
+    awaited: type | None = None  # the input that has to come next, if one does
+    held_events: tuple[Event, ...] = ()  # to be told together with the next deal
+
+    unattended_since: float | None = None
+    abandoned_at: float = NEVER
+    rematch_ends: float = NEVER
+    timer: float = NEVER  # as last set. It may be earlier than any deadline, but is never later.
+
+    # Every update has these, so they are made only when they change.
+    occupants: Occupants = ()
+    setup: Setup = field(default=Setup())
+
+    # Of the input that is being handled.
+    now: float = 0
+    effects: list[Effect] = Factory(list)
+    changed: bool = False
+
+    @property
+    def in_play(self) -> bool:
+        return self.game.phase not in (Phase.WAITING, Phase.OVER)
+
+    @property
+    def attended(self) -> bool:
+        return any(person.connected for person in self.people)
+
+    @property
+    def empty_seats(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.empty]
+
+    def open_seats(self, player: str | None = None) -> list[Seat]:
+        """Empty seats first, then those that a latecomer may have from a house bot."""
+        bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
+        free = self.empty_seats + (bots if self.policy.latecomers else [])
+        return [seat for seat in free if self.may_have(player, seat)]
+
+    def may_have(self, player: str | None, seat: Seat) -> bool:
+        """Someone for whom a seat is reserved may have only that one."""
+        reserved = self.policy.reserved
+        return not reserved or reserved[seat.number] == (player if player in reserved else None)
+
+    def is_seated(self, player: str) -> bool:
+        return any(person.id == player for person in self.people)
+
+    def seat_of(self, player: str) -> Seat:
+        for seat in self.seats:
+            if seat.person and seat.person.id == player:
+                return seat
+        raise Refusal(Code.NOT_SEATED, "You are only watching.")
+
+    def may_start(self, person: Person | None) -> bool:
+        in_charge = self.policy.in_charge
+        allowed = in_charge == "anyone" or (in_charge == "first" and person is self._first_here)
+        return allowed and self.game.phase is Phase.WAITING
+
+    def check_start(self, player: str | None) -> None:
+        person = None if player is None else self.seat_of(player).person
+        if self.game.phase is not Phase.WAITING:
+            raise Refusal(Code.WRONG_PHASE, "The game has already started.")
+        if person and not self.may_start(person):
+            who = self._first_here.name if self.policy.in_charge == "first" else "its organiser"
+            raise Refusal(Code.NOT_ALLOWED, f"Only {who} can start this table.")
+
+    @property
+    def _first_here(self) -> Person:
+        return next((person for person in self.people if person.connected), self.people[0])
+
+    def wants_house_move(self, seat: int, prompt: int, by: str) -> bool:
+        return self.seats[seat].prompted == prompt and (by == "timeout" or bool(self.seats[seat].bot))
+
+    def listing(self) -> Listing:
+        game, seats = self.game, tuple(seat.number for seat in self.open_seats())
+        return Listing(
+            self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, self.policy.clock
+        )
+
+    def deadline(self, seconds: float) -> float:
+        """That long from now. The timer is only ever brought forward, so most moves leave it alone."""
+        self.wake_by(at := self.now + seconds)
+        return at
+
+    def wake_by(self, at: float) -> None:
+        if at < self.timer:
+            self.timer = at
+            self.effects.append(SetTimer(at))

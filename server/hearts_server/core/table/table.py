@@ -1,0 +1,65 @@
+"""A table: an input and the time go in, and effects come out.
+
+What always holds:
+- It calls nothing outside itself, and nothing outside changes it. It has players' ids, not their connections.
+- A refused input raises `Refusal`, changes nothing and has no effects. So each handler checks first.
+- After any other exception it may be half changed, and must be thrown away.
+- `NeedGame` and `NeedDeal` are answered by the very next input.
+- `now` is in seconds from any start, so long as that start outlasts a restart.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
+from hearts_server.core.table import deadlines, inputs, play, seating, snapshot
+from hearts_server.core.table.effects import Changed, Effect
+from hearts_server.core.table.inputs import Input
+from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.state import Seat, TableState, shared
+
+_HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
+    inputs.Sit: seating.sit,
+    inputs.Watch: seating.watch,
+    inputs.ChangeSeat: seating.change_seat,
+    inputs.Leave: seating.leave,
+    inputs.Dropped: seating.dropped,
+    inputs.Returned: seating.returned,
+    inputs.Start: play.start,
+    inputs.Rematch: play.rematch,
+    inputs.Move: play.own_move,
+    inputs.HouseMove: play.house_move,
+    inputs.NewGame: play.new_game,
+    inputs.NewDeal: play.new_deal,
+    inputs.TimerFired: deadlines.timer_fired,
+    inputs.Reopen: snapshot.reopen,
+}
+_ANSWERS = frozenset({inputs.NewGame, inputs.NewDeal, inputs.Reopen})
+
+
+class Table:
+    def __init__(self, state: TableState) -> None:
+        self.state = state  # Others may read it.
+
+    @classmethod
+    def new(
+        cls, name: str, rules: Rules, policy: Policy, patience: Patience, bots: Sequence[str] = ()
+    ) -> "Table":
+        """The house `bots` take the last seats."""
+        by_seat = [*[None] * (rules.players - len(bots)), *bots]
+        seats = [Seat(number, bot) for number, bot in enumerate(by_seat)]
+        return cls(TableState(name, policy, patience, Game(shared(rules)), seats))
+
+    def handle(self, given: Input, now: float) -> list[Effect]:
+        table, kind = self.state, type(given)
+        if table.awaited is not (kind if kind in _ANSWERS else None):
+            raise RuntimeError(f"{kind.__name__} came when the table awaited {table.awaited}.")
+        table.now, table.awaited = now, None
+        _HANDLERS[kind](table, given)
+        if table.changed and table.people and not table.awaited:
+            table.changed = False
+            deadlines.review(table)
+            table.effects.append(Changed())
+        effects, table.effects = table.effects, []
+        return effects

@@ -1,0 +1,64 @@
+"""All that the client may use of the server. What is slow to import is imported when it is called."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hearts_server.cli.admin import admin
+from hearts_server.cli.options import LOG_FORMAT, Programs, config_file, config_file_option, config_options
+from hearts_server.cli.serve import serve
+from hearts_server.config.loading import configure, data_folder, data_root, expanded
+from hearts_server.config.settings import Config
+from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
+
+if TYPE_CHECKING:
+    from hearts_server.personal import PersonalServer
+    from hearts_server.store.archive import Archive
+
+__all__ = [
+    "EVERY_INTERFACE",
+    "LOG_FORMAT",
+    "LOOPBACK",
+    "Config",
+    "PersonalServer",
+    "Programs",
+    "admin",
+    "config_file_option",
+    "config_options",
+    "open_archive",
+    "open_server",
+    "own_config",
+    "own_stores",
+    "serve",
+]
+
+
+def own_config(*needed: str) -> Config:
+    """For a command with `config_file_option`. A fault in any other key of the file is only a warning."""
+    return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")}, needed)
+
+
+def open_server(
+    config: Config, host: str, gateway: tuple[str, ...], complain: Callable[[str], None]
+) -> "AbstractContextManager[PersonalServer]":
+    from hearts_server import personal
+
+    return personal.open_server(config, host, gateway, complain)
+
+
+def open_archive(folder: Path) -> "AbstractContextManager[Archive]":
+    from hearts_server.store import archive
+
+    return archive.open_archive(expanded(folder))
+
+
+def own_stores(config: Config) -> Iterator[tuple[str, Path]]:
+    """The data folders of this user's servers, each with a short name."""
+    from hearts_server.store.database import FILE_NAME
+
+    folders = [file.parent for file in sorted(data_root().glob(f"*/{FILE_NAME}"))]
+    yield from ((folder.name, folder) for folder in folders)
+    if (configured := data_folder(config)) not in folders and (configured / FILE_NAME).exists():
+        yield "data", configured

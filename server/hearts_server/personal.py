@@ -1,0 +1,114 @@
+"""A server inside a player's own process, for `hearts play` and `hearts host`.
+
+Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so any number can run at once.
+"""
+
+import itertools
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+import trio
+from attrs import evolve
+
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import Rules
+from hearts_server.config.loading import data_root
+from hearts_server.config.settings import Config
+from hearts_server.net.gateway import Gateway, open_gateway
+from hearts_server.net.listener import lan_addresses, listen, own_address
+from hearts_server.net.open_files import within_open_files
+from hearts_server.server import Server
+from hearts_server.store.database import FolderInUse, StoreFailure
+from hearts_server.store.store import Store
+
+
+class LeftTable(NamedTuple):
+    """One that was still open when the server last stopped."""
+
+    id: int
+    name: str
+    rules: Rules
+    in_play: bool
+    saved_at: int
+
+
+class PersonalServer:
+    def __init__(
+        self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
+    ) -> None:
+        self._server = Server(within_open_files(config), store)
+        self._listening, self._gateway = listening, gateway
+        self._password_mark = store.file.with_name("had-password")
+        self.config = config
+        self.address, self.lan_addresses = own_address(listening), lan_addresses(listening)
+        self.ssh_port: int | None = gateway.listening.getsockname()[1] if gateway else None
+        self.stop = self._server.stop
+
+    @property
+    def tables(self) -> list[LeftTable]:
+        return [
+            LeftTable(each.id, each.state.name, each.state.game.rules, each.state.in_play, each.saved_at)
+            for each in self._server.hub.tables
+        ]
+
+    @property
+    def faults(self) -> dict[str, int]:
+        """By house bot."""
+        return self._server.house.faults
+
+    def give_up(self, table: LeftTable) -> None:
+        hub = self._server.hub
+        hub.router.close(hub.tables.by_id[table.id], "abandoned")
+
+    def check_password_is_kept(self) -> None:
+        """Raises `Failure` if games that had a password would go on without one."""
+        if self.config.password:
+            self._password_mark.touch()
+        elif self.tables and self._password_mark.exists():
+            raise Failure(
+                "The game that you left had a password. Give --password again, or start afresh with --new."
+            )
+        else:
+            self._password_mark.unlink(missing_ok=True)
+
+    async def run(self) -> None:
+        """Until `stop`. Being cancelled does not end it, so that it always gets to tell its guests."""
+        with trio.CancelScope(shield=True):
+            await self._server.run(self._listening, self.lan_addresses, self._gateway)
+
+
+@contextmanager
+def open_server(
+    config: Config, host: str, gateway_command: tuple[str, ...], complain: Callable[[str], None]
+) -> Iterator[PersonalServer]:
+    stem = "host" if config.host_table else "solo"
+    with (
+        listen(host, config.port) as listening,
+        open_gateway(gateway_command, evolve(config, data=""), host) as gateway,
+        closing(_free_store(stem, config.durability == "full", complain)) as store,
+    ):
+        yield PersonalServer(config, store, listening, gateway)
+
+
+def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> Store:
+    """One that has a game to continue, if there is such a one."""
+    free: list[Store] = []
+    for number in itertools.count(1):
+        folder = data_root() / f"{stem}{number}"
+        if (fresh := not folder.exists()) and free:
+            break
+        try:
+            free.append(Store(folder, durable))
+        except FolderInUse:
+            continue
+        except StoreFailure as failure:
+            if fresh:
+                raise
+            complain(f"{failure}\nIf you do not need its games, delete {folder}")
+    chosen = max(free, key=lambda store: bool(store.tables()))
+    for store in free:
+        if store is not chosen:
+            store.close()
+    return chosen

@@ -1,0 +1,130 @@
+"""The house, with real engines and a clock that the tests move."""
+
+import logging
+import os
+import signal
+
+import pytest
+import trio
+import trio.testing
+
+from hearts_server.house import House
+from tests.support.engines import engine, until_written
+from tests.support.venue import Venue
+
+
+class Tables:
+    def __init__(self, nursery, caplog, shark, backup=None):
+        caplog.set_level(logging.INFO)
+        venue = Venue()
+        venue.house_awake = False
+        for name in ("one", "two"):
+            venue.table(1, name)
+        self.requests = [each._replace(ask=each.ask._replace(bot="shark")) for each in venue.asks]
+        self.moves, self.notices, self._log = [], [], caplog
+        self.house = House({"shark": shark} | ({"casual": backup} if backup else {}), self)
+        nursery.start_soon(self.house.run)
+
+    def still_wanted(self, request):
+        return True
+
+    def house_moved(self, request, choice):
+        self.moves.append("first" if choice == request.ask.prompt.first_options else "thought")
+
+    def announce(self, table_id, text):
+        self.notices.append((table_id, text.removeprefix("The house bot shark ")))
+
+    def ask(self, count):
+        for request in self.requests[:count]:
+            self.house.ask(request)
+
+    async def until(self, moves=0, logged="", notices=0):
+        while len(self.moves) < moves or logged not in self._log.text or len(self.notices) < notices:
+            await trio.testing.wait_all_tasks_blocked(0.005)
+
+
+@pytest.fixture
+def gate(tmp_path):
+    os.mkfifo(tmp_path / "gate")
+    return tmp_path / "gate"
+
+
+async def test_a_hung_engine_costs_one_wait_in_all_and_a_real_bot_takes_over(
+    nursery, caplog, mock_clock, gate
+):
+    tables = Tables(nursery, caplog, engine(each=f"p['id'] > 2 and exec({until_written(gate)!r})"), engine())
+    tables.ask(6)
+    await tables.until(1, "shark: waiting")
+    mock_clock.jump(10)
+    await tables.until(6)
+    assert (tables.moves, tables.house.faults) == (["thought"] * 6, {"shark": 1})
+    assert tables.notices == [(table, "has failed, so casual plays for it for now.") for table in (1, 2)]
+
+
+async def test_one_that_keeps_crashing_rests_for_longer_each_time(nursery, caplog, mock_clock):
+    tables = Tables(nursery, caplog, engine("sys.exit(1)"), engine())
+    for fault, rest in enumerate([1, 2, 4, 8], 1):
+        tables.ask(1)
+        await tables.until(logged=f"rests for {rest} s (fault {fault})")
+        mock_clock.jump(rest - 0.5)
+        tables.ask(3)
+        await tables.until(4 * fault)
+        mock_clock.jump(0.5)
+    assert (set(tables.moves), tables.house.faults) == ({"thought"}, {"shark": 4})
+
+
+async def test_once_it_answers_again_it_has_its_seats_back(nursery, caplog, mock_clock, tmp_path):
+    tables = Tables(nursery, caplog, engine(f"open({str(tmp_path / 'mended')!r})"))
+    tables.ask(1)
+    await tables.until(1)
+    (tmp_path / "mended").touch()
+    mock_clock.jump(1)
+    tables.ask(1)
+    await tables.until(notices=2)
+    tables.ask(1)
+    await tables.until(4)
+    assert (tables.moves[:2], tables.moves[-1]) == (["first"] * 2, "thought")
+    assert [text for _, text in tables.notices] == [
+        "has failed, so its moves are made for it for now.",
+        "is playing again.",
+    ]
+
+
+@pytest.mark.parametrize(("seconds", "notices"), [(19, 0), (100, 2)])
+async def test_loading_is_off_the_moves_clock(nursery, caplog, mock_clock, gate, seconds, notices):
+    tables = Tables(nursery, caplog, engine(until_written(gate)), engine())
+    tables.ask(1)
+    await tables.until(logged="shark: waiting")
+    mock_clock.jump(seconds)
+    await tables.until(moves=notices // 2)
+    gate.write_text("")
+    await tables.until(1, notices=notices)
+    assert (set(tables.moves), len(tables.notices), tables.house.faults) == ({"thought"}, notices, {})
+
+
+@pytest.mark.parametrize(
+    "command", [engine("print('nonsense')"), engine("print('x' * 99_999)"), ["/no/such/engine"]], ids=range(3)
+)
+async def test_any_other_fault_is_handed_on_too(nursery, caplog, mock_clock, command):
+    tables = Tables(nursery, caplog, command, engine())
+    tables.ask(3)
+    await tables.until(3)
+    assert (tables.moves, tables.house.faults) == (["thought"] * 3, {"shark": 1})
+
+
+async def test_an_engine_that_died_between_moves_is_just_restarted(nursery, caplog, mock_clock):
+    tables = Tables(nursery, caplog, engine("print('pid', os.getpid(), file=sys.stderr)"))
+    tables.ask(1)
+    await tables.until(1, "pid")
+    os.kill(pid := int(caplog.text.split("pid ")[1].split()[0]), signal.SIGKILL)
+    await trio.to_thread.run_sync(os.waitid, os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    tables.ask(1)
+    await tables.until(2)
+    assert (tables.moves, tables.house.faults) == (["thought"] * 2, {})
+
+
+async def test_a_bot_is_told_to_hurry_when_seats_are_waiting(nursery, caplog, mock_clock):
+    tables = Tables(nursery, caplog, engine(each="print('told', p['time_left_ms'], file=sys.stderr)"))
+    tables.ask(3)
+    await tables.until(3, "told 500")
+    assert [line.split()[-1] for line in caplog.messages if ": told" in line] == ["166", "250", "500"]

@@ -1,0 +1,118 @@
+"""The table alone: no hub, store, connection or clock."""
+
+from random import Random
+
+import pytest
+
+from hearts_protocol.errors import Refusal
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_server.core.table import effects, inputs, snapshot
+from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.table import Table
+
+PATIENCE = Patience("casual", 30, 1000)
+PEOPLE = {name: inputs.Visitor(name, name) for name in ("Ada", "Bo", "Cy", "Di")}
+
+
+class Maker:
+    """Answers what the table asks, and keeps every effect."""
+
+    def __init__(self, *names, bots=(), **policy):
+        self.table = Table.new("k", Rules(players=3, hands=1), Policy(**policy), PATIENCE, bots)
+        self.done = []
+        for name in names:
+            self.give(inputs.Sit(PEOPLE[name]))
+
+    def give(self, given, now=0):
+        self.done += (done := self.table.handle(given, now))
+        for effect in list(done):
+            if isinstance(effect, effects.NeedGame):
+                done += self.give(inputs.NewGame(7, 3, "today"), now)
+            elif isinstance(effect, effects.NeedDeal):
+                done += self.give(inputs.NewDeal(shuffle_and_deal(effect.rules, Random(0))), now)
+        return done
+
+    def of(self, kind):
+        return [effect for effect in self.done if isinstance(effect, kind)]
+
+    def prompts(self):
+        latest = {tell.player: tell.update.prompt for tell in self.of(effects.Tell)}
+        return {player: prompt for player, prompt in latest.items() if prompt}
+
+    def answer(self):
+        player, prompt = self.prompts().popitem()
+        return self.give(inputs.Move(player, prompt.id, prompt.first_options))
+
+
+def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
+    maker = Maker("Ada", "Bo", "Cy")
+    while maker.prompts():
+        assert [type(each) for each in maker.answer()[:2]] == [effects.Recorded, effects.Tell]
+    (finished,) = maker.of(effects.GameFinished)
+    assert (finished.game, finished.players, sum(finished.totals) % 26) == (7, ["Ada", "Bo", "Cy"], 0)
+
+
+def test_its_maker_supplies_the_deals():
+    table = Table.new("k", Rules(), Policy(deals="board 5"), PATIENCE, ["casual"] * 3)
+    assert table.handle(inputs.Sit(PEOPLE["Ada"]), 0)[-1] == effects.NeedGame()
+    assert table.handle(inputs.NewGame(1, 1, ""), 0)[-1] == effects.NeedDeal(Rules(), 1, "board 5")
+    with pytest.raises(RuntimeError, match="awaited"):
+        table.handle(inputs.Leave("Ada"), 0)
+    deal = shuffle_and_deal(Rules(), Random(5))
+    assert table.handle(inputs.NewDeal(deal), 0)[1].update.view.hand == deal.hands[0]
+
+
+def test_and_says_who_may_sit_where():
+    maker = Maker("Cy", reserved=("Ada", "Bo", None), autostart=False)
+    for refused in (inputs.Sit(PEOPLE["Di"]), inputs.Sit(PEOPLE["Ada"], 1), inputs.ChangeSeat("Cy", 0)):
+        with pytest.raises(Refusal):
+            maker.give(refused)
+    maker.give(inputs.Sit(PEOPLE["Bo"]))
+    assert [each and each.name for each in maker.table.state.occupants] == [None, "Bo", "Cy"]
+
+
+@pytest.mark.parametrize(
+    ("in_charge", "allowed"), [("first", ["Ada", None]), ("anyone", ["Ada", "Bo", None]), ("nobody", [None])]
+)
+def test_and_who_is_in_charge(in_charge, allowed):
+    def starts(player):
+        try:
+            return Maker("Ada", "Bo", in_charge=in_charge).give(inputs.Start(player, "casual"))
+        except Refusal:
+            return False
+
+    assert list(filter(starts, ["Ada", "Bo", None])) == allowed
+
+
+def test_its_time_is_what_it_is_told_and_a_move_seldom_touches_its_timer():
+    maker = Maker("Ada", "Bo", "Cy", clock=60)
+    for _ in range(10):
+        maker.answer()
+    assert maker.of(effects.SetTimer) == [effects.SetTimer(60)]
+    assert maker.give(inputs.TimerFired(), 59) == [effects.SetTimer(60)]
+    (ask,) = maker.give(inputs.TimerFired(), 60)
+    assert (ask.bot, ask.by, [ask.prompt.id]) == (
+        "casual",
+        "timeout",
+        [p.id for p in maker.prompts().values()],
+    )
+
+
+@pytest.mark.parametrize("went_back", [False, True])
+def test_once_reopened_it_gives_no_id_that_it_might_have_given_before(went_back):
+    maker = Maker("Ada", "Bo", "Cy")
+    saved, lines = snapshot.take(maker.table.state), list(maker.table.state.lines)
+    were_open = {prompt.id for prompt in maker.prompts().values()}
+
+    def ids_to_the_end():
+        while maker.prompts():
+            maker.answer()
+        return {tell.update.prompt.id for tell in maker.of(effects.Tell) if tell.update.prompt}
+
+    first = ids_to_the_end()
+    maker.table, maker.done = Table(snapshot.restore(saved, PATIENCE, PEOPLE, [], lines)), []
+    maker.give(inputs.Reopen(4, went_back))
+    for name in saved.arrivals:
+        maker.give(inputs.Returned(name))
+    assert ids_to_the_end() & first == (set() if went_back else were_open)
