@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as `hearts` does, before numpy is loaded
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles us afresh
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

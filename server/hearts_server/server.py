@@ -23,6 +23,7 @@ from hearts_server.house import House
 from hearts_server.net.connection import Connection
 from hearts_server.net.gateway import Gateway
 from hearts_server.net.listener import notice_dead_peers
+from hearts_server.net.poller import Poller
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
@@ -43,6 +44,7 @@ class Server:
         self.house = House(config.house, self)
         self._store, self._tls = store, tls
         self._connections: dict[Link, Connection] = {}
+        self._poller = Poller()
         self._stirred = trio.Event()
         self._alarm = trio.CancelScope()
         self._finished_sending: list[Connection] = []
@@ -94,6 +96,7 @@ class Server:
         began = self._began = trio.current_time()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_time, began)
+            nursery.start_soon(self._poller.run)
             while not self._stopping:
                 self._stirred = trio.Event()
                 self._carry_out()
@@ -158,7 +161,7 @@ class Server:
         try:
             async with trio.open_nursery() as nursery:
                 connection = self._connections[link] = Connection(client, address, self.config, tls, nursery)
-                await connection.run(heard, ended)
+                await connection.run(heard, ended, self._poller)
         except Exception:  # Left to rise, it would end every other connection too.
             log.exception("fault in the connection from %s", address)
         finally:

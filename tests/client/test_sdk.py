@@ -6,14 +6,15 @@ from pettingzoo.test import api_test, seed_test
 
 from hearts_client.bots.random import RandomBot
 from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.in_process import InProcess
 from hearts_client.runners.loading import load_bot
-from hearts_client.runners.players import Fault, InProcess
 from hearts_client.sdk import Bot, Position, World, cards
 from hearts_client.sdk.environment import env
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.state import Game
+from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Update
 from tests.support.positions import dealt, play, position, random_options, random_step
 
@@ -86,7 +87,7 @@ class Broken(Lowest):
 def test_an_exception_comes_with_a_test_that_can_be_pasted():
     seen = World(dealt()).position()
     with pytest.raises(Fault) as caught:
-        InProcess(Broken()).answer(Update("", (), seen.view, seen.prompt))
+        InProcess(Broken()).choose(Update("", (), seen.view, seen.prompt))
     traceback, _, pasted = caught.value.detail.partition("def test_")
     assert ("position.hand[99]" in traceback, "in_process.py" in traceback) == (True, False)
     with pytest.raises(IndexError):

@@ -146,3 +146,12 @@ def test_an_update_is_written_just_as_the_converter_would_write_it(seed):
         update = Update("k", events, project(game, seat, (Occupant("Ada"), None)), Prompt(1, *asked))
         expected = orjson.dumps({"type": "update", **converter.unstructure(update)})
         assert orjson.loads(encode(update)) == orjson.loads(expected)
+
+
+@pytest.mark.parametrize(
+    "choice", ['["QS"]', '["qs"]', '["add"]', '["2C","3C"]', "[]", "[7]", '[["QS"]]', '"QS"']
+)
+@pytest.mark.parametrize("prompt", ["3", "true", '"3"', "3.0"])
+def test_the_quick_way_to_read_a_move_gives_what_the_converter_does(prompt, choice):
+    line = f'{{"type":"move","prompt":{prompt},"choice":{choice}'.encode()
+    assert decode_command(line + b"}") == decode_command(line + b',"extra":1}')

@@ -82,17 +82,17 @@ def _mint(place: int) -> Card:
 
 
 DECK: Cards = tuple(map(_mint, range(52)))
-_BY_TEXT: dict[str, Card] = {card: card for card in DECK}
+BY_TEXT: dict[str, Card] = {card: card for card in DECK}
 # Phones follow a suit symbol with a variation selector.
 _SPELLINGS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", " \ufe0e\ufe0f")
 
 
 def read_card(text: str) -> Card | None:
     """The card written as `QS`, `qs`, `Q♠`, `♠Q` or `10h`, or None."""
-    if card := _BY_TEXT.get(text):
+    if card := BY_TEXT.get(text):
         return card
     text = text.strip().upper().translate(_SPELLINGS).replace("10", "T")
-    return _BY_TEXT.get(text) or _BY_TEXT.get(text[::-1])
+    return BY_TEXT.get(text) or BY_TEXT.get(text[::-1])
 
 
 def cards(text: str) -> Cards:

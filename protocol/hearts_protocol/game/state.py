@@ -49,6 +49,10 @@ class Kind(StrEnum):
     MOON = auto()
 
 
+# Looking a member up on its enum is slow, and these are needed for every card.
+PASSING, PLAYING, _PLAY = Phase.PASSING, Phase.PLAYING, Kind.PLAY
+
+
 class Decision(NamedTuple):
     """Pick `count` of these `options`."""
 
@@ -116,9 +120,9 @@ def deal(game: Game, cards: Deal) -> Step:
 def decision(game: Game, seat: int) -> Decision | None:
     if seat not in game.turn:
         return None
+    if game.phase is PLAYING:
+        return Decision(_PLAY, 1, _playable(game, seat).cards)
     match game.phase:
-        case Phase.PLAYING:
-            return Decision(Kind.PLAY, 1, _playable(game, seat).cards)
         case Phase.PASSING:
             return Decision(Kind.PASS, game.rules.pass_count, game.hands[seat])
         case Phase.BURYING:
@@ -144,15 +148,16 @@ def move(game: Game, seat: int, choice: Sequence[str]) -> Step:
 
 def checked(game: Game, seat: int, asked: Decision, choice: Sequence[str]) -> tuple[str, ...]:
     """The choice in the form that options have. Raises `Refusal` unless it answers the seat's decision."""
+    if len(choice) == asked.count == 1 and type(choice[0]) is Card and choice[0] in asked.options:
+        return (choice[0],)  # Nearly every move.
     picks = read_choice(choice)
-    if not (len(picks) == asked.count == 1 and picks[0] in asked.options):  # Nearly every move is.
-        _check(game, seat, asked, picks)
+    _check(game, seat, asked, picks)
     return picks
 
 
 def advance(game: Game, seat: int, picks: tuple[str, ...]) -> Step:
     """`move`, for picks that are known to be options of the seat's decision. Nothing is checked."""
-    if game.phase is Phase.PLAYING:
+    if game.phase is PLAYING:
         return _play(game, seat, cast(Card, picks[0]))
     if game.phase is Phase.MOON:
         return _score(game, picks[0])

@@ -5,7 +5,7 @@ from attrs import frozen
 from hearts_protocol.game.cards import Cards
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import BySeat, Sheet, points_in, totals_of
-from hearts_protocol.game.state import Game, Phase, passed_to
+from hearts_protocol.game.state import PASSING, Game, Phase, passed_to
 from hearts_protocol.game.tricks import Tricks
 
 SHEET_LINES = 50  # Every update repeats the sheet, and a game can have 1,000 hands.
@@ -69,30 +69,35 @@ def project(game: Game, seat: int | None, players: Occupants) -> View:
     points = game.trick_points or (0,) * game.rules.players
     if seat is not None and game.hands:
         hand, passed = game.hands[seat], game.passed[seat]
-        if game.phase is not Phase.PASSING:
+        if game.phase is not PASSING:
             received = passed_to(game, seat)
-        if seat == game.kitty_winner:
+        if game.kitty and seat == game.kitty_winner:
             kitty, buried = game.kitty, game.buried
     if game.buried and (buried or game.phase in (Phase.SCORED, Phase.OVER)):
         under = points_in(game.rules, game.buried)
         points = tuple(seen + under * (taker == game.kitty_winner) for taker, seen in enumerate(points))
-    return View(
-        seat=seat,
-        phase=game.phase,
-        rules=game.rules,
-        players=players,
-        turn=game.turn,
-        hand_number=game.hand_number,
-        pass_offset=game.pass_offset,
-        hand=hand,
-        passed=passed,
-        received=received,
-        kitty=kitty,
-        buried=buried,
-        tricks=game.tricks,
-        hearts_broken=game.hearts_broken,
-        points=points,
-        totals=totals_of(game.rules, game.sheet),
-        sheet=game.sheet[-SHEET_LINES:],
-        winners=game.winners,
-    )
+    sheet = game.sheet
+    # Four of these are made for every card, and `View(...)` would take twice as long.
+    view = object.__new__(View)
+    fields = {
+        "seat": seat,
+        "phase": game.phase,
+        "rules": game.rules,
+        "players": players,
+        "turn": game.turn,
+        "hand_number": game.hand_number,
+        "pass_offset": game.pass_offset,
+        "hand": hand,
+        "passed": passed,
+        "received": received,
+        "kitty": kitty,
+        "buried": buried,
+        "tricks": game.tricks,
+        "hearts_broken": game.hearts_broken,
+        "points": points,
+        "totals": totals_of(game.rules, sheet),
+        "sheet": sheet[-SHEET_LINES:],
+        "winners": game.winners,
+    }
+    object.__setattr__(view, "__dict__", fields)
+    return view

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import is_
 from typing import Any, get_args
 
 import orjson
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.events import Event
+from hearts_protocol.game.cards import BY_TEXT
+from hearts_protocol.game.events import Event, Events
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind, read_choice
 from hearts_protocol.text import quote, suggest
@@ -52,13 +54,18 @@ class _Kept:
 class UpdateEncoder:
     """What the converter would give, in a fraction of the time: the parts of an update are their `vars`."""
 
-    __slots__ = ("_players", "_setup", "_sheet", "_tricks")
+    __slots__ = ("_events", "_happened", "_players", "_setup", "_sheet", "_tricks")
 
     def __init__(self) -> None:
         self._players, self._sheet, self._tricks, self._setup = _Kept(), _Kept(), _Kept(), _Kept()
+        self._happened: Events = ()
+        self._events: list[dict[str, Any]] = []
 
     def encode(self, update: Update) -> bytes:
         view = update.view
+        if len(update.events) != len(self._happened) or not all(map(is_, update.events, self._happened)):
+            self._happened = update.events
+            self._events = [{"type": _TAGS[type(event)], **vars(event)} for event in update.events]
         parts = vars(view).copy()
         parts["rules"] = _rules_as_json(view.rules)
         parts["players"] = self._players(view.players)
@@ -67,7 +74,7 @@ class UpdateEncoder:
         fields = {
             "type": "update",
             "table": update.table,
-            "events": [{"type": _TAGS[type(event)], **vars(event)} for event in update.events],
+            "events": self._events,
             "view": parts,
             "prompt": update.prompt,
             "setup": self._setup(update.setup),
@@ -85,6 +92,8 @@ def decode_command(line: bytes) -> Command | Error:
     command_id: CommandId = None
     try:
         fields = _read_object(line)
+        if move := _plain_move(fields):
+            return move
         if "id" in fields:
             command_id = structure(fields, Command).id
         name = _read_type(fields)
@@ -94,6 +103,16 @@ def decode_command(line: bytes) -> Command | Error:
         return structure(fields, _COMMANDS[name])
     except Refusal as refusal:
         return Error.of(refusal, command_id)
+
+
+def _plain_move(fields: dict[str, Any]) -> Move | None:
+    """Most lines are one card for one prompt, and the converter would take as long as the rules do."""
+    if len(fields) == 3 and fields.get("type") == "move":
+        prompt, choice = fields.get("prompt"), fields.get("choice")
+        if type(prompt) is int and type(choice) is list and len(choice) == 1 and type(choice[0]) is str:
+            card = BY_TEXT.get(choice[0])
+            return Move(prompt, (card,)) if card else None
+    return None
 
 
 def decode_message(line: bytes) -> Message | None:

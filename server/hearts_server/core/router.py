@@ -118,9 +118,11 @@ class Router:
     def _carry_out(self, table: OpenTable, done: list[Effect]) -> None:
         answer: inputs.Input | None = None
         for effect in done:
-            if type(effect) is effects.Tell:  # Nearly all are, and `match` is slow.
+            if type(effect) is effects.Tell:  # Nearly all are these two, and `match` is slow.
                 if link := table.company[effect.player].link:
                     self._outbox.waiting.append(Send(link, table.encoder.encode(effect.update)))
+            elif type(effect) is effects.Recorded:
+                self._store.add_line(*effect)
             elif isinstance(effect, effects.ToRecord):
                 saving.record(self._store, table, effect)
             else:

@@ -29,8 +29,6 @@ class _Saved:
 def record(store: Store, table: OpenTable, effect: effects.ToRecord) -> None:
     state = table.state
     match effect:
-        case effects.Recorded():
-            store.add_line(*effect)
         case effects.GameBegan():
             store.begin_game(*effect)
             log.info("game %d at %s: %s", effect.game, state.name, ", ".join(s.name for s in state.seats))

@@ -14,6 +14,7 @@ from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.framing import LineSplitter
 from hearts_protocol.wire.messages import Error
 from hearts_server.config.settings import Config
+from hearts_server.net.poller import Poller
 
 _FAREWELL_SECONDS = 2
 _BREATHER_SECONDS = 0.05
@@ -111,11 +112,11 @@ class Connection:
             self._nursery.cancel_scope.deadline = trio.current_time() + _FAREWELL_SECONDS
             self.flush()
 
-    async def run(self, heard: Listener, ended: Callable[[], None]) -> None:
+    async def run(self, heard: Listener, ended: Callable[[], None], poller: Poller) -> None:
         """Pass on each line until either side ends the connection. The caller closes the socket."""
         try:
             with suppress(*_GONE):
-                await self._read(heard)
+                await self._read(heard, poller)
             ended()
             await self._all_sent.wait()
             with suppress(OSError):
@@ -125,23 +126,56 @@ class Connection:
             self._closing = self._sending = True  # The nursery is closing, so `flush` must start no task.
             self._nursery.cancel_scope.cancel()
 
-    async def _read(self, heard: Listener) -> None:
+    async def _read(self, heard: Listener, poller: Poller) -> None:
         lines = LineSplitter(self._config.max_line)
-        while data := await self._stream.receive_some(_READ_SIZE):
-            if self._closing:  # It may not read our last words until it has finished its own.
-                await trio.sleep(_DRAIN_SECONDS)
-                continue
+        left_over: bytes | None = None
+        fault: Exception | None = None
+        rest_first = False
+
+        def take_one_line() -> bool:
+            """The usual case, which needs no pause. Anything else is left for the loop below."""
+            nonlocal left_over, rest_first, fault
             try:
-                for number, line in enumerate(lines.feed(data)):
-                    if number:
-                        await trio.lowlevel.checkpoint()
-                    if heard(decode_command(line)):
-                        await trio.sleep(_BREATHER_SECONDS)
-                if data.isspace():  # Blank lines are no commands, so no rate limit sees them.
-                    await trio.sleep(_BREATHER_SECONDS)
-            except Refusal as refusal:
-                heard(Error.of(refusal))
+                data = self._socket.raw.recv(_READ_SIZE)
+                if self._closing or not (line := lines.only_line(data)):
+                    left_over = data
+                    return False
+                rest_first = heard(decode_command(line))
+            except BlockingIOError:
+                return True
+            except Exception as error:  # It is this connection's, and must not end the poller.
+                fault = error
+            return not (rest_first or fault)
+
+        while True:
+            left_over = None
+            if self._stream is self._socket and poller.running:
+                await poller.attend(self._socket.raw, take_one_line)
+            if fault:
+                raise fault
+            if rest_first:
+                rest_first = False
                 await trio.sleep(_BREATHER_SECONDS)
+            elif data := await self._stream.receive_some(_READ_SIZE) if left_over is None else left_over:
+                await self._take_lines(data, lines, heard)
+            else:
+                return
+
+    async def _take_lines(self, data: bytes | bytearray, lines: LineSplitter, heard: Listener) -> None:
+        if self._closing:  # It may not read our last words until it has finished its own.
+            await trio.sleep(_DRAIN_SECONDS)
+            return
+        try:
+            for number, line in enumerate(lines.feed(data)):
+                if number:
+                    await trio.lowlevel.checkpoint()
+                if heard(decode_command(line)):
+                    await trio.sleep(_BREATHER_SECONDS)
+            if data.isspace():  # Blank lines are no commands, so no rate limit sees them.
+                await trio.sleep(_BREATHER_SECONDS)
+        except Refusal as refusal:
+            heard(Error.of(refusal))
+            await trio.sleep(_BREATHER_SECONDS)
 
     async def _send(self) -> None:
         try:

@@ -106,5 +106,5 @@ class GameFinished(NamedTuple):
     winners: BySeat
 
 
-ToRecord = GameBegan | Credited | Recorded | HandFinished | GameFinished
-Effect = Tell | AskHouse | SetTimer | NeedGame | NeedDeal | Departed | Closed | Changed | ToRecord
+ToRecord = GameBegan | Credited | HandFinished | GameFinished
+Effect = Tell | AskHouse | SetTimer | NeedGame | NeedDeal | Departed | Closed | Changed | Recorded | ToRecord

@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from hearts_protocol.game.rules.options import MAX_HANDS
-from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.state import PLAYING, Game, Phase
 
 _PER_HAND = 100
 _PER_SERIES = MAX_HANDS * _PER_HAND
@@ -19,7 +19,7 @@ class PromptIds:
 
     def of(self, game: Game, seat: int) -> int:
         """For a seat that has something to decide."""
-        if game.phase is Phase.PLAYING:
+        if game.phase is PLAYING:
             tricks = game.tricks
             step = _FIRST_PLAY + (
                 (len(tricks) - 1) * game.rules.players + len(tricks[-1].cards) if tricks else 0
