@@ -19,7 +19,6 @@ from hearts_protocol import record
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.events import HandScored, Played
 from hearts_protocol.wire.codec import decode_command
-from hearts_protocol.wire.converter import converter
 from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
 from tests.support.positions import random_options
@@ -33,12 +32,12 @@ NONSENSE = (b"{", b"\xff", b'{"type":"dance"}', b'{"type":"move","prompt":"1"}',
 def check_for_leaks(table, seat, update):
     game = table.game
     played = {card for trick in game.tricks for card in trick.cards}
-    allowed = played | set(game.rules.remove)
+    allowed = played
     if seat is not None and game.hands:
         allowed |= {*game.hands[seat], *game.passed[seat]}
         if game.kitty and game.tricks and game.tricks[0].winner == seat:
             allowed |= {*game.kitty, *game.buried}
-    sent = orjson.dumps(converter.unstructure([update.view, update.prompt])).decode()
+    sent = orjson.dumps([vars(update.view) | {"rules": None}, update.prompt], vars).decode()
     assert set(re.findall(r'"([2-9TJQKA][CDHS])"', sent)) <= allowed
     assert update.view.seat == seat
     for event in reversed(update.events):

@@ -1,4 +1,4 @@
-"""Many hands under one set of rules, played in step. It mirrors `hearts_protocol.game.state`, move for move.
+"""Many hands under one set of rules, played in step. It mirrors `hearts_protocol.game`, move for move.
 
 Every move is one card, so a pass or a burial is several. Sets of cards are [hand, seat, suit] masks.
 """
