@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 
@@ -11,6 +12,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
+
+
+def pytest_collection_finish():
+    """Otherwise the collector keeps walking through all the modules and tests."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 @pytest.fixture(autouse=True)

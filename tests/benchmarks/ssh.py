@@ -104,6 +104,6 @@ def main(home, processes, held):
 if __name__ == "__main__":
     with ExitStack() as stack:
         folder, started = stack.enter_context(tempfile.TemporaryDirectory()), Processes()
-        stack.callback(started.end)
+        stack.callback(started.close)
         os.environ.update({f"XDG_{kind}_HOME": folder for kind in ("CONFIG", "DATA", "STATE")})
         main(Path(folder), started, stack)

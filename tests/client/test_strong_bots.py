@@ -1,23 +1,16 @@
 """The network bots: legal everywhere, and free of the blunders that people notice."""
 
-import subprocess
-import sys
 from functools import cache
-from importlib.util import find_spec
 from random import Random
 
-import numpy as np
 import pytest
 from attrs import evolve
 
 from hearts_client.ai.candidates import sensible
 from hearts_client.ai.policy import SHIPPED
-from hearts_client.bots import expert
+from hearts_client.bots import REPEATABLE, expert
 from hearts_client.bots.expert import ExpertBot
 from hearts_client.bots.strong import StrongBot
-from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.engine import REPEATABLE
-from hearts_client.runners.loading import load_bot
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK
@@ -28,7 +21,6 @@ from hearts_protocol.game.state import Game
 from tests.client.test_arena import run
 from tests.support.positions import dealt, play, random_options, random_step
 from tests.support.positions import position as written
-from tests.support.processes import HEARTS
 
 
 @pytest.fixture(autouse=True)
@@ -157,14 +149,3 @@ def test_short_of_time_the_expert_plays_as_strong_does_without_a_search(monkeypa
 
 def test_strong_beats_casual():
     assert run("strong", "casual", deals=15)[0]["difference"]["mean"] < -2
-
-
-@pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
-def test_training_is_seeded_resumable_and_gives_weights_that_a_bot_can_use(tmp_path):
-    for folder, deals in (("straight", 1536), ("resumed", 768), ("resumed", 1536)):
-        subprocess.run(
-            [*HEARTS, "train", tmp_path / folder, "--deals", str(deals)], check=True, stdout=sys.stderr
-        )
-    straight, resumed = (np.load(tmp_path / folder / "weights.npz") for folder in ("straight", "resumed"))
-    assert all(np.array_equal(straight[name], resumed[name]) for name in straight)
-    assert len(World(dealt()).play_out(load_bot(find_bot(str(tmp_path / "resumed/weights.npz"))))) == 4

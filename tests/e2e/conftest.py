@@ -8,7 +8,7 @@ from tests.support.processes import Processes
 def processes():
     started = Processes()
     yield started
-    started.end()
+    started.close()
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ def test_a_stdlib_client_written_for_the_standard_game_finishes_every_preset(pro
     server, clients = processes.serve(), []
     for preset in PRESETS:
         line = Line(server.port)
-        line.say("create", table=preset, rules={"preset": preset}, bots=["random"] * 2)
+        line.say("create", table=preset, rules={"preset": preset, "hands": 4}, bots=["random"] * 2)
         line.hear("update")
         example = ROOT / "docs/examples/client.py"
         clients.append(processes.start(sys.executable, "-I", "-S", example, "127.0.0.1", server.port, preset))

@@ -59,9 +59,9 @@ def test_the_rare_ways_of_scoring_hold_too():
     for _ in range(150):
         if len(seen) == 3:
             break
-        options = random_options(
-            chance, players=4, passing="none", target=chance.choice([26, 52, 78]), hands=None
-        )
+        rare = {"sun": {"sun": 52, "moon": "add"}, "reset": {"exact_reset": True}, "auto": {"moon": "auto"}}
+        wanted = rare[min(rare.keys() - seen)] | {"target": chance.choice([26, 52, 78]), "hands": None}
+        options = random_options(chance, players=4, passing="none", scoring="standard", **wanted)
         game = Game(rules := Rules(**options))
         while game.phase != "over":
             rigged = game.needs_deal and chance.random() < 0.5

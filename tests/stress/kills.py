@@ -41,6 +41,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             everyone = survive(started, scratch, int(sys.argv[1]))
     finally:
-        started.end()
+        started.close()
     moves, resumes = sum(each.moves for each in everyone), sum(each.resumes for each in everyone)
     print(f"Nothing seen was lost: {moves} moves, {resumes} resumes checked.")

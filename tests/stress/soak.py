@@ -128,4 +128,4 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             soak(started, scratch, int(sys.argv[1]))
     finally:
-        started.end()
+        started.close()

@@ -5,18 +5,24 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pexpect
 import pyte
+
+from tests.support import forked
 
 HEARTS = [sys.executable, "-m", "hearts_client"]
 ROOT = Path(__file__).parents[2]
 PATIENCE = 30
 
 
-def hearts(*args, **run):
-    return subprocess.run([*HEARTS, *args], capture_output=True, encoding="utf-8", timeout=PATIENCE, **run)
+def hearts(*args, input="", cwd=None):
+    with closing(Processes()) as processes:
+        run = processes.start(*HEARTS, *args, cwd=cwd)
+        output = run.communicate(input, PATIENCE)
+        return subprocess.CompletedProcess(args, run.returncode, *output)
 
 
 class Processes:
@@ -25,9 +31,12 @@ class Processes:
     def __init__(self):
         self._started = []
 
-    def start(self, *command, **popen):
-        popen = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | popen
-        self._started.append(subprocess.Popen(list(map(str, command)), **popen))
+    def start(self, *command, afresh=False, **popen):
+        words, pipes = list(map(str, command)), dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        if words[: len(HEARTS)] == HEARTS and forked.AVAILABLE and not afresh and popen.keys() <= {"cwd"}:
+            self._started.append(forked.Forked(words[len(HEARTS) :], **popen))
+        else:
+            self._started.append(subprocess.Popen(words, **pipes | {"encoding": "utf-8"} | popen))
         return self._started[-1]
 
     def serve(self, *args, port=0, **popen):
@@ -38,7 +47,7 @@ class Processes:
         server.port = int(server.address.rpartition(":")[2])
         return server
 
-    def end(self):
+    def close(self):
         for process in self._started:
             with process:
                 process.kill()

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from hearts_client.coach import review as coach_review
 from hearts_client.history.replay import Replay
 from hearts_client.session.pacing import Stage
 from hearts_client.text import wording
@@ -14,7 +15,7 @@ from tests.support.positions import rigged_deal
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
 from tests.support.venue import Venue, play_out
 
-SCENES = {}
+SCENES, _JUDGED = {}, {}
 
 
 def scene(*words):
@@ -269,8 +270,17 @@ def tracker(**terminal):
 def review(**terminal):
     me = solo(3, {"hands": 1, "players": 6}, **terminal)
     me.play_until(lambda: me.sitting.at_the_end)
-    me.type("v")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(coach_review, "judge", _judge_once)
+        me.type("v")
     return me
+
+
+def _judge_once(position, made, chance, judge=coach_review.judge):
+    """It is the same game each time, and judging it takes seconds."""
+    if (key := (position.view, made)) not in _JUDGED:
+        _JUDGED[key] = judge(position, made, chance)
+    return _JUDGED[key]
 
 
 @scene("points better", "best", "you")

@@ -11,7 +11,7 @@ needs_ssh = pytest.mark.skipif(not os.environ.get("CI") and not shutil.which("ss
 
 
 def serve_ssh(processes, *args, **popen):
-    server = processes.serve("--ssh", 0, *args, **popen)
+    server = processes.serve("--ssh", 0, *args, afresh=True, **popen)
     server.ssh_port = int(server.stdout.readline().rpartition(":")[2])
     return server
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from hearts_protocol.errors import Failure
+from hearts_protocol.text import keyword
 
 
 @click.command()
@@ -26,13 +27,16 @@ from hearts_protocol.errors import Failure
     show_default=True,
     help="The same seed gives the same weights.",
 )
-def train(folder: Path, deals: int, seed: int) -> None:
+@click.option("--from", "start", metavar="WEIGHTS", help="Start from a weights file, or from strong.")
+def train(folder: Path, deals: int, seed: int, start: str | None) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
     if not find_spec("torch"):
         raise Failure("Training needs the train extra. In a clone of Hearts, run: pip install '.[train]'")
+    from hearts_client.ai.policy import SHIPPED
     from hearts_client.ai.training import trainer
 
+    weights = None if start is None else SHIPPED if keyword(start) == "strong" else Path(start)
     try:
-        trainer.train(folder, deals, seed, click.echo)
+        trainer.train(folder, deals, seed, weights, click.echo)
     except OSError as error:
-        raise Failure(f"Cannot use {folder}: {error.strerror}.") from None
+        raise Failure(f"Cannot use {error.filename or folder}: {error.strerror}.") from None

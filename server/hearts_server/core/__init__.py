@@ -1,1 +1,1 @@
-"""The server without its I/O. Inputs go into a `Club`; what must happen next comes out as effects."""
+"""The server without its I/O. Lines and time go into the `Hub`, and what to send comes out."""

@@ -1,6 +1,6 @@
 """Training the network of `reading.py` to guess the hidden cards in the policy's own games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import torch
@@ -33,13 +33,17 @@ def _examples(
         batch.move((logits + chance.gumbel(size=logits.shape)).argmax(1))
 
 
-def learn_to_read(policy: Policy, rounds: int, seed: int) -> tuple[dict[str, Array], float]:
-    """The weights, and the last round's surprise at a card, in nats."""
+def learn_to_read(weights: Mapping[str, Array], rounds: int, seed: int) -> tuple[dict[str, Array], float]:
+    """The weights, and the last round's surprise at a card, in nats. It goes on from any that it is given."""
     torch.manual_seed(seed)
+    policy, trained = Policy(weights), "read1.weight" in weights
     chance = np.random.default_rng(seed)
     inputs = tells(next(selfplay.deals(chance))).shape[2]
     sizes = {"read1": (inputs, 192), "read2": (192, 160), "read3": (160, 52)}
     layers = nn.ModuleDict({name: nn.Linear(*size) for name, size in sizes.items()})
+    if trained:
+        layers.load_state_dict({name: torch.tensor(weights[name]) for name in layers.state_dict()})
+    rates = (_RATE[0] / 10, _RATE[1]) if trained else _RATE
     network = nn.Sequential(layers["read1"], nn.ReLU(), layers["read2"], nn.ReLU(), layers["read3"])
     optimisers = optimisers_for(network.parameters())
     for done in range(rounds):
@@ -54,5 +58,5 @@ def learn_to_read(policy: Policy, rounds: int, seed: int) -> tuple[dict[str, Arr
             for seen, barred, held in ([each[part::_MINIBATCHES] for each in table] for table in tables):
                 chances = network(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1)
                 surprise, cards = surprise - (chances * held).sum(), cards + held.sum()
-            descend(surprise / cards, optimisers, float(np.interp(done / rounds, (0.2, 1), _RATE)))
+            descend(surprise / cards, optimisers, float(np.interp(done / rounds, (0.2, 1), rates)))
     return {name: tensor.numpy() for name, tensor in layers.state_dict().items()}, (surprise / cards).item()

@@ -32,7 +32,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:
         rate = self.param_groups[0]["lr"]
-        for matrix in self.param_groups[0]["params"]:
+        for matrix in (each for each in self.param_groups[0]["params"] if each.grad is not None):
             momentum = (
                 self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.1)
             )

@@ -1,9 +1,10 @@
 """Training by self-play, with PPO and a critic that sees every hand. It needs the `train` extra."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
@@ -22,6 +23,9 @@ from hearts_protocol.game.rules import Rules
 
 _MINIBATCHES, _CLIP, _DECAY = 8, 0.2, 0.92
 _RATE, _ENTROPY = (1.6e-3, 3e-5), (0.035, 0.003)  # at the start, and at the end
+_WIDTHS = {"trunk1": 192, "trunk2": 128, "scale": 80, "card2": 48}
+# Trained weights are spoilt by the early rate and entropy, so they join the schedule this far along.
+_INHERITED_PROGRESS, _CRITIC_ROUNDS = 0.9, 100
 _SAVE_EVERY = 25
 _ROUNDS_TO_ONE_OF_READING = 12
 
@@ -29,11 +33,12 @@ _ROUNDS_TO_ONE_OF_READING = 12
 class Network(nn.Module):
     """The twin of `Policy`, which has its weights under the same names."""
 
-    def __init__(self, table: int, card: int) -> None:
+    def __init__(self, table: int, card: int, widths: Sequence[int]) -> None:
         super().__init__()
-        self.trunk1, self.trunk2 = nn.Linear(table, 192), nn.Linear(192, 128)
-        self.scale, self.shift = nn.Linear(128, 80), nn.Linear(128, 80)
-        self.card1, self.card2, self.score = nn.Linear(card, 80), nn.Linear(80, 48), nn.Linear(48, 1)
+        first, trunk, each, last = widths
+        self.trunk1, self.trunk2 = nn.Linear(table, first), nn.Linear(first, trunk)
+        self.scale, self.shift = nn.Linear(trunk, each), nn.Linear(trunk, each)
+        self.card1, self.card2, self.score = nn.Linear(card, each), nn.Linear(each, last), nn.Linear(last, 1)
         nn.init.zeros_(self.score.weight)
 
     def forward(self, table: Tensor, cards: Tensor, rows: Tensor) -> Tensor:
@@ -48,43 +53,59 @@ class Network(nn.Module):
 
 
 class Trainer:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, start: Mapping[str, Any] | None = None) -> None:
+        """`start` is a weights file's arrays. It has no critic, so the first rounds then train only that."""
         torch.manual_seed(seed)
         self.seed, self.rounds_done = seed, 0
+        self.inherited = {name: torch.as_tensor(each).float() for name, each in (start or {}).items()}
+        widths = [len(self.inherited[f"{name}.bias"]) for name in _WIDTHS] if start else [*_WIDTHS.values()]
         sample = Batch.dealt(Rules(), 1, 1, np.random.default_rng(0))
         sight, first = Sight(sample), np.zeros(1, np.int64)
-        self.network = Network(sight.table().shape[1], sight.cards(first, first).shape[1])
+        self.network = Network(sight.table().shape[1], sight.cards(first, first).shape[1], widths)
+        if start:
+            self.network.load_state_dict({name: self.inherited[name] for name in self.network.state_dict()})
         inputs = selfplay.everything(sample, sight).shape[1]
         self.critic = nn.Sequential(
             nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 96), nn.ReLU(), nn.Linear(96, SEATS)
         )
         self.optimisers = optimisers_for([*self.network.parameters(), *self.critic.parameters()])
 
+    @classmethod
+    def resumed(cls, file: Path, seed: int) -> "Trainer":
+        state = torch.load(file)
+        if state["seed"] != seed:
+            raise Failure(f"{file} was trained with --seed {state['seed']}. Give that, or another folder.")
+        trainer = cls(seed, state.get("inherited"))
+        trainer.rounds_done = state["rounds"]
+        for part, saved in zip(trainer._parts(), state["parts"], strict=True):
+            part.load_state_dict(saved)
+        return trainer
+
     def _parts(self) -> Iterator[Any]:
         yield from (self.network, self.critic, *self.optimisers)
+
+    def weights(self) -> dict[str, Any]:
+        """With the card reading that it started from, if any."""
+        return {name: each.numpy() for name, each in self.inherited.items()} | self.network.weights()
 
     def save(self, folder: Path) -> None:
         state = {
             "seed": self.seed,
             "rounds": self.rounds_done,
             "parts": [part.state_dict() for part in self._parts()],
+            "inherited": self.inherited,
         }
         torch.save(state, saved := BytesIO())
         replace_bytes(folder / "checkpoint.pt", saved.getvalue())
-        _save_weights(folder, self.network.weights())
-
-    def resume(self, file: Path) -> None:
-        state = torch.load(file)
-        if state["seed"] != self.seed:
-            raise Failure(f"{file} was trained with --seed {state['seed']}. Give that, or another folder.")
-        self.rounds_done = state["rounds"]
-        for part, saved in zip(self._parts(), state["parts"], strict=True):
-            part.load_state_dict(saved)
+        _save_weights(folder, self.weights())
 
     def round(self, progress: float) -> dict[str, float]:
         """Play some hands and learn from them once. Chance follows from the seed and the round."""
         chance = np.random.default_rng([self.seed, self.rounds_done])
         data = self._gather(chance)
+        critic_only = self.inherited and self.rounds_done < _CRITIC_ROUNDS
+        if self.inherited and not critic_only:
+            progress = _INHERITED_PROGRESS + (1 - _INHERITED_PROGRESS) * progress
         rate = float(np.interp(progress, (0.2, 1), _RATE))
         bonus = _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress
         starts = data["options"].cumsum(0) - data["options"]
@@ -94,10 +115,10 @@ class Trainer:
             torch.from_numpy(chance.permutation(np.flatnonzero(chance.random(size) < share)))
             for size, share in ((len(starts), data["share"].numpy()), (len(data["seen"]), 0.5))
         )
-        for these, those in zip(decisions.chunk(_MINIBATCHES), states.chunk(_MINIBATCHES), strict=True):
+        for these, those in zip(decisions.chunk(_MINIBATCHES), states.chunk(_MINIBATCHES), strict=False):
             gain, entropy = self._gain(data, these, starts[these])
             error = ((self.critic(data["seen"].index_select(0, those)) - data["target"][those]) ** 2).mean()
-            descend(error - gain - bonus * entropy, self.optimisers, rate)
+            descend(error if critic_only else error - gain - bonus * entropy, self.optimisers, rate)
         self.rounds_done += 1
         return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].mean().item()}
 
@@ -148,22 +169,31 @@ def _save_weights(folder: Path, weights: dict[str, Any]) -> None:
         np.savez_compressed(opened, **halves)
 
 
-def train(folder: Path, deals: int, seed: int, report: Callable[[str], None]) -> None:
-    """Carries on from the folder's checkpoint, if it has one. `deals` counts those already played."""
+def _begun(seed: int, start: Path | None) -> Trainer:
+    if start is None:
+        return Trainer(seed)
+    try:
+        with np.load(start) as arrays:
+            return Trainer(seed, dict(arrays))
+    except (ValueError, TypeError, KeyError, RuntimeError, EOFError, BadZipFile):
+        raise Failure(f"{start} is not a weights file that hearts train wrote.") from None
+
+
+def train(folder: Path, deals: int, seed: int, start: Path | None, report: Callable[[str], None]) -> None:
+    """Carries on from the folder's checkpoint, if it has one, or else from `start`. `deals` counts those already played."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     folder.mkdir(parents=True, exist_ok=True)
-    trainer, rounds = Trainer(seed), max(1, deals // DEALS_A_ROUND)
-    if (folder / "checkpoint.pt").exists():
-        trainer.resume(folder / "checkpoint.pt")
+    checkpoint, rounds = folder / "checkpoint.pt", max(1, deals // DEALS_A_ROUND)
+    trainer = Trainer.resumed(checkpoint, seed) if checkpoint.exists() else _begun(seed, start)
     while trainer.rounds_done < rounds:
         figures = trainer.round(trainer.rounds_done / rounds)
         if trainer.rounds_done % _SAVE_EVERY == 0 or trainer.rounds_done == rounds:
             trainer.save(folder)
             shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
             report(f"{trainer.rounds_done * DEALS_A_ROUND:,} deals: {shown}")
-    weights = trainer.network.weights()
+    weights = trainer.weights()
     report("Learning to read the cards.")
-    reading, surprise = learn_to_read(Policy(weights), 1 + rounds // _ROUNDS_TO_ONE_OF_READING, seed)
+    reading, surprise = learn_to_read(weights, 1 + rounds // _ROUNDS_TO_ONE_OF_READING, seed)
     _save_weights(folder, weights | reading)
     report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")
