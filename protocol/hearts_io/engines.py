@@ -23,10 +23,17 @@ class Engine:
     """A program, started when it is first needed and again after it has gone wrong. The caller closes it."""
 
     def __init__(
-        self, command: Sequence[str], nursery: trio.Nursery, said: Callable[[str], None] | None = None
+        self,
+        command: Sequence[str],
+        nursery: trio.Nursery,
+        said: Callable[[str], None] | None = None,
+        always_wait: bool = False,
     ) -> None:
-        """Its standard error goes to `said`; or else the end of it is kept, as the detail of a fault."""
-        self._command, self._nursery = command, nursery
+        """Its standard error goes to `said`; or else the end of it is kept, as the detail of a fault.
+
+        Once it has failed to load in time it gets no more time to load, unless we are to `always_wait`.
+        """
+        self._command, self._nursery, self._always_wait = command, nursery, always_wait
         self._last_words: deque[str] = deque(maxlen=40)
         self._said = said or self._last_words.append
         self._child: Child | None = None
@@ -35,6 +42,11 @@ class Engine:
         self._loading_seconds = LOADING_SECONDS
         self.loading = False
         self.seconds = 0.0  # what the last answer took; 0 for the first after a start
+
+    @property
+    def running(self) -> bool:
+        """After a fault, whether it caught the mistake itself and is fit to go on."""
+        return self._child is not None
 
     async def ask(self, update: bytes, prompt: Prompt, seconds: float) -> tuple[str, ...]:
         """A legal choice. Raises `Fault` if there is none. After being cancelled it can only be closed."""
@@ -51,7 +63,7 @@ class Engine:
             await self.aclose()
             fault.detail = "\n".join(self._last_words)
             raise
-        raise reported  # It caught the mistake itself, so it is fit to go on.
+        raise reported
 
     async def run_alone(self) -> None:
         """With no input, to its end. Raises `Failure` if it fails or takes longer than loading may."""
@@ -83,6 +95,7 @@ class Engine:
         return self._child
 
     async def _exchange(self, child: Child, update: bytes, seconds: float) -> bytes:
+        self._answers.clear()  # Whatever came with its last answer is no answer to this.
         with trio.move_on_after(seconds):
             await _send(child, update)
             return await self._next_line(child)
@@ -113,14 +126,12 @@ class Engine:
         if isinstance(outcome, bytes):
             return outcome
         if outcome is None and never_read:
-            waited, self._loading_seconds = self._loading_seconds, 0  # Nobody is kept that long twice.
+            waited, self._loading_seconds = self._loading_seconds, LOADING_SECONDS * self._always_wait
             raise Fault(
                 "timeout", f"It had not read its input after {waited + FIRST_ANSWER_SECONDS + seconds:g} s."
             )
-        hint = "Does it flush its output after each line?"
-        raise outcome or Fault(
-            "timeout", f"It gave no answer in {seconds + FIRST_ANSWER_SECONDS:g} s. {hint}"
-        )
+        late = f"It gave no answer in {seconds:g} s, and {FIRST_ANSWER_SECONDS:g} s more for its first."
+        raise outcome or Fault("timeout", f"{late} A program must flush its output after each line.")
 
     async def _next_line(self, child: Child) -> bytes:
         try:

@@ -1,4 +1,4 @@
-"""A child process that we talk to in lines, and that cannot outlast us or keep us waiting."""
+"""A child process that we talk to in lines, and that is ended together with whatever it started."""
 
 import os
 import select

@@ -14,7 +14,7 @@ from hearts_server.config.settings import Config
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 
 if TYPE_CHECKING:
-    from hearts_server.personal import PersonalServer
+    from hearts_server.embedded_server import EmbeddedServer as EmbeddedServer
     from hearts_server.store.archive import Archive
 
 __all__ = [
@@ -22,7 +22,6 @@ __all__ = [
     "LOG_FORMAT",
     "LOOPBACK",
     "Config",
-    "PersonalServer",
     "Programs",
     "admin",
     "config_file_option",
@@ -42,10 +41,10 @@ def own_config(*needed: str) -> Config:
 
 def open_server(
     config: Config, host: str, gateway: tuple[str, ...], complain: Callable[[str], None]
-) -> "AbstractContextManager[PersonalServer]":
-    from hearts_server import personal
+) -> "AbstractContextManager[EmbeddedServer]":
+    from hearts_server import embedded_server
 
-    return personal.open_server(config, host, gateway, complain)
+    return embedded_server.open_server(config, host, gateway, complain)
 
 
 def open_archive(folder: Path) -> "AbstractContextManager[Archive]":

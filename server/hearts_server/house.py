@@ -1,18 +1,21 @@
 """House bots. Each is an engine process, so it sees what any seat sees and never thinks on our event loop.
 
-When one fails, another plays its seats at once. After a rest it is tried again on a prompt that nobody is
-waiting for, so no table waits for it twice.
+When an engine fails, another bot plays its seats at once. After a rest it is tried again on a prompt that
+nobody is waiting for, so no table waits for it twice. A mistake that an engine catches itself costs only
+that move.
 """
 
 import logging
 import math
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from functools import partial
+from typing import NamedTuple, Protocol
 
 import trio
 from attrs import evolve
 
 from hearts_io.engines import Engine
+from hearts_protocol.limits import Allowances
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_server.core.outbox import HouseRequest
@@ -20,7 +23,9 @@ from hearts_server.core.outbox import HouseRequest
 THINKING_SECONDS = 10
 LOADING_PATIENCE_SECONDS = 20  # After this, tables go on without it while it loads.
 _FIRST_REST, _LONGEST_REST = 1, 60
+_ANY_KIND_AFTER = 600
 _SHARED_MS = 500
+_TABLES_REMEMBERED = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -35,22 +40,38 @@ class Tables(Protocol):
     def announce(self, table_id: int, text: str) -> None: ...
 
 
+class _Job(NamedTuple):
+    request: HouseRequest
+    tried: frozenset[str] = frozenset()  # the bots that have failed at it
+    is_trial: bool = False  # Another bot is making the move.
+
+
 class _Bot:
     def __init__(self, name: str, command: Sequence[str]) -> None:
         self.name, self.command = name, command
-        self.requests, self.waiting = trio.open_memory_channel[HouseRequest](math.inf)
+        self.jobs, self.waiting = trio.open_memory_channel[_Job](math.inf)
         self.trouble = ""  # why it is not playing, if it is not
         self.retry_at = math.inf
         self.failed_at = -math.inf
+        self.failed_kind = ""  # of prompt
         self.rest = 0.0
-        self.tables_told: set[int] = set()
+        self.tables_told: dict[int, None] = {}
         self.faults = 0
+
+    def is_due_a_trial(self, kind: str) -> bool:
+        """A bot that hangs on a play may well manage a pass, so that proves little."""
+        return trio.current_time() >= self.retry_at + (0 if kind == self.failed_kind else _ANY_KIND_AFTER)
+
+    @property
+    def queued(self) -> int:
+        return self.waiting.statistics().current_buffer_used
 
 
 class House:
     def __init__(self, commands: Mapping[str, Sequence[str]], tables: Tables) -> None:
         self._bots = {name: _Bot(name, command) for name, command in commands.items()}
         self._tables = tables
+        self._complaints = Allowances(trio.current_time, 10, 10 / 60)  # so that a flood cannot fill the disk
 
     @property
     def faults(self) -> dict[str, int]:
@@ -63,82 +84,103 @@ class House:
                 nursery.start_soon(self._play, bot, nursery)
 
     def ask(self, request: HouseRequest) -> None:
-        bot = self._bots[request.ask.bot]
-        if not bot.trouble:
-            bot.requests.send_nowait(request)
-            return
-        self._stand_in(request)
-        if trio.current_time() >= bot.retry_at:
-            bot.retry_at = math.inf
-            bot.requests.send_nowait(request)
+        self._assign(_Job(request))
 
-    def _stand_in(self, request: HouseRequest) -> None:
-        """The first bot that is in order plays. With none, the first legal option is played."""
-        owner = self._bots[request.ask.bot]
-        other = next((bot for bot in self._bots.values() if not bot.trouble), None)
-        if request.table_id not in owner.tables_told:
-            owner.tables_told.add(request.table_id)
-            instead = f"{other.name} plays for it" if other else "its moves are made for it"
-            self._tables.announce(
-                request.table_id, f"The house bot {owner.name} {owner.trouble}, so {instead} for now."
-            )
-        if other:
-            other.requests.send_nowait(request)
+    def _assign(self, job: _Job) -> None:
+        """To its own bot, or else the first that is in order. With none, the first legal option is played."""
+        owner, chosen = self._bots[job.request.ask.bot], None
+        for bot in (owner, *self._bots.values()):
+            if bot.name in job.tried:
+                continue
+            if not bot.trouble:
+                chosen = bot
+                break
+            if bot.is_due_a_trial(job.request.ask.prompt.kind):
+                bot.retry_at = math.inf
+                bot.jobs.send_nowait(job._replace(is_trial=True))
+        if chosen is not owner:
+            self._tell(owner, job.request.table_id, chosen)
+        if chosen:
+            chosen.jobs.send_nowait(job)
         else:
-            self._tables.house_moved(request, request.ask.prompt.first_options)
+            self._tables.house_moved(job.request, job.request.ask.prompt.first_options)
+
+    def _tell(self, bot: _Bot, table_id: int, stand_in: _Bot | None) -> None:
+        if table_id not in bot.tables_told:
+            bot.tables_told[table_id] = None
+            if len(bot.tables_told) > _TABLES_REMEMBERED:
+                del bot.tables_told[next(iter(bot.tables_told))]
+            instead = f"{stand_in.name} plays for it" if stand_in else "its moves are made for it"
+            trouble = (
+                f"{bot.trouble}, so {instead} for now"
+                if bot.trouble
+                else f"fails at times, and then {instead}"
+            )
+            self._tables.announce(table_id, f"The house bot {bot.name} {trouble}.")
 
     async def _play(self, bot: _Bot, nursery: trio.Nursery) -> None:
-        engine = Engine(bot.command, nursery, lambda line: log.info("house bot %s: %s", bot.name, line))
+        said = partial(log.info, "house bot %s: %s", bot.name)
+        engine = Engine(bot.command, nursery, said, always_wait=True)
         try:
-            async for request in bot.waiting:
-                if bot.trouble or self._tables.still_wanted(request):
-                    await self._answer(bot, engine, request)
+            async for job in bot.waiting:
+                if job.is_trial or self._tables.still_wanted(job.request):
+                    async with trio.open_nursery() as timer:
+                        timer.start_soon(self._mind_the_loading, bot, engine, job)
+                        await self._answer(bot, engine, job)
+                        timer.cancel_scope.cancel()
         finally:
             await engine.aclose()
 
-    async def _answer(self, bot: _Bot, engine: Engine, request: HouseRequest) -> None:
-        async def mind_the_loading() -> None:
-            await trio.sleep(LOADING_PATIENCE_SECONDS)
-            if engine.loading:
-                self._take_off(bot, request, "is slow to load")
+    async def _mind_the_loading(self, bot: _Bot, engine: Engine, job: _Job) -> None:
+        await trio.sleep(LOADING_PATIENCE_SECONDS)
+        if engine.loading:
+            self._disable(bot, job, "is slow to load")
 
-        ask = request.ask
-        # The more seats there are waiting, the less time it is told that it has.
-        prompt = evolve(
-            ask.prompt, time_left_ms=_SHARED_MS // (1 + bot.waiting.statistics().current_buffer_used)
-        )
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(mind_the_loading)
-            try:
-                choice = await engine.ask(encode(evolve(ask.update, prompt=prompt)), prompt, THINKING_SECONDS)
-            except Fault as fault:
-                self._note_fault(bot, fault)
-                self._take_off(bot, request, "has failed")
+    async def _answer(self, bot: _Bot, engine: Engine, job: _Job) -> None:
+        ask = job.request.ask
+        try:
+            # The more seats there are waiting, the less time it is told that it has.
+            prompt = evolve(ask.prompt, time_left_ms=_SHARED_MS // (1 + bot.queued))
+            choice = await engine.ask(encode(evolve(ask.update, prompt=prompt)), prompt, THINKING_SECONDS)
+        except Exception as fault:  # Whatever it is, the tables must go on.
+            if not isinstance(fault, Fault):
+                await engine.aclose()
+            self._note_fault(bot, fault, rests=not engine.running)
+            if not engine.running:
+                self._disable(bot, job, "has failed")
+            elif bot.trouble:  # Another bot has made this move.
+                self._enable(bot)
             else:
-                self._put_back(bot)
-                self._tables.house_moved(request, choice)
-            nursery.cancel_scope.cancel()
+                self._assign(job._replace(tried=job.tried | {bot.name}))
+        else:
+            self._enable(bot)
+            self._tables.house_moved(job.request, choice)
 
-    def _note_fault(self, bot: _Bot, fault: Fault) -> None:
-        now = trio.current_time()
-        again = now - bot.failed_at < bot.rest + 2 * _LONGEST_REST or bot.trouble
-        bot.rest = min(max(2 * bot.rest, _FIRST_REST), _LONGEST_REST) if again else _FIRST_REST
-        bot.faults, bot.failed_at, bot.retry_at = bot.faults + 1, now, now + bot.rest
-        log.warning("house bot %s rests for %d s (fault %d): %s", bot.name, bot.rest, bot.faults, fault)
-        for line in fault.detail.splitlines():
-            log.info("house bot %s: %s", bot.name, line)
+    def _note_fault(self, bot: _Bot, fault: Exception, rests: bool) -> None:
+        bot.faults, now = bot.faults + 1, trio.current_time()
+        if rests:
+            again = bot.trouble or now - bot.failed_at < 3 * _LONGEST_REST
+            bot.rest = min(max(2 * bot.rest, _FIRST_REST), _LONGEST_REST) if again else _FIRST_REST
+            bot.failed_at, bot.retry_at = now, now + bot.rest
+        if self._complaints[bot.name].take():
+            outcome = f"rests for {bot.rest:g} s" if rests else "goes on"
+            log.warning("house bot %s %s (fault %d): %s", bot.name, outcome, bot.faults, fault)
+            for line in fault.detail.splitlines() if isinstance(fault, Fault) else ():
+                log.info("house bot %s: %s", bot.name, line)
 
-    def _take_off(self, bot: _Bot, in_hand: HouseRequest, trouble: str) -> None:
+    def _disable(self, bot: _Bot, in_hand: _Job, trouble: str) -> None:
         """Hand on all that it was to answer, unless that has been done."""
-        queued = [bot.waiting.receive_nowait() for _ in range(bot.waiting.statistics().current_buffer_used)]
-        already, bot.trouble = bot.trouble, trouble
-        for request in [] if already else [in_hand, *queued]:
-            if self._tables.still_wanted(request):
-                self._stand_in(request)
+        jobs = [] if bot.trouble else [in_hand, *(bot.waiting.receive_nowait() for _ in range(bot.queued))]
+        if not bot.trouble:
+            bot.tables_told.clear()
+        bot.trouble, bot.failed_kind = trouble, in_hand.request.ask.prompt.kind
+        for job in jobs:
+            if self._tables.still_wanted(job.request):
+                self._assign(job)
 
-    def _put_back(self, bot: _Bot) -> None:
+    def _enable(self, bot: _Bot) -> None:
         if bot.trouble:
             log.info("house bot %s is playing again", bot.name)
             for table_id in bot.tables_told:
                 self._tables.announce(table_id, f"The house bot {bot.name} is playing again.")
-            bot.trouble, bot.tables_told = "", set()
+            bot.trouble, bot.tables_told = "", {}

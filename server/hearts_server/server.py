@@ -45,7 +45,7 @@ class Server:
         self._store, self._tls = store, tls
         self._connections: dict[Link, Connection] = {}
         self._poller = Poller()
-        self._stirred = trio.Event()
+        self._work_pending = trio.Event()
         self._alarm = trio.CancelScope()
         self._finished_sending: list[Connection] = []
         self._lines_heard = 0
@@ -58,7 +58,7 @@ class Server:
 
     def stop(self) -> None:
         self._stopping = True
-        self._stirred.set()
+        self._work_pending.set()
 
     async def run(
         self, listening: socket.socket, announced: Sequence[str] = (), gateway: Gateway | None = None
@@ -86,23 +86,23 @@ class Server:
                 services.start_soon(
                     partial(trio.serve_listeners, accept, [listener], handler_nursery=clients)
                 )
-            await self.keep_up()
+            await self.run_core()
             services.cancel_scope.cancel()
         if self._failure:
             raise self._failure
 
-    async def keep_up(self) -> None:
+    async def run_core(self) -> None:
         """Everything that came in since the last round shares one commit, and one send to each client."""
         began = self._began = trio.current_time()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_time, began)
             nursery.start_soon(self._poller.run)
             while not self._stopping:
-                self._stirred = trio.Event()
+                self._work_pending = trio.Event()
                 self._carry_out()
                 if (due := began + self.hub.next_tick) < self._alarm.deadline:
                     self._alarm.deadline = due
-                await self._stirred.wait()
+                await self._work_pending.wait()
             nursery.cancel_scope.cancel()
         self.hub.stop()
         self._carry_out()
@@ -116,7 +116,7 @@ class Server:
             with trio.move_on_at(began + self.hub.next_tick) as self._alarm:
                 await trio.sleep_forever()
             self.hub.tick()
-            self._stirred.set()
+            self._work_pending.set()
 
     async def _look_after_store(self) -> None:
         """Its waits for the disk are made in a thread, so that moves go on meanwhile."""
@@ -144,11 +144,11 @@ class Server:
         """Closes it in the end."""
         client.setblocking(False)
         link = self.hub.connected(address)
-        self._stirred.set()
+        self._work_pending.set()
 
         def heard(command: Command | Error) -> bool:
             self.hub.received(link, command)
-            self._stirred.set()
+            self._work_pending.set()
             self._lines_heard += 1
             if self._lines_heard >= _LONGEST_ROUND:
                 self._carry_out()
@@ -156,7 +156,7 @@ class Server:
 
         def ended() -> None:
             self._finished_sending.append(connection)
-            self._stirred.set()
+            self._work_pending.set()
 
         try:
             async with trio.open_nursery() as nursery:
@@ -168,18 +168,18 @@ class Server:
             client.close()
             del self._connections[link]
             self.hub.disconnected(link)
-            self._stirred.set()
+            self._work_pending.set()
 
     def still_wanted(self, request: HouseRequest) -> bool:
         return self.hub.still_wanted(request)
 
     def house_moved(self, request: HouseRequest, choice: Sequence[str]) -> None:
         self.hub.house_moved(request, choice)
-        self._stirred.set()
+        self._work_pending.set()
 
     def announce(self, table_id: int, text: str) -> None:
         self.hub.announce(table_id, text)
-        self._stirred.set()
+        self._work_pending.set()
 
     def _fail(self, error: Exception) -> None:
         self._failure = self._failure or error

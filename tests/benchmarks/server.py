@@ -21,8 +21,8 @@ from tests.support import crowded
 from tests.support.processes import HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
-REPEATS, GAME, TURN = 5, 600, 100  # The last two are in moves at each table.
-PAUSE, PACED_SECONDS = 2, 60
+REPEATS, GAME, ROUND, TURN = 5, 600, 240, 40  # The last three are in moves at each table.
+PAUSE, PACED_SECONDS = 4, 15
 
 
 @contextmanager
@@ -72,13 +72,19 @@ def compare(servers):
         ratios = sorted(each / first for each, (first, *_) in zip(costs, rounds, strict=True))
         times = f"{statistics.median(ratios):.2f} times, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
         size = crowd.bytes_heard / crowd.moves / 1000
-        print(f"{name}: {statistics.median(costs):.0f} µs a move ({times}), and {size:.1f} kB")
+        print(f"{name}: {summary(costs)} µs a move ({times}), and {size:.1f} kB")
+
+
+def summary(figures, places=0):
+    """The median, and the range."""
+    low, *_, high = figures = sorted(figures)
+    return f"{statistics.median(figures):.{places}f} ({low:.{places}f} to {high:.{places}f})"
 
 
 def take_turns(running):
-    """Each one's cost over two games a table. What it does after its turn, such as saving, counts too."""
+    """Each one's cost over about four hands a table. What it does after its turn, such as saving, counts too."""
     before = [(cpu_seconds(process.pid), crowd.moves) for process, crowd in running]
-    for _ in range(2 * GAME // TURN):
+    for _ in range(ROUND // TURN):
         for _, crowd in running:
             crowd.play(moves=lambda: TURN)
     return [
@@ -135,7 +141,7 @@ def profile():
     for updates in ("all", "turns"):
         with hearts(program=(sys.executable, "-m", "tests.benchmarks.sampled")) as (process, players):
             seat(players, FEW, updates)
-            players.play(moves=lambda: 6 * GAME)
+            players.play(moves=lambda: 2 * GAME)
             process.terminate()
             print(f"where the time goes, with updates {updates}:", process.stdout.read().decode(), sep="\n")
 
@@ -144,7 +150,7 @@ def archive():
     folder = tempfile.mkdtemp()
     with hearts(folder) as (_, players):
         seat(players, FEW)
-        players.play(moves=lambda: 2 * GAME)
+        players.play(moves=lambda: GAME)
     with closing(sqlite3.connect(Path(folder, "hearts.sqlite3"))) as db:
         fill_with_copies(db)
     compare({"an empty store": (hearts(), "all"), f"{STORED:,} stored games": (hearts(folder), "all")})
@@ -173,39 +179,30 @@ def fill_with_copies(db):
 
 def crowd():
     folder, chance = tempfile.mkdtemp(), Random(0)
-    with hearts(folder) as (process, players), hearts() as (small, few):
-        seat(few, FEW)
+    with hearts(folder) as (process, players):
         seat(players, MANY)
-        players.play(lambda: chance.randrange(GAME))  # so that the tables are at every stage of one
-        rounds = [
-            (cost(process, players, moves=lambda: 8), cost(small, few, moves=lambda: 8 * MANY // FEW))
-            for _ in range(REPEATS)
-        ]
-        many, ratio = map(statistics.median, zip(*((a, a / b) for a, b in rounds), strict=True))
-        print(f"{MANY:,} tables, flat out: {many:.0f} µs a move, {ratio:.2f} times that at {FEW}")
-        few.pace(PAUSE * FEW / MANY)
-        players.pace(PAUSE)
-        same_rate = cost(small, few, seconds=PACED_SECONDS / 4)
-        before = stolen_seconds()
-        paced = cost(process, players, seconds=PACED_SECONDS)
-        stolen = stolen_seconds() - before
-        busy = paced * MANY / PAUSE / 1e6
-        print(f"a move every {PAUSE} s at each: {paced:.0f} µs a move, {busy:.0%} of a core")
-        print(f"as many moves a second at {FEW} tables: {same_rate:.0f} µs ({paced / same_rate:.2f} times)")
-        print(f"from a move to the next prompt: {waits(players.tables)}")
-        print(f"in those {PACED_SECONDS} s, this machine's host withheld the processor for {stolen:.1f} s")
-        players.pace(PAUSE / 2)
-        before = players.moves
-        doubled = cost(process, players, seconds=PACED_SECONDS / 2)
-        rate = (players.moves - before) / (PACED_SECONDS / 2)
-        print(f"the same at twice that pace: {waits(players.tables)}")
-        print(f"that made {rate:,.0f} moves a second, on {doubled * rate / 1e6:.0%} of a core")
+        players.play(lambda: chance.randrange(ROUND))  # so that the tables are at every stage of a hand
+        flat_out = [cost(process, players, moves=lambda: 4) for _ in range(REPEATS)]
+        print(f"{MANY:,} tables, flat out: {summary(flat_out)} µs a move")
+        for pause in (PAUSE, PAUSE / 2):
+            players.pace(pause)
+            rounds, before = [], stolen_seconds()
+            for _ in range(REPEATS):
+                busy = cost(process, players, seconds=PACED_SECONDS) * MANY / pause / 1e4
+                ms = sorted(wait * 1000 for table in players.tables for wait in table.waits)
+                rounds.append((busy, ms[len(ms) // 2], ms[len(ms) * 99 // 100]))
+            busy, median, p99 = (summary(each, 1) for each in zip(*rounds, strict=True))
+            print(f"a move every {pause:g} s at each: {busy}% of a core; waits of {median} ms, p99 {p99} ms")
+            print(f"  this machine's host withheld the processor for {stolen_seconds() - before:.1f} s")
         print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
-    began = time.perf_counter()
-    with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:
-        visitor.say("list")
-        pages = visitor.hear("tables")["pages"]
-        print(f"from a start after SIGKILL to a lobby of {pages} pages: {time.perf_counter() - began:.1f} s")
+    starts = []
+    for _ in range(3):
+        began = time.perf_counter()
+        with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:
+            visitor.say("list")
+            pages = visitor.hear("tables")["pages"]
+            starts.append(time.perf_counter() - began)
+    print(f"from a start after SIGKILL to a lobby of {pages} pages: {summary(starts, 1)} s")
 
 
 def house():

@@ -7,6 +7,7 @@ import signal
 import pytest
 import trio
 import trio.testing
+from attrs import evolve
 
 from hearts_server.house import House
 from tests.support.engines import engine, until_written
@@ -73,6 +74,18 @@ async def test_one_that_keeps_crashing_rests_for_longer_each_time(nursery, caplo
     assert (set(tables.moves), tables.house.faults) == ({"thought"}, {"shark": 4})
 
 
+async def test_it_is_tried_again_on_the_kind_of_prompt_that_it_failed_at(nursery, caplog, mock_clock):
+    tables = Tables(nursery, caplog, engine(each="p['kind'] == 'play' and sys.exit(1)"), engine())
+    request, update = tables.requests[0], tables.requests[0].ask.update
+    play = evolve(update, prompt=evolve(update.prompt, kind="play"))
+    tables.house.ask(request._replace(ask=request.ask._replace(update=play)))
+    await tables.until(1)
+    mock_clock.jump(60)
+    tables.ask(3)
+    await tables.until(4)
+    assert tables.house._bots["shark"].retry_at < trio.current_time()
+
+
 async def test_once_it_answers_again_it_has_its_seats_back(nursery, caplog, mock_clock, tmp_path):
     tables = Tables(nursery, caplog, engine(f"open({str(tmp_path / 'mended')!r})"))
     tables.ask(1)
@@ -103,13 +116,40 @@ async def test_loading_is_off_the_moves_clock(nursery, caplog, mock_clock, gate,
 
 
 @pytest.mark.parametrize(
-    "command", [engine("print('nonsense')"), engine("print('x' * 99_999)"), ["/no/such/engine"]], ids=range(3)
+    "command",
+    [engine("print('nonsense')"), engine("print('x' * 99_999)"), ["/no/such/engine"], ["a\0b"]],
+    ids=range(4),
 )
 async def test_any_other_fault_is_handed_on_too(nursery, caplog, mock_clock, command):
     tables = Tables(nursery, caplog, command, engine())
     tables.ask(3)
     await tables.until(3)
     assert (tables.moves, tables.house.faults) == (["thought"] * 3, {"shark": 1})
+
+
+async def test_a_mistake_that_an_engine_catches_costs_that_move_and_no_other_table(
+    nursery, caplog, mock_clock
+):
+    flawed = engine(each="""if p['id'] < 99: print('["crash", "It raised.", ""]', flush=True); continue""")
+    tables = Tables(nursery, caplog, flawed, flawed)
+    tables.ask(6)
+    await tables.until(6)
+    assert sorted(tables.moves) == ["first"] * 3 + ["thought"] * 3
+    assert tables.notices == [(1, "fails at times, and then casual plays for it.")]
+
+
+async def test_one_load_that_never_ends_does_not_shorten_the_next(nursery, caplog, mock_clock, gate):
+    tables = Tables(nursery, caplog, engine(until_written(gate)))
+    for seconds in (136, 100):
+        caplog.clear()
+        tables.ask(1)
+        await tables.until(logged="shark: waiting")
+        mock_clock.jump(seconds)
+        await tables.until(logged="rests for" if seconds > 120 else "")
+        mock_clock.jump(1)
+    gate.write_text("")
+    await tables.until(logged="is playing again")
+    assert tables.house.faults == {"shark": 1}
 
 
 async def test_an_engine_that_died_between_moves_is_just_restarted(nursery, caplog, mock_clock):

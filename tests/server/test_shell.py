@@ -63,7 +63,7 @@ def shell(nursery, tmp_path):
     made = Server(
         Config(house=HOUSE, max_unsent=50_000, commands_per_second=1000), Store(tmp_path), chance=Random(0)
     )
-    nursery.start_soon(made.keep_up)
+    nursery.start_soon(made.run_core)
     return made
 
 
@@ -153,7 +153,7 @@ def over_tls(nursery, tmp_path, **config):
     authority.issue_cert("localhost").configure_cert(theirs)
     authority.configure_trust(ours)
     shell = Server(Config(house=HOUSE, commands_per_second=1000, **config), Store(tmp_path), theirs)
-    nursery.start_soon(shell.keep_up)
+    nursery.start_soon(shell.run_core)
     return Wire(nursery, shell, ours)
 
 
@@ -200,7 +200,7 @@ async def test_a_failure_to_save_in_the_middle_of_a_long_round_stops_the_server(
     await (wire := Wire(nursery, shell)).say("hello", versions=[1])
     await trio.testing.wait_all_tasks_blocked()
     store.db.execute("PRAGMA query_only = OFF")
-    await shell.keep_up()
+    await shell.run_core()
     assert (await wire.hear())["code"] == "server_stopping"
     assert isinstance(shell._failure, StoreFailure)
 

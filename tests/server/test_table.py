@@ -8,10 +8,10 @@ from hearts_protocol.errors import Refusal
 from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
 from hearts_server.core.table import effects, inputs, snapshot
-from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.table import Table
 
-PATIENCE = Patience("casual", 30, 1000)
+ABSENCE = AbsenceRules("casual", 30, 1000)
 PEOPLE = {name: inputs.Visitor(name, name) for name in ("Ada", "Bo", "Cy", "Di")}
 
 
@@ -19,8 +19,8 @@ class Maker:
     """Answers what the table asks, and keeps every effect."""
 
     def __init__(self, *names, bots=(), **policy):
-        self.table = Table.new("k", Rules(players=3, hands=1), Policy(**policy), PATIENCE, bots)
-        self.done = []
+        self.table = Table.new("k", Rules(players=3, hands=1), Policy(**policy), ABSENCE, bots)
+        self.done = self.table.handle(inputs.Open(), 0)
         for name in names:
             self.give(inputs.Sit(PEOPLE[name]))
 
@@ -54,7 +54,8 @@ def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
 
 
 def test_its_maker_supplies_the_deals():
-    table = Table.new("k", Rules(), Policy(deals="board 5"), PATIENCE, ["casual"] * 3)
+    table = Table.new("k", Rules(), Policy(deals="board 5"), ABSENCE, ["casual"] * 3)
+    table.handle(inputs.Open(), 0)
     assert table.handle(inputs.Sit(PEOPLE["Ada"]), 0)[-1] == effects.NeedGame()
     assert table.handle(inputs.NewGame(1, 1, ""), 0)[-1] == effects.NeedDeal(Rules(), 1, "board 5")
     with pytest.raises(RuntimeError, match="awaited"):
@@ -85,11 +86,32 @@ def test_and_who_is_in_charge(in_charge, allowed):
     assert list(filter(starts, ["Ada", "Bo", None])) == allowed
 
 
+def test_and_whether_there_is_a_rematch():
+    maker = Maker("Ada", "Bo", "Cy", rematches=False)
+    while maker.prompts():
+        maker.answer()
+    with pytest.raises(Refusal, match="only one game"):
+        maker.give(inputs.Rematch("Ada"))
+
+
+def test_a_table_that_nobody_comes_to_is_saved_and_in_the_end_closes():
+    maker = Maker(reserved=("Ada", "Bo", "Cy"))
+    assert maker.done == [effects.SetTimer(1000), effects.Changed()]
+    assert [type(each) for each in maker.give(inputs.TimerFired(), 1000)] == [effects.Closed]
+
+
+def test_someone_who_is_seated_while_away_has_a_bot_stand_in():
+    maker = Maker("Ada", "Bo")
+    maker.give(inputs.Sit(PEOPLE["Cy"]._replace(connected=False)))
+    maker.give(inputs.TimerFired(), 30)
+    assert [(ask.seat, ask.by) for ask in maker.of(effects.AskHouse)] == [(2, "house")]
+
+
 def test_its_time_is_what_it_is_told_and_a_move_seldom_touches_its_timer():
     maker = Maker("Ada", "Bo", "Cy", clock=60)
     for _ in range(10):
         maker.answer()
-    assert maker.of(effects.SetTimer) == [effects.SetTimer(60)]
+    assert maker.of(effects.SetTimer)[1:] == [effects.SetTimer(60)]
     assert maker.give(inputs.TimerFired(), 59) == [effects.SetTimer(60)]
     (ask,) = maker.give(inputs.TimerFired(), 60)
     assert (ask.bot, ask.by, [ask.prompt.id]) == (
@@ -111,8 +133,8 @@ def test_once_reopened_it_gives_no_id_that_it_might_have_given_before(went_back)
         return {tell.update.prompt.id for tell in maker.of(effects.Tell) if tell.update.prompt}
 
     first = ids_to_the_end()
-    maker.table, maker.done = Table(snapshot.restore(saved, PATIENCE, PEOPLE, [], lines)), []
-    maker.give(inputs.Reopen(4, went_back))
+    maker.table, maker.done = Table(snapshot.restore(saved, ABSENCE, PEOPLE, [], lines)), []
+    maker.give(inputs.Open(4, went_back))
     for name in saved.arrivals:
         maker.give(inputs.Returned(name))
     assert ids_to_the_end() & first == (set() if went_back else were_open)

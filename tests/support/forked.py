@@ -18,7 +18,7 @@ if AVAILABLE:
             __name__,
             *("hearts_client.cli", "hearts_client.cli.own_server", "hearts_client.cli.find_games"),
             *("hearts_client.plain.display", "hearts_client.runners.headless", "hearts_client.arena.workers"),
-            *("hearts_server.personal", "openskill.models"),
+            *("hearts_server.embedded_server", "openskill.models"),
         ]
     )
 

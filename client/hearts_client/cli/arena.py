@@ -117,6 +117,8 @@ def arena(
             )
         elif worst and not as_json:
             click.echo("To see them, run this again with --records DIR.")
+    else:
+        complain("No deal was finished, so there are no results.")
     if interrupted:
         raise click.Abort
 

@@ -170,7 +170,7 @@ def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
     from hearts_client.session.session import Session
     from hearts_client.session.shell import Shell
     from hearts_client.tui.app import FullScreen
-    from hearts_client.tui.guest import run_as_guest
+    from hearts_client.tui.trio_on_asyncio import run_as_guest
     from hearts_client.tui.window import GameWindow
     from hearts_io.signals import until_signalled
 

@@ -27,7 +27,7 @@ from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
 from hearts_server.embed import LOG_FORMAT
 
 if TYPE_CHECKING:
-    from hearts_server.embed import PersonalServer
+    from hearts_server.embed import EmbeddedServer
 
 Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
@@ -39,7 +39,7 @@ def visit(address: Address, password: str | None, person: Person, wanted: SeatRe
     run(partial(until_signalled, partial(Shell(session, display).visit, route)))
 
 
-def sit_at_own(server: "PersonalServer", person: Person, wanted: SeatRequest) -> None:
+def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest) -> None:
     config, address, lan = server.config, server.address, server.lan_addresses
     session = Session(wanted, person.preferences, time.monotonic, solo=not config.host_table)
     if config.host_table:
@@ -76,7 +76,7 @@ def _choose_display(session: Session, person: Person) -> tuple[Display, Runner]:
             session.preferences.speed = "instant"
         return Plain(session, lambda text: click.echo(text, nl=False), scripted), trio.run
     from hearts_client.tui.app import FullScreen
-    from hearts_client.tui.guest import run_as_guest
+    from hearts_client.tui.trio_on_asyncio import run_as_guest
     from hearts_client.tui.window import GameWindow
 
     return FullScreen(GameWindow(session)), run_as_guest

@@ -75,8 +75,13 @@ def check_loads(named: Named, echo: Callable[[str], None]) -> None:
     def hear(line: str) -> None:
         (verdicts.append if line.startswith("hearts: ") else echo)(line.removeprefix("hearts: "))
 
+    async def explain_the_wait() -> None:
+        await trio.sleep(3)
+        echo(f"Loading {named.label}...")
+
     async def load() -> None:
         async with trio.open_nursery() as nursery:
+            nursery.start_soon(explain_the_wait)
             try:
                 await Engine((*named.command, "--load-only"), nursery, hear).run_alone()
             except Failure as failure:

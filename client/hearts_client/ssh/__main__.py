@@ -17,7 +17,7 @@ from hearts_client.ssh.login import Admission, Caller
 from hearts_client.ssh.storage import Storage
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
-from hearts_client.tui.guest import await_on_host, run_as_guest
+from hearts_client.tui.trio_on_asyncio import await_on_host, run_as_guest
 from hearts_io.signals import ending_signals
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance

@@ -22,8 +22,8 @@ from prompt_toolkit.output import Output
 from prompt_toolkit.styles import DynamicStyle
 
 from hearts_client.tui import theme
-from hearts_client.tui.guest import await_on_host
 from hearts_client.tui.screen import Question
+from hearts_client.tui.trio_on_asyncio import await_on_host
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.text import printable
 

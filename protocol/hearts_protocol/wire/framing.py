@@ -27,10 +27,11 @@ class LineSplitter:
         if rest:
             self._keep(rest)
 
-    def only_line(self, data: bytes) -> bytes | None:
-        """`data` itself, if it is exactly one good line. If not, it has still to be fed."""
-        whole = data.find(b"\n") == len(data) - 1 < self._limit and not self._partial
-        return data if whole and data and not data.isspace() else None
+    def is_one_line(self, data: bytes) -> bool:
+        """Whether `data` is exactly one good line, which then need not be fed."""
+        return (
+            0 < data.find(b"\n") == len(data) - 1 < self._limit and not self._partial and not data.isspace()
+        )
 
     def _keep(self, piece: bytes | bytearray) -> None:
         length = len(self._partial) + len(piece) - (piece or self._partial).endswith(b"\r")

@@ -75,6 +75,10 @@ class Admission:
         if link.over_rate:
             raise Refusal(Code.RATE_LIMITED, "You are sending commands too fast.", "commands_per_second")
 
+    def charge_remark(self, link: Link) -> None:
+        if not link.chats.take():
+            raise Refusal(Code.RATE_LIMITED, "You are talking too fast.", "chats_per_minute")
+
     def check_ban(self, target: str | None) -> None:
         if target in self.bans:
             raise Refusal(*BANNED)

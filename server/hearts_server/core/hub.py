@@ -109,7 +109,7 @@ class Hub:
     def house_moved(self, request: HouseRequest, choice: Sequence[str]) -> None:
         if self.still_wanted(request):
             move = inputs.HouseMove(request.ask.seat, request.ask.prompt.id, choice, request.ask.by)
-            self.router.give_quietly(self.tables.by_id[request.table_id], move)
+            self.router.give_or_log(self.tables.by_id[request.table_id], move)
 
     def announce(self, table_id: int, text: str) -> None:
         """From the server itself, to everyone at that table."""
@@ -166,8 +166,7 @@ class Hub:
             case commands.Watch():
                 self._lobby.watch(player, command)
             case commands.Say():
-                if not link.chats.take():
-                    raise Refusal(Code.RATE_LIMITED, "You are talking too fast.", "chats_per_minute")
+                self._links.admission.charge_remark(link)
                 self._lobby.say(player, command.text)
             case commands.Start():
                 self._lobby.start(player, self._table_of(player), command.bot)

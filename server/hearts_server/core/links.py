@@ -97,7 +97,7 @@ class Links:
             player.link = None
             self.players_connected -= 1
             if table := self._router.directory.of(player):
-                self._router.give_quietly(table, inputs.Dropped(player.id))
+                self._router.give_or_log(table, inputs.Dropped(player.id))
 
     def _admit(self, link: Link, hello: Hello) -> int:
         """Returns the version to speak."""

@@ -1,4 +1,4 @@
-"""What the core asks the shell to do, in order. It waits here until all behind it has been saved."""
+"""What the core asks the shell to do, in order. It waits here until the store has committed."""
 
 from typing import NamedTuple
 

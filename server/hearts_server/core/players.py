@@ -47,7 +47,9 @@ class Player:
 
     @property
     def as_visitor(self) -> Visitor:
-        return Visitor(self.id, self.name, self.kind, self.link.updates if self.link else "all")
+        return Visitor(
+            self.id, self.name, self.kind, self.link.updates if self.link else "all", bool(self.link)
+        )
 
 
 class Roster:

@@ -19,7 +19,7 @@ from hearts_server.core.outbox import HouseRequest, Outbox, Send
 from hearts_server.core.players import Player, Roster
 from hearts_server.core.table import effects, inputs
 from hearts_server.core.table.effects import Effect
-from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.table import Table
 from hearts_server.core.table_list import TableList
 from hearts_server.core.timers import Timers
@@ -34,7 +34,7 @@ class Router:
     ) -> None:
         self._store, self._outbox, self._timers = store, outbox, timers
         self._chance, self._wall_clock, self._house = chance, wall_clock, config.house
-        self._patience = Patience(config.default_bot, config.grace_seconds, config.abandon_seconds)
+        self._absence = AbsenceRules(config.default_bot, config.grace_seconds, config.abandon_seconds)
         self._ids = itertools.count(1)
         self._unsaved: dict[OpenTable, None] = {}
         self.directory = Directory()
@@ -46,9 +46,9 @@ class Router:
         for table_id, seating in store.tables():
             self._ids = itertools.count(table_id + 1)
             try:
-                table = saving.restore(store, roster, self._patience, self._house, table_id, seating)
-                reopened = table.table.handle(
-                    inputs.Reopen(store.next_series(), store.went_back), self._timers.clock()
+                table = saving.restore(store, roster, self._absence, self._house, table_id, seating)
+                opened = table.table.handle(
+                    inputs.Open(store.next_series(), store.went_back), self._timers.clock()
                 )
                 self.directory.add(table)
             except Exception as error:
@@ -57,15 +57,17 @@ class Router:
             for person in table.state.people:
                 player = table.company[person.id]
                 player.table_id, player.last_move = table_id, person.last_move
+                roster.label(player, player.name)
             saved_at = table.saved_at  # A restart does not count as a change.
-            self._carry_out(table, reopened)
+            self._carry_out(table, opened)
             table.saved_at = saved_at
 
     def open(
         self, name: str, rules: Rules, policy: Policy, opening: Opening, bots: Sequence[str]
     ) -> OpenTable:
-        table = OpenTable(next(self._ids), Table.new(name, rules, policy, self._patience, bots), opening)
+        table = OpenTable(next(self._ids), Table.new(name, rules, policy, self._absence, bots), opening)
         self.directory.add(table)
+        self.give(table, inputs.Open())
         return table
 
     def give(self, table: OpenTable, given: inputs.Input, arriving: Player | None = None) -> None:
@@ -85,7 +87,7 @@ class Router:
             self.close(table, "fault")
             raise
 
-    def give_quietly(self, table: OpenTable, given: inputs.Input) -> None:
+    def give_or_log(self, table: OpenTable, given: inputs.Input) -> None:
         """For an input that nobody asked for, so that nobody can be told of a fault."""
         try:
             self.give(table, given)
@@ -126,23 +128,25 @@ class Router:
             elif isinstance(effect, effects.ToRecord):
                 saving.record(self._store, table, effect)
             else:
-                answer = self._arrange(table, effect) or answer
+                answer = self._apply(table, effect) or answer
         self.table_list.may_have_changed()
         if answer:
             self._carry_out(table, table.table.handle(answer, self._timers.clock()))
 
-    def _arrange(self, table: OpenTable, effect: Effect) -> inputs.Input | None:
+    def _apply(self, table: OpenTable, effect: Effect) -> inputs.Input | None:
         """Returns the answer, if the effect asks for one."""
         match effect:
             case effects.AskHouse():
                 self._outbox.waiting.append(HouseRequest(table.id, effect))
             case effects.SetTimer(at):
-                self._timers.set_at(table, at, partial(self.give_quietly, table, inputs.TimerFired()))
+                self._timers.set_at(table, at, partial(self.give_or_log, table, inputs.TimerFired()))
             case effects.Changed():
                 table.saved_at, self._unsaved[table] = int(self._wall_clock()), None
                 self.directory.refile(table)
             case effects.Departed(player, reason):
                 self._part(table, player, reason)
+            case effects.StoodIn(name):
+                log.info("a house bot stands in for %s at %s", name, table.state.name)
             case effects.Closed(reason):
                 self.close(table, reason)
             case effects.NeedGame():
@@ -156,7 +160,7 @@ class Router:
     def _bring(self, player: Player, table: OpenTable) -> None:
         self.table_list.forget(player.link)
         if (other := self.directory.of(player)) and other is not table:
-            self.give_quietly(other, inputs.Leave(player.id))
+            self.give_or_log(other, inputs.Leave(player.id))
         player.table_id, table.company[player.id] = table.id, player
 
     def _part(self, table: OpenTable, player_id: str, reason: str) -> None:

@@ -11,7 +11,7 @@ from hearts_protocol.wire.converter import converter, structure
 from hearts_server.core.directory import Opening, OpenTable
 from hearts_server.core.players import Roster
 from hearts_server.core.table import effects, snapshot
-from hearts_server.core.table.policy import Patience
+from hearts_server.core.table.policy import AbsenceRules
 from hearts_server.core.table.snapshot import Snapshot
 from hearts_server.core.table.table import Table
 from hearts_server.store.store import Store
@@ -62,26 +62,19 @@ def drop(store: Store, table: OpenTable, keep_open_hand: bool) -> None:
 
 
 def restore(
-    store: Store, roster: Roster, patience: Patience, house: Collection[str], table_id: int, seating: bytes
+    store: Store, roster: Roster, absence: AbsenceRules, house: Collection[str], table_id: int, seating: bytes
 ) -> OpenTable:
-    """It has yet to be reopened, and its players to be told where they are. Raises if it cannot be read."""
+    """It has yet to be opened, and its players to be seated. Raises if it cannot be read."""
     saved = structure(_in_todays_form(orjson.loads(seating)), _Saved)
     company = {player: roster.find(player) for player in saved.table.arrivals}
     if any(player.table_id is not None for player in company.values()):
         raise ValueError("one of its players is at another table")
     seats = (
-        evolve(s, bot=patience.stand_in) if s.bot and s.bot not in house else s for s in saved.table.seats
+        evolve(s, bot=absence.stand_in) if s.bot and s.bot not in house else s for s in saved.table.seats
     )
     scores, lines = store.latest_hand(saved.table.game) if saved.table.game else ([], [])
-    for player in company.values():
-        roster.label(player, player.name)
-        player.table_id = table_id  # At once, so that a namesake at the same table gets a number.
-    try:
-        visitors = {player.id: player.as_visitor for player in company.values()}
-        state = snapshot.restore(evolve(saved.table, seats=tuple(seats)), patience, visitors, scores, lines)
-    finally:
-        for player in company.values():
-            player.table_id = None
+    visitors = {player.id: player.as_visitor for player in company.values()}
+    state = snapshot.restore(evolve(saved.table, seats=tuple(seats)), absence, visitors, scores, lines)
     return OpenTable(table_id, Table(state), saved.opening, saved.saved_at, company)
 
 

@@ -5,6 +5,7 @@ import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import trio
 
@@ -14,19 +15,19 @@ from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.framing import LineSplitter
 from hearts_protocol.wire.messages import Error
 from hearts_server.config.settings import Config
-from hearts_server.net.poller import Poller
+from hearts_server.net.poller import READ_SIZE, Poller
 
 _FAREWELL_SECONDS = 2
 _BREATHER_SECONDS = 0.05
 _DRAIN_SECONDS = 0.008  # between the reads that throw away what a departing client still sends
-_READ_SIZE = 16 * 1024
+_BLANK_LINE = b"\n"
 _TOO_SLOW = encode(Error.of(Refusal(Code.TOO_SLOW, "You are not reading what you are sent.")))
 _GONE = (OSError, trio.BrokenResourceError, trio.ClosedResourceError)
 
 log = logging.getLogger(__name__)
 
 # Takes a line's command, and says whether the client is over its rate.
-Listener = Callable[[Command | Error], bool]
+OnCommand = Callable[[Command | Error], bool]
 
 
 class _Socket(trio.abc.Stream):
@@ -39,7 +40,7 @@ class _Socket(trio.abc.Stream):
         while True:
             await trio.lowlevel.wait_readable(self.raw)
             try:
-                return self.raw.recv(max_bytes or _READ_SIZE)
+                return self.raw.recv(max_bytes or READ_SIZE)
             except BlockingIOError:
                 continue
 
@@ -75,7 +76,7 @@ class Connection:
         self._config = config
         self._nursery = nursery
         self._unsent = bytearray()
-        self._being_sent = 0  # bytes, by the task that runs while anything has to wait
+        self._being_sent = 0  # bytes that `_send` has taken and not yet sent
         self._sending = self._closing = False
         self._all_sent = trio.Event()
 
@@ -112,7 +113,7 @@ class Connection:
             self._nursery.cancel_scope.deadline = trio.current_time() + _FAREWELL_SECONDS
             self.flush()
 
-    async def run(self, heard: Listener, ended: Callable[[], None], poller: Poller) -> None:
+    async def run(self, heard: OnCommand, ended: Callable[[], None], poller: Poller) -> None:
         """Pass on each line until either side ends the connection. The caller closes the socket."""
         try:
             with suppress(*_GONE):
@@ -126,42 +127,25 @@ class Connection:
             self._closing = self._sending = True  # The nursery is closing, so `flush` must start no task.
             self._nursery.cancel_scope.cancel()
 
-    async def _read(self, heard: Listener, poller: Poller) -> None:
+    async def _read(self, heard: OnCommand, poller: Poller) -> None:
         lines = LineSplitter(self._config.max_line)
-        left_over: bytes | None = None
-        fault: Exception | None = None
-        rest_first = False
-
-        def take_one_line() -> bool:
-            """The usual case, which needs no pause. Anything else is left for the loop below."""
-            nonlocal left_over, rest_first, fault
-            try:
-                data = self._socket.raw.recv(_READ_SIZE)
-                if self._closing or not (line := lines.only_line(data)):
-                    left_over = data
-                    return False
-                rest_first = heard(decode_command(line))
-            except BlockingIOError:
-                return True
-            except Exception as error:  # It is this connection's, and must not end the poller.
-                fault = error
-            return not (rest_first or fault)
-
         while True:
-            left_over = None
-            if self._stream is self._socket and poller.running:
-                await poller.attend(self._socket.raw, take_one_line)
-            if fault:
-                raise fault
-            if rest_first:
-                rest_first = False
-                await trio.sleep(_BREATHER_SECONDS)
-            elif data := await self._stream.receive_some(_READ_SIZE) if left_over is None else left_over:
-                await self._take_lines(data, lines, heard)
-            else:
+            data: bytes | bytearray | None = None
+            if self._stream is self._socket:
+                data = await poller.attend(self._socket.raw, partial(self._take_one_line, lines, heard))
+            if data is None:
+                data = await self._stream.receive_some(READ_SIZE)
+            if not data:
                 return
+            await self._take_lines(data, lines, heard)
 
-    async def _take_lines(self, data: bytes | bytearray, lines: LineSplitter, heard: Listener) -> None:
+    def _take_one_line(self, lines: LineSplitter, heard: OnCommand, data: bytes) -> bytes | None:
+        """The usual case, which needs no pause. Returns what is left for `_take_lines`, if anything is."""
+        if self._closing or not lines.is_one_line(data):
+            return data
+        return _BLANK_LINE if heard(decode_command(data)) else None  # That earns a pause.
+
+    async def _take_lines(self, data: bytes | bytearray, lines: LineSplitter, heard: OnCommand) -> None:
         if self._closing:  # It may not read our last words until it has finished its own.
             await trio.sleep(_DRAIN_SECONDS)
             return

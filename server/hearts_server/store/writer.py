@@ -42,7 +42,7 @@ _NOTHING_LOST = "rescued"  # in place of a backup's date
 log = logging.getLogger(__name__)
 
 
-class _Opening(Enum):
+class _Found(Enum):
     """How the file was found."""
 
     CLEAN = auto()
@@ -68,7 +68,7 @@ class Writer:
             restored, logged = is_backup(self.file), has_log(self.file)
             closed_last = stack.enter_context(ExitStack())
             self.db = stack.enter_context(closing(connect(self.file, "rw")))
-            self.went_back = self._start(restored, logged) is _Opening.WENT_BACK
+            self.went_back = self._start(restored, logged) is _Found.WENT_BACK
             self._watch = FileWatch(self.file, Path(lock.lock_file))
             self._checkpoints = Checkpointer(self.file, self.db, self._watch)
             closed_last.callback(self._checkpoints.close)
@@ -109,31 +109,31 @@ class Writer:
         except Failure as failure:
             raise StoreFailure(str(failure)) from None
 
-    def _start(self, restored: bool, logged: bool) -> _Opening:
+    def _start(self, restored: bool, logged: bool) -> _Found:
         db = self.db
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA wal_autocheckpoint = 0")
         schema.migrate(db)
         row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
         self.server_id, syncs, crashed, backed_up, last_series = row
-        opening = _Opening.AFTER_CRASH if crashed or logged else _Opening.CLEAN
+        found = _Found.AFTER_CRASH if crashed or logged else _Found.CLEAN
         reached = progress.noted(self.file.parent)
         with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
             db.execute("BEGIN")
             if (restored and backed_up != _NOTHING_LOST) or progress.is_behind(db, reached):
-                opening, why = (
-                    _Opening.WENT_BACK,
+                found, why = (
+                    _Found.WENT_BACK,
                     "a backup" if restored else "older, or its -wal is damaged or gone",
                 )
                 log.warning("games have gone back, and players will be told: %s is %s", self.file, why)
                 db.execute("UPDATE server SET went_back_at_age = age, went_back_to = backed_up")
                 db.execute("UPDATE players SET missed_restore = 1")
             self._syncs = max(syncs, reached[1])
-            values = _past_lost_series(last_series, opening), self._syncs
+            values = _past_lost_series(last_series, found), self._syncs
             db.execute("UPDATE server SET running = 1, backed_up = '', last_series = ?, syncs = ?", values)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("SELECT id FROM server").fetchall()  # The log is made when it is first needed.
-        return opening
+        return found
 
     def close(self) -> None:
         """Whatever has not been committed is dropped. After a failure the files are left as they are."""
@@ -233,9 +233,9 @@ class Writer:
         return f"Every move has been saved in a copy. To go on from it, run: {command}"
 
 
-def _past_lost_series(last: int, opening: _Opening) -> int:
+def _past_lost_series(last: int, found: _Found) -> int:
     """Where to go on numbering series of prompt ids, so as to miss those that the file has forgotten."""
-    if opening is _Opening.WENT_BACK:
+    if found is _Found.WENT_BACK:
         # The same backup can be restored twice, so nothing in it can say how far to go.
         return 10**9 + secrets.randbelow(8 * 10**10)
-    return last + 100_000 * (opening is _Opening.AFTER_CRASH)
+    return last + 100_000 * (found is _Found.AFTER_CRASH)

@@ -180,7 +180,7 @@ def _begun(seed: int, start: Path | None) -> Trainer:
 
 
 def train(folder: Path, deals: int, seed: int, start: Path | None, report: Callable[[str], None]) -> None:
-    """Carries on from the folder's checkpoint, if it has one, or else from `start`. `deals` counts those already played."""
+    """From the folder's checkpoint, or else from `start`. `deals` counts those already played."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     folder.mkdir(parents=True, exist_ok=True)

@@ -5,8 +5,8 @@ from functools import partial
 from hearts_client.session.pacing import Stage
 from hearts_client.text import wording
 from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.tui.card_keys import Chooser
 from hearts_client.tui.chat import draw_last_remark
-from hearts_client.tui.choosing import Chooser
 from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import draw_hand
 from hearts_client.tui.layout import TableLayout, lay_out

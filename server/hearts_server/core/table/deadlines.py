@@ -9,7 +9,7 @@
 from hearts_protocol.game import events
 from hearts_server.core.table import inputs, seating
 from hearts_server.core.table.broadcast import ask_house, tell_of_change
-from hearts_server.core.table.effects import Closed
+from hearts_server.core.table.effects import StoodIn
 from hearts_server.core.table.state import NEVER, Seat, TableState
 
 _AFTER_RESTART_SECONDS = 600
@@ -21,12 +21,12 @@ def review(table: TableState) -> None:
     def wait(wanted: object, ends: float, seconds: float) -> float:
         return NEVER if not wanted else table.deadline(seconds) if ends == NEVER else ends
 
-    attended, patience, clock = table.attended, table.patience, table.policy.clock
+    attended, absence, clock = table.attended, table.absence, table.policy.clock
     since = table.now if table.unattended_since is None else min(table.unattended_since, table.now)
     table.unattended_since = None if attended else since
     # The wait goes on across restarts, but after one there is always a little time to come back.
     left = max(
-        patience.abandon_seconds - (table.now - since), min(patience.abandon_seconds, _AFTER_RESTART_SECONDS)
+        absence.abandon_seconds - (table.now - since), min(absence.abandon_seconds, _AFTER_RESTART_SECONDS)
     )
     table.abandoned_at = wait(not attended, table.abandoned_at, left)
     table.rematch_ends = wait(
@@ -35,7 +35,7 @@ def review(table: TableState) -> None:
     for seat in table.seats:
         away = seat.person and not seat.person.connected
         missed = away and (not table.in_play or (attended and not seat.bot))
-        seat.grace_ends = wait(missed, seat.grace_ends, patience.grace_seconds)
+        seat.grace_ends = wait(missed, seat.grace_ends, absence.grace_seconds)
 
 
 def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
@@ -43,7 +43,7 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
     table.timer, first = NEVER, _earliest(table)
     if first <= table.now:
         if first == table.abandoned_at:
-            table.effects.append(Closed("abandoned"))
+            table.close("abandoned")
             return
         if first == table.rematch_ends:
             _unseat_undecided(table)
@@ -51,7 +51,7 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
             _time_out(table, late[0])
         else:
             _give_up_on(table, next(seat for seat in table.seats if first == seat.grace_ends))
-    if table.people:
+    if not table.closed:
         table.wake_by(_earliest(table))
 
 
@@ -63,14 +63,15 @@ def _earliest(table: TableState) -> float:
 def _time_out(table: TableState, seat: Seat) -> None:
     seat.turn_ends = NEVER
     if table.attended:
-        ask_house(table, seat, table.patience.stand_in, "timeout")
+        ask_house(table, seat, table.absence.stand_in, "timeout")
 
 
 def _give_up_on(table: TableState, seat: Seat) -> None:
     assert seat.person
     seat.grace_ends = NEVER
     if table.in_play:
-        seat.bot, seat.prompted = table.patience.stand_in, None
+        seat.bot, seat.prompted = table.absence.stand_in, None
+        table.effects.append(StoodIn(seat.name))
         tell_of_change(table, events.StoodIn(seat.number))
     else:
         seating.leave(table, inputs.Leave(seat.person.id))

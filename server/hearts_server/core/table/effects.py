@@ -51,6 +51,12 @@ class Departed(NamedTuple):
     reason: str
 
 
+class StoodIn(NamedTuple):
+    """A house bot now plays for someone who is away."""
+
+    name: str
+
+
 class Closed(NamedTuple):
     """The table takes no more inputs."""
 
@@ -107,4 +113,16 @@ class GameFinished(NamedTuple):
 
 
 ToRecord = GameBegan | Credited | HandFinished | GameFinished
-Effect = Tell | AskHouse | SetTimer | NeedGame | NeedDeal | Departed | Closed | Changed | Recorded | ToRecord
+Effect = (
+    Tell
+    | AskHouse
+    | SetTimer
+    | NeedGame
+    | NeedDeal
+    | Departed
+    | StoodIn
+    | Closed
+    | Changed
+    | Recorded
+    | ToRecord
+)

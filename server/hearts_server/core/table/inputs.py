@@ -13,6 +13,7 @@ class Visitor(NamedTuple):
     name: str
     kind: str = "human"
     updates: Updates = "all"
+    connected: bool = True
 
 
 class Sit(NamedTuple):
@@ -85,11 +86,11 @@ class TimerFired(NamedTuple):
     """The time of the last `SetTimer` has come."""
 
 
-class Reopen(NamedTuple):
-    """The first input to a table that has been restored."""
+class Open(NamedTuple):
+    """The first input to a table, whether it is new or restored."""
 
-    series: int  # for the prompts from here on
-    went_back: bool  # whether it may have been further on before
+    series: int = 0  # for the prompts of a game that is in play
+    went_back: bool = False  # The store has lost play, so the open prompts may have been answered before.
 
 
 Input = (
@@ -106,5 +107,5 @@ Input = (
     | NewGame
     | NewDeal
     | TimerFired
-    | Reopen
+    | Open
 )

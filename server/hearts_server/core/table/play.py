@@ -27,6 +27,8 @@ def rematch(table: TableState, asked: inputs.Rematch) -> None:
     seat = table.seat_of(asked.player)
     if table.game.phase is not Phase.OVER:
         raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
+    if not table.policy.rematches:
+        raise Refusal(Code.NOT_ALLOWED, f"{table.name} has only one game.")
     if not seat.wants_rematch:
         seat.wants_rematch = True
         tell_of_change(table, events.RematchAsked(seat.number))

@@ -12,6 +12,7 @@ class Policy:
     # Who may start it: the earliest arrival still connected, anyone seated, or only its maker.
     in_charge: Literal["first", "anyone", "nobody"] = "first"
     autostart: bool = True
+    rematches: bool = True
     reserved: tuple[str | None, ...] = ()  # by seat, the one player who may have it
     latecomers: bool = False
     deals: str | None = None  # handed back in each `NeedDeal`; None asks for a fresh shuffle
@@ -21,7 +22,7 @@ class Policy:
 
 
 @frozen
-class Patience:
+class AbsenceRules:
     """What is done about people who are not there. It follows the server's settings, so it is not saved."""
 
     stand_in: str  # the house bot that plays for them

@@ -5,7 +5,7 @@ from hearts_protocol.game import events
 from hearts_protocol.game.state import Phase
 from hearts_server.core.table import inputs, play
 from hearts_server.core.table.broadcast import refresh_setup, show, tell_of_change
-from hearts_server.core.table.effects import Closed, Departed
+from hearts_server.core.table.effects import Departed
 from hearts_server.core.table.state import Person, Seat, TableState, Watcher
 
 
@@ -59,11 +59,11 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     table.effects.append(Departed(*asked))
     seat.left = table.game.phase is Phase.OVER
     if table.game.phase is not Phase.WAITING:
-        seat.bot = table.patience.stand_in
+        seat.bot = table.absence.stand_in
     table.people = [person for person in table.people if person is not seat.person]
     seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
     if not table.people:
-        table.effects.append(Closed("deserted"))
+        table.close("deserted")
         return
     _pause_if_unattended(table)
     tell_of_change(table, unseated)

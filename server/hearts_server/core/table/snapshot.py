@@ -18,7 +18,7 @@ from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.wire.converter import converter, structure
 from hearts_server.core.table import inputs
 from hearts_server.core.table.broadcast import tell_of_change
-from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
 from hearts_server.core.table.state import Credit, Person, Seat, TableState, shared
 
@@ -78,13 +78,13 @@ def take(table: TableState) -> Snapshot:
 
 def restore(
     saved: Snapshot,
-    patience: Patience,
+    absence: AbsenceRules,
     visitors: Mapping[str, inputs.Visitor],
     scores: Sequence[bytes],
     lines: list[bytes],
 ) -> TableState:
     """With everyone absent. `lines` are the latest hand's, and `scores` those of the hands before it."""
-    people = {player: Person(*visitors[player], connected=False) for player in saved.arrivals}
+    people = {player: Person(*visitors[player]._replace(connected=False)) for player in saved.arrivals}
     rules, seats = shared(resolve_rules(saved.rules)), []
     for number, was in zip(range(rules.players), saved.seats, strict=True):
         person = people[was.player] if was.player else None
@@ -93,15 +93,15 @@ def restore(
         )
         if person and was.last_prompt:
             person.last_move = was.last_prompt, was.last_choice
-    table = TableState(saved.name, saved.policy, patience, Game(rules), seats, list(people.values()))
+    table = TableState(saved.name, saved.policy, absence, Game(rules), seats, list(people.values()))
     table.game_number, table.started, table.prompt_ids = saved.game, saved.started, saved.prompt_ids
-    table.unattended_since, table.awaited = saved.unattended_since, inputs.Reopen
+    table.unattended_since, table.awaited = saved.unattended_since, inputs.Open
     if saved.game:
         _play_again(table, scores, lines, saved.lines)
     return table
 
 
-def reopen(table: TableState, given: inputs.Reopen) -> None:
+def open_table(table: TableState, given: inputs.Open) -> None:
     """Prompts that were open keep their ids, so that a move that was on its way still counts."""
     game = table.game
     kept = () if given.went_back else tuple(table.prompt_ids.of(game, seat) for seat in game.turn)

@@ -1,4 +1,8 @@
-"""All that a table knows, and what can be read off it. Only the modules of this package change it."""
+"""All that a table knows, and what can be read off it. Only the modules of this package change it.
+
+The server's `Player` comes to a table as a `Visitor`, and is kept there as a `Person`, in a `Seat` or as a
+`Watcher`. Clients are shown each seat's holder as an `Occupant`.
+"""
 
 import math
 from functools import lru_cache
@@ -12,8 +16,8 @@ from hearts_protocol.game.state import Decision, Game, Phase
 from hearts_protocol.game.view import Occupants
 from hearts_protocol.wire.commands import Updates
 from hearts_protocol.wire.messages import Listing, Setup
-from hearts_server.core.table.effects import Effect, SetTimer
-from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.effects import Closed, Effect, SetTimer
+from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
 
 NEVER = math.inf
@@ -80,7 +84,7 @@ def shared(rules: Rules) -> Rules:
 class TableState:
     name: str
     policy: Policy
-    patience: Patience
+    absence: AbsenceRules
     game: Game
     seats: list[Seat]
     people: list[Person] = Factory(list)  # the seated, in order of arrival
@@ -91,6 +95,7 @@ class TableState:
     prompt_ids: PromptIds = field(default=PromptIds())
     lines: list[bytes] = Factory(list)  # the record of the hand in play
     awaited: type | None = None  # the input that has to come next, if one does
+    closed: bool = False
     held_events: tuple[Event, ...] = ()  # to be told together with the next deal
 
     unattended_since: float | None = None
@@ -164,6 +169,10 @@ class TableState:
         return Listing(
             self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, self.policy.clock
         )
+
+    def close(self, reason: str) -> None:
+        self.closed = True
+        self.effects.append(Closed(reason))
 
     def deadline(self, seconds: float) -> float:
         """That long from now. The timer is only ever brought forward, so most moves leave it alone."""

@@ -5,7 +5,7 @@ What always holds:
 - A refused input raises `Refusal`, changes nothing and has no effects. So each handler checks first.
 - After any other exception it may be half changed, and must be thrown away.
 - `NeedGame` and `NeedDeal` are answered by the very next input.
-- `now` is in seconds from any start, so long as that start outlasts a restart.
+- `now` is in seconds, on a clock that carries on across restarts.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from hearts_protocol.game.state import Game
 from hearts_server.core.table import deadlines, inputs, play, seating, snapshot
 from hearts_server.core.table.effects import Changed, Effect
 from hearts_server.core.table.inputs import Input
-from hearts_server.core.table.policy import Patience, Policy
+from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.state import Seat, TableState, shared
 
 _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
@@ -33,9 +33,9 @@ _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
     inputs.NewGame: play.new_game,
     inputs.NewDeal: play.new_deal,
     inputs.TimerFired: deadlines.timer_fired,
-    inputs.Reopen: snapshot.reopen,
+    inputs.Open: snapshot.open_table,
 }
-_ANSWERS = frozenset({inputs.NewGame, inputs.NewDeal, inputs.Reopen})
+_ANSWERS = frozenset({inputs.NewGame, inputs.NewDeal, inputs.Open})
 
 
 class Table:
@@ -44,12 +44,12 @@ class Table:
 
     @classmethod
     def new(
-        cls, name: str, rules: Rules, policy: Policy, patience: Patience, bots: Sequence[str] = ()
+        cls, name: str, rules: Rules, policy: Policy, absence: AbsenceRules, bots: Sequence[str] = ()
     ) -> "Table":
         """The house `bots` take the last seats."""
         by_seat = [*[None] * (rules.players - len(bots)), *bots]
         seats = [Seat(number, bot) for number, bot in enumerate(by_seat)]
-        return cls(TableState(name, policy, patience, Game(shared(rules)), seats))
+        return cls(TableState(name, policy, absence, Game(shared(rules)), seats, awaited=inputs.Open))
 
     def handle(self, given: Input, now: float) -> list[Effect]:
         table, kind = self.state, type(given)
@@ -57,7 +57,7 @@ class Table:
             raise RuntimeError(f"{kind.__name__} came when the table awaited {table.awaited}.")
         table.now, table.awaited = now, None
         _HANDLERS[kind](table, given)
-        if table.changed and table.people and not table.awaited:
+        if table.changed and not table.awaited and not table.closed:
             table.changed = False
             deadlines.review(table)
             table.effects.append(Changed())

@@ -34,7 +34,7 @@ class LeftTable(NamedTuple):
     saved_at: int
 
 
-class PersonalServer:
+class EmbeddedServer:
     def __init__(
         self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
     ) -> None:
@@ -82,14 +82,14 @@ class PersonalServer:
 @contextmanager
 def open_server(
     config: Config, host: str, gateway_command: tuple[str, ...], complain: Callable[[str], None]
-) -> Iterator[PersonalServer]:
+) -> Iterator[EmbeddedServer]:
     stem = "host" if config.host_table else "solo"
     with (
         listen(host, config.port) as listening,
         open_gateway(gateway_command, evolve(config, data=""), host) as gateway,
         closing(_free_store(stem, config.durability == "full", complain)) as store,
     ):
-        yield PersonalServer(config, store, listening, gateway)
+        yield EmbeddedServer(config, store, listening, gateway)
 
 
 def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> Store:
