@@ -6,16 +6,21 @@ Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so
 import itertools
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from typing import NamedTuple
+from contextlib import closing, contextmanager, suppress
+from typing import Any, NamedTuple
 
+import orjson
 import trio
-from attrs import evolve
+from attrs import Factory, evolve, frozen
 
+from hearts_io.files import read_text, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.wire.commands import Secret
+from hearts_protocol.wire.converter import structure
 from hearts_server.config.loading import data_root
 from hearts_server.config.settings import Config
+from hearts_server.core.players import id_of
 from hearts_server.net.gateway import Gateway, open_gateway
 from hearts_server.net.listener import lan_addresses, listen, own_address
 from hearts_server.net.open_files import within_open_files
@@ -32,6 +37,13 @@ class LeftTable(NamedTuple):
     rules: Rules
     in_play: bool
     saved_at: int
+    has_host: bool
+
+
+@frozen
+class LastRun:
+    host: str = ""  # the player
+    rules: dict[str, Any] = Factory(dict)  # as asked for on the command line
 
 
 class EmbeddedServer:
@@ -41,6 +53,9 @@ class EmbeddedServer:
         self._server = Server(within_open_files(config), store)
         self._listening, self._gateway = listening, gateway
         self._password_mark = store.file.with_name("had-password")
+        self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()
+        with suppress(OSError, ValueError, Failure):
+            self.last_run = structure(orjson.loads(read_text(self._last_run_file)), LastRun)
         self.config = config
         self.address, self.lan_addresses = own_address(listening), lan_addresses(listening)
         self.ssh_port: int | None = gateway.listening.getsockname()[1] if gateway else None
@@ -49,7 +64,14 @@ class EmbeddedServer:
     @property
     def tables(self) -> list[LeftTable]:
         return [
-            LeftTable(each.id, each.state.name, each.state.game.rules, each.state.in_play, each.saved_at)
+            LeftTable(
+                each.id,
+                each.state.name,
+                each.state.game.rules,
+                each.state.in_play,
+                each.saved_at,
+                self.last_run.host in each.company,
+            )
             for each in self._server.hub.tables
         ]
 
@@ -57,6 +79,13 @@ class EmbeddedServer:
     def faults(self) -> dict[str, int]:
         """By house bot."""
         return self._server.house.faults
+
+    def note_host(self, token: Secret, rules: dict[str, Any]) -> None:
+        """Guests are from now on pointed to this player's table."""
+        if self.config.host_table:
+            self._server.hub.note_host(token)
+        with suppress(Failure):
+            replace_bytes(self._last_run_file, orjson.dumps({"host": id_of(token), "rules": rules}))
 
     def give_up(self, table: LeftTable) -> None:
         hub = self._server.hub

@@ -82,7 +82,7 @@ def summary(figures, places=0):
 
 
 def take_turns(running):
-    """Each one's cost over about four hands a table. What it does after its turn, such as saving, counts too."""
+    """Each one's cost over four hands a table. What it does after its turn, such as saving, counts too."""
     before = [(cpu_seconds(process.pid), crowd.moves) for process, crowd in running]
     for _ in range(ROUND // TURN):
         for _, crowd in running:

@@ -124,11 +124,11 @@ def test_leaving_a_game_asks_first_and_leads_to_the_lobby():
     assert "playing hand 1" in me.text
 
 
-def test_a_guest_goes_to_the_hosts_table_or_if_it_is_full_to_the_lobby():
+def test_a_guest_goes_to_the_hosts_table_or_if_it_is_full_waits_there_for_a_seat():
     venue = Venue(host_table="home")
     venue.enter("Bo").say("create", table="home", bots=["casual"] * 2)
     assert "Choose 3 cards" in visitor(venue).text
-    assert "Every seat at home is taken" in visitor(venue, "Cy").text
+    assert "watching, and next for a seat" in visitor(venue, "Cy").text
 
 
 def test_a_table_asked_for_by_name_is_that_or_nothing():
@@ -204,8 +204,10 @@ def test_a_remark_on_a_choice_goes_when_the_clock_has_made_it():
 def test_a_notice_from_the_server_stays_on_screen_until_a_key_and_cannot_be_muted():
     me = solo()
     me.type("m")
-    me.session.hear(Chat("Hearts", "This server has gone back to a backup.", None, notice=True))
+    me.session.hear(
+        Chat("Hearts", "This server has gone back to a backup. " + "It is lost. " * 4, None, notice=True)
+    )
     me.wait(60)
-    assert "gone back to a backup" in me.text
+    assert "gone back to a backup" in me.screen.display[0]
     me.type(RIGHT)
-    assert "gone back" not in me.text
+    assert "gone back" not in me.screen.display[0]

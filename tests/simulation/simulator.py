@@ -52,6 +52,9 @@ def state_of(venue):
             each.state.game,
             each.state.policy,
             each.opening,
+            [(person.id, person.away) for person in each.state.people],
+            [person.id for person in each.state.queue],
+            (each.state.paused_by, each.state.removed, dict(each.state.tallies)),
             [
                 (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch)
                 for s in each.state.seats
@@ -66,7 +69,18 @@ def fingerprint(table):
         (s.person, s.bot, s.heir, s.prompted, s.turn_ends, s.wants_rematch, len(s.unheard))
         for s in table.seats
     ]
-    return table.game, seats, list(table.people), list(table.watchers), list(table.effects), table.changed
+    return (
+        table.game,
+        seats,
+        list(table.people),
+        list(table.watchers),
+        list(table.effects),
+        table.changed,
+        table.policy,
+        table.paused_by,
+        list(table.queue),
+        list(table.removed),
+    )
 
 
 class Alarm(logging.Handler):
@@ -98,7 +112,7 @@ class Crowd:
             elif table.is_seated(effect.player):
                 seat = table.seat_of(effect.player).number
             else:  # A watcher; or someone who was told of one departure, and then was the next to go.
-                seat = effect.update.view.seat if table.game.winners else None
+                seat = None if table.in_play else effect.update.view.seat
             check_for_leaks(table, seat, effect.update)
             if prompt := effect.update.prompt:
                 decision = table.game_number, table.game.hand_number, table.game.tricks, seat, prompt.options
@@ -120,6 +134,7 @@ class Crowd:
             self.house: 25,
             self.seek_seat: 12,
             self.meddle: 6,
+            self.run_the_table: 10,
             self.wait: 4,
             self.part: 2,
         }
@@ -137,7 +152,8 @@ class Crowd:
         for who, client in enumerate(self.clients):
             table = self.table_of(client)
             seated = table and table.state.is_seated(player := client.link.player.id)
-            if seated and table.state.seat_of(player).prompted and self.chance.random() < 0.8:
+            seat = seated and table.state.seat_of(player)
+            if seat and seat.prompted and not seat.bot and self.chance.random() < 0.8:
                 prompt = client.prompt  # What it was last told must be what is open.
                 move = {
                     "prompt": prompt["id"],
@@ -166,14 +182,35 @@ class Crowd:
             "autostart": chance.random() < 0.8,
         }
         options = [("create", create), ("join", {"table": table}), ("start", {}), ("rematch", {})] * 2
-        options += [("watch", {"table": table}), ("sit", {"seat": chance.randrange(6)})]
+        options += [
+            ("watch", {"table": table}),
+            ("sit", {"seat": chance.randrange(6)}),
+            ("queue", {"table": table}),
+        ]
+        options += [("configure", {"rules": rules, "bots": chance.choice([None, bots[:1]])})]
+        options += [("rotate", {"out": chance.choice(["loser", "turn"])})]
         command, fields = chance.choice(options)
+        client.say(command, **fields)
+
+    def run_the_table(self, _, client):
+        chance, other = self.chance, self.chance.choice([each for each in self.clients if each])
+        name = other.last("welcome")["name"]
+        options = [
+            (word, {}) for word in ("pause", "resume", "resume", "away", "back", "back", "claim", "claim")
+        ]
+        options += [(word, {"name": name}) for word in ("move_for", "away", "back", "hand_over", "remove")]
+        command, fields = chance.choice([*options, ("end", {}), ("queue", {"table": chance.choice(TABLES)})])
         client.say(command, **fields)
 
     def meddle(self, who, client):
         before, table = state_of(self.venue), self.table_of(client)
         where, move = self.last_moves.get(who, (None, None))
-        if table and table.id == where and self.chance.random() < 0.5:
+        if (
+            table
+            and table.id == where
+            and table.state.is_seated(client.link.player.id)
+            and self.chance.random() < 0.5
+        ):
             assert client.say("move", id=2, **move) == [{"type": "ok", "id": 2}]
         elif self.chance.random() < 0.5:
             assert client.send_line(self.chance.choice(NONSENSE))[0]["type"] == "error"
@@ -208,6 +245,8 @@ class Crowd:
         venue = self.venue
         for who in range(len(self.clients)):
             self.clients[who] = venue.enter(token=self.tokens[who], updates="turns")
+        for client in self.clients:
+            client.say("resume")
         for _ in range(500):
             if not any(table.state.in_play for table in venue.hub.tables):
                 break

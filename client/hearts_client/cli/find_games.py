@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import click
 
+from hearts_client.history.guest_games import GuestGames
 from hearts_client.history.sources import Remote, Source
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
@@ -43,7 +44,7 @@ def sources_at(server: Address | None, data: Path | None, password: str | None) 
     return (
         [Folder(data, "")]
         if data
-        else [Folder(path, f"{name}-") for name, path in own_stores(own_config("data"))]
+        else [*(Folder(path, f"{name}-") for name, path in own_stores(own_config("data"))), GuestGames()]
     )
 
 

@@ -16,6 +16,7 @@ import platformdirs
 import trio
 
 from hearts_client.cli.player_options import Person
+from hearts_client.history import guest_games
 from hearts_client.net.reconnecting import Route
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.session import Session
@@ -24,6 +25,7 @@ from hearts_client.text import wording
 from hearts_io.signals import until_signalled
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
+from hearts_protocol.wire.messages import Welcome
 from hearts_server.embed import LOG_FORMAT
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
 
 def visit(address: Address, password: str | None, person: Person, wanted: SeatRequest) -> None:
-    session = Session(wanted, person.preferences, time.monotonic)
+    session = Session(wanted, person.preferences, time.monotonic, keep=guest_games.keep)
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(password) if password else None))
     run(partial(until_signalled, partial(Shell(session, display).visit, route)))
@@ -48,11 +50,14 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest) ->
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(config.password)), own=True)
 
+    def welcomed(welcome: Welcome) -> None:
+        server.note_host(welcome.token, wanted.create.rules if wanted.create else {})
+
     async def main() -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.run)
             try:
-                await Shell(session, display).visit(route)
+                await Shell(session, display, welcomed).visit(route)
             finally:
                 server.stop()
 

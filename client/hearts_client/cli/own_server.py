@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 
 import click
+import orjson
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
 from hearts_client.cli.player_options import Person
@@ -26,13 +27,17 @@ def play_at_own(
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
+        hosting = config.host_table is not None
+        # A host who runs the same command again wants the same evening, though its rules may have moved on.
+        same_command = hosting and orjson.dumps(create.rules) == orjson.dumps(server.last_run.rules)
         for table in server.tables:
-            ours = config.host_table in (None, table.name)
-            other_rules = create.rules and table.rules != resolve_rules(create.rules)
-            stale = config.host_table and time.time() - table.saved_at > _ONE_EVENING
+            ours = table.has_host or config.host_table in (None, table.name)
+            other_rules = create.rules and not same_command and table.rules != resolve_rules(create.rules)
+            stale = hosting and time.time() - table.saved_at > _ONE_EVENING
             if (
                 new
-                or (ours and (other_rules or not table.in_play))
+                or (ours and other_rules)
+                or not (table.in_play or hosting)
                 or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
             ):
                 if table.in_play:

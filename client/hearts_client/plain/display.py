@@ -14,6 +14,7 @@ from hearts_client.session.session import Session
 from hearts_client.text import standings, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.errors import Failure
+from hearts_protocol.game.state import Phase
 from hearts_protocol.text import printable
 
 _LONGEST_LINE = 1000  # No order is nearly this long, so the rest of such a line can go.
@@ -29,6 +30,7 @@ class Plain:
         self._orders = Orders(session)
         self._typed: deque[str | None] = deque()  # None is the end of input
         self._news: list[str] = []
+        self._said: list[str] = []  # in this refresh
         self._told: dict[str, object] = {}
         self._drained = trio.Event()
         session.journal.written = self._note
@@ -48,6 +50,11 @@ class Plain:
         self._session.changed()
 
     def refresh(self) -> None:
+        self._said = []
+        self._catch_up()
+        self._orders.last_said = self._said or self._orders.last_said
+
+    def _catch_up(self) -> None:
         self._report()
         while self._typed and not self._session.finished and self._ready_for(self._typed[0]):
             line = self._typed.popleft()
@@ -90,7 +97,8 @@ class Plain:
             self._say([f"{session.offline} Reconnecting..." if session.offline else "Connected again."])
         watching = sitting and sitting.view.seat is None
         if self._is_new(
-            "watching", wording.watching(sitting.view, session.welcome.name) if sitting and watching else None
+            "watching",
+            wording.watching(sitting.frame.update, session.welcome.name) if sitting and watching else None,
         ):
             self._say([str(self._told["watching"])])
         if self._is_new("standings", session.standings) and session.standings:
@@ -113,7 +121,14 @@ class Plain:
             self._say(reports.request(sitting))
             self._write("\a" if session.take_bell() and not self._scripted else "")
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
-            self._say([wording.rematch_state(sitting.view, "Type rematch to play again, or review.")])
+            update = sitting.frame.update
+            self._say(
+                ["" if session.solo else wording.evening(update.setup), reports.next_step(session, update)]
+            )
+        waiting = sitting and sitting.view.phase == Phase.WAITING
+        step = reports.next_step(session, sitting.frame.update) if sitting and waiting else None
+        if self._is_new("waiting", step) and step:
+            self._say([step])
 
     def _report_coaching(self) -> None:
         hint, review = self._session.coaching.hint, self._session.coaching.review
@@ -124,4 +139,5 @@ class Plain:
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in filter(None, map(spoken, lines)):
+            self._said.append(line)
             self._write((in_ascii(line) if self._session.preferences.ascii else line) + "\n")

@@ -27,7 +27,9 @@ _OTHER_WORDS = {
     "h": "hint",
     "u": "unseen",
     "exit": "quit",
-    "hand": "status",
+    "change": "configure",
+    "standings": "evening",
+    "again": "repeat",
     "options": "set",
     "stats": "leaders",
 }
@@ -43,9 +45,12 @@ def read_move(line: str) -> tuple[str, ...] | None:
 class Orders:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.last_said: list[str] = []  # The display keeps it.
         self._unconfirmed: Callable[[], None] | None = None
         self._by_word: dict[str, Callable[[str], Lines]] = {
-            name.removeprefix("do_"): getattr(self, name) for name in vars(Orders) if name.startswith("do_")
+            name.removeprefix("do_").replace("_", "-"): getattr(self, name)
+            for name in vars(Orders)
+            if name.startswith("do_")
         }
 
     def obey(self, line: str) -> Iterable[str]:
@@ -101,9 +106,17 @@ class Orders:
         sitting, view = self._sitting, self._sitting.view
         if sitting.picker:
             return [*reports.status(sitting.frame.update), *reports.request(sitting)]
-        own = wording.watching(view, self._session.welcome.name) if view.seat is None else ""
+        own = wording.watching(sitting.frame.update, self._session.welcome.name) if view.seat is None else ""
         held = f"Your hand: {reports.hand(view.hand)}." if view.hand else ""
         return [*reports.status(sitting.frame.update), held, own, wording.waiting_for(view)]
+
+    def do_hand(self, _: str) -> Lines:
+        """hand: your cards, by suit"""
+        return [f"{reports.hand(self._sitting.view.hand) or 'You hold no cards'}."]
+
+    def do_repeat(self, _: str) -> Lines:
+        """repeat: the last thing again"""
+        return list(self.last_said)
 
     def do_last(self, _: str) -> Lines:
         """last: the last trick"""
@@ -137,10 +150,15 @@ class Orders:
         draft = Draft(self._session.welcome, self._session.preferences.presets)
         if line == "help":
             return _listed(draft.settings, draft.__getitem__)
-        for text in _split(line):
-            name, value = read_setting(text, draft.settings)
-            draft[name] = value
-        self._session.send(draft.command())
+        self._session.send(_filled(draft, line).command())
+        return None
+
+    def do_configure(self, line: str) -> Lines:
+        """configure [NAME=VALUE ...]: between games, change the table; alone, it lists what you can set"""
+        draft = Draft.of(self._sitting.latest, self._session.welcome, self._session.preferences.presets)
+        if line in ("", "help"):
+            return _listed(draft.settings, draft.__getitem__)
+        self._session.send(_filled(draft, line).changes())
         return None
 
     def do_join(self, table: str) -> None:
@@ -164,6 +182,64 @@ class Orders:
     def do_rematch(self, _: str) -> None:
         """rematch: ask to play again"""
         self._session.send(commands.Rematch())
+
+    def do_pause(self, _: str) -> None:
+        """pause: stop the clocks and the bots"""
+        self._session.send(commands.Pause())
+
+    def do_resume(self, _: str) -> None:
+        """resume: end a pause"""
+        self._session.send(commands.Resume())
+
+    def do_away(self, name: str) -> None:
+        """away [NAME]: have a bot play for you; the host can name someone else"""
+        self._session.send(commands.Away(name or None))
+
+    def do_back(self, name: str) -> None:
+        """back [NAME]: undo that"""
+        self._session.send(commands.Back(name or None))
+
+    def do_claim(self, _: str) -> None:
+        """claim: take the rest of the tricks, if you are sure to win them"""
+        self._session.send(commands.Claim())
+
+    def do_queue(self, table: str) -> None:
+        """queue [TABLE]: watch, and wait for a seat"""
+        here = None if table else self._sitting.latest
+        self._session.send(commands.Queue(here.setup.code or here.table if here else table))
+
+    def do_evening(self, _: str) -> Lines:
+        """evening: the standings over this table's games"""
+        return [wording.evening(self._sitting.latest.setup) or "The standings come after each game."]
+
+    def do_rotate(self, out: str) -> None:
+        """rotate [loser or turn]: as host, bring in the next in the queue for the loser, or each in turn"""
+        if out.casefold() not in ("", "loser", "turn"):
+            raise Failure("Type rotate loser or rotate turn.")
+        self._session.send(commands.Rotate("turn" if out.casefold() == "turn" else "loser"))
+
+    def do_grow(self, _: str) -> None:
+        """grow: as host, add a seat between games"""
+        self._session.send(self._session.table_actions.grown())
+
+    def do_move_for(self, name: str) -> None:
+        """move-for [NAME]: as host, have a bot make one move for whoever is holding things up"""
+        if not (names := [name] if name else self._session.table_actions.awaited):
+            raise Failure("Nobody else is being waited for.")
+        for each in names:
+            self._session.send(commands.MoveFor(each))
+
+    def do_remove(self, name: str) -> None:
+        """remove NAME: as host, send someone from the table"""
+        self._session.send(commands.Remove(name))
+
+    def do_hand_over(self, name: str) -> None:
+        """hand-over NAME: make someone else the host"""
+        self._session.send(commands.HandOver(name))
+
+    def do_end(self, _: str) -> Lines:
+        """end: as host, stop the game early"""
+        return self._confirm(wording.ENDING, lambda: self._session.send(commands.End()))
 
     def do_say(self, text: str) -> None:
         """say TEXT: talk to your table, or to the lobby"""
@@ -213,6 +289,14 @@ def _number(text: str) -> int:
     if not re.fullmatch(r"[1-9]\d{0,5}", text):
         raise Failure(f"That needs a number from 1, not {quote(text)}.")
     return int(text) - 1
+
+
+def _filled(draft: Draft, line: str) -> Draft:
+    """A preset goes first, so that it does not undo the options given with it."""
+    settings = [read_setting(text, draft.settings) for text in _split(line)]
+    for name, value in sorted(settings, key=lambda each: each[0] != "preset"):
+        draft[name] = value
+    return draft
 
 
 def _split(line: str) -> list[str]:

@@ -10,6 +10,7 @@ from hearts_client.session.sitting import Sitting
 from hearts_client.text import explain, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
+from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind
@@ -42,6 +43,8 @@ def request(sitting: Sitting) -> Iterator[str]:
         yield f"Type {'them on one line' if prompt.count > 1 else 'it'}, like: {example}"
     elif len(prompt.options) < len(view.hand):
         yield f"You can play: {' '.join(prompt.options).lower().replace('t', '10')}"
+    if len(view.hand) > 1 and sure_card(view):
+        yield "The rest are yours: you can type claim."
 
 
 def plays(view: View, trick: Trick) -> str:
@@ -60,7 +63,13 @@ def status(update: Update) -> Iterator[str]:
         note = ", ".join(filter(None, [wording.role(view, seat), side]))
         who = (occupant.name if occupant else "nobody") + (f" ({note})" if note else "")
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
-        yield f"Seat {seat + 1}: {who}{score}."
+        taken = wording.taken_by(view, seat, in_words=True)
+        yield f"Seat {seat + 1}: {who}{score}{f', has taken {listed(taken)}' if taken else ''}."
+    if exchange := wording.exchange(view):
+        yield f"You {listed(exchange)}."
+    yield wording.queue(update.setup)
+    if update.setup.paused_by is not None:
+        yield f"{update.setup.paused_by} has paused the game. Type resume to go on."
     if trick := open_trick(view.tricks):
         yield f"On the table: {plays(view, trick)}."
 
@@ -73,8 +82,24 @@ def arrival(session: Session, update: Update) -> Iterator[str]:
     )
     yield from wording.invitation(None if session.solo else update.setup.code, session.invitation)
     yield "Type help for the commands, or rules to learn the game."
-    if wording.may_start(update.view):
-        yield "Type start to begin with bots in the empty seats."
+
+
+def next_step(session: Session, update: Update) -> str:
+    """What a table that is not playing waits for."""
+    can = session.table_actions
+    words = (
+        ["configure"] * (can.may_start and not session.solo)
+        + ["rotate"] * can.may_rotate
+        + ["grow"] * can.may_grow
+    )
+    more = f" You can also {listed(words, 'or')}." if words else ""
+    if update.view.winners:
+        offer = "Type rematch to play again, or review." if can.seated else ""
+        return wording.rematch_state(update.view, offer) + more
+    if can.may_start:
+        bots = " with bots in the empty seats" if None in update.view.players else ""
+        return f"Type start to begin{bots}.{more}"
+    return wording.waiting_to_start(update)
 
 
 def last_trick(view: View) -> Iterator[str]:

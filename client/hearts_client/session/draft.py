@@ -1,14 +1,16 @@
-"""A table that someone is about to open: every choice as a setting, for a form or a typed line."""
+"""A table that someone is about to open or change: every choice as a setting, for a form or a typed line."""
 
 from typing import Any
 
-from hearts_protocol.game.rules import OPTIONS, Presets, resolve_rules, spelled_out
+from attrs import asdict
+
+from hearts_protocol.game.rules import OPTIONS, Presets, Rules, resolve_rules, spelled_out
 from hearts_protocol.game.rules.presets import Preset, all_presets
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
 from hearts_protocol.text import MAX_NAME
-from hearts_protocol.wire.commands import CLOCK, Create
-from hearts_protocol.wire.messages import Welcome
+from hearts_protocol.wire.commands import CLOCK, Configure, Create
+from hearts_protocol.wire.messages import Update, Welcome
 
 _HINTS = {"alone": None, "yes": True, "no": False}
 
@@ -31,8 +33,35 @@ class Draft:
                 "hints", "alone", OneOf(tuple(_HINTS)), "Whether the coach helps; alone is for a lone person."
             ),
         )
+        self._was = Create()
         self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
         self._chosen: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, update: Update, welcome: Welcome, players_own: Presets) -> "Draft":
+        """A table as it stands, to be changed."""
+        draft, view, setup = cls(welcome, players_own), update.view, update.setup
+        bots = [each.bot for each in view.players if each and each.kind == "house" and each.connected]
+        rules = {name: getattr(view.rules, name) for name in OPTIONS}
+        if view.rules.remove == Rules(players=view.rules.players, odd_cards=view.rules.odd_cards).remove:
+            del rules["remove"]  # The usual cards follow the table's size.
+        own = {"name": update.table, "bots": len(bots), "private": bool(setup.code), "clock": setup.clock}
+        for name, value in (own | rules | {"latecomers": setup.latecomers}).items():
+            draft[name] = value
+        if bots and bots[0] in welcome.bots:
+            draft["level"] = bots[0]
+        draft._was = draft.command()
+        return draft
+
+    def changes(self) -> Configure:
+        """For a draft made by `of`. Raises `Refusal` as `command` does."""
+        now, was = self.command(), self._was
+        differing = {
+            name: value for name, value in asdict(now, recurse=False).items() if value != getattr(was, name)
+        }
+        if "rules" in differing:
+            differing["rules"] = now.rules | {"players": self["players"]}
+        return Configure(**differing)
 
     def __getitem__(self, name: str) -> Any:
         preset = self.presets[self._chosen.get("preset", "standard")].options
@@ -43,6 +72,10 @@ class Draft:
     def __setitem__(self, name: str, value: Any) -> None:
         """A value that is put back is forgotten, so that it does not override the next preset."""
         self._chosen.pop(name, None)
+        if name == "preset" and self._was.table:  # It replaces a table's rules, but not its size or length.
+            usual = self["scoring"] == "standard" and "target" not in self.presets[value].options
+            kept = ("players", "hands", *["target"] * usual)
+            self._chosen = {n: v for n, v in self._chosen.items() if n in kept or n not in OPTIONS}
         if value != self[name]:
             self._chosen[name] = value
 

@@ -26,6 +26,15 @@ class Journal:
         self.lines.append(line)
         self.written(line)
 
+    def note(self, text: str) -> None:
+        """News of the people at the table, which is shown wherever their remarks are."""
+        self.remarks.append(Line(text))
+        self.write(self.remarks[-1])
+
+    def forget_notes(self) -> None:
+        """They stay in `lines`."""
+        self.remarks = deque((line for line in self.remarks if line.speaker), self.remarks.maxlen)
+
     def hear(self, chat: Chat) -> None:
         if self._hears(chat.name):
             self.remarks.append(Line(chat.text, chat.name))
@@ -37,7 +46,7 @@ class Journal:
             (self._muted.add if muted else self._muted.discard)(name.casefold())
         else:
             self.all_muted = muted
-        heard = [line for line in self.remarks if self._hears(line.speaker or "")]
+        heard = [line for line in self.remarks if line.speaker is None or self._hears(line.speaker)]
         self.remarks = deque(heard, self.remarks.maxlen)
         return f"{name or 'Chat'} is {'muted' if muted else 'not muted'}."
 

@@ -36,8 +36,12 @@ class Frame:
     hold: float = 0  # the least time that it stays
 
 
+def is_our_return(update: Update) -> bool:
+    return update.view.seat is not None and events.Returned(update.view.seat) in update.events
+
+
 def _frames(update: Update) -> Iterator[Frame]:
-    if events.Returned(update.view.seat or 0) in update.events:  # What we missed is over.
+    if is_our_return(update):  # What we missed is over.
         yield Frame(update, Stage.PLAY, fresh=True)
         return
     kinds = set(map(type, update.events))

@@ -38,6 +38,7 @@ class Preferences:
     )
     autoplay_rest: bool = setting(False, Flag(), "Play out a hand once nothing can change its score.")
     tracker: bool = setting(False, Flag(), "Show the cards still out, and who is void in what.")
+    click_twice: bool = setting(False, Flag(), "A click raises a card, and a second click plays it.")
     recent_servers: list[str] = Factory(list)
     presets: Presets = Factory(dict)  # from the config file, which only the player writes
     file: Path | None = None

@@ -9,9 +9,11 @@ from attrs import evolve
 
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.coaching import Coaching
-from hearts_client.session.journal import Journal, Line
+from hearts_client.session.journal import Journal
+from hearts_client.session.keeping import RecordKeeper
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
+from hearts_client.session.table_actions import TableActions
 from hearts_client.text import wording
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.text import MAX_REMARK, tidy
@@ -30,12 +32,22 @@ from hearts_protocol.wire.messages import (
     Welcome,
 )
 
+_LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table.
+
 
 class Session:
-    """In the lobby, unless there is a `sitting`. A `solo` session has no lobby, and ends with its table."""
+    """In the lobby, unless there is a `sitting`. A `solo` session has no lobby, and ends with its table.
+
+    `keep` is given the record of each game that the player sits in, again after every hand.
+    """
 
     def __init__(
-        self, wanted: SeatRequest, preferences: Preferences, clock: Callable[[], float], solo: bool = False
+        self,
+        wanted: SeatRequest,
+        preferences: Preferences,
+        clock: Callable[[], float],
+        solo: bool = False,
+        keep: Callable[[bytes], None] | None = None,
     ) -> None:
         self.preferences = preferences
         self.clock = clock
@@ -53,6 +65,7 @@ class Session:
         self.chance = Random()
         self.journal = Journal()
         self.coaching = Coaching(self.send, self.chance)
+        self._keeper = RecordKeeper(self.send, keep) if keep else None
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
         self.announcement = ""  # from the server; it too stays until then
@@ -86,14 +99,30 @@ class Session:
                 self.standings = message
             case Record():
                 self.coaching.hear(message)
+                self._keep(message)
             case Chat(notice=True):
-                self.announcement = message.text
-                self.journal.write(Line(message.text))
+                self.announcement = message.text if len(message.text) > _LONGEST_NOTE else ""
+                self.journal.note(message.text)
             case Chat():
                 self.journal.hear(message)
             case Left():
                 self._left(message)
+        if self._keeper and isinstance(message, Update):
+            self._keeper.hear_update(message)
         self.tick(refused=isinstance(message, Error))
+
+    def _keep(self, page: Record) -> None:
+        try:
+            if self._keeper:
+                self._keeper.hear_record(page)
+        except Failure as failure:
+            self.journal.note(f"This game is not being kept on your machine. {failure}")
+
+    @property
+    def table_actions(self) -> TableActions:
+        if self.sitting is None:
+            raise Failure("You are not at a table.")
+        return TableActions(self.sitting.latest, self.welcome.name)
 
     def _welcomed(self, welcome: Welcome) -> None:
         """On arrival, and after each reconnection."""
@@ -113,7 +142,7 @@ class Session:
             self.sitting, self.notice = None, "Your seat was not kept while you were away." if was else ""
             if was and was.latest.view.seat is None:
                 self.notice = ""
-                heir = any(each and each.heir == welcome.name for each in was.latest.view.players)
+                heir = wording.is_heir(was.latest.view, welcome.name)
                 self.send(
                     (commands.Join if heir else commands.Watch)(was.latest.setup.code or was.latest.table)
                 )
@@ -127,6 +156,9 @@ class Session:
         self.notice = error.message
         if self._arriving:
             request = self._wanted.next_request(error)
+            if error.code == Code.TABLE_FULL and isinstance(command, commands.Join):
+                at_the_hosts = command.table and command.table == self.welcome.host_table
+                request = commands.Queue(str(command.table)) if at_the_hosts else None
             if request is None and self._wanted.insists:
                 raise error.refusal()
             self.notice = "" if request else error.message
@@ -144,6 +176,7 @@ class Session:
             "left": "",
             "deserted": f"Everyone has left {left.table}.",
             "idle": f"The others at {left.table} have played on without you.",
+            "removed": f"The host has removed you from {left.table}.",
             "kicked": f"The server's operator has sent you away from {left.table}.",
             "abandoned": f"Nobody came back to {left.table}, so it has closed.",
             "fault": f"A fault in the server has closed {left.table}.",
@@ -209,8 +242,8 @@ class Session:
         return wording.LEAVING if in_a_game and not self.offline else ""
 
     def quit(self) -> None:
-        """At our own server, a game in play waits for us."""
+        """At our own server a game in play waits for us, and so does a host's table."""
         self.finished = True
-        if self.sitting and not (self.sitting.in_a_game and (self.solo or self.invitation)):
+        if self.sitting and not (self.invitation or (self.solo and self.sitting.in_a_game)):
             self.send(commands.Leave())
         self.changed()

@@ -1,5 +1,6 @@
 """The Trio shell of a session: its connection and its clock."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
 
@@ -20,7 +21,10 @@ class Display(Protocol):
 
 
 class Shell:
-    def __init__(self, session: Session, display: Display) -> None:
+    def __init__(
+        self, session: Session, display: Display, on_welcome: Callable[[Welcome], None] | None = None
+    ) -> None:
+        self._on_welcome = on_welcome
         self._session = session
         self._display = display
         self._connection: Connection | None = None
@@ -56,6 +60,8 @@ class Shell:
 
     async def _listen(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
+        if self._on_welcome:
+            self._on_welcome(welcome)
         self._session.hear(welcome)
         self._welcomed.set()
         while True:

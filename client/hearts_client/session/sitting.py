@@ -6,19 +6,21 @@ from random import Random
 
 from hearts_client.session.autoplay import autoplay_pause
 from hearts_client.session.journal import Journal, Line
-from hearts_client.session.pacing import Frame, Pacer, Stage
+from hearts_client.session.pacing import Frame, Pacer, Stage, is_our_return
 from hearts_client.session.picking import Picker
 from hearts_client.session.preferences import SPEEDS, Preferences
 from hearts_client.text import wording
 from hearts_client.text.narration import narrate
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
-from hearts_protocol.game.events import Returned
+from hearts_protocol.game.events import Dropped, HandScored, Returned, Seated, StoodIn, TimedOut, Unseated
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.view import View
 from hearts_protocol.text import counted, quote
 from hearts_protocol.wire.commands import Command, Move
 from hearts_protocol.wire.messages import Update
+
+_COMINGS_AND_GOINGS = Seated | Unseated | Dropped | Returned | StoodIn | TimedOut
 
 
 class Sitting:
@@ -53,7 +55,11 @@ class Sitting:
         """Whether we have a seat, and only house bots are waiting on it."""
         view = self.latest.view
         others = [each for seat, each in enumerate(view.players) if each and seat != view.seat]
-        return view.seat is not None and all(each.kind == "house" and not each.heir for each in others)
+        return (
+            view.seat is not None
+            and not self.latest.setup.queue
+            and all(each.kind == "house" and not each.heir for each in others)
+        )
 
     @property
     def in_a_game(self) -> bool:
@@ -111,8 +117,13 @@ class Sitting:
         self.frame: Frame = self._pacer.advance(now)
         # After an absence the events are many and old, and the view no longer fits them.
         events = self.frame.update.events if self.frame.fresh else ()
-        for event in events[-1:] if Returned(self.view.seat or 0) in events else events:
-            if sentence := narrate(event, self.view):
+        for event in events[-1:] if is_our_return(self.frame.update) else events:
+            if isinstance(event, HandScored):
+                self._journal.forget_notes()
+            sentence = narrate(event, self.view)
+            if sentence and isinstance(event, _COMINGS_AND_GOINGS) and event.seat != self.view.seat:
+                self._journal.note(sentence)
+            elif sentence:
                 self._journal.write(Line(sentence))
 
     def _offer_prompt(self, now: float) -> None:
@@ -129,6 +140,9 @@ class Sitting:
     def check(self, option: str) -> Picker:
         """Raises `Failure`, with the reason, if the option cannot be picked now."""
         if self.picker is None:
+            me = None if self.view.seat is None else self.view.players[self.view.seat]
+            if me and me.bot:
+                raise Failure("A bot is playing for you until you are back.")
             raise Failure("You are watching." if self.view.seat is None else "It is not your turn.")
         if option in self.picker.prompt.options:
             return self.picker
@@ -144,6 +158,13 @@ class Sitting:
             self.answer(option)
         elif not picker.toggle(option):
             raise Failure(f"You have {counted(picker.prompt.count, 'card')} already. Put one back first.")
+
+    def click(self, option: str) -> None:
+        picker = self.check(option)
+        if self._preferences.click_twice and not picker.marks and picker.cursor != option:
+            picker.cursor = option
+        else:
+            self.pick(option)
 
     def answer(self, *choice: str) -> None:
         assert self.picker

@@ -27,6 +27,7 @@ KEYS: list[Entry] = [
     ("qs, 10h, 2c", "Type a card, then Enter."),
     ("Mouse", "Click a card, a button, or a key at the foot of the screen."),
     ("l  s", "The last trick; the score sheet."),
+    ("g  p  w", "All that you can do at this table; pause or resume; step away or come back."),
     ("c  m", "Chat; mute it. In chat, /mute NAME silences one person."),
     ("h  u", "A hint from the coach; the tracker of unseen cards and voids."),
     ("n", "A new game, when you are playing alone."),

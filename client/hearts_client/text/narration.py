@@ -13,11 +13,13 @@ def narrate(event: Event, view: View) -> str | None:
         case events.Seated(seat, name):
             return f"{'You sit' if seat == view.seat else f'{name} sits'} down in seat {seat + 1}."
         case events.Unseated(_, name):
-            return f"{name} leaves."
+            return f"{name} leaves{', and a bot takes the seat' if view.turn else ''}."
         case events.Dropped(seat):
             return f"{name_of(view, seat)} has lost the connection."
         case events.Returned(seat):
             return subject(view, seat, "are back.")
+        case events.StoodIn(seat) if seat == view.seat:
+            return "A bot plays for you until you are back."
         case events.StoodIn(seat):
             return f"A bot plays for {name_of(view, seat)} until they are back."
         case events.TimedOut(seat):

@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card
+from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, in_order, of_suit
 from hearts_protocol.game.rules.legality import playable
-from hearts_protocol.game.rules.scoring import HandScore, moon_worth, points_in
+from hearts_protocol.game.rules.scoring import HandScore, moon_worth, piles, points_in
 from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.tricks import Trick, open_trick
 from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.messages import Listing, Prompt, Update
+from hearts_protocol.wire.messages import Listing, Prompt, Setup, Update
 
 GIVING_UP = "This game will be left unfinished."
+ENDING = "The game will stop here for everyone, and nobody will win it."
 LEAVING = "The game is not over, and a bot will take your seat."
 
 
@@ -86,6 +87,8 @@ def describe(occupant: Occupant) -> str:
     """A word on who or what is in a seat; none for a person who is there."""
     if not occupant.connected:
         return "left" if occupant.kind == "house" else "away"
+    if occupant.bot and occupant.kind != "house":
+        return "away"
     return occupant.bot or ("bot" if occupant.kind == "bot" else "")
 
 
@@ -119,8 +122,13 @@ def invitation(code: str | None, ways: list[str]) -> list[str]:
     return [f"Friends join with the code {code}", *ways] if code else ways
 
 
-def watching(view: View, name: str) -> str:
-    for occupant in view.players:
+def watching(update: Update, name: str) -> str:
+    if name in (queue := update.setup.queue):
+        ahead = queue[: queue.index(name)]
+        return (
+            f"You are watching, and {f'have a seat after {listed(ahead)}' if ahead else 'next for a seat'}."
+        )
+    for occupant in update.view.players:
         if occupant and occupant.heir == name:
             return f"You take over from {occupant.name} at the next deal."
     return "You are watching."
@@ -187,10 +195,6 @@ def taken(view: View, trick: Trick) -> str:
     return trick_result(view, trick.winner, points_in(view.rules, trick.cards))
 
 
-def may_start(view: View) -> bool:
-    return any(each and each.may_start for seat, each in enumerate(view.players) if seat == view.seat)
-
-
 def moon(view: View) -> str:
     shooter = view.sheet[-1].moon
     sun = view.rules.sun and all(trick.winner == shooter for trick in view.tricks)
@@ -209,20 +213,56 @@ def rematch_state(view: View, offer: str) -> str:
     keen = [each.name for each in people.values() if each.wants_rematch]
     if view.seat in people and not people[view.seat].wants_rematch:
         return f"{listed(keen)} would play again. {offer}" if keen else offer
-    undecided = [each.name for each in people.values() if not each.wants_rematch]
+    undecided = [each.name for each in people.values() if not each.wants_rematch and not each.bot]
     return f"Waiting for {listed(undecided)}." if keen else ""
 
 
-def waiting_to_start(view: View) -> str:
-    starters = [each.name for each in view.players if each and each.may_start]
-    return f"Waiting for the game to start{f' ({starters[0]} can start it)' if len(starters) == 1 else ''}."
+def evening(setup: Setup) -> str:
+    """The standings over this table's games."""
+    rows = (f"{each.name} {each.wins}/{each.games} ({each.points})" for each in setup.standings)
+    return f"Wins/games (points) so far: {', '.join(rows)}." if setup.standings else ""
+
+
+def queue(setup: Setup) -> str:
+    return f"Waiting for a seat: {listed(setup.queue)}." if setup.queue else ""
+
+
+def taken_by(view: View, seat: int, in_words: bool = False) -> list[str]:
+    """The scoring cards that we have seen a seat take: each great one, and how many hearts."""
+    pile = piles(view.rules, view.tricks, view.buried)[seat]
+    great = [
+        card.label
+        for card in in_order(pile)
+        if card in view.rules.card_points and card.suit is not Suit.HEARTS
+    ]
+    hearts = len(of_suit(pile, Suit.HEARTS))
+    return [*great[::-1], *([counted(hearts, "heart") if in_words else f"♥×{hearts}"] if hearts else [])]
+
+
+def exchange(view: View) -> list[str]:
+    return [
+        f"{verb} {labels(cards)}"
+        for verb, cards in (("passed", view.passed), ("got", view.received))
+        if cards
+    ]
+
+
+def waiting_to_start(update: Update) -> str:
+    host = update.setup.host
+    return f"Waiting for the game to start{f' ({host} can start it)' if host else ''}."
+
+
+def is_heir(view: View, name: str) -> bool:
+    return any(each and each.heir == name for each in view.players)
 
 
 def may_claim_seat(update: Update, name: str) -> bool:
     """For someone who watches."""
     occupants = [each for each in update.view.players if each]
     bots = any(each.kind == "house" and not each.heir for each in occupants)
-    return update.setup.latecomers and bots and all(each.heir != name for each in occupants)
+    return (
+        update.setup.latecomers and bots and name not in update.setup.queue and not is_heir(update.view, name)
+    )
 
 
 def received(view: View) -> str:

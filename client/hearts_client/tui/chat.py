@@ -33,5 +33,8 @@ def draw_earlier_remarks(canvas: Canvas, box: Box, lines: Sequence[Line]) -> Non
 
 
 def draw_last_remark(canvas: Canvas, box: Box, line: Line) -> None:
+    if line.speaker is None:
+        canvas.centre(box, box.y, line.text, "page.accent")
+        return
     lead = f"{line.speaker}: "
     canvas.spans(box.x, box.y, [("page.accent", lead), ("page", clip(line.text, box.width - width_of(lead)))])

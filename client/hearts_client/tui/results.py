@@ -1,16 +1,18 @@
 """How a hand, or the game, came out."""
 
+from collections.abc import Sequence
+
 from hearts_client.text import wording
-from hearts_client.text.columns import pad
+from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.widgets import draw_panel
 from hearts_protocol.game.view import View
 
-_WIDTH = 58
-_BAR = 14
+_WIDTH = 66
+_BAR = 20
 
 
-def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
+def draw_result(canvas: Canvas, box: Box, view: View, footnotes: Sequence[str]) -> None:
     line, sides = view.sheet[-1], wording.sides(view)
     headlines = [wording.result(view)] if view.winners else []
     if line.moon is not None:
@@ -18,7 +20,9 @@ def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
     headlines += filter(None, [wording.halved(view)])
     top = len(headlines) + bool(headlines)
     title = "Final standing" if view.winners else f"Hand {view.hand_number}"
-    inside = draw_panel(canvas, box, _WIDTH, top + len(sides) + 3, title)
+    # If there is no room for them all, the first gives way.
+    notes = [line for note in footnotes for line in wrap(note, _WIDTH)][6 + top + len(sides) - box.height :]
+    inside = draw_panel(canvas, box, _WIDTH, top + len(sides) + 2 + len(notes), title)
     for row, headline in enumerate(headlines):
         canvas.centre(inside, inside.y + row, headline, "panel.accent")
     canvas.text(inside.x, inside.y + top, f"{'':27}{'hand':>6}{'total':>7}", "panel.dim")
@@ -36,4 +40,5 @@ def draw_result(canvas: Canvas, box: Box, view: View, footnote: str) -> None:
             ("panel.dim", "·" * (_BAR - filled)),
         ]
         canvas.spans(inside.x, inside.y + top + 1 + row, spans)
-    canvas.centre(inside, inside.bottom - 1, footnote, "panel.dim")
+    for y, note in enumerate(notes, inside.bottom - len(notes)):
+        canvas.centre(inside, y, note, "panel.dim")

@@ -53,6 +53,7 @@ class Desk:
 
 class Screen(ABC):
     fades = True  # what lies under it, when it is a dialog
+    about_the_game = False  # It closes when the table goes from playing to waiting, or back.
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk

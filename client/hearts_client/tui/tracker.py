@@ -1,6 +1,8 @@
 """The card tracker, drawn."""
 
 from hearts_client.session import tracker
+from hearts_client.text.columns import width_of
+from hearts_client.text.wording import taken_by
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.layout import TableLayout
 from hearts_protocol.game.view import View
@@ -9,8 +11,8 @@ from hearts_protocol.game.view import View
 def draw_unseen(canvas: Canvas, box: Box, view: View) -> Box:
     """Returns what is left of the line."""
     x = canvas.text(box.x, box.y, "out ", "page.dim")
-    for suit, ranks in tracker.unseen(view).items():
-        x = canvas.text(x, box.y, f"{suit.symbol}{''.join(ranks) or '-'} ", f"card,suit-{suit.lower()}")
+    for suit, ranks in tracker.runs(view).items():
+        x = 1 + canvas.text(x, box.y, f"{suit.symbol} {ranks or 'none'}", f"card,suit-{suit.lower()}")
     return box._replace(x=x + 1, width=box.right - x - 1)
 
 
@@ -21,3 +23,14 @@ def draw_voids(canvas: Canvas, layout: TableLayout, view: View) -> None:
             plate = place.plate
             x, y = (plate.right + 1, plate.y) if 2 * step == players else (plate.x + 3, plate.bottom)
             canvas.text(x, y, f"void in {suits}", "felt.strong")
+
+
+def draw_taken(canvas: Canvas, layout: TableLayout, view: View) -> None:
+    """Beside each plate. Unlike the rest of the tracker, it is always shown."""
+    players = view.rules.players
+    for step, place in enumerate(layout.places):
+        text, plate = " ".join(taken_by(view, ((view.seat or 0) + step) % players)), place.plate
+        if 2 * step in (0, players):
+            canvas.text(plate.x - 1 - width_of(text), plate.y, text, "felt.accent")
+        else:
+            canvas.text(plate.x + 3, plate.y - 1, text, "felt.accent")

@@ -43,6 +43,7 @@ class GameWindow:
             self._base = self._elsewhere
         elif moved or not isinstance(self._base, wanted):
             self._base = wanted(self.desk)
+            self.desk.dialogs = [each for each in self.desk.dialogs if not each.about_the_game]
         return [self._base, *self.desk.dialogs]
 
     @property
@@ -94,7 +95,9 @@ class GameWindow:
         (then, *where), self._clicked = self._clicked, (self.session.clock(), x, y)
         # The second half of a double click would land on whatever the first has brought there.
         double = where == [x, y] and self.session.clock() - then < _DOUBLE_CLICK_SECONDS
-        if not isinstance(self._screens()[-1], Form) and double:
+        sitting = self.session.sitting
+        raised = self.session.preferences.click_twice and sitting and sitting.picker and sitting.picker.cursor
+        if double and not isinstance(self._screens()[-1], Form) and not raised:
             return
         canvas, self._canvas = self._canvas, Canvas(0, 0)  # Its targets may be stale until the next drawing.
         self.desk.question = None

@@ -47,6 +47,32 @@ class RematchAsked:
 
 
 @frozen(slots=False)
+class Configured:
+    name: str
+    changed: tuple[str, ...]
+
+
+@frozen(slots=False)
+class Paused:
+    name: str
+
+
+@frozen(slots=False)
+class Resumed:
+    name: str | None  # None if the pause ran out
+
+
+@frozen(slots=False)
+class Ended:
+    name: str
+
+
+@frozen(slots=False)
+class Claimed:
+    seat: int
+
+
+@frozen(slots=False)
 class Dealt:
     hand_number: int
     pass_offset: int
@@ -117,6 +143,11 @@ Event = (
     | StoodIn
     | TimedOut
     | RematchAsked
+    | Configured
+    | Paused
+    | Resumed
+    | Ended
+    | Claimed
     | Dealt
     | Passed
     | CardsExchanged

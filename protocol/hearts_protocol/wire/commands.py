@@ -20,6 +20,7 @@ CLOCK = Setting(
 Secret = NewType("Secret", str)
 CommandId = int | str | None
 PlayerKind = Literal["human", "bot"]
+Rotation = Literal["loser", "turn"]
 Updates = Literal["all", "turns"]
 
 
@@ -61,6 +62,75 @@ class Create(Command):
     latecomers: bool = False
     clock: int | None = None
     hints: bool | None = None  # None: only while there is one person
+
+
+@frozen
+class Configure(Command):
+    """Whatever is None stays as it is."""
+
+    table: str | None = None
+    rules: dict[str, Any] | None = None
+    bots: tuple[str, ...] | None = None
+    autostart: bool | None = None
+    private: bool | None = None
+    latecomers: bool | None = None
+    clock: int | None = None
+    hints: bool | None = None
+
+
+@frozen
+class Queue(Command):
+    table: str
+
+
+@frozen
+class Rotate(Command):
+    out: Rotation = "loser"
+
+
+@frozen
+class Pause(Command):
+    pass
+
+
+@frozen
+class Resume(Command):
+    pass
+
+
+@frozen
+class Away(Command):
+    name: str | None = None  # someone else's, for the host
+
+
+@frozen
+class Back(Command):
+    name: str | None = None
+
+
+@frozen
+class MoveFor(Command):
+    name: str
+
+
+@frozen
+class Remove(Command):
+    name: str
+
+
+@frozen
+class HandOver(Command):
+    name: str
+
+
+@frozen
+class End(Command):
+    pass
+
+
+@frozen
+class Claim(Command):
+    pass
 
 
 @frozen
@@ -135,5 +205,6 @@ class Admin(Command):
 
 COMMANDS: tuple[type[Command], ...] = (
     *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
+    *(Configure, Queue, Rotate, Pause, Resume, Away, Back, MoveFor, Remove, HandOver, End, Claim),
     *(History, Replay, Leaderboard, Admin),
 )

@@ -104,6 +104,16 @@ class Prompt:
 
 
 @frozen(slots=False)
+class Tally:
+    """How someone has done in the games at one table."""
+
+    name: str
+    games: int = 0
+    wins: int = 0
+    points: int = 0
+
+
+@frozen(slots=False)
 class Setup:
     """What there is to know of a table besides its game."""
 
@@ -113,6 +123,10 @@ class Setup:
     clock: int = 0
     hints: bool = False
     game: int = 0
+    host: str | None = None
+    paused_by: str | None = None
+    queue: tuple[str, ...] = ()
+    standings: tuple[Tally, ...] = ()  # only between games
 
 
 _PLAIN = Setup()

@@ -19,6 +19,7 @@ _COSTS: dict[type, int] = {
     commands.Replay: 25,
     commands.History: 10,
     commands.List: 5,
+    commands.Configure: 5,
     commands.Leaderboard: 5,
 }
 

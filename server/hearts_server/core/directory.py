@@ -6,12 +6,14 @@ from collections.abc import Hashable, Iterator
 from attrs import Factory, define, frozen
 
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Phase
 from hearts_protocol.wire.codec import UpdateEncoder
-from hearts_server.core.players import Player
+from hearts_server.core.players import Link, Player
 from hearts_server.core.table.state import TableState
 from hearts_server.core.table.table import Table
 
+_STANDARD = Rules()
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
 LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]
@@ -36,11 +38,16 @@ class OpenTable:
     saved_at: int = 0  # by the calendar, when it was last changed
     company: dict[str, Player] = Factory(dict)  # by id: everyone seated or watching
     encoder: UpdateEncoder = Factory(UpdateEncoder)
+    filed_as: str = ""  # its key, when the directory last saw it
     groups: frozenset[Hashable] = frozenset()
 
     @property
     def state(self) -> TableState:
         return self.table.state
+
+    @property
+    def links(self) -> list[Link | None]:
+        return [player.link for player in self.company.values()]
 
     @property
     def key(self) -> str:
@@ -77,18 +84,24 @@ class Directory:
         """Oldest first."""
         return [self.by_id[each] for each in self._groups.get(group, [])[start:stop]]
 
+    def check_unused(self, key: str, name: str, table: OpenTable) -> None:
+        if self.by_key.get(key.casefold(), table) is not table:
+            raise Refusal(Code.TABLE_EXISTS, f"There is already a table called {name}.")
+
     def add(self, table: OpenTable) -> None:
-        if self.by_key.setdefault(table.key, table) is not table:
-            raise Refusal(Code.TABLE_EXISTS, f"There is already a table called {table.state.name}.")
+        self.check_unused(table.key, table.state.name, table)
         self.by_id[table.id] = table
         self.refile(table)
 
     def remove(self, table: OpenTable) -> None:
-        del self.by_id[table.id], self.by_key[table.key]
+        del self.by_id[table.id], self.by_key[table.filed_as]
         self._regroup(table, frozenset())
 
     def refile(self, table: OpenTable) -> None:
         """After a change to its seating or its game."""
+        if table.filed_as != table.key:
+            self.by_key.pop(table.filed_as, None)
+            self.by_key[table.key], table.filed_as = table, table.key
         self._regroup(table, frozenset(_groups_of(table)))
 
     def _regroup(self, table: OpenTable, groups: frozenset[Hashable]) -> None:
@@ -111,5 +124,6 @@ def _groups_of(table: OpenTable) -> Iterator[Hashable]:
         yield IN_PLAY
     if not state.policy.code:
         yield "listed", not empty, not state.attended
-    if opening.quick and empty and state.game.phase is Phase.WAITING:
+    standard = state.game.rules == _STANDARD and not state.policy.code
+    if opening.quick and standard and empty and state.game.phase is Phase.WAITING:
         yield from map(gathering, [None, *empty])

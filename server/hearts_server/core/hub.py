@@ -7,7 +7,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 from hearts_protocol.errors import Code, Refusal
@@ -24,13 +24,26 @@ from hearts_server.core.directory import OpenTable
 from hearts_server.core.links import Links
 from hearts_server.core.lobby import Lobby
 from hearts_server.core.outbox import HangUp, HouseRequest, Outbox, Output, Send
-from hearts_server.core.players import Link, Player, Roster
+from hearts_server.core.players import Link, Player, Roster, id_of
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
 from hearts_server.store.store import Store
 
 _SWEEP_SECONDS = 60
+_BARE: dict[type, Callable[[str], inputs.Input]] = {
+    commands.Rematch: inputs.Rematch,
+    commands.Leave: inputs.Leave,
+    commands.Pause: inputs.Pause,
+    commands.Resume: inputs.Resume,
+    commands.End: inputs.End,
+    commands.Claim: inputs.Claim,
+}
+_ABOUT_SOMEONE: dict[type, Callable[[str, str], inputs.Input]] = {
+    commands.MoveFor: inputs.MoveFor,
+    commands.Remove: inputs.Remove,
+    commands.HandOver: inputs.HandOver,
+}
 
 log = logging.getLogger(__name__)
 
@@ -112,9 +125,8 @@ class Hub:
             self.router.give_or_log(self.tables.by_id[request.table_id], move)
 
     def announce(self, table_id: int, text: str) -> None:
-        """From the server itself, to everyone at that table."""
         if table := self.tables.by_id.get(table_id):
-            self._lobby.say_at(table, messages.Chat(self._config.name, text, table.state.name, notice=True))
+            self.router.announce(table, text)
 
     def _move(self, link: Link, player: Player, move: commands.Move) -> None:
         """Bots play fast, so only a move that is not made counts against the rate."""
@@ -163,19 +175,31 @@ class Hub:
                 self._lobby.create(player, command)
             case commands.Join():
                 self._lobby.join(player, command)
-            case commands.Watch():
+            case commands.Watch() | commands.Queue():
                 self._lobby.watch(player, command)
             case commands.Say():
                 self._links.admission.charge_remark(link)
                 self._lobby.say(player, command.text)
             case commands.Start():
                 self._lobby.start(player, self._table_of(player), command.bot)
-            case commands.Sit():
-                self.router.give(self._table_of(player), inputs.ChangeSeat(player.id, command.seat))
-            case commands.Rematch():
-                self.router.give(self._table_of(player), inputs.Rematch(player.id))
-            case commands.Leave():
-                self.router.give(self._table_of(player), inputs.Leave(player.id))
+            case commands.Configure():
+                self._lobby.configure(player, self._table_of(player), command)
+            case _:
+                self.router.give(self._table_of(player), _as_input(player.id, command))
+        if player.id == self._links.host_id and isinstance(command, commands.Create | commands.Join):
+            self._point_guests_to(player)
+
+    def note_host(self, token: Secret) -> None:
+        """Newcomers are from now on pointed to this player's table."""
+        self._links.host_id = id_of(token)
+
+    def _point_guests_to(self, host: Player) -> None:
+        state = self._table_of(host).state
+        for table in self.tables:  # A host's server has only a few.
+            if table.id != host.table_id and not state.policy.code:
+                self.router.announce(
+                    table, f"{host.name} is now at {state.name}. Leave this table to join them."
+                )
 
     def _table_of(self, player: Player) -> OpenTable:
         if table := self.tables.of(player):
@@ -186,3 +210,17 @@ class Hub:
         self._timers.set(self, _SWEEP_SECONDS, self._sweep)
         self._store.save_age(self._timers.clock())
         self._roster.sweep()
+
+
+def _as_input(player: str, command: Command) -> inputs.Input:
+    """For the commands that go to a player's table as they are."""
+    match command:
+        case commands.Sit():
+            return inputs.ChangeSeat(player, command.seat)
+        case commands.Rotate():
+            return inputs.Rotate(player, command.out)
+        case commands.Away() | commands.Back():
+            return inputs.SetAway(player, isinstance(command, commands.Away), command.name)
+        case commands.MoveFor() | commands.Remove() | commands.HandOver():
+            return _ABOUT_SOMEONE[type(command)](player, command.name)
+    return _BARE[type(command)](player)

@@ -42,6 +42,7 @@ class Links:
         )  # so that a flood cannot fill the disk with log
         self.admission = Admission(config, store.bans(), timers.clock)
         self.players_connected = 0
+        self.host_id: str | None = None  # of the player whose own server this is
 
     def connected(self, address: str) -> Link:
         link, seconds = self.admission.link_from(address), self._config.handshake_seconds
@@ -71,7 +72,7 @@ class Links:
         )
         house = tuple(config.house)
         self._outbox.send(
-            link, Welcome(version, player.name, token, house, where, config.host_table, config.name, presets)
+            link, Welcome(version, player.name, token, house, where, self._host_table(), config.name, presets)
         )
         if table:
             self._router.give(table, inputs.Returned(player.id, link.updates))
@@ -135,6 +136,13 @@ class Links:
         self._roster.save(player)
         log.info("%s has come from %s", player.name, link.address)
         return player
+
+    def _host_table(self) -> str | None:
+        """Where newcomers are pointed: wherever the host sits, unless that is private."""
+        if self.host_id is None or not self._roster.knows(self.host_id):
+            return self._config.host_table
+        table = self._router.directory.of(self._roster.find(self.host_id))
+        return table.state.name if table and not table.state.policy.code else None
 
     def _may_have_forgotten(self, token: Secret | None) -> bool:
         """Refusing a token that was given out after a backup would make its holder throw it away for good."""

@@ -3,19 +3,21 @@
 import itertools
 from collections.abc import Sequence
 from random import Random
+from typing import Any
+
+from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.rules import Rules, resolve_rules
+from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
 from hearts_protocol.game.state import Phase
 from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest, tidy
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import CLOCK
 from hearts_protocol.wire.messages import Chat
 from hearts_server.config.settings import Config
 from hearts_server.core.directory import ALL, Opening, OpenTable, gathering, opened_by
-from hearts_server.core.outbox import Outbox, Send
-from hearts_server.core.players import Link, Player
+from hearts_server.core.outbox import Outbox
+from hearts_server.core.players import Player
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.table.policy import Policy
@@ -45,6 +47,7 @@ class Lobby:
             clock=self._config.turn_seconds if command.clock is None else CLOCK.check(command.clock),
             code=self._unused_code() if command.private else None,
             hints=command.hints,
+            among_friends=self._config.host_table is not None,
         )
         self._router.give(
             self._open(player, name, rules, policy, bots), inputs.Sit(player.as_visitor), player
@@ -62,29 +65,39 @@ class Lobby:
         )
         self._router.give(table, inputs.Sit(player.as_visitor, command.seat), player)
 
-    def watch(self, player: Player, command: commands.Watch) -> None:
+    def configure(self, player: Player, table: OpenTable, asked: commands.Configure) -> None:
+        state = table.state
+        state.check_between_games(player.id, "change this table")
+        rules = state.game.rules
+        if asked.rules is not None:  # The table keeps its size, unless they give another.
+            rules = resolve_rules({"players": rules.players} | spelled_out(asked.rules, self._config.presets))
+        bots = None if asked.bots is None else [self._house_bot(name) for name in asked.bots]
+        if bots:
+            self._check_bots(player, len(bots), apart_from=table)
+        name = state.name if asked.table is None else tidy(asked.table, "A table's name")
+        private = bool(state.policy.code) if asked.private is None else asked.private
+        code = (state.policy.code or self._unused_code()) if private else None
+        self._tables.check_unused(code or name, name, table)
+        given = {"autostart": asked.autostart, "latecomers": asked.latecomers, "hints": asked.hints}
+        changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock)}
+        policy = evolve(state.policy, code=code, **{k: v for k, v in changes.items() if v is not None})
+        self._router.give(table, inputs.Configure(player.id, name, rules, policy, bots))
+
+    def watch(self, player: Player, command: commands.Watch | commands.Queue) -> None:
         self._must_be_free(player)
         table = self._find(command.table)
         if player.table_id != table.id and len(table.state.watchers) >= self._config.watchers_per_table:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.state.name}.", "watchers_per_table")
-        self._router.give(table, inputs.Watch(player.as_visitor), player)
+        arrival = inputs.Queue if isinstance(command, commands.Queue) else inputs.Watch
+        self._router.give(table, arrival(player.as_visitor), player)
 
     def say(self, player: Player, text: str) -> None:
         """To the speaker's table, or else to the people who are following the lobby."""
         text = tidy(text, "A remark", MAX_REMARK)
         if table := self._tables.of(player):
-            self.say_at(table, Chat(player.name, text, table.state.name))
+            self._outbox.say(table.links, Chat(player.name, text, table.state.name))
         else:
-            self._say_to([player.link, *self._router.table_list.followers], Chat(player.name, text, None))
-
-    def say_at(self, table: OpenTable, remark: Chat) -> None:
-        self._say_to([player.link for player in table.company.values()], remark)
-
-    def _say_to(self, links: Sequence[Link | None], remark: Chat) -> None:
-        line = encode(remark)
-        self._outbox.waiting += [
-            Send(link, line) for link in dict.fromkeys(links) if link and link.updates == "all"
-        ]
+            self._outbox.say([player.link, *self._router.table_list.followers], Chat(player.name, text, None))
 
     def _must_be_free(self, player: Player) -> None:
         """Going elsewhere gives up a seat at a finished game, but never at one that is waiting or running."""
@@ -98,8 +111,9 @@ class Lobby:
             return bot
         raise Refusal(Code.NO_SUCH_BOT, f"There is no house bot {quote(name)}. {suggest(name or '', house)}")
 
-    def _check_bots(self, player: Player, more: int) -> None:
-        seats = [seat for table in self._tables.members(opened_by(player.id)) for seat in table.state.seats]
+    def _check_bots(self, player: Player, more: int, apart_from: OpenTable | None = None) -> None:
+        tables = [table for table in self._tables.members(opened_by(player.id)) if table is not apart_from]
+        seats = [seat for table in tables for seat in table.state.seats]
         limit = self._config.bots_per_player
         if more and more + sum(bool(seat.bot) and not seat.person for seat in seats) > limit:
             message = f"Your tables can have {counted(limit, 'house bot')} between them."

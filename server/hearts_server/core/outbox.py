@@ -1,9 +1,10 @@
 """What the core asks the shell to do, in order. It waits here until the store has committed."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hearts_protocol.wire.codec import encode
-from hearts_protocol.wire.messages import Message
+from hearts_protocol.wire.messages import Chat, Message
 from hearts_server.core.players import Link
 from hearts_server.core.table.effects import AskHouse
 
@@ -36,6 +37,10 @@ class Outbox:
     def send(self, link: Link | None, message: Message) -> None:
         if link:
             self.waiting.append(Send(link, encode(message)))
+
+    def say(self, links: Iterable[Link | None], remark: Chat) -> None:
+        line = encode(remark)
+        self.waiting += [Send(link, line) for link in dict.fromkeys(links) if link and link.updates == "all"]
 
     def take(self) -> list[Output]:
         taken, self.waiting = self.waiting, []

@@ -11,7 +11,7 @@ from hearts_protocol.errors import Refusal
 from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.limits import Clock
-from hearts_protocol.wire.messages import Left
+from hearts_protocol.wire.messages import Chat, Left
 from hearts_server.config.settings import Config
 from hearts_server.core import saving
 from hearts_server.core.directory import Directory, Opening, OpenTable
@@ -35,7 +35,7 @@ class Router:
         self._store, self._outbox, self._timers = store, outbox, timers
         self._chance, self._wall_clock, self._house = chance, wall_clock, config.house
         self._absence = AbsenceRules(config.default_bot, config.grace_seconds, config.abandon_seconds)
-        self._ids = itertools.count(1)
+        self._name, self._ids = config.name, itertools.count(1)
         self._unsaved: dict[OpenTable, None] = {}
         self.directory = Directory()
         self.table_list = TableList(self.directory, outbox, timers)
@@ -94,6 +94,10 @@ class Router:
         except Exception:
             log.exception("fault at %s", table.state.name)
 
+    def announce(self, table: OpenTable, text: str) -> None:
+        """From the server itself, to everyone at the table."""
+        self._outbox.say(table.links, Chat(self._name, text, table.state.name, notice=True))
+
     def close(self, table: OpenTable, reason: str) -> None:
         """After a fault, the hand that led to it stays in the store."""
         if self.directory.by_id.get(table.id) is not table:
@@ -138,6 +142,8 @@ class Router:
         match effect:
             case effects.AskHouse():
                 self._outbox.waiting.append(HouseRequest(table.id, effect))
+            case effects.Announce(text):
+                self.announce(table, text)
             case effects.SetTimer(at):
                 self._timers.set_at(table, at, partial(self.give_or_log, table, inputs.TimerFired()))
             case effects.Changed():

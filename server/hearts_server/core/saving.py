@@ -29,6 +29,10 @@ class _Saved:
 def record(store: Store, table: OpenTable, effect: effects.ToRecord) -> None:
     state = table.state
     match effect:
+        case effects.GameGivenUp():
+            store.drop_open_hand(effect.game)
+            if not effect.any_scored:
+                store.drop_game(effect.game, effect.players)
         case effects.GameBegan():
             store.begin_game(*effect)
             log.info("game %d at %s: %s", effect.game, state.name, ", ".join(s.name for s in state.seats))
@@ -56,9 +60,8 @@ def drop(store: Store, table: OpenTable, keep_open_hand: bool) -> None:
     state = table.state
     store.drop_table(table.id)
     if not keep_open_hand:
-        store.drop_open_hand(state.game_number)
-        if not state.game.sheet:
-            store.drop_game(state.game_number, [seat.credit.player for seat in state.seats])
+        players = [seat.credit.player for seat in state.seats]
+        record(store, table, effects.GameGivenUp(state.game_number, players, bool(state.game.sheet)))
 
 
 def restore(

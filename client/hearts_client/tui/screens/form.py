@@ -119,9 +119,11 @@ class OptionsForm(Form):
 
 
 class TableForm(Form):
-    def __init__(self, desk: Desk) -> None:
-        self._draft = Draft(desk.session.welcome, desk.session.preferences.presets)
-        super().__init__(desk, "New table", self._draft.settings, "open the table")
+    def __init__(
+        self, desk: Desk, draft: Draft | None = None, title: str = "New table", button: str = "open the table"
+    ) -> None:
+        self._draft = draft or Draft(desk.session.welcome, desk.session.preferences.presets)
+        super().__init__(desk, title, self._draft.settings, button)
 
     def _get(self, name: str) -> Any:
         return self._draft[name]
@@ -135,3 +137,18 @@ class TableForm(Form):
     def _submit(self) -> None:
         """The form stays until we are seated, so that a refusal loses nothing."""
         self.session.send(self._draft.command())
+
+
+class ChangeForm(TableForm):
+    about_the_game = True
+
+    def __init__(self, desk: Desk) -> None:
+        session = desk.session
+        assert session.sitting
+        draft = Draft.of(session.sitting.latest, session.welcome, session.preferences.presets)
+        super().__init__(desk, draft, "Change the table", "change it")
+        self._row = 1
+
+    def _submit(self) -> None:
+        self.session.send(self._draft.changes())
+        self.desk.close()

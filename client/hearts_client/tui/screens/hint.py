@@ -13,6 +13,8 @@ _FROM_THE_MIDDLE = 13, 24  # at least, and at most
 
 
 class HintDialog(Screen):
+    about_the_game = True
+
     """The advice to the left of the trick, and the figures to its right."""
 
     fades = False

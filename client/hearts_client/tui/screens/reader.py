@@ -85,6 +85,8 @@ class Help(Reader):
 
 
 class ScoreSheet(Reader):
+    about_the_game = True
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, top=1000)
 
@@ -112,6 +114,8 @@ class Leaders(Reader):
 
 
 class LastTrick(Screen):
+    about_the_game = True
+
     def __init__(self, desk: Desk, trick: Trick) -> None:
         super().__init__(desk)
         self._trick = trick

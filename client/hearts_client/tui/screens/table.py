@@ -4,6 +4,7 @@ from functools import partial
 
 from hearts_client.session.pacing import Stage
 from hearts_client.text import wording
+from hearts_client.text.columns import width_of
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.card_keys import Chooser
 from hearts_client.tui.chat import draw_last_remark
@@ -17,8 +18,9 @@ from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.hint import HintDialog
 from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
 from hearts_client.tui.screens.review import ReviewScreen
+from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE, draw_sidebar
-from hearts_client.tui.tracker import draw_unseen, draw_voids
+from hearts_client.tui.tracker import draw_taken, draw_unseen, draw_voids
 from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.events import TimedOut
@@ -45,21 +47,44 @@ class TableScreen(Screen):
             draw_sidebar(canvas, felt._replace(x=felt.right, width=SIDEBAR_WIDTH), view, self.session.journal)
         self._draw_aside(canvas, Box(box.x + 1, felt.bottom, box.width - 2, 1), remarks=box.width < WIDE)
         canvas.fill(felt, "felt")
-        draw_rules_line(canvas, felt, view.rules.in_brief())
+        self._draw_top_line(canvas, felt)
         below_rules = felt._replace(y=felt.y + 1, height=felt.height - 1)
         match self.sitting.frame.stage:
             case Stage.MOON:
                 draw_moon(canvas, felt, wording.moon(view))
                 canvas.on_click(felt, self.sitting.skip)
             case Stage.SUMMARY:
-                draw_result(canvas, below_rules, view, "Press Enter for the next hand.")
+                draw_result(canvas, below_rules, view, ["Press Enter for the next hand."])
                 canvas.on_click(felt, self.sitting.skip)
             case _ if self.sitting.at_the_end:
-                watching = wording.watching(view, self.session.welcome.name) if view.seat is None else ""
-                next_up = watching or wording.rematch_state(view, "Press r for a rematch, or v for a review.")
-                draw_result(canvas, below_rules, view, self.session.notice or next_up)
+                draw_result(canvas, below_rules, view, self._after_the_game())
             case _:
                 self._draw_play(canvas, lay_out(below_rules, view.rules.players))
+
+    def _draw_top_line(self, canvas: Canvas, felt: Box) -> None:
+        view = self.sitting.view
+        exchange = "" if view.winners else " · ".join(wording.exchange(view))
+        canvas.text(felt.right - 1 - width_of(exchange), felt.y, exchange, "felt.dim")
+        draw_rules_line(
+            canvas, felt._replace(width=felt.width - width_of(exchange) - 1), view.rules.in_brief()
+        )
+
+    def _after_the_game(self) -> list[str]:
+        update, can = self.sitting.frame.update, self.session.table_actions
+        if update.view.seat is None:
+            next_up = wording.watching(update, self.session.welcome.name)
+        else:
+            next_up = wording.rematch_state(update.view, "Press r for a rematch, or v for a review.")
+        keys = ["e: change the rules"] if can.may_start and not self.session.solo else []
+        if can.may_rotate:
+            keys += [
+                f"x: {update.setup.queue[0]} in for the loser",
+                *(["+: add a seat"] if can.may_grow else []),
+            ]
+        if can.is_host and next_up.startswith("Waiting"):
+            keys.append("z: go on without them")
+        evening = "" if self.session.solo else wording.evening(update.setup)
+        return [line for line in (evening, self.session.notice or next_up, " · ".join(keys)) if line]
 
     @property
     def _tracking(self) -> bool:
@@ -70,7 +95,12 @@ class TableScreen(Screen):
         """The line under the table: the last remark, or else whatever is worth knowing."""
         session, view, setup = self.session, self.sitting.view, self.sitting.frame.update.setup
         if self._tracking:
-            box = draw_unseen(canvas, box, view)
+            # News of the people matters more, for as long as it is the last thing that has happened.
+            lines = session.journal.lines
+            if not (
+                remarks and session.journal.remarks and lines and lines[-1] is session.journal.remarks[-1]
+            ):
+                box = draw_unseen(canvas, box, view)
             if not session.journal.remarks:
                 return
         if remarks and session.journal.remarks:
@@ -80,10 +110,11 @@ class TableScreen(Screen):
         ways_in = [] if session.solo else wording.invitation(setup.code, session.invitation)[:1]
         watched = setup.watchers and view.seat is not None
         watching = [f"{counted(setup.watchers, 'other')} watching"] if watched else []
+        keys = [] if session.solo or view.seat is None else ["p pause", "w away"]
         if session.news:
             canvas.centre(box, box.y, f"{session.news} Press n for a new one.", "page.accent")
         elif self._seasoned or (ways_in and setup.code):
-            canvas.centre(box, box.y, " · ".join(watching + ways_in), "page.dim")
+            canvas.centre(box, box.y, " · ".join(watching + keys + ways_in), "page.dim")
         else:
             canvas.centre(box, box.y, _TIP, "page.dim")
 
@@ -91,7 +122,8 @@ class TableScreen(Screen):
         sitting, view = self.sitting, self.sitting.view
         trick = view.tricks[-1] if sitting.frame.stage is Stage.TRICK_TAKEN else open_trick(view.tricks)
         draw_felt(canvas, layout, view, trick, view.seat or 0)
-        draw_hand(canvas, layout, view, sitting.picker, sitting.pick)
+        draw_hand(canvas, layout, view, sitting.picker, sitting.click)
+        draw_taken(canvas, layout, view)
         self._draw_message(canvas, layout.message)
         if self._tracking:
             draw_voids(canvas, layout, view)
@@ -108,7 +140,7 @@ class TableScreen(Screen):
             canvas.centre(
                 layout.hand,
                 layout.hand.y + 2,
-                wording.watching(view, self.session.welcome.name),
+                wording.watching(sitting.frame.update, self.session.welcome.name),
                 "felt.strong",
             )
         elif sitting.picker and not isinstance(options[0], Card):
@@ -118,8 +150,14 @@ class TableScreen(Screen):
 
     def _draw_message(self, canvas: Canvas, box: Box) -> None:
         view, stage, picker = self.sitting.view, self.sitting.frame.stage, self.sitting.picker
+        can = self.session.table_actions
         if self.session.notice:
             canvas.centre(box, box.y, self.session.notice, "felt.bad")
+        elif (paused_by := self.sitting.latest.setup.paused_by) is not None and not self._chooser.typed:
+            resume = " Press p to resume." if can.seated or can.is_host else ""
+            canvas.centre(box, box.y, f"Paused by {paused_by}.{resume}", "felt.accent")
+        elif can.away:
+            canvas.centre(box, box.y, "A bot is playing for you. Press w when you are back.", "felt.accent")
         elif typed := self._chooser.typed:
             canvas.centre(box, box.y, f"{typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent")
         elif picker and picker.complete:
@@ -127,6 +165,8 @@ class TableScreen(Screen):
             draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._chooser.confirm)])
         elif picker and picker.automatic:
             canvas.centre(box, box.y, "Playing for you…", "felt.dim")
+        elif picker and can.may_claim:
+            canvas.centre(box, box.y, "The rest are yours. Press x to claim them, or play on.", "felt.accent")
         elif picker:
             canvas.centre(box, box.y, wording.request(view, picker.prompt), "felt.accent")
         elif stage is Stage.TRICK_TAKEN:
@@ -136,7 +176,8 @@ class TableScreen(Screen):
         elif TimedOut(view.seat or 0) in self.sitting.frame.update.events and view.seat is not None:
             canvas.centre(box, box.y, "You ran out of time, so a bot moved for you.", "felt.bad")
         else:
-            canvas.centre(box, box.y, wording.waiting_for(view), "felt.dim")
+            stalled = "  (f: move for them)" if can.is_host and can.awaited else ""
+            canvas.centre(box, box.y, wording.waiting_for(view) + stalled, "felt.dim")
 
     def actions(self) -> list[Action]:
         sitting, update, preferences = self.sitting, self.sitting.frame.update, self.session.preferences
@@ -146,8 +187,15 @@ class TableScreen(Screen):
             own = [Action("enter", label, sitting.skip), Action(" ", "", sitting.skip)]
         elif update.view.seat is None:
             join = partial(self.session.send, commands.Join(update.setup.code or update.table))
-            may_join = wording.may_claim_seat(update, self.session.welcome.name)
+            may_join = wording.may_claim_seat(update, name := self.session.welcome.name)
             own = [Action("p", "take a bot's seat", join)] if may_join else []
+            if (
+                not may_join
+                and not self.session.table_actions.queued
+                and not wording.is_heir(update.view, name)
+            ):
+                queue = commands.Queue(update.setup.code or update.table)
+                own = [Action("w", "wait for a seat", partial(self.session.send, queue))]
         elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
             own = [Action("r", "rematch", partial(self.session.send, commands.Rematch()))]
         if sitting.at_the_end and update.view.seat is not None:
@@ -163,7 +211,16 @@ class TableScreen(Screen):
         unseen = Action("u", "unseen" if update.view.phase == Phase.PLAYING else "", track)
         scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
         *common, options, way_out = common_actions(self.desk)
-        return [*own, Action("l", "last", self._last_trick), scores, *common, unseen, options, way_out]
+        return [
+            *own,
+            *table_keys(self.desk),
+            Action("l", "last", self._last_trick),
+            scores,
+            *common,
+            unseen,
+            options,
+            way_out,
+        ]
 
     def _review(self) -> None:
         self.session.coaching.ask_review(self.sitting)

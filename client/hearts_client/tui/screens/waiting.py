@@ -8,6 +8,8 @@ from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.screens.form import ChangeForm
+from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar
 from hearts_protocol.wire import commands
 
@@ -36,6 +38,8 @@ class WaitingRoom(Screen):
         if rules[2:]:
             rules = [rules[0], clip(rules[1], _WIDTH - 20) + " and more: press ?"]
         invitation = wording.invitation(update.setup.code, session.invitation)
+        if between := " ".join(filter(None, [wording.queue(update.setup), wording.evening(update.setup)])):
+            invitation = wrap(between, _WIDTH)[:3]
         height = len(rules) + 1 + players + len(invitation) + bool(invitation) + 2
         inside = draw_panel(canvas, felt, _WIDTH, height, update.table)
         for y, line in enumerate(rules, inside.y):
@@ -47,15 +51,15 @@ class WaitingRoom(Screen):
             canvas.centre(inside, y, line, "panel.accent")
         if session.notice:
             canvas.centre(inside, inside.bottom - 1, session.notice, "panel.bad")
-        elif wording.may_start(self.sitting.view):
+        elif self.session.table_actions.may_start:
             label = f"Enter: start with {self._bot} bots" if None in view.players else "Enter: start"
             draw_buttons(canvas, inside, inside.bottom - 1, [(label, False, self._start)])
-        elif view.seat is None:
+        elif view.seat is None and not session.table_actions.queued:
             canvas.centre(
                 inside, inside.bottom - 1, "You are watching. Press a seat's number to take it.", "panel.dim"
             )
         else:
-            canvas.centre(inside, inside.bottom - 1, wording.waiting_to_start(view), "panel.dim")
+            canvas.centre(inside, inside.bottom - 1, wording.waiting_to_start(update), "panel.dim")
 
     def _draw_seat(self, canvas: Canvas, box: Box, seat: int) -> None:
         occupant, mine = self.sitting.view.players[seat], seat == self.sitting.view.seat
@@ -91,6 +95,7 @@ class WaitingRoom(Screen):
             Action(str(seat + 1), "", partial(self._sit, seat))
             for seat in range(self.sitting.view.rules.players)
         ]
-        if wording.may_start(self.sitting.view):
+        if self.session.table_actions.may_start:
             own += [Action("enter", "start", self._start), Action("b", "bots", self._next_level)]
-        return own + common_actions(self.desk)
+            own.append(Action("e", "rules", lambda: self.desk.open(ChangeForm(self.desk))))
+        return own + table_keys(self.desk) + common_actions(self.desk)

@@ -1,7 +1,7 @@
 """Who at a table hears what, and whose clock runs. Every update that leaves the server is made here."""
 
 from hearts_protocol.game.events import Event, Events, HandScored
-from hearts_protocol.game.state import decision
+from hearts_protocol.game.state import Phase, decision
 from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.messages import Prompt, Setup, Update
@@ -21,15 +21,16 @@ def tell(table: TableState, happened: Events, newcomer: Person | None = None) ->
         seat.unheard += happened
         newly_prompted = (seat.prompted is not None or seat.number in turn) and _note_prompt(table, seat)
         person = seat.person
+        if newly_prompted and seat.bot and table.paused_by is None:
+            ask_house(table, seat, seat.bot, "house")
         wants_it = person and (newly_prompted or person.updates == "all" or hand_ended or person is newcomer)
         if person and wants_it and person.connected:
-            effects.append(Tell(person.id, _update(table, seat)))
+            effects.append(Tell(person.id, _update(table, seat, with_prompt=not seat.bot)))
             seat.unheard.clear()
-        elif newly_prompted and seat.bot:
-            ask_house(table, seat, seat.bot, "house")
     for watcher in table.watchers:
         watcher.unheard += happened
-        if watcher.person.updates == "all" or hand_ended or watcher.person is newcomer:
+        person = watcher.person
+        if person.connected and (person.updates == "all" or hand_ended or person is newcomer):
             show(table, watcher)
 
 
@@ -44,10 +45,19 @@ def tell_of_change(table: TableState, *happened: Event, newcomer: Person | None 
 
 
 def refresh_setup(table: TableState) -> None:
-    policy, alone = table.policy, sum(person.kind == "human" for person in table.people) == 1
-    hints = alone if policy.hints is None else policy.hints
+    policy, alone = table.policy, sum(person.kind == "human" for person in table.seated) == 1
+    tallies = () if table.in_play else table.tallies.values()
     table.setup = Setup(
-        policy.code, policy.latecomers, len(table.watchers), policy.clock, hints, table.game_number
+        code=policy.code,
+        latecomers=policy.latecomers,
+        watchers=len(table.watchers),
+        clock=policy.clock,
+        hints=alone if policy.hints is None else policy.hints,
+        game=table.game_number,
+        host=table.host.name if table.host else None,
+        paused_by=table.paused_by,
+        queue=tuple(person.name for person in table.queue),
+        standings=tuple(sorted(tallies, key=lambda each: (-each.wins, each.points / each.games))),
     )
 
 
@@ -74,14 +84,17 @@ def _note_prompt(table: TableState, seat: Seat) -> bool:
     if prompt == seat.prompted:
         return False
     seat.prompted, seat.decision, seat.turn_ends = prompt, decision(game, seat.number), NEVER
+    seat.turn_left = NEVER
     if clock and not seat.bot:
-        seat.turn_ends = table.deadline(min(clock, _IDLE_SECONDS) if seat.timeouts >= _IDLE_AFTER else clock)
+        seat.turn_left = min(clock, _IDLE_SECONDS) if seat.timeouts >= _IDLE_AFTER else clock
+        if table.paused_by is None:
+            seat.turn_ends = table.deadline(seat.turn_left)
     return True
 
 
-def _update(table: TableState, seat: Seat) -> Update:
+def _update(table: TableState, seat: Seat, with_prompt: bool = True) -> Update:
     prompt = None
-    if seat.prompted is not None and (asked := seat.decision):
+    if with_prompt and seat.prompted is not None and (asked := seat.decision):
         left = None if seat.turn_ends == NEVER else max(0, round((seat.turn_ends - table.now) * 1000))
         prompt = Prompt(seat.prompted, asked.kind, asked.count, asked.options, left)
     view = project(table.game, seat.number, table.occupants)
@@ -90,8 +103,7 @@ def _update(table: TableState, seat: Seat) -> Update:
 
 def _occupant(table: TableState, seat: Seat) -> Occupant | None:
     if person := seat.person:
-        return Occupant(
-            seat.name, person.kind, seat.bot, person.connected, table.may_start(person), seat.wants_rematch
-        )
+        may_start = table.game.phase is Phase.WAITING and table.is_in_charge(person)
+        return Occupant(seat.name, person.kind, seat.bot, person.connected, may_start, seat.wants_rematch)
     heir = seat.heir.name if seat.heir else None
     return Occupant(seat.name, "house", seat.bot, not seat.left, heir=heir) if seat.bot else None

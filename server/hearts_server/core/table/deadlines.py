@@ -7,12 +7,12 @@
 """
 
 from hearts_protocol.game import events
-from hearts_server.core.table import inputs, seating
+from hearts_server.core.table import inputs, pausing, seating
 from hearts_server.core.table.broadcast import ask_house, tell_of_change
 from hearts_server.core.table.effects import StoodIn
 from hearts_server.core.table.state import NEVER, Seat, TableState
 
-_AFTER_RESTART_SECONDS = 600
+_AFTER_RESTART_SECONDS = _QUEUE_GRACE_SECONDS = 600
 
 
 def review(table: TableState) -> None:
@@ -30,12 +30,23 @@ def review(table: TableState) -> None:
     )
     table.abandoned_at = wait(not attended, table.abandoned_at, left)
     table.rematch_ends = wait(
-        clock and any(seat.wants_rematch for seat in table.seats), table.rematch_ends, clock
+        clock and table.game.winners and _rematch_is_timed(table), table.rematch_ends, clock
     )
+    limited = table.paused_by is not None and pausing.is_limited(table)
+    table.pause_ends = wait(limited, table.pause_ends, pausing.PAUSE_SECONDS)
+    for watcher in table.watchers:
+        watcher.grace_ends = wait(not watcher.person.connected, watcher.grace_ends, _QUEUE_GRACE_SECONDS)
     for seat in table.seats:
         away = seat.person and not seat.person.connected
-        missed = away and (not table.in_play or (attended and not seat.bot))
+        missed = away and (
+            attended and not seat.bot if table.in_play else attended or not table.policy.among_friends
+        )
         seat.grace_ends = wait(missed, seat.grace_ends, absence.grace_seconds)
+
+
+def _rematch_is_timed(table: TableState) -> bool:
+    """Among friends nobody loses their seat for being slow: the host can put a bot in it."""
+    return not table.policy.among_friends and any(seat.wants_rematch for seat in table.seats)
 
 
 def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
@@ -47,6 +58,10 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
             return
         if first == table.rematch_ends:
             _unseat_undecided(table)
+        elif first == table.pause_ends:
+            pausing.end_pause(table, None)
+        elif gone := [each.person for each in table.watchers if first == each.grace_ends]:
+            seating.leave(table, inputs.Leave(gone[0].id))
         elif late := [seat for seat in table.seats if first == seat.turn_ends]:
             _time_out(table, late[0])
         else:
@@ -57,7 +72,13 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
 
 def _earliest(table: TableState) -> float:
     by_seat = (min(seat.turn_ends, seat.grace_ends) for seat in table.seats)
-    return min(table.abandoned_at, table.rematch_ends, *by_seat)
+    return min(
+        table.abandoned_at,
+        table.rematch_ends,
+        table.pause_ends,
+        *by_seat,
+        *(each.grace_ends for each in table.watchers),
+    )
 
 
 def _time_out(table: TableState, seat: Seat) -> None:
@@ -79,5 +100,7 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
 
 def _unseat_undecided(table: TableState) -> None:
     table.rematch_ends = NEVER
-    for person in [seat.person for seat in table.seats if seat.person and not seat.wants_rematch]:
+    for person in [
+        seat.person for seat in table.seats if seat.person and not (seat.wants_rematch or seat.person.away)
+    ]:
         seating.leave(table, inputs.Leave(person.id, "idle"))

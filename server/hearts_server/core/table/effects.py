@@ -14,6 +14,12 @@ class Tell(NamedTuple):
     update: Update
 
 
+class Announce(NamedTuple):
+    """A sentence for everyone at the table. It goes as chat, which clients of any age show."""
+
+    text: str
+
+
 class AskHouse(NamedTuple):
     """Have a house bot answer the update's prompt, and bring its choice as a `HouseMove`."""
 
@@ -112,9 +118,18 @@ class GameFinished(NamedTuple):
     winners: BySeat
 
 
-ToRecord = GameBegan | Credited | HandFinished | GameFinished
+class GameGivenUp(NamedTuple):
+    """Its scored hands stay in the history."""
+
+    game: int
+    players: Sequence[str]
+    any_scored: bool
+
+
+ToRecord = GameGivenUp | GameBegan | Credited | HandFinished | GameFinished
 Effect = (
     Tell
+    | Announce
     | AskHouse
     | SetTimer
     | NeedGame

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.rules import Rules
 from hearts_protocol.record import StandIn
-from hearts_protocol.wire.commands import Updates
+from hearts_protocol.wire.commands import Rotation, Updates
+from hearts_server.core.table.policy import Policy
 
 
 class Visitor(NamedTuple):
@@ -50,6 +52,60 @@ class Start(NamedTuple):
 
 
 class Rematch(NamedTuple):
+    player: str
+
+
+class Queue(NamedTuple):
+    visitor: Visitor
+
+
+class Configure(NamedTuple):
+    player: str
+    name: str
+    rules: Rules
+    policy: Policy
+    bots: Sequence[str] | None  # None keeps those that still fit
+
+
+class Rotate(NamedTuple):
+    player: str
+    out: Rotation
+
+
+class Pause(NamedTuple):
+    player: str
+
+
+class Resume(NamedTuple):
+    player: str
+
+
+class SetAway(NamedTuple):
+    player: str
+    away: bool
+    name: str | None = None  # of someone else, if the player is the host
+
+
+class MoveFor(NamedTuple):
+    player: str
+    name: str
+
+
+class Remove(NamedTuple):
+    player: str
+    name: str
+
+
+class HandOver(NamedTuple):
+    player: str
+    name: str
+
+
+class End(NamedTuple):
+    player: str
+
+
+class Claim(NamedTuple):
     player: str
 
 
@@ -102,6 +158,17 @@ Input = (
     | Returned
     | Start
     | Rematch
+    | Queue
+    | Configure
+    | Rotate
+    | Pause
+    | Resume
+    | SetAway
+    | MoveFor
+    | Remove
+    | HandOver
+    | End
+    | Claim
     | Move
     | HouseMove
     | NewGame

@@ -6,8 +6,11 @@ from hearts_protocol import record
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
 from hearts_protocol.game import state as hearts
-from hearts_protocol.game.events import Event
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.claims import sure_card
+from hearts_protocol.game.events import Event, Events
 from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.view import project
 from hearts_server.core.table import inputs, recording
 from hearts_server.core.table.broadcast import tell, tell_of_change
 from hearts_server.core.table.effects import NeedDeal, NeedGame
@@ -17,15 +20,19 @@ from hearts_server.core.table.state import Person, Seat, TableState
 
 def start(table: TableState, asked: inputs.Start) -> None:
     table.check_start(asked.player)
+    _fill_and_begin(table, asked.bot)
+
+
+def _fill_and_begin(table: TableState, bot: str) -> None:
     filling = table.empty_seats
     for seat in filling:
-        seat.bot = asked.bot
+        seat.bot = bot
     ask_for_game(table, *(events.Seated(seat.number, seat.name) for seat in filling))
 
 
 def rematch(table: TableState, asked: inputs.Rematch) -> None:
     seat = table.seat_of(asked.player)
-    if table.game.phase is not Phase.OVER:
+    if table.in_play or not (table.game.winners or table.tallies):
         raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
     if not table.policy.rematches:
         raise Refusal(Code.NOT_ALLOWED, f"{table.name} has only one game.")
@@ -36,8 +43,14 @@ def rematch(table: TableState, asked: inputs.Rematch) -> None:
 
 
 def rematch_if_agreed(table: TableState) -> None:
-    if table.game.phase is Phase.OVER and all(seat.wants_rematch for seat in table.seats if seat.person):
-        ask_for_game(table)
+    """Whoever is away is taken to agree."""
+    wishes = [
+        seat.wants_rematch
+        for seat in table.seats
+        if seat.person and (seat.wants_rematch or not seat.person.away)
+    ]
+    if wishes and all(wishes):
+        _fill_and_begin(table, table.absence.stand_in)
 
 
 def ask_for_game(table: TableState, *happened: Event) -> None:
@@ -47,8 +60,11 @@ def ask_for_game(table: TableState, *happened: Event) -> None:
 
 def new_game(table: TableState, given: inputs.NewGame) -> None:
     for seat in table.seats:
-        seat.wants_rematch = seat.left = False
+        seat.wants_rematch, seat.left, seat.pauses = False, False, 0
+    table.removed = []
     table.held_events += _seat_heirs(table)
+    for person in table.seated:
+        person.games_in_a_row += 1
     table.game, table.game_number, table.started = Game(table.game.rules), given.number, given.date
     table.prompt_ids = PromptIds(given.series)
     recording.begin_game(table)
@@ -66,7 +82,10 @@ def new_deal(table: TableState, given: inputs.NewDeal) -> None:
 
 
 def own_move(table: TableState, move: inputs.Move) -> None:
-    _move(table, table.seat_of(move.player), move.prompt, move.choice, None)
+    seat = table.seat_of(move.player)
+    if seat.bot:
+        raise Refusal(Code.STALE_PROMPT, "A bot is playing for you until you are back.", "not_your_turn")
+    _move(table, seat, move.prompt, move.choice, None)
 
 
 def house_move(table: TableState, move: inputs.HouseMove) -> None:
@@ -84,28 +103,71 @@ def _move(
     if seat.prompted != prompt:
         raise Refusal(Code.STALE_PROMPT, f"Your open prompt is {seat.prompted}, not {prompt}.", "wrong_id")
     picks = hearts.checked(table.game, seat.number, seat.decision, choice)
-    table.game, happened = hearts.advance(table.game, seat.number, picks)
-    recording.add_line(table, recording.move_line(seat.number, picks, by))
+    happened = _advance(table, seat.number, picks, by)
     if seat.person and not by:
         seat.person.last_move = prompt, picks
     seat.timeouts = seat.timeouts + 1 if by == "timeout" else 0
-    tell(table, (events.TimedOut(seat.number), *happened) if by == "timeout" else happened)
-    if not table.game.turn:
-        recording.finish_hand(table)
+    _tell_and_go_on(table, (events.TimedOut(seat.number), *happened) if by == "timeout" else happened)
+
+
+def claim(table: TableState, asked: inputs.Claim) -> None:
+    """The rest is played out at once. The others' choices cannot matter, so each plays their first option."""
+    claimant = table.seat_of(asked.player).number
+
+    def sure() -> Card | None:
+        return sure_card(project(table.game, claimant, ()))
+
+    if table.game.phase is not Phase.PLAYING or claimant not in table.game.turn:
+        raise Refusal(Code.WRONG_PHASE, "You can claim only when it is your turn to play a card.")
+    if not sure():
+        raise Refusal(Code.ILLEGAL_MOVE, "From what you have seen, you might lose a trick.", "claim_not_sure")
+    told: Events = (events.Claimed(claimant),)
+    while table.game.phase is Phase.PLAYING and (
+        decision := hearts.decision(table.game, seat := table.game.turn[0])
+    ):
+        card = sure() if seat == claimant else decision.options[0]
+        assert card
+        told += _advance(table, seat, (card,), "house")
+    table.announce(f"{table.seats[claimant].name} claims the rest, and takes every trick that is left.")
+    _tell_and_go_on(table, told)
+
+
+def _advance(table: TableState, seat: int, picks: tuple[str, ...], by: record.StandIn | None) -> Events:
+    table.game, happened = hearts.advance(table.game, seat, picks)
+    recording.add_line(table, recording.move_line(seat, picks, by))
+    return happened
+
+
+def _tell_and_go_on(table: TableState, happened: Events) -> None:
+    if table.game.turn:
+        tell(table, happened)
+        return
+    recording.finish_hand(table)
+    if table.game.winners:
+        table.paused_by = None
+        tell_of_change(table, *happened)
+    else:
+        tell(table, happened)
         table.changed = True
-        if table.game.needs_deal:
-            _ask_for_deal(table)
+        _ask_for_deal(table)
 
 
 def place(table: TableState, person: Person, seat: Seat) -> events.Seated:
-    seat.person, seat.bot, seat.heir = person, None, None
+    seat.person, seat.bot, seat.heir, person.away = person, None, None, False
     seat.unheard.clear()
-    table.people.append(person)
+    table.queue = [each for each in table.queue if each is not person]
+    if person not in table.people:
+        table.people.append(person)
     table.watchers = [each for each in table.watchers if each.person is not person]
     return events.Seated(seat.number, person.name)
 
 
 def _seat_heirs(table: TableState) -> tuple[events.Seated, ...]:
+    """Where latecomers may have a house bot's seat, so may those in the queue."""
+    for seat, person in zip(
+        table.open_seats(), [each for each in table.queue if each.connected], strict=False
+    ):
+        seat.heir = person
     return tuple(place(table, seat.heir, seat) for seat in table.seats if seat.heir)
 
 

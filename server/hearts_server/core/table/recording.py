@@ -8,9 +8,11 @@ from hearts_protocol import record
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
 from hearts_protocol.game.rules.scoring import totals_of
 from hearts_protocol.wire.converter import converter
-from hearts_protocol.wire.messages import PastGame
+from hearts_protocol.wire.messages import PastGame, Tally
 from hearts_server.core.table.effects import Credited, GameBegan, GameFinished, HandFinished, Recorded, Share
 from hearts_server.core.table.state import Credit, Seat, TableState
+
+_TALLIES = 20  # Those who played longest ago make way.
 
 
 @lru_cache(maxsize=2048)  # Most lines are the same few hundred plays.
@@ -50,6 +52,22 @@ def finish_hand(table: TableState) -> None:
     table.effects.append(HandFinished(number, game.hand_number, lines, _summary(table), shares))
     if game.winners:
         table.effects.append(GameFinished(number, players, game.rules.sides, score.totals, game.winners))
+        _tally(table)
+
+
+def _tally(table: TableState) -> None:
+    game = table.game
+    for seat, total in zip(table.seats, game.sheet[-1].totals, strict=True):
+        if seat.person:
+            seat.person.last_total = total
+        player, name = seat.credit.player, seat.credit.name
+        key = name if player.startswith("house:") else player  # A house bot may hold several seats.
+        was = table.tallies.pop(key, Tally(name))
+        table.tallies[key] = Tally(
+            name, was.games + 1, was.wins + (seat.number in game.winners), was.points + total
+        )
+    for key in list(table.tallies)[:-_TALLIES]:
+        del table.tallies[key]
 
 
 def _summary(table: TableState) -> bytes:

@@ -11,10 +11,12 @@ from hearts_server.core.table.state import Person, Seat, TableState, Watcher
 
 def sit(table: TableState, asked: inputs.Sit) -> None:
     """Once the cards are out, a latecomer watches until the next deal: the bot's hand stays hidden."""
-    seat, person = _free_seat(table, asked.visitor.id, asked.seat), Person(*asked.visitor)
+    _check_welcome(table, asked.visitor.id)
+    seat, watcher = _free_seat(table, asked.visitor.id, asked.seat), _watcher(table, asked.visitor.id)
+    person = watcher.person if watcher else Person(*asked.visitor)
     _stop_watching(table, person.id)
     if table.game.phase is not Phase.WAITING:
-        seat.heir = person
+        seat.heir, table.people = person, [each for each in table.people if each is not person]
         table.watchers.append(Watcher(person))
         tell_of_change(table, newcomer=person)
         return
@@ -31,7 +33,9 @@ def change_seat(table: TableState, asked: inputs.ChangeSeat) -> None:
     new, person = _numbered(table, asked.seat), old.person
     if new.person not in (None, person) or not table.may_have(asked.player, new):
         raise _taken(new)
-    old.person, old.bot, new.person, new.bot = None, new.bot, person, None
+    if new is not old:
+        old.person, old.bot, new.person, new.bot = None, new.bot, person, old.bot
+        old.wants_rematch, new.wants_rematch = False, old.wants_rematch
     old.unheard, new.unheard = new.unheard, old.unheard
     tell_of_change(table, events.Seated(new.number, new.name), newcomer=person)
 
@@ -40,39 +44,70 @@ def watch(table: TableState, asked: inputs.Watch) -> None:
     """The others hear the new count with their next update, so coming and going cannot flood them."""
     if table.is_seated(asked.visitor.id) or _watcher(table, asked.visitor.id):
         raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already.")
+    _check_welcome(table, asked.visitor.id)
     table.watchers.append(Watcher(Person(*asked.visitor)))
     refresh_setup(table)
     show(table, table.watchers[-1])
+
+
+def queue(table: TableState, asked: inputs.Queue) -> None:
+    """Watch, and take the next seat that comes free."""
+    player, watcher = asked.visitor.id, _watcher(table, asked.visitor.id)
+    if any(person.id == player for person in table.people) or any(
+        s.heir and s.heir.id == player for s in table.seats
+    ):
+        raise Refusal(Code.ALREADY_SEATED, f"You have a seat at {table.name}, or are waiting for one.")
+    _check_welcome(table, player)
+    if table.game.phase is Phase.WAITING and table.open_seats(player):
+        sit(table, inputs.Sit(asked.visitor))
+        return
+    person = watcher.person if watcher else Person(*asked.visitor)
+    table.watchers += [] if watcher else [Watcher(person)]
+    table.people.append(person)
+    table.queue.append(person)
+    tell_of_change(table, newcomer=person)
+    table.announce(f"{person.name} is watching, and waiting for a seat.")
+
+
+def seat_the_queue(table: TableState) -> list[events.Seated]:
+    """Before a game, in the empty seats."""
+    waiting = [person for person in table.queue if person.connected]
+    return [play.place(table, person, seat) for seat, person in zip(table.empty_seats, waiting, strict=False)]
 
 
 def leave(table: TableState, asked: inputs.Leave) -> None:
     """Once the cards are out, a seat goes to a house bot."""
     if watcher := _watcher(table, asked.player):
         table.effects.append(Departed(*asked))
-        heir = any(seat.heir is watcher.person for seat in table.seats)
+        expected = watcher.person in table.queue or any(seat.heir is watcher.person for seat in table.seats)
         _stop_watching(table, asked.player)
-        if heir:
+        table.people = [person for person in table.people if person is not watcher.person]
+        if expected:
             tell_of_change(table)
         return
     seat = table.seat_of(asked.player)
     unseated = events.Unseated(seat.number, seat.name)
     table.effects.append(Departed(*asked))
     seat.left = table.game.phase is Phase.OVER
-    if table.game.phase is not Phase.WAITING:
-        seat.bot = table.absence.stand_in
+    seat.bot = None if table.game.phase is Phase.WAITING else table.absence.stand_in
     table.people = [person for person in table.people if person is not seat.person]
     seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
-    if not table.people:
+    newcomers = seat_the_queue(table) if table.game.phase is Phase.WAITING else []
+    if not table.seated:
         table.close("deserted")
         return
     _pause_if_unattended(table)
-    tell_of_change(table, unseated)
+    tell_of_change(table, unseated, *newcomers)
     play.rematch_if_agreed(table)
 
 
 def dropped(table: TableState, gone: inputs.Dropped) -> None:
-    if _watcher(table, gone.player):
-        leave(table, inputs.Leave(gone.player))
+    if watcher := _watcher(table, gone.player):
+        if watcher.person in table.queue:  # They keep their place for a while.
+            watcher.person.connected = False
+            tell_of_change(table)
+        else:
+            leave(table, inputs.Leave(gone.player))
         return
     seat = table.seat_of(gone.player)
     assert seat.person
@@ -84,8 +119,12 @@ def dropped(table: TableState, gone: inputs.Dropped) -> None:
 def returned(table: TableState, back: inputs.Returned) -> None:
     """Also when a new connection takes over from one that had not dropped."""
     if watcher := _watcher(table, back.player):
-        watcher.person.updates = back.updates
-        show(table, watcher)
+        watcher.person.connected, watcher.person.updates = True, back.updates
+        if watcher.person in table.queue:
+            newcomers = seat_the_queue(table) if table.game.phase is Phase.WAITING else []
+            tell_of_change(table, *newcomers, newcomer=watcher.person)
+        else:
+            show(table, watcher)
         return
     own, after_pause = table.seat_of(back.player), not table.attended
     assert own.person
@@ -93,7 +132,7 @@ def returned(table: TableState, back: inputs.Returned) -> None:
     # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
     for seat in table.seats:
         if seat.person and (after_pause or (seat is own and seat.bot)):
-            seat.bot = seat.prompted = None
+            seat.bot, seat.prompted = table.absence.stand_in if seat.person.away else None, None
     tell_of_change(table, events.Returned(own.number), newcomer=own.person)
 
 
@@ -101,6 +140,11 @@ def _pause_if_unattended(table: TableState) -> None:
     if not table.attended:
         for seat in table.seats:
             seat.bot = None if seat.person else seat.bot
+
+
+def _check_welcome(table: TableState, player: str) -> None:
+    if player in table.removed:
+        raise Refusal(Code.NOT_ALLOWED, f"You have been removed from {table.name} until its next game.")
 
 
 def _free_seat(table: TableState, player: str, number: int | None) -> Seat:
@@ -137,4 +181,5 @@ def _stop_watching(table: TableState, player: str) -> None:
         if seat.heir and seat.heir.id == player:
             seat.heir = None
     table.watchers = [each for each in table.watchers if each.person.id != player]
+    table.queue = [each for each in table.queue if each.id != player]
     refresh_setup(table)

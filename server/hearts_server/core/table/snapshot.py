@@ -16,11 +16,12 @@ from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.rules.scoring import HandScore
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.wire.converter import converter, structure
+from hearts_protocol.wire.messages import Tally
 from hearts_server.core.table import inputs
 from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
-from hearts_server.core.table.state import Credit, Person, Seat, TableState, shared
+from hearts_server.core.table.state import Credit, Person, Seat, TableState, Watcher, shared
 
 _read_entry = lru_cache(maxsize=2048)(record.read_entry)  # Most lines are the same few hundred plays.
 
@@ -34,6 +35,21 @@ class SavedSeat:
     wants_rematch: bool
     last_prompt: int
     last_choice: tuple[str, ...]
+    pauses: int = 0
+
+
+@frozen
+class SavedPerson:
+    player: str
+    away: bool
+    games_in_a_row: int
+    last_total: int
+
+
+@frozen
+class SavedTally:
+    key: str
+    tally: Tally
 
 
 @frozen
@@ -48,6 +64,11 @@ class Snapshot:
     prompt_ids: PromptIds
     lines: int = 0  # of the hand in play, when it was taken
     unattended_since: int | None = None
+    people: tuple[SavedPerson, ...] = ()
+    queue: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    tallies: tuple[SavedTally, ...] = ()
+    paused_by: str | None = None
 
 
 def take(table: TableState) -> Snapshot:
@@ -59,6 +80,7 @@ def take(table: TableState) -> Snapshot:
             seat.left,
             seat.wants_rematch,
             *(seat.person.last_move if seat.person and seat.person.last_move else (0, ())),
+            pauses=seat.pauses,
         )
         for seat in table.seats
     )
@@ -73,6 +95,11 @@ def take(table: TableState) -> Snapshot:
         table.prompt_ids,
         len(table.lines),
         None if table.unattended_since is None else int(table.unattended_since),
+        tuple(SavedPerson(each.id, each.away, each.games_in_a_row, each.last_total) for each in table.people),
+        tuple(person.id for person in table.queue),
+        tuple(table.removed),
+        tuple(SavedTally(*each) for each in table.tallies.items()),
+        table.paused_by,
     )
 
 
@@ -89,13 +116,32 @@ def restore(
     for number, was in zip(range(rules.players), saved.seats, strict=True):
         person = people[was.player] if was.player else None
         seats.append(
-            Seat(number, was.bot, person, credit=was.credit, left=was.left, wants_rematch=was.wants_rematch)
+            Seat(
+                number,
+                was.bot,
+                person,
+                credit=was.credit,
+                left=was.left,
+                wants_rematch=was.wants_rematch,
+                pauses=was.pauses,
+            )
         )
         if person and was.last_prompt:
             person.last_move = was.last_prompt, was.last_choice
     table = TableState(saved.name, saved.policy, absence, Game(rules), seats, list(people.values()))
     table.game_number, table.started, table.prompt_ids = saved.game, saved.started, saved.prompt_ids
     table.unattended_since, table.awaited = saved.unattended_since, inputs.Open
+    for each in saved.people:
+        person = people[each.player]
+        person.away, person.games_in_a_row, person.last_total = (
+            each.away,
+            each.games_in_a_row,
+            each.last_total,
+        )
+    table.queue = [people[player] for player in saved.queue]
+    table.watchers = [Watcher(person) for person in table.queue]
+    table.removed, table.paused_by = list(saved.removed), saved.paused_by
+    table.tallies = {each.key: each.tally for each in saved.tallies}
     if saved.game:
         _play_again(table, scores, lines, saved.lines)
     return table

@@ -15,8 +15,8 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Decision, Game, Phase
 from hearts_protocol.game.view import Occupants
 from hearts_protocol.wire.commands import Updates
-from hearts_protocol.wire.messages import Listing, Setup
-from hearts_server.core.table.effects import Closed, Effect, SetTimer
+from hearts_protocol.wire.messages import Listing, Setup, Tally
+from hearts_server.core.table.effects import Announce, Closed, Effect, SetTimer
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
 
@@ -31,6 +31,9 @@ class Person:
     kind: str
     updates: Updates
     connected: bool = True
+    away: bool = False  # A house bot plays for them, though they may be connected.
+    games_in_a_row: int = 0
+    last_total: int = 0  # in the last game that they finished here
     last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
 
 
@@ -46,6 +49,7 @@ class Credit:
 class Watcher:
     person: Person
     unheard: list[Event] = Factory(list)
+    grace_ends: float = NEVER  # Only someone in the queue is waited for.
 
 
 @define(eq=False)
@@ -61,7 +65,9 @@ class Seat:
     unheard: list[Event] = Factory(list)
     prompted: int | None = None  # the open prompt, once it has been given
     decision: Decision | None = None  # what that asks
+    pauses: int = 0  # asked for from this seat, in this game
     turn_ends: float = NEVER
+    turn_left: float = NEVER  # seconds, while the clock is stopped
     grace_ends: float = NEVER
 
     @property
@@ -87,8 +93,13 @@ class TableState:
     absence: AbsenceRules
     game: Game
     seats: list[Seat]
-    people: list[Person] = Factory(list)  # the seated, in order of arrival
+    people: list[Person] = Factory(list)  # the seated and the queue, in order of arrival
+    queue: list[Person] = Factory(list)  # They are watchers too.
     watchers: list[Watcher] = Factory(list)
+
+    removed: list[str] = Factory(list)  # by the host, who keeps them out until the next game
+    tallies: dict[str, Tally] = Factory(dict)  # by player
+    paused_by: str | None = None
 
     game_number: int = 0
     started: str = ""
@@ -101,6 +112,7 @@ class TableState:
     unattended_since: float | None = None
     abandoned_at: float = NEVER
     rematch_ends: float = NEVER
+    pause_ends: float = NEVER
     timer: float = NEVER  # as last set. It may be earlier than any deadline, but is never later.
 
     # Every update has these, so they are made only when they change.
@@ -118,7 +130,7 @@ class TableState:
 
     @property
     def attended(self) -> bool:
-        return any(person.connected for person in self.people)
+        return any(seat.person and seat.person.connected for seat in self.seats)
 
     @property
     def empty_seats(self) -> list[Seat]:
@@ -136,7 +148,7 @@ class TableState:
         return not reserved or reserved[seat.number] == (player if player in reserved else None)
 
     def is_seated(self, player: str) -> bool:
-        return any(person.id == player for person in self.people)
+        return any(seat.person and seat.person.id == player for seat in self.seats)
 
     def seat_of(self, player: str) -> Seat:
         for seat in self.seats:
@@ -144,24 +156,50 @@ class TableState:
                 return seat
         raise Refusal(Code.NOT_SEATED, "You are only watching.")
 
-    def may_start(self, person: Person | None) -> bool:
-        in_charge = self.policy.in_charge
-        allowed = in_charge == "anyone" or (in_charge == "first" and person is self._first_here)
-        return allowed and self.game.phase is Phase.WAITING
-
-    def check_start(self, player: str | None) -> None:
-        person = None if player is None else self.seat_of(player).person
-        if self.game.phase is not Phase.WAITING:
-            raise Refusal(Code.WRONG_PHASE, "The game has already started.")
-        if person and not self.may_start(person):
-            who = self._first_here.name if self.policy.in_charge == "first" else "its organiser"
-            raise Refusal(Code.NOT_ALLOWED, f"Only {who} can start this table.")
+    @property
+    def seated(self) -> list[Person]:
+        return [seat.person for seat in self.seats if seat.person]
 
     @property
-    def _first_here(self) -> Person:
+    def host(self) -> Person | None:
+        """The earliest arrival who is connected, at a table that has a host."""
+        if self.policy.in_charge != "first" or not self.people:
+            return None
         return next((person for person in self.people if person.connected), self.people[0])
 
+    def member(self, player: str) -> Person:
+        """Someone seated or in the queue."""
+        for person in self.people:
+            if person.id == player:
+                return person
+        raise Refusal(Code.NOT_SEATED, "You are only watching.")
+
+    def is_in_charge(self, person: Person | None) -> bool:
+        return self.policy.in_charge == "anyone" or (person is not None and person is self.host)
+
+    def check_in_charge(self, player: str, deed: str) -> Person:
+        if not self.is_in_charge(person := self.member(player)):
+            who = self.host.name if self.host else "its organiser"
+            raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {deed}.")
+        return person
+
+    def check_start(self, player: str | None) -> None:
+        if player is not None:
+            self.member(player)
+        if self.game.phase is not Phase.WAITING:
+            raise Refusal(Code.WRONG_PHASE, "The game has already started.")
+        if player is not None:
+            self.check_in_charge(player, "start this table")
+
+    def check_between_games(self, player: str, deed: str) -> Person:
+        person = self.check_in_charge(player, deed)
+        if self.in_play:
+            raise Refusal(Code.WRONG_PHASE, "That has to wait for the end of the game.")
+        return person
+
     def wants_house_move(self, seat: int, prompt: int, by: str) -> bool:
+        if self.paused_by is not None or seat >= len(self.seats):
+            return False
         return self.seats[seat].prompted == prompt and (by == "timeout" or bool(self.seats[seat].bot))
 
     def listing(self) -> Listing:
@@ -169,6 +207,9 @@ class TableState:
         return Listing(
             self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, self.policy.clock
         )
+
+    def announce(self, text: str) -> None:
+        self.effects.append(Announce(text))
 
     def close(self, reason: str) -> None:
         self.closed = True

@@ -13,7 +13,7 @@ from typing import Any
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Game
-from hearts_server.core.table import deadlines, inputs, play, seating, snapshot
+from hearts_server.core.table import deadlines, hosting, inputs, pausing, play, rearranging, seating, snapshot
 from hearts_server.core.table.effects import Changed, Effect
 from hearts_server.core.table.inputs import Input
 from hearts_server.core.table.policy import AbsenceRules, Policy
@@ -26,6 +26,17 @@ _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
     inputs.Leave: seating.leave,
     inputs.Dropped: seating.dropped,
     inputs.Returned: seating.returned,
+    inputs.Queue: seating.queue,
+    inputs.Configure: rearranging.configure,
+    inputs.Rotate: rearranging.rotate,
+    inputs.End: rearranging.end,
+    inputs.Pause: pausing.pause,
+    inputs.Resume: pausing.resume,
+    inputs.SetAway: hosting.set_away,
+    inputs.MoveFor: hosting.move_for,
+    inputs.Remove: hosting.remove,
+    inputs.HandOver: hosting.hand_over,
+    inputs.Claim: play.claim,
     inputs.Start: play.start,
     inputs.Rematch: play.rematch,
     inputs.Move: play.own_move,

@@ -1,0 +1,110 @@
+"""Games that this user has played on other people's servers, kept here as records."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import orjson
+import platformdirs
+
+from hearts_io.files import replace_bytes, write_new, writing
+from hearts_protocol import record
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.cards import QUEEN_OF_SPADES
+from hearts_protocol.game.events import Seated
+from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.scoring import HandScore, totals_of, winners_of
+from hearts_protocol.text import printable
+from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.messages import PastGame, Standing, Standings
+
+_RECENT = 50  # A game that is still going on is among these.
+
+
+def _folder() -> Path:
+    return platformdirs.user_data_path("hearts", appauthor=False) / "guest"
+
+
+def _numbered() -> list[tuple[int, Path]]:
+    """Newest first."""
+    return sorted(((int(f.stem), f) for f in _folder().glob("*.jsonl") if f.stem.isdecimal()), reverse=True)
+
+
+def keep(lines: bytes) -> None:
+    """In place of what was kept of that game before. Raises `Failure`."""
+    header, kept = lines[: lines.find(b"\n") + 1], _numbered()
+    with writing(_folder()):
+        _folder().mkdir(0o700, parents=True, exist_ok=True)
+        for _, file in kept[:_RECENT]:
+            with file.open("rb") as opened:
+                same = opened.readline(len(header) + 1) == header
+            if same:
+                return replace_bytes(file, lines)
+    return write_new(_folder() / f"{kept[0][0] + 1 if kept else 1}.jsonl", lines)
+
+
+class GuestGames:
+    """A `Source`. A file that cannot be read is passed over."""
+
+    prefix = "guest-"
+
+    def games(self, count: int) -> list[PastGame]:
+        found = []
+        for number, _ in _numbered()[:count]:
+            with suppress(Failure, ValueError):
+                found.append(_summary(number, self.record(number)))
+        return found
+
+    def record(self, game: int) -> bytes:
+        try:
+            with (_folder() / f"{game}.jsonl").open("rb") as file:
+                return file.read(record.MAX_BYTES + 1)
+        except OSError:
+            raise Failure(f"There is no game {self.prefix}{game}.") from None
+
+    def standings(self) -> Standings:
+        """By name, and with no ratings: those are each server's own."""
+        shares: defaultdict[str, list[tuple[int, ...]]] = defaultdict(list)
+        for number, _ in _numbered():
+            with suppress(Failure):
+                for name, share in _shares(self.record(number)):
+                    shares[name].append(share)
+        rows = []
+        for name, own in shares.items():
+            games, wins, hands, points, queens, moons = map(sum, zip(*own, strict=True))
+            rows.append(Standing(name, "human", games, wins, hands, points, queens, moons, None))
+        return Standings(tuple(sorted(rows, key=lambda row: (-row.wins, row.points / row.hands))), None)
+
+
+def _summary(number: int, lines: bytes) -> PastGame:
+    """From its scores alone, since playing every game through would make the history slow."""
+    first, *rest = lines.splitlines()
+    header = structure(orjson.loads(first), record.Header)
+    entries = [record.read_entry(line) for line in rest if b'"hand_score"' in line or b'"seated"' in line]
+    rules, names = resolve_rules(header.rules), dict(enumerate(header.players))
+    names |= {each.seat: printable(each.name) for each in entries if isinstance(each, Seated)}
+    sheet = tuple(each for each in entries if isinstance(each, HandScore))
+    players = tuple(names.values())
+    result = len(sheet), totals_of(rules, sheet), winners_of(rules, sheet)
+    return PastGame(number, header.table, header.started, rules, players, *result)
+
+
+def _shares(lines: bytes) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """For each hand and seat: games, wins, hands, points, queens and moons."""
+    for moment in record.replay(lines)[1]:
+        if isinstance(score := moment.entry, HandScore):
+            winners = moment.game.winners
+            for seat, (name, pile) in enumerate(zip(moment.players, moment.game.piles, strict=True)):
+                moon = seat == score.moon
+                yield (
+                    name,
+                    (
+                        bool(winners),
+                        seat in winners,
+                        1,
+                        score.scores[seat],
+                        QUEEN_OF_SPADES in pile and not moon,
+                        moon,
+                    ),
+                )

@@ -1,0 +1,49 @@
+"""What a player can do about the table just now. The full screen and `--plain` offer the same."""
+
+from hearts_protocol.game.claims import sure_card
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Phase
+from hearts_protocol.game.view import Occupant
+from hearts_protocol.wire.commands import Configure
+from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.messages import Update
+
+MOST_SEATS = 6
+
+
+class TableActions:
+    def __init__(self, update: Update, name: str) -> None:
+        self._update, self._name = update, name
+        view, setup = update.view, update.setup
+        me = None if view.seat is None else view.players[view.seat]
+        self.in_play = view.phase not in (Phase.WAITING, Phase.OVER)
+        self.seated, self.away = me is not None, bool(me and me.bot)
+        self.queued = name in setup.queue
+        self.is_host = setup.host == name
+        self.may_start = not self.in_play and (self.is_host or bool(me and me.may_start))
+        self.may_rotate = self.may_start and bool(setup.queue)
+        self.may_grow = self.may_rotate and view.rules.players < MOST_SEATS
+        self.may_claim = self.seated and not self.away and len(view.hand) > 1 and sure_card(view) is not None
+
+    @property
+    def others(self) -> list[Occupant]:
+        """The other people in seats."""
+        return [
+            each
+            for each in self._update.view.players
+            if each and each.kind != "house" and each.name != self._name
+        ]
+
+    @property
+    def other_names(self) -> list[str]:
+        return [each.name for each in self.others] + [n for n in self._update.setup.queue if n != self._name]
+
+    @property
+    def awaited(self) -> list[str]:
+        view = self._update.view
+        return [each.name for each in self.others if not each.bot and view.players.index(each) in view.turn]
+
+    def grown(self) -> Configure:
+        """With one more seat. Which cards are left out has to follow from the new size."""
+        rules: Rules = self._update.view.rules
+        return Configure(rules=converter.unstructure(rules) | {"players": rules.players + 1, "remove": None})

@@ -1,0 +1,60 @@
+"""Stopping the clocks and the house bots. People may still move.
+
+Anyone seated may resume. Among strangers a pause also runs out, and each seat has only a few in a game.
+"""
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game import events
+from hearts_protocol.text import counted
+from hearts_server.core.table import inputs
+from hearts_server.core.table.broadcast import tell_of_change
+from hearts_server.core.table.state import NEVER, TableState
+
+PAUSE_SECONDS, PAUSES = 300, 2
+
+
+def is_limited(table: TableState) -> bool:
+    return not (table.policy.among_friends or table.policy.code or len(table.seated) == 1)
+
+
+def pause(table: TableState, asked: inputs.Pause) -> None:
+    person = table.member(asked.player)
+    own = None if person is table.host and not is_limited(table) else table.seat_of(asked.player)
+    if not table.in_play:
+        raise Refusal(Code.WRONG_PHASE, "There is no game to pause.")
+    if table.paused_by is not None:
+        return
+    if own and is_limited(table):
+        if own.pauses >= PAUSES:
+            raise Refusal(
+                Code.LIMIT_REACHED, f"At a public table you have {PAUSES} pauses in a game.", "pauses"
+            )
+        own.pauses += 1
+    table.paused_by = person.name
+    for seat in table.seats:
+        if seat.turn_left != NEVER:
+            seat.turn_left = 0 if seat.turn_ends == NEVER else max(0, seat.turn_ends - table.now)
+            seat.turn_ends = NEVER
+    tell_of_change(table, events.Paused(person.name))
+    limit = f", for up to {counted(PAUSE_SECONDS // 60, 'minute')}" if is_limited(table) else ""
+    table.announce(f"{person.name} has paused the game{limit}.")
+
+
+def resume(table: TableState, asked: inputs.Resume) -> None:
+    person = table.member(asked.player)
+    if person is not table.host:
+        table.seat_of(asked.player)
+    if table.paused_by is not None:
+        end_pause(table, person.name)
+
+
+def end_pause(table: TableState, name: str | None) -> None:
+    """Each clock goes on from where it stopped."""
+    table.paused_by, table.pause_ends = None, NEVER
+    for seat in table.seats:
+        if seat.bot:
+            seat.prompted = None  # so that the house is asked again
+        elif seat.prompted is not None and seat.turn_left != NEVER:
+            seat.turn_ends = table.deadline(seat.turn_left)
+    tell_of_change(table, events.Resumed(name))
+    table.announce(f"{name} has resumed the game." if name else "The pause has run out, so the game goes on.")

@@ -1,0 +1,126 @@
+"""Changing a table's rules or its players, and ending a game early. Each leaves it waiting to be started."""
+
+from collections.abc import Iterator, Sequence
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game import events
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
+from hearts_protocol.text import counted, listed
+from hearts_server.core.table import inputs, play, seating
+from hearts_server.core.table.broadcast import tell_of_change
+from hearts_server.core.table.effects import GameGivenUp
+from hearts_server.core.table.hosting import check_host
+from hearts_server.core.table.state import Person, Seat, TableState, Watcher, shared
+
+
+def configure(table: TableState, asked: inputs.Configure) -> None:
+    person = table.check_between_games(asked.player, "change this table")
+    size, people = asked.rules.players, len(table.seated)
+    if asked.bots and len(asked.bots) + people > size:
+        room = counted(max(0, size - people), "bot")
+        raise Refusal(
+            Code.TABLE_FULL, f"A table of {size} with {counted(people, 'player')} has room for {room}."
+        )
+    changes = dict(_changes(table, asked))
+    if not changes:
+        return
+    first_game = not table.tallies and not table.game.winners
+    table.name, table.policy = asked.name, asked.policy
+    seated = _wait_for_a_game(table, asked.rules, asked.bots)
+    tell_of_change(table, events.Configured(person.name, tuple(changes)), *seated)
+    table.announce(f"{person.name} has changed the table: {'; '.join(changes.values())}.")
+    if first_game and table.policy.autostart and not table.empty_seats and "bots" in changes:
+        play.ask_for_game(table)
+
+
+def rotate(table: TableState, asked: inputs.Rotate) -> None:
+    """The first in the queue takes the seat of the last game's loser, or of whoever has played longest."""
+    table.check_between_games(asked.player, "rotate the players")
+    coming = next((person for person in table.queue if person.connected), None)
+    if coming is None:
+        raise Refusal(Code.NO_SUCH_PLAYER, "Nobody is waiting for a seat.")
+
+    def due(seat: Seat) -> tuple[int, ...]:
+        assert seat.person
+        by_total, by_turn = seat.person.last_total, seat.person.games_in_a_row
+        return (by_total, by_turn) if asked.out == "loser" else (by_turn, by_total)
+
+    seat = max((each for each in table.seats if each.person), key=due)
+    going = seat.person
+    assert going
+    _stand_up(table, going)
+    seat.wants_rematch, came = False, play.place(table, coming, seat)
+    seated = _wait_for_a_game(table, table.game.rules, None)
+    tell_of_change(table, came, *seated)
+    table.announce(f"{coming.name} comes in, and {going.name} sits out.")
+
+
+def end(table: TableState, asked: inputs.End) -> None:
+    """Nobody wins, and nobody's rating changes."""
+    host = check_host(table, asked.player, "end the game")
+    if not table.in_play:
+        raise Refusal(Code.WRONG_PHASE, "There is no game to end.")
+    players = [seat.credit.player for seat in table.seats]
+    table.effects.append(GameGivenUp(table.game_number, players, bool(table.game.sheet)))
+    seated = _wait_for_a_game(table, table.game.rules, None)
+    tell_of_change(table, events.Ended(host.name), *seated)
+    table.announce(f"{host.name} has ended the game early.")
+
+
+def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None) -> list[events.Seated]:
+    """People keep their seats where the size allows, and come before house bots. The rest join the queue."""
+    old, size = table.seats, rules.players
+    table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
+    table.seats = [Seat(number) for number in range(size)]
+    staying = sorted((seat.person for seat in old if seat.person), key=table.people.index)[:size]
+    for seat in old:
+        if seat.person and seat.person not in staying:
+            _stand_up(table, seat.person)
+        elif seat.person and seat.number < size:
+            _keep(seat, table.seats[seat.number])
+    for seat in old[size:]:
+        if seat.person in staying:
+            _keep(seat, table.empty_seats[0])
+    for heir in (seat.heir for seat in old if seat.heir):
+        table.people.append(heir)
+        table.queue.insert(0, heir)
+    seated = seating.seat_the_queue(table)
+    if bots is None:
+        for was, seat in zip(old, table.seats, strict=False):
+            seat.bot = was.bot if seat.empty and not was.person and not was.left else seat.bot
+    else:
+        for seat, bot in zip(reversed(table.empty_seats), reversed(bots), strict=False):
+            seat.bot = bot
+    return seated
+
+
+def _keep(was: Seat, seat: Seat) -> None:
+    """A person is to see what has changed before they agree to it, but a program would never ask again."""
+    assert was.person
+    seat.person, seat.bot = was.person, was.bot if was.person.away else None
+    seat.wants_rematch = was.wants_rematch and was.person.kind == "bot"
+
+
+def _stand_up(table: TableState, person: Person) -> None:
+    person.games_in_a_row = person.last_total = 0
+    table.queue.append(person)
+    table.watchers.append(Watcher(person))
+
+
+def _changes(table: TableState, asked: inputs.Configure) -> Iterator[tuple[str, str]]:
+    """Each field of `configure` that differs, and how it now stands."""
+    old, new = table.policy, asked.policy
+    if asked.name != table.name:
+        yield "table", f"it is called {asked.name}"
+    if asked.rules != table.game.rules:
+        yield "rules", asked.rules.summary()
+    if asked.bots is not None and list(asked.bots) != [s.bot for s in table.seats if s.bot and not s.person]:
+        yield "bots", f"bots {listed(asked.bots)}" if asked.bots else "no bots"
+    if new.clock != old.clock:
+        yield "clock", f"{new.clock} s a turn" if new.clock else "no clock"
+    if new.code != old.code:
+        yield "private", "private" if new.code else "public"
+    for name in ("autostart", "latecomers", "hints"):
+        if getattr(new, name) != getattr(old, name):
+            yield name, name if getattr(new, name) else f"no {name}"

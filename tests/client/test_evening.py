@@ -1,0 +1,183 @@
+"""The same evening, on screen and in words."""
+
+import re
+
+from hearts_client.history import guest_games
+from hearts_client.history.guest_games import GuestGames
+from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.keeping import RecordKeeper
+from hearts_protocol.wire.commands import Create
+from hearts_server.core import router
+from tests.client.test_plain import Teletype
+from tests.support.positions import rigged_deal
+from tests.support.terminal import ENTER, RIGHT, Terminal, solo
+from tests.support.venue import Venue
+
+
+def hosted(*guests, hands=1, **terminal):
+    venue = Venue(host_table="home")
+    me = Terminal(
+        venue,
+        SeatRequest("home", Create("home", {"hands": hands, "players": 3}, latecomers=True)),
+        **terminal,
+    )
+    others = [venue.enter(name) for name in guests]
+    for each in others:
+        each.say("queue", table="home")
+    if len(others) < 2:
+        me.type(ENTER)
+    me.catch_up()
+    return venue, me, others
+
+
+def finish(me, others):
+    for each in others:
+        each.say("away")
+    me.play_until(lambda: me.sitting.at_the_end)
+    for each in others:
+        each.say("back")
+    me.catch_up()
+
+
+def test_a_small_window_says_who_has_dropped_come_back_been_stood_in_for_or_left():
+    venue, me, (bo,) = hosted("Bo")
+
+    def says(words):
+        me.catch_up()
+        return words in me.screen.display[22]
+
+    bo.drop()
+    assert says("Bo has lost the connection.")
+    venue.wait(30)
+    assert says("A bot plays for Bo until they are back.")
+    bo = venue.enter(token=bo.token)
+    assert says("Bo is back.")
+    bo.say("leave")
+    assert says("Bo leaves, and a bot takes the seat.")
+
+
+def test_pausing_and_stepping_away_each_have_a_key_and_a_hint():
+    _, me, (bo,) = hosted("Bo")
+    me.type("g")
+    assert "p  Pause the clocks and the bots" in me.text
+    me.type("p")
+    assert "Paused by Ada. Press p to resume." in me.text
+    me.type("p", "w")
+    assert "A bot is playing for you. Press w when you are back." in me.text
+    me.type("w")
+    assert (bo.view["players"][0]["bot"], bo.last("update")["setup"]["paused_by"]) == (None, None)
+
+
+def test_the_host_moves_for_someone_by_picking_their_name():
+    _, me, (bo,) = hosted("Bo")
+    me.answer()
+    assert "Waiting for Bo to pass.  (f: move for them)" in me.text
+    me.type("f")
+    assert bo.view["phase"] == "passing"
+    me.type("1")
+    assert bo.view["phase"] == "playing"
+
+
+def test_after_a_game_the_standings_and_the_whole_prompt_show_and_one_key_rotates_or_grows():
+    for key, seats in (("x", 3), ("y", 3), ("+", 4)):
+        _, me, (bo, cy, di) = hosted("Bartholomew Longname", "Cy", "Di")
+        finish(me, [bo, cy])
+        bo.say("rematch")
+        me.catch_up()
+        assert [
+            words for words in ("Wins/games", "would play again", "review.", "+: add") if words not in me.text
+        ] == []
+        me.type(key)
+        me.catch_up()
+        assert (di.view["seat"] is not None, len(di.view["players"]), "Enter: start" in me.text) == (
+            True,
+            seats,
+            True,
+        )
+
+
+def test_the_form_changes_the_rules_and_only_what_was_changed():
+    _, me, (bo,) = hosted("Bo")
+    finish(me, [bo])
+    me.type("e")
+    me.click("Preset")
+    me.type(RIGHT, RIGHT, RIGHT, ENTER)
+    me.catch_up()
+    assert bo.last("update")["events"][0]["changed"] == ["rules"]
+    assert (bo.view["rules"]["jack_of_diamonds"], bo.view["rules"]["players"], "J♦ -10" in me.text) == (
+        -10,
+        3,
+        True,
+    )
+
+
+def test_a_claim_is_offered_when_it_is_sure(monkeypatch):
+    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
+    me = solo(rules={"passing": "none", "hands": 1})
+    me.answer()
+    me.catch_up()
+    assert "Press x to claim them" in me.text
+    me.type("x")
+    me.wait_until(lambda: me.sitting.at_the_end)
+    assert "You win" in me.text
+
+
+def test_the_table_shows_what_each_seat_has_taken_and_what_was_passed():
+    me = solo(rules={"preset": "omnibus"}, tracker=True)
+    me.play_until(lambda: len(me.view.tricks) > 11 and me.picker)
+    hearts = sum(
+        card[1] == "H" for trick in me.view.tricks if trick.winner is not None for card in trick.cards
+    )
+    assert sum(int(word[2:]) for word in me.text.split() if word.startswith("♥×")) == hearts
+    assert " ".join(card.label for card in me.view.passed) in me.screen.display[1]
+
+
+def test_the_tracker_writes_runs():
+    me = solo(rules={"passing": "none"}, tracker=True)
+    me.catch_up()
+    assert re.fullmatch(r" out( [♣♦♥♠]( (10|[2-9JQKA])(-(10|[2-9JQKA]))?)+){4} *", me.screen.display[22])
+
+
+def test_with_click_twice_one_click_only_raises_a_card():
+    me = solo(rules={"passing": "none"}, click_twice=True)
+    me.play_until(lambda: me.picker and len(me.picker.prompt.options) > 1)
+    card = me.picker.prompt.options[-1]
+    me.sitting.click(card)
+    assert me.picker.cursor == card
+    me.sitting.click(card)
+    assert me.picker is None
+
+
+def test_the_same_evening_in_words():
+    venue = Venue(host_table="home")
+    me, bo = Teletype(venue), venue.enter("Bo")
+    me.type("create name=home players=3 hands=1 bots=1")
+    bo.say("join", table="home")
+    venue.enter("Cy").say("queue", table="home")
+    assert "Cy is watching, and waiting" in me.type()
+    assert me.type("hand").count("\n") == 1
+    assert "Ada has paused the game." in me.type("pause")
+    assert me.type("repeat") == "Ada has paused the game.\n"
+    assert "has had a bot move for Bo" in me.type("resume", "move-for")
+    said = me.type("away Bo", "away")
+    assert ("Wins/games" in said, "configure, rotate or grow" in said) == (True, True)
+    assert "3 seats, 1 hand, no 2 of diamonds, jack of diamonds -10" in me.type(
+        "back", "configure preset=omnibus"
+    )
+    assert "nobody will win" in me.type("start", "end")
+    assert "Ada has ended the game early." in me.type("yes")
+    assert "Ada has made Bo the host." in me.type("grow", "hand-over Bo")
+
+
+def test_a_guest_keeps_each_game_as_its_hands_are_scored():
+    venue = Venue()
+    venue.enter("Bo").say("create", table="k", rules={"hands": 22, "players": 6}, bots=["casual"] * 4)
+    me = Teletype(venue)
+    me.session._keeper = RecordKeeper(me.session.send, guest_games.keep)
+    me.type("join k")
+    next(iter(venue.clients.values())).say("away")
+    me.type("away")
+    (game,) = GuestGames().games(9)
+    assert (game.hands, game.players[1], bool(game.winners)) == (22, "Ada", True)
+    assert GuestGames().record(1) == venue.store.archive.record(1, None)[0]
+    assert [(row.games, row.hands) for row in GuestGames().standings().leaders] == [(1, 22)] * 6

@@ -1,0 +1,34 @@
+from random import Random
+
+from hearts_client.reasoning.sampling import Sampler
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.claims import sure_card
+from hearts_protocol.game.view import project
+from tests.support.positions import dealt, random_options, random_step
+
+
+def view_of(game):
+    return project(game, game.turn[0], ())
+
+
+def test_a_claim_holds_however_the_unseen_cards_lie_and_are_played():
+    claims = 0
+    for seed in range(150):
+        chance = Random(seed)
+        game = dealt(seed, **random_options(chance))
+        while game.turn and not sure_card(view_of(game)):
+            game = random_step(game, chance)
+        if not game.turn or len(game.hands[claimant := game.turn[0]]) < 2:
+            continue
+        claims, taken = claims + 1, sum(trick.winner is not None for trick in game.tricks)
+        for _ in range(5):
+            world = Sampler(view_of(game), claimant).sample(chance)
+            while world.phase == "playing":
+                ours = world.turn[0] == claimant
+                world = (
+                    engine.move(world, claimant, [sure_card(view_of(world))])[0]
+                    if ours
+                    else random_step(world, chance)
+                )
+            assert {trick.winner for trick in world.tricks[taken:]} == {claimant}
+    assert claims > 20
