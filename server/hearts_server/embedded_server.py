@@ -21,6 +21,7 @@ from hearts_protocol.wire.converter import structure
 from hearts_server.config.loading import data_root
 from hearts_server.config.settings import Config
 from hearts_server.core.players import id_of
+from hearts_server.core.table import inputs
 from hearts_server.net.gateway import Gateway, open_gateway
 from hearts_server.net.listener import lan_addresses, listen, own_address
 from hearts_server.net.open_files import within_open_files
@@ -86,6 +87,17 @@ class EmbeddedServer:
             self._server.hub.note_host(token)
         with suppress(Failure):
             replace_bytes(self._last_run_file, orjson.dumps({"host": id_of(token), "rules": rules}))
+
+    def change_rules(self, left: LeftTable, rules: Rules) -> None:
+        """Everyone keeps their seat. A game in play is ended."""
+        router = self._server.hub.router
+        table = router.directory.by_id[left.id]
+        if not (host := table.state.host):
+            self.give_up(left)
+            return
+        if left.in_play:
+            router.give(table, inputs.End(host.id))
+        router.give(table, inputs.Configure(host.id, left.name, rules, table.state.policy, None))
 
     def give_up(self, table: LeftTable) -> None:
         hub = self._server.hub

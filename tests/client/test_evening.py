@@ -10,7 +10,7 @@ from hearts_protocol.wire.commands import Create
 from hearts_server.core import router
 from tests.client.test_plain import Teletype
 from tests.support.positions import rigged_deal
-from tests.support.terminal import ENTER, RIGHT, Terminal, solo
+from tests.support.terminal import ENTER, RIGHT, Terminal, solo, visitor
 from tests.support.venue import Venue
 
 
@@ -85,7 +85,9 @@ def test_after_a_game_the_standings_and_the_whole_prompt_show_and_one_key_rotate
         bo.say("rematch")
         me.catch_up()
         assert [
-            words for words in ("Wins/games", "would play again", "review.", "+: add") if words not in me.text
+            words
+            for words in ("Wins (and points)", "would play again", "review.", "+: add")
+            if words not in me.text
         ] == []
         me.type(key)
         me.catch_up()
@@ -160,10 +162,8 @@ def test_the_same_evening_in_words():
     assert me.type("repeat") == "Ada has paused the game.\n"
     assert "has had a bot move for Bo" in me.type("resume", "move-for")
     said = me.type("away Bo", "away")
-    assert ("Wins/games" in said, "configure, rotate or grow" in said) == (True, True)
-    assert "3 seats, 1 hand, no 2 of diamonds, jack of diamonds -10" in me.type(
-        "back", "configure preset=omnibus"
-    )
+    assert ("Wins (and points)" in said, "configure, rotate or grow" in said) == (True, True)
+    assert "changed the table: jack of diamonds -10." in me.type("back", "configure preset=omnibus")
     assert "nobody will win" in me.type("start", "end")
     assert "Ada has ended the game early." in me.type("yes")
     assert "Ada has made Bo the host." in me.type("grow", "hand-over Bo")
@@ -181,3 +181,12 @@ def test_a_guest_keeps_each_game_as_its_hands_are_scored():
     assert (game.hands, game.players[1], bool(game.winners)) == (22, "Ada", True)
     assert GuestGames().record(1) == venue.store.archive.record(1, None)[0]
     assert [(row.games, row.hands) for row in GuestGames().standings().leaders] == [(1, 22)] * 6
+
+
+def test_a_guest_who_comes_before_the_host_has_sat_down_follows_them():
+    venue = Venue(host_table="home")
+    me = visitor(venue, "Bo")
+    assert "Waiting for the host to sit down." in me.text
+    venue.enter("Ada").say("create", table="home")
+    me.wait(0.5)
+    assert me.view.seat == 1

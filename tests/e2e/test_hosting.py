@@ -252,3 +252,10 @@ def test_a_host_who_comes_back_days_later_is_asked_and_nothing_is_given_up_unask
         pty.child.expect("has been unfinished since 2001")
         pty.type("n\r")
         pty.child.expect("has been given up")
+
+
+def test_a_host_who_comes_back_with_other_rules_gets_them_wherever_they_sat_and_keeps_the_table():
+    host = ["host", "--bind", "127.0.0.1", "--port", "0", "--rule", "target=50"]
+    hearts(*host, input="leave\ncreate name=den\nconfigure target=70\n")
+    assert "Table den: 4 seats, to 70." in hearts(*host, input="").stdout
+    assert "Table den: 4 seats, to 50, jack of" in hearts(*host, "--preset", "omnibus", input="").stdout

@@ -23,11 +23,12 @@ def test_a_claim_holds_however_the_unseen_cards_lie_and_are_played():
         claims, taken = claims + 1, sum(trick.winner is not None for trick in game.tricks)
         for _ in range(5):
             world = Sampler(view_of(game), claimant).sample(chance)
+            world = engine.move(world, claimant, [sure_card(view_of(game))])[0]
             while world.phase == "playing":
-                ours = world.turn[0] == claimant
+                highest = [max(engine.decision(world, world.turn[0]).options)]
                 world = (
-                    engine.move(world, claimant, [sure_card(view_of(world))])[0]
-                    if ours
+                    engine.move(world, claimant, highest)[0]
+                    if claimant in world.turn
                     else random_step(world, chance)
                 )
             assert {trick.winner for trick in world.tricks[taken:]} == {claimant}

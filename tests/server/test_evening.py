@@ -3,6 +3,8 @@
 import pytest
 
 from hearts_protocol import record
+from hearts_protocol.game.cards import cards, without
+from hearts_protocol.game.tricks import Trick
 from hearts_server.core import router
 from tests.support.positions import rigged_deal
 from tests.support.venue import Venue, play_out, play_until
@@ -39,7 +41,7 @@ def test_the_host_changes_the_rules_between_games_and_everyone_keeps_their_seat_
     assert bo.last("update")["events"] == [
         {"type": "configured", "name": "Ada", "changed": ["rules", "clock"]}
     ]
-    assert told(bo) == "Ada has changed the table: 4 seats · 1 hand · J♦ -10; 30 s a turn."
+    assert told(bo) == "Ada has changed the table: J♦ -10; 30 s a turn."
     ada, bo, _ = people = come_back(venue, people)
     for each in people:
         each.say("rematch")
@@ -118,7 +120,7 @@ def test_no_stranger_can_hold_a_public_table_with_pauses():
     ada.say("resume")
     bo.say("pause")
     venue.wait(300)
-    assert (setup(ada)["paused_by"], "has run out" in told(ada)) == (None, True)
+    assert (setup(ada)["paused_by"], "pause is over" in told(ada)) == (None, True)
     ada, bo = come_back(venue, [ada, bo])
     assert bo.refused("pause")["reason"] == "pauses"
 
@@ -146,7 +148,7 @@ def test_a_rematch_does_not_wait_for_someone_who_is_away():
     _, (ada, bo) = after_a_game(2)
     ada.say("rematch")
     ada.say("away", name="bo")
-    assert (ada.view["phase"], told(bo)) == ("passing", "Ada has put a bot in Bo's seat.")
+    assert (ada.view["phase"], told(bo)) == ("passing", "Ada has put a bot in Bo's seat, and can undo that.")
 
 
 def test_the_host_moves_for_a_stalled_player_removes_one_and_hands_the_table_on():
@@ -265,3 +267,80 @@ def test_guests_are_pointed_to_wherever_the_host_is():
     ada.say("leave")
     ada.say("create", table="den")
     assert (venue.enter("Cy").last("welcome")["host_table"], told(bo)[:17]) == ("den", "Ada is now at den")
+
+
+def test_a_claim_holds_though_a_card_that_it_feared_lies_buried():
+    """The ace would draw the 5♦ if anyone held it. Afterwards the 2♦ no longer looks safe."""
+    venue = Venue()
+    (ada,) = venue.table(1, players=3, odd_cards="kitty", hands=1, passing="none")
+    (table,) = venue.hub.tables
+    hands, buried = (cards("2D AD"), cards("2C 3C"), cards("4C 5C")), cards("5D")
+    gone = without(table.state.game.rules.deck, sum(hands, buried))
+    tricks = tuple(Trick(1, gone[at : at + 3], 1) for at in range(0, len(gone), 3))
+    ending = {"hands": hands, "kitty": buried, "buried": buried, "tricks": tricks, "turn": (0,)}
+    table.state.game = table.state.game._replace(**ending)
+    ada.say("claim")
+    assert [trick["winner"] for trick in ada.view["tricks"][-2:]] == [0, 0]
+
+
+def test_nobody_can_use_the_moment_when_the_host_has_dropped():
+    venue = Venue()
+    (ada,), ed = venue.table(1), venue.enter("Ed")
+    ed.say("queue", table="kitchen")
+    ada.drop()
+    venue.wait(600)
+    assert [ed.refused(word, name="Ada")["code"] for word in ("remove", "end")] == ["not_allowed"] * 2
+
+
+def test_quick_play_does_not_lead_to_a_table_that_has_been_changed():
+    venue = Venue()
+    (ada := venue.enter("Ada")).say("join")
+    ada.say("configure", clock=5)
+    assert venue.enter("Bo").say("join")[0]["table"] != ada.last("update")["table"]
+
+
+def test_stepping_away_and_back_wins_no_time():
+    venue = Venue(turn_seconds=30)
+    venue.house_awake = False
+    _, bo = venue.table(2)
+    for _ in range(2):
+        venue.wait(10)
+        bo.say("away")
+        bo.say("back")
+    assert bo.prompt["time_left_ms"] == 10_000
+
+
+def test_a_pause_ends_when_whoever_asked_for_it_leaves():
+    ada, bo = Venue().table(2)
+    bo.say("pause")
+    bo.say("leave")
+    assert (setup(ada)["paused_by"], ada.view["turn"]) == (None, [0])
+
+
+@pytest.mark.parametrize("word", ["rotate", "rematch"])
+def test_a_seat_that_has_been_given_up_goes_to_the_queue_and_nobody_sits_out(word):
+    _, (ada, bo, cy, di, ed) = with_a_queue()
+    di.say("leave")
+    for each in (ada, bo, cy) if word == "rematch" else (ada,):
+        each.say(word)
+    assert names(ed) == ["Ada", "Bo", "Cy", "Ed"]
+
+
+def test_after_a_change_a_rematch_waits_for_no_program_and_for_a_person_only_one_turn():
+    venue = Venue(turn_seconds=60)
+    ada, bo = venue.table(2)
+    ada.say("end")
+    ada.say("configure", bots=["casual"], autostart=False)
+    venue.enter("Robot", kind="bot").say("join", table="kitchen")
+    bo.say("rematch")
+    venue.wait(60)
+    assert (ada.last("left")["reason"], bo.view["phase"], names(bo)[2]) == ("idle", "passing", "Robot")
+
+
+def test_what_everyone_hears_of_is_limited_like_chat():
+    venue = Venue(chats_per_minute=2)
+    venue.table(1)
+    eve = venue.enter("Eve")
+    for word in ("queue", "leave") * 2:
+        eve.say(word, table="kitchen")
+    assert eve.refused("queue", table="kitchen")["reason"] == "chats_per_minute"

@@ -41,6 +41,17 @@ def test_the_last_move_can_be_repeated_and_ids_do_not_repeat_after_a_restart():
     assert venue.table(1, "attic")[0].prompt["id"] > 100_000
 
 
+def test_it_can_still_be_repeated_when_the_game_has_ended_between_two_restarts():
+    venue = Venue()
+    (ada,) = venue.table(1, hands=1)
+    prompt, cards = ada.prompt["id"], ada.view["hand"][:3]
+    ada.say("move", prompt=prompt, choice=cards)
+    (ada,) = come_back(venue, [ada])
+    ada.say("away")
+    (ada,) = come_back(venue, [ada])
+    assert ada.say("move", prompt=prompt, choice=cards, id=1) == [{"type": "ok", "id": 1}]
+
+
 def test_tokens_are_stored_hashed_never_logged_and_the_file_is_private(caplog):
     caplog.set_level("DEBUG")
     venue = Venue(password="sesame")

@@ -95,7 +95,9 @@ class Alarm(logging.Handler):
 class Crowd:
     def __init__(self, seed, folder):
         self.chance = Random(seed)
-        self.venue = Venue(seed, folder, turn_seconds=20, grace_seconds=5, abandon_seconds=600)
+        self.venue = Venue(
+            seed, folder, turn_seconds=20, grace_seconds=5, abandon_seconds=600, chats_per_minute=999
+        )
         self.venue.house_awake = False
         self.tokens = [None] * self.chance.randint(2, 5)
         self.clients = [None] * len(self.tokens)

@@ -34,15 +34,14 @@ def play_at_own(
             ours = table.has_host or config.host_table in (None, table.name)
             other_rules = create.rules and not same_command and table.rules != resolve_rules(create.rules)
             stale = hosting and time.time() - table.saved_at > _ONE_EVENING
-            if (
-                new
-                or (ours and other_rules)
-                or not (table.in_play or hosting)
-                or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
-            ):
-                if table.in_play:
-                    complain(f"The unfinished game at {table.name} has been given up.")
+            unwanted = stale and not new and not (table.in_play and _still_wanted(table.name, table.saved_at))
+            afresh = new or unwanted or (not hosting and (other_rules or not table.in_play))
+            if table.in_play and (afresh or (ours and other_rules)):
+                complain(f"The unfinished game at {table.name} has been given up.")
+            if afresh:
                 server.give_up(table)
+            elif ours and other_rules:
+                server.change_rules(table, resolve_rules(create.rules))
         if config.host_table:
             server.check_password_is_kept()
         sit_at_own(server, person, SeatRequest(config.host_table, create))

@@ -67,7 +67,7 @@ class GuestGames:
         """By name, and with no ratings: those are each server's own."""
         shares: defaultdict[str, list[tuple[int, ...]]] = defaultdict(list)
         for number, _ in _numbered():
-            with suppress(Failure):
+            with suppress(Failure, ValueError):
                 for name, share in _shares(self.record(number)):
                     shares[name].append(share)
         rows = []

@@ -117,13 +117,16 @@ class Plain:
             self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])
         self._report_coaching()
         picker = sitting.picker if sitting else None
-        if self._is_new("prompt", picker) and sitting and picker and not picker.automatic:
+        paused = sitting and sitting.latest.setup.paused_by  # After a pause, the request is made again.
+        if self._is_new("away", (sitting and session.table_actions.away) or None):
+            self._say(["You are away. Type back to play again."])
+        if self._is_new("prompt", None if paused else picker) and sitting and picker and not picker.automatic:
             self._say(reports.request(sitting))
             self._write("\a" if session.take_bell() and not self._scripted else "")
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
             update = sitting.frame.update
             self._say(
-                ["" if session.solo else wording.evening(update.setup), reports.next_step(session, update)]
+                [*wording.evening(update.setup) * (not session.solo), reports.next_step(session, update)]
             )
         waiting = sitting and sitting.view.phase == Phase.WAITING
         step = reports.next_step(session, sitting.frame.update) if sitting and waiting else None

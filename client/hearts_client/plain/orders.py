@@ -210,7 +210,7 @@ class Orders:
 
     def do_evening(self, _: str) -> Lines:
         """evening: the standings over this table's games"""
-        return [wording.evening(self._sitting.latest.setup) or "The standings come after each game."]
+        return wording.evening(self._sitting.latest.setup) or ["The standings come after each game."]
 
     def do_rotate(self, out: str) -> None:
         """rotate [loser or turn]: as host, bring in the next in the queue for the loser, or each in turn"""

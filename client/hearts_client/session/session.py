@@ -73,6 +73,7 @@ class Session:
         self.finished = False
         self._wanted = wanted
         self._arriving = True
+        self._awaited_table = ""  # the host's, if we came before it was opened
         self._ids = itertools.count(1)
         self._rung_for: int | None = None
 
@@ -87,6 +88,9 @@ class Session:
                 self._refused(self.unanswered.pop(message.id, None), message)
             case Tables():
                 self.tables, self._arriving = message, False
+                if self._awaited_table in [each.table for each in message.tables]:
+                    self.send(commands.Queue(self._awaited_table))
+                    self._awaited_table = ""
             case Update() if self.sitting:
                 self.sitting.hear(message, self.clock())
             case Update():
@@ -94,7 +98,7 @@ class Session:
                 self.sitting = Sitting(
                     message, self.preferences, self.journal, self.send, self.clock(), self.chance
                 )
-                self._arriving = False
+                self._arriving, self._awaited_table, self.notice = False, "", ""
             case Standings():
                 self.standings = message
             case Record():
@@ -162,6 +166,8 @@ class Session:
             if request is None and self._wanted.insists:
                 raise error.refusal()
             self.notice = "" if request else error.message
+            if error.code == Code.NO_SUCH_TABLE and isinstance(command, commands.Join) and not request:
+                self._awaited_table, self.notice = str(command.table), "Waiting for the host to sit down."
             self.send(request or commands.List(follow=True))
         elif isinstance(command, commands.Move) and self.sitting and error.code != Code.STALE_PROMPT:
             self.sitting.offer_again()

@@ -20,7 +20,7 @@ from hearts_protocol.text import counted, quote
 from hearts_protocol.wire.commands import Command, Move
 from hearts_protocol.wire.messages import Update
 
-_COMINGS_AND_GOINGS = Seated | Unseated | Dropped | Returned | StoodIn | TimedOut
+_COMINGS_AND_GOINGS = Seated | Unseated | Dropped | Returned | StoodIn
 
 
 class Sitting:
@@ -121,7 +121,8 @@ class Sitting:
             if isinstance(event, HandScored):
                 self._journal.forget_notes()
             sentence = narrate(event, self.view)
-            if sentence and isinstance(event, _COMINGS_AND_GOINGS) and event.seat != self.view.seat:
+            others = isinstance(event, _COMINGS_AND_GOINGS) and event.seat != self.view.seat
+            if sentence and (others or isinstance(event, TimedOut)):
                 self._journal.note(sentence)
             elif sentence:
                 self._journal.write(Line(sentence))

@@ -16,10 +16,12 @@ def narrate(event: Event, view: View) -> str | None:
             return f"{name} leaves{', and a bot takes the seat' if view.turn else ''}."
         case events.Dropped(seat):
             return f"{name_of(view, seat)} has lost the connection."
+        case events.Returned(seat) if (back := view.players[seat]) and back.bot:
+            return subject(view, seat, "are connected again, and still away.")
         case events.Returned(seat):
             return subject(view, seat, "are back.")
         case events.StoodIn(seat) if seat == view.seat:
-            return "A bot plays for you until you are back."
+            return "A bot plays for you until you say that you are back."
         case events.StoodIn(seat):
             return f"A bot plays for {name_of(view, seat)} until they are back."
         case events.TimedOut(seat):

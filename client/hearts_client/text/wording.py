@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from hearts_client.text.columns import width_of
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, in_order, of_suit
 from hearts_protocol.game.rules.legality import playable
@@ -72,7 +73,7 @@ def role(view: View, seat: int) -> str:
     """A word on a seat: whose it is to us, or else what is in it."""
     occupant = view.players[seat]
     if seat == view.seat:
-        return "you"
+        return "away" if occupant and occupant.bot else "you"
     if occupant and not occupant.connected:
         return describe(occupant)
     return "partner" if is_ours(view, seat) else describe(occupant) if occupant else "empty"
@@ -124,7 +125,8 @@ def invitation(code: str | None, ways: list[str]) -> list[str]:
 
 def watching(update: Update, name: str) -> str:
     if name in (queue := update.setup.queue):
-        ahead = queue[: queue.index(name)]
+        heirs = [each.heir for each in update.view.players if each and each.heir]
+        ahead = [*heirs, *queue[: queue.index(name)]]
         return (
             f"You are watching, and {f'have a seat after {listed(ahead)}' if ahead else 'next for a seat'}."
         )
@@ -217,10 +219,14 @@ def rematch_state(view: View, offer: str) -> str:
     return f"Waiting for {listed(undecided)}." if keen else ""
 
 
-def evening(setup: Setup) -> str:
-    """The standings over this table's games."""
-    rows = (f"{each.name} {each.wins}/{each.games} ({each.points})" for each in setup.standings)
-    return f"Wins/games (points) so far: {', '.join(rows)}." if setup.standings else ""
+def evening(setup: Setup, width: int = 10_000) -> list[str]:
+    """The standings over this table's games, in lines that break between the players."""
+    lines = ["Wins (and points) so far:"] if setup.standings else []
+    for each in setup.standings:
+        entry = f"{each.name} {each.wins} ({each.points}){'.' if each is setup.standings[-1] else ','}"
+        fits = width_of(f"{lines[-1]} {entry}") <= width
+        lines[-1:] = [f"{lines[-1]} {entry}"] if fits else [lines[-1], entry]
+    return lines
 
 
 def queue(setup: Setup) -> str:

@@ -8,7 +8,7 @@ from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.widgets import draw_panel
 from hearts_protocol.game.view import View
 
-_WIDTH = 66
+RESULT_WIDTH = 66
 _BAR = 20
 
 
@@ -21,8 +21,10 @@ def draw_result(canvas: Canvas, box: Box, view: View, footnotes: Sequence[str]) 
     top = len(headlines) + bool(headlines)
     title = "Final standing" if view.winners else f"Hand {view.hand_number}"
     # If there is no room for them all, the first gives way.
-    notes = [line for note in footnotes for line in wrap(note, _WIDTH)][6 + top + len(sides) - box.height :]
-    inside = draw_panel(canvas, box, _WIDTH, top + len(sides) + 2 + len(notes), title)
+    notes = [line for note in footnotes for line in wrap(note, RESULT_WIDTH)][
+        6 + top + len(sides) - box.height :
+    ]
+    inside = draw_panel(canvas, box, RESULT_WIDTH, top + len(sides) + 2 + len(notes), title)
     for row, headline in enumerate(headlines):
         canvas.centre(inside, inside.y + row, headline, "panel.accent")
     canvas.text(inside.x, inside.y + top, f"{'':27}{'hand':>6}{'total':>7}", "panel.dim")

@@ -6,14 +6,12 @@ from collections.abc import Hashable, Iterator
 from attrs import Factory, define, frozen
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Phase
 from hearts_protocol.wire.codec import UpdateEncoder
 from hearts_server.core.players import Link, Player
 from hearts_server.core.table.state import TableState
 from hearts_server.core.table.table import Table
 
-_STANDARD = Rules()
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
 LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]
@@ -124,6 +122,5 @@ def _groups_of(table: OpenTable) -> Iterator[Hashable]:
         yield IN_PLAY
     if not state.policy.code:
         yield "listed", not empty, not state.attended
-    standard = state.game.rules == _STANDARD and not state.policy.code
-    if opening.quick and standard and empty and state.game.phase is Phase.WAITING:
+    if opening.quick and empty and state.game.phase is Phase.WAITING:
         yield from map(gathering, [None, *empty])

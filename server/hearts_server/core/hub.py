@@ -31,6 +31,9 @@ from hearts_server.core.timers import Timers
 from hearts_server.store.store import Store
 
 _SWEEP_SECONDS = 60
+_HEARD_BY_ALL = (
+    commands.Say | commands.Queue | commands.Configure | commands.Pause | commands.Away | commands.HandOver
+)
 _BARE: dict[type, Callable[[str], inputs.Input]] = {
     commands.Rematch: inputs.Rematch,
     commands.Leave: inputs.Leave,
@@ -168,6 +171,8 @@ class Hub:
                 self._obey_player(link, link.player, command)
 
     def _obey_player(self, link: Link, player: Player, command: Command) -> None:
+        if isinstance(command, _HEARD_BY_ALL):
+            self._links.admission.charge_remark(link)
         match command:
             case commands.List():
                 self.router.table_list.show(link, command.page, command.follow)
@@ -178,7 +183,6 @@ class Hub:
             case commands.Watch() | commands.Queue():
                 self._lobby.watch(player, command)
             case commands.Say():
-                self._links.admission.charge_remark(link)
                 self._lobby.say(player, command.text)
             case commands.Start():
                 self._lobby.start(player, self._table_of(player), command.bot)

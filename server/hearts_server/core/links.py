@@ -142,7 +142,9 @@ class Links:
         if self.host_id is None or not self._roster.knows(self.host_id):
             return self._config.host_table
         table = self._router.directory.of(self._roster.find(self.host_id))
-        return table.state.name if table and not table.state.policy.code else None
+        if table is None:
+            return self._config.host_table
+        return None if table.state.policy.code else table.state.name
 
     def _may_have_forgotten(self, token: Secret | None) -> bool:
         """Refusing a token that was given out after a backup would make its holder throw it away for good."""

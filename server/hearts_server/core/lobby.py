@@ -82,6 +82,9 @@ class Lobby:
         changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock)}
         policy = evolve(state.policy, code=code, **{k: v for k, v in changes.items() if v is not None})
         self._router.give(table, inputs.Configure(player.id, name, rules, policy, bots))
+        if table.opening.quick:  # Strangers who ask for quick play are not to be sent to it any more.
+            table.opening = evolve(table.opening, quick=False)
+            self._tables.refile(table)
 
     def watch(self, player: Player, command: commands.Watch | commands.Queue) -> None:
         self._must_be_free(player)

@@ -12,7 +12,7 @@ from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import draw_hand
 from hearts_client.tui.layout import TableLayout, lay_out
 from hearts_client.tui.moon import draw_moon
-from hearts_client.tui.results import draw_result
+from hearts_client.tui.results import RESULT_WIDTH, draw_result
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.hint import HintDialog
@@ -83,8 +83,10 @@ class TableScreen(Screen):
             ]
         if can.is_host and next_up.startswith("Waiting"):
             keys.append("z: go on without them")
-        evening = "" if self.session.solo else wording.evening(update.setup)
-        return [line for line in (evening, self.session.notice or next_up, " · ".join(keys)) if line]
+        if can.away:
+            keys.append("w: I am back")
+        evening = [] if self.session.solo else wording.evening(update.setup, RESULT_WIDTH)
+        return [line for line in (*evening, self.session.notice or next_up, " · ".join(keys)) if line]
 
     @property
     def _tracking(self) -> bool:
@@ -94,23 +96,23 @@ class TableScreen(Screen):
     def _draw_aside(self, canvas: Canvas, box: Box, remarks: bool) -> None:
         """The line under the table: the last remark, or else whatever is worth knowing."""
         session, view, setup = self.session, self.sitting.view, self.sitting.frame.update.setup
-        if self._tracking:
-            # News of the people matters more, for as long as it is the last thing that has happened.
-            lines = session.journal.lines
-            if not (
-                remarks and session.journal.remarks and lines and lines[-1] is session.journal.remarks[-1]
-            ):
-                box = draw_unseen(canvas, box, view)
-            if not session.journal.remarks:
+        last = session.journal.remarks[-1] if remarks and session.journal.remarks else None
+        # News of the people needs the whole line, and has it for about a trick.
+        news = (
+            last and last.speaker is None and any(line is last for line in list(session.journal.lines)[-5:])
+        )
+        if self._tracking and not news:
+            box = draw_unseen(canvas, box, view)
+            if not (last and last.speaker):
                 return
-        if remarks and session.journal.remarks:
-            draw_last_remark(canvas, box, session.journal.remarks[-1])
+        if last:
+            draw_last_remark(canvas, box, last)
             return
         self._seasoned |= view.hand_number > 1 or len(view.tricks) > 1 or view.seat is None
         ways_in = [] if session.solo else wording.invitation(setup.code, session.invitation)[:1]
         watched = setup.watchers and view.seat is not None
         watching = [f"{counted(setup.watchers, 'other')} watching"] if watched else []
-        keys = [] if session.solo or view.seat is None else ["p pause", "w away"]
+        keys = [] if session.solo or ways_in or view.seat is None or view.winners else ["p pause", "w away"]
         if session.news:
             canvas.centre(box, box.y, f"{session.news} Press n for a new one.", "page.accent")
         elif self._seasoned or (ways_in and setup.code):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from hearts_client.text import wording
-from hearts_client.text.columns import pad, wrap
+from hearts_client.text.columns import clip, pad
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.confirm import Confirm
@@ -18,10 +18,14 @@ _WIDTH = 56
 
 class Menu(Screen):
     def __init__(
-        self, desk: Desk, title: str, choices: Callable[[], Sequence[Action]], note: str = ""
+        self, desk: Desk, title: str, choices: Callable[[], Sequence[Action]], notes: Sequence[str] = ()
     ) -> None:
         super().__init__(desk)
-        self._title, self._choices, self._note = title, choices, wrap(note, _WIDTH)[:4] if note else []
+        self._title, self._choices, self._note = (
+            title,
+            choices,
+            [clip(each, _WIDTH) for each in notes if each][:5],
+        )
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         choices = self._choices()
@@ -50,12 +54,12 @@ def table_keys(desk: Desk) -> list[Action]:
     session = desk.session
     assert session.sitting
     setup = session.sitting.latest.setup
-    note = " ".join(
-        filter(
-            None, [setup.host and f"The host is {setup.host}.", wording.queue(setup), wording.evening(setup)]
-        )
-    )
-    menu = Menu(desk, "This table", lambda: list(_choices(desk)), "" if session.solo else note)
+    notes = [
+        f"The host is {setup.host}." if setup.host else "",
+        wording.queue(setup),
+        *wording.evening(setup, _WIDTH),
+    ]
+    menu = Menu(desk, "This table", lambda: list(_choices(desk)), [] if session.solo else notes)
     listed = Action("g", "" if session.solo else "table", partial(desk.open, menu))
     return [listed, *(Action(each.key, "", each.act) for each in _choices(desk))]
 
@@ -81,7 +85,7 @@ def _choices(desk: Desk) -> Iterator[Action]:
         yield send("w", "Step away: a bot plays for me", commands.Away())
     elif not can.queued:
         yield send("w", "Wait for a seat", commands.Queue(update.setup.code or update.table))
-    if can.in_play and can.seated:
+    if can.may_claim:
         yield send("x", "Claim the rest of the tricks", commands.Claim())
     if can.may_start:
         yield Action("e", "Change the rules, bots or clock", lambda: desk.open(ChangeForm(desk)))
@@ -95,13 +99,21 @@ def _choices(desk: Desk) -> Iterator[Action]:
         yield from _hosts_choices(desk)
 
 
+def _order(desk: Desk, command: Command) -> None:
+    send = partial(desk.session.send, command)
+    if isinstance(command, commands.Remove):
+        desk.open(Confirm(desk, "Remove", f"{command.name} cannot come back until this game is over.", send))
+    else:
+        send()
+
+
 def _hosts_choices(desk: Desk) -> Iterator[Action]:
     session, can = desk.session, desk.session.table_actions
 
     def about(key: str, label: str, people: dict[str, Command]) -> Iterator[Action]:
         """Always by way of a list of names, so that a stray key does nothing to anyone."""
         names = [
-            Action(str(n), name, partial(session.send, each))
+            Action(str(n), name, partial(_order, desk, each))
             for n, (name, each) in enumerate(people.items(), 1)
         ]
         if names:

@@ -38,8 +38,8 @@ class WaitingRoom(Screen):
         if rules[2:]:
             rules = [rules[0], clip(rules[1], _WIDTH - 20) + " and more: press ?"]
         invitation = wording.invitation(update.setup.code, session.invitation)
-        if between := " ".join(filter(None, [wording.queue(update.setup), wording.evening(update.setup)])):
-            invitation = wrap(between, _WIDTH)[:3]
+        if between := [*filter(None, [wording.queue(update.setup)]), *wording.evening(update.setup, _WIDTH)]:
+            invitation = between[:3]
         height = len(rules) + 1 + players + len(invitation) + bool(invitation) + 2
         inside = draw_panel(canvas, felt, _WIDTH, height, update.table)
         for y, line in enumerate(rules, inside.y):

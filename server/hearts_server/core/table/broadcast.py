@@ -87,6 +87,8 @@ def _note_prompt(table: TableState, seat: Seat) -> bool:
     seat.turn_left = NEVER
     if clock and not seat.bot:
         seat.turn_left = min(clock, _IDLE_SECONDS) if seat.timeouts >= _IDLE_AFTER else clock
+        if seat.stepped_away_from[0] == prompt:  # Going and coming back wins no time.
+            seat.turn_left = min(seat.turn_left, max(0, seat.stepped_away_from[1] - table.now))
         if table.paused_by is None:
             seat.turn_ends = table.deadline(seat.turn_left)
     return True

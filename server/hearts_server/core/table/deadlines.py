@@ -29,16 +29,14 @@ def review(table: TableState) -> None:
         absence.abandon_seconds - (table.now - since), min(absence.abandon_seconds, _AFTER_RESTART_SECONDS)
     )
     table.abandoned_at = wait(not attended, table.abandoned_at, left)
-    table.rematch_ends = wait(
-        clock and table.game.winners and _rematch_is_timed(table), table.rematch_ends, clock
-    )
+    table.rematch_ends = wait(clock and _rematch_is_timed(table), table.rematch_ends, clock)
     limited = table.paused_by is not None and pausing.is_limited(table)
     table.pause_ends = wait(limited, table.pause_ends, pausing.PAUSE_SECONDS)
     for watcher in table.watchers:
         watcher.grace_ends = wait(not watcher.person.connected, watcher.grace_ends, _QUEUE_GRACE_SECONDS)
     for seat in table.seats:
-        away = seat.person and not seat.person.connected
-        missed = away and (
+        dropped = seat.person and not seat.person.connected
+        missed = dropped and (
             attended and not seat.bot if table.in_play else attended or not table.policy.among_friends
         )
         seat.grace_ends = wait(missed, seat.grace_ends, absence.grace_seconds)
@@ -100,7 +98,5 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
 
 def _unseat_undecided(table: TableState) -> None:
     table.rematch_ends = NEVER
-    for person in [
-        seat.person for seat in table.seats if seat.person and not (seat.wants_rematch or seat.person.away)
-    ]:
+    for person in table.undecided:
         seating.leave(table, inputs.Leave(person.id, "idle"))

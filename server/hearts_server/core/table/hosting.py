@@ -14,7 +14,7 @@ def check_host(table: TableState, player: str, deed: str) -> Person:
     """Where anyone may start the table, they are strangers, and none has any say over the others."""
     if table.policy.in_charge == "anyone":
         raise Refusal(Code.NOT_ALLOWED, f"{table.name} has no host, so nobody can {deed}.")
-    return table.check_in_charge(player, deed)
+    return table.check_has_say(player, deed)
 
 
 def set_away(table: TableState, asked: inputs.SetAway) -> None:
@@ -25,12 +25,14 @@ def set_away(table: TableState, asked: inputs.SetAway) -> None:
     seat = _seat_of(table, person)
     if person.away == asked.away:
         return
-    person.away, seat.prompted, seat.timeouts = asked.away, None, 0
+    if asked.away and seat.prompted and seat.stepped_away_from[0] != seat.prompted:
+        seat.stepped_away_from = seat.prompted, seat.turn_ends
+    person.away, seat.prompted = asked.away, None
     seat.bot = table.absence.stand_in if asked.away else None
     tell_of_change(table, (events.StoodIn if asked.away else events.Returned)(seat.number), newcomer=person)
     if person is not asker:
         deed = (
-            f"has put a bot in {person.name}'s seat"
+            f"has put a bot in {person.name}'s seat, and can undo that"
             if asked.away
             else f"has given {person.name} their seat back"
         )
@@ -39,14 +41,14 @@ def set_away(table: TableState, asked: inputs.SetAway) -> None:
 
 
 def move_for(table: TableState, asked: inputs.MoveFor) -> None:
-    """As if their clock had run out."""
+    """By the path of a timeout, though it does not count as one."""
     host = check_host(table, asked.player, "move for someone")
     seat = _seat_of(table, _named(table, asked.name))
     if seat.prompted is None or seat.bot:
         raise Refusal(Code.WRONG_PHASE, f"Nobody is waiting for {seat.name}.")
     if table.paused_by is not None:
         raise Refusal(Code.WRONG_PHASE, "The game is paused. Resume it first.")
-    seat.turn_ends = NEVER
+    seat.turn_ends, seat.hurried = NEVER, seat.prompted
     table.announce(f"{host.name} has had a bot move for {seat.name}.")
     ask_house(table, seat, table.absence.stand_in, "timeout")
 
@@ -57,8 +59,8 @@ def remove(table: TableState, asked: inputs.Remove) -> None:
         raise Refusal(Code.NOT_ALLOWED, "To go yourself, leave the table.")
     table.removed = [*table.removed, person.id][-_MOST_REMOVED:]
     table.changed = True
-    table.announce(f"{host.name} has removed {person.name} from the table.")
     seating.leave(table, inputs.Leave(person.id, "removed"))
+    table.announce(f"{host.name} has removed {person.name} from the table.")
 
 
 def hand_over(table: TableState, asked: inputs.HandOver) -> None:

@@ -57,4 +57,4 @@ def end_pause(table: TableState, name: str | None) -> None:
         elif seat.prompted is not None and seat.turn_left != NEVER:
             seat.turn_ends = table.deadline(seat.turn_left)
     tell_of_change(table, events.Resumed(name))
-    table.announce(f"{name} has resumed the game." if name else "The pause has run out, so the game goes on.")
+    table.announce(f"{name} has resumed the game." if name else "The pause is over, so the game goes on.")

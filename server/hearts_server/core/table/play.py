@@ -6,7 +6,6 @@ from hearts_protocol import record
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
 from hearts_protocol.game import state as hearts
-from hearts_protocol.game.cards import Card
 from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.events import Event, Events
 from hearts_protocol.game.state import Game, Phase
@@ -32,7 +31,7 @@ def _fill_and_begin(table: TableState, bot: str) -> None:
 
 def rematch(table: TableState, asked: inputs.Rematch) -> None:
     seat = table.seat_of(asked.player)
-    if table.in_play or not (table.game.winners or table.tallies):
+    if table.in_play or not table.started:
         raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
     if not table.policy.rematches:
         raise Refusal(Code.NOT_ALLOWED, f"{table.name} has only one game.")
@@ -43,13 +42,8 @@ def rematch(table: TableState, asked: inputs.Rematch) -> None:
 
 
 def rematch_if_agreed(table: TableState) -> None:
-    """Whoever is away is taken to agree."""
-    wishes = [
-        seat.wants_rematch
-        for seat in table.seats
-        if seat.person and (seat.wants_rematch or not seat.person.away)
-    ]
-    if wishes and all(wishes):
+    """It takes one person to ask."""
+    if any(seat.wants_rematch for seat in table.seats) and not table.undecided:
         _fill_and_begin(table, table.absence.stand_in)
 
 
@@ -59,10 +53,11 @@ def ask_for_game(table: TableState, *happened: Event) -> None:
 
 
 def new_game(table: TableState, given: inputs.NewGame) -> None:
+    vacated = [seat for seat in table.seats if seat.credit.is_a_persons and not seat.person and not seat.heir]
     for seat in table.seats:
         seat.wants_rematch, seat.left, seat.pauses = False, False, 0
     table.removed = []
-    table.held_events += _seat_heirs(table)
+    table.held_events += _seat_heirs(table, vacated)
     for person in table.seated:
         person.games_in_a_row += 1
     table.game, table.game_number, table.started = Game(table.game.rules), given.number, given.date
@@ -106,28 +101,24 @@ def _move(
     happened = _advance(table, seat.number, picks, by)
     if seat.person and not by:
         seat.person.last_move = prompt, picks
-    seat.timeouts = seat.timeouts + 1 if by == "timeout" else 0
-    _tell_and_go_on(table, (events.TimedOut(seat.number), *happened) if by == "timeout" else happened)
+    timed_out = by == "timeout" and seat.hurried != prompt
+    seat.timeouts = seat.timeouts + 1 if timed_out else 0
+    _tell_and_go_on(table, (events.TimedOut(seat.number), *happened) if timed_out else happened)
 
 
 def claim(table: TableState, asked: inputs.Claim) -> None:
-    """The rest is played out at once. The others' choices cannot matter, so each plays their first option."""
-    claimant = table.seat_of(asked.player).number
-
-    def sure() -> Card | None:
-        return sure_card(project(table.game, claimant, ()))
-
-    if table.game.phase is not Phase.PLAYING or claimant not in table.game.turn:
+    """The rest is played out at once. Each plays their highest card: the others' choices cannot matter."""
+    own = table.seat_of(asked.player)
+    if table.game.phase is not Phase.PLAYING or own.number not in table.game.turn or own.bot:
         raise Refusal(Code.WRONG_PHASE, "You can claim only when it is your turn to play a card.")
-    if not sure():
+    first = sure_card(project(table.game, claimant := own.number, ()))
+    if not first:
         raise Refusal(Code.ILLEGAL_MOVE, "From what you have seen, you might lose a trick.", "claim_not_sure")
-    told: Events = (events.Claimed(claimant),)
+    told = (events.Claimed(claimant), *_advance(table, claimant, (first,), "house"))
     while table.game.phase is Phase.PLAYING and (
-        decision := hearts.decision(table.game, seat := table.game.turn[0])
+        asked_of := hearts.decision(table.game, seat := table.game.turn[0])
     ):
-        card = sure() if seat == claimant else decision.options[0]
-        assert card
-        told += _advance(table, seat, (card,), "house")
+        told += _advance(table, seat, (max(asked_of.options),), "house")
     table.announce(f"{table.seats[claimant].name} claims the rest, and takes every trick that is left.")
     _tell_and_go_on(table, told)
 
@@ -162,11 +153,10 @@ def place(table: TableState, person: Person, seat: Seat) -> events.Seated:
     return events.Seated(seat.number, person.name)
 
 
-def _seat_heirs(table: TableState) -> tuple[events.Seated, ...]:
-    """Where latecomers may have a house bot's seat, so may those in the queue."""
-    for seat, person in zip(
-        table.open_seats(), [each for each in table.queue if each.connected], strict=False
-    ):
+def _seat_heirs(table: TableState, vacated: Sequence[Seat] = ()) -> tuple[events.Seated, ...]:
+    """Where latecomers may have a house bot's seat, so may those in the queue. So too a `vacated` one."""
+    seats = dict.fromkeys([*vacated, *table.open_seats()])
+    for seat, person in zip(seats, [each for each in table.queue if each.connected], strict=False):
         seat.heir = person
     return tuple(place(table, seat.heir, seat) for seat in table.seats if seat.heir)
 

@@ -25,34 +25,35 @@ def configure(table: TableState, asked: inputs.Configure) -> None:
     changes = dict(_changes(table, asked))
     if not changes:
         return
-    first_game = not table.tallies and not table.game.winners
     table.name, table.policy = asked.name, asked.policy
-    seated = _wait_for_a_game(table, asked.rules, asked.bots)
+    had_seats, seated = table.seated, _wait_for_a_game(table, asked.rules, asked.bots)
     tell_of_change(table, events.Configured(person.name, tuple(changes)), *seated)
     table.announce(f"{person.name} has changed the table: {'; '.join(changes.values())}.")
-    if first_game and table.policy.autostart and not table.empty_seats and "bots" in changes:
+    if standing := [person.name for person in had_seats if person in table.queue]:
+        table.announce(f"There is now no seat for {listed(standing)}.")
+    if not table.started and table.policy.autostart and not table.empty_seats and "bots" in changes:
         play.ask_for_game(table)
 
 
 def rotate(table: TableState, asked: inputs.Rotate) -> None:
     """The first in the queue takes the seat of the last game's loser, or of whoever has played longest."""
+    check_host(table, asked.player, "rotate the players")
     table.check_between_games(asked.player, "rotate the players")
     coming = next((person for person in table.queue if person.connected), None)
     if coming is None:
         raise Refusal(Code.NO_SUCH_PLAYER, "Nobody is waiting for a seat.")
+    if seated := _wait_for_a_game(table, table.game.rules, None):
+        tell_of_change(table, *seated)
+        table.announce(f"There is room for {listed(each.name for each in seated)}, so nobody sits out.")
+        return
 
-    def due(seat: Seat) -> tuple[int, ...]:
-        assert seat.person
-        by_total, by_turn = seat.person.last_total, seat.person.games_in_a_row
+    def due(person: Person) -> tuple[int, int]:
+        by_total, by_turn = person.last_total, person.games_in_a_row
         return (by_total, by_turn) if asked.out == "loser" else (by_turn, by_total)
 
-    seat = max((each for each in table.seats if each.person), key=due)
-    going = seat.person
-    assert going
+    seat = table.seat_of((going := max(table.seated, key=due)).id)
     _stand_up(table, going)
-    seat.wants_rematch, came = False, play.place(table, coming, seat)
-    seated = _wait_for_a_game(table, table.game.rules, None)
-    tell_of_change(table, came, *seated)
+    tell_of_change(table, play.place(table, coming, seat))
     table.announce(f"{coming.name} comes in, and {going.name} sits out.")
 
 
@@ -70,21 +71,12 @@ def end(table: TableState, asked: inputs.End) -> None:
 
 def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None) -> list[events.Seated]:
     """People keep their seats where the size allows, and come before house bots. The rest join the queue."""
-    old, size = table.seats, rules.players
+    old = table.seats
     table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
-    table.seats = [Seat(number) for number in range(size)]
-    staying = sorted((seat.person for seat in old if seat.person), key=table.people.index)[:size]
-    for seat in old:
-        if seat.person and seat.person not in staying:
-            _stand_up(table, seat.person)
-        elif seat.person and seat.number < size:
-            _keep(seat, table.seats[seat.number])
-    for seat in old[size:]:
-        if seat.person in staying:
-            _keep(seat, table.empty_seats[0])
-    for heir in (seat.heir for seat in old if seat.heir):
-        table.people.append(heir)
-        table.queue.insert(0, heir)
+    table.seats = [Seat(number) for number in range(rules.players)]
+    heirs = [seat.heir for seat in old if seat.heir]
+    table.people, table.queue = table.people + heirs, heirs + table.queue
+    _reseat(table, old)
     seated = seating.seat_the_queue(table)
     if bots is None:
         for was, seat in zip(old, table.seats, strict=False):
@@ -95,11 +87,21 @@ def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None
     return seated
 
 
+def _reseat(table: TableState, old: list[Seat]) -> None:
+    """If there are too many, the last to arrive stand up."""
+    size = len(table.seats)
+    staying = sorted((seat.person for seat in old if seat.person), key=table.people.index)[:size]
+    for seat in old:
+        if seat.person and seat.person not in staying:
+            _stand_up(table, seat.person)
+        elif seat.person:
+            _keep(seat, table.seats[seat.number] if seat.number < size else table.empty_seats[0])
+
+
 def _keep(was: Seat, seat: Seat) -> None:
-    """A person is to see what has changed before they agree to it, but a program would never ask again."""
+    """Not their wish for a rematch: they are to see what has changed first."""
     assert was.person
     seat.person, seat.bot = was.person, was.bot if was.person.away else None
-    seat.wants_rematch = was.wants_rematch and was.person.kind == "bot"
 
 
 def _stand_up(table: TableState, person: Person) -> None:
@@ -114,7 +116,15 @@ def _changes(table: TableState, asked: inputs.Configure) -> Iterator[tuple[str, 
     if asked.name != table.name:
         yield "table", f"it is called {asked.name}"
     if asked.rules != table.game.rules:
-        yield "rules", asked.rules.summary()
+        was, now = (rules.summary().split(" · ") for rules in (table.game.rules, asked.rules))
+        gone = [
+            part for part in table.game.rules.in_brief() if part not in now and not part.startswith("no ")
+        ]
+        yield (
+            "rules",
+            ", ".join([*(part for part in now if part not in was), *(f"no more {part}" for part in gone)])
+            or " · ".join(now),
+        )
     if asked.bots is not None and list(asked.bots) != [s.bot for s in table.seats if s.bot and not s.person]:
         yield "bots", f"bots {listed(asked.bots)}" if asked.bots else "no bots"
     if new.clock != old.clock:

@@ -61,7 +61,7 @@ def _tally(table: TableState) -> None:
         if seat.person:
             seat.person.last_total = total
         player, name = seat.credit.player, seat.credit.name
-        key = name if player.startswith("house:") else player  # A house bot may hold several seats.
+        key = player if seat.credit.is_a_persons else name  # A house bot may hold several seats.
         was = table.tallies.pop(key, Tally(name))
         table.tallies[key] = Tally(
             name, was.games + 1, was.wins + (seat.number in game.winners), was.points + total

@@ -3,7 +3,7 @@
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
 from hearts_protocol.game.state import Phase
-from hearts_server.core.table import inputs, play
+from hearts_server.core.table import inputs, pausing, play
 from hearts_server.core.table.broadcast import refresh_setup, show, tell_of_change
 from hearts_server.core.table.effects import Departed
 from hearts_server.core.table.state import Person, Seat, TableState, Watcher
@@ -96,8 +96,10 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     if not table.seated:
         table.close("deserted")
         return
-    _pause_if_unattended(table)
+    _stop_stand_ins_if_unattended(table)
     tell_of_change(table, unseated, *newcomers)
+    if table.paused_by == unseated.name:  # Those who are left may have no way to resume.
+        pausing.end_pause(table, None)
     play.rematch_if_agreed(table)
 
 
@@ -112,7 +114,7 @@ def dropped(table: TableState, gone: inputs.Dropped) -> None:
     seat = table.seat_of(gone.player)
     assert seat.person
     seat.person.connected = False
-    _pause_if_unattended(table)
+    _stop_stand_ins_if_unattended(table)
     tell_of_change(table, events.Dropped(seat.number))
 
 
@@ -136,14 +138,14 @@ def returned(table: TableState, back: inputs.Returned) -> None:
     tell_of_change(table, events.Returned(own.number), newcomer=own.person)
 
 
-def _pause_if_unattended(table: TableState) -> None:
+def _stop_stand_ins_if_unattended(table: TableState) -> None:
     if not table.attended:
         for seat in table.seats:
             seat.bot = None if seat.person else seat.bot
 
 
 def _check_welcome(table: TableState, player: str) -> None:
-    if player in table.removed:
+    if player in table.removed and (table.in_play or not table.policy.among_friends):
         raise Refusal(Code.NOT_ALLOWED, f"You have been removed from {table.name} until its next game.")
 
 

@@ -158,16 +158,14 @@ def open_table(table: TableState, given: inputs.Open) -> None:
 def _play_again(table: TableState, scores: Sequence[bytes], lines: list[bytes], known: int) -> None:
     sheet = tuple(structure(orjson.loads(score), HandScore) for score in scores)
     game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
+    last_moves = {}
     for step, entry in enumerate(map(_read_entry, lines)):
-        unsaved = step >= known
-        if (
-            unsaved
-            and isinstance(entry, record.Move)
-            and not entry.by
-            and (person := table.seats[entry.seat].person)
-        ):
-            person.last_move = table.prompt_ids.of(game, entry.seat), entry.choice
+        if step >= known and isinstance(entry, record.Move) and not entry.by:
+            last_moves[entry.seat] = table.prompt_ids.of(game, entry.seat), entry.choice
         game, _ = record.apply(game, entry)
+    for seat in () if game.winners else table.seats:  # A finished game's snapshot came after every move.
+        if seat.person and seat.number in last_moves:
+            seat.person.last_move = last_moves[seat.number]
     if game.needs_deal:
         raise ValueError("the next deal is missing")
     table.game, table.lines = game, lines

@@ -44,6 +44,10 @@ class Credit:
     player: str = ""
     name: str = ""
 
+    @property
+    def is_a_persons(self) -> bool:
+        return bool(self.player) and not self.player.startswith("house:")
+
 
 @define(eq=False)
 class Watcher:
@@ -68,6 +72,8 @@ class Seat:
     pauses: int = 0  # asked for from this seat, in this game
     turn_ends: float = NEVER
     turn_left: float = NEVER  # seconds, while the clock is stopped
+    stepped_away_from: tuple[int, float] = (0, NEVER)  # a prompt, and when its clock was to run out
+    hurried: int = 0  # the last prompt that the host had a bot answer
     grace_ends: float = NEVER
 
     @property
@@ -167,6 +173,12 @@ class TableState:
             return None
         return next((person for person in self.people if person.connected), self.people[0])
 
+    @property
+    def undecided(self) -> list[Person]:
+        """Those whom a rematch waits for. A program asks only when a game ends, and not after a change."""
+        people = [seat.person for seat in self.seats if seat.person and not seat.wants_rematch]
+        return [each for each in people if not each.away and (each.kind == "human" or self.game.winners)]
+
     def member(self, player: str) -> Person:
         """Someone seated or in the queue."""
         for person in self.people:
@@ -175,11 +187,14 @@ class TableState:
         raise Refusal(Code.NOT_SEATED, "You are only watching.")
 
     def is_in_charge(self, person: Person | None) -> bool:
-        return self.policy.in_charge == "anyone" or (person is not None and person is self.host)
+        if person is None:
+            return False
+        return self.is_seated(person.id) if self.policy.in_charge == "anyone" else person is self.host
 
     def check_in_charge(self, player: str, deed: str) -> Person:
         if not self.is_in_charge(person := self.member(player)):
-            who = self.host.name if self.host else "its organiser"
+            others = "those in its seats" if self.policy.in_charge == "anyone" else "its organiser"
+            who = self.host.name if self.host else others
             raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {deed}.")
         return person
 
@@ -191,8 +206,18 @@ class TableState:
         if player is not None:
             self.check_in_charge(player, "start this table")
 
-    def check_between_games(self, player: str, deed: str) -> Person:
+    def check_has_say(self, player: str, deed: str) -> Person:
+        """A host who has only just dropped keeps their say, so that nobody can use the moment."""
         person = self.check_in_charge(player, deed)
+        for earlier in self.people[: self.people.index(person)] if self.host else ():
+            if self.is_seated(earlier.id) and not self.seat_of(earlier.id).bot:
+                raise Refusal(
+                    Code.NOT_ALLOWED, f"Only {earlier.name} can {deed}, and may be back in a moment."
+                )
+        return person
+
+    def check_between_games(self, player: str, deed: str) -> Person:
+        person = self.check_has_say(player, deed)
         if self.in_play:
             raise Refusal(Code.WRONG_PHASE, "That has to wait for the end of the game.")
         return person
