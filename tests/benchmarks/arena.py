@@ -5,11 +5,15 @@ import subprocess
 
 from tests.support.processes import HEARTS
 
-DEALS, SEATINGS = 2000, 6
+DEALS, SEATINGS, REPEATS = 500, 6, 3
+
+
+def cpu_seconds():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
 
 if __name__ == "__main__":
-    subprocess.run(
-        [*HEARTS, "arena", "random", "random", "--deals", str(DEALS), "--workers", "1"], check=True
-    )
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"\n{DEALS * SEATINGS / (used.ru_utime + used.ru_stime):.0f} hands a second")
+    for _ in range(REPEATS):
+        before, match = cpu_seconds(), ["random", "random", "--deals", str(DEALS), "--workers", "1"]
+        subprocess.run([*HEARTS, "arena", *match], check=True, stdout=subprocess.DEVNULL)
+        print(f"{DEALS * SEATINGS / (cpu_seconds() - before):.0f} hands a second")

@@ -14,7 +14,7 @@ import pexpect
 
 from tests.support.processes import Pty
 
-STARTS, KEYS, IDLE_SECONDS = 10, 100, 10
+STARTS, KEYS, IDLE_SECONDS = 10, 100, 5
 
 
 def cpu_seconds(pid):
@@ -46,7 +46,8 @@ def key_seconds(pty, key):
 
 
 def report(what, seconds):
-    print(f"{what}: median {statistics.median(seconds) * 1000:.0f} ms, worst {max(seconds) * 1000:.0f} ms")
+    median, low, high = (1000 * each(seconds) for each in (statistics.median, min, max))
+    print(f"{what}: {median:.0f} ms ({low:.0f} to {high:.0f})")
 
 
 def main():

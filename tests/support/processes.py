@@ -18,9 +18,9 @@ ROOT = Path(__file__).parents[2]
 PATIENCE = 30
 
 
-def hearts(*args, input="", cwd=None):
+def hearts(*args, input="", **popen):
     with closing(Processes()) as processes:
-        run = processes.start(*HEARTS, *args, cwd=cwd)
+        run = processes.start(*HEARTS, *args, **popen)
         output = run.communicate(input, PATIENCE)
         return subprocess.CompletedProcess(args, run.returncode, *output)
 
