@@ -17,7 +17,7 @@ import pytest
 
 from hearts_protocol import record
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.events import HandScored, Played
+from hearts_protocol.game.events import Ended, HandScored, Played
 from hearts_protocol.wire.codec import decode_command
 from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
@@ -41,7 +41,7 @@ def check_for_leaks(table, seat, update):
     assert set(re.findall(r'"([2-9TJQKA][CDHS])"', sent)) <= allowed
     assert update.view.seat == seat
     for event in reversed(update.events):
-        if isinstance(event, HandScored):
+        if isinstance(event, HandScored | Ended):  # What came before was played in another hand.
             break
         assert not isinstance(event, Played) or event.card in played
 

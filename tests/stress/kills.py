@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from random import Random
 
 from tests.stress.players import table
@@ -36,11 +37,7 @@ def survive(processes, folder, kills):
 
 
 if __name__ == "__main__":
-    started = Processes()
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            everyone = survive(started, scratch, int(sys.argv[1]))
-    finally:
-        started.close()
+    with tempfile.TemporaryDirectory() as scratch, closing(Processes()) as started:
+        everyone = survive(started, scratch, int(sys.argv[1]))
     moves, resumes = sum(each.moves for each in everyone), sum(each.resumes for each in everyone)
     print(f"Nothing seen was lost: {moves} moves, {resumes} resumes checked.")
