@@ -14,7 +14,10 @@ from hearts_client.sdk import World
 from hearts_protocol.errors import Failure
 from tests.support.positions import dealt
 
-pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
+pytestmark = [
+    pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra"),
+    pytest.mark.timeout(300),
+]
 
 
 @pytest.fixture(autouse=True)

@@ -14,9 +14,10 @@ import pytest
 
 from tests.support.processes import PATIENCE, ROOT, Line
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("HEARTS_TEST_INSTALL"), reason="installs from the package index"
-)
+pytestmark = [
+    pytest.mark.skipif(not os.environ.get("HEARTS_TEST_INSTALL"), reason="installs from the package index"),
+    pytest.mark.timeout(600),
+]
 REAL_HOME = os.environ.get("HOME", "")
 
 
