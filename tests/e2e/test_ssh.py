@@ -180,3 +180,23 @@ def test_a_host_key_that_cannot_be_read_is_named_and_left_alone(tmp_path):
 def test_without_the_extra_the_flag_says_what_to_install():
     without = "import sys; sys.modules['asyncssh'] = None; from hearts_client.cli import main; main()"
     assert "pip install '.[ssh]'" in run(sys.executable, "-c", without, "serve", "--port=0", "--ssh=0").stderr
+
+
+@pytest.mark.parametrize(("key", "ending"), [("bo", signal.SIGKILL), (None, signal.SIGTERM)])
+def test_a_session_outlasts_a_restart_of_the_host(tmp_path, key, ending):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    command = ("host", "--bind", "127.0.0.1", "--port", 0, "--ssh", port, "--name", "Host")
+    with Pty(*command) as host:
+        host.wait_for("YOURNAME@127.0.0.1")
+        with Pty("bo@127.0.0.1", command=ssh(tmp_path, port, key)) as bo:
+            host.wait_for("Bo")
+            host.type("\r")
+            bo.wait_for("Choose 3 cards")
+            held = hand(bo)
+            host.child.kill(ending)
+            host.finish()
+            bo.wait_for("Reconnecting")
+            with Pty(*command):
+                bo.wait_until(lambda text: "Reconnecting" not in text and "Choose 3 cards" in text)
+                assert hand(bo) == held

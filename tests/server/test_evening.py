@@ -344,3 +344,21 @@ def test_what_everyone_hears_of_is_limited_like_chat():
     for word in ("queue", "leave") * 2:
         eve.say(word, table="kitchen")
     assert eve.refused("queue", table="kitchen")["reason"] == "chats_per_minute"
+
+
+def test_comings_and_goings_are_put_into_words_for_a_client_that_shows_only_chat():
+    venue = Venue(grace_seconds=5)
+    ada, bo, cy, di = venue.table()
+    bo.say("leave")
+    cy.say("away")
+    cy.say("back")
+    di.drop()
+    venue.wait(6)
+    venue.enter(token=di.token)
+    assert [each["text"] for each in ada.heard("chat") if each["echo"]] == [
+        "Bo leaves, and a bot takes the seat.",
+        "Cy is away, and a bot plays for them.",
+        "Cy is back.",
+        "A bot plays for Di until they are back.",
+        "Di is back.",
+    ]

@@ -48,7 +48,8 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest) ->
         shown = Address(lan[0], address.port) if lan else address
         session.invitation = wording.ways_in(shown, bool(lan), server.ssh_port)
     display, run = _choose_display(session, person)
-    route = Route(address, Hello(VERSIONS, person.name, password=Secret(config.password)), own=True)
+    hello = Hello(VERSIONS, person.name, password=Secret(config.password))
+    route = Route(address, hello, own=True, patience=0)
 
     def welcomed(welcome: Welcome) -> None:
         server.note_host(welcome.token, wanted.create.rules if wanted.create else {})

@@ -21,12 +21,17 @@ FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, 60 * 60
 
 @frozen
 class Route:
-    address: Address
+    where: Address | Callable[[], Address]  # A function may raise `Disconnected`.
     hello: Hello
     own: bool = False  # the server is this process, or started it
     trace: Trace = None
     uses_keyring: bool = True  # rather than the token in `hello`, for a player who is not this user
-    one_way: bool = False  # there is no coming back, so the seat is given up when the connection ends
+    one_way: bool = False  # the player cannot come back, so the seat is given up when they go
+    patience: float = GIVE_UP_SECONDS  # for a server that has gone
+
+    @property
+    def address(self) -> Address:
+        return self.where if isinstance(self.where, Address) else self.where()
 
 
 async def stay(
@@ -36,7 +41,7 @@ async def stay(
 
     A first connection that fails is not retried: that is most likely a wrong address. Raises `Failure`.
     """
-    pause, give_up_at, held = FIRST_PAUSE, None, ExitStack()
+    pause, give_up_at, held, hello = FIRST_PAUSE, None, ExitStack(), route.hello
 
     @cache
     def identity_at(server_id: str) -> keyring.Key:
@@ -49,9 +54,10 @@ async def stay(
             try:
                 async with connect(route.address, route.trace) as (connection, info):
                     if route.uses_keyring:
-                        welcome = await _greet(connection, route.hello, identity_at(info.server_id))
+                        welcome = await _greet(connection, hello, identity_at(info.server_id))
                     else:
-                        welcome = await connection.ask(route.hello, Welcome)
+                        welcome = await connection.ask(hello, Welcome)
+                        hello = evolve(hello, token=welcome.token)
                     welcomed = True
                     if route.own:
                         connection.quiet_seconds = float("inf")
@@ -65,9 +71,9 @@ async def stay(
                 if not isinstance(trouble, Disconnected) and trouble.code != Code.TOO_MANY_GUESSES:
                     raise
                 if welcomed:
-                    pause, give_up_at = FIRST_PAUSE, trio.current_time() + GIVE_UP_SECONDS
+                    pause, give_up_at = FIRST_PAUSE, trio.current_time() + route.patience
                     lost(str(trouble))
-                if route.own or route.one_way or give_up_at is None or trio.current_time() > give_up_at:
+                if give_up_at is None or trio.current_time() >= give_up_at:
                     raise
             # At random, so that a restarted server does not get everyone back at the same instant.
             await trio.sleep(random.uniform(pause / 2, pause))

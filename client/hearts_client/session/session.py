@@ -104,6 +104,8 @@ class Session:
             case Record():
                 self.coaching.hear(message)
                 self._keep(message)
+            case Chat(echo=True):
+                pass  # We tell the event ourselves, in its turn.
             case Chat(notice=True):
                 self.announcement = message.text if len(message.text) > _LONGEST_NOTE else ""
                 self.journal.note(message.text)

@@ -1,4 +1,4 @@
-"""The gateway's process. A server starts it, and it runs until its standard input ends."""
+"""The gateway's process. A server starts it, and it takes new players until its standard input ends."""
 
 import asyncio
 import gc
@@ -8,11 +8,13 @@ import os
 import socket
 import sys
 import time
+from contextlib import suppress
 from functools import partial
 
 import asyncssh
 import trio
 
+from hearts_client.ssh.finding import ServerFinder
 from hearts_client.ssh.login import Admission, Caller
 from hearts_client.ssh.storage import Storage
 from hearts_client.ssh.terminal import Terminal
@@ -21,7 +23,7 @@ from hearts_client.tui.trio_on_asyncio import await_on_host, run_as_guest
 from hearts_io.signals import ending_signals
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance
-from hearts_protocol.wire.gateway import READY, GatewaySettings
+from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
 
 _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
 
@@ -31,13 +33,14 @@ async def serve(settings: GatewaySettings, storage: Storage) -> None:
     trio.to_thread.current_default_thread_limiter().total_tokens = 1
     listening = socket.socket(fileno=settings.listening)
     listening.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER)
+    finder = ServerFinder(settings, listening.getsockname()[1])
     async with trio.open_nursery() as visits:
 
         def seat(caller: Caller, terminal: Terminal) -> None:
-            visits.start_soon(visit, settings, storage, caller, terminal)
+            visits.start_soon(visit, finder, settings.linger_seconds, storage, caller, terminal)
 
-        async def listen() -> None:
-            await asyncssh.listen(
+        async def listen() -> asyncssh.SSHAcceptor:
+            return await asyncssh.listen(
                 sock=listening,
                 server_factory=partial(Caller, admission, seat),
                 server_host_keys=[storage.host_key],
@@ -55,13 +58,21 @@ async def serve(settings: GatewaySettings, storage: Storage) -> None:
             )
 
         admission, host = Admission(settings), asyncio.get_running_loop()
-        await await_on_host(listen())
+        acceptor = await await_on_host(listen())
         # A signal ends each visit in good order too, which gives the guests their terminals back.
         for ending in ending_signals():
             host.add_signal_handler(ending, visits.cancel_scope.cancel)
         os.write(sys.stdout.fileno(), READY)
-        await trio.lowlevel.wait_readable(sys.stdin)
-        visits.cancel_scope.cancel()
+        try:
+            await trio.to_thread.run_sync(os.read, 0, 1, abandon_on_cancel=True)
+        finally:
+            finder.server_has_gone()
+        acceptor.close()
+        if settings.linger_seconds and visits.child_tasks:
+            with suppress(OSError):  # The server may have been killed.
+                os.write(sys.stdout.fileno(), LINGERING)
+        else:
+            visits.cancel_scope.cancel()
 
 
 def main() -> None:

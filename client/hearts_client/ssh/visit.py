@@ -14,6 +14,7 @@ from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.preferences import Preferences, name_for
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Shell
+from hearts_client.ssh.finding import ServerFinder
 from hearts_client.ssh.keyboard import BURST
 from hearts_client.ssh.login import Caller
 from hearts_client.ssh.storage import Storage
@@ -22,16 +23,16 @@ from hearts_client.tui.app import FullScreen
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.text import printable
-from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
-from hearts_protocol.wire.gateway import GatewaySettings
 
 _GUESSES, _TYPING_SECONDS = 3, 60
 
 log = logging.getLogger(__name__)
 
 
-async def visit(settings: GatewaySettings, storage: Storage, caller: Caller, terminal: Terminal) -> None:
+async def visit(
+    finder: ServerFinder, linger_seconds: int, storage: Storage, caller: Caller, terminal: Terminal
+) -> None:
     """Whatever goes wrong ends this visit alone."""
     complaint = "The server has stopped."
     if caller.key:
@@ -42,8 +43,9 @@ async def visit(settings: GatewaySettings, storage: Storage, caller: Caller, ter
             token = storage.token(caller.key) if caller.key else None
             name = preferences.name.strip() or name_for(caller.name)
             hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)
-            server = Address("127.0.0.1", settings.server_port)
-            route = Route(server, hello, own=True, uses_keyring=False, one_way=not token)
+            route = Route(
+                finder, hello, own=True, uses_keyring=False, one_way=not token, patience=linger_seconds
+            )
             await _get_in(route, preferences, terminal)
             complaint = ""
     except* Failure as failures:

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from typing import Any, TypeVar
 
 import trio
+
+T = TypeVar("T")
 
 
 def run_as_guest(main: Callable[[], Awaitable[None]]) -> None:
@@ -23,7 +25,7 @@ def run_as_guest(main: Callable[[], Awaitable[None]]) -> None:
     asyncio.run(host())
 
 
-async def await_on_host(work: Coroutine[Any, Any, None], alone: bool = False) -> None:
+async def await_on_host(work: Coroutine[Any, Any, T], alone: bool = False) -> T:
     """Run an asyncio coroutine from Trio. If we are cancelled, it is too, and gets to clean up.
 
     If it has the loop `alone`, a crash in a callback, which asyncio would only log, is raised here.
@@ -47,4 +49,4 @@ async def await_on_host(work: Coroutine[Any, Any, None], alone: bool = False) ->
         loop.set_exception_handler(None)
     if crashes:
         raise crashes[0]
-    task.result()
+    return task.result()

@@ -3,6 +3,7 @@
 from attrs import frozen
 
 READY = b"ready\n"  # The gateway's answer. Anything else is why it cannot start.
+LINGERING = b"lingering\n"  # It has let go of the port, and stays for the players who are connected.
 
 
 @frozen(kw_only=True)
@@ -14,3 +15,4 @@ class GatewaySettings:
     connections_per_address: int
     connections_per_minute: int
     handshake_seconds: int
+    linger_seconds: int  # for which its players wait for the server to come back

@@ -147,6 +147,7 @@ class Chat:
     text: str
     table: str | None  # None in the lobby
     notice: bool = False  # from the server itself, whose name it has
+    echo: bool = False  # It only puts an event into words.
 
 
 @frozen

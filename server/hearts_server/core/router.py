@@ -94,9 +94,9 @@ class Router:
         except Exception:
             log.exception("fault at %s", table.state.name)
 
-    def announce(self, table: OpenTable, text: str) -> None:
+    def announce(self, table: OpenTable, text: str, echo: bool = False) -> None:
         """From the server itself, to everyone at the table."""
-        self._outbox.say(table.links, Chat(self._name, text, table.state.name, notice=True))
+        self._outbox.say(table.links, Chat(self._name, text, table.state.name, notice=True, echo=echo))
 
     def close(self, table: OpenTable, reason: str) -> None:
         """After a fault, the hand that led to it stays in the store."""
@@ -142,8 +142,8 @@ class Router:
         match effect:
             case effects.AskHouse():
                 self._outbox.waiting.append(HouseRequest(table.id, effect))
-            case effects.Announce(text):
-                self.announce(table, text)
+            case effects.Announce(text, echo):
+                self.announce(table, text, echo)
             case effects.SetTimer(at):
                 self._timers.set_at(table, at, partial(self.give_or_log, table, inputs.TimerFired()))
             case effects.Changed():

@@ -15,12 +15,13 @@ from attrs import asdict
 
 from hearts_io.processes import pass_on_stderr
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.gateway import READY, GatewaySettings
+from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
 from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import Config
 from hearts_server.net.listener import LOOPBACK, listen, notice_dead_peers
 
 _RESTART_SECONDS, _FAREWELL_SECONDS = 1, 3
+_LINGER_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +37,8 @@ class Gateway:
         self._command = command
         self.listening = listen(host, port, "--ssh")
         notice_dead_peers(self.listening.setsockopt)
-        self.loopback_port: socket.socket = listen(
-            LOOPBACK, 0
-        )  # where it comes in, whatever our address and TLS
+        # The gateway comes in here, whatever our own address and TLS.
+        self.loopback_port: socket.socket = listen(LOOPBACK, 0)
         self._settings = GatewaySettings(
             listening=self.listening.fileno(),
             server_port=self.loopback_port.getsockname()[1],
@@ -47,6 +47,8 @@ class Gateway:
             connections_per_address=config.connections_per_address,
             connections_per_minute=config.connections_per_minute,
             handshake_seconds=config.handshake_seconds,
+            # A service manager kills whatever a dedicated server leaves behind.
+            linger_seconds=_LINGER_SECONDS if config.host_table else 0,
         )
 
     def close(self) -> None:
@@ -83,10 +85,12 @@ class Gateway:
                 answer = await process.stdio.receive_some()
         finally:
             # The end of its input is its cue to stop, which it gets even if we are killed.
-            with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
-                await process.stdio.aclose()
-                await process.wait()
-            process.kill()
+            with trio.move_on_after(_FAREWELL_SECONDS, shield=True) as farewell:
+                await process.stdio.send_eof()
+                if await process.stdio.receive_some() != LINGERING:
+                    await process.wait()
+            if farewell.cancelled_caught:
+                process.kill()
         if answer == READY:
             return ""
         return answer.decode(errors="replace").strip() or "The SSH gateway could not start. The log says why."

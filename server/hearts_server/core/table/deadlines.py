@@ -92,6 +92,7 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
         seat.bot, seat.prompted = table.absence.stand_in, None
         table.effects.append(StoodIn(seat.name))
         tell_of_change(table, events.StoodIn(seat.number))
+        table.announce(f"A bot plays for {seat.name} until they are back.", echo=True)
     else:
         seating.leave(table, inputs.Leave(seat.person.id))
 

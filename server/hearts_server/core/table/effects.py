@@ -18,6 +18,7 @@ class Announce(NamedTuple):
     """A sentence for everyone at the table. It goes as chat, which clients of any age show."""
 
     text: str
+    echo: bool = False  # It only puts an event into words.
 
 
 class AskHouse(NamedTuple):

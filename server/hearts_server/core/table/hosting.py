@@ -37,6 +37,9 @@ def set_away(table: TableState, asked: inputs.SetAway) -> None:
             else f"has given {person.name} their seat back"
         )
         table.announce(f"{asker.name} {deed}.")
+    else:
+        state = "is away, and a bot plays for them" if asked.away else "is back"
+        table.announce(f"{person.name} {state}.", echo=True)
     play.rematch_if_agreed(table)
 
 

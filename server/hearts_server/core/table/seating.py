@@ -98,6 +98,7 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
         return
     _stop_stand_ins_if_unattended(table)
     tell_of_change(table, unseated, *newcomers)
+    table.announce(f"{unseated.name} leaves{', and a bot takes the seat' * table.in_play}.", echo=True)
     if table.paused_by == unseated.name:  # Those who are left may have no way to resume.
         pausing.end_pause(table, None)
     play.rematch_if_agreed(table)
@@ -131,11 +132,14 @@ def returned(table: TableState, back: inputs.Returned) -> None:
     own, after_pause = table.seat_of(back.player), not table.attended
     assert own.person
     own.person.connected, own.person.updates = True, back.updates
+    relieves_a_bot = own.bot and not own.person.away
     # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
     for seat in table.seats:
         if seat.person and (after_pause or (seat is own and seat.bot)):
             seat.bot, seat.prompted = table.absence.stand_in if seat.person.away else None, None
     tell_of_change(table, events.Returned(own.number), newcomer=own.person)
+    if relieves_a_bot:
+        table.announce(f"{own.name} is back.", echo=True)
 
 
 def _stop_stand_ins_if_unattended(table: TableState) -> None:

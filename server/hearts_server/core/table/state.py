@@ -233,8 +233,8 @@ class TableState:
             self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, self.policy.clock
         )
 
-    def announce(self, text: str) -> None:
-        self.effects.append(Announce(text))
+    def announce(self, text: str, echo: bool = False) -> None:
+        self.effects.append(Announce(text, echo))
 
     def close(self, reason: str) -> None:
         self.closed = True
