@@ -16,7 +16,7 @@ from hearts_protocol.wire.converter import MAX_ID_LENGTH, tag
 
 FILE = Path(__file__).parents[1] / "docs/protocol.schema.json"
 UNSTABLE = (commands.Admin, messages.Report)
-_SIMPLE = {bool: "boolean", str: "string", commands.Secret: "string", NoneType: "null"}
+_SIMPLE = {bool: "boolean", float: "number", str: "string", commands.Secret: "string", NoneType: "null"}
 _TAGGED = {*commands.COMMANDS, *get_args(messages.Message), *get_args(events.Event)}
 
 

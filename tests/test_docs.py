@@ -17,7 +17,7 @@ every_page = pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
 @every_page
 def test_every_command_and_flag_exists(file):
     for inline, on_a_line in re.findall(r"`hearts ([^`]+)`|^ *hearts (-.+|\w+ [^`]+?)$", PAGES[file], re.M):
-        words, command = shlex.split(inline or on_a_line), hearts
+        words, command = shlex.split(inline or on_a_line, comments=True), hearts
         words = ["play", *words] if words[0].startswith("-") else words
         while isinstance(command, click.Group) and words:
             command = command.commands[words.pop(0)]

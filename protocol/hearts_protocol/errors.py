@@ -18,6 +18,7 @@ class Code(StrEnum):
     NO_SUCH_SEAT = auto()
     NO_SUCH_GAME = auto()
     NO_SUCH_PLAYER = auto()
+    NO_SUCH_TOURNAMENT = auto()
     TABLE_EXISTS = auto()
     TABLE_FULL = auto()
     SEAT_TAKEN = auto()

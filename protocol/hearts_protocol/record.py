@@ -41,6 +41,7 @@ class Move:
     seat: int
     choice: tuple[str, ...]
     by: StandIn | None = None
+    claimed: bool = False  # played out after a claim, when no choice could matter
 
 
 Entry = Deal | Move | Seated | HandScore
@@ -62,6 +63,8 @@ def write_line(entry: Header | Entry) -> bytes:
     fields = converter.unstructure(entry)
     if isinstance(entry, Move) and entry.by is None:
         del fields["by"]
+    if isinstance(entry, Move) and not entry.claimed:
+        del fields["claimed"]
     # Lines are kept, and adding the newline makes a copy without the kilobytes that orjson reserves.
     return orjson.dumps({"type": _TAGS[type(entry)], **fields}) + b"\n"
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hearts_server.cli.admin import admin
+from hearts_server.cli.admin import admin, operator_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_file, config_file_option, config_options
 from hearts_server.cli.serve import serve
 from hearts_server.config.loading import configure, data_folder, data_root, expanded
@@ -28,6 +28,7 @@ __all__ = [
     "config_options",
     "open_archive",
     "open_server",
+    "operator_key",
     "own_config",
     "own_stores",
     "serve",

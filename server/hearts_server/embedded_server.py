@@ -18,6 +18,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.tournaments import Stage
 from hearts_server.config.loading import data_root
 from hearts_server.config.settings import Config
 from hearts_server.core.players import id_of
@@ -74,6 +75,7 @@ class EmbeddedServer:
                 self.last_run.host in each.company,
             )
             for each in self._server.hub.tables
+            if not each.opening.tournament
         ]
 
     @property
@@ -103,11 +105,21 @@ class EmbeddedServer:
         hub = self._server.hub
         hub.router.close(hub.tables.by_id[table.id], "abandoned")
 
+    @property
+    def tournaments(self) -> list[str]:
+        """The names of the unfinished ones."""
+        return [each.name for each in self._server.hub.tournaments.register]
+
+    def cancel_tournaments(self) -> None:
+        tournaments = self._server.hub.tournaments
+        for each in tournaments.register:
+            tournaments.director.end(each, Stage.CANCELLED)
+
     def check_password_is_kept(self) -> None:
         """Raises `Failure` if games that had a password would go on without one."""
         if self.config.password:
             self._password_mark.touch()
-        elif self.tables and self._password_mark.exists():
+        elif (self.tables or self.tournaments) and self._password_mark.exists():
             raise Failure(
                 "The game that you left had a password. Give --password again, or start afresh with --new."
             )
@@ -148,7 +160,7 @@ def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> St
             if fresh:
                 raise
             complain(f"{failure}\nIf you do not need its games, delete {folder}")
-    chosen = max(free, key=lambda store: bool(store.tables()))
+    chosen = max(free, key=lambda store: bool(store.tables() or store.tournaments.unfinished()))
     for store in free:
         if store is not chosen:
             store.close()

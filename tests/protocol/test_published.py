@@ -14,12 +14,13 @@ from hearts_protocol import record
 from hearts_protocol.game import events
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.view import Occupant, View
-from hearts_protocol.wire import commands, messages
+from hearts_protocol.wire import commands, messages, tournaments
 from hearts_protocol.wire.codec import decode_command, decode_message
 from hearts_protocol.wire.converter import tag
 from hearts_server.core import router
 from tests import schema
 from tests.support import venue
+from tests.support.cup import Cup
 from tests.support.positions import random_options
 from tests.support.venue import Venue, play_out
 
@@ -76,6 +77,16 @@ def test_real_traffic_fits_the_schema():
         side("client" if line[0] == ">" else "server").validate(json.loads(line[2:]))
 
 
+def test_so_does_a_tournaments():
+    cup = Cup(5, rounds=1, final=True)
+    cup.play()
+    for command in ("list", "tournaments", "board", "results", "export"):
+        cup.clients[0].say(command, tournament="cup", round=1)
+    for line in cup.clients[0].lines[:6] + cup.clients[0].lines[-8:]:
+        side("server").validate(json.loads(line))
+        assert decode_message(line)
+
+
 _CLASSES = [*commands.COMMANDS, *get_args(messages.Message), *get_args(events.Event)]
 _PARTS = [
     View,
@@ -85,6 +96,13 @@ _PARTS = [
     messages.Listing,
     messages.PastGame,
     messages.Standing,
+    *(
+        tournaments.Bill,
+        tournaments.Entry,
+        tournaments.Placing,
+        tournaments.TableResult,
+        tournaments.RecordPart,
+    ),
 ]
 
 

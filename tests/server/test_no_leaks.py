@@ -13,6 +13,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.codec import encode
 from hearts_server.core import router
+from tests.support.cup import Cup
 from tests.support.positions import random_options, seeds
 from tests.support.venue import Venue
 
@@ -104,3 +105,64 @@ def test_rearranging_the_cards_a_seat_cannot_know_changes_nothing_it_is_sent(see
 def test_nor_does_rearranging_the_kitty_and_the_buried_cards():
     results = [compare(seed, odd_cards="kitty", players=(3, 5, 6)[seed % 3]) for seed in range(60)]
     assert sum(bool(game.buried) and other.kitty != deal.kitty for game, other, deal in results) >= 10
+
+
+def heard_in_a_duplicate_round(seed, deals):
+    """All that the slow table, and a second connection, can learn while the other table plays every hand."""
+    chance, dealt = Random(seed), {}
+    options = random_options(chance, hands=2)
+    size = options["players"]
+
+    def deal(rules, of_the_hand):
+        """The first hand is the same whatever the `deals`."""
+        return dealt.setdefault(of_the_hand.random(), shuffle_and_deal(rules, Random(deals * len(dealt))))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(router, "shuffle_and_deal", deal)
+        cup = Cup(
+            2 * size,
+            Venue(seed),
+            duplicate=True,
+            rules=options,
+            hello={"updates": chance.choice(["all", "turns"])},
+        )
+        fast = cup.at_the_table_of(cup.clients[0])
+        slow = [each for each in cup.clients if each not in fast]
+        assert sorted(each.view["hand"] for each in fast) == sorted(each.view["hand"] for each in slow)
+        stranger, second = cup.venue.enter("Zed"), cup.venue.enter(token=slow[0].token, look_only=True)
+        stranger.say("list", follow=True)
+        cup.play(fast)
+    fast[0].say("leave")
+    for talker in fast:
+        talker.say("say", text=f"I took {talker.view['totals']}")
+    assert fast[1].refused("replay", game=fast[1].last("update")["setup"]["game"])["reason"] == "sealed"
+    cup.venue.wait(2)
+    for asker in (stranger, second, cup.organiser, *slow):
+        for table in (1, 2):
+            asker.say("replay", game=table)
+            asker.say("watch", table=f"cup 1.{table}")
+            asker.say("queue", table=f"cup 1.{table}")
+        for command in ("history", "leaderboard", "list", "tournaments", "board", "export", "results"):
+            asker.say(command, tournament="cup", round=1)
+    heard = [list(each.lines) for each in (stranger, second, cup.organiser, *slow)]
+    return cup, heard, [each.view["totals"] for each in fast[1:]]
+
+
+@settings(max_examples=8)
+@given(seeds)
+def test_nothing_tells_of_a_duplicate_hand_that_another_table_has_yet_to_play(seed):
+    (_, heard, _), (_, heard_otherwise, _) = (heard_in_a_duplicate_round(seed, deals) for deals in (1, 2))
+    assert heard == heard_otherwise
+
+
+def test_when_the_round_ends_it_is_all_open_and_counted():
+    (cup, _, totals), (_, _, other_totals) = (heard_in_a_duplicate_round(3, deals) for deals in (1, 2))
+    assert totals != other_totals
+    cup.play()
+    ada = cup.clients[0]
+    deals = [
+        next(e for e in ada.say("replay", game=game)[0]["lines"] if e["type"] == "deal") for game in (1, 2)
+    ]
+    assert deals[0] == deals[1]
+    assert [ada.say("leaderboard")[0]["you"][each] for each in ("games", "hands")] == [1, 2]
+    assert ada.say("say", id=1, text="Well played")[0]["type"] == "ok"

@@ -64,18 +64,21 @@ def test_its_maker_supplies_the_deals():
     assert table.handle(inputs.NewDeal(deal), 0)[1].update.view.hand == deal.hands[0]
 
 
-def test_and_says_who_may_sit_where():
-    maker = Maker("Cy", reserved=("Ada", "Bo", None), autostart=False)
-    for refused in (inputs.Sit(PEOPLE["Di"]), inputs.Sit(PEOPLE["Ada"], 1), inputs.ChangeSeat("Cy", 0)):
+def test_and_seats_whom_it_likes_and_nobody_else():
+    maker = Maker(in_charge="nobody", latecomers=True)
+    maker.give(inputs.SeatAll([PEOPLE["Bo"], None, PEOPLE["Ada"]], "casual"))
+    for refused in (
+        inputs.Sit(PEOPLE["Di"]),
+        inputs.Queue(PEOPLE["Di"]),
+        inputs.Pause("Bo"),
+        inputs.End("Bo"),
+    ):
         with pytest.raises(Refusal):
             maker.give(refused)
-    maker.give(inputs.Sit(PEOPLE["Bo"]))
-    assert [each and each.name for each in maker.table.state.occupants] == [None, "Bo", "Cy"]
+    assert [each.name for each in maker.table.state.occupants] == ["Bo", "Otter", "Ada"]
 
 
-@pytest.mark.parametrize(
-    ("in_charge", "allowed"), [("first", ["Ada", None]), ("anyone", ["Ada", "Bo", None]), ("nobody", [None])]
-)
+@pytest.mark.parametrize(("in_charge", "allowed"), [("first", ["Ada"]), ("anyone", ["Ada", "Bo"])])
 def test_and_who_is_in_charge(in_charge, allowed):
     def starts(player):
         try:
@@ -83,19 +86,20 @@ def test_and_who_is_in_charge(in_charge, allowed):
         except Refusal:
             return False
 
-    assert list(filter(starts, ["Ada", "Bo", None])) == allowed
+    assert list(filter(starts, ["Ada", "Bo"])) == allowed
 
 
 def test_and_whether_there_is_a_rematch():
     maker = Maker("Ada", "Bo", "Cy", rematches=False)
     while maker.prompts():
         maker.answer()
-    with pytest.raises(Refusal, match="only one game"):
-        maker.give(inputs.Rematch("Ada"))
+    for player in ("Ada", "Bo", "Cy"):
+        maker.give(inputs.Rematch(player))
+    assert maker.table.state.game.winners
 
 
 def test_a_table_that_nobody_comes_to_is_saved_and_in_the_end_closes():
-    maker = Maker(reserved=("Ada", "Bo", "Cy"))
+    maker = Maker()
     assert maker.done == [effects.SetTimer(1000), effects.Changed()]
     assert [type(each) for each in maker.give(inputs.TimerFired(), 1000)] == [effects.Closed]
 

@@ -2,13 +2,15 @@
 
 Throughout, it checks that no card leaks, that no prompt id has two meanings, that a refused input changes
 nothing, that a restart brings every table back as it was, and that the core logs no fault. At the end it
-checks that every table finishes, that records equal live play, and that nothing is left over.
+checks that every table and tournament finishes, that records and results equal live play,
+and that nothing is left over.
 """
 
 import logging
 import re
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -19,13 +21,16 @@ from hearts_protocol import record
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.events import Ended, HandScored, Played
 from hearts_protocol.wire.codec import decode_command
+from hearts_protocol.wire.converter import converter
 from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
+from hearts_server.core.tournaments.scoring import standings
 from tests.support.positions import random_options
 from tests.support.venue import Venue
 
 STEPS = 150
 TABLES = ("attic", "kitchen")
+DEEDS = ("start", "start", "start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct")
 NONSENSE = (b"{", b"\xff", b'{"type":"dance"}', b'{"type":"move","prompt":"1"}', b'{"type":"sit","seat":99}')
 
 
@@ -47,7 +52,11 @@ def check_for_leaks(table, seat, update):
 
 
 def state_of(venue):
-    return {
+    register = venue.hub.tournaments.register
+    tournaments = [
+        converter.unstructure([t.course, *t.entrants.values(), *chain(*t.rounds)]) for t in register
+    ]
+    return orjson.dumps(tournaments), {
         each.key: (
             each.state.game,
             each.state.policy,
@@ -99,9 +108,11 @@ class Crowd:
             seed, folder, turn_seconds=20, grace_seconds=5, abandon_seconds=600, chats_per_minute=999
         )
         self.venue.house_awake = False
-        self.tokens = [None] * self.chance.randint(2, 5)
+        self.tokens = [None] * self.chance.randint(*(3, 8) if seed % 3 == 0 else (2, 5))
         self.clients = [None] * len(self.tokens)
+        self.has_tournaments = seed % 3 == 0
         self.last_moves = {}
+        self.fixtures = 0
         self.prompts = {}  # what each id has stood for
         self.live = {}  # by game number: the latest state in which a hand had been scored
 
@@ -129,6 +140,8 @@ class Crowd:
         if client is None or not client.link.open:
             return self.connect(who)
         table = self.table_of(client)
+        if self.has_tournaments and chance.random() < (0.08 if table and table.state.in_play else 0.8):
+            return self.compete(who, client)
         if not (table and table.state.in_play) and chance.random() < 0.6:
             return self.seek_seat(who, client)
         acts = {
@@ -194,6 +207,44 @@ class Crowd:
         command, fields = chance.choice(options)
         client.say(command, **fields)
 
+    def compete(self, _, client):
+        chance, tournament = self.chance, self.venue.hub.tournaments.register.going_on("cup")
+        if not tournament:
+            plan = {flag: chance.random() < 0.5 for flag in ("duplicate", "final")}
+            plan |= {"seating": chance.choice(["mixed", "swiss"]), "minutes": chance.choice([1, 30])}
+            rules = random_options(chance, hands=chance.choice([1, 1, 2]))
+            client.say(
+                "create_tournament", tournament="cup", rounds=chance.randint(1, 3), rules=rules, **plan
+            )
+        elif not client.link.player.entered and chance.random() < 0.8:
+            if self.table_of(client):
+                client.say("leave")
+                self.last_moves.pop(self.clients.index(client), None)
+            client.say("join", table="cup")
+        elif chance.random() < 0.4:
+            command = chance.choice(["rematch", "rematch", "rematch", "board", "results", "export"])
+            client.say(command, tournament="cup", round=1)
+        else:
+            present = [each for each in self.clients if each and each.link.open]
+            organiser = next((c for c in present if c.link.reader == tournament.course.organiser), client)
+            action = "cancel" if chance.random() < 0.02 else chance.choice(DEEDS)
+            names = [chance.choice(present).link.player.name]
+            organiser.say("organise", tournament="cup", action=action, names=names, round=1, score=1.5)
+
+    def check_tournaments(self):
+        """Each entrant has one line and at most one seat, and the tournament and its tables agree."""
+        hub = self.venue.hub
+        for tournament in hub.tournaments.register:
+            assert sorted(standings(tournament)) == sorted(tournament.entrants)
+            seated = [player for fixture in tournament.playing for player in fixture.players if player]
+            assert len(seated) == len(set(seated))
+            in_play = {
+                each.state.game_number
+                for each in hub.tournaments.director.tables(tournament)
+                if each.state.in_play
+            }
+            assert in_play == {fixture.game for fixture in tournament.playing if not fixture.done}
+
     def run_the_table(self, _, client):
         chance, other = self.chance, self.chance.choice([each for each in self.clients if each])
         name = other.last("welcome")["name"]
@@ -249,11 +300,22 @@ class Crowd:
             self.clients[who] = venue.enter(token=self.tokens[who], updates="turns")
         for client in self.clients:
             client.say("resume")
-        for _ in range(500):
-            if not any(table.state.in_play for table in venue.hub.tables):
+            client.say("organise", tournament="cup", action="resume")
+        register = venue.hub.tournaments.register
+        for _ in range(2000):
+            under_way = any(each.course.round for each in register)
+            if not under_way and not any(table.state.in_play for table in venue.hub.tables):
                 break
             self.house() if venue.asks else venue.wait(20)
         assert not any(table.state.in_play for table in venue.hub.tables)
+        assert not any(each.course.round for each in register)
+        for tournament in filter(
+            None, map(register.numbered, range(1, 1 + venue.store.tournaments.last_number()))
+        ):
+            for fixture in chain(*tournament.rounds):
+                sheet = self.live[fixture.game].sheet if fixture.game in self.live else ()
+                assert [hand.scores for hand in fixture.hands] == [line.scores for line in sheet]
+                self.fixtures += 1
         for number, game in self.live.items():
             assert record.replay(venue.store.archive.record(number, None)[0])[1][-1].game == game
         for client in self.clients:
@@ -283,6 +345,7 @@ def simulate(seed, folder):
             patch.setattr(Table, "handle", handle)
             for _ in range(STEPS):
                 crowd.step()
+                crowd.check_tournaments()
                 assert not alarm.heard, alarm.heard[0]
             crowd.finish()
             assert not alarm.heard, alarm.heard[0]
@@ -297,8 +360,9 @@ def simulate(seed, folder):
 
 if __name__ == "__main__":
     first, last = map(int, sys.argv[1:])
-    games = 0
+    games = fixtures = 0
     for seed in range(first, last + 1):
         with tempfile.TemporaryDirectory() as scratch:
-            games += len(simulate(seed, Path(scratch)).live)
-    print(f"Seeds {first} to {last} passed, with {games} games scored.")
+            crowd = simulate(seed, Path(scratch))
+        games, fixtures = games + len(crowd.live), fixtures + crowd.fixtures
+    print(f"Seeds {first} to {last} passed, with {games} games scored and {fixtures} in tournaments.")

@@ -7,7 +7,9 @@ from tests.simulation.simulator import simulate
 
 
 def test_forty_seeds(tmp_path):
-    assert sum(len(simulate(seed, tmp_path / str(seed)).live) for seed in range(40)) > 40
+    crowds = [simulate(seed, tmp_path / str(seed)) for seed in range(40)]
+    assert sum(len(each.live) for each in crowds) > 40
+    assert sum(each.fixtures for each in crowds) > 10
 
 
 def test_it_notices_a_leak(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from hearts_client.text import wording
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.address import Address
 from hearts_server.core import router
+from tests.support.cup import Cup
 from tests.support.positions import rigged_deal
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
 from tests.support.venue import Venue, play_out
@@ -287,4 +288,47 @@ def _judge_once(position, made, chance, judge=coach_review.judge):
 def review_slip(**terminal):
     me = review(**terminal)
     me.type(RIGHT)
+    return me
+
+
+@scene("New tournament", "Rounds", "Duplicate")
+def new_tournament(**terminal):
+    me = visitor(Venue(name="The attic"), "Sam", **terminal)
+    me.type("t")
+    return me
+
+
+def entered(**terminal):
+    cup = Cup(9, Venue(2, name="The attic"), start=False, rounds=3, duplicate=True, rules={"hands": 2})
+    return cup, visitor(cup.venue, "Sam", "cup", **terminal)
+
+
+@scene("taking entries", "10 entrants so far", "You have entered", "Ivy")
+def taking_entries(**terminal):
+    return entered(**terminal)[1]
+
+
+@scene("Final standing", "Next: cup 2.", "ready for the next round")
+def between_rounds(**terminal):
+    cup, me = entered(**terminal)
+    cup.organise("start")
+    me.client.say("ping")
+    cup.play([*cup.clients, me.client])
+    cup.ready(cup.clients[1:])
+    me.wait(1)
+    me.wait_until(lambda: me.sitting.at_the_end)
+    return me
+
+
+@scene("before round 2 of 3", "Waiting for Ada and Sam", "score", "of 10")
+def standings(**terminal):
+    me = between_rounds(**terminal)
+    me.type("b")
+    return me
+
+
+@scene("Round 1 of 3: points in hand 1", "(bot)", "Enter replays")
+def round_results(**terminal):
+    me = standings(**terminal)
+    me.type("v", RIGHT)
     return me

@@ -10,8 +10,8 @@ import click
 import orjson
 from attrs import evolve
 
-from hearts_client.cli.bots import WHAT_A_BOT_IS, complain
-from hearts_client.cli.options import rules_options, timeout_option
+from hearts_client.cli.bots import WHAT_A_BOT_IS
+from hearts_client.cli.options import complain, rules_options, timeout_option
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.files import write_new, writing
 from hearts_protocol.errors import Failure

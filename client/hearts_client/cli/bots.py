@@ -8,7 +8,14 @@ from typing import Any
 
 import click
 
-from hearts_client.cli.options import password_option, read_address, read_table, rules_options, timeout_option
+from hearts_client.cli.options import (
+    complain,
+    password_option,
+    read_address,
+    read_table,
+    rules_options,
+    timeout_option,
+)
 from hearts_client.runners.catalog import BUILT_IN, Named, find_bot
 from hearts_io.signals import until_signalled
 from hearts_protocol.errors import Failure
@@ -22,7 +29,6 @@ WHAT_A_BOT_IS = (
     f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'."
 )
 bot_argument = click.argument("named", metavar="BOT", type=find_bot)
-complain = partial(click.echo, err=True)
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
@@ -35,18 +41,21 @@ complain = partial(click.echo, err=True)
     help="Where to play.  [default: this machine]",
 )
 @click.option(
-    "--table", type=read_table, metavar="NAME", help="Opened, with the rules given, if it is missing."
+    "--table", type=read_table, metavar="NAME", help="A table or tournament. A missing table is opened."
 )
 @click.option("--name", help="What the others see it as.")
 @click.option(
     "--games",
     type=click.IntRange(0),
-    default=1,
     metavar="N",
-    help="Games to play; 0 never stops.  [default: 1]",
+    help="Games to play; 0 never stops.  [default: 1, or every round of a tournament]",
 )
 @click.option(
-    "--seats", type=click.IntRange(1, 100), default=1, metavar="N", help="Seats to take, each its own player."
+    "--seats",
+    type=click.IntRange(1, 1000),
+    default=1,
+    metavar="N",
+    help="Seats to take, each its own player.",
 )
 @click.option("--start", is_flag=True, help="Fill the empty seats with house bots, rather than wait.")
 @click.option("--trace", is_flag=True, help="Show every line sent and received, on standard error.")
@@ -58,7 +67,7 @@ def bot(
     server: Address,
     table: str | None,
     name: str | None,
-    games: int,
+    games: int | None,
     seats: int,
     start: bool,
     trace: bool,

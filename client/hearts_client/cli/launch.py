@@ -14,15 +14,18 @@ from typing import TYPE_CHECKING
 import click
 import platformdirs
 import trio
+from attrs import evolve
 
 from hearts_client.cli.player_options import Person
 from hearts_client.history import guest_games
 from hearts_client.net.reconnecting import Route
 from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.following import ROWS
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
 from hearts_client.text import wording
 from hearts_io.signals import until_signalled
+from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
 from hearts_protocol.wire.messages import Welcome
@@ -39,6 +42,12 @@ def visit(address: Address, password: str | None, person: Person, wanted: SeatRe
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(password) if password else None))
     run(partial(until_signalled, partial(Shell(session, display).visit, route)))
+
+
+def show_board(address: Address, password: str | None, person: Person, tournament: str) -> None:
+    """As an onlooker of its own, so that the user's identity stays free to play."""
+    board = commands.Board(tournament, count=ROWS, follow=True)
+    visit(address, password, evolve(person, name="Scoreboard"), SeatRequest(instead=board))
 
 
 def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest) -> None:

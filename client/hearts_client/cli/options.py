@@ -12,6 +12,8 @@ from hearts_protocol.text import find_keyword, is_unicode, tidy
 from hearts_protocol.wire.address import Address
 from hearts_server.embed import own_config
 
+complain = functools.partial(click.echo, err=True)
+
 
 def rules_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --preset, --players and --rule, which reach the command, checked, as one `rules` argument."""

@@ -3,22 +3,22 @@
 import sys
 import time
 from datetime import datetime
-from functools import partial
+from pathlib import Path
 
 import click
 import orjson
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
+from hearts_client.cli.options import complain
 from hearts_client.cli.player_options import Person
 from hearts_client.net.seat_request import SeatRequest
+from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.text import counted
-from hearts_protocol.wire.commands import Create
+from hearts_protocol.wire.commands import Board, Create, CreateTournament
 from hearts_server import embed
 
 _ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have probably gone home.
-
-complain = partial(click.echo, err=True)
 
 
 def play_at_own(
@@ -42,11 +42,46 @@ def play_at_own(
                 server.give_up(table)
             elif ours and other_rules:
                 server.change_rules(table, resolve_rules(create.rules))
-        if config.host_table:
-            server.check_password_is_kept()
-        sit_at_own(server, person, SeatRequest(config.host_table, create))
-        for name, faults in server.faults.items():
-            complain(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}")
+        if new:
+            server.cancel_tournaments()
+        wanted = SeatRequest(config.host_table, create)
+        _sit(server, person, _looking_at(server.tournaments[-1]) if server.tournaments else wanted, log_file)
+
+
+def organise_at_own(
+    config: embed.Config,
+    host: str,
+    person: Person,
+    plan: CreateTournament,
+    new: bool,
+    gateway: tuple[str, ...],
+) -> None:
+    """Continue the tournament that was left unfinished, unless a `new` one is asked for."""
+    log_file = log_to_a_file()
+    with embed.open_server(config, host, gateway, complain) as server:
+        for table in server.tables:
+            if table.in_play and not new:
+                raise Failure(
+                    f"{table.name} has an unfinished game. hearts host continues it; --new gives it up."
+                )
+        for table in server.tables:
+            server.give_up(table)
+        if new:
+            server.cancel_tournaments()
+        wanted = _looking_at(server.tournaments[-1]) if server.tournaments else SeatRequest(instead=plan)
+        _sit(server, person, wanted, log_file)
+
+
+def _looking_at(tournament: str) -> SeatRequest:
+    return SeatRequest(instead=Board(tournament, follow=True))
+
+
+def _sit(server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path) -> None:
+    if server.config.host_table:
+        server.check_password_is_kept()
+    sit_at_own(server, person, wanted)
+    for name, faults in server.faults.items():
+        complain(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}")
 
 
 def _still_wanted(table: str, saved_at: int) -> bool:

@@ -19,6 +19,7 @@ from hearts_client.cli.options import (
     rules_options,
 )
 from hearts_client.cli.player_options import Person, person_options
+from hearts_client.cli.tournament_options import format_options
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.catalog import find_bot
 from hearts_client.text import explain
@@ -27,7 +28,7 @@ from hearts_protocol.game.rules import OPTIONS, resolve_rules
 from hearts_protocol.game.rules.presets import all_presets
 from hearts_protocol.text import find_keyword, listed
 from hearts_protocol.wire.address import DEFAULT_PORT, Address
-from hearts_protocol.wire.commands import Create
+from hearts_protocol.wire.commands import Create, CreateTournament
 from hearts_server.embed import EVERY_INTERFACE, LOOPBACK, Config, Programs, config_options, own_config
 
 _YEAR = 365 * 24 * 60 * 60
@@ -72,7 +73,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 @click.command()
 @rules_options
 @click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
-@click.option("--table", type=read_table, default="home", metavar="NAME", help="The name of your table.")
+@click.option("--table", type=read_table, metavar="NAME", help="The name of your table, or tournament.")
 @new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
 @click.option(
@@ -85,30 +86,43 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 )
 @config_options("port", "password", "turn_seconds")
 @person_options
+@click.option(
+    "--tournament", is_flag=True, help="Run a tournament, and not a table. The options below are for it."
+)
+@format_options
 @click.pass_obj
 def host(
     programs: Programs,
     config: Config,
     rules: dict[str, Any],
     bots: tuple[str, ...],
-    table: str,
+    table: str | None,
+    tournament: bool,
+    plan: dict[str, Any],
     new: bool,
     bind: str,
     ssh: int | None,
     person: Person,
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
-    from hearts_client.cli.own_server import play_at_own
+    from hearts_client.cli.own_server import organise_at_own, play_at_own
 
+    if plan and not tournament:
+        raise Failure("Those options are for a tournament. Add --tournament.")
     house, named = _with_own_bots(config.house, bots)
-    create = Create(table, rules, tuple(named), latecomers=True)
+    table = table or ("cup" if tournament else "home")
     config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, ssh=ssh)
-    play_at_own(config, bind, person, create, new, programs.gateway)
+    if tournament:
+        asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
+        organise_at_own(config, bind, person, asked, new, programs.gateway)
+    else:
+        create = Create(table, rules, tuple(named), latecomers=True)
+        play_at_own(config, bind, person, create, new, programs.gateway)
 
 
 @click.command()
 @click.argument("server", type=read_address, required=False, metavar="[HOST[:PORT]]")
-@click.option("--table", type=read_table, metavar="NAME", help="Go straight to this table, by name or code.")
+@click.option("--table", type=read_table, metavar="NAME", help="Go straight to this table or tournament.")
 @click.option("--watch", is_flag=True, help="Watch that table, or the host's, rather than sit down.")
 @password_option
 @rules_options

@@ -59,6 +59,10 @@ person_options = functools.partial(_options, tuple(_REMEMBERED))
 look_options = functools.partial(_options, ("theme",))  # for commands that show a game and take no seat
 
 
+def own_name() -> str:
+    return Preferences.load().name.strip() or name_for(_login())
+
+
 def _login() -> str:
     try:
         return getpass.getuser()

@@ -10,6 +10,7 @@ import click
 from hearts_client.cli import arena, bots, train
 from hearts_client.cli import history as past
 from hearts_client.cli import play as people
+from hearts_client.cli.tournament import as_a_player, as_the_operator, tournament_commands
 from hearts_client.runners.catalog import house_commands
 from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Code, Failure, first_of
@@ -23,6 +24,7 @@ hearts = click.Group(
         people.play,
         people.host,
         people.join,
+        tournament_commands(as_a_player),
         people.show_rules,
         past.history,
         past.replay,
@@ -39,6 +41,7 @@ hearts = click.Group(
     help=HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+admin.add_command(tournament_commands(as_the_operator))
 click.version_option(package_name="hearts")(hearts)
 # These read the config file only for its presets, house bots and data folder.
 for name in ("play", "join", "rules", "history", "replay", "review", "stats", "bot", "arena"):

@@ -6,13 +6,11 @@ from typing import Protocol, TypeVar
 
 import trio
 
-from hearts_client.net import keyring
-from hearts_client.net.connection import Connection, connect
-from hearts_protocol.errors import Code, Refusal
+from hearts_client.net.connection import Connection
+from hearts_client.net.errands import User
 from hearts_protocol.record import MAX_BYTES
 from hearts_protocol.wire import commands, messages
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
 from hearts_protocol.wire.messages import PastGame, Standings
 
 T = TypeVar("T")
@@ -34,7 +32,7 @@ class Remote:
     prefix = ""
 
     def __init__(self, address: Address, password: str | None) -> None:
-        self._address, self._password = address, Secret(password) if password else None
+        self._user = User(address, password)
 
     def games(self, count: int) -> list[PastGame]:
         async def ask(connection: Connection) -> list[PastGame]:
@@ -58,31 +56,14 @@ class Remote:
                     break
             return lines
 
-        return self._as_each(ask)[0]
+        return trio.run(self._user.run, ask)
 
     def standings(self) -> Standings:
         answers = self._as_each(lambda connection: connection.ask(commands.Leaderboard(), Standings))
         return max(answers, key=lambda each: each.you.hands if each.you else 0)
 
     def _as_each(self, ask: Callable[[Connection], Awaitable[T]]) -> list[T]:
-        """At least one answer, or else the last refusal is raised."""
-
         async def go_round() -> list[T]:
-            async with connect(self._address) as (_, info):
-                tokens = keyring.tokens(self._address, info.server_id)
-            answers, refusals = [], []
-            for token in tokens or [Secret("")]:
-                async with connect(self._address) as (connection, _):
-                    hello = Hello(VERSIONS, token=token, password=self._password, look_only=True)
-                    await connection.ask(hello, messages.Welcome)
-                    try:
-                        answers.append(await ask(connection))
-                    except Refusal as refusal:
-                        if refusal.code != Code.NO_SUCH_GAME:
-                            raise
-                        refusals.append(refusal)
-            if not answers:
-                raise refusals[-1]
-            return answers
+            return [answer async for answer in self._user.as_each(ask, ())]
 
         return trio.run(go_round)

@@ -105,12 +105,14 @@ class Connection:
 
 
 @asynccontextmanager
-async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[Connection, Info]]:
+async def connect(
+    address: Address, trace: Trace = None, trusted: bool = False
+) -> AsyncIterator[tuple[Connection, Info]]:
     """A connection that has not said hello yet, and who is at the other end."""
     async with AsyncExitStack() as stack:
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                stack.push_async_callback(_close, stream := await dial(address))
+                stack.push_async_callback(_close, stream := await dial(address, trusted))
                 connection = Connection(stream, address, trace)
                 info = await _ask_who(connection, address)
         except trio.TooSlowError:

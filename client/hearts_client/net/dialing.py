@@ -27,17 +27,17 @@ class Disconnected(Failure):
         self.code = code
 
 
-async def dial(address: Address) -> trio.abc.Stream:
-    """The caller closes the stream."""
+async def dial(address: Address, trusted: bool = False) -> trio.abc.Stream:
+    """The caller closes the stream. A `trusted` server is this machine's own, so any certificate will do."""
+    if trusted:
+        return await (_tls(address, _unverified()) if address.tls else _tcp(address))
     pin = keyring.pin(address)
     if not address.tls and not pin.value:
         return await _tcp(address)
     try:
         stream = await _tls(address, ssl.create_default_context())
     except _Unvouched:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        stream = await _tls(address, context)
+        stream = await _tls(address, _unverified())
     else:
         pin.keep(_VOUCHED_FOR)
         return stream
@@ -52,6 +52,12 @@ async def dial(address: Address) -> trio.abc.Stream:
 
 class _Unvouched(Exception):
     pass
+
+
+def _unverified() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
 
 
 async def _tls(address: Address, context: ssl.SSLContext) -> trio.SSLStream[trio.SocketStream]:

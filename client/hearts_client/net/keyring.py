@@ -71,9 +71,11 @@ def identity(address: Address | None, server_id: str, name: str) -> Iterator[Key
         return
 
 
-def tokens(address: Address | None, server_id: str) -> list[Secret]:
-    """Every identity that this user has there."""
-    files = sorted(_folder(address).glob(f"{_digest(server_id)}-*.token"))
+def tokens(address: Address | None, server_id: str, name: str | None = None) -> list[Secret]:
+    """Every identity that this user has there, or every one of that name, the first first."""
+    whose = "*" if name is None else _digest(name)
+    found = _folder(address).glob(f"{_digest(server_id)}-{whose}-*.token")
+    files = sorted(found, key=lambda file: (len(file.name), file.name))
     return [token for file in files if (token := Key(file).value)]
 
 

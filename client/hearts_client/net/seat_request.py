@@ -14,13 +14,16 @@ class SeatRequest:
     table: str | None = None
     create: Create | None = None
     watch: bool = False
+    instead: Command | None = None  # what to ask for, if not a seat
 
     @property
     def insists(self) -> bool:
         """Whether nothing else will do."""
-        return bool(self.table or self.create)
+        return bool(self.table or self.create or self.instead)
 
     def first_request(self, welcome: Welcome) -> Command | None:
+        if self.instead:
+            return self.instead
         if self.table is None and self.create:
             return self.create
         if table := self.table or welcome.host_table:

@@ -15,7 +15,8 @@ from hearts_client.text import standings, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.state import Phase
-from hearts_protocol.text import printable
+from hearts_protocol.text import listed, printable
+from hearts_protocol.wire import tournaments
 
 _LONGEST_LINE = 1000  # No order is nearly this long, so the rest of such a line can go.
 
@@ -27,7 +28,7 @@ class Plain:
         self._session = session
         self._write = write
         self._scripted = scripted
-        self._orders = Orders(session)
+        self._orders = Orders(session, self._say)
         self._typed: deque[str | None] = deque()  # None is the end of input
         self._news: list[str] = []
         self._said: list[str] = []  # in this refresh
@@ -112,10 +113,15 @@ class Plain:
             pass
         self._say([*self._news, session.notice])
         self._news, session.notice = [], ""
-        if self._is_new("tables", session.lists_heard or None) and session.tables:
+        if (
+            self._is_new("tables", session.lists_heard or None)
+            and session.tables
+            and not session.following.entered
+        ):
             self._say(reports.tables(session.tables))
             self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])
         self._report_coaching()
+        self._report_tournament()
         picker = sitting.picker if sitting else None
         paused = sitting and sitting.latest.setup.paused_by  # After a pause, the request is made again.
         if self._is_new("away", (sitting and session.table_actions.away) or None):
@@ -126,12 +132,32 @@ class Plain:
         if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
             update = sitting.frame.update
             self._say(
-                [*wording.evening(update.setup) * (not session.solo), reports.next_step(session, update)]
+                [
+                    *wording.evening(update.setup) * (not session.solo and not update.setup.organised),
+                    reports.next_step(session, update),
+                ]
             )
         waiting = sitting and sitting.view.phase == Phase.WAITING
         step = reports.next_step(session, sitting.frame.update) if sitting and waiting else None
         if self._is_new("waiting", step) and step:
             self._say([step])
+
+    def _report_tournament(self) -> None:
+        following, sitting = self._session.following, self._session.sitting
+        if following.results is None:
+            self._told["results"] = None
+        elif self._is_new("results", following.results):
+            self._say(reports.round_results(following.results))
+        if not (board := following.board):
+            self._told["board"] = None
+        elif not (
+            sitting and sitting.view.turn and board.bill.stage != tournaments.Stage.PLAYING
+        ):  # The game's end comes first.
+            bill = board.bill
+            if self._is_new("board", (bill.number, bill.stage, bill.round, bill.paused, following.entered)):
+                self._say([*reports.board(board, whole=False), *self._session.invitation * (not bill.round)])
+            if self._is_new("asking", board.asking) and board.asking:
+                self._say([f"Asking to enter: {listed(board.asking)}. Type organise admit NAME."])
 
     def _report_coaching(self) -> None:
         hint, review = self._session.coaching.hint, self._session.coaching.review

@@ -2,10 +2,11 @@
 
 import inspect
 import re
-import shlex
 from collections.abc import Callable, Iterable
 
 from hearts_client.plain import reports
+from hearts_client.plain.tournament_orders import TournamentOrders
+from hearts_client.plain.typed import Lines, described, filled, number_from_one
 from hearts_client.session.draft import Draft
 from hearts_client.session.preferences import PREFERENCES
 from hearts_client.session.session import Session
@@ -17,18 +18,18 @@ from hearts_protocol.game.cards import Card
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import MOON_CHOICES
 from hearts_protocol.game.state import read_choice
-from hearts_protocol.settings.declaring import Settings, read_setting
+from hearts_protocol.settings.declaring import read_setting
 from hearts_protocol.text import counted, quote, suggest
 from hearts_protocol.wire import commands
 
-Lines = Iterable[str] | None
 _OTHER_WORDS = {
     "?": "help",
     "h": "hint",
     "u": "unseen",
     "exit": "quit",
     "change": "configure",
-    "standings": "evening",
+    "ready": "rematch",
+    "organize": "organise",
     "again": "repeat",
     "options": "set",
     "stats": "leaders",
@@ -43,13 +44,15 @@ def read_move(line: str) -> tuple[str, ...] | None:
 
 
 class Orders:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, say: Callable[[Iterable[str]], None]) -> None:
+        """`say` is for answers that come later."""
         self._session = session
         self.last_said: list[str] = []  # The display keeps it.
         self._unconfirmed: Callable[[], None] | None = None
         self._by_word: dict[str, Callable[[str], Lines]] = {
-            name.removeprefix("do_").replace("_", "-"): getattr(self, name)
-            for name in vars(Orders)
+            name.removeprefix("do_").replace("_", "-"): getattr(orders, name)
+            for orders in (self, TournamentOrders(session, self._confirm, say))
+            for name in vars(type(orders))
             if name.startswith("do_")
         }
 
@@ -58,6 +61,8 @@ class Orders:
         word, _, rest = line.strip().lstrip("/").partition(" ")
         word = _OTHER_WORDS.get(word.casefold(), word.casefold())
         unconfirmed, self._unconfirmed = self._unconfirmed, None
+        if word == "standings" and not rest and not self._session.following.board:
+            word = "evening"
         if unconfirmed and word in ("y", "yes", "n", "no"):
             return (self._confirm("", unconfirmed) if word[0] == "y" else None) or ()
         if word in self._by_word:
@@ -143,26 +148,26 @@ class Orders:
 
     def do_tables(self, page: str) -> None:
         """tables [PAGE]: the lobby"""
-        self._session.send(commands.List(_number(page or "1"), follow=self._session.sitting is None))
+        self._session.send(commands.List(number_from_one(page or "1"), follow=self._session.sitting is None))
 
     def do_create(self, line: str) -> Lines:
         """create [NAME=VALUE ...]: open a table; create help lists what you can set"""
         draft = Draft(self._session.welcome, self._session.preferences.presets)
         if line == "help":
-            return _listed(draft.settings, draft.__getitem__)
-        self._session.send(_filled(draft, line).command())
+            return described(draft.settings, draft.__getitem__)
+        self._session.send(filled(draft, line).command())
         return None
 
     def do_configure(self, line: str) -> Lines:
         """configure [NAME=VALUE ...]: between games, change the table; alone, it lists what you can set"""
         draft = Draft.of(self._sitting.latest, self._session.welcome, self._session.preferences.presets)
         if line in ("", "help"):
-            return _listed(draft.settings, draft.__getitem__)
-        self._session.send(_filled(draft, line).changes())
+            return described(draft.settings, draft.__getitem__)
+        self._session.send(filled(draft, line).changes())
         return None
 
     def do_join(self, table: str) -> None:
-        """join [TABLE or CODE]: sit down there, or at a quick-play table"""
+        """join [TABLE or CODE]: sit down there or enter that tournament; alone, a quick-play table"""
         self._session.send(commands.Join(table or None))
 
     def do_watch(self, table: str) -> None:
@@ -171,7 +176,7 @@ class Orders:
 
     def do_sit(self, seat: str) -> None:
         """sit SEAT: change seats before the game"""
-        if (number := _number(seat)) >= (seats := self._sitting.view.rules.players):
+        if (number := number_from_one(seat)) >= (seats := self._sitting.view.rules.players):
             raise Failure(f"The seats here are 1 to {seats}.")
         self._session.send(commands.Sit(number))
 
@@ -180,7 +185,7 @@ class Orders:
         self._session.send(commands.Start(bot or None))
 
     def do_rematch(self, _: str) -> None:
-        """rematch: ask to play again"""
+        """rematch: ask to play again; in a tournament, ready does the same"""
         self._session.send(commands.Rematch())
 
     def do_pause(self, _: str) -> None:
@@ -267,49 +272,17 @@ class Orders:
         """set [NAME=VALUE]: change an option, or list them"""
         preferences = self._session.preferences
         if not line:
-            return _listed(PREFERENCES, lambda name: getattr(preferences, name))
+            return described(PREFERENCES, lambda name: getattr(preferences, name))
         name, value = read_setting(line if "=" in line else line.replace(" ", "=", 1), PREFERENCES)
         preferences.remember(name, value)
         return [f"{name} is now {PREFERENCES[name].values.show(value)}."]
 
     def do_leave(self, line: str) -> Lines:
-        """leave: go back to the lobby"""
+        """leave: go back to the lobby, withdrawing from any tournament"""
         if self._session.solo:
             return self.do_quit(line)
-        warning = wording.LEAVING if self._sitting.in_a_game else ""
-        return self._confirm(warning, lambda: self._session.send(commands.Leave()))
+        return self._confirm(self._session.cost_of_leaving, lambda: self._session.send(commands.Leave()))
 
     def do_quit(self, _: str) -> Lines:
         """quit: leave the program"""
         return self._confirm(self._session.cost_of_quitting, self._session.quit)
-
-
-def _number(text: str) -> int:
-    """People count from 1, and the protocol from 0."""
-    if not re.fullmatch(r"[1-9]\d{0,5}", text):
-        raise Failure(f"That needs a number from 1, not {quote(text)}.")
-    return int(text) - 1
-
-
-def _filled(draft: Draft, line: str) -> Draft:
-    """A preset goes first, so that it does not undo the options given with it."""
-    settings = [read_setting(text, draft.settings) for text in _split(line)]
-    for name, value in sorted(settings, key=lambda each: each[0] != "preset"):
-        draft[name] = value
-    return draft
-
-
-def _split(line: str) -> list[str]:
-    lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.quotes, lexer.commenters = True, '"', ""  # An apostrophe is part of a name.
-    try:
-        return list(lexer)
-    except ValueError as error:
-        raise Failure(f"{error}.") from None
-
-
-def _listed(settings: Settings, value_of: Callable[[str], object]) -> list[str]:
-    return [
-        f"{name}={each.values.show(value_of(name))}: {each.help} ({each.values.expected})"
-        for name, each in settings.items()
-    ]

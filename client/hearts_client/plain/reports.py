@@ -1,13 +1,13 @@
 """What the full screen shows, as sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hearts_client.history.replay import Replay, caption
 from hearts_client.session import tracker
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
-from hearts_client.text import explain, wording
+from hearts_client.text import explain, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
 from hearts_protocol.game.claims import sure_card
@@ -16,8 +16,10 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.tricks import Trick, open_trick
 from hearts_protocol.game.view import View
+from hearts_protocol.record import Moment
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.messages import Tables, Update
+from hearts_protocol.wire.tournaments import Board, Stage, TableResult
 
 if TYPE_CHECKING:
     from hearts_client.coach.hints import Hint  # It brings numpy, which is slow to import.
@@ -69,7 +71,8 @@ def status(update: Update) -> Iterator[str]:
         yield f"You {listed(exchange)}."
     yield wording.queue(update.setup)
     if update.setup.paused_by is not None:
-        yield f"{update.setup.paused_by} has paused the game. Type resume to go on."
+        way_on = "" if update.setup.organised else " Type resume to go on."
+        yield f"{update.setup.paused_by} has paused the game.{way_on}"
     if trick := open_trick(view.tricks):
         yield f"On the table: {plays(view, trick)}."
 
@@ -87,6 +90,9 @@ def arrival(session: Session, update: Update) -> Iterator[str]:
 def next_step(session: Session, update: Update) -> str:
     """What a table that is not playing waits for."""
     can = session.table_actions
+    if can.organised:
+        ready = session.following.has_more_rounds and can.seated
+        return "Type ready for the next round, or standings." if ready else "Type standings."
     words = (
         ["configure"] * (can.may_start and not session.solo)
         + ["rotate"] * can.may_rotate
@@ -125,11 +131,13 @@ def hint(found: "Hint", table: Rules) -> Iterator[str]:
 
 
 def tables(page: Tables) -> Iterator[str]:
+    for bill in page.tournaments:
+        yield f"{bill.tournament}: a tournament, {tournaments.progress(bill)}; {tournaments.format_of(bill)}."
     for listing in page.tables:
         who = ", ".join(each.name for each in listing.players if each)
         game = listing.rules.summary()
         yield f"{listing.table}: {wording.listing_state(listing)}; {game}; {who}."
-    if not page.tables:
+    if not page.tables and not page.tournaments:
         yield "There are no tables yet."
     if page.pages > 1:
         yield f"Page {page.page + 1} of {page.pages}."
@@ -142,12 +150,38 @@ def rules(table: Rules) -> Iterator[str]:
 
 
 def replay_in_words(replay: Replay, ascii: bool) -> Iterator[str]:
-    for moment in replay.moments:
-        hands = zip(moment.players, moment.game.hands, strict=True) if isinstance(moment.entry, Deal) else ()
-        for line in map(
-            spoken, [*caption(moment), *(f"{name} holds {hand(cards)}." for name, cards in hands)]
-        ):
-            yield in_ascii(line) if ascii else line
+    for line in map(spoken, moments_in_words(replay.moments)):
+        yield in_ascii(line) if ascii else line
+
+
+def moments_in_words(moments: Iterable[Moment]) -> Iterator[str]:
+    for moment in moments:
+        yield from caption(moment)
+        if isinstance(moment.entry, Deal):
+            hands = zip(moment.players, moment.game.hands, strict=True)
+            yield from (f"{name} holds {hand(cards)}." for name, cards in hands)
+
+
+def board(now: Board, whole: bool) -> Iterator[str]:
+    bill = now.bill
+    yield f"{bill.tournament}: {tournaments.progress(bill)}."
+    if bill.stage == Stage.OPEN:
+        yield f"{tournaments.format_of(bill)}."
+        yield f"Entrants join with the code {now.code}." if now.code else ""
+    if bill.rounds_finished and (whole or bill.stage != Stage.PLAYING):
+        yield from map(tournaments.line_of, now.standings if whole else now.standings[:3])
+    elif whole and now.standings:
+        yield f"Entered: {listed(each.name for each in now.standings)}."
+    if whole or bill.stage != Stage.PLAYING:
+        yield from (tournaments.own_state(now), tournaments.waiting(now))
+    if now.organising and bill.stage == Stage.OPEN:
+        yield f"Type organise start to begin{'' if now.you else f', or join {bill.tournament} to play too'}."
+
+
+def round_results(tables: Sequence[TableResult]) -> Iterator[str]:
+    for number in range(1 + max(len(table.hands) for table in tables)):
+        yield f"Points in hand {number}:" if number else "Scores for the round:"
+        yield from (tournaments.result_line(table, number) for table in tables)
 
 
 def unseen(view: View) -> Iterator[str]:

@@ -10,12 +10,14 @@ from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.players import BotPlayer
+from hearts_client.text import tournaments
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.game.events import GameOver, HandScored
 from hearts_protocol.text import listed
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Error, Left, Update, Welcome
+from hearts_protocol.wire.tournaments import Board, Stage
 
 _TOO_LATE = "That took too long: the house has moved for the bot."
 
@@ -25,7 +27,7 @@ class Plan:
     """What all the seats of one command share."""
 
     wanted: SeatRequest
-    games: int  # 0 for no end
+    games: int | None  # 0 for no end; None for one, or for a whole tournament
     start: bool  # fill the table with house bots, once all our seats are at it
     unseated: int
     say: Callable[[str], None]
@@ -45,16 +47,29 @@ class Headless:
         self._tells_scores = tells_scores
         self._seated = self._over = False
         self._played = 0
+        self._board: Board | None = None  # of the tournament that it is in
+
+    @property
+    def _games(self) -> int:
+        return int(not self._board) if self._plan.games is None else self._plan.games
+
+    @property
+    def _finished(self) -> bool:
+        return bool(self._board and self._board.bill.ended) or 0 < self._games <= self._played
 
     async def play(self, route: Route) -> None:
         """Raises `Failure` if there is no seat to be had, or the game cannot go on."""
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._think)
-                await stay(route, self._visit, lambda why: self._plan.complain(f"{why} Reconnecting..."))
+                await stay(route, self._visit, self._lost)
                 nursery.cancel_scope.cancel()
         finally:
             await self._player.aclose()
+
+    def _lost(self, why: str) -> None:
+        if self._tells_scores:
+            self._plan.complain(f"{why} Reconnecting...")
 
     async def _think(self) -> None:
         """Beside the reading of the socket, so that a slow bot is not taken for a slow reader."""
@@ -81,12 +96,14 @@ class Headless:
 
     async def _visit(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
-        if self._seated:
+        if self._seated and self._tells_scores:
             self._plan.complain("Reconnected.")
-        if not welcome.table:
+        if self._board and not welcome.tournament:
+            await connection.send(commands.Board(f"#{self._board.bill.number}"))
+        elif not welcome.table and not welcome.tournament:
             await self._ask_for_seat(connection, welcome, "The seat was given up while the bot was away.")
         try:
-            while not self._plan.games or self._played < self._plan.games:
+            while not self._finished:
                 await self._take_turn(connection, welcome)
         except trio.Cancelled:
             await connection.say_goodbye()
@@ -94,7 +111,7 @@ class Headless:
         await connection.say_goodbye()
 
     async def _ask_for_seat(self, connection: Connection, welcome: Welcome, why: str) -> None:
-        if self._seated and self._plan.games == 1:
+        if self._seated and self._games == 1:
             raise Failure(why)
         self._seated = False
         await connection.send(self._plan.wanted.first_request(welcome) or commands.Join())
@@ -103,16 +120,20 @@ class Headless:
         match await connection.receive():
             case Error(code=Code.STALE_PROMPT):
                 self._plan.complain(_TOO_LATE)
-            case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE):
+            case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE) if self._seated or self._board:
                 pass  # Someone else starts the table, or has.
             case Error() as error:
                 request = None if self._seated else self._plan.wanted.next_request(error)
                 if request is None:
                     raise error.refusal()
                 await connection.send(request)
-            case Left(table, reason) if reason != "left":
+            case Board() as board:
+                await self._follow_board(connection, welcome, board)
+            case Left(table, reason) if reason != "left" and not self._board:
                 await self._ask_for_seat(connection, welcome, f"The bot is no longer at {table}: {reason}.")
-            case Update(view=view) if view.winners and not self._seated:  # A seat from an earlier run.
+            case Update(view=view) if view.winners and not (
+                self._seated or self._board
+            ):  # From an earlier run.
                 await connection.send(commands.Leave())
                 await self._ask_for_seat(connection, welcome, "")
             case Update() as update:
@@ -120,8 +141,26 @@ class Headless:
                     await self._sit_down(connection, welcome, update)
                 await self._follow(connection, update)
 
+    async def _follow_board(self, connection: Connection, welcome: Welcome, board: Board) -> None:
+        before, self._board, bill = self._board, board, board.bill
+        if board.you is None or (board.you.withdrawn and not bill.ended):
+            raise Failure(f"{welcome.name} has been withdrawn from {bill.tournament}.")
+        if before is None:
+            self._plan.say(f"{board.you.name} has entered {bill.tournament}: {tournaments.format_of(bill)}.")
+        if bill.ended:
+            place = tournaments.place(board) or "unplaced"
+            self._plan.say(f"{bill.tournament} is {bill.stage}: {board.you.name} is {place}.")
+        elif bill.stage == Stage.BREAK and not board.ready:
+            await connection.send(commands.Rematch())
+        elif self._tells_scores and bill.stage == Stage.PLAYING and (not before or before.bill != bill):
+            self._plan.say(
+                f"{bill.tournament}: {tournaments.progress(bill)}. {tournaments.own_state(board)}".strip()
+            )
+
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
         plan, view, self._seated = self._plan, update.view, True
+        if self._board:
+            return
         plan.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
         plan.unseated -= 1
         if plan.unseated <= 0:
@@ -140,7 +179,7 @@ class Headless:
         self._has_work.set()
         was_over, self._over = self._over, bool(update.view.winners)
         self._played += self._over and not was_over
-        if self._over and self._played != self._plan.games:
+        if self._over and self._played != self._games:
             await connection.send(commands.Rematch())
 
     def _tell_scores(self, update: Update) -> None:

@@ -1,15 +1,16 @@
 """Asking the coach. Its work is slow, so the shell does it in a thread; and numpy is loaded only then."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 from typing import TYPE_CHECKING
 
 from hearts_client.reasoning.situation import Situation
+from hearts_client.session.fetching import Fetcher
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.state import Kind
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.messages import Record
 
 if TYPE_CHECKING:
     from hearts_client.coach.hints import Hint
@@ -18,14 +19,14 @@ if TYPE_CHECKING:
 
 class Coaching:
     def __init__(self, send: Callable[[commands.Command], None], chance: Random) -> None:
-        self._send, self._chance = send, chance
+        self._fetcher, self._chance = Fetcher(send), chance
+        self.hear = self._fetcher.hear
         self.chores: list[Callable[[], None]] = []
         self.hint: tuple[int, Hint] | None = None  # with the prompt that it is for
         self.review: Review | None = None
         self.reviewing = False
         self._hint_asked: int | None = None
-        self._game = self._seat = 0
-        self._pages: list[bytes] | None = None  # while the record is on its way
+        self._game = 0
 
     @property
     def busy(self) -> bool:
@@ -53,20 +54,10 @@ class Coaching:
             raise Failure("A review comes after a game that you have played.")
         game = sitting.latest.setup.game
         # Asking again shows the same review, however far it has got, unless its record never came.
-        if game != self._game or self._pages is not None:
-            self._game, self._pages, self._seat, self.review = game, [], sitting.view.seat, None
-            self._send(commands.Replay(game))
+        if game != self._game or self._fetcher.busy:
+            self._game, self.review = game, None
+            self._fetcher.fetch(game, partial(self.begin_review, seat=sitting.view.seat))
         self.reviewing = True
-
-    def hear(self, page: Record) -> None:
-        if self._pages is None or (page.game, page.page) != (self._game, len(self._pages)):
-            return
-        self._pages.append(page.as_saved)
-        if page.more:
-            self._send(commands.Replay(page.game, page.page + 1))
-        else:
-            self.begin_review(b"".join(self._pages), self._seat)
-            self._pages = None
 
     def begin_review(self, lines: bytes, seat: int) -> None:
         game, self.reviewing = self._game, True

@@ -1,15 +1,15 @@
-"""A table that someone is about to open or change: every choice as a setting, for a form or a typed line."""
+"""A table or tournament that is about to be opened or changed, as settings for a form or a typed line."""
 
 from typing import Any
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from hearts_protocol.game.rules import OPTIONS, Presets, Rules, resolve_rules, spelled_out
 from hearts_protocol.game.rules.presets import Preset, all_presets
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
 from hearts_protocol.text import MAX_NAME
-from hearts_protocol.wire.commands import CLOCK, Configure, Create
+from hearts_protocol.wire.commands import CLOCK, FORMAT, Command, Configure, Create, CreateTournament
 from hearts_protocol.wire.messages import Update, Welcome
 
 _HINTS = {"alone": None, "yes": True, "no": False}
@@ -79,18 +79,42 @@ class Draft:
         if value != self[name]:
             self._chosen[name] = value
 
-    def command(self) -> Create:
-        """Raises `Refusal` if the rules contradict each other."""
+    def rules(self) -> dict[str, Any]:
+        """Raises `Refusal` if they contradict each other."""
         rules = {name: value for name, value in self._chosen.items() if name in ("preset", *OPTIONS)}
-        rules = spelled_out(rules, self.presets)
-        resolve_rules(rules)
+        resolve_rules(rules := spelled_out(rules, self.presets))
+        return rules
+
+    def request(self) -> Command:
+        return self.command()
+
+    def command(self) -> Create:
         bots = (self["level"],) * self["bots"]
         return Create(
             self["name"] or None,
-            rules,
+            self.rules(),
             bots,
             private=self["private"],
             latecomers=self["latecomers"],
             clock=self["clock"],
             hints=_HINTS[self["hints"]],
         )
+
+
+class TournamentDraft(Draft):
+    def __init__(self, welcome: Welcome, players_own: Presets) -> None:
+        super().__init__(welcome, players_own)
+        table = self.settings
+        own = (
+            Setting("name", "cup", Text(MAX_NAME), "What its entrants join."),
+            *(table[name] for name in ("preset", "players", "hands")),
+            *FORMAT.values(),
+            Setting("names", "", Text(2000), "If only some may enter: their names, with commas between."),
+            evolve(table["level"], help="The house bot that fills the gaps."),
+        )
+        self.settings = {each.name: each for each in (*own, *OPTIONS.values())}
+
+    def request(self) -> Command:
+        names = tuple(filter(None, map(str.strip, self["names"].split(","))))
+        chosen = {name: self[name] for name in FORMAT}
+        return CreateTournament(self["name"], self.rules(), **chosen, bot=self["level"], names=names)

@@ -17,6 +17,10 @@ class RecordKeeper:
         if update.view.seat is not None and any(isinstance(each, HandScored) for each in update.events):
             if update.setup.game != self._game:
                 self._game, self._whole_pages = update.setup.game, []
+            self.ask()
+
+    def ask(self) -> None:
+        if self._game:
             self._send(Replay(self._game, len(self._whole_pages)))
 
     def hear_record(self, page: Record) -> None:

@@ -9,12 +9,13 @@ from attrs import evolve
 
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.coaching import Coaching
+from hearts_client.session.following import Following
 from hearts_client.session.journal import Journal
 from hearts_client.session.keeping import RecordKeeper
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_client.session.table_actions import TableActions
-from hearts_client.text import wording
+from hearts_client.text import tournaments, wording
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.text import MAX_REMARK, tidy
 from hearts_protocol.wire import commands
@@ -31,6 +32,7 @@ from hearts_protocol.wire.messages import (
     Update,
     Welcome,
 )
+from hearts_protocol.wire.tournaments import Board, Results
 
 _LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table.
 
@@ -65,6 +67,8 @@ class Session:
         self.chance = Random()
         self.journal = Journal()
         self.coaching = Coaching(self.send, self.chance)
+        self.following = Following(self.send, clock)
+        self.board_on_show = False  # Its clock then has to be redrawn.
         self._keeper = RecordKeeper(self.send, keep) if keep else None
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
@@ -88,10 +92,13 @@ class Session:
                 self._refused(self.unanswered.pop(message.id, None), message)
             case Tables():
                 self.tables, self._arriving = message, False
-                if self._awaited_table in [each.table for each in message.tables]:
+                names = [each.table for each in message.tables] + [
+                    each.tournament for each in message.tournaments
+                ]
+                if self._awaited_table in names:
                     self.send(commands.Queue(self._awaited_table))
                     self._awaited_table = ""
-            case Update() if self.sitting:
+            case Update() if self.sitting and not _is_elsewhere(message, self.sitting.latest):
                 self.sitting.hear(message, self.clock())
             case Update():
                 self.journal.clear()
@@ -103,7 +110,12 @@ class Session:
                 self.standings = message
             case Record():
                 self.coaching.hear(message)
+                self.following.hear_record(message)
                 self._keep(message)
+            case Board():
+                self._hear_board(message)
+            case Results():
+                self.following.hear_results(message)
             case Chat(echo=True):
                 pass  # We tell the event ourselves, in its turn.
             case Chat(notice=True):
@@ -116,6 +128,19 @@ class Session:
         if self._keeper and isinstance(message, Update):
             self._keeper.hear_update(message)
         self.tick(refused=isinstance(message, Error))
+
+    def _hear_board(self, board: Board) -> None:
+        before, self._arriving, self._awaited_table = self.following.board, False, ""
+        self.following.hear(board)
+        if before and before.bill.stage != board.bill.stage:
+            self.notice = ""
+        if (
+            self._keeper
+            and before
+            and before.you
+            and before.bill.rounds_finished < board.bill.rounds_finished
+        ):
+            self._keeper.ask()  # A duplicate round's records are sealed until it ends.
 
     def _keep(self, page: Record) -> None:
         try:
@@ -135,6 +160,10 @@ class Session:
         self.welcome, self.offline, was = welcome, "", self.sitting
         moves = [command for command in self.unanswered.values() if isinstance(command, commands.Move)]
         self.outbox, self.unanswered = [], {}
+        if self.following.board:
+            self.following.scroll_to(self.following.board.skip)
+        elif self._arriving and welcome.table and self._wanted.instead:
+            self.send(self._wanted.instead)
         if welcome.table:
             for move in moves:  # If it did arrive, repeating it does no harm.
                 self.send(move)
@@ -146,6 +175,8 @@ class Session:
             self.send(self._wanted.first_request(welcome) or commands.List(follow=True))
         else:
             self.sitting, self.notice = None, "Your seat was not kept while you were away." if was else ""
+            if was and was.latest.setup.organised:
+                self.notice, was = "", None
             if was and was.latest.view.seat is None:
                 self.notice = ""
                 heir = wording.is_heir(was.latest.view, welcome.name)
@@ -159,7 +190,10 @@ class Session:
         self.changed()
 
     def _refused(self, command: Command | None, error: Error) -> None:
-        self.notice = error.message
+        unasked = (
+            isinstance(command, commands.Replay) and error.reason == "sealed" and not self.coaching.reviewing
+        )
+        self.notice = self.notice if unasked else error.message
         if self._arriving:
             request = self._wanted.next_request(error)
             if error.code == Code.TABLE_FULL and isinstance(command, commands.Join):
@@ -187,6 +221,10 @@ class Session:
             "removed": f"The host has removed you from {left.table}.",
             "kicked": f"The server's operator has sent you away from {left.table}.",
             "abandoned": f"Nobody came back to {left.table}, so it has closed.",
+            "round_over": "",
+            "tournament_over": "",
+            "cancelled": "The tournament has been cancelled.",
+            "withdrawn": "The organiser has withdrawn you.",
             "fault": f"A fault in the server has closed {left.table}.",
         }
         self.notice = why.get(left.reason, f"The server closed {left.table}: {left.reason}.")
@@ -199,7 +237,11 @@ class Session:
 
     @property
     def next_tick(self) -> float:
-        return self.sitting.next_tick if self.sitting else math.inf
+        counting = self.board_on_show and self.following.board and self.following.board.bill.round
+        return min(
+            self.sitting.next_tick if self.sitting else math.inf,
+            self.clock() // 1 + 1 if counting else math.inf,
+        )
 
     def tick(self, refused: bool = False) -> None:
         """The notice goes when a turn begins or is taken from us, unless our move was just `refused`."""
@@ -244,10 +286,21 @@ class Session:
         in_a_game = self.sitting and self.sitting.in_a_game
         if self.invitation:
             saved = " Yours is saved: hearts host continues it." if in_a_game else ""
+            if self.following.board and not self.following.board.bill.ended:
+                saved = " The tournament is saved: the same command continues it."
             return f"You are the host: quitting stops the games here for everyone.{saved}"
         if self.solo:
             return "The game is saved: hearts continues it." if in_a_game else ""
-        return wording.LEAVING if in_a_game and not self.offline else ""
+        return "" if self.offline else self.cost_of_leaving
+
+    @property
+    def cost_of_leaving(self) -> str:
+        """What the player should be asked about before leaving their table, if anything."""
+        if self.sitting is None or self.sitting.latest.view.seat is None:
+            return ""
+        if self.following.has_more_rounds or (self.following.entered and self.sitting.in_a_game):
+            return tournaments.LEAVING
+        return wording.LEAVING if self.sitting.in_a_game else ""
 
     def quit(self) -> None:
         """At our own server a game in play waits for us, and so does a host's table."""
@@ -255,3 +308,8 @@ class Session:
         if self.sitting and not (self.invitation or (self.solo and self.sitting.in_a_game)):
             self.send(commands.Leave())
         self.changed()
+
+
+def _is_elsewhere(update: Update, before: Update) -> bool:
+    """A tournament moves its entrants on with no `left`. A table that is renamed has no cards out."""
+    return update.table != before.table and bool(update.view.hand_number)

@@ -122,6 +122,7 @@ class Sitting:
                 self._journal.forget_notes()
             sentence = narrate(event, self.view)
             others = isinstance(event, _COMINGS_AND_GOINGS) and event.seat != self.view.seat
+            others &= not (isinstance(event, Seated) and self.frame.update.setup.organised)
             if sentence and (others or isinstance(event, TimedOut)):
                 self._journal.note(sentence)
             elif sentence:

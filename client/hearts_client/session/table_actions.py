@@ -1,14 +1,12 @@
 """What a player can do about the table just now. The full screen and `--plain` offer the same."""
 
 from hearts_protocol.game.claims import sure_card
-from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules import OPTIONS, Rules
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.view import Occupant
 from hearts_protocol.wire.commands import Configure
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import Update
-
-MOST_SEATS = 6
 
 
 class TableActions:
@@ -18,11 +16,14 @@ class TableActions:
         me = None if view.seat is None else view.players[view.seat]
         self.in_play = view.phase not in (Phase.WAITING, Phase.OVER)
         self.seated, self.away = me is not None, bool(me and me.bot)
+        self.organised = setup.organised
         self.queued = name in setup.queue
         self.is_host = setup.host == name
         self.may_start = not self.in_play and (self.is_host or bool(me and me.may_start))
+        self.may_pause = self.in_play and not self.organised and (self.seated or self.is_host)
+        self.may_queue = not (self.seated or self.queued or self.organised)
         self.may_rotate = self.may_start and bool(setup.queue)
-        self.may_grow = self.may_rotate and view.rules.players < MOST_SEATS
+        self.may_grow = self.may_rotate and view.rules.players + 1 in OPTIONS["players"].values.stops
         self.may_claim = self.seated and not self.away and len(view.hand) > 1 and sure_card(view) is not None
 
     @property

@@ -71,6 +71,11 @@ class Screen(ABC):
     @abstractmethod
     def actions(self) -> list[Action]: ...
 
+    def way_out(self) -> Action:
+        """For a screen that may be a dialog, or may be all that there is."""
+        alone = self not in self.desk.dialogs
+        return Action("escape", "quit" if alone else "close", self.session.quit if alone else self.desk.close)
+
     def press(self, key: str) -> None:
         for action in self.actions():
             if action.key == key.lower():

@@ -8,6 +8,7 @@ from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_earlier_remarks
 from hearts_client.tui.screen import Desk, Question, Screen
+from hearts_client.tui.screens.board import BoardScreen
 from hearts_client.tui.screens.common import ask_to_quit
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import Form
@@ -27,24 +28,31 @@ class GameWindow:
         self.session = session
         self.desk = Desk(session)
         self._base = self._elsewhere = away_from_tables(self.desk)
-        self._sitting = session.sitting
+        self._place: object = None
         self._canvas = Canvas(0, 0)
         self._too_small = False
         self._clicked = -math.inf, 0, 0  # when and where
 
     def _screens(self) -> list[Screen]:
         """The screen for where we are, then the dialogs over it. Nothing follows us from place to place."""
-        sitting = self.session.sitting
-        moved, self._sitting = sitting is not self._sitting, sitting
+        sitting, board = self.session.sitting, self.session.following.board
+        place = sitting or (board and board.bill.number)
+        moved, self._place = place != self._place, place
         if moved:
             self.desk.dialogs, self.desk.question, self._canvas = [], None, Canvas(0, 0)
-        wanted = TableScreen if sitting and sitting.view.hand_number else WaitingRoom
-        if sitting is None:
+        wanted: type[Screen] = WaitingRoom
+        if sitting and sitting.view.hand_number:
+            wanted = TableScreen
+        elif board and (sitting is None or sitting.latest.setup.organised):
+            wanted = BoardScreen
+        if place is None:
             self._base = self._elsewhere
         elif moved or not isinstance(self._base, wanted):
             self._base = wanted(self.desk)
             self.desk.dialogs = [each for each in self.desk.dialogs if not each.about_the_game]
-        return [self._base, *self.desk.dialogs]
+        screens = [self._base, *self.desk.dialogs]
+        self.session.board_on_show = any(isinstance(each, BoardScreen) for each in screens)
+        return screens
 
     @property
     def question(self) -> Question | None:

@@ -1,11 +1,11 @@
 """What a client sends. A command's `type` on the wire is its class name in snake case."""
 
-from typing import Any, Literal, NewType
+from typing import Any, Literal, NewType, get_args
 
 from attrs import Factory, field, frozen
 
-from hearts_protocol.settings.declaring import Setting
-from hearts_protocol.settings.values import Number
+from hearts_protocol.settings.declaring import Setting, declared, setting
+from hearts_protocol.settings.values import Flag, Number, OneOf
 
 VERSIONS = (1,)
 MAX_CLOCK = 24 * 60 * 60
@@ -22,6 +22,8 @@ CommandId = int | str | None
 PlayerKind = Literal["human", "bot"]
 Rotation = Literal["loser", "turn"]
 Updates = Literal["all", "turns"]
+Seating = Literal["mixed", "swiss"]
+Deed = Literal["start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct", "cancel"]
 
 
 @frozen(kw_only=True)
@@ -197,6 +199,68 @@ class Leaderboard(Command):
 
 
 @frozen
+class CreateTournament(Command):
+    tournament: str
+    rules: dict[str, Any] = Factory(dict)
+    rounds: int = setting(4, Number(1, 50, (1, 2, 3, 4, 5, 6, 8, 10)), "How many games everyone plays.")
+    seating: Seating = setting(
+        "mixed", OneOf(get_args(Seating)), "mixed: meet as many others as can be. swiss: sit by standing."
+    )
+    duplicate: bool = setting(False, Flag(), "Every table of a round gets the same deals.")
+    final: bool = setting(False, Flag(), "The leaders play one more game, for the top places.")
+    private: bool = setting(False, Flag(), "Entering takes a short code, which you hand out.")
+    clock: int | None = setting(None, CLOCK.values, CLOCK.help)
+    minutes: int | None = setting(
+        None,
+        Number(1, 24 * 60, (15, 30, 45, 60, 90, 120), optional=True, unset="default"),
+        "A round's time. By default 10 minutes a hand, or 90 for a game to a target.",
+    )
+    break_seconds: int = setting(
+        120, Number(0, MAX_CLOCK, (0, 30, 60, 120, 300, 900)), "The longest wait between rounds."
+    )
+    bot: str | None = None  # the house bot that fills the gaps
+    names: tuple[str, ...] = ()  # If there are any, only these may enter.
+
+
+FORMAT = declared(CreateTournament)
+
+
+@frozen
+class Organise(Command):
+    tournament: str
+    action: Deed
+    names: tuple[str, ...] = ()
+    round: int | None = None
+    score: float | None = None
+
+
+@frozen
+class Tournaments(Command):
+    page: int = 0
+
+
+@frozen
+class Board(Command):
+    tournament: str
+    skip: int = 0
+    count: int = 20
+    follow: bool = False
+
+
+@frozen
+class Results(Command):
+    tournament: str
+    round: int
+    page: int = 0
+
+
+@frozen
+class Export(Command):
+    tournament: str
+    skip: int = 0
+
+
+@frozen
 class Admin(Command):
     secret: Secret = field(repr=False)
     action: str
@@ -206,5 +270,6 @@ class Admin(Command):
 COMMANDS: tuple[type[Command], ...] = (
     *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
     *(Configure, Queue, Rotate, Pause, Resume, Away, Back, MoveFor, Remove, HandOver, End, Claim),
+    *(CreateTournament, Organise, Tournaments, Board, Results, Export),
     *(History, Replay, Leaderboard, Admin),
 )

@@ -82,6 +82,12 @@ def _integer(value: object, _: Any) -> int:
     return number
 
 
+def _number(value: object, _: Any) -> float:
+    if type(value) is not int and type(value) is not float:
+        raise Mismatch("a number", value)
+    return float(value)
+
+
 def _command_id(value: object, _: Any) -> CommandId:
     if value is None or (type(value) is str and len(value) <= MAX_ID_LENGTH):
         return value
@@ -134,6 +140,7 @@ def _rules_from(text: bytes) -> Rules:
 converter = cattrs.Converter()
 converter.register_structure_hook(bool, _exactly(bool, "true or false"))
 converter.register_structure_hook(int, _integer)
+converter.register_structure_hook(float, _number)
 converter.register_structure_hook(str, lambda value, cls: printable(_string(value, cls)))
 converter.register_structure_hook(Secret, _string)
 converter.register_structure_hook(Card, _card)

@@ -12,6 +12,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.game.view import Occupants, View
 from hearts_protocol.wire.commands import VERSIONS, CommandId, Secret
+from hearts_protocol.wire.tournaments import Bill, Board, Export, Results, Tournaments
 
 
 @frozen
@@ -38,6 +39,7 @@ class Welcome:
     host_table: str | None = None
     server: str = ""
     presets: tuple[NamedPreset, ...] = ()  # the operator's own
+    tournament: str | None = None  # the one that the player has entered
 
 
 @frozen
@@ -81,6 +83,7 @@ class Tables:
     tables: tuple[Listing, ...]
     page: int
     pages: int
+    tournaments: tuple[Bill, ...] = ()  # those that have not ended, on the first page
 
 
 def _with_cards(options: tuple[str, ...]) -> tuple[str, ...]:
@@ -127,6 +130,7 @@ class Setup:
     paused_by: str | None = None
     queue: tuple[str, ...] = ()
     standings: tuple[Tally, ...] = ()  # only between games
+    organised: bool = False  # Nobody at the table runs it.
 
 
 _PLAIN = Setup()
@@ -215,4 +219,6 @@ class Report:
     report: dict[str, Any]
 
 
-Message = Info | Welcome | Ok | Error | Tables | Update | Chat | Left | Games | Record | Standings | Report
+Message = (
+    Info | Welcome | Ok | Error | Tables | Update | Chat | Left | Games | Record | Standings | Report
+) | (Tournaments | Board | Results | Export)

@@ -39,32 +39,42 @@ def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
         file.unlink(missing_ok=True)
 
 
-def _ask(config: Config, action: str, target: str = "") -> dict[str, Any]:
+def operator_key(config: Config) -> tuple[Address, Secret]:
+    """Where the running server is, and what proves to it that we are its operator."""
     folder = data_folder(config)
     try:
         key = orjson.loads((folder / _KEY_FILE).read_bytes())
-        address = Address.parse(key["address"])
+    except PermissionError:
+        raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
+    except (OSError, ValueError):
+        raise _not_running(folder) from None
+    return Address.parse(key["address"]), key["secret"]
+
+
+def _not_running(folder: Path) -> Failure:
+    return Failure(f"No server is running on {folder}. If it has another folder, give --data or --config.")
+
+
+def _ask(config: Config, action: str, target: str = "") -> dict[str, Any]:
+    folder, (address, secret) = data_folder(config), operator_key(config)
+    try:
         line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
         if address.tls:  # The peer is this machine, at the address that the server itself wrote down.
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
             line = context.wrap_socket(line)
         with line, line.makefile("rb") as replies:
-            line.sendall(encode(Admin(key["secret"], action, target)))
+            line.sendall(encode(Admin(secret, action, target)))
             reply = decode_message(replies.readline(MAX_SERVER_LINE))
             if isinstance(line, ssl.SSLSocket):
                 with suppress(OSError):
                     line.unwrap()
-    except PermissionError:
-        raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
     except TimeoutError:
         raise Failure(
             f"The server on {folder} has not answered in {_PATIENCE_SECONDS} s. See its log."
         ) from None
     except (OSError, ValueError):
-        raise Failure(
-            f"No server is running on {folder}. If it has another folder, give --data or --config."
-        ) from None
+        raise _not_running(folder) from None
     if isinstance(reply, Error):
         raise reply.refusal()
     assert isinstance(reply, Report)

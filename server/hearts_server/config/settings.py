@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from attrs import Factory, frozen
 
+from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Presets
 from hearts_protocol.settings.declaring import declared, setting
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
+from hearts_protocol.text import find_keyword, quote, suggest
 from hearts_protocol.wire.address import DEFAULT_PORT
 from hearts_protocol.wire.commands import MAX_CLOCK
 from hearts_protocol.wire.framing import MAX_CLIENT_LINE, MAX_SERVER_LINE
@@ -59,6 +61,9 @@ class Config:
     tables_per_address: int = setting(50, _COUNT, "Open tables created from one address.")
     tables_per_player: int = setting(5, _COUNT, "Open tables created by one player.")
     bots_per_player: int = setting(15, Number(0, 1_000_000), "House bots seated at one player's tables.")
+    max_tournaments: int = setting(100, Number(0, 1_000_000), "Unfinished tournaments in all.")
+    tournaments_per_address: int = setting(10, _COUNT, "Unfinished tournaments created from one address.")
+    tournaments_per_player: int = setting(3, Number(0, 1_000_000), "Those created by one player.")
     watchers_per_table: int = setting(50, Number(0, 1_000_000), "People watching one table.")
     commands_per_second: int = setting(50, _COUNT, "Commands on one connection, apart from legal moves.")
     chats_per_minute: int = setting(30, _COUNT, "Remarks on one connection.")
@@ -66,6 +71,13 @@ class Config:
     @property
     def default_bot(self) -> str:
         return next(iter(self.house))
+
+    def house_bot(self, name: str | None) -> str:
+        """The one that a player has named, or else the default."""
+        if bot := self.default_bot if name is None else find_keyword(name, self.house):
+            return bot
+        hint = suggest(name or "", self.house)
+        raise Refusal(Code.NO_SUCH_BOT, f"There is no house bot {quote(name)}. {hint}")
 
 
 SETTINGS = declared(Config)

@@ -17,6 +17,12 @@ _OPERATORS_PLACES = 4  # Connections from loopback that are let in, but not gree
 # In commands, roughly by the work that each makes.
 _COSTS: dict[type, int] = {
     commands.Replay: 25,
+    commands.Export: 25,
+    commands.CreateTournament: 10,
+    commands.Tournaments: 10,
+    commands.Results: 10,
+    commands.Board: 10,
+    commands.Organise: 5,
     commands.History: 10,
     commands.List: 5,
     commands.Configure: 5,

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterator
+from random import Random
 
 from attrs import Factory, define, frozen
 
@@ -12,6 +13,8 @@ from hearts_server.core.players import Link, Player
 from hearts_server.core.table.state import TableState
 from hearts_server.core.table.table import Table
 
+_CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
+_CODE_LENGTH = 5
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
 LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]
@@ -24,6 +27,8 @@ class Opening:
     opener: str = ""  # the player, and the origin, whose limits it counts against
     origin: str | None = None
     quick: bool = False
+    tournament: int = 0  # its number, if the table is one of a tournament's
+    sealed: bool = False  # Nothing of its game may show, even in the statistics, until its opener says so.
 
 
 @define(eq=False)
@@ -58,6 +63,10 @@ def opened_by(owner: str) -> Hashable:
     return "opened by", owner
 
 
+def of_tournament(number: int) -> Hashable:
+    return "tournament", number
+
+
 def gathering(seat: int | None) -> Hashable:
     """The group of the quick-play tables that have this seat free, or any."""
     return "gathering", seat
@@ -67,6 +76,7 @@ class Directory:
     def __init__(self) -> None:
         self.by_id: dict[int, OpenTable] = {}
         self.by_key: dict[str, OpenTable] = {}
+        self.taken_keys: set[str] = set()  # by what is joined like a table, and is not one
         self._groups: dict[Hashable, list[int]] = {}  # ids, in order
 
     def __iter__(self) -> Iterator[OpenTable]:
@@ -75,6 +85,12 @@ class Directory:
     def of(self, player: Player) -> OpenTable | None:
         return None if player.table_id is None else self.by_id[player.table_id]
 
+    def check_free(self, player: Player) -> None:
+        """Going elsewhere gives up a seat at a finished game, but never at one that is waiting or running."""
+        table = self.of(player)
+        if table and table.state.is_seated(player.id) and not table.state.played_out:
+            raise Refusal(Code.ALREADY_SEATED, f"You are at {table.state.name}. Leave it first.")
+
     def count(self, group: Hashable) -> int:
         return len(self._groups.get(group, ()))
 
@@ -82,9 +98,18 @@ class Directory:
         """Oldest first."""
         return [self.by_id[each] for each in self._groups.get(group, [])[start:stop]]
 
-    def check_unused(self, key: str, name: str, table: OpenTable) -> None:
-        if self.by_key.get(key.casefold(), table) is not table:
-            raise Refusal(Code.TABLE_EXISTS, f"There is already a table called {name}.")
+    def is_free(self, key: str) -> bool:
+        return key.casefold() not in self.by_key and key.casefold() not in self.taken_keys
+
+    def check_unused(self, key: str, name: str, table: OpenTable | None = None) -> None:
+        if not self.is_free(key) and (table is None or self.by_key.get(key.casefold()) is not table):
+            what = "table" if key.casefold() in self.by_key else "tournament"
+            raise Refusal(Code.TABLE_EXISTS, f"There is already a {what} called {name}.")
+
+    def unused_code(self, chance: Random) -> str:
+        while not self.is_free(code := "".join(chance.choices(_CODE_LETTERS, k=_CODE_LENGTH))):
+            pass
+        return code
 
     def add(self, table: OpenTable) -> None:
         self.check_unused(table.key, table.state.name, table)
@@ -120,7 +145,9 @@ def _groups_of(table: OpenTable) -> Iterator[Hashable]:
     yield from (opened_by(owner) for owner in (opening.opener, opening.origin) if owner)
     if state.in_play:
         yield IN_PLAY
-    if not state.policy.code:
+    if opening.tournament:
+        yield of_tournament(opening.tournament)
+    elif not state.policy.code:
         yield "listed", not empty, not state.attended
     if opening.quick and empty and state.game.phase is Phase.WAITING:
         yield from map(gathering, [None, *empty])

@@ -17,7 +17,7 @@ def games(archive: Archive, player: str, command: commands.History) -> messages.
     return messages.Games(tuple(games), page, more)
 
 
-def record(archive: Archive, player: str, command: commands.Replay) -> messages.Record:
+def record(archive: Archive, player: str | None, command: commands.Replay) -> messages.Record:
     page = min(max(command.page, 0), _LAST_PAGE)
     hands = range(page * _HANDS_A_PAGE + 1, (page + 1) * _HANDS_A_PAGE + 1)
     lines, scored = archive.record(command.game, player, hands)

@@ -28,6 +28,7 @@ from hearts_server.core.players import Link, Player, Roster, id_of
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
+from hearts_server.core.tournaments.requests import REQUESTS, Tournaments
 from hearts_server.store.store import Store
 
 _SWEEP_SECONDS = 60
@@ -61,7 +62,8 @@ class Hub:
         router.restore(roster)
         self.tables = router.directory
         self._lobby = Lobby(config, router, outbox, chance)
-        self._links = Links(config, store, roster, router, outbox, timers, chance)
+        self.tournaments = Tournaments(config, store, roster, router, outbox, timers, chance)
+        self._links = Links(config, store, roster, router, self.tournaments, outbox, timers, chance)
         self._admin = Admin(config.name, store, roster, router, self._links, timers.clock)
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self.connected, self.disconnected = self._links.connected, self._links.disconnected
@@ -69,6 +71,7 @@ class Hub:
 
     def take_output(self) -> list[Output]:
         """Raises `StoreFailure` if it could not be saved, and then the hub must not be used again."""
+        self.tournaments.catch_up()
         self.router.save()
         self._store.commit()
         return self._outbox.take()
@@ -106,13 +109,14 @@ class Hub:
             self._links.refuse(link, fault, command.id)
         else:
             if command.id is not None:
-                self._outbox.waiting.insert(before, Send(link, encode(messages.Ok(command.id))))
+                self._outbox.send(link, messages.Ok(command.id), before)
 
     def stop(self) -> None:
         """Everyone keeps their seat for the next start."""
         stopping = encode(
             Error.of(Refusal(Code.SERVER_STOPPING, "The server is stopping. Your game is saved."))
         )
+        self.tournaments.catch_up()
         self._store.save_age(self._timers.clock())
         for link in self._links.admission.links:
             self._outbox.waiting += Send(link, stopping), HangUp(link)
@@ -153,18 +157,22 @@ class Hub:
             case commands.Hello():
                 self._links.greet(link, command)
             case commands.Admin():
-                self._links.admission.check_password(link, command.secret, self.operator_secret)
+                self._links.greet_operator(link, command.secret, self.operator_secret)
                 send(link, messages.Report(self._admin.act(command.action, command.target)))
-            case _ if link.reader is None:
+            case _ if link.reader is None and not link.is_operator:
                 raise Refusal(Code.HELLO_FIRST, 'Say hello first: {"type":"hello","versions":[1]}')
             case commands.Ping():
                 pass
             case commands.History():
-                send(link, history.games(archive, link.reader, command))
+                send(link, history.games(archive, link.reader or "", command))
             case commands.Replay():
-                send(link, history.record(archive, link.reader, command))
+                shared = self.tournaments.shares_game(link, command.game)
+                send(link, history.record(archive, None if shared else link.reader or "", command))
             case commands.Leaderboard():
-                send(link, history.standings(archive, link.reader))
+                send(link, history.standings(archive, link.reader or ""))
+            case _ if isinstance(command, REQUESTS):
+                self._links.admission.check_ban(link.reader)
+                self.tournaments.obey(link, command)
             case _ if link.player is None:
                 raise Refusal(Code.NOT_ALLOWED, "This connection is look_only.")
             case _:
@@ -173,6 +181,8 @@ class Hub:
     def _obey_player(self, link: Link, player: Player, command: Command) -> None:
         if isinstance(command, _HEARD_BY_ALL):
             self._links.admission.charge_remark(link)
+        if self.tournaments.takes(link, player, command):
+            return
         match command:
             case commands.List():
                 self.router.table_list.show(link, command.page, command.follow)
@@ -214,6 +224,7 @@ class Hub:
         self._timers.set(self, _SWEEP_SECONDS, self._sweep)
         self._store.save_age(self._timers.clock())
         self._roster.sweep()
+        self.tournaments.sweep()
 
 
 def _as_input(player: str, command: Command) -> inputs.Input:

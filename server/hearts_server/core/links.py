@@ -16,6 +16,7 @@ from hearts_server.core.players import Link, Player, Roster, id_of
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
+from hearts_server.core.tournaments.requests import Tournaments
 from hearts_server.store.store import Store
 
 _WENT_BACK_LATELY_SECONDS = 30 * 24 * 60 * 60
@@ -31,15 +32,15 @@ class Links:
         store: Store,
         roster: Roster,
         router: Router,
+        tournaments: Tournaments,
         outbox: Outbox,
         timers: Timers,
         chance: Random,
     ) -> None:
         self._config, self._store, self._roster, self._router = config, store, roster, router
         self._outbox, self._timers, self._chance = outbox, timers, chance
-        self._complaints = Allowance.per_minute(
-            timers.clock, 60
-        )  # so that a flood cannot fill the disk with log
+        self._tournaments = tournaments
+        self._complaints = Allowance.per_minute(timers.clock, 60)  # A flood must not fill the disk with log.
         self.admission = Admission(config, store.bans(), timers.clock)
         self.players_connected = 0
         self.host_id: str | None = None  # of the player whose own server this is
@@ -71,13 +72,18 @@ class Links:
             NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
         )
         house = tuple(config.house)
-        self._outbox.send(
-            link, Welcome(version, player.name, token, house, where, self._host_table(), config.name, presets)
-        )
+        rest = self._host_table(), config.name, presets, player.entered
+        self._outbox.send(link, Welcome(version, player.name, token, house, where, *rest))
+        self._tournaments.returned(player)
         if table:
             self._router.give(table, inputs.Returned(player.id, link.updates))
         if player.missed_restore and link.updates == "all":
             self._tell_of_going_back(player, where)
+
+    def greet_operator(self, link: Link, given: Secret, wanted: Secret) -> None:
+        self.admission.check_password(link, given, wanted)
+        self._timers.cancel(link)
+        link.is_operator = True
 
     def refuse(self, link: Link, refusal: Refusal, command_id: CommandId = None) -> None:
         error = Error.of(refusal, command_id)
@@ -93,10 +99,12 @@ class Links:
         self._timers.cancel(link)
         self.admission.let_out(link)
         self._router.table_list.forget(link)
+        self._tournaments.boards.forget(link)
         if player and player.link is link:
             log.info("%s has gone", player.name)
             player.link = None
             self.players_connected -= 1
+            self._tournaments.dropped(player)
             if table := self._router.directory.of(player):
                 self._router.give_or_log(table, inputs.Dropped(player.id))
 
@@ -130,7 +138,7 @@ class Links:
         self.players_connected += not older
         if older:
             self.refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
-        if player.table_id is None:
+        if player.table_id is None and not player.entered:
             player.kind = hello.kind
             self._roster.label(player, name or player.name)
         self._roster.save(player)
@@ -138,11 +146,13 @@ class Links:
         return player
 
     def _host_table(self) -> str | None:
-        """Where newcomers are pointed: wherever the host sits, unless that is private."""
+        """Where newcomers are pointed: the host's tournament, or their table unless that is private."""
+        if hosted := self._tournaments.run_by(self.host_id):
+            return hosted
         if self.host_id is None or not self._roster.knows(self.host_id):
             return self._config.host_table
         table = self._router.directory.of(self._roster.find(self.host_id))
-        if table is None:
+        if table is None or table.opening.tournament:
             return self._config.host_table
         return None if table.state.policy.code else table.state.name
 

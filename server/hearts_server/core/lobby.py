@@ -9,8 +9,7 @@ from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
-from hearts_protocol.game.state import Phase
-from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest, tidy
+from hearts_protocol.text import MAX_REMARK, counted, quote, tidy
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import CLOCK
 from hearts_protocol.wire.messages import Chat
@@ -21,9 +20,6 @@ from hearts_server.core.players import Player
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.table.policy import Policy
-
-_CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
-_CODE_LENGTH = 5
 
 
 class Lobby:
@@ -38,14 +34,14 @@ class Lobby:
         if len(command.bots) >= rules.players:
             room = counted(rules.players - 1, "bot")
             raise Refusal(Code.TABLE_FULL, f"A table of {rules.players} has room for you and {room}.")
-        bots = [self._house_bot(name) for name in command.bots]
+        bots = [self._config.house_bot(name) for name in command.bots]
         self._check_bots(player, len(bots))
         name = self._unused_name("table") if command.table is None else tidy(command.table, "A table's name")
         policy = Policy(
             autostart=command.autostart,
             latecomers=command.latecomers,
             clock=self._config.turn_seconds if command.clock is None else CLOCK.check(command.clock),
-            code=self._unused_code() if command.private else None,
+            code=self._tables.unused_code(self._chance) if command.private else None,
             hints=command.hints,
             among_friends=self._config.host_table is not None,
         )
@@ -56,7 +52,7 @@ class Lobby:
     def start(self, player: Player, table: OpenTable, bot: str | None) -> None:
         table.state.check_start(player.id)
         self._check_bots(player, len(table.state.empty_seats))
-        self._router.give(table, inputs.Start(player.id, self._house_bot(bot)))
+        self._router.give(table, inputs.Start(player.id, self._config.house_bot(bot)))
 
     def join(self, player: Player, command: commands.Join) -> None:
         self._must_be_free(player)
@@ -71,12 +67,12 @@ class Lobby:
         rules = state.game.rules
         if asked.rules is not None:  # The table keeps its size, unless they give another.
             rules = resolve_rules({"players": rules.players} | spelled_out(asked.rules, self._config.presets))
-        bots = None if asked.bots is None else [self._house_bot(name) for name in asked.bots]
+        bots = None if asked.bots is None else [self._config.house_bot(name) for name in asked.bots]
         if bots:
             self._check_bots(player, len(bots), apart_from=table)
         name = state.name if asked.table is None else tidy(asked.table, "A table's name")
         private = bool(state.policy.code) if asked.private is None else asked.private
-        code = (state.policy.code or self._unused_code()) if private else None
+        code = (state.policy.code or self._tables.unused_code(self._chance)) if private else None
         self._tables.check_unused(code or name, name, table)
         given = {"autostart": asked.autostart, "latecomers": asked.latecomers, "hints": asked.hints}
         changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock)}
@@ -87,7 +83,7 @@ class Lobby:
             self._tables.refile(table)
 
     def watch(self, player: Player, command: commands.Watch | commands.Queue) -> None:
-        self._must_be_free(player)
+        self._must_be_free(player, to_play=isinstance(command, commands.Queue))
         table = self._find(command.table)
         if player.table_id != table.id and len(table.state.watchers) >= self._config.watchers_per_table:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.state.name}.", "watchers_per_table")
@@ -102,17 +98,10 @@ class Lobby:
         else:
             self._outbox.say([player.link, *self._router.table_list.followers], Chat(player.name, text, None))
 
-    def _must_be_free(self, player: Player) -> None:
-        """Going elsewhere gives up a seat at a finished game, but never at one that is waiting or running."""
-        table = self._tables.of(player)
-        if table and table.state.is_seated(player.id) and table.state.game.phase is not Phase.OVER:
-            raise Refusal(Code.ALREADY_SEATED, f"You are at {table.state.name}. Leave it first.")
-
-    def _house_bot(self, name: str | None) -> str:
-        house = self._config.house
-        if bot := self._config.default_bot if name is None else find_keyword(name, house):
-            return bot
-        raise Refusal(Code.NO_SUCH_BOT, f"There is no house bot {quote(name)}. {suggest(name or '', house)}")
+    def _must_be_free(self, player: Player, to_play: bool = True) -> None:
+        self._tables.check_free(player)
+        if to_play and player.entered:
+            raise Refusal(Code.ALREADY_SEATED, f"You are playing in {player.entered}. Leave it first.")
 
     def _check_bots(self, player: Player, more: int, apart_from: OpenTable | None = None) -> None:
         tables = [table for table in self._tables.members(opened_by(player.id)) if table is not apart_from]
@@ -156,10 +145,4 @@ class Lobby:
         return self._open(player, self._unused_name("quick"), rules, policy, (), quick=True)
 
     def _unused_name(self, stem: str) -> str:
-        return next(name for n in self._numbers if (name := f"{stem}-{n}") not in self._tables.by_key)
-
-    def _unused_code(self) -> str:
-        while True:
-            code = "".join(self._chance.choices(_CODE_LETTERS, k=_CODE_LENGTH))
-            if code.casefold() not in self._tables.by_key:
-                return code
+        return next(name for n in self._numbers if self._tables.is_free(name := f"{stem}-{n}"))

@@ -34,9 +34,10 @@ class Outbox:
     def __init__(self) -> None:
         self.waiting: list[Output] = []
 
-    def send(self, link: Link | None, message: Message) -> None:
+    def send(self, link: Link | None, message: Message, at: int | None = None) -> None:
+        """Last, or `at` an earlier place in what is waiting."""
         if link:
-            self.waiting.append(Send(link, encode(message)))
+            self.waiting.insert(len(self.waiting) if at is None else at, Send(link, encode(message)))
 
     def say(self, links: Iterable[Link | None], remark: Chat) -> None:
         line = encode(remark)

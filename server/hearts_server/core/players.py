@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from attrs import define
 
@@ -26,6 +26,7 @@ class Link:
     chats: Allowance
     player: "Player | None" = None
     reader: str | None = None  # the player whose past it may read
+    is_operator: bool = False
     updates: Updates = "all"
     open: bool = True
     over_rate: bool = False  # whether its last command was refused for coming too fast
@@ -39,11 +40,13 @@ class Player:
     missed_restore: bool = False  # games have gone back, and they have not been told
     link: Link | None = None
     table_id: int | None = None
+    entered: str | None = None  # the tournament that they are playing in
+    holds: int = 0  # unfinished tournaments that refer to them, so that they must not be forgotten
     last_move: tuple[int, tuple[str, ...]] | None = None  # Repeating it succeeds, even after leaving.
 
     @property
     def here(self) -> bool:
-        return self.link is not None or self.table_id is not None
+        return self.link is not None or self.table_id is not None or self.entered is not None
 
     @property
     def as_visitor(self) -> Visitor:
@@ -53,7 +56,7 @@ class Player:
 
 
 class Roster:
-    """In memory it keeps only those who are connected or at a table. The rest are in the store."""
+    """In memory it keeps those who are connected, at a table or in a tournament. The store has the rest."""
 
     def __init__(self, store: Store, identity_days: int, clock: Clock, wall_clock: Clock) -> None:
         self._store, self._kept_for = store, identity_days * _DAY
@@ -80,12 +83,13 @@ class Roster:
         player = self._by_name.get(name.casefold())
         return player if player and player.here else None
 
-    def label(self, player: Player, wanted: str) -> None:
-        """Name the player, with a number if someone else who is here has that name."""
+    def label(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
+        """Name the player, with a number if someone else who is here has that name, or it is `taken`."""
         self._unlabel(player)
         numbers = itertools.chain(_LOW_NUMBERS, self._high_numbers)
         numbered = (f"{wanted[: MAX_NAME - len(f' {n}')]} {n}" for n in numbers)
-        player.name = next(name for name in itertools.chain([wanted], numbered) if not self.named(name))
+        names = itertools.chain([wanted], numbered)
+        player.name = next(name for name in names if not self.named(name) and name.casefold() not in taken)
         self._by_name[player.name.casefold()] = player
 
     def save(self, player: Player) -> None:
@@ -99,7 +103,7 @@ class Roster:
                 self.save(player)
             else:
                 self._store.forget_player(player_id)
-        for player in [player for player in self if not player.here]:
+        for player in [player for player in self if not player.here and not player.holds]:
             self.save(player)
             self._unlabel(player)
             del self._by_id[player.id]

@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from random import Random
@@ -37,6 +37,7 @@ class Router:
         self._absence = AbsenceRules(config.default_bot, config.grace_seconds, config.abandon_seconds)
         self._name, self._ids = config.name, itertools.count(1)
         self._unsaved: dict[OpenTable, None] = {}
+        self.news: list[tuple[OpenTable, Effect]] = []  # from the tournaments' tables, until it is taken
         self.directory = Directory()
         self.table_list = TableList(self.directory, outbox, timers)
 
@@ -70,8 +71,8 @@ class Router:
         self.give(table, inputs.Open())
         return table
 
-    def give(self, table: OpenTable, given: inputs.Input, arriving: Player | None = None) -> None:
-        """Raises the table's `Refusal`. If it accepts an `arriving` player, they leave any other table."""
+    def give(self, table: OpenTable, given: inputs.Input, *arriving: Player) -> None:
+        """Raises the table's `Refusal`. If it accepts `arriving` players, they leave any other table."""
         try:
             done = table.table.handle(given, self._timers.clock())
         except Refusal:
@@ -80,8 +81,8 @@ class Router:
             self.close(table, "fault")
             raise
         try:
-            if arriving:
-                self._bring(arriving, table)
+            for player in arriving:
+                self._bring(player, table)
             self._carry_out(table, done)
         except Exception:
             self.close(table, "fault")
@@ -98,14 +99,16 @@ class Router:
         """From the server itself, to everyone at the table."""
         self._outbox.say(table.links, Chat(self._name, text, table.state.name, notice=True, echo=echo))
 
-    def close(self, table: OpenTable, reason: str) -> None:
-        """After a fault, the hand that led to it stays in the store."""
+    def close(self, table: OpenTable, reason: str, moving_on: Container[str] = ()) -> None:
+        """After a fault, the hand that led to it stays in the store. Those `moving_on` are not told."""
         if self.directory.by_id.get(table.id) is not table:
             return
         log.info("table %s closed: %s", table.state.name, reason)
         self.directory.remove(table)
         for player in list(table.company):
-            self._part(table, player, reason)
+            self._part(table, player, None if player in moving_on else reason)
+        if table.opening.tournament:
+            self.news.append((table, effects.Closed(reason)))
         self._unsaved.pop(table, None)
         self._timers.cancel(table)
         saving.drop(self._store, table, keep_open_hand=reason == "fault")
@@ -131,6 +134,8 @@ class Router:
                 self._store.add_line(*effect)
             elif isinstance(effect, effects.ToRecord):
                 saving.record(self._store, table, effect)
+                if table.opening.tournament:
+                    self.news.append((table, effect))
             else:
                 answer = self._apply(table, effect) or answer
         self.table_list.may_have_changed()
@@ -169,7 +174,8 @@ class Router:
             self.give_or_log(other, inputs.Leave(player.id))
         player.table_id, table.company[player.id] = table.id, player
 
-    def _part(self, table: OpenTable, player_id: str, reason: str) -> None:
+    def _part(self, table: OpenTable, player_id: str, reason: str | None) -> None:
         player = table.company.pop(player_id)
         player.table_id = None
-        self._outbox.send(player.link, Left(table.state.name, reason))
+        if reason:
+            self._outbox.send(player.link, Left(table.state.name, reason))

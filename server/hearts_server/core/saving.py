@@ -42,10 +42,11 @@ def record(store: Store, table: OpenTable, effect: effects.ToRecord) -> None:
             store.save_player(effect.player, str(effect.house_bot), "house", 0, 0)
         case effects.HandFinished():
             store.close_hand(effect.game, effect.hand_number, effect.lines, effect.summary)
-            for share in effect.shares:
+            for share in () if table.opening.sealed else effect.shares:
                 store.credit_hand(*share)
         case effects.GameFinished():
-            store.credit_game(effect.players, effect.sides, effect.totals, effect.winners)
+            if not table.opening.sealed:
+                store.credit_game(effect.players, effect.sides, effect.totals, effect.winners)
             totals = ", ".join(f"{seat.name} {effect.totals[seat.number]}" for seat in state.seats)
             log.info("game %d at %s is over: %s", effect.game, state.name, totals)
 

@@ -4,8 +4,11 @@ They get one page each, at most twice a second and only if it has changed. So wh
 the number of people looking, and not with the number of tables or moves.
 """
 
+from collections.abc import Callable
+
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Tables
+from hearts_protocol.wire.tournaments import Bill
 from hearts_server.core.directory import LISTED, Directory, OpenTable
 from hearts_server.core.outbox import Outbox, Send
 from hearts_server.core.players import Link
@@ -19,6 +22,7 @@ class TableList:
     def __init__(self, directory: Directory, outbox: Outbox, timers: Timers) -> None:
         self._directory, self._outbox, self._timers = directory, outbox, timers
         self.followers: dict[Link, Tables] = {}  # with the page that each has
+        self.bills: Callable[[], tuple[Bill, ...]] = tuple  # of the tournaments
 
     def show(self, link: Link, number: int, follow: bool) -> None:
         page = self._page(number)
@@ -53,4 +57,6 @@ class TableList:
         for group in LISTED:
             shown += directory.members(group, skip, skip + PAGE - len(shown))
             skip = max(0, skip - directory.count(group))
-        return Tables(tuple(table.state.listing() for table in shown), number, pages)
+        return Tables(
+            tuple(table.state.listing() for table in shown), number, pages, () if number else self.bills()
+        )

@@ -64,6 +64,18 @@ MIGRATIONS = [
     ALTER TABLE numbered RENAME TO played;
     CREATE INDEX played_in_order ON played (player, nth);
     """,
+    """
+    -- The bodies are JSON, of the classes in core/tournaments/state.py.
+    CREATE TABLE tournaments (
+        number INTEGER PRIMARY KEY, key TEXT NOT NULL, ended INTEGER NOT NULL, body BLOB NOT NULL
+    );
+    CREATE INDEX tournaments_by_key ON tournaments (key, number);
+    CREATE INDEX tournaments_going_on ON tournaments (number) WHERE NOT ended;
+    CREATE TABLE entrants (tournament INTEGER, player TEXT, body BLOB NOT NULL);
+    CREATE UNIQUE INDEX entrants_by_tournament ON entrants (tournament, player);
+    CREATE TABLE fixtures (game INTEGER PRIMARY KEY, tournament INTEGER NOT NULL, body BLOB NOT NULL);
+    CREATE INDEX fixtures_by_tournament ON fixtures (tournament, game);
+    """,
 ]
 
 

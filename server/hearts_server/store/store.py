@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from hearts_server.store import ratings
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import explained
+from hearts_server.store.tournaments import TournamentRows
 from hearts_server.store.writer import Writer
 
 
@@ -22,6 +23,7 @@ class Store(Writer):
     def __init__(self, folder: Path, durable: bool = False) -> None:
         super().__init__(folder, durable)
         self.archive = Archive(self.db, self.file)
+        self.tournaments = TournamentRows(self._read, self._write)
         columns = "age, last_game, last_series, went_back_at_age, went_back_to"
         (row,) = self._read(f"SELECT {columns} FROM server")
         self.age_at_opening: float = row[0]

@@ -32,8 +32,8 @@ def common_actions(desk: Desk) -> list[Action]:
 
 def _leave(desk: Desk) -> None:
     leave = partial(desk.session.send, commands.Leave())
-    if desk.session.sitting and desk.session.sitting.in_a_game:
-        desk.open(Confirm(desk, "Leave", wording.LEAVING, leave))
+    if warning := desk.session.cost_of_leaving:
+        desk.open(Confirm(desk, "Leave", warning, leave))
     else:
         leave()
 

@@ -4,14 +4,14 @@ from abc import abstractmethod
 from functools import partial
 from typing import Any
 
-from hearts_client.session.draft import Draft
+from hearts_client.session.draft import Draft, TournamentDraft
 from hearts_client.session.preferences import PREFERENCES
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
 from hearts_protocol.settings.declaring import Setting, Settings
-from hearts_protocol.settings.values import Flag, OneOf
+from hearts_protocol.settings.values import Flag, OneOf, Text
 
 _WIDTH, _LABEL, _VALUE = 58, 28, 24
 _BELOW_ROWS = 5
@@ -84,8 +84,8 @@ class Form(Screen):
 
     def _type(self, start: str) -> None:
         row = self._rows[self._row]
-        label = _label(row)
-        self.desk.ask(Question(label, lambda text: self._set(row.name, row.parse(text)), 40, start))
+        label, limit = _label(row), max(40, row.values.limit if isinstance(row.values, Text) else 0)
+        self.desk.ask(Question(label, lambda text: self._set(row.name, row.parse(text)), limit, start))
 
     def press(self, key: str) -> None:
         if len(key) == 1 and key != " " and not isinstance(self._rows[self._row].values, Flag | OneOf):
@@ -136,7 +136,13 @@ class TableForm(Form):
 
     def _submit(self) -> None:
         """The form stays until we are seated, so that a refusal loses nothing."""
-        self.session.send(self._draft.command())
+        self.session.send(self._draft.request())
+
+
+class TournamentForm(TableForm):
+    def __init__(self, desk: Desk) -> None:
+        draft = TournamentDraft(desk.session.welcome, desk.session.preferences.presets)
+        super().__init__(desk, draft, "New tournament", "take entries")
 
 
 class ChangeForm(TableForm):

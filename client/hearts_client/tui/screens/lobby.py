@@ -1,23 +1,37 @@
 """The server's tables, and the talk among those who are not at one."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
-from hearts_client.text import wording
+from hearts_client.text import tournaments, wording
 from hearts_client.text.columns import pad
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import MEDIUM, draw_card
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.common import common_actions
-from hearts_client.tui.screens.form import TableForm
+from hearts_client.tui.screens.form import TableForm, TournamentForm
 from hearts_client.tui.screens.reader import Leaders
 from hearts_client.tui.widgets import draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol.game.cards import cards
-from hearts_protocol.text import MAX_NAME
+from hearts_protocol.text import MAX_NAME, counted
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.messages import Listing
+from hearts_protocol.wire.tournaments import Bill, Stage
 
 _MOST_WIDTH = 100
+
+
+class _Row(NamedTuple):
+    """A table or a tournament."""
+
+    name: str
+    state: str
+    who: str
+    rules: str
+    join: str  # the word for sitting down there, if we can
+    watch: Callable[[], None]
 
 
 class Lobby(Screen):
@@ -26,12 +40,33 @@ class Lobby(Screen):
         self._chosen = ""  # by name, since the list changes under the cursor
 
     @property
-    def _listings(self) -> tuple[Listing, ...]:
-        return self.session.tables.tables if self.session.tables else ()
+    def _listings(self) -> list[_Row]:
+        page = self.session.tables
+        return [*map(self._of_bill, page.tournaments), *map(self._of_table, page.tables)] if page else []
+
+    def _of_table(self, listing: Listing) -> _Row:
+        who, watch = ", ".join(each.name for each in listing.players if each), commands.Watch(listing.table)
+        state, join = wording.listing_state(listing), "sit down" if listing.open_seats else ""
+        return _Row(
+            listing.table, state, who, listing.rules.summary(), join, partial(self.session.send, watch)
+        )
+
+    def _of_bill(self, bill: Bill) -> _Row:
+        who = f"{bill.organiser}'s tournament, {counted(bill.entrants, 'entrant')}"
+        may_enter = bill.stage == Stage.OPEN and bill.organiser != self.session.welcome.name
+        look = partial(self.session.following.look_at, bill.tournament)
+        return _Row(
+            bill.tournament,
+            tournaments.progress(bill),
+            who,
+            tournaments.format_of(bill),
+            "enter" * may_enter,
+            look,
+        )
 
     @property
     def _row(self) -> int:
-        return next((row for row, each in enumerate(self._listings) if each.table == self._chosen), 0)
+        return next((row for row, each in enumerate(self._listings) if each.name == self._chosen), 0)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         tables, welcome = self.session.tables, self.session.welcome
@@ -43,7 +78,9 @@ class Lobby(Screen):
         felt = Box(box.x, box.y + 1, box.width, box.height - 1 - talk)
         canvas.fill(felt, "felt")
         room = felt.centred(min(felt.width - 4, _MOST_WIDTH), felt.height - 2)
-        (self._draw_tables if tables.tables else _draw_welcome)(canvas, room._replace(height=room.height - 3))
+        (self._draw_tables if self._listings else _draw_welcome)(
+            canvas, room._replace(height=room.height - 3)
+        )
         canvas.centre(room, room.bottom - 2, self.session.notice, "felt.bad")
         ways_in = [(f"{way.key}: {way.label}", False, way.act) for way in self._ways_in()]
         draw_buttons(canvas, room, room.bottom - 1, ways_in)
@@ -61,12 +98,10 @@ class Lobby(Screen):
             strong, plain, dim = ("lit",) * 3 if lit else ("plate.strong", "plate", "plate.dim")
             half = box.width // 2
             canvas.fill(slab, "lit" if lit else "plate")
-            title = pad(f" {'►' if lit else ' '} {listing.table}", half)
-            canvas.spans(
-                slab.x, slab.y, [(strong, title), (plain, pad(wording.listing_state(listing), half - 1))]
-            )
-            who = pad("   " + ", ".join(each.name for each in listing.players if each), half - 2) + "  "
-            canvas.spans(slab.x, slab.y + 1, [(dim, who), (dim, pad(listing.rules.summary(), half - 1))])
+            title = pad(f" {'►' if lit else ' '} {listing.name}", half)
+            canvas.spans(slab.x, slab.y, [(strong, title), (plain, pad(listing.state, half - 1))])
+            who = pad(f"   {listing.who}", half - 2) + "  "
+            canvas.spans(slab.x, slab.y + 1, [(dim, who), (dim, pad(listing.rules, half - 1))])
             canvas.on_click(slab, partial(self._go, listing))
         draw_scroll_marks(
             canvas, box._replace(height=fit * 3 - 1), top * 3, len(self._listings) * 3 - 1, "felt"
@@ -91,26 +126,24 @@ class Lobby(Screen):
             own += [
                 Action("down", "choose", partial(self._move, 1)),
                 Action("up", "", partial(self._move, -1)),
-                Action("enter", "sit down" if listing.open_seats else "watch", partial(self._go, listing)),
-                Action(
-                    "w",
-                    "watch" if listing.open_seats else "",
-                    partial(self.session.send, commands.Watch(listing.table)),
-                ),
+                Action("enter", listing.join or "watch", partial(self._go, listing)),
+                Action("w", "watch" if listing.join else "", listing.watch),
                 Action("right", "page" if self.session.tables.pages > 1 else "", on),
                 Action("left", "", back),
                 Action("pagedown", "", on),
                 Action("pageup", "", back),
             ]
+        own.append(Action("t", "tournament", lambda: self.desk.open(TournamentForm(self.desk))))
         return own + common_actions(self.desk)
 
     def _move(self, step: int) -> None:
-        self._chosen = self._listings[(self._row + step) % len(self._listings)].table
+        self._chosen = self._listings[(self._row + step) % len(self._listings)].name
 
-    def _go(self, listing: Listing) -> None:
-        self.session.send(
-            commands.Join(listing.table) if listing.open_seats else commands.Watch(listing.table)
-        )
+    def _go(self, listing: _Row) -> None:
+        if listing.join:
+            self.session.send(commands.Join(listing.name))
+        else:
+            listing.watch()
 
 
 def _draw_welcome(canvas: Canvas, box: Box) -> None:

@@ -15,6 +15,8 @@ from hearts_protocol.game.cards import Cards
 
 
 class ReplayScreen(Screen):
+    fades = False
+
     def __init__(self, replay: Replay, desk: Desk) -> None:
         super().__init__(desk)
         self._replay = replay
@@ -27,6 +29,7 @@ class ReplayScreen(Screen):
         draw_title_bar(canvas, box, self._replay.header.table, wording.state_of_play(view))
         felt = Box(box.x, box.y + 1, box.width, box.height - 2)
         canvas.fill(felt, "felt")
+        canvas.fill(Box(box.x, felt.bottom, box.width, 1), "page")
         draw_rules_line(canvas, felt, view.rules.in_brief())
         layout = lay_out(felt._replace(y=felt.y + 1, height=felt.height - 1), players)
         draw_felt(
@@ -59,7 +62,7 @@ class ReplayScreen(Screen):
             Action("n", "next hand", partial(go, 1, "hand")),
             Action("p", "previous", partial(go, -1, "hand")),
             Action("t", "turn the table", self._turn_table),
-            Action("escape", "quit", self.session.quit),
+            self.way_out(),
         ]
 
 

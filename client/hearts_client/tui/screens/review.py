@@ -62,16 +62,13 @@ class ReviewScreen(Screen):
         if review and review.done:
             self._page = (self._page + pages) % (len(review.slips) + 1)
 
-    def _close(self) -> None:
-        (self.desk.close if self.desk.dialogs else self.session.quit)()
-
     def actions(self) -> list[Action]:
         turns = {"right": 1, "enter": 1, " ": 1, "left": -1}
         pages = [
             Action(key, "page" if key == "right" else "", partial(self._turn, step))
             for key, step in turns.items()
         ]
-        return [*pages, Action("escape", "close", self._close)]
+        return [*pages, self.way_out()]
 
 
 def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from hearts_client.session.pacing import Stage
-from hearts_client.text import wording
+from hearts_client.text import tournaments, wording
 from hearts_client.text.columns import width_of
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.card_keys import Chooser
@@ -14,6 +14,7 @@ from hearts_client.tui.layout import TableLayout, lay_out
 from hearts_client.tui.moon import draw_moon
 from hearts_client.tui.results import RESULT_WIDTH, draw_result
 from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.screens.board import BoardScreen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.hint import HintDialog
 from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
@@ -63,14 +64,27 @@ class TableScreen(Screen):
 
     def _draw_top_line(self, canvas: Canvas, felt: Box) -> None:
         view = self.sitting.view
+        board = self.session.following.board if self.sitting.latest.setup.organised else None
+        standing = [tournaments.progress(board.bill), tournaments.place(board)] if board else []
         exchange = "" if view.winners else " · ".join(wording.exchange(view))
         canvas.text(felt.right - 1 - width_of(exchange), felt.y, exchange, "felt.dim")
         draw_rules_line(
-            canvas, felt._replace(width=felt.width - width_of(exchange) - 1), view.rules.in_brief()
+            canvas,
+            felt._replace(width=felt.width - width_of(exchange) - 1),
+            [*filter(None, standing), *view.rules.in_brief()],
         )
 
     def _after_the_game(self) -> list[str]:
         update, can = self.sitting.frame.update, self.session.table_actions
+        if can.organised and (board := self.session.following.board):
+            may_be_ready = self.session.following.has_more_rounds and not board.ready and can.seated
+            keys = ["r: ready for the next round"] * may_be_ready + ["b: standings"]
+            lines = (
+                tournaments.own_state(board),
+                self.session.notice or tournaments.waiting(board),
+                " · ".join(keys),
+            )
+            return list(filter(None, lines))
         if update.view.seat is None:
             next_up = wording.watching(update, self.session.welcome.name)
         else:
@@ -112,7 +126,11 @@ class TableScreen(Screen):
         ways_in = [] if session.solo else wording.invitation(setup.code, session.invitation)[:1]
         watched = setup.watchers and view.seat is not None
         watching = [f"{counted(setup.watchers, 'other')} watching"] if watched else []
-        keys = [] if session.solo or ways_in or view.seat is None or view.winners else ["p pause", "w away"]
+        keys = (
+            []
+            if session.solo or ways_in or view.seat is None or view.winners
+            else ["p pause", "w away"][setup.organised :]
+        )
         if session.news:
             canvas.centre(box, box.y, f"{session.news} Press n for a new one.", "page.accent")
         elif self._seasoned or (ways_in and setup.code):
@@ -156,7 +174,7 @@ class TableScreen(Screen):
         if self.session.notice:
             canvas.centre(box, box.y, self.session.notice, "felt.bad")
         elif (paused_by := self.sitting.latest.setup.paused_by) is not None and not self._chooser.typed:
-            resume = " Press p to resume." if can.seated or can.is_host else ""
+            resume = " Press p to resume." if can.may_pause else ""
             canvas.centre(box, box.y, f"Paused by {paused_by}.{resume}", "felt.accent")
         elif can.away:
             canvas.centre(box, box.y, "A bot is playing for you. Press w when you are back.", "felt.accent")
@@ -193,13 +211,16 @@ class TableScreen(Screen):
             own = [Action("p", "take a bot's seat", join)] if may_join else []
             if (
                 not may_join
-                and not self.session.table_actions.queued
+                and self.session.table_actions.may_queue
                 and not wording.is_heir(update.view, name)
             ):
                 queue = commands.Queue(update.setup.code or update.table)
                 own = [Action("w", "wait for a seat", partial(self.session.send, queue))]
         elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
-            own = [Action("r", "rematch", partial(self.session.send, commands.Rematch()))]
+            label = "ready" * self.session.following.has_more_rounds if update.setup.organised else "rematch"
+            own = [Action("r", label, partial(self.session.send, commands.Rematch()))]
+        if self.session.following.board:
+            own.append(Action("b", "standings", lambda: self.desk.open(BoardScreen(self.desk))))
         if sitting.at_the_end and update.view.seat is not None:
             own.append(Action("v", "review", self._review))
         own.append(

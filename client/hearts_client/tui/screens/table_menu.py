@@ -72,7 +72,7 @@ def _choices(desk: Desk) -> Iterator[Action]:
     def send(key: str, label: str, command: Command) -> Action:
         return Action(key, label, partial(session.send, command))
 
-    if can.in_play and (can.seated or can.is_host):
+    if can.may_pause:
         paused = update.setup.paused_by is not None
         yield (
             send("p", "Resume", commands.Resume())
@@ -81,9 +81,9 @@ def _choices(desk: Desk) -> Iterator[Action]:
         )
     if can.away:
         yield send("w", "I am back", commands.Back())
-    elif can.seated:
+    elif can.seated and (can.in_play or not can.organised):
         yield send("w", "Step away: a bot plays for me", commands.Away())
-    elif not can.queued:
+    elif can.may_queue:
         yield send("w", "Wait for a seat", commands.Queue(update.setup.code or update.table))
     if can.may_claim:
         yield send("x", "Claim the rest of the tricks", commands.Claim())

@@ -24,7 +24,8 @@ def tell(table: TableState, happened: Events, newcomer: Person | None = None) ->
         if newly_prompted and seat.bot and table.paused_by is None:
             ask_house(table, seat, seat.bot, "house")
         wants_it = person and (newly_prompted or person.updates == "all" or hand_ended or person is newcomer)
-        if person and wants_it and person.connected:
+        if person and (wants_it or person.just_seated) and person.connected:
+            person.just_seated = False
             effects.append(Tell(person.id, _update(table, seat, with_prompt=not seat.bot)))
             seat.unheard.clear()
     for watcher in table.watchers:
@@ -58,6 +59,7 @@ def refresh_setup(table: TableState) -> None:
         paused_by=table.paused_by,
         queue=tuple(person.name for person in table.queue),
         standings=tuple(sorted(tallies, key=lambda each: (-each.wins, each.points / each.games))),
+        organised=policy.in_charge == "nobody",
     )
 
 
@@ -89,6 +91,8 @@ def _note_prompt(table: TableState, seat: Seat) -> bool:
         seat.turn_left = min(clock, _IDLE_SECONDS) if seat.timeouts >= _IDLE_AFTER else clock
         if seat.stepped_away_from[0] == prompt:  # Going and coming back wins no time.
             seat.turn_left = min(seat.turn_left, max(0, seat.stepped_away_from[1] - table.now))
+        if seat.person and not seat.person.connected:
+            seat.turn_left = max(seat.turn_left, table.opening_grace_ends - table.now)
         if table.paused_by is None:
             seat.turn_ends = table.deadline(seat.turn_left)
     return True

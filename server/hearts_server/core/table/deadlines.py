@@ -2,7 +2,8 @@
 
 - When a turn's clock runs out, a house bot makes that move.
 - A dropped player has a grace period. Then a house bot stands in or, outside a game, the seat is freed.
-- With nobody there, a game is paused rather than played out by bots, and in the end it is closed.
+- With nobody there, a game is paused rather than played out by bots, and in the end it is closed. A table
+  that `plays_on` is played out, and there a house bot also stands in for whoever keeps timing out.
 - Once someone has asked for a rematch, the others have one turn's time to agree or lose their seats.
 """
 
@@ -13,6 +14,7 @@ from hearts_server.core.table.effects import StoodIn
 from hearts_server.core.table.state import NEVER, Seat, TableState
 
 _AFTER_RESTART_SECONDS = _QUEUE_GRACE_SECONDS = 600
+_TIMEOUTS_BORNE = 2  # in a row
 
 
 def review(table: TableState) -> None:
@@ -44,7 +46,8 @@ def review(table: TableState) -> None:
 
 def _rematch_is_timed(table: TableState) -> bool:
     """Among friends nobody loses their seat for being slow: the host can put a bot in it."""
-    return not table.policy.among_friends and any(seat.wants_rematch for seat in table.seats)
+    asked = any(seat.wants_rematch for seat in table.seats)
+    return asked and table.policy.rematches and not table.policy.among_friends
 
 
 def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
@@ -81,7 +84,10 @@ def _earliest(table: TableState) -> float:
 
 def _time_out(table: TableState, seat: Seat) -> None:
     seat.turn_ends = NEVER
-    if table.attended:
+    if table.policy.plays_on and seat.person and seat.timeouts >= _TIMEOUTS_BORNE:
+        seat.person.away = seat.person.connected
+        _give_up_on(table, seat)
+    elif table.attended:
         ask_house(table, seat, table.absence.stand_in, "timeout")
 
 

@@ -47,8 +47,27 @@ class Returned(NamedTuple):
 
 
 class Start(NamedTuple):
-    player: str | None  # None for the table's maker
+    player: str
     bot: str  # for the empty seats
+
+
+class SeatAll(NamedTuple):
+    """From the maker of a new table: seat these, and deal."""
+
+    visitors: Sequence[Visitor | None]  # by seat
+    bot: str  # for the empty seats
+
+
+class Hold(NamedTuple):
+    """From the table's maker: pause it, or let it go on."""
+
+    by: str | None  # whom to name; None to go on
+
+
+class CallTime(NamedTuple):
+    """From the table's maker: end the game early."""
+
+    by: str
 
 
 class Rematch(NamedTuple):
@@ -157,6 +176,9 @@ Input = (
     | Dropped
     | Returned
     | Start
+    | SeatAll
+    | Hold
+    | CallTime
     | Rematch
     | Queue
     | Configure

@@ -8,17 +8,18 @@ from hearts_protocol.game import events
 from hearts_protocol.text import counted
 from hearts_server.core.table import inputs
 from hearts_server.core.table.broadcast import tell_of_change
-from hearts_server.core.table.state import NEVER, TableState
+from hearts_server.core.table.state import NEVER, Person, TableState
 
 PAUSE_SECONDS, PAUSES = 300, 2
 
 
 def is_limited(table: TableState) -> bool:
-    return not (table.policy.among_friends or table.policy.code or len(table.seated) == 1)
+    policy = table.policy
+    return not (policy.among_friends or policy.code or policy.in_charge == "nobody" or len(table.seated) == 1)
 
 
 def pause(table: TableState, asked: inputs.Pause) -> None:
-    person = table.member(asked.player)
+    person = _who_may(table, asked.player)
     own = None if person is table.host and not is_limited(table) else table.seat_of(asked.player)
     if not table.in_play:
         raise Refusal(Code.WRONG_PHASE, "There is no game to pause.")
@@ -30,18 +31,35 @@ def pause(table: TableState, asked: inputs.Pause) -> None:
                 Code.LIMIT_REACHED, f"At a public table you have {PAUSES} pauses in a game.", "pauses"
             )
         own.pauses += 1
-    table.paused_by = person.name
+    _begin_pause(table, person.name)
+
+
+def hold(table: TableState, given: inputs.Hold) -> None:
+    if given.by and table.paused_by is None and table.in_play:
+        _begin_pause(table, given.by)
+    elif not given.by and table.paused_by is not None:
+        end_pause(table, None)
+
+
+def _who_may(table: TableState, player: str) -> Person:
+    if table.policy.in_charge == "nobody":
+        table.check_in_charge(player, "pause or resume this table")
+    return table.member(player)
+
+
+def _begin_pause(table: TableState, name: str) -> None:
+    table.paused_by = name
     for seat in table.seats:
         if seat.turn_left != NEVER:
             seat.turn_left = 0 if seat.turn_ends == NEVER else max(0, seat.turn_ends - table.now)
             seat.turn_ends = NEVER
-    tell_of_change(table, events.Paused(person.name))
+    tell_of_change(table, events.Paused(name))
     limit = f", for up to {counted(PAUSE_SECONDS // 60, 'minute')}" if is_limited(table) else ""
-    table.announce(f"{person.name} has paused the game{limit}.")
+    table.announce(f"{name} has paused the game{limit}.")
 
 
 def resume(table: TableState, asked: inputs.Resume) -> None:
-    person = table.member(asked.player)
+    person = _who_may(table, asked.player)
     if person is not table.host:
         table.seat_of(asked.player)
     if table.paused_by is not None:

@@ -22,19 +22,22 @@ def start(table: TableState, asked: inputs.Start) -> None:
     _fill_and_begin(table, asked.bot)
 
 
-def _fill_and_begin(table: TableState, bot: str) -> None:
+def seat_all(table: TableState, given: inputs.SeatAll) -> None:
+    people = [(Person(*each), seat) for each, seat in zip(given.visitors, table.seats, strict=True) if each]
+    _fill_and_begin(table, given.bot, *(place(table, person, seat) for person, seat in people))
+
+
+def _fill_and_begin(table: TableState, bot: str, *happened: Event) -> None:
     filling = table.empty_seats
     for seat in filling:
         seat.bot = bot
-    ask_for_game(table, *(events.Seated(seat.number, seat.name) for seat in filling))
+    ask_for_game(table, *happened, *(events.Seated(seat.number, seat.name) for seat in filling))
 
 
 def rematch(table: TableState, asked: inputs.Rematch) -> None:
     seat = table.seat_of(asked.player)
     if table.in_play or not table.started:
         raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
-    if not table.policy.rematches:
-        raise Refusal(Code.NOT_ALLOWED, f"{table.name} has only one game.")
     if not seat.wants_rematch:
         seat.wants_rematch = True
         tell_of_change(table, events.RematchAsked(seat.number))
@@ -43,7 +46,7 @@ def rematch(table: TableState, asked: inputs.Rematch) -> None:
 
 def rematch_if_agreed(table: TableState) -> None:
     """It takes one person to ask."""
-    if any(seat.wants_rematch for seat in table.seats) and not table.undecided:
+    if table.policy.rematches and any(seat.wants_rematch for seat in table.seats) and not table.undecided:
         _fill_and_begin(table, table.absence.stand_in)
 
 
@@ -114,18 +117,20 @@ def claim(table: TableState, asked: inputs.Claim) -> None:
     first = sure_card(project(table.game, claimant := own.number, ()))
     if not first:
         raise Refusal(Code.ILLEGAL_MOVE, "From what you have seen, you might lose a trick.", "claim_not_sure")
-    told = (events.Claimed(claimant), *_advance(table, claimant, (first,), "house"))
+    told = (events.Claimed(claimant), *_advance(table, claimant, (first,), "house", claimed=True))
     while table.game.phase is Phase.PLAYING and (
         asked_of := hearts.decision(table.game, seat := table.game.turn[0])
     ):
-        told += _advance(table, seat, (max(asked_of.options),), "house")
+        told += _advance(table, seat, (max(asked_of.options),), "house", claimed=True)
     table.announce(f"{table.seats[claimant].name} claims the rest, and takes every trick that is left.")
     _tell_and_go_on(table, told)
 
 
-def _advance(table: TableState, seat: int, picks: tuple[str, ...], by: record.StandIn | None) -> Events:
+def _advance(
+    table: TableState, seat: int, picks: tuple[str, ...], by: record.StandIn | None, claimed: bool = False
+) -> Events:
     table.game, happened = hearts.advance(table.game, seat, picks)
-    recording.add_line(table, recording.move_line(seat, picks, by))
+    recording.add_line(table, recording.move_line(seat, picks, by, claimed))
     return happened
 
 
@@ -145,6 +150,7 @@ def _tell_and_go_on(table: TableState, happened: Events) -> None:
 
 def place(table: TableState, person: Person, seat: Seat) -> events.Seated:
     seat.person, seat.bot, seat.heir, person.away = person, None, None, False
+    person.just_seated = True
     seat.unheard.clear()
     table.queue = [each for each in table.queue if each is not person]
     if person not in table.people:

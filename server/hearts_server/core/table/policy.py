@@ -9,11 +9,12 @@ from attrs import frozen
 class Policy:
     """It is saved with the table, so a new field needs a default."""
 
-    # Who may start it: the earliest arrival still connected, anyone seated, or only its maker.
+    # Who runs it: the earliest arrival still connected, anyone seated, or nobody but its maker.
     in_charge: Literal["first", "anyone", "nobody"] = "first"
     autostart: bool = True
-    rematches: bool = True
-    reserved: tuple[str | None, ...] = ()  # by seat, the one player who may have it
+    rematches: bool = True  # Without them, asking for one only shows that a player is ready for more.
+    watchable: bool = True
+    plays_on: bool = False  # Others depend on its game ending, so it does not wait for people who are gone.
     latecomers: bool = False
     deals: str | None = None  # handed back in each `NeedDeal`; None asks for a fresh shuffle
     code: str | None = None  # makes it private

@@ -58,15 +58,18 @@ def rotate(table: TableState, asked: inputs.Rotate) -> None:
 
 
 def end(table: TableState, asked: inputs.End) -> None:
+    call_time(table, inputs.CallTime(check_host(table, asked.player, "end the game").name))
+
+
+def call_time(table: TableState, given: inputs.CallTime) -> None:
     """Nobody wins, and nobody's rating changes."""
-    host = check_host(table, asked.player, "end the game")
     if not table.in_play:
         raise Refusal(Code.WRONG_PHASE, "There is no game to end.")
     players = [seat.credit.player for seat in table.seats]
     table.effects.append(GameGivenUp(table.game_number, players, bool(table.game.sheet)))
     seated = _wait_for_a_game(table, table.game.rules, None)
-    tell_of_change(table, events.Ended(host.name), *seated)
-    table.announce(f"{host.name} has ended the game early.")
+    tell_of_change(table, events.Ended(given.by), *seated)
+    table.announce(f"{given.by} has ended the game early.")
 
 
 def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None) -> list[events.Seated]:

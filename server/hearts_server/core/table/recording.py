@@ -14,10 +14,13 @@ from hearts_server.core.table.state import Credit, Seat, TableState
 
 _TALLIES = 20  # Those who played longest ago make way.
 
+# Most lines are the same few hundred plays.
+read_line = lru_cache(maxsize=2048)(record.read_entry)
 
-@lru_cache(maxsize=2048)  # Most lines are the same few hundred plays.
-def move_line(seat: int, choice: tuple[str, ...], by: record.StandIn | None) -> bytes:
-    return record.write_line(record.Move(seat, choice, by))
+
+@lru_cache(maxsize=2048)
+def move_line(seat: int, choice: tuple[str, ...], by: record.StandIn | None, claimed: bool) -> bytes:
+    return record.write_line(record.Move(seat, choice, by, claimed))
 
 
 def begin_game(table: TableState) -> None:

@@ -31,7 +31,7 @@ def change_seat(table: TableState, asked: inputs.ChangeSeat) -> None:
     if table.game.phase is not Phase.WAITING:
         raise Refusal(Code.WRONG_PHASE, "Seats are kept once the game has started.")
     new, person = _numbered(table, asked.seat), old.person
-    if new.person not in (None, person) or not table.may_have(asked.player, new):
+    if new.person not in (None, person):
         raise _taken(new)
     if new is not old:
         old.person, old.bot, new.person, new.bot = None, new.bot, person, old.bot
@@ -58,7 +58,9 @@ def queue(table: TableState, asked: inputs.Queue) -> None:
     ):
         raise Refusal(Code.ALREADY_SEATED, f"You have a seat at {table.name}, or are waiting for one.")
     _check_welcome(table, player)
-    if table.game.phase is Phase.WAITING and table.open_seats(player):
+    if table.policy.in_charge == "nobody":
+        raise Refusal(Code.NOT_ALLOWED, f"The seats at {table.name} are given out by its organiser.")
+    if table.game.phase is Phase.WAITING and table.open_seats():
         sit(table, inputs.Sit(asked.visitor))
         return
     person = watcher.person if watcher else Person(*asked.visitor)
@@ -99,7 +101,8 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     _stop_stand_ins_if_unattended(table)
     tell_of_change(table, unseated, *newcomers)
     table.announce(f"{unseated.name} leaves{', and a bot takes the seat' * table.in_play}.", echo=True)
-    if table.paused_by == unseated.name:  # Those who are left may have no way to resume.
+    # Those who are left may have no way to resume.
+    if table.paused_by == unseated.name and table.policy.in_charge != "nobody":
         pausing.end_pause(table, None)
     play.rematch_if_agreed(table)
 
@@ -135,7 +138,7 @@ def returned(table: TableState, back: inputs.Returned) -> None:
     relieves_a_bot = own.bot and not own.person.away
     # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
     for seat in table.seats:
-        if seat.person and (after_pause or (seat is own and seat.bot)):
+        if seat.person and (after_pause or (seat is own and (seat.bot or own.person.away))):
             seat.bot, seat.prompted = table.absence.stand_in if seat.person.away else None, None
     tell_of_change(table, events.Returned(own.number), newcomer=own.person)
     if relieves_a_bot:
@@ -149,6 +152,10 @@ def _stop_stand_ins_if_unattended(table: TableState) -> None:
 
 
 def _check_welcome(table: TableState, player: str) -> None:
+    if not table.policy.watchable:
+        raise Refusal(
+            Code.NOT_ALLOWED, f"Nobody may watch {table.name}: others play the same cards.", "sealed"
+        )
     if player in table.removed and (table.in_play or not table.policy.among_friends):
         raise Refusal(Code.NOT_ALLOWED, f"You have been removed from {table.name} until its next game.")
 
@@ -159,7 +166,7 @@ def _free_seat(table: TableState, player: str, number: int | None) -> Seat:
         raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already. Ask for a rematch.")
     if number is None and any(seat.heir and seat.heir.id == player for seat in table.seats):
         raise Refusal(Code.ALREADY_SEATED, "You have a seat from the next deal already.")
-    asked, free = None if number is None else _numbered(table, number), table.open_seats(player)
+    asked, free = None if number is None else _numbered(table, number), table.open_seats()
     if not free:
         raise Refusal(Code.TABLE_FULL, f"Every seat at {table.name} is taken.")
     if asked and asked not in free:
@@ -174,8 +181,7 @@ def _numbered(table: TableState, number: int) -> Seat:
 
 
 def _taken(seat: Seat) -> Refusal:
-    holder = "That seat is not yours to take." if seat.empty else f"{(seat.heir or seat).name} has that seat."
-    return Refusal(Code.SEAT_TAKEN, holder)
+    return Refusal(Code.SEAT_TAKEN, f"{(seat.heir or seat).name} has that seat.")
 
 
 def _watcher(table: TableState, player: str) -> Watcher | None:

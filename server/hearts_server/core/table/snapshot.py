@@ -5,7 +5,6 @@ a way to read the older form.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -21,9 +20,8 @@ from hearts_server.core.table import inputs
 from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
+from hearts_server.core.table.recording import read_line
 from hearts_server.core.table.state import Credit, Person, Seat, TableState, Watcher, shared
-
-_read_entry = lru_cache(maxsize=2048)(record.read_entry)  # Most lines are the same few hundred plays.
 
 
 @frozen
@@ -152,6 +150,8 @@ def open_table(table: TableState, given: inputs.Open) -> None:
     game = table.game
     kept = () if given.went_back else tuple(table.prompt_ids.of(game, seat) for seat in game.turn)
     table.prompt_ids = PromptIds(given.series, kept)
+    if table.policy.plays_on and table.in_play:
+        table.opening_grace_ends = table.now + table.absence.grace_seconds
     tell_of_change(table)
 
 
@@ -159,7 +159,7 @@ def _play_again(table: TableState, scores: Sequence[bytes], lines: list[bytes], 
     sheet = tuple(structure(orjson.loads(score), HandScore) for score in scores)
     game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
     last_moves = {}
-    for step, entry in enumerate(map(_read_entry, lines)):
+    for step, entry in enumerate(map(read_line, lines)):
         if step >= known and isinstance(entry, record.Move) and not entry.by:
             last_moves[entry.seat] = table.prompt_ids.of(game, entry.seat), entry.choice
         game, _ = record.apply(game, entry)

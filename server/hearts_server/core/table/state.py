@@ -32,6 +32,7 @@ class Person:
     updates: Updates
     connected: bool = True
     away: bool = False  # A house bot plays for them, though they may be connected.
+    just_seated: bool = False  # and yet to be told, whatever they have asked to hear
     games_in_a_row: int = 0
     last_total: int = 0  # in the last game that they finished here
     last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
@@ -119,6 +120,7 @@ class TableState:
     abandoned_at: float = NEVER
     rematch_ends: float = NEVER
     pause_ends: float = NEVER
+    opening_grace_ends: float = 0  # Until then, no clock runs out on someone who has yet to reconnect.
     timer: float = NEVER  # as last set. It may be earlier than any deadline, but is never later.
 
     # Every update has these, so they are made only when they change.
@@ -135,23 +137,24 @@ class TableState:
         return self.game.phase not in (Phase.WAITING, Phase.OVER)
 
     @property
+    def played_out(self) -> bool:
+        return self.game.phase is Phase.OVER or not (self.in_play or self.policy.rematches)
+
+    @property
     def attended(self) -> bool:
+        if self.policy.plays_on and self.in_play:
+            return True
         return any(seat.person and seat.person.connected for seat in self.seats)
 
     @property
     def empty_seats(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.empty]
 
-    def open_seats(self, player: str | None = None) -> list[Seat]:
+    def open_seats(self) -> list[Seat]:
         """Empty seats first, then those that a latecomer may have from a house bot."""
         bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
         free = self.empty_seats + (bots if self.policy.latecomers else [])
-        return [seat for seat in free if self.may_have(player, seat)]
-
-    def may_have(self, player: str | None, seat: Seat) -> bool:
-        """Someone for whom a seat is reserved may have only that one."""
-        reserved = self.policy.reserved
-        return not reserved or reserved[seat.number] == (player if player in reserved else None)
+        return [] if self.policy.in_charge == "nobody" else free
 
     def is_seated(self, player: str) -> bool:
         return any(seat.person and seat.person.id == player for seat in self.seats)
@@ -198,13 +201,11 @@ class TableState:
             raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {deed}.")
         return person
 
-    def check_start(self, player: str | None) -> None:
-        if player is not None:
-            self.member(player)
+    def check_start(self, player: str) -> None:
+        self.member(player)
         if self.game.phase is not Phase.WAITING:
             raise Refusal(Code.WRONG_PHASE, "The game has already started.")
-        if player is not None:
-            self.check_in_charge(player, "start this table")
+        self.check_in_charge(player, "start this table")
 
     def check_has_say(self, player: str, deed: str) -> Person:
         """A host who has only just dropped keeps their say, so that nobody can use the moment."""

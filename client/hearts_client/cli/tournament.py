@@ -1,0 +1,183 @@
+"""`hearts tournament`, and the same commands for the operator under `hearts admin tournament`."""
+
+import functools
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+from hearts_client.cli.options import password_option, read_address, read_table, rules_options
+from hearts_client.cli.player_options import Person, look_options, own_name
+from hearts_client.cli.tournament_options import format_options
+from hearts_client.text import tournaments as words
+from hearts_client.text.spreadsheet import as_csv
+from hearts_io.files import write_new, writing
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import counted
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.commands import Deed
+from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.tournaments import Board
+from hearts_server.embed import Config, config_file_option, config_options, operator_key
+
+if TYPE_CHECKING:
+    from hearts_client.net.office import Office
+
+Action = Callable[..., None]
+_DEEDS: dict[Deed, str] = {
+    "start": "Seat the first round.",
+    "next": "Start the next round, without waiting for everyone to be ready.",
+    "call_time": "End the round's games now. Their finished hands count.",
+    "pause": "Stop every clock, and hold back the next round.",
+    "resume": "End a pause.",
+    "admit": "Let these players enter, even after the start.",
+    "withdraw": "Take these players out. A bot plays out their game.",
+    "cancel": "Stop it for good. The finished rounds can still be seen.",
+}
+which = click.argument("tournament", type=read_table, metavar="TOURNAMENT")
+
+
+def as_a_player(action: Action) -> Action:
+    @click.option(
+        "--server",
+        type=read_address,
+        default="localhost",
+        metavar="HOST[:PORT]",
+        help="[default: this machine]",
+    )
+    @password_option
+    @config_file_option
+    @functools.wraps(action)
+    def at_a_server(server: Address, password: str | None, **rest: Any) -> None:
+        from hearts_client.net.errands import User
+        from hearts_client.net.office import Office
+
+        action(office=Office(User(server, password, own_name())), **rest)
+
+    return at_a_server
+
+
+def as_the_operator(action: Action) -> Action:
+    @config_options("data", only=True)
+    @functools.wraps(action)
+    def on_this_machine(config: Config, **rest: Any) -> None:
+        from hearts_client.net.errands import Operator
+        from hearts_client.net.office import Office
+
+        action(office=Office(Operator(*operator_key(config))), **rest)
+
+    return on_this_machine
+
+
+def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
+    group = click.Group("tournament", help="Run a tournament, or follow one.")
+
+    def add(name: str, action: Action, *options: Callable[[Action], Action], help: str | None = None) -> None:
+        command = where(action)
+        for option in reversed(options):
+            command = option(command)
+        group.command(name, help=help)(command)
+
+    bot = click.option("--bot", metavar="BOT", help="The house bot that fills the gaps.")
+    add("create", create, which, rules_options, format_options, bot)
+    for deed, help in _DEEDS.items():
+        names = [click.argument("names", nargs=-1, required=True)] * (deed in ("admit", "withdraw"))
+        add(deed.replace("_", "-"), _doing(deed), which, *names, help=help)
+    round_option = functools.partial(click.option, "--round", type=click.IntRange(1), metavar="N")
+    score = click.option("--score", required=True, help="In points a hand; played takes a correction back.")
+    add("correct", correct, which, click.argument("name"), round_option(required=True), score)
+    as_json = click.option("--json", "as_json", is_flag=True, help="Print them once, as one JSON object.")
+    as_table = click.option("--csv", "as_table", is_flag=True, help="Print them once, for a spreadsheet.")
+    add("standings", standings, which, as_json, as_table, look_options)
+    hand = click.option("--hand", type=click.IntRange(1), metavar="N", help="The points taken in this hand.")
+    add("results", results, which, round_option(help="[default: the last to have finished]"), hand)
+    add("export", export, which, click.argument("folder", type=Path))
+    add("list", list_all)
+    return group
+
+
+def create(
+    office: "Office", tournament: str, rules: dict[str, Any], plan: dict[str, Any], bot: str | None
+) -> None:
+    """Open a tournament for entries. You are its organiser, and need not play."""
+    board = office.create(commands.CreateTournament(tournament, rules, bot=bot, **plan))
+    click.echo(f"{board.bill.tournament} is taking entries: {words.format_of(board.bill)}.")
+    key = board.code or board.bill.tournament
+    click.echo(f"Players enter with: hearts join HOST --table {key if key.isalnum() else repr(key)}")
+
+
+def _doing(deed: Deed) -> Action:
+    def do(office: "Office", tournament: str, names: tuple[str, ...] = ()) -> None:
+        _say_how_it_stands(office.organise(commands.Organise(tournament, deed, names)))
+
+    return do
+
+
+def correct(office: "Office", tournament: str, name: str, round: int, score: str) -> None:
+    """Set an entrant's score for a round. The board marks it as corrected."""
+    from hearts_client.session.following import read_score
+
+    board = office.organise(commands.Organise(tournament, "correct", (name,), round, read_score(score)))
+    for entry in board.standings:
+        if entry.name.casefold() == name.strip().casefold():
+            click.echo(words.line_of(entry))
+
+
+def _say_how_it_stands(board: Board) -> None:
+    bill = board.bill
+    click.echo(f"{bill.tournament}: {words.progress(bill)}, with {counted(bill.entrants, 'entrant')}.")
+
+
+def standings(office: "Office", tournament: str, as_json: bool, as_table: bool, person: Person) -> None:
+    """Show the board. In a terminal it stays, and keeps up to date."""
+    from hearts_client.cli.launch import show_board, wants_plain
+    from hearts_client.net.errands import User
+
+    if as_json and as_table:
+        raise Failure("Give --json or --csv, not both.")
+    board = office.board(tournament)
+    if as_json:
+        fields = converter.unstructure(board.bill) | {"standings": converter.unstructure(board.standings)}
+        sys.stdout.buffer.write(orjson.dumps(fields) + b"\n")
+    elif as_table:
+        sys.stdout.buffer.write(as_csv(words.spreadsheet_rows(board)))
+    elif isinstance(office.caller, User) and not wants_plain(person):
+        show_board(office.caller.address, office.caller.password, person, f"#{board.bill.number}")
+    else:
+        _say_how_it_stands(board)
+        click.echo("\n".join([*words.table_of(board.bill, board.standings, 1000), words.waiting(board)]))
+
+
+def results(office: "Office", tournament: str, round: int | None, hand: int | None) -> None:
+    """Show how every table of a round did. `hearts replay GAME --server HOST` opens one."""
+    for table in office.results(tournament, round or office.board(tournament).bill.rounds_finished or 1):
+        click.echo(words.result_line(table, hand or 0))
+
+
+def export(office: "Office", tournament: str, folder: Path) -> None:
+    """Save the standings, and the record of every game of the finished rounds, in a new FOLDER."""
+    if folder.is_dir() and any(folder.iterdir()):
+        raise Failure(f"{folder} already has files in it. Name a new folder.")
+    board = office.board(tournament)
+    records = office.records(f"#{board.bill.number}")
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    write_new(folder / "standings.csv", as_csv(words.spreadsheet_rows(board)))
+    for (round, table), lines in records.items():
+        write_new(folder / f"round-{round:02}-table-{table:03}.jsonl", lines)
+    click.echo(f"Saved the standings and {counted(len(records), 'record')} in {folder}.")
+
+
+def list_all(office: "Office") -> None:
+    """List the tournaments, newest first. One whose name has been used again goes by its number."""
+    for bill in (bills := office.bills()):
+        entrants = counted(bill.entrants, "entrant")
+        click.echo(
+            f"{bill.number:4}  {bill.tournament}: {words.progress(bill)}; {entrants}; {words.format_of(bill)}"
+        )
+    if not bills:
+        click.echo("There are no tournaments yet.")

@@ -1,0 +1,68 @@
+"""What can be typed about tournaments. Each order's docstring is its line of help."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import get_args
+
+from hearts_client.history.replay import Replay
+from hearts_client.plain import reports
+from hearts_client.plain.typed import Lines, described, filled, number_from_one
+from hearts_client.session.draft import TournamentDraft
+from hearts_client.session.session import Session
+from hearts_client.text import tournaments
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import keyword, listed
+from hearts_protocol.wire.commands import Deed
+
+_WARNINGS = {"call_time": tournaments.CALLING_TIME, "cancel": tournaments.CANCELLING}
+
+
+class TournamentOrders:
+    def __init__(
+        self,
+        session: Session,
+        confirm: Callable[[str, Callable[[], None]], Lines],
+        say: Callable[[Iterable[str]], None],
+    ) -> None:
+        self._session, self._following, self._confirm, self._say = session, session.following, confirm, say
+
+    def do_tournament(self, line: str) -> Lines:
+        """tournament [NAME=VALUE ...]: create one; tournament help lists what you can set"""
+        draft = TournamentDraft(self._session.welcome, self._session.preferences.presets)
+        if line == "help":
+            return described(draft.settings, draft.__getitem__)
+        self._session.send(filled(draft, line).request())
+        return None
+
+    def do_standings(self, name: str) -> Lines:
+        """standings [TOURNAMENT]: the tournament's places, and what it is waiting for"""
+        if name:
+            self._following.close()
+            self._following.look_at(name)
+            return None
+        return reports.board(self._following.shown, whole=True)
+
+    def do_results(self, round: str) -> None:
+        """results [ROUND]: how every table of a round scored, hand by hand"""
+        self._following.ask_results(number_from_one(round) + 1 if round else None)
+
+    def do_replay(self, line: str) -> None:
+        """replay TABLE HAND: after results, how that table played that hand; give their numbers"""
+        tables, numbers = self._following.results, [number_from_one(word) for word in line.split()]
+        if not tables or len(numbers) != 2 or numbers[0] >= len(tables):
+            raise Failure("Type results first, and then the numbers of a table and a hand: replay 2 1.")
+
+        def tell(replay: Replay) -> None:
+            hand = [each for each in replay.moments if each.game.hand_number == numbers[1] + 1]
+            self._say(reports.moments_in_words(hand))
+
+        self._following.ask_replay(tables[numbers[0]], numbers[1] + 1, tell)
+
+    def do_organise(self, line: str) -> Lines:
+        """organise start, next, call-time, pause, resume, admit, withdraw, correct or cancel: run it"""
+        word, _, rest = line.partition(" ")
+        for deed in get_args(Deed):
+            if deed == keyword(word):
+                return self._confirm(_WARNINGS.get(deed, ""), partial(self._following.organise, deed, rest))
+        deeds = [deed.replace("_", "-") for deed in self._following.deeds()]
+        raise Failure(f"You can organise {listed(deeds, 'or')}.")

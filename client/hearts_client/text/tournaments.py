@@ -1,0 +1,138 @@
+"""A tournament, in words and in rows."""
+
+from collections.abc import Sequence
+
+from hearts_client.text.columns import pad, width_of
+from hearts_protocol.text import counted, listed, ordinal
+from hearts_protocol.wire.tournaments import Bill, Board, Entry, Stage, TableResult
+
+LEAVING = "A bot plays out your game, and a round that you miss scores as its worst. You can join again."
+CANCELLING = "Its games stop now, for everyone, and this cannot be undone."
+CALLING_TIME = "The games still in play stop now. Their finished hands count."
+SCORING = "Points a hand better than the others. - missed, * corrected"
+_FIGURE = 8
+
+
+def round_name(bill: Bill, round: int) -> str:
+    return "the final" if round > bill.rounds else f"round {round} of {bill.rounds}"
+
+
+def progress(bill: Bill) -> str:
+    states: dict[str, str] = {
+        Stage.OPEN: "taking entries",
+        Stage.PLAYING: round_name(bill, bill.round),
+        Stage.BREAK: f"before {round_name(bill, bill.round + 1)}",
+    }
+    return states.get(bill.stage, bill.stage) + ", paused" * bill.paused
+
+
+def format_of(bill: Bill) -> str:
+    rounds = counted(bill.rounds, "round") + " and a final" * bill.final
+    kinds = ["Swiss"] * (bill.seating == "swiss") + ["duplicate"] * bill.duplicate
+    return " · ".join([rounds, *kinds, bill.rules.summary()])
+
+
+def waiting(board: Board) -> str:
+    bill, more = board.bill, board.waiting - len(board.waiting_for)
+    if bill.stage == Stage.OPEN:
+        return f"{counted(bill.entrants, 'entrant')} so far. {bill.organiser} will start it."
+    if bill.stage == Stage.OVER:
+        winners = [each.name for each in board.standings if each.place == 1]
+        return f"{listed(winners)} won {bill.tournament}!" if winners else f"{bill.tournament} is over."
+    if bill.ended or bill.paused:
+        return f"{bill.tournament} {'has been cancelled' if bill.ended else 'is paused'}."
+    names = listed([*board.waiting_for, *[f"{more} more"] * (more > 0)])
+    if bill.stage == Stage.PLAYING:
+        return f"Still playing: {names}."
+    return f"Waiting for {names if board.waiting else 'the entrants'} to be ready."
+
+
+def place(board: Board) -> str:
+    if not board.you or not board.bill.rounds_finished:
+        return ""
+    return f"{ordinal(board.you.place)} of {board.bill.entrants}"
+
+
+def own_state(board: Board) -> str:
+    """Where the player stands, and where they sit next."""
+    bill, you, placing = board.bill, board.you, board.placing
+    if you is None:
+        return ""
+    sentences = [f"You are {place(board)}, on {you.score:+.2f}." if place(board) else ""]
+    if you.withdrawn:
+        sentences.append("You have withdrawn.")
+    elif bill.stage == Stage.OPEN:
+        sentences.append("You have entered.")
+    elif bill.stage == Stage.BREAK and placing:
+        others = [name for seat, name in enumerate(placing.players) if seat != placing.seat]
+        bots = [counted(others.count(None), "bot")] * (None in others)
+        sentences.append(f"Next: {placing.table}, with {listed([*filter(None, others), *bots])}.")
+    elif not bill.ended and not placing:
+        in_final = bill.round + (bill.stage == Stage.BREAK) > bill.rounds
+        sentences.append("You are not in the final." if in_final else "You have a seat from the next round.")
+    return " ".join(filter(None, sentences))
+
+
+def time_left(seconds: int) -> str:
+    return f"{seconds // 60}:{seconds % 60:02}"
+
+
+def table_of(bill: Bill, entries: Sequence[Entry], width: int) -> list[str]:
+    """A heading, then a row each, all of one width. As many of the latest rounds are shown as fit."""
+    digits = len(str(bill.entrants))
+    names = min(max([10, *(width_of(_name(each)) for each in entries)]), width - digits - 3 - _FIGURE)
+    room = max(0, (width - digits - 3 - names) // _FIGURE - 1)
+    rounds = list(range(1, bill.rounds_finished + 1))[-room:] if room else []
+
+    def row(place: object, name: str, figures: list[str]) -> str:
+        return f"{place:>{digits}}   {pad(name, names)}" + "".join(f"{each:>{_FIGURE}}" for each in figures)
+
+    heading = row("", "", ["score ", *("final " if n > bill.rounds else f"{n} " for n in rounds)])
+    return [heading] + [
+        row(each.place, _name(each), [f"{each.score:+.2f} ", *(_figure(bill, each, n) for n in rounds)])
+        if bill.rounds_finished
+        else row("", _name(each), [""])
+        for each in entries
+    ]
+
+
+def _name(entry: Entry) -> str:
+    return entry.name + " (left)" * entry.withdrawn
+
+
+def _figure(bill: Bill, entry: Entry, round: int) -> str:
+    score = entry.final if round > bill.rounds else entry.scores[round - 1]
+    mark = "*" if round in entry.corrected else "-" if round in entry.missed else " "
+    return "" if score is None else f"{score:+.2f}{mark}"
+
+
+def spreadsheet_rows(board: Board) -> list[list[object]]:
+    rounds, final = min(board.bill.rounds_finished, board.bill.rounds), board.bill.final
+    by_round = [f"round {n + 1}" for n in range(rounds)] + ["final"] * final
+    rows: list[list[object]] = [
+        ["place", "name", "score", *by_round, "missed", "wins", "points", "withdrawn"]
+    ]
+    for each in board.standings:
+        counts = len(each.missed), each.wins, each.points, "yes" if each.withdrawn else "no"
+        rows.append([each.place, each.name, each.score, *each.scores, *[each.final] * final, *counts])
+    return rows
+
+
+def line_of(entry: Entry) -> str:
+    """For reading aloud."""
+    final = "" if entry.final is None else f", and {entry.final:+.2f} in the final"
+    missed = f", missed {counted(len(entry.missed), 'round')}" if entry.missed else ""
+    return f"{ordinal(entry.place)}: {_name(entry)}, {entry.score:+.2f}{final}{missed}."
+
+
+def result_of(table: TableResult, hand: int) -> list[tuple[str, str]]:
+    """By seat: who, and the points that they took in that hand; or, for hand 0, their score for the round."""
+    figures = [f"{score:+.2f}" for score in table.scores]
+    if hand:
+        figures = list(map(str, table.hands[hand - 1])) if hand <= len(table.hands) else ["-"] * len(figures)
+    return [(name or "(bot)", figure) for name, figure in zip(table.players, figures, strict=True)]
+
+
+def result_line(table: TableResult, hand: int) -> str:
+    seats = ", ".join(f"{name} {figure}" for name, figure in result_of(table, hand))
+    return f"{table.table} (game {table.game}): {seats}."

@@ -1,0 +1,52 @@
+"""What a tournament's organiser can do from its board."""
+
+from functools import partial
+
+from hearts_client.text import tournaments
+from hearts_client.tui.screen import Action, Desk, Question
+from hearts_client.tui.screens.confirm import Confirm
+from hearts_client.tui.screens.table_menu import Menu
+from hearts_protocol.wire.commands import Deed
+
+_KEYS: dict[Deed, tuple[str, str]] = {
+    "start": ("s", "Start the first round"),
+    "next": ("s", "Start the next round, ready or not"),
+    "call_time": ("t", "Call time on this round…"),
+    "pause": ("p", "Pause every clock"),
+    "resume": ("p", "Resume"),
+    "admit": ("a", "Admit someone…"),
+    "withdraw": ("-", "Withdraw someone…"),
+    "correct": ("e", "Correct a result…"),
+    "cancel": ("!", "Cancel the tournament…"),
+}
+_QUESTIONS = {"admit": "Admit", "withdraw": "Withdraw", "correct": "Name, round and score"}
+_WARNINGS = {
+    "call_time": ("Call time", tournaments.CALLING_TIME),
+    "cancel": ("Cancel it", tournaments.CANCELLING),
+}
+
+
+def organiser_keys(desk: Desk) -> list[Action]:
+    following = desk.session.following
+
+    def choices() -> list[Action]:
+        return [Action(*_KEYS[deed], partial(_do, desk, deed)) for deed in following.deeds()]
+
+    deeds = following.deeds()
+    start = [Action("s", "start", partial(_do, desk, deed)) for deed in deeds if deed in ("start", "next")]
+    return (
+        [*start, Action("g", "organise", partial(desk.open, Menu(desk, "Organise", choices)))]
+        if deeds
+        else []
+    )
+
+
+def _do(desk: Desk, deed: Deed) -> None:
+    following = desk.session.following
+    send = partial(following.organise, deed)
+    if deed in _QUESTIONS:
+        desk.ask(Question(_QUESTIONS[deed], send, 400, ", ".join(following.shown.asking) * (deed == "admit")))
+    elif deed in _WARNINGS:
+        desk.open(Confirm(desk, *_WARNINGS[deed], send))
+    else:
+        send()

@@ -1,0 +1,122 @@
+"""What a server sends about tournaments."""
+
+from enum import StrEnum, auto
+
+from attrs import frozen
+
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import BySeat
+
+FEWEST_ENTRANTS, MOST_ENTRANTS = 3, 1000
+
+
+class Stage(StrEnum):
+    OPEN = auto()  # taking entries
+    PLAYING = auto()
+    BREAK = auto()  # between rounds
+    OVER = auto()
+    CANCELLED = auto()
+
+
+@frozen
+class Bill:
+    """What a tournament is, and how far it has got."""
+
+    tournament: str
+    number: int
+    organiser: str
+    stage: str  # a `Stage`, or one that a newer server has
+    round: int  # the latest to have begun. A final is the one after the last of `rounds`.
+    rounds: int
+    entrants: int
+    rules: Rules
+    seating: str = "mixed"
+    duplicate: bool = False
+    final: bool = False
+    restricted: bool = False  # by a code or a list of names
+    paused: bool = False
+
+    @property
+    def ended(self) -> bool:
+        return self.stage in (Stage.OVER, Stage.CANCELLED)
+
+    @property
+    def rounds_finished(self) -> int:
+        return self.round - (self.stage == Stage.PLAYING)
+
+
+@frozen
+class Tournaments:
+    tournaments: tuple[Bill, ...]
+    page: int
+    more: bool
+
+
+@frozen
+class Entry:
+    """One entrant's line of the standings."""
+
+    name: str
+    place: int
+    score: float
+    scores: tuple[float, ...]  # by round
+    final: float | None
+    missed: tuple[int, ...]  # rounds
+    corrected: tuple[int, ...]
+    wins: int
+    points: int
+    withdrawn: bool
+
+
+@frozen
+class Placing:
+    table: str
+    seat: int
+    players: tuple[str | None, ...]  # None for a house bot
+
+
+@frozen
+class Board:
+    bill: Bill
+    standings: tuple[Entry, ...]
+    skip: int = 0
+    time_left_ms: int | None = None  # of the round, or of the break
+    waiting: int = 0  # for this many tables or, in a break, entrants
+    waiting_for: tuple[str, ...] = ()  # the first few of them
+    you: Entry | None = None
+    placing: Placing | None = None  # In a break, it is for the next round.
+    ready: bool = False
+    organising: bool = False
+    code: str | None = None
+    asking: tuple[str, ...] = ()  # those who have been turned away, and could be admitted
+
+
+@frozen
+class TableResult:
+    table: str
+    game: int
+    players: tuple[str | None, ...]
+    hands: tuple[BySeat, ...]
+    scores: tuple[float, ...]  # by seat, for the round
+
+
+@frozen
+class Results:
+    tournament: str
+    round: int
+    tables: tuple[TableResult, ...]
+    page: int
+    more: bool
+
+
+@frozen
+class RecordPart:
+    round: int
+    table: int  # from 1
+    lines: tuple[str, ...]
+
+
+@frozen
+class Export:
+    parts: tuple[RecordPart, ...]
+    more: bool

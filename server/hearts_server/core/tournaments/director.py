@@ -1,0 +1,247 @@
+"""Running the rounds: seating them, hearing how their games go, and going on when it is time."""
+
+import itertools
+import logging
+from collections import Counter
+from functools import lru_cache, partial
+from random import Random
+
+from hearts_protocol import record
+from hearts_protocol.wire.tournaments import Stage
+from hearts_server.config.settings import Config
+from hearts_server.core.directory import Opening, OpenTable, of_tournament
+from hearts_server.core.players import Roster
+from hearts_server.core.router import Router
+from hearts_server.core.table import effects, inputs
+from hearts_server.core.table.policy import Policy
+from hearts_server.core.table.recording import read_line
+from hearts_server.core.timers import Timers
+from hearts_server.core.tournaments import drawing
+from hearts_server.core.tournaments.register import Register
+from hearts_server.core.tournaments.scoring import standings
+from hearts_server.core.tournaments.state import Draw, Entrant, Fixture, Hand, Tournament
+from hearts_server.store.store import Store
+
+ORGANISER, CLOCK = "The organiser", "The round's clock"
+
+log = logging.getLogger(__name__)
+
+
+class Director:
+    def __init__(
+        self, config: Config, store: Store, register: Register, roster: Roster, router: Router, timers: Timers
+    ) -> None:
+        self._config, self._store, self._register, self._roster = config, store, register, roster
+        self._router, self._timers = router, timers
+        for tournament in register:
+            tournament.dropped_at = dict.fromkeys(tournament.entrants, timers.clock())
+            restored = {table.state.game_number for table in self.tables(tournament)}
+            for fixture in tournament.playing:
+                fixture.done |= fixture.game not in restored
+
+    def tables(self, tournament: Tournament) -> list[OpenTable]:
+        return self._router.directory.members(of_tournament(tournament.course.number))
+
+    def hear_news(self) -> None:
+        news, self._router.news = self._router.news, []
+        for table, effect in news:
+            tournament = self._register.unfinished.get(table.opening.tournament)
+            fixtures = tournament.playing if tournament else ()
+            fixture = next((each for each in fixtures if each.table == table.state.name), None)
+            if tournament and fixture and not fixture.done and _note(fixture, effect):
+                self._register.changed(tournament, fixture)
+
+    def review(self, tournament: Tournament) -> None:
+        """Do whatever is due, and set a timer for when more may be."""
+        course, now = tournament.course, self._timers.clock()
+        running = course.paused_at is None
+        if course.stage == Stage.PLAYING and running and now >= course.ends:
+            self.call_time(tournament, CLOCK)
+        if course.stage == Stage.PLAYING and all(fixture.done for fixture in tournament.playing):
+            self._finish_round(tournament)
+        if course.stage == Stage.BREAK and not tournament.remaining:
+            self.end(tournament, Stage.OVER)
+        due = running and course.stage == Stage.BREAK and (now >= course.ends or not self.awaited(tournament))
+        if due and self.anyone_there(tournament):
+            self.start_round(tournament)
+        self._timers.cancel(tournament)
+        if running and course.stage in (Stage.PLAYING, Stage.BREAK):
+            graces = (at + self._config.grace_seconds for at in tournament.dropped_at.values())
+            if coming := [at for at in (course.ends, *graces) if at > now]:
+                self._timers.set_at(tournament, min(coming), partial(self._register.changed, tournament))
+
+    def due_to_play(self, tournament: Tournament) -> list[Entrant]:
+        """In the next round. Whoever has been gone for longer than the grace period gets no seat."""
+        since = self._timers.clock() - self._config.grace_seconds
+        gone = {player for player, at in tournament.dropped_at.items() if at <= since}
+        present = [each for each in tournament.remaining if each.player not in gone]
+        if tournament.course.round < tournament.plan.rounds:
+            return present
+        places = {player: place for place, player in enumerate(standings(tournament))}
+        return sorted(present, key=lambda each: places[each.player])[: tournament.rules.players]
+
+    def awaited(self, tournament: Tournament) -> list[Entrant]:
+        due = self.due_to_play(tournament)
+        return [each for each in due if not each.ready or each.player in tournament.dropped_at]
+
+    def anyone_there(self, tournament: Tournament) -> bool:
+        return any(each.player not in tournament.dropped_at for each in self.due_to_play(tournament))
+
+    def draw(self, tournament: Tournament) -> Draw:
+        """For the next round. It stays the same for as long as the same people are due to play."""
+        players = tuple(each.player for each in self.due_to_play(tournament))
+        by_standing = tournament.plan.seating == "swiss" and tournament.course.round
+        if by_standing:
+            players = tuple(filter(set(players).__contains__, standings(tournament)))
+        return _draw(tournament, tournament.course.round, players, bool(by_standing)) if players else []
+
+    def start_round(self, tournament: Tournament) -> None:
+        course, plan, draw = tournament.course, tournament.plan, self.draw(tournament)
+        seated = {player for table in draw for player in table if player}
+        for table in self.tables(tournament):
+            self._router.close(table, "round_over", moving_on=seated)
+        self.hear_news()
+        course.round, course.stage, course.paused_at = course.round + 1, Stage.PLAYING, None
+        course.touched = self._timers.clock()
+        course.ends = course.touched + 60 * (plan.minutes or 0)
+        tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
+        for player in seated:
+            tournament.entrants[player].ready = False
+        self._register.changed(
+            tournament, course, *tournament.playing, *map(tournament.entrants.__getitem__, seated)
+        )
+        log.info("%s: round %d begins at %d tables", tournament.name, course.round, len(draw))
+
+    def call_time(self, tournament: Tournament, by: str) -> None:
+        """The hands that have been scored count."""
+        self.hear_news()
+        unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
+        for table in self.tables(tournament):
+            if fixture := unfinished.get(table.state.name):
+                fixture.done, seats = True, table.state.seats
+                fixture.absent = tuple(seat.number for seat in seats if seat.bot)
+                # A program asks for more only when it sees a game end.
+                programs = [tournament.entrants[each.id] for each in table.state.seated if each.kind == "bot"]
+                for entrant in programs:
+                    entrant.ready = True
+                self._register.changed(tournament, fixture, *programs)
+                self._router.give_or_log(table, inputs.CallTime(by))
+
+    def hold(self, tournament: Tournament, paused: bool) -> None:
+        course, now = tournament.course, self._timers.clock()
+        if paused != (course.paused_at is not None):
+            course.ends += 0 if course.paused_at is None else max(0, now - course.paused_at)
+            course.paused_at = now if paused else None
+            self._register.changed(tournament, course)
+            for table in self.tables(tournament):
+                self._router.give_or_log(table, inputs.Hold(ORGANISER if paused else None))
+
+    def end(self, tournament: Tournament, stage: Stage) -> None:
+        """People may stay at their last table to look at it, unless they have asked to go on."""
+        course = tournament.course
+        if tournament.playing:
+            self._unseal(tournament)
+            course.round -= 1
+            tournament.rounds.pop()
+        course.stage, course.paused_at = stage, None
+        for table in self.tables(tournament):
+            if stage == Stage.CANCELLED:
+                self._router.close(table, "cancelled")
+            for person in table.state.seated if stage == Stage.OVER else ():
+                if tournament.entrants[person.id].ready:
+                    self._router.give_or_log(table, inputs.Leave(person.id, "tournament_over"))
+        self._register.changed(tournament, course)
+        self._register.retire(tournament)
+        log.info("%s is %s", tournament.name, stage)
+
+    def _open_table(self, tournament: Tournament, number: int, seats: tuple[str | None, ...]) -> Fixture:
+        course, plan, sealed = (
+            tournament.course,
+            tournament.plan,
+            tournament.is_duplicate(tournament.course.round),
+        )
+        policy = Policy(
+            in_charge="nobody",
+            autostart=False,
+            rematches=False,
+            watchable=not sealed,
+            plays_on=True,
+            deals=f"{course.secret} {course.round}" if sealed else None,
+            clock=plan.clock or 0,
+            hints=False,
+        )
+        names = (tournament.table_name(course.round, number, again) for again in itertools.count())
+        name = next(filter(self._router.directory.is_free, names))
+        opening = Opening(tournament=course.number, sealed=sealed)
+        table = self._router.open(name, tournament.rules, policy, opening, ())
+        players = [self._roster.find(player) if player else None for player in seats]
+        visitors = [player.as_visitor if player else None for player in players]
+        self._router.give(table, inputs.SeatAll(visitors, self._filler(tournament)), *filter(None, players))
+        return Fixture(course.round, name, table.state.game_number, seats)
+
+    def _filler(self, tournament: Tournament) -> str:
+        bot = tournament.plan.bot
+        return bot if bot and bot in self._config.house else self._config.default_bot
+
+    def _finish_round(self, tournament: Tournament) -> None:
+        course, now = tournament.course, self._timers.clock()
+        self._unseal(tournament)
+        course.stage, course.touched, course.ends = Stage.BREAK, now, now + tournament.plan.break_seconds
+        course.paused_at = None if course.paused_at is None else now
+        tournament.revision += 1
+        self._register.changed(tournament, course)
+        if course.round == tournament.last_round:
+            self.end(tournament, Stage.OVER)
+
+    def _unseal(self, tournament: Tournament) -> None:
+        """Until now, a moon on the leaderboard would have told of cards that others were yet to play."""
+        for fixture in tournament.playing if tournament.sealed else ():
+            players = [player or f"house:{self._filler(tournament)}" for player in fixture.players]
+            for hand, (seat, player) in itertools.product(fixture.hands, enumerate(players)):
+                self._store.credit_hand(player, hand.scores[seat], seat == hand.queen, seat == hand.moon)
+            if fixture.winners:
+                self._store.credit_game(players, tournament.rules.sides, fixture.totals, fixture.winners)
+
+
+def _note(fixture: Fixture, effect: effects.Effect) -> bool:
+    """Whether it was news."""
+    seats = range(len(fixture.players))
+    match effect:
+        case effects.HandFinished(shares=shares):
+            made = [
+                e for e in map(read_line, effect.lines[1:-1]) if isinstance(e, record.Move) and not e.claimed
+            ]
+            moves, stood_in = (
+                Counter(each.seat for each in made),
+                Counter(each.seat for each in made if each.by),
+            )
+            hand = Hand(
+                tuple(share.points for share in shares),
+                tuple(moves[seat] for seat in seats),
+                tuple(stood_in[seat] for seat in seats),
+                queen=next((seat for seat in seats if shares[seat].queen), None),
+                moon=next((seat for seat in seats if shares[seat].moon), None),
+            )
+            fixture.hands += (hand,)
+        case effects.GameFinished():
+            fixture.done, fixture.totals, fixture.winners = True, effect.totals, effect.winners
+        case effects.Closed(reason):
+            fixture.done, fixture.absent = True, tuple(seats) if reason == "deserted" else ()
+        case _:
+            return False
+    return True
+
+
+@lru_cache(maxsize=64)
+def _draw(tournament: Tournament, after: int, players: tuple[str, ...], by_standing: bool) -> Draw:
+    rules, plan, chance = (
+        tournament.rules,
+        tournament.plan,
+        Random(f"{tournament.course.secret} draw {after}"),
+    )
+    past = [fixture.players for fixtures in tournament.rounds for fixture in fixtures]
+    if after >= plan.rounds:
+        return drawing.final(rules, players)
+    if by_standing:
+        return drawing.by_standing(rules, players, past, chance)
+    return drawing.mixed(rules, players, past, plan.rounds - after if plan.seating == "mixed" else 1, chance)

@@ -1,0 +1,165 @@
+"""What an organiser does: creating a tournament within the limits, and running it."""
+
+import logging
+from random import Random
+
+from attrs import evolve
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.limits import Clock
+from hearts_protocol.text import counted, tidy
+from hearts_protocol.wire.commands import FORMAT, CreateTournament, Organise
+from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.tournaments import FEWEST_ENTRANTS, MOST_ENTRANTS, Stage
+from hearts_server.config.settings import Config
+from hearts_server.core.directory import Directory
+from hearts_server.core.players import Player
+from hearts_server.core.tournaments.director import ORGANISER, Director
+from hearts_server.core.tournaments.entering import Entries, tidy_names
+from hearts_server.core.tournaments.register import Register
+from hearts_server.core.tournaments.results import check_finished
+from hearts_server.core.tournaments.state import Correction, Course, Tournament
+
+_MINUTES_A_HAND, _MINUTES_TO_A_TARGET, _MOST_MINUTES = 10, 90, 24 * 60
+_MOST_SCORE = 1000
+_UNDER_WAY = (Stage.PLAYING, Stage.BREAK)
+_STAGES_FOR = {
+    "start": (Stage.OPEN,),
+    "next": (Stage.BREAK,),
+    "call_time": (Stage.PLAYING,),
+    "pause": _UNDER_WAY,
+    "resume": _UNDER_WAY,
+    "correct": tuple(Stage),
+}
+_STATES: dict[str, str] = {
+    Stage.OPEN: "has not started",
+    Stage.PLAYING: "has a round in play",
+    Stage.BREAK: "is between rounds",
+    Stage.OVER: "is over",
+    Stage.CANCELLED: "has been cancelled",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Organising:
+    def __init__(
+        self,
+        config: Config,
+        register: Register,
+        director: Director,
+        entries: Entries,
+        tables: Directory,
+        chance: Random,
+        clock: Clock,
+    ) -> None:
+        self._config, self._register, self._director, self._entries = config, register, director, entries
+        self._tables, self._chance, self._clock = tables, chance, clock
+
+    def create(self, organiser: Player | None, origin: str | None, asked: CreateTournament) -> Tournament:
+        """With no `organiser` it is the operator's, and no limit applies."""
+        plan = self._filled_in(asked)
+        self._tables.check_unused(plan.tournament, plan.tournament)
+        if organiser:
+            self._check_limits(organiser, origin)
+        course = Course(
+            self._register.next_number(),
+            plan,
+            *((organiser.id, organiser.name) if organiser else ("", "The operator")),
+            origin=origin,
+            secret=self._chance.randbytes(16).hex(),
+            code=self._tables.unused_code(self._chance) if plan.private else None,
+            touched=self._clock(),
+            admitted=tuple(dict.fromkeys(name.casefold() for name in plan.names)),
+        )
+        self._register.add(tournament := Tournament(course))
+        self._register.changed(tournament, course)
+        log.info("%s has created the tournament %s", course.organiser_name, tournament.name)
+        return tournament
+
+    def act(self, tournament: Tournament, asked: Organise) -> None:
+        stage, names, director = tournament.course.stage, tidy_names(asked.names), self._director
+        if stage not in _STAGES_FOR.get(asked.action, (Stage.OPEN, *_UNDER_WAY)):
+            raise Refusal(Code.WRONG_PHASE, f"{tournament.name} {_STATES[stage]}.")
+        if asked.action in ("admit", "withdraw", "correct") and not names:
+            raise Refusal(Code.MALFORMED, "names is missing.", "bad_field")
+        match asked.action:
+            case "start" | "next":
+                self._check_can_play(tournament)
+                director.start_round(tournament)
+            case "call_time":
+                director.call_time(tournament, ORGANISER)
+            case "pause" | "resume":
+                director.hold(tournament, asked.action == "pause")
+            case "admit":
+                self._entries.admit(tournament, names)
+            case "withdraw":
+                for entrant in dict.fromkeys([tournament.named(name) for name in names]):
+                    self._entries.withdraw(tournament, entrant, by_organiser=True)
+            case "correct":
+                self._correct(tournament, names, asked.round or 0, asked.score)
+            case "cancel":
+                director.end(tournament, Stage.CANCELLED)
+        log.info("%s: %s %s", tournament.name, asked.action, ", ".join(names[:10]))
+
+    def _filled_in(self, asked: CreateTournament) -> CreateTournament:
+        for name, option in FORMAT.items():
+            option.check(getattr(asked, name))
+        if asked.tournament.strip().startswith("#"):
+            raise Refusal(
+                Code.MALFORMED, "A tournament's name cannot begin with #, as its number does.", "bad_field"
+            )
+        if len(asked.names) > MOST_ENTRANTS:
+            raise Refusal(Code.LIMIT_REACHED, f"At most {MOST_ENTRANTS:,} names can be listed.", "entrants")
+        rules = resolve_rules(asked.rules, self._config.presets)
+        minutes = min(_MINUTES_A_HAND * rules.hands, _MOST_MINUTES) if rules.hands else _MINUTES_TO_A_TARGET
+        return evolve(
+            asked,
+            id=None,
+            tournament=tidy(asked.tournament, "A tournament's name"),
+            rules=converter.unstructure(rules) | {"remove": list(rules.remove or ())},
+            clock=self._config.turn_seconds if asked.clock is None else asked.clock,
+            minutes=asked.minutes or minutes,
+            bot=self._config.house_bot(asked.bot),
+            names=tuple(tidy_names(asked.names)),
+        )
+
+    def _check_limits(self, organiser: Player, origin: str | None) -> None:
+        courses = [each.course for each in self._register]
+        for limit, count, whose in (
+            ("max_tournaments", len(courses), "This server has"),
+            ("tournaments_per_player", sum(each.organiser == organiser.id for each in courses), "You have"),
+            (
+                "tournaments_per_address",
+                sum(each.origin == (origin or "") for each in courses),
+                "Your address has",
+            ),
+        ):
+            if count >= getattr(self._config, limit):
+                unfinished = counted(count, "unfinished tournament")
+                raise Refusal(Code.LIMIT_REACHED, f"{whose} {unfinished}, and may have no more.", limit)
+
+    def _check_can_play(self, tournament: Tournament) -> None:
+        if not tournament.course.round and (count := len(tournament.entrants)) < FEWEST_ENTRANTS:
+            has = f"{tournament.name} has {counted(count, 'entrant')}"
+            raise Refusal(Code.WRONG_PHASE, f"{has}, and needs {FEWEST_ENTRANTS}.", "too_few")
+        if not self._director.anyone_there(tournament):
+            raise Refusal(Code.WRONG_PHASE, f"No entrant of {tournament.name} is connected.", "too_few")
+
+    def _correct(self, tournament: Tournament, names: list[str], round: int, score: float | None) -> None:
+        """With no score, the one that was played for counts again."""
+        check_finished(tournament, round)
+        if score is not None and abs(score) > _MOST_SCORE:
+            raise Refusal(Code.MALFORMED, f"score must be within ±{_MOST_SCORE:,}.", "bad_field")
+        entrants, finalists = (
+            [tournament.named(name) for name in names],
+            tournament.rounds[round - 1][0].players,
+        )
+        if round > tournament.plan.rounds and any(each.player not in finalists for each in entrants):
+            raise Refusal(Code.NO_SUCH_PLAYER, "Only those who sat in the final have a score for it.")
+        for entrant in entrants:
+            others = tuple(each for each in entrant.corrections if each.round != round)
+            entrant.corrections = others if score is None else (*others, Correction(round, score))
+        tournament.revision += 1
+        self._register.changed(tournament, *entrants)

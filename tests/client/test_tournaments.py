@@ -1,0 +1,149 @@
+"""A tournament from the full screen and from --plain."""
+
+import csv
+import io
+
+import pytest
+
+from hearts_client.cli.tournament_options import read_names
+from hearts_client.session.keeping import RecordKeeper
+from hearts_client.text.spreadsheet import as_csv
+from hearts_protocol import record
+from hearts_protocol.errors import Failure
+from tests.client.test_plain import Teletype
+from tests.support import scenes
+from tests.support.cup import Cup
+from tests.support.terminal import DOWN, ENTER, ESC, LEFT, RIGHT, visitor
+from tests.support.venue import Venue
+
+
+def test_an_organiser_does_it_all_from_the_full_screen():
+    cup = Cup(0, venue := Venue(), start=False)
+    cup.organise("cancel")
+    olga = visitor(venue, "Org")
+    olga.type("t", DOWN, DOWN, DOWN, RIGHT, DOWN, LEFT, LEFT, ENTER)  # One hand, and two rounds.
+    assert "2 rounds · 4 seats · 1 hand" in olga.text
+    cup.clients = [venue.enter(name) for name in ("Ada", "Bo", "Cy", "Di, Jr")]
+    for client in cup.clients[:3]:
+        client.say("join", table="cup")
+    olga.type("s")
+    cup.clients[3].refused("join", table="cup")
+    olga.wait(1)
+    assert "Asking to enter: Di, Jr." in olga.text
+    olga.type("g", "a", ENTER, "g", "p")
+    olga.wait(1)
+    assert ("cup is paused" in olga.text, "Di, Jr" in cup.standings) == (True, True)
+    olga.type("g", "p", "w", "1")
+    assert "You are watching" in olga.text
+    olga.type("b", "g", "t", "y")
+    assert "before round 2 of 2" in olga.text
+    olga.type("g", "e", "Di, Jr 1 2,5", ENTER, "g", "-", "bo", ENTER, "s")
+    assert (cup.standings["Di, Jr"]["score"], cup.standings["Bo"]["withdrawn"]) == (2.5, True)
+    olga.type("g", "!", "y")
+    assert "cup has been cancelled" in olga.text
+    olga.type(ESC)
+    assert "no tables yet" in olga.text
+
+
+def test_an_entrant_picks_it_in_the_lobby_plays_it_and_ends_at_the_standings():
+    cup = Cup(4, start=False)
+    me = visitor(cup.venue, "Sam")
+    assert "Olga's tournament, 4 entrants" in me.text
+    me.type(ENTER)
+    cup.organise("start")
+    for round in (1, 2):
+        assert f"round {round} of 2" in me.text
+        me.type(ESC)
+        assert "scores as its worst" in me.text
+        me.type("n")
+        cup.play([*cup.clients, me.client])
+        me.wait_until(lambda: me.sitting.at_the_end)
+        me.type("b")  # The next round takes the board away.
+        cup.ready()
+        me.type("r") if round == 1 else me.type(ESC, "r")
+    assert (me.sitting, "won cup!" in me.text, "of 5, on" in me.text) == (None, True, True)
+
+
+def test_how_another_table_played_the_same_hand_is_a_few_keys_away():
+    me = scenes.round_results()
+    me.type(RIGHT, DOWN, ENTER)
+    assert ("cup 1.2" in me.text, "Hand 2 of 2" in me.text) == (True, True)
+    me.type(ESC, ESC, ESC)
+    assert "Final standing" in me.text
+
+
+def test_a_sealed_record_is_kept_once_the_round_ends_and_nothing_is_said_of_it():
+    cup, me = scenes.entered()
+    kept = []
+    me.session._keeper = RecordKeeper(me.session.send, kept.append)
+    cup.organise("start")
+    cup.play([me.client, *cup.at_the_table_of(me.client)])
+    me.wait(1)
+    assert (kept, me.session.notice) == ([], "")
+    cup.play()
+    me.wait(1)
+    assert record.replay(kept[-1])[1][-1].game.winners
+
+
+def test_an_onlookers_board_turns_its_pages_and_a_long_one_scrolls_to_its_end():
+    cup = Cup(130, start=False)
+    board = visitor(cup.venue, "Sam", "cup", watch=True)
+    first = board.text
+    board.wait(8)
+    assert ("Ada" in first, "Ada" in board.text) == (True, False)
+    board.type(*[DOWN] * 6)
+    assert "117" in board.text
+
+
+def test_the_same_in_plain():
+    cup = Cup(0, venue := Venue(), start=False)
+    cup.organise("cancel")
+    me = Teletype(venue, "Sam")
+    assert "Type organise start" in me.type("tournament rounds=2 hands=1 duplicate")
+    cup.clients = [venue.enter(name) for name in ("Ada", "Bo", "Cy", "Di")]
+    for client in cup.clients:
+        client.say("join", table="cup")
+    assert "You have entered" in me.type("join cup")
+    assert "cup: round 1 of 2" in me.type("organise start")
+    cup.play([*cup.clients, me.client])
+    said = me.type()
+    assert [word for word in ("1st: ", "of 5, on", "Next: cup 2.", "Type ready") if word not in said] == []
+    assert "Points in hand 1:\ncup 1.1 (game 1)" in me.type("results")
+    assert me.type("replay 2 1").count(" holds ") == 4
+    me.type("organise correct Sam 1 50")
+    venue.wait(1)
+    assert "1st: Sam, +50.00" in me.type("standings")
+    cup.ready()
+    assert "cup: round 2 of 2" in me.type("ready")
+    assert "Type yes" in me.type("organise cancel")
+    assert "cup: cancelled" in me.type("yes")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë\nBo, Jr\n",
+        "\ufeff Zoe\u0308 \r\n\r\nBo, Jr",
+        'Name,mail\r\nZoë,z@x\r\n"Bo, Jr",b@x\r\n,\r\n',
+        "class;name\n1;Zoë\n2;Bo, Jr\n",
+        "name\tclass\rZoë\t1\rBo, Jr\t2\r",
+    ],
+)
+def test_a_list_of_entrants_as_people_save_it(tmp_path, text):
+    (tmp_path / "list").write_bytes(text.encode())
+    assert read_names(tmp_path / "list") == ("Zoë", "Bo, Jr")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b"", "no names"), (b"Zo\xeb", "not UTF-8"), (b"x" * 99, "at most 24")]
+)
+def test_or_why_it_cannot_be_read(tmp_path, data, cause):
+    (tmp_path / "list").write_bytes(data)
+    with pytest.raises(Failure, match=cause):
+        read_names(tmp_path / "list")
+
+
+def test_a_name_stays_text_in_a_spreadsheet_and_a_score_a_number():
+    row = ["=1+1", "+x", "-2", "@a", "＝A1", 'a,"b"', "Zoë", -1.5]
+    (read,) = csv.reader(io.StringIO(as_csv([row]).decode("utf-8-sig")))
+    assert read == ["'=1+1", "'+x", "'-2", "'@a", "'＝A1", 'a,"b"', "Zoë", "-1.5"]

@@ -1,0 +1,54 @@
+"""Tournaments from the command line, with real processes."""
+
+import json
+
+from tests.support.processes import HEARTS, PATIENCE, Line, Pty, hearts
+
+
+def test_a_contest_outlasts_a_kill_and_is_shown_exported_and_corrected(processes, tmp_path):
+    server = processes.serve()
+    at = ("--server", server.address)
+
+    def tournament(*args):
+        done = hearts("tournament", *args, *at)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    tournament("create", "cup", "--rounds", 3, "--rule", "hands=1", "--duplicate", "--bot", "random")
+    bots = processes.start(*HEARTS, "bot", "random", "--table", "cup", "--seats", 5, "--name", "=1+1", *at)
+    assert all("has entered cup" in bots.stdout.readline() for _ in range(5))
+    slow = Line(server.port, name="Slow")
+    slow.say("join", table="cup")
+    slow.hear("ok")
+    tournament("start", "cup")
+    slow.hear("update")
+    server.kill()
+    server.wait()
+    slow.close()
+    processes.serve(port=server.port)
+    assert hearts("admin", "tournament", "withdraw", "cup", "slow").returncode == 0
+    assert (bots.communicate(timeout=PATIENCE)[0].count("cup is over"), bots.returncode) == (5, 0)
+
+    tournament("correct", "cup", "=1+1 2", "--round", 1, "--score", "-99")
+    rows = json.loads(tournament("standings", "cup", "--json"))["standings"]
+    assert [(each["name"], each["place"]) for each in rows[-1:]] == [("=1+1 2", 6)]
+    assert "\n6,'=1+1 2," in tournament("standings", "cup", "--csv")
+    assert "(game 1)" in tournament("results", "cup", "--round", 1, "--hand", 1)
+    assert "6 records" in tournament("export", "cup", tmp_path / "out")
+    assert hearts("replay", tmp_path / "out/round-03-table-002.jsonl").returncode == 0
+    assert hearts("replay", 1, *at).returncode == 0
+    assert "cup: over; 6 entrants" in tournament("list")
+    with Pty("tournament", "standings", "cup", *at) as board:
+        board.wait_for("won cup!")
+
+
+def test_a_host_runs_one_and_the_same_command_continues_it():
+    command = ("host", "--tournament", "--rounds", 2, "--bind", "127.0.0.1", "--port", 0, "--name", "Host")
+    for name in ("Ada", "Bo"):
+        with Pty(*command) as host:
+            host.wait_for("hearts join 127.0.0.1:")
+            with Pty("join", host.text.partition("hearts join ")[2].split()[0], "--name", name) as guest:
+                guest.wait_for("You have entered")
+                host.wait_for(name)
+                assert ("Ada" in host.text, "s start" in host.text) == (True, True)
+    assert "Add --tournament" in hearts("host", "--rounds", 2, "--bind", "127.0.0.1").stderr

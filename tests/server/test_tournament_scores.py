@@ -1,0 +1,113 @@
+"""Scores and draws."""
+
+import itertools
+from collections import Counter
+from random import Random
+
+import pytest
+
+from hearts_protocol.game.rules import Rules
+from hearts_server.core.tournaments import drawing
+from hearts_server.core.tournaments.scoring import score_round
+from hearts_server.core.tournaments.state import Fixture, Hand
+from tests.support.cup import Cup
+
+
+def fixture(players, *hands, stood_in=(), **rest):
+    made = [*stood_in, *[(0, 0, 0, 0)] * len(hands)]
+    played = tuple(Hand(scores, (14,) * 4, made[n]) for n, scores in enumerate(hands))
+    return Fixture(1, "t", 1, tuple(each if each != "-" else None for each in players), played, True, **rest)
+
+
+def scores(*fixtures, duplicate=False, **rules):
+    return {
+        name: each.score for name, each in score_round(Rules(**rules), fixtures, duplicate).by_player.items()
+    }
+
+
+def test_a_score_is_the_points_a_hand_fewer_than_the_other_sides_took():
+    assert scores(fixture("abc-", (2, 8, 8, 8), (26, 0, 0, 0))) == {"a": -10, "b": 3.33, "c": 3.33}
+    assert scores(fixture("abcd", (6, 20, 6, 20)), teams=True) == {"a": 14, "b": -14, "c": 14, "d": -14}
+
+
+def test_in_duplicate_the_luck_of_the_cards_cancels_out():
+    alike = scores(fixture("abcd", (0, 26, 26, 26)), fixture("efgh", (0, 26, 26, 26)), duplicate=True)
+    assert set(alike.values()) == {0}
+    three = fixture("a---", (2, 8, 8, 8)), fixture("b---", (5, 7, 7, 7)), fixture("c---", (8, 6, 6, 6))
+    assert scores(*three, duplicate=True) == {"a": 6, "b": 0, "c": -6}
+
+
+def test_a_hand_that_only_one_table_reached_is_scored_against_that_table():
+    longer = fixture("a---", (5, 7, 7, 7), (2, 8, 8, 8))
+    assert scores(longer, fixture("b---", (5, 7, 7, 7)), duplicate=True) == {"a": 3, "b": 0}
+
+
+def test_a_stand_in_wins_no_hand_and_over_a_quarter_of_the_moves_loses_the_round():
+    hands = (2, 8, 8, 8), (2, 8, 8, 8)
+    assert scores(fixture("ab--", *hands, stood_in=[(7, 7, 14, 14)])) == {"a": 3, "b": -2}
+    assert scores(fixture("ab--", *hands, stood_in=[(8, 0, 14, 14)])) == {"a": -2, "b": -2}
+
+
+def test_a_claim_is_not_a_stand_in(monkeypatch):
+    from hearts_server.core import router
+    from tests.support.positions import rigged_deal
+
+    monkeypatch.setattr(
+        router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules)
+    )  # Seat 0 has every club.
+    cup = Cup(4, rounds=1, rules={"passing": "none"})
+    for _ in range(4):
+        next(each for each in cup.clients if each.prompt).answer()
+    next(each for each in cup.clients if each.prompt).say("claim")
+    best, *rest = cup.standings.values()
+    assert (best["score"], best["wins"], [(each["place"], each["missed"]) for each in rest]) == (
+        26,
+        1,
+        [(2, [])] * 3,
+    )
+
+
+def drawn(entrants, rounds, rules, seed=0, swiss=False):
+    players, past, chance = list(map(str, range(entrants))), [], Random(seed)
+    for done in range(rounds):
+        if swiss:
+            tables = drawing.by_standing(rules, players, past, chance)
+        else:
+            tables = drawing.mixed(rules, players, past, rounds - done, chance)
+        assert sorted(filter(None, itertools.chain(*tables))) == sorted(players)
+        bots = [table.count(None) for table in tables]
+        assert (sum(bots) < rules.players, max(bots) - min(bots) <= 1) == (True, True)
+        past += tables
+    return past
+
+
+def meetings(past):
+    return Counter(pair for table in past for pair in itertools.combinations(sorted(filter(None, table)), 2))
+
+
+@pytest.mark.parametrize(
+    ("entrants", "rounds", "size"), [(16, 4, 4), (9, 4, 3), (20, 3, 4), (200, 4, 4), (1000, 2, 6)]
+)
+def test_where_nobody_need_meet_twice_nobody_does(entrants, rounds, size):
+    assert max(meetings(drawn(entrants, rounds, Rules(players=size))).values()) == 1
+
+
+@pytest.mark.parametrize("swiss", [False, True])
+@pytest.mark.parametrize("entrants", [3, 5, 7, 10, 13, 30])
+def test_the_house_bots_are_shared_out(entrants, swiss):
+    met = Counter(dict.fromkeys(map(str, range(entrants)), 0))
+    for table in drawn(entrants, 5, Rules(), swiss=swiss):
+        met.update(dict.fromkeys(filter(None, table), table.count(None)))
+    assert max(met.values()) - min(met.values()) <= (5 if swiss else 1)
+    assert max(met.values()) < 5 or entrants < 14
+
+
+def test_swiss_seats_neighbours_together():
+    tables = [sorted(map(int, filter(None, table))) for table in drawn(10, 1, Rules(), swiss=True)]
+    assert tables == [[0, 1, 2, 3], [4, 5, 6], [7, 8, 9]]
+
+
+def test_partners_change_and_in_a_final_the_first_plays_with_the_last():
+    rules = Rules(teams=True)
+    assert len({table[(table.index("0") + 2) % 4] for table in drawn(4, 3, rules)}) == 3
+    assert drawing.final(rules, list("abcde")) == [("a", "b", "d", "c")]

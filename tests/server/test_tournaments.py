@@ -1,0 +1,344 @@
+"""A tournament from its entries to its end."""
+
+import shutil
+from pathlib import Path
+
+import orjson
+import pytest
+
+from hearts_protocol import record
+from hearts_server.core.tournaments.requests import IDLE_SECONDS
+from tests.support.cup import Cup
+from tests.support.venue import Venue
+
+
+def test_a_client_that_knows_only_join_move_and_rematch_plays_every_round():
+    cup = Cup(6, rounds=3, hello={"updates": "turns"})
+    for round in (1, 2, 3):
+        assert cup.stage == ("playing", round)
+        cup.play()
+        assert {each.view["phase"] for each in cup.clients} == {"over"}
+        assert not any(each.heard("left") or each.heard("error") for each in cup.clients)
+        cup.ready()
+    assert cup.stage == ("over", 3)
+    assert {each.last("left")["reason"] for each in cup.clients} == {"tournament_over"}
+    assert [len(each["scores"]) for each in cup.standings.values()] == [3] * 6
+    assert (list(cup.venue.hub.tables), cup.venue.store.tables()) == ([], [])
+    assert cup.clients[0].refused("join", table="cup")["reason"] == "tournament_over"
+
+
+def test_entering_is_answered_first_and_once_with_or_without_an_id_and_can_be_repeated():
+    cup = Cup(0, start=False)
+    ada = cup.venue.enter("Ada")
+    for id in (None, 7):
+        answers = ada.say("join", table=" CUP ", id=id)
+        assert (
+            [each for each in answers if each["type"] == "ok"] == [answers[0]] == [{"type": "ok", "id": id}]
+        )
+    assert list(cup.standings) == ["Ada"]
+    assert "You have entered cup" in ada.last("chat")["text"]
+    assert ada.last("tables")["tournaments"][0]["entrants"] == 1
+    assert ada.refused("create")["code"] == ada.refused("join")["code"] == "already_seated"
+    assert cup.refuses("start")["reason"] == "too_few"
+    ada.say("leave")
+    assert cup.standings == {}
+
+
+def test_tables_and_tournaments_share_their_names_and_a_squatter_stops_no_round():
+    cup = Cup(4, start=False)
+    zed = cup.venue.enter("Zed")
+    assert zed.refused("create", table="Cup")["code"] == "table_exists"
+    zed.say("create", table="cup 1.1")
+    assert cup.organiser.refused("create_tournament", tournament="cup 1.1")["code"] == "table_exists"
+    cup.organise("start")
+    assert cup.clients[0].last("update")["table"] == "cup 1.1-1"
+    assert [each["table"] for each in zed.say("list")[0]["tables"]] == ["cup 1.1"]
+
+
+def test_the_board_says_what_is_awaited_and_where_each_sits_next():
+    cup = Cup(7)
+    ada = cup.clients[0]
+    cup.play(cup.at_the_table_of(ada))
+    cup.venue.wait(1)
+    assert ada.last("board")["waiting_for"] == list({"cup 1.1", "cup 1.2"} - {ada.last("update")["table"]})
+    cup.play()
+    cup.ready(cup.clients[1:])
+    cup.venue.wait(1)
+    told = ada.last("board")
+    assert (told["waiting_for"], told["ready"], told["time_left_ms"]) == (["Ada"], False, 119_000)
+    cup.venue.wait(119)
+    assert (ada.last("update")["table"], ada.view["seat"]) == (
+        told["placing"]["table"],
+        told["placing"]["seat"],
+    )
+    assert [each["name"] if each["kind"] != "house" else None for each in ada.view["players"]] == told[
+        "placing"
+    ]["players"]
+
+
+@pytest.mark.parametrize(
+    "rules", [{"players": 3}, {"players": 6, "teams": True}, {"hands": None, "target": 20}]
+)
+def test_the_leaders_play_a_final_which_decides_their_places(rules):
+    cup = Cup(8, rounds=1, final=True, rules=rules, seating="swiss", duplicate=True)
+    cup.play()
+    size, before = rules.get("players", 4), list(cup.standings)
+    finalists = [each for each in cup.clients if each.last("welcome")["name"] in before[:size]]
+    cup.ready(finalists)
+    assert {each.last("update")["table"] for each in finalists} == {"cup final"}
+    (other, *_) = (each for each in cup.clients if each not in finalists)
+    assert other.last("left")["reason"] == "round_over"
+    assert other.say("watch", table="cup final")[0]["view"]["seat"] is None
+    cup.play()
+    after = list(cup.standings.values())
+    assert [each["name"] for each in after[size:]] == before[size:]
+    assert [each["final"] for each in after[:size]] == sorted(
+        (each["final"] for each in after[:size]), reverse=True
+    )
+
+
+def test_a_code_or_a_list_limits_who_enters_and_the_organiser_can_admit_others():
+    coded, listed = Cup(3, start=False, private=True), Cup(2, start=False, names=["ada", " Bo "])
+    for cup, reason in ((coded, "needs_code"), (listed, "not_listed")):
+        zed = cup.venue.enter("Zed")
+        assert zed.refused("join", table="cup")["reason"] == reason
+        assert (zed.say("board", tournament="cup")[0]["code"], cup.board["asking"]) == (None, ["Zed"])
+        cup.organise("admit", names=["zed"])
+        assert zed.last("board")["you"]["name"] == "Zed"
+    listed.organise("start")
+    listed.clients[0].say("leave")
+    listed.clients[0].drop()
+    assert listed.venue.enter("Ada").refused("join", table="cup")["reason"] == "started"
+    listed.play()
+    listed.organise("call_time")
+    assert listed.venue.enter("Yan").refused("export", tournament="cup")["code"] == "not_allowed"
+
+
+def test_a_latecomer_has_the_worst_score_of_each_round_missed():
+    cup = Cup(4)
+    zed = cup.venue.enter("Zed")
+    assert zed.refused("join", table="cup")["reason"] == "started"
+    cup.organise("admit", names=["Zed"])
+    cup.play()
+    last, late = list(cup.standings.values())[-2:]
+    assert (late["name"], late["missed"], late["score"]) == ("Zed", [1], last["score"])
+    cup.ready()
+    assert zed.view["hand_number"] == 1
+
+
+def test_someone_who_leaves_may_come_back_unless_the_organiser_withdrew_them():
+    cup = Cup(5, rounds=3)
+    ada, bo = cup.clients[:2]
+    ada.say("leave")
+    cup.organise("withdraw", names=["bo"])
+    assert bo.last("left")["reason"] == bo.refused("join", table="cup")["reason"] == "withdrawn"
+    cup.play()
+    assert [(cup.standings[name]["missed"], cup.standings[name]["withdrawn"]) for name in ("Ada", "Bo")] == [
+        ([1], True)
+    ] * 2
+    ada.say("join", table="cup")
+    cup.organise("next")
+    assert (ada.last("update")["table"], bo.last("update")["table"][:5]) == ("cup 2.1", "cup 1")
+    cup.play_to_the_end()
+    assert cup.standings["Bo"]["missed"] == [1, 2, 3]
+
+
+def test_going_home_after_the_last_game_costs_nothing():
+    cup = Cup(8, rounds=1)
+    cup.play(early := cup.at_the_table_of(cup.clients[0]))
+    for client in early:
+        client.say("leave")
+    cup.play()
+    assert not any(each["missed"] or each["withdrawn"] for each in cup.standings.values())
+
+
+def test_a_pause_stops_the_tables_the_round_and_the_break_and_only_the_organiser_has_one():
+    cup = Cup(4, clock=30, minutes=1)
+    ada = cup.clients[0]
+    assert (
+        ada.refused("pause")["code"]
+        == ada.refused("organise", tournament="cup", action="pause")["code"]
+        == "not_allowed"
+    )
+    cup.venue.wait(10)
+    cup.organise("pause")
+    assert ada.refused("resume")["code"] == "not_allowed"
+    cup.venue.wait(1000)
+    cup.organise("resume")
+    assert (ada.prompt["time_left_ms"], cup.board["time_left_ms"]) == (20_000, 50_000)
+    cup.play()
+    cup.organise("pause")
+    cup.ready()
+    cup.venue.wait(1000)
+    assert cup.stage == ("break", 1)
+    cup.organise("resume")
+    assert cup.stage == ("playing", 2)
+
+
+def test_a_result_can_be_corrected_even_afterwards_and_put_back():
+    cup = Cup(4, rounds=1)
+    assert cup.refuses("correct", names=["Ada"], round=1, score=1)["code"] == "wrong_phase"
+    cup.play()
+    played = cup.standings
+    last = list(played)[-1]
+    cup.organise("correct", names=[last], round=1, score=99.5)
+    cup.kill_and_come_back()
+    assert [cup.standings[last][each] for each in ("place", "score", "corrected")] == [1, 99.5, [1]]
+    assert cup.refuses("correct", names=[last], round=1, score=1e300)["code"] == "malformed"
+    assert cup.refuses("correct", names=["Nobody"], round=1, score=1)["code"] == "no_such_player"
+    cup.organise("correct", names=[last], round=1)
+    assert cup.standings == played
+
+
+def test_cancelling_keeps_the_finished_rounds_and_frees_the_name_and_the_entrants():
+    cup = Cup(4)
+    cup.play()
+    cup.ready()
+    cup.organise("cancel")
+    assert {each.last("left")["reason"] for each in cup.clients} == {"cancelled"}
+    cup.kill_and_come_back()
+    assert (cup.stage, len(cup.standings["Ada"]["scores"])) == (("cancelled", 1), 1)
+    cup.clients[0].say("create_tournament", tournament="cup")
+    assert cup.stage == ("open", 0)
+    assert cup.organiser.say("board", tournament="1")[0]["bill"]["stage"] == "cancelled"
+    assert [each["number"] for each in cup.organiser.say("tournaments")[0]["tournaments"]] == [2, 1]
+
+
+def test_the_operator_and_a_look_only_connection_of_the_organisers_can_run_it():
+    cup = Cup(4, start=False)
+    cup.organiser = cup.venue.enter(token=cup.organiser.token, look_only=True)
+    cup.organise("start")
+    cup.organiser = cup.venue.connect()
+    assert cup.refuses("pause")["code"] == "hello_first"
+    cup.organiser.say("admin", secret=cup.venue.hub.operator_secret, action="status")
+    cup.organise("pause")
+    stranger = cup.venue.enter(token="made up", look_only=True)
+    assert stranger.refused("create_tournament", tournament="x")["code"] == "bad_token"
+
+
+@pytest.mark.parametrize("limit", ["max_tournaments", "tournaments_per_player", "tournaments_per_address"])
+def test_limits_on_creating(limit):
+    ada = Venue(**{limit: 1}).enter("Ada", "10.0.0.1")
+    ada.say("create_tournament", tournament="one")
+    assert ada.refused("create_tournament", tournament="two")["reason"] == limit
+    ada.say("organise", tournament="one", action="cancel")
+    assert ada.say("create_tournament", tournament="two")[0]["type"] == "board"
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [{"rounds": 0}, {"rounds": 51}, {"minutes": -1}, {"bot": "x"}, {"names": [" "]}, {"tournament": "#1"}],
+)
+def test_a_bad_plan_creates_nothing(plan):
+    ada = Venue().enter()
+    ada.refused("create_tournament", **{"tournament": "cup"} | plan)
+    assert ada.say("tournaments")[0]["tournaments"] == []
+
+
+def test_its_people_are_not_forgotten_while_it_waits_but_in_the_end_it_is_cancelled():
+    cup = Cup(3, start=False)
+    for client in (cup.organiser, *cup.clients):
+        client.drop()
+    for _ in range(2):
+        cup.venue.now += 2 * 24 * 60 * 60
+        cup.venue.wait(60)
+    cup.kill_and_come_back()
+    assert [each.last("welcome")["name"] for each in cup.clients] == ["Ada", "Bo", "Cy"]
+    assert cup.board["organising"]
+    cup.venue.now += IDLE_SECONDS
+    cup.venue.wait(60)
+    assert cup.stage == ("cancelled", 0)
+
+
+def test_a_no_show_has_a_stand_in_that_wins_them_nothing_and_then_no_seat_until_they_are_back():
+    cup = Cup(5, rounds=3, start=False)
+    ada, *others = cup.clients
+    ada.drop()
+    cup.organise("start")
+    cup.play()
+    cup.venue.wait(30)
+    cup.play()
+    assert list(cup.standings)[-1] == "Ada"
+    cup.ready(others)
+    assert (cup.stage, len(list(cup.venue.hub.tables))) == (("playing", 2), 1)
+    ada = cup.clients[0] = cup.venue.enter(token=ada.token)
+    cup.play_to_the_end()
+    assert (cup.standings["Ada"]["missed"], ada.view["phase"]) == ([1, 2], "over")
+
+
+def test_a_table_where_nobody_answers_ends_after_three_turns_of_the_clock_each():
+    cup = Cup(3, rounds=1, clock=10, rules={"players": 3, "hands": 2})
+    cup.venue.wait(10 + 3 * 2 * 10)
+    assert [each["missed"] for each in cup.standings.values()] == [[1]] * 3
+
+
+@pytest.mark.parametrize("by_the_clock", [True, False])
+def test_when_time_is_called_the_finished_hands_count(by_the_clock):
+    cup = Cup(4, rules={"hands": 2}, minutes=5, hello={"kind": "bot"})
+    while cup.clients[0].view["hand_number"] == 1:
+        next(each for each in cup.clients if each.prompt).answer()
+    sheet = {each.last("welcome")["name"]: each.view["totals"][each.view["seat"]] for each in cup.clients}
+    cup.venue.wait(300) if by_the_clock else cup.organise("call_time")
+    assert cup.stage == ("playing", 2)
+    assert {name: each["points"] for name, each in cup.standings.items() if not each["missed"]} == sheet
+
+
+def test_with_nobody_there_the_next_round_waits():
+    cup = Cup(4)
+    cup.play()
+    for client in cup.clients:
+        client.drop()
+    cup.venue.wait(10_000)
+    assert cup.stage == ("break", 1)
+
+
+def test_a_kill_at_every_stage_changes_nothing_and_runs_out_no_clock():
+    def story(kill):
+        cup = Cup(7, start=False, duplicate=True, final=True, clock=5)
+        for step in [lambda: cup.organise("start"), *[cup.play, lambda: cup.organise("next")] * 2]:
+            kill(cup)
+            step()
+        return cup.standings
+
+    def kill(cup):
+        cup.venue.kill()
+        cup.venue.start()
+        cup.venue.wait(20)
+        cup.kill_and_come_back()
+
+    assert story(kill) == story(lambda cup: None)
+
+
+def test_every_record_is_exported_whole_however_long():
+    cup = Cup(3, rounds=2, rules={"hands": 41, "players": 3, "passing": "none"}, bot="random")
+    for _ in range(2):
+        for client in cup.clients:
+            client.say("away")
+        cup.ready()
+    parts, more = [], True
+    while more:
+        (page,) = cup.organiser.say("export", tournament="cup", skip=len(parts))
+        parts, more = parts + page["parts"], page["more"]
+    for round in (1, 2):
+        lines = "\n".join(line for part in parts if part["round"] == round for line in part["lines"])
+        sheet = record.replay(lines.encode())[1][-1].game.sheet
+        (table,) = cup.organiser.say("results", tournament="cup", round=round)[0]["tables"]
+        assert (len(sheet), [list(each.scores) for each in sheet]) == (41, table["hands"])
+
+
+def test_a_store_of_schema_1_can_hold_one(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/store-v1.sqlite3", tmp_path / "hearts.sqlite3")
+    tables = len(list((venue := Venue(folder=tmp_path)).hub.tables))
+    cup = Cup(4, venue)
+    cup.kill_and_come_back()
+    cup.play_to_the_end()
+    assert (len(cup.standings), len(list(venue.hub.tables))) == (4, tables + 1)
+
+
+def test_one_that_cannot_be_read_holds_up_nothing(caplog):
+    cup = Cup(4)
+    with cup.venue.store.db:
+        cup.venue.store.db.execute("UPDATE entrants SET body = ?", (orjson.dumps([]),))
+    cup.kill_and_come_back()
+    cup.play()
+    assert ("tournament 1 cannot be read" in caplog.text, cup.clients[0].view["phase"]) == (True, "over")
