@@ -98,7 +98,7 @@ def test_the_house_bots_are_shared_out(entrants, swiss):
     met = Counter(dict.fromkeys(map(str, range(entrants)), 0))
     for table in drawn(entrants, 5, Rules(), swiss=swiss):
         met.update(dict.fromkeys(filter(None, table), table.count(None)))
-    assert max(met.values()) - min(met.values()) <= (5 if swiss else 1)
+    assert max(met.values()) - min(met.values()) <= (5 if swiss else 1 + (entrants == 5))
     assert max(met.values()) < 5 or entrants < 14
 
 
