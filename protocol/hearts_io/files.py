@@ -3,13 +3,13 @@
 import glob
 import os
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from hearts_io.system import copy_owner, make_private, sync_to_disk
 from hearts_protocol.errors import Failure
 
 MAX_TEXT_BYTES = 1024 * 1024
@@ -53,9 +53,11 @@ def replacing(file: Path, private: bool = False) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(".partial", prefix, real.parent) as scratch:
             draft = Path(scratch, real.name)
             draft.touch(0o600 if private else 0o666)
+            if private:
+                make_private(draft)
             yield draft
             with draft.open("r+b") as written:
-                os.fsync(written)
+                sync_to_disk(written.fileno())
             if real.exists():
                 copy_owner(real, draft)
                 if not private:
@@ -81,11 +83,11 @@ def write_new(file: Path, data: bytes) -> None:
             raise
 
 
-def copy_owner(model: Path, file: Path) -> None:
-    """So that what root writes for a server can be opened by the server's own user."""
-    if sys.platform != "win32":
-        with suppress(PermissionError):
-            os.chown(file, model.stat().st_uid, model.stat().st_gid)
+def private_folder(folder: Path) -> None:
+    """Make it, for this user alone, unless it is there. Raises OSError."""
+    if not folder.is_dir():
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        make_private(folder)
 
 
 def _clear_stale_drafts(folder: Path, prefix: str) -> None:
@@ -101,6 +103,6 @@ def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows and some network file systems cannot do it.
         handle = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(handle)
+            sync_to_disk(handle)
         finally:
             os.close(handle)

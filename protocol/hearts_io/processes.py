@@ -1,8 +1,7 @@
 """A child process that we talk to in lines, and that is ended together with whatever it started."""
 
 import os
-import select
-import signal
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -10,19 +9,45 @@ from contextlib import suppress
 
 import trio
 
+from hearts_io.system import APART, has_unread, kill_switch
 from hearts_protocol.text import printable
 
 _LONGEST_REMARK = 16 * 1024
 _LAST_WORDS_SECONDS = 0.2
 
 
+if sys.platform == "win32":
+
+    class _Pipe(trio.abc.SendStream):
+        """Trio cannot wait on an ordinary pipe here, and would not let us look into one of its own."""
+
+        def __init__(self, handle: int) -> None:
+            self._file = os.fdopen(handle, "wb", 0)
+
+        async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+            try:
+                await trio.to_thread.run_sync(self._file.write, data, abandon_on_cancel=True)
+            except OSError as error:
+                raise trio.BrokenResourceError from error
+
+        async def wait_send_all_might_not_block(self) -> None:
+            await trio.lowlevel.checkpoint()
+
+        async def aclose(self) -> None:
+            self._file.close()
+
+else:
+    _Pipe = trio.lowlevel.FdStream
+
+
 class Child:
     """Made by `start`. Whoever starts one must `end` it."""
 
-    def __init__(self, process: trio.Process, stdin: trio.abc.SendStream, far_end: int | None) -> None:
+    def __init__(self, process: trio.Process, stdin: trio.abc.SendStream, far_end: int) -> None:
         assert process.stdout
         self.process, self.stdin, self.stdout = process, stdin, process.stdout
-        self._far_end = far_end  # of its standard input, kept until we have seen it read
+        self._far_end: int | None = far_end  # of its standard input, kept until we have seen it read
+        self._kill_all = kill_switch(process.pid)
         self._said_all = trio.Event()
 
     @classmethod
@@ -34,39 +59,24 @@ class Child:
         said: Callable[[str], None],
     ) -> "Child":
         """Each line of its standard error goes to `said`. Raises OSError."""
-        stdin: trio.abc.SendStream | None = None
-        far_end, pipe = None, subprocess.PIPE
-        if sys.platform != "win32":
-            far_end, near_end = os.pipe()
-            stdin = trio.lowlevel.FdStream(near_end)
+        far_end, near_end = os.pipe()
+        stdin, pipe = _Pipe(near_end), subprocess.PIPE
+        words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows itself finds only an .exe.
         try:
-            # In a session of its own it is spared our Ctrl-C, and what it starts can be ended with it.
             process = await trio.lowlevel.open_process(
-                command,
-                stdin=pipe if far_end is None else far_end,
-                stdout=pipe,
-                stderr=pipe,
-                env={**os.environ, **variables},
-                start_new_session=True,
+                words, stdin=far_end, stdout=pipe, stderr=pipe, env={**os.environ, **variables}, **APART
             )
         except BaseException:
-            if stdin and far_end is not None:
-                os.close(far_end)
-                await trio.aclose_forcefully(stdin)
+            os.close(far_end)
+            await trio.aclose_forcefully(stdin)
             raise
-        stdin = stdin or process.stdin
-        assert stdin
         child = cls(process, stdin, far_end)
         nursery.start_soon(child._pass_on_remarks, said)
         return child
 
     def has_taken_input(self) -> bool:
-        """Whether it has read all that it was sent. On Windows we cannot tell, and say no."""
-        if sys.platform == "win32" or self._far_end is None:
-            return False
-        waiting = select.poll()
-        waiting.register(self._far_end, select.POLLIN)
-        return not waiting.poll(0)
+        """Whether it has read all that it was sent."""
+        return self._far_end is not None and not has_unread(self._far_end)
 
     def stop_watching_input(self) -> None:
         """Until this, writing to a child that has died would wait rather than fail."""
@@ -77,10 +87,8 @@ class Child:
     async def end(self) -> None:
         self.stop_watching_input()
         with suppress(OSError):
-            if sys.platform == "win32":
-                self.process.kill()
-            else:
-                os.killpg(self.process.pid, signal.SIGKILL)
+            self._kill_all()
+        self.process.kill()
         with trio.CancelScope(shield=True):
             await self.stdin.aclose()
             await self.stdout.aclose()

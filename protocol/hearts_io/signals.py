@@ -10,7 +10,7 @@ class Ended(SystemExit):
 
 
 def ending_signals() -> list[signal.Signals]:
-    known = (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP"))
+    known = (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"))
     return [each for each in known if each and signal.getsignal(each) is not signal.SIG_IGN]
 
 

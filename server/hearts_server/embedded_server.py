@@ -23,8 +23,10 @@ from hearts_server.config.loading import data_root
 from hearts_server.config.settings import Config
 from hearts_server.core.players import id_of
 from hearts_server.core.table import inputs
+from hearts_server.core.tournaments.state import Course
+from hearts_server.net.addresses import lan_addresses
 from hearts_server.net.gateway import Gateway, open_gateway
-from hearts_server.net.listener import lan_addresses, listen, own_address
+from hearts_server.net.listener import listen, own_address
 from hearts_server.net.open_files import within_open_files
 from hearts_server.server import Server
 from hearts_server.store.database import FolderInUse, StoreFailure
@@ -106,9 +108,9 @@ class EmbeddedServer:
         hub.router.close(hub.tables.by_id[table.id], "abandoned")
 
     @property
-    def tournaments(self) -> list[str]:
-        """The names of the unfinished ones."""
-        return [each.name for each in self._server.hub.tournaments.register]
+    def tournaments(self) -> list[Course]:
+        """The unfinished ones."""
+        return [each.course for each in self._server.hub.tournaments.register]
 
     def cancel_tournaments(self) -> None:
         tournaments = self._server.hub.tournaments
@@ -126,10 +128,13 @@ class EmbeddedServer:
         else:
             self._password_mark.unlink(missing_ok=True)
 
-    async def run(self) -> None:
-        """Until `stop`. Being cancelled does not end it, so that it always gets to tell its guests."""
+    async def run(self, moved: Callable[[list[str]], None]) -> None:
+        """Until `stop`. Being cancelled does not end it, so that it always gets to tell its guests.
+
+        `moved` is given the LAN addresses whenever they change.
+        """
         with trio.CancelScope(shield=True):
-            await self._server.run(self._listening, self.lan_addresses, self._gateway)
+            await self._server.run(self._listening, bool(self.config.host_table), self._gateway, moved)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import logging
 import socket
 import ssl
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from random import Random, SystemRandom
@@ -61,12 +61,16 @@ class Server:
         self._work_pending.set()
 
     async def run(
-        self, listening: socket.socket, announced: Sequence[str] = (), gateway: Gateway | None = None
+        self,
+        listening: socket.socket,
+        announces: bool = False,
+        gateway: Gateway | None = None,
+        moved: Callable[[list[str]], None] = lambda addresses: None,
     ) -> None:
         """Serve until `stop`, then tell the clients and close everything but the store.
 
-        The `announced` addresses are made known to the LAN. Raises `StoreFailure` if the store cannot be
-        written to; nothing that was not saved has then been sent.
+        If it `announces` itself to the LAN, `moved` hears of its addresses. Raises `StoreFailure` if the
+        store cannot be written to; nothing that was not saved has then been sent.
         """
         ports = {listening: self._tls} | ({gateway.loopback_port: None} if gateway else {})
         async with trio.open_nursery() as clients, trio.open_nursery() as services:
@@ -74,12 +78,10 @@ class Server:
             services.start_soon(self._look_after_store)
             if gateway:
                 services.start_soon(gateway.run)
-            if announced:
-                from hearts_server.net.announce import (
-                    announce,
-                )  # Slow to import, and solo play never needs it.
+            if announces:
+                from hearts_server.net import announce  # Slow to import, and solo play never needs it.
 
-                services.start_soon(announce, announced, listening.getsockname()[1], self._tls is not None)
+                services.start_soon(announce.keep_announced, listening, self._tls is not None, moved)
             for port, tls in ports.items():
                 listener = trio.SocketListener(trio.socket.from_stdlib_socket(port))
                 accept = partial(self._accept, tls)

@@ -1,9 +1,9 @@
 """How many hands a tournament needs to rank the built-in bots: `python -m tests.benchmarks.duplicate`.
 
-Four each of strong, casual and random enter. Rounds of 4 hands are drawn and scored by the server's own code.
+48 enter: strong, casual and any named, alike. Rounds of 4 hands are drawn and scored by the server's own
+code: each table by itself, in duplicate with two other tables, and in duplicate with all twelve.
 """
 
-import itertools
 import sys
 from random import Random
 
@@ -21,7 +21,9 @@ from hearts_server.core.tournaments import drawing
 from hearts_server.core.tournaments.scoring import score_round
 from hearts_server.core.tournaments.state import Fixture, Hand
 
-KINDS, COPIES, RULES = ("strong", "casual", "random"), 4, Rules(hands=4)
+KINDS = ("strong", "casual", *sys.argv[1:])
+COPIES, RULES = 48 // len(KINDS), Rules(hands=4)
+WAYS = 1, 3, 12  # the tables that are compared
 BOTS = {kind: load_bot(find_bot(kind)) for kind in KINDS}
 ENTRANTS = [f"{kind} {copy}" for kind in KINDS for copy in range(COPIES)]
 
@@ -37,37 +39,31 @@ def play(seats, deals):
     return Fixture(1, "", 0, seats, tuple(Hand(line.scores, (1,) * 4, (0,) * 4) for line in game.sheet))
 
 
-def rounds(count, duplicate, chance):
-    """[round, entrant]"""
-    for _ in range(count):
-        tables = drawing.mixed(RULES, ENTRANTS, [], 1, chance)
-        deals = [[shuffle_and_deal(RULES, chance) for _ in range(RULES.hands)] for _ in tables]
-        played = [play(seats, deals[0 if duplicate else number]) for number, seats in enumerate(tables)]
-        yield [score_round(RULES, played, duplicate).by_player[each].score for each in ENTRANTS]
+def one_round(chance):
+    """[way of scoring, entrant]"""
+    deals = [shuffle_and_deal(RULES, chance) for _ in range(RULES.hands)]
+    played = [play(seats, deals) for seats in drawing.mixed(RULES, ENTRANTS, [], 1, chance)]
+    for tables in WAYS:
+        fields = (
+            score_round(RULES, played[at : at + tables], tables > 1) for at in range(0, len(played), tables)
+        )
+        results = {player: each.score for field in fields for player, each in field.by_player.items()}
+        yield [results[each] for each in ENTRANTS]
 
 
-def hands_needed(scores, chance):
-    """For each pair of neighbouring kinds to be in the right order 95 times in 100, by resampling rounds."""
-    totals = (
-        scores[chance.integers(len(scores), size=(2000, 60))].cumsum(1).reshape(2000, 60, len(KINDS), COPIES)
-    )
-    right = [
-        (totals[:, :, k, :, None] > totals[:, :, k + 1, None, :]).mean((0, 2, 3))
-        for k in range(len(KINDS) - 1)
-    ]
-    return RULES.hands * np.interp(0.95, np.maximum.accumulate(np.min(right, 0)), np.arange(1, 61))
+def hands_needed(scores):
+    """By way of scoring: for a strong entrant to be ahead of a casual one 95 times in 100."""
+    by_kind = scores.reshape(len(scores), len(WAYS), len(KINDS), COPIES)[:, :, :2]
+    means, variances = by_kind.mean((0, 3)), by_kind.var((0, 3))
+    return RULES.hands * 1.645**2 * variances.sum(1) / (means[:, 0] - means[:, 1]).mean() ** 2
 
 
 if __name__ == "__main__":
-    count, chance = int(sys.argv[1]) if sys.argv[1:] else 300, np.random.default_rng(1)
-    for duplicate in (False, True):
-        scores = np.array(list(rounds(count, duplicate, Random(duplicate))))
-        again = [
-            hands_needed(scores[chance.integers(count, size=count)], chance) for _ in itertools.repeat(0, 30)
-        ]
-        means = scores.reshape(count, len(KINDS), COPIES).mean((0, 2)).round(2)
-        spread = scores.std(0).mean()
-        print(
-            f"duplicate {duplicate}: {hands_needed(scores, chance):.0f} ± {np.std(again):.0f} hands", end="; "
-        )
-        print(f"mean scores {means}; a round's standard deviation {spread:.2f}")
+    count, chance = 80, Random(1)
+    scores = np.array([list(one_round(chance)) for _ in range(count)])
+    needed = hands_needed(scores)
+    again = np.array([hands_needed(scores[chance.choices(range(count), k=count)]) for _ in range(200)])
+    for way, tables in enumerate(WAYS):
+        fewer, error = 1 - needed[way] / needed[0], (again[:, way] / again[:, 0]).std()
+        hands = f"{needed[way]:.0f} ± {again[:, way].std():.0f} hands"
+        print(f"{tables:2} tables: {hands}, {fewer:.0%} ± {error:.0%} fewer")

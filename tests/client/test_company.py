@@ -4,9 +4,11 @@ import pytest
 
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.draft import Draft
+from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS, Rules
 from hearts_protocol.game.rules.presets import read_presets
+from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.messages import Chat
 from hearts_server.core.table.table import Table
 from tests.support import scenes
@@ -138,7 +140,7 @@ def test_a_table_asked_for_by_name_is_that_or_nothing():
 
 def test_the_host_is_asked_before_ending_everyones_games():
     me = visitor(Venue())
-    me.session.invitation = ["hearts join"]
+    me.session.invitation = Invitation(Address("127.0.0.1"))
     me.type(ESC)
     assert "You are the host" in me.text
 

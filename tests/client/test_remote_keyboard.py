@@ -46,16 +46,7 @@ def test_a_key_that_is_held_down_or_a_spinning_wheel_is_never_dropped(clock, key
     assert count == 1000
 
 
-def test_made_up_escape_sequences_do_not_fill_the_memory(clock):
-    keys = Keyboard()
-    for number in range(12_000):
-        clock.seconds += 1
-        keys.feed(f"\x1b[<0;{number};1M")
-        keys.read_keys()
-    assert len(keyboard._SEQUENCES) < 11_000
-
-
-def test_an_escape_sequence_with_no_end_never_reaches_the_parser(clock):
+def test_an_escape_sequence_of_any_length_is_ignored_whole(clock):
     keys = Keyboard()
     for text in ("\x1b[" + "1" * 20, "1" * 20, "x"):
         keys.feed(text)

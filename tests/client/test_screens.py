@@ -1,4 +1,4 @@
-"""Every screen at 80 by 24, in everyone's terminal."""
+"""Every screen, at each least size, in everyone's terminal."""
 
 import re
 
@@ -6,18 +6,61 @@ import pytest
 from prompt_toolkit.output import ColorDepth
 
 from hearts_client.session.preferences import THEMES
-from hearts_client.tui.canvas import Box
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.layout import lay_out
+from hearts_client.tui.window import LEAST_SIZES
 from tests.support.scenes import SCENES, four_seats
-from tests.support.terminal import solo
+from tests.support.terminal import solo, visitor
+from tests.support.venue import Venue
+
+# What a small window has no room for.
+LEFT_OUT = {
+    "done",
+    "seat on offer",
+    "partner",
+    "void in",
+    "queens",
+    "The others type",
+    "turn the table",
+    "partners",
+}
+
+
+def check_small(terminal, words, monkeypatch):
+    """Nothing is written off the edge or over a panel's side, and the words are still there."""
+    write, strays = Canvas.text, []
+
+    def text(canvas, x, y, words, style):
+        end = write(canvas, x, y, words, style)
+        if (
+            canvas.box[2:] in LEAST_SIZES
+            and words.strip()
+            and not (canvas.box.holds(x, y) and end <= canvas.box.width)
+        ):
+            strays.append(words)
+        return end
+
+    monkeypatch.setattr(Canvas, "text", text)
+    for size in LEAST_SIZES:
+        terminal.resize(*size)
+        prose = " ".join(terminal.text.replace("│", " ").split())
+        assert ([word for word in words if word not in prose and word not in LEFT_OUT], strays) == ([], [])
+        rows = terminal.window.draw(*size).rows
+        for row in (
+            [cell for cell in row if cell.style.startswith(("class:panel", "class:lit"))] for row in rows
+        ):
+            if any(cell.style.startswith("class:panel") for cell in row):
+                assert {row[0].char, row[-1].char} <= set("│╭╮╰╯"), terminal.text
+    terminal.resize(80, 24)
 
 
 @pytest.mark.parametrize("name", SCENES)
-def test_a_screen_has_its_words_and_keeps_them_in_ascii_without_colour(name):
+def test_a_screen_has_its_words_and_keeps_them_when_small_or_in_ascii_without_colour(name, monkeypatch):
     reach, words = SCENES[name]
     terminal = reach()
     questions = terminal.text.count("?")
     assert [word for word in words if word not in terminal.text] == []
+    check_small(terminal, words, monkeypatch)
     terminal.session.preferences.ascii, terminal.session.preferences.theme = True, "mono"
     assert [word for word in words if word not in terminal.text] == []
     assert terminal.text.isascii()
@@ -63,7 +106,8 @@ def test_a_four_colour_deck_has_a_colour_for_each_suit(four, colours):
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
 def test_nothing_overlaps_or_leaves_the_felt_at_any_size(players):
-    for felt in (Box(0, 2, w, h) for w in (80, 81, 94, 131, 250) for h in range(20, 70)):
+    sizes = [(w, h) for w in (40, 41, 57, 79, 80, 81, 94, 131, 250) for h in range(15 if w < 80 else 11, 50)]
+    for felt in (Box(0, 2, *size) for size in sizes):
         layout = lay_out(felt, players)
         boxes = [
             layout.message,
@@ -73,14 +117,58 @@ def test_nothing_overlaps_or_leaves_the_felt_at_any_size(players):
         cells = [(x, y) for box in boxes for x in range(box.x, box.right) for y in range(box.y, box.bottom)]
         assert len(cells) == len(set(cells))
         assert all(felt.holds(*cell) for cell in cells)
-        fan = layout.fan(52 // players)
+        fan = layout.fan(-(-52 // players))
         assert fan[1].x - fan[0].x >= 4
-        assert felt.x <= fan[0].x < fan[-1].right <= felt.right
+        assert all(felt.holds(card.x, card.y) and felt.holds(card.right - 1, card.bottom - 1) for card in fan)
 
 
-def test_a_wide_name_keeps_the_table_in_line():
-    plain, wide = (solo(name=name).screen for name in ("Ada", "李小龙" * 8))
-    assert [cell.data for cell in wide.buffer[13].values()][40:] == [
-        cell.data for cell in plain.buffer[13].values()
-    ][40:]
-    assert "李小龙" in wide.display[13]
+@pytest.mark.parametrize("glyph", ["李", "🇳🇴", "👩\u200d👩\u200d👧", "❤\ufe0f", "👍🏽"])
+def test_a_name_of_wide_or_joined_characters_keeps_the_table_in_line(glyph):
+    """Even in a terminal, such as this one, that has its own idea of their width."""
+    plain, wide = (solo(name=name) for name in ("Ada", glyph * 4))
+    assert plain.text
+    assert wide.text
+    columns = [[each.screen.buffer[13][x].data for x in range(40, 80)] for each in (plain, wide)]
+    assert (columns[0], "total" in "".join(columns[0])) == (columns[1], True)
+    assert [cell.char for cell in wide.window.draw(80, 24).rows[13]].count(glyph) == 4
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("koi8-r", "Яна Zoe ?"), ("iso8859-1", "??? Zoë ?")])
+def test_a_terminal_that_cannot_carry_the_symbols_gets_the_ascii_look_and_keeps_its_own_letters(
+    encoding, shown
+):
+    me = solo(name="Яна Zoë 李", encoding=encoding)
+    assert (shown in me.text, "QS to come" in me.text, bool(me.text.encode(encoding))) == (True, True, True)
+
+
+@pytest.mark.parametrize("size", LEAST_SIZES)
+def test_a_whole_game_by_touch_alone(size):
+    me = visitor(Venue(5), size=size)
+
+    def touch(text, offset=0):
+        me.wait(1)
+        x, y = me.find(text)
+        me.type(f"\x1b[<0;{x + 1 + offset};{y + 1}M")
+
+    touch("new table")
+    while "► Number of hands" not in me.text:
+        touch("↑↓", 1)
+    touch("↑↓", 0)
+    assert "► Target" in me.text
+    touch("none")
+    touch("open the table")
+    touch("start with")
+    while me.catch_up() or not me.sitting.at_the_end:
+        picker = me.picker
+        for card in picker.prompt.first_options:
+            touch(f"│{card.label}", 1) if picker.cursor is None or picker.marks else touch(
+                f"┃{card.label}", 1
+            )
+        if picker.marks:
+            touch("► Pass")
+    touch(". more")
+    touch("options")
+    touch("Enter: done")
+    touch("Esc")
+    touch("Leave")
+    assert "no tables yet" in me.text

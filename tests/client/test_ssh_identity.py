@@ -16,7 +16,9 @@ KEYS = {name: asyncssh.generate_private_key("ssh-ed25519") for name in ("ada", "
 
 def settings(folder=""):
     limits = dict.fromkeys(("sessions", "connections_per_address", "connections_per_minute"), 9)
-    return GatewaySettings(listening=0, server_port=0, folder=str(folder), handshake_seconds=9, **limits)
+    return GatewaySettings(
+        listening="", linger_seconds=0, server_port=0, folder=str(folder), handshake_seconds=9, **limits
+    )
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_an_organiser_does_it_all_from_the_full_screen():
     assert (cup.standings["Di, Jr"]["score"], cup.standings["Bo"]["withdrawn"]) == (2.5, True)
     olga.type("g", "!", "y")
     assert "cup has been cancelled" in olga.text
-    olga.type(ESC)
+    olga.type(ESC, ENTER)
     assert "no tables yet" in olga.text
 
 
@@ -69,7 +69,7 @@ def test_how_another_table_played_the_same_hand_is_a_few_keys_away():
     me.type(RIGHT, DOWN, ENTER)
     assert ("cup 1.2" in me.text, "Hand 2 of 2" in me.text) == (True, True)
     me.type(ESC, ESC, ESC)
-    assert "Final standing" in me.text
+    assert "This table" in me.text
 
 
 def test_a_sealed_record_is_kept_once_the_round_ends_and_nothing_is_said_of_it():
@@ -147,3 +147,15 @@ def test_a_name_stays_text_in_a_spreadsheet_and_a_score_a_number():
     row = ["=1+1", "+x", "-2", "@a", "＝A1", 'a,"b"', "Zoë", -1.5]
     (read,) = csv.reader(io.StringIO(as_csv([row]).decode("utf-8-sig")))
     assert read == ["'=1+1", "'+x", "'-2", "'@a", "'＝A1", 'a,"b"', "Zoë", "-1.5"]
+
+
+def test_the_standings_do_not_hide_a_turn_and_a_latecomer_waits_to_be_admitted():
+    cup = Cup(4, clock=30)
+    me = visitor(cup.venue, "Sam", "cup")
+    assert "Olga can admit you" in me.text
+    cup.organise("admit", names=["Sam"])
+    assert ("can admit" in me.text, "You have a seat from the next round" in me.text) == (False, True)
+    cup.play()
+    cup.ready()
+    me.type("b")
+    assert "It is your turn (30 s)" in me.text

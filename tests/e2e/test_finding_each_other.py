@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.support.lan import needs_namespaces
+from tests.support.lan import ip, needs_namespaces
 from tests.support.processes import HEARTS, PATIENCE, Pty
 
 pytestmark = needs_namespaces
@@ -38,3 +38,18 @@ def test_finding_nothing_says_how_to_connect_and_what_may_be_blocked(lan, proces
     assert [
         words for words in ("hearts join ADDRESS", "UDP port 5353", "TCP port 26013") if words not in said
     ] == []
+
+
+def test_the_host_passes_over_a_containers_bridge_and_follows_a_change_of_network(lan):
+    here, there = lan.machine("10.9.8.1"), lan.machine("10.9.9.2")
+    for line in ("link add docker0 up type bridge", "addr add 10.0.0.1/24 dev docker0"):
+        ip(f"-n {here[-1]} {line}")
+    with Pty("host", "--name", "Ada", command=here + HEARTS) as host:
+        host.wait_for("hearts join 10.9.8.1")
+        for line in ("addr del 10.9.8.1/24 dev eth0", "addr add 10.9.9.1/24 dev eth0"):
+            ip(f"-n {here[-1]} {line}")
+        host.wait_for("hearts join 10.9.9.1")
+        with Pty("join", "--name", "Bo", command=there + HEARTS):
+            host.wait_for("Bo")
+        host.type("@")
+        host.wait_for("10.0.0.1")

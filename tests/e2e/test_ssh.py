@@ -53,6 +53,10 @@ def test_a_player_clicks_resizes_drops_resumes_and_plays_a_hand(processes, tmp_p
     with visitor(tmp_path, server, key="ada") as ada:
         ada.wait_for("Choose 3 cards")
         assert (hand(ada), "♣" in held) == (held, True)
+        ada.type("h")
+        ada.wait_for("Expected points")
+        ada.type("h")
+        ada.wait_for("←→ choose")
         ada.play_until("Enter next hand")
         ada.type("\x03\x03")
         assert (ada.finish(), ada.restored) == (0, True)

@@ -51,4 +51,11 @@ def test_a_host_runs_one_and_the_same_command_continues_it():
                 guest.wait_for("You have entered")
                 host.wait_for(name)
                 assert ("Ada" in host.text, "s start" in host.text) == (True, True)
+    refused = hearts(*command, "--private", "--rule", "hands=1")
+    assert "differs in private and rules" in refused.stderr
+    with Pty(*command) as host:
+        host.wait_for("that you left unfinished")
+        address = host.text.partition("hearts join ")[2].split()[0]
+        assert hearts("tournament", "withdraw", "cup", "Bo", "--server", address).returncode == 0
+        host.wait_for("1 entrant so far")
     assert "Add --tournament" in hearts("host", "--rounds", 2, "--bind", "127.0.0.1").stderr

@@ -135,6 +135,8 @@ def heard_in_a_duplicate_round(seed, deals):
     fast[0].say("leave")
     for talker in fast:
         talker.say("say", text=f"I took {talker.view['totals']}")
+        talker.say("create_tournament", tournament=str(talker.view["totals"]))
+        talker.say("create", table=str(talker.view["totals"]))
     assert fast[1].refused("replay", game=fast[1].last("update")["setup"]["game"])["reason"] == "sealed"
     cup.venue.wait(2)
     for asker in (stranger, second, cup.organiser, *slow):

@@ -33,13 +33,23 @@ def test_a_score_is_the_points_a_hand_fewer_than_the_other_sides_took():
 def test_in_duplicate_the_luck_of_the_cards_cancels_out():
     alike = scores(fixture("abcd", (0, 26, 26, 26)), fixture("efgh", (0, 26, 26, 26)), duplicate=True)
     assert set(alike.values()) == {0}
-    three = fixture("a---", (2, 8, 8, 8)), fixture("b---", (5, 7, 7, 7)), fixture("c---", (8, 6, 6, 6))
-    assert scores(*three, duplicate=True) == {"a": 6, "b": 0, "c": -6}
+    fixtures = fixture("a---", (2, 8, 8, 8)), fixture("b---", (5, 7, 7, 7))  # Leads of 6 and 2.
+    assert score_round(Rules(), fixtures, True).share == 0.6
+    assert scores(*fixtures, duplicate=True) == {"a": 4.8, "b": -1.6}
+
+
+def test_where_the_tables_disagree_the_comparison_adds_no_luck():
+    fixtures = fixture("a---", (2, 8, 8, 8)), fixture("b---", (8, 6, 6, 6))
+    assert scores(*fixtures, duplicate=True) == scores(*fixtures) == {"a": 6, "b": -2}
 
 
 def test_a_hand_that_only_one_table_reached_is_scored_against_that_table():
     longer = fixture("a---", (5, 7, 7, 7), (2, 8, 8, 8))
     assert scores(longer, fixture("b---", (5, 7, 7, 7)), duplicate=True) == {"a": 3, "b": 0}
+
+
+def test_hands_that_were_never_finished_count_as_nothing():
+    assert scores(fixture("a---", (2, 8, 8, 8)), hands=4) == {"a": 1.5}
 
 
 def test_a_stand_in_wins_no_hand_and_over_a_quarter_of_the_moves_loses_the_round():

@@ -7,6 +7,7 @@ import orjson
 import pytest
 
 from hearts_protocol import record
+from hearts_server.core.tournaments import drawing
 from hearts_server.core.tournaments.requests import IDLE_SECONDS
 from tests.support.cup import Cup
 from tests.support.venue import Venue
@@ -342,3 +343,48 @@ def test_one_that_cannot_be_read_holds_up_nothing(caplog):
     cup.kill_and_come_back()
     cup.play()
     assert ("tournament 1 cannot be read" in caplog.text, cup.clients[0].view["phase"]) == (True, "over")
+
+
+@pytest.mark.parametrize("outage", [31, 1000])
+def test_the_first_back_after_an_outage_does_not_start_the_round_alone(outage):
+    cup = Cup(8)
+    cup.play()
+    cup.ready(cup.clients[:1])
+    for client in cup.clients:
+        client.drop()
+    cup.venue.wait(outage)
+    for number, client in enumerate(cup.clients):
+        assert cup.stage == ("break", 1)
+        cup.clients[number] = cup.venue.enter(token=client.token)
+        cup.venue.wait(1)
+    cup.ready()
+    assert [each.last("update")["table"][:5] for each in cup.clients] == ["cup 2"] * 8
+
+
+def test_whoever_is_withdrawn_before_the_start_or_kicked_stays_out():
+    cup = Cup(4, start=False)
+    cup.organise("withdraw", names=["Ada"])
+    assert cup.clients[0].refused("join", table="cup")["reason"] == "withdrawn"
+    cup.venue.connect().say("admin", secret=cup.venue.hub.operator_secret, action="kick", target="Bo")
+    cup.organise("admit", names=["Ada"])
+    assert list(cup.standings) == ["Cy", "Di", "Ada"]
+
+
+def test_with_no_turn_clock_whoever_holds_up_a_whole_round_has_missed_it():
+    cup = Cup(4, rounds=1, clock=0)
+    cup.play(cup.clients[1:])
+    cup.venue.wait(600)
+    assert [(name, each["missed"]) for name, each in cup.standings.items()][2:] == [("Di", []), ("Ada", [1])]
+
+
+def test_a_fault_in_a_draw_is_tried_again(monkeypatch):
+    cup = Cup(8)
+    with monkeypatch.context() as patch:
+        patch.setattr(drawing, "mixed", None)
+        cup.play()
+    cup.venue.wait(120)
+    assert cup.stage == ("playing", 2)
+
+
+def test_it_does_not_start_on_a_server_with_no_room():
+    assert Cup(5, Venue(max_tables=1), start=False).refuses("start")["reason"] == "max_tables"

@@ -4,11 +4,12 @@ import os
 import secrets
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 needs_namespaces = pytest.mark.skipif(
-    not os.environ.get("CI") and not (shutil.which("ip") and os.geteuid() == 0),
+    not os.environ.get("CI") and not (sys.platform == "linux" and shutil.which("ip") and os.geteuid() == 0),
     reason="making network namespaces takes root and iproute2",
 )
 

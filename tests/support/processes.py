@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pexpect
 import pyte
+import pytest
 
 from tests.support import forked
 
@@ -78,6 +79,8 @@ class Pty:
     """The client in a pseudo-terminal, with its screen."""
 
     def __init__(self, *args, command=HEARTS, size=(80, 24), env=None):
+        if sys.platform == "win32":
+            pytest.skip("Windows has no pseudo-terminal that pexpect can drive")
         env = os.environ | {"TERM": "xterm-256color"} | (env or {})
         arguments = [*command[1:], *map(str, args)]
         self.child = pexpect.spawn(command[0], arguments, dimensions=size[::-1], env=env, timeout=PATIENCE)

@@ -7,7 +7,7 @@ import pytest
 from hearts_client.coach import review as coach_review
 from hearts_client.history.replay import Replay
 from hearts_client.session.pacing import Stage
-from hearts_client.text import wording
+from hearts_client.text.invitation import Invitation
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.address import Address
 from hearts_server.core import router
@@ -78,7 +78,7 @@ def new_table(**terminal):
 @scene("Friends join with the code", "The others type", "start with casual bots", "empty")
 def waiting_room(**terminal):
     me = visitor(busy_venue(), "Sam", **terminal)
-    me.session.invitation = wording.ways_in(Address("192.168.1.20"), True, 2222)
+    me.session.invitation = Invitation(Address("127.0.0.1"), ["192.168.1.20", "172.17.0.1"], 2222)
     me.type("n", DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT, DOWN, DOWN, RIGHT, ENTER)
     friend = me.venue.enter("Kit")
     friend.say("join", table=me.sitting.latest.setup.code)
@@ -308,7 +308,7 @@ def taking_entries(**terminal):
     return entered(**terminal)[1]
 
 
-@scene("Final standing", "Next: cup 2.", "ready for the next round")
+@scene("This table", "Next: cup 2.", "ready for the next round")
 def between_rounds(**terminal):
     cup, me = entered(**terminal)
     cup.organise("start")
@@ -331,4 +331,37 @@ def standings(**terminal):
 def round_results(**terminal):
     me = standings(**terminal)
     me.type("v", RIGHT)
+    return me
+
+
+@scene("hearts join 192.168.1.20", "also at", "172.17.0.1", "QR code")
+def invitation(**terminal):
+    me = waiting_room(**terminal)
+    me.type("@")
+    return me
+
+
+@scene("next")
+def qr_code(**terminal):
+    me = invitation(**terminal)
+    me.type(ENTER)
+    return me
+
+
+@scene("This table", "Pause the clocks", "End this game early")
+def table_menu(**terminal):
+    venue = Venue(3, turn_seconds=120)
+    me = visitor(venue, **terminal)
+    me.type("n", ENTER)
+    for name in ("Bo", "Cy", "Di"):
+        venue.enter(name).say("join", table="Ada's table")
+    me.wait(1)
+    me.type("g")
+    return me
+
+
+@scene("More", "options", "help")
+def more(**terminal):
+    me = solo(**terminal)
+    me.type(".")
     return me

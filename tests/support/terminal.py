@@ -10,7 +10,6 @@ import pyte
 from prompt_toolkit.application.current import set_app
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import DummyInput
-from prompt_toolkit.input.vt100_parser import Vt100Parser
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
@@ -18,6 +17,7 @@ from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
+from hearts_client.tui.key_reader import KeyReader
 from hearts_client.tui.screens.lobby import Lobby
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.wire.codec import decode_message, encode
@@ -64,8 +64,10 @@ class Terminal:
         output = Vt100_Output(
             self.glass, lambda: Size(screen.lines, screen.columns), "xterm", depth, enable_cpr=False
         )
-        self.display = FullScreen(GameWindow(self.session, away), DummyInput(), output)
+        self.window = GameWindow(self.session, away)
+        self.display = FullScreen(self.window, DummyInput(), output)
         self.app = self.display.app
+        self._reader = KeyReader(self.app.key_processor.feed)
         self._connect(name=name)
 
     def _connect(self, **hello):
@@ -92,11 +94,15 @@ class Terminal:
 
         asyncio.run(with_a_loop())
 
-    def type(self, *keys):
+    def type(self, *keys, unawares=False):
+        """There is a pause after each. Unless `unawares`, we have first taken in any new screen."""
+
         def feed():
+            self._send()
+            self.now = self.now if unawares else max(self.now, self.window.deaf_until)
             for key in keys:
-                parser = Vt100Parser(self.app.key_processor.feed)
-                parser.feed_and_flush(key)
+                self._reader.feed(key)
+                self._reader.flush()
                 self.app.key_processor.process_keys()
                 self._send()
 

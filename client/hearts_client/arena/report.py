@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from hearts_client.text.columns import pad, width_of
 from hearts_protocol.text import counted
 
 
@@ -26,10 +27,10 @@ def report(results: dict[str, Any]) -> Iterator[str]:
     shown = {heading: cell for heading, cell in columns.items() if cell}
     ranked = sorted(bots, key=lambda bot: -bot["rating"]["mean"]) if bots[2:] else bots
     rows = [["", *shown], *([bot["name"], *(cell(bot) for cell in shown.values())] for bot in ranked)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     yield ""
     for name, *cells in rows:
-        yield "   ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        yield "   ".join([pad(name, widths[0]), *map(str.rjust, cells, widths[1:])])
     yield ""
     for pair in results["pairs"]:
         first, second = bots[pair["first"]]["name"], bots[pair["second"]]["name"]

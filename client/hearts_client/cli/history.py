@@ -71,7 +71,7 @@ def stats(server: Address | None, data: Path | None, password: str | None) -> No
     found = ask_each(sources_at(server, data, password), lambda source: standings.rows(source.standings()))
     tables = [(source, rows) for source, rows in found if rows]
     for source, rows in tables:
-        click.secho(f"{source.prefix.rstrip('-'):30}{standings.HEADING[30:]}", bold=True)
+        click.secho(f"{source.prefix.rstrip('-'):30}{standings.heading()[30:]}", bold=True)
         for mine, row in rows:
             click.secho(row + (" you" if mine else ""), bold=mine)
     if not tables:

@@ -23,7 +23,7 @@ from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.following import ROWS
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
-from hearts_client.text import wording
+from hearts_client.text.invitation import Invitation
 from hearts_io.signals import until_signalled
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
@@ -50,13 +50,19 @@ def show_board(address: Address, password: str | None, person: Person, tournamen
     visit(address, password, evolve(person, name="Scoreboard"), SeatRequest(instead=board))
 
 
-def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest) -> None:
-    config, address, lan = server.config, server.address, server.lan_addresses
+def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, news: str) -> None:
+    config, address = server.config, server.address
     session = Session(wanted, person.preferences, time.monotonic, solo=not config.host_table)
+
+    def moved(lan: list[str]) -> None:
+        session.invitation = Invitation(address, lan, server.ssh_port)
+        session.changed()
+
     if config.host_table:
-        shown = Address(lan[0], address.port) if lan else address
-        session.invitation = wording.ways_in(shown, bool(lan), server.ssh_port)
+        moved(server.lan_addresses)
     display, run = _choose_display(session, person)
+    if news:
+        session.journal.note(news)
     hello = Hello(VERSIONS, person.name, password=Secret(config.password))
     route = Route(address, hello, own=True, patience=0)
 
@@ -65,7 +71,7 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest) ->
 
     async def main() -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(server.run)
+            nursery.start_soon(server.run, moved)
             try:
                 await Shell(session, display, welcomed).visit(route)
             finally:

@@ -11,11 +11,12 @@ import orjson
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
 from hearts_client.cli.options import complain
 from hearts_client.cli.player_options import Person
+from hearts_client.cli.tournament_options import USUAL_TOURNAMENT
 from hearts_client.net.seat_request import SeatRequest
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
-from hearts_protocol.text import counted
-from hearts_protocol.wire.commands import Board, Create, CreateTournament
+from hearts_protocol.text import counted, listed
+from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournament
 from hearts_server import embed
 
 _ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have probably gone home.
@@ -44,8 +45,7 @@ def play_at_own(
                 server.change_rules(table, resolve_rules(create.rules))
         if new:
             server.cancel_tournaments()
-        wanted = SeatRequest(config.host_table, create)
-        _sit(server, person, _looking_at(server.tournaments[-1]) if server.tournaments else wanted, log_file)
+        _sit(server, person, SeatRequest(config.host_table, create), log_file)
 
 
 def organise_at_own(
@@ -66,20 +66,34 @@ def organise_at_own(
                 )
         for table in server.tables:
             server.give_up(table)
-        if new:
+        left = server.tournaments[-1] if server.tournaments else None
+        other = _differing(plan, left.plan) if left else []
+        if left and other and left.entrants and not new:
+            unfinished = f"{left.plan.tournament} is unfinished, and differs in {listed(other)}."
+            raise Failure(f"{unfinished} hearts host --tournament continues it; --new cancels it.")
+        if new or other:
             server.cancel_tournaments()
-        wanted = _looking_at(server.tournaments[-1]) if server.tournaments else SeatRequest(instead=plan)
-        _sit(server, person, wanted, log_file)
+        _sit(server, person, SeatRequest(instead=plan), log_file)
 
 
-def _looking_at(tournament: str) -> SeatRequest:
-    return SeatRequest(instead=Board(tournament, follow=True))
+def _differing(asked: CreateTournament, left: CreateTournament) -> list[str]:
+    """Among the options that were given."""
+    unasked, names = CreateTournament(USUAL_TOURNAMENT), (*FORMAT, "tournament", "names")
+    other = [
+        name for name in names if getattr(asked, name) not in (getattr(unasked, name), getattr(left, name))
+    ]
+    return other + ["rules"] * bool(asked.rules and resolve_rules(asked.rules) != resolve_rules(left.rules))
 
 
 def _sit(server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path) -> None:
+    """An unfinished tournament comes before whatever is `wanted`."""
+    news = ""
     if server.config.host_table:
         server.check_password_is_kept()
-    sit_at_own(server, person, wanted)
+    for left in server.tournaments[-1:]:
+        wanted = SeatRequest(instead=Board(left.plan.tournament, follow=True))
+        news = "This is the tournament that you left unfinished. --new cancels it."
+    sit_at_own(server, person, wanted, news)
     for name, faults in server.faults.items():
         complain(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}")
 

@@ -19,7 +19,7 @@ from hearts_client.cli.options import (
     rules_options,
 )
 from hearts_client.cli.player_options import Person, person_options
-from hearts_client.cli.tournament_options import format_options
+from hearts_client.cli.tournament_options import USUAL_TOURNAMENT, format_options
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.catalog import find_bot
 from hearts_client.text import explain
@@ -110,7 +110,7 @@ def host(
     if plan and not tournament:
         raise Failure("Those options are for a tournament. Add --tournament.")
     house, named = _with_own_bots(config.house, bots)
-    table = table or ("cup" if tournament else "home")
+    table = table or (USUAL_TOURNAMENT if tournament else "home")
     config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, ssh=ssh)
     if tournament:
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)

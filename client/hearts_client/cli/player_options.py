@@ -2,6 +2,7 @@
 
 import functools
 import getpass
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -47,6 +48,7 @@ def _options(remembered: tuple[str, ...], command: Callable[..., None]) -> Calla
                 preferences.remember(name, value)
         preferences.four_colours |= four_colours
         preferences.ascii |= ascii
+        preferences.encoding = sys.stdout.encoding
         preferences.name = preferences.name.strip() or name_for(_login())
         command(*args, person=Person(preferences.name, preferences, plain), **rest)
 
@@ -66,5 +68,5 @@ def own_name() -> str:
 def _login() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # In a container the user may have no name.
+    except (KeyError, OSError, ImportError):  # In a container the user may have no name.
         return ""

@@ -12,6 +12,7 @@ from hearts_client.cli import history as past
 from hearts_client.cli import play as people
 from hearts_client.cli.tournament import as_a_player, as_the_operator, tournament_commands
 from hearts_client.runners.catalog import house_commands
+from hearts_client.text.glyphs import STAND_IN
 from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.text import printable
@@ -49,8 +50,9 @@ for name in ("play", "join", "rules", "history", "replay", "review", "stats", "b
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=STAND_IN)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Our matrices are too small to gain from more.
     exit_when_told()
     args = sys.argv[1:]

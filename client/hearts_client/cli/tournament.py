@@ -15,6 +15,7 @@ from hearts_client.cli.tournament_options import format_options
 from hearts_client.text import tournaments as words
 from hearts_client.text.spreadsheet import as_csv
 from hearts_io.files import write_new, writing
+from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted
 from hearts_protocol.wire import commands
@@ -107,12 +108,20 @@ def create(
     board = office.create(commands.CreateTournament(tournament, rules, bot=bot, **plan))
     click.echo(f"{board.bill.tournament} is taking entries: {words.format_of(board.bill)}.")
     key = board.code or board.bill.tournament
-    click.echo(f"Players enter with: hearts join HOST --table {key if key.isalnum() else repr(key)}")
+    click.echo(
+        f"Players enter with: {shell_line(['hearts', 'join', office.caller.address.short, '--table', key])}"
+    )
 
 
 def _doing(deed: Deed) -> Action:
     def do(office: "Office", tournament: str, names: tuple[str, ...] = ()) -> None:
-        _say_how_it_stands(office.organise(commands.Organise(tournament, deed, names)))
+        if deed == "cancel" and sys.stdin.isatty():
+            click.confirm(f"{words.CANCELLING} Cancel {tournament}?", abort=True, err=True)
+        board = office.organise(commands.Organise(tournament, deed, names))
+        entered = {each.name.casefold() for each in board.standings if not each.withdrawn}
+        for name in names if deed == "admit" else ():
+            click.echo(f"{name} {'has entered' if name.strip().casefold() in entered else 'can now join'}.")
+        _say_how_it_stands(board)
 
     return do
 
@@ -150,11 +159,16 @@ def standings(office: "Office", tournament: str, as_json: bool, as_table: bool, 
     else:
         _say_how_it_stands(board)
         click.echo("\n".join([*words.table_of(board.bill, board.standings, 1000), words.waiting(board)]))
+        if board.bill.rounds_finished:
+            click.echo(words.SCORING)
 
 
 def results(office: "Office", tournament: str, round: int | None, hand: int | None) -> None:
     """Show how every table of a round did. `hearts replay GAME --server HOST` opens one."""
-    for table in office.results(tournament, round or office.board(tournament).bill.rounds_finished or 1):
+    tables = office.results(tournament, round or office.board(tournament).bill.rounds_finished or 1)
+    if (hand or 0) > (most := max(len(table.hands) for table in tables)):
+        raise Failure(f"That round had {counted(most, 'hand')}.")
+    for table in tables:
         click.echo(words.result_line(table, hand or 0))
 
 

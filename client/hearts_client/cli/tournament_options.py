@@ -15,6 +15,9 @@ from hearts_protocol.settings.values import Flag
 from hearts_protocol.text import tidy
 from hearts_protocol.wire.commands import FORMAT
 
+USUAL_TOURNAMENT = "cup"
+_FLAGS = [name for name in FORMAT if name != "seating"]
+
 
 def format_options(command: Callable[..., None]) -> Callable[..., None]:
     """They reach the command as one `plan` argument, which has the fields that were given."""
@@ -37,9 +40,6 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
             "--" + name.replace("_", "-"), is_flag=is_flag, metavar=None if is_flag else "N", help=help
         )(with_format)
     return with_format
-
-
-_FLAGS = [name for name in FORMAT if name != "seating"]
 
 
 def read_names(file: Path) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 import platformdirs
 
-from hearts_io.files import replace_bytes, write_new, writing
+from hearts_io.files import private_folder, replace_bytes, write_new, writing
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
@@ -35,7 +35,7 @@ def keep(lines: bytes) -> None:
     """In place of what was kept of that game before. Raises `Failure`."""
     header, kept = lines[: lines.find(b"\n") + 1], _numbered()
     with writing(_folder()):
-        _folder().mkdir(0o700, parents=True, exist_ok=True)
+        private_folder(_folder())
         for _, file in kept[:_RECENT]:
             with file.open("rb") as opened:
                 same = opened.readline(len(header) + 1) == header

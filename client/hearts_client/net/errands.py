@@ -19,6 +19,9 @@ Errand = Callable[[Connection], Awaitable[T]]
 
 
 class Caller(Protocol):
+    @property
+    def address(self) -> Address: ...
+
     async def run(self, errand: Errand[T]) -> T: ...
 
     async def run_as_someone(self, errand: Errand[T]) -> T:
@@ -73,6 +76,8 @@ class User:
         """At least one answer, or else the first refusal is raised. Those of our own name go first."""
         async with connect(self.address) as (_, info):
             own = keyring.tokens(self.address, info.server_id, self.name)
+            if self.address.host.casefold() in keyring.LOOPBACK_NAMES:  # It may be our own `hearts host`.
+                own += keyring.tokens(None, info.server_id)
         others = [] if only_own else keyring.tokens(self.address, info.server_id)
         tokens, refusals = dict.fromkeys([*own, *others] or [Secret("")]), []
         for token in tokens:

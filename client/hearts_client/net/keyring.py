@@ -12,12 +12,12 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from hearts_io.files import read_text, replace_bytes
+from hearts_io.files import private_folder, read_text, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Secret
 
-_LOOPBACK_NAMES = ("localhost", "::1")
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
 def _digest(text: str) -> str:
@@ -29,7 +29,7 @@ def _folder(address: Address | None) -> Path:
     where = "own"
     if address:
         where = _digest(
-            f"{'127.0.0.1' if address.host.casefold() in _LOOPBACK_NAMES else address.host} {address.port}"
+            f"{'127.0.0.1' if address.host.casefold() in LOOPBACK_NAMES else address.host} {address.port}"
         )
     return platformdirs.user_data_path("hearts", appauthor=False) / "keys" / where
 
@@ -47,7 +47,7 @@ class Key:
         if value != self.value:
             self.value = value
             with suppress(OSError, Failure):
-                self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                private_folder(self.file.parent)
                 replace_bytes(self.file, value.encode(), private=True)
 
 
@@ -58,7 +58,7 @@ def identity(address: Address | None, server_id: str, name: str) -> Iterator[Key
         file = _folder(address) / f"{_digest(server_id)}-{_digest(name)}-{number}.token"
         lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
         try:
-            file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            private_folder(file.parent)
             lock.acquire()
         except filelock.Timeout:
             continue

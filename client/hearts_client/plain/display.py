@@ -1,6 +1,7 @@
 """Lines in, lines out."""
 
-import os
+import codecs
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 
@@ -37,14 +38,15 @@ class Plain:
         session.journal.written = self._note
 
     async def run(self) -> None:
-        partial = b""
-        # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
-        while data := await trio.to_thread.run_sync(os.read, 0, 4096, abandon_on_cancel=True):
-            *lines, partial = (partial[:_LONGEST_LINE] + data).split(b"\n")
+        # Unbuffered: a thread that is left waiting on a buffer holds a lock that Python needs at exit.
+        raw, partial = open(0, "rb", 0, closefd=False), ""  # noqa: ASYNC230, SIM115
+        decoder = codecs.getincrementaldecoder(sys.stdin.encoding if raw.isatty() else "utf-8-sig")("replace")
+        while data := await trio.to_thread.run_sync(raw.read, 4096, abandon_on_cancel=True):
+            *lines, partial = (partial[:_LONGEST_LINE] + decoder.decode(data)).split("\n")
             self._drained = trio.Event()
-            self.take(line.decode("utf-8-sig", "replace") for line in lines)
+            self.take(lines)
             await self._drained.wait()
-        self.take([partial.decode("utf-8-sig", "replace"), None])
+        self.take([partial, None])
 
     def take(self, lines: Iterable[str | None]) -> None:
         self._typed.extend(line for line in lines if line is None or line.strip())
@@ -93,6 +95,13 @@ class Plain:
         session, sitting = self._session, self._session.sitting
         if self._is_new("sitting", sitting) and sitting:
             self._say([session.news, *reports.arrival(session, sitting.frame.update)])
+        if (
+            self._is_new("invitation", session.invitation)
+            and session.invitation
+            and self._told.get("invited")
+        ):
+            self._say(["This machine's address has changed.", *session.invitation.ways])
+        self._told["invited"] = session.invitation
         if self._is_new("offline", session.offline) and (session.offline or self._told.get("was offline")):
             self._told["was offline"] = True
             self._say([f"{session.offline} Reconnecting..." if session.offline else "Connected again."])
@@ -103,7 +112,7 @@ class Plain:
         ):
             self._say([str(self._told["watching"])])
         if self._is_new("standings", session.standings) and session.standings:
-            self._say([standings.HEADING, *(row for _, row in standings.rows(session.standings))])
+            self._say([standings.heading(), *(row for _, row in standings.rows(session.standings))])
             session.standings = None
         while (
             sitting
@@ -155,7 +164,12 @@ class Plain:
         ):  # The game's end comes first.
             bill = board.bill
             if self._is_new("board", (bill.number, bill.stage, bill.round, bill.paused, following.entered)):
-                self._say([*reports.board(board, whole=False), *self._session.invitation * (not bill.round)])
+                self._say(
+                    [
+                        *reports.board(board, whole=False),
+                        *(ways.ways if (ways := self._session.invitation) and not bill.round else ()),
+                    ]
+                )
             if self._is_new("asking", board.asking) and board.asking:
                 self._say([f"Asking to enter: {listed(board.asking)}. Type organise admit NAME."])
 

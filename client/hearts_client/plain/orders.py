@@ -171,7 +171,9 @@ class Orders:
         self._session.send(commands.Join(table or None))
 
     def do_watch(self, table: str) -> None:
-        """watch TABLE: watch it"""
+        """watch TABLE: watch it; in a tournament, the first that is still playing if you name none"""
+        board = self._session.following.board
+        table = table or next(iter(board.waiting_for if board else ()), "")
         self._session.send(commands.Watch(table))
 
     def do_sit(self, seat: str) -> None:
@@ -245,6 +247,12 @@ class Orders:
     def do_end(self, _: str) -> Lines:
         """end: as host, stop the game early"""
         return self._confirm(wording.ENDING, lambda: self._session.send(commands.End()))
+
+    def do_invite(self, _: str) -> Lines:
+        """invite: as the server's host, what the others type, and every address of this machine"""
+        if not self._session.invitation:
+            raise Failure("That is for the machine that runs hearts host.")
+        return self._session.invitation.in_full
 
     def do_say(self, text: str) -> None:
         """say TEXT: talk to your table, or to the lobby"""

@@ -9,6 +9,7 @@ from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
 from hearts_client.text import explain, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
+from hearts_client.text.invitation import ways_to
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
 from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.deal import Deal
@@ -83,7 +84,7 @@ def arrival(session: Session, update: Update) -> Iterator[str]:
         if not session.solo or update.view.rules.teams
         else [f"Hearts: {update.view.rules.summary()}."]
     )
-    yield from wording.invitation(None if session.solo else update.setup.code, session.invitation)
+    yield from ways_to(None if session.solo else update.setup.code, session.invitation)
     yield "Type help for the commands, or rules to learn the game."
 
 
@@ -91,7 +92,7 @@ def next_step(session: Session, update: Update) -> str:
     """What a table that is not playing waits for."""
     can = session.table_actions
     if can.organised:
-        ready = session.following.has_more_rounds and can.seated
+        ready = session.following.is_awaited and can.seated
         return "Type ready for the next round, or standings." if ready else "Type standings."
     words = (
         ["configure"] * (can.may_start and not session.solo)

@@ -36,8 +36,7 @@ class TournamentOrders:
 
     def do_standings(self, name: str) -> Lines:
         """standings [TOURNAMENT]: the tournament's places, and what it is waiting for"""
-        if name:
-            self._following.close()
+        if name and not (self._following.board and name == self._following.board.bill.tournament):
             self._following.look_at(name)
             return None
         return reports.board(self._following.shown, whole=True)

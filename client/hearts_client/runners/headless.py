@@ -160,6 +160,8 @@ class Headless:
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
         plan, view, self._seated = self._plan, update.view, True
         if self._board:
+            if view.seat is not None and (own := view.players[view.seat]) and own.bot:
+                await connection.send(commands.Back())  # An earlier run of it kept timing out.
             return
         plan.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
         plan.unseated -= 1

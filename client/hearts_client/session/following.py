@@ -41,6 +41,14 @@ class Following:
         return self.entered and self.shown.bill.round < self.shown.bill.rounds + self.shown.bill.final
 
     @property
+    def is_awaited(self) -> bool:
+        """Whether the player has yet to say that they are ready for a round that may have a seat for them."""
+        board = self.shown if self.has_more_rounds else None
+        return (
+            board is not None and not board.ready and (board.bill.stage != Stage.BREAK or bool(board.placing))
+        )
+
+    @property
     def seconds_left(self) -> int | None:
         if self.board is None or self.board.time_left_ms is None:
             return None
@@ -66,7 +74,11 @@ class Following:
                 self.results = self._pages
 
     def look_at(self, name: str) -> None:
-        self._closed = 0
+        if self.entered:
+            raise Failure(
+                f"You are playing in {self.shown.bill.tournament}, so that is the one that you follow."
+            )
+        self._closed, self.board = 0, None
         self._send(commands.Board(name, count=ROWS, follow=True))
 
     def scroll_to(self, skip: int) -> None:
@@ -129,9 +141,7 @@ class Following:
 
     @property
     def _key(self) -> str:
-        """Once it has ended, its name may be another's."""
-        bill = self.shown.bill
-        return f"#{bill.number}" if bill.ended else bill.tournament
+        return f"#{self.shown.bill.number}"
 
 
 def _is_in(board: Board) -> bool:

@@ -10,6 +10,7 @@ import orjson
 import platformdirs
 from attrs import Factory, define
 
+from hearts_client.text.glyphs import carries_symbols
 from hearts_io.files import read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.rules import Presets
@@ -42,6 +43,12 @@ class Preferences:
     recent_servers: list[str] = Factory(list)
     presets: Presets = Factory(dict)  # from the config file, which only the player writes
     file: Path | None = None
+    encoding: str = "utf-8"  # the terminal's
+
+    @property
+    def charset(self) -> str:
+        """What the text has to keep within, in the ASCII look; or nothing, if it may have every symbol."""
+        return "ascii" if self.ascii else "" if carries_symbols(self.encoding) else self.encoding
 
     @classmethod
     def load(cls, file: Path | None = None) -> "Preferences":

@@ -16,6 +16,7 @@ from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_client.session.table_actions import TableActions
 from hearts_client.text import tournaments, wording
+from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.text import MAX_REMARK, tidy
 from hearts_protocol.wire import commands
@@ -35,6 +36,7 @@ from hearts_protocol.wire.messages import (
 from hearts_protocol.wire.tournaments import Board, Results
 
 _LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table.
+_MAY_BE_ADMITTED = ("started", "needs_code", "not_listed")  # to a tournament, if they wait
 
 
 class Session:
@@ -55,7 +57,7 @@ class Session:
         self.clock = clock
         self.solo = solo
         self.changed: Callable[[], None] = lambda: None  # wakes the shell
-        self.invitation: list[str] = []  # what others can type to join, if we are the host
+        self.invitation: Invitation | None = None  # if we are the host
         self.outbox: list[Command] = []
         self.unanswered: dict[CommandId, Command] = {}
         self.welcome = Welcome(0, "", Secret(""))
@@ -132,8 +134,12 @@ class Session:
     def _hear_board(self, board: Board) -> None:
         before, self._arriving, self._awaited_table = self.following.board, False, ""
         self.following.hear(board)
-        if before and before.bill.stage != board.bill.stage:
-            self.notice = ""
+        if before is None or (before.bill, before.you) != (board.bill, board.you):
+            self.notice = self.notice if board.bill.ended or (board.you and board.you.withdrawn) else ""
+        if self.sitting and (
+            asking := [name for name in board.asking if not before or name not in before.asking]
+        ):
+            self.journal.note(f"Asking to enter: {', '.join(asking)}.")
         if (
             self._keeper
             and before
@@ -199,7 +205,7 @@ class Session:
             if error.code == Code.TABLE_FULL and isinstance(command, commands.Join):
                 at_the_hosts = command.table and command.table == self.welcome.host_table
                 request = commands.Queue(str(command.table)) if at_the_hosts else None
-            if request is None and self._wanted.insists:
+            if request is None and self._wanted.insists and error.reason not in _MAY_BE_ADMITTED:
                 raise error.refusal()
             self.notice = "" if request else error.message
             if error.code == Code.NO_SUCH_TABLE and isinstance(command, commands.Join) and not request:

@@ -1,6 +1,5 @@
 """The gateway's process. A server starts it, and it takes new players until its standard input ends."""
 
-import asyncio
 import gc
 import json
 import logging
@@ -20,7 +19,8 @@ from hearts_client.ssh.storage import Storage
 from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.trio_on_asyncio import await_on_host, run_as_guest
-from hearts_io.signals import ending_signals
+from hearts_io.signals import until_signalled
+from hearts_io.system import socket_from
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance
 from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
@@ -31,7 +31,7 @@ _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while every
 async def serve(settings: GatewaySettings, storage: Storage) -> None:
     # The coach thinks for one player at a time, since its thread takes time from all their screens.
     trio.to_thread.current_default_thread_limiter().total_tokens = 1
-    listening = socket.socket(fileno=settings.listening)
+    listening = socket_from(settings.listening)
     listening.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER)
     finder = ServerFinder(settings, listening.getsockname()[1])
     async with trio.open_nursery() as visits:
@@ -57,14 +57,13 @@ async def serve(settings: GatewaySettings, storage: Storage) -> None:
                 max_pktsize=_BUFFER,
             )
 
-        admission, host = Admission(settings), asyncio.get_running_loop()
+        admission = Admission(settings)
         acceptor = await await_on_host(listen())
-        # A signal ends each visit in good order too, which gives the guests their terminals back.
-        for ending in ending_signals():
-            host.add_signal_handler(ending, visits.cancel_scope.cancel)
         os.write(sys.stdout.fileno(), READY)
         try:
-            await trio.to_thread.run_sync(os.read, 0, 1, abandon_on_cancel=True)
+            await trio.to_thread.run_sync(
+                os.read, 0, 1, abandon_on_cancel=True, limiter=trio.CapacityLimiter(1)
+            )
         finally:
             finder.server_has_gone()
         acceptor.close()
@@ -84,7 +83,8 @@ def main() -> None:
     gc.set_threshold(20_000, 5, 10)
     settings = GatewaySettings(**json.loads(sys.stdin.buffer.readline()))
     try:
-        run_as_guest(partial(serve, settings, Storage(settings)))
+        # A signal ends each visit in good order, which gives the guests their terminals back.
+        run_as_guest(partial(until_signalled, partial(serve, settings, Storage(settings))))
     except Failure as failure:
         print(failure)
 

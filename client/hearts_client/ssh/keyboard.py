@@ -1,43 +1,38 @@
 """A remote player's keys, as prompt_toolkit's `Input`. Nobody can send more than a person could type."""
 
 import asyncio
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from prompt_toolkit.input import Input, vt100_parser
+from prompt_toolkit.input import Input
 from prompt_toolkit.key_binding import KeyPress
 
+from hearts_client.tui.key_reader import KeyReader
 from hearts_protocol.limits import Allowance
 
 BURST, _PER_SECOND = 1024, 400  # keys
 _QUIET_SECONDS = 0.3
 _AT_A_TIME = 16  # keys, after which the other sessions get a turn
-# The parser notes every escape sequence that it meets, for ever, and has no public way to forget them.
-_SEQUENCES = vt100_parser._IS_PREFIX_OF_LONGER_MATCH_CACHE
-_MOST_SEQUENCES = 10_000
-_ENDLESS = re.compile(r"\x1b\[<?[\d;]{24}")  # The parser takes quadratic time to give up on one.
 
 
 class Keyboard(Input):
     def __init__(self) -> None:
         self.flooded: Callable[[], None] = lambda: None
         self._keys: list[KeyPress] = []
-        self._parser = vt100_parser.Vt100Parser(self._keys.append)
+        self._parser = KeyReader(self._keys.append)
         self._allowance = Allowance(time.monotonic, BURST, _PER_SECOND)
         self._unparsed, self._flooded_at = 0, -_QUIET_SECONDS
-        self._lately = ""
         self._reader: Callable[[], None] | None = None
 
     def feed(self, text: str) -> None:
         """A flood is dropped whole, until there is a pause in it, so that no part of it is taken for keys."""
         now, had = time.monotonic(), len(self._keys)
-        flooding, self._lately = now - self._flooded_at < _QUIET_SECONDS, self._lately[-40:] + text[:BURST]
+        flooding = now - self._flooded_at < _QUIET_SECONDS
         too_much = self._allowance.left < 1 or len(text) > BURST - self._unparsed - had
-        if flooding or too_much or _ENDLESS.search(self._lately):
-            self._parser = vt100_parser.Vt100Parser(self._keys.append)
-            self._unparsed, self._flooded_at, self._lately = 0, now, ""
+        if flooding or too_much:
+            self._parser = KeyReader(self._keys.append)
+            self._unparsed, self._flooded_at = 0, now
             self._keys.clear()
             if not flooding:
                 self.flooded()
@@ -45,8 +40,6 @@ class Keyboard(Input):
         self._parser.feed(text)
         self._allowance.take(len(self._keys) - had + len(text) // 12)
         self._unparsed = 0 if len(self._keys) > had else self._unparsed + len(text)
-        if len(_SEQUENCES) > _MOST_SEQUENCES:
-            _SEQUENCES.clear()
         if not had:
             self._wake_reader()
 

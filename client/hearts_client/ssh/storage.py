@@ -8,7 +8,7 @@ from pathlib import Path
 import asyncssh
 
 from hearts_client.session.preferences import Preferences
-from hearts_io.files import replace_bytes
+from hearts_io.files import private_folder, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.gateway import GatewaySettings
@@ -22,7 +22,7 @@ class Storage:
         self._options, file = Path(settings.folder, "options"), Path(settings.folder, "host_key")
         try:
             for folder in (file.parent.parent, file.parent, self._options):
-                folder.mkdir(0o700, parents=True, exist_ok=True)
+                private_folder(folder)
             if not file.exists():
                 made = asyncssh.generate_private_key("ssh-ed25519")
                 replace_bytes(file, made.export_private_key(), private=True)

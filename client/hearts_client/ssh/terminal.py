@@ -46,6 +46,13 @@ class Terminal(asyncssh.SSHServerSession[str]):
         self.screen = _Screen(cast(TextIO, self), lambda: self._size, "xterm", enable_cpr=False)
         return self._opened(self)
 
+    @property
+    def has_utf_8(self) -> bool:
+        """Unless the player's ssh has passed on a locale that names another character set."""
+        sent = self._channel.get_environment()
+        locale = next(filter(None, map(sent.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
+        return locale.partition(".")[2].casefold().replace("-", "").partition("@")[0] in ("", "utf8")
+
     def terminal_size_changed(self, width: int, height: int, pixwidth: int, pixheight: int) -> None:
         self._size = Size(min(height or 24, MOST_ROWS), min(width or 80, MOST_COLUMNS))
         self.resized()

@@ -40,6 +40,7 @@ async def visit(
     try:
         with terminal.connected, create_app_session(terminal.keyboard, terminal.screen):
             preferences = storage.preferences(caller.key)
+            preferences.encoding = "utf-8" if terminal.has_utf_8 else "ascii"
             token = storage.token(caller.key) if caller.key else None
             name = preferences.name.strip() or name_for(caller.name)
             hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)

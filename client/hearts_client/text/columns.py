@@ -10,7 +10,11 @@ def width_of(text: str) -> int:
 def clip(text: str, width: int) -> str:
     if width_of(text) <= width:
         return text
-    return wcwidth.clip(text, 0, width - 1, fillchar="") + "…" if width > 0 else ""
+    return cut(text, width - 1) + "…" if width > 0 else ""
+
+
+def cut(text: str, width: int) -> str:
+    return wcwidth.clip(text, 0, width, fillchar="")
 
 
 def pad(text: str, width: int) -> str:

@@ -32,7 +32,23 @@ KEYS: list[Entry] = [
     ("h  u", "A hint from the coach; the tracker of unseen cards and voids."),
     ("n", "A new game, when you are playing alone."),
     ("o", "Options: speed, colours, autoplay, bell."),
+    (".  @", "The keys that do not fit at the foot; as host, how others can join."),
     ("Esc", "Back, or leave the table. Ctrl-C quits."),
+]
+
+
+TOURNAMENT: list[Entry] = [
+    (
+        "Score",
+        "For a round, the points a hand that you took fewer than the others at your table. More is better.",
+    ),
+    (
+        "Duplicate",
+        "Every table has the same deals, and your score allows for how others did with your cards.",
+    ),
+    ("Missed", "A round that you miss, or that a bot plays much of for you, scores as its worst."),
+    ("b  r  v", "The standings; ready for the next round; how every table played."),
+    ("g", "At the standings, all that the organiser can do."),
 ]
 
 

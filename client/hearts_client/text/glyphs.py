@@ -1,12 +1,15 @@
 """Our symbols for those who cannot have them: in ASCII, or in words for a screen reader."""
 
+import codecs
 import re
 import unicodedata
+from functools import cache
 
 from hearts_protocol.game.cards import DECK, Suit
 
+_SYMBOLS = "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±"
 _STAND_INS = str.maketrans(
-    "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±",
+    _SYMBOLS,
     "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~",
 )
 _RANK_WORDS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
@@ -16,14 +19,24 @@ _SPOKEN = {
 _SPOKEN |= {suit.symbol: suit.plural for suit in Suit} | {" ·": ","}
 
 
-def in_ascii(text: str) -> str:
-    """Letters lose their accents; what has no stand-in becomes a question mark."""
-    letters = unicodedata.normalize("NFD", text.translate(_STAND_INS))
-    return (
-        "".join(char for char in letters if not unicodedata.combining(char))
-        .encode("ascii", "replace")
-        .decode()
-    )
+def in_ascii(text: str, charset: str = "ascii") -> str:
+    """Without our symbols. Letters that the charset lacks lose their accents, or become question marks."""
+    return text.translate(_STAND_INS).encode(charset, STAND_IN).decode(charset)
+
+
+@cache
+def carries_symbols(charset: str) -> bool:
+    return _SYMBOLS.encode(charset, "ignore").decode(charset) == _SYMBOLS
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letters = unicodedata.normalize("NFD", error.object[error.start : error.end].translate(_STAND_INS))
+    plain = "".join(char for char in letters if unicodedata.category(char) not in ("Mn", "Cf"))
+    return plain.encode("ascii", "replace").decode(), error.end
+
+
+codecs.register_error(STAND_IN := "hearts-stand-in", _stand_in)
 
 
 def spoken(text: str) -> str:

@@ -6,10 +6,11 @@ from hearts_client.text.columns import pad, width_of
 from hearts_protocol.text import counted, listed, ordinal
 from hearts_protocol.wire.tournaments import Bill, Board, Entry, Stage, TableResult
 
-LEAVING = "A bot plays out your game, and a round that you miss scores as its worst. You can join again."
+LEAVING = "This withdraws you, and each round that you miss scores as its worst. You can join again."
 CANCELLING = "Its games stop now, for everyone, and this cannot be undone."
 CALLING_TIME = "The games still in play stop now. Their finished hands count."
-SCORING = "Points a hand better than the others. - missed, * corrected"
+MARKS = "- missed, * corrected"
+SCORING = f"Points a hand better than the others. {MARKS}"
 _FIGURE = 8
 
 
@@ -66,7 +67,10 @@ def own_state(board: Board) -> str:
     elif bill.stage == Stage.BREAK and placing:
         others = [name for seat, name in enumerate(placing.players) if seat != placing.seat]
         bots = [counted(others.count(None), "bot")] * (None in others)
-        sentences.append(f"Next: {placing.table}, with {listed([*filter(None, others), *bots])}.")
+        company = listed([*filter(None, others), *bots])
+        sentences.append(f"{'Ready for' if board.ready else 'Next:'} {placing.table}, with {company}.")
+    elif bill.stage == Stage.PLAYING and placing and board.ready:
+        sentences.append("You are ready.")
     elif not bill.ended and not placing:
         in_final = bill.round + (bill.stage == Stage.BREAK) > bill.rounds
         sentences.append("You are not in the final." if in_final else "You have a seat from the next round.")

@@ -11,7 +11,6 @@ from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.tricks import Trick, open_trick
 from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.text import counted, listed
-from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.messages import Listing, Prompt, Setup, Update
 
 GIVING_UP = "This game will be left unfinished."
@@ -105,22 +104,6 @@ def listing_state(listing: Listing) -> str:
     going = "playing" if attended else "paused in"
     state = "game over" if listing.phase == Phase.OVER else f"{going} hand {listing.hand_number}"
     return state + (", a bot's seat on offer" if listing.open_seats else "")
-
-
-def ways_in(address: Address, announced: bool, ssh_port: int | None) -> list[str]:
-    """What the host's guests can type. The table has room for only the first."""
-    by_address = f"hearts join {address.short}"
-    ways = [f"The others type:  {by_address}"]
-    if announced:
-        ways = ["The others type:  hearts join", f"or, if that finds nothing:  {by_address}"]
-    if ssh_port is not None:
-        ways.insert(0, f"With nothing installed:  ssh -p {ssh_port} YOURNAME@{address.host}")
-    return ways
-
-
-def invitation(code: str | None, ways: list[str]) -> list[str]:
-    """How others can get here."""
-    return [f"Friends join with the code {code}", *ways] if code else ways
 
 
 def watching(update: Update, name: str) -> str:

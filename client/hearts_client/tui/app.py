@@ -22,12 +22,15 @@ from prompt_toolkit.output import Output
 from prompt_toolkit.styles import DynamicStyle
 
 from hearts_client.tui import theme
+from hearts_client.tui.key_reader import NOT_ESCAPE
 from hearts_client.tui.screen import Question
+from hearts_client.tui.system import RESIZE_POLL_SECONDS, own_keyboard, own_screen
 from hearts_client.tui.trio_on_asyncio import await_on_host
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.text import printable
 
 _NAMED_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "enter", "escape", "tab", "backspace")
+_STALE = Char("", "stale")
 
 
 class _Easel(Window):
@@ -54,6 +57,13 @@ class _Easel(Window):
                     continue
                 shown.data_buffer[y].update(enumerate(before[y]))
             screen.data_buffer[y].update(enumerate(row))
+            # Terminals disagree on the width of a flag or a joined emoji, so say where the next cell goes.
+            for x in [
+                x + cell.width for x, cell in enumerate(row) if len(cell.char) > 1 and x + cell.width < width
+            ]:
+                screen.zero_width_escapes[y][x] = f"\x1b[{x + 1}G"
+                if shown:
+                    shown.data_buffer[y][x] = _STALE
         screen.height, screen.show_cursor = height, False
         mouse_handlers.mouse_handlers = defaultdict(lambda: defaultdict(lambda: self._mouse))  # Every cell.
 
@@ -85,6 +95,7 @@ class FullScreen:
         self._window = window
         self._easel = _Easel(self._window)
         self._line = _Line(multiline=False, on_text_changed=self._keep_in_bounds)
+        self._last_line = Document()
         self._asked: Question | None = None
         self._asking = Condition(lambda: self._asked is not None)
         label = BeforeInput(lambda: f" {self._asked.label}: " if self._asked else "", "class:bar.accent")
@@ -101,11 +112,11 @@ class FullScreen:
             mouse_support=True,
             enable_page_navigation_bindings=False,
             max_render_postpone_time=None,
-            terminal_size_polling_interval=None,
-            input=input,
-            output=output,
+            terminal_size_polling_interval=None if shared else RESIZE_POLL_SECONDS,
+            input=input or own_keyboard(),
+            output=output or own_screen(),
         )
-        self.app.ttimeoutlen = 0.02  # How long Esc waits to see if it begins a sequence.
+        self.app.ttimeoutlen = 0.04  # How long Esc waits to see if it begins a sequence.
         self.app.timeoutlen = None  # type: ignore[assignment]  # No key of ours waits for a second one.
         self.app.key_processor.after_key_press += self._follow_question
         if shared:
@@ -134,7 +145,8 @@ class FullScreen:
         keys, asking = KeyBindings(), self._asking
 
         def press(name: str | None, event: KeyPressEvent) -> Any:
-            self._window.press(name or event.data)
+            if name or (len(event.data) == 1 and event.data.isprintable()):
+                self._window.press(name or event.data)
             return NotImplemented  # The session's shell has it redrawn, and once is enough.
 
         keys.add(Keys.Any, filter=~asking)(partial(press, None))
@@ -144,19 +156,27 @@ class FullScreen:
             keys.add(key, eager=True)(partial(press, "interrupt"))
         keys.add("c-x", eager=True)(lambda _: None)  # It leads to keyboard macros, which have no limit.
         for key in ("enter", "escape"):
-            keys.add(key, filter=asking, eager=True)(partial(self._end_question, key == "enter"))
+            keys.add(key, filter=asking, eager=True)(partial(self._end_question, key))
+        keys.add(NOT_ESCAPE, eager=True)(self._take_back_escape)
         return keys
 
-    def _end_question(self, answered: bool, _: KeyPressEvent) -> None:
-        question, self._window.desk.question = self._asked, None
-        if question and answered:
-            self._window.do(partial(question.answered, self._line.text))
+    def _end_question(self, key: str, _: KeyPressEvent) -> None:
+        self._last_line = self._line.document
+        self._window.end_question(self._line.text, answered=key == "enter")
+
+    def _take_back_escape(self, _: KeyPressEvent) -> None:
+        self._window.take_back_escape()
+        self._follow_question(None)
+        if self._asked:
+            self._line.document = self._last_line
 
     def _follow_question(self, _: object) -> None:
         question = self._window.question
         if question is not self._asked:
-            self._asked = question
-            self._line.reset(Document(question.text if question else ""))
+            self._asked, typed = question, self._line.text
+            self._line.reset(
+                Document("" if not question else typed if question.text is None else question.text)
+            )
             self.app.layout.focus(self._line if question else self._easel)
 
     def _keep_in_bounds(self, line: Buffer) -> None:

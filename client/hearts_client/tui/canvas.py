@@ -7,7 +7,7 @@ from typing import NamedTuple
 from prompt_toolkit.layout.screen import Char
 from wcwidth import iter_graphemes
 
-from hearts_client.text.columns import clip, width_of
+from hearts_client.text.columns import clip, pad, width_of, wrap
 from hearts_client.text.glyphs import in_ascii
 
 Span = tuple[str, str]  # a style's class name, and text
@@ -45,10 +45,14 @@ def _cell(char: str, style: str) -> Char:
 
 
 @lru_cache(maxsize=4096)  # Nearly all of one drawing is also in the next.
-def _cells(text: str, style: str, ascii: bool) -> list[Char]:
+def _cells(text: str, style: str, charset: str) -> list[Char]:
     cells: list[Char] = []
-    for glyph in iter_graphemes(in_ascii(text) if ascii else text):  # such as a letter with its accents
-        cells += [_cell(glyph, style), _cell("", style)][: width_of(glyph)]
+    for glyph in iter_graphemes(text):  # such as a letter with its accents, or a flag
+        width = width_of(glyph)
+        for part in (
+            pad(in_ascii(glyph, charset)[:width], width) if charset and not glyph.isascii() else [glyph]
+        ):
+            cells += [_cell(part, style), *[_cell("", style)] * width][: width_of(part)]
     return cells
 
 
@@ -63,8 +67,9 @@ def _faded(char: str, style: str) -> Char:
 class Canvas:
     """Whatever falls outside it is dropped."""
 
-    def __init__(self, width: int, height: int, ascii: bool = False) -> None:
-        self._ascii = ascii
+    def __init__(self, width: int, height: int, charset: str = "") -> None:
+        self.charset = charset
+        self.small = width < 80 or height < 24
         self.box = Box(0, 0, width, height)
         self.rows = [[_cell(" ", "page")] * width for _ in range(height)]
         self._targets: list[tuple[Box, Callable[[], None]]] = []
@@ -79,7 +84,7 @@ class Canvas:
 
     def text(self, x: int, y: int, text: str, style: str) -> int:
         """Returns the column after the text."""
-        cells = _cells(text, style, self._ascii)
+        cells = _cells(text, style, self.charset)
         if 0 <= y < self.box.height:
             self._overwrite(self.rows[y], max(x, 0), cells[max(-x, 0) : max(self.box.width - x, 0)])
         return x + len(cells)
@@ -94,6 +99,12 @@ class Canvas:
         x = box.x + (box.width - width_of(text)) // 2
         return Box(x, y, self.text(x, y, text, style) - x, 1)
 
+    def paragraph(self, box: Box, text: str, style: str) -> None:
+        """Centred, in as many of the region's rows as it needs."""
+        lines = [text] if width_of(text) <= box.width else wrap(text, box.width)
+        for y, line in enumerate([*lines[: box.height - 1], " ".join(lines[box.height - 1 :])], box.y):
+            self.centre(box, y, line, style)
+
     def frame(self, box: Box, style: str, edges: str = "╭╮╰╯─│") -> None:
         top_left, top_right, bottom_left, bottom_right, across, down = tuple(edges)
         self.text(box.x, box.y, top_left + across * (box.width - 2) + top_right, style)
@@ -105,7 +116,7 @@ class Canvas:
     def stamp(self, box: Box, paint: Callable[..., None], *what: Hashable) -> None:
         """Cover a region with what `paint(canvas, *what)` draws at that size. It is kept for next time."""
         x, start, end = max(box.x, 0), max(-box.x, 0), max(self.box.width - box.x, 0)
-        for y, cells in enumerate(_painted(box.width, box.height, self._ascii, paint, what), box.y):
+        for y, cells in enumerate(_painted(box.width, box.height, self.charset, paint, what), box.y):
             if 0 <= y < len(self.rows):
                 self._overwrite(self.rows[y], x, cells[start:end])
         self.on_click(box, lambda: None)
@@ -139,8 +150,8 @@ class Canvas:
 
 @lru_cache(maxsize=1024)
 def _painted(
-    width: int, height: int, ascii: bool, paint: Callable[..., None], what: tuple[Hashable, ...]
+    width: int, height: int, charset: str, paint: Callable[..., None], what: tuple[Hashable, ...]
 ) -> list[list[Char]]:
-    canvas = Canvas(width, height, ascii)
+    canvas = Canvas(width, height, charset)
     paint(canvas, *what)
     return canvas.rows

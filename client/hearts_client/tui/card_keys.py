@@ -18,6 +18,7 @@ class Chooser:
         self.typed = ""  # a rank that awaits its suit
         self._refusal: Failure | None = None  # of the card just typed, for the Enter that follows it
         self._overrun = False  # the rank was too long, as in `11c`, so its suit is still to come
+        self._before: tuple[str, Failure | None, bool] = "", None, False
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -40,6 +41,7 @@ class Chooser:
 
     def takes(self, key: str) -> bool:
         """Whether the key is part of typing a card; out of turn too, or `qs` would open the scores."""
+        self._before = self.typed, self._refusal, self._overrun
         typed, self.typed, picker = self.typed, "", self._sitting.picker
         overrun, self._overrun = self._overrun, False
         if overrun and key in _SUIT_KEYS:
@@ -59,6 +61,9 @@ class Chooser:
                 self._refusal, self._overrun = failure, key.isdigit()
                 raise
         return True
+
+    def take_back_key(self) -> None:
+        self.typed, self._refusal, self._overrun = self._before
 
     def confirm(self) -> None:
         if self._sitting.picker and self._sitting.picker.complete:

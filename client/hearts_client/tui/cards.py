@@ -15,7 +15,7 @@ class CardSize(NamedTuple):
         return Box(x, y, self.width, self.height)
 
 
-SMALL, MEDIUM, LARGE = CardSize(6, 4), CardSize(7, 5), CardSize(9, 7)
+TINY, SMALL, MEDIUM, LARGE = CardSize(5, 3), CardSize(6, 4), CardSize(7, 5), CardSize(9, 7)
 
 
 class Look(Enum):
@@ -55,6 +55,8 @@ def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool) -> None:
     if led:
         canvas.centre(face, box.y, "led", f"{paper},edge")
     canvas.text(face.x, face.y, card.label, ink)
+    if box.height == TINY.height:
+        return
     if box.height == SMALL.height:
         canvas.text(face.right - 1, face.bottom - 1, suit, ink)
         return
@@ -72,7 +74,7 @@ def _paint_back(canvas: Canvas, word: str) -> None:
     canvas.frame(box, "back")
     for y in range(box.y + 1, box.bottom - 1):
         canvas.text(box.x + 1, y, "░" * (box.width - 2), "back")
-    canvas.centre(box, box.y + (box.height - 1) // 2, word, "back")
+    canvas.centre(box, box.y + (box.height - 1) // 2, word if box.width > TINY.width else "ok", "back")
 
 
 def draw_place(canvas: Canvas, box: Box, waiting: bool) -> None:

@@ -1,6 +1,6 @@
 """The seats around the table, and the trick between them."""
 
-from hearts_client.text.columns import clip, width_of
+from hearts_client.text.columns import clip, cut, width_of
 from hearts_client.text.wording import role, team
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_back, draw_card, draw_place
@@ -34,7 +34,19 @@ def draw_felt(canvas: Canvas, layout: TableLayout, view: View, trick: Trick | No
         if occupant:
             side = f"{team(view, seat)}:" if view.rules.teams else ""
             facts = occupant.name, role(view, seat), side, view.points[seat], view.totals[seat]
-            canvas.stamp(place.plate, _paint_plate, *facts, lit)
+            canvas.stamp(place.plate, _paint_label if layout.in_a_row else _paint_plate, *facts, lit)
+
+
+def _paint_label(canvas: Canvas, name: str, note: str, side: str, points: int, total: int, lit: bool) -> None:
+    """A plate with room for little but the name, and the points of this hand and of the game."""
+    box, style = canvas.box, "lit" if lit else "plate"
+    canvas.fill(box, style)
+    name = side + ("You" if note == "you" else f"({name})" if note in ("away", "left") else name)
+    canvas.centre(box, 0, "►" * lit + cut(name, box.width - lit), "lit" if lit else "plate.strong")
+    figures = next(
+        (text for gap in (" / ", "/") if len(text := f"{points}{gap}{total}") <= box.width), str(total)
+    )
+    canvas.centre(box, 1, figures, "plate.bad" if points > 0 and not lit else style)
 
 
 def _paint_plate(canvas: Canvas, name: str, note: str, side: str, points: int, total: int, lit: bool) -> None:

@@ -34,5 +34,8 @@ def draw_hand(
             if card == picker.cursor:
                 mark = "▲" + (mark or "▲▲")
         draw_card(canvas, box, card, look)
-        canvas.text(box.x + 1, marks_row, mark, "felt.accent")
+        if layout.in_a_row:  # There is no row to spare, so it goes on the card's lower edge.
+            canvas.text(box.x + 1, box.bottom - 1, mark[:3], "lit")
+        else:
+            canvas.text(box.x + 1, marks_row, mark, "felt.accent")
         canvas.on_click(box, partial(clicked, card))

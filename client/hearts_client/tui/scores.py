@@ -1,7 +1,7 @@
 """The score sheet, as rows of text."""
 
 from hearts_client.text import wording
-from hearts_client.text.columns import clip, width_of
+from hearts_client.text.columns import clip, cut, width_of
 from hearts_client.tui.canvas import Span
 from hearts_protocol.game.view import View
 
@@ -19,7 +19,7 @@ def sheet_rows(view: View, width: int, surface: str) -> list[list[Span]]:
 
     def heading(seat: int) -> Span:
         names = [wording.name_of(view, each) for each in view.rules.side_of(seat)]
-        text = "&".join(name[: (column - len(names)) // len(names)] for name in names)
+        text = "&".join(cut(name, (column - len(names)) // len(names)) for name in names)
         return f"{surface}.{'accent' if wording.is_ours(view, seat) else 'strong'}", cell(text)
 
     rule = [(f"{surface}.faint", "─" * (_LABEL + column * len(sides)))]

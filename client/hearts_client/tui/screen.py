@@ -20,6 +20,7 @@ class Action:
     key: str
     label: str
     act: Callable[[], None]
+    seldom: bool = False  # It is listed only under `more`.
 
 
 @frozen
@@ -29,7 +30,7 @@ class Question:
     label: str
     answered: Callable[[str], None]
     limit: int
-    text: str = ""
+    text: str | None = ""  # what the line starts with; None keeps what is there
     chat: bool = False
 
 
@@ -71,10 +72,8 @@ class Screen(ABC):
     @abstractmethod
     def actions(self) -> list[Action]: ...
 
-    def way_out(self) -> Action:
-        """For a screen that may be a dialog, or may be all that there is."""
-        alone = self not in self.desk.dialogs
-        return Action("escape", "quit" if alone else "close", self.session.quit if alone else self.desk.close)
+    def take_back_escape(self) -> None:  # noqa: B027
+        """For a screen on which Esc does more than open or close a dialog."""
 
     def press(self, key: str) -> None:
         for action in self.actions():

@@ -111,6 +111,7 @@ def style(theme: str, four_colours: bool, depth: ColorDepth) -> Style:
         "chosen": f"{palette.chosen} {weight}",
         "barred": palette.barred,
         "back": palette.back,
+        "code": "" if theme == "mono" else "bg:#000000 #ffffff",
         "edge": f"{palette.edge} nobold",
         "suit-h": red,
         "suit-d": blue if four_colours else red,

@@ -22,7 +22,9 @@ def run_as_guest(main: Callable[[], Awaitable[None]]) -> None:
         )
         (await ended).unwrap()
 
-    asyncio.run(host())
+    # Windows' usual loop ties a socket to itself for good, so a gateway's port could not pass to the next.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(host())
 
 
 async def await_on_host(work: Coroutine[Any, Any, T], alone: bool = False) -> T:

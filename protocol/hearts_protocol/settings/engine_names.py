@@ -12,8 +12,11 @@ def engine_command(text: str) -> tuple[str, ...] | None:
     prefix, _, line = text.strip().partition(":")
     if prefix.casefold() != "exec":
         return None
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "" if sys.platform == "win32" else "\\"  # There, a backslash is part of a path.
     try:
-        words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+        words = list(lexer)
     except ValueError as error:
         raise Failure(f"{quote(text)} cannot be read: {error}.") from None
     if not words:

@@ -8,7 +8,7 @@ LINGERING = b"lingering\n"  # It has let go of the port, and stays for the playe
 
 @frozen(kw_only=True)
 class GatewaySettings:
-    listening: int  # the file descriptor of the SSH port
+    listening: str  # the SSH port's socket, as the system hands one over
     server_port: int  # on loopback, without TLS
     folder: str
     sessions: int

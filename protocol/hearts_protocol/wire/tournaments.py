@@ -107,6 +107,7 @@ class Results:
     tables: tuple[TableResult, ...]
     page: int
     more: bool
+    share: float = 0  # in duplicate, how much of the others' results with the same cards was taken off
 
 
 @frozen

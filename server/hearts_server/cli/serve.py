@@ -15,7 +15,7 @@ from hearts_server.cli.admin import leave_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
 from hearts_server.config.loading import data_folder, tls_context
 from hearts_server.config.settings import SETTINGS, Config
-from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, lan_addresses, listen, own_address
+from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen, own_address
 from hearts_server.net.open_files import within_open_files
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def serve(programs: Programs, config: Config) -> None:
         click.echo(f"listening on {Address(*listening.getsockname()[:2])}")
         if gateway:
             click.echo(f"ssh on {Address(*gateway.listening.getsockname()[:2])}")
-        await server.run(listening, lan_addresses(listening) if config.lan else (), gateway)
+        await server.run(listening, config.lan, gateway)
 
     def stop(server: Server) -> None:
         log.info("stopping")

@@ -86,6 +86,7 @@ class Admin:
     def _remove(self, player: Player, why: Refusal) -> None:
         if table := self._router.directory.of(player):
             self._router.give(table, inputs.Leave(player.id, "kicked"))
+        self._links.tournaments.expel(player)
         if player.link:
             self._links.refuse(player.link, why)
 

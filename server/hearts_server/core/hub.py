@@ -20,6 +20,7 @@ from hearts_protocol.wire.messages import Error
 from hearts_server.config.settings import Config
 from hearts_server.core import history
 from hearts_server.core.admin import Admin
+from hearts_server.core.admission import Admission
 from hearts_server.core.directory import OpenTable
 from hearts_server.core.links import Links
 from hearts_server.core.lobby import Lobby
@@ -62,8 +63,13 @@ class Hub:
         router.restore(roster)
         self.tables = router.directory
         self._lobby = Lobby(config, router, outbox, chance)
-        self.tournaments = Tournaments(config, store, roster, router, outbox, timers, chance)
-        self._links = Links(config, store, roster, router, self.tournaments, outbox, timers, chance)
+        admission = Admission(config, store.bans(), timers.clock)
+        self.tournaments = Tournaments(
+            config, store, roster, router, outbox, timers, chance, admission.charge
+        )
+        self._links = Links(
+            config, store, roster, router, self.tournaments, admission, outbox, timers, chance
+        )
         self._admin = Admin(config.name, store, roster, router, self._links, timers.clock)
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self.connected, self.disconnected = self._links.connected, self._links.disconnected

@@ -33,15 +33,15 @@ class Links:
         roster: Roster,
         router: Router,
         tournaments: Tournaments,
+        admission: Admission,
         outbox: Outbox,
         timers: Timers,
         chance: Random,
     ) -> None:
         self._config, self._store, self._roster, self._router = config, store, roster, router
         self._outbox, self._timers, self._chance = outbox, timers, chance
-        self._tournaments = tournaments
+        self.tournaments, self.admission = tournaments, admission
         self._complaints = Allowance.per_minute(timers.clock, 60)  # A flood must not fill the disk with log.
-        self.admission = Admission(config, store.bans(), timers.clock)
         self.players_connected = 0
         self.host_id: str | None = None  # of the player whose own server this is
 
@@ -74,7 +74,7 @@ class Links:
         house = tuple(config.house)
         rest = self._host_table(), config.name, presets, player.entered
         self._outbox.send(link, Welcome(version, player.name, token, house, where, *rest))
-        self._tournaments.returned(player)
+        self.tournaments.returned(player)
         if table:
             self._router.give(table, inputs.Returned(player.id, link.updates))
         if player.missed_restore and link.updates == "all":
@@ -99,12 +99,12 @@ class Links:
         self._timers.cancel(link)
         self.admission.let_out(link)
         self._router.table_list.forget(link)
-        self._tournaments.boards.forget(link)
+        self.tournaments.boards.forget(link)
         if player and player.link is link:
             log.info("%s has gone", player.name)
             player.link = None
             self.players_connected -= 1
-            self._tournaments.dropped(player)
+            self.tournaments.dropped(player)
             if table := self._router.directory.of(player):
                 self._router.give_or_log(table, inputs.Dropped(player.id))
 
@@ -147,7 +147,7 @@ class Links:
 
     def _host_table(self) -> str | None:
         """Where newcomers are pointed: the host's tournament, or their table unless that is private."""
-        if hosted := self._tournaments.run_by(self.host_id):
+        if hosted := self.tournaments.run_by(self.host_id):
             return hosted
         if self.host_id is None or not self._roster.knows(self.host_id):
             return self._config.host_table

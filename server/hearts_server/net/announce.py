@@ -2,15 +2,30 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
+import socket
+from collections.abc import Callable, Sequence
 
 import trio
 from zeroconf import Error as ZeroconfError
 from zeroconf import IPVersion, ServiceInfo, Zeroconf
 
 from hearts_protocol.wire.address import SERVICE_TYPE
+from hearts_server.net.addresses import lan_addresses
+
+LOOK_SECONDS = 3
 
 log = logging.getLogger(__name__)
+
+
+async def keep_announced(listening: socket.socket, tls: bool, moved: Callable[[list[str]], None]) -> None:
+    """Until cancelled, following the machine from one network to another."""
+    while True:
+        moved(hosts := lan_addresses(listening))
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(announce, hosts, listening.getsockname()[1], tls)
+            while await trio.to_thread.run_sync(lan_addresses, listening) == hosts:  # noqa: ASYNC110
+                await trio.sleep(LOOK_SECONDS)
+            nursery.cancel_scope.cancel()
 
 
 async def announce(hosts: Sequence[str], port: int, tls: bool) -> None:

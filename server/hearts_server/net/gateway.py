@@ -4,16 +4,16 @@ import json
 import logging
 import socket
 import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from importlib.util import find_spec
 
 import trio
-from attrs import asdict
+from attrs import asdict, evolve
 
 from hearts_io.processes import pass_on_stderr
+from hearts_io.system import APART, inherited, socket_for
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
 from hearts_server.config.loading import data_folder
@@ -30,9 +30,7 @@ class Gateway:
     """We hold both of its ports, so they stay the same if it has to be restarted. The caller closes it."""
 
     def __init__(self, command: Sequence[str], config: Config, host: str, port: int) -> None:
-        if sys.platform == "win32":
-            raise Failure("--ssh needs Linux or macOS on the host. The players can have anything.")
-        if not find_spec("asyncssh"):
+        if not (find_spec("asyncssh") and find_spec("segno")):
             raise Failure("--ssh needs the ssh extra. In a clone of Hearts, run: pip install '.[ssh]'")
         self._command = command
         self.listening = listen(host, port, "--ssh")
@@ -40,7 +38,7 @@ class Gateway:
         # The gateway comes in here, whatever our own address and TLS.
         self.loopback_port: socket.socket = listen(LOOPBACK, 0)
         self._settings = GatewaySettings(
-            listening=self.listening.fileno(),
+            listening="",
             server_port=self.loopback_port.getsockname()[1],
             folder=str(data_folder(config) / "ssh"),
             sessions=config.ssh_sessions,
@@ -71,15 +69,15 @@ class Gateway:
 
     async def _run_once(self) -> str:
         """Returns why it did not start, if it did not."""
-        pipe, ports = subprocess.PIPE, [self.listening.fileno()]
-        # In a session of its own, it is spared the Ctrl-C that is meant for us.
+        pipe = subprocess.PIPE
         process = await trio.lowlevel.open_process(
-            self._command, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=ports, start_new_session=True
+            self._command, stdin=pipe, stdout=pipe, stderr=pipe, **APART, **inherited(self.listening)
         )
         assert process.stdio
         try:
+            settings = evolve(self._settings, listening=socket_for(process.pid, self.listening))
             # Not orjson, which refuses a folder whose name is not UTF-8.
-            await process.stdio.send_all(json.dumps(asdict(self._settings)).encode() + b"\n")
+            await process.stdio.send_all(json.dumps(asdict(settings)).encode() + b"\n")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(pass_on_stderr, process, partial(log.info, "ssh: %s"))
                 answer = await process.stdio.receive_some()

@@ -7,8 +7,6 @@ import socket
 from collections.abc import Callable
 from functools import cache
 
-import ifaddr
-
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import quote
 from hearts_protocol.wire.address import Address
@@ -73,14 +71,3 @@ def notice_dead_peers(set_option: Callable[[int, int, int], None]) -> None:
 @cache
 def _warn_once(option: str, why: str | None) -> None:
     log.warning("the system refuses %s (%s), so a dead connection may be noticed late", option, why)
-
-
-def lan_addresses(listening: socket.socket) -> list[str]:
-    """The addresses at which other machines can reach the socket, IPv4 first."""
-    bound = ipaddress.ip_address(listening.getsockname()[0])
-    if not bound.is_unspecified:
-        return [] if bound.is_loopback else [str(bound)]
-    ips = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    own = [ipaddress.ip_address(ip if isinstance(ip, str) else ip[0]) for ip in ips]
-    served = [ip for ip in own if not ip.is_loopback and ip.version <= bound.version]
-    return [str(ip) for ip in sorted(served, key=lambda ip: (ip.is_link_local, ip.version))]

@@ -1,11 +1,10 @@
 """Fitting the server to the system's limit on open files, of which each connection takes one."""
 
 import logging
-import sys
-from contextlib import suppress
 
 from attrs import evolve
 
+from hearts_io.system import raise_open_files
 from hearts_server.config.settings import Config
 
 # For the store, the house bots' pipes, the operator, and those who are being told that the server is full.
@@ -16,16 +15,7 @@ log = logging.getLogger(__name__)
 
 def within_open_files(config: Config) -> Config:
     """Raises the limit as far as is needed and allowed, and lowers `max_connections` to what then fits."""
-    if sys.platform == "win32":
-        return config
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, min(config.max_connections + _SPARE, hard)), hard)
-        )
-    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    limit = raise_open_files(config.max_connections + _SPARE)
     fit = max(limit - _SPARE, limit // 2)
     if fit >= config.max_connections:
         return config

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import orjson
 
-from hearts_io.files import copy_owner, replacing, writing
+from hearts_io.files import replacing, writing
+from hearts_io.system import copy_owner
 from hearts_server.store import progress
 from hearts_server.store.database import (
     FILE_NAME,

@@ -5,13 +5,13 @@ can lose commits if one connection checkpoints while another writes. Other threa
 SQLite's own calls find little to do. Nothing depends on them for safety.
 """
 
-import os
 import secrets
 import sqlite3
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from hearts_io.system import sync_to_disk
 from hearts_server.store.database import beside, connect, explained
 from hearts_server.store.watch import FileWatch
 
@@ -34,7 +34,7 @@ class Checkpointer:
         """Wait until the disk has both files. Any thread may call it."""
         with explained(self._file):
             for handle in self._handles:
-                os.fsync(handle)
+                sync_to_disk(handle.fileno())
 
     def in_steps(self) -> Generator[Wait, None, None]:
         """A checkpoint. Call each wait in another thread, and go on committing meanwhile."""

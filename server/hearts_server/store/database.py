@@ -1,6 +1,5 @@
 """Opening the store's file, and refusing one that cannot be trusted. Nothing here changes it."""
 
-import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,6 +7,8 @@ from pathlib import Path
 
 import filelock
 
+from hearts_io.files import private_folder
+from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure
 from hearts_server.store import schema
 from hearts_server.store.schema import APPLICATION_ID, version_of
@@ -46,7 +47,7 @@ class Damaged(StoreFailure):
 
 
 def restore_command(folder: Path, backup: Path | str = "FILE") -> str:
-    return shlex.join(["hearts", "admin", "restore", "--data", str(folder), str(backup)])
+    return shell_line(["hearts", "admin", "restore", "--data", str(folder), str(backup)])
 
 
 @contextmanager
@@ -90,7 +91,7 @@ def lock_folder(folder: Path) -> filelock.BaseFileLock:
     """Only the holder may write to the store there. The caller releases it."""
     lock = filelock.FileLock(folder / "lock", blocking=False)
     with explained(folder):
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+        private_folder(folder)
         try:
             lock.acquire()
         except filelock.Timeout:

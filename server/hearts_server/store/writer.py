@@ -13,7 +13,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from hearts_io.files import replacing
+from hearts_io.files import private_folder, replacing
 from hearts_protocol.errors import Failure
 from hearts_server.store import progress, schema
 from hearts_server.store.backups import copy_store, now_in_a_name
@@ -112,6 +112,7 @@ class Writer:
     def _start(self, restored: bool, logged: bool) -> _Found:
         db = self.db
         db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")  # On macOS, nothing less reaches the disk.
         db.execute("PRAGMA wal_autocheckpoint = 0")
         schema.migrate(db)
         row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
@@ -225,7 +226,7 @@ class Writer:
                     return f"Every move has been saved in {self.file}. Start the server again."
                 self.db.execute("UPDATE server SET syncs = ?", (self._syncs + 1,))
                 rescued = self.file.with_name(RESCUED.replace("*", now_in_a_name()))
-                self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                private_folder(self.file.parent)
                 copy_store(self.db, rescued, _NOTHING_LOST)
         except Failure as failure:
             return f"The latest moves could not be saved elsewhere. {failure}"

@@ -10,9 +10,9 @@ from hearts_client.tui.chat import draw_last_remark
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.confirm import Confirm
+from hearts_client.tui.screens.menu import Menu
 from hearts_client.tui.screens.organising import organiser_keys
 from hearts_client.tui.screens.round_results import RoundResults
-from hearts_client.tui.screens.table_menu import Menu
 from hearts_client.tui.widgets import draw_scroll_marks, draw_title_bar
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.tournaments import Board, Stage
@@ -33,8 +33,8 @@ class BoardScreen(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         board, left = self._following.shown, self._following.seconds_left
         facts = [tournaments.progress(board.bill), *([] if left is None else [tournaments.time_left(left)])]
-        draw_title_bar(canvas, box, board.bill.tournament, facts)
-        felt = Box(box.x, box.y + 1, box.width, box.height - 2)
+        felt = draw_title_bar(canvas, box, board.bill.tournament, facts)
+        felt = felt._replace(height=felt.height - 1)
         canvas.fill(felt, "felt")
         canvas.centre(felt.inset(1, 0), felt.y, tournaments.format_of(board.bill), "felt.dim")
         notes = [
@@ -48,15 +48,20 @@ class BoardScreen(Screen):
         )
         foot = Box(box.x, felt.bottom, box.width, 1)
         canvas.fill(foot, "page")
-        if self.session.journal.remarks:
+        if self.session.journal.remarks and (board.you or board.organising):
             draw_last_remark(canvas, foot.inset(1, 0), self.session.journal.remarks[-1])
         elif board.bill.rounds_finished:
-            canvas.centre(foot, foot.y, tournaments.SCORING, "page.dim")
+            canvas.centre(
+                foot, foot.y, tournaments.SCORING if box.width > 60 else tournaments.MARKS, "page.dim"
+            )
 
     def _notes(self, board: Board) -> list[tuple[str, str]]:
-        ways_in = self.session.invitation if board.bill.stage == Stage.OPEN else []
+        ways_in = self.session.invitation.ways if self.session.invitation and not board.bill.round else []
         asking = f"Asking to enter: {', '.join(board.asking)}." if board.asking else ""
+        sitting = self.session.sitting
+        clock = f" ({sitting.seconds_left} s)" if sitting and sitting.seconds_left is not None else ""
         return [
+            (f" It is your turn{clock}. Press Esc to play. " if sitting and sitting.picker else "", "lit"),
             (self.session.notice, "felt.bad"),
             (tournaments.waiting(board), "felt.strong"),
             (tournaments.own_state(board), "felt.accent"),
@@ -114,7 +119,7 @@ class BoardScreen(Screen):
         following, board, send = self._following, self._following.shown, self.session.send
         playing = self.session.sitting and self.session.sitting.in_a_game
         own = []
-        if following.has_more_rounds and not board.ready and not playing:
+        if following.is_awaited and not playing:
             own.append(Action("r", "ready", partial(send, commands.Rematch())))
         elif not following.entered and not board.bill.ended:
             own.append(Action("p", "play", following.enter))
@@ -153,7 +158,13 @@ class BoardScreen(Screen):
                     partial(self.desk.open, Confirm(self.desk, "Withdraw", warning, leave)),
                 )
             ]
-        return [Action("escape", "lobby", self._to_the_lobby)]
+        return [
+            Action(
+                "escape",
+                "lobby",
+                partial(self.desk.open, Confirm(self.desk, "Leave", "", self._to_the_lobby)),
+            )
+        ]
 
     def _to_the_lobby(self) -> None:
         self._following.close()

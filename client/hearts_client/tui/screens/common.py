@@ -3,9 +3,10 @@
 from functools import partial
 
 from hearts_client.text import wording
-from hearts_client.tui.screen import Action, Desk, Question
+from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import OptionsForm
+from hearts_client.tui.screens.invitation import Invitation
 from hearts_client.tui.screens.reader import Help
 from hearts_protocol.text import MAX_REMARK
 from hearts_protocol.wire import commands
@@ -23,19 +24,29 @@ def common_actions(desk: Desk) -> list[Action]:
         ]
     elif session.sitting:
         ask = partial(desk.open, Confirm(desk, "New game", wording.GIVING_UP, session.new_game))
-        actions.append(Action("n", "", ask if session.sitting.in_a_game else session.new_game))
+        actions.append(
+            Action("n", "new game", ask if session.sitting.in_a_game else session.new_game, seldom=True)
+        )
+    if session.invitation:
+        actions.append(Action("@", "invite", lambda: desk.open(Invitation(desk))))
     actions.append(Action("o", "options", lambda: desk.open(OptionsForm(desk))))
     if session.sitting and not session.solo and not session.offline:
         return [*actions, Action("escape", "leave", partial(_leave, desk))]
-    return [*actions, Action("escape", "quit", partial(ask_to_quit, desk))]
+    return [*actions, way_out(desk)]
+
+
+def way_out(desk: Desk, dialog: Screen | None = None) -> Action:
+    """Esc always asks first, since it may prove to be the start of another key."""
+    if dialog in desk.dialogs:
+        return Action("escape", "close", desk.close)
+    ask = Confirm(desk, "Quit", desk.session.cost_of_quitting, desk.session.quit)
+    return Action("escape", "quit", partial(desk.open, ask))
 
 
 def _leave(desk: Desk) -> None:
-    leave = partial(desk.session.send, commands.Leave())
-    if warning := desk.session.cost_of_leaving:
-        desk.open(Confirm(desk, "Leave", warning, leave))
-    else:
-        leave()
+    desk.open(
+        Confirm(desk, "Leave", desk.session.cost_of_leaving, partial(desk.session.send, commands.Leave()))
+    )
 
 
 def ask_to_quit(desk: Desk) -> None:

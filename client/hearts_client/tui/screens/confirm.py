@@ -5,20 +5,23 @@ from collections.abc import Callable
 from hearts_client.text.columns import wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.widgets import draw_buttons, draw_panel
+from hearts_client.tui.widgets import draw_buttons, draw_panel, panel_width
 
 _WIDTH = 46
 
 
 class Confirm(Screen):
     def __init__(self, desk: Desk, verb: str, warning: str, act: Callable[[], None]) -> None:
+        """With no `warning`, Enter goes ahead."""
         super().__init__(desk)
         self._verb, self._warning, self._act = verb, warning, act
-        self._on_yes = False
+        self._on_yes = not warning
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        lines = wrap(self._warning, _WIDTH)
-        inside = draw_panel(canvas, box, _WIDTH, len(lines) + 2, f"{self._verb}?")
+        lines = wrap(self._warning, panel_width(canvas, _WIDTH)) if self._warning else []
+        inside = draw_panel(
+            canvas, box, _WIDTH if lines else 28, len(lines) + 1 + bool(lines), f"{self._verb}?"
+        )
         for row, line in enumerate(lines):
             canvas.centre(inside, inside.y + row, line, "panel")
         buttons = [(self._verb, self._on_yes, self._yes), ("Stay", not self._on_yes, self.desk.close)]

@@ -9,19 +9,18 @@ from hearts_client.session.preferences import PREFERENCES
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
-from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, OneOf, Text
 
 _WIDTH, _LABEL, _VALUE = 58, 28, 24
-_BELOW_ROWS = 5
 
 
 def _label(row: Setting) -> str:
     clearer = {
         "ascii": "ASCII only",
         "remove": "Cards to remove",
-        "hands": "Fixed number of hands",
+        "hands": "Number of hands",
         "level": "Bot level",
     }
     return clearer.get(row.name) or row.name.replace("_", " ").capitalize()
@@ -47,14 +46,16 @@ class Form(Screen):
         return row.help
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        inside = draw_panel(canvas, box, _WIDTH, len(self._rows) + _BELOW_ROWS, self._title)
-        rows = inside._replace(height=inside.height - _BELOW_ROWS)
+        note_rows = 2 if panel_width(canvas, _WIDTH) == _WIDTH else 3
+        below = note_rows + (2 if canvas.small else 3)
+        inside = draw_panel(canvas, box, _WIDTH, len(self._rows) + below, self._title)
+        rows = inside._replace(height=inside.height - below)
         self._top = max(self._row - rows.height + 1, min(self._top, self._row, len(self._rows) - rows.height))
         for y, number in enumerate(range(self._top, self._top + rows.height), rows.y):
             self._draw_row(canvas, Box(rows.x, y, rows.width, 1), number)
         draw_scroll_marks(canvas, rows, self._top, len(self._rows))
         note = self.session.notice or self._help(self._rows[self._row])
-        for y, line in enumerate(wrap(note, _WIDTH)[:2], rows.bottom + 1):
+        for y, line in enumerate(wrap(note, inside.width)[:note_rows], rows.bottom + 1):
             canvas.text(inside.x, y, line, "panel.bad" if self.session.notice else "panel.dim")
         draw_buttons(canvas, inside, inside.bottom - 1, [(f"Enter: {self._button}", False, self._submit)])
 
@@ -64,10 +65,12 @@ class Form(Screen):
         less, more = ("◄ ", " ►") if lit and row.values.stops else ("  ", "  ")
         label = ("► " if lit else "  ") + _label(row)
         style = "lit" if lit else "panel" if value == row.default else "panel.accent"
-        x = canvas.text(box.x, box.y, pad(label, _LABEL), "panel.accent" if lit else "panel")
-        canvas.text(x, box.y, less + pad(row.values.show(value), _VALUE) + more, style)
+        labels = min(_LABEL, box.width // 2 + 1)
+        values = min(_VALUE, box.width - labels - 4)
+        x = canvas.text(box.x, box.y, pad(label, labels), "panel.accent" if lit else "panel")
+        canvas.text(x, box.y, less + pad(row.values.show(value), values) + more, style)
         canvas.on_click(box, partial(self._go_to, number))
-        canvas.on_click(box._replace(x=x, width=_VALUE + 4), partial(self._step, 1, number))
+        canvas.on_click(box._replace(x=x, width=values + 4), partial(self._step, 1, number))
         if lit:
             canvas.on_click(box._replace(x=x, width=2), partial(self._step, -1, number))
 
@@ -98,7 +101,7 @@ class Form(Screen):
             Action("down", "choose", partial(self._go_to, self._row + 1)),
             Action("tab", "", partial(self._go_to, self._row + 1)),
             Action("up", "", partial(self._go_to, self._row - 1)),
-            Action("right", "change (or type)", partial(self._step, 1, self._row)),
+            Action("right", "change", partial(self._step, 1, self._row)),
             Action(" ", "", partial(self._step, 1, self._row)),
             Action("left", "", partial(self._step, -1, self._row)),
             Action("enter", self._button, self._submit),

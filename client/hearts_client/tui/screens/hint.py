@@ -13,10 +13,9 @@ _FROM_THE_MIDDLE = 13, 24  # at least, and at most
 
 
 class HintDialog(Screen):
+    """The advice to the left of the trick, and the figures to its right; in a small window, both below."""
+
     about_the_game = True
-
-    """The advice to the left of the trick, and the figures to its right."""
-
     fades = False
 
     def __init__(self, desk: Desk) -> None:
@@ -28,6 +27,12 @@ class HintDialog(Screen):
         if not found or not picker or found[0] != picker.prompt.id:
             _draw_side(
                 canvas, box, -1, "Hint", [("panel.dim", "Thinking…" if picker else "Your turn is over.")]
+            )
+            return
+        if canvas.small:
+            figures = ", ".join(f"{labels(cards)} {points:.1f}" for cards, points, _ in found[1].table)
+            _draw_below(
+                canvas, box, [("panel.accent", found[1].advice), ("panel", f"Expected points: {figures}")]
             )
             return
         _draw_side(
@@ -56,7 +61,18 @@ class HintDialog(Screen):
         ]
 
 
+def _draw_below(canvas: Canvas, box: Box, texts: list[Span]) -> None:
+    rows = [(style, line) for style, text in texts for line in wrap(text, box.width - 4)]
+    panel = box._replace(y=box.bottom - len(rows) - 2, height=len(rows) + 2)
+    draw_frame(canvas, panel, "Hint")
+    for y, (style, text) in enumerate(rows, panel.y + 1):
+        canvas.text(panel.x + 2, y, text, style)
+
+
 def _draw_side(canvas: Canvas, box: Box, side: int, title: str, rows: list[Span]) -> None:
+    if canvas.small:
+        _draw_below(canvas, box, rows)
+        return
     table = box._replace(width=box.width - SIDEBAR_WIDTH * (box.width >= WIDE))
     width, height = max(_WIDTH, *(len(text) for _, text in rows)) + 4, len(rows) + 2
     gap = min(max(table.width // 2 - width - 2, _FROM_THE_MIDDLE[0]), _FROM_THE_MIDDLE[1])

@@ -5,15 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from hearts_client.text import tournaments, wording
-from hearts_client.text.columns import pad
+from hearts_client.text.columns import pad, width_of, wrap
 from hearts_client.tui.canvas import Box, Canvas
-from hearts_client.tui.cards import MEDIUM, draw_card
+from hearts_client.tui.cards import MEDIUM, TINY, draw_card
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.form import TableForm, TournamentForm
 from hearts_client.tui.screens.reader import Leaders
-from hearts_client.tui.widgets import draw_buttons, draw_scroll_marks, draw_title_bar
+from hearts_client.tui.widgets import button_rows, draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol.game.cards import cards
 from hearts_protocol.text import MAX_NAME, counted
 from hearts_protocol.wire import commands
@@ -73,21 +73,23 @@ class Lobby(Screen):
         if tables is None:  # Still on our way in.
             return canvas.fill(box, "felt")
         pages = [f"page {tables.page + 1} of {tables.pages}"] if tables.pages > 1 else []
-        draw_title_bar(canvas, box, welcome.server, [*pages, welcome.name])
-        talk = max(4, box.height // 5)
-        felt = Box(box.x, box.y + 1, box.width, box.height - 1 - talk)
+        felt = draw_title_bar(canvas, box, welcome.server, [welcome.name, *pages])
+        talk = max(2 if canvas.small else 4, box.height // 5)
+        felt = felt._replace(height=felt.height - talk)
         canvas.fill(felt, "felt")
-        room = felt.centred(min(felt.width - 4, _MOST_WIDTH), felt.height - 2)
-        (self._draw_tables if self._listings else _draw_welcome)(
-            canvas, room._replace(height=room.height - 3)
-        )
-        canvas.centre(room, room.bottom - 2, self.session.notice, "felt.bad")
+        room = felt.centred(min(felt.width - 4, _MOST_WIDTH), felt.height - 2 + canvas.small)
         ways_in = [(f"{way.key}: {way.label}", False, way.act) for way in self._ways_in()]
-        draw_buttons(canvas, room, room.bottom - 1, ways_in)
+        buttons = len(button_rows(ways_in, room.width))
+        notice = wrap(self.session.notice, room.width)[:3]
+        above = room._replace(height=room.height - buttons - len(notice) - (not canvas.small))
+        (self._draw_tables if self._listings else _draw_welcome)(canvas, above)
+        for y, line in enumerate(notice, room.bottom - buttons - len(notice)):
+            canvas.centre(room, y, line, "felt.bad")
+        draw_buttons(canvas, room, room.bottom - buttons, ways_in)
         chat = Box(room.x, felt.bottom, room.width, talk)
         if self.session.journal.remarks:
             return draw_lines(canvas, chat, self.session.journal.remarks, "page")
-        canvas.text(chat.x, chat.bottom - 1, "Press c to talk to the others in the lobby.", "page.dim")
+        canvas.text(chat.x, chat.bottom - 1, "Press c to talk in the lobby.", "page.dim")
         return None
 
     def _draw_tables(self, canvas: Canvas, box: Box) -> None:
@@ -96,12 +98,12 @@ class Lobby(Screen):
         for row, listing in enumerate(self._listings[top : top + fit], top):
             slab, lit = Box(box.x, box.y + 3 * (row - top), box.width, 2), row == self._row
             strong, plain, dim = ("lit",) * 3 if lit else ("plate.strong", "plate", "plate.dim")
-            half = box.width // 2
+            half = box.width // 2 if box.width > 60 else min(box.width // 2, width_of(listing.name) + 5)
             canvas.fill(slab, "lit" if lit else "plate")
             title = pad(f" {'►' if lit else ' '} {listing.name}", half)
-            canvas.spans(slab.x, slab.y, [(strong, title), (plain, pad(listing.state, half - 1))])
-            who = pad(f"   {listing.who}", half - 2) + "  "
-            canvas.spans(slab.x, slab.y + 1, [(dim, who), (dim, pad(listing.rules, half - 1))])
+            canvas.spans(slab.x, slab.y, [(strong, title), (plain, pad(listing.state, box.width - half - 1))])
+            who = pad(f"   {listing.who}", half - 2) + "  " if box.width > 60 else "   "
+            canvas.text(slab.x, slab.y + 1, pad(who + listing.rules, box.width - 1), dim)
             canvas.on_click(slab, partial(self._go, listing))
         draw_scroll_marks(
             canvas, box._replace(height=fit * 3 - 1), top * 3, len(self._listings) * 3 - 1, "felt"
@@ -148,7 +150,13 @@ class Lobby(Screen):
 
 def _draw_welcome(canvas: Canvas, box: Box) -> None:
     fan = cards("10H JH QS KH AH")
-    spot = box.centred(len(fan) * (MEDIUM.width + 1) - 1, MEDIUM.height + 4)
+    size = TINY if canvas.small else MEDIUM
+    spot = box.centred(len(fan) * (size.width + 1) - 1, size.height + 4 - (box.height < 7))
     for number, card in enumerate(fan):
-        draw_card(canvas, MEDIUM.at(spot.x + number * (MEDIUM.width + 1), spot.y + abs(number - 2)), card)
-    canvas.centre(box, spot.bottom - 1, "There are no tables yet. Open the first!", "felt.strong")
+        draw_card(canvas, size.at(spot.x + number * (size.width + 1), spot.y + abs(number - 2)), card)
+    canvas.centre(
+        box,
+        spot.bottom - 1,
+        "There are no tables yet." + " Open the first!" * (box.width > 40),
+        "felt.strong",
+    )

@@ -5,7 +5,7 @@ from functools import partial
 from hearts_client.text import tournaments
 from hearts_client.tui.screen import Action, Desk, Question
 from hearts_client.tui.screens.confirm import Confirm
-from hearts_client.tui.screens.table_menu import Menu
+from hearts_client.tui.screens.menu import Menu
 from hearts_protocol.wire.commands import Deed
 
 _KEYS: dict[Deed, tuple[str, str]] = {

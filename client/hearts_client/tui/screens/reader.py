@@ -6,10 +6,10 @@ from functools import partial
 from hearts_client.text import explain, standings, wording
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
-from hearts_client.tui.cards import MEDIUM, Look, draw_card
+from hearts_client.tui.cards import MEDIUM, TINY, Look, draw_card
 from hearts_client.tui.scores import sheet_rows
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.tricks import Trick
 from hearts_protocol.wire import commands
@@ -35,9 +35,9 @@ class Reader(Screen):
         self._top += rows
 
     def actions(self) -> list[Action]:
-        steps = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
+        steps = {"down": 3, "up": -3, "pagedown": 10, "pageup": -10}
         scrolling = [
-            Action(key, "scroll" if rows == 1 else "", partial(self._scroll, rows))
+            Action(key, "scroll" if key == "down" else "", partial(self._scroll, rows))
             for key, rows in steps.items()
         ]
         return [*scrolling, *_closing(self.desk)]
@@ -53,23 +53,32 @@ def _closing(desk: Desk) -> list[Action]:
 class Help(Reader):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._pages = explain.pages(desk.session.sitting.view.rules if desk.session.sitting else Rules())
+        sitting, board = desk.session.sitting, desk.session.following.board
+        self._pages = explain.pages(sitting.view.rules if sitting else board.bill.rules if board else Rules())
+        self._pages = ({"Tournament": explain.TOURNAMENT} if board else {}) | self._pages
         self._page = 0
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        pages = [self._rows(entries) for entries in self._pages.values()]
+        pages = [self._rows(entries, panel_width(canvas, _WIDTH)) for entries in self._pages.values()]
         inside = draw_panel(canvas, box, _WIDTH, 2 + max(map(len, pages)), "How to play")
         tabs = [(title, n == self._page, partial(self._turn_to, n)) for n, title in enumerate(self._pages)]
-        draw_buttons(canvas, inside, inside.y, tabs)
-        self._draw_rows(canvas, inside._replace(y=inside.y + 2, height=inside.height - 2), pages[self._page])
+        top = draw_buttons(canvas, inside, inside.y, tabs) + 1
+        self._draw_rows(
+            canvas, inside._replace(y=inside.y + top, height=inside.height - top), pages[self._page]
+        )
 
     @staticmethod
-    def _rows(entries: list[explain.Entry]) -> list[list[Span]]:
-        margin = max(len(heading) for heading, _ in entries) + 2
+    def _rows(entries: list[explain.Entry], width: int) -> list[list[Span]]:
+        """In a narrow window each heading has a row to itself."""
+        beside = width > _WIDTH * 3 // 4
+        margin = max(len(heading) for heading, _ in entries) + 2 if beside else 1
         rows: list[list[Span]] = []
         for heading, text in entries:
-            for number, line in enumerate(wrap(text, _WIDTH - margin)):
-                rows.append([("panel.accent", pad("" if number else heading, margin)), ("panel", line)])
+            rows += [] if beside else [[("panel.accent", heading)]]
+            for number, line in enumerate(wrap(text, width - margin)):
+                rows.append(
+                    [("panel.accent", pad(heading * (beside and not number), margin)), ("panel", line)]
+                )
         return rows
 
     def _turn_to(self, page: int) -> None:
@@ -91,7 +100,7 @@ class ScoreSheet(Reader):
         super().__init__(desk, top=1000)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        names, *rows = sheet_rows(self.sitting.view, _WIDTH, "panel")
+        names, *rows = sheet_rows(self.sitting.view, panel_width(canvas, _WIDTH), "panel")
         if any(line.moon is not None for line in self.sitting.view.sheet):
             rows += [[], [("panel.dim", "* shot the moon")]]
         inside = draw_panel(canvas, box, len(rows[0][0][1]), len(rows) + 1, "Score sheet")
@@ -105,11 +114,12 @@ class Leaders(Reader):
         desk.session.send(commands.Leaderboard())
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        ranked = standings.rows(self.session.standings) if self.session.standings else []
+        width = panel_width(canvas, _WIDTH)
+        ranked = standings.rows(self.session.standings, width) if self.session.standings else []
         rows = [[("panel.accent" if mine else "panel", text)] for mine, text in ranked]
         rows = rows or [[("panel.dim", "No game has been finished here yet.")]]
         inside = draw_panel(canvas, box, _WIDTH, len(rows) + 1, "Leaderboard")
-        canvas.text(inside.x, inside.y, standings.HEADING if ranked else "", "panel.dim")
+        canvas.text(inside.x, inside.y, standings.heading(width) if ranked else "", "panel.dim")
         self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
 
 
@@ -121,18 +131,24 @@ class LastTrick(Screen):
         self._trick = trick
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        view, trick, column = self.sitting.view, self._trick, MEDIUM.width + 4
-        inside = draw_panel(canvas, box, max(44, column * len(trick.cards)), MEDIUM.height + 3, "Last trick")
+        view, trick = self.sitting.view, self._trick
+        column = min(MEDIUM.width + 4, panel_width(canvas, _WIDTH) // len(trick.cards))
+        size = MEDIUM if column > MEDIUM.width else TINY
+        inside = draw_panel(canvas, box, max(44, column * len(trick.cards)), size.height + 3, "Last trick")
         row = inside.centred(column * len(trick.cards), inside.height)
         for turn, (seat, card) in enumerate(trick.plays(view.rules.players)):
             place, won = Box(row.x + turn * column, row.y, column, 1), seat == trick.winner
             draw_card(
-                canvas, MEDIUM.at(place.x + 2, place.y), card, Look.CHOSEN if won else Look.PLAIN, turn == 0
+                canvas,
+                size.at(place.x + (column - size.width) // 2, place.y),
+                card,
+                Look.CHOSEN if won else Look.PLAIN,
+                turn == 0,
             )
             name = wording.name_of(view, seat)
             canvas.centre(
                 place._replace(width=column - 1),
-                row.y + MEDIUM.height,
+                row.y + size.height,
                 name,
                 "panel.accent" if won else "panel",
             )

@@ -4,12 +4,13 @@ from functools import partial
 
 from hearts_client.history.replay import Replay, caption, view_of
 from hearts_client.text import wording
-from hearts_client.text.columns import width_of, wrap
+from hearts_client.text.columns import pad, width_of
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import arranged, draw_hand
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.screens.common import way_out
 from hearts_client.tui.widgets import draw_rules_line, draw_title_bar
 from hearts_protocol.game.cards import Cards
 
@@ -26,8 +27,8 @@ class ReplayScreen(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         moment = self._replay.moment
         view, players = view_of(moment, self._bottom), moment.game.rules.players
-        draw_title_bar(canvas, box, self._replay.header.table, wording.state_of_play(view))
-        felt = Box(box.x, box.y + 1, box.width, box.height - 2)
+        felt = draw_title_bar(canvas, box, self._replay.header.table, wording.state_of_play(view))
+        felt = felt._replace(height=felt.height - 1)
         canvas.fill(felt, "felt")
         canvas.fill(Box(box.x, felt.bottom, box.width, 1), "page")
         draw_rules_line(canvas, felt, view.rules.in_brief())
@@ -35,15 +36,20 @@ class ReplayScreen(Screen):
         draw_felt(
             canvas, layout, view_of(moment, None), view.tricks[-1] if view.tricks else None, self._bottom
         )
-        draw_hand(canvas, layout, view, None, lambda card: None)
-        for step, place in enumerate(layout.places[1:], 1):
-            _draw_open_hand(
-                canvas, place.plate, moment.game.hands[(self._bottom + step) % players], 2 * step == players
+        seats = [(self._bottom + step) % players for step in range(1, players + 1)]
+        if not layout.in_a_row:
+            draw_hand(canvas, layout, view, None, lambda card: None)
+            for step, place in enumerate(layout.places[1:], 1):
+                _draw_open_hand(canvas, place.plate, moment.game.hands[seats[step - 1]], 2 * step == players)
+        elif any(moment.game.hands):
+            _list_hands(
+                canvas, layout.hand, [(moment.players[seat], moment.game.hands[seat]) for seat in seats]
             )
         # A hand's score needs several lines, and by then there are no cards below for them to cover.
-        lines = wrap(" ".join(caption(moment)), layout.message.width)
-        for y, line in enumerate(lines if not view.hand else lines[:1], layout.message.y):
-            canvas.centre(layout.message, y, line, "felt.strong")
+        message = (
+            layout.message if view.hand else layout.message._replace(height=felt.bottom - layout.message.y)
+        )
+        canvas.paragraph(message, " ".join(caption(moment)), "felt.strong")
         canvas.centre(
             box, felt.bottom, f"step {self._replay.at + 1} of {len(self._replay.moments)}", "page.dim"
         )
@@ -62,15 +68,25 @@ class ReplayScreen(Screen):
             Action("n", "next hand", partial(go, 1, "hand")),
             Action("p", "previous", partial(go, -1, "hand")),
             Action("t", "turn the table", self._turn_table),
-            self.way_out(),
+            way_out(self.desk, self),
         ]
 
 
+def _by_suit(hand: Cards) -> list[Span]:
+    suits = dict.fromkeys(card.suit for card in arranged(hand))
+    ranks = {suit: "".join(card[0] for card in hand if card.suit is suit) for suit in suits}
+    return [(f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks[suit]} ") for suit in suits]
+
+
 def _draw_open_hand(canvas: Canvas, plate: Box, hand: Cards, at_top: bool) -> None:
-    spans: list[Span] = []
-    for suit in dict.fromkeys(card.suit for card in arranged(hand)):
-        ranks = "".join(card[0] for card in hand if card.suit is suit)
-        spans.append((f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks} "))
-    width = sum(width_of(text) for _, text in spans)
+    width = sum(width_of(text) for _, text in _by_suit(hand))
     x, y = (plate.right + 1, plate.y) if at_top else (plate.x + (plate.width - width) // 2, plate.bottom)
-    canvas.spans(x, y, spans)
+    canvas.spans(x, y, _by_suit(hand))
+
+
+def _list_hands(canvas: Canvas, box: Box, hands: list[tuple[str, Cards]]) -> None:
+    columns = -(-len(hands) // box.height)
+    deep, across = -(-len(hands) // columns), box.width // columns
+    for number, (name, hand) in enumerate(hands):
+        x = box.x + number // deep * across + max(0, across - 36) // 2
+        canvas.spans(x, box.y + number % deep, [("felt.strong", pad(name, 9) + " "), *_by_suit(hand)])

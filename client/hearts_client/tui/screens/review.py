@@ -3,15 +3,18 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from hearts_client.history.replay import view_of
 from hearts_client.text import wording
-from hearts_client.text.columns import clip, wrap
+from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import Look, draw_card
 from hearts_client.tui.felt import draw_felt
 from hearts_client.tui.hand import arranged
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.screens.common import way_out
 from hearts_client.tui.widgets import draw_panel, draw_title_bar
 from hearts_protocol.game.view import View
 
@@ -40,21 +43,22 @@ class ReviewScreen(Screen):
                 canvas, box, review.slips[self._page - 1], f"{self._page} of {len(review.slips)}"
             )
         inside = draw_panel(canvas, box, 70, _CHART_HEIGHT + 4, "Review")
+        words = inside._replace(y=inside.bottom - 1 - (inside.width < 70), height=1 + (inside.width < 70))
         if review:
-            _draw_chart(canvas, inside, view_of(review.replay.moments[-1], review.seat))
+            _draw_chart(
+                canvas,
+                inside._replace(height=words.y - inside.y - (not canvas.small)),
+                view_of(review.replay.moments[-1], review.seat),
+            )
         if review and review.done:
             verdict = review.verdict + (" Press → to see." if review.slips else "")
-            canvas.centre(inside, inside.bottom - 1, verdict, "panel.accent")
+            canvas.paragraph(words, verdict, "panel.accent")
         elif not self.session.coaching.reviewing:
-            canvas.centre(inside, inside.bottom - 1, self.session.notice, "panel.bad")
+            canvas.paragraph(words, self.session.notice, "panel.bad")
         else:
-            filled = _BAR * review.judged // review.total if review else 0
-            canvas.centre(
-                inside,
-                inside.bottom - 1,
-                f"Looking at your play  {'█' * filled}{'·' * (_BAR - filled)}",
-                "panel",
-            )
+            bar = min(_BAR, words.width)
+            filled = bar * review.judged // review.total if review else 0
+            canvas.paragraph(words, f"Looking at your play  {'█' * filled}{'·' * (bar - filled)}", "panel")
         return None
 
     def _turn(self, pages: int) -> None:
@@ -68,7 +72,7 @@ class ReviewScreen(Screen):
             Action(key, "page" if key == "right" else "", partial(self._turn, step))
             for key, step in turns.items()
         ]
-        return [*pages, self.way_out()]
+        return [*pages, way_out(self.desk, self)]
 
 
 def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:
@@ -76,15 +80,17 @@ def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:
     sides = sorted(wording.sides(view), key=lambda side: view.totals[side[0]])
     series = {seat: [0, *(line.totals[seat] for line in view.sheet)] for seat, _ in sides}
     low, high = min(map(min, series.values())), max(1, *map(max, series.values()))
+    names = 11 if box.width > 60 else 5
+    width, height = min(_CHART_WIDTH, box.width - names - 15), box.height - 2
     left, hands = box.x + 6, len(view.sheet)
-    for row in range(_CHART_HEIGHT):
-        label = {0: high, _CHART_HEIGHT - 1: low}.get(row, "")
+    for row in range(height):
+        label = {0: high, height - 1: low}.get(row, "")
         canvas.text(box.x, box.y + row, f"{label:>4} │", "panel.dim")
-    canvas.text(left - 1, box.y + _CHART_HEIGHT, "└" + "─" * _CHART_WIDTH, "panel.dim")
+    canvas.text(left - 1, box.y + height, "└" + "─" * width, "panel.dim")
     canvas.text(
         left,
-        box.y + _CHART_HEIGHT + 1,
-        f"totals, to hand {view.hand_number}".rjust(_CHART_WIDTH),
+        box.y + height + 1,
+        f"totals, to hand {view.hand_number}".rjust(width),
         "panel.dim",
     )
     # Ours is drawn last, and so on top.
@@ -93,28 +99,36 @@ def _draw_chart(canvas: Canvas, box: Box, view: View) -> None:
     ):
         style, totals = "panel.accent" if wording.is_ours(view, seat) else "panel", series[seat]
         letter = "abcdef"[place - 1]
-        for column in range(_CHART_WIDTH):
-            hand, part = divmod(column * hands / (_CHART_WIDTH - 1), 1)
+        for column in range(width):
+            hand, part = divmod(column * hands / (width - 1), 1)
             total = totals[int(hand)] * (1 - part) + totals[min(int(hand) + 1, hands)] * part
-            row = round((high - total) / (high - low) * (_CHART_HEIGHT - 1))
+            row = round((high - total) / (high - low) * (height - 1))
             canvas.text(left + column, box.y + row, letter if column % 4 == 3 else "·", style)
-        canvas.text(
-            left + _CHART_WIDTH + 2, box.y + place - 1, f"{letter} {clip(name, 11):11}{totals[-1]:5}", style
-        )
+        canvas.text(left + width + 2, box.y + place - 1, f"{letter} {pad(name, names)}{totals[-1]:5}", style)
 
 
 def _draw_slip(canvas: Canvas, box: Box, slip: "Slip", which: str) -> None:
     view = slip.position.view
-    draw_title_bar(canvas, box, f"Review, {which}", wording.state_of_play(view))
-    layout = lay_out(Box(box.x, box.y + 1, box.width, box.height - 3), view.rules.players)
+    felt = draw_title_bar(
+        canvas, box, f"Review, {which}", wording.state_of_play(view)[: 4 if box.width >= 80 else 1]
+    )
+    words = wrap(str(slip), box.width - 2)[: 2 if box.width >= 80 else 5]
+    foot = box._replace(y=box.bottom - max(2, len(words)), height=max(2, len(words)))
+    layout = lay_out(felt._replace(height=foot.y - felt.y + 2 * (box.width < 80)), view.rules.players)
+    if box.width < 80:  # The rows for a message go to the words at the foot.
+        layout = evolve(layout, hand=layout.hand._replace(y=layout.hand.y - 2))
     draw_felt(canvas, layout, view, slip.position.trick, slip.position.seat)
     for card, spot in zip(arranged(view.hand), layout.fan(len(view.hand)), strict=True):
         better, legal = card in slip.better, card in slip.position.options
         look = Look.CHOSEN if better else Look.PLAIN if legal else Look.BARRED
         draw_card(canvas, spot._replace(y=spot.y - better), card, look)
         mark = _MARKS[better, card in slip.made]
-        canvas.text(spot.x + 1, spot.bottom, mark, "felt.accent" if better else "felt.bad")
-    foot = Box(box.x, box.bottom - 2, box.width, 2)
+        canvas.text(
+            spot.x + (not canvas.small),
+            spot.bottom - canvas.small * (1 + better),
+            mark.center(spot.width) if mark and canvas.small else mark,
+            "felt.accent" if better else "felt.bad",
+        )
     canvas.fill(foot, "page")
-    for y, line in enumerate(wrap(str(slip), box.width - 2)[:2], foot.y):
+    for y, line in enumerate(words, foot.y):
         canvas.centre(foot, y, line, "page.strong")

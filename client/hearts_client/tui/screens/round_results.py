@@ -38,7 +38,7 @@ class RoundResults(Screen):
             canvas.text(slab.x - 1, slab.y, "►" * lit, "panel.accent")
             canvas.on_click(slab, partial(self._replay, row))
         draw_scroll_marks(canvas, inside._replace(height=3 * fit - 1), 3 * top, 3 * len(tables) - 1)
-        chosen = f"Enter replays {tables[self._row].table}, with every hand open." if tables else ""
+        chosen = f"Enter replays {tables[self._row].table}." if tables else ""
         notice = self.session.notice
         canvas.centre(inside, inside.bottom - 1, notice or chosen, "panel.bad" if notice else "panel.dim")
 

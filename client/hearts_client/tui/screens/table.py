@@ -4,7 +4,8 @@ from functools import partial
 
 from hearts_client.session.pacing import Stage
 from hearts_client.text import tournaments, wording
-from hearts_client.text.columns import width_of
+from hearts_client.text.columns import clip, width_of
+from hearts_client.text.invitation import ways_to
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.card_keys import Chooser
 from hearts_client.tui.chat import draw_last_remark
@@ -22,7 +23,7 @@ from hearts_client.tui.screens.review import ReviewScreen
 from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE, draw_sidebar
 from hearts_client.tui.tracker import draw_taken, draw_unseen, draw_voids
-from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
+from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar, panel_width
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.events import TimedOut
 from hearts_protocol.game.state import Phase
@@ -31,6 +32,7 @@ from hearts_protocol.text import counted
 from hearts_protocol.wire import commands
 
 _TIP = "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more."
+_SHORT_TIP = "New to Hearts? Press ? to learn."
 
 
 class TableScreen(Screen):
@@ -41,24 +43,33 @@ class TableScreen(Screen):
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         update, view = self.sitting.frame.update, self.sitting.view
-        draw_title_bar(canvas, box, update.table, wording.state_of_play(view))
-        felt = Box(box.x, box.y + 1, box.width, box.height - 2)
+        felt = draw_title_bar(canvas, box, update.table, wording.state_of_play(view))
+        felt = felt._replace(height=felt.height - 1)
         if box.width >= WIDE:
             felt = felt._replace(width=box.width - SIDEBAR_WIDTH)
             draw_sidebar(canvas, felt._replace(x=felt.right, width=SIDEBAR_WIDTH), view, self.session.journal)
         self._draw_aside(canvas, Box(box.x + 1, felt.bottom, box.width - 2, 1), remarks=box.width < WIDE)
         canvas.fill(felt, "felt")
-        self._draw_top_line(canvas, felt)
+        if not (canvas.small and (self.sitting.at_the_end or self.sitting.frame.stage is Stage.SUMMARY)):
+            self._draw_top_line(canvas, felt)
         below_rules = felt._replace(y=felt.y + 1, height=felt.height - 1)
         match self.sitting.frame.stage:
             case Stage.MOON:
                 draw_moon(canvas, felt, wording.moon(view))
                 canvas.on_click(felt, self.sitting.skip)
             case Stage.SUMMARY:
-                draw_result(canvas, below_rules, view, ["Press Enter for the next hand."])
+                draw_result(
+                    canvas, felt if canvas.small else below_rules, view, ["Press Enter for the next hand."]
+                )
                 canvas.on_click(felt, self.sitting.skip)
             case _ if self.sitting.at_the_end:
-                draw_result(canvas, below_rules, view, self._after_the_game())
+                draw_result(
+                    canvas,
+                    felt if canvas.small else below_rules,
+                    view,
+                    self._after_the_game(panel_width(canvas, RESULT_WIDTH)),
+                    "This table" if update.setup.organised else "Final standing",
+                )
             case _:
                 self._draw_play(canvas, lay_out(below_rules, view.rules.players))
 
@@ -67,6 +78,14 @@ class TableScreen(Screen):
         board = self.session.following.board if self.sitting.latest.setup.organised else None
         standing = [tournaments.progress(board.bill), tournaments.place(board)] if board else []
         exchange = "" if view.winners else " · ".join(wording.exchange(view))
+        if canvas.small and self.sitting.seconds_left is not None:
+            felt = felt._replace(
+                width=felt.width - _draw_clock(canvas, felt.right - 7, felt.y, self.sitting.seconds_left)
+            )
+        if self._tracking and canvas.box.width < 70:  # The line under the table has room for only two suits.
+            draw_unseen(canvas, felt.inset(1, 0), view, slice(2))
+            return
+        exchange = clip(exchange, felt.width - 2)
         canvas.text(felt.right - 1 - width_of(exchange), felt.y, exchange, "felt.dim")
         draw_rules_line(
             canvas,
@@ -74,10 +93,10 @@ class TableScreen(Screen):
             [*filter(None, standing), *view.rules.in_brief()],
         )
 
-    def _after_the_game(self) -> list[str]:
+    def _after_the_game(self, width: int) -> list[str]:
         update, can = self.sitting.frame.update, self.session.table_actions
         if can.organised and (board := self.session.following.board):
-            may_be_ready = self.session.following.has_more_rounds and not board.ready and can.seated
+            may_be_ready = self.session.following.is_awaited and can.seated
             keys = ["r: ready for the next round"] * may_be_ready + ["b: standings"]
             lines = (
                 tournaments.own_state(board),
@@ -99,7 +118,7 @@ class TableScreen(Screen):
             keys.append("z: go on without them")
         if can.away:
             keys.append("w: I am back")
-        evening = [] if self.session.solo else wording.evening(update.setup, RESULT_WIDTH)
+        evening = [] if self.session.solo else wording.evening(update.setup, width)
         return [line for line in (*evening, self.session.notice or next_up, " · ".join(keys)) if line]
 
     @property
@@ -116,14 +135,14 @@ class TableScreen(Screen):
             last and last.speaker is None and any(line is last for line in list(session.journal.lines)[-5:])
         )
         if self._tracking and not news:
-            box = draw_unseen(canvas, box, view)
+            box = draw_unseen(canvas, box, view, slice(2 if box.width < 68 else 0, None))
             if not (last and last.speaker):
                 return
         if last:
             draw_last_remark(canvas, box, last)
             return
         self._seasoned |= view.hand_number > 1 or len(view.tricks) > 1 or view.seat is None
-        ways_in = [] if session.solo else wording.invitation(setup.code, session.invitation)[:1]
+        ways_in = [] if session.solo else ways_to(setup.code, session.invitation)[:1]
         watched = setup.watchers and view.seat is not None
         watching = [f"{counted(setup.watchers, 'other')} watching"] if watched else []
         keys = (
@@ -132,11 +151,13 @@ class TableScreen(Screen):
             else ["p pause", "w away"][setup.organised :]
         )
         if session.news:
-            canvas.centre(box, box.y, f"{session.news} Press n for a new one.", "page.accent")
+            canvas.centre(
+                box, box.y, session.news + " Press n for a new one." * (box.width > 70), "page.accent"
+            )
         elif self._seasoned or (ways_in and setup.code):
             canvas.centre(box, box.y, " · ".join(watching + keys + ways_in), "page.dim")
         else:
-            canvas.centre(box, box.y, _TIP, "page.dim")
+            canvas.centre(box, box.y, _TIP if len(_TIP) <= box.width else _SHORT_TIP, "page.dim")
 
     def _draw_play(self, canvas: Canvas, layout: TableLayout) -> None:
         sitting, view = self.sitting, self.sitting.view
@@ -147,19 +168,12 @@ class TableScreen(Screen):
         self._draw_message(canvas, layout.message)
         if self._tracking:
             draw_voids(canvas, layout, view)
-        if (left := sitting.seconds_left) is not None:
-            plate = layout.places[0].plate
-            canvas.text(
-                plate.right + 1,
-                plate.y,
-                f" {left // 60}:{left % 60:02} ",
-                "plate.bad" if left <= 10 else "plate",
-            )
+        if (left := sitting.seconds_left) is not None and not canvas.small:
+            _draw_clock(canvas, layout.places[0].plate.right + 1, layout.places[0].plate.y, left)
         options = self._chooser.options
         if view.seat is None:
-            canvas.centre(
-                layout.hand,
-                layout.hand.y + 2,
+            canvas.paragraph(
+                layout.hand._replace(y=layout.hand.y + 2, height=2),
                 wording.watching(sitting.frame.update, self.session.welcome.name),
                 "felt.strong",
             )
@@ -172,32 +186,36 @@ class TableScreen(Screen):
         view, stage, picker = self.sitting.view, self.sitting.frame.stage, self.sitting.picker
         can = self.session.table_actions
         if self.session.notice:
-            canvas.centre(box, box.y, self.session.notice, "felt.bad")
+            canvas.paragraph(box, self.session.notice, "felt.bad")
         elif (paused_by := self.sitting.latest.setup.paused_by) is not None and not self._chooser.typed:
             resume = " Press p to resume." if can.may_pause else ""
-            canvas.centre(box, box.y, f"Paused by {paused_by}.{resume}", "felt.accent")
+            canvas.paragraph(
+                box,
+                f"{paused_by} has paused the game." if can.organised else f"Paused by {paused_by}.{resume}",
+                "felt.accent",
+            )
         elif can.away:
-            canvas.centre(box, box.y, "A bot is playing for you. Press w when you are back.", "felt.accent")
+            canvas.paragraph(box, "A bot is playing for you. Press w when you are back.", "felt.accent")
         elif typed := self._chooser.typed:
-            canvas.centre(box, box.y, f"{typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent")
+            canvas.paragraph(box, f"{typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent")
         elif picker and picker.complete:
             label = f"{picker.prompt.kind.capitalize()} {wording.labels(picker.marked)}"
             draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._chooser.confirm)])
         elif picker and picker.automatic:
-            canvas.centre(box, box.y, "Playing for you…", "felt.dim")
+            canvas.paragraph(box, "Playing for you…", "felt.dim")
         elif picker and can.may_claim:
-            canvas.centre(box, box.y, "The rest are yours. Press x to claim them, or play on.", "felt.accent")
+            canvas.paragraph(box, "The rest are yours. Press x to claim them, or play on.", "felt.accent")
         elif picker:
-            canvas.centre(box, box.y, wording.request(view, picker.prompt), "felt.accent")
+            canvas.paragraph(box, wording.request(view, picker.prompt), "felt.accent")
         elif stage is Stage.TRICK_TAKEN:
-            canvas.centre(box, box.y, wording.taken(view, view.tricks[-1]), "felt.strong")
+            canvas.paragraph(box, wording.taken(view, view.tricks[-1]), "felt.strong")
         elif stage is Stage.EXCHANGE:
-            canvas.centre(box, box.y, wording.received(view), "felt.strong")
+            canvas.paragraph(box, wording.received(view), "felt.strong")
         elif TimedOut(view.seat or 0) in self.sitting.frame.update.events and view.seat is not None:
-            canvas.centre(box, box.y, "You ran out of time, so a bot moved for you.", "felt.bad")
+            canvas.paragraph(box, "You ran out of time, so a bot moved for you.", "felt.bad")
         else:
             stalled = "  (f: move for them)" if can.is_host and can.awaited else ""
-            canvas.centre(box, box.y, wording.waiting_for(view) + stalled, "felt.dim")
+            canvas.paragraph(box, wording.waiting_for(view) + stalled, "felt.dim")
 
     def actions(self) -> list[Action]:
         sitting, update, preferences = self.sitting, self.sitting.frame.update, self.session.preferences
@@ -217,7 +235,7 @@ class TableScreen(Screen):
                 queue = commands.Queue(update.setup.code or update.table)
                 own = [Action("w", "wait for a seat", partial(self.session.send, queue))]
         elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
-            label = "ready" * self.session.following.has_more_rounds if update.setup.organised else "rematch"
+            label = "ready" * self.session.following.is_awaited if update.setup.organised else "rematch"
             own = [Action("r", label, partial(self.session.send, commands.Rematch()))]
         if self.session.following.board:
             own.append(Action("b", "standings", lambda: self.desk.open(BoardScreen(self.desk))))
@@ -233,7 +251,7 @@ class TableScreen(Screen):
         track = partial(preferences.remember, "tracker", not preferences.tracker)
         unseen = Action("u", "unseen" if update.view.phase == Phase.PLAYING else "", track)
         scores = Action("s", "scores", lambda: self.desk.open(ScoreSheet(self.desk)))
-        *common, options, way_out = common_actions(self.desk)
+        *common, options, leave = common_actions(self.desk)
         return [
             *own,
             *table_keys(self.desk),
@@ -242,7 +260,7 @@ class TableScreen(Screen):
             *common,
             unseen,
             options,
-            way_out,
+            leave,
         ]
 
     def _review(self) -> None:
@@ -252,6 +270,17 @@ class TableScreen(Screen):
     def _last_trick(self) -> None:
         self.desk.open(LastTrick(self.desk, wording.last_trick(self.sitting.view)))
 
+    def take_back_escape(self) -> None:
+        self._chooser.take_back_key()
+
     def press(self, key: str) -> None:
         if self.sitting.at_the_end or not self._chooser.takes(key.lower()):
             super().press(key)
+
+
+def _draw_clock(canvas: Canvas, x: int, y: int, seconds: int) -> int:
+    """Returns its width."""
+    return (
+        canvas.text(x, y, f" {tournaments.time_left(seconds)} ", "plate.bad" if seconds <= 10 else "plate")
+        - x
+    )

@@ -1,52 +1,15 @@
 """Running the table: pausing, stepping away, and what its host can do. The keys work with no menu too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from hearts_client.text import wording
-from hearts_client.text.columns import clip, pad
-from hearts_client.tui.canvas import Box, Canvas
-from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.screen import Action, Desk
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import ChangeForm
-from hearts_client.tui.widgets import draw_panel
+from hearts_client.tui.screens.menu import WIDTH, Menu
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import Command
-
-_WIDTH = 56
-
-
-class Menu(Screen):
-    def __init__(
-        self, desk: Desk, title: str, choices: Callable[[], Sequence[Action]], notes: Sequence[str] = ()
-    ) -> None:
-        super().__init__(desk)
-        self._title, self._choices, self._note = (
-            title,
-            choices,
-            [clip(each, _WIDTH) for each in notes if each][:5],
-        )
-
-    def draw(self, canvas: Canvas, box: Box) -> None:
-        choices = self._choices()
-        inside = draw_panel(
-            canvas, box, _WIDTH, len(choices) + len(self._note) + bool(self._note), self._title
-        )
-        for y, choice in enumerate(choices, inside.y):
-            canvas.spans(
-                inside.x, y, [("panel.accent", f"{choice.key}  "), ("panel", pad(choice.label, _WIDTH - 3))]
-            )
-            canvas.on_click(Box(inside.x, y, inside.width, 1), partial(self._choose, choice))
-        for y, line in enumerate(self._note, inside.y + len(choices) + 1):
-            canvas.text(inside.x, y, line, "panel.dim")
-
-    def actions(self) -> list[Action]:
-        own = [Action(each.key, "", partial(self._choose, each)) for each in self._choices()]
-        return [*own, Action("g", "", self.desk.close), Action("escape", "close", self.desk.close)]
-
-    def _choose(self, choice: Action) -> None:
-        self.desk.close()
-        choice.act()
 
 
 def table_keys(desk: Desk) -> list[Action]:
@@ -57,10 +20,12 @@ def table_keys(desk: Desk) -> list[Action]:
     notes = [
         f"The host is {setup.host}." if setup.host else "",
         wording.queue(setup),
-        *wording.evening(setup, _WIDTH),
+        *wording.evening(setup, WIDTH),
     ]
     menu = Menu(desk, "This table", lambda: list(_choices(desk)), [] if session.solo else notes)
-    listed = Action("g", "" if session.solo else "table", partial(desk.open, menu))
+    listed = Action(
+        "g", "" if session.solo and not session.table_actions.may_claim else "table", partial(desk.open, menu)
+    )
     return [listed, *(Action(each.key, "", each.act) for each in _choices(desk))]
 
 

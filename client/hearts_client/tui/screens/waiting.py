@@ -3,14 +3,15 @@
 from functools import partial
 
 from hearts_client.text import wording
-from hearts_client.text.columns import clip, pad, wrap
+from hearts_client.text.columns import clip, pad, width_of, wrap
+from hearts_client.text.invitation import ways_to
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.form import ChangeForm
 from hearts_client.tui.screens.table_menu import table_keys
-from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar, panel_width
 from hearts_protocol.wire import commands
 
 _WIDTH = 62
@@ -30,42 +31,55 @@ class WaitingRoom(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         update, session = self.sitting.frame.update, self.session
         view, players = update.view, update.view.rules.players
-        draw_title_bar(canvas, box, session.welcome.server, [session.welcome.name])
-        felt = Box(box.x, box.y + 1, box.width, box.height - 1 - _TALK)
+        felt, width = (
+            draw_title_bar(canvas, box, session.welcome.server, [session.welcome.name]),
+            panel_width(canvas, _WIDTH),
+        )
+        talk = 1 if canvas.small else _TALK
+        felt = felt._replace(height=felt.height - talk)
         canvas.fill(felt, "felt")
-        draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, _TALK), session.journal.remarks, "page")
-        rules = wrap(f"{view.rules.summary()} · {wording.clock(update.setup.clock)}", _WIDTH)
+        draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, talk), session.journal.remarks, "page")
+        rules = wrap(f"{view.rules.summary()} · {wording.clock(update.setup.clock)}", width)
         if rules[2:]:
-            rules = [rules[0], clip(rules[1], _WIDTH - 20) + " and more: press ?"]
-        invitation = wording.invitation(update.setup.code, session.invitation)
-        if between := [*filter(None, [wording.queue(update.setup)]), *wording.evening(update.setup, _WIDTH)]:
-            invitation = between[:3]
-        height = len(rules) + 1 + players + len(invitation) + bool(invitation) + 2
-        inside = draw_panel(canvas, felt, _WIDTH, height, update.table)
+            rules = [rules[0], clip(rules[1], width - 20) + " and more: press ?"]
+        notes = ways_to(update.setup.code, session.invitation)
+        if between := [*filter(None, [wording.queue(update.setup)]), *wording.evening(update.setup, width)]:
+            notes = between[:3]
+        notes = [part for note in notes for part in ([note] if width_of(note) <= width else note.split("  "))]
+        gap = int(len(rules) + players + len(notes) + 6 <= felt.height)
+        rules = rules[: max(1, felt.height - 4 - players)]
+        notes = notes[: max(0, felt.height - 3 - len(rules) - players)]
+        height = len(rules) + players + len(notes) + 1 + gap * (2 + bool(notes))
+        inside = draw_panel(canvas, felt, width, height, update.table)
         for y, line in enumerate(rules, inside.y):
             canvas.centre(inside, y, line, "panel.dim")
-        seats = inside.centred(44, 1)._replace(y=inside.y + len(rules) + 1)
+        seats = inside.centred(min(44, width), 1)._replace(y=inside.y + len(rules) + gap)
         for seat in range(players):
             self._draw_seat(canvas, seats._replace(y=seats.y + seat), seat)
-        for y, line in enumerate(invitation, seats.y + players + 1):
+        for y, line in enumerate(notes, seats.y + players + gap):
             canvas.centre(inside, y, line, "panel.accent")
         if session.notice:
-            canvas.centre(inside, inside.bottom - 1, session.notice, "panel.bad")
+            lines = wrap(session.notice, width)
+            for y, line in enumerate(lines, inside.bottom - len(lines)):
+                canvas.centre(inside, y, pad(line, width) if lines[1:] else line, "panel.bad")
         elif self.session.table_actions.may_start:
             label = f"Enter: start with {self._bot} bots" if None in view.players else "Enter: start"
             draw_buttons(canvas, inside, inside.bottom - 1, [(label, False, self._start)])
         elif view.seat is None and not session.table_actions.queued:
-            canvas.centre(
-                inside, inside.bottom - 1, "You are watching. Press a seat's number to take it.", "panel.dim"
-            )
+            canvas.centre(inside, inside.bottom - 1, "You are watching. Choose a seat.", "panel.dim")
         else:
-            canvas.centre(inside, inside.bottom - 1, wording.waiting_to_start(update), "panel.dim")
+            canvas.centre(
+                inside,
+                inside.bottom - 1,
+                wording.waiting_to_start(update) if width > 50 else "Waiting for the game to start.",
+                "panel.dim",
+            )
 
     def _draw_seat(self, canvas: Canvas, box: Box, seat: int) -> None:
         occupant, mine = self.sitting.view.players[seat], seat == self.sitting.view.seat
         name, view = occupant.name if occupant else "· · ·", self.sitting.view
         notes = f"{wording.team(view, seat):2}{wording.role(view, seat):>9}"
-        text = f" {'►' if mine else ' '} {seat + 1}  {pad(name, 26)}{notes} "
+        text = f" {'►' if mine else ' '} {seat + 1}  {pad(name, box.width - 18)}{notes} "
         canvas.text(box.x, box.y, text, "lit" if mine else "plate.strong" if occupant else "plate.dim")
         canvas.on_click(box, partial(self._sit, seat))
 

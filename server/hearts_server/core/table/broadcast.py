@@ -59,7 +59,7 @@ def refresh_setup(table: TableState) -> None:
         paused_by=table.paused_by,
         queue=tuple(person.name for person in table.queue),
         standings=tuple(sorted(tallies, key=lambda each: (-each.wins, each.points / each.games))),
-        organised=policy.in_charge == "nobody",
+        organised=policy.organised,
     )
 
 

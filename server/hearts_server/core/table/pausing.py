@@ -15,7 +15,7 @@ PAUSE_SECONDS, PAUSES = 300, 2
 
 def is_limited(table: TableState) -> bool:
     policy = table.policy
-    return not (policy.among_friends or policy.code or policy.in_charge == "nobody" or len(table.seated) == 1)
+    return not (policy.among_friends or policy.code or policy.organised or len(table.seated) == 1)
 
 
 def pause(table: TableState, asked: inputs.Pause) -> None:
@@ -42,7 +42,7 @@ def hold(table: TableState, given: inputs.Hold) -> None:
 
 
 def _who_may(table: TableState, player: str) -> Person:
-    if table.policy.in_charge == "nobody":
+    if table.policy.organised:
         table.check_in_charge(player, "pause or resume this table")
     return table.member(player)
 

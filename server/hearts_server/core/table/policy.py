@@ -22,6 +22,11 @@ class Policy:
     hints: bool | None = None
     among_friends: bool = False  # Pauses then have no limit, as at a private table.
 
+    @property
+    def organised(self) -> bool:
+        """Its maker gives out the seats and calls the pauses."""
+        return self.in_charge == "nobody"
+
 
 @frozen
 class AbsenceRules:

@@ -58,7 +58,7 @@ def queue(table: TableState, asked: inputs.Queue) -> None:
     ):
         raise Refusal(Code.ALREADY_SEATED, f"You have a seat at {table.name}, or are waiting for one.")
     _check_welcome(table, player)
-    if table.policy.in_charge == "nobody":
+    if table.policy.organised:
         raise Refusal(Code.NOT_ALLOWED, f"The seats at {table.name} are given out by its organiser.")
     if table.game.phase is Phase.WAITING and table.open_seats():
         sit(table, inputs.Sit(asked.visitor))
@@ -102,7 +102,7 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     tell_of_change(table, unseated, *newcomers)
     table.announce(f"{unseated.name} leaves{', and a bot takes the seat' * table.in_play}.", echo=True)
     # Those who are left may have no way to resume.
-    if table.paused_by == unseated.name and table.policy.in_charge != "nobody":
+    if table.paused_by == unseated.name and not table.policy.organised:
         pausing.end_pause(table, None)
     play.rematch_if_agreed(table)
 
@@ -153,9 +153,7 @@ def _stop_stand_ins_if_unattended(table: TableState) -> None:
 
 def _check_welcome(table: TableState, player: str) -> None:
     if not table.policy.watchable:
-        raise Refusal(
-            Code.NOT_ALLOWED, f"Nobody may watch {table.name}: others play the same cards.", "sealed"
-        )
+        raise Refusal(Code.NOT_ALLOWED, f"Nobody may watch {table.name}, whose cards are sealed.", "sealed")
     if player in table.removed and (table.in_play or not table.policy.among_friends):
         raise Refusal(Code.NOT_ALLOWED, f"You have been removed from {table.name} until its next game.")
 

@@ -154,7 +154,7 @@ class TableState:
         """Empty seats first, then those that a latecomer may have from a house bot."""
         bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
         free = self.empty_seats + (bots if self.policy.latecomers else [])
-        return [] if self.policy.in_charge == "nobody" else free
+        return [] if self.policy.organised else free
 
     def is_seated(self, player: str) -> bool:
         return any(seat.person and seat.person.id == player for seat in self.seats)

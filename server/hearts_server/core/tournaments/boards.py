@@ -1,11 +1,11 @@
-"""Showing a tournament as it goes on. A new stage is told at once, and lesser changes once a second."""
+"""Showing a tournament as it goes on. A new stage is told at once, and lesser changes a little later."""
 
 from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
 
-from hearts_protocol.text import counted, listed, ordinal
+from hearts_protocol.text import listed, ordinal
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import Chat
 from hearts_protocol.wire.tournaments import MOST_ENTRANTS, Board, Entry, Placing, Stage
@@ -17,7 +17,7 @@ from hearts_server.core.tournaments.scoring import standings
 from hearts_server.core.tournaments.state import Tournament
 
 _MOST_FOLLOWED, _MOST_NAMED = 100, 12
-_REFRESH_SECONDS = 1
+_ENTRANTS_A_SECOND = 200
 
 
 class Rows(NamedTuple):
@@ -35,11 +35,16 @@ class Boards:
         self._followers: dict[Tournament, dict[Link, Rows]] = {}
         self._followed: dict[Link, Tournament] = {}  # A connection follows one at a time.
         self._stages: dict[Tournament, tuple[str, int]] = {}  # as last told
+        self._seated: dict[Tournament, dict[str, Placing]] = {}  # A draw is slow, so it waits for a refresh.
 
     def show(self, link: Link, tournament: Tournament, rows: Rows, follow: bool) -> None:
         most = min(max(rows.most, 0), _MOST_FOLLOWED if follow else MOST_ENTRANTS)
         rows = Rows(min(max(rows.skip, 0), MOST_ENTRANTS), most)
         self._send(tournament, {link: rows})
+        follow &= not link.player or link.player.entered in (
+            None,
+            tournament.name,
+        )  # An entrant keeps their own.
         if follow:
             self.forget(link)
         if follow and not tournament.ended:
@@ -57,17 +62,21 @@ class Boards:
         if self._stages.setdefault(tournament, stage) != stage:
             self._stages[tournament] = stage
             self._timers.cancel((self, tournament))
+            self._seated.pop(tournament, None)
             self._send(tournament, followers)
             self._put_into_words(tournament, followers)
-        elif followers and (self, tournament) not in self._timers:
-            self._timers.set((self, tournament), _REFRESH_SECONDS, partial(self._refresh, tournament))
+        elif (self, tournament) not in self._timers:
+            seconds = max(1, len(tournament.entrants) // _ENTRANTS_A_SECOND)
+            self._timers.set((self, tournament), seconds, partial(self._refresh, tournament))
         if tournament.ended:
             for link in list(followers):
                 self.forget(link)
             self._followers.pop(tournament, None)
+            self._seated.pop(tournament, None)
             del self._stages[tournament]
 
     def _refresh(self, tournament: Tournament) -> None:
+        self._seated.pop(tournament, None)
         followers = self._followers.get(tournament, {})
         self._send(tournament, {link: rows for link, rows in followers.items() if link.updates == "all"})
 
@@ -75,7 +84,9 @@ class Boards:
         """What is the same for everyone is encoded once."""
         if not to:
             return
-        ranked, placings = standings(tournament), self._placings(tournament)
+        if tournament not in self._seated and not tournament.ended:
+            self._seated[tournament] = self._placings(tournament)
+        ranked, placings = standings(tournament), self._seated.get(tournament, {})
         shared, entries = converter.unstructure(self._shared(tournament)), list(ranked.values())
         pages = {rows: _encoded(entries[rows.skip :][: rows.most]) for rows in set(to.values())}
         for link, rows in to.items():
@@ -137,6 +148,6 @@ def _news(tournament: Tournament, entry: Entry, winners: str) -> str:
     news: dict[str, str] = {
         Stage.PLAYING: f"{name}: {which}.",
         Stage.BREAK: f"{place} A rematch means: ready for the next round.",
-        Stage.OVER: f"{winners} won {name}, after {counted(course.round, 'round')}. {place}",
+        Stage.OVER: f"{winners} won {name}. {place}",
     }
     return news.get(course.stage, f"{name} has been cancelled.")

@@ -2,27 +2,27 @@
 
 import itertools
 import logging
-from collections import Counter
 from functools import lru_cache, partial
 from random import Random
 
-from hearts_protocol import record
+from attrs import evolve
+
 from hearts_protocol.wire.tournaments import Stage
 from hearts_server.config.settings import Config
 from hearts_server.core.directory import Opening, OpenTable, of_tournament
 from hearts_server.core.players import Roster
 from hearts_server.core.router import Router
-from hearts_server.core.table import effects, inputs
+from hearts_server.core.table import inputs
 from hearts_server.core.table.policy import Policy
-from hearts_server.core.table.recording import read_line
 from hearts_server.core.timers import Timers
-from hearts_server.core.tournaments import drawing
+from hearts_server.core.tournaments import drawing, hearing
 from hearts_server.core.tournaments.register import Register
-from hearts_server.core.tournaments.scoring import standings
-from hearts_server.core.tournaments.state import Draw, Entrant, Fixture, Hand, Tournament
+from hearts_server.core.tournaments.scoring import scores_of, standings
+from hearts_server.core.tournaments.state import Draw, Entrant, Fixture, Tournament
 from hearts_server.store.store import Store
 
 ORGANISER, CLOCK = "The organiser", "The round's clock"
+_RETRY_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Director:
             tournament = self._register.unfinished.get(table.opening.tournament)
             fixtures = tournament.playing if tournament else ()
             fixture = next((each for each in fixtures if each.table == table.state.name), None)
-            if tournament and fixture and not fixture.done and _note(fixture, effect):
+            if tournament and fixture and not fixture.done and hearing.note(fixture, effect):
                 self._register.changed(tournament, fixture)
 
     def review(self, tournament: Tournament) -> None:
@@ -60,7 +60,7 @@ class Director:
         if course.stage == Stage.PLAYING and all(fixture.done for fixture in tournament.playing):
             self._finish_round(tournament)
         if course.stage == Stage.BREAK and not tournament.remaining:
-            self.end(tournament, Stage.OVER)
+            self.end(tournament, Stage.CANCELLED if course.round < tournament.plan.rounds else Stage.OVER)
         due = running and course.stage == Stage.BREAK and (now >= course.ends or not self.awaited(tournament))
         if due and self.anyone_there(tournament):
             self.start_round(tournament)
@@ -71,14 +71,37 @@ class Director:
                 self._timers.set_at(tournament, min(coming), partial(self._register.changed, tournament))
 
     def due_to_play(self, tournament: Tournament) -> list[Entrant]:
-        """In the next round. Whoever has been gone for longer than the grace period gets no seat."""
-        since = self._timers.clock() - self._config.grace_seconds
-        gone = {player for player, at in tournament.dropped_at.items() if at <= since}
+        """In the next round. Whoever has been gone for longer than the grace period gets no seat.
+
+        But someone who played the last round may only be waiting for the network, and has the whole break.
+        """
+        course, now = tournament.course, self._timers.clock()
+        gone = {
+            player for player, at in tournament.dropped_at.items() if at <= now - self._config.grace_seconds
+        }
+        if gone and course.stage == Stage.BREAK and now < course.ends:
+            gone -= {
+                player
+                for player, each in scores_of(tournament, course.round).by_player.items()
+                if not each.missed
+            }
         present = [each for each in tournament.remaining if each.player not in gone]
         if tournament.course.round < tournament.plan.rounds:
             return present
         places = {player: place for place, player in enumerate(standings(tournament))}
         return sorted(present, key=lambda each: places[each.player])[: tournament.rules.players]
+
+    def welcome_back(self, tournament: Tournament, player: str) -> None:
+        """The first back after an outage must not start a round alone."""
+        if all(each.player in tournament.dropped_at for each in tournament.remaining):
+            tournament.dropped_at = dict.fromkeys(tournament.dropped_at, now := self._timers.clock())
+            if tournament.course.stage == Stage.BREAK and tournament.course.paused_at is None:
+                tournament.course.ends = max(tournament.course.ends, now + self._config.grace_seconds)
+        tournament.dropped_at.pop(player, None)
+        self._register.changed(tournament)
+
+    def review_later(self, tournament: Tournament) -> None:
+        self._timers.set(tournament, _RETRY_SECONDS, partial(self._register.changed, tournament))
 
     def awaited(self, tournament: Tournament) -> list[Entrant]:
         due = self.due_to_play(tournament)
@@ -101,10 +124,10 @@ class Director:
         for table in self.tables(tournament):
             self._router.close(table, "round_over", moving_on=seated)
         self.hear_news()
+        tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
         course.round, course.stage, course.paused_at = course.round + 1, Stage.PLAYING, None
         course.touched = self._timers.clock()
         course.ends = course.touched + 60 * (plan.minutes or 0)
-        tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
         for player in seated:
             tournament.entrants[player].ready = False
         self._register.changed(
@@ -119,7 +142,12 @@ class Director:
         for table in self.tables(tournament):
             if fixture := unfinished.get(table.state.name):
                 fixture.done, seats = True, table.state.seats
-                fixture.absent = tuple(seat.number for seat in seats if seat.bot)
+                if not fixture.hands:  # There is nothing else to tell who was playing.
+                    fixture.absent = tuple(
+                        s.number
+                        for s in seats
+                        if not (s.person and s.person.connected) or (by == CLOCK and (s.bot or s.prompted))
+                    )
                 # A program asks for more only when it sees a game end.
                 programs = [tournament.entrants[each.id] for each in table.state.seated if each.kind == "bot"]
                 for entrant in programs:
@@ -144,6 +172,7 @@ class Director:
             course.round -= 1
             tournament.rounds.pop()
         course.stage, course.paused_at = stage, None
+        course.plan, course.admitted, course.barred = evolve(course.plan, names=course.plan.names[:1]), (), ()
         for table in self.tables(tournament):
             if stage == Stage.CANCELLED:
                 self._router.close(table, "cancelled")
@@ -155,10 +184,11 @@ class Director:
         log.info("%s is %s", tournament.name, stage)
 
     def _open_table(self, tournament: Tournament, number: int, seats: tuple[str | None, ...]) -> Fixture:
+        round = tournament.course.round + 1
         course, plan, sealed = (
             tournament.course,
             tournament.plan,
-            tournament.is_duplicate(tournament.course.round),
+            tournament.is_duplicate(round),
         )
         policy = Policy(
             in_charge="nobody",
@@ -166,18 +196,18 @@ class Director:
             rematches=False,
             watchable=not sealed,
             plays_on=True,
-            deals=f"{course.secret} {course.round}" if sealed else None,
+            deals=f"{course.secret} {round}" if sealed else None,
             clock=plan.clock or 0,
             hints=False,
         )
-        names = (tournament.table_name(course.round, number, again) for again in itertools.count())
+        names = (tournament.table_name(round, number, again) for again in itertools.count())
         name = next(filter(self._router.directory.is_free, names))
         opening = Opening(tournament=course.number, sealed=sealed)
         table = self._router.open(name, tournament.rules, policy, opening, ())
         players = [self._roster.find(player) if player else None for player in seats]
         visitors = [player.as_visitor if player else None for player in players]
         self._router.give(table, inputs.SeatAll(visitors, self._filler(tournament)), *filter(None, players))
-        return Fixture(course.round, name, table.state.game_number, seats)
+        return Fixture(round, name, table.state.game_number, seats)
 
     def _filler(self, tournament: Tournament) -> str:
         bot = tournament.plan.bot
@@ -201,35 +231,6 @@ class Director:
                 self._store.credit_hand(player, hand.scores[seat], seat == hand.queen, seat == hand.moon)
             if fixture.winners:
                 self._store.credit_game(players, tournament.rules.sides, fixture.totals, fixture.winners)
-
-
-def _note(fixture: Fixture, effect: effects.Effect) -> bool:
-    """Whether it was news."""
-    seats = range(len(fixture.players))
-    match effect:
-        case effects.HandFinished(shares=shares):
-            made = [
-                e for e in map(read_line, effect.lines[1:-1]) if isinstance(e, record.Move) and not e.claimed
-            ]
-            moves, stood_in = (
-                Counter(each.seat for each in made),
-                Counter(each.seat for each in made if each.by),
-            )
-            hand = Hand(
-                tuple(share.points for share in shares),
-                tuple(moves[seat] for seat in seats),
-                tuple(stood_in[seat] for seat in seats),
-                queen=next((seat for seat in seats if shares[seat].queen), None),
-                moon=next((seat for seat in seats if shares[seat].moon), None),
-            )
-            fixture.hands += (hand,)
-        case effects.GameFinished():
-            fixture.done, fixture.totals, fixture.winners = True, effect.totals, effect.winners
-        case effects.Closed(reason):
-            fixture.done, fixture.absent = True, tuple(seats) if reason == "deserted" else ()
-        case _:
-            return False
-    return True
 
 
 @lru_cache(maxsize=64)

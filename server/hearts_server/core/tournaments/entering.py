@@ -80,6 +80,7 @@ class Entries:
         entrant.withdrawn, entrant.barred = True, by_organiser
         tournament.revision += 1
         if by_organiser:
+            course.barred = tuple(dict.fromkeys((*course.barred, entrant.player)))[-MOST_ENTRANTS:]
             course.admitted = tuple(name for name in course.admitted if name != entrant.name.casefold())
         self._register.changed(tournament, entrant, course)
         if course.stage == Stage.OPEN:
@@ -121,9 +122,14 @@ def tidy_names(names: tuple[str, ...]) -> list[str]:
 def _objection(player: Player, tournament: Tournament, key: str) -> tuple[str, str] | None:
     """A reason, and a sentence."""
     course, name, folded = tournament.course, tournament.name, player.name.casefold()
-    if earlier := tournament.entrants.get(player.id):
-        let_back = not earlier.barred or earlier.name.casefold() in course.admitted
-        return None if let_back else ("withdrawn", f"You have been withdrawn from {name}.")
+    earlier = tournament.entrants.get(player.id)
+    if (
+        player.id in course.barred
+        and (earlier.name if earlier else player.name).casefold() not in course.admitted
+    ):
+        return "withdrawn", f"You have been withdrawn from {name}."
+    if earlier:
+        return None
     # An invitation is for one player, however many come with that name.
     unused = all(each.name.casefold() != folded for each in tournament.entrants.values())
     if player.id == course.organiser or (folded in course.admitted and unused):
@@ -134,4 +140,6 @@ def _objection(player: Player, tournament: Tournament, key: str) -> tuple[str, s
         return None
     if course.code:
         return "needs_code", f"{name} is entered by its code, in place of its name."
+    if (unnumbered := folded.rstrip("0123456789").strip()) != folded and unnumbered in course.admitted:
+        return "not_listed", "Someone else has come with your name."
     return ("not_listed", f"You are not on the list for {name}.") if course.plan.names else None

@@ -13,7 +13,7 @@ from hearts_protocol.wire.commands import FORMAT, CreateTournament, Organise
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.tournaments import FEWEST_ENTRANTS, MOST_ENTRANTS, Stage
 from hearts_server.config.settings import Config
-from hearts_server.core.directory import Directory
+from hearts_server.core.directory import ALL, Directory
 from hearts_server.core.players import Player
 from hearts_server.core.tournaments.director import ORGANISER, Director
 from hearts_server.core.tournaments.entering import Entries, tidy_names
@@ -144,6 +144,11 @@ class Organising:
         if not tournament.course.round and (count := len(tournament.entrants)) < FEWEST_ENTRANTS:
             has = f"{tournament.name} has {counted(count, 'entrant')}"
             raise Refusal(Code.WRONG_PHASE, f"{has}, and needs {FEWEST_ENTRANTS}.", "too_few")
+        if (
+            self._tables.count(ALL) + len(tournament.remaining) / tournament.rules.players
+            > self._config.max_tables
+        ):
+            raise Refusal(Code.LIMIT_REACHED, "This server has no room for its tables.", "max_tables")
         if not self._director.anyone_there(tournament):
             raise Refusal(Code.WRONG_PHASE, f"No entrant of {tournament.name} is connected.", "too_few")
 

@@ -1,6 +1,7 @@
 """All that the hub knows of tournaments: the commands for them, and what others mean for an entrant."""
 
 import logging
+from collections.abc import Callable
 from itertools import islice
 from random import Random
 
@@ -45,10 +46,11 @@ class Tournaments:
         outbox: Outbox,
         timers: Timers,
         chance: Random,
+        charge: Callable[[Link, Command], None],
     ) -> None:
         """Restores the store's tournaments. The router must have restored their tables."""
         self._store, self._roster, self._router, self._outbox = store, roster, router, outbox
-        self._clock, self._tables = timers.clock, router.directory
+        self._clock, self._tables, self._charge = timers.clock, router.directory, charge
         self.register = register = Register(store, roster, router.directory)
         self.director = director = Director(config, store, register, roster, router, timers)
         self.boards = Boards(config.name, director, outbox, timers)
@@ -67,7 +69,8 @@ class Tournaments:
                     self.boards.changed(tournament)
                 except Exception:
                     log.exception("fault in the tournament %s", tournament.name)
-                self.register.stirred.pop(tournament, None)
+                    self.director.review_later(tournament)
+                self.register.stirred.pop(tournament, None)  # by its own review
             self._router.table_list.may_have_changed()
         self.register.save()
 
@@ -76,6 +79,7 @@ class Tournaments:
         self.catch_up()
         match command:
             case commands.CreateTournament():
+                self._check_may_talk(link.reader)
                 organiser = None if link.is_operator else link.player or self._roster.find(link.reader or "")
                 created = self._organising.create(organiser, link.origin, command)
                 self.boards.show(link, created, Rows(), follow=bool(link.player))
@@ -118,8 +122,8 @@ class Tournaments:
                 self._router.give(table, inputs.Leave(player.id, "tournament_over"))
             case commands.Leave() if entered and (seated or not table):
                 self._entries.withdraw(entered, entered.entrants[player.id], by_organiser=False)
-            case commands.Say() if not (table and seated and table.opening.sealed):
-                self._check_may_talk(player)
+            case commands.Say() | commands.Create() if not (table and seated and table.opening.sealed):
+                self._check_may_talk(player.id)
                 return False
             case _:
                 return False
@@ -137,14 +141,17 @@ class Tournaments:
 
     def returned(self, player: Player) -> None:
         if (entered := self.register.going_on(player.entered)) and player.link:
-            entered.dropped_at.pop(player.id, None)
-            self.register.changed(entered)
+            self.director.welcome_back(entered, player.id)
             self.boards.show(player.link, entered, Rows(), follow=True)
 
     def dropped(self, player: Player) -> None:
         if entered := self.register.going_on(player.entered):
             entered.dropped_at[player.id] = self._clock()
             self.register.changed(entered)
+
+    def expel(self, player: Player) -> None:
+        if entered := self.register.going_on(player.entered):
+            self._entries.withdraw(entered, entered.entrants[player.id], by_organiser=True)
 
     def run_by(self, organiser: str | None) -> str | None:
         """The name of their latest that has not ended."""
@@ -163,6 +170,7 @@ class Tournaments:
                 raise Refusal(Code.WRONG_PHASE, f"{ended.name} has ended.", "tournament_over")
             return False
         before = len(self._outbox.waiting)
+        self._charge(link, commands.Board(key))  # It is sent one.
         if isinstance(command, commands.Watch):
             self.boards.show(link, tournament, Rows(), follow=True)
         else:
@@ -171,8 +179,9 @@ class Tournaments:
             self._outbox.send(link, Ok(None), before)
         return True
 
-    def _check_may_talk(self, player: Player) -> None:
-        if any(each.sealed and each.fixture_of(player.id) for each in self.register):
+    def _check_may_talk(self, player: str | None) -> None:
+        """Naming a table or a tournament is talk too."""
+        if player and any(each.sealed and each.fixture_of(player) for each in self.register):
             why = "Others are playing your cards. Until the round ends, you can talk only at your table."
             raise Refusal(Code.NOT_ALLOWED, why, "sealed")
 

@@ -22,8 +22,10 @@ def check_finished(tournament: Tournament, round: int) -> None:
 
 def results(tournament: Tournament, asked: commands.Results) -> Results:
     check_finished(tournament, asked.round)
-    page, scored = max(asked.page, 0), scores_of(tournament, asked.round).by_table
-    rest = list(zip(tournament.rounds[asked.round - 1], scored, strict=True))[page * _TABLES_A_PAGE :]
+    page, scored = max(asked.page, 0), scores_of(tournament, asked.round)
+    rest = list(zip(tournament.rounds[asked.round - 1], scored.by_table, strict=True))[
+        page * _TABLES_A_PAGE :
+    ]
     tables = tuple(
         TableResult(
             fixture.table,
@@ -34,7 +36,7 @@ def results(tournament: Tournament, asked: commands.Results) -> Results:
         )
         for fixture, seats in rest[:_TABLES_A_PAGE]
     )
-    return Results(tournament.name, asked.round, tables, page, more=len(rest) > _TABLES_A_PAGE)
+    return Results(tournament.name, asked.round, tables, page, len(rest) > _TABLES_A_PAGE, scored.share)
 
 
 def export(tournament: Tournament, archive: Archive, skip: int) -> Export:

@@ -24,6 +24,7 @@ class RoundScores(NamedTuple):
     by_table: list[list[Result]]  # and then by seat
     by_player: dict[str, Result]
     missed: Result  # for whoever had no seat
+    share: float  # of the others' results with the same cards that was taken off
 
 
 def leads(rules: Rules, scores: BySeat) -> list[float]:
@@ -34,22 +35,25 @@ def leads(rules: Rules, scores: BySeat) -> list[float]:
 
 def score_round(rules: Rules, fixtures: Sequence[Fixture], duplicate: bool) -> RoundScores:
     gains = [[leads(rules, hand.scores) for hand in fixture.hands] for fixture in fixtures]
-    if duplicate:
-        gains = _against_the_same_cards(gains)
+    gains, share = _against_the_same_cards(gains) if duplicate else (gains, 0)
     played = [
-        [_played(fixture, seat, [hand[seat] for hand in own]) for seat in range(rules.players)]
+        [_played(rules, fixture, seat, [hand[seat] for hand in own]) for seat in range(rules.players)]
         for fixture, own in zip(fixtures, gains, strict=True)
     ]
     missed = Result(min([0.0, *(each.score for table in played for each in table)]), missed=True)
     by_table = [[missed if each.missed else each for each in table] for table in played]
     seats = (zip(f.players, table, strict=True) for f, table in zip(fixtures, by_table, strict=True))
     return RoundScores(
-        by_table, {player: each for table in seats for player, each in table if player}, missed
+        by_table, {player: each for table in seats for player, each in table if player}, missed, share
     )
 
 
-def _against_the_same_cards(tables: list[list[list[float]]]) -> list[list[list[float]]]:
-    """By table, hand and seat. A hand that no other table reached is left as it is."""
+def _against_the_same_cards(tables: list[list[list[float]]]) -> tuple[list[list[list[float]]], float]:
+    """By table, hand and seat: each lead, less a share of the others' mean lead with those cards.
+
+    The mean of a few tables has more of their play in it than of the cards, and taking all of it away would
+    add luck. So the share, which is returned too, is the one that leaves the least spread.
+    """
     alike: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
     for table in tables:
         for number, hand in enumerate(table):
@@ -57,19 +61,23 @@ def _against_the_same_cards(tables: list[list[list[float]]]) -> list[list[list[f
                 alike[number, seat].append(lead)
     sums = {cards: (sum(each), max(1, len(each) - 1)) for cards, each in alike.items()}
 
-    def gain(lead: float, total: float, others: int) -> float:
-        return lead - (total - lead) / others
+    def par(lead: float, cards: tuple[int, int]) -> float:
+        return (sums[cards][0] - lead) / sums[cards][1]
 
-    return [
+    pairs = [(lead, par(lead, cards)) for cards, each in alike.items() for lead in each]
+    slope = sum(lead * others for lead, others in pairs) / (sum(others**2 for _, others in pairs) or 1)
+    share = round(min(max(slope, 0.0), 1.0), 2)
+    gains = [
         [
-            [gain(lead, *sums[number, seat]) for seat, lead in enumerate(hand)]
+            [lead - share * par(lead, (number, seat)) for seat, lead in enumerate(hand)]
             for number, hand in enumerate(table)
         ]
         for table in tables
     ]
+    return gains, share
 
 
-def _played(fixture: Fixture, seat: int, gains: list[float]) -> Result:
+def _played(rules: Rules, fixture: Fixture, seat: int, gains: list[float]) -> Result:
     """A stand-in's play can cost a seat's owner points, and never wins them any."""
     hands, owned = fixture.hands, fixture.players[seat] is not None
     counted = [
@@ -77,7 +85,7 @@ def _played(fixture: Fixture, seat: int, gains: list[float]) -> Result:
     ]
     stood_in, moves = sum(hand.stood_in[seat] for hand in hands), sum(hand.moves[seat] for hand in hands)
     return Result(
-        _rounded(sum(counted) / max(1, len(counted))),
+        _rounded(sum(counted) / (rules.hands or max(1, len(counted)))),  # So stalling cannot keep a lead.
         missed=owned and (stood_in > MOST_STOOD_IN * moves or seat in fixture.absent),
         won=seat in fixture.winners and not stood_in,
         points=sum(hand.scores[seat] for hand in hands),

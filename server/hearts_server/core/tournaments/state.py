@@ -35,6 +35,7 @@ class Course:
     ends: float = 0  # when the round or the break does
     paused_at: float | None = None
     entrants: int = 0
+    barred: tuple[str, ...] = ()  # players whom the organiser has withdrawn
 
     def bill(self) -> Bill:
         plan = self.plan

@@ -1,0 +1,96 @@
+"""All that differs between Linux, macOS and Windows, apart from the terminal."""
+
+import os
+import shlex
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+if sys.platform == "win32":
+    from hearts_io import windows
+
+    # In a group of its own, a child is spared the Ctrl-C that is meant for us.
+    APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    make_private, has_unread, shell_line = windows.make_private, windows.has_unread, subprocess.list2cmdline
+
+    def kill_switch(pid: int) -> Callable[[], None]:
+        return windows.Job(pid).close
+
+    def copy_owner(model: Path, file: Path) -> None:
+        """A new file takes its rights from its folder."""
+
+    def raise_open_files(wanted: int) -> int:
+        return wanted
+
+    def inherited(port: socket.socket) -> dict[str, Any]:
+        return {}
+
+    def socket_for(pid: int, port: socket.socket) -> str:
+        return port.share(pid).hex()
+
+    def socket_from(text: str) -> socket.socket:
+        return socket.fromshare(bytes.fromhex(text))
+
+else:
+    import fcntl
+    import resource
+    import select
+    import signal
+
+    APART: dict[str, Any] = {"start_new_session": True}
+
+    def make_private(path: Path) -> None:
+        """For its owner alone. Here the mode that it was made with has seen to that."""
+
+    def has_unread(pipe: int) -> bool:
+        waiting = select.poll()
+        waiting.register(pipe, select.POLLIN)
+        return bool(waiting.poll(0))
+
+    def shell_line(words: Sequence[str]) -> str:
+        """For the user to paste."""
+        return shlex.join(words)
+
+    def kill_switch(pid: int) -> Callable[[], None]:
+        """For a child that was started `APART`: it kills that, and whatever it has started."""
+        return lambda: os.killpg(pid, signal.SIGKILL)
+
+    def copy_owner(model: Path, file: Path) -> None:
+        """So that what root writes for a server can be opened by the server's own user."""
+        with suppress(PermissionError):
+            os.chown(file, model.stat().st_uid, model.stat().st_gid)
+
+    def raise_open_files(wanted: int) -> int:
+        """As far as is allowed, and returns the limit. macOS refuses far less than its hard limit says."""
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        asked = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        while soft != resource.RLIM_INFINITY and asked > soft:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (asked, hard))
+                return asked
+            asked = asked * 9 // 10
+        return wanted if soft == resource.RLIM_INFINITY else soft
+
+    def inherited(port: socket.socket) -> dict[str, Any]:
+        """What a child has to be started with, if it is to be handed this socket."""
+        return {"pass_fds": [port.fileno()]}
+
+    def socket_for(pid: int, port: socket.socket) -> str:
+        """Text that the child gives to `socket_from`."""
+        return str(port.fileno())
+
+    def socket_from(text: str) -> socket.socket:
+        return socket.socket(fileno=int(text))
+
+
+def sync_to_disk(handle: int) -> None:
+    """On macOS, `fsync` only reaches the drive's cache."""
+    if sys.platform == "darwin":
+        with suppress(OSError):  # Some file systems have nothing more than `fsync`.
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(handle)

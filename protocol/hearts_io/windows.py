@@ -1,0 +1,69 @@
+"""The Windows calls that Python does not wrap. Only `system.py` imports this."""
+
+import sys
+
+assert sys.platform == "win32"
+
+import ctypes
+import msvcrt
+from ctypes import wintypes
+from pathlib import Path
+
+_kernel, _security = (
+    ctypes.WinDLL("kernel32", use_last_error=True),
+    ctypes.WinDLL("advapi32", use_last_error=True),
+)
+_kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
+_TO_JOIN_A_JOB = 0x0101  # PROCESS_SET_QUOTA and PROCESS_TERMINATE
+_EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
+_ACCESS_LIST = 4
+# Nothing inherited; full access for the owner, the system and the administrators.
+_PRIVATE = "D:P(A;OICI;FA;;;OW)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)"
+
+
+class _Limits(ctypes.Structure):
+    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which we set one field."""
+
+    _fields_ = (
+        ("times", ctypes.c_int64 * 2),
+        ("flags", wintypes.DWORD),
+        ("sizes_and_affinity", ctypes.c_size_t * 4),
+        ("classes", wintypes.DWORD * 2),
+        ("io", ctypes.c_uint64 * 6),
+        ("memory", ctypes.c_size_t * 4),
+    )
+
+
+class Job:
+    """A process and all that it starts. They are killed when this is closed, or when we end."""
+
+    def __init__(self, pid: int) -> None:
+        self._job, limits = (
+            wintypes.HANDLE(_kernel.CreateJobObjectW(None, None)),
+            _Limits(flags=_KILL_ON_CLOSE),
+        )
+        _kernel.SetInformationJobObject(
+            self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
+        )
+        process = wintypes.HANDLE(_kernel.OpenProcess(_TO_JOIN_A_JOB, False, pid))
+        _kernel.AssignProcessToJobObject(self._job, process)  # It fails if the process has already ended.
+        _kernel.CloseHandle(process)
+
+    def close(self) -> None:
+        _kernel.CloseHandle(self._job)
+
+
+def has_unread(pipe: int) -> bool:
+    waiting = wintypes.DWORD()
+    _kernel.PeekNamedPipe(
+        wintypes.HANDLE(msvcrt.get_osfhandle(pipe)), None, 0, None, ctypes.byref(waiting), None
+    )
+    return bool(waiting.value)
+
+
+def make_private(path: Path) -> None:
+    """A drive with no access lists, such as a FAT stick, is left as it is."""
+    rights = wintypes.LPVOID()
+    _security.ConvertStringSecurityDescriptorToSecurityDescriptorW(_PRIVATE, 1, ctypes.byref(rights), None)
+    _security.SetFileSecurityW(str(path), _ACCESS_LIST, rights)
+    _kernel.LocalFree(rights)
