@@ -1,21 +1,20 @@
-"""Try each card in several deals that fit what has been seen. It is slow: about 15 s a deal in the arena."""
-
-from statistics import fmean
+"""Try each card in many deals that fit what has been seen: hearts arena search.py,deals=100 casual"""
 
 from hearts_client.sdk import Bot, Card, Position
 
 
 class Search(Bot):
-    deals = 10
+    deals = 200
+    policy = "random"  # "strong" plays far better, and takes ten times as long.
 
     def play(self, position: Position) -> Card:
         if len(position.options) == 1:
             return position.options[0]
         # Every card is tried in the same deals, so that luck cancels out.
-        worlds = [position.sample() for _ in range(self.deals)]
+        worlds = position.samples(self.deals)
 
         def cost(card: Card) -> float:
-            results = [world.after(card).play_out() for world in worlds]
-            return fmean(scores[position.seat] - fmean(scores) for scores in results)
+            scores = worlds.after(card).play_out(self.policy)
+            return scores[:, position.seat].mean() - scores.mean()
 
         return min(position.options, key=cost)

@@ -6,12 +6,15 @@ from collections import Counter
 from contextlib import aclosing
 from random import Random
 
+import numpy as np
 import pytest
 import trio
 
+from hearts_client.arena.entrants import told_apart
 from hearts_client.arena.match import Match
+from hearts_client.arena.mixed import fit
 from hearts_client.arena.referee import Referee
-from hearts_client.arena.statistics import Mean, Wager
+from hearts_client.arena.statistics import Margin, Mean, Wager
 from hearts_client.arena.tally import Tally, _widest_gap
 from hearts_client.bots.random import RandomBot
 from hearts_client.runners.catalog import Named, find_bot
@@ -159,3 +162,67 @@ def test_a_python_bots_mistake_is_told_for_what_it_is(tmp_path, body, kind, word
         {kind, "not asked"},
         True,
     )
+
+
+def test_between_equals_a_margin_settles_and_at_its_edge_seldom():
+    chance = Random(0)
+
+    def settles(edge):
+        margin = Margin(26, 0.05, 1)
+        for _ in range(400):
+            margin.add(chance.gauss(edge, 3))
+        return margin.settled
+
+    assert (sum(settles(0) for _ in range(20)) >= 18, sum(settles(1) for _ in range(60)) <= 6) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("bots", "rules"), [(4, Rules()), (7, Rules(players=5)), (24, Rules()), (5, Rules(teams=True))]
+)
+def test_at_mixed_tables_everyone_plays_equally_often_and_holds_every_hand(bots, rules):
+    match = Match(bots=(None,) * bots, rules=rules, seed=1, mixed=True)
+    tables = [table for deal in range(1, 2 * bots + 1) for table in match.groups(deal)]
+    assert set(Counter(bot for table in tables for bot in set(table)).values()) == {2 * len(rules.sides)}
+    assert all(sorted(seat) == sorted(tables[0]) for seat in zip(*match.seatings(tables[0]), strict=True))
+
+
+@pytest.mark.parametrize("deals", [240, 1200])
+def test_the_intervals_of_mixed_ratings_hold_the_truth_95_times_in_100(deals):
+    """The noise is skewed, as points are, and is greater for some bots."""
+    chance, match = np.random.default_rng(1), Match(bots=(None,) * 24, rules=Rules(), seed=1, mixed=True)
+    tables = np.array([match.groups(deal + 1)[0] for deal in range(deals)])
+    truth, wildness, inside = np.linspace(-4, 4, 24), chance.uniform(2, 5, 24), []
+    for _ in range(200):
+        points = wildness[tables] * (chance.gamma(2, size=tables.shape) - 2) / 2**0.5 - truth[tables]
+        ratings, spread = fit(tables, points, 24)
+        inside.append(abs(ratings - truth) < 1.96 * spread.diagonal() ** 0.5)
+    assert 0.93 < np.mean(inside) < 0.965
+
+
+def test_a_gauntlet_plays_only_the_first_bots_pairs_and_rates_as_they_came_out():
+    results, _ = run("casual", "random", "casual", deals=2, gauntlet=True)
+    first, second, third = (bot["rating"]["mean"] for bot in results["bots"])
+    assert [(pair["first"], pair["second"]) for pair in results["pairs"]] == [(0, 1), (0, 2)]
+    assert (second - first, third - first, first + second + third) == pytest.approx(
+        (results["pairs"][0]["mean"], 0, 0)
+    )
+
+
+def test_entrants_are_named_by_what_differs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = ["class/s1/src/bot.py", "class/s2/src/bot.py", "a=b.py"]
+    for file in map(tmp_path.joinpath, files):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    named = told_apart(
+        [find_bot(each) for each in (*files, f"Ann={files[0]}", "casual", "casual", "expert,rounds=1")]
+    )
+    assert [each.label for each in named] == [
+        "s1",
+        "s2",
+        "a=b",
+        "Ann",
+        "casual",
+        "casual 2",
+        "expert,rounds=1",
+    ]

@@ -27,7 +27,7 @@ def test_every_unseen_card_goes_to_one_holder_that_may_have_it(seed):
     while game.turn:
         seen = World(game).position()
         batch, facts = deals_for(seen, 3), Sampler(seen.view, seen.seat)
-        piles = {FACE_DOWN: batch.kitty | batch.buried & ~mask_of(seen.view.buried)}
+        piles = {FACE_DOWN: batch.kitty & ~mask_of(seen.view.kitty)}
         piles |= {seat: batch.hands[:, seat] for seat in facts.room if seat != FACE_DOWN}
         assert (sum(map(planes, piles.values())) == planes(mask_of(seen.unseen))).all()
         for holder, pile in piles.items():

@@ -114,6 +114,16 @@ def test_a_file_without_one_clear_bot_says_what_to_do(tmp_path, source, suffix, 
         load_bot(find_bot(f"{tmp_path}/bot.py{suffix}"))
 
 
+def test_parameters_go_to_the_constructor_or_an_attribute(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        f"{SOURCE}    bold = False\n    def __init__(self, n=1, why=''): self.n = n, why"
+    )
+    bot = load_bot(find_bot(f"{tmp_path}/bot.py:One,n=.5,why=a,b,bold=True"))
+    assert (bot.n, bot.bold) == ((0.5, "a,b"), True)
+    with pytest.raises(Failure, match="no parameter or attribute blod"):
+        load_bot(find_bot(f"{tmp_path}/bot.py,blod=1"))
+
+
 def test_a_published_bot_is_found_by_its_entry_point(tmp_path, monkeypatch):
     (tmp_path / "sharks.py").write_text(SOURCE)
     (tmp_path / "sharks-1.dist-info").mkdir()
@@ -139,7 +149,7 @@ def test_the_environment_rewards_minus_the_score_and_refuses_a_masked_action():
         observation, reward, over, *_ = game.last()
         rewards += [reward] * over
         game.step(None if over else int(observation["action_mask"].argmax()))
-    assert sorted(rewards) == sorted(-score for score in game.unwrapped._game.sheet[-1].scores)
+    assert sorted(rewards) == sorted(-score for score in game.unwrapped._episode.game.sheet[-1].scores)
 
 
 def test_a_position_allows_a_card_however_it_is_written():

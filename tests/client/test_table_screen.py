@@ -138,8 +138,8 @@ def test_quitting_mid_game_asks_first():
 
 
 def test_a_small_window_says_so_and_a_resize_is_followed():
-    terminal = solo(size=(60, 20))
-    assert "needs 80×24" in terminal.text
+    terminal = solo(size=(60, 19))
+    assert "needs 40×20 or 80×15" in terminal.text
     terminal.resize(100, 40)
     assert "╭───────╮" in terminal.text
 
@@ -260,7 +260,7 @@ def test_ctrl_c_does_not_wait_for_a_second_key_while_text_is_selected():
 
 
 def test_a_window_that_is_too_small_still_asks_before_quitting():
-    terminal = solo(size=(60, 20))
+    terminal = solo(size=(60, 19))
     terminal.type("\x03")
     assert ("Ctrl-C again" in " ".join(terminal.text.split()), terminal.session.finished) == (True, False)
 

@@ -31,8 +31,8 @@ cli.main()"""
 
 
 def test_no_color_is_respected_and_a_resize_is_followed():
-    with Pty(size=(70, 24), env={"NO_COLOR": "1"}) as pty:
-        pty.wait_for("only 70×24")
+    with Pty(size=(70, 19), env={"NO_COLOR": "1"}) as pty:
+        pty.wait_for("only 70×19")
         pty.screen.resize(24, 80)
         pty.child.setwinsize(24, 80)
         pty.wait_for("Choose 3 cards")

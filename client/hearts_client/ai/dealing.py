@@ -1,8 +1,8 @@
-"""Dealing the cards that a seat cannot see, many times over, each where it is likely to be."""
+"""Dealing the cards that a seat cannot see, many times over: evenly, or each where it is likely to be."""
 
 import numpy as np
 
-from hearts_client.ai.bits import Array, masks_of, planes
+from hearts_client.ai.bits import COUNT, Array, mask_of, masks_of, planes
 from hearts_client.ai.card_reading import hunches, others
 from hearts_client.ai.from_view import as_seen
 from hearts_client.ai.policy import Policy
@@ -17,58 +17,66 @@ _HIGH_FIRST: Array = np.arange(len(DECK)) % 13 / 2
 
 
 class Dealer:
-    def __init__(self, position: Situation, policy: Policy) -> None:
+    """A deal's chance is the product of its cards' weights. With no `policy` they are all alike."""
+
+    def __init__(self, position: Situation, policy: Policy | None) -> None:
         self._seen, facts = as_seen(position.view), Sampler(position.view, position.seat)
-        self._seats = others(self._seen)[0]
+        self._seats, self._from_kitty = others(self._seen)[0], mask_of(facts.from_kitty)
         holders = [*self._seats.tolist(), FACE_DOWN]
         self._room = np.array([facts.room[holder] for holder in holders])
-        # The cards with fewest places to go are dealt first, so dead ends are rare.
-        unseen = sorted(facts.holders, key=lambda card: len(facts.holders[card]))
-        self._places = np.array([card.place for card in unseen], np.int64)
-        chances = np.array(
-            [[holder in facts.holders[card] for card in unseen] for holder in holders], float
-        ).T
-        if self._seen.step is Step.PLAY:
+        self._places = np.array([card.place for card in facts.holders], np.int64)
+        allowed = [[holder in each for holder in holders] for each in facts.holders.values()]
+        self._weights = np.array(allowed, float).reshape(-1, len(holders))  # [card, holder]
+        if policy and self._seen.step is Step.PLAY:
             logits = hunches(policy.layers, self._seen)[0].T[self._places]
-            chances *= np.exp(_BELIEF * np.maximum(logits - logits.max(1, keepdims=True), -20))
-        for _ in range(20):  # Until each card is in one place, and each hand of the right size, on average.
-            chances *= self._room / (chances.sum(0) + 1e-30)
-            chances /= chances.sum(1, keepdims=True)
-        # By card and holder: its share of what the holder can expect from this card on.
-        self._shares = chances / (chances[::-1].cumsum(0)[::-1] + 1e-30)
+            logits = np.where(self._weights * self._room > 0, logits, -1e4)
+            self._weights *= np.exp(_BELIEF * np.maximum(logits - logits.max(1, keepdims=True), -12))
+        self._ways = _count_ways(self._weights, self._room)
 
     def deal(self, size: int, chance: np.random.Generator) -> Batch:
         """The position, `size` times over, with all the hands filled in."""
-        piles = masks_of(self._holders(size, chance)[:, None] == np.arange(len(self._room))[:, None])
+        piles = self._piles(size, chance)
         batch = self._seen.pick(np.zeros(size, np.int64))
         batch.hands[:, self._seats] = piles[:, :-1]
         if batch.kitty_winner[0] < 0:
             batch.kitty = piles[:, -1]
-        else:
-            batch.buried |= piles[:, -1]
+        elif self._room[-1]:
+            batch.buried = batch.kitty = piles[:, -1]
         if batch.step is not Step.PASS and batch.offset:
             self._guess_passes(batch, chance)
         return batch
 
-    def _holders(self, size: int, chance: np.random.Generator) -> Array:
-        """[deal, card]; -1 for a card that has been seen."""
-        found = np.empty((0, len(DECK)), np.int64)
+    def _piles(self, size: int, chance: np.random.Generator) -> Array:
+        """[deal, holder, suit]. Only the kitty can have brought its winner a card that they once lacked."""
+        found, winner = np.empty((0, len(self._room), 4), np.int64), self._seen.kitty_winner[0]
         for _ in range(_TRIES):
-            rows = np.arange(2 * size)
-            holders, room = np.full((len(rows), len(DECK)), -1), np.tile(self._room, (len(rows), 1))
-            alive, clocks = (
-                np.ones(len(rows), bool),
-                chance.exponential(size=(len(self._places), *room.shape)),
-            )
-            for place, shares, clock in zip(self._places, self._shares, clocks, strict=True):
-                race = shares * room / clock
-                holder = holders[:, place] = race.argmax(1)
-                alive &= race[rows, holder] > 0
-                room[rows, holder] -= 1
-            found = np.concatenate([found, holders[alive]])
-            if len(found) >= size:
+            piles = self._draw(size, chance)
+            if winner in self._seats:
+                held = piles[:, self._seats.tolist().index(winner)]
+                had = held | piles[:, -1] | self._seen.played[0, winner]
+                piles = piles[COUNT[had & self._from_kitty].sum(1) <= self._seen.rules.kitty_size]
+            if len(found := np.concatenate([found, piles])) >= size:
                 return found[:size]
         raise ValueError("No deal fits this position.")
+
+    def _draw(self, size: int, chance: np.random.Generator) -> Array:
+        """Each card goes to a holder in proportion to the ways that there then are to deal the rest."""
+        shape = self._ways[0].shape
+        strides = np.array([0, *(np.prod(shape[after:], dtype=int) for after in range(1, len(shape) + 1))])
+        rows, at, room = np.arange(size), np.zeros(size, np.int64), np.tile(self._room, (size, 1))
+        piles, draws = (
+            np.zeros((size, len(self._room), 4), np.int64),
+            1 - chance.random((len(self._places), size)),
+        )
+        for place, weights, ways, draw in zip(
+            self._places, self._weights, self._ways[1:], draws, strict=True
+        ):
+            odds = (ways.take(at[:, None] + strides, mode="clip") * (weights * (room > 0))).cumsum(1)
+            holder = (odds < (draw * odds[:, -1])[:, None]).sum(1)
+            piles[rows, holder, place // 13] |= 1 << place % 13
+            room[rows, holder] -= 1
+            at += strides[holder]
+        return piles
 
     @staticmethod
     def _guess_passes(batch: Batch, chance: np.random.Generator) -> None:
@@ -79,3 +87,18 @@ class Dealer:
             had = planes(batch.hands[:, taker] | batch.played[:, taker])
             appeal = np.where(had, _HIGH_FIRST + chance.gumbel(size=had.shape), -np.inf)
             batch.passed[:, seat] = masks_of(appeal >= np.sort(appeal)[:, -rules.pass_count, None])
+
+
+def _count_ways(weights: Array, room: Array) -> list[Array]:
+    """By card, and by how many each holder but the first has been dealt: the weight of all the ways on."""
+    ways = [np.zeros(room[1:] + 1)]
+    ways[0][tuple(room[1:])] = 1
+    for card in weights[::-1]:
+        later, now = ways[-1], ways[-1] * card[0]
+        for axis, weight in enumerate(card[1:]):
+            before = (slice(None),) * axis
+            now[(*before, slice(-1))] += weight * later[(*before, slice(1, None))]
+        ways.append(now / (now.max() or 1))
+    if not ways[-1].flat[0]:
+        raise ValueError("No deal fits this position.")
+    return ways[::-1]

@@ -20,6 +20,7 @@ def as_seen(view: View) -> Batch:
     batch.offset, batch.turn[0] = view.pass_offset, view.seat
     batch.step = {"passing": Step.PASS, "burying": Step.BURY}.get(view.phase, Step.PLAY)
     batch.hands[0, view.seat], batch.buried[0] = mask_of(view.hand), mask_of(view.buried)
+    batch.kitty[0] = mask_of(view.kitty)
     batch.passed[0, view.seat] = mask_of(view.passed)
     batch.passed[0, view.seat - view.pass_offset] |= mask_of(view.received)
     return batch

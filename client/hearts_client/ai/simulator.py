@@ -4,7 +4,9 @@ Every move is one card, so a pass or a burial is several. Sets of cards are [han
 """
 
 import copy
+from collections.abc import Callable
 from enum import Enum, auto
+from typing import Self
 
 import numpy as np
 
@@ -52,7 +54,7 @@ class Batch:
             self.open_play()
 
     @classmethod
-    def dealt(cls, rules: Rules, offset: int, size: int, chance: np.random.Generator) -> "Batch":
+    def dealt(cls, rules: Rules, offset: int, size: int, chance: np.random.Generator) -> Self:
         places = np.array([card.place for card in rules.deck])
         holders = np.full((size, len(DECK)), -1)
         slots = np.minimum(np.arange(len(places)) // rules.hand_size, rules.players)
@@ -60,13 +62,32 @@ class Batch:
         piles = masks_of(holders[:, None, :] == np.arange(rules.players + 1)[:, None])
         return cls(rules, offset, piles[:, :-1], piles[:, -1])
 
-    def pick(self, rows: Array) -> "Batch":
+    def pick(self, rows: Array) -> Self:
         """A new batch of these hands, which may repeat."""
+        return self._with(lambda name: getattr(self, name)[rows])
+
+    def joined(self, other: Self) -> Self:
+        """A new batch of both, which must be at the same `stage`."""
+        return self._with(lambda name: np.concatenate([getattr(self, name), getattr(other, name)]))
+
+    @property
+    def stage(self) -> tuple[int, ...]:
+        """What all its hands have in common, in the order in which a hand goes through it."""
+        return (
+            self.offset,
+            self.passes_done,
+            self.tricks_done,
+            self.step is Step.PLAY,
+            self.in_trick,
+            self.picks,
+        )
+
+    def _with(self, by_hand: Callable[[str], Array]) -> Self:
         other = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray) and name not in ("deck", "penalty_cards", "worth", "penalty"):
-                setattr(other, name, value[rows])
-        other.rows = np.arange(len(rows))
+                setattr(other, name, by_hand(name))
+        other.rows = np.arange(len(other.turn))
         return other
 
     def unseen(self) -> Array:

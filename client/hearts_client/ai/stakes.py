@@ -20,14 +20,14 @@ def may_end_within(view: View, hands: int) -> bool:
 
 def reckon(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array, Array]:
     """By hand: the seat's score, its lead over the others, its chance of the game, and the cost of it all."""
-    rules, scores = view.rules, _scores(batch, view)
+    rules, scores = view.rules, hand_scores(batch, view)
     sides = len(rules.sides)
     lead = batch.leads(scores)[:, seat]
     winning = _chances(view, scores)[:, seat % sides] if may_end_within(view, 2) else 0 * lead
     return scores[:, seat], lead, winning, -lead - _GAME_IN_MOONS * rules.moon_points * winning
 
 
-def _scores(batch: Batch, view: View) -> Array:
+def hand_scores(batch: Batch, view: View) -> Array:
     """A shooter who may choose is taken to do as `moon=auto` does."""
     rules, sheet = view.rules, view.whole_sheet
     scores = batch.scores(subtract=rules.moon == "subtract")

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import combinations
+from random import Random
 
 from attrs import frozen
 
@@ -10,6 +11,7 @@ from hearts_protocol.game.rules import Rules
 
 Seating = tuple[int, ...]  # by seat, which bot is there
 Pair = tuple[int, int]
+Group = tuple[int, ...]  # the bots that share a table
 
 
 @frozen(kw_only=True)
@@ -18,26 +20,39 @@ class Match:
     rules: Rules
     seed: int
     whole_games: bool = False
+    mixed: bool = False  # Each side of a table is a different bot.
+    gauntlet: bool = False  # Only the first bot meets the others.
     timeout: float = 10
+    fresh: bool = False  # a new process for each seating
+    sandbox: int = 0  # the megabytes that each bot has in one; 0 for none
     echo: bool = False  # what the bots print
     keep_records: bool = False
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        return list(combinations(range(len(self.bots)), 2))
+        return [pair for pair in combinations(range(len(self.bots)), 2) if not (self.gauntlet and pair[0])]
 
-    def seatings(self, pair: Pair) -> list[Seating]:
-        """Every way to share the table as evenly as can be, so each bot holds every hand equally often.
+    def groups(self, deal: int) -> list[Group]:
+        """Those that play a deal: every pair, or else one mixed table.
 
-        Partners are always the same bot.
+        In each run of as many mixed deals as there are bots, every bot plays equally often.
         """
-        sides, (first, second) = len(self.rules.sides), pair
-        shares = [
-            each
-            for size in sorted({sides // 2, (sides + 1) // 2})
-            for each in combinations(range(sides), size)
-        ]
-        return [
-            tuple(first if seat % sides in share else second for seat in range(self.rules.players))
-            for share in shares
-        ]
+        if not self.mixed:
+            return list(self.pairs)
+        count = len(self.bots)
+        run, turn = divmod(deal - 1, count)
+        chance = Random(f"{self.seed} run {run}")
+        order, steps = chance.sample(range(count), count), chance.sample(range(count), len(self.rules.sides))
+        return [tuple(order[(turn + step) % count] for step in steps)]
+
+    def seatings(self, group: Group) -> list[Seating]:
+        """Each bot holds every hand equally often. Partners are always the same bot.
+
+        A mixed table is turned round. A pair shares it in every way that is as even as can be.
+        """
+        sides, seats = len(self.rules.sides), range(self.rules.players)
+        if self.mixed:
+            return [tuple(group[(seat - turn) % sides] for seat in seats) for turn in range(sides)]
+        sizes, (first, second) = sorted({sides // 2, (sides + 1) // 2}), group
+        shares = [each for size in sizes for each in combinations(range(sides), size)]
+        return [tuple(first if seat % sides in share else second for seat in seats) for share in shares]

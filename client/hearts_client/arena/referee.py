@@ -9,8 +9,10 @@ from random import Random
 import trio
 from attrs import Factory, define, evolve
 
-from hearts_client.arena.match import Match, Pair, Seating
+from hearts_client.arena.match import Group, Match, Pair, Seating
+from hearts_client.runners.catalog import Named
 from hearts_client.runners.players import BotPlayer, player_for
+from hearts_client.runners.sandbox import confined
 from hearts_protocol import record
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.deal import shuffle_and_deal
@@ -24,6 +26,7 @@ from hearts_protocol.wire.messages import Prompt, Update
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
 # seating; and after this many timeouts in a row, in that deal against that opponent.
 _FAULTS, _TIMEOUTS = 3, 2
+THE_TABLE = -1  # a bot's opponent, where that is several others
 
 
 @define
@@ -46,12 +49,23 @@ class Conduct:
     faults: Counter[str] = Factory(Counter)
     first_fault: str = ""
 
+    def add(self, more: "Conduct") -> None:
+        self.moves += more.moves
+        self.seconds += more.seconds
+        self.longest = max(self.longest, more.longest)
+        self.faults += more.faults
+        self.first_fault = self.first_fault or more.first_fault
+
+    def figures(self) -> dict[str, object]:
+        times = {"ms_per_move": 1000 * self.seconds / max(self.moves, 1), "longest_ms": 1000 * self.longest}
+        return {**times, "faults": dict(self.faults)}
+
 
 @define
 class Outcome:
     number: int
     showings: dict[Pair, Showing]  # by the bot and its opponent
-    conduct: list[Conduct]
+    conduct: dict[int, Conduct]  # by bot
     records: list[bytes] = Factory(list)
 
 
@@ -68,19 +82,20 @@ class Referee:
     async def aclose(self) -> None:
         for player in self._players.values():
             await player.aclose()
+        self._players.clear()
 
     async def play(self, number: int) -> Outcome:
         match = self._match
-        outcome = Outcome(number, {}, [Conduct() for _ in match.bots])
-        for pair in match.pairs:
+        outcome = Outcome(number, {}, {})
+        for group in match.groups(number):
             self._timeouts.clear()
-            outcome.showings |= {pair: Showing(), pair[::-1]: Showing()}
-            for seating in match.seatings(pair):
-                game = await self._play_seating(outcome, seating)
-                _credit(outcome, pair, seating, game)
+            for seating in match.seatings(group):
+                _credit(outcome, group, seating, await self.play_seating(outcome, seating))
+                if match.fresh:
+                    await self.aclose()
         return outcome
 
-    async def _play_seating(self, outcome: Outcome, seating: Seating) -> Game:
+    async def play_seating(self, outcome: Outcome, seating: Seating) -> Game:
         match, number = self._match, outcome.number
         self._faults.clear()
         cards = Random(f"{match.seed} {number}")
@@ -102,7 +117,7 @@ class Referee:
                     "arena", tuple(events[heard[seat] :]), project(game, seat, self._occupants), prompt
                 )
                 heard[seat] = len(events)
-                choice = await self._ask(players[seat], seating[seat], update, outcome)
+                choice = await self.ask(players[seat], seating[seat], update, outcome)
                 game, happened = hearts.advance(game, seat, choice or prompt.first_options)
                 if match.keep_records:
                     entries.append(
@@ -114,10 +129,10 @@ class Referee:
             outcome.records.append(self._record(game, seating, number, entries))
         return game
 
-    async def _ask(
+    async def ask(
         self, player: BotPlayer, bot: int, update: Update, outcome: Outcome
     ) -> tuple[str, ...] | None:
-        conduct = outcome.conduct[bot]
+        conduct = outcome.conduct.setdefault(bot, Conduct())
         if self._faults[bot] >= _FAULTS or self._timeouts[bot] >= _TIMEOUTS:
             conduct.faults["not asked"] += 1
             return None
@@ -127,9 +142,8 @@ class Referee:
             self._faults[bot] += 1
             self._timeouts[bot] += fault.kind == "timeout"
             conduct.faults[fault.kind] += 1
-            conduct.first_fault = (
-                conduct.first_fault or f"In deal {outcome.number}: {fault}\n{fault.detail}".strip()
-            )
+            where = f"In deal {outcome.number}, seat {(update.view.seat or 0) + 1}"
+            conduct.first_fault = conduct.first_fault or f"{where}: {fault}\n{fault.detail}".strip()
             return None
         self._faults[bot] = self._timeouts[bot] = 0
         conduct.moves += 1
@@ -140,11 +154,15 @@ class Referee:
     def _player(self, bot: int, nth_seat: int) -> BotPlayer:
         """A bot has one for each seat that it holds at once."""
         if (bot, nth_seat) not in self._players:
-            named, echo = self._match.bots[bot], partial(print, file=sys.stderr) if self._match.echo else None
-            self._players[bot, nth_seat] = player_for(
-                named, self._match.timeout, self._nursery, echo, may_block=True
-            )
+            self._players[bot, nth_seat] = self.new_player(self._match.bots[bot])
         return self._players[bot, nth_seat]
+
+    def new_player(self, named: Named) -> BotPlayer:
+        match = self._match
+        if match.sandbox and not named.built_in:
+            named = evolve(named, command=confined(named, match.bots, match.sandbox))
+        echo = partial(print, file=sys.stderr) if match.echo else None
+        return player_for(named, match.timeout, self._nursery, echo, may_block=True)
 
     def _record(self, game: Game, seating: Seating, number: int, entries: list[record.Entry]) -> bytes:
         rules = game.rules
@@ -155,12 +173,10 @@ class Referee:
         return b"".join(map(record.write_line, [header, *entries]))
 
 
-def _credit(outcome: Outcome, pair: Pair, seating: Seating, game: Game) -> None:
-    for bot, other in (pair, pair[::-1]):
-        showing, seats = (
-            outcome.showings[bot, other],
-            [seat for seat, each in enumerate(seating) if each == bot],
-        )
+def _credit(outcome: Outcome, group: Group, seating: Seating, game: Game) -> None:
+    for bot in group:
+        showing = outcome.showings.setdefault((bot, THE_TABLE if group[2:] else sum(group) - bot), Showing())
+        seats = [seat for seat, each in enumerate(seating) if each == bot]
         showing.seats += len(seats)
         showing.hands += len(seats) * len(game.sheet)
         showing.wins += sum(seat in seats for seat in game.winners) / max(len(game.winners), 1)

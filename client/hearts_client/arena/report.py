@@ -1,4 +1,4 @@
-"""A match's results, for people."""
+"""A match's results, for people and for spreadsheets."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -6,40 +6,117 @@ from typing import Any
 from hearts_client.text.columns import pad, width_of
 from hearts_protocol.text import counted
 
+Results = dict[str, Any]
+_MOST_PAIRS_IN_WORDS = 10
 
-def _figure(mean: float, stderr: float | None, form: str = ".2f") -> str:
+
+def figure(mean: float, stderr: float | None, form: str = ".2f") -> str:
     return f"{mean:{form}}" + ("" if stderr is None else f" ± {stderr:{form.lstrip('+')}}")
 
 
-def report(results: dict[str, Any]) -> Iterator[str]:
+def ranked(results: Results) -> list[int]:
+    """The bots' numbers, best first."""
+    return sorted(range(len(results["bots"])), key=lambda bot: -results["bots"][bot]["rating"]["mean"])
+
+
+def headline(results: Results) -> str:
+    played = counted(results["deals"], "game" if results["whole_games"] else "deal")
+    how = "each at one mixed table, turned round" if results["mixed"] else "each in every seating"
+    return f"{played}, {how}. {results['rules']}. Seed {results['seed']}."
+
+
+def table(results: Results) -> list[list[str]]:
+    """A heading, and a row for each bot."""
     bots, games = results["bots"], results["whole_games"]
-    played = counted(results["deals"], "game" if games else "deal")
-    yield f"{played}, each in every seating. {results['rules']}. Seed {results['seed']}."
     columns: dict[str, Callable[[Any], str] | None] = {
-        "points a hand": lambda bot: _figure(bot["points_per_hand"], bot["stderr"]),
-        "games won": (lambda bot: _figure(**bot["win_rate"], form=".1%")) if games else None,
-        "rating": (lambda bot: _figure(**bot["rating"], form="+.2f")) if bots[2:] else None,
+        "points a hand": lambda bot: figure(bot["points_per_hand"], bot["stderr"]),
+        "games won": (lambda bot: figure(**bot["win_rate"], form=".1%")) if games else None,
+        "rating": (lambda bot: figure(**bot["rating"], form="+.2f")) if bots[2:] else None,
         "moons": lambda bot: f"{bot['moons'] / bot['hands']:.1%}",
         "allowed": lambda bot: f"{bot['moons_allowed'] / bot['hands']:.1%}",
         "ms a move": lambda bot: f"{bot['ms_per_move']:.2f}" if bot["ms_per_move"] else "-",
         "faults": lambda bot: str(sum(bot["faults"].values())),
     }
     shown = {heading: cell for heading, cell in columns.items() if cell}
-    ranked = sorted(bots, key=lambda bot: -bot["rating"]["mean"]) if bots[2:] else bots
-    rows = [["", *shown], *([bot["name"], *(cell(bot) for cell in shown.values())] for bot in ranked)]
-    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
-    yield ""
-    for name, *cells in rows:
-        yield "   ".join([pad(name, widths[0]), *map(str.rjust, cells, widths[1:])])
-    yield ""
-    for pair in results["pairs"]:
-        first, second = bots[pair["first"]]["name"], bots[pair["second"]]["name"]
-        verdict = "settled" if pair["settled"] else "not settled"
-        way = "fewer" if pair["mean"] < 0 else "more"
-        gap = f"{_figure(abs(pair['mean']), pair['stderr'])} {way} points a hand"
-        yield f"{first} takes {gap} than {second} ({'games won: ' if games else ''}{verdict})."
-    yield "Fewer points are better. ± is one standard error. Play more until it is settled."
-    if worst := results.get("worst"):
-        yield f"{bots[0]['name']} lost most points a hand in {'deals' if worst[1:] else 'deal'} " + ", ".join(
-            f"{w['deal']} ({w['difference']:+.1f})" for w in worst
+    in_order = [bots[number] for number in ranked(results)] if bots[2:] else bots
+    return [["", *shown], *([bot["name"], *(cell(bot) for cell in shown.values())] for bot in in_order)]
+
+
+def cross_table(results: Results) -> list[list[str]]:
+    """How many points a hand the row's bot is better than the column's."""
+    leads = {(pair["second"], pair["first"]): pair["mean"] for pair in results["pairs"]}
+    leads |= {(second, first): -lead + 0.0 for (first, second), lead in leads.items()}
+    order = ranked(results)
+    rows = [
+        [
+            f"{place} {results['bots'][bot]['name']}",
+            *(f"{leads[bot, o]:+.1f}" if (bot, o) in leads else "" for o in order),
+        ]
+        for place, bot in enumerate(order, 1)
+    ]
+    return [["", *(str(place + 1) for place in range(len(order)))], *rows]
+
+
+def spreadsheet_rows(results: Results) -> Iterator[list[object]]:
+    plain = ["points_per_hand", "stderr", "hands", "moons", "moons_allowed", "ms_per_move"]
+    yield ["place", "name", "rating", "rating_stderr", *plain, "win_rate", "faults", "disqualified"]
+    for place, bot in enumerate((results["bots"][number] for number in ranked(results)), 1):
+        figures = [
+            *bot["rating"].values(),
+            *(bot[name] for name in plain),
+            bot.get("win_rate", {}).get("mean"),
+        ]
+        yield [
+            place,
+            bot["name"],
+            *(each and round(each, 4) for each in figures),
+            sum(bot["faults"].values()),
+            "",
+        ]
+    for each in results["disqualified"]:
+        yield ["", each["name"], *[""] * (len(plain) + 4), each["reason"]]
+
+
+def report(results: Results, crossed: bool) -> Iterator[str]:
+    bots, pairs = results["bots"], results["pairs"]
+    yield from (headline(results), "", *_aligned(table(results), "   "), "")
+    if crossed:
+        yield from (
+            *_aligned(cross_table(results), " "),
+            "The row's bot is that much better than the column's.",
+            "",
         )
+    if results["mixed"]:
+        yield "A rating is points a hand better than the average entrant. ± is one standard error."
+    else:
+        few = len(pairs) <= max(_MOST_PAIRS_IN_WORDS, len(bots))
+        yield from (_verdict(results, pair) for pair in pairs if few)
+        if not few:
+            yield f"{sum(pair['settled'] for pair in pairs)} of the {len(pairs)} pairs are settled."
+        unsettled = any(not (pair["settled"] or "within" in pair) for pair in pairs)
+        yield (
+            "Fewer points are better. ± is one standard error."
+            + " Play more until it is settled." * unsettled
+        )
+    yield from (f"Disqualified: {each['name']}. {each['reason']}" for each in results["disqualified"])
+    if worst := results.get("worst"):
+        deals = ", ".join(f"{each['deal']} ({each['difference']:+.1f})" for each in worst)
+        yield f"{bots[0]['name']} lost most points a hand in {'deals' if worst[1:] else 'deal'} {deals}"
+
+
+def _verdict(results: Results, pair: dict[str, Any]) -> str:
+    first, second = (results["bots"][pair[which]]["name"] for which in ("first", "second"))
+    verdicts = ["settled"] * pair["settled"] + [f"no difference larger than {pair.get('within')}"] * (
+        "within" in pair
+    )
+    verdict = "games won: " * results["whole_games"] + (", and ".join(verdicts) or "not settled")
+    gap = (
+        f"{figure(abs(pair['mean']), pair['stderr'])} {'fewer' if pair['mean'] < 0 else 'more'} points a hand"
+    )
+    return f"{first} takes {gap} than {second} ({verdict})."
+
+
+def _aligned(rows: list[list[str]], gap: str) -> Iterator[str]:
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        yield gap.join([pad(name, widths[0]), *map(str.rjust, cells, widths[1:])])

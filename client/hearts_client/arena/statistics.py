@@ -2,6 +2,7 @@
 
 import math
 
+NINETY_FIVE = 1.96  # standard errors
 # The shares of its wealth that each of several gamblers stakes on every sample.
 _STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
 
@@ -31,9 +32,10 @@ class Wager:
     does is sound.
     """
 
-    def __init__(self, bound: float, alpha: float) -> None:
+    def __init__(self, bound: float, alpha: float, signs: tuple[int, ...] = (1, -1)) -> None:
+        """With one of the `signs`, it tests only whether the mean is on that side."""
         self._bound, self._goal = bound, 1 / alpha
-        self._wealth = dict.fromkeys((sign * stake for stake in _STAKES for sign in (1, -1)), 1.0)
+        self._wealth = dict.fromkeys((sign * stake for stake in _STAKES for sign in signs), 1.0)
         self.settled = False
 
     def add(self, sample: float) -> None:
@@ -42,3 +44,18 @@ class Wager:
                 stake: had * (1 + stake * sample / self._bound) for stake, had in self._wealth.items()
             }
             self.settled = sum(self._wealth.values()) / len(self._wealth) >= self._goal
+
+
+class Margin:
+    """Tests whether the mean is within ±`margin`, by one wager against each end of that."""
+
+    def __init__(self, bound: float, alpha: float, margin: float) -> None:
+        self._wagers = {sign * margin: Wager(bound + margin, alpha, (sign,)) for sign in (1, -1)}
+
+    def add(self, sample: float) -> None:
+        for shift, wager in self._wagers.items():
+            wager.add(sample + shift)
+
+    @property
+    def settled(self) -> bool:
+        return all(wager.settled for wager in self._wagers.values())

@@ -1,4 +1,4 @@
-"""Adding up a match. One deal, in all its seatings, is one sample."""
+"""Adding up a match between pairs. One deal, in all its seatings, is one sample."""
 
 import heapq
 from collections import defaultdict
@@ -7,7 +7,7 @@ from typing import Any
 
 from hearts_client.arena.match import Match, Pair
 from hearts_client.arena.referee import Conduct, Outcome, Showing
-from hearts_client.arena.statistics import Mean, Wager
+from hearts_client.arena.statistics import Margin, Mean, Wager
 from hearts_protocol.game.rules import Rules
 
 ALPHA = 0.05
@@ -20,7 +20,7 @@ def _widest_gap(rules: Rules) -> int:
 
 
 class Tally:
-    def __init__(self, match: Match, worst: int) -> None:
+    def __init__(self, match: Match, worst: int, margin: float | None = None) -> None:
         self._match, self._keep = match, worst
         self.deals = 0
         self._means: defaultdict[tuple[str, object], Mean] = defaultdict(Mean)
@@ -29,11 +29,19 @@ class Tally:
         self.conduct = [Conduct() for _ in match.bots]
         bound = 1 if match.whole_games else _widest_gap(match.rules)
         self._wagers = {pair: Wager(bound, ALPHA / len(match.pairs)) for pair in match.pairs}
+        self._margin = margin
+        self._margins = {
+            pair: Margin(bound, ALPHA / len(match.pairs), margin) for pair in match.pairs if margin
+        }
+        self.out: dict[int, str] = {}  # Nobody is disqualified once play has begun.
         self._worst: list[tuple[float, int]] = []
 
     @property
     def settled(self) -> bool:
-        return all(wager.settled for wager in self._wagers.values())
+        return all(wager.settled or self._is_close(pair) for pair, wager in self._wagers.items())
+
+    def _is_close(self, pair: Pair) -> bool:
+        return pair in self._margins and self._margins[pair].settled
 
     def add(self, outcome: Outcome) -> None:
         match, bots = self._match, range(len(self._match.bots))
@@ -42,47 +50,42 @@ class Tally:
         gaps: dict[Pair, float] = {pair: points[pair] - points[pair[::-1]] for pair in points}
         for pair, wager in self._wagers.items():
             self._means["gap", pair].add(gaps[pair])
-            wager.add(wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair])
+            wager.add(sample := wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair])
+            if pair in self._margins:
+                self._margins[pair].add(sample)
         for bot in bots:
-            own = [(bot, other) for other in bots if other != bot]
+            own = [(bot, other) for other in bots if (bot, other) in points]
             self._means["points", bot].add(fmean(points[pair] for pair in own))
             self._means["wins", bot].add(fmean(wins[pair] for pair in own))
             # The least-squares fit to all the pairs' differences.
-            self._means["rating", bot].add(-sum(gaps[pair] for pair in own) / len(bots))
+            rating = -sum(gaps[pair] for pair in own) / len(bots)
+            if match.gauntlet and bot:
+                rating = gaps[0, bot] - sum(gaps[0, other] for other in bots[1:]) / len(bots)
+            self._means["rating", bot].add(rating)
             for pair in own:
                 self._totals[bot].moons += outcome.showings[pair].moons
                 self._totals[bot].moons_allowed += outcome.showings[pair].moons_allowed
                 self._tables[bot] += (
                     outcome.showings[pair].hands + outcome.showings[pair[::-1]].hands
                 ) // match.rules.players
-            self._add_conduct(self.conduct[bot], outcome.conduct[bot])
+            self.conduct[bot].add(outcome.conduct[bot])
         loss = fmean(gaps[0, other] for other in bots[1:])
         self._worst = heapq.nlargest(self._keep, [*self._worst, (loss, -outcome.number)])
         self.deals += 1
-
-    @staticmethod
-    def _add_conduct(total: Conduct, more: Conduct) -> None:
-        total.moves += more.moves
-        total.seconds += more.seconds
-        total.longest = max(total.longest, more.longest)
-        total.faults += more.faults
-        total.first_fault = total.first_fault or more.first_fault
 
     def results(self) -> dict[str, Any]:
         match = self._match
         pairs = [
             {"first": pair[0], "second": pair[1], **self._figure("gap", pair), "settled": wager.settled}
+            | ({"within": self._margin} if self._is_close(pair) else {})
             for pair, wager in self._wagers.items()
         ]
-        results = {
-            "deals": self.deals,
-            "seed": match.seed,
-            "whole_games": match.whole_games,
-            "rules": match.rules.summary(),
-        }
-        results |= {"bots": [self._bot(bot) for bot in range(len(match.bots))], "pairs": pairs}
+        bots = [self._bot(bot) for bot in range(len(match.bots))]
+        results: dict[str, Any] = {"deals": self.deals, "bots": bots, "pairs": pairs}
         if len(pairs) == 1:
-            results["difference"] = self._figure("gap", (0, 1)) | {"settled": self.settled}
+            results["difference"] = {
+                name: value for name, value in pairs[0].items() if name not in ("first", "second")
+            }
         if self._keep:
             results["worst"] = [{"deal": -number, "difference": loss} for loss, number in self._worst]
         return results
@@ -102,7 +105,5 @@ class Tally:
             "hands": self._tables[bot],
             "moons": self._totals[bot].moons,
             "moons_allowed": self._totals[bot].moons_allowed,
-            "ms_per_move": 1000 * conduct.seconds / max(conduct.moves, 1),
-            "longest_ms": 1000 * conduct.longest,
-            "faults": dict(conduct.faults),
+            **conduct.figures(),
         }

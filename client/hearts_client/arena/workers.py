@@ -1,60 +1,126 @@
-"""Spreading deals over processes. Outcomes come back in the deals' order, however many there are."""
+"""Spreading deals over processes, here or on a cluster. Outcomes come back in the deals' order."""
 
-import itertools
-import multiprocessing
 import os
-import signal
-from collections.abc import Generator
-from contextlib import aclosing, suppress
-from multiprocessing.connection import Connection
+import pickle
+import secrets
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import trio
-
+from hearts_client.arena.entrants import digest_of
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Outcome, Referee
+from hearts_client.arena.referee import Outcome
 from hearts_client.bots import REPEATABLE
-from hearts_io.signals import until_signalled
+from hearts_io.system import APART
 from hearts_protocol.errors import Failure
 
+_AHEAD = 32  # deals for each worker, so that one slow deal does not leave the others idle
+_CONNECT_SECONDS = 15
+# An engine's chance, and the order of its sets, must not differ from run to run.
+_VARIABLES = {REPEATABLE: "1", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 
-def outcomes(match: Match, deals: int, workers: int) -> Generator[Outcome, None, None]:
-    """Close the generator, and every process that it started has ended."""
-    context, workers = multiprocessing.get_context("spawn"), min(workers, deals)
-    processes, pipes = [], []
+_processes: dict[tuple[str, int], subprocess.Popen[bytes]] = {}  # by run and thread
+_ended: set[str] = set()
+_lock = threading.Lock()
+
+
+class Run(NamedTuple):
+    id: str
+    match: Match
+    folder: str
+    digests: list[str]
+
+
+def play_deal(run: Run, number: int) -> Outcome:
+    """In this thread's own process, which keeps its bots loaded from one deal to the next."""
+    orders: list[object] = [number]
+    with _lock:
+        if run.id in _ended:
+            raise Failure("The match has ended.")
+        process = _processes.get(key := (run.id, threading.get_ident()))
+        if process is None or process.poll() is not None:
+            command, pipe = [sys.executable, "-P", "-m", "hearts_client.arena.worker"], subprocess.PIPE
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _VARIABLES, **APART)
+            _processes[key], orders = process, [run[1:], number]
+    assert process.stdin
+    assert process.stdout
     try:
-        for first in range(1, workers + 1):
-            ours, theirs = context.Pipe(duplex=False)
-            process = context.Process(target=_work, args=(match, range(first, deals + 1, workers), theirs))
-            process.start()
-            processes.append(process)
-            pipes.append(ours)
-            theirs.close()
-        for pipe in itertools.islice(itertools.cycle(pipes), deals):
-            yield pipe.recv()
-    except EOFError:
+        process.stdin.write(b"".join(map(pickle.dumps, orders)))
+        process.stdin.flush()
+        outcome: Outcome | Failure = pickle.load(process.stdout)
+    except (EOFError, OSError, ValueError):
         raise Failure("One of the arena's own processes ended early.") from None
+    if isinstance(outcome, Failure):
+        raise outcome
+    return outcome
+
+
+def end_run(run_id: str) -> None:
+    with _lock:
+        _ended.add(run_id)
+        own = [_processes.pop(key) for key in list(_processes) if key[0] == run_id]
+    for process in own:
+        process.terminate()
+    for process in own:
+        with suppress(OSError), process:  # It closes the pipes, and waits.
+            pass
+
+
+def outcomes(
+    match: Match, numbers: Iterable[int], workers: int, cluster: str | None
+) -> Generator[Outcome, None, None]:
+    """Close the generator, and every process that it started has ended."""
+    run = Run(secrets.token_hex(8), match, str(Path.cwd()), [digest_of(each) for each in match.bots])
+    pending: deque[Any] = deque()
+    with _on_a_cluster(run, cluster) if cluster else _here(run, workers) as (submit, threads):
+        for number in numbers:
+            pending.append(submit(number))
+            if len(pending) >= _AHEAD * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def _here(run: Run, workers: int) -> Iterator[tuple[Callable[[int], Any], int]]:
+    threads = ThreadPoolExecutor(workers)
+    try:
+        yield (lambda number: threads.submit(play_deal, run, number)), workers
     finally:
-        for pipe in pipes:  # A worker that is waiting to write would not see its signal.
-            pipe.close()
-        for process in processes:
-            process.terminate()
-        for process in processes:
-            process.join()
+        threads.shutdown(wait=False, cancel_futures=True)
+        end_run(run.id)
+        threads.shutdown()
 
 
-def _work(match: Match, numbers: range, results: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # It does so by this, even if it ignores it itself.
-    # An engine's chance, and the order of its sets, must not differ from run to run.
-    os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
-
-    async def play() -> None:
-        async with trio.open_nursery() as nursery:
-            async with aclosing(Referee(match, nursery)) as referee:
-                with suppress(BrokenPipeError):
-                    for number in numbers:
-                        results.send(await referee.play(number))
-                        await trio.lowlevel.checkpoint()
-            nursery.cancel_scope.cancel()
-
-    trio.run(until_signalled, play)
+@contextmanager
+def _on_a_cluster(run: Run, address: str) -> Iterator[tuple[Callable[[int], Any], int]]:
+    """Dask itself gives a lost worker's deals to another."""
+    try:
+        import distributed
+    except ImportError:
+        raise Failure(
+            "--cluster needs the cluster extra. In a clone of Hearts, run: pip install '.[cluster]'"
+        ) from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise Failure(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, _CONNECT_SECONDS)
+            yield (
+                partial(client.submit, play_deal, run, pure=False, retries=2),
+                sum(client.nthreads().values()),
+            )
+        except (OSError, ImportError, CancelledError, distributed.KilledWorker) as error:
+            raise Failure(f"The cluster has failed, and --resume goes on from here: {error}") from None
+        finally:
+            with suppress(Exception):  # If the scheduler has gone, the workers' processes end by themselves.
+                client.run(end_run, run.id, on_error="ignore")

@@ -1,10 +1,11 @@
 """`hearts arena`."""
 
 import os
+import secrets
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import orjson
@@ -13,11 +14,20 @@ from attrs import evolve
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.options import complain, rules_options, timeout_option
 from hearts_client.runners.catalog import Named, find_bot
-from hearts_io.files import write_new, writing
+from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.text import quote, suggest
+
+if TYPE_CHECKING:
+    from hearts_client.arena.running import Running
 
 _COUNT = click.IntRange(1, 10**9)
+_GUESSABLE = 10**12  # A bot can try the seeds below this against the cards that it is dealt.
+_NOT_TOGETHER = [
+    *(("--deals", "--games"), ("--mixed", "--gauntlet"), ("--mixed", "--worst"), ("--json", "--csv")),
+    *(("--debug", "--sandbox"), ("--workers", "--cluster")),
+]
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
@@ -27,120 +37,154 @@ _COUNT = click.IntRange(1, 10**9)
     "--games", type=click.IntRange(0, 10**9), is_flag=False, flag_value=0, metavar="[N]",
     help="Play whole games, and report who wins them.  [default: 100]",
 )  # fmt: skip
+@click.option("--mixed", is_flag=True, help="Seat different bots at each table. It is for many entrants.")
+@click.option("--gauntlet", is_flag=True, help="Play only the first bot against each of the others.")
 @click.option(
-    "--seed",
-    type=click.IntRange(0, 2**63 - 1),
-    default=1,
-    metavar="N",
-    show_default=True,
-    help="The same seed gives the same results.",
-)
+    "--seed", type=click.IntRange(0, 2**63 - 1), metavar="N",
+    help="The same seed gives the same results.  [default: 1; a secret one with --sandbox]",
+)  # fmt: skip
 @click.option("--until-settled", is_flag=True, help="Stop as soon as it is clear who is better.")
 @click.option(
+    "--margin", type=click.FloatRange(0.001, 1000), metavar="X",
+    help="Stop then, or when no difference is larger than this; if mixed, when each rating is within it.",
+)  # fmt: skip
+@click.option("--resume", is_flag=True, help="Go on from where the same command stopped.")
+@click.option(
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: one a core]"
+)
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
+@click.option("--sandbox", is_flag=True, help="Keep each bot from the network, the others and your files.")
+@click.option(
+    "--memory",
+    type=click.IntRange(64, 1 << 20),
+    metavar="MB",
+    help="For a bot in a sandbox.  [default: 1024]",
+)
+@click.option(
+    "--fresh", is_flag=True, help="A new process for each seating, so that no bot can remember cards."
 )
 @click.option("--records", type=Path, metavar="DIR", help="Save every seating there, for hearts replay.")
 @click.option(
     "--worst", type=click.IntRange(0, 1000), default=0, metavar="N", help="List the first bot's worst deals."
 )
+@click.option("--cross-table", is_flag=True, help="Also show each bot against each other.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--csv", "as_table", is_flag=True, help="Print the ranking for a spreadsheet.")
+@click.option("--html", type=Path, metavar="FILE", help="Also save a report, with error bars.")
 @click.option("--trace", is_flag=True, help="Show what the bots print.")
+@click.option(
+    "--debug", type=_COUNT, metavar="DEAL", help="Play that deal alone, with the first bot in this process."
+)
+@click.option(
+    "--seat", type=click.IntRange(1, 6), metavar="N", help="With --debug: only where it has this seat."
+)
+@click.option("--bot", "debugged", metavar="NAME", help="With --debug: this bot, and not the first.")
 @timeout_option
 @rules_options
-def arena(
-    bots: tuple[Named, ...],
-    deals: int | None,
-    games: int | None,
-    seed: int,
-    until_settled: bool,
-    workers: int | None,
-    records: Path | None,
-    worst: int,
-    as_json: bool,
-    trace: bool,
-    timeout: float,
-    rules: dict[str, Any],
-) -> None:
+def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     """Measure bots against each other on duplicate deals. Ctrl-C gives the results so far."""
+    from hearts_client.arena.entrants import told_apart
+    from hearts_client.arena.journal import Journal
     from hearts_client.arena.match import Match
-    from hearts_client.arena.report import report
-    from hearts_client.arena.tally import Tally
-    from hearts_client.arena.workers import outcomes
+    from hearts_client.arena.running import Plan, Running, admitted
 
-    if deals and games is not None:
-        raise Failure("Give --deals for single hands or --games for whole games, not both.")
-    if records and (records / "1-1.jsonl").exists():
-        raise Failure(f"{records} has the records of another match. Name a new folder.")
+    _check_options(given)
+    secret = given["sandbox"] and given["seed"] is None
     match = Match(
-        bots=_entrants(bots),
+        bots=told_apart(bots),
         rules=resolve_rules(rules),
-        seed=seed,
-        whole_games=games is not None,
-        timeout=timeout,
-        echo=trace,
-        keep_records=records is not None,
+        seed=secrets.randbits(53) if secret else 1 if given["seed"] is None else given["seed"],
+        whole_games=given["games"] is not None,
+        sandbox=(given["memory"] or 1024) * given["sandbox"],
+        echo=given["trace"],
+        keep_records=given["records"] is not None,
+        **{name: given[name] for name in ("mixed", "gauntlet", "timeout", "fresh")},
     )
-    count = games or deals or (100_000 if until_settled else 100 if match.whole_games else 1000)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    tally, interrupted = Tally(match, worst), False
+    match, unloadable = admitted(match, cores + 1, complain)
+    if given["debug"]:
+        from hearts_client.arena.debugging import debug
+
+        debug(match, _number_of(given["debugged"], match.bots), given["debug"], given["seat"], click.echo)
+        return
+    settling = given["until_settled"] or given["margin"] is not None
+    deals = given["games"] or given["deals"] or (100_000 if settling else 100 if match.whole_games else 1000)
+    rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
+    plan = Plan(deals=deals, workers=min(given["workers"] or cores, deals), until_settled=settling, **rest)
+    with closing(Journal(match, secret, given["resume"])) as journal:
+        running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
+        interrupted = _play(running, deals)
+    for named, conduct in zip(match.bots, running.tally.conduct, strict=True):
+        if kinds := ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items()):
+            complain(f"{named.label} had faults ({kinds}), and the first option was played for it.")
+    if running.tally.deals:
+        _show(running.results(unloadable) | {"interrupted": interrupted}, given)
+    if interrupted:
+        complain("The same command with --resume goes on from here.")
+        raise click.Abort
+    if not running.tally.deals:
+        raise Failure("No deal was finished, so there are no results.")
+
+
+def _check_options(given: dict[str, Any]) -> None:
+    names = {"as_json": "json", "as_table": "csv", "debugged": "bot"}
+    flags = {
+        f"--{names.get(name, name)}"
+        for name, value in given.items()
+        if value or (name == "games" and value == 0)
+    }
+    for pair in _NOT_TOGETHER:
+        if flags.issuperset(pair):
+            raise Failure(f"Give {' or '.join(pair)}, not both.")
+    for flag, needed in (("--memory", "--sandbox"), ("--seat", "--debug"), ("--bot", "--debug")):
+        if flag in flags and needed not in flags:
+            raise Failure(f"{flag} is for {needed}.")
+    if given["mixed"] and given["until_settled"] and not given["margin"]:
+        raise Failure("With --mixed, say how near each rating has to be: --margin 0.3")
+    if given["records"] and (given["records"] / "1-1.jsonl").exists() and not given["resume"]:
+        raise Failure(f"{given['records']} has the records of another match. Name a new folder.")
+    if given["html"] and not given["html"].absolute().parent.is_dir():
+        raise Failure(f"There is no folder {given['html'].parent} for the report.")
+    if given["sandbox"] and given["seed"] is not None and given["seed"] < _GUESSABLE:
+        complain("A bot could guess so small a seed, and from it the cards. Without --seed, it is secret.")
+
+
+def _number_of(name: str | None, bots: tuple[Named, ...]) -> int:
+    labels = [each.label for each in bots]
+    if name is not None and name not in labels:
+        raise Failure(f"There is no entrant {quote(name)}. {suggest(name, labels)}")
+    return 0 if name is None else labels.index(name)
+
+
+def _play(running: "Running", deals: int) -> bool:
+    """Whether it was interrupted."""
+    bar = click.progressbar(length=deals, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty())
     try:
-        with (
-            closing(outcomes(match, count, workers or cores)) as played,
-            click.progressbar(
-                played, count, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
-            ) as bar,
-        ):
-            for outcome in bar:
-                if records:
-                    _save(records, outcome.number, outcome.records)
-                for named, had, now in zip(match.bots, tally.conduct, outcome.conduct, strict=True):
-                    if now.first_fault and not had.first_fault:
-                        click.echo(f"\n{named.label} has failed. {now.first_fault}\n", err=True)
-                tally.add(outcome)
-                if until_settled and tally.settled:
-                    break
+        with closing(running.play()) as steps, bar:
+            for step in steps:
+                bar.update(step)
     except KeyboardInterrupt:
-        interrupted = True
-    for named, conduct in zip(match.bots, tally.conduct, strict=True):
-        if conduct.faults:
-            kinds = ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items())
-            click.echo(
-                f"{named.label} had faults ({kinds}), and the first option was played for it.", err=True
-            )
-    if tally.deals:
-        results: dict[str, Any] = tally.results() | {"interrupted": interrupted}
-        click.echo(orjson.dumps(results).decode() if as_json else "\n".join(report(results)))
-        if records and not as_json:
-            deal = results["worst"][0]["deal"] if worst else 1
+        return True
+    return False
+
+
+def _show(results: dict[str, Any], given: dict[str, Any]) -> None:
+    from hearts_client.arena import report
+    from hearts_client.arena.page import page
+    from hearts_client.text.spreadsheet import as_csv
+
+    records, deal = given["records"], results["worst"][0]["deal"] if given["worst"] else 1
+    if given["as_json"]:
+        click.echo(orjson.dumps(results))
+    elif given["as_table"]:
+        click.echo(as_csv(report.spreadsheet_rows(results)), nl=False)
+    else:
+        click.echo("\n".join(report.report(results, given["cross_table"])))
+        if records:
             click.echo(
                 f"To see the first seating of deal {deal}: hearts replay {records / f'{deal}-1.jsonl'}"
             )
-        elif worst and not as_json:
-            click.echo("To see them, run this again with --records DIR.")
-    else:
-        complain("No deal was finished, so there are no results.")
-    if interrupted:
-        raise click.Abort
-
-
-def _entrants(bots: tuple[Named, ...]) -> tuple[Named, ...]:
-    from hearts_client.runners.players import check_loads
-
-    if len(bots) < 2:
-        raise Failure("The arena needs two bots or more, as in: hearts arena mybot.py casual")
-    for named in bots:
-        check_loads(named, complain)
-    labels = [named.label for named in bots]
-    return tuple(
-        evolve(named, label=f"{named.label} {twins + 1}")
-        if (twins := labels[:number].count(named.label))
-        else named
-        for number, named in enumerate(bots)
-    )
-
-
-def _save(folder: Path, deal: int, records: list[bytes]) -> None:
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    for seating, lines in enumerate(records, 1):
-        write_new(folder / f"{deal}-{seating}.jsonl", lines)
+        elif given["worst"]:
+            click.echo(f"To see them, run this again with --records DIR, or with --debug {deal}.")
+    if given["html"]:
+        replace_bytes(given["html"], page(results).encode())

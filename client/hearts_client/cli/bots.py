@@ -26,7 +26,8 @@ from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
 from hearts_protocol.wire.messages import Update
 
 WHAT_A_BOT_IS = (
-    f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'."
+    f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'. "
+    "NAME=BOT names it, and BOT,KEY=VALUE gives a Python bot a parameter."
 )
 bot_argument = click.argument("named", metavar="BOT", type=find_bot)
 

@@ -27,7 +27,7 @@ class Sampler:
             each: rules.hand_size - len(self._played[each]) for each in range(rules.players) if each != seat
         }
         self.room[FACE_DOWN] = 0 if self._winner == seat else rules.kitty_size
-        self._from_kitty: set[Card] = set()  # The kitty's winner can have had these only from the kitty.
+        self.from_kitty: set[Card] = set()  # The kitty's winner can have had these only from the kitty.
         self.holders = {card: set(self.room) for card in self._unseen}
         self._rule_out()
 
@@ -35,7 +35,7 @@ class Sampler:
         view, holders = self._view, self.holders
         for player, card, in_first_trick in self._impossible():
             if player == self._winner and in_first_trick:
-                self._from_kitty.add(card)
+                self.from_kitty.add(card)
             elif card in holders:
                 holders[card].discard(player)
         taker = (self._seat + view.pass_offset) % view.rules.players
@@ -95,7 +95,7 @@ class Sampler:
         elif self._winner is not None:
             buried, had = face_down, in_order(after_pass[self._winner] | set(face_down))
             given = view.passed if (self._seat + view.pass_offset) % rules.players == self._winner else ()
-            certain = [card for card in had if card in self._from_kitty]
+            certain = [card for card in had if card in self.from_kitty]
             if len(certain) > rules.kitty_size:
                 return None
             possible = without(had, [*certain, *given, self._played[self._winner][0]])

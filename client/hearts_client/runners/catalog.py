@@ -1,15 +1,22 @@
-"""Finding a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`."""
+"""Finding a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`.
 
+`NAME=` before it gives it another name, and `,KEY=VALUE` after a Python bot gives it a parameter.
+"""
+
+import os
 import re
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from attrs import frozen
+import orjson
+from attrs import evolve, frozen
 
 from hearts_protocol.errors import Failure
 from hearts_protocol.settings.engine_names import engine_command
-from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest
+from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest, tidy
 
 ENTRY_POINTS = "hearts.bots"
 # The first is the house's default.
@@ -26,6 +33,14 @@ class Named:
     label: str
     command: tuple[str, ...]  # runs it as an engine
     source: str | None  # `module:Class`, `file.py[:Class]` or `weights.npz`; None for an `exec:` engine
+    parameters: tuple[tuple[str, Any], ...] = ()
+    is_renamed: bool = False
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its name mentions, and that are there."""
+        words = [re.sub(r":\w+$", "", self.source)] if self.source else self.command
+        return [Path(word).absolute() for word in words if os.path.isfile(word)]  # noqa: PTH113
 
     @property
     def built_in(self) -> bool:
@@ -34,6 +49,27 @@ class Named:
 
 def find_bot(text: str) -> Named:
     """Raises `Failure` if there is no such bot. Nothing is loaded or run."""
+    if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):  # noqa: PTH110
+        return _find(text)
+    if renamed := re.fullmatch(r"([^:/\\,=]+|=[^:/\\,=]*)=(.+)", text, re.S):
+        return evolve(find_bot(renamed[2]), label=tidy(renamed[1], "A bot's name"), is_renamed=True)
+    bare, *given = re.split(r",(?=[A-Za-z_]\w*=)", text)
+    named, tail = _find(bare), text[len(bare) :]
+    parameters = tuple((name, _value(value)) for name, _, value in (each.partition("=") for each in given))
+    command = (*named.command[:-1], named.command[-1] + tail)
+    return evolve(named, label=_label(named.label + tail), command=command, parameters=parameters)
+
+
+def _value(text: str) -> Any:
+    """As JSON or Python would read a number or a truth value; or else as text."""
+    with suppress(ValueError):
+        return orjson.loads(
+            {"True": "true", "False": "false", "None": "null"}.get(text, re.sub(r"^\.", "0.", text))
+        )
+    return text
+
+
+def _find(text: str) -> Named:
     if command := engine_command(text):
         if not shutil.which(command[0]):
             raise Failure(f"There is no program {quote(command[0])} to run.")

@@ -1,4 +1,4 @@
-"""Loading a Python bot into this process. An author's is only ever loaded by `hearts engine`."""
+"""Loading a Python bot into this process. Unless its author asks, only `hearts engine` loads theirs."""
 
 import difflib
 import importlib.util
@@ -10,7 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
 
-from hearts_client.runners.catalog import BUILT_IN, Named
+from hearts_client.runners.catalog import BUILT_IN, Named, find_bot
 from hearts_client.sdk.bot import Bot
 from hearts_io.signals import Ended
 from hearts_protocol.errors import Failure
@@ -22,16 +22,38 @@ def load_bot(named: Named) -> Bot:
     assert named.source
     try:
         if named.source.endswith(".npz"):
-            return cast(Bot, resolve_name(BUILT_IN["strong"])(Path(named.source)))
+            return cast(Bot, _made(resolve_name(BUILT_IN["strong"]), named, Path(named.source)))
         found = re.fullmatch(r"(.+\.py)(?::(\w+))?", named.source, re.IGNORECASE)
-        bot = (_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source))()
+        bot = _made(_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source), named)
     except (Failure, Ended):
         raise
     except (Exception, SystemExit) as error:
         print(own_traceback(error), end="", file=sys.stderr)
-        raise Failure(f"{named.label} could not be loaded.") from None
+        raise Failure(f"{named.label} could not be loaded. {type(error).__name__}: {error}") from None
     if not isinstance(bot, Bot):
         raise Failure(f"{named.label} is not a subclass of hearts_client.sdk.Bot.")
+    return bot
+
+
+def load_by_name(text: str) -> Bot:
+    """For the SDK, whose user has asked for the bot to run in their own process. Raises ValueError."""
+    try:
+        if not (named := find_bot(text)).source:
+            raise Failure("An opponent here has to be a Python bot, and not an engine.")
+        return load_bot(named)
+    except Failure as failure:
+        raise ValueError(str(failure)) from None
+
+
+def _made(cls: type, named: Named, *args: object) -> object:
+    """A parameter goes to the constructor if that takes it, and otherwise sets an attribute."""
+    takes, given = inspect.signature(cls).parameters, dict(named.parameters)
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
+    bot = cls(*args, **{name: given.pop(name) for name in list(given) if takes_any or name in takes})
+    for name, value in given.items():
+        if not hasattr(bot, name) or callable(getattr(bot, name)):
+            raise Failure(f"{cls.__name__} has no parameter or attribute {name}.")
+        setattr(bot, name, value)
     return bot
 
 
@@ -64,7 +86,12 @@ def _class_in(file: Path, wanted: str | None) -> type:
     if wanted in bots or (wanted is None and len(complete) == 1):
         return bots[wanted or complete[0]]
     if wanted is None and own and not complete:
-        raise Failure(f"{own[0]} in {file.name} needs a method play(self, position).")
+        wants = (
+            "act(self, observation, mask, position)"
+            if hasattr(bots[own[0]], "act")
+            else "play(self, position)"
+        )
+        raise Failure(f"{own[0]} in {file.name} needs a method {wants}.")
     if not own:
         raise Failure(
             f"{file.name} has no subclass of hearts_client.sdk.Bot. For a program, use exec:COMMAND."

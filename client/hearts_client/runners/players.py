@@ -1,6 +1,7 @@
 """Any bot behind one interface. Only our own run in this process; every other is an engine."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -17,6 +18,7 @@ from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Update
 
 Echo = Callable[[str], None] | None  # takes each line that the bot prints
+_PATIENCE_SECONDS = 3
 
 
 class BotPlayer(Protocol):
@@ -55,6 +57,22 @@ class _BuiltIn(InProcess):
         """There is nothing to end."""
 
 
+class Debugged(_BuiltIn):
+    """An author's bot in this process. Its chance is seeded as in an engine, so it plays the same."""
+
+    def __init__(self, named: Named) -> None:
+        super().__init__(named, may_block=True)
+
+    def choose(self, update: Update) -> tuple[str, ...]:
+        assert update.prompt
+        others = random.getstate()
+        random.seed(update.prompt.id)
+        try:
+            return super().choose(update)
+        finally:
+            random.setstate(others)
+
+
 class _External(Engine):
     def __init__(self, command: tuple[str, ...], timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
         super().__init__(command, nursery, echo)
@@ -70,25 +88,42 @@ class _External(Engine):
 
 def check_loads(named: Named, echo: Callable[[str], None]) -> None:
     """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
-    verdicts: list[str] = []
+    if why := why_each_fails([named], echo, 1)[0]:
+        raise Failure(why)
 
-    def hear(line: str) -> None:
-        (verdicts.append if line.startswith("hearts: ") else echo)(line.removeprefix("hearts: "))
 
-    async def explain_the_wait() -> None:
-        await trio.sleep(3)
+def why_each_fails(bots: Sequence[Named], echo: Callable[[str], None], at_once: int) -> list[str]:
+    """To load. It is empty for one that does."""
+    reasons, room = [""] * len(bots), trio.CapacityLimiter(at_once)
+
+    async def explain_the_wait(named: Named) -> None:
+        await trio.sleep(_PATIENCE_SECONDS * at_once)
         echo(f"Loading {named.label}...")
 
-    async def load() -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(explain_the_wait)
+    async def load(number: int, named: Named) -> None:
+        verdicts: list[str] = []
+
+        def hear(line: str) -> None:
+            (verdicts.append if line.startswith("hearts: ") else echo)(line.removeprefix("hearts: "))
+
+        async with room, trio.open_nursery() as nursery:
+            nursery.start_soon(explain_the_wait, named)
             try:
                 await Engine((*named.command, "--load-only"), nursery, hear).run_alone()
             except Failure as failure:
-                raise Failure(
+                reasons[number] = (
                     verdicts[-1] if verdicts else f"{named.label} could not be loaded. {failure}"
-                ) from None
+                )
             nursery.cancel_scope.cancel()
 
-    if named.source and not named.built_in:
-        trio.run(partial(until_signalled, load))
+    async def load_all() -> None:
+        async with trio.open_nursery() as nursery:
+            for number, named in unsure:
+                nursery.start_soon(load, number, named)
+
+    unsure = [
+        (n, each) for n, each in enumerate(bots) if each.source and (each.parameters or not each.built_in)
+    ]
+    if unsure:
+        trio.run(partial(until_signalled, load_all))
+    return reasons

@@ -1,9 +1,10 @@
 """A position that a bot is asked about, and the worlds in which it might lie. Each leads to the other."""
 
+import math
 import random
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.sampling import Sampler
@@ -15,6 +16,9 @@ from hearts_protocol.game.state import Game
 from hearts_protocol.game.view import project
 from hearts_protocol.wire.codec import check_choice, decode_message, encode
 from hearts_protocol.wire.messages import Prompt, Update
+
+if TYPE_CHECKING:  # These bring numpy, which a simple bot need not wait for.
+    from hearts_client.sdk.worlds import Worlds
 
 
 class Position(Situation):
@@ -47,6 +51,28 @@ class Position(Situation):
     def sample(self) -> "World":
         """A random deal of the hidden cards that fits everything seen: voids, our pass, forced plays."""
         return World(self._sampler.sample(random.Random(random.getrandbits(64))))
+
+    def samples(self, count: int, likely: bool = False) -> "Worlds":
+        """Deals that fit everything seen, each with the same chance; or as `likely` as the play suggests."""
+        from hearts_client.ai.dealing import Dealer
+        from hearts_client.ai.observing import Observed
+        from hearts_client.ai.policy import load_policy
+        from hearts_client.sdk.worlds import Worlds, fresh_chance
+
+        if count < 1:
+            raise ValueError(f"Ask for at least one sample, not {count}.")
+        batch = Dealer(self, load_policy() if likely else None).deal(count, fresh_chance())
+        return Worlds(Observed.of(batch, self.view), self.view)
+
+    def probabilities(self) -> dict[str, float]:
+        """By option, how likely the network of `strong` is to pick it, or to pick it first."""
+        from hearts_client.ai.from_view import as_seen
+        from hearts_client.ai.policy import load_policy
+
+        if not self.options:
+            return {option: float(option == rules_of_thumb.moon(self)) for option in self.prompt.options}
+        chances = load_policy().log_chances(as_seen(self.view))[0]
+        return {card: math.exp(chances[card.place]) for card in self.options}
 
     @cached_property
     def _sampler(self) -> Sampler:

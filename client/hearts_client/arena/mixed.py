@@ -1,0 +1,115 @@
+"""Adding up a match at mixed tables. One table's deal, in all its turnings, is one sample.
+
+A bot's points, less the mean of its table's, are taken to be the mean rating there less its own. The ratings
+are the least-squares fit, and their errors come from how each deal departs from it.
+"""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from hearts_client.ai.bits import Array
+from hearts_client.arena.match import Match
+from hearts_client.arena.referee import Conduct, Outcome
+from hearts_client.arena.statistics import NINETY_FIVE, Mean
+
+MOST_TIMEOUTS = 6
+_LEAST_DEALS = 30  # for each bot, before its error is trusted to end the match
+_LOOK_EVERY = 100  # deals
+
+
+class MixedTally:
+    def __init__(self, match: Match, margin: float | None) -> None:
+        self._match, self._margin = match, margin
+        self._outcomes: list[Outcome] = []
+        self._tables: list[list[int]] = []
+        self._points: list[list[float]] = []
+        self.conduct = [Conduct() for _ in match.bots]
+        self.out: dict[int, str] = {}  # Its deals are left out, the earlier ones too.
+        self.settled = False
+
+    @property
+    def deals(self) -> int:
+        return len(self._outcomes)
+
+    def add(self, outcome: Outcome) -> None:
+        self._outcomes.append(outcome)
+        self._tables.append([bot for bot, _ in outcome.showings])
+        self._points.append([each.points / each.hands for each in outcome.showings.values()])
+        for bot, conduct in outcome.conduct.items():
+            self.conduct[bot].add(conduct)
+            if self.conduct[bot].faults["timeout"] >= MOST_TIMEOUTS:
+                self._disqualify(bot)
+        if self._margin and self.deals and not self.deals % _LOOK_EVERY:
+            enough = (
+                np.bincount(np.ravel(self._tables), minlength=len(self.conduct))[self._in].min()
+                >= _LEAST_DEALS
+            )
+            self.settled = enough and NINETY_FIVE * np.sqrt(self._fit()[1].diagonal().max()) <= self._margin
+
+    def _disqualify(self, bot: int) -> None:
+        """Each timeout holds up the whole match."""
+        self.out[bot] = (
+            f"It ran out of time {MOST_TIMEOUTS} times, with {self._match.timeout:g} s for a move."
+        )
+        kept = [number for number, table in enumerate(self._tables) if bot not in table]
+        self._outcomes, self._tables = [self._outcomes[n] for n in kept], [self._tables[n] for n in kept]
+        self._points = [self._points[n] for n in kept]
+
+    @property
+    def _in(self) -> list[int]:
+        return [bot for bot in range(len(self.conduct)) if bot not in self.out]
+
+    def _fit(self) -> tuple[Array, Array]:
+        return fit(np.array(self._tables), np.array(self._points), len(self.conduct))
+
+    def results(self) -> dict[str, Any]:
+        """A bot that has not played yet is left out."""
+        (ratings, spread), played = self._fit(), sorted({bot for table in self._tables for bot in table})
+        known = self.deals > 2 * len(played)  # With fewer, the fit leaves nothing to judge its error by.
+
+        def figure(mean: float, variance: float) -> dict[str, float | None]:
+            return {"mean": float(mean), "stderr": float(np.sqrt(max(variance, 0))) if known else None}
+
+        pairs = [
+            {"first": first, "second": second}
+            | figure(ratings[b] - ratings[a], spread[a, a] + spread[b, b] - 2 * spread[a, b])
+            for (first, a), (second, b) in combinations(enumerate(played), 2)
+        ]
+        bots = [self._bot(bot) | {"rating": figure(ratings[bot], spread[bot, bot])} for bot in played]
+        return {"deals": self.deals, "bots": bots, "pairs": pairs}
+
+    def _bot(self, bot: int) -> dict[str, Any]:
+        showings = [
+            each for outcome in self._outcomes for (own, _), each in outcome.showings.items() if own == bot
+        ]
+        points, wins, sides = Mean(), Mean(), len(self._match.rules.sides)
+        for each in showings:
+            points.add(each.points / each.hands)
+            wins.add(each.wins / sides)
+        return {
+            "name": self._match.bots[bot].label,
+            "points_per_hand": points.mean,
+            "stderr": points.stderr,
+            **({"win_rate": {"mean": wins.mean, "stderr": wins.stderr}} if self._match.whole_games else {}),
+            "hands": sum(each.hands for each in showings) * sides // self._match.rules.players,
+            "moons": sum(each.moons for each in showings),
+            "moons_allowed": sum(each.moons_allowed for each in showings),
+            **self.conduct[bot].figures(),
+        }
+
+
+def fit(tables: Array, points: Array, bots: int) -> tuple[Array, Array]:
+    """From [deal, side]: the ratings, which add up to 0, and their covariance."""
+    deals, sides = tables.shape
+    gains = points.mean(1, keepdims=True) - points
+    design = np.zeros((bots, bots))
+    np.add.at(design, (tables[:, :, None], tables[:, None, :]), np.eye(sides) - 1 / sides)
+    inverse = np.linalg.pinv(design, 1e-9, hermitian=True)
+    ratings = inverse @ np.bincount(tables.ravel(), gains.ravel(), bots)
+    misses = gains - (ratings[tables] - ratings[tables].mean(1, keepdims=True))
+    scatter = np.zeros((bots, bots))
+    np.add.at(scatter, (tables[:, :, None], tables[:, None, :]), misses[:, :, None] * misses[:, None, :])
+    free = deals * (sides - 1)
+    return ratings, inverse @ scatter @ inverse * free / max(free - bots + 1, 1)

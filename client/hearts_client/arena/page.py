@@ -1,0 +1,66 @@
+"""A match's results as one HTML page, which needs no other file and runs no script."""
+
+from html import escape
+
+from hearts_client.arena import report
+from hearts_client.arena.statistics import NINETY_FIVE
+
+_STYLE = """
+:root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif }
+body { margin: 2rem auto; max-width: 75rem; padding: 0 1rem }
+div { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .5rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #8884 }
+th:first-child { text-align: left }
+svg { display: block; stroke: #c33; fill: #c33 }
+"""
+_CHART, _ROW, _INSET = 300, 18, 6  # pixels
+
+
+def page(results: report.Results) -> str:
+    order = report.ranked(results)
+    bots = [results["bots"][number] for number in order]
+    heading, *rows = report.table(results | {"bots": bots})
+    bars = _bars([(bot["rating"]["mean"], NINETY_FIVE * (bot["rating"]["stderr"] or 0)) for bot in bots])
+    ranking = [_row(heading, "th", "<th>rating, with its 95% interval</th>")]
+    ranking += [_row(row, "td", f"<td>{bar}</td>") for row, bar in zip(rows, bars, strict=True)]
+    numbers, *crossed = report.cross_table(results)
+    out = "".join(
+        f"<li>{escape(each['name'])}: {escape(each['reason'])}</li>" for each in results["disqualified"]
+    )
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>Hearts arena</title><style>{_STYLE}</style>
+<h1>Hearts arena</h1>
+<p>{escape(report.headline(results))}
+A rating is points a hand better than the average entrant, and ± is one standard error.</p>
+<div><table>{"".join(ranking)}</table></div>
+{f"<h2>Disqualified</h2><ul>{out}</ul>" if out else ""}
+<h2>Bot against bot</h2>
+<p>How many points a hand the row's bot is better than the column's.</p>
+<div><table>{_row(numbers, "th")}{"".join(_row(row, "td") for row in crossed)}</table></div>
+</html>
+"""
+
+
+def _row(cells: list[str], tag: str, second: str = "") -> str:
+    name, *rest = map(escape, cells)
+    return (
+        f"<tr><th><bdi>{name}</bdi></th>{second}{''.join(f'<{tag}>{each}</{tag}>' for each in rest)}</tr>\n"
+    )
+
+
+def _bars(intervals: list[tuple[float, float]]) -> list[str]:
+    """On one scale, with a line at 0."""
+    low, high = min(mean - reach for mean, reach in intervals), max(mean + reach for mean, reach in intervals)
+
+    def x(rating: float) -> str:
+        return f"{_INSET + (rating - low) / (high - low or 1) * (_CHART - 2 * _INSET):.1f}"
+
+    return [
+        f'<svg width="{_CHART}" height="{_ROW}" role="img" aria-label="{mean:.2f} ± {reach:.2f}">'
+        f'<path d="M{x(0)} 0v{_ROW}" stroke="#888"/>'
+        f'<path d="M{x(mean - reach)} 5v8m0 -4H{x(mean + reach)}m0 -4v8" fill="none"/>'
+        f'<circle cx="{x(mean)}" cy="{_ROW // 2}" r="2.5"/></svg>'
+        for mean, reach in intervals
+    ]

@@ -1,0 +1,1 @@
+"""The environments for reinforcement learning, which `sdk.environment` makes."""

@@ -1,0 +1,141 @@
+"""Many of the one-seat environment, on the batch simulator.
+
+A batch's hands are all at one stage, but the agent's turn comes at any place in a trick. So the hands wait
+for it in a few batches, which are split as it comes to its turn and joined again when they meet.
+"""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from hearts_client.ai.bits import Array
+from hearts_client.ai.movers import BatchedPolicy, allowed, mover_for
+from hearts_client.ai.observing import ACTIONS, Observed, observation_size
+from hearts_client.ai.simulator import Step
+from hearts_client.envs.episode import is_a_game, observation_space
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.options import PASS_CYCLE
+from hearts_protocol.game.rules.scoring import Sheet, adding_loses, next_line, winners_of
+
+_SUBTRACT = ACTIONS.index("subtract")
+
+
+class _Hands(Observed):
+    envs: Array  # by hand, which environment it is
+
+
+class SeatVectorEnv(VectorEnv[Any, Any, Any]):
+    """An episode that ends is followed at once by the next, whose first observation is the one returned."""
+
+    def __init__(self, count: int, rules: Rules, whole_game: bool, opponents: str | BatchedPolicy) -> None:
+        if count < 1:
+            raise ValueError(f"Ask for at least one environment, not {count}.")
+        self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
+        self.num_envs, self._rules, self._whole_game = count, rules, is_a_game(rules, whole_game)
+        self._opponents, self._move = opponents, mover_for(opponents, self.np_random)
+        self.single_observation_space = observation_space(rules)
+        self.single_action_space = spaces.Discrete(len(ACTIONS))
+        self.observation_space = batch_space(self.single_observation_space, count)
+        self.action_space = batch_space(self.single_action_space, count)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._move = mover_for(self._opponents, self.np_random)
+        self._sheets: list[Sheet] = [()] * self.num_envs
+        self._totals = np.zeros((self.num_envs, self._rules.players), np.int32)
+        self._paid = np.zeros(self.num_envs)  # of the score of the hand in play
+        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        return self._play_on(self._dealt(np.arange(self.num_envs)), np.zeros(self.num_envs, bool))
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """In place of an action that the mask rules out, the lowest legal one is taken."""
+        legal = allowed(actions := np.asarray(actions), self._masks)
+        actions, going = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64), []
+        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        for hands in self._waiting:
+            if hands.step is Step.DONE:
+                going += self._score(hands, actions[hands.envs] == _SUBTRACT)
+            else:
+                hands.move(actions[hands.envs])
+                going.append(hands)
+        observations, info = self._play_on(going, ~legal)
+        return observations, self._rewards, self._ended, np.zeros_like(self._ended), info
+
+    def action_masks(self) -> Array:
+        return self._masks.astype(bool)
+
+    def _play_on(self, going: list[_Hands], illegal: Array) -> tuple[Array, dict[str, Any]]:
+        self._waiting: list[_Hands] = []
+        while going:
+            going.sort(key=lambda each: each.stage, reverse=True)
+            hands = going.pop()
+            while going and going[-1].stage == hands.stage:
+                hands = hands.joined(going.pop())
+            going += self._advance(hands)
+        observations = np.empty((self.num_envs, observation_size(self._rules.players)), np.int8)
+        self._masks = np.empty((self.num_envs, len(ACTIONS)), np.int8)
+        for hands in self._waiting:
+            observations[hands.envs], self._masks[hands.envs] = hands.observe()
+            self._pay(hands.envs, hands.by_side(hands.points)[:, 0])
+        return observations, {"action_mask": self._masks, "totals": self._totals.copy(), "illegal": illegal}
+
+    def _advance(self, hands: _Hands) -> list[_Hands]:
+        """Those in which it is the agent's turn wait. Returns the rest, one move on."""
+        ours = hands.turn == 0
+        if hands.step is Step.DONE:
+            ours = (hands.with_buried()[1][:, 0] == self._rules.moon_points) & (self._rules.moon == "choose")
+            hands.turn = np.zeros_like(hands.turn)
+        if ours.any():
+            self._waiting.append(hands if ours.all() else hands.pick(np.flatnonzero(ours)))
+            if ours.all():
+                return []
+            hands = hands.pick(np.flatnonzero(~ours))
+        if hands.step is Step.DONE:
+            return self._score(hands, self._would_subtract(hands))
+        hands.move(self._move(hands))
+        return [hands]
+
+    def _would_subtract(self, hands: _Hands) -> Array:
+        """An opponent who may choose does as `moon=auto` does."""
+        rules, subtract = self._rules, np.full(len(hands.rows), self._rules.moon == "subtract")
+        if rules.moon in ("auto", "choose"):
+            added = hands.scores(subtract=False).astype(int)
+            for row, shooter in np.argwhere(hands.with_buried()[1] == rules.moon_points).tolist():
+                sheet = self._sheets[hands.envs[row]]
+                subtract[row] = adding_loses(
+                    rules, sheet, next_line(rules, sheet, added[row].tolist(), shooter)
+                )
+        return subtract
+
+    def _score(self, hands: _Hands, subtract: Array) -> list[_Hands]:
+        """Returns the next hands."""
+        scores = np.where(
+            subtract[:, None], hands.scores(subtract=True), hands.scores(subtract=False)
+        ).astype(int)
+        self._pay(hands.envs, scores[:, 0])
+        self._paid[hands.envs], self._ended[hands.envs] = 0, True
+        for env, line in zip(hands.envs, scores.tolist(), strict=True) if self._whole_game else ():
+            sheet = (*self._sheets[env], next_line(self._rules, self._sheets[env], line, None))
+            self._ended[env] = over = bool(winners_of(self._rules, sheet))
+            self._sheets[env], self._totals[env] = ((), 0) if over else (sheet, sheet[-1].totals)
+        return self._dealt(hands.envs)
+
+    def _pay(self, envs: Array, points: Array) -> None:
+        self._rewards[envs] += self._paid[envs] - points
+        self._paid[envs] = points
+
+    def _dealt(self, envs: Array) -> list[_Hands]:
+        """Single hands that begin together have one pass direction, which keeps them in one batch."""
+        rules, chance, dealt = self._rules, self.np_random, []
+        offsets = np.full(len(envs), rules.pass_offset(1 + int(chance.integers(PASS_CYCLE))))
+        if self._whole_game:
+            offsets = np.array([rules.pass_offset(1 + len(self._sheets[env])) for env in envs])
+        for offset in np.unique(offsets).tolist():
+            dealt.append(_Hands.dealt(rules, offset, int((offsets == offset).sum()), chance))
+            dealt[-1].envs = envs[offsets == offset]
+        return dealt

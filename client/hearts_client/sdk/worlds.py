@@ -1,0 +1,67 @@
+"""Many worlds at once, for search at numpy's speed."""
+
+import random
+
+import numpy as np
+
+from hearts_client.ai.bits import Array, planes
+from hearts_client.ai.movers import BatchedPolicy, mover_for
+from hearts_client.ai.observing import Observed
+from hearts_client.ai.simulator import Step
+from hearts_client.ai.stakes import hand_scores
+from hearts_protocol.game.cards import Card
+from hearts_protocol.game.rules.scoring import MOON_CHOICES
+from hearts_protocol.game.state import Phase, read_choice
+from hearts_protocol.game.view import View
+
+
+def fresh_chance() -> np.random.Generator:
+    """It follows from the `random` module, which the arena seeds."""
+    return np.random.default_rng(random.getrandbits(64))
+
+
+class Worlds:
+    """Ways that the hand might be, from `Position.samples`. They never change: moving gives new ones."""
+
+    def __init__(self, batch: Observed, view: View, moon: str | None = None) -> None:
+        self._batch, self._view, self._moon = batch, view, moon
+        if view.phase == Phase.MOON:
+            batch.step = Step.DONE
+
+    def __len__(self) -> int:
+        return len(self._batch.rows)
+
+    @property
+    def hands(self) -> Array:
+        """[world, seat, card]: whether the seat holds the card. Cards are numbered as in `ACTIONS`."""
+        return planes(self._batch.hands) > 0
+
+    def after(self, *choice: str) -> "Worlds":
+        """The seat to move makes that choice. Raises ValueError unless it is legal in every world."""
+        batch, picks = self._batch.pick(self._batch.rows), read_choice(choice)
+        if self._view.phase == Phase.MOON and not self._moon and len(picks) == 1 and picks[0] in MOON_CHOICES:
+            return Worlds(batch, self._view, picks[0])
+        if batch.step is Step.DONE:
+            raise ValueError("The cards have all been played.")
+        count = {Step.PASS: batch.rules.pass_count, Step.BURY: batch.rules.kitty_size}.get(batch.step, 1)
+        if len(picks) != count:
+            raise ValueError(f"Choose {count}, not {len(picks)}.")
+        for pick in picks:
+            if (
+                not isinstance(pick, Card)
+                or not (batch.legal()[:, pick.place // 13] >> pick.place % 13 & 1).all()
+            ):
+                raise ValueError(f"{pick} is not a legal choice in every world.")
+            batch.move(np.full(len(self), pick.place))
+        return Worlds(batch, self._view)
+
+    def play_out(self, policy: str | BatchedPolicy = "random") -> Array:
+        """[world, seat]: the hand's scores, with the policy in every seat.
+
+        It is "random", "strong", a weights file, or a function from observations and masks to actions.
+        """
+        batch, move = self._batch.pick(self._batch.rows), mover_for(policy, fresh_chance())
+        while batch.step is not Step.DONE:
+            batch.move(move(batch))
+        scores = batch.scores(self._moon == "subtract") if self._moon else hand_scores(batch, self._view)
+        return scores.astype(np.int64)

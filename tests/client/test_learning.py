@@ -1,0 +1,137 @@
+"""The environments, the encoding that they share with live play, and records as training data."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test
+
+from hearts_client.ai.bits import planes
+from hearts_client.bots.random import RandomBot
+from hearts_client.sdk import World
+from hearts_client.sdk.environment import env, seat_env, vector_env
+from hearts_client.sdk.learning import ACTIONS, observe, recorded_choices
+from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.deal import Deal
+from tests.client.test_worlds import Lowest, Rested, lowest
+from tests.support.positions import random_options
+from tests.support.processes import ROOT
+
+
+def test_an_agent_at_a_table_sees_what_it_saw_in_the_environment():
+    game, seen = env(players=3, odd_cards="kitty", passing="left"), []
+    game.reset(seed=2)
+    world = World(game.unwrapped._episode.game)
+    for _ in game.agent_iter():
+        observation, _, over, *_ = game.last()
+        seen += [] if over else [observation["observation"].tolist()]
+        game.step(None if over else observation["action_mask"].argmax())
+
+    class Comparing(Lowest):
+        def act(self, observation, mask, position):
+            assert observation.tolist() == seen.pop(0)
+            return mask.argmax()
+
+    world.play_out(Comparing())
+    assert seen == []
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("options", "hands"), [({}, 1), ({"hands": 5}, 5), ({"whole_game": True, "target": 1}, None)]
+)
+def test_an_episode_is_as_long_as_was_asked_and_its_rewards_add_up_to_the_totals(options, hands):
+    api_test(env(**options), num_cycles=100)
+    game, rewards = env(**options), dict.fromkeys(env().possible_agents, 0)
+    game.reset(seed=1)
+    for agent in game.agent_iter():
+        observation, reward, over, *_ = game.last()
+        rewards[agent] -= reward
+        game.step(None if over else observation["action_mask"].argmax())
+    end = game.unwrapped._episode.game
+    assert (tuple(rewards.values()), len(end.sheet)) == (end.sheet[-1].totals, hands or len(end.sheet))
+    assert (bool(end.winners), "totals" in observation) == (bool(options),) * 2
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_one_seat_passes_gymnasiums_own_checks_and_names_its_opponents():
+    check_env(seat_env(["random", "casual", RandomBot()], hands=2), skip_render_check=True)
+    for opponents, words in ((["casual"], "one opponent or 3"), ("casul", "Did you mean casual")):
+        with pytest.raises(ValueError, match=words):
+            seat_env(opponents)
+
+
+def deal_of(batch, row):
+    def cards(masks):
+        return tuple(DECK[place] for place in np.flatnonzero(planes(masks)))
+
+    return Deal(tuple(map(cards, batch.hands[row])), cards(batch.kitty[row]))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_each_row_of_the_vector_form_is_the_one_seat_environment_step_for_step(seed, monkeypatch):
+    fixed = {"hands": 2} | ({"odd_cards": "kitty", "moon": "choose"} if seed % 2 else {})
+    options, dealt = random_options(Random(seed), **fixed), {}
+    many = vector_env(6, lowest, **options)
+    deal = many._dealt
+
+    def noting(envs):
+        for batch in (batches := deal(envs)):
+            for row, number in enumerate(batch.envs):
+                dealt.setdefault(number, []).append(deal_of(batch, row))
+        return batches
+
+    monkeypatch.setattr(many, "_dealt", noting)
+    observations, info = many.reset(seed=seed)
+    steps, chance = [(observations, info["action_mask"], None, None, None)], np.random.default_rng(seed)
+    for _ in range(48):
+        actions = (info["action_mask"] * chance.random((6, 54))).argmax(1)
+        observations, rewards, ended, _, info = many.step(actions)
+        steps.append((observations, info["action_mask"], actions, rewards, ended))
+    for row in range(6):
+        monkeypatch.setattr(
+            "hearts_client.envs.episode.shuffle_and_deal", lambda *_, row=row: dealt[row].pop(0)
+        )
+        one = seat_env(Rested(), **options)
+        observation, info = one.reset()
+        for observations, masks, actions, rewards, ended in steps:
+            if actions is not None:
+                observation, reward, over, _, info = one.step(actions[row])
+                assert (reward, over) == (rewards[row], ended[row])
+                observation, info = one.reset() if over else (observation, info)
+            assert (observation.tolist(), info["action_mask"].tolist()) == (
+                observations[row].tolist(),
+                masks[row].tolist(),
+            )
+
+
+def test_in_the_vector_form_the_agent_scores_its_own_moon_and_a_masked_action_is_flagged(monkeypatch):
+    many = vector_env(2, passing="none", moon="choose")
+    deal = many._dealt
+
+    def a_suit_each(envs):
+        (batch,) = deal(envs)
+        batch.hands[:] = np.eye(4, dtype=int) * 8191
+        batch.open_play()
+        return [batch]
+
+    monkeypatch.setattr(many, "_dealt", a_suit_each)
+    many.reset(seed=1)
+    outcomes = [many.step(np.array([52, 53])) for _ in range(14)]
+    assert [each[4]["illegal"].all() for each in outcomes] == [True] * 13 + [False]
+    assert (sum(each[1] for each in outcomes).tolist(), outcomes[-1][2].tolist()) == ([0, 26], [True, True])
+
+
+def test_a_record_gives_every_decision_with_its_choice(tmp_path):
+    file = ROOT / "tests/fixtures/record-v1.jsonl"
+    choices = list(recorded_choices(file.parent))
+    assert (
+        len(choices)
+        == file.read_text("utf-8").count('"move"')
+        > len(list(recorded_choices(file, house=False)))
+    )
+    assert all(observe(position)[1][ACTIONS.index(card)] for position, choice in choices for card in choice)
+    (tmp_path / "torn.jsonl").write_text("{")
+    with pytest.raises(ValueError, match="torn"):
+        list(recorded_choices(tmp_path))
