@@ -40,9 +40,22 @@ def test_the_five_minutes_work_as_written(folder, processes):
     assert "(mybot)" in hearts("play", "--bot", "mybot.py", input="status\n").stdout
 
 
-def test_the_learning_example_runs():
-    exec(re.findall(r"```python\n(.*?)```", PAGE, re.S)[1], names := {})
-    assert names["game"].agents == []
+def run_examples(page, **names):
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S):
+        exec(code, names)
+    return names
+
+
+def test_the_examples_of_search_and_learning_run(folder):
+    assert run_examples("sdk.md", position=World(dealt(1, passing="none")).position())["scores"].shape == (
+        100,
+        4,
+    )
+    hearts("arena", "casual", "random", "--deals", 1, "--records", "games")
+    names = run_examples("learning.md")
+    assert (names["game"].agents, names["observations"].shape) == ([], (256, 1153))
+    assert len(names["examples"]) >= 6 * 52
+    assert all(mask[action] for _, mask, action in names["examples"])
 
 
 def test_a_bot_that_raises_is_shown_why_and_plays_on(folder, processes):
