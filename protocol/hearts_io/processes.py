@@ -3,41 +3,16 @@
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import trio
 
-from hearts_io.system import APART, has_unread, kill_switch
+from hearts_io.system import APART, has_unread, kill_switch, pipe_to_child
 from hearts_protocol.text import printable
 
 _LONGEST_REMARK = 16 * 1024
 _LAST_WORDS_SECONDS = 0.2
-
-
-if sys.platform == "win32":
-
-    class _Pipe(trio.abc.SendStream):
-        """Trio cannot wait on an ordinary pipe here, and would not let us look into one of its own."""
-
-        def __init__(self, handle: int) -> None:
-            self._file = os.fdopen(handle, "wb", 0)
-
-        async def send_all(self, data: bytes | bytearray | memoryview) -> None:
-            try:
-                await trio.to_thread.run_sync(self._file.write, data, abandon_on_cancel=True)
-            except OSError as error:
-                raise trio.BrokenResourceError from error
-
-        async def wait_send_all_might_not_block(self) -> None:
-            await trio.lowlevel.checkpoint()
-
-        async def aclose(self) -> None:
-            self._file.close()
-
-else:
-    _Pipe = trio.lowlevel.FdStream
 
 
 class Child:
@@ -60,7 +35,7 @@ class Child:
     ) -> "Child":
         """Each line of its standard error goes to `said`. Raises OSError."""
         far_end, near_end = os.pipe()
-        stdin, pipe = _Pipe(near_end), subprocess.PIPE
+        stdin, pipe = pipe_to_child(near_end), subprocess.PIPE
         words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows itself finds only an .exe.
         try:
             process = await trio.lowlevel.open_process(

@@ -8,7 +8,10 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import trio
 
 if sys.platform == "win32":
     from hearts_io import windows
@@ -19,6 +22,11 @@ if sys.platform == "win32":
 
     def kill_switch(pid: int) -> Callable[[], None]:
         return windows.Job(pid).close
+
+    def pipe_to_child(handle: int) -> "trio.abc.SendStream":
+        from hearts_io.threaded_pipe import ThreadedPipe
+
+        return ThreadedPipe(handle)
 
     def copy_owner(model: Path, file: Path) -> None:
         """A new file takes its rights from its folder."""
@@ -58,6 +66,11 @@ else:
     def kill_switch(pid: int) -> Callable[[], None]:
         """For a child that was started `APART`: it kills that, and whatever it has started."""
         return lambda: os.killpg(pid, signal.SIGKILL)
+
+    def pipe_to_child(handle: int) -> "trio.abc.SendStream":
+        import trio  # Every command imports this module, and many have no other use for Trio.
+
+        return trio.lowlevel.FdStream(handle)
 
     def copy_owner(model: Path, file: Path) -> None:
         """So that what root writes for a server can be opened by the server's own user."""

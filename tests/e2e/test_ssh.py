@@ -186,7 +186,7 @@ def test_without_the_extra_the_flag_says_what_to_install():
     assert "pip install '.[ssh]'" in run(sys.executable, "-c", without, "serve", "--port=0", "--ssh=0").stderr
 
 
-@pytest.mark.parametrize(("key", "ending"), [("bo", signal.SIGKILL), (None, signal.SIGTERM)])
+@pytest.mark.parametrize(("key", "ending"), [("bo", "SIGKILL"), (None, "SIGTERM")])
 def test_a_session_outlasts_a_restart_of_the_host(tmp_path, key, ending):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
@@ -198,7 +198,7 @@ def test_a_session_outlasts_a_restart_of_the_host(tmp_path, key, ending):
             host.type("\r")
             bo.wait_for("Choose 3 cards")
             held = hand(bo)
-            host.child.kill(ending)
+            host.child.kill(signal.Signals[ending])
             host.finish()
             bo.wait_for("Reconnecting")
             with Pty(*command):

@@ -7,11 +7,11 @@ import pytest
 from tests.support.processes import Pty, hearts
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
-def test_the_terminal_is_restored_after_a_signal(number):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
+def test_the_terminal_is_restored_after_a_signal(name):
     with Pty() as pty:
         pty.wait_for("Choose 3 cards")
-        pty.child.kill(number)
+        pty.child.kill(number := signal.Signals[name])
         assert (pty.finish(), pty.restored) == (128 + number, True)
 
 

@@ -1,5 +1,7 @@
 """Dealing the cards that a seat cannot see, many times over: evenly, or each where it is likely to be."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from hearts_client.ai.bits import COUNT, Array, mask_of, masks_of, planes
@@ -63,20 +65,17 @@ class Dealer:
         """Each card goes to a holder in proportion to the ways that there then are to deal the rest."""
         shape = self._ways[0].shape
         strides = np.array([0, *(np.prod(shape[after:], dtype=int) for after in range(1, len(shape) + 1))])
-        rows, at, room = np.arange(size), np.zeros(size, np.int64), np.tile(self._room, (size, 1))
-        piles, draws = (
-            np.zeros((size, len(self._room), 4), np.int64),
-            1 - chance.random((len(self._places), size)),
-        )
-        for place, weights, ways, draw in zip(
-            self._places, self._weights, self._ways[1:], draws, strict=True
-        ):
-            odds = (ways.take(at[:, None] + strides, mode="clip") * (weights * (room > 0))).cumsum(1)
-            holder = (odds < (draw * odds[:, -1])[:, None]).sum(1)
-            piles[rows, holder, place // 13] |= 1 << place % 13
-            room[rows, holder] -= 1
+        holders, at = np.arange(len(self._room))[:, None], np.zeros(size, np.int64)
+        room, piles = np.repeat(self._room[:, None], size, 1), np.zeros((4, len(holders), size), np.int64)
+        for place, weights, ways in zip(self._places, self._weights, self._ways[1:], strict=True):
+            odds = ways.take(at + strides[:, None], mode="clip") * weights[:, None] * (room > 0)
+            ends = np.array(list(accumulate(odds)))
+            holder = (ends < (1 - chance.random(size)) * ends[-1]).sum(0)
+            gets = holder == holders
+            piles[place // 13] |= gets << place % 13
+            room -= gets
             at += strides[holder]
-        return piles
+        return piles.T
 
     @staticmethod
     def _guess_passes(batch: Batch, chance: np.random.Generator) -> None:

@@ -1,6 +1,7 @@
 """Ways to choose a card in every hand of a batch at once."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -32,13 +33,12 @@ def mover_for(policy: str | BatchedPolicy, chance: np.random.Generator) -> Mover
 
 def _any_card(batch: Observed, chance: np.random.Generator) -> Array:
     legal = batch.legal()
-    ends = _COUNT[legal].cumsum(1)
-    nth = (chance.random(len(legal)) * ends[:, -1]).astype(np.int64)
-    suit = (ends <= nth[:, None]).sum(1)
-    cards: Array = (
-        13 * suit
-        + _NTH[legal[batch.rows, suit], nth - ends[batch.rows, suit] + _COUNT[legal[batch.rows, suit]]]
-    )
+    counts = _COUNT[legal.T]
+    ends = np.array(list(accumulate(counts)))  # Several times quicker than `cumsum`, for so few rows.
+    nth = (chance.random(len(legal)) * ends[-1]).astype(np.int64)
+    suit = (ends <= nth).sum(0)
+    at = suit * len(legal) + batch.rows
+    cards: Array = 13 * suit + _NTH[legal.take(4 * batch.rows + suit), nth - ends.take(at) + counts.take(at)]
     return cards
 
 

@@ -70,9 +70,9 @@ class Observed(Batch):
         made.taken = np.tile([mask_of(pile) for pile in piles(view.rules, view.tricks, ())], (size, 1, 1))
         return made
 
-    def _play(self, cards: Array, suit: Array, bit: Array) -> None:
+    def _play(self, cards: Array, suit: Array, bit: Array, at: Array) -> None:
         self.on_table[self.rows, self.turn, suit] = bit
-        super()._play(cards, suit, bit)
+        super()._play(cards, suit, bit, at)
 
     def _take_trick(self) -> None:
         self.taken[self.rows, self.winning] |= self.on_table.sum(1)

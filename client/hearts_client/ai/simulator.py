@@ -17,6 +17,9 @@ from hearts_protocol.game.rules import Rules
 QUEEN = QUEEN_OF_SPADES.place
 QUEEN_BIT = 1 << QUEEN % 13
 _SUITS = np.arange(4)
+# By card: its suit, its bit there, and the masks of that whole suit.
+_SUIT, _BIT = np.arange(len(DECK)) // 13, 1 << np.arange(len(DECK)) % 13
+_SUIT_OF = (_SUIT[:, None] == _SUITS) * ((1 << 13) - 1)
 
 
 class Step(Enum):
@@ -98,7 +101,7 @@ class Batch:
 
     def legal(self) -> Array:
         """[hand, suit] masks, for the seat on turn."""
-        rules, hand = self.rules, self.hands[self.rows, self.turn]
+        rules, hand = self.rules, self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
         if self.step is not Step.PLAY:
             return hand
         if not self.in_trick:
@@ -114,22 +117,26 @@ class Batch:
             discards = _if_any(hand & ~self.penalty_cards, hand)
         if rules.forced_queen:
             discards = _if_any(discards & (_SUITS == SPADES) * QUEEN_BIT, discards)
-        return _if_any(hand * (self.top[:, None] // 13 == _SUITS), discards)
+        return _if_any(hand & _SUIT_OF.take(self.top, axis=0), discards)
 
     def move(self, cards: Array) -> None:
         """Each must be legal: nothing is checked."""
-        rows, seat, suit, bit = self.rows, self.turn, cards // 13, 1 << cards % 13
-        self.hands[rows, seat, suit] &= ~bit
+        suit, bit, seat = _SUIT[cards], _BIT[cards], 4 * self._seats_on_turn()
+        self.hands.put(seat + suit, self.hands.take(seat + suit) & ~bit)
         if self.step is Step.PLAY:
-            self.played[rows, seat, suit] |= bit
-            self._play(cards, suit, bit)
+            _add(self.played, seat + suit, bit)
+            self._play(cards, suit, bit, seat)
         elif self.step is Step.PASS:
-            self.passed[rows, seat, suit] |= bit
+            _add(self.passed, seat + suit, bit)
             self._after_pass_pick()
         else:
-            self.buried[rows, suit] |= bit
+            self.buried[self.rows, suit] |= bit
             self.picks = (self.picks + 1) % self.rules.kitty_size
             self.step = Step.BURY if self.picks else Step.PLAY
+
+    def _seats_on_turn(self) -> Array:
+        """Counted through the whole batch, because numpy is far quicker with one index than with several."""
+        return self.rows * self.rules.players + self.turn
 
     def _after_pass_pick(self) -> None:
         self.picks = (self.picks + 1) % self.rules.pass_count
@@ -143,22 +150,23 @@ class Batch:
     def open_play(self) -> None:
         self.step, self.turn = Step.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
 
-    def _play(self, cards: Array, suit: Array, bit: Array) -> None:
-        rules, rows, seat = self.rules, self.rows, self.turn
+    def _play(self, cards: Array, suit: Array, bit: Array, at: Array) -> None:
+        rules, seat = self.rules, self.turn
         if self.in_trick:
-            led = self.top // 13
-            self.voids[rows, seat, led] |= suit != led
-            self.discarded[rows, seat, suit] |= bit * (suit != led)
-            beats, ducks = (suit == led) & (cards > self.top), (1 << self.top % 13) - 1
-            self.higher_ducks[rows, seat, led] |= (ducks & -bit) * (suit == led)
-            self.ducks_forgone[rows, seat, led] |= ducks * beats
+            led, ducks = _SUIT[self.top], _BIT[self.top] - 1
+            follows = suit == led
+            beats = follows & (cards > self.top)
+            _add(self.voids, at + led, ~follows)
+            _add(self.discarded, at + suit, bit * ~follows)
+            _add(self.higher_ducks, at + led, (ducks & -bit) * follows)
+            _add(self.ducks_forgone, at + led, ducks * beats)
             self.top, self.winning = np.where(beats, cards, self.top), np.where(beats, seat, self.winning)
         else:
             self.top, self.winning = cards, seat
-            self.led[rows, seat, suit] |= bit
+            _add(self.led, at + suit, bit)
             if rules.must_break_hearts:
-                only_hearts = (suit == HEARTS) & ~self.broken
-                self.voids[rows, seat] |= only_hearts[:, None] & (_SUITS != HEARTS)
+                only_hearts = np.flatnonzero((suit == HEARTS) & ~self.broken)
+                self.voids[only_hearts, seat[only_hearts]] |= _SUITS != HEARTS
         self.pot, self.pot_penalties = self.pot + self.worth[cards], self.pot_penalties + self.penalty[cards]
         self.broken = self.broken | (suit == HEARTS) | (rules.queen_breaks_hearts & (cards == QUEEN))
         self.in_trick, self.turn = (self.in_trick + 1) % rules.players, (seat + 1) % rules.players
@@ -215,4 +223,10 @@ class Batch:
 
 
 def _if_any(narrowed: Array, otherwise: Array) -> Array:
-    return np.where(narrowed.any(1, keepdims=True), narrowed, otherwise)
+    clubs, diamonds, hearts, spades = narrowed.T
+    either: Array = narrowed | otherwise * ((clubs | diamonds | hearts | spades) == 0)[:, None]
+    return either
+
+
+def _add(masks: Array, at: Array, bits: Array) -> None:
+    masks.put(at, masks.take(at) | bits)
