@@ -16,7 +16,6 @@ from hearts_protocol.wire.messages import Prompt
 
 LOADING_SECONDS = 120.0  # from its start until it reads its first prompt
 FIRST_ANSWER_SECONDS = 5.0  # on top of the move's time, for an engine that loads only when it is asked
-_POLL_SECONDS = 0.01
 
 
 class Engine:
@@ -108,8 +107,7 @@ class Engine:
 
         async def send_and_watch() -> None:
             await _send(child, update)
-            while not child.has_taken_input():  # noqa: ASYNC110  No system has an event for this.
-                await trio.sleep(_POLL_SECONDS)
+            await child.until_input_taken()
             self.loading, allowed.deadline = False, trio.current_time() + FIRST_ANSWER_SECONDS + seconds
 
         self.loading = True

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import trio
 
-from hearts_io.system import APART, has_unread, kill_switch, pipe_to_child
+from hearts_io.system import APART, kill_switch, pipe_to_child, until_read
 from hearts_protocol.text import printable
 
 _LONGEST_REMARK = 16 * 1024
@@ -18,10 +18,10 @@ _LAST_WORDS_SECONDS = 0.2
 class Child:
     """Made by `start`. Whoever starts one must `end` it."""
 
-    def __init__(self, process: trio.Process, stdin: trio.abc.SendStream, far_end: int) -> None:
+    def __init__(self, process: trio.Process, stdin: trio.abc.SendStream, ends: tuple[int, int]) -> None:
         assert process.stdout
         self.process, self.stdin, self.stdout = process, stdin, process.stdout
-        self._far_end: int | None = far_end  # of its standard input, kept until we have seen it read
+        self._ends: tuple[int, int] | None = ends  # of its input. We keep its end until we have seen it read.
         self._kill_all = kill_switch(process.pid)
         self._said_all = trio.Event()
 
@@ -45,19 +45,19 @@ class Child:
             os.close(far_end)
             await trio.aclose_forcefully(stdin)
             raise
-        child = cls(process, stdin, far_end)
+        child = cls(process, stdin, (near_end, far_end))
         nursery.start_soon(child._pass_on_remarks, said)
         return child
 
-    def has_taken_input(self) -> bool:
-        """Whether it has read all that it was sent."""
-        return self._far_end is not None and not has_unread(self._far_end)
+    async def until_input_taken(self) -> None:
+        assert self._ends
+        await until_read(*self._ends)
 
     def stop_watching_input(self) -> None:
         """Until this, writing to a child that has died would wait rather than fail."""
-        if self._far_end is not None:
-            os.close(self._far_end)
-            self._far_end = None
+        if self._ends:
+            os.close(self._ends[1])
+            self._ends = None
 
     async def end(self) -> None:
         self.stop_watching_input()

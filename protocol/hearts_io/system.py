@@ -18,7 +18,7 @@ if sys.platform == "win32":
 
     # In a group of its own, a child is spared the Ctrl-C that is meant for us.
     APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    make_private, has_unread, shell_line = windows.make_private, windows.has_unread, subprocess.list2cmdline
+    make_private, shell_line = windows.make_private, subprocess.list2cmdline
 
     def kill_switch(pid: int) -> Callable[[], None]:
         return windows.Job(pid).close
@@ -27,6 +27,13 @@ if sys.platform == "win32":
         from hearts_io.threaded_pipe import ThreadedPipe
 
         return ThreadedPipe(handle)
+
+    async def until_read(near_end: int, far_end: int) -> None:
+        """Flushing a pipe waits for its reader. A look at the far end would queue behind the child's read."""
+        import trio
+
+        with suppress(OSError):
+            await trio.to_thread.run_sync(os.fsync, near_end, abandon_on_cancel=True)
 
     def copy_owner(model: Path, file: Path) -> None:
         """A new file takes its rights from its folder."""
@@ -54,11 +61,6 @@ else:
     def make_private(path: Path) -> None:
         """For its owner alone. Here the mode that it was made with has seen to that."""
 
-    def has_unread(pipe: int) -> bool:
-        waiting = select.poll()
-        waiting.register(pipe, select.POLLIN)
-        return bool(waiting.poll(0))
-
     def shell_line(words: Sequence[str]) -> str:
         """For the user to paste."""
         return shlex.join(words)
@@ -71,6 +73,15 @@ else:
         import trio  # Every command imports this module, and many have no other use for Trio.
 
         return trio.lowlevel.FdStream(handle)
+
+    async def until_read(near_end: int, far_end: int) -> None:
+        """Wait until a pipe is empty."""
+        import trio
+
+        unread = select.poll()
+        unread.register(far_end, select.POLLIN)
+        while unread.poll(0):  # noqa: ASYNC110  There is no event for this.
+            await trio.sleep(0.01)
 
     def copy_owner(model: Path, file: Path) -> None:
         """So that what root writes for a server can be opened by the server's own user."""

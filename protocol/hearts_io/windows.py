@@ -5,7 +5,6 @@ import sys
 assert sys.platform == "win32"
 
 import ctypes
-import msvcrt
 from ctypes import wintypes
 from pathlib import Path
 
@@ -51,14 +50,6 @@ class Job:
 
     def close(self) -> None:
         _kernel.CloseHandle(self._job)
-
-
-def has_unread(pipe: int) -> bool:
-    waiting = wintypes.DWORD()
-    _kernel.PeekNamedPipe(
-        wintypes.HANDLE(msvcrt.get_osfhandle(pipe)), None, 0, None, ctypes.byref(waiting), None
-    )
-    return bool(waiting.value)
 
 
 def make_private(path: Path) -> None:

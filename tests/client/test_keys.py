@@ -151,3 +151,14 @@ def test_nor_is_a_key_that_was_on_its_way_nor_any_until_there_is_a_pause():
     me.wait(0.1)
     me.type("n", ENTER, "e", unawares=True)  # A screen that we asked for hears us at once.
     assert "Change the table" in me.text
+
+
+@pytest.mark.parametrize(("later", "key", "seconds"), [("\t", Keys.Tab, 1), ("[", "[", 11), ("O", "O", 11)])
+def test_a_real_escape_is_not_taken_back_by_a_key_long_after_it(later, key, seconds):
+    pressed, now = [], [0]
+    reader = KeyReader(lambda press: pressed.append(press.key), lambda: now[0])
+    reader.feed("\x1b")
+    reader.flush()
+    now[0] = seconds
+    reader.feed(later + "q")
+    assert pressed == [Keys.Escape, key, "q"]

@@ -135,3 +135,15 @@ def test_a_record_gives_every_decision_with_its_choice(tmp_path):
     (tmp_path / "torn.jsonl").write_text("{")
     with pytest.raises(ValueError, match="torn"):
         list(recorded_choices(tmp_path))
+
+
+@pytest.mark.parametrize("hands", [None, 2])
+def test_the_vector_form_gives_the_totals_with_which_an_episode_ended(hands):
+    tables, earned = vector_env(1, hands=hands), 0
+    info, ended = tables.reset(seed=1)[1], [False]
+    while not ended[0]:
+        _, rewards, ended, _, info = tables.step(info["action_mask"].argmax(1))
+        earned += rewards[0]
+    totals = info["final_info"]["totals"][0]
+    assert (totals[0], totals.sum() % 26, info["final_obs"][0].any()) == (-earned, 0, True)
+    assert totals.sum() >= 26 * (hands or 1)

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -69,6 +70,7 @@ def test_a_file_that_is_a_link_stays_one_and_keeps_its_mode(tmp_path):
     )
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows would write out the whole terabyte")
 def test_a_huge_file_is_refused_unread():
     with saved(b"").open("r+b") as opened:
         opened.truncate(1 << 40)

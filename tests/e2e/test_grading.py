@@ -11,6 +11,8 @@ import sys
 
 import pytest
 
+from hearts_client.arena.entrants import told_apart
+from hearts_client.runners.catalog import find_bot
 from tests.support.processes import HEARTS, PATIENCE, hearts
 
 needs_bubblewrap = pytest.mark.skipif(
@@ -42,17 +44,19 @@ def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_s
         entry(
             tmp_path,
             "hanging",
-            "next(turns) and threading.Event().wait()",
-            "import threading; turns = iter(range(9))",
+            "threading.Event().wait()",
+            "import threading",
         ),
     )
-    field = [broken, hanging, "=1+1=casual", "<b>&=random", "random", "strong"]
-    match = [*field, "--mixed", "--deals", 40, "--timeout", 0.2, "--workers", 1, "--players", 3]
+    dead = f'dead=exec:"{sys.executable}" -c pass'
+    field = [broken, dead, hanging, "=1+1=casual", "<b>&=random", "random", "casual"]
+    match = [*field, "--mixed", "--deals", 30, "--timeout", 0.1, "--workers", 1, "--players", 3]
     done = hearts("arena", *match, "--csv", "--html", tmp_path / "report.html")
     rows = list(csv.DictReader(done.stdout.splitlines()))
-    assert {row["name"] for row in rows[:2]} == {"'=1+1", "strong"}
+    assert {row["name"] for row in rows[:2]} == {"'=1+1", "casual"}
     assert [(row["name"], row["disqualified"][:6]) for row in rows[4:]] == [
         ("broken", "bot co"),
+        ("dead", "dead c"),
         ("hanging", "It ran"),
     ]
     page = (tmp_path / "report.html").read_text("utf-8")
@@ -209,3 +213,29 @@ def test_a_cluster_gives_the_same_result_though_it_loses_a_worker(processes, tmp
     assert not (tmp_path / "records/30-1.jsonl").exists()
     there = json.loads(run.communicate(timeout=3 * PATIENCE)[0])
     assert (there["deals"], there["difference"]) == (30, here["difference"])
+
+
+@needs_bubblewrap
+@pytest.mark.parametrize("field", [["casual"], ["casual", "class/broken.py"]])
+def test_a_folder_that_the_class_shares_is_never_shown(tmp_path, monkeypatch, field):
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    file = entry(
+        tmp_path / "work",
+        "class",
+        before="import glob; print('sees', glob.glob('*.py', root_dir=os.path.dirname(__file__)))",
+    )
+    file.with_name("broken.py").write_text("def (")
+    file = file.rename(file.with_name("bot.py" if field[1:] else "ada.py"))
+    said = hearts("arena", file, *field, "--sandbox", "--deals", 1, "--trace").stderr
+    assert set(re.findall("sees (.*)", said)) == {str([file.name])}
+
+
+def test_quitting_the_debugger_ends_the_run(tmp_path):
+    done = hearts("arena", entry(tmp_path, "dice", "breakpoint()"), "random", "--debug", 1, input="q\n")
+    assert (done.returncode, done.stdout.count("(Pdb)")) == (0, 1)
+
+
+def test_bots_are_told_apart_by_the_parameters_that_differ():
+    twins = [find_bot(f"expert,seconds=0.123456789,rounds={rounds}") for rounds in (1, 2)]
+    assert [each.label for each in told_apart(twins)] == ["expert,rounds=1", "expert,rounds=2"]

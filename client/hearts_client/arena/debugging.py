@@ -1,6 +1,7 @@
 """Playing one deal again with the first bot in this very process, for a debugger or a profiler."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import aclosing
 
@@ -48,6 +49,12 @@ def debug(match: Match, bot: int, deal: int, seat: int | None, say: Callable[[st
     }
     if not chosen:
         raise Failure(f"{named.label} does not have {f'seat {seat}' if seat else 'a seat'} in deal {deal}.")
+    if match.sandbox:
+        say(f"{named.label} runs outside the sandbox, as you.")
+    if sys.flags.hash_randomization:
+        say(
+            "If it loops over a set of cards, set PYTHONHASHSEED=0, as the arena does, to get the same moves."
+        )
     os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
 
     async def play() -> None:

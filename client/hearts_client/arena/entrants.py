@@ -12,8 +12,8 @@ from hearts_protocol.text import MAX_NAME, printable
 
 
 def told_apart(bots: Sequence[Named]) -> tuple[Named, ...]:
-    """Those of one name are called by what differs in their paths or, if nothing does, numbered."""
-    labels = [each.label for each in bots]
+    """Those of one name are called by what differs in their parameters or paths, or else numbered."""
+    labels = [_by_parameters(each, bots) for each in bots]
     for label in (label for label, count in Counter(labels).items() if count > 1):
         twins = {
             n: each.files[-1].parent.parts
@@ -32,6 +32,16 @@ def told_apart(bots: Sequence[Named]) -> tuple[Named, ...]:
         seen[label] += 1
         labels[number] = f"{label} {seen[label]}" if seen[label] > 1 else label
     return tuple(evolve(each, label=label) for each, label in zip(bots, labels, strict=True))
+
+
+def _by_parameters(named: Named, bots: Sequence[Named]) -> str:
+    """A label is cut short, perhaps before the part that differs."""
+    twins = [each for each in bots if each.label == named.label and not each.is_renamed]
+    own = [pair for pair in named.parameters if any(pair not in each.parameters for each in twins)]
+    if named.is_renamed or not own:
+        return named.label
+    differing = ",".join(f"{name}={value}" for name, value in own)
+    return printable(f"{named.label.partition(',')[0]},{differing}")[: 2 * MAX_NAME]
 
 
 def digest_of(named: Named) -> str:

@@ -17,6 +17,7 @@ Group = tuple[int, ...]  # the bots that share a table
 @frozen(kw_only=True)
 class Match:
     bots: tuple[Named, ...]
+    entries: tuple[Named, ...] = ()  # the bots, and those that have been disqualified
     rules: Rules
     seed: int
     whole_games: bool = False

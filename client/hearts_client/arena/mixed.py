@@ -15,7 +15,8 @@ from hearts_client.arena.referee import Conduct, Outcome
 from hearts_client.arena.statistics import NINETY_FIVE, Mean
 
 MOST_TIMEOUTS = 6
-_LEAST_DEALS = 30  # for each bot, before its error is trusted to end the match
+_MOST_RESTARTS, _MOVES_A_RESTART = 30, 10
+_LEAST_DEALS = 30  # for each bot, before the errors are trusted. With fewer they come out too small.
 _LOOK_EVERY = 100  # deals
 
 
@@ -39,20 +40,27 @@ class MixedTally:
         self._points.append([each.points / each.hands for each in outcome.showings.values()])
         for bot, conduct in outcome.conduct.items():
             self.conduct[bot].add(conduct)
-            if self.conduct[bot].faults["timeout"] >= MOST_TIMEOUTS:
-                self._disqualify(bot)
+            if why := self._objection(self.conduct[bot]):
+                self._disqualify(bot, why)
         if self._margin and self.deals and not self.deals % _LOOK_EVERY:
-            enough = (
-                np.bincount(np.ravel(self._tables), minlength=len(self.conduct))[self._in].min()
-                >= _LEAST_DEALS
-            )
-            self.settled = enough and NINETY_FIVE * np.sqrt(self._fit()[1].diagonal().max()) <= self._margin
+            widest = NINETY_FIVE * np.sqrt(self._fit()[1].diagonal().max())
+            self.settled = self._has_enough and widest <= self._margin
 
-    def _disqualify(self, bot: int) -> None:
-        """Each timeout holds up the whole match."""
-        self.out[bot] = (
-            f"It ran out of time {MOST_TIMEOUTS} times, with {self._match.timeout:g} s for a move."
-        )
+    @property
+    def _has_enough(self) -> bool:
+        played = np.bincount(np.ravel(self._tables), minlength=len(self.conduct))
+        return bool(played[self._in].min() >= _LEAST_DEALS)
+
+    def _objection(self, conduct: Conduct) -> str:
+        """Each timeout, and each restart, holds up the whole match."""
+        if conduct.faults["timeout"] >= MOST_TIMEOUTS:
+            return f"It ran out of time {MOST_TIMEOUTS} times, with {self._match.timeout:g} s for a move."
+        if conduct.restarts >= max(_MOST_RESTARTS, conduct.moves / _MOVES_A_RESTART):
+            return f"Its process had to be started again {conduct.restarts} times."
+        return ""
+
+    def _disqualify(self, bot: int, why: str) -> None:
+        self.out[bot] = why
         kept = [number for number, table in enumerate(self._tables) if bot not in table]
         self._outcomes, self._tables = [self._outcomes[n] for n in kept], [self._tables[n] for n in kept]
         self._points = [self._points[n] for n in kept]
@@ -67,7 +75,7 @@ class MixedTally:
     def results(self) -> dict[str, Any]:
         """A bot that has not played yet is left out."""
         (ratings, spread), played = self._fit(), sorted({bot for table in self._tables for bot in table})
-        known = self.deals > 2 * len(played)  # With fewer, the fit leaves nothing to judge its error by.
+        known = self._has_enough
 
         def figure(mean: float, variance: float) -> dict[str, float | None]:
             return {"mean": float(mean), "stderr": float(np.sqrt(max(variance, 0))) if known else None}

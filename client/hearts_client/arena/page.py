@@ -20,9 +20,10 @@ _CHART, _ROW, _INSET = 300, 18, 6  # pixels
 def page(results: report.Results) -> str:
     order = report.ranked(results)
     bots = [results["bots"][number] for number in order]
+    known = all(bot["rating"]["stderr"] is not None for bot in bots)
     heading, *rows = report.table(results | {"bots": bots})
     bars = _bars([(bot["rating"]["mean"], NINETY_FIVE * (bot["rating"]["stderr"] or 0)) for bot in bots])
-    ranking = [_row(heading, "th", "<th>rating, with its 95% interval</th>")]
+    ranking = [_row(heading, "th", f"<th>rating{', with its 95% interval' * known}</th>")]
     ranking += [_row(row, "td", f"<td>{bar}</td>") for row, bar in zip(rows, bars, strict=True)]
     numbers, *crossed = report.cross_table(results)
     out = "".join(
@@ -33,11 +34,12 @@ def page(results: report.Results) -> str:
 <title>Hearts arena</title><style>{_STYLE}</style>
 <h1>Hearts arena</h1>
 <p>{escape(report.headline(results))}
-A rating is points a hand better than the average entrant, and ± is one standard error.</p>
+A rating is points a hand better than the average entrant, and ± is one standard error.
+{report.NO_ERRORS * (not known)}</p>
 <div><table>{"".join(ranking)}</table></div>
 {f"<h2>Disqualified</h2><ul>{out}</ul>" if out else ""}
 <h2>Bot against bot</h2>
-<p>How many points a hand the row's bot is better than the column's.</p>
+<p>{report.cross_caption(results)}</p>
 <div><table>{_row(numbers, "th")}{"".join(_row(row, "td") for row in crossed)}</table></div>
 </html>
 """

@@ -48,12 +48,14 @@ class Conduct:
     longest: float = 0
     faults: Counter[str] = Factory(Counter)
     first_fault: str = ""
+    restarts: int = 0  # of its process
 
     def add(self, more: "Conduct") -> None:
         self.moves += more.moves
         self.seconds += more.seconds
         self.longest = max(self.longest, more.longest)
         self.faults += more.faults
+        self.restarts += more.restarts
         self.first_fault = self.first_fault or more.first_fault
 
     def figures(self) -> dict[str, object]:
@@ -142,6 +144,7 @@ class Referee:
             self._faults[bot] += 1
             self._timeouts[bot] += fault.kind == "timeout"
             conduct.faults[fault.kind] += 1
+            conduct.restarts += not player.running
             where = f"In deal {outcome.number}, seat {(update.view.seat or 0) + 1}"
             conduct.first_fault = conduct.first_fault or f"{where}: {fault}\n{fault.detail}".strip()
             return None
@@ -160,7 +163,7 @@ class Referee:
     def new_player(self, named: Named) -> BotPlayer:
         match = self._match
         if match.sandbox and not named.built_in:
-            named = evolve(named, command=confined(named, match.bots, match.sandbox))
+            named = evolve(named, command=confined(named, match.entries, match.sandbox))
         echo = partial(print, file=sys.stderr) if match.echo else None
         return player_for(named, match.timeout, self._nursery, echo, may_block=True)
 

@@ -7,6 +7,7 @@ from hearts_client.text.columns import pad, width_of
 from hearts_protocol.text import counted
 
 Results = dict[str, Any]
+NO_ERRORS = "There are too few deals to say how far out the ratings may be."
 _MOST_PAIRS_IN_WORDS = 10
 
 
@@ -57,6 +58,11 @@ def cross_table(results: Results) -> list[list[str]]:
     return [["", *(str(place + 1) for place in range(len(order)))], *rows]
 
 
+def cross_caption(results: Results) -> str:
+    fitted = ", going by their ratings" * results["mixed"]
+    return f"The row's bot is that many points a hand better than the column's{fitted}."
+
+
 def spreadsheet_rows(results: Results) -> Iterator[list[object]]:
     plain = ["points_per_hand", "stderr", "hands", "moons", "moons_allowed", "ms_per_move"]
     yield ["place", "name", "rating", "rating_stderr", *plain, "win_rate", "faults", "disqualified"]
@@ -83,11 +89,12 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
     if crossed:
         yield from (
             *_aligned(cross_table(results), " "),
-            "The row's bot is that much better than the column's.",
+            cross_caption(results),
             "",
         )
     if results["mixed"]:
         yield "A rating is points a hand better than the average entrant. ± is one standard error."
+        yield from [NO_ERRORS] * (bots[0]["rating"]["stderr"] is None)
     else:
         few = len(pairs) <= max(_MOST_PAIRS_IN_WORDS, len(bots))
         yield from (_verdict(results, pair) for pair in pairs if few)
@@ -106,10 +113,10 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
 
 def _verdict(results: Results, pair: dict[str, Any]) -> str:
     first, second = (results["bots"][pair[which]]["name"] for which in ("first", "second"))
-    verdicts = ["settled"] * pair["settled"] + [f"no difference larger than {pair.get('within')}"] * (
-        "within" in pair
-    )
-    verdict = "games won: " * results["whole_games"] + (", and ".join(verdicts) or "not settled")
+    verdicts = ["games won: " * results["whole_games"] + "settled"] * pair["settled"] + [
+        f"no difference larger than {pair.get('within')}"
+    ] * ("within" in pair)
+    verdict = ", and ".join(verdicts) or "games won: " * results["whole_games"] + "not settled"
     gap = (
         f"{figure(abs(pair['mean']), pair['stderr'])} {'fewer' if pair['mean'] < 0 else 'more'} points a hand"
     )

@@ -14,6 +14,7 @@ from hearts_client.arena.mixed import MixedTally
 from hearts_client.arena.referee import Outcome
 from hearts_client.arena.tally import Tally
 from hearts_client.arena.workers import outcomes
+from hearts_client.runners.check_positions import first_prompt
 from hearts_client.runners.players import why_each_fails
 from hearts_client.runners.sandbox import check_sandbox, confined
 from hearts_io.files import writing
@@ -33,15 +34,19 @@ class Plan:
     records: Path | None = None
 
 
-def admitted(match: Match, at_once: int, say: Callable[[str], None]) -> tuple[Match, dict[str, str]]:
-    """The match without the bots that cannot load, and by name why they cannot."""
+def admitted(
+    match: Match, at_once: int, say: Callable[[str], None], needed: str | None
+) -> tuple[Match, dict[str, str]]:
+    """The match without the bots that cannot load, and by name why. It cannot go on without the `needed`."""
     bots = list(match.bots)
     if match.sandbox:
         check_sandbox(match.sandbox)
-        bots = [evolve(each, command=confined(each, match.bots, match.sandbox)) for each in bots]
-    out = {each.label: why for each, why in zip(bots, why_each_fails(bots, say, at_once), strict=True) if why}
+        bots = [evolve(each, command=confined(each, match.entries, match.sandbox)) for each in bots]
+    # With none to spare, an engine plays whatever it does, and its author sees its faults.
+    reasons = why_each_fails(bots, say, at_once, first_prompt() if len(bots) > _fewest(match) else None)
+    out = {each.label: why for each, why in zip(bots, reasons, strict=True) if why}
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
-    if out and (len(left.bots) < _fewest(match) or (match.gauntlet and bots[0].label in out)):
+    if out and (len(left.bots) < _fewest(match) or needed in out):
         raise Failure(" ".join(out.values()))
     if len(left.bots) < _fewest(match):
         raise Failure(

@@ -27,12 +27,10 @@ class Tally:
         self._totals = [Showing() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat
         self.conduct = [Conduct() for _ in match.bots]
-        bound = 1 if match.whole_games else _widest_gap(match.rules)
-        self._wagers = {pair: Wager(bound, ALPHA / len(match.pairs)) for pair in match.pairs}
+        gap, alpha = _widest_gap(match.rules), ALPHA / len(match.pairs)
+        self._wagers = {pair: Wager(1 if match.whole_games else gap, alpha) for pair in match.pairs}
         self._margin = margin
-        self._margins = {
-            pair: Margin(bound, ALPHA / len(match.pairs), margin) for pair in match.pairs if margin
-        }
+        self._margins = {pair: Margin(gap, alpha, margin) for pair in match.pairs if margin}
         self.out: dict[int, str] = {}  # Nobody is disqualified once play has begun.
         self._worst: list[tuple[float, int]] = []
 
@@ -50,9 +48,9 @@ class Tally:
         gaps: dict[Pair, float] = {pair: points[pair] - points[pair[::-1]] for pair in points}
         for pair, wager in self._wagers.items():
             self._means["gap", pair].add(gaps[pair])
-            wager.add(sample := wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair])
+            wager.add(wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair])
             if pair in self._margins:
-                self._margins[pair].add(sample)
+                self._margins[pair].add(gaps[pair])
         for bot in bots:
             own = [(bot, other) for other in bots if (bot, other) in points]
             self._means["points", bot].add(fmean(points[pair] for pair in own))

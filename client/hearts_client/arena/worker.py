@@ -1,5 +1,6 @@
 """A process that plays deals: a match and then numbers come in, and outcomes go out, as pickles."""
 
+import io
 import os
 import pickle
 import sys
@@ -12,16 +13,16 @@ from attrs import evolve
 from hearts_client.arena.entrants import digest_of, moved_here
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Referee
-from hearts_client.runners.as_engine import claim_stdout
 from hearts_client.runners.sandbox import check_sandbox
 from hearts_io.signals import until_signalled
+from hearts_io.streams import claim_stdin, claim_stdout
 from hearts_protocol.errors import Failure
 
 _IDLE_SECONDS = 300  # On a cluster, whoever asked for the match may have gone.
 
 
 async def serve() -> None:
-    orders, outcomes = os.fdopen(os.dup(0), "rb"), claim_stdout()
+    orders, outcomes = io.BufferedReader(claim_stdin()), claim_stdout()
 
     async def next_order() -> Any:
         with trio.move_on_after(_IDLE_SECONDS), suppress(EOFError):

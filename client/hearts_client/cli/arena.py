@@ -26,7 +26,7 @@ _COUNT = click.IntRange(1, 10**9)
 _GUESSABLE = 10**12  # A bot can try the seeds below this against the cards that it is dealt.
 _NOT_TOGETHER = [
     *(("--deals", "--games"), ("--mixed", "--gauntlet"), ("--mixed", "--worst"), ("--json", "--csv")),
-    *(("--debug", "--sandbox"), ("--workers", "--cluster")),
+    ("--workers", "--cluster"),
 ]
 
 
@@ -91,7 +91,8 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     _check_options(given)
     secret = given["sandbox"] and given["seed"] is None
     match = Match(
-        bots=told_apart(bots),
+        bots=(bots := told_apart(bots)),
+        entries=bots,
         rules=resolve_rules(rules),
         seed=secrets.randbits(53) if secret else 1 if given["seed"] is None else given["seed"],
         whole_games=given["games"] is not None,
@@ -101,7 +102,9 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
         **{name: given[name] for name in ("mixed", "gauntlet", "timeout", "fresh")},
     )
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    match, unloadable = admitted(match, cores + 1, complain)
+    about_one = given["debug"] or given["gauntlet"] or given["worst"]
+    needed = bots[_number_of(given["debugged"], bots)].label if about_one else None
+    match, unloadable = admitted(match, cores + 1, complain, needed)
     if given["debug"]:
         from hearts_client.arena.debugging import debug
 
@@ -119,6 +122,8 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
             complain(f"{named.label} had faults ({kinds}), and the first option was played for it.")
     if running.tally.deals:
         _show(running.results(unloadable) | {"interrupted": interrupted}, given)
+    if secret and given["as_table"]:
+        complain(f"The seed was {journal.seed}.")
     if interrupted:
         complain("The same command with --resume goes on from here.")
         raise click.Abort
@@ -139,6 +144,8 @@ def _check_options(given: dict[str, Any]) -> None:
     for flag, needed in (("--memory", "--sandbox"), ("--seat", "--debug"), ("--bot", "--debug")):
         if flag in flags and needed not in flags:
             raise Failure(f"{flag} is for {needed}.")
+    if given["debug"] and given["sandbox"] and given["seed"] is None:
+        raise Failure("That match had a secret seed, which it printed at its end. Give it with --seed.")
     if given["mixed"] and given["until_settled"] and not given["margin"]:
         raise Failure("With --mixed, say how near each rating has to be: --margin 0.3")
     if given["records"] and (given["records"] / "1-1.jsonl").exists() and not given["resume"]:

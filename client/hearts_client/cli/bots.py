@@ -117,9 +117,10 @@ def bot(
 def engine(named: Named, timeout: float, load_only: bool) -> None:
     """Run a bot on standard input and output."""
     from hearts_client.bots import REPEATABLE
-    from hearts_client.runners.as_engine import claim_stdout, run_engine
+    from hearts_client.runners.as_engine import run_engine
     from hearts_client.runners.in_process import InProcess
     from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
+    from hearts_io.streams import claim_stdout
 
     if REPEATABLE in os.environ:
         random.seed(0)

@@ -49,14 +49,14 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._sheets: list[Sheet] = [()] * self.num_envs
         self._totals = np.zeros((self.num_envs, self._rules.players), np.int32)
         self._paid = np.zeros(self.num_envs)  # of the score of the hand in play
-        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        self._begin_step()
         return self._play_on(self._dealt(np.arange(self.num_envs)), np.zeros(self.num_envs, bool))
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """In place of an action that the mask rules out, the lowest legal one is taken."""
         legal = allowed(actions := np.asarray(actions), self._masks)
         actions, going = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64), []
-        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        self._begin_step()
         for hands in self._waiting:
             if hands.step is Step.DONE:
                 going += self._score(hands, actions[hands.envs] == _SUBTRACT)
@@ -64,7 +64,15 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
                 hands.move(actions[hands.envs])
                 going.append(hands)
         observations, info = self._play_on(going, ~legal)
+        if (ended := self._ended).any():
+            info |= {"final_obs": self._final, "_final_obs": ended, "_final_info": ended}
+            info["final_info"] = {"totals": self._final_totals, "_totals": ended}
         return observations, self._rewards, self._ended, np.zeros_like(self._ended), info
+
+    def _begin_step(self) -> None:
+        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        self._final = np.zeros((self.num_envs, observation_size(self._rules.players)), np.int8)
+        self._final_totals = np.zeros_like(self._totals)
 
     def action_masks(self) -> Array:
         return self._masks.astype(bool)
@@ -119,9 +127,11 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         ).astype(int)
         self._pay(hands.envs, scores[:, 0])
         self._paid[hands.envs], self._ended[hands.envs] = 0, True
+        self._final[hands.envs], self._final_totals[hands.envs] = hands.observe()[0], scores
         for env, line in zip(hands.envs, scores.tolist(), strict=True) if self._whole_game else ():
             sheet = (*self._sheets[env], next_line(self._rules, self._sheets[env], line, None))
             self._ended[env] = over = bool(winners_of(self._rules, sheet))
+            self._final_totals[env] = sheet[-1].totals
             self._sheets[env], self._totals[env] = ((), 0) if over else (sheet, sheet[-1].totals)
         return self._dealt(hands.envs)
 

@@ -2,7 +2,6 @@
 
 import os
 import random
-import sys
 from collections.abc import Callable
 from typing import BinaryIO
 
@@ -12,14 +11,6 @@ from hearts_protocol.wire.commands import Move
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.wire.messages import Update
-
-
-def claim_stdout() -> BinaryIO:
-    """For our moves alone. Whatever else writes there, a native library too, goes to standard error."""
-    moves = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return moves
 
 
 def run_engine(

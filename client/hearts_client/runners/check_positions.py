@@ -63,6 +63,10 @@ def _altered(title: str, hint: str, alter: Callable[[dict[str, Any]], object]) -
 _PROMPT = ("id", "kind", "count", "options")
 
 
+def first_prompt() -> Update:
+    return next(each for each in _hand() if each.prompt)
+
+
 def trials() -> Iterator[Trial]:
     def kind(wanted: Kind) -> Callable[[Update, Prompt], bool]:
         return lambda _, prompt: prompt.kind == wanted

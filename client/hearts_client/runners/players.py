@@ -1,7 +1,9 @@
 """Any bot behind one interface. Only our own run in this process; every other is an engine."""
 
+import bdb
 import random
 from collections.abc import Callable, Sequence
+from contextlib import aclosing
 from functools import partial
 from typing import Protocol
 
@@ -12,9 +14,10 @@ from hearts_client.runners.catalog import Named
 from hearts_client.runners.in_process import InProcess
 from hearts_client.runners.loading import load_bot
 from hearts_io.engines import Engine
-from hearts_io.signals import until_signalled
+from hearts_io.signals import Ended, until_signalled
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.codec import encode
+from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Update
 
 Echo = Callable[[str], None] | None  # takes each line that the bot prints
@@ -25,6 +28,10 @@ class BotPlayer(Protocol):
     @property
     def seconds(self) -> float:
         """What the last answer took, leaving out any loading."""
+
+    @property
+    def running(self) -> bool:
+        """After a fault, whether it goes on without being started again."""
 
     async def answer(self, update: Update) -> tuple[str, ...]:
         """A legal choice. Raises `Fault` if there is none."""
@@ -42,6 +49,8 @@ def player_for(
 
 
 class _BuiltIn(InProcess):
+    running = True
+
     def __init__(self, named: Named, may_block: bool) -> None:
         super().__init__(load_bot(named))
         self._may_block = may_block
@@ -69,6 +78,10 @@ class Debugged(_BuiltIn):
         random.seed(update.prompt.id)
         try:
             return super().choose(update)
+        except Fault as fault:
+            if isinstance(fault.__context__, bdb.BdbQuit):
+                raise Ended(0) from None
+            raise
         finally:
             random.setstate(others)
 
@@ -92,8 +105,10 @@ def check_loads(named: Named, echo: Callable[[str], None]) -> None:
         raise Failure(why)
 
 
-def why_each_fails(bots: Sequence[Named], echo: Callable[[str], None], at_once: int) -> list[str]:
-    """To load. It is empty for one that does."""
+def why_each_fails(
+    bots: Sequence[Named], echo: Callable[[str], None], at_once: int, trial: Update | None = None
+) -> list[str]:
+    """To load. It is empty for one that does. Only a `trial` prompt can show it of an `exec:` engine."""
     reasons, room = [""] * len(bots), trio.CapacityLimiter(at_once)
 
     async def explain_the_wait(named: Named) -> None:
@@ -109,7 +124,10 @@ def why_each_fails(bots: Sequence[Named], echo: Callable[[str], None], at_once: 
         async with room, trio.open_nursery() as nursery:
             nursery.start_soon(explain_the_wait, named)
             try:
-                await Engine((*named.command, "--load-only"), nursery, hear).run_alone()
+                if named.source:
+                    await Engine((*named.command, "--load-only"), nursery, hear).run_alone()
+                elif trial:
+                    await _check_starts(named, trial, nursery)
             except Failure as failure:
                 reasons[number] = (
                     verdicts[-1] if verdicts else f"{named.label} could not be loaded. {failure}"
@@ -122,8 +140,19 @@ def why_each_fails(bots: Sequence[Named], echo: Callable[[str], None], at_once: 
                 nursery.start_soon(load, number, named)
 
     unsure = [
-        (n, each) for n, each in enumerate(bots) if each.source and (each.parameters or not each.built_in)
+        (n, each)
+        for n, each in enumerate(bots)
+        if (each.source or trial) and (each.parameters or not each.built_in)
     ]
     if unsure:
         trio.run(partial(until_signalled, load_all))
     return reasons
+
+
+async def _check_starts(named: Named, trial: Update, nursery: trio.Nursery) -> None:
+    async with aclosing(_External(named.command, 1, nursery, None)) as engine:
+        try:
+            await engine.answer(trial)
+        except Fault as fault:
+            if fault.kind == "crash":
+                raise Failure(f"{fault} {fault.detail[-200:]}".strip()) from None

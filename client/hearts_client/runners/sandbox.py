@@ -29,7 +29,7 @@ def confined(named: Named, field: Sequence[Named], megabytes: int) -> tuple[str,
     for file in _own_files(named):
         if exposed := next((each for each in shared if file.resolve().is_relative_to(each.resolve())), None):
             raise Failure(f"{file} is inside {exposed}, which every bot in a sandbox sees. Move the entries.")
-    own = [file.parent if _is_its_own(file.parent, others) else file for file in _own_files(named)]
+    own = [file.parent if _has_own_folder(file, others) else file for file in _own_files(named)]
     program = shutil.which(named.command[0]) or named.command[0]
     runs_on = [] if Path(program).absolute() in _own_files(named) else [Path(program).absolute()]
     outside = [each for each in runs_on if not any(each.is_relative_to(place) for place in shared)]
@@ -56,11 +56,14 @@ def _own_files(named: Named) -> list[Path]:
     return found[1:] if found[1:] and found[0] == Path(named.command[0]).absolute() else found
 
 
-def _is_its_own(folder: Path, others: Sequence[Path]) -> bool:
-    """Otherwise the folder may hold other entries, or the user's own things."""
-    real, home = folder.resolve(), Path.home().resolve()
+def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
+    """Any other folder may hold the rest of a class, or the user's own things."""
+    folder, home = file.parent.resolve(), Path.home().resolve()
     foreign = [*(each.resolve() for each in others), Path.cwd().resolve(), home]
-    return real.parent not in (home, Path("/")) and not any(each.is_relative_to(real) for each in foreign)
+    if folder.parent in (home, Path("/")) or any(each.is_relative_to(folder) for each in foreign):
+        return False
+    one_each = any(each.resolve().parent.parent == folder.parent for each in others)
+    return one_each or file.stem.casefold() in ("bot", "main", folder.name.casefold())
 
 
 def _shared() -> list[Path]:

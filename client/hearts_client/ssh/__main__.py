@@ -1,6 +1,7 @@
 """The gateway's process. A server starts it, and it takes new players until its standard input ends."""
 
 import gc
+import io
 import json
 import logging
 import os
@@ -20,6 +21,7 @@ from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.trio_on_asyncio import await_on_host, run_as_guest
 from hearts_io.signals import until_signalled
+from hearts_io.streams import claim_stdin
 from hearts_io.system import socket_from
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance
@@ -28,7 +30,7 @@ from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
 _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
 
 
-async def serve(settings: GatewaySettings, storage: Storage) -> None:
+async def serve(settings: GatewaySettings, storage: Storage, orders: io.FileIO) -> None:
     # The coach thinks for one player at a time, since its thread takes time from all their screens.
     trio.to_thread.current_default_thread_limiter().total_tokens = 1
     listening = socket_from(settings.listening)
@@ -62,7 +64,7 @@ async def serve(settings: GatewaySettings, storage: Storage) -> None:
         os.write(sys.stdout.fileno(), READY)
         try:
             await trio.to_thread.run_sync(
-                os.read, 0, 1, abandon_on_cancel=True, limiter=trio.CapacityLimiter(1)
+                orders.read, 1, abandon_on_cancel=True, limiter=trio.CapacityLimiter(1)
             )
         finally:
             finder.server_has_gone()
@@ -81,10 +83,12 @@ def main() -> None:
     # A full collection holds up every screen. So it passes over the libraries, and comes only of growth.
     gc.freeze()
     gc.set_threshold(20_000, 5, 10)
-    settings = GatewaySettings(**json.loads(sys.stdin.buffer.readline()))
+    orders = claim_stdin()
+    os.write(sys.stdout.fileno(), b"%d\n" % os.getpid())
+    settings = GatewaySettings(**json.loads(orders.readline()))
     try:
         # A signal ends each visit in good order, which gives the guests their terminals back.
-        run_as_guest(partial(until_signalled, partial(serve, settings, Storage(settings))))
+        run_as_guest(partial(until_signalled, partial(serve, settings, Storage(settings), orders)))
     except Failure as failure:
         print(failure)
 

@@ -4,7 +4,9 @@ prompt_toolkit's parser hands on a sequence that it does not know, or that came 
 This takes its place, and uses its table of sequences.
 """
 
+import math
 import re
+import time
 from collections.abc import Callable
 
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
@@ -16,6 +18,8 @@ from prompt_toolkit.keys import Keys
 NOT_ESCAPE = Keys.ControlF24
 
 _ESC, _PASTE_END = "\x1b", "\x1b[201~"
+# How long after an Esc these may still be the rest of its key. People do press Tab soon after one.
+_SECONDS_TO_FOLLOW = {"[": 10, "O": 10, "\t": 0.7}
 _LONGEST_SEQUENCE, _LONGEST_PASTE = 32, 4096
 _EIGHT_BIT = dict.fromkeys("\x9b\udc9b", "\x1b[") | dict.fromkeys("\x8f\udc8f", "\x1bO")
 # An old mouse report; a function key of the Linux console; parameters and a final byte, which for rxvt may be
@@ -26,12 +30,14 @@ _KEYPAD = {f"\x1bO{code}": key for code, key in zip("pqrstuvwxyjkmnoM", "0123456
 
 
 class KeyReader:
-    def __init__(self, pressed: Callable[[KeyPress], None]) -> None:
-        self._pressed = pressed
+    def __init__(
+        self, pressed: Callable[[KeyPress], None], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._pressed, self._clock = pressed, clock
         self._begun = ""  # of a sequence
         self._paste: str | None = None
         self._last = ""
-        self._escape_given = False
+        self._escape_given_at = -math.inf
 
     def feed(self, text: str) -> None:
         for char in text:
@@ -46,11 +52,11 @@ class KeyReader:
         if self._begun and not self._begun.strip(_ESC):
             for _ in self._begun:
                 self._pressed(KeyPress(Keys.Escape, _ESC))
-            self._begun, self._escape_given = "", True
+            self._begun, self._escape_given_at = "", self._clock()
 
     def _read(self, char: str, last: str) -> None:
-        given, self._escape_given = self._escape_given, False
-        if given and char in "[O\t":
+        since, self._escape_given_at = self._clock() - self._escape_given_at, -math.inf
+        if since < _SECONDS_TO_FOLLOW.get(char, 0):
             self._pressed(KeyPress(NOT_ESCAPE, ""))
             self._begun = _ESC
         if self._begun.endswith("[M", 1, 3) and char >= " ":  # An old mouse report can hold any byte.

@@ -1,4 +1,4 @@
-"""What a server tells its SSH gateway, on one line of the gateway's standard input."""
+"""What a server tells its SSH gateway, on one line of its input, once it has given its process id."""
 
 from attrs import frozen
 

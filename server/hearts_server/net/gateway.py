@@ -75,12 +75,14 @@ class Gateway:
         )
         assert process.stdio
         try:
-            settings = evolve(self._settings, listening=socket_for(process.pid, self.listening))
-            # Not orjson, which refuses a folder whose name is not UTF-8.
-            await process.stdio.send_all(json.dumps(asdict(settings)).encode() + b"\n")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(pass_on_stderr, process, partial(log.info, "ssh: %s"))
-                answer = await process.stdio.receive_some()
+                # It names its own process, since in a Windows venv the one that we started is a launcher.
+                if (answer := await process.stdio.receive_some()).strip().isdigit():
+                    settings = evolve(self._settings, listening=socket_for(int(answer), self.listening))
+                    # Not orjson, which refuses a folder whose name is not UTF-8.
+                    await process.stdio.send_all(json.dumps(asdict(settings)).encode() + b"\n")
+                    answer = await process.stdio.receive_some()
         finally:
             # The end of its input is its cue to stop, which it gets even if we are killed.
             with trio.move_on_after(_FAREWELL_SECONDS, shield=True) as farewell:
