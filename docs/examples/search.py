@@ -5,7 +5,7 @@ from hearts_client.sdk import Bot, Card, Position
 
 class Search(Bot):
     deals = 200
-    policy = "random"  # "strong" plays far better, and takes ten times as long.
+    policy = "random"  # "strong" plays far better, and takes twenty times as long.
 
     def play(self, position: Position) -> Card:
         if len(position.options) == 1:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import site
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ _SCRATCH_BYTES, _PROCESSES = 64 << 20, 64
 _VARIABLES = {
     **{"HOME": "/tmp", "LANG": "C.UTF-8", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     **{"PYTHONHASHSEED": "0", REPEATABLE: "1", TELLS_FAULTS: "1"},
+    "PYTHONUSERBASE": site.getuserbase(),
 }
 
 
@@ -69,6 +71,7 @@ def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
 def _shared() -> list[Path]:
     ours = [Path(str(files(f"hearts_{each}"))) for each in ("client", "io", "protocol", "server")]
     pythons = [Path(each) for each in (sys.prefix, sys.base_prefix)]
+    pythons += [each for each in map(Path, sys.path) if each.name == "site-packages" and each.is_dir()]
     for each in pythons:
         if Path.home().is_relative_to(each) or Path.cwd().is_relative_to(each):
             raise Failure(f"A sandbox has to show {each}, where Python is, and your own files are in it.")
