@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import trio
 
+SYSTEM_NAME = {"darwin": "macOS", "win32": "Windows"}.get(sys.platform, sys.platform.capitalize())
+
 if sys.platform == "win32":
     from hearts_io import windows
 

@@ -64,8 +64,13 @@ class AddressLimits(Generic[T]):
     """How many connections an origin may have, and how often it may make one. Loopback's have no limit."""
 
     def __init__(self, clock: Clock, at_once: int, per_minute: int) -> None:
-        self._at_once, self._arrivals = at_once, Allowances(clock, per_minute, per_minute / 60)
+        self._clock = clock
         self._inside: dict[str, dict[T, None]] = {}
+        self.set_terms(at_once, per_minute)
+
+    def set_terms(self, at_once: int, per_minute: int) -> None:
+        """Those who are inside stay."""
+        self._at_once, self._arrivals = at_once, Allowances(self._clock, per_minute, per_minute / 60)
 
     def inside(self, origin: str) -> list[T]:
         return list(self._inside.get(origin, ()))

@@ -88,3 +88,11 @@ def ordinal(number: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    """Roughly, in the largest unit of which there are two."""
+    for unit, size in (("day", 24 * 60 * 60), ("hour", 60 * 60), ("minute", 60)):
+        if seconds >= 2 * size - 1:
+            return counted(round(seconds / size), unit)
+    return counted(max(1, round(seconds)), "second")

@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hearts_server.cli.admin import admin, operator_key
+from hearts_server.cli.admin import admin
+from hearts_server.cli.calling import operator_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_file, config_file_option, config_options
 from hearts_server.cli.serve import serve
 from hearts_server.config.loading import configure, data_folder, data_root, expanded
@@ -16,6 +17,7 @@ from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 if TYPE_CHECKING:
     from hearts_server.embedded_server import EmbeddedServer as EmbeddedServer
     from hearts_server.store.archive import Archive
+    from hearts_server.store.standings import Figures
 
 __all__ = [
     "EVERY_INTERFACE",
@@ -27,6 +29,7 @@ __all__ = [
     "config_file_option",
     "config_options",
     "open_archive",
+    "open_figures",
     "open_server",
     "operator_key",
     "own_config",
@@ -52,6 +55,12 @@ def open_archive(folder: Path) -> "AbstractContextManager[Archive]":
     from hearts_server.store import archive
 
     return archive.open_archive(expanded(folder))
+
+
+def open_figures(folder: Path) -> "AbstractContextManager[Figures]":
+    from hearts_server.store import standings
+
+    return standings.open_figures(expanded(folder))
 
 
 def own_stores(config: Config) -> Iterator[tuple[str, Path]]:

@@ -6,7 +6,7 @@ Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so
 import itertools
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 import orjson
@@ -19,9 +19,10 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.converter import structure
 from hearts_protocol.wire.tournaments import Stage
+from hearts_server.cli.calling import leave_key
 from hearts_server.config.loading import data_root
 from hearts_server.config.settings import Config
-from hearts_server.core.players import id_of
+from hearts_server.core.players import digest
 from hearts_server.core.table import inputs
 from hearts_server.core.tournaments.state import Course
 from hearts_server.net.addresses import lan_addresses
@@ -46,7 +47,7 @@ class LeftTable(NamedTuple):
 
 @frozen
 class LastRun:
-    host: str = ""  # the player
+    host: str = ""  # their device
     rules: dict[str, Any] = Factory(dict)  # as asked for on the command line
 
 
@@ -55,7 +56,7 @@ class EmbeddedServer:
         self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
     ) -> None:
         self._server = Server(within_open_files(config), store)
-        self._listening, self._gateway = listening, gateway
+        self._listening, self._gateway, self._folder = listening, gateway, store.file.parent
         self._password_mark = store.file.with_name("had-password")
         self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()
         with suppress(OSError, ValueError, Failure):
@@ -74,7 +75,7 @@ class EmbeddedServer:
                 each.state.game.rules,
                 each.state.in_play,
                 each.saved_at,
-                self.last_run.host in each.company,
+                self._server.hub.roster.owner(self.last_run.host) in each.company,
             )
             for each in self._server.hub.tables
             if not each.opening.tournament
@@ -88,9 +89,9 @@ class EmbeddedServer:
     def note_host(self, token: Secret, rules: dict[str, Any]) -> None:
         """Guests are from now on pointed to this player's table."""
         if self.config.host_table:
-            self._server.hub.note_host(token)
+            self._server.hub.host.has_come(token)
         with suppress(Failure):
-            replace_bytes(self._last_run_file, orjson.dumps({"host": id_of(token), "rules": rules}))
+            replace_bytes(self._last_run_file, orjson.dumps({"host": digest(token), "rules": rules}))
 
     def change_rules(self, left: LeftTable, rules: Rules) -> None:
         """Everyone keeps their seat. A game in play is ended."""
@@ -133,7 +134,8 @@ class EmbeddedServer:
 
         `moved` is given the LAN addresses whenever they change.
         """
-        with trio.CancelScope(shield=True):
+        key = leave_key(self._folder, self.address, self._server.hub.operator_secret)
+        with trio.CancelScope(shield=True), key if self.config.host_table else nullcontext():
             await self._server.run(self._listening, bool(self.config.host_table), self._gateway, moved)
 
 

@@ -15,6 +15,7 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Error
+from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
 from hearts_server.core.hub import Hub
 from hearts_server.core.outbox import HangUp, HouseRequest, Send
@@ -36,13 +37,17 @@ log = logging.getLogger(__name__)
 
 class Server:
     def __init__(
-        self, config: Config, store: Store, tls: ssl.SSLContext | None = None, chance: Random | None = None
+        self,
+        config: Config,
+        store: Store,
+        certificate: Certificate | None = None,
+        chance: Random | None = None,
     ) -> None:
         self.config = config
         self._began: float | None = None
         self.hub = Hub(config, store, chance or SystemRandom(), self._seconds_run, time.time)
         self.house = House(config.house, self)
-        self._store, self._tls = store, tls
+        self._store, self._certificate = store, certificate
         self._connections: dict[Link, Connection] = {}
         self._poller = Poller()
         self._work_pending = trio.Event()
@@ -72,7 +77,7 @@ class Server:
         If it `announces` itself to the LAN, `moved` hears of its addresses. Raises `StoreFailure` if the
         store cannot be written to; nothing that was not saved has then been sent.
         """
-        ports = {listening: self._tls} | ({gateway.loopback_port: None} if gateway else {})
+        ports = {listening: self._certificate} | ({gateway.loopback_port: None} if gateway else {})
         async with trio.open_nursery() as clients, trio.open_nursery() as services:
             services.start_soon(self.house.run)
             services.start_soon(self._look_after_store)
@@ -81,10 +86,10 @@ class Server:
             if announces:
                 from hearts_server.net import announce  # Slow to import, and solo play never needs it.
 
-                services.start_soon(announce.keep_announced, listening, self._tls is not None, moved)
-            for port, tls in ports.items():
+                services.start_soon(announce.keep_announced, listening, bool(self._certificate), moved)
+            for port, certificate in ports.items():
                 listener = trio.SocketListener(trio.socket.from_stdlib_socket(port))
-                accept = partial(self._accept, tls)
+                accept = partial(self._accept, certificate)
                 services.start_soon(
                     partial(trio.serve_listeners, accept, [listener], handler_nursery=clients)
                 )
@@ -131,13 +136,14 @@ class Server:
         except StoreFailure as failure:
             self._fail(failure)
 
-    async def _accept(self, tls: ssl.SSLContext | None, stream: trio.SocketStream) -> None:
+    async def _accept(self, certificate: Certificate | None, stream: trio.SocketStream) -> None:
         try:
             address = stream.socket.getpeername()[0].removeprefix("::ffff:")
         except OSError:  # It has already gone.
             return
         notice_dead_peers(stream.setsockopt)
         if not self._stopping:
+            tls = certificate.latest() if certificate else None
             await self.serve_socket(socket.socket(fileno=stream.socket.detach()), address, tls)
 
     async def serve_socket(

@@ -1,11 +1,11 @@
 from itertools import permutations
 
 import pytest
+from hearts_server.store.ratings import NEWCOMER, rated, shown
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hearts_server.store import ratings
-from hearts_server.store.ratings import NEWCOMER, rated, shown
 from tests.support.venue import Venue, play_out
 
 any_rating = st.tuples(st.floats(5, 45), st.floats(1, 25 / 3))

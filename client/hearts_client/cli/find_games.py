@@ -1,18 +1,23 @@
 """Finding past games, among all the places where they may be."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
 
 import click
+from attrs import evolve
 
+from hearts_client.cli.player_options import own_name
 from hearts_client.history.guest_games import GuestGames
-from hearts_client.history.sources import Remote, Source
+from hearts_client.history.sources import Remote, Source, joined
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
+from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.messages import PastGame, Standings
-from hearts_server.embed import open_archive, own_config, own_stores
+from hearts_protocol.wire.messages import PastGame
+from hearts_protocol.wire.players import Profile, Standings
+from hearts_server.embed import open_archive, open_figures, own_config, own_stores
 
 T = TypeVar("T")
 
@@ -31,16 +36,28 @@ class Folder:
         with open_archive(self._path) as archive:
             return archive.record(game, None)[0]
 
-    def standings(self) -> Standings:
-        with open_archive(self._path) as archive:
-            return Standings(tuple(archive.leaders(100)), None)
+    def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
+        with open_figures(self._path) as figures:
+            board = figures.standings(asked, "", _today())
+            for number in range(asked.page + 1, asked.page + pages):
+                if board.more:
+                    board = joined(board, figures.standings(evolve(asked, page=number), "", _today()))
+            return board
+
+    def profile(self, asked: commands.Profile) -> Profile:
+        with open_figures(self._path) as figures:
+            return figures.profile(evolve(asked, name=asked.name or own_name()), "", _today())
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
 
 
 def sources_at(server: Address | None, data: Path | None, password: str | None) -> list[Source]:
     if server and data:
         raise Failure("Give --server or --data, not both.")
     if server:
-        return [Remote(server, password)]
+        return [Remote(server, password, own_name())]
     return (
         [Folder(data, "")]
         if data

@@ -62,23 +62,6 @@ def history(count: int, server: Address | None, data: Path | None, password: str
 
 
 @click.command()
-@source_options
-def stats(server: Address | None, data: Path | None, password: str | None) -> None:
-    """Show the leaderboard. It has each player's figures, on this machine or at a --server."""
-    from hearts_client.cli.find_games import ask_each, sources_at
-    from hearts_client.text import standings
-
-    found = ask_each(sources_at(server, data, password), lambda source: standings.rows(source.standings()))
-    tables = [(source, rows) for source, rows in found if rows]
-    for source, rows in tables:
-        click.secho(f"{source.prefix.rstrip('-'):30}{standings.heading()[30:]}", bold=True)
-        for mine, row in rows:
-            click.secho(row + (" you" if mine else ""), bold=mine)
-    if not tables:
-        click.echo("No game has been finished yet.")
-
-
-@click.command()
 @click.argument("game", required=False)
 @click.option(
     "--export", type=Path, metavar="FILE", help="Save the record there instead; - is standard output."

@@ -63,6 +63,9 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         password=secrets.token_urlsafe(),
         abandon_seconds=_YEAR,
         identity_days=36500,
+        name_hours=0,
+        motd="",
+        chat_log_days=0,
         port=0,
         ssh=None,
     )
@@ -111,7 +114,10 @@ def host(
         raise Failure("Those options are for a tournament. Add --tournament.")
     house, named = _with_own_bots(config.house, bots)
     table = table or (USUAL_TOURNAMENT if tournament else "home")
-    config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, ssh=ssh)
+    # A guest's token goes by the host's address, which changes: a reserved name would shut its owner out.
+    config = evolve(
+        config, house=house, name=f"{person.name}'s game", host_table=table, ssh=ssh, name_hours=0
+    )
     if tournament:
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
         organise_at_own(config, bind, person, asked, new, programs.gateway)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from hearts_client.cli import arena, bots, train
+from hearts_client.cli import arena, bots, devices, stats, train
 from hearts_client.cli import history as past
 from hearts_client.cli import play as people
 from hearts_client.cli.tournament import as_a_player, as_the_operator, tournament_commands
@@ -30,7 +30,8 @@ hearts = click.Group(
         past.history,
         past.replay,
         past.review,
-        past.stats,
+        stats.stats,
+        devices.devices,
         serve,
         admin,
         bots.bot,

@@ -10,14 +10,16 @@ import platformdirs
 
 from hearts_io.files import private_folder, replace_bytes, write_new, writing
 from hearts_protocol import record
-from hearts_protocol.errors import Failure
+from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
 from hearts_protocol.game.events import Seated
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.rules.scoring import HandScore, totals_of, winners_of
 from hearts_protocol.text import printable
+from hearts_protocol.wire import commands
 from hearts_protocol.wire.converter import structure
-from hearts_protocol.wire.messages import PastGame, Standing, Standings
+from hearts_protocol.wire.messages import PastGame
+from hearts_protocol.wire.players import Profile, Standing, Standings
 
 _RECENT = 50  # A game that is still going on is among these.
 
@@ -63,8 +65,13 @@ class GuestGames:
         except OSError:
             raise Failure(f"There is no game {self.prefix}{game}.") from None
 
-    def standings(self) -> Standings:
-        """By name, and with no ratings: those are each server's own."""
+    def profile(self, asked: commands.Profile) -> Profile:
+        raise Refusal(Code.NO_SUCH_PLAYER, "Profiles are each server's own. Add --server HOST.")
+
+    def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
+        """One page for all time, by name, and with no ratings: the rest is each server's own."""
+        if asked.page or asked.period or asked.who == "bots":
+            return Standings((), None)
         shares: defaultdict[str, list[tuple[int, ...]]] = defaultdict(list)
         for number, _ in _numbered():
             with suppress(Failure, ValueError):

@@ -5,13 +5,15 @@ from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
 import trio
+from attrs import evolve
 
 from hearts_client.net.connection import Connection
 from hearts_client.net.errands import User
 from hearts_protocol.record import MAX_BYTES
 from hearts_protocol.wire import commands, messages
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.messages import PastGame, Standings
+from hearts_protocol.wire.messages import PastGame
+from hearts_protocol.wire.players import Profile, Standings
 
 T = TypeVar("T")
 
@@ -23,7 +25,15 @@ class Source(Protocol):
 
     def record(self, game: int) -> bytes: ...
 
-    def standings(self) -> Standings: ...
+    def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
+        """Up to that many pages, from the one that is asked for, as one."""
+
+    def profile(self, asked: commands.Profile) -> Profile: ...
+
+
+def joined(earlier: Standings, page: Standings) -> Standings:
+    you = page.you if page.you and page.you.place else earlier.you
+    return evolve(earlier, leaders=earlier.leaders + page.leaders, you=you, more=page.more)
 
 
 class Remote:
@@ -31,8 +41,8 @@ class Remote:
 
     prefix = ""
 
-    def __init__(self, address: Address, password: str | None) -> None:
-        self._user = User(address, password)
+    def __init__(self, address: Address, password: str | None, name: str) -> None:
+        self._user = User(address, password, name)
 
     def games(self, count: int) -> list[PastGame]:
         async def ask(connection: Connection) -> list[PastGame]:
@@ -58,9 +68,21 @@ class Remote:
 
         return trio.run(self._user.run, ask)
 
-    def standings(self) -> Standings:
-        answers = self._as_each(lambda connection: connection.ask(commands.Leaderboard(), Standings))
-        return max(answers, key=lambda each: each.you.hands if each.you else 0)
+    def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
+        async def ask(connection: Connection) -> Standings:
+            board = await connection.ask(asked, Standings)
+            for number in range(asked.page + 1, asked.page + pages):
+                if board.more:
+                    board = joined(board, await connection.ask(evolve(asked, page=number), Standings))
+            return board
+
+        return trio.run(self._user.run, ask)
+
+    def profile(self, asked: commands.Profile) -> Profile:
+        async def ask(connection: Connection) -> Profile:
+            return await connection.ask(asked, Profile)
+
+        return trio.run(self._user.run, ask)
 
     def _as_each(self, ask: Callable[[Connection], Awaitable[T]]) -> list[T]:
         async def go_round() -> list[T]:

@@ -16,6 +16,7 @@ from hearts_protocol.wire.messages import Report, Welcome
 
 T = TypeVar("T")
 Errand = Callable[[Connection], Awaitable[T]]
+_ANOTHERS = Code.NOT_ALLOWED, Code.NO_SUCH_GAME, Code.BAD_TOKEN  # Another identity may fare better.
 
 
 class Caller(Protocol):
@@ -51,7 +52,7 @@ class User:
 
     async def run(self, errand: Errand[T]) -> T:
         """As the first identity that is allowed to."""
-        async with aclosing(self.as_each(errand, (Code.NOT_ALLOWED, Code.NO_SUCH_GAME))) as answers:
+        async with aclosing(self.as_each(errand, _ANOTHERS)) as answers:
             return await anext(answers)
 
     async def run_as_someone(self, errand: Errand[T]) -> T:

@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 from hearts_client.net import keyring
 from hearts_client.net.connection import Connection, Trace, connect
 from hearts_client.net.dialing import Disconnected
+from hearts_io.system import SYSTEM_NAME
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Hello
@@ -42,6 +43,7 @@ async def stay(
     A first connection that fails is not retried: that is most likely a wrong address. Raises `Failure`.
     """
     pause, give_up_at, held, hello = FIRST_PAUSE, None, ExitStack(), route.hello
+    hello = evolve(hello, device=hello.device or SYSTEM_NAME)
 
     @cache
     def identity_at(server_id: str) -> keyring.Key:

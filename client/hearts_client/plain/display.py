@@ -12,7 +12,7 @@ from hearts_client.plain.orders import Orders, read_move
 from hearts_client.session.journal import Line
 from hearts_client.session.pacing import Stage
 from hearts_client.session.session import Session
-from hearts_client.text import standings, wording
+from hearts_client.text import devices, standings, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.state import Phase
@@ -111,9 +111,7 @@ class Plain:
             wording.watching(sitting.frame.update, session.welcome.name) if sitting and watching else None,
         ):
             self._say([str(self._told["watching"])])
-        if self._is_new("standings", session.standings) and session.standings:
-            self._say([standings.heading(), *(row for _, row in standings.rows(session.standings))])
-            session.standings = None
+        self._report_membership()
         while (
             sitting
             and sitting.frame.stage in (Stage.MOON, Stage.SUMMARY)
@@ -150,6 +148,19 @@ class Plain:
         step = reports.next_step(session, sitting.frame.update) if sitting and waiting else None
         if self._is_new("waiting", step) and step:
             self._say([step])
+
+    def _report_membership(self) -> None:
+        member, sitting = self._session.membership, self._session.sitting
+        if member.standings:
+            self._say(reports.leaders(member.standings))
+        if member.profile:
+            self._say([*standings.profile(member.profile), *standings.rivals(member.profile)])
+        if member.devices:
+            self._say(devices.in_full(member.devices, "link"))
+        member.standings = member.profile = member.devices = None
+        rating = member.news_of(sitting.frame.update) if sitting and sitting.at_the_end else ""
+        if self._is_new("rating", rating or None):
+            self._news.append(rating)
 
     def _report_tournament(self) -> None:
         following, sitting = self._session.following, self._session.sitting

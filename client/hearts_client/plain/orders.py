@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from hearts_client.plain import reports
+from hearts_client.plain.member_orders import MemberOrders
 from hearts_client.plain.tournament_orders import TournamentOrders
 from hearts_client.plain.typed import Lines, described, filled, number_from_one
 from hearts_client.session.draft import Draft
@@ -51,7 +52,11 @@ class Orders:
         self._unconfirmed: Callable[[], None] | None = None
         self._by_word: dict[str, Callable[[str], Lines]] = {
             name.removeprefix("do_").replace("_", "-"): getattr(orders, name)
-            for orders in (self, TournamentOrders(session, self._confirm, say))
+            for orders in (
+                self,
+                MemberOrders(session, self._confirm),
+                TournamentOrders(session, self._confirm, say),
+            )
             for name in vars(type(orders))
             if name.startswith("do_")
         }
@@ -246,7 +251,8 @@ class Orders:
 
     def do_end(self, _: str) -> Lines:
         """end: as host, stop the game early"""
-        return self._confirm(wording.ENDING, lambda: self._session.send(commands.End()))
+        warning = wording.forfeiting(wording.ENDING, self._sitting.latest)
+        return self._confirm(warning, lambda: self._session.send(commands.End()))
 
     def do_invite(self, _: str) -> Lines:
         """invite: as the server's host, what the others type, and every address of this machine"""
@@ -266,15 +272,12 @@ class Orders:
         """unmute [NAME]: undo that"""
         return [self._session.journal.mute(name, False)]
 
-    def do_leaders(self, _: str) -> None:
-        """leaders: the leaderboard, and your own figures"""
-        self._session.send(commands.Leaderboard())
-
     def do_new(self, _: str) -> Lines:
         """new: give up a solo game for another"""
         if not self._session.solo:
             raise Failure("That is for solo games. Here, type leave and then create.")
-        return self._confirm(wording.GIVING_UP if self._sitting.in_a_game else "", self._session.new_game)
+        warning = wording.forfeiting(wording.GIVING_UP, self._sitting.latest)
+        return self._confirm(warning if self._sitting.in_a_game else "", self._session.new_game)
 
     def do_set(self, line: str) -> Lines:
         """set [NAME=VALUE]: change an option, or list them"""

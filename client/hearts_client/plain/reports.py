@@ -7,7 +7,7 @@ from hearts_client.history.replay import Replay, caption
 from hearts_client.session import tracker
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
-from hearts_client.text import explain, tournaments, wording
+from hearts_client.text import explain, standings, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_client.text.invitation import ways_to
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
@@ -20,6 +20,7 @@ from hearts_protocol.game.view import View
 from hearts_protocol.record import Moment
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.messages import Tables, Update
+from hearts_protocol.wire.players import Standings
 from hearts_protocol.wire.tournaments import Board, Stage, TableResult
 
 if TYPE_CHECKING:
@@ -56,9 +57,13 @@ def plays(view: View, trick: Trick) -> str:
     )
 
 
+def terms(update: Update) -> str:
+    return "; ".join(filter(None, [update.view.rules.summary(), wording.rating(update.setup)]))
+
+
 def status(update: Update) -> Iterator[str]:
     view = update.view
-    yield f"Table {update.table}: {view.rules.summary()}."
+    yield f"Table {update.table}: {terms(update)}."
     if view.hand_number:
         yield ", ".join(wording.state_of_play(view)) + "."
     for seat, occupant in enumerate(view.players):
@@ -80,9 +85,7 @@ def status(update: Update) -> Iterator[str]:
 
 def arrival(session: Session, update: Update) -> Iterator[str]:
     yield from (
-        status(update)
-        if not session.solo or update.view.rules.teams
-        else [f"Hearts: {update.view.rules.summary()}."]
+        status(update) if not session.solo or update.view.rules.teams else [f"Hearts: {terms(update)}."]
     )
     yield from ways_to(None if session.solo else update.setup.code, session.invitation)
     yield "Type help for the commands, or rules to learn the game."
@@ -136,12 +139,21 @@ def tables(page: Tables) -> Iterator[str]:
         yield f"{bill.tournament}: a tournament, {tournaments.progress(bill)}; {tournaments.format_of(bill)}."
     for listing in page.tables:
         who = ", ".join(each.name for each in listing.players if each)
-        game = listing.rules.summary()
+        game = wording.listing_rules(listing)
         yield f"{listing.table}: {wording.listing_state(listing)}; {game}; {who}."
     if not page.tables and not page.tournaments:
         yield "There are no tables yet."
     if page.pages > 1:
         yield f"Page {page.page + 1} of {page.pages}."
+
+
+def leaders(board: Standings) -> Iterator[str]:
+    if not (rows := standings.rows(board)):
+        yield standings.nobody(board)
+        return
+    yield from (f"{standings.title(board)}:", standings.heading(board), *(row for _, row in rows))
+    yield from standings.notes(board)
+    yield f"There are more on page {board.page + 2}." if board.more else ""
 
 
 def rules(table: Rules) -> Iterator[str]:

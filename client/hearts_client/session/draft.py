@@ -32,6 +32,9 @@ class Draft:
             Setting(
                 "hints", "alone", OneOf(tuple(_HINTS)), "Whether the coach helps; alone is for a lone person."
             ),
+            Setting(
+                "rated", True, Flag(), "Whether it counts for ratings, if its rules are standard enough."
+            ),
         )
         self._was = Create()
         self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
@@ -46,7 +49,9 @@ class Draft:
         if view.rules.remove == Rules(players=view.rules.players, odd_cards=view.rules.odd_cards).remove:
             del rules["remove"]  # The usual cards follow the table's size.
         own = {"name": update.table, "bots": len(bots), "private": bool(setup.code), "clock": setup.clock}
-        for name, value in (own | rules | {"latecomers": setup.latecomers}).items():
+        for name, value in (
+            own | rules | {"latecomers": setup.latecomers, "rated": not setup.friendly}
+        ).items():
             draft[name] = value
         if bots and bots[0] in welcome.bots:
             draft["level"] = bots[0]
@@ -98,6 +103,7 @@ class Draft:
             latecomers=self["latecomers"],
             clock=self["clock"],
             hints=_HINTS[self["hints"]],
+            rated=self["rated"],
         )
 
 

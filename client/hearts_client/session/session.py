@@ -12,6 +12,7 @@ from hearts_client.session.coaching import Coaching
 from hearts_client.session.following import Following
 from hearts_client.session.journal import Journal
 from hearts_client.session.keeping import RecordKeeper
+from hearts_client.session.membership import Membership
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_client.session.table_actions import TableActions
@@ -28,11 +29,11 @@ from hearts_protocol.wire.messages import (
     Message,
     Ok,
     Record,
-    Standings,
     Tables,
     Update,
     Welcome,
 )
+from hearts_protocol.wire.players import Devices, Profile, Standings
 from hearts_protocol.wire.tournaments import Board, Results
 
 _LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table.
@@ -64,12 +65,12 @@ class Session:
         self.tables: Tables | None = None
         self.lists_heard = 0  # in answer to us, as opposed to the changes that follow
         self.sitting: Sitting | None = None
-        self.standings: Standings | None = None
         self.offline = ""  # why, while we are trying to reconnect
         self.chance = Random()
         self.journal = Journal()
         self.coaching = Coaching(self.send, self.chance)
         self.following = Following(self.send, clock)
+        self.membership = Membership(self.send)
         self.board_on_show = False  # Its clock then has to be redrawn.
         self._keeper = RecordKeeper(self.send, keep) if keep else None
         self.notice = ""  # a remark on the player's last action
@@ -107,9 +108,10 @@ class Session:
                 self.sitting = Sitting(
                     message, self.preferences, self.journal, self.send, self.clock(), self.chance
                 )
+                self.announcement = self.announcement or self.welcome.motd * self._arriving
                 self._arriving, self._awaited_table, self.notice = False, "", ""
-            case Standings():
-                self.standings = message
+            case Standings() | Profile() | Devices():
+                self.membership.hear(message)
             case Record():
                 self.coaching.hear(message)
                 self.following.hear_record(message)
@@ -127,8 +129,10 @@ class Session:
                 self.journal.hear(message)
             case Left():
                 self._left(message)
-        if self._keeper and isinstance(message, Update):
-            self._keeper.hear_update(message)
+        if isinstance(message, Update):
+            self.membership.hear_update(message)
+            if self._keeper:
+                self._keeper.hear_update(message)
         self.tick(refused=isinstance(message, Error))
 
     def _hear_board(self, board: Board) -> None:
@@ -162,7 +166,9 @@ class Session:
         return TableActions(self.sitting.latest, self.welcome.name)
 
     def _welcomed(self, welcome: Welcome) -> None:
-        """On arrival, and after each reconnection."""
+        """On arrival, after each reconnection, and on becoming someone else."""
+        if welcome.motd not in ("", self.welcome.motd):
+            self.journal.note(welcome.motd)
         self.welcome, self.offline, was = welcome, "", self.sitting
         moves = [command for command in self.unanswered.values() if isinstance(command, commands.Move)]
         self.outbox, self.unanswered = [], {}
@@ -226,6 +232,7 @@ class Session:
             "idle": f"The others at {left.table} have played on without you.",
             "removed": f"The host has removed you from {left.table}.",
             "kicked": f"The server's operator has sent you away from {left.table}.",
+            "closed": f"The server's operator has closed {left.table}.",
             "abandoned": f"Nobody came back to {left.table}, so it has closed.",
             "round_over": "",
             "tournament_over": "",
@@ -306,7 +313,7 @@ class Session:
             return ""
         if self.following.has_more_rounds or (self.following.entered and self.sitting.in_a_game):
             return tournaments.LEAVING
-        return wording.LEAVING if self.sitting.in_a_game else ""
+        return wording.forfeiting(wording.LEAVING, self.sitting.latest) if self.sitting.in_a_game else ""
 
     def quit(self) -> None:
         """At our own server a game in play waits for us, and so does a host's table."""

@@ -1,5 +1,7 @@
 """One person's stay: the same client as anywhere else, on a terminal that is somewhere else."""
 
+import base64
+import hashlib
 import logging
 import time
 
@@ -43,7 +45,7 @@ async def visit(
             preferences.encoding = "utf-8" if terminal.has_utf_8 else "ascii"
             token = storage.token(caller.key) if caller.key else None
             name = preferences.name.strip() or name_for(caller.name)
-            hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address)
+            hello = Hello(VERSIONS, name, token=token, on_behalf_of=caller.address, device=_label(caller.key))
             route = Route(
                 finder, hello, own=True, uses_keyring=False, one_way=not token, patience=linger_seconds
             )
@@ -58,6 +60,13 @@ async def visit(
     finally:
         clear_typeahead(terminal.keyboard)
         terminal.close(complaint)
+
+
+def _label(key: bytes | None) -> str:
+    """The start of the fingerprint that `ssh-keygen -l` prints."""
+    if key is None:
+        return "SSH guest"
+    return f"SSH key SHA256:{base64.b64encode(hashlib.sha256(key).digest()).decode()[:10]}"
 
 
 async def _get_in(route: Route, preferences: Preferences, terminal: Terminal) -> None:

@@ -18,6 +18,18 @@ ENDING = "The game will stop here for everyone, and nobody will win it."
 LEAVING = "The game is not over, and a bot will take your seat."
 
 
+def forfeiting(warning: str, update: Update) -> str:
+    rated = update.setup.rated and update.view.seat is not None
+    return warning + " Your rating will count it as a last place." * rated
+
+
+def rating(setup: Setup, why: bool = True) -> str:
+    """Nothing, from a server that does not say."""
+    if setup.rated or not setup.why_unrated:
+        return "rated" * setup.rated
+    return f"unrated, as {setup.why_unrated}" if why else "unrated"
+
+
 def name_of(view: View, seat: int) -> str:
     occupant = view.players[seat]
     return occupant.name if occupant else f"Seat {seat + 1}"
@@ -94,6 +106,10 @@ def describe(occupant: Occupant) -> str:
 
 def clock(seconds: int) -> str:
     return f"{seconds} s a turn" if seconds else "no clock"
+
+
+def listing_rules(listing: Listing) -> str:
+    return "rated · " * listing.rated + listing.rules.summary()
 
 
 def listing_state(listing: Listing) -> str:

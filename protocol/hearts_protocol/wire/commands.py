@@ -23,6 +23,7 @@ PlayerKind = Literal["human", "bot"]
 Rotation = Literal["loser", "turn"]
 Updates = Literal["all", "turns"]
 Seating = Literal["mixed", "swiss"]
+Who = Literal["people", "bots", "all"]
 Deed = Literal["start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct", "cancel"]
 
 
@@ -46,6 +47,7 @@ class Hello(Command):
     updates: Updates = "all"
     look_only: bool = False
     on_behalf_of: str | None = None
+    device: str = ""  # what the player's list of devices calls this one
 
 
 @frozen
@@ -64,6 +66,7 @@ class Create(Command):
     latecomers: bool = False
     clock: int | None = None
     hints: bool | None = None  # None: only while there is one person
+    rated: bool = True  # if its rules allow
 
 
 @frozen
@@ -78,6 +81,7 @@ class Configure(Command):
     latecomers: bool | None = None
     clock: int | None = None
     hints: bool | None = None
+    rated: bool | None = None
 
 
 @frozen
@@ -195,7 +199,31 @@ class Replay(Command):
 
 @frozen
 class Leaderboard(Command):
+    page: int = 0
+    who: Who | None = None  # None: the asker's own kind
+    period: str = ""
+
+
+@frozen
+class Profile(Command):
+    name: str | None = None  # None: the asker
+    period: str = ""
+    against: str | None = None
+
+
+@frozen
+class Devices(Command):
     pass
+
+
+@frozen
+class LinkDevice(Command):
+    code: str | None = field(default=None, repr=False)  # None asks for one
+
+
+@frozen
+class RevokeDevice(Command):
+    number: int
 
 
 @frozen
@@ -265,11 +293,14 @@ class Admin(Command):
     secret: Secret = field(repr=False)
     action: str
     target: str = ""
+    text: str = ""  # a reason, or a second name
+    seconds: int = 0  # how long a ban or a mute lasts; 0 is for ever
+    address: bool = False  # The target's address is meant too.
 
 
 COMMANDS: tuple[type[Command], ...] = (
     *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
     *(Configure, Queue, Rotate, Pause, Resume, Away, Back, MoveFor, Remove, HandOver, End, Claim),
     *(CreateTournament, Organise, Tournaments, Board, Results, Export),
-    *(History, Replay, Leaderboard, Admin),
+    *(History, Replay, Leaderboard, Profile, Devices, LinkDevice, RevokeDevice, Admin),
 )

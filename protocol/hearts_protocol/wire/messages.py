@@ -12,6 +12,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.game.view import Occupants, View
 from hearts_protocol.wire.commands import VERSIONS, CommandId, Secret
+from hearts_protocol.wire.players import Devices, Profile, Standings
 from hearts_protocol.wire.tournaments import Bill, Board, Export, Results, Tournaments
 
 
@@ -40,6 +41,7 @@ class Welcome:
     server: str = ""
     presets: tuple[NamedPreset, ...] = ()  # the operator's own
     tournament: str | None = None  # the one that the player has entered
+    motd: str = ""
 
 
 @frozen
@@ -76,6 +78,7 @@ class Listing:
     hand_number: int
     open_seats: tuple[int, ...]
     clock: int = 0
+    rated: bool = False
 
 
 @frozen
@@ -131,6 +134,9 @@ class Setup:
     queue: tuple[str, ...] = ()
     standings: tuple[Tally, ...] = ()  # only between games
     organised: bool = False  # Nobody at the table runs it.
+    rated: bool = False
+    why_unrated: str = ""
+    friendly: bool = False  # It has been asked to be unrated.
 
 
 _PLAIN = Setup()
@@ -194,25 +200,6 @@ class Record:
 
 
 @frozen
-class Standing:
-    name: str
-    kind: str
-    games: int
-    wins: int
-    hands: int
-    points: int
-    queens: int
-    moons: int
-    rating: int | None
-
-
-@frozen
-class Standings:
-    leaders: tuple[Standing, ...]
-    you: Standing | None
-
-
-@frozen
 class Report:
     """The answer to `admin`."""
 
@@ -221,4 +208,4 @@ class Report:
 
 Message = (
     Info | Welcome | Ok | Error | Tables | Update | Chat | Left | Games | Record | Standings | Report
-) | (Tournaments | Board | Results | Export)
+) | (Profile | Devices | Tournaments | Board | Results | Export)

@@ -1,89 +1,72 @@
-"""`hearts admin`. The operator is whoever can read the key that a running server leaves in its folder."""
+"""`hearts admin`."""
 
-import socket
-import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+import re
+import sys
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import click
 import orjson
 
-from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, printable
-from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.codec import decode_message, encode
-from hearts_protocol.wire.commands import Admin, Secret
-from hearts_protocol.wire.framing import MAX_SERVER_LINE
-from hearts_protocol.wire.messages import Error, Report
-from hearts_server.cli.options import config_options
-from hearts_server.config.loading import data_folder, expanded
+from hearts_protocol.text import counted, listed, printable
+from hearts_server.cli.backups import backup, restore
+from hearts_server.cli.calling import ask
+from hearts_server.cli.options import which_server
 from hearts_server.config.settings import Config
 
-_KEY_FILE = "operator.json"
-_OWN = (_KEY_FILE, "lock", "progress")
-_PATIENCE_SECONDS = 10
+_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 7 * 86400}
+_UNITS |= {"secs": 1, "mins": 60, "hrs": 3600, "months": 30 * 86400, "years": 365 * 86400}
 
-which_server = config_options("data", only=True)
-
-
-@contextmanager
-def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
-    file = folder / _KEY_FILE
-    replace_bytes(file, orjson.dumps({"address": str(address), "secret": secret}), private=True)
-    try:
-        yield
-    finally:
-        file.unlink(missing_ok=True)
+admin = click.Group("admin", [backup, restore], help="Look after the server on this machine.")
 
 
-def operator_key(config: Config) -> tuple[Address, Secret]:
-    """Where the running server is, and what proves to it that we are its operator."""
-    folder = data_folder(config)
-    try:
-        key = orjson.loads((folder / _KEY_FILE).read_bytes())
-    except PermissionError:
-        raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
-    except (OSError, ValueError):
-        raise _not_running(folder) from None
-    return Address.parse(key["address"]), key["secret"]
+def _words(text: str) -> str:
+    return printable(text).strip()
 
 
-def _not_running(folder: Path) -> Failure:
-    return Failure(f"No server is running on {folder}. If it has another folder, give --data or --config.")
+def _seconds(text: str | int) -> int:
+    """`90m`, `2 days` or `1h30m`. A lone `m` is minutes."""
+    typed, total = str(text).casefold(), 0.0
+    for number, unit in re.findall(part := r"\s*([0-9]{1,6}(?:\.[0-9]+)?)\s*([a-z]+)\s*", typed):
+        total += float(number) * next((size for name, size in _UNITS.items() if name.startswith(unit)), -1e18)
+    if total < 1 or not re.fullmatch(f"(?:{part})+", typed):
+        raise click.BadParameter("Write a number and a unit, like 30m, 12h, 7d or 2w.")
+    return round(total)
 
 
-def _ask(config: Config, action: str, target: str = "") -> dict[str, Any]:
-    folder, (address, secret) = data_folder(config), operator_key(config)
-    try:
-        line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
-        if address.tls:  # The peer is this machine, at the address that the server itself wrote down.
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-            line = context.wrap_socket(line)
-        with line, line.makefile("rb") as replies:
-            line.sendall(encode(Admin(secret, action, target)))
-            reply = decode_message(replies.readline(MAX_SERVER_LINE))
-            if isinstance(line, ssl.SSLSocket):
-                with suppress(OSError):
-                    line.unwrap()
-    except TimeoutError:
-        raise Failure(
-            f"The server on {folder} has not answered in {_PATIENCE_SECONDS} s. See its log."
-        ) from None
-    except (OSError, ValueError):
-        raise _not_running(folder) from None
-    if isinstance(reply, Error):
-        raise reply.refusal()
-    assert isinstance(reply, Report)
-    return reply.report
+def _when(date: float | str) -> str:
+    moment = (
+        datetime.fromisoformat(date).astimezone() if isinstance(date, str) else datetime.fromtimestamp(date)
+    )
+    return f"{moment:%Y-%m-%d %H:%M}"
 
 
-@click.group()
-def admin() -> None:
-    """Look after the server on this machine."""
+def _agree(question: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise Failure("Nothing has been done. To go ahead, add --yes.")
+    if not yes and not click.confirm(question, err=True):
+        raise Failure("Nothing has been done.")
+
+
+def _do(config: Config, action: str, target: str = "", **more: Any) -> None:
+    click.echo(ask(config, action, target, **more)["done"])
+
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+name_argument = click.argument("name", type=_words)
+last_option = click.option(
+    "--last", "count", type=click.IntRange(1), default=50, metavar="N", show_default=True, help="How many."
+)
+
+
+def terms_options(command: Callable[..., None]) -> Callable[..., None]:
+    lasts = click.option(
+        "--for", "seconds", type=_seconds, metavar="TIME", help="Like 30m, 12h or 7d.  [default: ever]"
+    )
+    why = click.option("--reason", type=_words, default="", metavar="TEXT", help="They are shown it.")
+    return lasts(why(command))
 
 
 @admin.command()
@@ -91,84 +74,176 @@ def admin() -> None:
 @which_server
 def status(config: Config, as_json: bool) -> None:
     """How the server is doing. Fails if it is not running."""
-    report = _ask(config, "status")
+    report = ask(config, "status")
     if as_json:
         click.echo(orjson.dumps(report).decode())
         return
+    date, file = report.get("last_backup"), report.pop("last_backup_file", None)
+    report["last_backup"] = f"{_when(date)}, {file}" if date else "never"
     for name, value in report.items():
-        click.echo(
-            f"{name.replace('_', ' '):16}{', '.join(value) or 'none' if isinstance(value, list) else value}"
-        )
+        if value is not None:
+            shown = ", ".join(value) or "none" if isinstance(value, list) else value
+            click.echo(f"{name.replace('_', ' '):16}{shown}")
 
 
 @admin.command()
 @which_server
 def tables(config: Config) -> None:
-    """Every table, private ones too, and who is at it."""
+    """Every table, private ones too, with its people and its bots."""
     shown = 0
-    while rows := _ask(config, "tables", str(shown))["tables"]:
+    while rows := ask(config, "tables", str(shown))["tables"]:
         shown += len(rows)
         for row in rows:
-            who = ", ".join(f"{each['name']} ({each['address'] or 'away'})" for each in row["players"])
+            bots = [f"{each['name']} (house bot {each['bot']})" for each in row.get("bots", ())]
             code = f" [{row['code']}]" if row["code"] else ""
+            who = ", ".join([*map(_described, row["players"]), *bots])
             click.echo(f"{row['table']}{code}: {row['phase']}, hand {row['hand']}: {who}")
     if not shown:
         click.echo("There are no tables.")
 
 
-def _add_action(action: str, metavar: str, help: str, done: str) -> None:
-    @admin.command(action, help=help)
-    @click.argument("target", metavar=metavar)
-    @which_server
-    def act(config: Config, target: str) -> None:
-        target = printable(target).strip()
-        _ask(config, action, target)
-        click.echo(f"{target} {done}.")
-
-
-_add_action("kick", "NAME", "Disconnect a player, and give their seat to a house bot.", "has been sent away")
-_add_action("ban", "NAME|ADDRESS", "Kick a player and shut out their identity and address.", "is banned")
-_add_action("unban", "NAME|ADDRESS", "Lift a ban.", "may come back")
+def _described(player: dict[str, Any]) -> str:
+    notes = [
+        player["address"] or "away",
+        "bot" * (player.get("kind") == "bot"),
+        "watching" * player.get("watching", 0),
+    ]
+    stand_in = f"{player['stand_in']} stands in" if player.get("stand_in") else ""
+    return f"{player['name']} ({', '.join(filter(None, [*notes, stand_in]))})"
 
 
 @admin.command()
-@click.argument("to", type=Path, metavar="FILE")
-@click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy has been checked.")
+@click.argument("target", type=_words, metavar="NAME|ADDRESS")
+@click.option("--address", is_flag=True, help="Ban the player's address too, with everyone who shares it.")
+@terms_options
+@yes_option
 @which_server
-def backup(config: Config, to: Path, replace: bool) -> None:
-    """Copy every game and player to FILE. The server may be running or stopped."""
-    from hearts_server.store.backups import back_up
-    from hearts_server.store.database import own_files
-
-    folder, to = data_folder(config), expanded(to)
-    if to.is_dir():
-        raise Failure(f"{to} is a folder. Name a file in it.")
-    if to.resolve() in (each.resolve() for each in (*own_files(folder), *(folder / name for name in _OWN))):
-        raise Failure(f"{to} is one of the server's own files.")
-    if to.exists() and not replace:
-        raise Failure(f"{to} is already there. Name a new file, or add --replace.")
-    if kept := back_up(folder, to):
-        click.echo(f"{to} held the backup of a different store, which is now {kept}.", err=True)
-    click.echo(f"Saved to {to}.")
+def ban(config: Config, target: str, address: bool, seconds: int | None, reason: str, yes: bool) -> None:
+    """Send away a player, or everyone at an address, and keep them out."""
+    reach = ask(config, "reach", target, address=address)
+    if reach["address"]:
+        names = reach["names"]
+        click.echo(f"Connected from {reach['address']}: {listed(names) if names else 'nobody'}.", err=True)
+        if len(names) > address:
+            # A script that names an address has made its choice.
+            _agree(f"Ban {counted(len(names), 'player')}?", yes or not (address or sys.stdin.isatty()))
+    _do(config, "ban", target, text=reason, seconds=seconds or 0, address=address)
 
 
 @admin.command()
-@click.argument("backup", type=Path, metavar="FILE")
+@name_argument
+@terms_options
 @which_server
-def restore(config: Config, backup: Path) -> None:
-    """Put a backup in the store's place. The server must be stopped. What is replaced is kept."""
-    from hearts_server.store import backups
-    from hearts_server.store.database import FolderInUse
+def mute(config: Config, name: str, seconds: int | None, reason: str) -> None:
+    """Keep a player out of the chat. They can still play."""
+    _do(config, "mute", name, text=reason, seconds=seconds or 0)
 
-    folder = data_folder(config)
-    try:
-        done = backups.restore(expanded(backup), folder)
-    except FolderInUse:
-        raise Failure(f"A server is running on {folder}. Stop it first.") from None
-    latest = f", the last begun at {done.latest}" if done.latest else ""
-    click.echo(f"Restored {backup} to {folder}: {counted(done.games, 'game')}{latest}.")
-    if done.stranger:
-        click.echo("It is the backup of a different store from the one that was there.")
-    if done.replaced:
-        click.echo(f"The files that it replaced are in {done.replaced}.")
-    click.echo("Start the server. If games have gone back, it tells the players.")
+
+def _add_deed(action: str, help: str, *metavars: str) -> None:
+    def act(config: Config, target: str = "", text: str = "") -> None:
+        _do(config, action, target, text=text)
+
+    command = which_server(act)
+    for name, metavar in reversed(list(zip(("target", "text"), metavars, strict=False))):
+        command = click.argument(name, type=_words, metavar=metavar)(command)
+    admin.command(action, help=help)(command)
+
+
+_add_deed("kick", "Disconnect a player, and give their seat to a house bot.", "NAME")
+_add_deed("unban", "Lift a ban.", "NAME|ADDRESS")
+_add_deed("unmute", "Lift a mute.", "NAME")
+_add_deed("close", "Close a table. Its scored hands stay in the history.", "TABLE")
+_add_deed("rename", "Give a player another name.", "NAME", "NEW")
+_add_deed("revoke", "Take away one of a player's devices.", "NAME", "NUMBER")
+_add_deed("reload", "Read the config file again, and drop nobody.")
+
+
+@admin.command()
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@which_server
+def announce(config: Config, words: tuple[str, ...]) -> None:
+    """Say something to everyone who is connected."""
+    _do(config, "announce", _words(" ".join(words)))
+
+
+@admin.command()
+@name_argument
+@which_server
+def recover(config: Config, name: str) -> None:
+    """Make a code that lets a player back in from a new device."""
+    report = ask(config, "recover", name)
+    click.echo(f"{report['done']} They press d in the lobby and enter it, or type:")
+    click.echo(f"hearts devices link {report['code']} --server HOST")
+
+
+@admin.command()
+@name_argument
+@which_server
+def devices(config: Config, name: str) -> None:
+    """List a player's devices."""
+    for each in ask(config, "devices", name)["devices"]:
+        click.echo(f"{each['number']}. {each['label'] or 'a device'}, last seen {_when(each['seen'])}")
+
+
+@admin.command()
+@name_argument
+@click.argument("into", type=_words)
+@yes_option
+@which_server
+def merge(config: Config, name: str, into: str, yes: bool) -> None:
+    """Give one player's games and devices to another, whose name stays."""
+    gone, kept = (ask(config, "devices", each)["name"] for each in (name, into))
+    _agree(f"{gone} will be {kept} from now on, and it cannot be undone. Go ahead?", yes)
+    _do(config, "merge", gone, text=kept)
+
+
+@admin.command()
+@name_argument
+@yes_option
+@which_server
+def erase(config: Config, name: str, yes: bool) -> None:
+    """Delete a player, and take their name out of past games."""
+    name = ask(config, "devices", name)["name"]
+    _agree(f"Erasing {name} cannot be undone. Go ahead?", yes)
+    _do(config, "erase", name)
+
+
+@admin.command()
+@which_server
+def bans(config: Config) -> None:
+    """List the bans and mutes in force."""
+    lines: list[str] = []
+    while rows := ask(config, "bans", str(len(lines)))["rows"]:
+        lines += [f"{name} is {'banned' if kind == 'ban' else 'muted'}{terms}" for kind, name, terms in rows]
+    click.echo("\n".join(dict.fromkeys(lines)) or "Nobody is banned or muted.")
+
+
+def _latest(config: Config, action: str, count: int) -> list[list[Any]]:
+    """Oldest first. A row begins with its number."""
+    rows: list[list[Any]] = []
+    while len(rows) < count and (page := ask(config, action, str(rows[-1][0] if rows else 0))["rows"]):
+        rows += page
+    return rows[:count][::-1]
+
+
+@admin.command("log")
+@last_option
+@which_server
+def show_log(config: Config, count: int) -> None:
+    """What has been done with these commands."""
+    lines = [f"{_when(date)}  {text}" for _, date, text in _latest(config, "log", count)]
+    click.echo("\n".join(lines) or "Nothing has been done yet.")
+
+
+@admin.command()
+@last_option
+@which_server
+def chat(config: Config, count: int) -> None:
+    """What has been said, if chat_log_days is set."""
+    rows = _latest(config, "chat", count)
+    lines = [f"{_when(date)}  [{table or 'lobby'}] {name}: {text}" for _, date, name, table, text in rows]
+    kept = lines or ask(config, "chat")["days"]
+    click.echo(
+        "\n".join(lines)
+        or ("Nothing has been said." if kept else "No chat is kept. Set chat_log_days to keep it.")
+    )

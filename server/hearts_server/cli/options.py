@@ -67,3 +67,6 @@ def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., N
         return with_config
 
     return decorate
+
+
+which_server = config_options("data", only=True)

@@ -4,16 +4,19 @@ import gc
 import logging
 import shutil
 import socket
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
+from importlib.util import find_spec
 
 import click
 
 from hearts_io.signals import until_signalled
+from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
-from hearts_server.cli.admin import leave_key
+from hearts_server.cli.calling import leave_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
-from hearts_server.config.loading import data_folder, tls_context
+from hearts_server.config.certificate import Certificate
+from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import SETTINGS, Config
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen, own_address
 from hearts_server.net.open_files import within_open_files
@@ -32,6 +35,7 @@ def serve(programs: Programs, config: Config) -> None:
     """
     import trio
 
+    from hearts_server.chores.backing_up import keep_backed_up
     from hearts_server.net.gateway import Gateway, open_gateway
     from hearts_server.server import Server
     from hearts_server.store.store import Store
@@ -39,14 +43,28 @@ def serve(programs: Programs, config: Config) -> None:
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
     # A full collection stops a large server for a second. This way it comes of growth, and not of play.
     gc.set_threshold(50_000, 3, 3)
-    tls, folder = tls_context(config), data_folder(config)
+    config, folder = within_open_files(config), data_folder(config)
+    tls = Certificate(config) if config.tls_cert or config.tls_key else None
+    if config.metrics_port is not None and not find_spec("prometheus_client"):
+        raise Failure(
+            "metrics_port needs the metrics extra. In a clone of Hearts, run: pip install '.[metrics]'"
+        )
     host = config.bind or (EVERY_INTERFACE if config.lan else LOOPBACK)
 
     async def run(server: Server, listening: socket.socket, gateway: Gateway | None) -> None:
-        click.echo(f"listening on {Address(*listening.getsockname()[:2])}")
-        if gateway:
-            click.echo(f"ssh on {Address(*gateway.listening.getsockname()[:2])}")
-        await server.run(listening, config.lan, gateway)
+        with ExitStack() as stack:
+            ports = {"listening": listening.getsockname(), "ssh": gateway and gateway.listening.getsockname()}
+            if config.metrics_port is not None:
+                from hearts_server.chores.metrics import serving_metrics
+
+                ports["metrics"] = LOOPBACK, stack.enter_context(serving_metrics(server, config.metrics_port))
+            for what, where in ports.items():
+                if where:
+                    click.echo(f"{what} on {Address(*where[:2])}")
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(keep_backed_up, config, folder, store.server_id)
+                await server.run(listening, config.lan, gateway)
+                nursery.cancel_scope.cancel()
 
     def stop(server: Server) -> None:
         log.info("stopping")
@@ -57,7 +75,7 @@ def serve(programs: Programs, config: Config) -> None:
         open_gateway(programs.gateway, config, host) as gateway,
         closing(Store(folder, config.durability == "full")) as store,
     ):
-        server = Server(within_open_files(config), store, tls)
+        server = Server(config, store, tls)
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
         log.info("house bots: %s", ", ".join(config.house))

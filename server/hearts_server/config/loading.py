@@ -1,10 +1,9 @@
 """Gathering the operator's settings from the config file, the environment and the command line."""
 
 import os
-import ssl
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,10 @@ from hearts_protocol.game.rules.presets import read_presets
 from hearts_protocol.settings.config_file import read_config
 from hearts_protocol.settings.declaring import find_setting
 from hearts_protocol.settings.engine_names import engine_command
-from hearts_protocol.text import listed, printable, quote, tidy
+from hearts_protocol.text import printable, quote, tidy
 from hearts_server.config.settings import SETTINGS, Config
 
-_PATHS = ("data", "tls_cert", "tls_key")
+_PATHS = ("data", "tls_cert", "tls_key", "backup_folder")
 _HEADINGS = ("house", "presets")
 
 
@@ -49,6 +48,17 @@ def configure(
     A fault in the file raises `Failure` if it is in a key that is `needed`, as all are by default. Any other
     is a warning on standard error. To the `wary`, any fault may be why a needed key is missing.
     """
+    read = partial(_gather, house, file, typed, needed, wary)
+    return Config(**(settings := read()), as_read=settings, read_again=read)
+
+
+def _gather(
+    house: Mapping[str, tuple[str, ...]],
+    file: Path | None,
+    typed: Mapping[str, str | None],
+    needed: Collection[str] | None,
+    wary: bool,
+) -> dict[str, Any]:
     overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
     path = file or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
     settings, faults = _from_file(path) if file or os.path.lexists(path) else ({}, [])
@@ -57,8 +67,7 @@ def configure(
         if needed is None or key in missing or (missing and (wary or key is None)):
             raise Failure(f"{path}: {fault}")
         _warn_once(f"{path}: {fault}")
-    settings |= overrides
-    return Config(house={**house, **settings.pop("house", {})}, **settings)
+    return settings | overrides | {"house": {**house, **settings.get("house", {})}}
 
 
 @cache
@@ -109,22 +118,3 @@ def _engines(written: object) -> dict[str, tuple[str, ...]]:
     for name in (name for name, command in engines.items() if command is None):
         raise Failure(f'Under [house], write {quote(name)} as NAME = "exec:COMMAND".')
     return {tidy(name, "A house bot's name"): command for name, command in engines.items() if command}
-
-
-def tls_context(config: Config) -> ssl.SSLContext | None:
-    if not config.tls_cert:
-        if config.tls_key:
-            raise Failure("tls_key is set, but tls_cert is not.")
-        return None
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    files = [expanded(name) for name in (config.tls_cert, config.tls_key or config.tls_cert)]
-    try:
-        context.load_cert_chain(files[0], files[1], password="")
-    except OSError as error:
-        cause = (
-            "they are not a PEM certificate and its unencrypted key"
-            if isinstance(error, ssl.SSLError)
-            else error.strerror
-        )
-        raise Failure(f"Cannot load {listed(dict.fromkeys(map(str, files)))}: {cause}.") from None
-    return context

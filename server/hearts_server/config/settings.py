@@ -1,14 +1,15 @@
 """What an operator decides. Each setting is a key in the config file, a flag, and a `HEARTS_` variable."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory, define
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Presets
 from hearts_protocol.settings.declaring import declared, setting
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
-from hearts_protocol.text import find_keyword, quote, suggest
+from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest
 from hearts_protocol.wire.address import DEFAULT_PORT
 from hearts_protocol.wire.commands import MAX_CLOCK
 from hearts_protocol.wire.framing import MAX_CLIENT_LINE, MAX_SERVER_LINE
@@ -18,12 +19,17 @@ _COUNT = Number(1, 1_000_000)
 _DAY = 24 * 60 * 60
 
 
-@frozen(kw_only=True, repr=False)
+@define(kw_only=True, repr=False)
 class Config:
+    """A running server's is changed in place by a reload, so read a setting when it is needed."""
+
     # The command that runs each house bot as an engine. The first bot fills empty seats.
     house: Mapping[str, tuple[str, ...]]
     presets: Presets = Factory(dict)  # the operator's own
     host_table: str | None = None  # where newcomers are pointed
+    files_for: int = 1 << 30  # how many connections the system's limit on open files allows
+    as_read: Mapping[str, Any] = Factory(dict)  # from the file, the variables and the flags
+    read_again: Callable[[], Mapping[str, Any]] = dict
 
     bind: str = setting("", Text(255), "The address to listen on; loopback if not given.")
     lan: bool = setting(False, Flag(), "Listen on every address, and announce the server to the LAN.")
@@ -40,6 +46,15 @@ class Config:
         "normal", OneOf(("normal", "full")), "With full, not even a power cut loses a move."
     )
 
+    motd: str = setting("", Text(MAX_REMARK), "A message of the day, which everyone sees on arriving.")
+    chat_log_days: int = setting(0, Number(0, 3650), "How long chat is kept for the operator; 0 keeps none.")
+    backup_hours: int = setting(24, Number(0, 24 * 365), "The time between backups; 0 makes none.")
+    backups_kept: int = setting(7, Number(1, 10_000), "How many of those are kept.")
+    backup_folder: str = setting("", _PATH, "Where; backups in the data folder if not given.")
+    metrics_port: int | None = setting(
+        None, Number(0, 65535, optional=True), "A port on loopback for Prometheus metrics."
+    )
+
     turn_seconds: int = setting(
         120, Number(0, MAX_CLOCK), "The turn clock where a table sets none; 0 is off."
     )
@@ -47,6 +62,9 @@ class Config:
     abandon_seconds: int = setting(_DAY, Number(1, 3650 * _DAY), "How long a table lasts with nobody there.")
     identity_days: int = setting(
         365, Number(1, 36500), "How long an unused identity that has played is kept."
+    )
+    name_hours: int = setting(
+        48, Number(0, 24 * 3650), "How long a name is kept for one who has never come back; 0 reserves none."
     )
 
     max_line: int = setting(MAX_CLIENT_LINE, Number(1024, MAX_SERVER_LINE), "Bytes in a client's line.")
@@ -57,7 +75,7 @@ class Config:
     max_tables: int = setting(10_000, _COUNT, "Tables in all.")
     connections_per_address: int = setting(100, _COUNT, "Connections at once from one address.")
     connections_per_minute: int = setting(300, _COUNT, "New connections from one address.")
-    guesses_per_minute: int = setting(10, _COUNT, "Wrong passwords from one address.")
+    guesses_per_minute: int = setting(10, _COUNT, "Wrong passwords, or codes, from one address.")
     tables_per_address: int = setting(50, _COUNT, "Open tables created from one address.")
     tables_per_player: int = setting(5, _COUNT, "Open tables created by one player.")
     bots_per_player: int = setting(15, Number(0, 1_000_000), "House bots seated at one player's tables.")
@@ -67,6 +85,11 @@ class Config:
     watchers_per_table: int = setting(50, Number(0, 1_000_000), "People watching one table.")
     commands_per_second: int = setting(50, _COUNT, "Commands on one connection, apart from legal moves.")
     chats_per_minute: int = setting(30, _COUNT, "Remarks on one connection.")
+
+    @property
+    def greeting(self) -> str:
+        kept = f"Chat here is kept for {counted(self.chat_log_days, 'day')}." if self.chat_log_days else ""
+        return f"{self.motd} {kept}".strip()
 
     @property
     def default_bot(self) -> str:

@@ -2,15 +2,14 @@
 
 import hmac
 import unicodedata
-from collections.abc import Mapping
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import SERVER_FULL, AddressLimits, Allowance, Allowances, Clock, origin_of
 from hearts_protocol.wire import commands
 from hearts_server.config.settings import Config
 from hearts_server.core.players import Link
+from hearts_server.core.sanctions import BAN, Sanctions
 
-BANNED = Code.BANNED, "The operator has banned you from this server."
 _BURST_SECONDS = 4
 _CONNECTIONS_WORTH = 4  # An address as a whole has the command rate of this many connections.
 _OPERATORS_PLACES = 4  # Connections from loopback that are let in, but not greeted, when the server is full.
@@ -27,25 +26,36 @@ _COSTS: dict[type, int] = {
     commands.List: 5,
     commands.Configure: 5,
     commands.Leaderboard: 5,
+    commands.Profile: 10,
+    commands.Devices: 10,
+    commands.LinkDevice: 10,
+    commands.RevokeDevice: 10,
 }
 
 
 class Admission:
-    def __init__(self, config: Config, bans: Mapping[str, str], clock: Clock) -> None:
-        self._config, self._clock = config, clock
-        self._addresses = AddressLimits[Link](
-            clock, config.connections_per_address, config.connections_per_minute
-        )
-        self._guesses = Allowances(clock, config.guesses_per_minute, config.guesses_per_minute / 60)
-        rate = config.commands_per_second * _CONNECTIONS_WORTH
-        self._commands = Allowances(clock, rate * _BURST_SECONDS, rate)
+    def __init__(self, config: Config, sanctions: Sanctions, clock: Clock) -> None:
+        self._config, self.sanctions, self._clock = config, sanctions, clock
+        self._addresses = AddressLimits[Link](clock, 0, 0)
         self.links: dict[Link, None] = {}  # those let in, in order
-        self.bans = dict(bans)  # by player id or origin, with the name that it was banned under
+        self.follow_config()
+
+    def follow_config(self) -> None:
+        """Every allowance starts afresh."""
+        config, clock = self._config, self._clock
+        self._addresses.set_terms(config.connections_per_address, config.connections_per_minute)
+        guesses, rate = config.guesses_per_minute, config.commands_per_second * _CONNECTIONS_WORTH
+        self._guesses, self._code_guesses = (Allowances(clock, guesses, guesses / 60) for _ in range(2))
+        self._commands = Allowances(clock, rate * _BURST_SECONDS, rate)
+        for link in self.links:
+            link.commands, link.chats = self._allowances()
+
+    def _allowances(self) -> tuple[Allowance, Allowance]:
+        rate, chats = self._config.commands_per_second, self._config.chats_per_minute
+        return Allowance(self._clock, rate * _BURST_SECONDS, rate), Allowance.per_minute(self._clock, chats)
 
     def link_from(self, address: str) -> Link:
-        rate, chats = self._config.commands_per_second, self._config.chats_per_minute
-        orders = Allowance(self._clock, rate * _BURST_SECONDS, rate)
-        return Link(address, origin_of(address), orders, Allowance.per_minute(self._clock, chats))
+        return Link(address, origin_of(address), *self._allowances())
 
     def links_from(self, origin: str) -> list[Link]:
         return self._addresses.inside(origin)
@@ -73,7 +83,7 @@ class Admission:
         self._addresses.let_out(link.origin, link)
 
     def check_room(self, more: int = 0) -> None:
-        if len(self.links) + more > self._config.max_connections:
+        if len(self.links) + more > min(self._config.max_connections, self._config.files_for):
             raise Refusal(Code.TOO_MANY_CONNECTIONS, SERVER_FULL, "max_connections")
 
     def charge(self, link: Link, command: object) -> None:
@@ -87,8 +97,14 @@ class Admission:
             raise Refusal(Code.RATE_LIMITED, "You are talking too fast.", "chats_per_minute")
 
     def check_ban(self, target: str | None) -> None:
-        if target in self.bans:
-            raise Refusal(*BANNED)
+        self.sanctions.check(BAN, target)
+
+    def guesses_at_codes(self, link: Link) -> Allowance:
+        """Raises `Refusal` if there are none left. A code is worth a player, so loopback is not exempt."""
+        if (guesses := self._code_guesses[link.origin or ""]).left < 1:
+            message = "There have been too many wrong codes. Wait a minute."
+            raise Refusal(Code.LIMIT_REACHED, message, "guesses_per_minute")
+        return guesses
 
     def check_password(self, link: Link, given: str | None, wanted: str) -> None:
         """Once the guesses are used up even the right one is refused, or guessing could go on."""

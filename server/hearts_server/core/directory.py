@@ -13,7 +13,7 @@ from hearts_server.core.players import Link, Player
 from hearts_server.core.table.state import TableState
 from hearts_server.core.table.table import Table
 
-_CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
+CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
 _CODE_LENGTH = 5
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
@@ -107,7 +107,7 @@ class Directory:
             raise Refusal(Code.TABLE_EXISTS, f"There is already a {what} called {name}.")
 
     def unused_code(self, chance: Random) -> str:
-        while not self.is_free(code := "".join(chance.choices(_CODE_LETTERS, k=_CODE_LENGTH))):
+        while not self.is_free(code := "".join(chance.choices(CODE_LETTERS, k=_CODE_LENGTH))):
             pass
         return code
 

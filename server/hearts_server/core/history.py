@@ -7,7 +7,6 @@ from hearts_server.store.archive import Archive
 
 _GAMES_A_PAGE = 50
 _HANDS_A_PAGE = 20
-_LEADERS = 20
 _LAST_PAGE = 1_000_000
 
 
@@ -24,7 +23,3 @@ def record(archive: Archive, player: str | None, command: commands.Replay) -> me
     return messages.Record(
         command.game, tuple(map(orjson.loads, lines.splitlines())), page, more=scored >= hands.stop
     )
-
-
-def standings(archive: Archive, player: str) -> messages.Standings:
-    return messages.Standings(tuple(archive.leaders(_LEADERS)), archive.standing(player))

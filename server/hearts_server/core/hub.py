@@ -8,6 +8,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime
 from random import Random
 
 from hearts_protocol.errors import Code, Refusal
@@ -18,16 +19,20 @@ from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import VERSIONS, Command, Secret
 from hearts_protocol.wire.messages import Error
 from hearts_server.config.settings import Config
-from hearts_server.core import history
-from hearts_server.core.admin import Admin
+from hearts_server.core import devices, history
+from hearts_server.core.admin.deeds import Deeds
+from hearts_server.core.admin.reports import Reports
 from hearts_server.core.admission import Admission
 from hearts_server.core.directory import OpenTable
 from hearts_server.core.links import Links
 from hearts_server.core.lobby import Lobby
 from hearts_server.core.outbox import HangUp, HouseRequest, Outbox, Output, Send
-from hearts_server.core.players import Link, Player, Roster, id_of
+from hearts_server.core.own_host import OwnHost
+from hearts_server.core.players import Link, Player, Roster
 from hearts_server.core.router import Router
+from hearts_server.core.sanctions import Sanctions
 from hearts_server.core.table import inputs
+from hearts_server.core.talk import Talk
 from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments.requests import REQUESTS, Tournaments
 from hearts_server.store.store import Store
@@ -58,29 +63,40 @@ class Hub:
         """Restores the store's tables. `clock` need only count seconds; `wall_clock` dates things."""
         self._config, self._store, self._born = config, store, clock() - store.age_at_opening
         self._outbox, self._timers = outbox, timers = Outbox(), Timers(lambda: clock() - self._born)
-        self._roster = roster = Roster(store, config.identity_days, timers.clock, wall_clock)
-        self.router = router = Router(config, store, outbox, timers, chance, wall_clock)
-        router.restore(roster)
-        self.tables = router.directory
-        self._lobby = Lobby(config, router, outbox, chance)
-        admission = Admission(config, store.bans(), timers.clock)
+        clock, self._wall_clock = timers.clock, wall_clock
+        self.roster = roster = Roster(config, store, clock, wall_clock)
+        self.router = router = Router(config, store, roster, outbox, timers, chance, wall_clock)
+        router.restore()
+        self.tables = tables = router.directory
+        self._sanctions = sanctions = Sanctions(store.order, clock)
+        admission = Admission(config, sanctions, clock)
+        self._lobby = Lobby(config, router, chance)
+        self._talk = Talk(config, store.order, router, sanctions, outbox, clock, wall_clock)
         self.tournaments = Tournaments(
             config, store, roster, router, outbox, timers, chance, admission.charge
         )
-        self._links = Links(
-            config, store, roster, router, self.tournaments, admission, outbox, timers, chance
+        self.host = OwnHost(config, roster, router, self.tournaments)
+        self._links = links = Links(
+            config, store, roster, router, self.tournaments, self.host, admission, outbox, timers, chance
         )
-        self._admin = Admin(config.name, store, roster, router, self._links, timers.clock)
+        self._devices = devices.Devices(store.players, roster, links, tables, chance, clock, self._save)
+        self.reports = Reports(config, store, roster, tables, links, self._devices, clock)
+        self._deeds = Deeds(
+            config, store.order, roster, router, links, self._devices, self.reports, wall_clock
+        )
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self.connected, self.disconnected = self._links.connected, self._links.disconnected
         timers.set(self, _SWEEP_SECONDS, self._sweep)
 
     def take_output(self) -> list[Output]:
         """Raises `StoreFailure` if it could not be saved, and then the hub must not be used again."""
+        self._save()
+        return self._outbox.take()
+
+    def _save(self) -> None:
         self.tournaments.catch_up()
         self.router.save()
         self._store.commit()
-        return self._outbox.take()
 
     @property
     def next_tick(self) -> float:
@@ -154,7 +170,9 @@ class Hub:
             player.last_move = move.prompt, move.choice
 
     def _obey(self, link: Link, command: Command | Error) -> None:
-        send, archive = self._outbox.send, self._store.archive
+        send, archive, figures = self._outbox.send, self._store.archive, self._store.figures
+        if link.reader is not None and link.player is None:
+            self._links.recognise(link)
         match command:
             case Error():
                 raise command.refusal()
@@ -164,7 +182,9 @@ class Hub:
                 self._links.greet(link, command)
             case commands.Admin():
                 self._links.greet_operator(link, command.secret, self.operator_secret)
-                send(link, messages.Report(self._admin.act(command.action, command.target)))
+                self._save()  # The operator deals in what the store has.
+                send(link, messages.Report(self.reports.about(command) or self._deeds.do(command)))
+                self._save()
             case _ if link.reader is None and not link.is_operator:
                 raise Refusal(Code.HELLO_FIRST, 'Say hello first: {"type":"hello","versions":[1]}')
             case commands.Ping():
@@ -175,10 +195,16 @@ class Hub:
                 shared = self.tournaments.shares_game(link, command.game)
                 send(link, history.record(archive, None if shared else link.reader or "", command))
             case commands.Leaderboard():
-                send(link, history.standings(archive, link.reader or ""))
+                send(link, figures.standings(command, link.reader or "", self._today))
+            case commands.Profile():
+                send(link, figures.profile(command, link.reader or "", self._today))
+            case _ if isinstance(command, devices.REQUESTS):
+                send(link, self._devices.obey(link, command))
             case _ if isinstance(command, REQUESTS):
                 self._links.admission.check_ban(link.reader)
                 self.tournaments.obey(link, command)
+                if link.is_operator and isinstance(command, commands.CreateTournament | commands.Organise):
+                    self._deeds.record(_in_words(command))
             case _ if link.player is None:
                 raise Refusal(Code.NOT_ALLOWED, "This connection is look_only.")
             case _:
@@ -199,27 +225,19 @@ class Hub:
             case commands.Watch() | commands.Queue():
                 self._lobby.watch(player, command)
             case commands.Say():
-                self._lobby.say(player, command.text)
+                self._talk.say(player, command.text)
             case commands.Start():
                 self._lobby.start(player, self._table_of(player), command.bot)
             case commands.Configure():
                 self._lobby.configure(player, self._table_of(player), command)
             case _:
                 self.router.give(self._table_of(player), _as_input(player.id, command))
-        if player.id == self._links.host_id and isinstance(command, commands.Create | commands.Join):
-            self._point_guests_to(player)
+        if isinstance(command, commands.Create | commands.Join):
+            self.host.note_move(player)
 
-    def note_host(self, token: Secret) -> None:
-        """Newcomers are from now on pointed to this player's table."""
-        self._links.host_id = id_of(token)
-
-    def _point_guests_to(self, host: Player) -> None:
-        state = self._table_of(host).state
-        for table in self.tables:  # A host's server has only a few.
-            if table.id != host.table_id and not state.policy.code:
-                self.router.announce(
-                    table, f"{host.name} is now at {state.name}. Leave this table to join them."
-                )
+    @property
+    def _today(self) -> date:
+        return datetime.fromtimestamp(self._wall_clock(), UTC).date()
 
     def _table_of(self, player: Player) -> OpenTable:
         if table := self.tables.of(player):
@@ -229,8 +247,18 @@ class Hub:
     def _sweep(self) -> None:
         self._timers.set(self, _SWEEP_SECONDS, self._sweep)
         self._store.save_age(self._timers.clock())
-        self._roster.sweep()
+        self.roster.sweep()
+        self._sanctions.sweep()
+        self._talk.sweep()
         self.tournaments.sweep()
+
+
+def _in_words(command: commands.CreateTournament | commands.Organise) -> str:
+    if isinstance(command, commands.CreateTournament):
+        return f"The tournament {command.tournament} has been created."
+    score = "" if command.round is None else f"round {command.round} to {command.score}"
+    words = filter(None, (command.action, ", ".join(command.names[:10]), score))
+    return f"In the tournament {command.tournament}: {' '.join(words)}."
 
 
 def _as_input(player: str, command: Command) -> inputs.Input:

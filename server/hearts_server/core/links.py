@@ -1,6 +1,7 @@
 """A connection's life in the core: let in, greeted as a player, refused, and gone."""
 
 import logging
+from collections.abc import Iterable
 from functools import partial
 from random import Random
 
@@ -12,7 +13,8 @@ from hearts_protocol.wire.messages import Chat, Error, NamedPreset, Welcome
 from hearts_server.config.settings import Config
 from hearts_server.core.admission import Admission
 from hearts_server.core.outbox import HangUp, Outbox
-from hearts_server.core.players import Link, Player, Roster, id_of
+from hearts_server.core.own_host import OwnHost
+from hearts_server.core.players import Link, Player, Roster, digest
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
@@ -21,6 +23,7 @@ from hearts_server.store.store import Store
 
 _WENT_BACK_LATELY_SECONDS = 30 * 24 * 60 * 60
 _TOKEN_BYTES = 16
+_LONGEST_LABEL = 60
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ class Links:
         roster: Roster,
         router: Router,
         tournaments: Tournaments,
+        host: OwnHost,
         admission: Admission,
         outbox: Outbox,
         timers: Timers,
@@ -40,10 +44,9 @@ class Links:
     ) -> None:
         self._config, self._store, self._roster, self._router = config, store, roster, router
         self._outbox, self._timers, self._chance = outbox, timers, chance
-        self.tournaments, self.admission = tournaments, admission
+        self.tournaments, self._host, self.admission = tournaments, host, admission
         self._complaints = Allowance.per_minute(timers.clock, 60)  # A flood must not fill the disk with log.
         self.players_connected = 0
-        self.host_id: str | None = None  # of the player whose own server this is
 
     def connected(self, address: str) -> Link:
         link, seconds = self.admission.link_from(address), self._config.handshake_seconds
@@ -57,28 +60,70 @@ class Links:
         return link
 
     def greet(self, link: Link, hello: Hello) -> None:
-        version = self._admit(link, hello)
+        link.version, link.updates = self._admit(link, hello), hello.updates
         if hello.look_only:
-            link.reader = id_of(hello.token) if hello.token else ""
+            link.token = hello.token or Secret("")
+            self.recognise(link)
             self._timers.cancel(link)
-            self._outbox.send(link, Welcome(version, "", hello.token or Secret(""), server=self._config.name))
+            self._outbox.send(link, Welcome(link.version, "", link.token, server=self._config.name))
             return
+        name = None if hello.name is None else tidy(hello.name, "A name")
         token = hello.token or Secret(self._chance.randbytes(_TOKEN_BYTES).hex())
-        player = self._player(link, hello, token)
+        forgotten, by_gateway = self._may_have_forgotten(hello.token), hello.on_behalf_of is not None
+        # A gateway makes its own tokens, from its players' keys.
+        player = self._roster.with_device(digest(token), forgotten or not hello.token or by_gateway)
+        self.admission.check_ban(player.id)
+        player.missed_restore |= forgotten
+        player.guest |= by_gateway and not hello.token
+        self._roster.arrive(player, digest(token), hello.device[:_LONGEST_LABEL].strip(), name, hello.kind)
+        log.info("%s has come from %s", player.name, link.address)
+        link.token = token
         self._timers.cancel(link)
+        self.welcome(link, player)
+        if name and name != player.name and hello.kind == "human" and self._roster.may_be(player, name):
+            taken = f"{name} is another player's name here, so you are {player.name}."
+            self.tell([link], f"{taken} If that player is you, link this device: see hearts devices.")
+
+    def recognise(self, link: Link) -> None:
+        """For one that only looks. Its device may be revoked or linked at any time."""
+        link.reader = self._roster.owner(digest(link.token)) or ""
+
+    def welcome(self, link: Link, player: Player) -> None:
+        """The link is that player's from now on."""
+        if link.player:
+            link.player.link = None
+            self.players_connected -= 1
+        older, player.link, link.player, link.reader = player.link, link, player, player.id
+        self.players_connected += not older
+        if older:
+            self.refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
         config, table = self._config, self._router.directory.of(player)
         where = table.state.name if table else None
         presets = tuple(
             NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
         )
-        house = tuple(config.house)
-        rest = self._host_table(), config.name, presets, player.entered
-        self._outbox.send(link, Welcome(version, player.name, token, house, where, *rest))
+        rest = self._host.table, config.name, presets, player.entered, config.greeting
+        self._outbox.send(
+            link, Welcome(link.version, player.name, link.token, tuple(config.house), where, *rest)
+        )
         self.tournaments.returned(player)
         if table:
             self._router.give(table, inputs.Returned(player.id, link.updates))
+        if config.greeting:
+            self._outbox.say([link], Chat(config.name, config.greeting, where, notice=True, echo=True))
         if player.missed_restore and link.updates == "all":
             self._tell_of_going_back(player, where)
+
+    def send_away(self, player: Player, why: Refusal) -> None:
+        """From their table, their tournament and the server."""
+        if table := self._router.directory.of(player):
+            self._router.give(table, inputs.Leave(player.id, "kicked"))
+        self.tournaments.expel(player)
+        if player.link:
+            self.refuse(player.link, why)
+
+    def tell(self, links: Iterable[Link | None], text: str) -> None:
+        self._outbox.say(links, Chat(self._config.name, text, None, notice=True))
 
     def greet_operator(self, link: Link, given: Secret, wanted: Secret) -> None:
         self.admission.check_password(link, given, wanted)
@@ -102,7 +147,7 @@ class Links:
         self.tournaments.boards.forget(link)
         if player and player.link is link:
             log.info("%s has gone", player.name)
-            player.link = None
+            player.link, player.seen_at = None, self._timers.clock()
             self.players_connected -= 1
             self.tournaments.dropped(player)
             if table := self._router.directory.of(player):
@@ -124,44 +169,12 @@ class Links:
             self.admission.check_password(link, hello.password, self._config.password)
         return version
 
-    def _player(self, link: Link, hello: Hello, token: Secret) -> Player:
-        name = None if hello.name is None else tidy(hello.name, "A name")
-        forgotten = self._may_have_forgotten(hello.token)
-        # A gateway makes its own tokens, from its players' keys.
-        player = self._roster.find(
-            id_of(token), forgotten or not hello.token or hello.on_behalf_of is not None
-        )
-        player.missed_restore |= forgotten
-        self.admission.check_ban(player.id)
-        older, player.link = player.link, link
-        link.player, link.reader, link.updates = player, player.id, hello.updates
-        self.players_connected += not older
-        if older:
-            self.refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
-        if player.table_id is None and not player.entered:
-            player.kind = hello.kind
-            self._roster.label(player, name or player.name)
-        self._roster.save(player)
-        log.info("%s has come from %s", player.name, link.address)
-        return player
-
-    def _host_table(self) -> str | None:
-        """Where newcomers are pointed: the host's tournament, or their table unless that is private."""
-        if hosted := self.tournaments.run_by(self.host_id):
-            return hosted
-        if self.host_id is None or not self._roster.knows(self.host_id):
-            return self._config.host_table
-        table = self._router.directory.of(self._roster.find(self.host_id))
-        if table is None or table.opening.tournament:
-            return self._config.host_table
-        return None if table.state.policy.code else table.state.name
-
     def _may_have_forgotten(self, token: Secret | None) -> bool:
         """Refusing a token that was given out after a backup would make its holder throw it away for good."""
         went_back = self._store.went_back_at_age
         if went_back is None or self._timers.clock() - went_back > _WENT_BACK_LATELY_SECONDS:
             return False
-        return token is not None and len(token) >= 2 * _TOKEN_BYTES and not self._roster.knows(id_of(token))
+        return token is not None and len(token) >= 2 * _TOKEN_BYTES and not self._roster.owner(digest(token))
 
     def _tell_of_going_back(self, player: Player, table: str | None) -> None:
         backup = self._store.went_back_to
@@ -169,4 +182,4 @@ class Links:
         text = f"This server has gone back to {point}. What was played after that is lost."
         self._outbox.send(player.link, Chat(self._config.name, text, table, notice=True))
         player.missed_restore = False
-        self._store.note_told_of_restore(player.id)
+        self._store.players.note_told_of_restore(player.id)

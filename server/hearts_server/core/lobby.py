@@ -1,4 +1,4 @@
-"""What players ask of the lobby: opening a table within the limits, finding one, and talking."""
+"""What players ask of the lobby: opening a table within the limits, and finding one."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,13 +9,11 @@ from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
-from hearts_protocol.text import MAX_REMARK, counted, quote, tidy
+from hearts_protocol.text import counted, quote, tidy
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import CLOCK
-from hearts_protocol.wire.messages import Chat
 from hearts_server.config.settings import Config
 from hearts_server.core.directory import ALL, Opening, OpenTable, gathering, opened_by
-from hearts_server.core.outbox import Outbox
 from hearts_server.core.players import Player
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
@@ -23,8 +21,8 @@ from hearts_server.core.table.policy import Policy
 
 
 class Lobby:
-    def __init__(self, config: Config, router: Router, outbox: Outbox, chance: Random) -> None:
-        self._config, self._router, self._outbox, self._chance = config, router, outbox, chance
+    def __init__(self, config: Config, router: Router, chance: Random) -> None:
+        self._config, self._router, self._chance = config, router, chance
         self._tables = router.directory
         self._numbers = itertools.count(max(router.directory.by_id, default=0) + 1)
 
@@ -43,6 +41,7 @@ class Lobby:
             clock=self._config.turn_seconds if command.clock is None else CLOCK.check(command.clock),
             code=self._tables.unused_code(self._chance) if command.private else None,
             hints=command.hints,
+            rated=command.rated,
             among_friends=self._config.host_table is not None,
         )
         self._router.give(
@@ -75,7 +74,7 @@ class Lobby:
         code = (state.policy.code or self._tables.unused_code(self._chance)) if private else None
         self._tables.check_unused(code or name, name, table)
         given = {"autostart": asked.autostart, "latecomers": asked.latecomers, "hints": asked.hints}
-        changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock)}
+        changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock), "rated": asked.rated}
         policy = evolve(state.policy, code=code, **{k: v for k, v in changes.items() if v is not None})
         self._router.give(table, inputs.Configure(player.id, name, rules, policy, bots))
         if table.opening.quick:  # Strangers who ask for quick play are not to be sent to it any more.
@@ -89,14 +88,6 @@ class Lobby:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.state.name}.", "watchers_per_table")
         arrival = inputs.Queue if isinstance(command, commands.Queue) else inputs.Watch
         self._router.give(table, arrival(player.as_visitor), player)
-
-    def say(self, player: Player, text: str) -> None:
-        """To the speaker's table, or else to the people who are following the lobby."""
-        text = tidy(text, "A remark", MAX_REMARK)
-        if table := self._tables.of(player):
-            self._outbox.say(table.links, Chat(player.name, text, table.state.name))
-        else:
-            self._outbox.say([player.link, *self._router.table_list.followers], Chat(player.name, text, None))
 
     def _must_be_free(self, player: Player, to_play: bool = True) -> None:
         self._tables.check_free(player)

@@ -1,19 +1,20 @@
-"""Who is here. A token is the identity; a name is only a label; a link is one connection."""
+"""Who is here, and under what name. A token is one device of a player; a link is one connection."""
 
 import hashlib
 import itertools
 from collections.abc import Container, Iterator
 
-from attrs import define
+from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import Allowance, Clock
-from hearts_protocol.text import MAX_NAME
 from hearts_protocol.wire.commands import Secret, Updates
+from hearts_server.config.settings import Config
 from hearts_server.core.table.inputs import Visitor
+from hearts_server.names import is_numbered, likeness, numbered
 from hearts_server.store.store import Store
 
-_DAY = 24 * 60 * 60
+_HOUR, _DAY = 60 * 60, 24 * 60 * 60
 _EXPIRED_AT_ONCE = 200
 _LOW_NUMBERS = range(2, 30)  # A name takes the first of these that is free, and then a number never used.
 
@@ -26,6 +27,8 @@ class Link:
     chats: Allowance
     player: "Player | None" = None
     reader: str | None = None  # the player whose past it may read
+    token: Secret = field(default=Secret(""), repr=False)
+    version: int = 0
     is_operator: bool = False
     updates: Updates = "all"
     open: bool = True
@@ -34,10 +37,15 @@ class Link:
 
 @define(eq=False)
 class Player:
-    id: str  # the token's hash; the token itself is not kept
+    id: str
     name: str = "Player"
     kind: str = "human"
     missed_restore: bool = False  # games have gone back, and they have not been told
+    reserved: bool = False  # Their name stays theirs while they are away.
+    came_back: bool = False  # If they never have, that lapses.
+    seen_at: float = 0
+    guest: bool = False  # They have no way to come back, so nothing is reserved for them.
+    devices: set[str] = Factory(set)  # those that they have come with lately
     link: Link | None = None
     table_id: int | None = None
     entered: str | None = None  # the tournament that they are playing in
@@ -58,61 +66,148 @@ class Player:
 class Roster:
     """In memory it keeps those who are connected, at a table or in a tournament. The store has the rest."""
 
-    def __init__(self, store: Store, identity_days: int, clock: Clock, wall_clock: Clock) -> None:
-        self._store, self._kept_for = store, identity_days * _DAY
-        self._clock, self._wall_clock = clock, wall_clock
+    def __init__(self, config: Config, store: Store, clock: Clock, wall_clock: Clock) -> None:
+        self._config, self._rows, self._clock, self._wall_clock = config, store.players, clock, wall_clock
         self._by_id: dict[str, Player] = {}
-        self._by_name: dict[str, Player] = {}
+        self._by_name: dict[str, Player] = {}  # by likeness
+        self._by_device: dict[str, Player] = {}
         self._high_numbers = itertools.count(_LOW_NUMBERS.stop)
 
     def __iter__(self) -> Iterator[Player]:
         return iter(self._by_id.values())
 
-    def knows(self, player_id: str) -> bool:
-        return player_id in self._by_id or self._store.player(player_id) is not None
+    def owner(self, device: str) -> str | None:
+        if player := self._by_device.get(device):
+            return player.id
+        return saved.player if (saved := self._rows.device(device)) else None
 
-    def find(self, player_id: str, enrol: bool = False) -> Player:
+    def with_device(self, device: str, enrol: bool = False) -> Player:
+        if owner := self.owner(device):
+            return self.find(owner)
+        if not enrol:
+            raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
+        player = device  # So a ban holds for an SSH key, even after its player has been forgotten.
+        while player in self._by_id or self._rows.was_ever(player):
+            player = digest(player)
+        return self.find(player)
+
+    def find(self, player_id: str) -> Player:
         if player_id not in self._by_id:
-            saved = self._store.player(player_id) or ()
-            if not saved and not enrol:
-                raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
-            self._by_id[player_id] = Player(player_id, *saved)
+            saved = self._rows.find(player_id)
+            self._by_id[player_id] = (
+                Player(player_id, *saved) if saved else Player(player_id, seen_at=self._clock())
+            )
         return self._by_id[player_id]
 
     def named(self, name: str) -> Player | None:
-        player = self._by_name.get(name.casefold())
+        """Among those who are here."""
+        player = self._by_name.get(likeness(name))
         return player if player and player.here else None
 
+    def called(self, name: str) -> Player | None:
+        """Here or not. Of several, the one who has the name now, or else had it last."""
+        player = self.holder(name) or self._rows.holder(likeness(name)) or self._rows.last_called(name)
+        return self.find(player) if player else None
+
+    def holder(self, name: str) -> str | None:
+        """The player who keeps others from having that name."""
+        key, hours = likeness(name), self._config.name_hours
+        if (player := self._by_name.get(key)) and (player.here or (player.reserved and hours)):
+            return player.id
+        if not hours or not (absent := self._rows.holder(key)) or not (saved := self._rows.find(absent)):
+            return None
+        renamed = absent in self._by_id and likeness(self._by_id[absent].name) != key
+        lapsed = not saved.came_back and self._clock() - saved.seen_at > hours * _HOUR
+        return None if renamed or lapsed else absent
+
+    def may_be(self, newcomer: Player, name: str) -> bool:
+        """Whether they might be the regular of that name, on a new device."""
+        holder = self.holder(name)
+        return (
+            not newcomer.reserved and holder not in (None, newcomer.id) and self.find(holder or "").reserved
+        )
+
+    def arrive(self, player: Player, device: str, label: str, asked: str | None, kind: str) -> None:
+        """Someone at a table or in a tournament stays as they are until they have left it."""
+        before = saved.asked if (saved := self._rows.device(device)) else ""
+        player.came_back |= not player.here and self._clock() - player.seen_at > _HOUR
+        if player.table_id is not None or player.entered:
+            asked = None
+        else:
+            # A device asks for its usual name each time, whatever the player has come to be called.
+            kept = player.reserved and self._config.name_hours
+            usual = asked == before and (kept or not is_numbered(player.name, before))
+            player.kind = kind
+            self.label(player, player.name if usual or asked is None else asked)
+        player.devices.add(device)
+        self._by_device[device] = player
+        self._rows.save_device(device, player.id, label, asked or before, self._wall_clock())
+
     def label(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
-        """Name the player, with a number if someone else who is here has that name, or it is `taken`."""
+        """Name the player, with a number if that name is someone else's, or is `taken`."""
+        had = player.name
         self._unlabel(player)
-        numbers = itertools.chain(_LOW_NUMBERS, self._high_numbers)
-        numbered = (f"{wanted[: MAX_NAME - len(f' {n}')]} {n}" for n in numbers)
-        names = itertools.chain([wanted], numbered)
-        player.name = next(name for name in names if not self.named(name) and name.casefold() not in taken)
-        self._by_name[player.name.casefold()] = player
+        names = numbered(wanted, itertools.chain(_LOW_NUMBERS, self._high_numbers))
+        player.name = next(
+            name for name in names if self.holder(name) in (None, player.id) and name.casefold() not in taken
+        )
+        self._by_name[likeness(player.name)] = player
+        self.save(player)
+        if player.reserved and player.name != had:
+            self._rows.reserve(player.id, likeness(player.name))
+
+    def reserve(self, player: Player) -> None:
+        if self._config.name_hours and not player.guest:
+            player.reserved = True
+            self._rows.reserve(player.id, likeness(player.name))
 
     def save(self, player: Player) -> None:
-        self._store.save_player(player.id, player.name, player.kind, self._wall_clock(), self._clock())
+        player.seen_at = self._clock()
+        self._rows.save(
+            player.id, player.name, player.kind, self._wall_clock(), player.seen_at, player.came_back
+        )
+
+    def revoke(self, player: Player, device: str) -> None:
+        player.devices.discard(device)
+        self._by_device.pop(device, None)
+        self._rows.drop_device(device)
+
+    def merge(self, gone: Player, kept: Player) -> None:
+        self._let_go(gone)
+        self._rows.merge(gone.id, kept.id)
+        kept.came_back, kept.guest = True, False
+        if not kept.here:
+            self.label(kept, kept.name)
+        if gone.reserved:
+            self.reserve(kept)
+
+    def erase(self, player: Player) -> None:
+        self._let_go(player)
+        self._rows.erase(player.id)
 
     def sweep(self) -> None:
         """Forget a few of those who have been away too long, and let go of those who have gone."""
-        now = self._clock()
-        for player_id in self._store.idle_players(now - self._kept_for, now - _DAY, _EXPIRED_AT_ONCE):
+        now, kept_for = self._clock(), self._config.identity_days * _DAY
+        for player_id in self._rows.idle(now - kept_for, now - _DAY, _EXPIRED_AT_ONCE):
             if player := self._by_id.get(player_id):
                 self.save(player)
             else:
-                self._store.forget_player(player_id)
+                self._rows.forget(player_id)
         for player in [player for player in self if not player.here and not player.holds]:
             self.save(player)
-            self._unlabel(player)
-            del self._by_id[player.id]
+            self._let_go(player)
+
+    def _let_go(self, player: Player) -> None:
+        self._unlabel(player)
+        del self._by_id[player.id]
+        for device in player.devices:
+            del self._by_device[device]
 
     def _unlabel(self, player: Player) -> None:
-        if self._by_name.get(player.name.casefold()) is player:
-            del self._by_name[player.name.casefold()]
+        if self._by_name.get(key := likeness(player.name)) is player:
+            del self._by_name[key]
 
 
-def id_of(token: Secret) -> str:
-    """Tokens are 128 random bits, so a quick hash is as good as a slow one."""
-    return hashlib.sha256(token.encode()).hexdigest()[:32]
+def digest(secret: str) -> str:
+    """What the store has in place of a token. That is 128 random bits, so a quick hash is good enough."""
+    return hashlib.sha256(secret.encode()).hexdigest()[:32]

@@ -30,9 +30,16 @@ log = logging.getLogger(__name__)
 
 class Router:
     def __init__(
-        self, config: Config, store: Store, outbox: Outbox, timers: Timers, chance: Random, wall_clock: Clock
+        self,
+        config: Config,
+        store: Store,
+        roster: Roster,
+        outbox: Outbox,
+        timers: Timers,
+        chance: Random,
+        wall_clock: Clock,
     ) -> None:
-        self._store, self._outbox, self._timers = store, outbox, timers
+        self._store, self._roster, self._outbox, self._timers = store, roster, outbox, timers
         self._chance, self._wall_clock, self._house = chance, wall_clock, config.house
         self._absence = AbsenceRules(config.default_bot, config.grace_seconds, config.abandon_seconds)
         self._name, self._ids = config.name, itertools.count(1)
@@ -41,9 +48,13 @@ class Router:
         self.directory = Directory()
         self.table_list = TableList(self.directory, outbox, timers)
 
-    def restore(self, roster: Roster) -> None:
+    @property
+    def date(self) -> str:
+        return datetime.fromtimestamp(self._wall_clock(), UTC).isoformat(timespec="seconds")
+
+    def restore(self) -> None:
         """A table that cannot be read stays in the store, untouched, and holds up no other."""
-        store = self._store
+        store, roster = self._store, self._roster
         for table_id, seating in store.tables():
             self._ids = itertools.count(table_id + 1)
             try:
@@ -111,7 +122,7 @@ class Router:
             self.news.append((table, effects.Closed(reason)))
         self._unsaved.pop(table, None)
         self._timers.cancel(table)
-        saving.drop(self._store, table, keep_open_hand=reason == "fault")
+        saving.drop(self._store, table, self.date, keep_open_hand=reason == "fault")
         self.table_list.may_have_changed()
 
     def save(self) -> None:
@@ -133,7 +144,9 @@ class Router:
             elif type(effect) is effects.Recorded:
                 self._store.add_line(*effect)
             elif isinstance(effect, effects.ToRecord):
-                saving.record(self._store, table, effect)
+                saving.record(self._store, table, effect, self.date)
+                for person in table.state.seated if type(effect) is effects.GameFinished else ():
+                    self._roster.reserve(table.company[person.id])
                 if table.opening.tournament:
                     self.news.append((table, effect))
             else:
@@ -161,8 +174,7 @@ class Router:
             case effects.Closed(reason):
                 self.close(table, reason)
             case effects.NeedGame():
-                date = datetime.fromtimestamp(self._wall_clock(), UTC).isoformat(timespec="seconds")
-                return inputs.NewGame(self._store.next_game(), self._store.next_series(), date)
+                return inputs.NewGame(self._store.next_game(), self._store.next_series(), self.date)
             case effects.NeedDeal(rules, hand_number, deals):
                 chance = self._chance if deals is None else Random(f"{deals} {hand_number}")
                 return inputs.NewDeal(shuffle_and_deal(rules, chance))

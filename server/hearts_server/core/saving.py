@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from hearts_protocol.wire.converter import converter, structure
 from hearts_server.core.directory import Opening, OpenTable
 from hearts_server.core.players import Roster
-from hearts_server.core.table import effects, snapshot
+from hearts_server.core.table import effects, recording, snapshot
 from hearts_server.core.table.policy import AbsenceRules
 from hearts_server.core.table.snapshot import Snapshot
 from hearts_server.core.table.table import Table
@@ -26,29 +26,31 @@ class _Saved:
     saved_at: int
 
 
-def record(store: Store, table: OpenTable, effect: effects.ToRecord) -> None:
+def record(store: Store, table: OpenTable, effect: effects.ToRecord, date: str) -> None:
     state = table.state
     match effect:
-        case effects.GameGivenUp():
-            store.drop_open_hand(effect.game)
+        case effects.GameGivenUp(outcome):
+            store.drop_open_hand(outcome.game)
+            if outcome.rated:  # Even at a sealed table, since a forfeit tells nothing of the cards.
+                store.credit_game(date, outcome)
             if not effect.any_scored:
-                store.drop_game(effect.game, effect.players)
+                store.drop_game(outcome.game, [each.player for each in outcome.seats])
         case effects.GameBegan():
             store.begin_game(*effect)
             log.info("game %d at %s: %s", effect.game, state.name, ", ".join(s.name for s in state.seats))
         case effects.Credited(house_bot=None):
-            store.note_player(effect.game, effect.player)
+            store.note_player(effect.game, effect.player, effect.name)
         case effects.Credited():
-            store.save_player(effect.player, str(effect.house_bot), "house", 0, 0)
+            store.players.save(effect.player, str(effect.house_bot), "house", 0, 0, came_back=False)
         case effects.HandFinished():
             store.close_hand(effect.game, effect.hand_number, effect.lines, effect.summary)
             for share in () if table.opening.sealed else effect.shares:
-                store.credit_hand(*share)
-        case effects.GameFinished():
+                store.credit_hand(date, share.player, share.points, share.queen, share.moon)
+        case effects.GameFinished(outcome):
             if not table.opening.sealed:
-                store.credit_game(effect.players, effect.sides, effect.totals, effect.winners)
-            totals = ", ".join(f"{seat.name} {effect.totals[seat.number]}" for seat in state.seats)
-            log.info("game %d at %s is over: %s", effect.game, state.name, totals)
+                store.credit_game(date, outcome)
+            totals = ", ".join(f"{seat.name} {outcome.seats[seat.number].total}" for seat in state.seats)
+            log.info("game %d at %s is over: %s", outcome.game, state.name, totals)
 
 
 def save(store: Store, table: OpenTable) -> None:
@@ -56,13 +58,11 @@ def save(store: Store, table: OpenTable) -> None:
     store.save_table(table.id, orjson.dumps(converter.unstructure(saved)))
 
 
-def drop(store: Store, table: OpenTable, keep_open_hand: bool) -> None:
+def drop(store: Store, table: OpenTable, date: str, keep_open_hand: bool) -> None:
     """Its scored hands stay in the history."""
-    state = table.state
     store.drop_table(table.id)
-    if not keep_open_hand:
-        players = [seat.credit.player for seat in state.seats]
-        record(store, table, effects.GameGivenUp(state.game_number, players, bool(state.game.sheet)))
+    if table.state.in_play and not keep_open_hand:
+        record(store, table, recording.given_up(table.state), date)
 
 
 def restore(

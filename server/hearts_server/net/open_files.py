@@ -9,15 +9,17 @@ from hearts_server.config.settings import Config
 
 # For the store, the house bots' pipes, the operator, and those who are being told that the server is full.
 _SPARE = 128
+_ROOM_TO_GROW = 20_000  # A reload may raise the setting.
 
 log = logging.getLogger(__name__)
 
 
 def within_open_files(config: Config) -> Config:
-    """Raises the limit as far as is needed and allowed, and lowers `max_connections` to what then fits."""
-    limit = raise_open_files(config.max_connections + _SPARE)
+    """Raises the limit as far as is needed and allowed, and notes how many connections then fit."""
+    limit = raise_open_files(max(config.max_connections, _ROOM_TO_GROW) + _SPARE)
     fit = max(limit - _SPARE, limit // 2)
-    if fit >= config.max_connections:
-        return config
-    log.warning("max_connections is lowered to %d: the system allows %d open files (ulimit -Hn)", fit, limit)
-    return evolve(config, max_connections=fit)
+    if fit < config.max_connections:
+        log.warning(
+            "max_connections is lowered to %d: the system allows %d open files (ulimit -Hn)", fit, limit
+        )
+    return evolve(config, files_for=fit)

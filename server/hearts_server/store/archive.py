@@ -1,4 +1,4 @@
-"""Past games, their records and the standings. A hand still in play is never read here.
+"""Past games and their records. A hand still in play is never read here.
 
 Each query goes straight to its rows by an index, so none is slower in a larger store. Those that name no
 player also work on every older schema, which lets `hearts history` read a store without migrating it.
@@ -16,11 +16,8 @@ import orjson
 
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.wire.converter import structure
-from hearts_protocol.wire.messages import PastGame, Standing
-from hearts_server.store import ratings
+from hearts_protocol.wire.messages import PastGame
 from hearts_server.store.database import FILE_NAME, explained, reading
-
-_STANDING = "SELECT name, kind, games, wins, hands, points, queens, moons, mu, sigma FROM players"
 
 log = logging.getLogger(__name__)
 
@@ -62,13 +59,6 @@ class Archive:
         ((scored,),) = self._read("SELECT coalesce(max(number), 0) FROM hands WHERE game = ?", game)
         return b"".join(([header[0][0]] if hands.start == 1 else []) + lines), scored
 
-    def leaders(self, count: int) -> list[Standing]:
-        query = f"{_STANDING} WHERE mu IS NOT NULL ORDER BY mu - 3 * sigma DESC LIMIT ?"
-        return list(map(_standing, self._read(query, count)))
-
-    def standing(self, player: str) -> Standing | None:
-        return next(map(_standing, self._read(f"{_STANDING} WHERE id = ? AND hands > 0", player)), None)
-
 
 @contextmanager
 def open_archive(folder: Path) -> Iterator[Archive]:
@@ -85,9 +75,3 @@ def _past_games(rows: list[Any]) -> list[PastGame]:
         except (Failure, ValueError):
             log.warning("game %d cannot be read", number)
     return found
-
-
-def _standing(row: Any) -> Standing:
-    name, kind, games, wins, hands, points, queens, moons, mu, sigma = row
-    rating = None if mu is None else ratings.shown((mu, sigma))
-    return Standing(name, kind, games, wins, hands, points, queens, moons, rating)

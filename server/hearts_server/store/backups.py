@@ -3,16 +3,18 @@
 import shutil
 import sqlite3
 import tempfile
+from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import orjson
 
-from hearts_io.files import replacing, writing
+from hearts_io.files import private_folder, replace_bytes, replacing, writing
 from hearts_io.system import copy_owner
-from hearts_server.store import progress
+from hearts_server.store import backup_note, progress
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
@@ -28,6 +30,8 @@ from hearts_server.store.database import (
     reading,
 )
 from hearts_server.store.schema import version_of
+
+HOST_KEY = "ssh/host_key"  # where the gateway keeps it
 
 
 class Restored(NamedTuple):
@@ -52,15 +56,45 @@ def back_up(folder: Path, to: Path) -> Path | None:
     Keeping it matters when a server has lost its store and begun a new one.
     """
     file, kept, reached = folder / FILE_NAME, None, progress.noted(folder)
+    now = datetime.now(UTC)
     with reading(file) as db:
         check_pages(db, file)  # SQLite copies damaged pages without complaint.
         if to.exists() and progress.is_behind(db, reached):
             raise StoreFailure(f"{file} has lost its latest play, so {to} may be newer. Name a new file.")
         with replacing(to, private=True) as draft:
-            _write_copy(db, draft, to, datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"))
+            _write_copy(db, draft, to, now.strftime("%Y-%m-%d %H:%M UTC"), partial(_pack, folder))
             if (other := _server_of(to)) and other != db.execute("SELECT id FROM server").fetchone()[0]:
                 kept = to.resolve().replace(to.resolve().with_stem(f"{to.stem}-{other}"))
+    backup_note.write(folder, backup_note.Note(now.isoformat(timespec="seconds"), str(to.absolute())))
     return kept
+
+
+def _pack(folder: Path, copy: sqlite3.Connection) -> None:
+    """Chat must not outlast its time in a backup, nor a code its one use. The SSH host key goes in."""
+    copy.execute("PRAGMA secure_delete = ON")
+    for table in ("chat", "codes") if version_of(copy) > 3 else ():
+        copy.execute(f"DELETE FROM {table}")
+    copy.execute("DROP TABLE IF EXISTS host_key")
+    if (key := folder / HOST_KEY).exists():
+        copy.execute("CREATE TABLE host_key AS SELECT ? AS bytes", (key.read_bytes(),))
+
+
+def _unpack(draft: Path) -> bytes | None:
+    """The SSH host key, if it has one."""
+    with explained(draft), closing(connect(draft, "rw")) as db:
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'host_key'").fetchall():
+            return None
+        ((key,),) = db.execute("SELECT bytes FROM host_key").fetchall()
+        db.executescript("PRAGMA secure_delete = ON; DROP TABLE host_key")
+        return bytes(key)
+
+
+def _put_back(folder: Path, key: bytes) -> None:
+    with writing(file := folder / HOST_KEY):
+        private_folder(file.parent)
+        replace_bytes(file, key, private=True)
+        for made in (file.parent, file):
+            copy_owner(folder, made)
 
 
 def restore(backup: Path, folder: Path) -> Restored:
@@ -80,7 +114,13 @@ def restore(backup: Path, folder: Path) -> Restored:
                 ((server, games),) = db.execute("SELECT id, (SELECT count(*) FROM games) FROM server")
             latest = str(orjson.loads(started[0])["started"]) if started else ""
             stranger = progress.noted(folder)[0] not in ("", server)
-            return Restored(games, latest, stranger, _set_aside(folder))
+            key, here = _unpack(draft), folder / HOST_KEY
+            with explained(here):
+                new_key = key if key and not (here.exists() and here.read_bytes() == key) else None
+            replaced = _set_aside(folder, [here] if new_key else [])
+            if new_key:
+                _put_back(folder, new_key)
+            return Restored(games, latest, stranger, replaced)
     finally:
         lock.release()
 
@@ -96,12 +136,19 @@ def _copy_checked(backup: Path, draft: Path, file: Path) -> None:
             _write_copy(db, draft, file)
 
 
-def _write_copy(db: sqlite3.Connection, draft: Path, to: Path, date: str | None = None) -> None:
+def _write_copy(
+    db: sqlite3.Connection,
+    draft: Path,
+    to: Path,
+    date: str | None = None,
+    finish: Callable[[sqlite3.Connection], None] = lambda copy: None,
+) -> None:
     with explained(to), closing(connect(draft, "rw")) as copy:
         db.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
         if date and version_of(copy) > 1:
             copy.execute("UPDATE server SET backed_up = ?", (date,))
+        finish(copy)
         try:
             check_pages(copy, to)
         except Damaged:
@@ -114,8 +161,8 @@ def _server_of(backup: Path) -> str | None:
     return None
 
 
-def _set_aside(folder: Path) -> Path | None:
-    files = [each for each in (*own_files(folder), *folder.glob(RESCUED)) if each.exists()]
+def _set_aside(folder: Path, more: list[Path]) -> Path | None:
+    files = [each for each in (*own_files(folder), *folder.glob(RESCUED), *more) if each.exists()]
     if not files:
         return None
     with writing(folder):

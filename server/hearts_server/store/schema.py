@@ -1,7 +1,14 @@
 """The store's tables, and the steps that bring an older file up to date."""
 
+import itertools
 import secrets
 import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+
+from hearts_server.names import likeness, numbered
+from hearts_server.rating.model import ANCHORS, anchor
+from hearts_server.rating.outcomes import HOUSE
 
 APPLICATION_ID = int.from_bytes(b"Hrts")
 
@@ -76,6 +83,88 @@ MIGRATIONS = [
     CREATE TABLE fixtures (game INTEGER PRIMARY KEY, tournament INTEGER NOT NULL, body BLOB NOT NULL);
     CREATE INDEX fixtures_by_tournament ON fixtures (tournament, game);
     """,
+    """
+    -- A player's figures for all time (the period ''), for each year and for each month. The rating is the
+    -- last in that period. Those on no board have finished no game. Tiers: unrated, provisional, settled.
+    CREATE TABLE figures (
+        player TEXT,
+        period TEXT,
+        games INTEGER NOT NULL DEFAULT 0,
+        wins INTEGER NOT NULL DEFAULT 0,
+        hands INTEGER NOT NULL DEFAULT 0,
+        points INTEGER NOT NULL DEFAULT 0,
+        queens INTEGER NOT NULL DEFAULT 0,
+        moons INTEGER NOT NULL DEFAULT 0,
+        change INTEGER NOT NULL DEFAULT 0,
+        board TEXT NOT NULL DEFAULT '',
+        tier INTEGER NOT NULL DEFAULT 0,
+        mu REAL,
+        sigma REAL,
+        PRIMARY KEY (player, period)
+    ) WITHOUT ROWID;
+    -- Every kind of game went into the older ratings, so they are only a start.
+    INSERT INTO figures SELECT id, '', games, wins, hands, points, queens, moons, 0,
+        CASE WHEN games = 0 THEN '' WHEN kind = 'human' THEN 'people' ELSE 'bots' END,
+        mu IS NOT NULL, mu, CASE WHEN mu IS NOT NULL THEN 25 / 3.0 END
+        FROM players WHERE hands > 0;
+    CREATE INDEX each_board ON figures (period, board, tier, mu, wins) WHERE board != '';
+    CREATE INDEX both_boards ON figures (period, tier, mu, wins) WHERE board != '';
+    -- One row for each player of a finished game, and for each forfeit.
+    CREATE TABLE results (
+        player TEXT NOT NULL, game INTEGER NOT NULL, date TEXT NOT NULL, place REAL NOT NULL,
+        rating INTEGER, change INTEGER
+    );
+    CREATE INDEX results_by_player ON results (player, date);
+    CREATE INDEX rated_results ON results (player, date) WHERE rating IS NOT NULL;
+    CREATE INDEX results_by_game ON results (game);
+
+    -- The id is the hash of a token. `asked` is the name that it last came with.
+    CREATE TABLE devices (
+        id TEXT PRIMARY KEY, player TEXT NOT NULL, number INTEGER NOT NULL, label TEXT NOT NULL,
+        asked TEXT NOT NULL, added REAL NOT NULL, seen REAL NOT NULL
+    ) WITHOUT ROWID;
+    INSERT INTO devices SELECT id, id, 1, '', name, seen, seen FROM players WHERE kind != 'house';
+    CREATE INDEX devices_by_player ON devices (player, number);
+    CREATE TABLE codes (player TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, until REAL NOT NULL);
+    -- Players who have been merged into others. A game in play may still know them by the old id.
+    CREATE TABLE aliases (id TEXT PRIMARY KEY, player TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX aliases_by_player ON aliases (player);
+    ALTER TABLE played ADD COLUMN name TEXT NOT NULL DEFAULT '';  -- what the game's record calls them
+    UPDATE played SET name = coalesce((SELECT name FROM players WHERE id = player), '');
+
+    CREATE TABLE slimmer (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        seen REAL NOT NULL,
+        seen_at_age REAL NOT NULL,
+        missed_restore INTEGER NOT NULL DEFAULT 0,
+        has_played INTEGER NOT NULL DEFAULT 0,
+        came_back INTEGER NOT NULL DEFAULT 0,
+        reserved TEXT  -- the name's likeness
+    ) WITHOUT ROWID;
+    INSERT INTO slimmer
+        SELECT id, name, kind, seen, seen_at_age, missed_restore, hands > 0, games > 1, NULL FROM players;
+    DROP TABLE players;
+    ALTER TABLE slimmer RENAME TO players;
+    CREATE INDEX players_by_age ON players (seen_at_age) WHERE kind != 'house';
+    CREATE INDEX strangers_by_age ON players (seen_at_age) WHERE kind != 'house' AND NOT has_played;
+    CREATE INDEX players_by_name ON players (name COLLATE NOCASE, seen) WHERE kind != 'house';
+    CREATE UNIQUE INDEX reserved_names ON players (reserved) WHERE reserved IS NOT NULL;
+
+    -- Bans and mutes. The target is a player or an origin, and `until` an age, or null for ever.
+    CREATE TABLE sanctions (
+        kind TEXT, target TEXT, name TEXT NOT NULL, reason TEXT NOT NULL, until REAL,
+        PRIMARY KEY (kind, target)
+    ) WITHOUT ROWID;
+    INSERT INTO sanctions SELECT 'ban', target, name, '', NULL FROM bans;
+    DROP TABLE bans;
+    CREATE TABLE chat (
+        age REAL NOT NULL, date REAL NOT NULL, player TEXT NOT NULL, name TEXT NOT NULL, place TEXT,
+        text TEXT NOT NULL
+    );
+    CREATE TABLE deeds (date REAL NOT NULL, text TEXT NOT NULL);  -- the operator's
+    """,
 ]
 
 
@@ -92,3 +181,24 @@ def migrate(db: sqlite3.Connection) -> None:
             if reached == 1:
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
+            elif reached == 4:
+                _reserve_names(db)
+                _anchor_house_bots(db)
+
+
+def _reserve_names(db: sqlite3.Connection) -> None:
+    """Of namesakes, the one with the most games keeps the name, and the others get numbers."""
+    source = "players JOIN figures ON player = id WHERE kind != 'house' AND games > 0"
+    players = db.execute(f"SELECT id, name FROM {source} ORDER BY games DESC, seen DESC").fetchall()
+    holders = {likeness(name): player for player, name in reversed(players)}
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: itertools.count(2))
+    for player, had in players:
+        names = numbered(had, numbers[likeness(had)])
+        name = next(each for each in names if holders.setdefault(likeness(each), player) == player)
+        db.execute("UPDATE players SET name = ?, reserved = ? WHERE id = ?", (name, likeness(name), player))
+
+
+def _anchor_house_bots(db: sqlite3.Connection) -> None:
+    for player in (HOUSE + name for name in ANCHORS):
+        row = *(anchor(player) or ()), player
+        db.execute("UPDATE figures SET tier = 2, mu = ?, sigma = ? WHERE player = ?", row)

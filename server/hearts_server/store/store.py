@@ -2,27 +2,28 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from hearts_server.store import ratings
+from hearts_server.rating.outcomes import Outcome
+from hearts_server.store import ledger
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import explained
+from hearts_server.store.order import OrderRows
+from hearts_server.store.players import PlayerRows
+from hearts_server.store.standings import Figures
 from hearts_server.store.tournaments import TournamentRows
 from hearts_server.store.writer import Writer
-
-
-class SavedPlayer(NamedTuple):
-    name: str
-    kind: str
-    missed_restore: bool
 
 
 class Store(Writer):
     def __init__(self, folder: Path, durable: bool = False) -> None:
         super().__init__(folder, durable)
         self.archive = Archive(self.db, self.file)
+        self.figures = Figures(self.db, self.file)
+        self.players = PlayerRows(self._read, self._write)
+        self.order = OrderRows(self._read, self._write)
         self.tournaments = TournamentRows(self._read, self._write)
         columns = "age, last_game, last_series, went_back_at_age, went_back_to"
         (row,) = self._read(f"SELECT {columns} FROM server")
@@ -32,7 +33,7 @@ class Store(Writer):
         self.went_back_at_age: float | None = row[3]
         self.went_back_to: str = row[4]  # the date of the backup, if it was one
 
-    def _write(self, statement: str, *values: object) -> None:
+    def _write(self, statement: str | Callable[..., object], *values: object) -> None:
         self.queue.append((statement, values))
 
     def _read(self, query: str, *values: object) -> list[Any]:
@@ -41,44 +42,6 @@ class Store(Writer):
 
     def save_age(self, age: float) -> None:
         self._write("UPDATE server SET age = ?", age)
-
-    def save_player(self, player: str, name: str, kind: str, date: float, age: float) -> None:
-        columns = "name, kind, seen, seen_at_age"
-        insert = f"INSERT INTO players (id, {columns}) VALUES (?1, ?2, ?3, ?4, ?5)"
-        update = f"UPDATE SET ({columns}) = (?2, ?3, ?4, ?5)"
-        self._write(f"{insert} ON CONFLICT (id) DO {update}", player, name, kind, date, age)
-
-    def player(self, player: str) -> SavedPlayer | None:
-        rows = self._read("SELECT name, kind, missed_restore FROM players WHERE id = ?", player)
-        return SavedPlayer(*rows[0]) if rows else None
-
-    def note_told_of_restore(self, player: str) -> None:
-        self._write("UPDATE players SET missed_restore = 0 WHERE id = ?", player)
-
-    def player_called(self, name: str) -> str | None:
-        """The one who was here last."""
-        named = "name = ? COLLATE NOCASE AND kind != 'house'"
-        query = f"SELECT id FROM players WHERE {named} ORDER BY seen DESC LIMIT 1"
-        return next((str(row[0]) for row in self._read(query, name)), None)
-
-    def idle_players(self, since_age: float, strangers_since_age: float, most: int) -> list[str]:
-        """Strangers are those who have never had a hand scored."""
-        idle = "SELECT id FROM players WHERE kind != 'house' AND seen_at_age < ?"
-        rows = self._read(f"{idle} LIMIT ?", since_age, most)
-        rows += self._read(f"{idle} AND hands = 0 LIMIT ?", strangers_since_age, most)
-        return [row[0] for row in rows]
-
-    def forget_player(self, player: str) -> None:
-        self._write("DELETE FROM players WHERE id = ?", player)
-
-    def bans(self) -> dict[str, str]:
-        return dict(self._read("SELECT target, name FROM bans"))
-
-    def save_ban(self, target: str, name: str) -> None:
-        self._write("INSERT OR REPLACE INTO bans VALUES (?, ?)", target, name)
-
-    def drop_ban(self, target: str) -> None:
-        self._write("DELETE FROM bans WHERE target = ?", target)
 
     def tables(self) -> list[tuple[int, bytes]]:
         return self._read("SELECT id, seating FROM tables ORDER BY id")
@@ -107,10 +70,10 @@ class Store(Writer):
         """One in which no hand was scored."""
         self._write("DELETE FROM games WHERE number = ?", game)
         for player in players:
-            self.queue.append((_unlist_game, (player, game)))
+            self._write(_unlist_game, player, game)
 
-    def note_player(self, game: int, player: str) -> None:
-        self.queue.append((_list_game, (player, game)))
+    def note_player(self, game: int, player: str, name: str) -> None:
+        self._write(_list_game, player, game, name)
 
     def add_line(self, game: int, step: int, line: bytes) -> None:
         self.queue.append(("INSERT INTO open_hands VALUES (?, ?, ?)", (game, step, line)))
@@ -141,29 +104,18 @@ class Store(Writer):
         )
         return scores[:-1], zlib.decompress(deflated).splitlines(keepends=True)
 
-    def credit_hand(self, player: str, points: int, queen: bool, moon: bool) -> None:
-        counts = "hands = hands + 1, points = points + ?, queens = queens + ?, moons = moons + ?"
-        self._write(f"UPDATE players SET {counts} WHERE id = ?", points, queen, moon, player)
+    def credit_hand(self, date: str, player: str, points: int, queen: bool, moon: bool) -> None:
+        self._write(ledger.credit_hand, date, player, points, queen, moon)
 
-    def credit_game(
-        self,
-        players: Sequence[str],
-        sides: Sequence[Sequence[int]],
-        totals: Sequence[int],
-        winners: Sequence[int],
-    ) -> None:
-        for seat, player in enumerate(players):
-            self._write(
-                "UPDATE players SET games = games + 1, wins = wins + ? WHERE id = ?", seat in winners, player
-            )
-        self.queue.append((ratings.rate, (players, sides, totals)))
+    def credit_game(self, date: str, outcome: Outcome) -> None:
+        self._write(ledger.credit_game, date, outcome)
 
 
-def _list_game(db: sqlite3.Connection, player: str, game: int) -> None:
+def _list_game(db: sqlite3.Connection, player: str, game: int, name: str) -> None:
     """A latecomer may join a game that is older than some of their own, so the later ones move up."""
     before = "SELECT nth FROM played WHERE player = ?1 AND game < ?2 ORDER BY game DESC LIMIT 1"
-    insert = f"INSERT OR IGNORE INTO played VALUES (?1, ?2, coalesce(({before}), 0) + 1)"
-    if db.execute(insert, (player, game)).rowcount:
+    insert = f"INSERT OR IGNORE INTO played VALUES (?1, ?2, coalesce(({before}), 0) + 1, ?3)"
+    if db.execute(insert, (player, game, name)).rowcount:
         db.execute("UPDATE played SET nth = nth + 1 WHERE player = ? AND game > ?", (player, game))
 
 

@@ -1,13 +1,9 @@
 """Tournaments in the store. Each entrant and each game has a row, so a change writes only what it touches."""
 
-from collections.abc import Callable
-from typing import Any
+from hearts_server.store.rows import Rows
 
 
-class TournamentRows:
-    def __init__(self, read: Callable[..., list[Any]], write: Callable[..., None]) -> None:
-        self._read, self._write = read, write
-
+class TournamentRows(Rows):
     def last_number(self) -> int:
         return int(self._read("SELECT coalesce(max(number), 0) FROM tournaments")[0][0])
 

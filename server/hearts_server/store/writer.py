@@ -114,6 +114,7 @@ class Writer:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA fullfsync = ON")  # On macOS, nothing less reaches the disk.
         db.execute("PRAGMA wal_autocheckpoint = 0")
+        db.execute("PRAGMA secure_delete = ON")  # What is erased or expires must not linger in a free page.
         schema.migrate(db)
         row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
         self.server_id, syncs, crashed, backed_up, last_series = row
@@ -161,7 +162,7 @@ class Writer:
         self.db.execute("UPDATE server SET syncs = ?", (self._syncs,))
 
     def commit(self) -> None:
-        if not self.queue:
+        if not self.queue and not self._failure:
             return
         queue, self.queue, db = self.queue, [], self.db
         with self._guarded():

@@ -23,7 +23,8 @@ def common_actions(desk: Desk) -> list[Action]:
             Action("m", "", partial(session.say, "/unmute" if session.journal.all_muted else "/mute")),
         ]
     elif session.sitting:
-        ask = partial(desk.open, Confirm(desk, "New game", wording.GIVING_UP, session.new_game))
+        warning = wording.forfeiting(wording.GIVING_UP, session.sitting.latest)
+        ask = partial(desk.open, Confirm(desk, "New game", warning, session.new_game))
         actions.append(
             Action("n", "new game", ask if session.sitting.in_a_game else session.new_game, seldom=True)
         )

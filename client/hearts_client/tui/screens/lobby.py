@@ -11,8 +11,9 @@ from hearts_client.tui.cards import MEDIUM, TINY, draw_card
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.screens.devices import DevicesScreen
 from hearts_client.tui.screens.form import TableForm, TournamentForm
-from hearts_client.tui.screens.reader import Leaders
+from hearts_client.tui.screens.leaders import Leaders
 from hearts_client.tui.widgets import button_rows, draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol.game.cards import cards
 from hearts_protocol.text import MAX_NAME, counted
@@ -48,7 +49,7 @@ class Lobby(Screen):
         who, watch = ", ".join(each.name for each in listing.players if each), commands.Watch(listing.table)
         state, join = wording.listing_state(listing), "sit down" if listing.open_seats else ""
         return _Row(
-            listing.table, state, who, listing.rules.summary(), join, partial(self.session.send, watch)
+            listing.table, state, who, wording.listing_rules(listing), join, partial(self.session.send, watch)
         )
 
     def _of_bill(self, bill: Bill) -> _Row:
@@ -136,6 +137,7 @@ class Lobby(Screen):
                 Action("pageup", "", back),
             ]
         own.append(Action("t", "tournament", lambda: self.desk.open(TournamentForm(self.desk))))
+        own.append(Action("d", "devices", lambda: self.desk.open(DevicesScreen(self.desk))))
         return own + common_actions(self.desk)
 
     def _move(self, step: int) -> None:

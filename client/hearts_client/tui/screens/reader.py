@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from functools import partial
 
-from hearts_client.text import explain, standings, wording
+from hearts_client.text import explain, wording
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.cards import MEDIUM, TINY, Look, draw_card
@@ -12,7 +12,6 @@ from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.tricks import Trick
-from hearts_protocol.wire import commands
 
 _WIDTH = 72
 
@@ -105,21 +104,6 @@ class ScoreSheet(Reader):
             rows += [[], [("panel.dim", "* shot the moon")]]
         inside = draw_panel(canvas, box, len(rows[0][0][1]), len(rows) + 1, "Score sheet")
         canvas.spans(inside.x, inside.y, names)
-        self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
-
-
-class Leaders(Reader):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        desk.session.send(commands.Leaderboard())
-
-    def draw(self, canvas: Canvas, box: Box) -> None:
-        width = panel_width(canvas, _WIDTH)
-        ranked = standings.rows(self.session.standings, width) if self.session.standings else []
-        rows = [[("panel.accent" if mine else "panel", text)] for mine, text in ranked]
-        rows = rows or [[("panel.dim", "No game has been finished here yet.")]]
-        inside = draw_panel(canvas, box, _WIDTH, len(rows) + 1, "Leaderboard")
-        canvas.text(inside.x, inside.y, standings.heading(width) if ranked else "", "panel.dim")
         self._draw_rows(canvas, inside._replace(y=inside.y + 1, height=inside.height - 1), rows)
 
 

@@ -77,6 +77,7 @@ class TableScreen(Screen):
         view = self.sitting.view
         board = self.session.following.board if self.sitting.latest.setup.organised else None
         standing = [tournaments.progress(board.bill), tournaments.place(board)] if board else []
+        standing.append("rated" * self.sitting.frame.update.setup.rated)
         exchange = "" if view.winners else " · ".join(wording.exchange(view))
         if canvas.small and self.sitting.seconds_left is not None:
             felt = felt._replace(
@@ -90,7 +91,7 @@ class TableScreen(Screen):
         draw_rules_line(
             canvas,
             felt._replace(width=felt.width - width_of(exchange) - 1),
-            [*filter(None, standing), *view.rules.in_brief()],
+            [*filter(None, standing), *(view.rules.in_brief() or ["standard rules"] * any(standing))],
         )
 
     def _after_the_game(self, width: int) -> list[str]:
@@ -119,7 +120,8 @@ class TableScreen(Screen):
         if can.away:
             keys.append("w: I am back")
         evening = [] if self.session.solo else wording.evening(update.setup, width)
-        return [line for line in (*evening, self.session.notice or next_up, " · ".join(keys)) if line]
+        rating = self.session.membership.news_of(update)
+        return [line for line in (*evening, rating, self.session.notice or next_up, " · ".join(keys)) if line]
 
     @property
     def _tracking(self) -> bool:

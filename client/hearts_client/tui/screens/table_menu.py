@@ -95,5 +95,11 @@ def _hosts_choices(desk: Desk) -> Iterator[Action]:
     yield from about("-", "Remove from the table", {name: commands.Remove(name) for name in can.other_names})
     yield from about("i", "Hand the table on to", {name: commands.HandOver(name) for name in can.other_names})
     if can.in_play:
-        ask = Confirm(desk, "End", wording.ENDING, partial(session.send, commands.End()))
+        assert session.sitting
+        ask = Confirm(
+            desk,
+            "End",
+            wording.forfeiting(wording.ENDING, session.sitting.latest),
+            partial(session.send, commands.End()),
+        )
         yield Action("!", "End this game early…", partial(desk.open, ask))

@@ -39,7 +39,12 @@ class WaitingRoom(Screen):
         felt = felt._replace(height=felt.height - talk)
         canvas.fill(felt, "felt")
         draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, talk), session.journal.remarks, "page")
-        rules = wrap(f"{view.rules.summary()} · {wording.clock(update.setup.clock)}", width)
+        terms = (
+            wording.rating(update.setup, not canvas.small),
+            view.rules.summary(),
+            wording.clock(update.setup.clock),
+        )
+        rules = wrap(" · ".join(filter(None, terms)), width)
         if rules[2:]:
             rules = [rules[0], clip(rules[1], width - 20) + " and more: press ?"]
         notes = ways_to(update.setup.code, session.invitation)

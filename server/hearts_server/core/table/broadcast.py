@@ -60,6 +60,9 @@ def refresh_setup(table: TableState) -> None:
         queue=tuple(person.name for person in table.queue),
         standings=tuple(sorted(tallies, key=lambda each: (-each.wins, each.points / each.games))),
         organised=policy.organised,
+        rated=not (why := table.why_unrated),
+        why_unrated=why,
+        friendly=not policy.rated,
     )
 
 

@@ -55,6 +55,8 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
     table.timer, first = NEVER, _earliest(table)
     if first <= table.now:
         if first == table.abandoned_at:
+            for seat in table.seats:
+                seat.stake.walked_out = True
             table.close("abandoned")
             return
         if first == table.rematch_ends:
@@ -96,6 +98,7 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
     seat.grace_ends = NEVER
     if table.in_play:
         seat.bot, seat.prompted = table.absence.stand_in, None
+        seat.stake.excused &= seat.stake.walked_out
         table.effects.append(StoodIn(seat.name))
         tell_of_change(table, events.StoodIn(seat.number))
         table.announce(f"A bot plays for {seat.name} until they are back.", echo=True)

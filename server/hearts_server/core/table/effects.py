@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.messages import Prompt, Update
+from hearts_server.rating.outcomes import Outcome
 
 
 class Tell(NamedTuple):
@@ -85,7 +85,8 @@ class Credited(NamedTuple):
 
     game: int
     player: str
-    house_bot: str | None  # its name, if the player is one
+    name: str
+    house_bot: str | None  # which, if the player is one
 
 
 class Recorded(NamedTuple):
@@ -101,6 +102,8 @@ class Share(NamedTuple):
     points: int
     queen: bool
     moon: bool
+    moves: int
+    stood_in: int  # how many of those were made for the seat
 
 
 class HandFinished(NamedTuple):
@@ -112,18 +115,14 @@ class HandFinished(NamedTuple):
 
 
 class GameFinished(NamedTuple):
-    game: int
-    players: Sequence[str]  # by seat, whose result it is
-    sides: Sequence[Sequence[int]]
-    totals: BySeat
-    winners: BySeat
+    outcome: Outcome
+    winners: Sequence[int]
 
 
 class GameGivenUp(NamedTuple):
     """Its scored hands stay in the history."""
 
-    game: int
-    players: Sequence[str]
+    outcome: Outcome
     any_scored: bool
 
 

@@ -20,6 +20,7 @@ class Policy:
     code: str | None = None  # makes it private
     clock: int = 0  # seconds a turn
     hints: bool | None = None
+    rated: bool = True  # if all else allows
     among_friends: bool = False  # Pauses then have no limit, as at a private table.
 
     @property

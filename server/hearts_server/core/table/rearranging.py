@@ -7,9 +7,8 @@ from hearts_protocol.game import events
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Game
 from hearts_protocol.text import counted, listed
-from hearts_server.core.table import inputs, play, seating
+from hearts_server.core.table import inputs, play, recording, seating
 from hearts_server.core.table.broadcast import tell_of_change
-from hearts_server.core.table.effects import GameGivenUp
 from hearts_server.core.table.hosting import check_host
 from hearts_server.core.table.state import Person, Seat, TableState, Watcher, shared
 
@@ -58,15 +57,19 @@ def rotate(table: TableState, asked: inputs.Rotate) -> None:
 
 
 def end(table: TableState, asked: inputs.End) -> None:
-    call_time(table, inputs.CallTime(check_host(table, asked.player, "end the game").name))
+    """To the host's rating it is walking out, or they could end each game that they were losing."""
+    host = check_host(table, asked.player, "end the game")
+    for seat in table.seats if table.in_play else ():
+        if seat.stake.starter == host.id:
+            seat.stake.walked_out, seat.stake.excused = True, False
+    call_time(table, inputs.CallTime(host.name))
 
 
 def call_time(table: TableState, given: inputs.CallTime) -> None:
-    """Nobody wins, and nobody's rating changes."""
+    """Nobody wins, and only a forfeit changes a rating."""
     if not table.in_play:
         raise Refusal(Code.WRONG_PHASE, "There is no game to end.")
-    players = [seat.credit.player for seat in table.seats]
-    table.effects.append(GameGivenUp(table.game_number, players, bool(table.game.sheet)))
+    table.effects.append(recording.given_up(table))
     seated = _wait_for_a_game(table, table.game.rules, None)
     tell_of_change(table, events.Ended(given.by), *seated)
     table.announce(f"{given.by} has ended the game early.")
@@ -134,6 +137,8 @@ def _changes(table: TableState, asked: inputs.Configure) -> Iterator[tuple[str, 
         yield "clock", f"{new.clock} s a turn" if new.clock else "no clock"
     if new.code != old.code:
         yield "private", "private" if new.code else "public"
+    if new.rated != old.rated:
+        yield "rated", "rated, if the rules allow" if new.rated else "not rated"
     for name in ("autostart", "latecomers", "hints"):
         if getattr(new, name) != getattr(old, name):
             yield name, name if getattr(new, name) else f"no {name}"

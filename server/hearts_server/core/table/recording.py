@@ -1,5 +1,6 @@
 """Writing a game down as it is played: its record, its summary, and each player's share of it."""
 
+from collections import Counter
 from functools import lru_cache
 
 import orjson
@@ -9,10 +10,20 @@ from hearts_protocol.game.cards import QUEEN_OF_SPADES
 from hearts_protocol.game.rules.scoring import totals_of
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import PastGame, Tally
-from hearts_server.core.table.effects import Credited, GameBegan, GameFinished, HandFinished, Recorded, Share
-from hearts_server.core.table.state import Credit, Seat, TableState
+from hearts_server.core.table.effects import (
+    Credited,
+    GameBegan,
+    GameFinished,
+    GameGivenUp,
+    HandFinished,
+    Recorded,
+    Share,
+)
+from hearts_server.core.table.state import Credit, Seat, Stake, TableState
+from hearts_server.rating.outcomes import HOUSE, Finish, Outcome
 
 _TALLIES = 20  # Those who played longest ago make way.
+_A_MOVE = b'{"type":"move"'
 
 # Most lines are the same few hundred plays.
 read_line = lru_cache(maxsize=2048)(record.read_entry)
@@ -27,6 +38,7 @@ def begin_game(table: TableState) -> None:
     table.lines = []
     for seat in table.seats:
         credit(table, seat)
+        seat.stake = Stake(seat.credit.player, seat.person.kind if seat.person else "house")
     header = record.Header.of(
         table.game.rules, (seat.name for seat in table.seats), table.name, table.started
     )
@@ -35,8 +47,9 @@ def begin_game(table: TableState) -> None:
 
 def credit(table: TableState, seat: Seat) -> None:
     """The seat's results are its holder's from now on, even if they leave: nobody walks out on a loss."""
-    seat.credit = Credit(seat.person.id if seat.person else f"house:{seat.bot}", seat.name)
-    table.effects.append(Credited(table.game_number, seat.credit.player, None if seat.person else seat.bot))
+    seat.credit = Credit(seat.person.id if seat.person else f"{HOUSE}{seat.bot}", seat.name)
+    bot = None if seat.person else seat.bot
+    table.effects.append(Credited(table.game_number, seat.credit.player, seat.name, bot))
 
 
 def add_line(table: TableState, line: bytes) -> None:
@@ -45,17 +58,36 @@ def add_line(table: TableState, line: bytes) -> None:
 
 
 def finish_hand(table: TableState) -> None:
-    game, number = table.game, table.game_number
-    score, players = game.sheet[-1], [seat.credit.player for seat in table.seats]
-    lines, table.lines = [*table.lines, record.write_line(score)], []
-    shares = [
-        Share(player, score.scores[seat], QUEEN_OF_SPADES in pile and seat != score.moon, seat == score.moon)
-        for seat, (player, pile) in enumerate(zip(players, game.piles, strict=True))
-    ]
-    table.effects.append(HandFinished(number, game.hand_number, lines, _summary(table), shares))
+    game, score = table.game, table.game.sheet[-1]
+    entries = (read_line(line) for line in table.lines if line.startswith(_A_MOVE))
+    made = [each for each in entries if isinstance(each, record.Move) and not each.claimed]
+    moves, stood_in = Counter(each.seat for each in made), Counter(each.seat for each in made if each.by)
+    lines, table.lines, shares = [*table.lines, record.write_line(score)], [], []
+    for number, (seat, pile) in enumerate(zip(table.seats, game.piles, strict=True)):
+        moon, counts = number == score.moon, (moves[number], stood_in[number])
+        queen = QUEEN_OF_SPADES in pile and not moon
+        shares.append(Share(seat.credit.player, score.scores[number], queen, moon, *counts))
+        seat.stake.moves += moves[number]
+        seat.stake.stood_in += stood_in[number]
+    table.effects.append(HandFinished(table.game_number, game.hand_number, lines, _summary(table), shares))
     if game.winners:
-        table.effects.append(GameFinished(number, players, game.rules.sides, score.totals, game.winners))
+        table.effects.append(GameFinished(_outcome(table), game.winners))
         _tally(table)
+
+
+def given_up(table: TableState) -> GameGivenUp:
+    return GameGivenUp(_outcome(table), bool(table.game.sheet))
+
+
+def _outcome(table: TableState) -> Outcome:
+    game, seats = table.game, []
+    for seat, total in zip(table.seats, totals_of(game.rules, game.sheet), strict=True):
+        stake, player = seat.stake, seat.credit.player
+        own = player == stake.starter
+        kind = stake.kind if own or not seat.person else seat.person.kind
+        won = seat.number in game.winners and not (own and stake.conduct == "forfeit")
+        seats.append(Finish(player, stake.starter, kind, total, won, stake.conduct))
+    return Outcome(table.game_number, tuple(seats), not table.why_unrated, bool(game.winners))
 
 
 def _tally(table: TableState) -> None:

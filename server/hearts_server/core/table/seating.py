@@ -91,6 +91,8 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     unseated = events.Unseated(seat.number, seat.name)
     table.effects.append(Departed(*asked))
     seat.left = table.game.phase is Phase.OVER
+    if seat.stake.starter == asked.player and not seat.stake.walked_out:
+        seat.stake.walked_out, seat.stake.excused = True, asked.reason in ("removed", "withdrawn")
     seat.bot = None if table.game.phase is Phase.WAITING else table.absence.stand_in
     table.people = [person for person in table.people if person is not seat.person]
     seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0

@@ -21,7 +21,7 @@ from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
 from hearts_server.core.table.recording import read_line
-from hearts_server.core.table.state import Credit, Person, Seat, TableState, Watcher, shared
+from hearts_server.core.table.state import Credit, Person, Seat, Stake, TableState, Watcher, shared
 
 
 @frozen
@@ -34,6 +34,7 @@ class SavedSeat:
     last_prompt: int
     last_choice: tuple[str, ...]
     pauses: int = 0
+    stake: Stake | None = None
 
 
 @frozen
@@ -79,6 +80,7 @@ def take(table: TableState) -> Snapshot:
             seat.wants_rematch,
             *(seat.person.last_move if seat.person and seat.person.last_move else (0, ())),
             pauses=seat.pauses,
+            stake=seat.stake,
         )
         for seat in table.seats
     )
@@ -122,6 +124,7 @@ def restore(
                 left=was.left,
                 wants_rematch=was.wants_rematch,
                 pauses=was.pauses,
+                stake=was.stake or _stake_by_now(was, person),
             )
         )
         if person and was.last_prompt:
@@ -143,6 +146,13 @@ def restore(
     if saved.game:
         _play_again(table, scores, lines, saved.lines)
     return table
+
+
+def _stake_by_now(was: SavedSeat, person: Person | None) -> Stake:
+    """For a game that was begun before stakes were kept."""
+    if not was.credit.is_a_persons:
+        return Stake(was.credit.player, "house")
+    return Stake(was.credit.player, person.kind if person else "human", walked_out=not person)
 
 
 def open_table(table: TableState, given: inputs.Open) -> None:

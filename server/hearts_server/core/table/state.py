@@ -19,9 +19,11 @@ from hearts_protocol.wire.messages import Listing, Setup, Tally
 from hearts_server.core.table.effects import Announce, Closed, Effect, SetTimer
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
+from hearts_server.rating.outcomes import HOUSE, Conduct, why_unrated
 
 NEVER = math.inf
 _HOUSE_NAMES = ("Wren", "Otter", "Heron", "Badger", "Finch", "Lynx")
+_STAND_INS_BORNE = 0.1  # the share of someone's moves, which allows for a dropped connection
 
 
 @define(eq=False)
@@ -47,7 +49,25 @@ class Credit:
 
     @property
     def is_a_persons(self) -> bool:
-        return bool(self.player) and not self.player.startswith("house:")
+        return bool(self.player) and not self.player.startswith(HOUSE)
+
+
+@define
+class Stake:
+    """How far a seat's game has been the work of whoever began it. It is saved with the table."""
+
+    starter: str = ""
+    kind: str = "human"
+    moves: int = 0  # in the hands that have been scored
+    stood_in: int = 0
+    walked_out: bool = False
+    excused: bool = False  # It was the host who last had a bot play for them.
+
+    @property
+    def conduct(self) -> Conduct:
+        if self.kind == "house" or not (self.walked_out or self.stood_in > _STAND_INS_BORNE * self.moves):
+            return "played"
+        return "excused" if self.excused else "forfeit"
 
 
 @define(eq=False)
@@ -64,6 +84,7 @@ class Seat:
     person: Person | None = None
     heir: Person | None = None  # a latecomer who takes over from the bot at the next deal
     credit: Credit = field(default=Credit())
+    stake: Stake = Factory(Stake)
     left: bool = False  # whoever finished the game here has since gone
     timeouts: int = 0  # in a row
     wants_rematch: bool = False
@@ -135,6 +156,12 @@ class TableState:
     @property
     def in_play(self) -> bool:
         return self.game.phase not in (Phase.WAITING, Phase.OVER)
+
+    @property
+    def why_unrated(self) -> str:
+        if not self.policy.rated:
+            return "it is a friendly"
+        return "hints are on" if self.policy.hints else why_unrated(self.game.rules)
 
     @property
     def played_out(self) -> bool:
@@ -230,9 +257,8 @@ class TableState:
 
     def listing(self) -> Listing:
         game, seats = self.game, tuple(seat.number for seat in self.open_seats())
-        return Listing(
-            self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, self.policy.clock
-        )
+        terms = self.policy.clock, not self.why_unrated
+        return Listing(self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, *terms)
 
     def announce(self, text: str, echo: bool = False) -> None:
         self.effects.append(Announce(text, echo))

@@ -19,6 +19,7 @@ from hearts_server.core.tournaments import drawing, hearing
 from hearts_server.core.tournaments.register import Register
 from hearts_server.core.tournaments.scoring import scores_of, standings
 from hearts_server.core.tournaments.state import Draw, Entrant, Fixture, Tournament
+from hearts_server.rating.outcomes import HOUSE
 from hearts_server.store.store import Store
 
 ORGANISER, CLOCK = "The organiser", "The round's clock"
@@ -225,12 +226,15 @@ class Director:
 
     def _unseal(self, tournament: Tournament) -> None:
         """Until now, a moon on the leaderboard would have told of cards that others were yet to play."""
+        date = self._router.date
         for fixture in tournament.playing if tournament.sealed else ():
-            players = [player or f"house:{self._filler(tournament)}" for player in fixture.players]
+            players = [player or HOUSE + self._filler(tournament) for player in fixture.players]
             for hand, (seat, player) in itertools.product(fixture.hands, enumerate(players)):
-                self._store.credit_hand(player, hand.scores[seat], seat == hand.queen, seat == hand.moon)
-            if fixture.winners:
-                self._store.credit_game(players, tournament.rules.sides, fixture.totals, fixture.winners)
+                self._store.credit_hand(
+                    date, player, hand.scores[seat], seat == hand.queen, seat == hand.moon
+                )
+            if fixture.outcome:
+                self._store.credit_game(date, fixture.outcome)
 
 
 @lru_cache(maxsize=64)

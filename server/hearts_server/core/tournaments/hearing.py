@@ -1,10 +1,6 @@
 """What a table's effects mean for its fixture."""
 
-from collections import Counter
-
-from hearts_protocol import record
 from hearts_server.core.table import effects
-from hearts_server.core.table.recording import read_line
 from hearts_server.core.tournaments.state import Fixture, Hand
 
 
@@ -13,23 +9,16 @@ def note(fixture: Fixture, effect: effects.Effect) -> bool:
     seats = range(len(fixture.players))
     match effect:
         case effects.HandFinished(shares=shares):
-            made = [
-                e for e in map(read_line, effect.lines[1:-1]) if isinstance(e, record.Move) and not e.claimed
-            ]
-            moves, stood_in = (
-                Counter(each.seat for each in made),
-                Counter(each.seat for each in made if each.by),
-            )
             hand = Hand(
                 tuple(share.points for share in shares),
-                tuple(moves[seat] for seat in seats),
-                tuple(stood_in[seat] for seat in seats),
+                tuple(share.moves for share in shares),
+                tuple(share.stood_in for share in shares),
                 queen=next((seat for seat in seats if shares[seat].queen), None),
                 moon=next((seat for seat in seats if shares[seat].moon), None),
             )
             fixture.hands += (hand,)
-        case effects.GameFinished():
-            fixture.done, fixture.totals, fixture.winners = True, effect.totals, effect.winners
+        case effects.GameFinished(outcome, winners):
+            fixture.done, fixture.outcome, fixture.winners = True, outcome, tuple(winners)
         case effects.Closed(reason):
             fixture.done, fixture.absent = True, tuple(seats) if reason == "deserted" else ()
         case _:

@@ -49,7 +49,7 @@ class Register:
         self._tables.taken_keys.update(_keys(tournament))
         self._hold(tournament, 1)
         for entrant in tournament.remaining:
-            player = self._roster.find(entrant.player, enrol=True)
+            player = self._roster.find(entrant.player)
             player.entered = tournament.name
             self._roster.label(player, entrant.name)
 
@@ -90,6 +90,10 @@ class Register:
                 self._rows.save_fixture(number, part.game, body)
         self._unsaved.clear()
 
+    def forget_ended(self) -> None:
+        """They are to be read from the store again. Call it only when all has been saved."""
+        self._ended.clear()
+
     def going_on(self, key: str | None) -> Tournament | None:
         """By its name or its code."""
         return self._by_key.get(key.casefold()) if key else None
@@ -128,7 +132,7 @@ class Register:
 
     def _hold(self, tournament: Tournament, holds: int) -> None:
         for player in filter(None, [tournament.course.organiser, *tournament.entrants]):
-            self._roster.find(player, enrol=True).holds += holds
+            self._roster.find(player).holds += holds
 
     def _keep_ended(self, tournament: Tournament) -> Tournament:
         self._ended[tournament.course.number] = tournament

@@ -13,7 +13,7 @@ from hearts_protocol.wire.messages import Ok
 from hearts_protocol.wire.tournaments import Bill, Stage
 from hearts_server.config.settings import Config
 from hearts_server.core.outbox import Outbox
-from hearts_server.core.players import Link, Player, Roster
+from hearts_server.core.players import Link, Player, Roster, digest
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
@@ -80,7 +80,7 @@ class Tournaments:
         match command:
             case commands.CreateTournament():
                 self._check_may_talk(link.reader)
-                organiser = None if link.is_operator else link.player or self._roster.find(link.reader or "")
+                organiser = None if link.is_operator else self._roster.with_device(digest(link.token))
                 created = self._organising.create(organiser, link.origin, command)
                 self.boards.show(link, created, Rows(), follow=bool(link.player))
             case commands.Organise():

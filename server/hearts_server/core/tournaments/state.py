@@ -13,6 +13,7 @@ from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.text import MAX_NAME, quote, suggest
 from hearts_protocol.wire.commands import CreateTournament
 from hearts_protocol.wire.tournaments import Bill, Stage
+from hearts_server.rating.outcomes import Outcome
 
 Draw = list[tuple[str | None, ...]]  # by table and seat: the player, or None for a house bot
 
@@ -84,7 +85,7 @@ class Fixture:
     players: tuple[str | None, ...]
     hands: tuple[Hand, ...] = ()
     done: bool = False
-    totals: BySeat = ()  # only if the game was played to its end
+    outcome: Outcome | None = None  # only if the game was played to its end
     winners: BySeat = ()
     absent: BySeat = ()  # the seats whose players were not there when it was cut short
 

@@ -1,0 +1,1 @@
+"""What a dedicated server does beside the games: backups and metrics."""

@@ -1,0 +1,95 @@
+"""Reaching a running server as its operator, who is whoever can read the key that it leaves in its folder."""
+
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import orjson
+
+from hearts_io.files import replace_bytes
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.codec import decode_message, encode
+from hearts_protocol.wire.commands import Admin, Secret
+from hearts_protocol.wire.framing import MAX_SERVER_LINE
+from hearts_protocol.wire.messages import Error, Report
+from hearts_server.config.loading import data_folder, data_root
+from hearts_server.config.settings import Config
+
+KEY_FILE = "operator.json"
+_PATIENCE_SECONDS = 10
+
+
+@contextmanager
+def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
+    file = folder / KEY_FILE
+    replace_bytes(file, orjson.dumps({"address": str(address), "secret": secret}), private=True)
+    try:
+        yield
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def served_folder(config: Config) -> Path:
+    """With no folder given and no `hearts serve` on the usual one, that of a running `hearts host`."""
+    usual = data_folder(config)
+    hosts = [] if config.data else sorted(key.parent for key in data_root().glob(f"host*/{KEY_FILE}"))
+    return next(filter(_is_served, [usual, *hosts]), usual) if hosts else usual
+
+
+def _is_served(folder: Path) -> bool:
+    """A server that was killed leaves its key behind, but not its lock."""
+    try:
+        with suppress(PermissionError):
+            if (folder / KEY_FILE).exists():
+                with filelock.FileLock(folder / "lock", blocking=False):
+                    pass
+    except filelock.Timeout:
+        return True
+    return False
+
+
+def operator_key(config: Config) -> tuple[Address, Secret]:
+    """Where the running server is, and what proves to it that we are its operator."""
+    folder = served_folder(config)
+    try:
+        key = orjson.loads((folder / KEY_FILE).read_bytes())
+    except PermissionError:
+        raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
+    except (OSError, ValueError):
+        raise _not_running(folder) from None
+    return Address.parse(key["address"]), key["secret"]
+
+
+def _not_running(folder: Path) -> Failure:
+    return Failure(f"No server is running on {folder}. If it has another folder, give --data or --config.")
+
+
+def ask(config: Config, action: str, target: str = "", **more: Any) -> dict[str, Any]:
+    folder, (address, secret) = served_folder(config), operator_key(config)
+    try:
+        line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
+        if address.tls:  # The peer is this machine, at the address that the server itself wrote down.
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            line = context.wrap_socket(line)
+        with line, line.makefile("rb") as replies:
+            line.sendall(encode(Admin(secret, action, target, **more)))
+            reply = decode_message(replies.readline(MAX_SERVER_LINE))
+            if isinstance(line, ssl.SSLSocket):
+                with suppress(OSError):
+                    line.unwrap()
+    except TimeoutError:
+        raise Failure(
+            f"The server on {folder} has not answered in {_PATIENCE_SECONDS} s. See its log."
+        ) from None
+    except (OSError, ValueError):
+        raise _not_running(folder) from None
+    if isinstance(reply, Error):
+        raise reply.refusal()
+    assert isinstance(reply, Report)
+    return reply.report

@@ -1,0 +1,1 @@
+"""What the operator can ask of a running server: `reports` only look, and `deeds` change it."""

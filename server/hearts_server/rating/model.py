@@ -1,0 +1,89 @@
+"""How a game moves its players' ratings: OpenSkill's Plackett-Luce model, tied to the house bots."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from hearts_server.rating.outcomes import HOUSE, Outcome
+
+_MIDDLE, _SHOWN_MIDDLE = 25, 1500
+_POINTS = 20  # shown for each of the model's. As in chess, a lead of 400 is then odds of about ten to one.
+_DRIFT = 0.2  # Doubt that each game adds, so that a rating can follow a player who improves.
+_SETTLED_SIGMA = 4
+# Measured by `python -m tests.benchmarks.ratings anchors`. They never move, and so fix the scale.
+ANCHORS = {"random": 1000, "casual": 1500, "strong": 1800, "expert": 1900}
+
+
+class Rating(NamedTuple):
+    mu: float
+    sigma: float
+
+    @property
+    def shown(self) -> int:
+        return round(_SHOWN_MIDDLE + _POINTS * (self.mu - _MIDDLE))
+
+    @property
+    def provisional(self) -> bool:
+        return self.sigma > _SETTLED_SIGMA
+
+
+NEWCOMER = Rating(_MIDDLE, _MIDDLE / 3)
+
+
+def anchor(player: str) -> Rating | None:
+    shown = ANCHORS.get(player.removeprefix(HOUSE)) if player.startswith(HOUSE) else None
+    return None if shown is None else Rating(_MIDDLE + (shown - _SHOWN_MIDDLE) / _POINTS, 0.5)
+
+
+def places(outcome: Outcome) -> list[int]:
+    """By seat, from 1, with ties sharing the better place. A forfeit comes after everyone who stayed."""
+    marks = [
+        (each.conduct == "forfeit", each.total if outcome.finished and each.conduct != "forfeit" else 0)
+        for each in outcome.seats
+    ]
+    return [1 + sum(other < mark for other in marks) for mark in marks]
+
+
+def after_game(outcome: Outcome, before: Sequence[Rating]) -> list[Rating | None]:
+    """By seat, its starter's new rating, or None if the game does not count for them."""
+    order = places(outcome)
+    earned = by_place(before, order)
+    after: list[Rating | None] = []
+    for seat, each in enumerate(outcome.seats):
+        if each.conduct == "forfeit":  # Last alone, or all could walk out together and lose nothing.
+            after.append(by_place(before, [*order[:seat], len(order) + 1, *order[seat + 1 :]])[seat])
+        elif not outcome.finished:
+            after.append(None)
+        else:
+            after.append(no_gain(before[seat], earned[seat]) if each.conduct == "excused" else earned[seat])
+    return after
+
+
+def no_gain(before: Rating, after: Rating) -> Rating:
+    return before if after.mu > before.mu else after
+
+
+def by_place(before: Sequence[Rating], order: Sequence[int]) -> list[Rating]:
+    """Those who tie take each of the tied places in turn, and get the mean.
+
+    The model's own ties can pay a worse total more, and its versions differ on them, so it is shown none.
+    """
+    from openskill.models import PlackettLuce  # Not needed before a game ends, so not worth a slower start.
+
+    # Its usual gamma is slow to grow sure, which would leave a rating jumpy after hundreds of games.
+    model, results = PlackettLuce(tau=_DRIFT, gamma=lambda *_: 1.0), list(zip(order, before, strict=True))
+    ties = [sorted(each for each in results if each[0] == place) for place in sorted(set(order))]
+    # By place and rating, not by seat, so that equals come out alike.
+    outcomes: defaultdict[tuple[int, Rating], list[Rating]] = defaultdict(list)
+    for turn in range(math.lcm(*map(len, ties))):
+        ranked = [tie[(at + turn) % len(tie)] for tie in ties for at in range(len(tie))]
+        teams = model.rate([[model.rating(*rating)] for _, rating in ranked])
+        for result, (rated,) in zip(ranked, teams, strict=True):
+            outcomes[result].append(Rating(rated.mu, rated.sigma))
+    return [mean(outcomes[result]) for result in results]
+
+
+def mean(ratings: Sequence[Rating]) -> Rating:
+    return Rating(fmean(each.mu for each in ratings), fmean(each.sigma for each in ratings))

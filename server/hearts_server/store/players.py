@@ -1,0 +1,101 @@
+"""Players in the store, with their devices and the codes that link more."""
+
+from typing import NamedTuple
+
+from hearts_server.store import rewriting
+from hearts_server.store.rows import Rows
+
+
+class SavedPlayer(NamedTuple):
+    name: str
+    kind: str
+    missed_restore: bool
+    reserved: bool
+    came_back: bool
+    seen_at: float  # by the store's age
+
+
+class SavedDevice(NamedTuple):
+    id: str
+    player: str
+    number: int
+    label: str
+    asked: str
+    added: float
+    seen: float
+
+
+class PlayerRows(Rows):
+    def find(self, player: str) -> SavedPlayer | None:
+        columns = "name, kind, missed_restore, reserved IS NOT NULL, came_back, seen_at_age"
+        rows = self._read(f"SELECT {columns} FROM players WHERE id = ?", player)
+        return SavedPlayer(*rows[0]) if rows else None
+
+    def was_ever(self, player: str) -> bool:
+        return bool(self.find(player) or self._read("SELECT 1 FROM aliases WHERE id = ?", player))
+
+    def save(self, player: str, name: str, kind: str, date: float, age: float, came_back: bool) -> None:
+        columns = "name, kind, seen, seen_at_age, came_back"
+        insert = f"INSERT INTO players (id, {columns}) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+        update = f"UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6)"
+        self._write(f"{insert} ON CONFLICT (id) DO {update}", player, name, kind, date, age, came_back)
+
+    def reserve(self, player: str, likeness: str | None) -> None:
+        """In place of what they had, and of whoever had that."""
+        self._write("UPDATE players SET reserved = NULL WHERE reserved = ?", likeness)
+        self._write("UPDATE players SET reserved = ? WHERE id = ?", likeness, player)
+
+    def holder(self, likeness: str) -> str | None:
+        return next(
+            (str(row[0]) for row in self._read("SELECT id FROM players WHERE reserved = ?", likeness)), None
+        )
+
+    def last_called(self, name: str) -> str | None:
+        named = "name = ? COLLATE NOCASE AND kind != 'house'"
+        query = f"SELECT id FROM players WHERE {named} ORDER BY seen DESC LIMIT 1"
+        return next((str(row[0]) for row in self._read(query, name)), None)
+
+    def note_told_of_restore(self, player: str) -> None:
+        self._write("UPDATE players SET missed_restore = 0 WHERE id = ?", player)
+
+    def idle(self, since_age: float, strangers_since_age: float, most: int) -> list[str]:
+        """Strangers are those who have never had a hand scored."""
+        idle = "SELECT id FROM players WHERE kind != 'house' AND seen_at_age < ?"
+        rows = self._read(f"{idle} LIMIT ?", since_age, most)
+        rows += self._read(f"{idle} AND NOT has_played LIMIT ?", strangers_since_age, most)
+        return [row[0] for row in rows]
+
+    def forget(self, player: str) -> None:
+        self._write(rewriting.forget, player)
+
+    def erase(self, player: str) -> None:
+        self._write(rewriting.erase, player)
+
+    def merge(self, gone: str, kept: str) -> None:
+        self._write(rewriting.merge, gone, kept)
+
+    def device(self, device: str) -> SavedDevice | None:
+        return next(map(SavedDevice._make, self._read("SELECT * FROM devices WHERE id = ?", device)), None)
+
+    def devices(self, player: str) -> list[SavedDevice]:
+        rows = self._read("SELECT * FROM devices WHERE player = ? ORDER BY number", player)
+        return list(map(SavedDevice._make, rows))
+
+    def save_device(self, device: str, player: str, label: str, asked: str, date: float) -> None:
+        """A device that is new is its player's first. Others come by `merge`."""
+        insert = "INSERT INTO devices VALUES (?1, ?2, 1, ?3, ?4, ?5, ?5)"
+        update = "UPDATE SET label = coalesce(nullif(?3, ''), label), asked = ?4, seen = ?5"
+        self._write(f"{insert} ON CONFLICT (id) DO {update}", device, player, label, asked, date)
+
+    def drop_device(self, device: str) -> None:
+        self._write("DELETE FROM devices WHERE id = ?", device)
+
+    def save_code(self, player: str, hashed: str, until: float) -> None:
+        self._write("INSERT OR REPLACE INTO codes VALUES (?, ?, ?)", player, hashed, until)
+
+    def drop_code(self, player: str) -> None:
+        self._write("DELETE FROM codes WHERE player = ?", player)
+
+    def owner_of_code(self, hashed: str, age: float) -> str | None:
+        rows = self._read("SELECT player FROM codes WHERE hash = ? AND until > ?", hashed, age)
+        return str(rows[0][0]) if rows else None

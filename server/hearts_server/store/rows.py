@@ -1,0 +1,11 @@
+"""What each group of the store's tables is given: reads that happen now, and writes for the next commit."""
+
+from collections.abc import Callable
+from typing import Any
+
+
+class Rows:
+    """A write is a statement, or a function that is given the connection, and then its values."""
+
+    def __init__(self, read: Callable[..., list[Any]], write: Callable[..., None]) -> None:
+        self._read, self._write = read, write
