@@ -33,3 +33,8 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
     for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
+
+
+@pytest.fixture
+def short_games_are_rated(monkeypatch):
+    monkeypatch.setattr("hearts_server.rating.outcomes._LEAST_HANDS", 1)

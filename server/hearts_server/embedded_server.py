@@ -28,7 +28,7 @@ from hearts_server.core.tournaments.state import Course
 from hearts_server.net.addresses import lan_addresses
 from hearts_server.net.gateway import Gateway, open_gateway
 from hearts_server.net.listener import listen, own_address
-from hearts_server.net.open_files import within_open_files
+from hearts_server.net.open_files import fit_to_open_files
 from hearts_server.server import Server
 from hearts_server.store.database import FolderInUse, StoreFailure
 from hearts_server.store.store import Store
@@ -55,7 +55,8 @@ class EmbeddedServer:
     def __init__(
         self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
     ) -> None:
-        self._server = Server(within_open_files(config), store)
+        fit_to_open_files(config)
+        self._server = Server(config, store)
         self._listening, self._gateway, self._folder = listening, gateway, store.file.parent
         self._password_mark = store.file.with_name("had-password")
         self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()

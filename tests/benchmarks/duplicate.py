@@ -9,33 +9,22 @@ from random import Random
 
 import numpy as np
 
-from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.loading import load_bot
-from hearts_client.sdk import Position
-from hearts_protocol.game import state as engine
 from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.view import project
-from hearts_protocol.wire.messages import Prompt
 from hearts_server.core.tournaments import drawing
 from hearts_server.core.tournaments.scoring import score_round
 from hearts_server.core.tournaments.state import Fixture, Hand
+from tests.benchmarks.playing import bot_called, play_game
 
 KINDS = ("strong", "casual", *sys.argv[1:])
 COPIES, RULES = 48 // len(KINDS), Rules(hands=4)
 WAYS = 1, 3, 12  # the tables that are compared
-BOTS = {kind: load_bot(find_bot(kind)) for kind in KINDS}
+BOTS = {kind: bot_called(kind) for kind in KINDS}
 ENTRANTS = [f"{kind} {copy}" for kind in KINDS for copy in range(COPIES)]
 
 
 def play(seats, deals):
-    game = engine.Game(RULES)
-    for deal in deals:
-        game = engine.deal(game, deal)[0]
-        while game.turn:
-            asked = engine.decision(game, seat := game.turn[0])
-            position = Position(project(game, seat, ()), Prompt(0, asked.kind, asked.count, asked.options))
-            game = engine.move(game, seat, BOTS[seats[seat].split()[0]].decide(position))[0]
+    game = play_game(RULES, [BOTS[each.split()[0]] for each in seats], deals)
     return Fixture(1, "", 0, seats, tuple(Hand(line.scores, (1,) * 4, (0,) * 4) for line in game.sheet))
 
 

@@ -6,7 +6,7 @@ from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.keeping import RecordKeeper
-from hearts_protocol.wire.commands import Create
+from hearts_protocol.wire.commands import Create, Leaderboard
 from hearts_server.core import router
 from tests.client.test_plain import Teletype
 from tests.support.positions import rigged_deal
@@ -180,7 +180,9 @@ def test_a_guest_keeps_each_game_as_its_hands_are_scored():
     (game,) = GuestGames().games(9)
     assert (game.hands, game.players[1], bool(game.winners)) == (22, "Ada", True)
     assert GuestGames().record(1) == venue.store.archive.record(1, None)[0]
-    assert [(row.games, row.hands) for row in GuestGames().standings().leaders] == [(1, 22)] * 6
+    assert [(row.games, row.hands) for row in GuestGames().standings(Leaderboard(), 1).leaders] == [
+        (1, 22)
+    ] * 6
 
 
 def test_a_guest_who_comes_before_the_host_has_sat_down_follows_them():

@@ -7,7 +7,7 @@ import pytest
 import trustme
 
 from hearts_protocol.errors import Failure
-from hearts_server.cli import admin
+from hearts_server.cli import admin, calling
 from hearts_server.cli.options import Programs
 from hearts_server.net.listener import LOOPBACK, listen, own_address
 from tests.stress.kills import survive
@@ -57,7 +57,7 @@ def test_solo_games_are_continued_run_side_by_side_and_are_all_in_the_history(pr
         assert hand(hearts(input="").stdout) != hand(first)
         pty.play_to_the_end()
     assert [line.split()[0] for line in hearts("history").stdout.splitlines()] == ["solo2-1", "solo1-1"]
-    assert "strong (house)" in hearts("stats").stdout
+    assert "strong (house)" in hearts("stats", "--all").stdout
     hearts("replay", "solo1-1", "--export", tmp_path / "game.jsonl")
     with Pty("replay", tmp_path / "game.jsonl") as pty:
         pty.wait_for("step 1 of 57")
@@ -79,7 +79,7 @@ def test_the_operator_looks_kicks_backs_up_and_restores(processes, tmp_path, mon
     hand = ada.hear("update") and ada.hear("update")["view"]["hand"]
     status = json.loads(hearts("admin", "status", "--json").stdout)
     assert (status["name"], status["players"], status["games_in_play"]) == ("Den", 2, 1)
-    assert hearts("admin", "tables").stdout == "k: passing, hand 1: Ada (127.0.0.1)\n"
+    assert hearts("admin", "tables").stdout.startswith("k: passing, hand 1: Ada (127.0.0.1), Otter (house")
     hearts("admin", "kick", "eve")
     assert eve.hear()["code"] == "kicked"
     assert (tmp_path / "games/operator.json").stat().st_mode & 0o077 == 0
@@ -203,10 +203,10 @@ def test_a_server_that_is_allowed_few_open_files_is_full_before_they_run_out(pro
 
 
 def test_admin_tells_a_silent_server_from_none(tmp_path, monkeypatch):
-    monkeypatch.setattr(admin, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(calling, "_PATIENCE_SECONDS", 0.01)
     with (
         listen(LOOPBACK, 0) as silent,
-        admin.leave_key(tmp_path, own_address(silent), "secret"),
+        calling.leave_key(tmp_path, own_address(silent), "secret"),
         pytest.raises(Failure, match="has not answered"),
     ):
         admin.status.main(["--data", str(tmp_path)], obj=Programs({"casual": ()}, ()))
@@ -257,5 +257,5 @@ def test_a_host_who_comes_back_days_later_is_asked_and_nothing_is_given_up_unask
 def test_a_host_who_comes_back_with_other_rules_gets_them_wherever_they_sat_and_keeps_the_table():
     host = ["host", "--bind", "127.0.0.1", "--port", "0", "--rule", "target=50"]
     hearts(*host, input="leave\ncreate name=den\nconfigure target=70\n")
-    assert "Table den: 4 seats, to 70." in hearts(*host, input="").stdout
+    assert "Table den: 4 seats, to 70;" in hearts(*host, input="").stdout
     assert "Table den: 4 seats, to 50, jack of" in hearts(*host, "--preset", "omnibus", input="").stdout

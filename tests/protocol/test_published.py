@@ -14,7 +14,7 @@ from hearts_protocol import record
 from hearts_protocol.game import events
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.view import Occupant, View
-from hearts_protocol.wire import commands, messages, tournaments
+from hearts_protocol.wire import commands, messages, players, tournaments
 from hearts_protocol.wire.codec import decode_command, decode_message
 from hearts_protocol.wire.converter import tag
 from hearts_server.core import router
@@ -95,7 +95,11 @@ _PARTS = [
     messages.Setup,
     messages.Listing,
     messages.PastGame,
-    messages.Standing,
+    players.Standing,
+    players.Anchor,
+    players.RatedGame,
+    players.Rival,
+    players.Device,
     *(
         tournaments.Bill,
         tournaments.Entry,
@@ -141,5 +145,7 @@ def test_a_recorded_version_1_client_still_gets_all_that_it_got(monkeypatch):
     client = Venue().connect()
     replies = [reply for arrow, message in said if arrow == ">" for reply in client.say(**message)]
     expected = [message for arrow, message in said if arrow == "<"]
+    (standings,) = (message for message in expected if message["type"] == "standings")
+    standings["leaders"][0] |= {"games": 1, "wins": 1}  # A house bot's five seats were counted as five games.
     assert [reply["type"] for reply in replies] == [message["type"] for message in expected]
     assert [then for now, then in zip(replies, expected, strict=True) if not holds(now, then)] == []

@@ -116,7 +116,7 @@ def test_identities_expire_when_unused_and_sooner_if_they_never_played():
         each.drop()
 
     def known(client):
-        return venue.store.player(client.link.player.id) is not None
+        return venue.store.players.find(client.link.player.id) is not None
 
     venue.wait(2 * day)
     assert list(map(known, (stranger, player, present))) == [False, True, True]
@@ -154,4 +154,4 @@ def test_a_wrong_date_destroys_nothing(days):
         venue.wait(7 * 60 * 60)
     back = venue.enter(token=ada.token)
     assert (back.view["hand"], venue.enter(token=stranger.token).token) == (ada.view["hand"], stranger.token)
-    assert back.say("leaderboard")[0]["you"]["rating"]
+    assert back.say("leaderboard")[0]["you"]["games"] == 1

@@ -101,7 +101,7 @@ def test_a_restore_keeps_what_it_replaces_and_each_player_is_told_once(backed_up
     assert len(contents(replaced)["hands"]) == 2
     venue.start()
     venue.restart()
-    ada, late = venue.enter(token=ada.token), venue.enter(token=(token := late.token))
+    ada, late = venue.enter(token=ada.token), venue.enter("Late", token=(token := late.token))
     assert late.token == token  # So a restore of the wrong file can be undone.
     (told,) = notices(ada)
     assert ("gone back to its backup of 20" in told, notices(late), ada.view["hand"]) == (True, [told], then)

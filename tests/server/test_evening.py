@@ -263,7 +263,7 @@ def test_someone_in_the_queue_who_drops_keeps_their_place_for_ten_minutes():
 def test_guests_are_pointed_to_wherever_the_host_is():
     venue = Venue(host_table="kitchen")
     ada, bo = venue.table(2)
-    venue.hub.note_host(ada.token)
+    venue.hub.host.has_come(ada.token)
     ada.say("leave")
     ada.say("create", table="den")
     assert (venue.enter("Cy").last("welcome")["host_table"], told(bo)[:17]) == ("den", "Ada is now at den")

@@ -49,42 +49,32 @@ def test_looking_back_from_a_second_connection_disturbs_nobody():
     assert (looker.refused("leave")["code"], ada.hung_up) == ("not_allowed", False)
 
 
-def test_the_figures_count_games_wins_points_queens_and_moons_and_winners_rate_higher(monkeypatch):
+def test_the_figures_count_games_wins_points_queens_and_moons(monkeypatch):
     monkeypatch.setattr(
         router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules)
     )  # Ada shoots the moon.
     ada, _ = people = Venue().table(2, hands=2, passing="none")
     play_out(people)
-    (standings,) = ada.say("leaderboard")
-    figures = {row.pop("name"): row for row in standings["leaders"]}
-    assert figures["Ada"].pop("rating") > figures["Bo"].pop("rating")
-    assert figures["Ada"] == {
-        "kind": "human",
-        "games": 1,
-        "wins": 1,
-        "hands": 2,
-        "points": 0,
-        "queens": 0,
-        "moons": 2,
+    (standings,) = ada.say("leaderboard", who="all")
+    counts = "kind", "games", "wins", "hands", "points", "queens", "moons"
+    assert {row["name"]: [row[each] for each in counts] for row in standings["leaders"]} == {
+        "Ada": ["human", 1, 1, 2, 0, 0, 2],
+        "Bo": ["human", 1, 0, 2, 52, 0, 0],
+        "casual": ["house", 1, 0, 4, 104, 0, 0],
     }
-    assert (figures["Bo"]["points"], figures["casual"]["hands"], standings["you"]["name"]) == (52, 4, "Ada")
 
 
 def test_walking_out_does_not_dodge_the_result():
     ada, bo = Venue().table(2, hands=1)
     bo.say("leave")
     play_out([ada])
-    leaders = ada.say("leaderboard")[0]["leaders"]
-    assert (
-        bo.say("leaderboard")[0]["you"]["games"],
-        sum(row["queens"] + row["moons"] for row in leaders),
-    ) == (1, 1)
+    leaders = ada.say("leaderboard", who="all")[0]["leaders"]
+    assert (bo.standing["games"], sum(row["queens"] + row["moons"] for row in leaders)) == (1, 1)
 
 
-def test_partners_win_and_are_rated_together():
+def test_partners_win_together():
     people = Venue().table(4, hands=1, teams=True, scoring="spot")
     play_out(people)
-    rows = [person.say("leaderboard")[0]["you"] for person in people]
-    figures = [(row["wins"], row["points"], row["rating"]) for row in rows]
+    figures = [(each.standing["wins"], each.standing["points"]) for each in people]
     assert figures[:2] == figures[2:]
-    assert sorted(figures)[0][2] < sorted(figures)[-1][2]
+    assert figures[0] != figures[1]

@@ -28,7 +28,7 @@ def test_connections_are_limited_by_address_and_in_all_but_loopback_only_in_all(
     held.drop()
     assert not any(venue.connect(each).hung_up for each in (same, OTHER, "127.0.0.1", "127.0.0.1", "::1"))
     assert why(venue.connect("192.0.2.3")) == why(venue.enter()) == "max_connections"
-    assert order(venue, "status")["report"]["connections"] == 6  # The operator still gets in.
+    assert venue.order("status")["connections"] == 6  # The operator still gets in.
 
 
 def test_connecting_again_and_again_is_limited():
@@ -117,44 +117,10 @@ def test_a_game_given_up_before_any_score_leaves_nothing_behind_but_its_number()
     assert (venue.store.archive.latest_games(9), venue.table(1)[0].last("update")["setup"]["game"]) == ([], 2)
 
 
-def test_someone_who_has_gone_can_still_be_banned():
-    venue = Venue()
-    eve = venue.enter("Eve")
-    venue.restart()
-    order(venue, "ban", "eve")
-    assert why(venue.enter(token=eve.token)) == "banned"
-
-
-def order(venue, action, target=""):
-    return venue.connect().say("admin", secret=venue.hub.operator_secret, action=action, target=target)[0]
-
-
 @pytest.mark.parametrize("secret", ["", "guess"])
 def test_admin_is_for_the_operator_alone(secret):
     ada = Venue().enter()
     assert ada.refused("admin", secret=secret, action="status")["code"] == "bad_password"
-
-
-def test_a_kicked_players_seat_goes_to_a_bot():
-    venue = Venue()
-    ada, bo = venue.table(2, hands=1)
-    assert "Did you mean Bo?" in order(venue, "kick", "Boo")["message"]
-    order(venue, "kick", "bo")
-    assert (why(bo), bo.hung_up) == ("kicked", True)
-    play_out([ada])
-
-
-def test_a_ban_covers_identity_and_address_outlasts_a_restart_and_can_be_lifted():
-    venue = Venue()
-    eve = venue.enter("Eve", FAR)
-    order(venue, "ban", "Eve")
-    venue.restart()
-    assert [why(each) for each in (eve, venue.connect(FAR), venue.enter(address=OTHER, token=eve.token))] == [
-        "banned"
-    ] * 3
-    assert order(venue, "status")["report"]["bans"] == ["Eve"]
-    order(venue, "unban", "eve")
-    assert not venue.enter(address=FAR, token=eve.token).hung_up
 
 
 def test_a_gateways_connection_is_held_to_the_limits_of_the_address_that_it_serves():

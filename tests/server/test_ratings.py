@@ -1,43 +1,195 @@
 from itertools import permutations
+from random import Random
 
 import pytest
-from hearts_server.store.ratings import NEWCOMER, rated, shown
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hearts_server.store import ratings
-from tests.support.venue import Venue, play_out
+from hearts_protocol.game.rules import PRESETS, resolve_rules
+from hearts_server.core import router
+from hearts_server.rating import model
+from hearts_server.rating.model import ANCHORS, NEWCOMER, Rating, after_game, by_place
+from hearts_server.rating.outcomes import Finish, Outcome, why_unrated
+from tests.support.positions import rigged_deal
+from tests.support.venue import Venue, play_out, play_until
 
-any_rating = st.tuples(st.floats(5, 45), st.floats(1, 25 / 3))
-
-
-@given(any_rating, st.lists(st.integers(0, 4), min_size=2, max_size=6), st.integers(1, 2))
-def test_among_equals_a_better_total_never_gains_less_and_equal_totals_gain_alike(rating, totals, partners):
-    after = [side[0] for side in rated([(rating,) * partners] * len(totals), totals)]
-    for (total, mine), (other, theirs) in permutations(zip(totals, after, strict=True), 2):
-        if total == other:
-            assert mine == theirs
-        elif total < other:
-            assert mine[0] >= theirs[0]
-            assert shown(mine) >= shown(theirs)
+any_rating = st.builds(Rating, st.floats(5, 45), st.floats(1, 25 / 3))
+four = {"min_size": 4, "max_size": 4}
+DAY = 24 * 60 * 60
 
 
-def test_two_who_tie_for_first_gain_more_than_the_third():
-    first, second, third, last = (shown(side[0]) for side in rated([(NEWCOMER,)] * 4, [10, 10, 30, 100]))
-    assert first == second > third > last
+@pytest.fixture
+def ada_wins(monkeypatch, short_games_are_rated):
+    """She is dealt every club, and shoots the moon whoever plays for her."""
+    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
+    monkeypatch.setattr("hearts_server.core.table.state.why_unrated", lambda _: "")
+    return lambda venue, people=2, hands=1, **more: venue.table(people, hands=hands, passing="none", **more)
 
 
-@given(st.lists(st.tuples(any_rating, st.integers(0, 2)), min_size=3, max_size=5))
+@given(any_rating, st.lists(st.integers(1, 4), **four))
+def test_among_equals_a_better_place_never_gains_less_and_equal_places_gain_alike(rating, places):
+    for (place, mine), (other, theirs) in permutations(
+        zip(places, by_place([rating] * 4, places), strict=True), 2
+    ):
+        assert mine == theirs if place == other else (mine.mu >= theirs.mu or place > other)
+
+
+@given(st.lists(st.tuples(any_rating, st.integers(1, 3)), **four))
 def test_seats_make_no_difference(results):
-    def outcome(order):
-        return [side[0] for side in rated([(each,) for each, _ in order], [total for _, total in order])]
-
-    assert sum(outcome(results), ()) == pytest.approx(sum(outcome(results[::-1])[::-1], ()))
+    forwards, backwards = (by_place(*zip(*each, strict=True)) for each in (results, results[::-1]))
+    assert sum(forwards, ()) == pytest.approx(sum(backwards[::-1], ()))
 
 
-def test_a_fault_in_rating_costs_only_the_rating(monkeypatch, caplog):
-    monkeypatch.setattr(ratings, "rated", lambda *_: 1 / 0)
-    (ada,) = Venue().table(1, hands=1)
-    play_out([ada])
-    you = ada.say("leaderboard")[0]["you"]
+@given(
+    st.lists(st.tuples(any_rating, st.integers(0, 3), st.sampled_from(["played", "forfeit"])), **four),
+    st.booleans(),
+)
+def test_a_forfeit_never_pays_better_than_playing_on_whatever_the_others_do(seats, finished):
+    def own_rating(conduct, finished):
+        conducts = [conduct, *(each for _, _, each in seats[1:])]
+        ends = [
+            Finish("", "", "human", total, False, how)
+            for (_, total, _), how in zip(seats, conducts, strict=True)
+        ]
+        return after_game(Outcome(1, tuple(ends), True, finished), [each for each, _, _ in seats])[0].mu
+
+    assert own_rating("forfeit", finished) <= min(own_rating("played", True) + 1e-9, seats[0][0].mu)
+
+
+def test_players_of_known_strength_come_out_in_order_and_on_the_anchors_scale():
+    """Places are drawn from the model itself. The benchmark plays real games."""
+    chance, bots = Random(1), [model.anchor("house:casual")] * 3
+    for true in (ANCHORS["casual"] - 200, ANCHORS["casual"], ANCHORS["casual"] + 200):
+        rating, seen = NEWCOMER, []
+        for _ in range(300):
+            times = [
+                chance.expovariate(2.71828 ** (each / model.POINTS_FOR_ODDS))
+                for each in (true - ANCHORS["casual"], 0, 0, 0)
+            ]
+            rating = by_place([rating, *bots], [sorted(times).index(each) for each in times])[0]
+            seen.append(rating)
+        assert sum(each.shown for each in seen[100:]) / 200 == pytest.approx(true, abs=50)
+        assert (seen[3].provisional, seen[30].provisional) == (True, False)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_only_the_standard_game_is_rated(preset):
+    assert (why_unrated(resolve_rules({"preset": preset})) == "") == (
+        preset in ("standard", "kitty")
+    )  # Four leave no kitty.
+
+
+@pytest.mark.parametrize(
+    ("create", "why"),
+    [
+        ({}, ""),
+        ({"rules": {"hands": 8}}, ""),
+        ({"rules": {"hands": 7}}, "it is too short"),
+        ({"rules": {"target": 50}}, "it is too short"),
+        ({"rules": {"players": 5}}, "it is not for four"),
+        ({"rated": False}, "it is a friendly"),
+        ({"hints": True}, "hints are on"),
+    ],
+)
+def test_whether_a_game_is_rated_is_shown_before_the_deal(create, why):
+    venue = Venue()
+    setup = venue.enter().say("create", **create)[0]["setup"]
+    (listing,) = venue.enter("Bo").say("list")[0]["tables"]
+    assert (setup["why_unrated"], setup["rated"], listing["rated"]) == (why, not why, not why)
+
+
+def test_an_unrated_game_counts_in_the_figures_alone():
+    assert [Venue().regular().standing[each] for each in ("games", "rating")] == [1, None]
+
+
+def test_a_winner_gains_and_a_house_bot_never_moves(ada_wins):
+    ada, bo = people = ada_wins(Venue())
+    play_out(people)
+    assert ada.standing["rating"] > 1500 > bo.standing["rating"]
+    (casual,) = ada.say("leaderboard", who="bots")[0]["leaders"]
+    assert (casual["rating"], casual["games"], casual["provisional"]) == (ANCHORS["casual"], 1, False)
+    assert ada.standing["provisional"]
+
+
+@pytest.mark.parametrize("way", ["leave", "away", "end", "drop"])
+def test_a_winner_who_does_not_play_it_out_is_last_even_across_a_restart(ada_wins, way):
+    ada, bo = people = ada_wins(venue := Venue(), hands=2)
+    play_until(people, lambda: ada.view["hand_number"] == 2)
+    ada.drop() if way == "drop" else ada.say(way)
+    venue.restart()
+    bo = venue.enter(token=bo.token)
+    venue.wait(60)
+    if way != "end":
+        play_out([bo])
+    standing = venue.enter(token=ada.token).say("profile")[0]["standing"]
+    assert (standing["rating"] < 1450, standing["wins"]) == (True, 0)
+
+
+def test_a_lone_player_cannot_walk_away_from_a_loss(short_games_are_rated):
+    (ada,) = Venue().table(1, hands=2)
+    play_until([ada], lambda: ada.view["hand_number"] == 2)
+    ada.say("leave")
+    assert ada.standing["rating"] < 1450
+
+
+def test_a_host_cannot_make_a_winner_forfeit(ada_wins):
+    ada, bo = ada_wins(Venue())
+    ada.say("hand_over", name="Bo")
+    bo.say("away", name="Ada")
+    play_out([bo])
+    assert ada.standing["rating"] == 1500
+
+
+def test_people_and_bots_have_a_board_each_and_a_program_gains_a_person_nothing(ada_wins):
+    venue = Venue()
+    ada, bo = people = ada_wins(venue)
+    play_out(people)
+    for each in people:
+        each.say("leave")
+    before, program = ada.standing["rating"], venue.enter(token=ada.token, kind="bot")
+    program.say("create", rules={"hands": 1, "passing": "none"}, bots=["casual"] * 3)
+    play_out([program])
+    assert program.standing["rating"] == before
+    robot = venue.regular("Robot", kind="bot")
+
+    def names(client, **asked):
+        return {each["name"] for each in client.say("leaderboard", **asked)[0]["leaders"]}
+
+    assert (names(bo), names(robot)) == ({"Ada", "Bo"}, {"Robot", "casual"})
+    assert names(bo, who="all") == names(bo) | names(robot)
+
+
+def test_pages_periods_a_trend_and_head_to_head(ada_wins, monkeypatch):
+    monkeypatch.setattr("hearts_server.store.standings._A_PAGE", 3)
+    ada, *_, di = people = ada_wins(venue := Venue(), 4)
+    play_out(people)
+    first = ada.standing["rating"]
+    venue.date += 10 * DAY
+    for each in people:
+        each.say("rematch")
+    play_out(people)
+    pages = [di.say("leaderboard", page=page)[0] for page in (0, 1)]
+    assert [([row["place"] for row in each["leaders"]], each["more"]) for each in pages] == [
+        ([1, 2, 3], True),
+        ([4], False),
+    ]
+    now = ada.standing["rating"]
+    for period, row in {
+        "this month": ("2027-01", 1, now, now - first),
+        "Last-Month": ("2026-12", 1, first, first - 1500),
+        "2027": ("2027", 1, now, now - first),
+        "all": ("", 2, now, None),
+    }.items():
+        (board,) = ada.say("leaderboard", period=period)
+        assert (board["period"], *(board["you"][each] for each in ("games", "rating", "change"))) == row
+    assert ada.refused("leaderboard", period="lately")["code"] == "malformed"
+    (profile,) = di.say("profile", name="ADA", against="di")
+    assert [each["rating"] for each in profile["trend"]] == [first, now]
+    assert profile["rivals"] == [{"name": "Di", "games": 2, "ahead": 2, "behind": 0}]
+    assert ada.refused("profile", name="Nobody")["code"] == "no_such_player"
+
+
+def test_a_fault_in_rating_costs_only_the_rating(monkeypatch, caplog, short_games_are_rated):
+    monkeypatch.setattr(model, "by_place", lambda *_: 1 / 0)
+    you = Venue().regular().standing
     assert (you["games"], you["rating"], "ZeroDivisionError" in caplog.text) == (1, None, True)

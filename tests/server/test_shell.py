@@ -22,7 +22,7 @@ from tests.support.venue import HOUSE
 
 
 class Wire:
-    def __init__(self, nursery, shell, tls=None):
+    def __init__(self, nursery, shell, tls=None, own_tls=None):
         ours, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
         self.stream = trio.SocketStream(trio.socket.from_stdlib_socket(ours))
@@ -33,7 +33,7 @@ class Wire:
 
         async def serve():
             with raw:
-                await shell.serve_socket(theirs, "127.0.0.1", shell._tls)
+                await shell.serve_socket(theirs, "127.0.0.1", own_tls)
                 self.served.set()
                 await trio.sleep_forever()
 
@@ -152,9 +152,9 @@ def over_tls(nursery, tmp_path, **config):
     )
     authority.issue_cert("localhost").configure_cert(theirs)
     authority.configure_trust(ours)
-    shell = Server(Config(house=HOUSE, commands_per_second=1000, **config), Store(tmp_path), theirs)
+    shell = Server(Config(house=HOUSE, commands_per_second=1000, **config), Store(tmp_path))
     nursery.start_soon(shell.run_core)
-    return Wire(nursery, shell, ours)
+    return Wire(nursery, shell, ours, theirs)
 
 
 @pytest.mark.parametrize("secure", [False, True])

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 from pathlib import Path
@@ -141,9 +142,36 @@ def test_migrating_it_keeps_every_value_of_every_row(tmp_path):
     Store(tmp_path).close()
     after = contents(tmp_path / database.FILE_NAME)
     assert contents(tmp_path / "hearts.v1.sqlite3") == before
+    figures = {row["player"]: row for row in after["figures"] if row["period"] == ""}
+    # The old doubt is not kept: a rating from games of every kind is only a start.
+    doubts = {row["id"]: {"sigma": row["sigma"]} for row in before["players"]}
+    for house in (row for row in before["players"] if row["kind"] == "house"):
+        doubts[house["id"]]["mu"] = house["mu"]
+    after["players"] = [figures[row["id"]] | row | doubts[row["id"]] for row in after["players"]]
+    after["bans"] = after["sanctions"]
     for name, rows in before.items():
         kept = [{column: row[column] for column in rows[0]} for row in after[name]]
         assert sorted(kept, key=str) == sorted(rows, key=str)
+
+
+def test_a_version_1_club_keeps_its_namesakes_its_bans_and_its_game_in_play(tmp_path):
+    shutil.copy(FIXTURES / "club-v1.sqlite3", tmp_path / database.FILE_NAME)
+    venue, was = Venue(folder=tmp_path), json.loads((FIXTURES / "club-v1.json").read_text("utf-8"))
+    tokens = was["tokens"]
+    asked = {"Ada, twice": "ada", "Cyrillic Ada": "Аda", "Ada, once": "Ada", "Ada, never": "Ada"}
+    adas = [venue.enter(name, token=tokens[who]) for who, name in reversed(asked.items())][::-1]
+    assert [each.name for each in adas] == ["ada", "Аda 2", "Ada 3", "Ada 4"]
+    assert [len(each.say("history")[0]["games"]) for each in adas] == [2, 1, 1, 0]
+    assert [(each.standing["games"], each.standing["provisional"]) for each in adas[:2]] == [
+        (2, True),
+        (1, True),
+    ]
+    for banned in (venue.enter("Eve", token=tokens["Eve"]), venue.connect("192.0.2.7")):
+        assert banned.last("error")["code"] == "banned"
+    bo, cy = (venue.enter(name, token=tokens[name]) for name in ("Bo", "Cy"))
+    assert (bo.view["hand"], bo.view["totals"]) == (was["Bo's hand"], was["totals"])
+    play_out([bo, cy])
+    assert (bo.standing["hands"], len(bo.say("profile")[0]["trend"])) == (8, 1)
 
 
 def test_a_fault_in_saving_one_table_closes_that_table_alone(monkeypatch):

@@ -49,8 +49,9 @@ def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
     maker = Maker("Ada", "Bo", "Cy")
     while maker.prompts():
         assert [type(each) for each in maker.answer()].index(effects.Recorded) == 0
-    (finished,) = maker.of(effects.GameFinished)
-    assert (finished.game, finished.players, sum(finished.totals) % 26) == (7, ["Ada", "Bo", "Cy"], 0)
+    ((outcome, _),) = maker.of(effects.GameFinished)
+    assert (outcome.game, [each.player for each in outcome.seats]) == (7, ["Ada", "Bo", "Cy"])
+    assert sum(each.total for each in outcome.seats) % 26 == 0
 
 
 def test_its_maker_supplies_the_deals():

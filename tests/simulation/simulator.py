@@ -16,6 +16,7 @@ from random import Random
 
 import orjson
 import pytest
+from attrs import astuple
 
 from hearts_protocol import record
 from hearts_protocol.errors import Refusal
@@ -25,6 +26,7 @@ from hearts_protocol.wire.converter import converter
 from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
 from hearts_server.core.tournaments.scoring import standings
+from hearts_server.names import likeness
 from tests.support.positions import random_options
 from tests.support.venue import Venue
 
@@ -65,7 +67,7 @@ def state_of(venue):
             [person.id for person in each.state.queue],
             (each.state.paused_by, each.state.removed, dict(each.state.tallies)),
             [
-                (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch)
+                (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch, astuple(s.stake))
                 for s in each.state.seats
             ],
         )
@@ -142,6 +144,8 @@ class Crowd:
         table = self.table_of(client)
         if self.has_tournaments and chance.random() < (0.08 if table and table.state.in_play else 0.8):
             return self.compete(who, client)
+        if not table and chance.random() < 0.1:
+            return self.keep_house(who, client)
         if not (table and table.state.in_play) and chance.random() < 0.6:
             return self.seek_seat(who, client)
         acts = {
@@ -153,7 +157,7 @@ class Crowd:
             self.wait: 4,
             self.part: 2,
         }
-        acts |= {self.crash: 1}
+        acts |= {self.crash: 1, self.keep_house: 3}
         return chance.choices(list(acts), list(acts.values()))[0](who, client)
 
     def connect(self, who):
@@ -255,6 +259,36 @@ class Crowd:
         command, fields = chance.choice([*options, ("end", {}), ("queue", {"table": chance.choice(TABLES)})])
         client.say(command, **fields)
 
+    def keep_house(self, who, client):
+        """Two of the crowd are never made one, so that each can always have a connection."""
+        chance, venue = self.chance, self.venue
+        name = chance.choice([each for each in self.clients if each]).name
+        match chance.randrange(6):
+            case 0:  # They move to a new device, which may have played already, and revoke the old one.
+                code, new = client.say("link_device")[0]["code"], venue.enter("New")
+                if chance.random() < 0.5:
+                    new.say("create", bots=["casual"] * 3, rules={"hands": 1})
+                    new.say("leave")
+                player, old = client.link.player, new.say("link_device", code=code)[-1]["devices"][0]
+                new.say("revoke_device", number=old["number"])
+                assert (client.hung_up, new.link.player) == (True, player)
+                self.clients[who], self.tokens[who] = new, new.token
+            case 1:
+                venue.order(chance.choice(["mute", "unmute", "kick", "announce"]), name, seconds=30)
+                self.last_moves.clear()
+            case 2:
+                venue.order("rename", name, text=f"P{chance.randrange(5)}")
+            case 3:
+                venue.order("close", chance.choice([*TABLES, "cup 1.1"]))
+            case _:
+                asked = {"period": chance.choice(["", "month"]), "who": "all"}
+                client.say(chance.choice(["leaderboard", "profile", "say"]), text="hi", **asked)
+
+    def check_players(self):
+        """No two who are here have one name."""
+        names = [likeness(each.name) for each in self.venue.hub.roster if each.here]
+        assert len(names) == len(set(names))
+
     def meddle(self, who, client):
         before, table = state_of(self.venue), self.table_of(client)
         where, move = self.last_moves.get(who, (None, None))
@@ -343,9 +377,11 @@ def simulate(seed, folder):
     try:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Table, "handle", handle)
+            patch.setattr("hearts_server.core.table.state.why_unrated", lambda _: "")
             for _ in range(STEPS):
                 crowd.step()
                 crowd.check_tournaments()
+                crowd.check_players()
                 assert not alarm.heard, alarm.heard[0]
             crowd.finish()
             assert not alarm.heard, alarm.heard[0]

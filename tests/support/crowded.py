@@ -23,9 +23,13 @@ def crowded(folder, games, tables):
             (SELECT 2 UNION ALL SELECT n + 1 FROM c WHERE n < {games}) SELECT n FROM c;
         INSERT INTO games SELECT n, header, summary FROM copies CROSS JOIN games ON number = 1;
         INSERT INTO hands SELECT n, number, score, lines FROM copies CROSS JOIN hands ON game = 1;
-        INSERT INTO played SELECT '{ada.link.player.id}', n, n FROM copies;
-        INSERT INTO players (id, name, kind, seen, hands, mu, sigma)
-            SELECT lower(hex(randomblob(16))), 'Old ' || n, 'bot', 0, 1, n % 50, 5 FROM copies;
+        INSERT INTO played SELECT '{ada.link.player.id}', n, n, 'Ada' FROM copies;
+        INSERT INTO results SELECT player, n, date, place, 1500, 1 FROM copies CROSS JOIN results ON game = 1;
+        INSERT INTO players (id, name, kind, seen, seen_at_age, has_played, reserved)
+            SELECT 'old' || n, 'Old ' || n, 'human', 0, 0, 1, 'old' || n FROM copies;
+        INSERT INTO figures (player, period, games, hands, board, tier, mu, sigma)
+            SELECT 'old' || n, period, 1, 1, 'people', 2, n % 50, 3 FROM copies
+            CROSS JOIN (SELECT DISTINCT period FROM figures);
         COMMIT;
     """)
     venue.store.last_game = games
@@ -72,6 +76,9 @@ def requests(venue, ada, games):
         "history, last page": says(("history", {"page": games // 50 - 1})),
         "replay": says(("replay", {"game": games // 2})),
         "leaderboard": says(("leaderboard", {})),
+        "leaderboard, this month": says(("leaderboard", {"period": "month", "who": "all"})),
+        "profile": says(("profile", {})),
+        "devices": says(("devices", {}), ("link_device", {})),
         "list": says(("list", {})),
         "list, last page": says(("list", {"page": 10**6})),
         "create, say, start": says(

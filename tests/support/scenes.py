@@ -11,6 +11,7 @@ from hearts_client.text.invitation import Invitation
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.address import Address
 from hearts_server.core import router
+from hearts_server.rating import outcomes
 from tests.support.cup import Cup
 from tests.support.positions import rigged_deal
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
@@ -215,10 +216,27 @@ def finished_venue():
     return venue
 
 
-@scene("Leaderboard", "casual (house)", "queens")
+@scene("Everyone, all time", "casual (house)", "queens", "House bots: random")
 def leaderboard(**terminal):
     me = visitor(finished_venue(), "Sam", **terminal)
-    me.type("b")
+    me.type("b", "w", "w")
+    return me
+
+
+@scene("Ada is rated", "over the last 3 rated games", "Against casual: 3 games")
+def profile(**terminal):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(outcomes, "_LEAST_HANDS", 1)
+        (venue := Venue(name="The attic")).regular(games=3)
+    me = visitor(venue, "Sam", **terminal)
+    me.type("b", ENTER)
+    return me
+
+
+@scene("Your devices", "You are Ada", "this one", "get a code")
+def devices(**terminal):
+    me = visitor(Venue(name="The attic"), **terminal)
+    me.type("d")
     return me
 
 

@@ -63,6 +63,14 @@ class Client:
         return self.last("update")["prompt"]
 
     @property
+    def name(self):
+        return self.last("welcome")["name"]
+
+    @property
+    def standing(self):
+        return self.say("leaderboard")[0]["you"]
+
+    @property
     def token(self):
         return self.last("welcome")["token"]
 
@@ -131,6 +139,24 @@ class Venue:
         for client in clients[1:]:
             client.say("join", table=table)
         return clients
+
+    def order(self, action, target="", **more):
+        """As the operator. Returns the report, or the error."""
+        operator = self.connect()
+        answer = operator.say("admin", secret=self.hub.operator_secret, action=action, target=target, **more)[
+            0
+        ]
+        operator.drop()
+        return answer.get("report", answer)
+
+    def regular(self, name="Ada", games=1, **hello):
+        """Someone who has finished games of one hand, and is in the lobby."""
+        client = self.enter(name, **hello)
+        for _ in range(games):
+            client.say("create", rules={"hands": 1}, bots=["casual"] * 3)
+            play_out([client])
+            client.say("leave")
+        return client
 
     def wait(self, seconds):
         until = self.now + seconds

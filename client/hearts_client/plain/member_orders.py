@@ -19,7 +19,9 @@ class MemberOrders:
         """leaders [people, bots or all] [PERIOD] [page N]: the leaderboard. Try leaders month"""
         line = line.casefold()
         page = re.search(r"page\s*(\S+)|(?<![\w/-])([0-9]{1,3})(?![\w/-])", line)
-        words = re.sub(r"\ball.time\b", "", line.replace(page[0], "") if page else line).split()
+        words = re.sub(
+            r"\ball.time\b", "", line[: page.start()] + line[page.end() :] if page else line
+        ).split()
         who = next((each for each in get_args(commands.Who) if each in words), None)
         period = " ".join(word for word in words if word != who)
         self._session.send(

@@ -23,6 +23,7 @@ ENTRY_POINTS = "hearts.bots"
 BUILT_IN = {
     "strong": "hearts_client.bots.strong:StrongBot",
     "expert": "hearts_client.bots.expert:ExpertBot",
+    "keen": "hearts_client.bots.keen:KeenBot",
     "casual": "hearts_client.bots.casual:CasualBot",
     "random": "hearts_client.bots.random:RandomBot",
 }

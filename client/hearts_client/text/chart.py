@@ -7,10 +7,10 @@ _WIDEST_BAR = 4
 
 def bars(values: Sequence[float], width: int, height: int, floor: float, places: int = 0) -> list[str]:
     """The latest values that fit, standing on `floor`, with the scale at the left."""
+    margin = max(len(f"{each:.{places}f}") for each in (*values, floor))
+    values = values[-(room := width - margin - 2) :]
     top = max(*values, floor + 10**-places)
     labels = {0: f"{top:.{places}f}", height - 1: f"{floor:.{places}f}"}
-    margin = max(map(len, labels.values()))
-    values = values[-(room := width - margin - 2) :]
     each = min(_WIDEST_BAR, room // len(values))
     halves = [max(value > floor, round(2 * height * (value - floor) / (top - floor))) for value in values]
     lines = []

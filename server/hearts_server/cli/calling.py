@@ -80,9 +80,11 @@ def ask(config: Config, action: str, target: str = "", **more: Any) -> dict[str,
         with line, line.makefile("rb") as replies:
             line.sendall(encode(Admin(secret, action, target, **more)))
             reply = decode_message(replies.readline(MAX_SERVER_LINE))
-            if isinstance(line, ssl.SSLSocket):
-                with suppress(OSError):
+            with suppress(OSError):  # Wait for it to hang up, or the next call counts as a second connection.
+                if isinstance(line, ssl.SSLSocket):
                     line.unwrap()
+                line.shutdown(socket.SHUT_WR)
+                line.recv(1)
     except TimeoutError:
         raise Failure(
             f"The server on {folder} has not answered in {_PATIENCE_SECONDS} s. See its log."

@@ -19,7 +19,7 @@ from hearts_server.config.certificate import Certificate
 from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import SETTINGS, Config
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen, own_address
-from hearts_server.net.open_files import within_open_files
+from hearts_server.net.open_files import fit_to_open_files
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def serve(programs: Programs, config: Config) -> None:
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
     # A full collection stops a large server for a second. This way it comes of growth, and not of play.
     gc.set_threshold(50_000, 3, 3)
-    config, folder = within_open_files(config), data_folder(config)
+    folder = data_folder(config)
     tls = Certificate(config) if config.tls_cert or config.tls_key else None
     if config.metrics_port is not None and not find_spec("prometheus_client"):
         raise Failure(
@@ -75,6 +75,7 @@ def serve(programs: Programs, config: Config) -> None:
         open_gateway(programs.gateway, config, host) as gateway,
         closing(Store(folder, config.durability == "full")) as store,
     ):
+        fit_to_open_files(config)
         server = Server(config, store, tls)
         guards = ["on" if each else "off" for each in (tls, config.password)]
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)

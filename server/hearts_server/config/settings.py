@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Presets
@@ -29,7 +29,7 @@ class Config:
     host_table: str | None = None  # where newcomers are pointed
     files_for: int = 1 << 30  # how many connections the system's limit on open files allows
     as_read: Mapping[str, Any] = Factory(dict)  # from the file, the variables and the flags
-    read_again: Callable[[], Mapping[str, Any]] = dict
+    read_again: Callable[[], Mapping[str, Any]] = field(default=dict, eq=False)
 
     bind: str = setting("", Text(255), "The address to listen on; loopback if not given.")
     lan: bool = setting(False, Flag(), "Listen on every address, and announce the server to the LAN.")

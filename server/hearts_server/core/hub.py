@@ -59,10 +59,12 @@ log = logging.getLogger(__name__)
 
 
 class Hub:
-    def __init__(self, config: Config, store: Store, chance: Random, clock: Clock, wall_clock: Clock) -> None:
-        """Restores the store's tables. `clock` need only count seconds; `wall_clock` dates things."""
-        self._config, self._store, self._born = config, store, clock() - store.age_at_opening
-        self._outbox, self._timers = outbox, timers = Outbox(), Timers(lambda: clock() - self._born)
+    def __init__(
+        self, config: Config, store: Store, chance: Random, uptime: Clock, wall_clock: Clock
+    ) -> None:
+        """Restores the store's tables. `uptime` need only count seconds; `wall_clock` dates things."""
+        self._config, self._store, self._born = config, store, uptime() - store.age_at_opening
+        self._outbox, self._timers = outbox, timers = Outbox(), Timers(lambda: uptime() - self._born)
         clock, self._wall_clock = timers.clock, wall_clock
         self.roster = roster = Roster(config, store, clock, wall_clock)
         self.router = router = Router(config, store, roster, outbox, timers, chance, wall_clock)

@@ -2,8 +2,6 @@
 
 import logging
 
-from attrs import evolve
-
 from hearts_io.system import raise_open_files
 from hearts_server.config.settings import Config
 
@@ -14,7 +12,7 @@ _ROOM_TO_GROW = 20_000  # A reload may raise the setting.
 log = logging.getLogger(__name__)
 
 
-def within_open_files(config: Config) -> Config:
+def fit_to_open_files(config: Config) -> None:
     """Raises the limit as far as is needed and allowed, and notes how many connections then fit."""
     limit = raise_open_files(max(config.max_connections, _ROOM_TO_GROW) + _SPARE)
     fit = max(limit - _SPARE, limit // 2)
@@ -22,4 +20,4 @@ def within_open_files(config: Config) -> Config:
         log.warning(
             "max_connections is lowered to %d: the system allows %d open files (ulimit -Hn)", fit, limit
         )
-    return evolve(config, files_for=fit)
+    config.files_for = fit

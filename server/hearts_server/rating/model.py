@@ -10,6 +10,7 @@ from hearts_server.rating.outcomes import HOUSE, Outcome
 
 _MIDDLE, _SHOWN_MIDDLE = 25, 1500
 _POINTS = 20  # shown for each of the model's. As in chess, a lead of 400 is then odds of about ten to one.
+POINTS_FOR_ODDS = _POINTS * _MIDDLE / 3  # what multiplies them by e, among four whose ratings are sure
 _DRIFT = 0.2  # Doubt that each game adds, so that a rating can follow a player who improves.
 _SETTLED_SIGMA = 4
 # Measured by `python -m tests.benchmarks.ratings anchors`. They never move, and so fix the scale.

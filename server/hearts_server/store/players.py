@@ -29,7 +29,10 @@ class PlayerRows(Rows):
     def find(self, player: str) -> SavedPlayer | None:
         columns = "name, kind, missed_restore, reserved IS NOT NULL, came_back, seen_at_age"
         rows = self._read(f"SELECT {columns} FROM players WHERE id = ?", player)
-        return SavedPlayer(*rows[0]) if rows else None
+        for name, kind, *flags, seen_at in rows:
+            missed_restore, reserved, came_back = map(bool, flags)
+            return SavedPlayer(name, kind, missed_restore, reserved, came_back, seen_at)
+        return None
 
     def was_ever(self, player: str) -> bool:
         return bool(self.find(player) or self._read("SELECT 1 FROM aliases WHERE id = ?", player))

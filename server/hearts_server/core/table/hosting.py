@@ -55,6 +55,7 @@ def move_for(table: TableState, asked: inputs.MoveFor) -> None:
         raise Refusal(Code.WRONG_PHASE, "The game is paused. Resume it first.")
     seat.turn_ends, seat.hurried = NEVER, seat.prompted
     seat.stake.excused |= seat.person is not host and not seat.stake.walked_out
+    table.changed = True
     table.announce(f"{host.name} has had a bot move for {seat.name}.")
     ask_house(table, seat, table.absence.stand_in, "timeout")
 

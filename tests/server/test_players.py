@@ -1,0 +1,194 @@
+"""Names that are kept, and devices that are linked."""
+
+import orjson
+import pytest
+
+from hearts_server.names import likeness
+from tests.support.damage import contents
+from tests.support.venue import Venue, play_out
+
+HOUR, FAR = 60 * 60, "192.0.2.7"
+
+
+def gone(venue, *clients):
+    for each in clients:
+        each.drop()
+    venue.wait(61)
+
+
+@pytest.mark.parametrize(
+    ("name", "alike"),
+    [
+        ("Ada", "ADA"),
+        ("Ada", "Аdа"),
+        ("Zoë", "Zoe"),
+        ("Ali", "AIi"),
+        ("Bob", "B0b"),
+        ("Tom", "Torn"),
+        ("Ann Lee", "AnnLee"),
+        ("Ada", "Ａｄａ"),
+        ("Nina", "Νina"),
+        ("Ada", "A\u200dda"),
+    ],
+)
+def test_look_alikes_are_one_name(name, alike):
+    assert likeness(name) == likeness(alike)
+
+
+def test_other_names_stay_apart():
+    names = "Ada", "Ida", "Ada 2", "Bo", "Bob", "李明", "李朋", "Юля", "Яна", "はな", "ばな", "🙂", "🙃"
+    assert len(set(map(likeness, names))) == len(names)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_finished_game_reserves_a_name_and_the_stranger_is_told_why(restart):
+    venue = Venue()
+    gone(venue, ada := venue.regular(), venue.enter("Bo"))
+    if restart:
+        venue.restart()
+    stranger = venue.enter("аda")
+    assert (stranger.name, venue.enter("Bo").name) == ("аda 2", "Bo")
+    assert "link this device" in stranger.last("chat")["text"]
+    assert venue.enter(token=ada.token).name == "Ada"
+
+
+def test_a_name_lapses_unless_its_holder_has_come_back_and_a_guest_reserves_none():
+    venue = Venue(name_hours=3)
+    gone(venue, ada := venue.regular(), bo := venue.regular("Bo"), venue.regular("Cy", on_behalf_of=FAR))
+    assert venue.enter("Cy").name == "Cy"
+    venue.wait(2 * HOUR)
+    gone(venue, venue.enter("Bo", token=bo.token))
+    venue.wait(4 * HOUR)
+    assert (venue.enter("Ada").name, venue.enter("Bo").name) == ("Ada", "Bo 2")
+    back = venue.enter("Ada", token=ada.token)
+    assert (back.name, back.standing["games"]) == ("Ada 2", 1)
+
+
+def test_a_player_has_one_name_at_a_time():
+    venue = Venue()
+    gone(venue, ada := venue.regular())
+    gone(venue, venue.enter("Countess", token=ada.token))
+    assert (venue.enter("Ada").name, venue.enter("Countess").name) == ("Ada", "Countess 2")
+
+
+def test_with_no_hours_no_name_is_kept():
+    venue = Venue(name_hours=0)
+    gone(venue, venue.regular())
+    assert venue.enter().name == "Ada"
+
+
+def code_for(client):
+    return client.say("link_device")[0]["code"]
+
+
+def test_a_linked_device_is_the_same_player_and_brings_its_own_games(short_games_are_rated):
+    venue = Venue()
+    laptop, phone = venue.regular(games=2, device="Linux"), venue.regular("ada", device="phone")
+    rating, code = laptop.standing["rating"], code_for(laptop)
+    venue.restart()
+    phone = venue.enter("ada", token=phone.token)
+    *_, devices = phone.say("link_device", code=f" {code.lower().replace('-', ' ')} ")
+    assert [(each["label"], each["this"]) for each in devices["devices"]] == [
+        ("Linux", False),
+        ("phone", True),
+    ]
+    assert (phone.name, phone.standing["games"], phone.standing["rating"]) == ("Ada", 3, rating)
+    assert [game["game"] for game in phone.say("history")[0]["games"]] == [3, 2, 1]
+    assert venue.enter("Eve").refused("link_device", code=code)["code"] == "bad_code"
+    venue.restart()
+    assert [venue.enter("ada", token=phone.token).name, venue.enter(token=laptop.token).name] == ["Ada"] * 2
+
+
+def test_a_game_in_play_moves_to_the_new_device():
+    (laptop,) = (venue := Venue()).table(1, hands=1)
+    (phone := venue.enter("Phone")).say("link_device", code=code_for(laptop))
+    assert (laptop.last("error")["code"], phone.view) == ("superseded", laptop.view)
+    play_out([phone])
+
+
+def test_a_code_lasts_ten_minutes_is_stored_hashed_and_cannot_be_guessed_at():
+    venue = Venue(guesses_per_minute=3)
+    ada, eve = venue.enter(), venue.enter("Eve", FAR)
+    code = code_for(ada)
+    assert code.replace("-", "") not in str(contents(venue.store.file))
+    guesses = [eve.refused("link_device", code=each)["code"] for each in ("a", "b", "c", code)]
+    assert guesses == ["bad_code"] * 3 + ["limit_reached"]
+    assert ada.refused("link_device", code=code)["code"] == "not_allowed"
+    venue.wait(601)
+    assert eve.refused("link_device", code=code)["code"] == "bad_code"
+
+
+def test_a_revoked_device_is_cut_off_at_once_and_cannot_use_its_code():
+    venue = Venue()
+    laptop, phone = venue.regular(), venue.enter("Phone")
+    phone.say("link_device", code=code_for(laptop))
+    looker, spare = venue.enter(token=phone.token, look_only=True), code_for(phone)
+    laptop = venue.enter(token=laptop.token, look_only=True)
+    assert laptop.refused("revoke_device", number=1)["code"] == "not_allowed"
+    assert laptop.refused("revoke_device", number=3)["code"] == "no_such_device"
+    assert len(laptop.say("revoke_device", number=2)[0]["devices"]) == 1
+    assert (phone.last("error")["reason"], looker.say("history")[0]["games"]) == ("revoked", [])
+    assert venue.enter(token=phone.token).last("error")["code"] == "bad_token"
+    assert venue.enter("Eve").refused("link_device", code=spare)["code"] == "bad_code"
+
+
+def test_a_revoked_ssh_key_comes_back_as_a_stranger():
+    venue = Venue()
+    key = {"token": "from the key", "on_behalf_of": FAR}
+    (laptop := venue.enter("Laptop")).say("link_device", code=code_for(venue.regular(**key)))
+    laptop.say("revoke_device", number=1)
+    assert (venue.enter(**key).name, laptop.hung_up) == ("Ada 2", False)
+
+
+def test_linking_sheds_no_mute_and_takes_nobody_from_a_table():
+    venue = Venue()
+    eve, clean = venue.enter("Eve"), venue.enter("Clean")
+    venue.order("mute", "Eve")
+    eve.say("create")
+    code = code_for(clean)
+    assert eve.refused("link_device", code=code)["code"] == "already_seated"
+    eve.say("leave")
+    eve.say("link_device", code=code)
+    assert (eve.name, eve.refused("say", text="hi")["reason"]) == ("Clean", "muted")
+
+
+def test_the_operator_lets_someone_back_in_and_takes_away_what_was_lost():
+    venue = Venue()
+    gone(venue, lost := venue.regular())
+    code = venue.order("recover", "ada")["code"]
+    venue.wait(12 * HOUR)
+    (new := venue.enter()).say("link_device", code=code)
+    venue.order("revoke", "Ada", text="1")
+    assert (new.name, new.standing["games"], code in str(venue.order("log"))) == ("Ada", 1, False)
+    assert venue.enter(token=lost.token).last("error")["code"] == "bad_token"
+
+
+def test_the_operator_renames_and_merges():
+    venue = Venue()
+    ada, other = venue.regular(), venue.regular("Adah")
+    assert venue.order("rename", "Adah", text="ADA")["code"] == "name_taken"
+    venue.order("rename", "Ada", text="Countess")
+    venue.order("merge", "Adah", text="Countess")
+    assert (ada.name, other.name, other.standing["games"]) == ("Countess", "Countess", 2)
+    venue.restart()
+    assert (venue.enter("Ada", token=ada.token).name, venue.enter("Adah").name) == ("Countess", "Adah")
+
+
+def test_an_erased_player_is_in_no_record_and_the_others_keep_their_games():
+    venue = Venue(chat_log_days=1)
+    ada, bo = people = venue.table(2, hands=1)
+    bo.say("say", text="a secret")
+    play_out(people)
+    assert venue.order("erase", "Bo")["code"] == "already_seated"
+    for each in people:
+        each.say("leave")
+    venue.order("erase", "Bo")
+    assert (bo.hung_up, venue.enter(token=bo.token).last("error")["code"]) == (True, "bad_token")
+    told = orjson.dumps(
+        [
+            ada.say(*each[:1], **each[1])
+            for each in (("history", {}), ("replay", {"game": 1}), ("leaderboard", {}), ("profile", {}))
+        ]
+    )
+    assert (b'"Bo"' in told, told.count(b"(erased)"), venue.order("chat")["rows"]) == (False, 2, [])
+    assert venue.enter("Bo").name == "Bo"
