@@ -4,8 +4,8 @@ from hearts_client.sdk import Bot, Card, Position
 
 
 class Search(Bot):
-    deals = 200
-    policy = "random"  # "strong" plays far better, and takes twenty times as long.
+    deals = 30
+    policy = "strong"  # "random" is twenty times as quick, and too poor a guide to beat casual.
 
     def play(self, position: Position) -> Card:
         if len(position.options) == 1:

@@ -39,6 +39,7 @@ class Engine:
         self._lines = LineSplitter(MAX_CLIENT_LINE)
         self._answers: deque[bytes] = deque()
         self._loading_seconds = LOADING_SECONDS
+        self._hung = False  # on its last first move. It is not waited for so long again.
         self.loading = False
         self.seconds = 0.0  # what the last answer took; 0 for the first after a start
 
@@ -102,13 +103,14 @@ class Engine:
 
     async def _first_exchange(self, child: Child, update: bytes, seconds: float) -> bytes:
         """The move's clock starts when the engine takes the prompt."""
-        allowed = trio.move_on_after(self._loading_seconds + FIRST_ANSWER_SECONDS + seconds)
+        extra, self._hung = 0 if self._hung else FIRST_ANSWER_SECONDS, False
+        allowed = trio.move_on_after(self._loading_seconds + extra + seconds)
         outcome: bytes | Fault | None = None
 
         async def send_and_watch() -> None:
             await _send(child, update)
             await child.until_input_taken()
-            self.loading, allowed.deadline = False, trio.current_time() + FIRST_ANSWER_SECONDS + seconds
+            self.loading, allowed.deadline = False, trio.current_time() + extra + seconds
 
         self.loading = True
         with allowed:
@@ -125,10 +127,9 @@ class Engine:
             return outcome
         if outcome is None and never_read:
             waited, self._loading_seconds = self._loading_seconds, LOADING_SECONDS * self._always_wait
-            raise Fault(
-                "timeout", f"It had not read its input after {waited + FIRST_ANSWER_SECONDS + seconds:g} s."
-            )
-        late = f"It gave no answer in {seconds:g} s, and {FIRST_ANSWER_SECONDS:g} s more for its first."
+            raise Fault("timeout", f"It had not read its input after {waited + extra + seconds:g} s.")
+        self._hung = outcome is None and not self._always_wait
+        late = f"It gave no answer in {seconds:g} s{f', and {extra:g} s more for its first' * bool(extra)}."
         raise outcome or Fault("timeout", f"{late} A program must flush its output after each line.")
 
     async def _next_line(self, child: Child) -> bytes:

@@ -13,7 +13,7 @@ from hearts_protocol.game.cards import Card
 
 
 class KeenBot(StrongBot):
-    habit = 6.0  # How much better a card must look, on average, to be noticed. It is a logarithm of odds.
+    habit = 11.0  # How much better a card must look, on average, to be noticed. It is a logarithm of odds.
 
     def play(self, position: Position) -> Card:
         usual, best = rules_of_thumb.play(position), super().play(position)
