@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,7 @@ class Running:
         self._match, self._plan, self._journal, self._say = match, plan, journal, say
         self.tally = MixedTally(match, plan.margin) if match.mixed else Tally(match, plan.worst, plan.margin)
         self._reached = 0
+        self._bots_in = lru_cache(4096)(lambda deal: set(chain(*match.groups(deal))))
 
     def play(self) -> Generator[int, None, None]:
         """Yields how many deals each step has got further. Close it, and its processes have ended."""
@@ -75,14 +77,15 @@ class Running:
             if self._is_over(outcome.number):
                 return
             yield self._count(outcome)
-        numbers = filter(self._is_played, range(self._reached + 1, plan.deals + 1))
+        numbers = range(self._reached + 1, plan.deals + 1)
         if not self._is_over(self._reached + 1):
-            with closing(outcomes(self._match, numbers, plan.workers, plan.cluster)) as coming:
+            with closing(
+                outcomes(self._match, numbers, self._is_played, plan.workers, plan.cluster)
+            ) as coming:
                 for outcome in coming:
-                    if self._is_played(outcome.number):  # It may have been begun before a disqualification.
-                        self._save_records(outcome)
-                        journal.add(outcome)
-                        yield self._count(outcome)
+                    self._save_records(outcome)
+                    journal.add(outcome)
+                    yield self._count(outcome)
                     if self._is_over(outcome.number + 1):
                         return
 
@@ -91,7 +94,7 @@ class Running:
         return too_few or next_deal > self._plan.deals or (self._plan.until_settled and self.tally.settled)
 
     def _is_played(self, number: int) -> bool:
-        return not self.tally.out or self.tally.out.keys().isdisjoint(chain(*self._match.groups(number)))
+        return not self.tally.out or self.tally.out.keys().isdisjoint(self._bots_in(number))
 
     def _count(self, outcome: Outcome) -> int:
         bots, was_out = self._match.bots, set(self.tally.out)

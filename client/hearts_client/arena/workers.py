@@ -6,7 +6,6 @@ import secrets
 import subprocess
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -74,18 +73,24 @@ def end_run(run_id: str) -> None:
 
 
 def outcomes(
-    match: Match, numbers: Iterable[int], workers: int, cluster: str | None
+    match: Match, numbers: Iterable[int], wanted: Callable[[int], bool], workers: int, cluster: str | None
 ) -> Generator[Outcome, None, None]:
-    """Close the generator, and every process that it started has ended."""
+    """A deal may stop being `wanted` at any time. Close the generator, and its processes have ended."""
     run = Run(secrets.token_hex(8), match, str(Path.cwd()), [digest_of(each) for each in match.bots])
-    pending: deque[Any] = deque()
+    pending: dict[int, Any] = {}
+
+    def take() -> Iterator[Outcome]:
+        yield pending.pop(next(iter(pending))).result()
+        for number in [number for number in pending if not wanted(number)]:
+            pending.pop(number).cancel()
+
     with _on_a_cluster(run, cluster) if cluster else _here(run, workers) as (submit, threads):
-        for number in numbers:
-            pending.append(submit(number))
+        for number in filter(wanted, numbers):
+            pending[number] = submit(number)
             if len(pending) >= _AHEAD * threads:
-                yield pending.popleft().result()
+                yield from take()
         while pending:
-            yield pending.popleft().result()
+            yield from take()
 
 
 @contextmanager
