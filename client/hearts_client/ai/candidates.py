@@ -39,9 +39,23 @@ def sensible(position: Situation) -> Cards:
 
 def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
     """The first of each run of cards that are worth the same and have no live card between them."""
-    live = {*position.unseen, *(position.trick.cards if position.trick else ())}
-    worth, runs = position.rules.card_points, dict[object, Card]()
+    runs = dict[object, Card]()
     for card in cards:
-        below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
-        runs.setdefault((card.suit, below, worth.get(card)), card)
+        runs.setdefault(_run_of(position, card), card)
     return list(runs.values())
+
+
+def alike(position: Situation, choice: Cards) -> list[Cards]:
+    """The choice, and then those that come to the same."""
+    if position.prompt.kind != "play":
+        return [choice]
+    run = _run_of(position, choice[0])
+    return list(
+        dict.fromkeys([choice, *((card,) for card in position.options if _run_of(position, card) == run)])
+    )
+
+
+def _run_of(position: Situation, card: Card) -> object:
+    live = *position.unseen, *(position.trick.cards if position.trick else ())
+    below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
+    return card.suit, below, position.rules.card_points.get(card)

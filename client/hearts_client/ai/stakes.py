@@ -11,10 +11,13 @@ _GAME_IN_MOONS = 5  # What winning the game is worth, beside the hand's own poin
 
 
 def may_end_within(view: View, hands: int) -> bool:
-    """Whether the game could be over after that many hands, counting this one."""
+    """Whether the game could be over after that many hands, counting this one.
+
+    A lone hand is practice, or one deal of many, and so is played for its points.
+    """
     rules = view.rules
     if rules.hands:
-        return rules.hands - view.hand_number < hands
+        return rules.hands > 1 and rules.hands - view.hand_number < hands
     return max(view.totals) + hands * rules.moon_points >= rules.target
 
 

@@ -1,63 +1,92 @@
 """What to do now, and what each choice is likely to cost."""
 
-from random import Random
+from typing import NamedTuple
 
 from attrs import frozen
 
-from hearts_client.ai.candidates import sensible
+from hearts_client.ai.candidates import alike
+from hearts_client.ai.judgement import Judgement, candidates
 from hearts_client.ai.policy import load_policy
-from hearts_client.ai.search import Search, Weighed, likely_choices, mean_and_error
-from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
+from hearts_client.ai.stakes import may_end_within
+from hearts_client.coach import moons
+from hearts_client.coach.reasons import BY_THE_NUMBERS, reason, turning_point
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
 from hearts_protocol.game.cards import Cards
 from hearts_protocol.game.state import Kind
 
-_PASSES, _DEALS, _ERRORS = 5, 160, 2
-_LIKELY_MOON = 0.25
-_SHOWN_POINTS = 0.1  # A smaller difference does not show in the table.
+_PASSES, _DEALS = 5, 160
+_LIKELY_MOON, _THREATENING_MOON = 0.25, 0.15
+_NEARLY = 0.5 / 26  # in moons
 _AS_GOOD = "no other choice is clearly better"
+
+
+class Row(NamedTuple):
+    choice: Cards
+    points: float  # that you can expect in this hand
+    rivals: float  # and each of them
+    winning: float | None  # your chance of the game, once its end is in sight
 
 
 @frozen
 class Hint:
     choice: Cards
     advice: str
-    # The advised one first: the choice, the points that you can expect in this hand, and a rival's.
-    table: list[tuple[Cards, float, float]]
+    warning: str
+    table: list[Row]  # the advised one first
+    as_good: list[Cards]  # those that cannot be told from it, with it first
 
 
-def hint(position: Situation, chance: Random) -> Hint:
-    policy = load_policy()
-    most = len(position.options) if position.count == 1 else _PASSES
-    choices = list(likely_choices(position, policy, most, position.options))
-    weighed = Search(position, policy, chance).weigh(choices, _DEALS)
-    # The policy's own choice stands unless another is better by more than the noise.
-    sound = set(sensible(position))
-    usual = next(number for number, each in enumerate(choices) if sound.issuperset(each))
-    ranked = weighed.cost.mean(1).argsort().tolist()
-    gain, error = mean_and_error(weighed.cost[usual] - weighed.cost[ranked[0]])
-    first = ranked[0] if gain > _ERRORS * error else usual
-    points, leads = weighed.points.mean(1).tolist(), weighed.lead.mean(1).tolist()
-    table = [(choices[n], points[n], points[n] + leads[n]) for n in dict.fromkeys([first, *ranked])]
-    why, clear = reason(position, choices[first]), False
-    if others := [number for number in ranked if number != first]:
-        gain, error = mean_and_error(weighed.cost[others[0]] - weighed.cost[first])
-        clear = gain > _ERRORS * error
-        if clear and not why:
-            why = outcome(weighed, first, others[0]) or BY_THE_NUMBERS
-    advice = f"{Kind(position.prompt.kind).capitalize()} {labels(choices[first])}: {why or _AS_GOOD}."
-    return Hint(choices[first], advice + _besides(weighed, first, clear, why), table)
+def hint(position: Situation) -> Hint:
+    """The same position always gets the same one."""
+    policy, most = load_policy(), len(position.options) if position.count == 1 else _PASSES
+    judged = Judgement(position, policy, candidates(position, policy, most, any_card=True)).weigh(_DEALS)
+    best, weighed = judged.best, judged.weighed
+    others = [number for number in weighed.cost.mean(1).argsort().tolist() if number != best]
+    points, leads, winning = (
+        each.mean(1).tolist() for each in (weighed.points, weighed.lead, weighed.winning)
+    )
+    in_sight = may_end_within(position.view, 2)
+    rows = [
+        Row(choice, points[n], points[n] + leads[n], winning[n] if in_sight else None)
+        for n, choice in enumerate(judged.choices)
+    ]
+    why = reason(position, choice := judged.choices[best])
+    if others and judged.is_clear(best, others[0]):
+        theme, event = turning_point(weighed, best, others[0])
+        why = event if theme == "shoot" else why or event or BY_THE_NUMBERS
+    advice = [f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why or _AS_GOOD}."]
+    if (moon := weighed.moon[best].mean()) >= _LIKELY_MOON and "moon" not in why:
+        advice.append(f"You shot the moon in {moon:.0%} of the deals tried.")
+    advice += _why_not(rows[best], [rows[n] for n in others])
+    threat = moons.shooter(position) is not None and weighed.moon_against.mean(1).max() >= _THREATENING_MOON
+    near = [n for n in others if judged.gain(best, n)[0] < _NEARLY * position.rules.moon_points]
+    return Hint(
+        choice,
+        " ".join(advice),
+        moons.warning(position) if threat or moons.is_plain(position) else "",
+        [rows[n]._replace(choice=each) for n in (best, *others) for each in alike(position, rows[n].choice)],
+        [each for n in (best, *near) for each in alike(position, rows[n].choice)],
+    )
 
 
-def _besides(weighed: Weighed, first: int, clear: bool, why: str) -> str:
-    """What the reason leaves out: a moon in the offing, or why the fewest points are not the advice."""
-    moons, leads, winning = weighed.moon[first].mean(), weighed.lead.mean(1), weighed.winning.mean(1)
-    cheapest = int(leads.argmax())
-    if moons >= _LIKELY_MOON and "moon" not in why:
-        return f" You shot the moon in {moons:.0%} of the deals tried."
-    if leads[cheapest] - leads[first] < _SHOWN_POINTS or not why:
-        return ""
-    if clear and winning[first] > winning[cheapest]:
-        return f" It gives you more chance of the game: {winning[first]:.0%} against {winning[cheapest]:.0%}."
-    return " No other is clearly better."
+def _why_not(best: Row, others: list[Row]) -> list[str]:
+    """A word on each kind of figure in the table that seems to contradict the advice."""
+
+    def lead(row: Row) -> float:
+        return round(row.rivals, 1) - round(row.points, 1)
+
+    said: dict[str, str] = {}
+    for other in sorted(others, key=lambda row: row.points):
+        cheaper, name = round(other.points, 1) < round(best.points, 1), labels(other.choice)
+        ours, theirs = (round(100 * (row.winning or 0)) for row in (best, other))
+        if not (cheaper or lead(other) > lead(best) + 0.05 or theirs > ours):
+            continue
+        if ours > theirs:
+            chances = f"you win it {ours}% of the time, against {theirs}% after {name}"
+            said.setdefault("game", f"That is for the game, not the hand: {chances}.")
+        elif lead(best) > lead(other) + 0.05 and ours == theirs:
+            said.setdefault("rivals", f"{name} costs you less, but saves your rivals more.")
+        else:
+            said.setdefault("noise", f"{name} is not better by more than the margin of error.")
+    return list(said.values())

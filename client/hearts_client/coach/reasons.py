@@ -4,6 +4,7 @@ With a kitty, an unseen card may be buried, so no reason claims that anyone hold
 """
 
 from hearts_client.ai.search import Weighed
+from hearts_client.coach.moons import is_plain, is_sure_to_win, stops_it
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.game.state import Kind
@@ -20,32 +21,27 @@ def reason(position: Situation, choice: Cards) -> str:
     (card,) = choice
     if len(position.options) == 1:
         return "it is your only legal card"
+    if is_plain(position) and stops_it(position, card):
+        return "it stops the moon"
     if position.trick is None:
         return _for_a_lead(position, card)
     top = position.trick.top_card
     return _for_following(position, card, top) if card.suit is top.suit else _for_a_discard(position, card)
 
 
-def outcome(weighed: Weighed, better: int, worse: int) -> str:
-    """The greatest event of the hand that sets two choices apart. Empty if none does."""
+def turning_point(weighed: Weighed, better: int, worse: int, telling: float = _TELLING) -> tuple[str, str]:
+    """The greatest event of the hand that sets two choices apart: a theme, and a reason. Empty if none."""
     events = [
-        ("you shot the moon", weighed.moon, 1),
-        ("a rival shot the moon", weighed.moon_against, -1),
-        ("you took the Q♠", weighed.queen, -1),
-        ("you took the J♦", weighed.jack, 1),
+        ("shoot", "you shot the moon", weighed.moon, 1),
+        ("stop", "a rival shot the moon", weighed.moon_against, -1),
+        ("queen", "you took the Q♠", weighed.queen, -1),
+        ("jack", "you took the J♦", weighed.jack, 1),
     ]
-    for what, happened, welcome in events:
+    for theme, what, happened, welcome in events:
         shares = happened[better].mean(), happened[worse].mean()
-        if (shares[0] - shares[1]) * welcome >= _TELLING:
-            return f"with it {what} in {shares[0]:.0%} of the deals tried, against {shares[1]:.0%}"
-    return ""
-
-
-def _sole_scorer(position: Situation) -> int | None:
-    """The seat that has taken every penalty so far, where that is known and could become a moon."""
-    rules, scorers = position.rules, position.scorers
-    known = not rules.kitty_size or position.view.buried
-    return scorers[0] if len(scorers) == 1 and known and rules.moon != "off" else None
+        if (shares[0] - shares[1]) * welcome >= telling:
+            return theme, f"with it {what} in {shares[0]:.0%} of the deals tried, against {shares[1]:.0%}"
+    return "", ""
 
 
 def _for_shedding(position: Situation, cards: Cards) -> str:
@@ -64,40 +60,47 @@ def _for_shedding(position: Situation, cards: Cards) -> str:
 
 def _for_a_lead(position: Situation, card: Card) -> str:
     above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
-    if not above or all(card.suit in position.voids[seat] for seat in position.yet_to_play):
+    if is_sure_to_win(position, card):
         return "it is sure to keep the lead, whatever is thrown on it"
     if card.suit is Suit.SPADES and card.rank < QUEEN and QUEEN_OF_SPADES in position.unseen:
-        return "it is below the Q♠, which has not been seen yet"
+        return "it is below the Q♠, which has not been played"
     if not below:
-        return f"all the {suit} that you have not seen are higher"
+        return f"all the {suit} still out are higher"
     if len(of_suit(position.hand, card.suit)) == 1:
         return f"it leaves you void in {suit}"
     if above > below:
-        return f"it is lower than {above} of the {above + below} {suit} that you have not seen"
+        return f"it is lower than {above} of the {above + below} {suit} still out"
     return ""
 
 
 def _for_following(position: Situation, card: Card, top: Card) -> str:
     assert position.trick
-    rules, cards, scorer = position.rules, (*position.trick.cards, card), _sole_scorer(position)
+    rules, cards, last = position.rules, (*position.trick.cards, card), not position.yet_to_play
     if card < top:
         highest = card == max(each for each in position.options if each < top)
         if card is QUEEN_OF_SPADES:
             return f"the Q♠ goes under the {top.label}"
         return "it is your highest card that still ducks" if highest else f"it ducks under the {top.label}"
-    penalties = any(each in rules.penalties for each in cards)
-    if sum(rules.card_points.get(each, 0) for each in cards) < 0:
-        return "the J♦ makes this trick worth taking"
-    if penalties and scorer is not None and not position.is_ours(scorer):
-        return "one rival has every point so far, and taking this trick would stop a moon"
-    if not penalties and not position.yet_to_play:
+    points = [rules.card_points.get(each, 0) for each in cards]
+    if sum(points) < 0:
+        return "it is sure to take the J♦" if is_sure_to_win(position, card) else "it may take the J♦"
+    if not any(points) and last:
         kitty = rules.kitty_size and len(position.view.tricks) == 1
         free = "you play last and there are no points in the trick"
         return f"{free}, which wins the kitty" if kitty else free
     if all(each > top for each in position.options):
-        spent = ", so your highest may as well go" if card == max(position.options) else ""
-        return f"you have nothing that ducks{spent}"
-    return "" if penalties else "there are no points in the trick yet"
+        worth = {rules.card_points.get(each, 0) for each in position.options}
+        spent = (
+            card == max(position.options)
+            and len(worth) == 1
+            and is_sure_to_win(position, min(position.options))
+        )
+        return (
+            "the trick is yours anyway, so your highest may as well go"
+            if spent
+            else "you have nothing that ducks"
+        )
+    return "" if any(points) else "there are no points in the trick yet"
 
 
 def _for_a_discard(position: Situation, card: Card) -> str:
@@ -110,4 +113,4 @@ def _for_a_discard(position: Situation, card: Card) -> str:
         return ""
     if len(suit) == 1:
         return f"it leaves you void in {card.suit.plural}"
-    return f"it sheds your top {card.suit.plural[:-1]} for nothing" if card == max(suit) else ""
+    return f"it sheds your top {card.suit.plural[:-1]}" if card == max(suit) else ""

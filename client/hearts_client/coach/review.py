@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from random import Random
 
 from attrs import frozen
 
+from hearts_client.ai.candidates import alike
+from hearts_client.ai.judgement import Judgement, candidates
 from hearts_client.ai.policy import load_policy
-from hearts_client.ai.search import Search, likely_choices, mean_and_error
-from hearts_client.coach.reasons import BY_THE_NUMBERS, outcome, reason
+from hearts_client.ai.search import mean_and_error
+from hearts_client.coach.hints import hint
+from hearts_client.coach.reasons import BY_THE_NUMBERS, reason, turning_point
 from hearts_client.history.replay import Replay, view_of
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
@@ -19,9 +21,11 @@ from hearts_protocol.game.state import Kind, decision
 from hearts_protocol.wire.messages import Prompt
 
 SHOWN = 8
-_CHOICES, _FIRST_DEALS, _FRESH_DEALS = 3, 48, 256
+_CHOICES, _FIRST_DEALS, _FRESH_DEALS = 4, 40, 256
 _LEAST_GAIN = 0.5 / 26  # in moons
 _ERRORS = 3  # A gain must be this many standard errors, since a game has about a hundred decisions.
+_LAST_TRICKS, _BEARING = 4, 0.1
+_AREAS = {"shoot": "moons", "stop": "moons", "queen": "the queen"}
 
 
 @frozen
@@ -32,14 +36,24 @@ class Slip:
     gain: float
     stderr: float
     why: str
+    area: str  # of the game: the pass, the queen, moons, the end of the hand, or the rest
+    as_good: list[Cards]  # as the better one
 
-    def __str__(self) -> str:
+    @property
+    def what_was_done(self) -> str:
         view = self.position.view
         verb = {Kind.PASS: "passed", Kind.BURY: "buried"}.get(Kind(self.position.prompt.kind), "played")
-        gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better"
-        better = f"{labels(self.better)} was {gain}: {self.why}"
         trick = f", trick {len(view.tricks) + (self.position.trick is None)}" if verb == "played" else ""
-        return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}. {better}."
+        return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}."
+
+    @property
+    def answer(self) -> str:
+        return (
+            f"{labels(self.better)} was about {self.gain:.1f} ± {self.stderr:.1f} points better: {self.why}."
+        )
+
+    def __str__(self) -> str:
+        return f"{self.what_was_done} {self.answer}"
 
 
 def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
@@ -60,41 +74,70 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
     return found
 
 
-def judge(position: Situation, made: Cards, chance: Random) -> Slip | None:
-    """The best-looking alternative is measured again on fresh deals, so luck in picking it is no gain."""
-    policy = load_policy()
-    choices = list(dict.fromkeys([made, *likely_choices(position, policy, _CHOICES, position.options)]))
-    search, least = Search(position, policy, chance), _LEAST_GAIN * position.rules.moon_points
-    costs = search.weigh(choices, _FIRST_DEALS).cost.mean(1)
-    if costs[0] - costs.min() < least:
+def judge(position: Situation, made: Cards) -> Slip | None:
+    """The better choice is always the hint's. It is measured on fresh deals, so luck in picking it is no gain."""
+    policy, least = load_policy(), _LEAST_GAIN * position.rules.moon_points
+    same = alike(position, made)
+    others = [each for each in candidates(position, policy, _CHOICES, any_card=True) if each not in same]
+    if not others:
         return None
-    better = choices[int(costs.argmin())]
-    fresh = search.weigh([made, better], _FRESH_DEALS)
+    glance = Judgement(position, policy, dict.fromkeys([made, *others], 0.0), "glance").weigh(_FIRST_DEALS)
+    if glance.gain(glance.best, 0)[0] < least or made in (advised := hint(position)).as_good:
+        return None
+    fresh = Judgement(position, policy, {made: 0, advised.choice: 0}, "review").weigh(_FRESH_DEALS)
     # It must be better for the hand's points, which are shown, and also for the game.
-    gains = mean_and_error(fresh.lead[1] - fresh.lead[0]), mean_and_error(fresh.cost[0] - fresh.cost[1])
+    gains = mean_and_error(fresh.weighed.lead[1] - fresh.weighed.lead[0]), fresh.gain(1, 0)
     if any(gain <= max(least, _ERRORS * error) for gain, error in gains):
         return None
-    why = outcome(fresh, 1, 0) or reason(position, better)
+    why = turning_point(fresh.weighed, 1, 0)[1] or reason(position, advised.choice)
     if why in ("", reason(position, made)):  # What is true of both explains nothing.
         why = BY_THE_NUMBERS
-    return Slip(position, made, better, *gains[0], why)
+    area = _AREAS.get(turning_point(fresh.weighed, 1, 0, _BEARING)[0], "the rest")
+    if position.prompt.kind != Kind.PLAY:
+        area = "the pass"
+    elif area == "the rest" and len(position.hand) <= _LAST_TRICKS:
+        area = "the end of the hand"
+    return Slip(position, made, advised.choice, *gains[0], why, area, advised.as_good)
 
 
 class Review:
     def __init__(self, replay: Replay, seat: int) -> None:
-        self.replay, self.seat = replay, seat
-        self._decisions = decisions(replay, seat)
-        self.total, self.judged = len(self._decisions), 0
-        self.slips: list[Slip] = []  # the costliest first
+        self.seat, self.judged = seat, 0
+        self.every_slip: list[Slip] = []  # the costliest first
+        self.go_on_to(replay)
+
+    def go_on_to(self, replay: Replay) -> None:
+        """The same game, with more of its hands."""
+        self.replay, self._decisions = replay, decisions(replay, self.seat)
+
+    @property
+    def total(self) -> int:
+        return len(self._decisions)
 
     @property
     def done(self) -> bool:
-        return self.judged == self.total
+        return self.judged >= self.total
+
+    @property
+    def slips(self) -> list[Slip]:
+        return self.every_slip[:SHOWN]
+
+    @property
+    def hands(self) -> list[int]:
+        """The numbers of those in which the player decided anything."""
+        return sorted({position.view.hand_number for position, _ in self._decisions})
+
+    @property
+    def lost_by_hand(self) -> list[float]:
+        return [
+            sum(slip.gain for slip in self.every_slip if slip.position.view.hand_number == number)
+            for number in range(1, len(self.replay.moments[-1].game.sheet) + 1)
+        ]
 
     def judge_next(self) -> None:
         """It takes a fraction of a second. The same game always gets the same review."""
-        if slip := judge(*self._decisions[self.judged], Random(self.judged)):
-            self.slips = sorted([*self.slips, slip], key=lambda each: -each.gain)[:SHOWN]
+        if slip := judge(*self._decisions[self.judged]):
+            self.every_slip = sorted([*self.every_slip, slip], key=lambda each: -each.gain)
         self.judged += 1
 
     @property
@@ -114,7 +157,7 @@ class Review:
         for seat, name in enumerate(last.players):
             yield f"{name}'s totals: {', '.join(str(line.totals[seat]) for line in last.game.sheet)}."
         yield self.verdict
-        for slip in self.slips:
-            yield str(slip)
+        for number, slip in enumerate(self.slips, 1):
+            yield f"{number}. {slip}"
             trick = f" On the table: {labels(slip.position.trick.cards)}." if slip.position.trick else ""
             yield f"  You held {labels(slip.position.hand)}.{trick}"

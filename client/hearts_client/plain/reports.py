@@ -128,10 +128,11 @@ def sheet(view: View) -> Iterator[str]:
 
 
 def hint(found: "Hint", table: Rules) -> Iterator[str]:
-    yield found.advice
+    yield from (found.warning, found.advice)
     we, they = ("your side", "the other") if table.teams else ("you", "each rival")
-    for cards, ours, theirs in found.table:
-        yield f"{wording.labels(cards)}: {we} can expect {ours:.1f} points, {they} {theirs:.1f}."
+    for cards, ours, theirs, winning in found.table:
+        game = "" if winning is None else f", and {we} to win the game {winning:.0%} of the time"
+        yield f"{wording.labels(cards)}: {we} can expect {ours:.1f} points, {they} {theirs:.1f}{game}."
 
 
 def tables(page: Tables) -> Iterator[str]:

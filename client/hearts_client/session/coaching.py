@@ -43,7 +43,7 @@ class Coaching:
         def think() -> None:
             from hearts_client.coach.hints import hint
 
-            self.hint = position.prompt.id, hint(position, self._chance)
+            self.hint = position.prompt.id, hint(position)
 
         if self._hint_asked != position.prompt.id:
             self._hint_asked = position.prompt.id

@@ -29,21 +29,22 @@ class HintDialog(Screen):
                 canvas, box, -1, "Hint", [("panel.dim", "Thinking…" if picker else "Your turn is over.")]
             )
             return
+        hint = found[1]
         if canvas.small:
-            figures = ", ".join(f"{labels(cards)} {points:.1f}" for cards, points, _ in found[1].table)
-            _draw_below(
-                canvas, box, [("panel.accent", found[1].advice), ("panel", f"Expected points: {figures}")]
-            )
+            figures = ", ".join(f"{labels(row.choice)} {row.points:.1f}" for row in hint.table)
+            texts = [("panel.bad", hint.warning), ("panel.accent", hint.advice)]
+            _draw_below(canvas, box, [*texts, ("panel", f"Expected points: {figures}")])
             return
-        _draw_side(
-            canvas, box, -1, "Hint", [("panel.accent", line) for line in wrap(found[1].advice, _WIDTH)]
-        )
-        width = max(_WIDTH - 12, *(len(labels(cards)) for cards, _, _ in found[1].table))
-        rows = [("panel.dim", f"{'':{width}}{'you':>6}{'rival':>6}")]
-        for number, (cards, points, theirs) in enumerate(found[1].table):
-            figures = f"{points:6.1f}{theirs:6.1f}"
-            rows.append(("panel" if number else "panel.strong", pad(labels(cards), width) + figures))
+        draw_note(canvas, box, "Hint", hint.advice)
+        game = hint.table[0].winning is not None
+        width = max(_WIDTH - 12 - 5 * game, *(len(labels(row.choice)) for row in hint.table))
+        rows = [("panel.dim", f"{'':{width}}{'you':>6}{'rival':>6}" + "  win" * game)]
+        for number, row in enumerate(hint.table):
+            figures = f"{row.points:6.1f}{row.rivals:6.1f}" + f"{row.winning or 0:5.0%}" * game
+            rows.append(("panel" if number else "panel.strong", pad(labels(row.choice), width) + figures))
         _draw_side(canvas, box, 1, "Expected points", rows)
+        for y, line in enumerate(wrap(hint.warning, box.width - 2) if hint.warning else ()):
+            canvas.text(0, y, pad(f" {line}", box.width), "lit")
 
     def _follow(self) -> None:
         """It only points at the cards. Playing them is still the player's own Enter."""
@@ -61,8 +62,17 @@ class HintDialog(Screen):
         ]
 
 
+def draw_note(canvas: Canvas, box: Box, title: str, text: str) -> None:
+    """Where it hides neither the trick nor the hand, if there is such a place."""
+    if canvas.small:
+        for y, line in enumerate(wrap(text, box.width - 2)):
+            canvas.text(0, y, pad(f" {line}", box.width), "lit")
+    else:
+        _draw_side(canvas, box, -1, title, [("panel.accent", line) for line in wrap(text, _WIDTH)])
+
+
 def _draw_below(canvas: Canvas, box: Box, texts: list[Span]) -> None:
-    rows = [(style, line) for style, text in texts for line in wrap(text, box.width - 4)]
+    rows = [(style, line) for style, text in texts if text for line in wrap(text, box.width - 4)]
     panel = box._replace(y=box.bottom - len(rows) - 2, height=len(rows) + 2)
     draw_frame(canvas, panel, "Hint")
     for y, (style, text) in enumerate(rows, panel.y + 1):
