@@ -1,5 +1,3 @@
-from random import Random
-
 import pytest
 
 from hearts_client.coach import review
@@ -51,19 +49,11 @@ def test_no_reason_claims_what_is_false_or_cannot_be_known(hands, before, option
     assert false not in reason(World(play(position(*hands, **options), before)).position(), cards(card))
 
 
-def test_a_hint_says_that_it_came_out_best_only_if_it_did():
-    unexplained = (p for p in positions(0) if not reason(p, p.options[-1:]))
-    hints = (hint(seen, Random(0)) for seen in unexplained)
-    found = next(each for each in hints if "came out best" in each.advice)
-    best, *others = [theirs - ours for _, ours, theirs in found.table]
-    assert best > max(others)
-
-
 def test_a_hint_tells_of_a_moon_that_is_on():
     hand = "2C AC AD KD AS KS QS AH KH QH JH TH 9H"
     rules = Rules(passing="none")
     game = engine.deal(Game(rules), rigged_deal(rules, hand))[0]
-    assert "You shot the moon in" in hint(World(game).position(), Random(0)).advice
+    assert "You shot the moon in" in hint(World(game).position()).advice
 
 
 def test_a_review_that_is_opened_again_is_the_same_one():
@@ -76,7 +66,7 @@ def test_a_review_that_is_opened_again_is_the_same_one():
 def test_a_hint_lists_every_legal_card_and_only_points_at_its_choice():
     me = scenes.hint()
     found = me.session.coaching.hint[1]
-    assert {cards[0] for cards, _, _ in found.table} == set(me.picker.prompt.options)
+    assert {row.choice[0] for row in found.table} == set(me.picker.prompt.options)
     me.type(ENTER)
     assert me.picker.cursor == found.choice[0]
 
@@ -92,10 +82,10 @@ def test_in_company_hints_are_off_unless_the_table_allows_them(option, allowed):
 
 def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck():
     seen = next(p for p in positions(0) if taking_the_queen(p) and len(takers(p)) < len(p.options))
-    slip = review.judge(seen, (takers(seen)[0],), Random(0))
+    slip = review.judge(seen, (takers(seen)[0],))
     assert (slip.gain > 8, slip.better[0] in takers(seen)) == (True, False)
     assert "with it you took the Q♠ in 0% of the deals tried, against 100%" in str(slip)
-    assert review.judge(seen, slip.better, Random(0)) is None
+    assert review.judge(seen, slip.better) is None
 
 
 def test_near_the_end_the_review_does_not_fault_what_the_hint_advised():
@@ -104,12 +94,12 @@ def test_near_the_end_the_review_does_not_fault_what_the_hint_advised():
             {seen.seat: 62, seen.winning: 88}.get(seat, 55) - seen.view.points[seat] for seat in range(4)
         )
         late = World(seen.sample()._game._replace(sheet=(HandScore(totals, totals, None),), hand_number=2))
-        assert review.judge(late.position(), hint(late.position(), Random(0)).choice, Random(0)) is None
+        assert review.judge(late.position(), hint(late.position()).choice) is None
 
 
 def test_a_review_whose_record_was_lost_on_the_way_can_be_asked_for_again():
     me = scenes.review()
-    coaching = me.session.coaching = Coaching(me.session.send, me.session.chance)
+    coaching = me.session.coaching = Coaching(me.session.send)
     coaching.ask_review(me.sitting)
     me.session.outbox.clear()
     me.type(ESC, "v")
@@ -130,7 +120,7 @@ def test_the_plain_client_has_the_coach_too():
 def test_a_refused_record_does_not_leave_the_review_waiting(code, asks_again):
     me = scenes.review()
     session = me.session
-    session.coaching = Coaching(session.send, session.chance)
+    session.coaching = Coaching(session.send)
     session.coaching.ask_review(me.sitting)
     session.hear(Error(code, "No.", False, id=session.outbox.pop().id))
     assert (session.coaching.busy, bool(session.outbox)) == (asks_again, asks_again)

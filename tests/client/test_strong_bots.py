@@ -141,7 +141,7 @@ def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_be
 
 
 def test_short_of_time_the_expert_plays_as_strong_does_without_a_search(monkeypatch):
-    monkeypatch.setattr(expert, "Search", None)
+    monkeypatch.setattr(expert, "Judgement", None)
     for seen in positions(0)[:40]:
         hurried = Position(seen.view, evolve(seen.prompt, time_left_ms=25))
         assert ExpertBot().play(hurried) == StrongBot().play(seen)

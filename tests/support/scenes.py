@@ -295,10 +295,10 @@ def review(**terminal):
     return me
 
 
-def _judge_once(position, made, chance, judge=coach_review.judge):
+def _judge_once(position, made, judge=coach_review.judge):
     """It is the same game each time, and judging it takes seconds."""
     if (key := (position.view, made)) not in _JUDGED:
-        _JUDGED[key] = judge(position, made, chance)
+        _JUDGED[key] = judge(position, made)
     return _JUDGED[key]
 
 

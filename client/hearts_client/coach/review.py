@@ -75,7 +75,7 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
 
 
 def judge(position: Situation, made: Cards) -> Slip | None:
-    """The better choice is always the hint's. It is measured on fresh deals, so luck in picking it is no gain."""
+    """The better choice is always the hint's. It is measured on fresh deals, so a lucky pick is no gain."""
     policy, least = load_policy(), _LEAST_GAIN * position.rules.moon_points
     same = alike(position, made)
     others = [each for each in candidates(position, policy, _CHOICES, any_card=True) if each not in same]

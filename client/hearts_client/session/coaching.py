@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from random import Random
 from typing import TYPE_CHECKING
 
 from hearts_client.reasoning.situation import Situation
@@ -18,8 +17,8 @@ if TYPE_CHECKING:
 
 
 class Coaching:
-    def __init__(self, send: Callable[[commands.Command], None], chance: Random) -> None:
-        self._fetcher, self._chance = Fetcher(send), chance
+    def __init__(self, send: Callable[[commands.Command], None]) -> None:
+        self._fetcher = Fetcher(send)
         self.hear = self._fetcher.hear
         self.chores: list[Callable[[], None]] = []
         self.hint: tuple[int, Hint] | None = None  # with the prompt that it is for

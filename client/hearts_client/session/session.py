@@ -68,7 +68,7 @@ class Session:
         self.offline = ""  # why, while we are trying to reconnect
         self.chance = Random()
         self.journal = Journal()
-        self.coaching = Coaching(self.send, self.chance)
+        self.coaching = Coaching(self.send)
         self.following = Following(self.send, clock)
         self.membership = Membership(self.send)
         self.board_on_show = False  # Its clock then has to be redrawn.
