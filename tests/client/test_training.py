@@ -50,3 +50,12 @@ def test_a_file_that_is_not_weights_is_named(tmp_path, data):
     (tmp_path / "odd.npz").write_bytes(data)
     with pytest.raises(Failure, match=r"odd\.npz is not a weights file"):
         run(tmp_path / "run", 1, "--from", str(tmp_path / "odd.npz"))
+
+
+def test_a_checkpoint_in_its_first_form_resumes(tmp_path):
+    import torch
+
+    straight, _ = run(tmp_path / "straight", 2), run(tmp_path, 1)
+    state = torch.load(tmp_path / "checkpoint.pt")
+    torch.save({name: state[name] for name in ("seed", "rounds", "parts")}, tmp_path / "checkpoint.pt")
+    assert np.array_equal(run(tmp_path, 2)["score.weight"], straight["score.weight"])
