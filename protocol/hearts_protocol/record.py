@@ -30,6 +30,8 @@ class Header:
     players: tuple[str, ...]
     table: str = ""
     started: str = ""  # ISO 8601
+    bots: tuple[str | None, ...] = ()  # by seat, the house bot that began there
+    undone: bool = False  # A move was taken back, and the record has only what replaced it.
 
     @classmethod
     def of(cls, rules: Rules, players: Iterable[str], table: str, started: str) -> "Header":
@@ -46,6 +48,7 @@ class Move:
 
 Entry = Deal | Move | Seated | HandScore
 _ENTRIES: dict[str, type[Entry]] = {tag(cls): cls for cls in get_args(Entry)}
+_ONLY_IF_SET = ("by", "claimed", "bots", "undone")
 _TAGS: dict[type, str] = {cls: tag(cls) for cls in (Header, *get_args(Entry))}
 
 
@@ -61,10 +64,7 @@ class Moment:
 
 def write_line(entry: Header | Entry) -> bytes:
     fields = converter.unstructure(entry)
-    if isinstance(entry, Move) and entry.by is None:
-        del fields["by"]
-    if isinstance(entry, Move) and not entry.claimed:
-        del fields["claimed"]
+    fields = {name: value for name, value in fields.items() if value or name not in _ONLY_IF_SET}
     # Lines are kept, and adding the newline makes a copy without the kilobytes that orjson reserves.
     return orjson.dumps({"type": _TAGS[type(entry)], **fields}) + b"\n"
 

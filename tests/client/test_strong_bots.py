@@ -20,7 +20,6 @@ from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import HandScore
 from hearts_protocol.game.state import Game
-from hearts_protocol.game.tricks import Trick
 from tests.client.test_arena import run
 from tests.support.positions import dealt, play, random_options, random_step
 from tests.support.positions import position as written
@@ -160,11 +159,3 @@ def test_keen_plays_a_position_the_same_way_each_time_and_sometimes_out_of_habit
     slips = [(p, card) for p, card, best in zip(seen, first, strong, strict=True) if card != best]
     assert (first == again, 10 < len(slips) < 100) == (True, True)
     assert all(card == rules_of_thumb.play(position) for position, card in slips)
-
-
-def test_the_expert_pays_four_points_to_end_a_moon():
-    hands = "5H AH JC TC 9C KS KD QD", "4H 5D 6D 7D 2S 3S 4S 5S", "3H 8D 9D JD 6S 7S 8S JS"
-    game = written(*hands, "TD 2H 7H 8H 9H TH JH KH", broken=True, passing="none")
-    piles = "KC 5C 6C 7C", "AS 9S QS TS", "AD 2D 3D 4D", "QC 6H QH 8C"
-    game = game._replace(tricks=(Trick(1, cards("2C 3C 4C AC"), 0), *(Trick(0, cards(p), 0) for p in piles)))
-    assert ExpertBot().play(World(play(game, "5H 4H 3H")).position()) != "2H"

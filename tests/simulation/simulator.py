@@ -20,7 +20,9 @@ from attrs import astuple
 
 from hearts_protocol import record
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.events import Ended, HandScored, Played
+from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.events import Ended, HandScored, Played, Undone
+from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.codec import decode_command
 from hearts_protocol.wire.converter import converter
 from hearts_server.core.table import effects
@@ -48,7 +50,7 @@ def check_for_leaks(table, seat, update):
     assert set(re.findall(r'"([2-9TJQKA][CDHS])"', sent)) <= allowed
     assert update.view.seat == seat
     for event in reversed(update.events):
-        if isinstance(event, HandScored | Ended):  # What came before was played in another hand.
+        if isinstance(event, HandScored | Ended | Undone):  # What came before is no longer on the table.
             break
         assert not isinstance(event, Played) or event.card in played
 
@@ -65,7 +67,7 @@ def state_of(venue):
             each.opening,
             [(person.id, person.away) for person in each.state.people],
             [person.id for person in each.state.queue],
-            (each.state.paused_by, each.state.removed, dict(each.state.tallies)),
+            (each.state.undone, each.state.paused_by, each.state.removed, dict(each.state.tallies)),
             [
                 (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch, astuple(s.stake))
                 for s in each.state.seats
@@ -200,6 +202,8 @@ class Crowd:
             "latecomers": True,
             "autostart": chance.random() < 0.8,
         }
+        if chance.random() < 0.1:
+            create["deal"] = converter.unstructure(shuffle_and_deal(Rules(**rules), chance))
         options = [("create", create), ("join", {"table": table}), ("start", {}), ("rematch", {})] * 2
         options += [
             ("watch", {"table": table}),
@@ -249,15 +253,18 @@ class Crowd:
             }
             assert in_play == {fixture.game for fixture in tournament.playing if not fixture.done}
 
-    def run_the_table(self, _, client):
+    def run_the_table(self, who, client):
         chance, other = self.chance, self.chance.choice([each for each in self.clients if each])
         name = other.last("welcome")["name"]
         options = [
             (word, {}) for word in ("pause", "resume", "resume", "away", "back", "back", "claim", "claim")
         ]
+        options += [("undo", {})] * 3
         options += [(word, {"name": name}) for word in ("move_for", "away", "back", "hand_over", "remove")]
         command, fields = chance.choice([*options, ("end", {}), ("queue", {"table": chance.choice(TABLES)})])
         client.say(command, **fields)
+        if command == "undo":
+            self.last_moves.pop(who, None)
 
     def keep_house(self, who, client):
         """Two of the crowd are never made one, so that each can always have a connection."""

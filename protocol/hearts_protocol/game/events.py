@@ -73,6 +73,11 @@ class Claimed:
 
 
 @frozen(slots=False)
+class Undone:
+    seat: int
+
+
+@frozen(slots=False)
 class Dealt:
     hand_number: int
     pass_offset: int
@@ -148,6 +153,7 @@ Event = (
     | Resumed
     | Ended
     | Claimed
+    | Undone
     | Dealt
     | Passed
     | CardsExchanged

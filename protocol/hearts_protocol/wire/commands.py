@@ -4,6 +4,7 @@ from typing import Any, Literal, NewType, get_args
 
 from attrs import Factory, field, frozen
 
+from hearts_protocol.game.cards import Cards
 from hearts_protocol.settings.declaring import Setting, declared, setting
 from hearts_protocol.settings.values import Flag, Number, OneOf
 
@@ -57,6 +58,21 @@ class List(Command):
 
 
 @frozen
+class Made:
+    seat: int
+    choice: tuple[str, ...]
+
+
+@frozen
+class SetDeal:
+    """Cards that were chosen and not shuffled, and the moves with which their play begins."""
+
+    hands: tuple[Cards, ...]
+    kitty: Cards = ()
+    moves: tuple[Made, ...] = ()
+
+
+@frozen
 class Create(Command):
     table: str | None = None
     rules: dict[str, Any] = Factory(dict)
@@ -67,6 +83,7 @@ class Create(Command):
     clock: int | None = None
     hints: bool | None = None  # None: only while there is one person
     rated: bool = True  # if its rules allow
+    deal: SetDeal | None = None
 
 
 @frozen
@@ -136,6 +153,11 @@ class End(Command):
 
 @frozen
 class Claim(Command):
+    pass
+
+
+@frozen
+class Undo(Command):
     pass
 
 
@@ -300,7 +322,7 @@ class Admin(Command):
 
 COMMANDS: tuple[type[Command], ...] = (
     *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
-    *(Configure, Queue, Rotate, Pause, Resume, Away, Back, MoveFor, Remove, HandOver, End, Claim),
+    *(Configure, Queue, Rotate, Pause, Resume, Away, Back, MoveFor, Remove, HandOver, End, Claim, Undo),
     *(CreateTournament, Organise, Tournaments, Board, Results, Export),
     *(History, Replay, Leaderboard, Profile, Devices, LinkDevice, RevokeDevice, Admin),
 )

@@ -137,6 +137,7 @@ class Setup:
     rated: bool = False
     why_unrated: str = ""
     friendly: bool = False  # It has been asked to be unrated.
+    undone: bool = False  # A move of this game has been taken back.
 
 
 _PLAIN = Setup()
@@ -178,6 +179,7 @@ class PastGame:
     hands: int
     totals: BySeat
     winners: BySeat  # none if it is still going on, or was abandoned
+    undone: bool = False
 
 
 @frozen

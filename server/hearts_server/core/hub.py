@@ -48,6 +48,7 @@ _BARE: dict[type, Callable[[str], inputs.Input]] = {
     commands.Resume: inputs.Resume,
     commands.End: inputs.End,
     commands.Claim: inputs.Claim,
+    commands.Undo: inputs.Undo,
 }
 _ABOUT_SOMEONE: dict[type, Callable[[str, str], inputs.Input]] = {
     commands.MoveFor: inputs.MoveFor,

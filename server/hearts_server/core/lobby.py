@@ -8,6 +8,8 @@ from typing import Any
 from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game import state as hearts
+from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
 from hearts_protocol.text import counted, quote, tidy
 from hearts_protocol.wire import commands
@@ -29,6 +31,9 @@ class Lobby:
     def create(self, player: Player, command: commands.Create) -> None:
         self._must_be_free(player)
         rules = resolve_rules(command.rules, self._config.presets)
+        if command.deal:
+            rules = evolve(rules, hands=1)
+            _check_deal(command.deal, rules)
         if len(command.bots) >= rules.players:
             room = counted(rules.players - 1, "bot")
             raise Refusal(Code.TABLE_FULL, f"A table of {rules.players} has room for you and {room}.")
@@ -42,6 +47,7 @@ class Lobby:
             code=self._tables.unused_code(self._chance) if command.private else None,
             hints=command.hints,
             rated=command.rated,
+            set_deal=command.deal,
             among_friends=self._config.host_table is not None,
         )
         self._router.give(
@@ -76,6 +82,8 @@ class Lobby:
         given = {"autostart": asked.autostart, "latecomers": asked.latecomers, "hints": asked.hints}
         changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock), "rated": asked.rated}
         policy = evolve(state.policy, code=code, **{k: v for k, v in changes.items() if v is not None})
+        if rules != state.game.rules:
+            policy = evolve(policy, set_deal=None)
         self._router.give(table, inputs.Configure(player.id, name, rules, policy, bots))
         if table.opening.quick:  # Strangers who ask for quick play are not to be sent to it any more.
             table.opening = evolve(table.opening, quick=False)
@@ -137,3 +145,16 @@ class Lobby:
 
     def _unused_name(self, stem: str) -> str:
         return next(name for n in self._numbers if self._tables.is_free(name := f"{stem}-{n}"))
+
+
+def _check_deal(chosen: commands.SetDeal, rules: Rules) -> None:
+    if not (cards := Deal(chosen.hands, chosen.kitty)).fits(rules):
+        raise Refusal(Code.INVALID_RULES, "The deal is not this table's deck, dealt evenly.", "bad_deal")
+    game, _ = hearts.deal(hearts.Game(rules), cards)
+    for number, made in enumerate(chosen.moves, 1):
+        try:
+            game, _ = hearts.move(game, made.seat, made.choice)
+        except Refusal as refusal:
+            raise Refusal(Code.INVALID_RULES, f"Move {number} of the deal: {refusal}", "bad_deal") from None
+    if not game.turn:
+        raise Refusal(Code.INVALID_RULES, "The deal's moves leave nothing to play.", "bad_deal")

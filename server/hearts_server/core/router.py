@@ -175,6 +175,8 @@ class Router:
                 self.close(table, reason)
             case effects.NeedGame():
                 return inputs.NewGame(self._store.next_game(), self._store.next_series(), self.date)
+            case effects.NeedSeries():
+                return inputs.NewSeries(self._store.next_series())
             case effects.NeedDeal(rules, hand_number, deals):
                 chance = self._chance if deals is None else Random(f"{deals} {hand_number}")
                 return inputs.NewDeal(shuffle_and_deal(rules, chance))

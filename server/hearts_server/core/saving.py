@@ -28,6 +28,7 @@ class _Saved:
 
 def record(store: Store, table: OpenTable, effect: effects.ToRecord, date: str) -> None:
     state = table.state
+    counts = not table.opening.sealed and not state.policy.set_deal
     match effect:
         case effects.GameGivenUp(outcome):
             store.drop_open_hand(outcome.game)
@@ -38,16 +39,20 @@ def record(store: Store, table: OpenTable, effect: effects.ToRecord, date: str) 
         case effects.GameBegan():
             store.begin_game(*effect)
             log.info("game %d at %s: %s", effect.game, state.name, ", ".join(s.name for s in state.seats))
+        case effects.Rewound():
+            store.rewind(*effect)
+            for player in table.company.values():
+                player.last_move = None
         case effects.Credited(house_bot=None):
             store.note_player(effect.game, effect.player, effect.name)
         case effects.Credited():
             store.players.save(effect.player, str(effect.house_bot), "house", 0, 0, came_back=False)
         case effects.HandFinished():
             store.close_hand(effect.game, effect.hand_number, effect.lines, effect.summary)
-            for share in () if table.opening.sealed else effect.shares:
+            for share in effect.shares if counts else ():
                 store.credit_hand(date, share.player, share.points, share.queen, share.moon)
         case effects.GameFinished(outcome):
-            if not table.opening.sealed:
+            if counts:
                 store.credit_game(date, outcome)
             totals = ", ".join(f"{seat.name} {outcome.seats[seat.number].total}" for seat in state.seats)
             log.info("game %d at %s is over: %s", outcome.game, state.name, totals)

@@ -78,6 +78,10 @@ class Store(Writer):
     def add_line(self, game: int, step: int, line: bytes) -> None:
         self.queue.append(("INSERT INTO open_hands VALUES (?, ?, ?)", (game, step, line)))
 
+    def rewind(self, game: int, steps: int, header: bytes, summary: bytes) -> None:
+        self._write("DELETE FROM open_hands WHERE game = ? AND step > ?", game, steps)
+        self._write("UPDATE games SET header = ?, summary = ? WHERE number = ?", header, summary, game)
+
     def drop_open_hand(self, game: int) -> None:
         self._write("DELETE FROM open_hands WHERE game = ?", game)
 

@@ -63,6 +63,7 @@ def refresh_setup(table: TableState) -> None:
         rated=not (why := table.why_unrated),
         why_unrated=why,
         friendly=not policy.rated,
+        undone=table.undone,
     )
 
 

@@ -53,6 +53,10 @@ class NeedDeal(NamedTuple):
     deals: str | None  # from the policy
 
 
+class NeedSeries(NamedTuple):
+    """The next input must be `NewSeries`."""
+
+
 class Departed(NamedTuple):
     player: str
     reason: str
@@ -97,6 +101,15 @@ class Recorded(NamedTuple):
     line: bytes
 
 
+class Rewound(NamedTuple):
+    """The hand in play has gone back to its first `steps` lines."""
+
+    game: int
+    steps: int
+    header: bytes
+    summary: bytes
+
+
 class Share(NamedTuple):
     player: str
     points: int
@@ -126,7 +139,7 @@ class GameGivenUp(NamedTuple):
     any_scored: bool
 
 
-ToRecord = GameGivenUp | GameBegan | Credited | HandFinished | GameFinished
+ToRecord = GameGivenUp | GameBegan | Rewound | Credited | HandFinished | GameFinished
 Effect = (
     Tell
     | Announce
@@ -134,6 +147,7 @@ Effect = (
     | SetTimer
     | NeedGame
     | NeedDeal
+    | NeedSeries
     | Departed
     | StoodIn
     | Closed

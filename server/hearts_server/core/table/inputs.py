@@ -128,6 +128,10 @@ class Claim(NamedTuple):
     player: str
 
 
+class Undo(NamedTuple):
+    player: str
+
+
 class Move(NamedTuple):
     player: str
     prompt: int
@@ -155,6 +159,12 @@ class NewDeal(NamedTuple):
     """The answer to `NeedDeal`."""
 
     cards: Deal
+
+
+class NewSeries(NamedTuple):
+    """The answer to `NeedSeries`."""
+
+    series: int
 
 
 class TimerFired(NamedTuple):
@@ -191,10 +201,12 @@ Input = (
     | HandOver
     | End
     | Claim
+    | Undo
     | Move
     | HouseMove
     | NewGame
     | NewDeal
+    | NewSeries
     | TimerFired
     | Open
 )

@@ -7,6 +7,7 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.claims import sure_card
+from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.events import Event, Events
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.game.view import project
@@ -59,7 +60,7 @@ def new_game(table: TableState, given: inputs.NewGame) -> None:
     vacated = [seat for seat in table.seats if seat.credit.is_a_persons and not seat.person and not seat.heir]
     for seat in table.seats:
         seat.wants_rematch, seat.left, seat.pauses = False, False, 0
-    table.removed = []
+    table.removed, table.undone = [], False
     table.held_events += _seat_heirs(table, vacated)
     for person in table.seated:
         person.games_in_a_row += 1
@@ -76,6 +77,8 @@ def new_deal(table: TableState, given: inputs.NewDeal) -> None:
         recording.credit(table, table.seats[seated.seat])
         recording.add_line(table, record.write_line(seated))
     recording.add_line(table, record.write_line(given.cards))
+    for made in table.policy.set_deal.moves if table.policy.set_deal else ():
+        happened += _advance(table, made.seat, hearts.read_choice(made.choice), "house")
     tell_of_change(table, *held, *latecomers, *happened)
 
 
@@ -168,5 +171,8 @@ def _seat_heirs(table: TableState, vacated: Sequence[Seat] = ()) -> tuple[events
 
 
 def _ask_for_deal(table: TableState) -> None:
+    if chosen := table.policy.set_deal:
+        new_deal(table, inputs.NewDeal(Deal(chosen.hands, chosen.kitty)))
+        return
     table.awaited = inputs.NewDeal
     table.effects.append(NeedDeal(table.game.rules, table.game.hand_number + 1, table.policy.deals))

@@ -4,6 +4,8 @@ from typing import Literal
 
 from attrs import frozen
 
+from hearts_protocol.wire.commands import SetDeal
+
 
 @frozen(kw_only=True)
 class Policy:
@@ -17,6 +19,7 @@ class Policy:
     plays_on: bool = False  # Others depend on its game ending, so it does not wait for people who are gone.
     latecomers: bool = False
     deals: str | None = None  # handed back in each `NeedDeal`; None asks for a fresh shuffle
+    set_deal: SetDeal | None = None  # the one hand of each of its games
     code: str | None = None  # makes it private
     clock: int = 0  # seconds a turn
     hints: bool | None = None

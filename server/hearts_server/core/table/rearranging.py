@@ -79,7 +79,7 @@ def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None
     """People keep their seats where the size allows, and come before house bots. The rest join the queue."""
     old = table.seats
     table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
-    table.seats = [Seat(number) for number in range(rules.players)]
+    table.seats, table.undone = [Seat(number) for number in range(rules.players)], False
     heirs = [seat.heir for seat in old if seat.heir]
     table.people, table.queue = table.people + heirs, heirs + table.queue
     _reseat(table, old)

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import lru_cache
 
 import orjson
+from attrs import evolve
 
 from hearts_protocol import record
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
@@ -17,6 +18,7 @@ from hearts_server.core.table.effects import (
     GameGivenUp,
     HandFinished,
     Recorded,
+    Rewound,
     Share,
 )
 from hearts_server.core.table.state import Credit, Seat, Stake, TableState
@@ -39,10 +41,18 @@ def begin_game(table: TableState) -> None:
     for seat in table.seats:
         credit(table, seat)
         seat.stake = Stake(seat.credit.player, seat.person.kind if seat.person else "house")
-    header = record.Header.of(
-        table.game.rules, (seat.name for seat in table.seats), table.name, table.started
-    )
-    table.effects.append(GameBegan(table.game_number, record.write_line(header), _summary(table)))
+    table.effects.append(GameBegan(table.game_number, _header(table), _summary(table)))
+
+
+def rewind(table: TableState, steps: int) -> None:
+    del table.lines[steps:]
+    table.effects.append(Rewound(table.game_number, steps, _header(table), _summary(table)))
+
+
+def _header(table: TableState) -> bytes:
+    header = record.Header.of(table.game.rules, (s.name for s in table.seats), table.name, table.started)
+    bots = tuple(None if seat.person else seat.bot for seat in table.seats)
+    return record.write_line(evolve(header, bots=bots if any(bots) else (), undone=table.undone))
 
 
 def credit(table: TableState, seat: Seat) -> None:
@@ -76,7 +86,11 @@ def finish_hand(table: TableState) -> None:
 
 
 def given_up(table: TableState) -> GameGivenUp:
-    return GameGivenUp(_outcome(table), bool(table.game.sheet))
+    """Someone alone with house bots may still change their mind, until their first move."""
+    outcome, staked = _outcome(table), [seat.number for seat in table.seats if seat.stake.kind != "house"]
+    moved = any(isinstance(each, record.Move) and each.seat in staked for each in map(read_line, table.lines))
+    begun = bool(table.game.sheet) or moved or len(staked) > 1
+    return GameGivenUp(evolve(outcome, rated=outcome.rated and begun), bool(table.game.sheet))
 
 
 def _outcome(table: TableState) -> Outcome:
@@ -107,6 +121,6 @@ def _tally(table: TableState) -> None:
 
 def _summary(table: TableState) -> bytes:
     game, names = table.game, tuple(seat.credit.name for seat in table.seats)
-    result = len(game.sheet), totals_of(game.rules, game.sheet), game.winners
+    result = len(game.sheet), totals_of(game.rules, game.sheet), game.winners, table.undone
     past = PastGame(table.game_number, table.name, table.started, game.rules, names, *result)
     return orjson.dumps(converter.unstructure(past))

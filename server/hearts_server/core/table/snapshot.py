@@ -68,6 +68,7 @@ class Snapshot:
     removed: tuple[str, ...] = ()
     tallies: tuple[SavedTally, ...] = ()
     paused_by: str | None = None
+    undone: bool = False
 
 
 def take(table: TableState) -> Snapshot:
@@ -100,6 +101,7 @@ def take(table: TableState) -> Snapshot:
         tuple(table.removed),
         tuple(SavedTally(*each) for each in table.tallies.items()),
         table.paused_by,
+        table.undone,
     )
 
 
@@ -141,7 +143,7 @@ def restore(
         )
     table.queue = [people[player] for player in saved.queue]
     table.watchers = [Watcher(person) for person in table.queue]
-    table.removed, table.paused_by = list(saved.removed), saved.paused_by
+    table.removed, table.paused_by, table.undone = list(saved.removed), saved.paused_by, saved.undone
     table.tallies = {each.key: each.tally for each in saved.tallies}
     if saved.game:
         _play_again(table, scores, lines, saved.lines)

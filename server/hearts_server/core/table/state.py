@@ -131,6 +131,7 @@ class TableState:
 
     game_number: int = 0
     started: str = ""
+    undone: bool = False  # A move of this game has been taken back.
     prompt_ids: PromptIds = field(default=PromptIds())
     lines: list[bytes] = Factory(list)  # the record of the hand in play
     awaited: type | None = None  # the input that has to come next, if one does
@@ -159,6 +160,10 @@ class TableState:
 
     @property
     def why_unrated(self) -> str:
+        if self.policy.set_deal:
+            return "its deal was chosen"
+        if self.undone:
+            return "a move was taken back"
         if not self.policy.rated:
             return "it is a friendly"
         return "hints are on" if self.policy.hints else why_unrated(self.game.rules)

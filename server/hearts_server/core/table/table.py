@@ -4,7 +4,7 @@ What always holds:
 - It calls nothing outside itself, and nothing outside changes it. It has players' ids, not their connections.
 - A refused input raises `Refusal`, changes nothing and has no effects. So each handler checks first.
 - After any other exception it may be half changed, and must be thrown away.
-- `NeedGame` and `NeedDeal` are answered by the very next input.
+- `NeedGame`, `NeedDeal` and `NeedSeries` are answered by the very next input.
 - `now` is in seconds, on a clock that carries on across restarts.
 """
 
@@ -13,7 +13,17 @@ from typing import Any
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Game
-from hearts_server.core.table import deadlines, hosting, inputs, pausing, play, rearranging, seating, snapshot
+from hearts_server.core.table import (
+    deadlines,
+    hosting,
+    inputs,
+    pausing,
+    play,
+    rearranging,
+    seating,
+    snapshot,
+    undoing,
+)
 from hearts_server.core.table.effects import Changed, Effect
 from hearts_server.core.table.inputs import Input
 from hearts_server.core.table.policy import AbsenceRules, Policy
@@ -37,6 +47,8 @@ _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
     inputs.Remove: hosting.remove,
     inputs.HandOver: hosting.hand_over,
     inputs.Claim: play.claim,
+    inputs.Undo: undoing.undo,
+    inputs.NewSeries: undoing.go_on,
     inputs.Start: play.start,
     inputs.SeatAll: play.seat_all,
     inputs.Hold: pausing.hold,
@@ -49,7 +61,7 @@ _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
     inputs.TimerFired: deadlines.timer_fired,
     inputs.Open: snapshot.open_table,
 }
-_ANSWERS = frozenset({inputs.NewGame, inputs.NewDeal, inputs.Open})
+_ANSWERS = frozenset({inputs.NewGame, inputs.NewDeal, inputs.NewSeries, inputs.Open})
 
 
 class Table:
