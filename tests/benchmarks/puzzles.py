@@ -13,7 +13,8 @@ from attrs import evolve
 
 from hearts_client.ai.candidates import distinct
 from hearts_client.coach import moons
-from hearts_client.coach.puzzles import BOOK, THEMES, book, set_puzzle
+from hearts_client.coach.puzzles import BOOK, THEMES, book
+from hearts_client.coach.setting_puzzles import set_puzzle
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.deal import shuffle_and_deal

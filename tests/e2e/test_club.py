@@ -31,6 +31,7 @@ def test_a_player_moves_from_a_laptop_to_ssh_with_their_rating(processes, tmp_pa
     assert "no player" in hearts("devices", *there).stderr
     recovery = hearts("admin", "recover", "ada", "--data", club).stdout.split()[-3]
     assert "You are Ada, and the name is kept" in hearts("devices", "link", recovery, *there).stdout
+    assert "Ada 2" not in hearts("join", server.address, "--name", "Ada", input="quit\n").stdout
     code = hearts("devices", "link", *there).stdout.split()[-1]
     with Pty("ada@127.0.0.1", command=ssh(tmp_path, server.ssh_port, "key")) as pty:
         pty.wait_for("so you are Ada 2")

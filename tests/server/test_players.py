@@ -64,11 +64,33 @@ def test_a_name_lapses_unless_its_holder_has_come_back_and_a_guest_reserves_none
     assert (back.name, back.standing["games"]) == ("Ada 2", 1)
 
 
-def test_a_player_has_one_name_at_a_time():
+def test_a_new_name_takes_the_old_ones_place_only_after_a_game():
     venue = Venue()
     gone(venue, ada := venue.regular())
-    gone(venue, venue.enter("Countess", token=ada.token))
-    assert (venue.enter("Ada").name, venue.enter("Countess").name) == ("Ada", "Countess 2")
+    gone(venue, venue.enter("Typo", token=ada.token))
+    gone(venue, stranger := venue.enter("Ada"))
+    gone(venue, venue.regular("Countess", token=ada.token))
+    assert (stranger.name, venue.enter("Ada").name, venue.enter("Countess").name) == (
+        "Ada 2",
+        "Ada",
+        "Countess 2",
+    )
+
+
+def test_another_login_on_one_device_does_not_rename_the_other():
+    venue = Venue()
+    laptop, key = venue.regular(), venue.enter("ada")
+    key.say("link_device", code=code_for(laptop))
+    gone(venue, key)
+    gone(venue, venue.enter("root", token=key.token))
+    assert venue.enter("Ada", token=laptop.token).name == "Ada"
+
+
+def test_a_person_and_a_bot_are_not_made_one_and_a_look_alike_is_not_erased():
+    venue = Venue()
+    gone(venue, venue.regular("Eli"), venue.regular("Robot", kind="bot"))
+    assert venue.order("merge", "Robot", text="Eli")["code"] == "not_allowed"
+    assert "Did you mean Eli?" in venue.order("erase", "E1l")["message"]
 
 
 def test_with_no_hours_no_name_is_kept():
@@ -87,12 +109,17 @@ def test_a_linked_device_is_the_same_player_and_brings_its_own_games(short_games
     rating, code = laptop.standing["rating"], code_for(laptop)
     venue.restart()
     phone = venue.enter("ada", token=phone.token)
+    assert (
+        "become Ada for good, and give up the name ada 2"
+        in phone.refused("link_device", code=code)["message"]
+    )
     *_, devices = phone.say("link_device", code=f" {code.lower().replace('-', ' ')} ")
     assert [(each["label"], each["this"]) for each in devices["devices"]] == [
         ("Linux", False),
         ("phone", True),
     ]
     assert (phone.name, phone.standing["games"], phone.standing["rating"]) == ("Ada", 3, rating)
+    assert [each["game"] for each in phone.say("profile")[0]["trend"]] == [1, 2]
     assert [game["game"] for game in phone.say("history")[0]["games"]] == [3, 2, 1]
     assert venue.enter("Eve").refused("link_device", code=code)["code"] == "bad_code"
     venue.restart()

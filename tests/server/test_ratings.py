@@ -1,4 +1,6 @@
+import re
 from itertools import permutations
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -138,6 +140,38 @@ def test_a_host_cannot_make_a_winner_forfeit(ada_wins):
     bo.say("away", name="Ada")
     play_out([bo])
     assert ada.standing["rating"] == 1500
+
+
+def test_a_friend_who_ends_the_game_spares_a_loser_nothing_and_gains_a_leader_nothing(ada_wins):
+    ada, bo = people = ada_wins(venue := Venue(), hands=2)
+    play_until(people, lambda: ada.view["hand_number"] == 2)
+    (friend := venue.enter("Cy")).say("queue", table="kitchen")
+    ada.say("hand_over", name="Cy")
+    friend.say("end")
+    assert ada.standing["rating"] == 1500 > bo.standing["rating"]
+
+
+def test_the_host_cannot_excuse_a_forfeit_that_has_been_earned(ada_wins):
+    ada, bo = ada_wins(Venue(), hands=2)
+    ada.say("hand_over", name="Bo")
+    ada.say("away")
+    play_until([bo], lambda: bo.view["hand_number"] == 2)
+    ada.say("back")
+    bo.say("away", name="Ada")
+    play_out([bo])
+    assert ada.standing["rating"] < 1450
+
+
+def test_a_winner_who_is_sent_away_loses_nothing(ada_wins):
+    ada, bo = ada_wins(venue := Venue())
+    venue.order("kick", "Ada")
+    play_out([bo])
+    assert venue.enter(token=ada.token).standing["rating"] == 1500
+
+
+def test_the_docs_give_the_anchors():
+    page = (Path(__file__).parents[2] / "docs/ratings.md").read_text("utf-8")
+    assert {name: int(n) for name, n in re.findall(r"^\| `(\w+)` \| (\d+) \|", page, re.M)} == ANCHORS
 
 
 def test_people_and_bots_have_a_board_each_and_a_program_gains_a_person_nothing(ada_wins):

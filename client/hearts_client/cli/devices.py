@@ -32,7 +32,8 @@ def devices(words_typed: tuple[str, ...], server: Address, name: str | None, pas
 
     command, name = _command(*words_typed), tidy(name, "A name") if name else own_name()
     user = User(server, password, name)
-    run = user.run_as_someone if isinstance(command, commands.LinkDevice) and command.code else user.run
+    linking = isinstance(command, commands.LinkDevice) and command.code
+    run = user.run_as_someone if linking else user.run
     try:
         found = trio.run(run, lambda connection: connection.ask(command, Devices))
     except Refusal as refusal:
@@ -43,6 +44,8 @@ def devices(words_typed: tuple[str, ...], server: Address, name: str | None, pas
         if refusal.code == Code.UNKNOWN_TYPE:
             raise Failure("That server's Hearts is too old to link devices.") from None
         raise
+    if linking:
+        trio.run(user.answer_to, found.name)
     click.echo(
         "\n".join(words.in_full(found, shell_line(["hearts", "devices", "--server", server.short, "link"])))
     )

@@ -106,6 +106,11 @@ class Review:
         self.every_slip: list[Slip] = []  # the costliest first
         self.go_on_to(replay)
 
+    def is_of(self, replay: Replay, seat: int) -> bool:
+        return (self.seat, self.replay.moments[0]) == (seat, replay.moments[0]) and self.replay.moments[
+            -1
+        ] in replay.moments
+
     def go_on_to(self, replay: Replay) -> None:
         """The same game, with more of its hands."""
         self.replay, self._decisions = replay, decisions(replay, self.seat)

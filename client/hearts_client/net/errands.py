@@ -71,6 +71,12 @@ class User:
         await stay(Route(self.address, hello, patience=0), visit, lambda _: None)
         return done[0]
 
+    async def answer_to(self, name: str) -> None:
+        """The identity of our own name has come to be called that."""
+        async with connect(self.address) as (_, info):
+            for token in keyring.tokens(self.address, info.server_id, self.name)[:1]:
+                keyring.file_under(name, self.address, info.server_id, token)
+
     async def as_each(
         self, errand: Errand[T], passed_over: Container[str], only_own: bool = False
     ) -> AsyncGenerator[T, None]:

@@ -79,5 +79,12 @@ def tokens(address: Address | None, server_id: str, name: str | None = None) -> 
     return [token for file in files if (token := Key(file).value)]
 
 
+def file_under(name: str, address: Address, server_id: str, token: Secret) -> None:
+    """After a link or a renaming, so that asking for the player's own name does not make a stranger."""
+    if not tokens(address, server_id, name):
+        with identity(address, server_id, name) as key:
+            key.keep(token)
+
+
 def pin(address: Address) -> Key:
     return Key(_folder(address) / "certificate.pin")

@@ -57,6 +57,8 @@ async def stay(
                 async with connect(route.address, route.trace) as (connection, info):
                     if route.uses_keyring:
                         welcome = await _greet(connection, hello, identity_at(info.server_id))
+                        if not route.own and not welcome.name.startswith(hello.name or ""):
+                            keyring.file_under(welcome.name, route.address, info.server_id, welcome.token)
                     else:
                         welcome = await connection.ask(hello, Welcome)
                         hello = evolve(hello, token=welcome.token)

@@ -15,7 +15,7 @@ from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind
-from hearts_protocol.game.tricks import Trick, open_trick
+from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import View
 from hearts_protocol.record import Moment
 from hearts_protocol.text import counted, listed
@@ -51,12 +51,6 @@ def request(sitting: Sitting) -> Iterator[str]:
         yield "The rest are yours: you can type claim."
 
 
-def plays(view: View, trick: Trick) -> str:
-    return ", ".join(
-        f"{wording.name_of(view, s)} {card.label}" for s, card in trick.plays(view.rules.players)
-    )
-
-
 def terms(update: Update) -> str:
     return "; ".join(filter(None, [update.view.rules.summary(), wording.rating(update.setup)]))
 
@@ -80,7 +74,7 @@ def status(update: Update) -> Iterator[str]:
         way_on = "" if update.setup.organised else " Type resume to go on."
         yield f"{update.setup.paused_by} has paused the game.{way_on}"
     if trick := open_trick(view.tricks):
-        yield f"On the table: {plays(view, trick)}."
+        yield f"On the table: {wording.plays(view, trick)}."
 
 
 def arrival(session: Session, update: Update) -> Iterator[str]:
@@ -114,7 +108,7 @@ def next_step(session: Session, update: Update) -> str:
 
 def last_trick(view: View) -> Iterator[str]:
     trick = wording.last_trick(view)
-    yield f"{plays(view, trick)}. {wording.taken(view, trick)}"
+    yield f"{wording.plays(view, trick)}. {wording.taken(view, trick)}"
 
 
 def sheet(view: View) -> Iterator[str]:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hearts_client.reasoning.situation import Situation
+from hearts_client.coach import progress
+from hearts_client.coach.notebook import Notebook
+from hearts_client.history.replay import Replay
 from hearts_client.session.fetching import Fetcher
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.state import Kind
 from hearts_protocol.wire import commands
 
 if TYPE_CHECKING:
@@ -17,27 +18,34 @@ if TYPE_CHECKING:
 
 
 class Coaching:
-    def __init__(self, send: Callable[[commands.Command], None]) -> None:
-        self._fetcher = Fetcher(send)
+    def __init__(self, send: Callable[[commands.Command], None], notebook: Notebook | None = None) -> None:
+        self._fetcher, self.notebook = Fetcher(send), notebook
         self.hear = self._fetcher.hear
         self.chores: list[Callable[[], None]] = []
         self.hint: tuple[int, Hint] | None = None  # with the prompt that it is for
         self.review: Review | None = None
-        self.reviewing = False
+        self.reviewing = False  # The player has asked to see it.
+        self.suggestion = ""  # of another level, after the last game
         self._hint_asked: int | None = None
+        self._given, self._taken_up = b"", b""  # the latest record, and the one that the review has
         self._game = 0
 
     @property
     def busy(self) -> bool:
+        """With something that the player is waiting for."""
         hinting = self._hint_asked is not None and (self.hint is None or self.hint[0] != self._hint_asked)
-        return hinting or (self.reviewing and not (self.review and self.review.done))
+        return hinting or (self.reviewing and not self.finished_review)
+
+    @property
+    def finished_review(self) -> "Review | None":
+        current = self._given is self._taken_up and not self._fetcher.busy
+        return self.review if current and self.review and self.review.done else None
 
     def ask_hint(self, sitting: Sitting) -> None:
         if not sitting.latest.setup.hints:
             raise Failure("Hints are off at this table.")
-        if sitting.picker is None or sitting.picker.prompt.kind not in (Kind.PASS, Kind.PLAY, Kind.BURY):
+        if not (position := sitting.position):
             raise Failure("There is a hint only when you have cards to choose.")
-        position = Situation(sitting.view, sitting.picker.prompt)
 
         def think() -> None:
             from hearts_client.coach.hints import hint
@@ -46,33 +54,49 @@ class Coaching:
 
         if self._hint_asked != position.prompt.id:
             self._hint_asked = position.prompt.id
-            self.chores.append(think)
+            self.chores.insert(0, think)
 
     def ask_review(self, sitting: Sitting) -> None:
-        if not sitting.at_the_end or sitting.view.seat is None:
+        """Of the hands that have been scored."""
+        view = sitting.latest.view
+        if view.seat is None or not view.sheet or not (sitting.at_the_end or sitting.latest.setup.hints):
             raise Failure("A review comes after a game that you have played.")
-        game = sitting.latest.setup.game
-        # Asking again shows the same review, however far it has got, unless its record never came.
-        if game != self._game or self._fetcher.busy:
-            self._game, self.review = game, None
-            self._fetcher.fetch(game, partial(self.begin_review, seat=sitting.view.seat))
+        if sitting.latest.setup.game != self._game:
+            self._game, self.review = sitting.latest.setup.game, None
+        self._fetcher.fetch(self._game, partial(self.study, seat=view.seat))
         self.reviewing = True
 
-    def begin_review(self, lines: bytes, seat: int) -> None:
-        game, self.reviewing = self._game, True
+    def study(self, lines: bytes, seat: int, game: int | None = None) -> None:
+        """If it is more of the same game, the review carries on from where it has got to."""
+        self._game = self._game if game is None else game
+        if lines != self._given:
+            self._given, self.suggestion = lines, ""
+            self.chores.append(partial(self._take_up, lines, seat))
+        elif self.review is None:
+            self.chores.append(partial(self._take_up, self._given, seat))
 
-        def begin() -> None:
-            from hearts_client.coach.review import Review
-            from hearts_client.history.replay import Replay
+    def _take_up(self, lines: bytes, seat: int) -> None:
+        from hearts_client.coach.review import Review
+        from hearts_client.coach.studying import note_result
 
-            review = Review(Replay(lines), seat)
-            if game == self._game:
-                self.review = review
-                go_on(review)
+        replay = Replay(lines)
+        if self.review and self.review.is_of(replay, seat):
+            self.review.go_on_to(replay)
+        else:
+            self.review = Review(replay, seat)
+        self._taken_up = lines
+        self.chores.append(partial(self._go_on, self.review))
+        if self.notebook and replay.moments[-1].game.winners:
+            note_result(self.notebook, replay, seat)
+            self.suggestion = progress.suggestion(self.notebook.read())
 
-        def go_on(review: "Review") -> None:
-            if review is self.review and not review.done:
-                review.judge_next()
-                self.chores.append(lambda: go_on(review))
+    def _go_on(self, review: "Review") -> None:
+        from hearts_client.coach.studying import note_mistakes, note_puzzle
 
-        self.chores.append(begin)
+        if not review.done:
+            review.judge_next()
+            self.chores.append(partial(self._go_on, review))
+        elif self.notebook:
+            self.chores += [
+                partial(note_puzzle, self.notebook, each) for each in note_mistakes(self.notebook, review)
+            ]

@@ -8,11 +8,13 @@ from hearts_protocol.game.rules import OPTIONS, Presets, Rules, resolve_rules, s
 from hearts_protocol.game.rules.presets import Preset, all_presets
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
-from hearts_protocol.text import MAX_NAME
+from hearts_protocol.text import MAX_NAME, by_keyword
 from hearts_protocol.wire.commands import CLOCK, FORMAT, Command, Configure, Create, CreateTournament
 from hearts_protocol.wire.messages import Update, Welcome
 
 _HINTS = {"alone": None, "yes": True, "no": False}
+_LADDER = "random", "casual", "keen", "strong", "expert"
+_LEVELS = "casual is gentle; keen errs as people do; strong and expert are hard to beat."
 
 
 class Draft:
@@ -57,6 +59,11 @@ class Draft:
             draft["level"] = bots[0]
         draft._was = draft.command()
         return draft
+
+    @property
+    def rows(self) -> list[Setting]:
+        """Those of its settings that apply, as it now stands."""
+        return list(self.settings.values())
 
     def changes(self) -> Configure:
         """For a draft made by `of`. Raises `Refusal` as `command` does."""
@@ -124,3 +131,37 @@ class TournamentDraft(Draft):
         names = tuple(filter(None, map(str.strip, self["names"].split(","))))
         chosen = {name: self[name] for name in FORMAT}
         return CreateTournament(self["name"], self.rules(), **chosen, bot=self["level"], names=names)
+
+
+class SoloDraft(Draft):
+    """The next game alone. Opponents are numbered clockwise from the player."""
+
+    def __init__(self, now: Create, welcome: Welcome, players_own: Presets) -> None:
+        super().__init__(welcome, players_own)
+        self._now, table = now, self.settings
+        levels = OneOf(tuple(sorted(welcome.bots, key=[*_LADDER, *welcome.bots].index)))
+        self._seats = [f"opponent_{number}" for number in range(1, max(OPTIONS["players"].values.stops))]
+        self._all = (
+            Setting("opponents", now.bots[0], levels, _LEVELS),
+            *(Setting(name, now.bots[0], levels, _LEVELS) for name in self._seats),
+            table["preset"],
+            *OPTIONS.values(),
+        )
+        self.settings = {each.name: each for each in self._all}
+        for name, value in [*zip(self._seats, now.bots, strict=False), *by_keyword(now.rules).items()]:
+            self[name] = value
+
+    @property
+    def rows(self) -> list[Setting]:
+        return [each for each in self._all if each.name not in self._seats[self["players"] - 1 :]]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name == "preset":  # It replaces the rules, but not the table's size.
+            self._chosen = {n: v for n, v in self._chosen.items() if n == "players" or n not in OPTIONS}
+        for each in [name, *self._seats] if name == "opponents" else [name]:
+            super().__setitem__(each, value)
+
+    def command(self) -> Create:
+        return evolve(
+            self._now, rules=self.rules(), bots=tuple(self[n] for n in self._seats[: self["players"] - 1])
+        )

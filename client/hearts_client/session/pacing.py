@@ -40,6 +40,10 @@ def is_our_return(update: Update) -> bool:
     return update.view.seat is not None and events.Returned(update.view.seat) in update.events
 
 
+def is_an_undo(update: Update) -> bool:
+    return any(isinstance(event, events.Undone) for event in update.events)
+
+
 def _frames(update: Update) -> Iterator[Frame]:
     if is_our_return(update):  # What we missed is over.
         yield Frame(update, Stage.PLAY, fresh=True)
@@ -69,6 +73,9 @@ class Pacer:
         self._waiting: deque[Frame] = deque(maxlen=_HOPELESS)
 
     def add(self, update: Update) -> None:
+        if is_an_undo(update):
+            self._waiting.clear()
+            self.skip()
         self._waiting.extend(_frames(update))
 
     def skip(self) -> None:

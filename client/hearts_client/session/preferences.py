@@ -8,20 +8,28 @@ from typing import Any
 
 import orjson
 import platformdirs
-from attrs import Factory, define
+from attrs import Factory, asdict, define
 
 from hearts_client.text.glyphs import carries_symbols
 from hearts_io.files import read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure, Refusal
-from hearts_protocol.game.rules import Presets
+from hearts_protocol.game.rules import Presets, resolve_rules
 from hearts_protocol.settings.declaring import declared, setting
 from hearts_protocol.settings.values import Flag, OneOf, Text
 from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, quote, tidy
+from hearts_protocol.wire.converter import structure
 
 # What each speed multiplies the pauses by.
 SPEEDS = {"slow": 1.6, "normal": 1.0, "fast": 0.5, "instant": 0.0}
 THEMES = ("green", "night", "paper", "basic", "mono")
 _RECENT = 5
+_SOLO = "opponents", "rules"
+
+
+@define
+class _Solo:
+    opponents: list[str] = Factory(list)
+    rules: dict[str, Any] = Factory(dict)
 
 
 @define(kw_only=True)
@@ -40,6 +48,12 @@ class Preferences:
     autoplay_rest: bool = setting(False, Flag(), "Play out a hand once nothing can change its score.")
     tracker: bool = setting(False, Flag(), "Show the cards still out, and who is void in what.")
     click_twice: bool = setting(False, Flag(), "A click raises a card, and a second click plays it.")
+    warn_of_blunders: bool = setting(False, Flag(), "Ask before a card that is sure to cost a great deal.")
+    track_progress: bool = setting(
+        True, Flag(), "Review each hand as you play, for your progress and puzzles."
+    )
+    opponents: list[str] = Factory(list)  # for games alone, as last chosen on screen
+    rules: dict[str, Any] = Factory(dict)
     recent_servers: list[str] = Factory(list)
     presets: Presets = Factory(dict)  # from the config file, which only the player writes
     file: Path | None = None
@@ -57,6 +71,8 @@ class Preferences:
         try:
             saved = by_keyword(written)
             known = {name: each.read(saved[name]) for name, each in PREFERENCES.items() if name in saved}
+            known |= asdict(structure({name: saved[name] for name in _SOLO if saved.get(name)}, _Solo))
+            resolve_rules(known["rules"])
         except Failure as failure:
             raise Failure(f"In {file}, {failure}") from None
         for name in saved.keys() - PREFERENCES.keys():  # It may be a newer client's, so it is no error.

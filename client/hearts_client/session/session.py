@@ -7,12 +7,16 @@ from random import Random
 
 from attrs import evolve
 
+from hearts_client.coach.notebook import Notebook
+from hearts_client.history.deals import Practice, from_a_game
+from hearts_client.history.replay import Replay
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.coaching import Coaching
 from hearts_client.session.following import Following
 from hearts_client.session.journal import Journal
 from hearts_client.session.keeping import RecordKeeper
 from hearts_client.session.membership import Membership
+from hearts_client.session.practising import Practising
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_client.session.table_actions import TableActions
@@ -53,6 +57,7 @@ class Session:
         clock: Callable[[], float],
         solo: bool = False,
         keep: Callable[[bytes], None] | None = None,
+        notebook: Notebook | None = None,
     ) -> None:
         self.preferences = preferences
         self.clock = clock
@@ -68,17 +73,19 @@ class Session:
         self.offline = ""  # why, while we are trying to reconnect
         self.chance = Random()
         self.journal = Journal()
-        self.coaching = Coaching(self.send)
+        self.coaching = Coaching(self.send, notebook)
+        self.practising = Practising()
         self.following = Following(self.send, clock)
         self.membership = Membership(self.send)
         self.board_on_show = False  # Its clock then has to be redrawn.
-        self._keeper = RecordKeeper(self.send, keep) if keep else None
+        self.record = b"", 0  # of the latest game that we have had a hand of, with our seat in it
+        self._keeper, self._keep_record = RecordKeeper(self.send, self._have_record), keep
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
         self.announcement = ""  # from the server; it too stays until then
         self.may_go_plain = True  # not over SSH
         self.finished = False
-        self._wanted = wanted
+        self.wanted = wanted
         self._arriving = True
         self._awaited_table = ""  # the host's, if we came before it was opened
         self._ids = itertools.count(1)
@@ -115,7 +122,7 @@ class Session:
             case Record():
                 self.coaching.hear(message)
                 self.following.hear_record(message)
-                self._keep(message)
+                self._keeper.hear_record(message)
             case Board():
                 self._hear_board(message)
             case Results():
@@ -131,7 +138,7 @@ class Session:
                 self._left(message)
         if isinstance(message, Update):
             self.membership.hear_update(message)
-            if self._keeper:
+            if self.solo or self._keep_record or self.coaching.notebook:
                 self._keeper.hear_update(message)
         self.tick(refused=isinstance(message, Error))
 
@@ -144,18 +151,16 @@ class Session:
             asking := [name for name in board.asking if not before or name not in before.asking]
         ):
             self.journal.note(f"Asking to enter: {', '.join(asking)}.")
-        if (
-            self._keeper
-            and before
-            and before.you
-            and before.bill.rounds_finished < board.bill.rounds_finished
-        ):
+        if before and before.you and before.bill.rounds_finished < board.bill.rounds_finished:
             self._keeper.ask()  # A duplicate round's records are sealed until it ends.
 
-    def _keep(self, page: Record) -> None:
+    def _have_record(self, lines: bytes, seat: int, game: int) -> None:
+        self.record = lines, seat
+        if self.coaching.notebook and self.preferences.track_progress:
+            self.coaching.study(lines, seat, game)
         try:
-            if self._keeper:
-                self._keeper.hear_record(page)
+            if self._keep_record:
+                self._keep_record(lines)
         except Failure as failure:
             self.journal.note(f"This game is not being kept on your machine. {failure}")
 
@@ -174,8 +179,8 @@ class Session:
         self.outbox, self.unanswered = [], {}
         if self.following.board:
             self.following.scroll_to(self.following.board.skip)
-        elif self._arriving and welcome.table and self._wanted.instead:
-            self.send(self._wanted.instead)
+        elif self._arriving and welcome.table and self.wanted.instead:
+            self.send(self.wanted.instead)
         if welcome.table:
             for move in moves:  # If it did arrive, repeating it does no harm.
                 self.send(move)
@@ -184,7 +189,7 @@ class Session:
             if self._arriving and self.solo:
                 self.news = "This is the game that you left unfinished."
         elif self._arriving:
-            self.send(self._wanted.first_request(welcome) or commands.List(follow=True))
+            self.send(self.wanted.first_request(welcome) or commands.List(follow=True))
         else:
             self.sitting, self.notice = None, "Your seat was not kept while you were away." if was else ""
             if was and was.latest.setup.organised:
@@ -207,11 +212,11 @@ class Session:
         )
         self.notice = self.notice if unasked else error.message
         if self._arriving:
-            request = self._wanted.next_request(error)
+            request = self.wanted.next_request(error)
             if error.code == Code.TABLE_FULL and isinstance(command, commands.Join):
                 at_the_hosts = command.table and command.table == self.welcome.host_table
                 request = commands.Queue(str(command.table)) if at_the_hosts else None
-            if request is None and self._wanted.insists and error.reason not in _MAY_BE_ADMITTED:
+            if request is None and self.wanted.insists and error.reason not in _MAY_BE_ADMITTED:
                 raise error.refusal()
             self.notice = "" if request else error.message
             if error.code == Code.NO_SUCH_TABLE and isinstance(command, commands.Join) and not request:
@@ -287,11 +292,54 @@ class Session:
         elif word:
             self.send(commands.Say(tidy(text, "A remark", MAX_REMARK)))
 
-    def new_game(self) -> None:
-        """Give up a solo game for another."""
-        assert self._wanted.create
+    def new_game(self, chosen: commands.Create | None = None) -> None:
+        """Give up a solo game for another. Opponents and rules that are `chosen` are remembered."""
+        self.wanted = evolve(self.wanted, create=chosen or self.wanted.create)
+        assert self.wanted.create
         self.send(commands.Leave())
-        self.send(self._wanted.create)
+        self.send(self.wanted.create)
+        if chosen:
+            self.preferences.remember("opponents", list(chosen.bots))
+            self.preferences.remember("rules", chosen.rules)
+
+    @property
+    def cost_of_a_new_game(self) -> str:
+        sitting = self.sitting
+        begun = sitting and sitting.in_a_game and (sitting.latest.view.sheet or self.table_actions.may_undo)
+        return (
+            wording.forfeiting(wording.GIVING_UP, sitting.latest)
+            if sitting and begun and not self.practising.now
+            else ""
+        )
+
+    def practise(self, practice: Practice) -> None:
+        self.practising.ask(practice, self.sitting)
+        self.finished = bool(self.practising.now)  # One practice hand gives way to the next.
+        self.changed()
+
+    def deal_to_share(self) -> Practice:
+        return self.practising.now or self.past_hand()
+
+    def past_hand(self, number: int | None = None, seat: int | None = None) -> Practice:
+        """Of the latest game. Unless they are given, its last scored hand, from our seat."""
+        lines, own = self.record
+        if not lines:
+            raise Failure("Finish a hand first: until then, its cards are secret.")
+        replay = Replay(lines)
+        return from_a_game(
+            replay, number or len(replay.moments[-1].game.sheet), own if seat is None else seat
+        )
+
+    def for_practice(self, practice: Practice, may_go_back: bool) -> "Session":
+        session = Session(SeatRequest(create=practice.request), self.preferences, self.clock, solo=True)
+        session.practising = Practising(practice, may_go_back)
+        session.practising.find_experts_score(session.coaching.chores)
+        return session
+
+    def go_back(self) -> None:
+        """From a practice hand."""
+        self.practising.gone_back = self.finished = True
+        self.changed()
 
     @property
     def cost_of_quitting(self) -> str:
@@ -303,7 +351,7 @@ class Session:
                 saved = " The tournament is saved: the same command continues it."
             return f"You are the host: quitting stops the games here for everyone.{saved}"
         if self.solo:
-            return "The game is saved: hearts continues it." if in_a_game else ""
+            return "The game is saved: hearts continues it." if in_a_game and not self.practising.now else ""
         return "" if self.offline else self.cost_of_leaving
 
     @property

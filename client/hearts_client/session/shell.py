@@ -1,7 +1,7 @@
 """The Trio shell of a session: its connection and its clock."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, suppress
 from typing import Protocol
 
 import trio
@@ -19,12 +19,24 @@ class Display(Protocol):
 
     def refresh(self) -> None: ...
 
+    def showing(self, session: Session) -> AbstractContextManager[None]:
+        """Another session, for a while."""
+
+
+PracticeServer = Callable[[], AbstractAsyncContextManager[Route]]
+
 
 class Shell:
     def __init__(
-        self, session: Session, display: Display, on_welcome: Callable[[Welcome], None] | None = None
+        self,
+        session: Session,
+        display: Display,
+        on_welcome: Callable[[Welcome], None] | None = None,
+        practice_server: PracticeServer | None = None,
     ) -> None:
-        self._on_welcome = on_welcome
+        self._on_welcome, self._practice_server = on_welcome, practice_server
+        session.practising.offered = practice_server is not None
+        self._practice: trio.CancelScope | None = None  # while one is being played
         self._session = session
         self._display = display
         self._connection: Connection | None = None
@@ -45,8 +57,35 @@ class Shell:
     async def show(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._display.run)
+            await self._attend()
+            nursery.cancel_scope.cancel()
+
+    async def _attend(self) -> None:
+        async with trio.open_nursery() as nursery:
             nursery.start_soon(self._do_chores)
-            await self._keep_up()
+            await self._keep_up(nursery)
+            nursery.cancel_scope.cancel()
+
+    async def _practise(self, scope: trio.CancelScope) -> None:
+        """Until the player goes back, or quits."""
+        session, own = self._session, self._session.practising
+        with scope:
+            while own.wanted:
+                inner = session.for_practice(own.wanted, may_go_back=not own.for_good)
+                await Shell(inner, self._display, practice_server=self._practice_server)._visit_to_practise()
+                own.wanted, own.shared = inner.practising.wanted, inner.practising.shared or own.shared
+            if not inner.practising.gone_back:
+                session.quit()
+        own.wanted = self._practice = None
+        session.changed()
+
+    async def _visit_to_practise(self) -> None:
+        assert self._practice_server
+        async with self._practice_server() as route, trio.open_nursery() as nursery:
+            nursery.start_soon(stay, route, self._listen, self._lost)
+            await self._welcomed.wait()
+            with self._display.showing(self._session):
+                await self._attend()
             nursery.cancel_scope.cancel()
 
     async def _do_chores(self) -> None:
@@ -55,7 +94,10 @@ class Shell:
             await self._has_chores.wait()
             self._has_chores = trio.Event()
             while chores:
-                await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
+                try:
+                    await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
+                except Failure as failure:
+                    self._session.journal.note(str(failure))
                 self._session.changed()
 
     async def _listen(self, connection: Connection, welcome: Welcome) -> None:
@@ -72,7 +114,7 @@ class Shell:
         self._connection = None
         self._session.lost(why)
 
-    async def _keep_up(self) -> None:
+    async def _keep_up(self, nursery: trio.Nursery) -> None:
         """Sleeps until something changes or falls due, so an idle client uses no processor time."""
         session = self._session
         while True:
@@ -86,5 +128,12 @@ class Shell:
                 self._has_chores.set()
             if session.finished:
                 return
+            if session.practising.wanted and not self._practice:
+                self._practice = trio.CancelScope()
+                nursery.start_soon(self._practise, self._practice)
+            elif (
+                self._practice and session.sitting and session.sitting.in_a_game and not session.sitting.alone
+            ):
+                self._practice.cancel()  # A game with others has begun.
             with trio.move_on_after(max(0, session.next_tick - session.clock())):
                 await changed.wait()

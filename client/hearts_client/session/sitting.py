@@ -2,28 +2,38 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
+from hearts_client.coach.blunders import warning_of
+from hearts_client.reasoning.situation import Situation
 from hearts_client.session.autoplay import autoplay_pause
+from hearts_client.session.choosing import Choosing
 from hearts_client.session.journal import Journal, Line
-from hearts_client.session.pacing import Frame, Pacer, Stage, is_our_return
+from hearts_client.session.pacing import Frame, Pacer, Stage, is_an_undo, is_our_return
 from hearts_client.session.picking import Picker
 from hearts_client.session.preferences import SPEEDS, Preferences
-from hearts_client.text import wording
 from hearts_client.text.narration import narrate
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.events import Dropped, HandScored, Returned, Seated, StoodIn, TimedOut, Unseated
-from hearts_protocol.game.state import Phase
+from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.view import View
-from hearts_protocol.text import counted, quote
 from hearts_protocol.wire.commands import Command, Move
 from hearts_protocol.wire.messages import Update
 
 _COMINGS_AND_GOINGS = Seated | Unseated | Dropped | Returned | StoodIn
 
 
-class Sitting:
+class Doubt(Failure):
+    """A move has been held back, until the player says that they mean it."""
+
+    def __init__(self, warning: str, go_ahead: Callable[[], None]) -> None:
+        super().__init__(f"{warning} Play it anyway?")
+        self.go_ahead = go_ahead
+
+
+class Sitting(Choosing):
     def __init__(
         self,
         first: Update,
@@ -33,7 +43,7 @@ class Sitting:
         now: float,
         chance: Random,
     ) -> None:
-        self._preferences = preferences
+        super().__init__(preferences)
         self._journal = journal
         self._send = send
         self._chance = chance
@@ -42,7 +52,6 @@ class Sitting:
         self._deadline: float | None = None
         self._answered: int | None = None
         self._autoplay_at = math.inf
-        self.picker: Picker | None = None
         self.hear(first, now)
         self._show_next(now)
 
@@ -101,7 +110,7 @@ class Sitting:
             self._show_next(now)
         self._offer_prompt(now)
         if self.picker and self._autoplay_at <= now:
-            self.answer(*self.picker.prompt.first_options)
+            self._move(self.picker.prompt.id, self.picker.prompt.first_options)
 
     def skip(self) -> None:
         self._pacer.skip()
@@ -136,43 +145,37 @@ class Sitting:
             self.picker, self._autoplay_at = None, math.inf
         elif self.picker is None or self.picker.prompt.id != prompt.id:
             pause = autoplay_pause(self.view, prompt, self._preferences, self.alone, self._chance)
+            pause = None if is_an_undo(self.frame.update) else pause  # It would make the same move again.
             self.picker = Picker(prompt, automatic=pause is not None)
             self._autoplay_at = math.inf if pause is None else now + pause
 
-    def check(self, option: str) -> Picker:
-        """Raises `Failure`, with the reason, if the option cannot be picked now."""
-        if self.picker is None:
-            me = None if self.view.seat is None else self.view.players[self.view.seat]
-            if me and me.bot:
-                raise Failure("A bot is playing for you until you are back.")
-            raise Failure("You are watching." if self.view.seat is None else "It is not your turn.")
-        if option in self.picker.prompt.options:
-            return self.picker
-        if not isinstance(option, Card):
-            raise Failure(f"{quote(option)} is not one of your choices.")
-        held = option in self.view.hand
-        raise Failure(wording.restriction(self.view) if held else f"You do not hold the {option.label}.")
+    @property
+    def why_no_choice(self) -> str:
+        me = None if self.view.seat is None else self.view.players[self.view.seat]
+        if me and me.bot:
+            return "A bot is playing for you until you are back."
+        return "You are watching." if self.view.seat is None else "It is not your turn."
 
-    def pick(self, option: str) -> None:
-        """Play an option or, where they are confirmed together, mark or unmark it."""
-        picker = self.check(option)
-        if not picker.marks:
-            self.answer(option)
-        elif not picker.toggle(option):
-            raise Failure(f"You have {counted(picker.prompt.count, 'card')} already. Put one back first.")
-
-    def click(self, option: str) -> None:
-        picker = self.check(option)
-        if self._preferences.click_twice and not picker.marks and picker.cursor != option:
-            picker.cursor = option
-        else:
-            self.pick(option)
+    @property
+    def position(self) -> Situation | None:
+        """While there are cards to choose."""
+        choosing = self.picker and self.picker.prompt.kind in (Kind.PASS, Kind.PLAY, Kind.BURY)
+        return Situation(self.view, self.picker.prompt) if self.picker and choosing else None
 
     def answer(self, *choice: str) -> None:
+        """Raises `Doubt` at a blunder, if the player has asked to be warned."""
         assert self.picker
-        self._answered = self.picker.prompt.id
-        self.picker, self._autoplay_at = None, math.inf
-        self._send(Move(self._answered, choice))
+        go_ahead, position = partial(self._move, self.picker.prompt.id, choice), self.position
+        asked = self._preferences.warn_of_blunders and self.latest.setup.hints
+        if asked and position and position.prompt.kind == Kind.PLAY:
+            if warning := warning_of(position, Card(choice[0])):
+                raise Doubt(warning, go_ahead)
+        go_ahead()
+
+    def _move(self, prompt: int, choice: tuple[str, ...]) -> None:
+        if self.picker and self.picker.prompt.id == prompt:
+            self._answered, self.picker, self._autoplay_at = prompt, None, math.inf
+            self._send(Move(prompt, choice))
 
     def offer_again(self) -> None:
         """Our answer did not count."""

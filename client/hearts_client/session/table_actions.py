@@ -3,7 +3,7 @@
 from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.rules import OPTIONS, Rules
 from hearts_protocol.game.state import Phase
-from hearts_protocol.game.view import Occupant
+from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.wire.commands import Configure
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import Update
@@ -24,6 +24,7 @@ class TableActions:
         self.may_queue = not (self.seated or self.queued or self.organised)
         self.may_rotate = self.may_start and bool(setup.queue)
         self.may_grow = self.may_rotate and view.rules.players + 1 in OPTIONS["players"].values.stops
+        self.may_undo = self.in_play and _has_moved(view) and not (self.others or setup.watchers or self.away)
         self.may_claim = self.seated and not self.away and len(view.hand) > 1 and sure_card(view) is not None
 
     @property
@@ -48,3 +49,10 @@ class TableActions:
         """With one more seat. Which cards are left out has to follow from the new size."""
         rules: Rules = self._update.view.rules
         return Configure(rules=converter.unstructure(rules) | {"players": rules.players + 1, "remove": None})
+
+
+def _has_moved(view: View) -> bool:
+    players = view.rules.players
+    return bool(view.passed) or any(
+        seat == view.seat for each in view.tricks for seat, _ in each.plays(players)
+    )

@@ -28,6 +28,8 @@ def narrate(event: Event, view: View) -> str | None:
             return subject(view, seat, "are out of time, so a bot moves.")
         case events.RematchAsked(seat):
             return subject(view, seat, "ask for a rematch.")
+        case events.Undone(seat):
+            return subject(view, seat, "take back a move.")
         case events.Dealt():
             return f"{wording.goal(view)}: {wording.pass_direction(view)}."
         case events.CardsExchanged():

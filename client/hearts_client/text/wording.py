@@ -146,6 +146,16 @@ def last_trick(view: View) -> Trick:
     return finished[-1]
 
 
+def plays(view: View, trick: Trick) -> str:
+    return ", ".join(f"{name_of(view, seat)} {card.label}" for seat, card in trick.plays(view.rules.players))
+
+
+def play_so_far(view: View) -> list[str]:
+    return [f"{n}. {plays(view, each)}." for n, each in enumerate(view.tricks, 1)] or [
+        "No card has been played."
+    ]
+
+
 def request(view: View, prompt: Prompt) -> str:
     """What the prompt asks of the player."""
     cards = counted(prompt.count, "card")

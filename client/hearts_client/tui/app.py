@@ -2,6 +2,8 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -21,6 +23,7 @@ from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import Output
 from prompt_toolkit.styles import DynamicStyle
 
+from hearts_client.session.session import Session
 from hearts_client.tui import theme
 from hearts_client.tui.key_reader import NOT_ESCAPE
 from hearts_client.tui.screen import Question
@@ -38,7 +41,7 @@ class _Easel(Window):
 
     def __init__(self, window: GameWindow) -> None:
         super().__init__(always_hide_cursor=True)
-        self._window = window
+        self.window = window
         self._rows: list[list[Char]] = []
         self.drawn_at = time.monotonic()
 
@@ -47,7 +50,7 @@ class _Easel(Window):
     ) -> None:
         width, height, self.drawn_at = write_position.width, write_position.height, time.monotonic()
         shown, before = get_app().renderer.last_rendered_screen, self._rows
-        self._rows = self._window.draw(width, height).rows
+        self._rows = self.window.draw(width, height).rows
         for y, row in enumerate(self._rows):
             # The renderer compares two screens cell by cell, so a row that is the same is left out of both.
             # The last never is, since a question may lie over it.
@@ -69,9 +72,9 @@ class _Easel(Window):
 
     def _mouse(self, event: MouseEvent) -> Any:
         if event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:
-            return self._window.click(*event.position)
+            return self.window.click(*event.position)
         if event.event_type in (MouseEventType.SCROLL_UP, MouseEventType.SCROLL_DOWN):
-            return self._window.scroll("up" if event.event_type is MouseEventType.SCROLL_UP else "down")
+            return self.window.scroll("up" if event.event_type is MouseEventType.SCROLL_UP else "down")
         return NotImplemented  # Nothing to redraw.
 
 
@@ -91,9 +94,7 @@ class FullScreen:
         shared: bool = False,
     ) -> None:
         """A `shared` process has other people's screens to draw too."""
-        self._session, self._shared = window.session, shared
-        self._window = window
-        self._easel = _Easel(self._window)
+        self._shared, self._easel = shared, _Easel(window)
         self._line = _Line(multiline=False, on_text_changed=self._keep_in_bounds)
         self._last_line = Document()
         self._asked: Question | None = None
@@ -127,8 +128,20 @@ class FullScreen:
             self.app.run_async(handle_sigint=False, set_exception_handler=False), not self._shared
         )
 
+    @property
+    def _window(self) -> GameWindow:
+        return self._easel.window
+
+    @contextmanager
+    def showing(self, session: Session) -> Iterator[None]:
+        before, self._easel.window = self._window, GameWindow(session)
+        try:
+            yield
+        finally:
+            self._easel.window = before
+
     def refresh(self) -> None:
-        if self._session.take_bell():
+        if self._window.session.take_bell():
             self.app.output.bell()
         self._follow_question(None)
         self.app.invalidate()
@@ -138,7 +151,7 @@ class FullScreen:
         app.min_redraw_interval = 4 * (time.monotonic() - self._easel.drawn_at)
 
     def _style(self) -> Any:
-        preferences = self._session.preferences
+        preferences = self._window.session.preferences
         return theme.style(preferences.theme, preferences.four_colours, self.app.color_depth)
 
     def _bindings(self) -> KeyBindings:

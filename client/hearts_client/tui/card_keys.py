@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hearts_client.session.sitting import Sitting
+from hearts_client.session.choosing import Choosing
 from hearts_client.tui.hand import arranged
 from hearts_client.tui.screen import Action
 from hearts_protocol.errors import Failure
@@ -13,8 +13,8 @@ _RANK_KEYS, _SUIT_KEYS = frozenset("123456789tjqka"), frozenset("cdhs")
 
 
 class Chooser:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
+    def __init__(self, choosing: Choosing) -> None:
+        self._choosing = choosing
         self.typed = ""  # a rank that awaits its suit
         self._refusal: Failure | None = None  # of the card just typed, for the Enter that follows it
         self._overrun = False  # the rank was too long, as in `11c`, so its suit is still to come
@@ -23,11 +23,11 @@ class Chooser:
     @property
     def options(self) -> tuple[str, ...]:
         """The open prompt's options, in their order on screen."""
-        options = self._sitting.picker.prompt.options if self._sitting.picker else ()
-        return tuple(card for card in arranged(self._sitting.view.hand) if card in options) or options
+        options = self._choosing.picker.prompt.options if self._choosing.picker else ()
+        return tuple(card for card in arranged(self._choosing.view.hand) if card in options) or options
 
     def actions(self) -> list[Action]:
-        picker = self._sitting.picker
+        picker = self._choosing.picker
         if picker is None:
             return []
         options = self.options
@@ -42,7 +42,7 @@ class Chooser:
     def takes(self, key: str) -> bool:
         """Whether the key is part of typing a card; out of turn too, or `qs` would open the scores."""
         self._before = self.typed, self._refusal, self._overrun
-        typed, self.typed, picker = self.typed, "", self._sitting.picker
+        typed, self.typed, picker = self.typed, "", self._choosing.picker
         overrun, self._overrun = self._overrun, False
         if overrun and key in _SUIT_KEYS:
             return True
@@ -66,33 +66,33 @@ class Chooser:
         self.typed, self._refusal, self._overrun = self._before
 
     def confirm(self) -> None:
-        if self._sitting.picker and self._sitting.picker.complete:
-            self._sitting.answer(*self._sitting.picker.marked)
+        if self._choosing.picker and self._choosing.picker.complete:
+            self._choosing.answer(*self._choosing.picker.marked)
 
     def _name(self, text: str) -> None:
         """Typing a card marks it for a pass. For a play it only points: Enter plays."""
         card = read_card(text)
         if card is None:
             raise Failure("That is not a card. Type its rank and then its suit: qs, 10h, 2c.")
-        picker = self._sitting.check(card)
+        picker = self._choosing.check(card)
         if picker.marks:
-            self._sitting.pick(card)
+            self._choosing.pick(card)
         picker.cursor = None if picker.marks else card  # An Enter after each card must not put it back.
 
     def _enter(self) -> None:
-        picker, refusal, self._refusal = self._sitting.picker, self._refusal, None
+        picker, refusal, self._refusal = self._choosing.picker, self._refusal, None
         if refusal:
             raise refusal
         if picker and picker.confirming:
             self.confirm()
         elif picker and picker.cursor:
-            self._sitting.pick(picker.cursor)
+            self._choosing.pick(picker.cursor)
         elif picker and picker.marked:
             raise Failure(f"Choose {picker.prompt.count - len(picker.marked)} more.")
         else:
             raise Failure("Choose first: use ← and →, click, or type a card such as qs.")
 
     def _toggle(self) -> None:
-        picker = self._sitting.picker
+        picker = self._choosing.picker
         if picker and picker.marks and picker.cursor:
-            self._sitting.pick(picker.cursor)
+            self._choosing.pick(picker.cursor)

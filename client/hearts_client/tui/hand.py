@@ -32,7 +32,7 @@ def draw_hand(
             if card in picker.marked if picker.marks else card == picker.cursor:
                 look, box = Look.CHOSEN, box._replace(y=box.y - 1)
             if card == picker.cursor:
-                mark = "▲" + (mark or "▲▲")
+                mark = "▲" + (mark if mark and not layout.in_a_row else "▲▲")
         draw_card(canvas, box, card, look)
         if layout.in_a_row:  # There is no row to spare, so it goes on the card's lower edge.
             canvas.text(box.x + 1, box.bottom - 1, mark[:3], "lit")

@@ -1,6 +1,7 @@
 """Pieces that several screens draw. Each closes up in a small window."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from hearts_client.text.columns import clip, width_of
 from hearts_client.tui.canvas import Box, Canvas
@@ -84,12 +85,21 @@ def draw_rules_line(canvas: Canvas, box: Box, briefs: Sequence[str]) -> None:
             return
 
 
-def draw_scroll_marks(canvas: Canvas, box: Box, top: int, rows: int, surface: str = "panel") -> None:
+def draw_scroll_marks(
+    canvas: Canvas,
+    box: Box,
+    top: int,
+    rows: int,
+    surface: str = "panel",
+    turn: Callable[[int], None] | None = None,
+) -> None:
+    """Touching one has `turn` go a page in that direction."""
     x = box.right + _margin(canvas) - 2
-    if top > 0:
-        canvas.text(x, box.y, "▲", f"{surface}.accent")
-    if top + box.height < rows:
-        canvas.text(x, box.bottom - 1, "▼", f"{surface}.accent")
+    marks = (top > 0, box.y, "▲", -1), (top + box.height < rows, box.bottom - 1, "▼", 1)
+    for _, y, mark, direction in filter(lambda each: each[0], marks):
+        canvas.text(x, y, mark, f"{surface}.accent")
+        if turn:
+            canvas.on_click(Box(x, y, 2, 1), partial(turn, direction))
 
 
 def draw_footer(canvas: Canvas, box: Box, actions: Sequence[Action], more: Callable[[], None]) -> None:

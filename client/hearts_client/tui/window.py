@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hearts_client.session.session import Session
+from hearts_client.session.sitting import Doubt
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_earlier_remarks
@@ -16,7 +17,7 @@ from hearts_client.tui.screens.form import Form
 from hearts_client.tui.screens.lobby import Lobby
 from hearts_client.tui.screens.menu import Menu
 from hearts_client.tui.screens.table import TableScreen
-from hearts_client.tui.screens.waiting import WaitingRoom
+from hearts_client.tui.screens.waiting import Dealing, WaitingRoom
 from hearts_client.tui.sidebar import WIDE
 from hearts_client.tui.widgets import MORE, draw_footer
 from hearts_protocol.errors import Failure
@@ -28,10 +29,10 @@ _TYPING_SECONDS, _DEAF_SECONDS, _ANSWER_SECONDS = 1, 0.5, 5
 
 
 class GameWindow:
-    def __init__(self, session: Session, away_from_tables: Callable[[Desk], Screen] = Lobby) -> None:
+    def __init__(self, session: Session, away_from_tables: Callable[[Desk], Screen] | None = None) -> None:
         self.session = session
         self.desk = Desk(session)
-        self._base = self._elsewhere = away_from_tables(self.desk)
+        self._base = self._elsewhere = (away_from_tables or (Dealing if session.solo else Lobby))(self.desk)
         self._place: object = None
         self._canvas = Canvas(0, 0)
         self._too_small = False
@@ -122,6 +123,8 @@ class GameWindow:
         self.desk.open(Menu(self.desk, "More", lambda: [a for a in actions if a.label and len(a.key) == 1]))
 
     def press(self, key: str) -> None:
+        if self.session.practising.wanted and key != "interrupt":
+            return
         if key == "interrupt":
             self.desk.question = None
             twice = isinstance(self._screens()[-1], Confirm)
@@ -170,6 +173,8 @@ class GameWindow:
         sent, self._acted_at = len(self.session.outbox), self.session.clock()
         try:
             act()
+        except Doubt as doubt:
+            self.desk.open(Confirm(self.desk, "Play it", str(doubt), doubt.go_ahead))
         except Failure as failure:
             self.session.notice = str(failure)
         self._had_asked = any(not isinstance(each, Move | Say) for each in self.session.outbox[sent:])

@@ -64,7 +64,7 @@ class Config:
         365, Number(1, 36500), "How long an unused identity that has played is kept."
     )
     name_hours: int = setting(
-        48, Number(0, 24 * 3650), "How long a name is kept for one who has never come back; 0 reserves none."
+        192, Number(0, 24 * 3650), "How long a name is kept for one who has never come back; 0 reserves none."
     )
 
     max_line: int = setting(MAX_CLIENT_LINE, Number(1024, MAX_SERVER_LINE), "Bytes in a client's line.")
@@ -89,7 +89,7 @@ class Config:
     @property
     def greeting(self) -> str:
         kept = f"Chat here is kept for {counted(self.chat_log_days, 'day')}." if self.chat_log_days else ""
-        return f"{self.motd} {kept}".strip()
+        return " · ".join(filter(None, (self.motd, kept)))
 
     @property
     def default_bot(self) -> str:

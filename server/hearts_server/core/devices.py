@@ -10,6 +10,7 @@ from hearts_protocol.wire import commands, players
 from hearts_server.core.directory import CODE_LETTERS, Directory
 from hearts_server.core.links import Links
 from hearts_server.core.players import Link, Player, Roster, digest
+from hearts_server.names import likeness
 from hearts_server.store.players import PlayerRows
 
 REQUESTS = commands.Devices, commands.LinkDevice, commands.RevokeDevice
@@ -31,6 +32,7 @@ class Devices:
         """These things are rare, so the store is their only memory: `save` brings it up to date."""
         self._rows, self._roster, self._links, self._tables = rows, roster, links, tables
         self._chance, self._clock, self._save = chance, clock, save
+        self._warned: dict[str, str] = {}  # by player, whose code they were asked to give again
 
     def obey(self, link: Link, command: commands.Command) -> players.Devices:
         self._save()
@@ -45,7 +47,11 @@ class Devices:
                 self.revoke(player, number, by=own)
         self._save()
         return players.Devices(
-            player.name, player.reserved, self.of(player, own), code, _CODE_SECONDS * bool(code)
+            player.name,
+            player.reserved == likeness(player.name),
+            self.of(player, own),
+            code,
+            _CODE_SECONDS * bool(code),
         )
 
     def of(self, player: Player, own: str = "") -> tuple[players.Device, ...]:
@@ -87,6 +93,8 @@ class Devices:
         if gone is kept:
             raise Refusal(Code.NOT_ALLOWED, f"That is {kept.name} already.")
         self.check_free(gone)
+        if {self._rows.board(gone.id), self._rows.board(kept.id)} >= {"people", "bots"}:
+            raise Refusal(Code.NOT_ALLOWED, "One of those is a person and the other a bot. They stay apart.")
         if len(self._rows.devices(gone.id)) + len(self._rows.devices(kept.id)) > _MOST_DEVICES:
             message = f"A player can have {_MOST_DEVICES} devices. Revoke one first."
             raise Refusal(Code.LIMIT_REACHED, message, "devices")
@@ -109,7 +117,12 @@ class Devices:
         self._links.admission.check_ban(owner)
         if owner == asker.id:
             raise Refusal(Code.NOT_ALLOWED, "That is your own code. Type it on the other device.")
-        self.merge(asker, kept := self._roster.find(owner))
+        kept = self._roster.find(owner)
+        if asker.reserved and self._warned.pop(asker.id, None) != owner:
+            self._warned[asker.id] = owner
+            cost = f"You would become {kept.name} for good, and give up the name {asker.name}."
+            raise Refusal(Code.NOT_ALLOWED, f"{cost} If you mean that, give the code again.", "would_merge")
+        self.merge(asker, kept)
         self._rows.drop_code(owner)
         return kept
 

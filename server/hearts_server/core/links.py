@@ -82,7 +82,7 @@ class Links:
         self.welcome(link, player)
         if name and name != player.name and hello.kind == "human" and self._roster.may_be(player, name):
             taken = f"{name} is another player's name here, so you are {player.name}."
-            self.tell([link], f"{taken} If that player is you, link this device: see hearts devices.")
+            self.tell([link], f"{taken} If that player is you, link this device: d in the lobby.")
 
     def recognise(self, link: Link) -> None:
         """For one that only looks. Its device may be revoked or linked at any time."""

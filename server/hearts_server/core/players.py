@@ -41,7 +41,7 @@ class Player:
     name: str = "Player"
     kind: str = "human"
     missed_restore: bool = False  # games have gone back, and they have not been told
-    reserved: bool = False  # Their name stays theirs while they are away.
+    reserved: str = ""  # the likeness of the name that stays theirs while they are away
     came_back: bool = False  # If they never have, that lapses.
     seen_at: float = 0
     guest: bool = False  # They have no way to come back, so nothing is reserved for them.
@@ -112,11 +112,11 @@ class Roster:
     def holder(self, name: str) -> str | None:
         """The player who keeps others from having that name."""
         key, hours = likeness(name), self._config.name_hours
-        if (player := self._by_name.get(key)) and (player.here or (player.reserved and hours)):
+        if (player := self._by_name.get(key)) and (player.here or (player.reserved == key and hours)):
             return player.id
         if not hours or not (absent := self._rows.holder(key)) or not (saved := self._rows.find(absent)):
             return None
-        renamed = absent in self._by_id and likeness(self._by_id[absent].name) != key
+        renamed = absent in self._by_id and self._by_id[absent].reserved != key
         lapsed = not saved.came_back and self._clock() - saved.seen_at > hours * _HOUR
         return None if renamed or lapsed else absent
 
@@ -124,7 +124,9 @@ class Roster:
         """Whether they might be the regular of that name, on a new device."""
         holder = self.holder(name)
         return (
-            not newcomer.reserved and holder not in (None, newcomer.id) and self.find(holder or "").reserved
+            not newcomer.reserved
+            and holder not in (None, newcomer.id)
+            and bool(self.find(holder or "").reserved)
         )
 
     def arrive(self, player: Player, device: str, label: str, asked: str | None, kind: str) -> None:
@@ -137,6 +139,8 @@ class Roster:
             # A device asks for its usual name each time, whatever the player has come to be called.
             kept = player.reserved and self._config.name_hours
             usual = asked == before and (kept or not is_numbered(player.name, before))
+            if likeness(before) == player.reserved != likeness(player.name):
+                usual = False  # Another device has come under a name that the player has yet to make theirs.
             player.kind = kind
             self.label(player, player.name if usual or asked is None else asked)
         player.devices.add(device)
@@ -145,7 +149,6 @@ class Roster:
 
     def label(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
         """Name the player, with a number if that name is someone else's, or is `taken`."""
-        had = player.name
         self._unlabel(player)
         names = numbered(wanted, itertools.chain(_LOW_NUMBERS, self._high_numbers))
         player.name = next(
@@ -153,13 +156,11 @@ class Roster:
         )
         self._by_name[likeness(player.name)] = player
         self.save(player)
-        if player.reserved and player.name != had:
-            self._rows.reserve(player.id, likeness(player.name))
 
     def reserve(self, player: Player) -> None:
         if self._config.name_hours and not player.guest:
-            player.reserved = True
-            self._rows.reserve(player.id, likeness(player.name))
+            player.reserved = likeness(player.name)
+            self._rows.reserve(player.id, player.reserved)
 
     def save(self, player: Player) -> None:
         player.seen_at = self._clock()
@@ -178,7 +179,7 @@ class Roster:
         kept.came_back, kept.guest = True, False
         if not kept.here:
             self.label(kept, kept.name)
-        if gone.reserved:
+        if gone.reserved and not kept.reserved:
             self.reserve(kept)
 
     def erase(self, player: Player) -> None:

@@ -41,7 +41,7 @@ def anchor(player: str) -> Rating | None:
 def places(outcome: Outcome) -> list[int]:
     """By seat, from 1, with ties sharing the better place. A forfeit comes after everyone who stayed."""
     marks = [
-        (each.conduct == "forfeit", each.total if outcome.finished and each.conduct != "forfeit" else 0)
+        (each.conduct == "forfeit", each.total if outcome.has_places and each.conduct != "forfeit" else 0)
         for each in outcome.seats
     ]
     return [1 + sum(other < mark for other in marks) for mark in marks]
@@ -55,10 +55,11 @@ def after_game(outcome: Outcome, before: Sequence[Rating]) -> list[Rating | None
     for seat, each in enumerate(outcome.seats):
         if each.conduct == "forfeit":  # Last alone, or all could walk out together and lose nothing.
             after.append(by_place(before, [*order[:seat], len(order) + 1, *order[seat + 1 :]])[seat])
-        elif not outcome.finished:
+        elif not outcome.has_places:
             after.append(None)
         else:
-            after.append(no_gain(before[seat], earned[seat]) if each.conduct == "excused" else earned[seat])
+            may_gain = each.conduct == "played" and outcome.finished
+            after.append(earned[seat] if may_gain else no_gain(before[seat], earned[seat]))
     return after
 
 

@@ -30,7 +30,12 @@ class Outcome:
     game: int
     seats: tuple[Finish, ...]
     rated: bool
-    finished: bool  # If not, only a forfeit counts.
+    finished: bool  # If not, only a forfeit counts,
+    cut_short: bool = False  # unless its host ended it: then the places so far count, and nobody gains.
+
+    @property
+    def has_places(self) -> bool:
+        return self.finished or self.cut_short
 
 
 def why_unrated(rules: Rules) -> str:

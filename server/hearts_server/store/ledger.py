@@ -26,7 +26,7 @@ def credit_game(db: sqlite3.Connection, date: str, outcome: Outcome) -> None:
     for seat, each in enumerate(outcome.seats):
         if outcome.finished:
             finishers[_known_as(db, each.player)].append(each)
-        if outcome.finished or each.conduct == "forfeit":
+        if outcome.has_places or each.conduct == "forfeit":
             starters[_known_as(db, each.starter)].append(seat)
     earned, places = _ratings_earned(db, outcome), model.places(outcome)
     for player, own in finishers.items():

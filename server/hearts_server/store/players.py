@@ -10,7 +10,7 @@ class SavedPlayer(NamedTuple):
     name: str
     kind: str
     missed_restore: bool
-    reserved: bool
+    reserved: str
     came_back: bool
     seen_at: float  # by the store's age
 
@@ -27,12 +27,16 @@ class SavedDevice(NamedTuple):
 
 class PlayerRows(Rows):
     def find(self, player: str) -> SavedPlayer | None:
-        columns = "name, kind, missed_restore, reserved IS NOT NULL, came_back, seen_at_age"
+        columns = "name, kind, missed_restore, reserved, came_back, seen_at_age"
         rows = self._read(f"SELECT {columns} FROM players WHERE id = ?", player)
-        for name, kind, *flags, seen_at in rows:
-            missed_restore, reserved, came_back = map(bool, flags)
-            return SavedPlayer(name, kind, missed_restore, reserved, came_back, seen_at)
+        for name, kind, missed_restore, reserved, came_back, seen_at in rows:
+            return SavedPlayer(name, kind, bool(missed_restore), reserved or "", bool(came_back), seen_at)
         return None
+
+    def board(self, player: str) -> str:
+        """Nothing, until they have finished a game."""
+        rows = self._read("SELECT board FROM figures WHERE player = ? AND period = ''", player)
+        return str(rows[0][0]) if rows else ""
 
     def was_ever(self, player: str) -> bool:
         return bool(self.find(player) or self._read("SELECT 1 FROM aliases WHERE id = ?", player))
@@ -57,6 +61,14 @@ class PlayerRows(Rows):
         named = "name = ? COLLATE NOCASE AND kind != 'house'"
         query = f"SELECT id FROM players WHERE {named} ORDER BY seen DESC LIMIT 1"
         return next((str(row[0]) for row in self._read(query, name)), None)
+
+    def names_like(self, name: str) -> list[str]:
+        """Those on either side of it in the alphabet."""
+        query = (
+            "SELECT name FROM players WHERE kind != 'house' AND name {} ? COLLATE NOCASE ORDER BY {} LIMIT 9"
+        )
+        sides = ("<", "name COLLATE NOCASE DESC"), (">=", "name COLLATE NOCASE")
+        return [row[0] for side in sides for row in self._read(query.format(*side), name)]
 
     def note_told_of_restore(self, player: str) -> None:
         self._write("UPDATE players SET missed_restore = 0 WHERE id = ?", player)

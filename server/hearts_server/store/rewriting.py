@@ -21,12 +21,17 @@ def merge(db: sqlite3.Connection, gone: str, kept: str) -> None:
     """Counts are added up. Of two ratings, the one that is known better stays."""
     both = {"gone": gone, "kept": kept}
     sums = ", ".join(f"{each} = {each} + excluded.{each}" for each in (*COUNTS, "change"))
-    surer = "sigma IS NULL OR excluded.sigma < sigma"
+    rated = "SELECT player FROM figures WHERE player IN (:gone, :kept) AND period = '' AND mu IS NOT NULL"
+    for dropped in db.execute(f"{rated} ORDER BY sigma, mu", both).fetchall()[1:]:
+        db.execute(
+            "UPDATE figures SET (change, tier, mu, sigma) = (0, 0, NULL, NULL) WHERE player = ?", dropped
+        )
+        db.execute("UPDATE results SET (rating, change) = (NULL, NULL) WHERE player = ?", dropped)
     rating = ", ".join(
-        f"{each} = CASE WHEN {surer} THEN excluded.{each} ELSE {each} END" for each in ("tier", "mu", "sigma")
+        f"{each} = CASE WHEN mu IS NULL THEN excluded.{each} ELSE {each} END"
+        for each in ("tier", "mu", "sigma")
     )
-    # A program's results must not reach the people's board this way.
-    board = "board = CASE WHEN board = '' OR excluded.board = 'bots' THEN excluded.board ELSE board END"
+    board = "board = max(board, excluded.board)"
     columns = ", ".join((*COUNTS, "change", "board", "tier", "mu", "sigma"))
     ((devices,),) = db.execute("SELECT coalesce(max(number), 0) FROM devices WHERE player = :kept", both)
     for statement in (

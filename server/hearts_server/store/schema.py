@@ -196,6 +196,9 @@ def _reserve_names(db: sqlite3.Connection) -> None:
         names = numbered(had, numbers[likeness(had)])
         name = next(each for each in names if holders.setdefault(likeness(each), player) == player)
         db.execute("UPDATE players SET name = ?, reserved = ? WHERE id = ?", (name, likeness(name), player))
+        if name != had:
+            deed = f"One of the players called {had} is now {name}."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
 
 
 def _anchor_house_bots(db: sqlite3.Connection) -> None:

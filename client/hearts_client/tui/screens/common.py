@@ -1,8 +1,8 @@
 """The actions that the lobby, the waiting room and the table share."""
 
+from collections.abc import Callable
 from functools import partial
 
-from hearts_client.text import wording
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import OptionsForm
@@ -23,11 +23,9 @@ def common_actions(desk: Desk) -> list[Action]:
             Action("m", "", partial(session.say, "/unmute" if session.journal.all_muted else "/mute")),
         ]
     elif session.sitting:
-        warning = wording.forfeiting(wording.GIVING_UP, session.sitting.latest)
-        ask = partial(desk.open, Confirm(desk, "New game", warning, session.new_game))
-        actions.append(
-            Action("n", "new game", ask if session.sitting.in_a_game else session.new_game, seldom=True)
-        )
+        ask = partial(desk.open, Confirm(desk, "New game", session.cost_of_a_new_game, session.new_game))
+        act: Callable[[], None] = ask if session.sitting.in_a_game else session.new_game
+        actions.append(Action("n", "deal again" if session.practising.now else "new game", act, seldom=True))
     if session.invitation:
         actions.append(Action("@", "invite", lambda: desk.open(Invitation(desk))))
     actions.append(Action("o", "options", lambda: desk.open(OptionsForm(desk))))
@@ -40,6 +38,10 @@ def way_out(desk: Desk, dialog: Screen | None = None) -> Action:
     """Esc always asks first, since it may prove to be the start of another key."""
     if dialog in desk.dialogs:
         return Action("escape", "close", desk.close)
+    if desk.session.practising.may_go_back:
+        return Action(
+            "escape", "back", partial(desk.open, Confirm(desk, "Go back", "", desk.session.go_back))
+        )
     ask = Confirm(desk, "Quit", desk.session.cost_of_quitting, desk.session.quit)
     return Action("escape", "quit", partial(desk.open, ask))
 

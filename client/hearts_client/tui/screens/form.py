@@ -4,11 +4,12 @@ from abc import abstractmethod
 from functools import partial
 from typing import Any
 
-from hearts_client.session.draft import Draft, TournamentDraft
+from hearts_client.session.draft import Draft, SoloDraft, TournamentDraft
 from hearts_client.session.preferences import PREFERENCES
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
+from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, OneOf, Text
@@ -30,8 +31,12 @@ class Form(Screen):
     def __init__(self, desk: Desk, title: str, settings: Settings, button: str) -> None:
         super().__init__(desk)
         self._title, self._button = title, button
-        self._rows = list(settings.values())
+        self._settings = settings
         self._row = self._top = 0
+
+    @property
+    def _rows(self) -> list[Setting]:
+        return list(self._settings.values())
 
     @abstractmethod
     def _get(self, name: str) -> Any: ...
@@ -46,6 +51,7 @@ class Form(Screen):
         return row.help
 
     def draw(self, canvas: Canvas, box: Box) -> None:
+        self._row = min(self._row, len(self._rows) - 1)
         note_rows = 2 if panel_width(canvas, _WIDTH) == _WIDTH else 3
         below = note_rows + (2 if canvas.small else 3)
         inside = draw_panel(canvas, box, _WIDTH, len(self._rows) + below, self._title)
@@ -53,7 +59,9 @@ class Form(Screen):
         self._top = max(self._row - rows.height + 1, min(self._top, self._row, len(self._rows) - rows.height))
         for y, number in enumerate(range(self._top, self._top + rows.height), rows.y):
             self._draw_row(canvas, Box(rows.x, y, rows.width, 1), number)
-        draw_scroll_marks(canvas, rows, self._top, len(self._rows))
+        draw_scroll_marks(
+            canvas, rows, self._top, len(self._rows), turn=partial(self._turn_page, rows.height)
+        )
         note = self.session.notice or self._help(self._rows[self._row])
         for y, line in enumerate(wrap(note, inside.width)[:note_rows], rows.bottom + 1):
             canvas.text(inside.x, y, line, "panel.bad" if self.session.notice else "panel.dim")
@@ -74,6 +82,11 @@ class Form(Screen):
         if lit:
             canvas.on_click(box._replace(x=x, width=2), partial(self._step, -1, number))
 
+    def _turn_page(self, height: int, direction: int) -> None:
+        self._row = max(
+            0, min(self._top + (2 * height - 2 if direction > 0 else 1 - height), len(self._rows) - 1)
+        )
+
     def _go_to(self, number: int) -> None:
         self._row = number % len(self._rows)
 
@@ -83,7 +96,9 @@ class Form(Screen):
         if not stops:
             return self._type(row.values.show(value) if value else "")
         at = stops.index(value) + direction if value in stops else 0
-        return self._set(row.name, stops[at % len(stops)])
+        self._set(row.name, stops[at % len(stops)])
+        self._row = self._rows.index(row)  # Rows may have come or gone above it.
+        return None
 
     def _type(self, start: str) -> None:
         row = self._rows[self._row]
@@ -128,6 +143,10 @@ class TableForm(Form):
         self._draft = draft or Draft(desk.session.welcome, desk.session.preferences.presets)
         super().__init__(desk, title, self._draft.settings, button)
 
+    @property
+    def _rows(self) -> list[Setting]:
+        return self._draft.rows
+
     def _get(self, name: str) -> Any:
         return self._draft[name]
 
@@ -161,3 +180,21 @@ class ChangeForm(TableForm):
     def _submit(self) -> None:
         self.session.send(self._draft.changes())
         self.desk.close()
+
+
+class SoloForm(TableForm):
+    def __init__(self, desk: Desk) -> None:
+        session = desk.session
+        assert session.wanted.create
+        draft = SoloDraft(session.wanted.create, session.welcome, session.preferences.presets)
+        super().__init__(desk, draft, "Opponents and rules", "deal")
+
+    def _help(self, row: Setting) -> str:
+        return (row.name == "opponents" and self.session.coaching.suggestion) or super()._help(row)
+
+    def _submit(self) -> None:
+        deal = partial(self.session.new_game, self._draft.command())
+        if warning := self.session.cost_of_a_new_game:
+            self.desk.open(Confirm(self.desk, "New game", warning, deal))
+        else:
+            deal()

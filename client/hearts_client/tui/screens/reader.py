@@ -1,8 +1,10 @@
 """Dialogs that only show something: help, the score sheet, the last trick."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 
+from hearts_client.history.deals import Practice
 from hearts_client.text import explain, wording
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
@@ -12,6 +14,7 @@ from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.tricks import Trick
+from hearts_protocol.game.view import View
 
 _WIDTH = 72
 
@@ -19,7 +22,7 @@ _WIDTH = 72
 class Reader(Screen):
     def __init__(self, desk: Desk, top: int = 0) -> None:
         super().__init__(desk)
-        self._top = top
+        self._top, self._scrolls = top, True
 
     @abstractmethod
     def draw(self, canvas: Canvas, box: Box) -> None: ...
@@ -28,7 +31,10 @@ class Reader(Screen):
         self._top = max(0, min(self._top, len(rows) - box.height))
         for y, spans in enumerate(rows[self._top : self._top + box.height], box.y):
             canvas.spans(box.x, y, spans)
-        draw_scroll_marks(canvas, box, self._top, len(rows))
+        draw_scroll_marks(
+            canvas, box, self._top, len(rows), turn=lambda way: self._scroll(way * (box.height - 1))
+        )
+        self._scrolls = len(rows) > box.height
 
     def _scroll(self, rows: int) -> None:
         self._top += rows
@@ -36,7 +42,7 @@ class Reader(Screen):
     def actions(self) -> list[Action]:
         steps = {"down": 3, "up": -3, "pagedown": 10, "pageup": -10}
         scrolling = [
-            Action(key, "scroll" if key == "down" else "", partial(self._scroll, rows))
+            Action(key, "scroll" if key == "down" and self._scrolls else "", partial(self._scroll, rows))
             for key, rows in steps.items()
         ]
         return [*scrolling, *_closing(self.desk)]
@@ -140,3 +146,31 @@ class LastTrick(Screen):
 
     def actions(self) -> list[Action]:
         return _closing(self.desk)
+
+
+class Words(Reader):
+    def __init__(self, desk: Desk, title: str, paragraphs: Sequence[Span]) -> None:
+        super().__init__(desk)
+        self._title, self._paragraphs = title, paragraphs
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        width = panel_width(canvas, _WIDTH - 10)
+        rows = [[(style, line)] for style, text in self._paragraphs for line in wrap(text, width)]
+        self._draw_rows(canvas, draw_panel(canvas, box, width, len(rows), self._title), rows)
+
+
+class Tricks(Words):
+    def __init__(self, desk: Desk, view: View) -> None:
+        super().__init__(desk, "The play so far", [("panel", line) for line in wording.play_so_far(view)])
+
+
+class Sharing(Words):
+    def __init__(self, desk: Desk, practice: Practice) -> None:
+        paragraphs = [
+            ("panel", "A friend who types this gets your cards, against the same bots:"),
+            ("panel", ""),
+            ("panel.accent", desk.session.practising.share(practice)),
+            ("panel", ""),
+            ("panel.dim", "To select it, hold Shift. It is also printed when you quit."),
+        ]
+        super().__init__(desk, "Share this deal", paragraphs)

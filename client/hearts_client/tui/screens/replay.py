@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from hearts_client.history.deals import Practice, from_a_game
 from hearts_client.history.replay import Replay, caption, view_of
 from hearts_client.text import wording
 from hearts_client.text.columns import pad, width_of
@@ -11,6 +12,7 @@ from hearts_client.tui.hand import arranged, draw_hand
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import way_out
+from hearts_client.tui.screens.reader import Sharing
 from hearts_client.tui.widgets import draw_rules_line, draw_title_bar
 from hearts_protocol.game.cards import Cards
 
@@ -50,24 +52,29 @@ class ReplayScreen(Screen):
             layout.message if view.hand else layout.message._replace(height=felt.bottom - layout.message.y)
         )
         canvas.paragraph(message, " ".join(caption(moment)), "felt.strong")
-        canvas.centre(
-            box, felt.bottom, f"step {self._replay.at + 1} of {len(self._replay.moments)}", "page.dim"
-        )
+        step = f"step {self._replay.at + 1} of {len(self._replay.moments)}"
+        canvas.centre(box, felt.bottom, self.session.notice or step, "page.dim")
 
     def _turn_table(self) -> None:
         self._bottom = (self._bottom + 1) % len(self._replay.header.players)
 
+    def _this_hand(self) -> Practice:
+        return from_a_game(self._replay, self._replay.moment.game.hand_number, self._bottom)
+
     def actions(self) -> list[Action]:
         go = self._replay.go
+        again = [Action("a", "play it", lambda: self.session.practise(self._this_hand()))]
         return [
             Action("right", "card", partial(go, 1)),
             Action("left", "", partial(go, -1)),
             *(Action(key, "", partial(go, 1)) for key in ("enter", " ")),
             Action("down", "trick", partial(go, 1, "trick")),
             Action("up", "", partial(go, -1, "trick")),
-            Action("n", "next hand", partial(go, 1, "hand")),
-            Action("p", "previous", partial(go, -1, "hand")),
-            Action("t", "turn the table", self._turn_table),
+            Action("n", "hand", partial(go, 1, "hand")),
+            Action("p", "back", partial(go, -1, "hand")),
+            Action("t", "turn", self._turn_table),
+            *again * self.session.practising.offered,
+            Action("d", "share", lambda: self.desk.open(Sharing(self.desk, self._this_hand()))),
             way_out(self.desk, self),
         ]
 

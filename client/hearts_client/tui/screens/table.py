@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from hearts_client.coach.lesson import LESSON
 from hearts_client.session.pacing import Stage
 from hearts_client.text import tournaments, wording
 from hearts_client.text.columns import clip, width_of
@@ -17,9 +18,9 @@ from hearts_client.tui.results import RESULT_WIDTH, draw_result
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.board import BoardScreen
 from hearts_client.tui.screens.common import common_actions
-from hearts_client.tui.screens.hint import HintDialog
+from hearts_client.tui.screens.hint import HintDialog, draw_note
 from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
-from hearts_client.tui.screens.review import ReviewScreen
+from hearts_client.tui.screens.solo_menu import open_review
 from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE, draw_sidebar
 from hearts_client.tui.tracker import draw_taken, draw_unseen, draw_voids
@@ -33,6 +34,10 @@ from hearts_protocol.wire import commands
 
 _TIP = "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more."
 _SHORT_TIP = "New to Hearts? Press ? to learn."
+_OFFER, _SHORT_OFFER = (
+    "New to Hearts? Press b for one guided hand, or ? for the rules.",
+    "New to Hearts? Press b to learn.",
+)
 
 
 class TableScreen(Screen):
@@ -72,6 +77,8 @@ class TableScreen(Screen):
                 )
             case _:
                 self._draw_play(canvas, lay_out(below_rules, view.rules.players))
+                if note := self.session.practising.note(self.sitting):
+                    draw_note(canvas, box, note.topic, note.text)
 
     def _draw_top_line(self, canvas: Canvas, felt: Box) -> None:
         view = self.sitting.view
@@ -105,6 +112,16 @@ class TableScreen(Screen):
                 " · ".join(keys),
             )
             return list(filter(None, lines))
+        if (practising := self.session.practising).now:
+            keys = [
+                "Esc: back to your game"
+                if practising.now.guided and practising.may_go_back
+                else "d: share it"
+            ]
+            return [
+                *practising.outcome(self.sitting),
+                self.session.notice or " · ".join(["r: again", "v: review", *keys]),
+            ]
         if update.view.seat is None:
             next_up = wording.watching(update, self.session.welcome.name)
         else:
@@ -119,6 +136,8 @@ class TableScreen(Screen):
             keys.append("z: go on without them")
         if can.away:
             keys.append("w: I am back")
+        if self.session.solo:
+            keys += [self.session.coaching.suggestion or "e: other opponents or rules", "g: puzzles and more"]
         evening = [] if self.session.solo else wording.evening(update.setup, width)
         rating = self.session.membership.news_of(update)
         return [line for line in (*evening, rating, self.session.notice or next_up, " · ".join(keys)) if line]
@@ -156,8 +175,11 @@ class TableScreen(Screen):
             canvas.centre(
                 box, box.y, session.news + " Press n for a new one." * (box.width > 70), "page.accent"
             )
-        elif self._seasoned or (ways_in and setup.code):
+        elif self._seasoned or session.practising.now or (ways_in and setup.code):
             canvas.centre(box, box.y, " · ".join(watching + keys + ways_in), "page.dim")
+        elif session.solo and session.practising.offered:
+            canvas.centre(box, box.y, _OFFER if len(_OFFER) <= box.width else _SHORT_OFFER, "page.dim")
+            canvas.on_click(box, partial(session.practise, LESSON))
         else:
             canvas.centre(box, box.y, _TIP if len(_TIP) <= box.width else _SHORT_TIP, "page.dim")
 
@@ -242,7 +264,9 @@ class TableScreen(Screen):
         if self.session.following.board:
             own.append(Action("b", "standings", lambda: self.desk.open(BoardScreen(self.desk))))
         if sitting.at_the_end and update.view.seat is not None:
-            own.append(Action("v", "review", self._review))
+            own.append(Action("v", "review", partial(open_review, self.desk)))
+        if self.session.table_actions.may_undo and self.session.solo:
+            own.append(Action("z", "undo", partial(self.session.send, commands.Undo())))
         own.append(
             Action(
                 "h",
@@ -257,17 +281,13 @@ class TableScreen(Screen):
         return [
             *own,
             *table_keys(self.desk),
-            Action("l", "last", self._last_trick),
+            Action("l", "last" * bool(update.view.tricks), self._last_trick),
             scores,
             *common,
             unseen,
             options,
             leave,
         ]
-
-    def _review(self) -> None:
-        self.session.coaching.ask_review(self.sitting)
-        self.desk.open(ReviewScreen(self.desk))
 
     def _last_trick(self) -> None:
         self.desk.open(LastTrick(self.desk, wording.last_trick(self.sitting.view)))

@@ -8,6 +8,7 @@ from hearts_client.tui.screen import Action, Desk
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import ChangeForm
 from hearts_client.tui.screens.menu import WIDTH, Menu
+from hearts_client.tui.screens.solo_menu import solo_choices
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import Command
 
@@ -22,11 +23,10 @@ def table_keys(desk: Desk) -> list[Action]:
         wording.queue(setup),
         *wording.evening(setup, WIDTH),
     ]
-    menu = Menu(desk, "This table", lambda: list(_choices(desk)), [] if session.solo else notes)
-    listed = Action(
-        "g", "" if session.solo and not session.table_actions.may_claim else "table", partial(desk.open, menu)
-    )
-    return [listed, *(Action(each.key, "", each.act) for each in _choices(desk))]
+    title, label = ("Menu", "menu") if session.solo else ("This table", "table")
+    menu = Menu(desk, title, lambda: list(_choices(desk)), [] if session.solo else notes)
+    unlisted = (Action(each.key, "", each.act) for each in _choices(desk))
+    return [Action("g", label, partial(desk.open, menu)), *unlisted]
 
 
 def _choices(desk: Desk) -> Iterator[Action]:
@@ -37,8 +37,10 @@ def _choices(desk: Desk) -> Iterator[Action]:
     def send(key: str, label: str, command: Command) -> Action:
         return Action(key, label, partial(session.send, command))
 
-    if can.may_pause:
-        paused = update.setup.paused_by is not None
+    paused = update.setup.paused_by is not None
+    if can.may_undo:
+        yield send("z", "Take back my last move", commands.Undo())
+    if can.may_pause and (paused or not session.solo):
         yield (
             send("p", "Resume", commands.Resume())
             if paused
@@ -46,12 +48,15 @@ def _choices(desk: Desk) -> Iterator[Action]:
         )
     if can.away:
         yield send("w", "I am back", commands.Back())
-    elif can.seated and (can.in_play or not can.organised):
+    elif can.seated and (can.in_play or not (can.organised or session.solo)):
         yield send("w", "Step away: a bot plays for me", commands.Away())
     elif can.may_queue:
         yield send("w", "Wait for a seat", commands.Queue(update.setup.code or update.table))
     if can.may_claim:
         yield send("x", "Claim the rest of the tricks", commands.Claim())
+    if session.solo:
+        yield from solo_choices(desk)
+        return
     if can.may_start:
         yield Action("e", "Change the rules, bots or clock", lambda: desk.open(ChangeForm(desk)))
     if can.may_rotate:

@@ -8,7 +8,7 @@ from hearts_client.text.invitation import ways_to
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.screens.common import common_actions
+from hearts_client.tui.screens.common import common_actions, way_out
 from hearts_client.tui.screens.form import ChangeForm
 from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar, panel_width
@@ -118,3 +118,14 @@ class WaitingRoom(Screen):
             own += [Action("enter", "start", self._start), Action("b", "bots", self._next_level)]
             own.append(Action("e", "rules", lambda: self.desk.open(ChangeForm(self.desk))))
         return own + table_keys(self.desk) + common_actions(self.desk)
+
+
+class Dealing(Screen):
+    """For the moment before a game alone."""
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        canvas.fill(box, "felt")
+        canvas.centre(box, box.y + box.height // 2, self.session.notice or "Dealing…", "felt.dim")
+
+    def actions(self) -> list[Action]:
+        return [way_out(self.desk)]

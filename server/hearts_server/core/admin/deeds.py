@@ -14,7 +14,7 @@ from hearts_server.config.settings import Config
 from hearts_server.core.admin.reports import Report, Reports
 from hearts_server.core.devices import Devices
 from hearts_server.core.links import Links
-from hearts_server.core.players import Roster
+from hearts_server.core.players import Player, Roster
 from hearts_server.core.router import Router
 from hearts_server.core.sanctions import BAN, MUTE
 from hearts_server.store.order import OrderRows
@@ -49,7 +49,7 @@ class Deeds:
 
     def do(self, asked: Admin) -> Report:
         if asked.action == "recover":  # The code is for the operator's eyes, and not for the record.
-            code = self._devices.new_code(player := self._player(asked.target), _RECOVERY_SECONDS)
+            code = self._devices.new_code(player := self._exactly(asked.target), _RECOVERY_SECONDS)
             self.record(done := f"{player.name} has a recovery code, for {duration(_RECOVERY_SECONDS)}.")
             return {"done": done, "code": code}
         if asked.action not in self._by_action:
@@ -97,9 +97,10 @@ class Deeds:
         else:
             target = player.id if (player := self._roster.called(name)) else None
         of_kind = [each for each in self._sanctions if each.kind == kind]
-        lifted = [
-            each for each in of_kind if each.target == target or each.name.casefold() == name.casefold()
-        ]
+        then = [each for each in of_kind if each.name.casefold() == name.casefold()]
+        lifted = [each for each in of_kind if each.target == target]
+        # An address that was banned with them goes too, but not another player who once had the name.
+        lifted += [each for each in then if each not in lifted and (not lifted or _is_origin(each.target))]
         if not lifted:
             raise Refusal(
                 Code.NO_SUCH_PLAYER, f"{quote(name)} is not {'banned' if kind == BAN else 'muted'}."
@@ -143,13 +144,15 @@ class Deeds:
             raise Refusal(Code.NAME_TAKEN, f"{name} is someone else's name. Rename or merge them first.")
         had = player.name
         self._roster.label(player, name)
+        if player.reserved:
+            self._roster.reserve(player)
         if player.link:
             self._links.welcome(player.link, player)
             self._links.tell([player.link], f"The operator has renamed you {name}.")
         return f"{had} is now {name}."
 
     def _merge(self, asked: Admin) -> str:
-        self._devices.merge(gone := self._player(asked.target), kept := self._player(asked.text))
+        self._devices.merge(gone := self._exactly(asked.target), kept := self._exactly(asked.text))
         return f"{gone.name} has been merged into {kept.name}."
 
     def _revoke(self, asked: Admin) -> str:
@@ -158,15 +161,23 @@ class Deeds:
         return f"{player.name}'s device {number} has been revoked."
 
     def _erase(self, asked: Admin) -> str:
-        self._devices.check_free(player := self._player(asked.target))
-        for table in self._router.directory:  # It would write their name again after each hand.
-            if table.state.in_play and any(seat.credit.player == player.id for seat in table.state.seats):
-                problem = f"The game that {player.name} left at {table.state.name} has to end first."
+        self._devices.check_free(player := self._exactly(asked.target))
+        for table in self._router.directory:  # It would write their name again.
+            if player.id in (*table.state.tallies, *(seat.credit.player for seat in table.state.seats)):
+                problem = f"{table.state.name}, where {player.name} has played, has to close first."
                 raise Refusal(Code.ALREADY_SEATED, problem)
         self._links.send_away(player, Refusal(Code.KICKED, "The operator has erased your player."))
         self._roster.erase(player)
         self._links.tournaments.register.forget_ended()
         return f"{player.name} has been erased."
+
+    def _exactly(self, name: str) -> Player:
+        """For what cannot be undone, a name that only looks the same will not do."""
+        if (player := self._player(name)).name.casefold() != name.strip().casefold():
+            raise Refusal(
+                Code.NO_SUCH_PLAYER, f"There is no player {quote(name)}. Did you mean {player.name}?"
+            )
+        return player
 
     def _tell_everyone(self, text: str) -> None:
         self._links.tell([link for link in self._links.admission.links if link.player], text)
@@ -174,6 +185,11 @@ class Deeds:
 
 def _reason(asked: Admin) -> str:
     return asked.text and tidy(asked.text, "A reason", MAX_REMARK)
+
+
+def _is_origin(target: str) -> bool:
+    """As opposed to a player's id."""
+    return not target.isalnum()
 
 
 def _is_address(text: str) -> bool:

@@ -1,11 +1,12 @@
 """What the operator can see."""
 
+from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import Clock, origin_of
-from hearts_protocol.text import quote, suggest
+from hearts_protocol.text import quote
 from hearts_protocol.wire.commands import Admin
 from hearts_protocol.wire.converter import converter
 from hearts_server.config.settings import Config
@@ -89,8 +90,8 @@ class Reports:
         """Whether or not they are here."""
         if player := self._roster.called(name):
             return player
-        names = [player.name for player in islice(self._roster, 100) if player.here][:20]
-        hint = suggest(name, names) if names else ""
+        near = get_close_matches(name, self._store.players.names_like(name), 1)
+        hint = f"Did you mean {near[0]}?" if near else ""
         raise Refusal(Code.NO_SUCH_PLAYER, f"There is no player {quote(name)} here. {hint}".rstrip())
 
     def origin(self, asked: Admin) -> str | None:

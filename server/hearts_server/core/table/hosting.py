@@ -27,8 +27,10 @@ def set_away(table: TableState, asked: inputs.SetAway) -> None:
         return
     if asked.away and seat.prompted and seat.stepped_away_from[0] != seat.prompted:
         seat.stepped_away_from = seat.prompted, seat.turn_ends
-    if asked.away and not seat.stake.walked_out:
-        seat.stake.excused = person is not asker
+    if asked.away and person is not asker:
+        seat.stake.excuse()
+    elif asked.away and not seat.stake.walked_out:
+        seat.stake.excused = False
     person.away, seat.prompted = asked.away, None
     seat.bot = table.absence.stand_in if asked.away else None
     tell_of_change(table, (events.StoodIn if asked.away else events.Returned)(seat.number), newcomer=person)
@@ -54,7 +56,8 @@ def move_for(table: TableState, asked: inputs.MoveFor) -> None:
     if table.paused_by is not None:
         raise Refusal(Code.WRONG_PHASE, "The game is paused. Resume it first.")
     seat.turn_ends, seat.hurried = NEVER, seat.prompted
-    seat.stake.excused |= seat.person is not host and not seat.stake.walked_out
+    if seat.person is not host:
+        seat.stake.excuse()
     table.changed = True
     table.announce(f"{host.name} has had a bot move for {seat.name}.")
     ask_house(table, seat, table.absence.stand_in, "timeout")

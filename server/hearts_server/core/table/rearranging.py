@@ -57,19 +57,19 @@ def rotate(table: TableState, asked: inputs.Rotate) -> None:
 
 
 def end(table: TableState, asked: inputs.End) -> None:
-    """To the host's rating it is walking out, or they could end each game that they were losing."""
+    """To the host's rating it is walking out, and the others cannot shed a loss by it either."""
     host = check_host(table, asked.player, "end the game")
     for seat in table.seats if table.in_play else ():
         if seat.stake.starter == host.id:
             seat.stake.walked_out, seat.stake.excused = True, False
-    call_time(table, inputs.CallTime(host.name))
+    call_time(table, inputs.CallTime(host.name), by_host=True)
 
 
-def call_time(table: TableState, given: inputs.CallTime) -> None:
-    """Nobody wins, and only a forfeit changes a rating."""
+def call_time(table: TableState, given: inputs.CallTime, by_host: bool = False) -> None:
+    """Nobody wins."""
     if not table.in_play:
         raise Refusal(Code.WRONG_PHASE, "There is no game to end.")
-    table.effects.append(recording.given_up(table))
+    table.effects.append(recording.given_up(table, by_host))
     seated = _wait_for_a_game(table, table.game.rules, None)
     tell_of_change(table, events.Ended(given.by), *seated)
     table.announce(f"{given.by} has ended the game early.")

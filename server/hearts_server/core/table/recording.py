@@ -85,12 +85,13 @@ def finish_hand(table: TableState) -> None:
         _tally(table)
 
 
-def given_up(table: TableState) -> GameGivenUp:
+def given_up(table: TableState, by_host: bool = False) -> GameGivenUp:
     """Someone alone with house bots may still change their mind, until their first move."""
     outcome, staked = _outcome(table), [seat.number for seat in table.seats if seat.stake.kind != "house"]
     moved = any(isinstance(each, record.Move) and each.seat in staked for each in map(read_line, table.lines))
     begun = bool(table.game.sheet) or moved or len(staked) > 1
-    return GameGivenUp(evolve(outcome, rated=outcome.rated and begun), bool(table.game.sheet))
+    scored = bool(table.game.sheet)
+    return GameGivenUp(evolve(outcome, rated=outcome.rated and begun, cut_short=by_host and scored), scored)
 
 
 def _outcome(table: TableState) -> Outcome:

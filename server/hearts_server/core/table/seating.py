@@ -92,7 +92,9 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     table.effects.append(Departed(*asked))
     seat.left = table.game.phase is Phase.OVER
     if seat.stake.starter == asked.player and not seat.stake.walked_out:
-        seat.stake.walked_out, seat.stake.excused = True, asked.reason in ("removed", "withdrawn")
+        sent_away = asked.reason in ("removed", "withdrawn", "kicked")
+        seat.stake.excused = sent_away and seat.stake.conduct != "forfeit"
+        seat.stake.walked_out = True
     seat.bot = None if table.game.phase is Phase.WAITING else table.absence.stand_in
     table.people = [person for person in table.people if person is not seat.person]
     seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0

@@ -69,6 +69,10 @@ class Stake:
             return "played"
         return "excused" if self.excused else "forfeit"
 
+    def excuse(self) -> None:
+        """From now on. A forfeit that they have earned already stands."""
+        self.excused = self.conduct != "forfeit"
+
 
 @define(eq=False)
 class Watcher:

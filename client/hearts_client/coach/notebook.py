@@ -1,0 +1,93 @@
+"""What the coach remembers of a player: their mistakes, their results and their puzzles."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+import platformdirs
+from attrs import Factory, define, frozen
+
+from hearts_client.coach.puzzles import Puzzle, book
+from hearts_io.files import private_folder, read_text, replace_bytes, writing
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.converter import converter, structure
+
+VERSION = 1
+_HANDS, _GAMES, _PUZZLES = 2000, 100, 60  # The latest are kept.
+_BACK_AFTER = 3  # other puzzles
+
+
+@frozen
+class StudiedHand:
+    id: int
+    started: str  # when its game did
+    lost: dict[str, float]  # by area of the game
+
+
+@frozen
+class Result:
+    id: int
+    level: str  # of all the opponents
+    won: bool
+    last: bool
+
+
+@frozen
+class Attempt:
+    puzzle: int
+    solved: bool
+
+
+@define
+class Notes:
+    """It is saved, so a new field needs a default."""
+
+    version: int = VERSION
+    hands: list[StudiedHand] = Factory(list)
+    results: list[Result] = Factory(list)
+    puzzles: list[Puzzle] = Factory(list)  # from their own mistakes
+    attempts: list[Attempt] = Factory(list)  # the latest at each puzzle, oldest first
+
+    def next_puzzle(self) -> Puzzle:
+        """One that was failed a few puzzles ago; or else a new one, their own first; or else the stalest."""
+        by_id = {each.id: each for each in (*self.puzzles[::-1], *book())}
+        tried = [each for each in self.attempts if each.puzzle in by_id]
+        due = [each.puzzle for each in tried[:-_BACK_AFTER] if not each.solved]
+        stale = [each.puzzle for each in tried]
+        return by_id[[*due, *(each for each in by_id if each not in stale), *stale][0]]
+
+    def note_attempt(self, puzzle: Puzzle, solved: bool) -> None:
+        self.attempts = [*(e for e in self.attempts if e.puzzle != puzzle.id), Attempt(puzzle.id, solved)]
+
+
+class Notebook:
+    def __init__(self, file: Path | None = None) -> None:
+        self.file = file or platformdirs.user_data_path("hearts", appauthor=False) / "notebook.json"
+        self._lock = threading.Lock()  # Reviews are made in a thread.
+
+    def read(self) -> Notes:
+        """Raises `Failure`."""
+        try:
+            fields = orjson.loads(read_text(self.file).strip() or "{}")
+            notes = structure(fields, Notes)
+        except (FileNotFoundError, NotADirectoryError):
+            return Notes()
+        except (OSError, ValueError, Failure) as error:
+            cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+            raise Failure(f"Cannot read {self.file}: {cause}. Mend it or delete it.") from None
+        if notes.version > VERSION:
+            raise Failure(f"{self.file} is from a newer Hearts. Upgrade to use it.")
+        return notes
+
+    @contextmanager
+    def changing(self) -> Iterator[Notes]:
+        """It is read afresh, since another client may have written. Raises `Failure`."""
+        with self._lock:
+            yield (notes := self.read())
+            notes.hands = sorted(notes.hands, key=lambda each: each.started)[-_HANDS:]
+            del notes.results[:-_GAMES], notes.puzzles[:-_PUZZLES], notes.attempts[:-_HANDS]
+            with writing(self.file):
+                private_folder(self.file.parent)
+            replace_bytes(self.file, orjson.dumps(converter.unstructure(notes)))

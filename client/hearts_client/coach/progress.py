@@ -1,0 +1,72 @@
+"""What the notebook says of a player's progress."""
+
+from collections import Counter
+from statistics import fmean, stdev
+
+from hearts_client.coach.notebook import Notes, StudiedHand
+from hearts_protocol.text import counted
+
+LEVELS = ("casual", "keen", "strong", "expert")
+AREAS = ("the pass", "the queen", "moons", "the end of the hand", "the rest")
+_LATELY, _A_BAR = 50, 10  # hands
+_GAMES, _TELLING = 4, 3
+
+
+def _span(notes: Notes) -> int:
+    """How many hands count as lately."""
+    return min(_LATELY, max(len(notes.hands) // 2, _A_BAR))
+
+
+def _lost(hands: list[StudiedHand]) -> list[float]:
+    return [sum(each.lost.values()) for each in hands]
+
+
+def summary(notes: Notes) -> list[str]:
+    if not notes.hands:
+        return ["Nothing yet. Each hand that you finish is reviewed, and its mistakes are counted here."]
+    span = _span(notes)
+    now, before = _lost(notes.hands[-span:]), _lost(notes.hands[-2 * span : -span])
+    lines = [
+        f"You lose {fmean(now):.1f} points a hand to mistakes, over your last {counted(len(now), 'hand')}."
+    ]
+    if len(before) >= _A_BAR:
+        gain, error = fmean(before) - fmean(now), sum(stdev(x) ** 2 / len(x) for x in (before, now)) ** 0.5
+        verdict = (
+            "too close to tell apart"
+            if abs(gain) <= 2 * error
+            else "clearly " + ("more" if gain > 0 else "less")
+        )
+        lines.append(f"In the {len(before)} before, it was {fmean(before):.1f}, which is {verdict}.")
+    return lines
+
+
+def trend(notes: Notes) -> list[float]:
+    """Points lost a hand, in each ten, with the latest last."""
+    lost = _lost(notes.hands)
+    return [fmean(lost[at : at + _A_BAR]) for at in range(len(lost) % _A_BAR, len(lost), _A_BAR)]
+
+
+def by_area(notes: Notes) -> list[tuple[str, float]]:
+    """Points lost a hand, lately."""
+    hands, lost = notes.hands[-_span(notes) :], Counter[str]()
+    for each in hands:
+        lost.update(each.lost)
+    return [(area, lost[area] / len(hands)) for area in AREAS] if hands else []
+
+
+def puzzles(notes: Notes) -> str:
+    solved = sum(each.solved for each in notes.attempts)
+    own = f" {len(notes.puzzles)} came from your own games." * bool(notes.puzzles)
+    return f"Puzzles: {solved} solved, and {len(notes.attempts) - solved} to come back.{own}"
+
+
+def suggestion(notes: Notes) -> str:
+    """Nothing, while the level that they last played suits them."""
+    if not notes.results or (level := notes.results[-1].level) not in LEVELS:
+        return ""
+    games, at = [each for each in notes.results if each.level == level][-_GAMES:], LEVELS.index(level)
+    won, last = sum(each.won for each in games), sum(each.last for each in games)
+    against = f"of your last {len(games)} against {level}"
+    if won >= _TELLING and LEVELS[at + 1 :]:
+        return f"You have won {won} {against}. Try {LEVELS[at + 1]}."
+    return f"You were last in {last} {against}. Try {LEVELS[at - 1]}." if last >= _TELLING and at else ""
