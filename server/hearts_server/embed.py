@@ -30,6 +30,7 @@ __all__ = [
     "config_options",
     "open_archive",
     "open_figures",
+    "open_scratch_server",
     "open_server",
     "operator_key",
     "own_config",
@@ -49,6 +50,12 @@ def open_server(
     from hearts_server import embedded_server
 
     return embedded_server.open_server(config, host, gateway, complain)
+
+
+def open_scratch_server(config: Config) -> "AbstractContextManager[EmbeddedServer]":
+    from hearts_server import embedded_server
+
+    return embedded_server.open_scratch_server(config)
 
 
 def open_archive(folder: Path) -> "AbstractContextManager[Archive]":

@@ -7,6 +7,8 @@ import itertools
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import orjson
@@ -27,7 +29,7 @@ from hearts_server.core.table import inputs
 from hearts_server.core.tournaments.state import Course
 from hearts_server.net.addresses import lan_addresses
 from hearts_server.net.gateway import Gateway, open_gateway
-from hearts_server.net.listener import listen, own_address
+from hearts_server.net.listener import LOOPBACK, listen, own_address
 from hearts_server.net.open_files import fit_to_open_files
 from hearts_server.server import Server
 from hearts_server.store.database import FolderInUse, StoreFailure
@@ -151,6 +153,17 @@ def open_server(
         closing(_free_store(stem, config.durability == "full", complain)) as store,
     ):
         yield EmbeddedServer(config, store, listening, gateway)
+
+
+@contextmanager
+def open_scratch_server(config: Config) -> Iterator[EmbeddedServer]:
+    """On loopback, and nothing of it is kept."""
+    with (
+        TemporaryDirectory(prefix="hearts-") as folder,
+        listen(LOOPBACK, 0) as listening,
+        closing(Store(Path(folder))) as store,
+    ):
+        yield EmbeddedServer(config, store, listening, None)
 
 
 def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> Store:

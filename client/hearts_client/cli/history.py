@@ -1,9 +1,8 @@
-"""Commands that look back: `history`, `stats`, `replay` and `review`."""
+"""Commands that look back: `history`, `replay`, `review`, and `deal`, which plays a hand again."""
 
 import sys
 import time
-from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,14 +10,16 @@ from typing import TYPE_CHECKING
 import click
 
 from hearts_client.cli.options import password_option, read_address
-from hearts_client.cli.player_options import Person, look_options
+from hearts_client.cli.player_options import Person, look_options, person_options
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.address import Address
 
 if TYPE_CHECKING:
-    from hearts_client.tui.screen import Desk, Screen
+    from hearts_client.coach.notebook import Notebook
+    from hearts_client.history.replay import Replay
+    from hearts_client.session.session import Session
 
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
@@ -54,6 +55,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
         )
         click.echo(
             f"{source.prefix + str(game.game):10} {when}  {counted(game.hands, 'hand')}, {result}: {scores}"
+            + " (with undo)" * game.undone
         )
     if not found:
         click.echo("There are no games yet.")
@@ -82,7 +84,7 @@ def replay(
     by playing it through.
     """
     from hearts_client.cli.find_games import find_record
-    from hearts_client.cli.launch import wants_plain
+    from hearts_client.cli.launch import show, wants_plain
     from hearts_client.history.replay import Replay
 
     lines = find_record(game, server, data, password, person.name)
@@ -99,7 +101,7 @@ def replay(
     else:
         from hearts_client.tui.screens.replay import ReplayScreen
 
-        _show(person, partial(ReplayScreen, checked))
+        show(_session(person), person, partial(ReplayScreen, checked))
 
 
 @click.command()
@@ -117,17 +119,12 @@ def review(
 ) -> None:
     """Show your costliest decisions in a game. GAME is as for `hearts replay`."""
     from hearts_client.cli.find_games import find_record
-    from hearts_client.cli.launch import wants_plain
+    from hearts_client.cli.launch import show, wants_plain
     from hearts_client.history.replay import Replay
 
     lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
-    players = checked.moments[-1].players
-    number = seat - 1 if seat else players.index(person.name) if person.name in players else len(players)
-    if number >= len(players):
-        raise Failure(
-            f"Say whose play with --seat: {listed(f'{n} is {name}' for n, name in enumerate(players, 1))}."
-        )
+    number = _seat(checked, seat, person)
     if wants_plain(person):
         from hearts_client.coach.review import Review
         from hearts_client.text.glyphs import spoken
@@ -138,28 +135,75 @@ def review(
                 found.judge_next()
         click.echo("\n".join(map(spoken, found.in_words())))
     else:
+        from hearts_client.coach.notebook import Notebook
         from hearts_client.tui.screens.review import ReviewScreen
 
-        def begin(desk: "Desk") -> ReviewScreen:
-            desk.session.coaching.begin_review(lines, number)
-            return ReviewScreen(desk)
+        own = checked.moments[-1].players[number] == person.name and person.preferences.track_progress
+        session = _session(person, notebook=Notebook() if own else None)
+        session.coaching.study(lines, number)
+        session.coaching.reviewing = True
+        show(session, person, ReviewScreen)
 
-        _show(person, begin)
+
+@click.command()
+@click.argument("code", nargs=-1)
+@click.option("--game", metavar="GAME", help="A hand of this game instead, named as for hearts replay.")
+@click.option("--hand", type=click.IntRange(1), metavar="N", help="Which hand of it.  [default: the last]")
+@click.option("--seat", type=click.IntRange(1, 6), metavar="N", help="Whose cards, from 1.  [default: yours]")
+@click.option("--share", is_flag=True, help="Print the deal's code, rather than play it.")
+@source_options
+@person_options
+def deal(
+    code: tuple[str, ...],
+    game: str | None,
+    hand: int | None,
+    seat: int | None,
+    share: bool,
+    server: Address | None,
+    data: Path | None,
+    password: str | None,
+    person: Person,
+) -> None:
+    """Play one hand: the deal of the day, or the one that a friend's CODE names."""
+    from hearts_client.cli.find_games import find_record
+    from hearts_client.cli.launch import show
+    from hearts_client.history.deal_codes import code_of, read_code
+    from hearts_client.history.deals import deal_of_the_day, from_a_game
+    from hearts_client.history.replay import Replay
+
+    typed, past = " ".join(code), any((game, hand, seat, server, data))
+    if typed and past:
+        raise Failure("Give a code or a hand of a past game, not both.")
+    if past:
+        checked = Replay(find_record(game, server, data, password, person.name))
+        practice = from_a_game(
+            checked, hand or len(checked.moments[-1].game.sheet), _seat(checked, seat, person)
+        )
+    else:
+        practice = deal_of_the_day(date.today()) if typed.casefold() in ("", "today") else read_code(typed)
+    if share:
+        click.echo(f"hearts deal {code_of(practice)}")
+        return
+    session = _session(person, solo=True)
+    session.practising.wanted, session.practising.for_good = practice, True
+    show(session, person)
 
 
-def _show(person: Person, screen: Callable[["Desk"], "Screen"]) -> None:
-    """In full screen, with no server."""
+def _seat(replay: "Replay", given: int | None, person: Person) -> int:
+    players = replay.moments[-1].players
+    number = given - 1 if given else players.index(person.name) if person.name in players else len(players)
+    if number >= len(players):
+        raise Failure(
+            f"Say whose play with --seat: {listed(f'{n} is {name}' for n, name in enumerate(players, 1))}."
+        )
+    return number
+
+
+def _session(person: Person, solo: bool = False, notebook: "Notebook | None" = None) -> "Session":
     from hearts_client.net.seat_request import SeatRequest
     from hearts_client.session.session import Session
-    from hearts_client.session.shell import Shell
-    from hearts_client.tui.app import FullScreen
-    from hearts_client.tui.trio_on_asyncio import run_as_guest
-    from hearts_client.tui.window import GameWindow
-    from hearts_io.signals import until_signalled
 
-    session = Session(SeatRequest(), person.preferences, time.monotonic)
-    window = GameWindow(session, away_from_tables=screen)
-    run_as_guest(partial(until_signalled, Shell(session, FullScreen(window)).show))
+    return Session(SeatRequest(), person.preferences, time.monotonic, solo, notebook=notebook)
 
 
 def _export(lines: bytes, to: Path) -> None:

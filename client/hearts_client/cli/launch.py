@@ -2,11 +2,12 @@
 
 import logging
 import os
+import secrets
 import sys
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import cache, partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +18,11 @@ import trio
 from attrs import evolve
 
 from hearts_client.cli.player_options import Person
+from hearts_client.coach.notebook import Notebook
 from hearts_client.history import guest_games
 from hearts_client.net.reconnecting import Route
 from hearts_client.net.seat_request import SeatRequest
+from hearts_client.runners.catalog import find_bot, house_commands
 from hearts_client.session.following import ROWS
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
@@ -29,19 +32,20 @@ from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
 from hearts_protocol.wire.messages import Welcome
-from hearts_server.embed import LOG_FORMAT
+from hearts_server.embed import LOG_FORMAT, Config, open_scratch_server
 
 if TYPE_CHECKING:
+    from hearts_client.tui.screen import Desk, Screen
     from hearts_server.embed import EmbeddedServer
 
 Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
 
 def visit(address: Address, password: str | None, person: Person, wanted: SeatRequest) -> None:
-    session = Session(wanted, person.preferences, time.monotonic, keep=guest_games.keep)
+    session = Session(wanted, person.preferences, time.monotonic, keep=guest_games.keep, notebook=Notebook())
     display, run = _choose_display(session, person)
     route = Route(address, Hello(VERSIONS, person.name, password=Secret(password) if password else None))
-    run(partial(until_signalled, partial(Shell(session, display).visit, route)))
+    run(partial(_shell(session, display, person).visit, route))
 
 
 def show_board(address: Address, password: str | None, person: Person, tournament: str) -> None:
@@ -52,7 +56,7 @@ def show_board(address: Address, password: str | None, person: Person, tournamen
 
 def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, news: str) -> None:
     config, address = server.config, server.address
-    session = Session(wanted, person.preferences, time.monotonic, solo=not config.host_table)
+    session = Session(wanted, person.preferences, time.monotonic, not config.host_table, notebook=Notebook())
 
     def moved(lan: list[str]) -> None:
         session.invitation = Invitation(address, lan, server.ssh_port)
@@ -73,11 +77,37 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.run, moved)
             try:
-                await Shell(session, display, welcomed).visit(route)
+                await _shell(session, display, person, welcomed).visit(route)
             finally:
                 server.stop()
 
-    run(partial(until_signalled, main))
+    run(main)
+
+
+def show(session: Session, person: Person, screen: "Callable[[Desk], Screen] | None" = None) -> None:
+    """With no server, but those of any practice hands."""
+    display, run = _choose_display(session, person, screen)
+    run(_shell(session, display, person).show)
+
+
+def _shell(
+    session: Session, display: Display, person: Person, welcomed: Callable[[Welcome], None] | None = None
+) -> Shell:
+    return Shell(session, display, welcomed, partial(_practice_server, person))
+
+
+@asynccontextmanager
+async def _practice_server(person: Person) -> AsyncIterator[Route]:
+    log_to_a_file()
+    house = house_commands() | {"expert": find_bot("expert,repeatable=true").command}
+    with open_scratch_server(Config(house=house, password=secrets.token_urlsafe())) as server:
+        hello = Hello(VERSIONS, person.name, password=Secret(server.config.password))
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(server.run, lambda _: None)
+            try:
+                yield Route(server.address, hello, own=True, uses_keyring=False, patience=0)
+            finally:
+                server.stop()
 
 
 def wants_plain(person: Person) -> bool:
@@ -87,7 +117,9 @@ def wants_plain(person: Person) -> bool:
     return person.plain or not on_screen
 
 
-def _choose_display(session: Session, person: Person) -> tuple[Display, Runner]:
+def _choose_display(
+    session: Session, person: Person, screen: "Callable[[Desk], Screen] | None" = None
+) -> tuple[Display, Runner]:
     """The display, and the way to run Trio beside it."""
     if wants_plain(person):
         from hearts_client.plain.display import Plain
@@ -95,14 +127,21 @@ def _choose_display(session: Session, person: Person) -> tuple[Display, Runner]:
         scripted = not sys.stdin.isatty()
         if scripted:
             session.preferences.speed = "instant"
-        return Plain(session, lambda text: click.echo(text, nl=False), scripted), trio.run
+        display = Plain(session, lambda text: click.echo(text, nl=False), scripted)
+        return display, lambda main: trio.run(until_signalled, main)
     from hearts_client.tui.app import FullScreen
     from hearts_client.tui.trio_on_asyncio import run_as_guest
     from hearts_client.tui.window import GameWindow
 
-    return FullScreen(GameWindow(session)), run_as_guest
+    def run(main: Callable[[], Awaitable[None]]) -> None:
+        run_as_guest(partial(until_signalled, main))
+        if session.practising.shared:
+            click.echo(f"To play the deal that you shared: {session.practising.shared}")
+
+    return FullScreen(GameWindow(session, screen)), run
 
 
+@cache
 def log_to_a_file() -> Path:
     """On standard error, a log line would land in the middle of the table."""
     file = platformdirs.user_log_path("hearts", appauthor=False) / "hearts.log"

@@ -4,9 +4,11 @@ import sys
 import time
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 import orjson
+from attrs import evolve
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
 from hearts_client.cli.options import complain
@@ -23,7 +25,13 @@ _ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have probably gone ho
 
 
 def play_at_own(
-    config: embed.Config, host: str, person: Person, create: Create, new: bool, gateway: tuple[str, ...] = ()
+    config: embed.Config,
+    host: str,
+    person: Person,
+    create: Create,
+    new: bool,
+    gateway: tuple[str, ...] = (),
+    usual_rules: dict[str, Any] | None = None,
 ) -> None:
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
@@ -45,6 +53,7 @@ def play_at_own(
                 server.change_rules(table, resolve_rules(create.rules))
         if new:
             server.cancel_tournaments()
+        create = evolve(create, rules=create.rules or usual_rules or {})
         _sit(server, person, SeatRequest(config.host_table, create), log_file)
 
 

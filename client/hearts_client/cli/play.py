@@ -54,8 +54,10 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
     own = not all(find_keyword(bot, programs.house) for bot in bots)
     config = own_config(*["house"] * own)
     house, named = _with_own_bots({**programs.house, **config.house}, bots)
-    named = named or [next(iter(house))]
-    named += named[-1:] * (resolve_rules(rules).players - 1 - len(named))
+    usual, seats = person.preferences, resolve_rules(rules or person.preferences.rules).players - 1
+    remembered = [find_keyword(each, house) or next(iter(house)) for each in usual.opponents[:seats]]
+    named = named or remembered or [next(iter(house))]
+    named += named[-1:] * (seats - len(named))
     # Other users of this machine can reach loopback too.
     config = evolve(
         config,
@@ -70,7 +72,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         ssh=None,
     )
     create = Create("Hearts", rules, tuple(named), private=True, clock=0)
-    play_at_own(config, LOOPBACK, person, create, new or bool(bots))
+    play_at_own(config, LOOPBACK, person, create, new or bool(bots), usual_rules=usual.rules)
 
 
 @click.command()

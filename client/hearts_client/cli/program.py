@@ -30,6 +30,7 @@ hearts = click.Group(
         past.history,
         past.replay,
         past.review,
+        past.deal,
         stats.stats,
         devices.devices,
         serve,
@@ -46,7 +47,7 @@ hearts = click.Group(
 admin.add_command(tournament_commands(as_the_operator))
 click.version_option(package_name="hearts")(hearts)
 # These read the config file only for its presets, house bots and data folder.
-for name in ("play", "join", "rules", "history", "replay", "review", "stats", "bot", "arena"):
+for name in ("play", "join", "rules", "history", "replay", "review", "deal", "stats", "bot", "arena"):
     config_file_option(hearts.commands[name])
 
 

@@ -42,7 +42,7 @@ class Note(NamedTuple):
 def note_on(position: Situation) -> Note:
     if position.prompt.kind == Kind.PASS:
         advised = in_order(map(Card, rules_of_thumb.decide(position)))
-        aim = "Take as few points as you can: each ♥ is 1 and the Q♠ 13."
+        aim = "Take as few points as you can: each heart is 1 and the Q♠ 13."
         return Note("Passing", f"{aim} High cards take them, so pass three: {labels(advised)}.", advised)
     card = rules_of_thumb.play(position)
     shooter = moons.shooter(position)
@@ -50,7 +50,7 @@ def note_on(position: Situation) -> Note:
         stoppers = [each for each in position.options if moons.stops_it(position, each)]
         card = min(stoppers, default=card)
         danger = f"{name_of(position.view, shooter)} has every point so far. Taking all 26 shoots the moon,"
-        remedy = "Stop it: someone else takes a ♥ if you play" if stoppers else "For now, play"
+        remedy = "Stop it: someone else takes a heart if you play" if stoppers else "For now, play"
         topic, text = "The moon", f"{danger} and costs you 26. {remedy}"
     elif position.trick is None:
         topic, text = _on_leading(position)
@@ -67,7 +67,7 @@ def _on_leading(position: Situation) -> tuple[str, str]:
     won = "You took that trick, so you lead."
     if position.view.hearts_broken:
         return "Leading", f"{won} Hearts are broken, so any suit will do. Try"
-    return "Breaking hearts", f"{won} Nobody may lead a ♥ until one has been thrown on another suit. Try"
+    return "Breaking hearts", f"{won} Nobody may lead a heart until one has been thrown on another suit. Try"
 
 
 def _on_following(position: Situation, trick: Trick, card: Card) -> tuple[str, str]:
@@ -89,5 +89,5 @@ def _on_discarding(position: Situation, trick: Trick, card: Card) -> tuple[str, 
     if card is QUEEN_OF_SPADES:
         return "The queen", f"{void} Give this trick's winner 13 points with"
     if card.suit is Suit.HEARTS and not position.view.hearts_broken:
-        return "Breaking hearts", f"{void} The first ♥ breaks hearts: from then on they can be led. Play"
+        return "Breaking hearts", f"{void} The first heart breaks hearts: from then on they can be led. Play"
     return "Discarding", f"{void} It cannot take the trick, so be rid of"

@@ -40,10 +40,15 @@ def keep(lines: bytes) -> None:
         private_folder(_folder())
         for _, file in kept[:_RECENT]:
             with file.open("rb") as opened:
-                same = opened.readline(len(header) + 1) == header
+                same = _without_undo(opened.readline(len(header) + 1)) == _without_undo(header)
             if same:
                 return replace_bytes(file, lines)
     return write_new(_folder() / f"{kept[0][0] + 1 if kept else 1}.jsonl", lines)
+
+
+def _without_undo(header: bytes) -> bytes:
+    """It is all that can change in a header while its game goes on."""
+    return header.replace(b',"undone":true', b"")
 
 
 class GuestGames:
@@ -93,7 +98,7 @@ def _summary(number: int, lines: bytes) -> PastGame:
     names |= {each.seat: printable(each.name) for each in entries if isinstance(each, Seated)}
     sheet = tuple(each for each in entries if isinstance(each, HandScore))
     players = tuple(names.values())
-    result = len(sheet), totals_of(rules, sheet), winners_of(rules, sheet)
+    result = len(sheet), totals_of(rules, sheet), winners_of(rules, sheet), header.undone
     return PastGame(number, header.table, header.started, rules, players, *result)
 
 

@@ -3,7 +3,9 @@
 import codecs
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import trio
 
@@ -22,31 +24,49 @@ from hearts_protocol.wire import tournaments
 _LONGEST_LINE = 1000  # No order is nearly this long, so the rest of such a line can go.
 
 
+def _note(news: list[str], line: Line) -> None:
+    news.append(f"{line.speaker} says: {line.text}" if line.speaker else line.text)
+
+
 class Plain:
     """A `Display`. A `scripted` move waits for its prompt; one that a person types early is refused."""
 
     def __init__(self, session: Session, write: Callable[[str], None], scripted: bool) -> None:
-        self._session = session
         self._write = write
         self._scripted = scripted
-        self._orders = Orders(session, self._say)
         self._typed: deque[str | None] = deque()  # None is the end of input
-        self._news: list[str] = []
         self._said: list[str] = []  # in this refresh
-        self._told: dict[str, object] = {}
         self._drained = trio.Event()
-        session.journal.written = self._note
+        self._turn_to(session)
+
+    def _turn_to(self, session: Session) -> None:
+        self._session, self._orders = session, Orders(session, self._say)
+        self._told: dict[str, object] = {}
+        self._news: list[str] = []
+        session.journal.written = partial(_note, self._news)
+
+    @contextmanager
+    def showing(self, session: Session) -> Iterator[None]:
+        before = self._session, self._orders, self._told, self._news
+        self._turn_to(session)
+        try:
+            yield
+        finally:
+            self._session, self._orders, self._told, self._news = before
+            if session.practising.gone_back or not session.finished:
+                self._told["prompt"] = self._told["end"] = None
+                self._news.append("You are back at your table.")
 
     async def run(self) -> None:
         # Unbuffered: a thread that is left waiting on a buffer holds a lock that Python needs at exit.
-        raw, partial = open(0, "rb", 0, closefd=False), ""  # noqa: ASYNC230, SIM115
+        raw, begun = open(0, "rb", 0, closefd=False), ""  # noqa: ASYNC230, SIM115
         decoder = codecs.getincrementaldecoder(sys.stdin.encoding if raw.isatty() else "utf-8-sig")("replace")
         while data := await trio.to_thread.run_sync(raw.read, 4096, abandon_on_cancel=True):
-            *lines, partial = (partial[:_LONGEST_LINE] + decoder.decode(data)).split("\n")
+            *lines, begun = (begun[:_LONGEST_LINE] + decoder.decode(data)).split("\n")
             self._drained = trio.Event()
             self.take(lines)
             await self._drained.wait()
-        self.take([partial, None])
+        self.take([begun, None])
 
     def take(self, lines: Iterable[str | None]) -> None:
         self._typed.extend(line for line in lines if line is None or line.strip())
@@ -73,7 +93,11 @@ class Plain:
             self._drained.set()
 
     def _ready_for(self, line: str | None) -> bool:
-        sitting = self._session.sitting
+        sitting, practising = self._session.sitting, self._session.practising
+        if practising.wanted or (practising.now and not sitting):
+            return False
+        if self._scripted and sitting and sitting.at_the_end and practising.awaits_expert:
+            return False
         if (self._session.unanswered and not self._session.offline) or (
             self._scripted and self._session.coaching.busy
         ):
@@ -83,9 +107,6 @@ class Plain:
         if sitting.picker and not sitting.picker.automatic:
             return True
         return not read_move(line) if line is not None else not sitting.alone or not sitting.in_a_game
-
-    def _note(self, line: Line) -> None:
-        self._news.append(f"{line.speaker} says: {line.text}" if line.speaker else line.text)
 
     def _is_new(self, topic: str, state: object) -> bool:
         told, self._told[topic] = self._told.get(topic), state
@@ -119,7 +140,7 @@ class Plain:
         ):
             pass
         self._say([*self._news, session.notice])
-        self._news, session.notice = [], ""
+        self._news[:], session.notice = [], ""
         if (
             self._is_new("tables", session.lists_heard or None)
             and session.tables
@@ -134,12 +155,15 @@ class Plain:
         if self._is_new("away", (sitting and session.table_actions.away) or None):
             self._say(["You are away. Type back to play again."])
         if self._is_new("prompt", None if paused else picker) and sitting and picker and not picker.automatic:
-            self._say(reports.request(sitting))
+            note = session.practising.note(sitting)
+            self._say([*reports.request(sitting), note.text if note else ""])
             self._write("\a" if session.take_bell() and not self._scripted else "")
-        if self._is_new("end", sitting.at_the_end or None if sitting else None) and sitting:
+        over = sitting and sitting.at_the_end and not session.practising.awaits_expert
+        if self._is_new("end", over or None) and sitting:
             update = sitting.frame.update
             self._say(
                 [
+                    *session.practising.outcome(sitting),
                     *wording.evening(update.setup) * (not session.solo and not update.setup.organised),
                     reports.next_step(session, update),
                 ]
@@ -185,11 +209,12 @@ class Plain:
                 self._say([f"Asking to enter: {listed(board.asking)}. Type organise admit NAME."])
 
     def _report_coaching(self) -> None:
-        hint, review = self._session.coaching.hint, self._session.coaching.review
+        hint, suggestion = self._session.coaching.hint, self._session.coaching.suggestion
         if self._is_new("hint", hint) and hint and (sitting := self._session.sitting):
             self._say(reports.hint(hint[1], sitting.view.rules))
-        if self._is_new("review", review if review and review.done else None) and review:
-            self._say(review.in_words())
+        self._say(self._orders.practice.news())
+        if self._is_new("suggestion", suggestion or None) and self._session.solo:
+            self._say([f"{suggestion} Type new opponents=NAME."])
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in filter(None, map(spoken, lines)):

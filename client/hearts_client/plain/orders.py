@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable
 
 from hearts_client.plain import reports
 from hearts_client.plain.member_orders import MemberOrders
+from hearts_client.plain.practice_orders import PracticeOrders
 from hearts_client.plain.tournament_orders import TournamentOrders
 from hearts_client.plain.typed import Lines, described, filled, number_from_one
+from hearts_client.session.choosing import Choosing
 from hearts_client.session.draft import Draft
 from hearts_client.session.preferences import PREFERENCES
 from hearts_client.session.session import Session
-from hearts_client.session.sitting import Sitting
+from hearts_client.session.sitting import Doubt, Sitting
 from hearts_client.text import wording
 from hearts_client.text.glyphs import unspoken
 from hearts_protocol.errors import Failure
@@ -34,6 +36,8 @@ _OTHER_WORDS = {
     "again": "repeat",
     "options": "set",
     "stats": "leaders",
+    "puzzles": "puzzle",
+    "z": "undo",
 }
 
 
@@ -50,10 +54,12 @@ class Orders:
         self._session = session
         self.last_said: list[str] = []  # The display keeps it.
         self._unconfirmed: Callable[[], None] | None = None
+        self.practice = PracticeOrders(session, self._confirm)
         self._by_word: dict[str, Callable[[str], Lines]] = {
             name.removeprefix("do_").replace("_", "-"): getattr(orders, name)
             for orders in (
                 self,
+                self.practice,
                 MemberOrders(session, self._confirm),
                 TournamentOrders(session, self._confirm, say),
             )
@@ -77,7 +83,13 @@ class Orders:
             choice = (word,) if word in picker.prompt.options else None
         if choice is None:
             raise Failure(f"{quote(word)} is not a card or a command. {suggest(word, self._by_word)}")
-        self._move(choice)
+        if (exercise := self.practice.exercise) and exercise.picker:
+            self._move(exercise, choice)
+            return self.practice.verdict()
+        try:
+            self._move(self._sitting, choice)
+        except Doubt as doubt:
+            return self._confirm(str(doubt), doubt.go_ahead) or ()
         return ()
 
     @property
@@ -86,14 +98,14 @@ class Orders:
             raise Failure("You are not at a table.")
         return self._session.sitting
 
-    def _move(self, choice: tuple[str, ...]) -> None:
+    def _move(self, choosing: Choosing, choice: tuple[str, ...]) -> None:
         for option in choice:
-            count = self._sitting.check(option).prompt.count
+            count = choosing.check(option).prompt.count
         if len(choice) != count or len(set(choice)) != count:
             raise Failure(
                 f"Type {counted(count, 'different card') if count > 1 else 'just one'}, on one line."
             )
-        self._sitting.answer(*choice)
+        choosing.answer(*choice)
 
     def _confirm(self, warning: str, act: Callable[[], None]) -> Lines:
         if not warning:
@@ -113,7 +125,7 @@ class Orders:
 
     def do_status(self, _: str) -> Lines:
         """status: the seats, the points, the trick and your hand"""
-        sitting, view = self._sitting, self._sitting.view
+        sitting, view, self.practice.exercise = self._sitting, self._sitting.view, None
         if sitting.picker:
             return [*reports.status(sitting.frame.update), *reports.request(sitting)]
         own = wording.watching(sitting.frame.update, self._session.welcome.name) if view.seat is None else ""
@@ -141,11 +153,6 @@ class Orders:
         if self._sitting.view.seat is None:
             raise Failure("You are watching.")
         return reports.unseen(self._sitting.view)
-
-    def do_review(self, _: str) -> Lines:
-        """review: after a game, your costliest decisions"""
-        self._session.coaching.ask_review(self._sitting)
-        return ["Looking at your play. It takes a few seconds a hand."]
 
     def do_scores(self, _: str) -> Lines:
         """scores: the score sheet"""
@@ -208,7 +215,7 @@ class Orders:
         self._session.send(commands.Away(name or None))
 
     def do_back(self, name: str) -> None:
-        """back [NAME]: undo that"""
+        """back [NAME]: play again, after away"""
         self._session.send(commands.Back(name or None))
 
     def do_claim(self, _: str) -> None:
@@ -269,15 +276,8 @@ class Orders:
         return [self._session.journal.mute(name, True)]
 
     def do_unmute(self, name: str) -> Lines:
-        """unmute [NAME]: undo that"""
+        """unmute [NAME]: hear them again"""
         return [self._session.journal.mute(name, False)]
-
-    def do_new(self, _: str) -> Lines:
-        """new: give up a solo game for another"""
-        if not self._session.solo:
-            raise Failure("That is for solo games. Here, type leave and then create.")
-        warning = wording.forfeiting(wording.GIVING_UP, self._sitting.latest)
-        return self._confirm(warning if self._sitting.in_a_game else "", self._session.new_game)
 
     def do_set(self, line: str) -> Lines:
         """set [NAME=VALUE]: change an option, or list them"""
@@ -289,7 +289,9 @@ class Orders:
         return [f"{name} is now {PREFERENCES[name].values.show(value)}."]
 
     def do_leave(self, line: str) -> Lines:
-        """leave: go back to the lobby, withdrawing from any tournament"""
+        """leave: go back to the lobby, withdrawing from any tournament; or end a practice hand"""
+        if self._session.practising.may_go_back:
+            return self._confirm("", self._session.go_back)
         if self._session.solo:
             return self.do_quit(line)
         return self._confirm(self._session.cost_of_leaving, lambda: self._session.send(commands.Leave()))

@@ -55,11 +55,7 @@ def terms(update: Update) -> str:
     return "; ".join(filter(None, [update.view.rules.summary(), wording.rating(update.setup)]))
 
 
-def status(update: Update) -> Iterator[str]:
-    view = update.view
-    yield f"Table {update.table}: {terms(update)}."
-    if view.hand_number:
-        yield ", ".join(wording.state_of_play(view)) + "."
+def seats(view: View) -> Iterator[str]:
     for seat, occupant in enumerate(view.players):
         side = f"team {wording.team(view, seat)}" if view.rules.teams else ""
         note = ", ".join(filter(None, [wording.role(view, seat), side]))
@@ -67,8 +63,18 @@ def status(update: Update) -> Iterator[str]:
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
         taken = wording.taken_by(view, seat, in_words=True)
         yield f"Seat {seat + 1}: {who}{score}{f', has taken {listed(taken)}' if taken else ''}."
-    if exchange := wording.exchange(view):
-        yield f"You {listed(exchange)}."
+
+
+def exchange(view: View) -> list[str]:
+    return [f"You {listed(wording.exchange(view))}."] if wording.exchange(view) else []
+
+
+def status(update: Update) -> Iterator[str]:
+    view = update.view
+    yield f"Table {update.table}: {terms(update)}."
+    if view.hand_number:
+        yield ", ".join(wording.state_of_play(view)) + "."
+    yield from (*seats(view), *exchange(view))
     yield wording.queue(update.setup)
     if update.setup.paused_by is not None:
         way_on = "" if update.setup.organised else " Type resume to go on."
@@ -82,7 +88,12 @@ def arrival(session: Session, update: Update) -> Iterator[str]:
         status(update) if not session.solo or update.view.rules.teams else [f"Hearts: {terms(update)}."]
     )
     yield from ways_to(None if session.solo else update.setup.code, session.invitation)
-    yield "Type help for the commands, or rules to learn the game."
+    if practice := session.practising.now:
+        yield f"{practice.title}." + " Type leave to go back." * session.practising.may_go_back
+    elif session.solo and session.practising.offered:
+        yield "Type help for the commands, learn for one guided hand, or rules to read them."
+    else:
+        yield "Type help for the commands, or rules to learn the game."
 
 
 def next_step(session: Session, update: Update) -> str:
@@ -99,6 +110,10 @@ def next_step(session: Session, update: Update) -> str:
     more = f" You can also {listed(words, 'or')}." if words else ""
     if update.view.winners:
         offer = "Type rematch to play again, or review." if can.seated else ""
+        if session.practising.now:
+            more = " You can also share" + (", or leave." if session.practising.may_go_back else " it.")
+        elif session.solo:
+            more = " Or retry your worst mistake, try a puzzle, share a deal, or see your progress."
         return wording.rematch_state(update.view, offer) + more
     if can.may_start:
         bots = " with bots in the empty seats" if None in update.view.players else ""

@@ -22,9 +22,9 @@ def number_from_one(text: str) -> int:
 
 
 def filled(draft: D, line: str) -> D:
-    """A preset goes first, so that it does not undo the options given with it."""
+    """What sets many things goes first, so that it does not undo those given with it."""
     settings = [read_setting(text, draft.settings) for text in _split(line)]
-    for name, value in sorted(settings, key=lambda each: each[0] != "preset"):
+    for name, value in sorted(settings, key=lambda each: each[0] not in ("preset", "opponents")):
         draft[name] = value
     return draft
 

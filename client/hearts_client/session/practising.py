@@ -26,6 +26,10 @@ class Practising:
             raise Failure("The others are waiting for you. Practise after the game.")
         self.wanted = practice
 
+    @property
+    def awaits_expert(self) -> bool:
+        return bool(self.now and not self.now.guided) and self.experts_score is None
+
     def find_experts_score(self, chores: list[Callable[[], None]]) -> None:
         def play() -> None:
             from hearts_client.coach.par import experts_score
@@ -33,7 +37,7 @@ class Practising:
             assert self.now
             self.experts_score = experts_score(self.now)
 
-        chores += [play] * bool(self.now and not self.now.guided)
+        chores += [play] * self.awaits_expert
 
     def note(self, sitting: Sitting) -> lesson.Note | None:
         guided = self.now and self.now.guided

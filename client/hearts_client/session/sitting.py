@@ -167,9 +167,9 @@ class Sitting(Choosing):
         assert self.picker
         go_ahead, position = partial(self._move, self.picker.prompt.id, choice), self.position
         asked = self._preferences.warn_of_blunders and self.latest.setup.hints
-        if asked and position and position.prompt.kind == Kind.PLAY:
-            if warning := warning_of(position, Card(choice[0])):
-                raise Doubt(warning, go_ahead)
+        playing = self.picker.prompt.kind == Kind.PLAY
+        if asked and playing and position and (warning := warning_of(position, Card(choice[0]))):
+            raise Doubt(warning, go_ahead)
         go_ahead()
 
     def _move(self, prompt: int, choice: tuple[str, ...]) -> None:

@@ -52,8 +52,8 @@ class ReplayScreen(Screen):
             layout.message if view.hand else layout.message._replace(height=felt.bottom - layout.message.y)
         )
         canvas.paragraph(message, " ".join(caption(moment)), "felt.strong")
-        step = f"step {self._replay.at + 1} of {len(self._replay.moments)}"
-        canvas.centre(box, felt.bottom, self.session.notice or step, "page.dim")
+        where = f"step {self._replay.at + 1} of {len(self._replay.moments)}"
+        canvas.centre(box, felt.bottom, self.session.notice or where, "page.dim")
 
     def _turn_table(self) -> None:
         self._bottom = (self._bottom + 1) % len(self._replay.header.players)
