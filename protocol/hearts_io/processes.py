@@ -60,6 +60,7 @@ class Child:
             self._ends = None
 
     async def end(self) -> None:
+        """It is never cancelled, so a caller with several children gets to them all."""
         self.stop_watching_input()
         with suppress(OSError):
             self._kill_all()
@@ -68,12 +69,14 @@ class Child:
             await self.stdin.aclose()
             await self.stdout.aclose()
             await self.process.wait()
-        with trio.move_on_after(_LAST_WORDS_SECONDS):
-            await self._said_all.wait()
+            with trio.move_on_after(_LAST_WORDS_SECONDS):
+                await self._said_all.wait()
 
     async def _pass_on_remarks(self, said: Callable[[str], None]) -> None:
-        await pass_on_stderr(self.process, said)
-        self._said_all.set()
+        try:
+            await pass_on_stderr(self.process, said)
+        finally:
+            self._said_all.set()
 
 
 async def pass_on_stderr(process: trio.Process, said: Callable[[str], None]) -> None:

@@ -60,7 +60,7 @@ def test_a_review_that_is_opened_again_is_the_same_one():
     me = scenes.review()
     first = me.session.coaching.review
     me.type(ESC, "v")
-    assert (me.session.coaching.review is first, "to see" in me.text) == (True, True)
+    assert (me.session.coaching.review is first, "try it again" in me.text) == (True, True)
 
 
 def test_a_hint_lists_every_legal_card_and_only_points_at_its_choice():

@@ -4,9 +4,12 @@ import json
 import os
 import shlex
 import socket
+import sys
 
 import pytest
+import trio
 
+from hearts_io.processes import Child
 from tests.support.engines import engine, until_written
 from tests.support.processes import HEARTS, PATIENCE, hearts
 from tests.support.venue import Venue
@@ -72,3 +75,18 @@ def test_a_bot_reads_its_socket_while_it_thinks(processes, tmp_path):
             assert [client.stderr.readline() for _ in range(2)] == ["2000\n", "waiting\n"]
             line.sendall(b'{"type":"error","code":"kicked","message":"Out you go.","fatal":true}\n')
             assert "Out you go." in client.communicate(timeout=PATIENCE)[1]
+
+
+async def test_every_child_is_ended_even_after_a_cancellation():
+    async with trio.open_nursery() as nursery:
+        spin = sys.executable, "-c", "while True: pass"
+        children = [await Child.start(spin, {}, nursery, print) for _ in range(2)]
+        try:
+            nursery.cancel_scope.cancel()
+            for child in children:
+                await child.end()
+        finally:
+            ended = [child.process.returncode is not None for child in children]
+            for child in children:
+                child.process.kill()
+    assert ended == [True, True]

@@ -53,6 +53,7 @@ def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_s
     match = [*field, "--mixed", "--deals", 30, "--timeout", 0.1, "--workers", 1, "--players", 3]
     done = hearts("arena", *match, "--csv", "--html", tmp_path / "report.html")
     rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert sum(int(row["hands"]) for row in rows[:4]) == 30 * 3 * 3  # Its deals are made up.
     assert {row["name"] for row in rows[:2]} == {"'=1+1", "casual"}
     assert [(row["name"], row["disqualified"][:6]) for row in rows[4:]] == [
         ("broken", "bot co"),

@@ -7,6 +7,7 @@ import asyncio
 import math
 
 import pyte
+from attrs import evolve
 from prompt_toolkit.application.current import set_app
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import DummyInput
@@ -14,11 +15,11 @@ from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.practising import Practising
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.key_reader import KeyReader
-from hearts_client.tui.screens.lobby import Lobby
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Create
@@ -52,14 +53,16 @@ class Terminal:
         seating,
         name="Ada",
         solo=False,
-        away=Lobby,
+        away=None,
+        notebook=None,
         size=(80, 24),
         depth=ColorDepth.DEPTH_8_BIT,
         **preferences,
     ):
         self.venue, self.now = venue, 0.0
         self.glass = Glass(*size)
-        self.session = Session(seating, Preferences(**preferences), lambda: self.now, solo)
+        self.session = Session(seating, Preferences(**preferences), lambda: self.now, solo, notebook=notebook)
+        self.session.practising.offered = solo
         screen = self.glass.screen
         output = Vt100_Output(
             self.glass, lambda: Size(screen.lines, screen.columns), "xterm", depth, enable_cpr=False
@@ -182,6 +185,18 @@ def solo(seed=0, rules=None, **terminal):
     rules = rules or {}
     create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1))
     return Terminal(Venue(seed), SeatRequest(create=create), solo=True, **terminal)
+
+
+def practice(hand, **terminal):
+    """As the shell seats it."""
+    me = Terminal(
+        Venue(),
+        SeatRequest(create=evolve(hand.request, bots=("casual",) * len(hand.bots))),
+        solo=True,
+        **terminal,
+    )
+    me.session.practising = Practising(hand, may_go_back=True)
+    return me
 
 
 def visitor(venue, name="Ada", table=None, watch=False, **terminal):

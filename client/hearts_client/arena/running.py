@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,11 @@ def admitted(
     out = {each.label: why for each, why in zip(bots, reasons, strict=True) if why}
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
     if out and (len(left.bots) < _fewest(match) or needed in out):
-        raise Failure(" ".join(out.values()))
+        whys = [why if why.startswith(name) else f"{name}: {why}" for name, why in out.items()]
+        few = match.mixed and needed not in out
+        raise Failure(
+            " ".join(whys) + f" That leaves fewer than the {_fewest(match)} that --mixed needs." * few
+        )
     if len(left.bots) < _fewest(match):
         raise Failure(
             f"This needs {_fewest(match)} bots or more, as in: hearts arena mybot.py"
@@ -74,11 +78,11 @@ class Running:
         """Yields how many deals each step has got further. Close it, and its processes have ended."""
         plan, journal = self._plan, self._journal
         for outcome in journal.earlier():
-            if self._is_over(outcome.number):
+            if self._is_over():
                 return
             yield self._count(outcome)
-        numbers = range(self._reached + 1, plan.deals + 1)
-        if not self._is_over(self._reached + 1):
+        numbers = count(self._reached + 1) if self._match.mixed else range(self._reached + 1, plan.deals + 1)
+        if not self._is_over():
             with closing(
                 outcomes(self._match, numbers, self._is_played, plan.workers, plan.cluster)
             ) as coming:
@@ -86,26 +90,31 @@ class Running:
                     self._save_records(outcome)
                     journal.add(outcome)
                     yield self._count(outcome)
-                    if self._is_over(outcome.number + 1):
+                    if self._is_over():
                         return
 
-    def _is_over(self, next_deal: int) -> bool:
-        too_few = len(self._match.bots) - len(self.tally.out) < _fewest(self._match)
-        return too_few or next_deal > self._plan.deals or (self._plan.until_settled and self.tally.settled)
+    @property
+    def too_few(self) -> bool:
+        return len(self._match.bots) - len(self.tally.out) < _fewest(self._match)
+
+    def _is_over(self) -> bool:
+        """Deals that are left out with a disqualified bot are made up."""
+        enough = self.tally.deals >= self._plan.deals or (self._plan.until_settled and self.tally.settled)
+        return self.too_few or enough
 
     def _is_played(self, number: int) -> bool:
         return not self.tally.out or self.tally.out.keys().isdisjoint(self._bots_in(number))
 
     def _count(self, outcome: Outcome) -> int:
-        bots, was_out = self._match.bots, set(self.tally.out)
+        bots, was_out, before = self._match.bots, set(self.tally.out), self.tally.deals
         for bot, conduct in outcome.conduct.items():
             if conduct.first_fault and not self.tally.conduct[bot].first_fault:
                 self._say(f"\n{bots[bot].label} has failed. {conduct.first_fault}\n")
         self.tally.add(outcome)
         for bot in self.tally.out.keys() - was_out:
             self._say(f"\n{bots[bot].label} is disqualified. {self.tally.out[bot]}")
-        before, self._reached = self._reached, outcome.number
-        return outcome.number - before
+        self._reached = outcome.number
+        return self.tally.deals - before
 
     def _save_records(self, outcome: Outcome) -> None:
         if folder := self._plan.records:

@@ -128,7 +128,8 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
         complain("The same command with --resume goes on from here.")
         raise click.Abort
     if not running.tally.deals:
-        raise Failure("No deal was finished, so there are no results.")
+        why = "Too few bots are left to fill a table" if running.too_few else "No deal was finished"
+        raise Failure(f"{why}, so there are no results.")
 
 
 def _check_options(given: dict[str, Any]) -> None:

@@ -54,7 +54,8 @@ def _digits(practice: Practice) -> Iterator[tuple[int, int]]:
         return values.index(value), len(values)
 
     rules = practice.rules
-    yield from (one_of(_FORMS, 1), one_of(_SIZES, rules.players), one_of(_PASSES, rules.passing))
+    passing: str = rules.direction(rules.pass_offset(1))
+    yield from (one_of(_FORMS, 1), one_of(_SIZES, rules.players), one_of(_PASSES, passing))
     yield from (one_of(OPPONENTS, bot) for bot in practice.bots)
     options = [one_of(values, getattr(rules, name)) for name, values in OPTIONS.items()]
     yield one_of(_BOTH, unusual := any(digit for digit, _ in options))

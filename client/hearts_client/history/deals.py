@@ -42,7 +42,8 @@ class Practice:
 
 def one_hand(rules: Rules, passing: Passing) -> Rules:
     """Without what only matters over a whole game."""
-    return evolve(rules, hands=1, passing=passing, target=Rules().target, ties="shared", exact_reset=False)
+    usual, passing = Rules(), "rotate" if passing == "left" else passing
+    return evolve(rules, hands=1, passing=passing, target=usual.target, ties=usual.ties, exact_reset=False)
 
 
 def deal_of_the_day(day: date) -> Practice:

@@ -89,6 +89,8 @@ def _find(text: str) -> Named:
         return Named(_label(name), _as_engine(name), known[name])
     if " " in text.strip() and shutil.which(text.split()[0]):
         raise Failure(f'To run a command, write "exec:{text}".')
+    if Path(text).is_dir():
+        raise Failure(f"{text} is a folder. Name the bots in it, as in {Path(text) / '*' / 'bot.py'}")
     if Path(f"{text}.py").is_file():
         raise Failure(f"There is no bot {quote(text)}. Did you mean {text}.py?")
     if Path(text).suffix and not Path(text).exists():

@@ -65,6 +65,8 @@ class _Easel(Window):
                 x + cell.width for x, cell in enumerate(row) if len(cell.char) > 1 and x + cell.width < width
             ]:
                 screen.zero_width_escapes[y][x] = f"\x1b[{x + 1}G"
+                if row[x - 1].char == "":  # One that draws it narrow would leave its second cell as it was.
+                    screen.zero_width_escapes[y][x - 2] += "\x1b[2X"
                 if shown:
                     shown.data_buffer[y][x] = _STALE
         screen.height, screen.show_cursor = height, False

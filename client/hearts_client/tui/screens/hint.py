@@ -31,7 +31,9 @@ class HintDialog(Screen):
             return
         hint = found[1]
         if canvas.small:
-            figures = ", ".join(f"{labels(row.choice)} {row.points:.1f}" for row in hint.table)
+            figures = "; ".join(
+                f"{labels(row.choice).replace(' ', '')}={row.points:.1f}" for row in hint.table
+            )
             texts = [("panel.bad", hint.warning), ("panel.accent", hint.advice)]
             _draw_below(canvas, box, [*texts, ("panel", f"Expected points: {figures}")])
             return

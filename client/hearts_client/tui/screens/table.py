@@ -116,7 +116,7 @@ class TableScreen(Screen):
             keys = [
                 "Esc: back to your game"
                 if practising.now.guided and practising.may_go_back
-                else "d: share it"
+                else "d: share it, or play another"
             ]
             return [
                 *practising.outcome(self.sitting),
@@ -260,6 +260,7 @@ class TableScreen(Screen):
                 own = [Action("w", "wait for a seat", partial(self.session.send, queue))]
         elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
             label = "ready" * self.session.following.is_awaited if update.setup.organised else "rematch"
+            label = "again" if self.session.practising.now else label
             own = [Action("r", label, partial(self.session.send, commands.Rematch()))]
         if self.session.following.board:
             own.append(Action("b", "standings", lambda: self.desk.open(BoardScreen(self.desk))))
@@ -281,9 +282,9 @@ class TableScreen(Screen):
         return [
             *own,
             *table_keys(self.desk),
+            *common,
             Action("l", "last" * bool(update.view.tricks), self._last_trick),
             scores,
-            *common,
             unseen,
             options,
             leave,

@@ -1,0 +1,250 @@
+"""Playing alone and getting better: setting up, undo, warnings, the lesson, retries, puzzles and progress."""
+
+from random import Random
+
+import orjson
+import pytest
+
+from hearts_client.coach import progress, review
+from hearts_client.coach.blunders import warning_of
+from hearts_client.coach.lesson import LESSON, note_on
+from hearts_client.coach.notebook import Notebook, Notes, Result, StudiedHand
+from hearts_client.coach.puzzles import THEMES, book
+from hearts_client.coach.setting_puzzles import set_puzzle
+from hearts_client.sdk import QUEEN_OF_SPADES
+from hearts_client.session.exercises import Solving
+from hearts_client.session.preferences import Preferences
+from hearts_protocol.errors import Failure
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.rules import Rules
+from hearts_server.core import router
+from tests.client.test_coach_claims import Case, games, seat_on_turn
+from tests.client.test_plain import Teletype
+from tests.support import scenes
+from tests.support.positions import play, random_step, rigged_deal
+from tests.support.terminal import DOWN, ENTER, ESC, LEFT, practice, solo
+from tests.support.venue import Venue
+
+
+@pytest.fixture
+def notebook(tmp_path):
+    return Notebook(tmp_path / "notebook.json")
+
+
+def test_opponents_are_chosen_one_by_one_and_remembered_with_the_rules(tmp_path):
+    me = solo(file=tmp_path / "preferences.json")
+    me.type("e", DOWN, DOWN, LEFT, DOWN, DOWN, DOWN, LEFT, ENTER)
+    saved = Preferences.load(tmp_path / "preferences.json")
+    assert [each.bot for each in me.view.players[1:]] == saved.opponents == ["casual", "random"]
+    assert saved.rules == {"players": 3}
+
+
+def test_a_game_that_has_begun_is_given_up_only_after_a_question():
+    me = solo()
+    me.answer()
+    me.type("e", ENTER)
+    assert ("left unfinished" in me.text, me.sitting.latest.setup.game) == (True, 1)
+
+
+@pytest.mark.parametrize("saved", [{"rules": {"players": 9}}, {"rules": 4}, {"opponents": [3]}])
+def test_a_remembered_choice_that_is_wrong_names_its_file(tmp_path, saved):
+    (tmp_path / "p.json").write_bytes(orjson.dumps(saved))
+    with pytest.raises(Failure, match=r"p\.json"):
+        Preferences.load(tmp_path / "p.json")
+
+
+def test_undo_shows_at_once_and_autoplay_does_not_make_the_move_again():
+    me = practice(LESSON, autoplay_forced=True)
+    me.catch_up()
+    me.type(*"jcadah", ENTER)
+    me.wait_until(lambda: me.picker)
+    held = me.view.hand
+    me.wait_until(lambda: me.picker is None)
+    me.type("z")
+    me.wait(10)
+    assert (me.view.hand, me.picker.automatic) == (held, False)
+
+
+def test_each_warning_of_a_blunder_is_true_and_rare():
+    warned, cards = set(), 0
+    for game in games():
+        seen = seat_on_turn(game)
+        for card in seen.options if seen.prompt.kind == "play" and len(seen.hand) < 6 else ():
+            cards += 1
+            if words := warning_of(seen, card):
+                case, better = Case(game, (card,)), next(c for c in seen.options if f" {c.label}" in words)
+                warned.add((words[:14], seen.view, card))
+                assert (case.wins(), QUEEN_OF_SPADES in (*case.table, card)) == ({True}, True)
+                assert "duck" not in words or case.wins(better) == {False}
+    assert {words for words, *_ in warned} == {"That takes the", "That takes you"}
+    assert len(warned) < cards / 50
+
+
+def test_the_card_that_completes_a_moon_is_warned_of():
+    rules, kept = Rules(passing="none"), ("5D", "2S", "2H", "3S", "4D", "9D")
+    hands = "4C 5C 6C 7C 8C 9C TC JC QC KC AC 5D 2S", "2C 3C 2H 3H 4H 5H 6H 7H 3S 4S 5S 6S 7S"
+    game = engine.deal(
+        engine.Game(rules), rigged_deal(rules, *hands, "8H 9H TH JH QH KH AH QS 8S 9S TS JS KS")
+    )[0]
+    while len(game.hands[0]) > 2 or game.turn != (0,):
+        spare = [card for card in engine.decision(game, game.turn[0]).options if card not in kept]
+        game = play(game, max(spare, key=lambda card: (card in rules.penalties, card.suit == "C", card.rank)))
+    seen = seat_on_turn(play(game, f"5D 2H {game.hands[2][0]}"))
+    assert [warning_of(seen, card) for card in seen.options] == [
+        "That completes the moon, and the 9♦ would stop it.",
+        "",
+    ]
+
+
+@pytest.fixture
+def facing_the_queen(monkeypatch):
+    """After the first trick, Ada is last to play on the queen, with the ace and the four."""
+    hands = "3C AS 4S 2H 3H 4H 2D 3D 4D 5D 4C 5C 6C", "AC 2S AH KH QH JH TH 9H 8H 7H 6H 5H AD", "2C 3S"
+    rules = Rules(passing="none")
+    deal = rigged_deal(rules, hands[0], hands[1], hands[2] + " 5S 6S 7S 8S 9S TS JS KS 7C 8C 9C", "QS")
+    moves = [
+        {"seat": s, "choice": [c]}
+        for s, c in zip([2, 3, 0, 1, 1, 2, 3], ["2C", "TC", "3C", "AC", "2S", "3S", "QS"], strict=True)
+    ]
+    return {
+        "rules": {"passing": "none"},
+        "bots": ["casual"] * 3,
+        "deal": {"hands": deal.hands, "moves": moves},
+    }
+
+
+@pytest.mark.parametrize("asked", [True, False])
+def test_a_blunder_is_played_only_after_a_question_if_that_is_asked_for(facing_the_queen, asked):
+    me = Teletype(Venue(), warn_of_blunders=asked)
+    me.client.say("create", **facing_the_queen)
+    me.type()
+    said = me.type("as")
+    assert ("That takes the queen, and the 4 of spades would duck. Play it anyway?" in said) == asked
+    assert "You take the trick: 13 points" in (me.type("yes") if asked else said)
+
+
+def test_a_pupil_who_takes_the_advice_plays_every_topic_and_stops_a_moon():
+    me, topics = practice(LESSON, speed="instant"), []
+    while not me.sitting.at_the_end:
+        me.catch_up()
+        note = me.session.practising.note(me.sitting)
+        assert note.topic in me.text
+        topics.append(note.topic)
+        me.type(*"".join(note.advised).lower(), ENTER)
+    assert {"Passing", "Following suit", "The queen", "Breaking hearts", "The moon"} <= set(topics)
+    assert (me.view.sheet[0].moon, me.view.totals[0], "That is all there is" in me.text) == (None, 5, True)
+
+
+def test_the_lesson_has_a_legal_word_for_whatever_is_played():
+    for chance in map(Random, range(30)):
+        game = engine.deal(engine.Game(LESSON.rules), LESSON.cards)[0]
+        while game.turn:
+            seen = seat_on_turn(game)
+            assert seen.allows((note := note_on(seen)).advised)
+            assert len(note.text) < 150
+            game = random_step(game, chance)
+
+
+def test_the_first_screen_offers_the_lesson_and_no_more():
+    me = solo()
+    assert ("Press b for one guided hand" in me.text, "uzzle" in me.text) == (True, False)
+    me.type("b")
+    assert me.session.practising.wanted is LESSON
+
+
+def test_a_mistake_is_tried_before_its_answer_is_shown_and_can_be_played_on_from():
+    me = scenes.retry()
+    slip = me.session.coaching.review.slips[0]
+    assert "points better" not in me.text
+    me.type(*"".join(slip.better).lower(), ENTER)
+    assert ("Yes!" in me.text, "points better" in me.text) == (True, True)
+    me.type("p")
+    assert me.session.practising.wanted.first_time == ("Ada", me.view.totals[0])
+
+
+def test_the_book_has_every_theme_and_its_answers_hold_on_fresh_deals():
+    assert {each.theme for each in book()} == set(THEMES) - {""}
+    assert len({each.id for each in book()}) == len(book()) == 72
+    for each in [each for each in book() if each.theme in ("stop", "queen")][:2]:
+        assert set_puzzle(each.position, each.given, "test").answers == each.answers
+
+
+def test_a_failed_puzzle_comes_back_until_it_is_solved(notebook):
+    def attempt(solve):
+        exercise = Solving(Preferences(), notebook)
+        exercise.answer(*exercise.best[:solve])
+        assert exercise.verdict.startswith("Yes") == solve
+        return exercise.view
+
+    first, *others = attempt(False), attempt(True), attempt(True), attempt(True)
+    assert (attempt(True), len({first, *others})) == (first, 4)
+    assert first not in [attempt(True) for _ in range(10)]
+
+
+def test_every_puzzle_can_be_solved_at_the_keyboard(notebook):
+    me = solo(notebook=notebook)
+    me.type("p")
+    for puzzle in book()[:6]:
+        me.type(*puzzle.answers[0].lower(), ENTER)
+        assert "Yes!" in me.text
+        me.type(ENTER)
+    me.type(ESC, "i")
+    assert "Puzzles: 6 solved" in me.text
+
+
+def test_each_hand_is_studied_once_and_a_costly_mistake_becomes_a_puzzle(notebook, monkeypatch):
+    monkeypatch.setattr(review, "judge", scenes.judge_once)
+    me = solo(3, {"hands": 1, "players": 6}, notebook=notebook)
+    me.play_until(lambda: me.sitting.at_the_end)
+    me.type("v", ESC, "v")
+    notes, slips = notebook.read(), me.session.coaching.review.every_slip
+    assert [sum(each.lost.values()) for each in notes.hands] == [
+        pytest.approx(sum(s.gain for s in slips), abs=0.3)
+    ]
+    assert notes.next_puzzle().view in [each.position.view for each in slips]
+
+
+def test_progress_is_not_kept_for_someone_who_has_switched_it_off(notebook):
+    me = solo(3, {"hands": 1, "players": 6}, notebook=notebook, track_progress=False)
+    me.play_until(lambda: me.sitting.at_the_end)
+    assert not notebook.file.exists()
+
+
+@pytest.mark.parametrize(("fall", "words"), [(0, "too close to tell"), (3, "clearly more")])
+def test_progress_claims_only_a_change_that_is_clear(fall, words):
+    notes = Notes(hands=[StudiedHand(n, "", {"moons": 4 + n % 5 - fall * (n >= 50)}) for n in range(100)])
+    assert words in progress.summary(notes)[1]
+    assert dict(progress.by_area(notes))["moons"] == progress.trend(notes)[-1] == 6 - fall
+
+
+@pytest.mark.parametrize(
+    ("level", "games", "advice"),
+    [
+        ("casual", "WWlW", "keen."),
+        ("strong", "LLL", "keen."),
+        ("strong", "WWLL", ""),
+        ("expert", "WWWW", ""),
+        ("casual", "LLLL", ""),
+    ],
+)
+def test_a_level_is_suggested_from_results(level, games, advice):
+    notes = Notes(results=[Result(n, level, each == "W", each == "L") for n, each in enumerate(games)])
+    assert progress.suggestion(notes).rpartition(" ")[2] == advice
+
+
+def test_the_suggestion_is_shown_after_a_game(notebook, monkeypatch):
+    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
+    monkeypatch.setattr(review, "judge", lambda *_: None)
+    with notebook.changing() as notes:
+        notes.results = [Result(n, "casual", True, False) for n in range(2)]
+    me = solo(rules={"hands": 2, "passing": "none"}, notebook=notebook, speed="instant")
+    me.play_until(lambda: me.sitting.at_the_end)
+    assert "You have won 3 of your last 3 against casual. Try keen." in me.text
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"hands": 3}', '{"version": 2}'])
+def test_a_notebook_that_cannot_be_read_is_named_and_left_alone(notebook, text):
+    notebook.file.write_text(text)
+    with pytest.raises(Failure, match=r"notebook\.json"), notebook.changing():
+        pass
+    assert notebook.file.read_text() == text

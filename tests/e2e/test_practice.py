@@ -1,0 +1,47 @@
+"""Practice hands, each on a server of its own, in real processes."""
+
+import re
+
+from tests.support.processes import Pty, hearts
+
+
+def test_a_newcomer_takes_the_lesson_and_comes_back_to_the_same_cards():
+    said = hearts("--plain", "--bot", "casual", input="learn\njc ad ah\n6c\nundo\nleave\nquit\n").stdout
+    hands = re.findall(r"Your hand: (.*)", said)
+    assert (hands[0], hands[2], "You take back a move." in said) == (hands[-1], hands[3], True)
+    assert "guided" not in hearts("history").stdout
+
+
+def test_opponents_and_rules_are_remembered_and_flags_are_not():
+    hearts("--plain", input="new opponents=casual opponent_2=keen players=3\nquit\n")
+    assert "5 seats" in hearts("--plain", "--players", 5, input="quit\n").stdout
+    said = hearts("--plain", "--new", input="status\nquit\n").stdout
+    assert ("3 seats" in said, re.findall(r"Seat \d: \w+ \((\w+)\)", said)) == (
+        True,
+        ["you", "casual", "keen"],
+    )
+
+
+def test_a_friend_gets_the_cards_of_a_shared_hand_and_the_same_replies():
+    with Pty("--bot", "casual", "--rule", "hands=1", "--players", 6, "--speed", "instant") as pty:
+        pty.play_to_the_end()
+        pty.type("d3")
+        pty.wait_for("hearts deal")
+    *_, code = hearts("deal", "--hand", 1, "--share").stdout.split()
+    first = re.search(r"holds (.*)", hearts("replay", "--plain").stdout)[1]
+    assert f"Your hand: {first}" in hearts("deal", code.lower(), input="quit\n").stdout
+    with Pty("deal", code, "--speed", "instant") as pty:
+        pty.play_until("In your seat")
+        pty.wait_for("expert scores")
+    assert "not a deal's code" in hearts("deal", code[1:]).stderr
+
+
+def test_the_full_screen_goes_to_a_practice_hand_and_back():
+    with Pty("--bot", "casual") as pty:
+        pty.wait_for("Press b")
+        pty.type("b")
+        pty.wait_for("A guided hand", "Take as few")
+        pty.type("\x1b")
+        pty.wait_for("Go back?")
+        pty.type("y")
+        pty.wait_for("Hand 1, to 100")
