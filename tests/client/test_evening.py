@@ -5,7 +5,6 @@ import re
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.session.keeping import RecordKeeper
 from hearts_protocol.wire.commands import Create, Leaderboard
 from hearts_server.core import router
 from tests.client.test_plain import Teletype
@@ -173,7 +172,7 @@ def test_a_guest_keeps_each_game_as_its_hands_are_scored():
     venue = Venue()
     venue.enter("Bo").say("create", table="k", rules={"hands": 22, "players": 6}, bots=["casual"] * 4)
     me = Teletype(venue)
-    me.session._keeper = RecordKeeper(me.session.send, guest_games.keep)
+    me.session._keep_record = guest_games.keep
     me.type("join k")
     next(iter(venue.clients.values())).say("away")
     me.type("away")

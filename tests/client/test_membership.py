@@ -16,6 +16,7 @@ def test_a_rated_game_says_so_warns_before_a_forfeit_and_ends_with_the_new_ratin
     me = solo(rules={"hands": 1}, speed="instant")
     me.catch_up()
     assert "rated · standard rules" in me.text
+    me.answer()
     me.type("n")
     assert "last place" in me.text
     me.type(ESC)

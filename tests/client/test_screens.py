@@ -21,7 +21,7 @@ LEFT_OUT = {
     "void in",
     "queens",
     "The others type",
-    "turn the table",
+    "t turn",
     "partners",
 }
 

@@ -6,7 +6,6 @@ import io
 import pytest
 
 from hearts_client.cli.tournament_options import read_names
-from hearts_client.session.keeping import RecordKeeper
 from hearts_client.text.spreadsheet import as_csv
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
@@ -75,7 +74,7 @@ def test_how_another_table_played_the_same_hand_is_a_few_keys_away():
 def test_a_sealed_record_is_kept_once_the_round_ends_and_nothing_is_said_of_it():
     cup, me = scenes.entered()
     kept = []
-    me.session._keeper = RecordKeeper(me.session.send, kept.append)
+    me.session._keep_record = kept.append
     cup.organise("start")
     cup.play([me.client, *cup.at_the_table_of(me.client)])
     me.wait(1)

@@ -23,6 +23,7 @@ pytestmark = [
 @pytest.fixture(autouse=True)
 def small_rounds(monkeypatch):
     monkeypatch.setattr(selfplay, "_BATCHES", ((True, 16), (False, 16)))
+    monkeypatch.setattr("torch.set_flush_denormal", lambda _: None)  # It would outlast the test.
 
 
 def run(folder, rounds, *more):

@@ -95,6 +95,8 @@ _PARTS = [
     messages.Setup,
     messages.Listing,
     messages.PastGame,
+    commands.SetDeal,
+    commands.Made,
     players.Standing,
     players.Anchor,
     players.RatedGame,

@@ -247,7 +247,7 @@ def devices(**terminal):
     return me
 
 
-@scene("step 8 of", "turn the table")
+@scene("step 8 of", "t turn")
 def replay(**terminal):
     venue = finished_venue()
     me = visitor(
