@@ -99,7 +99,7 @@ def test_near_the_end_the_review_does_not_fault_what_the_hint_advised():
 
 def test_a_review_whose_record_was_lost_on_the_way_can_be_asked_for_again():
     me = scenes.review()
-    coaching = me.session.coaching = Coaching(me.session.send)
+    coaching = me.session.coaching = Coaching(me.session.send, me.session.preferences)
     coaching.ask_review(me.sitting)
     me.session.outbox.clear()
     me.type(ESC, "v")
@@ -120,7 +120,7 @@ def test_the_plain_client_has_the_coach_too():
 def test_a_refused_record_does_not_leave_the_review_waiting(code, asks_again):
     me = scenes.review()
     session = me.session
-    session.coaching = Coaching(session.send)
+    session.coaching = Coaching(session.send, session.preferences)
     session.coaching.ask_review(me.sitting)
     session.hear(Error(code, "No.", False, id=session.outbox.pop().id))
     assert (session.coaching.busy, bool(session.outbox)) == (asks_again, asks_again)

@@ -151,7 +151,9 @@ WARNINGS = {
     ),
     r"Any card stops it now\.": lambda c: all(map(c.stops, c.seen.options)),
     r"The (\S+) stops it now\.": lambda c, card: c.stops(card_in(card)),
-    r"Someone else has to take a point\.": lambda c: len(c.takers()) == 1,
+    r"Someone else has to take a point\.": lambda c: (
+        len(c.takers()) == 1 and sum(c.takers().values()) < c.rules.moon_points
+    ),
     r"Your (\S+) beats every heart still out\.": lambda c, card: (
         card_in(card) in c.hand and all(card_in(card) > each for each in of_suit(c.out, Suit.HEARTS))
     ),

@@ -29,9 +29,10 @@ class Teletype:
 
     def type(self, *lines):
         """Returns what has been printed since last time."""
+        coaching = self.session.coaching
         self.display.take(lines)
         self.display.refresh()
-        while self.session.outbox or (chores := self.session.coaching.chores):
+        while self.session.outbox or (chores := coaching.hints_to_find or coaching.chores):
             self.client.send_line(encode(self.session.outbox.pop(0))) if self.session.outbox else chores.pop(
                 0
             )()

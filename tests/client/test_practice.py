@@ -11,6 +11,7 @@ from hearts_client.coach.lesson import LESSON, note_on
 from hearts_client.coach.notebook import Notebook, Notes, Result, StudiedHand
 from hearts_client.coach.puzzles import THEMES, book
 from hearts_client.coach.setting_puzzles import set_puzzle
+from hearts_client.history.replay import Replay
 from hearts_client.sdk import QUEEN_OF_SPADES
 from hearts_client.session.exercises import Solving
 from hearts_client.session.preferences import Preferences
@@ -22,8 +23,8 @@ from tests.client.test_coach_claims import Case, games, seat_on_turn
 from tests.client.test_plain import Teletype
 from tests.support import scenes
 from tests.support.positions import play, random_step, rigged_deal
-from tests.support.terminal import DOWN, ENTER, ESC, LEFT, practice, solo
-from tests.support.venue import Venue
+from tests.support.terminal import DOWN, ENTER, ESC, LEFT, practice, solo, visitor
+from tests.support.venue import Venue, play_out, play_until
 
 
 @pytest.fixture
@@ -141,8 +142,45 @@ def test_the_lesson_has_a_legal_word_for_whatever_is_played():
         while game.turn:
             seen = seat_on_turn(game)
             assert seen.allows((note := note_on(seen)).advised)
-            assert len(note.text) < 150
+            assert len(note.text) < 170
             game = random_step(game, chance)
+
+
+def test_a_claim_that_may_cost_more_than_playing_on_is_not_urged_and_asks_first():
+    me = practice(LESSON, speed="instant")
+    for cards in ("6cjcad", "5s", "3s", "qs", "4s", "9h"):
+        me.catch_up()
+        me.type(*cards, ENTER)
+    assert (me.session.table_actions.may_claim, "The rest are yours" in me.text) == (True, False)
+    me.type("x")
+    assert "The tricks that are left have 12 points." in me.text
+
+
+def test_there_is_no_practice_while_a_clock_runs():
+    me = visitor(Venue(turn_seconds=30))
+    me.session.practising.offered = True
+    me.client.say("create", bots=["casual"] * 3)
+    with pytest.raises(Failure, match="will not wait"):
+        me.session.practise(LESSON)
+
+
+def test_a_review_is_not_of_whoever_had_the_seat_before():
+    venue = Venue()
+    ada, bo = venue.enter(), venue.enter("Bo")
+    ada.say("create", table="k", rules={"hands": 3}, bots=["casual"] * 2, latecomers=True)
+    bo.say("join", table="k")
+    play_until([ada, bo], lambda: ada.view["hand_number"] == 2)
+    bo.say("leave")
+    (cy := venue.enter("Cy")).say("join", table="k", seat=1)
+    play_out([ada, cy])
+    replay = Replay(b"\n".join(map(orjson.dumps, cy.say("replay", game=1)[0]["lines"])))
+    assert review.Review(replay, 1).hands == [3]
+
+
+def test_a_mistyped_code_stays_to_be_mended():
+    me = solo()
+    me.type("d", "2", *"abc", ENTER)
+    assert ("not a deal's code" in me.text, "The deal's code: abc" in me.text) == (True, True)
 
 
 def test_the_first_screen_offers_the_lesson_and_no_more():
@@ -204,9 +242,11 @@ def test_each_hand_is_studied_once_and_a_costly_mistake_becomes_a_puzzle(noteboo
     assert notes.next_puzzle().view in [each.position.view for each in slips]
 
 
-def test_progress_is_not_kept_for_someone_who_has_switched_it_off(notebook):
+def test_progress_is_not_kept_for_someone_who_has_switched_it_off(notebook, monkeypatch):
+    monkeypatch.setattr(review, "judge", scenes.judge_once)
     me = solo(3, {"hands": 1, "players": 6}, notebook=notebook, track_progress=False)
     me.play_until(lambda: me.sitting.at_the_end)
+    me.type("v")
     assert not notebook.file.exists()
 
 

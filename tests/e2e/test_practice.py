@@ -45,3 +45,18 @@ def test_the_full_screen_goes_to_a_practice_hand_and_back():
         pty.wait_for("Go back?")
         pty.type("y")
         pty.wait_for("Hand 1, to 100")
+
+
+def test_one_practice_hand_gives_way_to_the_next_and_then_to_the_game():
+    said = hearts(
+        "--plain", "--bot", "casual", input="learn\ndeal\nleave\npuzzle\nhint\nleave\nquit\n"
+    ).stdout
+    steps = (
+        "A guided hand",
+        "Deal of 2",
+        "back at your table",
+        "Stop the moon",
+        "answer to be shown, or",
+        "Table Hearts",
+    )
+    assert re.search(".*".join(steps), said, re.S)

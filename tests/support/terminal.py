@@ -87,8 +87,8 @@ class Terminal:
         self.display.refresh()
         while self.session.outbox and not self.session.offline:
             self.client.send_line(encode(self.session.outbox.pop(0)))
-        while self.session.coaching.chores:
-            self.session.coaching.chores.pop(0)()
+        while chores := self.session.coaching.hints_to_find or self.session.coaching.chores:
+            chores.pop(0)()
 
     def _in_app(self, work):
         async def with_a_loop():

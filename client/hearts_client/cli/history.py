@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hearts_client.cli.options import password_option, read_address
+from hearts_client.cli.options import complain, password_option, read_address
 from hearts_client.cli.player_options import Person, look_options, person_options
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
@@ -120,29 +121,40 @@ def review(
     """Show your costliest decisions in a game. GAME is as for `hearts replay`."""
     from hearts_client.cli.find_games import find_record
     from hearts_client.cli.launch import show, wants_plain
+    from hearts_client.coach.notebook import Notebook
     from hearts_client.history.replay import Replay
 
     lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
     number = _seat(checked, seat, person)
+    session = _session(
+        person, notebook=Notebook() if checked.moments[-1].players[number] == person.name else None
+    )
+    coaching = session.coaching
+    coaching.study(lines, number)
+    coaching.reviewing = True
     if wants_plain(person):
-        from hearts_client.coach.review import Review
         from hearts_client.text.glyphs import spoken
 
-        found = Review(checked, number)
-        with click.progressbar(range(found.total), file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-            for _ in bar:
-                found.judge_next()
+        click.echo(
+            "Looking at the play. It takes a few seconds a hand.\n" * sys.stderr.isatty(), nl=False, err=True
+        )
+        while not (found := coaching.finished_review):
+            _do(coaching.chores.pop(0))
         click.echo("\n".join(map(spoken, found.in_words())))
+        _do(coaching.chores.pop(0))  # It notes the mistakes. Making puzzles of them is not worth the wait.
     else:
-        from hearts_client.coach.notebook import Notebook
         from hearts_client.tui.screens.review import ReviewScreen
 
-        own = checked.moments[-1].players[number] == person.name and person.preferences.track_progress
-        session = _session(person, notebook=Notebook() if own else None)
-        session.coaching.study(lines, number)
-        session.coaching.reviewing = True
         show(session, person, ReviewScreen)
+
+
+def _do(chore: Callable[[], None]) -> None:
+    """Trouble with the notebook does not spoil the review."""
+    try:
+        chore()
+    except Failure as failure:
+        complain(str(failure))
 
 
 @click.command()

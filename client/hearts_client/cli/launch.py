@@ -93,12 +93,12 @@ def show(session: Session, person: Person, screen: "Callable[[Desk], Screen] | N
 def _shell(
     session: Session, display: Display, person: Person, welcomed: Callable[[Welcome], None] | None = None
 ) -> Shell:
+    log_to_a_file()
     return Shell(session, display, welcomed, partial(_practice_server, person))
 
 
 @asynccontextmanager
 async def _practice_server(person: Person) -> AsyncIterator[Route]:
-    log_to_a_file()
     house = house_commands() | {"expert": find_bot("expert,repeatable=true").command}
     with open_scratch_server(Config(house=house, password=secrets.token_urlsafe())) as server:
         hello = Hello(VERSIONS, person.name, password=Secret(server.config.password))
@@ -148,7 +148,7 @@ def log_to_a_file() -> Path:
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(file, maxBytes=1 << 20, backupCount=1, encoding="utf-8")
+        handler = RotatingFileHandler(file, maxBytes=1 << 20, delay=True, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format=LOG_FORMAT)
     logging.getLogger("hearts_server.house").setLevel(logging.INFO)  # what an author's bot prints
     logging.getLogger("hearts_server.net.gateway").setLevel(logging.INFO)

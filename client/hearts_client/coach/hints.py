@@ -18,6 +18,7 @@ from hearts_protocol.game.state import Kind
 _PASSES, _DEALS = 5, 160
 _LIKELY_MOON, _THREATENING_MOON = 0.25, 0.15
 _NEARLY = 0.5 / 26  # in moons
+_TELLING_PER_CENT = 3  # of games won
 _AS_GOOD = "no other choice is clearly better"
 
 
@@ -82,10 +83,10 @@ def _why_not(best: Row, others: list[Row]) -> list[str]:
         ours, theirs = (round(100 * (row.winning or 0)) for row in (best, other))
         if not (cheaper or lead(other) > lead(best) + 0.05 or theirs > ours):
             continue
-        if ours > theirs:
+        if ours >= theirs + _TELLING_PER_CENT:
             chances = f"you win it {ours}% of the time, against {theirs}% after {name}"
             said.setdefault("game", f"That is for the game, not the hand: {chances}.")
-        elif lead(best) > lead(other) + 0.05 and ours == theirs:
+        elif lead(best) > lead(other) + 0.05 and ours >= theirs:
             said.setdefault("rivals", f"{name} costs you less, but saves your rivals more.")
         else:
             said.setdefault("noise", f"{name} is not better by more than the margin of error.")

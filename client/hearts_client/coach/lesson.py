@@ -10,6 +10,7 @@ from hearts_client.text.wording import labels, name_of
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Cards, Suit, cards, in_order, of_suit
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import points_in
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.tricks import Trick
 
@@ -27,9 +28,11 @@ LESSON = Practice(
     ("casual",) * 3,
     guided=True,
 )
+_COSTLY = 4  # points in a trick
 CLOSING = (
     "That is all there is to it. A game is such hands until someone has 100, and the lowest total wins. "
-    "Whoever takes all 26 points in a hand shoots the moon, and gives them to everyone else."
+    "Whoever takes all 26 points in a hand shoots the moon, and gives them to everyone else. "
+    "For a gentle first game, choose casual opponents."
 )
 
 
@@ -63,8 +66,11 @@ def note_on(position: Situation) -> Note:
 
 def _on_leading(position: Situation) -> tuple[str, str]:
     if not position.played:
-        return "Leading", "The lowest club opens the hand. Play"
+        return "Leading", "A trick is one card each, and the lowest club opens the first. Play"
+    cost = points_in(position.rules, position.view.tricks[-1].cards)
     won = "You took that trick, so you lead."
+    if cost > _COSTLY:
+        return "Leading", f"That trick cost you {cost} points. You can undo, and try another card. Or lead"
     if position.view.hearts_broken:
         return "Leading", f"{won} Hearts are broken, so any suit will do. Try"
     return "Breaking hearts", f"{won} Nobody may lead a heart until one has been thrown on another suit. Try"
@@ -73,10 +79,10 @@ def _on_leading(position: Situation) -> tuple[str, str]:
 def _on_following(position: Situation, trick: Trick, card: Card) -> tuple[str, str]:
     suit, top = card.suit.plural, trick.top_card
     if len(position.view.tricks) == 1:
-        rule = f"You must follow the suit led, {suit}. The highest takes the trick."
+        rule = f"A trick is one card each. You must follow the suit led, {suit}, and the highest takes it."
         return "Following suit", f"{rule} No points go on the first, so spend"
     if card < top:
-        stake = f" and its {position.trick_points}" * (position.trick_points > 1)
+        stake = f" and its {position.trick_points} points" * (position.trick_points > 1)
         return "Ducking", f"Follow with {suit}. Under the {top.label} you cannot take the trick{stake}. Play"
     if all(each > top for each in position.options):
         return "Following suit", f"You must follow with {suit}, and have none under the {top.label}. Play"

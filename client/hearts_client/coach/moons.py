@@ -14,6 +14,9 @@ def shooter(position: Situation) -> int | None:
     rules, scorers = position.rules, position.scorers
     if len(scorers) != 1 or rules.moon == "off" or position.is_ours(scorers[0]):
         return None
+    to_be_taken = *position.hand, *position.unseen, *(position.trick.cards if position.trick else ())
+    if rules.penalties.keys().isdisjoint(to_be_taken):
+        return None
     if rules.kitty_size and not position.view.buried:  # Its winner may have buried one.
         return scorers[0] if position.view.tricks[0].winner == scorers[0] else None
     return scorers[0]
@@ -21,7 +24,7 @@ def shooter(position: Situation) -> int | None:
 
 def is_plain(position: Situation) -> bool:
     """Whether anyone who was counting would see it coming."""
-    if (seat := shooter(position)) is None or position.penalties_taken(seat) == position.rules.moon_points:
+    if (seat := shooter(position)) is None:
         return False
     taken = [card for trick in position.view.tricks if trick.winner == seat for card in trick.cards]
     half = 2 * position.penalties_taken(seat) >= position.rules.moon_points

@@ -26,9 +26,8 @@ def summary(notes: Notes) -> list[str]:
         return ["Nothing yet. Each hand that you finish is reviewed, and its mistakes are counted here."]
     span = _span(notes)
     now, before = _lost(notes.hands[-span:]), _lost(notes.hands[-2 * span : -span])
-    lines = [
-        f"You lose {fmean(now):.1f} points a hand to mistakes, over your last {counted(len(now), 'hand')}."
-    ]
+    hands = counted(len(now), "hand")
+    lines = [f"Mistakes cost you {fmean(now):.1f} points a hand against your rivals, over {hands}."]
     if len(before) >= _A_BAR:
         gain, error = fmean(before) - fmean(now), sum(stdev(x) ** 2 / len(x) for x in (before, now)) ** 0.5
         verdict = (
@@ -56,8 +55,12 @@ def by_area(notes: Notes) -> list[tuple[str, float]]:
 
 def puzzles(notes: Notes) -> str:
     solved = sum(each.solved for each in notes.attempts)
-    own = f" {len(notes.puzzles)} came from your own games." * bool(notes.puzzles)
-    return f"Puzzles: {solved} solved, and {len(notes.attempts) - solved} to come back.{own}"
+    tried = {each.puzzle for each in notes.attempts}
+    more = {
+        "to come back": len(tried) - solved,
+        "new from your own games": sum(p.id not in tried for p in notes.puzzles),
+    }
+    return f"Puzzles: {solved} solved{''.join(f', {n} {what}' for what, n in more.items() if n)}."
 
 
 def suggestion(notes: Notes) -> str:

@@ -48,22 +48,22 @@ class Slip:
 
     @property
     def answer(self) -> str:
-        return (
-            f"{labels(self.better)} was about {self.gain:.1f} ± {self.stderr:.1f} points better: {self.why}."
-        )
+        gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better than {labels(self.made)}"
+        return f"{labels(self.better)} was {gain}: {self.why}."
 
     def __str__(self) -> str:
         return f"{self.what_was_done} {self.answer}"
 
 
 def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
-    """Those that the player made, and that could matter."""
+    """Those that the seat's last player made, and that could matter."""
     found = []
     for before, after in pairwise(replay.moments):
         move, asked = after.entry, decision(before.game, seat)
         if (
             isinstance(move, record.Move)
             and move.seat == seat
+            and before.players[seat] == replay.moments[-1].players[seat]
             and not move.by
             and asked
             and asked.kind != Kind.MOON

@@ -49,8 +49,9 @@ def _explained(position: Situation, deep: Judgement, second: int) -> tuple[str, 
         if winning[0] > winning[second]:
             return "game", f"With it you win the game {chances}."
     theme, event = turning_point(deep.weighed, 0, second)
-    why = event or reason(position, deep.choices[0]) or BY_THE_NUMBERS
+    fact = reason(position, deep.choices[0])
+    why = event or (fact if fact not in ("", reason(position, deep.choices[second])) else BY_THE_NUMBERS)
     return (
         theme if position.count == 1 else "pass",
-        f"It is about {gain:.1f} points better than {rival}: {why}.",
+        f"It is about {gain:.1f} points better than the next best, {rival}: {why}.",
     )

@@ -36,7 +36,7 @@ OPTIONS: dict[str, Sequence[Any]] = {
     "pass_count": (3, 1, 2, 4),
     "teams": _BOTH,
 }
-_MISTYPED = "That is not a deal's code: a character is wrong or missing. It looks like 0AB1C-D2EF3-G4HJ5-..."
+_MISTYPED = "That is not a deal's code: a character is wrong or missing."
 
 
 def code_of(practice: Practice) -> str:

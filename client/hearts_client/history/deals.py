@@ -36,7 +36,13 @@ class Practice:
     def request(self) -> Create:
         deal = SetDeal(self.cards.hands, self.cards.kitty, self.moves)
         return Create(
-            self.title, converter.unstructure(self.rules), self.bots, private=True, clock=0, deal=deal
+            self.title,
+            converter.unstructure(self.rules),
+            self.bots,
+            private=True,
+            clock=0,
+            hints=not self.guided,
+            deal=deal,
         )
 
 

@@ -39,6 +39,38 @@ _OTHER_WORDS = {
     "puzzles": "puzzle",
     "z": "undo",
 }
+_ALONE = (
+    *(
+        "help",
+        "rules",
+        "status",
+        "hand",
+        "repeat",
+        "last",
+        "hint",
+        "unseen",
+        "scores",
+        "rematch",
+        "claim",
+        "away",
+        "back",
+    ),
+    *(
+        "undo",
+        "review",
+        "retry",
+        "puzzle",
+        "answer",
+        "play-on",
+        "learn",
+        "deal",
+        "share",
+        "progress",
+        "new",
+        "set",
+    ),
+    *("leave", "quit"),
+)
 
 
 def read_move(line: str) -> tuple[str, ...] | None:
@@ -76,6 +108,14 @@ class Orders:
             word = "evening"
         if unconfirmed and word in ("y", "yes", "n", "no"):
             return (self._confirm("", unconfirmed) if word[0] == "y" else None) or ()
+        if word in ("y", "yes", "n", "no"):
+            raise Failure("Nothing is waiting for a yes or a no.")
+        if (exercise := self.practice.exercise) and (
+            word == "leave" or (exercise.picker and word in ("hint", "undo"))
+        ):
+            if word != "leave":
+                raise Failure("Type your choice, answer to be shown, or leave for your game.")
+            word = "status"
         if word in self._by_word:
             return self._by_word[word](rest.strip()) or ()
         choice = read_move(line)
@@ -116,7 +156,8 @@ class Orders:
 
     def do_help(self, _: str) -> Lines:
         """help: this list"""
-        orders = (inspect.getdoc(order) or "" for order in self._by_word.values())
+        words = [word for word in self._by_word if word in _ALONE or not self._session.solo]
+        orders = (inspect.getdoc(self._by_word[word]) or "" for word in words)
         return ["qs, 10h, queen of spades: play that card. For a pass, put the cards on one line", *orders]
 
     def do_rules(self, _: str) -> Lines:
@@ -218,9 +259,12 @@ class Orders:
         """back [NAME]: play again, after away"""
         self._session.send(commands.Back(name or None))
 
-    def do_claim(self, _: str) -> None:
+    def do_claim(self, _: str) -> Lines:
         """claim: take the rest of the tricks, if you are sure to win them"""
-        self._session.send(commands.Claim())
+        can = self._session.table_actions
+        return self._confirm(
+            can.cost_of_claiming * can.may_claim, lambda: self._session.send(commands.Claim())
+        )
 
     def do_queue(self, table: str) -> None:
         """queue [TABLE]: watch, and wait for a seat"""

@@ -42,7 +42,7 @@ class PracticeOrders:
         again = "Type puzzle for another"
         if isinstance(self.exercise, Retry):
             again = "Type play-on to play on from there, or retry N for another"
-        return [self.exercise.verdict, f"{again}. Type status for your game."]
+        return [self.exercise.verdict, f"{again}. Type leave for your game."]
 
     def _ask_review(self, act: Callable[["Review"], Iterable[str]]) -> Lines:
         if not self._session.sitting:

@@ -7,11 +7,11 @@ from hearts_client.history.replay import Replay, caption
 from hearts_client.session import tracker
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
+from hearts_client.session.table_actions import TableActions
 from hearts_client.text import explain, standings, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_client.text.invitation import ways_to
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
-from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind
@@ -47,7 +47,7 @@ def request(sitting: Sitting) -> Iterator[str]:
         yield f"Type {'them on one line' if prompt.count > 1 else 'it'}, like: {example}"
     elif len(prompt.options) < len(view.hand):
         yield f"You can play: {' '.join(prompt.options).lower().replace('t', '10')}"
-    if len(view.hand) > 1 and sure_card(view):
+    if (can := TableActions(sitting.frame.update, "")).may_claim and not can.cost_of_claiming:
         yield "The rest are yours: you can type claim."
 
 
@@ -59,7 +59,9 @@ def seats(view: View) -> Iterator[str]:
     for seat, occupant in enumerate(view.players):
         side = f"team {wording.team(view, seat)}" if view.rules.teams else ""
         note = ", ".join(filter(None, [wording.role(view, seat), side]))
-        who = (occupant.name if occupant else "nobody") + (f" ({note})" if note else "")
+        who = (occupant.name if occupant else "nobody") + f" ({note})" * (
+            note not in ("", occupant and occupant.name.casefold())
+        )
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
         taken = wording.taken_by(view, seat, in_words=True)
         yield f"Seat {seat + 1}: {who}{score}{f', has taken {listed(taken)}' if taken else ''}."

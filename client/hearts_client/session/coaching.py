@@ -8,6 +8,7 @@ from hearts_client.coach import progress
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.replay import Replay
 from hearts_client.session.fetching import Fetcher
+from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire import commands
@@ -18,17 +19,23 @@ if TYPE_CHECKING:
 
 
 class Coaching:
-    def __init__(self, send: Callable[[commands.Command], None], notebook: Notebook | None = None) -> None:
-        self._fetcher, self.notebook = Fetcher(send), notebook
+    def __init__(
+        self,
+        send: Callable[[commands.Command], None],
+        preferences: Preferences,
+        notebook: Notebook | None = None,
+    ) -> None:
+        self._fetcher, self._preferences, self.notebook = Fetcher(send), preferences, notebook
         self.hear = self._fetcher.hear
+        # Each list has a thread, so that a hint waits for nothing. Only the chores change the review.
         self.chores: list[Callable[[], None]] = []
+        self.hints_to_find: list[Callable[[], None]] = []
         self.hint: tuple[int, Hint] | None = None  # with the prompt that it is for
         self.review: Review | None = None
         self.reviewing = False  # The player has asked to see it.
         self.suggestion = ""  # of another level, after the last game
         self._hint_asked: int | None = None
-        self._given, self._taken_up = b"", b""  # the latest record, and the one that the review has
-        self._game = 0
+        self._given = self._taken_up = b"", 0  # the latest record and seat, and those that the review has
 
     @property
     def busy(self) -> bool:
@@ -40,6 +47,10 @@ class Coaching:
     def finished_review(self) -> "Review | None":
         current = self._given is self._taken_up and not self._fetcher.busy
         return self.review if current and self.review and self.review.done else None
+
+    def give_up(self) -> None:
+        """On whatever the player is waiting for."""
+        self._hint_asked, self.reviewing = None, False
 
     def ask_hint(self, sitting: Sitting) -> None:
         if not sitting.latest.setup.hints:
@@ -54,49 +65,48 @@ class Coaching:
 
         if self._hint_asked != position.prompt.id:
             self._hint_asked = position.prompt.id
-            self.chores.insert(0, think)
+            self.hints_to_find.append(think)
 
     def ask_review(self, sitting: Sitting) -> None:
         """Of the hands that have been scored."""
         view = sitting.latest.view
         if view.seat is None or not view.sheet or not (sitting.at_the_end or sitting.latest.setup.hints):
             raise Failure("A review comes after a game that you have played.")
-        if sitting.latest.setup.game != self._game:
-            self._game, self.review = sitting.latest.setup.game, None
-        self._fetcher.fetch(self._game, partial(self.study, seat=view.seat))
+        self._fetcher.fetch(sitting.latest.setup.game, partial(self.study, seat=view.seat))
         self.reviewing = True
 
-    def study(self, lines: bytes, seat: int, game: int | None = None) -> None:
+    def study(self, lines: bytes, seat: int) -> None:
         """If it is more of the same game, the review carries on from where it has got to."""
-        self._game = self._game if game is None else game
-        if lines != self._given:
-            self._given, self.suggestion = lines, ""
-            self.chores.append(partial(self._take_up, lines, seat))
-        elif self.review is None:
-            self.chores.append(partial(self._take_up, self._given, seat))
+        if (lines, seat) != self._given:
+            self._given, self.suggestion = (lines, seat), ""
+            self.chores.insert(0, self._take_up)
 
-    def _take_up(self, lines: bytes, seat: int) -> None:
+    @property
+    def tracking(self) -> Notebook | None:
+        """The notebook, if games are to go into it."""
+        return self.notebook if self._preferences.track_progress else None
+
+    def _take_up(self) -> None:
         from hearts_client.coach.review import Review
         from hearts_client.coach.studying import note_result
 
+        lines, seat = given = self._given
         replay = Replay(lines)
         if self.review and self.review.is_of(replay, seat):
             self.review.go_on_to(replay)
         else:
             self.review = Review(replay, seat)
-        self._taken_up = lines
-        self.chores.append(partial(self._go_on, self.review))
-        if self.notebook and replay.moments[-1].game.winners:
-            note_result(self.notebook, replay, seat)
-            self.suggestion = progress.suggestion(self.notebook.read())
+        self._taken_up = given
+        self.chores.insert(0, partial(self._go_on, self.review))
+        if (notebook := self.tracking) and replay.moments[-1].game.winners:
+            note_result(notebook, replay, seat)
+            self.suggestion = progress.suggestion(notebook.read())
 
     def _go_on(self, review: "Review") -> None:
         from hearts_client.coach.studying import note_mistakes, note_puzzle
 
         if not review.done:
             review.judge_next()
-            self.chores.append(partial(self._go_on, review))
-        elif self.notebook:
-            self.chores += [
-                partial(note_puzzle, self.notebook, each) for each in note_mistakes(self.notebook, review)
-            ]
+            self.chores.insert(0, partial(self._go_on, review))
+        elif notebook := self.tracking:
+            self.chores += [partial(note_puzzle, notebook, each) for each in note_mistakes(notebook, review)]

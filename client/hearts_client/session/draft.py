@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import asdict, evolve
 
+from hearts_client.coach.progress import LEVELS
 from hearts_protocol.game.rules import OPTIONS, Presets, Rules, resolve_rules, spelled_out
 from hearts_protocol.game.rules.presets import Preset, all_presets
 from hearts_protocol.settings.declaring import Setting, Settings
@@ -13,8 +14,7 @@ from hearts_protocol.wire.commands import CLOCK, FORMAT, Command, Configure, Cre
 from hearts_protocol.wire.messages import Update, Welcome
 
 _HINTS = {"alone": None, "yes": True, "no": False}
-_LADDER = "random", "casual", "keen", "strong", "expert"
-_LEVELS = "casual is gentle; keen errs as people do; strong and expert are hard to beat."
+_ABOUT_LEVELS = "casual is gentle; keen errs as people do; strong and expert are hard to beat."
 
 
 class Draft:
@@ -139,11 +139,11 @@ class SoloDraft(Draft):
     def __init__(self, now: Create, welcome: Welcome, players_own: Presets) -> None:
         super().__init__(welcome, players_own)
         self._now, table = now, self.settings
-        levels = OneOf(tuple(sorted(welcome.bots, key=[*_LADDER, *welcome.bots].index)))
+        levels = OneOf(tuple(sorted(welcome.bots, key=["random", *LEVELS, *welcome.bots].index)))
         self._seats = [f"opponent_{number}" for number in range(1, max(OPTIONS["players"].values.stops))]
         self._all = (
-            Setting("opponents", now.bots[0], levels, _LEVELS),
-            *(Setting(name, now.bots[0], levels, _LEVELS) for name in self._seats),
+            Setting("opponents", now.bots[0], levels, _ABOUT_LEVELS),
+            *(Setting(name, now.bots[0], levels, _ABOUT_LEVELS) for name in self._seats),
             table["preset"],
             *OPTIONS.values(),
         )

@@ -8,14 +8,17 @@ from hearts_protocol.wire.messages import Record, Update
 
 
 class RecordKeeper:
-    def __init__(self, send: Callable[[Command], None], keep: Callable[[bytes, int, int], None]) -> None:
-        """`keep` is given the record, our seat and the game's number."""
+    def __init__(self, send: Callable[[Command], None], keep: Callable[[bytes, int], None]) -> None:
+        """`keep` is given the record and our seat."""
         self._send, self._keep = send, keep
         self._game = self._seat = 0
         self._whole_pages: list[bytes] = []
 
     def hear_update(self, update: Update) -> None:
-        if update.view.seat is not None and any(isinstance(each, HandScored) for each in update.events):
+        resumed = update.view.sheet and update.setup.game != self._game
+        if update.view.seat is not None and (
+            resumed or any(isinstance(e, HandScored) for e in update.events)
+        ):
             if update.setup.game != self._game:
                 self._game, self._seat, self._whole_pages = update.setup.game, update.view.seat, []
             self.ask()
@@ -31,4 +34,4 @@ class RecordKeeper:
             self._whole_pages.append(page.as_saved)
             self._send(Replay(page.game, page.page + 1))
         else:
-            self._keep(b"".join([*self._whole_pages, page.as_saved]), self._seat, self._game)
+            self._keep(b"".join([*self._whole_pages, page.as_saved]), self._seat)

@@ -22,8 +22,8 @@ class Practising:
     def ask(self, practice: Practice, sitting: Sitting | None) -> None:
         if not self.offered:
             raise Failure("Practice needs Hearts on your own machine.")
-        if sitting and sitting.in_a_game and not sitting.alone:
-            raise Failure("The others are waiting for you. Practise after the game.")
+        if sitting and not sitting.can_wait:
+            raise Failure("This game will not wait for you. Practise after it.")
         self.wanted = practice
 
     @property

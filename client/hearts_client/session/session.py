@@ -73,7 +73,7 @@ class Session:
         self.offline = ""  # why, while we are trying to reconnect
         self.chance = Random()
         self.journal = Journal()
-        self.coaching = Coaching(self.send, notebook)
+        self.coaching = Coaching(self.send, preferences, notebook)
         self.practising = Practising()
         self.following = Following(self.send, clock)
         self.membership = Membership(self.send)
@@ -138,7 +138,7 @@ class Session:
                 self._left(message)
         if isinstance(message, Update):
             self.membership.hear_update(message)
-            if self.solo or self._keep_record or self.coaching.notebook:
+            if self.solo or self._keep_record or self.coaching.tracking:
                 self._keeper.hear_update(message)
         self.tick(refused=isinstance(message, Error))
 
@@ -154,10 +154,10 @@ class Session:
         if before and before.you and before.bill.rounds_finished < board.bill.rounds_finished:
             self._keeper.ask()  # A duplicate round's records are sealed until it ends.
 
-    def _have_record(self, lines: bytes, seat: int, game: int) -> None:
+    def _have_record(self, lines: bytes, seat: int) -> None:
         self.record = lines, seat
-        if self.coaching.notebook and self.preferences.track_progress:
-            self.coaching.study(lines, seat, game)
+        if self.coaching.tracking:
+            self.coaching.study(lines, seat)
         try:
             if self._keep_record:
                 self._keep_record(lines)
@@ -324,7 +324,7 @@ class Session:
         """Of the latest game. Unless they are given, its last scored hand, from our seat."""
         lines, own = self.record
         if not lines:
-            raise Failure("Finish a hand first: until then, its cards are secret.")
+            raise Failure("No hand of this game is finished. For an earlier game, see hearts deal --help.")
         replay = Replay(lines)
         return from_a_game(
             replay, number or len(replay.moments[-1].game.sheet), own if seat is None else seat

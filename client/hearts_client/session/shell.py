@@ -1,5 +1,6 @@
 """The Trio shell of a session: its connection and its clock."""
 
+import logging
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, suppress
 from typing import Protocol
@@ -9,8 +10,10 @@ import trio
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.session.session import Session
-from hearts_protocol.errors import Failure
+from hearts_protocol.errors import Failure, first_of
 from hearts_protocol.wire.messages import Welcome
+
+log = logging.getLogger(__name__)
 
 
 class Display(Protocol):
@@ -41,7 +44,7 @@ class Shell:
         self._display = display
         self._connection: Connection | None = None
         self._welcomed = trio.Event()
-        self._has_chores = trio.Event()
+        self._stirred = trio.Event()  # There may be chores.
 
     async def visit(self, route: Route) -> None:
         """Until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
@@ -62,20 +65,26 @@ class Shell:
 
     async def _attend(self) -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._do_chores)
+            for chores in (self._session.coaching.hints_to_find, self._session.coaching.chores):
+                nursery.start_soon(self._do_chores, chores)
             await self._keep_up(nursery)
             nursery.cancel_scope.cancel()
 
     async def _practise(self, scope: trio.CancelScope) -> None:
-        """Until the player goes back, or quits."""
+        """Until the player goes back, or quits. Trouble there is no reason to end the real game."""
         session, own = self._session, self._session.practising
-        with scope:
-            while own.wanted:
-                inner = session.for_practice(own.wanted, may_go_back=not own.for_good)
-                await Shell(inner, self._display, practice_server=self._practice_server)._visit_to_practise()
-                own.wanted, own.shared = inner.practising.wanted, inner.practising.shared or own.shared
-            if not inner.practising.gone_back:
-                session.quit()
+        try:
+            with scope:
+                while own.wanted:
+                    inner = session.for_practice(own.wanted, may_go_back=not own.for_good)
+                    await Shell(inner, self._display, None, self._practice_server)._visit_to_practise()
+                    own.wanted, own.shared = inner.practising.wanted, inner.practising.shared or own.shared
+                if not inner.practising.gone_back:
+                    session.quit()
+        except* (Failure, OSError) as trouble:
+            session.notice = f"The practice hand cannot go on. {first_of(trouble)}"
+            if own.for_good:
+                raise Failure(session.notice) from None
         own.wanted = self._practice = None
         session.changed()
 
@@ -88,17 +97,19 @@ class Shell:
                 await self._attend()
             nursery.cancel_scope.cancel()
 
-    async def _do_chores(self) -> None:
-        chores = self._session.coaching.chores
+    async def _do_chores(self, chores: list[Callable[[], None]]) -> None:
         while True:
-            await self._has_chores.wait()
-            self._has_chores = trio.Event()
-            while chores:
-                try:
-                    await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
-                except Failure as failure:
-                    self._session.journal.note(str(failure))
-                self._session.changed()
+            while not chores:
+                await self._stirred.wait()
+            try:
+                await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
+            except Failure as failure:
+                self._session.journal.note(str(failure))
+            except Exception:  # The game matters more.
+                log.exception("fault in the coach")
+                self._session.coaching.give_up()
+                self._session.notice = "The coach has failed. The fault is in hearts.log."
+            self._session.changed()
 
     async def _listen(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
@@ -124,16 +135,14 @@ class Shell:
             self._display.refresh()
             while session.outbox and self._connection:
                 await self._connection.send(session.outbox.pop(0))
-            if session.coaching.chores:
-                self._has_chores.set()
+            self._stirred.set()
+            self._stirred = trio.Event()
             if session.finished:
                 return
             if session.practising.wanted and not self._practice:
                 self._practice = trio.CancelScope()
                 nursery.start_soon(self._practise, self._practice)
-            elif (
-                self._practice and session.sitting and session.sitting.in_a_game and not session.sitting.alone
-            ):
-                self._practice.cancel()  # A game with others has begun.
+            elif self._practice and session.sitting and not session.sitting.can_wait:
+                self._practice.cancel()  # A game has begun.
             with trio.move_on_after(max(0, session.next_tick - session.clock())):
                 await changed.wait()

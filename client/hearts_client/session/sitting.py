@@ -76,6 +76,12 @@ class Sitting(Choosing):
         return view.seat is not None and view.phase not in (Phase.WAITING, Phase.OVER)
 
     @property
+    def can_wait(self) -> bool:
+        """Whether nothing is lost if we look away."""
+        setup = self.latest.setup
+        return not self.in_a_game or (self.alone and not setup.clock and not setup.organised)
+
+    @property
     def at_the_end(self) -> bool:
         return bool(self.view.winners) and self.frame.stage is Stage.PLAY
 

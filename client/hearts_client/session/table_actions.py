@@ -1,9 +1,13 @@
 """What a player can do about the table just now. The full screen and `--plain` offer the same."""
 
+from hearts_protocol.game.cards import of_suit, without
 from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.rules import OPTIONS, Rules
+from hearts_protocol.game.rules.scoring import piles
 from hearts_protocol.game.state import Phase
+from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import Occupant, View
+from hearts_protocol.text import counted
 from hearts_protocol.wire.commands import Configure
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import Update
@@ -26,6 +30,23 @@ class TableActions:
         self.may_grow = self.may_rotate and view.rules.players + 1 in OPTIONS["players"].values.stops
         self.may_undo = self.in_play and _has_moved(view) and not (self.others or setup.watchers or self.away)
         self.may_claim = self.seated and not self.away and len(view.hand) > 1 and sure_card(view) is not None
+
+    @property
+    def cost_of_claiming(self) -> str:
+        """Nothing, unless playing on might spare us some of the points."""
+        view = self._update.view
+        rules, trick, taken = view.rules, open_trick(view.tricks), piles(view.rules, view.tricks, view.buried)
+        gone = [card for pile in taken for card in pile]
+        points = sum(cost for card, cost in rules.penalties.items() if card not in gone)
+        ours = rules.moon != "off" and set(gone) & rules.penalties.keys() <= set(taken[view.seat or 0])
+        rivals = without(rules.deck, [*gone, *view.hand])
+        beaten = any(other > card for card in view.hand for other in of_suit(rivals, card.suit))
+        forced = not beaten and (trick is None or bool(of_suit(view.hand, trick.cards[0].suit)))
+        return (
+            ""
+            if ours or forced or not points
+            else f"The tricks that are left have {counted(points, 'point')}."
+        )
 
     @property
     def others(self) -> list[Occupant]:

@@ -32,7 +32,7 @@ KEYS: list[Entry] = [
     ("h  u", "A hint from the coach; the tracker of unseen cards and voids."),
     ("z  n  e", "Alone: take back a move; a new game; choose opponents and rules."),
     ("b  p  i  d", "Alone: a guided hand; puzzles; your progress; deals to play and share."),
-    ("o", "Options: speed, colours, autoplay, bell."),
+    ("o", "Options: speed, colours, autoplay, bell, a warning before a blunder."),
     (".  @", "The keys that do not fit at the foot; as host, how others can join."),
     ("Esc", "Back, or leave the table. Ctrl-C quits."),
 ]

@@ -60,7 +60,7 @@ class ExerciseScreen(Screen):
             best, legal = card in exercise.best, card in exercise.position.options
             spot = spot._replace(y=spot.y - best)
             draw_card(canvas, spot, card, Look.CHOSEN if best else Look.PLAIN if legal else Look.BARRED)
-            mark = "best" if best else "you" if card in exercise.tried else ""
+            mark = ("best", "both")[card in exercise.tried] if best else "you" * (card in exercise.tried)
             style = "lit" if layout.in_a_row else "felt.accent" if best else "felt.bad"
             canvas.text(
                 spot.x + (not layout.in_a_row),

@@ -17,6 +17,7 @@ from hearts_client.tui.screens.progress import ProgressScreen
 from hearts_client.tui.screens.reader import Sharing
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_client.tui.screens.review import ReviewScreen
+from hearts_protocol.errors import Failure
 
 
 def open_review(desk: Desk) -> None:
@@ -44,11 +45,22 @@ def solo_choices(desk: Desk) -> Iterator[Action]:
         yield Action("d", "Deals: today's, a friend's, or one to share…", partial(desk.open, deals))
 
 
+def _ask_for_a_code(desk: Desk, so_far: str) -> None:
+    def play(typed: str) -> None:
+        try:
+            desk.session.practise(read_code(typed))
+        except Failure:
+            _ask_for_a_code(desk, typed)  # Or the mending of it would be typed at the table.
+            raise
+
+    desk.session.notice = "Type or paste the code below, and press Enter."
+    desk.ask(Question("The deal's code", play, 100, so_far))
+
+
 def _deals(desk: Desk) -> Iterator[Action]:
     session = desk.session
     yield Action("1", "Play the deal of the day", lambda: session.practise(deal_of_the_day(date.today())))
-    code = Question("The deal's code", lambda typed: session.practise(read_code(typed)), 100)
-    yield Action("2", "Play a friend's deal…", partial(desk.ask, code))
+    yield Action("2", "Play a friend's deal…", partial(_ask_for_a_code, desk, ""))
     which = "this deal" if session.practising.now else "the last hand"
     yield Action("3", f"Share {which}", lambda: desk.open(Sharing(desk, session.deal_to_share())))
     if session.record[0]:

@@ -44,7 +44,8 @@ class TableScreen(Screen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._chooser = Chooser(self.sitting)
-        self._seasoned = False
+        notebook = self.session.coaching.notebook
+        self._seasoned = bool(notebook and notebook.file.exists())
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         update, view = self.sitting.frame.update, self.sitting.view
@@ -114,7 +115,7 @@ class TableScreen(Screen):
             return list(filter(None, lines))
         if (practising := self.session.practising).now:
             keys = [
-                "Esc: back to your game"
+                "Esc: back, and then e for opponents"
                 if practising.now.guided and practising.may_go_back
                 else "d: share it, or play another"
             ]
@@ -227,7 +228,7 @@ class TableScreen(Screen):
             draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._chooser.confirm)])
         elif picker and picker.automatic:
             canvas.paragraph(box, "Playing for you…", "felt.dim")
-        elif picker and can.may_claim:
+        elif picker and can.may_claim and not can.cost_of_claiming:
             canvas.paragraph(box, "The rest are yours. Press x to claim them, or play on.", "felt.accent")
         elif picker:
             canvas.paragraph(box, wording.request(view, picker.prompt), "felt.accent")

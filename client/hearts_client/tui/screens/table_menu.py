@@ -1,6 +1,6 @@
 """Running the table: pausing, stepping away, and what its host can do. The keys work with no menu too."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from hearts_client.text import wording
@@ -53,7 +53,10 @@ def _choices(desk: Desk) -> Iterator[Action]:
     elif can.may_queue:
         yield send("w", "Wait for a seat", commands.Queue(update.setup.code or update.table))
     if can.may_claim:
-        yield send("x", "Claim the rest of the tricks", commands.Claim())
+        claim: Callable[[], None] = partial(session.send, commands.Claim())
+        if cost := can.cost_of_claiming:
+            claim = partial(desk.open, Confirm(desk, "Claim", cost, claim))
+        yield Action("x", "Claim the rest of the tricks", claim)
     if session.solo:
         yield from solo_choices(desk)
         return
