@@ -53,6 +53,8 @@ def anchors(first, second, count):
         games.append((seats, places([bots[each] for each in seats], chance)))
     error = np.std([best_fit(chance.choices(games, k=len(games)), 2)[1] for _ in range(100)])
     print(f"{second} is {best_fit(games, 2)[1]:.0f} ± {error:.0f} above {first}, over {count} games")
+    wins = [seats[order.index(1)] for seats, order in games]
+    print(f"It won {np.mean(wins):.0%} ± {np.std(wins) / len(wins) ** 0.5:.0%} of them.")
 
 
 def season(games):
