@@ -146,7 +146,7 @@ REASONS = {
     ),
 }
 WARNINGS = {
-    r"A moon is on: .* has the only (\d+) points? taken\.": lambda c, points: (
+    r"A moon is on: .* has (\d+) points?, and nobody else has any\.": lambda c, points: (
         c.takers() == {moons.shooter(c.seen): int(points)} and moons.shooter(c.seen) != c.seat
     ),
     r"Any card stops it now\.": lambda c: all(map(c.stops, c.seen.options)),
@@ -193,6 +193,14 @@ def test_every_warning_of_a_moon_is_true():
 def test_a_moon_that_is_plainly_on_is_always_mentioned():
     plain = [seen for game in games() if moons.is_plain(seen := seat_on_turn(game)) and len(seen.hand) < 6]
     assert [hint(seen).warning.startswith("A moon is on") for seen in plain[:8]] == [True] * 8
+
+
+def test_advice_that_passes_over_a_stopper_says_what_it_risks():
+    late = (seen for game in games() if len((seen := seat_on_turn(game)).hand) < 8 and moons.is_plain(seen))
+    hints = ((seen, hint(seen)) for seen in late if 0 < len(moons.stoppers(seen)) < len(seen.options))
+    assert "It risks the moon" in next(
+        h.advice for seen, h in hints if h.choice[0] not in moons.stoppers(seen)
+    )
 
 
 @pytest.mark.parametrize("totals", [(), (60, 88, 55, 70)])

@@ -32,7 +32,7 @@ def _lets_the_moon_through(position: Situation, card: Card) -> tuple[Card | None
     to_come = {*position.unseen, *position.hand} - {card}
     if position.yet_to_play or to_come & set(position.rules.penalties) or moons.stops_it(position, card):
         return None, ""
-    stopper = min((each for each in position.options if moons.stops_it(position, each)), default=None)
+    stopper = min(moons.stoppers(position), default=None)
     return stopper, f"That completes the moon, and the {stopper.label} would stop it." if stopper else ""
 
 

@@ -61,11 +61,15 @@ def hint(position: Situation) -> Hint:
         advice.append(f"You shot the moon in {moon:.0%} of the deals tried.")
     advice += _why_not(rows[best], [rows[n] for n in others])
     threat = moons.shooter(position) is not None and weighed.moon_against.mean(1).max() >= _THREATENING_MOON
+    warned = threat or moons.is_plain(position)
+    if warned and moons.stoppers(position) and choice[0] not in moons.stoppers(position):
+        risk = weighed.moon_against[best].mean()
+        advice.append(f"It risks the moon, which came in {risk:.0%} of the deals tried.")
     near = [n for n in others if judged.gain(best, n)[0] < _NEARLY * position.rules.moon_points]
     return Hint(
         choice,
         " ".join(advice),
-        moons.warning(position) if threat or moons.is_plain(position) else "",
+        moons.warning(position) if warned else "",
         [rows[n]._replace(choice=each) for n in (best, *others) for each in alike(position, rows[n].choice)],
         [each for n in (best, *near) for each in alike(position, rows[n].choice)],
     )

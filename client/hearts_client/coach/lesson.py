@@ -50,7 +50,7 @@ def note_on(position: Situation) -> Note:
     card = rules_of_thumb.play(position)
     shooter = moons.shooter(position)
     if shooter is not None and QUEEN_OF_SPADES in position.played and of_suit(position.played, Suit.HEARTS):
-        stoppers = [each for each in position.options if moons.stops_it(position, each)]
+        stoppers = moons.stoppers(position)
         card = min(stoppers, default=card)
         danger = f"{name_of(position.view, shooter)} has every point so far. Taking all 26 shoots the moon,"
         remedy = "Stop it: someone else takes a heart if you play" if stoppers else "For now, play"

@@ -51,16 +51,20 @@ def stops_it(position: Situation, card: Card) -> bool:
     return position.winning != seat or (card.suit is top.suit and card > top)
 
 
+def stoppers(position: Situation) -> list[Card]:
+    return [
+        card for card in position.options if position.prompt.kind == Kind.PLAY and stops_it(position, card)
+    ]
+
+
 def warning(position: Situation) -> str:
     """For a position that has a `shooter`."""
     seat = shooter(position)
     assert seat is not None
     points = counted(position.penalties_taken(seat), "point")
-    alarm = f"A moon is on: {name_of(position.view, seat)} has the only {points} taken."
-    options = position.options if position.prompt.kind == Kind.PLAY else ()
-    stoppers = [card for card in options if stops_it(position, card)]
-    if stoppers:
-        which = "Any card" if len(stoppers) == len(options) else f"The {min(stoppers).label}"
+    alarm = f"A moon is on: {name_of(position.view, seat)} has {points}, and nobody else has any."
+    if cards := stoppers(position):
+        which = "Any card" if len(cards) == len(position.options) else f"The {min(cards).label}"
         return f"{alarm} {which} stops it now."
     tops = [card for card in of_suit(position.hand, Suit.HEARTS) if not position.unseen_above(card)]
     open_hearts = of_suit(position.trick.cards, Suit.HEARTS) if position.trick else ()
