@@ -1,12 +1,16 @@
 import gc
 import os
 import random
+import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as `hearts` does, before numpy is loaded
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles us afresh
+if sys.platform == "win32":
+    os.environ["PYTHONIOENCODING"] = "utf-8"  # On Windows a pipe would have the locale's code page.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -33,6 +37,17 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
     for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
+
+
+@pytest.fixture(autouse=True)
+def closed_stores():
+    """Left to the collector, they would use up the open files that Wine allows."""
+    yield
+    from tests.support.venue import OPENED
+
+    while OPENED:
+        with suppress(Exception):
+            OPENED.pop().store.close()
 
 
 @pytest.fixture

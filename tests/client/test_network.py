@@ -6,6 +6,7 @@ from hearts_client.net import keyring
 from hearts_client.net.connection import Connection
 from hearts_client.net.dialing import Disconnected
 from hearts_protocol.wire.address import Address
+from tests.support.systems import is_private
 
 ATTIC = Address("attic")
 
@@ -22,7 +23,7 @@ def test_two_clients_get_two_identities_and_each_is_found_again():
         one.keep("first")
         other.keep("second")
     with keyring.identity(ATTIC, "id", "ada") as again:
-        assert (again.value, again.file.stat().st_mode & 0o077) == ("first", 0)
+        assert (again.value, is_private(again.file)) == ("first", True)
     assert keyring.tokens(ATTIC, "id") == ["first", "second"]
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from hearts_client.session.preferences import Preferences
 from hearts_protocol.errors import Failure
+from tests.support.systems import needs_links
 from tests.support.terminal import DOWN, RIGHT, solo
 
 DEEP = b'{"a":' + b"[" * 300 + b"]" * 300 + b"}"
@@ -57,6 +58,7 @@ def test_keys_and_values_can_be_spelt_as_in_the_config_file():
     assert json.loads(file.read_bytes()) == {"Theme": "night", "four-colours": "yes"}
 
 
+@needs_links
 def test_a_file_that_is_a_link_stays_one_and_keeps_its_mode(tmp_path):
     file = saved(b"{}")
     file.rename(real := tmp_path / "dotfile.json")

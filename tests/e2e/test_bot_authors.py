@@ -14,6 +14,7 @@ from hearts_client.runners.loading import load_bot
 from hearts_client.sdk import World
 from tests.support.positions import dealt
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, hearts
+from tests.support.systems import needs_signals
 
 PAGE = (ROOT / "docs/bots.md").read_text("utf-8")
 EXAMPLES = ROOT / "docs/examples"
@@ -93,6 +94,7 @@ def test_results_depend_on_the_seed_and_not_on_the_workers(folder):
     assert result("--workers", "1") == result("--workers", "2") != result("--workers", "1", "--seed", "2")
 
 
+@needs_signals
 def test_the_arena_stops_when_settled_or_interrupted_and_saves_records(processes, tmp_path):
     assert json.loads(hearts("arena", "casual", "random", "--until-settled", "--json").stdout)["deals"] < 100
     arena = processes.start(

@@ -1,11 +1,12 @@
 import json
 import re
-import shlex
 import socket
+import sys
 
 import pytest
 
-from tests.support.processes import HEARTS, hearts
+from tests.support.processes import hearts
+from tests.support.systems import SHELL
 from tests.support.venue import Venue
 
 
@@ -25,7 +26,7 @@ from tests.support.venue import Venue
         (["review", "--name", "Bob"], "No such option"),
         (["history", "--server", "127.0.0.1:DEAF", "--data", "."], "not both"),
         (["arena", "casual", "random", "--deals", "5", "--games", "5"], "not both"),
-        (["check", "python3 e.js"], "exec:python3 e.js"),
+        (["check", f"{SHELL} e.js"], f"exec:{SHELL} e.js"),
         (["history", "--config", "missing.toml"], "Cannot read missing.toml"),
         (["history", "--data", __file__], "is a file"),
         (["admin", "backup", ".", "--replace"], "is a folder"),
@@ -52,7 +53,7 @@ def test_an_engine_answers_each_prompt_with_one_line():
 
 def test_a_house_bot_from_the_config_file_can_be_played_against(tmp_path, monkeypatch):
     (file := tmp_path / "config.toml").write_text(
-        f'[house]\nshark = "exec:{shlex.join(HEARTS)} engine random"'
+        f"[house]\nshark = 'exec:\"{sys.executable}\" -m hearts_client engine random'"
     )
     monkeypatch.setenv("HEARTS_CONFIG", str(file))
     done = hearts("play", "--bot", "Shark", input="status\n")

@@ -12,6 +12,7 @@ import trio
 from hearts_io.processes import Child
 from tests.support.engines import engine, until_written
 from tests.support.processes import HEARTS, PATIENCE, hearts
+from tests.support.systems import needs_fifos
 from tests.support.venue import Venue
 
 BOT = """from hearts_client.sdk import Bot
@@ -60,6 +61,7 @@ def test_hearts_engine_relays_an_exec_engine():
     assert (done.returncode, json.loads(done.stdout)["choice"]) == (0, ada.view["hand"][-3:])
 
 
+@needs_fifos
 def test_a_bot_reads_its_socket_while_it_thinks(processes, tmp_path):
     os.mkfifo(gate := tmp_path / "gate")
     (ada,) = Venue(turn_seconds=2).table(1)

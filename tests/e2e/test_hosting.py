@@ -12,6 +12,7 @@ from hearts_server.cli.options import Programs
 from hearts_server.net.listener import LOOPBACK, listen, own_address
 from tests.stress.kills import survive
 from tests.support.processes import HEARTS, PATIENCE, Line, Pty, hearts
+from tests.support.systems import deletes_open_files, is_private, needs_signals
 
 
 def test_no_seen_move_is_lost_to_sigkill(processes, tmp_path):
@@ -82,7 +83,7 @@ def test_the_operator_looks_kicks_backs_up_and_restores(processes, tmp_path, mon
     assert hearts("admin", "tables").stdout.startswith("k: passing, hand 1: Ada (127.0.0.1), Otter (house")
     hearts("admin", "kick", "eve")
     assert eve.hear()["code"] == "kicked"
-    assert (tmp_path / "games/operator.json").stat().st_mode & 0o077 == 0
+    assert is_private(tmp_path / "games/operator.json")
     hearts("admin", "backup", tmp_path / "copy")
     server.kill()
     server.wait()
@@ -105,6 +106,7 @@ def test_a_person_on_plain_is_told_of_a_restore(processes, tmp_path):
     assert "has gone back to its backup of" in hearts("join", server.address, input="").stdout
 
 
+@deletes_open_files
 def test_a_server_whose_log_is_deleted_tells_its_clients_and_loses_nothing(processes, tmp_path):
     server = processes.serve("--data", tmp_path / "games")
     ada = Line(server.port)
@@ -223,6 +225,7 @@ def test_a_house_bot_with_no_program_is_reported_at_the_start(processes, tmp_pat
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
+@needs_signals
 def test_every_signal_stops_a_server_cleanly_however_often_it_comes(processes, name):
     server = processes.serve(preexec_fn=lambda: signal.signal(getattr(signal, name), signal.SIG_DFL))
     with closing(Line(server.port)) as ada:
@@ -233,6 +236,7 @@ def test_every_signal_stops_a_server_cleanly_however_often_it_comes(processes, n
     assert (server.returncode, "Traceback" in log) == (0, False)
 
 
+@needs_signals
 def test_a_signal_that_is_ignored_stays_ignored(processes):
     server = processes.serve(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
     with closing(Line(server.port)) as ada:

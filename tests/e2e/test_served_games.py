@@ -5,6 +5,7 @@ import pytest
 
 from hearts_protocol.game.rules import PRESETS
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, Pty
+from tests.support.systems import needs_signals
 
 
 @pytest.mark.parametrize(
@@ -57,6 +58,7 @@ def test_a_host_a_guest_and_a_bot_meet_at_the_hosts_table(processes):
             assert (guest.finish(), guest.restored) == (0, True)
 
 
+@needs_signals
 def test_a_server_stops_cleanly_when_told_to(processes):
     server = processes.serve()
     line = Line(server.port)

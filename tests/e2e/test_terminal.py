@@ -1,7 +1,9 @@
+import os
 import re
 import signal
 import sys
 
+import platformdirs
 import pytest
 
 from tests.support.processes import Pty, hearts
@@ -45,8 +47,8 @@ def test_a_pipe_gets_the_plain_client_and_a_name_is_remembered():
     assert (done.returncode, "Seat 1: Zoe (you)" in done.stdout, "\x1b" in done.stdout) == (0, True, False)
 
 
-def test_solo_play_never_loads_the_lan_machinery(tmp_path):
-    done = hearts(input="", env={"PYTHONPROFILEIMPORTTIME": "1", "HOME": str(tmp_path)})
+def test_solo_play_never_loads_the_lan_machinery():
+    done = hearts(input="", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert (done.returncode, "trio" in done.stderr, "zeroconf" in done.stderr) == (0, True, False)
 
 
@@ -55,8 +57,8 @@ def test_the_rules_are_printed_for_a_preset():
     assert [words for words in ("J♦ is -10", "17 cards each", "Breaking hearts") if words not in said] == []
 
 
-def test_a_players_own_preset_comes_from_the_config_file(tmp_path):
-    (tmp_path / "config/hearts").mkdir(parents=True)
-    (tmp_path / "config/hearts/config.toml").write_text("[presets.gran]\npass_count = 2\nsun = 39")
+def test_a_players_own_preset_comes_from_the_config_file():
+    (folder := platformdirs.user_config_path("hearts", appauthor=False)).mkdir(parents=True)
+    (folder / "config.toml").write_text("[presets.gran]\npass_count = 2\nsun = 39")
     assert "worth 39" in " ".join(hearts("rules", "Gran").stdout.split())
     assert "Choose 2 cards" in hearts("--preset", "gran", input="").stdout

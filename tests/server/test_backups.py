@@ -8,6 +8,7 @@ from hearts_protocol.errors import Failure
 from hearts_server.cli.admin import admin
 from hearts_server.cli.options import Programs
 from tests.support.damage import contents, zero_root_of
+from tests.support.systems import needs_links
 from tests.support.venue import Venue, play_out
 
 
@@ -71,6 +72,7 @@ def test_a_server_that_has_begun_a_new_store_keeps_the_old_ones_backup(backed_up
     assert [each.read_bytes() for each in backup.parent.iterdir() if each != backup] == [good]
 
 
+@needs_links
 def test_a_backup_that_is_a_link_stays_one(backed_up, tmp_path):
     venue, ada, backup = backed_up
     (link := tmp_path / "latest").symlink_to(backup)

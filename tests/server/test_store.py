@@ -10,6 +10,7 @@ from hearts_server.store import database, schema
 from hearts_server.store.database import StoreFailure, reading
 from hearts_server.store.store import Store
 from tests.support.damage import contents
+from tests.support.systems import is_private
 from tests.support.venue import Venue, play_out, play_until
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -63,7 +64,7 @@ def test_tokens_are_stored_hashed_never_logged_and_the_file_is_private(caplog):
         False,
         False,
     )
-    assert venue.store.file.stat().st_mode & 0o077 == 0
+    assert is_private(venue.store.file)
 
 
 def test_on_a_full_disk_nobody_hears_what_was_not_saved_and_nothing_saved_is_lost():

@@ -14,6 +14,7 @@ from hearts_server.store import backups, writer
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 from tests.support.damage import contents, zero_root_of
+from tests.support.systems import deletes_open_files, needs_links
 from tests.support.venue import Venue, play_out, play_until
 
 
@@ -113,6 +114,7 @@ def test_a_copy_put_over_the_file_after_a_crash_is_not_mixed_with_the_old_log(tm
 
 
 @pytest.mark.parametrize("name", ["hearts.sqlite3-wal", "hearts.sqlite3-shm", "lock"])
+@deletes_open_files
 def test_when_a_file_beside_the_store_goes_the_server_saves_everything_and_stops(name):
     venue, people = in_second_hand()
     (venue.folder / name).unlink()
@@ -125,6 +127,7 @@ def test_when_a_file_beside_the_store_goes_the_server_saves_everything_and_stops
 
 
 @pytest.mark.parametrize("mishap", ["deleted", "moved", "swapped", "folder deleted"])
+@deletes_open_files
 def test_when_the_store_itself_goes_the_server_writes_a_copy_and_stops(tmp_path, mishap):
     venue, people = in_second_hand()
     file = venue.store.file
@@ -147,10 +150,11 @@ def test_when_the_store_itself_goes_the_server_writes_a_copy_and_stops(tmp_path,
 
 
 def follow_advice(failure):
-    words = shlex.split(str(failure).partition("run: hearts admin ")[2])
+    words = shlex.split(str(failure).partition("run: hearts admin ")[2].replace("\\", "/"))
     admin.main(words, obj=Programs({"casual": ()}, ()), standalone_mode=False)
 
 
+@deletes_open_files
 def test_if_the_log_goes_while_a_backup_is_reading_no_start_is_made_without_its_moves():
     venue, people = in_second_hand()
     with closing(sqlite3.connect(venue.store.file)) as reader:
@@ -247,6 +251,7 @@ def test_an_ordinary_crash_is_not_reported_so(caplog):
     assert (seen_on_return(venue, people), "gone back" in caplog.text) == (hands(people), False)
 
 
+@needs_links
 def test_the_store_can_be_a_link_to_another_disk(tmp_path):
     Store(tmp_path / "disk").close()
     (tmp_path / "data").mkdir()

@@ -6,6 +6,7 @@ from hearts_server.store.store import Store
 from tests.simulation.simulator import simulate
 
 
+@pytest.mark.timeout(900)  # under Wine
 def test_forty_seeds(tmp_path):
     crowds = [simulate(seed, tmp_path / str(seed)) for seed in range(40)]
     assert sum(len(each.live) for each in crowds) > 40

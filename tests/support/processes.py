@@ -16,7 +16,7 @@ from tests.support import forked
 
 HEARTS = [sys.executable, "-m", "hearts_client"]
 ROOT = Path(__file__).parents[2]
-PATIENCE = 30
+PATIENCE = 120 if sys.platform == "win32" else 30  # Wine is slow to start a process.
 
 
 def hearts(*args, input="", **popen):

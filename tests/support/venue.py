@@ -19,6 +19,7 @@ from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
 CHRISTMAS = 1_798_156_800
+OPENED = deque(maxlen=100)  # The simulator makes thousands, and closes its own.
 HOUSE = {"casual": (), "random": ()}
 
 
@@ -88,6 +89,7 @@ class Venue:
         self.house_awake = True
         self.date = CHRISTMAS
         self.store = None
+        OPENED.append(self)
         self.restart()
 
     def restart(self):
