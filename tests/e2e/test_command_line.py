@@ -88,6 +88,6 @@ def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):
     command = "arena b.py casual --deals 3 --worst 1 --records kept --workers 1"
     first, second = (hearts(*command.split(), cwd=tmp_path) for _ in range(2))
     assert "Did you mean pass_cards?" in first.stderr
-    worst, shown = re.search(r"in deal (\d).*kept/(\d)-1", first.stdout, re.DOTALL).groups()
+    worst, shown = re.search(r"in deal (\d).*kept.(\d)-1", first.stdout, re.DOTALL).groups()
     assert worst == shown
     assert "another match" in second.stderr

@@ -181,6 +181,7 @@ def test_with_no_sandbox_to_be_had_nothing_is_run(tmp_path, monkeypatch):
 
 
 @pytest.mark.timeout(180)
+@pytest.mark.skipif(sys.platform == "win32", reason="a cluster takes many minutes under Wine")
 def test_a_cluster_gives_the_same_result_though_it_loses_a_worker(processes, tmp_path):
     file, dask = tmp_path / "scheduler.json", [sys.executable, "-m"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
