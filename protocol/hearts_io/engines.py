@@ -16,6 +16,8 @@ from hearts_protocol.wire.messages import Prompt
 
 LOADING_SECONDS = 120.0  # from its start until it reads its first prompt
 FIRST_ANSWER_SECONDS = 5.0  # on top of the move's time, for an engine that loads only when it is asked
+# On Windows a Python engine would read our UTF-8 by the locale's code page.
+_VARIABLES = {TELLS_FAULTS: "1", "PYTHONUTF8": "1"}
 
 
 class Engine:
@@ -89,7 +91,7 @@ class Engine:
         self._lines, self._answers = LineSplitter(MAX_CLIENT_LINE), deque()
         self._last_words.clear()
         try:
-            self._child = await Child.start(self._command, {TELLS_FAULTS: "1"}, self._nursery, self._said)
+            self._child = await Child.start(self._command, _VARIABLES, self._nursery, self._said)
         except OSError as error:
             raise Fault("crash", f"It cannot be started: {error}.") from None
         return self._child
