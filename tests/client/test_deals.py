@@ -1,5 +1,6 @@
 """Deals to practise on and to share."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 from random import Random
 
@@ -84,6 +85,17 @@ def test_a_slip_of_the_finger_is_noticed():
     for typed in [*(set(slips) - {bare}), "", "ÅÅÅÅ", "A" * 100_000]:
         with pytest.raises(Failure, match="not a deal's code"):
             read_code(typed)
+
+
+def test_any_code_that_passes_its_check_is_a_deal_or_is_refused():
+    read = 0
+    for chance in map(Random, range(2000)):
+        body = "".join(chance.choices(deal_codes._ALPHABET, k=chance.randint(1, 50)))
+        with suppress(Failure):
+            deal = read_code(body + deal_codes._check(body))
+            assert deal.cards.fits(deal.rules)
+            read += 1
+    assert read > 100
 
 
 def test_each_day_has_a_deal_of_its_own():

@@ -1,10 +1,12 @@
 import json
+import os
 import re
 import socket
 import sys
 
 import pytest
 
+from hearts_server.embed import serve
 from tests.support.processes import hearts
 from tests.support.systems import SHELL
 from tests.support.venue import Venue
@@ -91,3 +93,13 @@ def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):
     worst, shown = re.search(r"in deal (\d).*kept.(\d)-1", first.stdout, re.DOTALL).groups()
     assert worst == shown
     assert "another match" in second.stderr
+
+
+def test_help_groups_the_commands_and_a_shell_can_complete_them():
+    assert re.search(r"Playing:\s+play .*Writing bots:\s+check ", hearts("--help").stdout, re.S)
+    asked = {"_HEARTS_COMPLETE": "bash_complete", "COMP_WORDS": "hearts deal --sh", "COMP_CWORD": "2"}
+    assert hearts(env=os.environ | asked).stdout.split() == ["plain,--share"]
+
+
+def test_ssh_needs_no_port():
+    assert serve.make_context("serve", ["--ssh", "--port", "0"]).params["ssh"] == "2222"

@@ -1,4 +1,4 @@
-"""Fuzzing, with the `fuzz` extra: `python -m tests.fuzz.run lines|records -max_total_time=SECONDS`."""
+"""Fuzzing, with the `fuzz` extra: `python -m tests.fuzz.run lines|records|codes -max_total_time=SECONDS`."""
 
 import sys
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["hearts_protocol", "hearts_client"]):
+    from hearts_client.history import deal_codes
     from hearts_client.history.replay import Replay, caption
     from hearts_protocol.errors import Failure
     from hearts_protocol.game.rules import resolve_rules
@@ -34,7 +35,18 @@ def records(data):
             caption(moment)
 
 
+def codes(data):
+    """With its check made good too, or nothing would get past that."""
+    body = "".join(deal_codes._ALPHABET[byte % 32] for byte in data)
+    for typed in (data.decode(errors="replace"), body + deal_codes._check(body)):
+        with suppress(Failure):
+            deal = deal_codes.read_code(typed)
+            assert deal.cards.fits(deal.rules)
+
+
 def examples(target):
+    if target is codes:
+        return [b"REV6G-24D24-JSJ51-RCE8K-03BAM"]
     if target is lines:
         return [line[2:] for line in (FIXTURES / "conversation-v1.txt").read_bytes().splitlines()]
     whole = (FIXTURES / "record-v1.jsonl").read_bytes().splitlines(keepends=True)
@@ -42,7 +54,10 @@ def examples(target):
 
 
 if __name__ == "__main__":
-    target, corpus = {"lines": lines, "records": records}[sys.argv[1]], Path(tempfile.mkdtemp())
+    target, corpus = (
+        {"lines": lines, "records": records, "codes": codes}[sys.argv[1]],
+        Path(tempfile.mkdtemp()),
+    )
     for number, example in enumerate(examples(target)):
         (corpus / str(number)).write_bytes(example)
     atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}/", *sys.argv[2:]], target)

@@ -21,7 +21,7 @@ from hearts_protocol.wire.players import Devices
 @click.option("--name", help="The name that you join it with, if that is not your usual one.")
 @password_option
 def devices(words_typed: tuple[str, ...], server: Address, name: str | None, password: str | None) -> None:
-    """Be one player on several devices, or list those that you have at a server.
+    """Be one player at a server on several devices.
 
     Type `hearts devices link` on the device that has your name, and it gives a code. Then type `hearts
     devices link CODE` on the other. In the lobby, and so over SSH, press d for the same.

@@ -176,7 +176,7 @@ def deal(
     password: str | None,
     person: Person,
 ) -> None:
-    """Play one hand: the deal of the day, or the one that a friend's CODE names."""
+    """Play the deal of the day, or the one that a friend's CODE names."""
     from hearts_client.cli.find_games import find_record
     from hearts_client.cli.launch import show
     from hearts_client.history.deal_codes import code_of, read_code

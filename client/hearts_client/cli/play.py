@@ -27,12 +27,11 @@ from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.game.rules import OPTIONS, resolve_rules
 from hearts_protocol.game.rules.presets import all_presets
 from hearts_protocol.text import find_keyword, listed
-from hearts_protocol.wire.address import DEFAULT_PORT, Address
+from hearts_protocol.wire.address import DEFAULT_PORT, SSH_PORT, Address
 from hearts_protocol.wire.commands import Create, CreateTournament
 from hearts_server.embed import EVERY_INTERFACE, LOOPBACK, Config, Programs, config_options, own_config
 
 _YEAR = 365 * 24 * 60 * 60
-_SSH_PORT = 2222
 House = Mapping[str, tuple[str, ...]]
 
 
@@ -85,9 +84,9 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
     "--ssh",
     type=click.IntRange(0, 65535),
     is_flag=False,
-    flag_value=_SSH_PORT,
+    flag_value=SSH_PORT,
     metavar="[PORT]",
-    help=f"Also let people play with ssh alone, on port {_SSH_PORT} or this one.",
+    help=f"Also let people play with ssh alone, on port {SSH_PORT} or this one.",
 )
 @config_options("port", "password", "turn_seconds")
 @person_options

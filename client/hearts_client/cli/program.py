@@ -19,28 +19,24 @@ from hearts_protocol.text import printable
 from hearts_server.embed import Programs, admin, config_file_option, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
-hearts = click.Group(
+_BY_USER = {
+    "Playing": [people.play, people.host, people.join, past.deal, people.show_rules],
+    "Looking back": [past.history, past.replay, past.review, stats.stats],
+    "Clubs and servers": [tournament_commands(as_a_player), devices.devices, serve, admin],
+    "Writing bots": [bots.check, arena.arena, bots.bot, bots.engine, train.train],
+}
+
+
+class _Program(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in _BY_USER.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{each.name:10}", each.get_short_help_str(70)) for each in commands])
+
+
+hearts = _Program(
     "hearts",
-    [
-        people.play,
-        people.host,
-        people.join,
-        tournament_commands(as_a_player),
-        people.show_rules,
-        past.history,
-        past.replay,
-        past.review,
-        past.deal,
-        stats.stats,
-        devices.devices,
-        serve,
-        admin,
-        bots.bot,
-        bots.engine,
-        bots.check,
-        arena.arena,
-        train.train,
-    ],
+    [command for commands in _BY_USER.values() for command in commands],
     help=HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

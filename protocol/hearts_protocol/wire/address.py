@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hearts_protocol.text import quote
 
 DEFAULT_PORT = 26013
+SSH_PORT = 2222  # if none is given
 SERVICE_TYPE = "_hearts._tcp.local."
 
 

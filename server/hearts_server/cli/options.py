@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import click
 
 from hearts_protocol.settings.values import Flag, Number
+from hearts_protocol.wire.address import SSH_PORT
 from hearts_server.config.loading import configure
 from hearts_server.config.settings import SETTINGS
 
@@ -63,6 +64,8 @@ def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., N
                 flag += f"/--no{flag[1:]}"
             else:
                 shape = {"metavar": "N" if isinstance(setting.values, Number) else "TEXT"}
+            if name == "ssh":
+                shape |= {"is_flag": False, "flag_value": str(SSH_PORT), "metavar": "[PORT]"}
             click.option(flag, name, envvar=f"HEARTS_{name.upper()}", help=help, **shape)(with_config)
         return with_config
 

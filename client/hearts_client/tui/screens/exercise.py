@@ -65,7 +65,7 @@ class ExerciseScreen(Screen):
             canvas.text(
                 spot.x + (not layout.in_a_row),
                 spot.bottom - layout.in_a_row + best * (not layout.in_a_row),
-                mark,
+                mark.center(spot.width) if mark and layout.in_a_row else mark,
                 style,
             )
         for y, line in enumerate(wrap(self.session.notice or exercise.verdict, box.width - 2), box.y):

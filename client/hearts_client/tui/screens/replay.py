@@ -81,8 +81,11 @@ class ReplayScreen(Screen):
 
 def _by_suit(hand: Cards) -> list[Span]:
     suits = dict.fromkeys(card.suit for card in arranged(hand))
-    ranks = {suit: "".join(card[0] for card in hand if card.suit is suit) for suit in suits}
-    return [(f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks[suit]} ") for suit in suits]
+    ranks = {suit: "".join(card.index_mark for card in hand if card.suit is suit) for suit in suits}
+    return [
+        (f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks[suit].replace('10', ' 10 ').strip()} ")
+        for suit in suits
+    ]
 
 
 def _draw_open_hand(canvas: Canvas, plate: Box, hand: Cards, at_top: bool) -> None:
