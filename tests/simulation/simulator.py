@@ -7,21 +7,17 @@ and that nothing is left over.
 """
 
 import logging
-import re
 import sys
 import tempfile
 from itertools import chain
 from pathlib import Path
 from random import Random
 
-import orjson
 import pytest
-from attrs import astuple
 
 from hearts_protocol import record
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.deal import shuffle_and_deal
-from hearts_protocol.game.events import Ended, HandScored, Played, Undone
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.codec import decode_command
 from hearts_protocol.wire.converter import converter
@@ -29,6 +25,7 @@ from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
 from hearts_server.core.tournaments.scoring import standings
 from hearts_server.names import likeness
+from tests.simulation.checks import Alarm, check_for_leaks, fingerprint, state_of
 from tests.support.positions import random_options
 from tests.support.venue import Venue
 
@@ -36,73 +33,6 @@ STEPS = 150
 TABLES = ("attic", "kitchen")
 DEEDS = ("start", "start", "start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct")
 NONSENSE = (b"{", b"\xff", b'{"type":"dance"}', b'{"type":"move","prompt":"1"}', b'{"type":"sit","seat":99}')
-
-
-def check_for_leaks(table, seat, update):
-    game = table.game
-    played = {card for trick in game.tricks for card in trick.cards}
-    allowed = played
-    if seat is not None and game.hands:
-        allowed |= {*game.hands[seat], *game.passed[seat]}
-        if game.kitty and game.tricks and game.tricks[0].winner == seat:
-            allowed |= {*game.kitty, *game.buried}
-    sent = orjson.dumps([vars(update.view) | {"rules": None}, update.prompt], vars).decode()
-    assert set(re.findall(r'"([2-9TJQKA][CDHS])"', sent)) <= allowed
-    assert update.view.seat == seat
-    for event in reversed(update.events):
-        if isinstance(event, HandScored | Ended | Undone):  # What came before is no longer on the table.
-            break
-        assert not isinstance(event, Played) or event.card in played
-
-
-def state_of(venue):
-    register = venue.hub.tournaments.register
-    tournaments = [
-        converter.unstructure([t.course, *t.entrants.values(), *chain(*t.rounds)]) for t in register
-    ]
-    return orjson.dumps(tournaments), {
-        each.key: (
-            each.state.game,
-            each.state.policy,
-            each.opening,
-            [(person.id, person.away) for person in each.state.people],
-            [person.id for person in each.state.queue],
-            (each.state.undone, each.state.paused_by, each.state.removed, dict(each.state.tallies)),
-            [
-                (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch, astuple(s.stake))
-                for s in each.state.seats
-            ],
-        )
-        for each in venue.hub.tables
-    }
-
-
-def fingerprint(table):
-    seats = [
-        (s.person, s.bot, s.heir, s.prompted, s.turn_ends, s.wants_rematch, len(s.unheard))
-        for s in table.seats
-    ]
-    return (
-        table.game,
-        seats,
-        list(table.people),
-        list(table.watchers),
-        list(table.effects),
-        table.changed,
-        table.policy,
-        table.paused_by,
-        list(table.queue),
-        list(table.removed),
-    )
-
-
-class Alarm(logging.Handler):
-    def __init__(self):
-        super().__init__(logging.WARNING)
-        self.heard = []
-
-    def emit(self, entry):
-        self.heard.append(self.format(entry))
 
 
 class Crowd:
