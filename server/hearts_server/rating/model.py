@@ -14,7 +14,7 @@ POINTS_FOR_ODDS = _POINTS * _MIDDLE / 3  # what multiplies them by e, among four
 _DRIFT = 0.2  # Doubt that each game adds, so that a rating can follow a player who improves.
 _SETTLED_SIGMA = 4
 # Measured by `python -m tests.benchmarks.ratings anchors`. They never move, and so fix the scale.
-ANCHORS = {"random": 1000, "casual": 1500, "keen": 1650, "strong": 1800, "expert": 1900}
+ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1690, "expert": 1710}
 
 
 class Rating(NamedTuple):
