@@ -163,6 +163,7 @@ class Server:
             return link.over_rate
 
         def ended() -> None:
+            self.hub.disconnected(link)  # Before it sees us hang up, since it may come straight back.
             self._finished_sending.append(connection)
             self._work_pending.set()
 

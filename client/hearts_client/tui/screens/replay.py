@@ -83,7 +83,7 @@ def _by_suit(hand: Cards) -> list[Span]:
     suits = dict.fromkeys(card.suit for card in arranged(hand))
     ranks = {suit: "".join(card.index_mark for card in hand if card.suit is suit) for suit in suits}
     return [
-        (f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks[suit].replace('10', ' 10 ').strip()} ")
+        (f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks[suit].replace('10', ' 10').strip()} ")
         for suit in suits
     ]
 
@@ -98,5 +98,9 @@ def _list_hands(canvas: Canvas, box: Box, hands: list[tuple[str, Cards]]) -> Non
     columns = -(-len(hands) // box.height)
     deep, across = -(-len(hands) // columns), box.width // columns
     for number, (name, hand) in enumerate(hands):
-        x = box.x + number // deep * across + max(0, across - 36) // 2
-        canvas.spans(x, box.y + number % deep, [("felt.strong", pad(name, 9) + " "), *_by_suit(hand)])
+        x = box.x + number // deep * across + max(0, across - 40) // 2
+        canvas.spans(
+            x,
+            box.y + number % deep,
+            [("felt.strong", pad(name, 9 if across >= 44 else 5) + " "), *_by_suit(hand)],
+        )
