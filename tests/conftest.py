@@ -2,7 +2,6 @@ import gc
 import os
 import random
 import sys
-from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -41,13 +40,10 @@ def own_home(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def closed_stores():
-    """Left to the collector, they would use up the open files that Wine allows."""
     yield
-    from tests.support.venue import OPENED
+    from tests.support.venue import close_venues
 
-    while OPENED:
-        with suppress(Exception):
-            OPENED.pop().store.close()
+    close_venues()
 
 
 @pytest.fixture

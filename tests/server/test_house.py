@@ -11,6 +11,7 @@ from attrs import evolve
 
 from hearts_server.house import House
 from tests.support.engines import engine, until_written
+from tests.support.systems import WINDOWS, needs_signals
 from tests.support.venue import Venue
 
 
@@ -46,6 +47,8 @@ class Tables:
 
 @pytest.fixture
 def gate(tmp_path):
+    if WINDOWS:
+        pytest.skip("Windows has no FIFOs")
     os.mkfifo(tmp_path / "gate")
     return tmp_path / "gate"
 
@@ -152,6 +155,7 @@ async def test_one_load_that_never_ends_does_not_shorten_the_next(nursery, caplo
     assert tables.house.faults == {"shark": 1}
 
 
+@needs_signals
 async def test_an_engine_that_died_between_moves_is_just_restarted(nursery, caplog, mock_clock):
     tables = Tables(nursery, caplog, engine("print('pid', os.getpid(), file=sys.stderr)"))
     tables.ask(1)

@@ -19,8 +19,15 @@ from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
 CHRISTMAS = 1_798_156_800
-OPENED = deque(maxlen=100)  # The simulator makes thousands, and closes its own.
+_OPENED = deque()
 HOUSE = {"casual": (), "random": ()}
+
+
+def close_venues(but_for=0):
+    """The oldest first. Left to the collector, their stores would use up the open files that Wine allows."""
+    while len(_OPENED) > but_for:
+        with suppress(Exception):
+            _OPENED.popleft().store.close()
 
 
 class Client:
@@ -89,7 +96,8 @@ class Venue:
         self.house_awake = True
         self.date = CHRISTMAS
         self.store = None
-        OPENED.append(self)
+        close_venues(but_for=20)
+        _OPENED.append(self)
         self.restart()
 
     def restart(self):
