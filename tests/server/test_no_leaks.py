@@ -15,6 +15,7 @@ from hearts_protocol.wire.codec import encode
 from hearts_server.core import router
 from tests.support.cup import Cup
 from tests.support.positions import random_options, seeds
+from tests.support.systems import WINDOWS
 from tests.support.venue import Venue
 
 
@@ -96,7 +97,7 @@ def compare(seed, **fixed):
     return game, other[0], deal
 
 
-@settings(max_examples=100)
+@settings(max_examples=10 if WINDOWS else 100)  # Each makes several stores, which is slow under Wine.
 @given(seeds)
 def test_rearranging_the_cards_a_seat_cannot_know_changes_nothing_it_is_sent(seed):
     compare(seed)
