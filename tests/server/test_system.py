@@ -72,3 +72,8 @@ def test_a_backslash_in_a_command_is_part_of_a_path_on_windows(monkeypatch):
         r".\bot.js",
         "#1",
     )
+
+
+def test_a_store_that_is_closed_leaves_no_log(tmp_path):
+    Store(tmp_path).close()
+    assert not list(tmp_path.glob("*-wal"))

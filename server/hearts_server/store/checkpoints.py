@@ -30,6 +30,11 @@ class Checkpointer:
             self._read()
             self.close = stack.pop_all().close
 
+    def let_go_of_log(self) -> None:
+        """So that SQLite deletes it on closing. Windows would refuse, after a second of trying."""
+        self.reader.close()
+        self._handles.pop().close()  # The log has no locks to drop.
+
     def sync(self) -> None:
         """Wait until the disk has both files. Any thread may call it."""
         with explained(self._file):

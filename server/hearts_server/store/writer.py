@@ -143,7 +143,7 @@ class Writer:
             if not self._failure:
                 with self._guarded():
                     self._finish()
-                    self._checkpoints.reader.close()
+                    self._checkpoints.let_go_of_log()
         finally:
             self._failure = self._failure or StoreFailure(f"{self.file} has been closed.")
             self._release()
