@@ -22,7 +22,9 @@ def test_the_terminal_is_restored_after_a_crash(broken):
     sabotage = f"""
 from hearts_client import cli
 from hearts_client.tui.window import GameWindow
-def press(*_): GameWindow.{broken} = lambda *_: 1 / 0
+def press(window, _):
+    GameWindow.{broken} = lambda *_: 1 / 0
+    window.session.changed()
 GameWindow.press = press
 cli.main()"""
     with Pty(command=[sys.executable, "-c", sabotage]) as pty:
