@@ -126,9 +126,10 @@ class Pty:
         cues = ("←→ choose", "Enter next hand", "Final standing")
         while self.wait_for(*cues) or words not in self.text:
             before = self.text
-            self.type(
-                "\r" if "► Pass" in before or "► Bury" in before or "next hand" in before else "\x1b[C\r"
+            ready = any(
+                cue in before for cue in ("► Pass", "► Bury", "Enter pass", "Enter bury", "next hand")
             )
+            self.type("\r" if ready else "\x1b[C\r")
             self.wait_until(lambda text, before=before: text != before)
 
     def finish(self):
