@@ -16,16 +16,30 @@ MAX_TEXT_BYTES = 1024 * 1024
 _STALE_SECONDS = 60 * 60
 
 
+def read_start(file: Path, limit: int) -> bytes:
+    """Up to one byte more than the limit, which shows that there is too much. Raises OSError."""
+    with file.open("rb") as opened:
+        return opened.read(limit + 1)
+
+
 def read_text(file: Path) -> str:
     """A small file that a person may have edited. Raises OSError, or `Failure` with the file unnamed."""
-    with file.open("rb") as opened:
-        data = opened.read(MAX_TEXT_BYTES + 1)
+    data = read_start(file, MAX_TEXT_BYTES)
     if len(data) > MAX_TEXT_BYTES:
         raise Failure(f"It can have at most {MAX_TEXT_BYTES >> 20} MiB.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise Failure("It is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[None]:
+    """Turns an OSError into a `Failure` that names this file."""
+    try:
+        yield
+    except OSError as error:
+        raise Failure(f"Cannot read {file}: {error.strerror or error}.") from None
 
 
 @contextmanager

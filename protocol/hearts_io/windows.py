@@ -8,10 +8,8 @@ import ctypes
 from ctypes import wintypes
 from pathlib import Path
 
-_kernel, _security = (
-    ctypes.WinDLL("kernel32", use_last_error=True),
-    ctypes.WinDLL("advapi32", use_last_error=True),
-)
+_kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_security = ctypes.WinDLL("advapi32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
 _TO_JOIN_A_JOB = 0x0101  # PROCESS_SET_QUOTA and PROCESS_TERMINATE
 _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
@@ -37,10 +35,8 @@ class Job:
     """A process and all that it starts. They are killed when this is closed, or when we end."""
 
     def __init__(self, pid: int) -> None:
-        self._job, limits = (
-            wintypes.HANDLE(_kernel.CreateJobObjectW(None, None)),
-            _Limits(flags=_KILL_ON_CLOSE),
-        )
+        self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+        limits = _Limits(flags=_KILL_ON_CLOSE)
         _kernel.SetInformationJobObject(
             self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
         )

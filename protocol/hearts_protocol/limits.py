@@ -9,6 +9,7 @@ from hearts_protocol.errors import Code, Refusal
 Clock = Callable[[], float]
 T = TypeVar("T", bound=Hashable)
 
+HOUR, DAY = 60 * 60, 24 * 60 * 60  # in seconds
 SERVER_FULL = "The server is full. Try again later."
 
 

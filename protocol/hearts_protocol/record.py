@@ -14,7 +14,7 @@ from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.game.rules.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.text import keyword, quote, suggest, tidy
-from hearts_protocol.wire.converter import converter, structure, tag
+from hearts_protocol.wire.converter import converter, structure, tag, to_json
 
 VERSION = 1
 MAX_BYTES = 16 * 1024 * 1024  # A game of 1,000 hands takes about 3 MiB.
@@ -93,9 +93,7 @@ def apply(game: Game, entry: Entry) -> hearts.Step:
         case HandScore() if game.turn or not game.sheet:
             raise Failure("No hand has just ended.")
         case HandScore() if entry != game.sheet[-1]:
-            raise Failure(
-                f"The cards played give {orjson.dumps(converter.unstructure(game.sheet[-1])).decode()}."
-            )
+            raise Failure(f"The cards played give {to_json(game.sheet[-1]).decode()}.")
     return game, ()
 
 

@@ -6,12 +6,20 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hearts_io.folders import FOLDERS
 from hearts_server.cli.admin import admin
 from hearts_server.cli.calling import operator_key
-from hearts_server.cli.options import LOG_FORMAT, Programs, config_file, config_file_option, config_options
+from hearts_server.cli.options import (
+    LOG_FORMAT,
+    Programs,
+    config_file,
+    config_file_option,
+    config_options,
+    setting_option,
+)
 from hearts_server.cli.serve import serve
-from hearts_server.config.loading import configure, data_folder, data_root, expanded
-from hearts_server.config.settings import Config
+from hearts_server.config.loading import configure, data_folder, expanded
+from hearts_server.config.settings import SETTINGS, Config
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 
 if TYPE_CHECKING:
@@ -23,6 +31,7 @@ __all__ = [
     "EVERY_INTERFACE",
     "LOG_FORMAT",
     "LOOPBACK",
+    "SETTINGS",
     "Config",
     "Programs",
     "admin",
@@ -36,6 +45,7 @@ __all__ = [
     "own_config",
     "own_stores",
     "serve",
+    "setting_option",
 ]
 
 
@@ -74,7 +84,7 @@ def own_stores(config: Config) -> Iterator[tuple[str, Path]]:
     """The data folders of this user's servers, each with a short name."""
     from hearts_server.store.database import FILE_NAME
 
-    folders = [file.parent for file in sorted(data_root().glob(f"*/{FILE_NAME}"))]
+    folders = [file.parent for file in sorted(FOLDERS.user_data_path.glob(f"*/{FILE_NAME}"))]
     yield from ((folder.name, folder) for folder in folders)
     if (configured := data_folder(config)) not in folders and (configured / FILE_NAME).exists():
         yield "data", configured

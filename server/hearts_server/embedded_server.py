@@ -11,18 +11,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import orjson
 import trio
 from attrs import Factory, evolve, frozen
 
 from hearts_io.files import read_text, replace_bytes
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.commands import Secret
-from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Stage
 from hearts_server.cli.calling import leave_key
-from hearts_server.config.loading import data_root
 from hearts_server.config.settings import Config
 from hearts_server.core.players import digest
 from hearts_server.core.table import inputs
@@ -63,7 +62,7 @@ class EmbeddedServer:
         self._password_mark = store.file.with_name("had-password")
         self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()
         with suppress(OSError, ValueError, Failure):
-            self.last_run = structure(orjson.loads(read_text(self._last_run_file)), LastRun)
+            self.last_run = from_json(read_text(self._last_run_file), LastRun)
         self.config = config
         self.address, self.lan_addresses = own_address(listening), lan_addresses(listening)
         self.ssh_port: int | None = gateway.listening.getsockname()[1] if gateway else None
@@ -94,7 +93,7 @@ class EmbeddedServer:
         if self.config.host_table:
             self._server.hub.host.has_come(token)
         with suppress(Failure):
-            replace_bytes(self._last_run_file, orjson.dumps({"host": digest(token), "rules": rules}))
+            replace_bytes(self._last_run_file, to_json(LastRun(digest(token), rules)))
 
     def change_rules(self, left: LeftTable, rules: Rules) -> None:
         """Everyone keeps their seat. A game in play is ended."""
@@ -170,7 +169,7 @@ def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> St
     """One that has a game to continue, if there is such a one."""
     free: list[Store] = []
     for number in itertools.count(1):
-        folder = data_root() / f"{stem}{number}"
+        folder = FOLDERS.user_data_path / f"{stem}{number}"
         if (fresh := not folder.exists()) and free:
             break
         try:

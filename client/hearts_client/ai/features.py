@@ -88,10 +88,8 @@ class Sight:
     def table(self) -> Array:
         batch, hand, unseen, size = self._batch, self._hand, self._unseen, len(self._hand)
         scorers, given, received, rows = self._scorers, self._given, self._received, batch.rows
-        mine, theirs = (
-            (scorers == 1) & (self._penalties[:, 0] > 0),
-            (scorers == 1) & (self._penalties[:, 0] == 0),
-        )
+        mine = (scorers == 1) & (self._penalties[:, 0] > 0)
+        theirs = (scorers == 1) & (self._penalties[:, 0] == 0)
         taken = self._penalties.sum(1) / self.half
         open_trick, held = bool(batch.in_trick), COUNT[hand]
         winning = (batch.winning[:, None] == self.order) * open_trick

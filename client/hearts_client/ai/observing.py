@@ -86,20 +86,16 @@ class Observed(Batch):
         passed, has_kitty = self.passed[rows, me], (self.kitty_winner == me)[:, None]
         picked = passed if passing else self.buried if burying else none
         cards = np.empty((size, _OWN_ROWS + _ROWS_A_SEAT * players, 4), np.int64)
-        cards[:, 0], cards[:, 1], cards[:, 2] = (
-            self.hands[rows, me] | picked,
-            picked,
-            none if passing else passed,
-        )
+        cards[:, 0] = self.hands[rows, me] | picked
+        cards[:, 1] = picked
+        cards[:, 2] = none if passing else passed
         cards[:, 3] = none if passing else self.passed[rows, (me - self.offset) % players]
         cards[:, 4], cards[:, 5] = self.kitty * has_kitty, none if burying else self.buried * has_kitty
         order = rows[:, None], (me[:, None] + np.arange(players)) % players
         for row, by_seat in enumerate((self.on_table, self.played, self.led, self.taken), _OWN_ROWS):
             cards[:, row::_ROWS_A_SEAT] = by_seat[order]
-        observation, mask = (
-            np.zeros((size, observation_size(players)), np.int8),
-            np.zeros((size, len(ACTIONS)), np.int8),
-        )
+        observation = np.zeros((size, observation_size(players)), np.int8)
+        mask = np.zeros((size, len(ACTIONS)), np.int8)
         facts = cards.shape[1] * len(DECK)
         observation[:, :facts] = _BITS.take(cards, axis=0).reshape(size, facts)
         kind = Kind.MOON if self.step is Step.DONE else Kind[self.step.name]

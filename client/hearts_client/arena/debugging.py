@@ -38,10 +38,8 @@ class _Narrator(Referee):
 
 def debug(match: Match, bot: int, deal: int, seat: int | None, say: Callable[[str], None]) -> None:
     """Each seating in which the bot has that seat, counted from 1, or any."""
-    named, seatings = (
-        match.bots[bot],
-        [each for group in match.groups(deal) for each in match.seatings(group)],
-    )
+    named = match.bots[bot]
+    seatings = [each for group in match.groups(deal) for each in match.seatings(group)]
     if not named.source:
         raise Failure(f"{named.label} is an engine, and only a Python bot can run in this process.")
     chosen = {

@@ -10,13 +10,13 @@ from typing import BinaryIO
 
 import filelock
 import orjson
-import platformdirs
 from attrs import asdict, astuple, evolve
 
 from hearts_client.arena.entrants import digest_of
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Conduct, Outcome, Showing
 from hearts_io.files import private_folder
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 
 _KEPT = 20  # matches
@@ -27,7 +27,7 @@ class Journal:
 
     def __init__(self, match: Match, any_seed: bool, resume: bool) -> None:
         """With `any_seed`, the match is the same whatever its seed, and a resumed one has its old one."""
-        folder = platformdirs.user_cache_path("hearts", appauthor=False) / "arena"
+        folder = FOLDERS.user_cache_path / "arena"
         same = evolve(match, seed=-any_seed or match.seed, echo=False, keep_records=False)
         key = repr((version("hearts"), same, [digest_of(each) for each in match.bots]))
         file = folder / f"{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:24]}.jsonl"

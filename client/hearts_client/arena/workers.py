@@ -17,6 +17,7 @@ from hearts_client.arena.entrants import digest_of
 from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Outcome
 from hearts_client.bots import REPEATABLE
+from hearts_io.extras import require
 from hearts_io.system import APART
 from hearts_protocol.errors import Failure
 
@@ -107,12 +108,9 @@ def _here(run: Run, workers: int) -> Iterator[tuple[Callable[[int], Any], int]]:
 @contextmanager
 def _on_a_cluster(run: Run, address: str) -> Iterator[tuple[Callable[[int], Any], int]]:
     """Dask itself gives a lost worker's deals to another."""
-    try:
-        import distributed
-    except ImportError:
-        raise Failure(
-            "--cluster needs the cluster extra. In a clone of Hearts, run: pip install '.[cluster]'"
-        ) from None
+    require("cluster", "--cluster")
+    import distributed
+
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

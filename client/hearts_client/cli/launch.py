@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-import platformdirs
 import trio
 from attrs import evolve
 
@@ -27,6 +26,7 @@ from hearts_client.session.following import ROWS
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
 from hearts_client.text.invitation import Invitation
+from hearts_io.folders import FOLDERS
 from hearts_io.signals import until_signalled
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
@@ -144,7 +144,7 @@ def _choose_display(
 @cache
 def log_to_a_file() -> Path:
     """On standard error, a log line would land in the middle of the table."""
-    file = platformdirs.user_log_path("hearts", appauthor=False) / "hearts.log"
+    file = FOLDERS.user_log_path / "hearts.log"
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -17,11 +17,12 @@ from hearts_client.cli.tournament_options import USUAL_TOURNAMENT
 from hearts_client.net.seat_request import SeatRequest
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.limits import HOUR
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournament
 from hearts_server import embed
 
-_ONE_EVENING = 12 * 60 * 60  # After this, a host's guests have probably gone home.
+_ONE_EVENING = 12 * HOUR  # After this, a host's guests have probably gone home.
 
 
 def play_at_own(

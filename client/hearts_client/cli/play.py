@@ -26,12 +26,22 @@ from hearts_client.text import explain
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.game.rules import OPTIONS, resolve_rules
 from hearts_protocol.game.rules.presets import all_presets
+from hearts_protocol.limits import DAY
 from hearts_protocol.text import find_keyword, listed
-from hearts_protocol.wire.address import DEFAULT_PORT, SSH_PORT, Address
+from hearts_protocol.wire.address import DEFAULT_PORT, Address
 from hearts_protocol.wire.commands import Create, CreateTournament
-from hearts_server.embed import EVERY_INTERFACE, LOOPBACK, Config, Programs, config_options, own_config
+from hearts_server.embed import (
+    EVERY_INTERFACE,
+    LOOPBACK,
+    SETTINGS,
+    Config,
+    Programs,
+    config_options,
+    own_config,
+    setting_option,
+)
 
-_YEAR = 365 * 24 * 60 * 60
+_YEAR = 365 * DAY
 House = Mapping[str, tuple[str, ...]]
 
 
@@ -80,14 +90,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 @click.option("--table", type=read_table, metavar="NAME", help="The name of your table, or tournament.")
 @new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
-@click.option(
-    "--ssh",
-    type=click.IntRange(0, 65535),
-    is_flag=False,
-    flag_value=SSH_PORT,
-    metavar="[PORT]",
-    help=f"Also let people play with ssh alone, on port {SSH_PORT} or this one.",
-)
+@setting_option(SETTINGS["ssh"])
 @config_options("port", "password", "turn_seconds")
 @person_options
 @click.option(
@@ -105,7 +108,7 @@ def host(
     plan: dict[str, Any],
     new: bool,
     bind: str,
-    ssh: int | None,
+    ssh: str | None,
     person: Person,
 ) -> None:
     """Serve the LAN and sit down. The screen shows what the others should type."""
@@ -116,9 +119,10 @@ def host(
     house, named = _with_own_bots(config.house, bots)
     table = table or (USUAL_TOURNAMENT if tournament else "home")
     # A guest's token goes by the host's address, which changes: a reserved name would shut its owner out.
-    config = evolve(
-        config, house=house, name=f"{person.name}'s game", host_table=table, ssh=ssh, name_hours=0
-    )
+    config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, name_hours=0)
+    config.ssh = (
+        None if ssh is None else SETTINGS["ssh"].parse(ssh)
+    )  # The config file's port is for `hearts serve`.
     if tournament:
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
         organise_at_own(config, bind, person, asked, new, programs.gateway)

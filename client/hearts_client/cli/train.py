@@ -1,10 +1,10 @@
 """`hearts train`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from hearts_io.extras import require
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import keyword
 
@@ -30,8 +30,7 @@ from hearts_protocol.text import keyword
 @click.option("--from", "start", metavar="WEIGHTS", help="Start from a weights file, or from strong.")
 def train(folder: Path, deals: int, seed: int, start: str | None) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
-    if not find_spec("torch"):
-        raise Failure("Training needs the train extra. In a clone of Hearts, run: pip install '.[train]'")
+    require("train", "Training")
     from hearts_client.ai.policy import SHIPPED
     from hearts_client.ai.training import trainer
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import orjson
-import platformdirs
 from attrs import Factory, define, frozen
 
 from hearts_client.coach.puzzles import Puzzle, book
 from hearts_io.files import private_folder, read_text, replace_bytes, writing
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.converter import converter, structure
+from hearts_protocol.wire.converter import structure, to_json
 
 VERSION = 1
 _HANDS, _GAMES, _PUZZLES = 2000, 100, 60  # The latest are kept.
@@ -64,7 +64,7 @@ class Notes:
 
 class Notebook:
     def __init__(self, file: Path | None = None) -> None:
-        self.file = file or platformdirs.user_data_path("hearts", appauthor=False) / "notebook.json"
+        self.file = file or FOLDERS.user_data_path / "notebook.json"
         self._lock = threading.Lock()  # Reviews are made in a thread.
 
     def read(self) -> Notes:
@@ -90,4 +90,4 @@ class Notebook:
             del notes.results[:-_GAMES], notes.puzzles[:-_PUZZLES], notes.attempts[:-_HANDS]
             with writing(self.file):
                 private_folder(self.file.parent)
-            replace_bytes(self.file, orjson.dumps(converter.unstructure(notes)))
+            replace_bytes(self.file, to_json(notes))

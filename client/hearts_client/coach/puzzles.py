@@ -4,13 +4,12 @@ import zlib
 from functools import cache
 from pathlib import Path
 
-import orjson
 from attrs import frozen
 
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import Cards
 from hearts_protocol.game.view import View
-from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.converter import from_json
 from hearts_protocol.wire.messages import Prompt
 
 BOOK = Path(__file__).with_name("puzzles.jsonl")  # made by `python -m tests.benchmarks.puzzles make`
@@ -47,4 +46,4 @@ class Puzzle:
 
 @cache
 def book() -> list[Puzzle]:
-    return [structure(orjson.loads(line), Puzzle) for line in BOOK.read_bytes().splitlines()]
+    return [from_json(line, Puzzle) for line in BOOK.read_bytes().splitlines()]

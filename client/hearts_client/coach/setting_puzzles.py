@@ -40,10 +40,8 @@ def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") 
 
 def _explained(position: Situation, deep: Judgement, second: int) -> tuple[str, str]:
     leads, winning = deep.weighed.lead.mean(1), deep.weighed.winning.mean(1)
-    rival, gain = (
-        labels(card for card in deep.choices[second] if card not in deep.choices[0]),
-        leads[0] - leads[second],
-    )
+    rival = labels(card for card in deep.choices[second] if card not in deep.choices[0])
+    gain = leads[0] - leads[second]
     if winning[0] - winning[second] >= _TELLING_CHANCE or gain < 1:
         chances = f"{winning[0]:.0%} of the time, against {winning[second]:.0%} after {rival}"
         if winning[0] > winning[second]:

@@ -41,10 +41,8 @@ class Episode:
         return self.game.turn[0] if self.game.turn else None
 
     def observe(self, seat: int) -> tuple[Array, Array]:
-        asked, view = (
-            hearts.decision(self.game, seat) if seat == self.turn else None,
-            project(self.game, seat, ()),
-        )
+        asked = hearts.decision(self.game, seat) if seat == self.turn else None
+        view = project(self.game, seat, ())
         return (
             of_view(view, asked.kind, asked.options, self._picked) if asked else of_view(view, None, (), ())
         )

@@ -22,10 +22,8 @@ class SeatEnv(gymnasium.Env[Any, Any]):
             raise ValueError(f"Name one opponent or {rules.players - 1}, not {len(named)}.")
         self._opponents = [load_by_name(each) if isinstance(each, str) else each for each in named]
         self._rules, self._whole_game = rules, whole_game
-        self.observation_space, self.action_space = (
-            observation_space(rules),
-            gymnasium.spaces.Discrete(len(ACTIONS)),
-        )
+        self.observation_space = observation_space(rules)
+        self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import orjson
-import platformdirs
-
-from hearts_io.files import private_folder, replace_bytes, write_new, writing
+from hearts_io.files import private_folder, read_start, replace_bytes, write_new, writing
+from hearts_io.folders import FOLDERS
 from hearts_protocol import record
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
@@ -17,7 +15,7 @@ from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.rules.scoring import HandScore, totals_of, winners_of
 from hearts_protocol.text import printable
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.converter import from_json
 from hearts_protocol.wire.messages import PastGame
 from hearts_protocol.wire.players import Profile, Standing, Standings
 
@@ -25,7 +23,7 @@ _RECENT = 50  # A game that is still going on is among these.
 
 
 def _folder() -> Path:
-    return platformdirs.user_data_path("hearts", appauthor=False) / "guest"
+    return FOLDERS.user_data_path / "guest"
 
 
 def _numbered() -> list[tuple[int, Path]]:
@@ -65,8 +63,7 @@ class GuestGames:
 
     def record(self, game: int) -> bytes:
         try:
-            with (_folder() / f"{game}.jsonl").open("rb") as file:
-                return file.read(record.MAX_BYTES + 1)
+            return read_start(_folder() / f"{game}.jsonl", record.MAX_BYTES)
         except OSError:
             raise Failure(f"There is no game {self.prefix}{game}.") from None
 
@@ -92,7 +89,7 @@ class GuestGames:
 def _summary(number: int, lines: bytes) -> PastGame:
     """From its scores alone, since playing every game through would make the history slow."""
     first, *rest = lines.splitlines()
-    header = structure(orjson.loads(first), record.Header)
+    header = from_json(first, record.Header)
     entries = [record.read_entry(line) for line in rest if b'"hand_score"' in line or b'"seated"' in line]
     rules, names = resolve_rules(header.rules), dict(enumerate(header.players))
     names |= {each.seat: printable(each.name) for each in entries if isinstance(each, Seated)}

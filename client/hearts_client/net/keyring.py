@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
-import platformdirs
 
 from hearts_io.files import private_folder, read_text, replace_bytes
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Secret
@@ -31,7 +31,7 @@ def _folder(address: Address | None) -> Path:
         where = _digest(
             f"{'127.0.0.1' if address.host.casefold() in LOOPBACK_NAMES else address.host} {address.port}"
         )
-    return platformdirs.user_data_path("hearts", appauthor=False) / "keys" / where
+    return FOLDERS.user_data_path / "keys" / where
 
 
 class Key:

@@ -13,11 +13,12 @@ from hearts_client.net.connection import Connection, Trace, connect
 from hearts_client.net.dialing import Disconnected
 from hearts_io.system import SYSTEM_NAME
 from hearts_protocol.errors import Code, Failure, Refusal
+from hearts_protocol.limits import HOUR
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Hello
 from hearts_protocol.wire.messages import Welcome
 
-FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, 60 * 60
+FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, HOUR
 
 
 @frozen

@@ -10,6 +10,7 @@ from hearts_client.ai.bits import Array
 from hearts_client.ai.observing import ACTIONS, of_view
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
+from hearts_io.files import read_start
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
@@ -50,11 +51,10 @@ def recorded_choices(
     Without `house`, those that a house bot or the clock made are left out. Raises ValueError at a bad record.
     """
     for file in sorted(Path(path).rglob("*.jsonl")) if Path(path).is_dir() else [Path(path)]:
-        with file.open("rb") as opened:
-            try:
-                moments = record.replay(opened.read(record.MAX_BYTES + 1))[1]
-            except Failure as failure:
-                raise ValueError(f"{file}: {failure}") from None
+        try:
+            moments = record.replay(read_start(file, record.MAX_BYTES))[1]
+        except Failure as failure:
+            raise ValueError(f"{file}: {failure}") from None
         for before, after in pairwise(moments):
             move = after.entry
             if not isinstance(move, record.Move) or move.claimed or (move.by and not house):

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-import platformdirs
 from attrs import Factory, asdict, define
 
 from hearts_client.text.glyphs import carries_symbols
 from hearts_io.files import read_text, replace_bytes, writing
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.rules import Presets, resolve_rules
 from hearts_protocol.settings.declaring import declared, setting
@@ -66,7 +66,7 @@ class Preferences:
 
     @classmethod
     def load(cls, file: Path | None = None) -> "Preferences":
-        file = file or platformdirs.user_config_path("hearts", appauthor=False) / "preferences.json"
+        file = file or FOLDERS.user_config_path / "preferences.json"
         written = _read(file)
         try:
             saved = by_keyword(written)

@@ -86,7 +86,7 @@ class _Line(Buffer):
 
 
 class FullScreen:
-    """A `Display` that needs Trio to be running as a guest; see `guest`."""
+    """A `Display` that needs Trio to be running as a guest; see `trio_on_asyncio`."""
 
     def __init__(
         self,

@@ -18,10 +18,8 @@ def sure_card(view: View) -> Card | None:
         return None
     rules, trick = view.rules, open_trick(view.tricks)
     seen = view.hand + view.buried + tuple(card for each in view.tricks for card in each.cards)
-    unseen, legal = (
-        without(rules.deck, seen),
-        playable(rules, view.hand, view.tricks, view.hearts_broken).cards,
-    )
+    unseen = without(rules.deck, seen)
+    legal = playable(rules, view.hand, view.tricks, view.hearts_broken).cards
     if trick is None:
         return max(legal) if _all_win(view.hand, unseen) else None
     top, last = trick.top_card, len(trick.cards) == rules.players - 1

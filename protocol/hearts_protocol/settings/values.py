@@ -98,6 +98,7 @@ class Number:
     usual: tuple[int, ...] = ()
     optional: bool = False
     unset: str = "none"  # the word for None
+    bare: int | None = None  # what its flag means with no number after it, if that is allowed
 
     @property
     def stops(self) -> Sequence[int | None]:

@@ -14,7 +14,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind, read_choice
 from hearts_protocol.text import quote, suggest
 from hearts_protocol.wire.commands import COMMANDS, Command, CommandId, Move
-from hearts_protocol.wire.converter import converter, structure, tag
+from hearts_protocol.wire.converter import converter, structure, tag, to_json
 from hearts_protocol.wire.messages import Error, Message, Prompt, Update
 
 _NEWLINE = orjson.OPT_APPEND_NEWLINE
@@ -84,7 +84,7 @@ class UpdateEncoder:
 
 @lru_cache(maxsize=256)
 def _rules_as_json(rules: Rules) -> orjson.Fragment:
-    return orjson.Fragment(orjson.dumps(converter.unstructure(rules)))
+    return orjson.Fragment(to_json(rules))
 
 
 def decode_command(line: bytes) -> Command | Error:

@@ -51,6 +51,15 @@ def structure(value: object, cls: type[T]) -> T:
         raise Refusal(Code.MALFORMED, f"{path.lstrip('.') or tag(cls)} {complaint}.", "bad_field") from None
 
 
+def from_json(data: bytes | str, cls: type[T]) -> T:
+    """Raises ValueError if it is not JSON, and otherwise as `structure` does."""
+    return structure(orjson.loads(data), cls)
+
+
+def to_json(value: object) -> bytes:
+    return orjson.dumps(converter.unstructure(value))
+
+
 def _describe(error: BaseException, _: type | None) -> str:
     return "is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
 

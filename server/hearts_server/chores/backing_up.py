@@ -11,12 +11,13 @@ import trio
 from attrs import evolve
 
 from hearts_io.system import APART
+from hearts_protocol.limits import HOUR
 from hearts_protocol.text import printable
 from hearts_server.config.loading import expanded
 from hearts_server.config.settings import Config
 from hearts_server.store import backup_note, rotation
 
-_LOOK_SECONDS, _RETRY_SECONDS = 60, 60 * 60
+_LOOK_SECONDS, _RETRY_SECONDS = 60, HOUR
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def _is_due(to: Path, server_id: str, hours: int) -> bool:
     with suppress(OSError):
         for latest in rotation.scheduled(to, server_id)[-1:]:
             # One from the future means that the date has been wrong.
-            return abs(time.time() - latest.stat().st_mtime) >= hours * 60 * 60
+            return abs(time.time() - latest.stat().st_mtime) >= hours * HOUR
     return True
 
 

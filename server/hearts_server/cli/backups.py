@@ -11,8 +11,6 @@ from hearts_server.cli.options import which_server
 from hearts_server.config.loading import data_folder, expanded
 from hearts_server.config.settings import Config
 
-_OWN = (KEY_FILE, "lock", "progress", "last-backup.json", "ssh/host_key")
-
 
 @click.command()
 @click.argument("to", type=Path, metavar="FILE")
@@ -20,13 +18,15 @@ _OWN = (KEY_FILE, "lock", "progress", "last-backup.json", "ssh/host_key")
 @which_server
 def backup(config: Config, to: Path, replace: bool) -> None:
     """Copy every game and player, and the SSH host key, to FILE. The server may be running or stopped."""
-    from hearts_server.store.backups import back_up
-    from hearts_server.store.database import own_files
+    from hearts_server.store import backup_note, progress
+    from hearts_server.store.backups import HOST_KEY, back_up
+    from hearts_server.store.database import LOCK_NAME, own_files
 
     folder, to = served_folder(config), expanded(to)
     if to.is_dir():
         raise Failure(f"{to} is a folder. Name a file in it.")
-    if to.resolve() in (each.resolve() for each in (*own_files(folder), *(folder / name for name in _OWN))):
+    others = (folder / name for name in (KEY_FILE, LOCK_NAME, HOST_KEY, progress.NOTE_NAME, backup_note.NAME))
+    if to.resolve() in (each.resolve() for each in (*own_files(folder), *others)):
         raise Failure(f"{to} is one of the server's own files.")
     if to.exists() and not replace:
         raise Failure(f"{to} is already there. Name a new file, or add --replace.")

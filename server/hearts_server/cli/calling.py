@@ -11,13 +11,14 @@ import filelock
 import orjson
 
 from hearts_io.files import replace_bytes
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Admin, Secret
 from hearts_protocol.wire.framing import MAX_SERVER_LINE
 from hearts_protocol.wire.messages import Error, Report
-from hearts_server.config.loading import data_folder, data_root
+from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import Config
 
 KEY_FILE = "operator.json"
@@ -37,16 +38,20 @@ def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
 def served_folder(config: Config) -> Path:
     """With no folder given and no `hearts serve` on the usual one, that of a running `hearts host`."""
     usual = data_folder(config)
-    hosts = [] if config.data else sorted(key.parent for key in data_root().glob(f"host*/{KEY_FILE}"))
+    hosts = (
+        [] if config.data else sorted(key.parent for key in FOLDERS.user_data_path.glob(f"host*/{KEY_FILE}"))
+    )
     return next(filter(_is_served, [usual, *hosts]), usual) if hosts else usual
 
 
 def _is_served(folder: Path) -> bool:
     """A server that was killed leaves its key behind, but not its lock."""
+    from hearts_server.store.database import LOCK_NAME
+
     try:
         with suppress(PermissionError):
             if (folder / KEY_FILE).exists():
-                with filelock.FileLock(folder / "lock", blocking=False):
+                with filelock.FileLock(folder / LOCK_NAME, blocking=False):
                     pass
     except filelock.Timeout:
         return True

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 import click
 
+from hearts_protocol.settings.declaring import Setting
 from hearts_protocol.settings.values import Flag, Number
-from hearts_protocol.wire.address import SSH_PORT
 from hearts_server.config.loading import configure
 from hearts_server.config.settings import SETTINGS
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class Programs(NamedTuple):
@@ -38,7 +40,19 @@ def config_file() -> Path | None:
     return click.get_current_context().meta.get("config_file")
 
 
-def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def setting_option(setting: Setting, **more: Any) -> Decorator:
+    """A flag that gives the setting as text, or None."""
+    flag, values = "--" + setting.name.replace("_", "-"), setting.values
+    help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
+    shape: dict[str, Any] = {"metavar": "N" if isinstance(values, Number) else "TEXT"}
+    if isinstance(values, Flag):
+        flag, shape = f"{flag}/--no{flag[1:]}", {"default": None}
+    elif isinstance(values, Number) and values.bare is not None:
+        shape = {"is_flag": False, "flag_value": str(values.bare), "metavar": "[N]"}
+    return click.option(flag, setting.name, help=help, **shape, **more)
+
+
+def config_options(*names: str, only: bool = False) -> Decorator:
     """Adds --config and a flag for each named setting. They reach the command as one `config` argument.
 
     If the command uses `only` those, a fault in another setting is a warning.
@@ -57,16 +71,7 @@ def config_options(*names: str, only: bool = False) -> Callable[[Callable[..., N
             )
 
         for name in reversed(names):
-            setting, flag = SETTINGS[name], "--" + name.replace("_", "-")
-            help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
-            if isinstance(setting.values, Flag):
-                shape: dict[str, Any] = {"default": None}
-                flag += f"/--no{flag[1:]}"
-            else:
-                shape = {"metavar": "N" if isinstance(setting.values, Number) else "TEXT"}
-            if name == "ssh":
-                shape |= {"is_flag": False, "flag_value": str(SSH_PORT), "metavar": "[PORT]"}
-            click.option(flag, name, envvar=f"HEARTS_{name.upper()}", help=help, **shape)(with_config)
+            setting_option(SETTINGS[name], envvar=f"HEARTS_{name.upper()}")(with_config)
         return with_config
 
     return decorate

@@ -6,12 +6,11 @@ import shutil
 import socket
 from contextlib import ExitStack, closing
 from functools import partial
-from importlib.util import find_spec
 
 import click
 
+from hearts_io.extras import require
 from hearts_io.signals import until_signalled
-from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
 from hearts_server.cli.calling import leave_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
@@ -45,10 +44,8 @@ def serve(programs: Programs, config: Config) -> None:
     gc.set_threshold(50_000, 3, 3)
     folder = data_folder(config)
     tls = Certificate(config) if config.tls_cert or config.tls_key else None
-    if config.metrics_port is not None and not find_spec("prometheus_client"):
-        raise Failure(
-            "metrics_port needs the metrics extra. In a clone of Hearts, run: pip install '.[metrics]'"
-        )
+    if config.metrics_port is not None:
+        require("metrics", "metrics_port")
     host = config.bind or (EVERY_INTERFACE if config.lan else LOOPBACK)
 
     async def run(server: Server, listening: socket.socket, gateway: Gateway | None) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-import platformdirs
 
 from hearts_io.files import read_text
+from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS
 from hearts_protocol.game.rules.presets import read_presets
@@ -28,12 +28,8 @@ def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises at an unknown ~user.
 
 
-def data_root() -> Path:
-    return platformdirs.user_data_path("hearts", appauthor=False)
-
-
 def data_folder(config: Config) -> Path:
-    return expanded(config.data) if config.data else data_root() / "server"
+    return expanded(config.data) if config.data else FOLDERS.user_data_path / "server"
 
 
 def configure(
@@ -60,7 +56,7 @@ def _gather(
     wary: bool,
 ) -> dict[str, Any]:
     overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
-    path = file or platformdirs.user_config_path("hearts", appauthor=False) / "config.toml"
+    path = file or FOLDERS.user_config_path / "config.toml"
     settings, faults = _from_file(path) if file or os.path.lexists(path) else ({}, [])
     for key, fault in faults:
         missing = set(needed or ()) - overrides.keys() - settings.keys()

@@ -7,16 +7,16 @@ from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Presets
+from hearts_protocol.limits import DAY
 from hearts_protocol.settings.declaring import declared, setting
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
 from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest
-from hearts_protocol.wire.address import DEFAULT_PORT
+from hearts_protocol.wire.address import DEFAULT_PORT, SSH_PORT
 from hearts_protocol.wire.commands import MAX_CLOCK
 from hearts_protocol.wire.framing import MAX_CLIENT_LINE, MAX_SERVER_LINE
 
 _PATH = Text(4096)
 _COUNT = Number(1, 1_000_000)
-_DAY = 24 * 60 * 60
 
 
 @define(kw_only=True, repr=False)
@@ -35,7 +35,9 @@ class Config:
     lan: bool = setting(False, Flag(), "Listen on every address, and announce the server to the LAN.")
     port: int = setting(DEFAULT_PORT, Number(0, 65535), "The TCP port; 0 picks a free one.")
     ssh: int | None = setting(
-        None, Number(0, 65535, optional=True), "A TCP port on which people can play with ssh alone."
+        None,
+        Number(0, 65535, optional=True, bare=SSH_PORT),
+        f"Let people play with ssh alone, on port {SSH_PORT} or this one.",
     )
     name: str = setting("Hearts", Text(40), "What players see the server as.")
     data: str = setting("", _PATH, "The folder for its games; one in your data folder if not given.")
@@ -58,8 +60,8 @@ class Config:
     turn_seconds: int = setting(
         120, Number(0, MAX_CLOCK), "The turn clock where a table sets none; 0 is off."
     )
-    grace_seconds: int = setting(30, Number(0, _DAY), "How long a dropped player is waited for.")
-    abandon_seconds: int = setting(_DAY, Number(1, 3650 * _DAY), "How long a table lasts with nobody there.")
+    grace_seconds: int = setting(30, Number(0, DAY), "How long a dropped player is waited for.")
+    abandon_seconds: int = setting(DAY, Number(1, 3650 * DAY), "How long a table lasts with nobody there.")
     identity_days: int = setting(
         365, Number(1, 36500), "How long an unused identity that has played is kept."
     )
@@ -69,7 +71,7 @@ class Config:
 
     max_line: int = setting(MAX_CLIENT_LINE, Number(1024, MAX_SERVER_LINE), "Bytes in a client's line.")
     max_unsent: int = setting(MAX_SERVER_LINE, Number(1 << 17, 1 << 30), "Bytes waiting for a slow reader.")
-    handshake_seconds: int = setting(30, Number(1, _DAY), "Time from connecting to hello.")
+    handshake_seconds: int = setting(30, Number(1, DAY), "Time from connecting to hello.")
     max_connections: int = setting(20_000, _COUNT, "Connections in all.")
     ssh_sessions: int = setting(200, _COUNT, "SSH connections in all.")
     max_tables: int = setting(10_000, _COUNT, "Tables in all.")

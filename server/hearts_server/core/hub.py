@@ -38,6 +38,7 @@ from hearts_server.core.tournaments.requests import REQUESTS, Tournaments
 from hearts_server.store.store import Store
 
 _SWEEP_SECONDS = 60
+# Each of these puts words on other people's screens, so it counts against the rate of remarks.
 _HEARD_BY_ALL = (
     commands.Say | commands.Queue | commands.Configure | commands.Pause | commands.Away | commands.HandOver
 )

@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.limits import Allowance
+from hearts_protocol.limits import DAY, Allowance
 from hearts_protocol.text import listed, tidy
 from hearts_protocol.wire.commands import VERSIONS, CommandId, Hello, Secret
 from hearts_protocol.wire.messages import Chat, Error, NamedPreset, Welcome
@@ -21,7 +21,7 @@ from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments.requests import Tournaments
 from hearts_server.store.store import Store
 
-_WENT_BACK_LATELY_SECONDS = 30 * 24 * 60 * 60
+_WENT_BACK_LATELY_SECONDS = 30 * DAY
 _TOKEN_BYTES = 16
 _LONGEST_LABEL = 60
 

@@ -7,14 +7,13 @@ from collections.abc import Container, Iterator
 from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.limits import Allowance, Clock
+from hearts_protocol.limits import DAY, HOUR, Allowance, Clock
 from hearts_protocol.wire.commands import Secret, Updates
 from hearts_server.config.settings import Config
 from hearts_server.core.table.inputs import Visitor
 from hearts_server.names import is_numbered, likeness, numbered
 from hearts_server.store.store import Store
 
-_HOUR, _DAY = 60 * 60, 24 * 60 * 60
 _EXPIRED_AT_ONCE = 200
 _LOW_NUMBERS = range(2, 30)  # A name takes the first of these that is free, and then a number never used.
 
@@ -117,7 +116,7 @@ class Roster:
         if not hours or not (absent := self._rows.holder(key)) or not (saved := self._rows.find(absent)):
             return None
         renamed = absent in self._by_id and self._by_id[absent].reserved != key
-        lapsed = not saved.came_back and self._clock() - saved.seen_at > hours * _HOUR
+        lapsed = not saved.came_back and self._clock() - saved.seen_at > hours * HOUR
         return None if renamed or lapsed else absent
 
     def may_be(self, newcomer: Player, name: str) -> bool:
@@ -132,7 +131,7 @@ class Roster:
     def arrive(self, player: Player, device: str, label: str, asked: str | None, kind: str) -> None:
         """Someone at a table or in a tournament stays as they are until they have left it."""
         before = saved.asked if (saved := self._rows.device(device)) else ""
-        player.came_back |= not player.here and self._clock() - player.seen_at > _HOUR
+        player.came_back |= not player.here and self._clock() - player.seen_at > HOUR
         if player.table_id is not None or player.entered:
             asked = None
         else:
@@ -188,8 +187,8 @@ class Roster:
 
     def sweep(self) -> None:
         """Forget a few of those who have been away too long, and let go of those who have gone."""
-        now, kept_for = self._clock(), self._config.identity_days * _DAY
-        for player_id in self._rows.idle(now - kept_for, now - _DAY, _EXPIRED_AT_ONCE):
+        now, kept_for = self._clock(), self._config.identity_days * DAY
+        for player_id in self._rows.idle(now - kept_for, now - DAY, _EXPIRED_AT_ONCE):
             if player := self._by_id.get(player_id):
                 self.save(player)
             else:

@@ -8,9 +8,10 @@ from functools import partial
 from random import Random
 
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.deal import shuffle_and_deal
+from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.limits import Clock
+from hearts_protocol.wire.commands import SetDeal
 from hearts_protocol.wire.messages import Chat, Left
 from hearts_server.config.settings import Config
 from hearts_server.core import saving
@@ -144,16 +145,24 @@ class Router:
             elif type(effect) is effects.Recorded:
                 self._store.add_line(*effect)
             elif isinstance(effect, effects.ToRecord):
-                saving.record(self._store, table, effect, self.date)
-                for person in table.state.seated if type(effect) is effects.GameFinished else ():
-                    self._roster.reserve(table.company[person.id])
-                if table.opening.tournament:
-                    self.news.append((table, effect))
+                self._record(table, effect)
             else:
                 answer = self._apply(table, effect) or answer
         self.table_list.may_have_changed()
         if answer:
             self._carry_out(table, table.table.handle(answer, self._timers.clock()))
+
+    def _record(self, table: OpenTable, effect: effects.ToRecord) -> None:
+        saving.record(self._store, table, effect, self.date)
+        if table.opening.tournament:
+            self.news.append((table, effect))
+        match effect:
+            case effects.GameFinished():
+                for person in table.state.seated:
+                    self._roster.reserve(table.company[person.id])
+            case effects.Rewound():
+                for player in table.company.values():
+                    player.last_move = None
 
     def _apply(self, table: OpenTable, effect: Effect) -> inputs.Input | None:
         """Returns the answer, if the effect asks for one."""
@@ -177,8 +186,10 @@ class Router:
                 return inputs.NewGame(self._store.next_game(), self._store.next_series(), self.date)
             case effects.NeedSeries():
                 return inputs.NewSeries(self._store.next_series())
-            case effects.NeedDeal(rules, hand_number, deals):
-                chance = self._chance if deals is None else Random(f"{deals} {hand_number}")
+            case effects.NeedDeal(source=SetDeal(hands, kitty, moves)):
+                return inputs.NewDeal(Deal(hands, kitty), moves)
+            case effects.NeedDeal(rules, hand_number, seed):
+                chance = self._chance if seed is None else Random(f"{seed} {hand_number}")
                 return inputs.NewDeal(shuffle_and_deal(rules, chance))
         return None
 

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from attrs import evolve, frozen
 
-from hearts_protocol.wire.converter import converter, structure
+from hearts_protocol.wire.converter import structure, to_json
 from hearts_server.core.directory import Opening, OpenTable
 from hearts_server.core.players import Roster
 from hearts_server.core.table import effects, recording, snapshot
@@ -41,8 +41,6 @@ def record(store: Store, table: OpenTable, effect: effects.ToRecord, date: str) 
             log.info("game %d at %s: %s", effect.game, state.name, ", ".join(s.name for s in state.seats))
         case effects.Rewound():
             store.rewind(*effect)
-            for player in table.company.values():
-                player.last_move = None
         case effects.Credited(house_bot=None):
             store.note_player(effect.game, effect.player, effect.name)
         case effects.Credited():
@@ -60,7 +58,7 @@ def record(store: Store, table: OpenTable, effect: effects.ToRecord, date: str) 
 
 def save(store: Store, table: OpenTable) -> None:
     saved = _Saved(snapshot.take(table.state), table.opening, table.saved_at)
-    store.save_table(table.id, orjson.dumps(converter.unstructure(saved)))
+    store.save_table(table.id, to_json(saved))
 
 
 def drop(store: Store, table: OpenTable, date: str, keep_open_hand: bool) -> None:

@@ -1,6 +1,6 @@
 """Players' remarks: who hears them, and for how long they are kept."""
 
-from hearts_protocol.limits import Clock
+from hearts_protocol.limits import DAY, Clock
 from hearts_protocol.text import MAX_REMARK, tidy
 from hearts_protocol.wire.messages import Chat
 from hearts_server.config.settings import Config
@@ -9,8 +9,6 @@ from hearts_server.core.players import Player
 from hearts_server.core.router import Router
 from hearts_server.core.sanctions import MUTE, Sanctions
 from hearts_server.store.order import OrderRows
-
-_DAY = 24 * 60 * 60
 
 
 class Talk:
@@ -40,5 +38,5 @@ class Talk:
 
     def sweep(self) -> None:
         """By the date too, so that a server which is seldom running keeps its promise."""
-        kept_for = self._config.chat_log_days * _DAY
+        kept_for = self._config.chat_log_days * DAY
         self._rows.forget_remarks(self._clock() - kept_for, self._wall_clock() - kept_for)

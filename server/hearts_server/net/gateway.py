@@ -7,11 +7,11 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
-from importlib.util import find_spec
 
 import trio
 from attrs import asdict, evolve
 
+from hearts_io.extras import require
 from hearts_io.processes import pass_on_stderr
 from hearts_io.system import APART, inherited, socket_for
 from hearts_protocol.errors import Failure
@@ -30,8 +30,7 @@ class Gateway:
     """We hold both of its ports, so they stay the same if it has to be restarted. The caller closes it."""
 
     def __init__(self, command: Sequence[str], config: Config, host: str, port: int) -> None:
-        if not (find_spec("asyncssh") and find_spec("segno")):
-            raise Failure("--ssh needs the ssh extra. In a clone of Hearts, run: pip install '.[ssh]'")
+        require("ssh", "--ssh")
         self._command = command
         self.listening = listen(host, port, "--ssh")
         notice_dead_peers(self.listening.setsockopt)

@@ -5,19 +5,16 @@ player also work on every older schema, which lets `hearts history` read a store
 """
 
 import logging
-import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from hearts_protocol.errors import Code, Failure, Refusal
-from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.converter import from_json
 from hearts_protocol.wire.messages import PastGame
-from hearts_server.store.database import FILE_NAME, explained, reading
+from hearts_server.store.database import FILE_NAME, Read, reader, reading
 
 log = logging.getLogger(__name__)
 
@@ -25,12 +22,8 @@ log = logging.getLogger(__name__)
 class Archive:
     """Its methods raise `StoreFailure` if they come upon a damaged page."""
 
-    def __init__(self, db: sqlite3.Connection, file: Path) -> None:
-        self._db, self._file = db, file
-
-    def _read(self, query: str, *values: object) -> list[Any]:
-        with explained(self._file):
-            return self._db.execute(query, values).fetchall()
+    def __init__(self, read: Read) -> None:
+        self._read = read
 
     def latest_games(self, count: int) -> list[PastGame]:
         """Everyone's, newest first."""
@@ -64,14 +57,14 @@ class Archive:
 def open_archive(folder: Path) -> Iterator[Archive]:
     """Whether or not the folder's server is running."""
     with reading(folder / FILE_NAME) as db:
-        yield Archive(db, folder / FILE_NAME)
+        yield Archive(reader(db, folder / FILE_NAME))
 
 
 def _past_games(rows: list[Any]) -> list[PastGame]:
     found = []
     for number, summary in rows:
         try:
-            found.append(structure(orjson.loads(summary), PastGame))
+            found.append(from_json(summary, PastGame))
         except (Failure, ValueError):
             log.warning("game %d cannot be read", number)
     return found

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-import orjson
-from attrs import asdict, frozen
+from attrs import frozen
 
 from hearts_io.files import read_text, replace_bytes
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.converter import from_json, to_json
 
 NAME = "last-backup.json"
 
@@ -22,10 +21,10 @@ class Note:
 
 def read(folder: Path) -> Note:
     with suppress(OSError, ValueError, Failure):
-        return structure(orjson.loads(read_text(folder / NAME)), Note)
+        return from_json(read_text(folder / NAME), Note)
     return Note()
 
 
 def write(folder: Path, note: Note) -> None:
     with suppress(Failure, TypeError):  # A backup is no less good for it.
-        replace_bytes(folder / NAME, orjson.dumps(asdict(note)))
+        replace_bytes(folder / NAME, to_json(note))

@@ -1,9 +1,10 @@
 """Opening the store's file, and refusing one that cannot be trusted. Nothing here changes it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import filelock
 
@@ -13,11 +14,13 @@ from hearts_protocol.errors import Failure
 from hearts_server.store import schema
 from hearts_server.store.schema import APPLICATION_ID, version_of
 
-FILE_NAME = "hearts.sqlite3"
+FILE_NAME, LOCK_NAME = "hearts.sqlite3", "lock"
 RESCUED = "rescued-*.sqlite3"  # what a server saved when the store went from under it
 REPLACED = "replaced-"  # begins the name of a folder of what a restore replaced
 _LEAST_BYTES = 512  # SQLite's smallest page
 _HEAD_BYTES = 2 * 65536  # The header and the `server` row, at any page size.
+
+Read = Callable[..., list[Any]]  # a query and its values in, and its rows out; or `StoreFailure`
 
 
 class StoreFailure(Failure):
@@ -64,6 +67,14 @@ def explained(file: Path) -> Iterator[None]:
         raise StoreFailure(f"Cannot use {file}: {error}. {advice}") from None
 
 
+def reader(db: sqlite3.Connection, file: Path) -> Read:
+    def read(query: str, *values: object) -> list[Any]:
+        with explained(file):
+            return db.execute(query, values).fetchall()
+
+    return read
+
+
 def beside(file: Path, suffix: str) -> Path:
     """SQLite's own files, `-wal` and `-shm`. It keeps them with the target of a symbolic link."""
     real = file.resolve()
@@ -89,7 +100,7 @@ def is_backup(file: Path) -> bool:
 
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
     """Only the holder may write to the store there. The caller releases it."""
-    lock = filelock.FileLock(folder / "lock", blocking=False)
+    lock = filelock.FileLock(folder / LOCK_NAME, blocking=False)
     with explained(folder):
         private_folder(folder)
         try:

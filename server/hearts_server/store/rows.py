@@ -1,11 +1,12 @@
 """What each group of the store's tables is given: reads that happen now, and writes for the next commit."""
 
 from collections.abc import Callable
-from typing import Any
+
+from hearts_server.store.database import Read
 
 
 class Rows:
     """A write is a statement, or a function that is given the connection, and then its values."""
 
-    def __init__(self, read: Callable[..., list[Any]], write: Callable[..., None]) -> None:
+    def __init__(self, read: Read, write: Callable[..., None]) -> None:
         self._read, self._write = read, write

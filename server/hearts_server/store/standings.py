@@ -18,7 +18,7 @@ from hearts_server.names import likeness
 from hearts_server.rating.model import ANCHORS, Rating
 from hearts_server.rating.outcomes import HOUSE
 from hearts_server.store import schema
-from hearts_server.store.database import FILE_NAME, explained, reading
+from hearts_server.store.database import FILE_NAME, Read, reader, reading
 
 _A_PAGE, _PAGES = 20, 500
 _TREND_GAMES, _RIVALS, _RIVALRY_GAMES = 30, 10, 200
@@ -35,18 +35,14 @@ _RIVALRIES = f"""
 
 
 class Figures:
-    """A `reader` is the player who asks, if one does. Periods are in UTC, as `today` is."""
+    """The `asker` is a player, or nobody. Periods are in UTC, as `today` is."""
 
-    def __init__(self, db: sqlite3.Connection, file: Path) -> None:
-        self._db, self._file = db, file
+    def __init__(self, read: Read) -> None:
+        self._read = read
 
-    def _read(self, query: str, *values: object) -> list[Any]:
-        with explained(self._file):
-            return self._db.execute(query, values).fetchall()
-
-    def standings(self, asked: commands.Leaderboard, reader: str, today: date) -> Standings:
+    def standings(self, asked: commands.Leaderboard, asker: str, today: date) -> Standings:
         period, page = _period(asked.period, today), min(max(asked.page, 0), _PAGES - 1)
-        own = self._standing(reader, "")
+        own = self._standing(asker, "")
         who = asked.who or ("bots" if own and own.kind == "bot" else "people")
         board = "board != ''" + (f" AND board = '{who}'" if who != "all" else "")
         order = "ORDER BY tier DESC, mu DESC, wins DESC LIMIT ? OFFSET ?"
@@ -56,15 +52,15 @@ class Figures:
         leaders = [
             evolve(_standing(row, period), place=at) for at, row in enumerate(rows, page * _A_PAGE + 1)
         ]
-        you = self._standing(reader, period) if period else own
+        you = self._standing(asker, period) if period else own
         you = next((each for each in leaders if evolve(each, place=None) == you), you)
         anchors = tuple(Anchor(*each) for each in ANCHORS.items())
         more = len(leaders) > _A_PAGE and page + 1 < _PAGES
         return Standings(tuple(leaders[:_A_PAGE]), you, page, more, who, period, anchors)
 
-    def profile(self, asked: commands.Profile, reader: str, today: date) -> Profile:
+    def profile(self, asked: commands.Profile, asker: str, today: date) -> Profile:
         period = _period(asked.period, today)
-        player = reader if asked.name is None else self._called(asked.name)
+        player = asker if asked.name is None else self._called(asked.name)
         if not (standing := self._standing(player, period)):
             whose = "You have" if asked.name is None else f"{asked.name} has"
             raise Refusal(
@@ -104,7 +100,7 @@ def open_figures(folder: Path) -> Iterator[Figures]:
         if older := schema.version_of(db) < len(schema.MIGRATIONS):
             db.backup(copy)
             schema.migrate(copy)
-        yield Figures(copy if older else db, file)
+        yield Figures(reader(copy if older else db, file))
 
 
 def _period(text: str, today: date) -> str:

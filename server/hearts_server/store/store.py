@@ -4,12 +4,11 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from hearts_server.rating.outcomes import Outcome
 from hearts_server.store import ledger
 from hearts_server.store.archive import Archive
-from hearts_server.store.database import explained
+from hearts_server.store.database import reader
 from hearts_server.store.order import OrderRows
 from hearts_server.store.players import PlayerRows
 from hearts_server.store.standings import Figures
@@ -20,8 +19,9 @@ from hearts_server.store.writer import Writer
 class Store(Writer):
     def __init__(self, folder: Path, durable: bool = False) -> None:
         super().__init__(folder, durable)
-        self.archive = Archive(self.db, self.file)
-        self.figures = Figures(self.db, self.file)
+        self._read = reader(self.db, self.file)
+        self.archive = Archive(self._read)
+        self.figures = Figures(self._read)
         self.players = PlayerRows(self._read, self._write)
         self.order = OrderRows(self._read, self._write)
         self.tournaments = TournamentRows(self._read, self._write)
@@ -35,10 +35,6 @@ class Store(Writer):
 
     def _write(self, statement: str | Callable[..., object], *values: object) -> None:
         self.queue.append((statement, values))
-
-    def _read(self, query: str, *values: object) -> list[Any]:
-        with explained(self.file):
-            return self.db.execute(query, values).fetchall()
 
     def save_age(self, age: float) -> None:
         self._write("UPDATE server SET age = ?", age)

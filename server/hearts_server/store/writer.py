@@ -123,10 +123,8 @@ class Writer:
         with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
             db.execute("BEGIN")
             if (restored and backed_up != _NOTHING_LOST) or progress.is_behind(db, reached):
-                found, why = (
-                    _Found.WENT_BACK,
-                    "a backup" if restored else "older, or its -wal is damaged or gone",
-                )
+                found = _Found.WENT_BACK
+                why = "a backup" if restored else "older, or its -wal is damaged or gone"
                 log.warning("games have gone back, and players will be told: %s is %s", self.file, why)
                 db.execute("UPDATE server SET went_back_at_age = age, went_back_to = backed_up")
                 db.execute("UPDATE players SET missed_restore = 1")

@@ -1,4 +1,4 @@
-"""Training the network of `reading.py` to guess the hidden cards in the policy's own games."""
+"""Training the network of `ai/card_reading.py` to guess the hidden cards in the policy's own games."""
 
 from collections.abc import Iterator, Mapping
 

@@ -34,10 +34,8 @@ from hearts_protocol.wire import commands
 
 _TIP = "New to Hearts? Try not to take hearts or the Q♠. Press ? to learn more."
 _SHORT_TIP = "New to Hearts? Press ? to learn."
-_OFFER, _SHORT_OFFER = (
-    "New to Hearts? Press b for one guided hand, or ? for the rules.",
-    "New to Hearts? Press b to learn.",
-)
+_OFFER = "New to Hearts? Press b for one guided hand, or ? for the rules."
+_SHORT_OFFER = "New to Hearts? Press b to learn."
 
 
 class TableScreen(Screen):

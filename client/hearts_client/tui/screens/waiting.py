@@ -31,10 +31,8 @@ class WaitingRoom(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         update, session = self.sitting.frame.update, self.session
         view, players = update.view, update.view.rules.players
-        felt, width = (
-            draw_title_bar(canvas, box, session.welcome.server, [session.welcome.name]),
-            panel_width(canvas, _WIDTH),
-        )
+        felt = draw_title_bar(canvas, box, session.welcome.server, [session.welcome.name])
+        width = panel_width(canvas, _WIDTH)
         talk = 1 if canvas.small else _TALK
         felt = felt._replace(height=felt.height - talk)
         canvas.fill(felt, "felt")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from hearts_protocol.errors import Code, Failure, Refusal
-from hearts_protocol.limits import Clock, origin_of
+from hearts_protocol.limits import DAY, Clock, origin_of
 from hearts_protocol.text import MAX_REMARK, duration, listed, quote, tidy
 from hearts_protocol.wire.commands import Admin
 from hearts_server.config.reloading import reload
@@ -19,7 +19,7 @@ from hearts_server.core.router import Router
 from hearts_server.core.sanctions import BAN, MUTE
 from hearts_server.store.order import OrderRows
 
-_RECOVERY_SECONDS = 24 * 60 * 60
+_RECOVERY_SECONDS = DAY
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.record import StandIn
+from hearts_protocol.wire.commands import SetDeal
 from hearts_protocol.wire.messages import Prompt, Update
 from hearts_server.rating.outcomes import Outcome
 
@@ -50,7 +51,7 @@ class NeedDeal(NamedTuple):
 
     rules: Rules
     hand_number: int
-    deals: str | None  # from the policy
+    source: SetDeal | str | None  # from the policy: the cards themselves, a seed, or neither
 
 
 class NeedSeries(NamedTuple):

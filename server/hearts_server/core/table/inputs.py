@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.record import StandIn
-from hearts_protocol.wire.commands import Rotation, Updates
+from hearts_protocol.wire.commands import Made, Rotation, Updates
 from hearts_server.core.table.policy import Policy
 
 
@@ -159,6 +159,7 @@ class NewDeal(NamedTuple):
     """The answer to `NeedDeal`."""
 
     cards: Deal
+    moves: Sequence[Made] = ()  # with which its play begins
 
 
 class NewSeries(NamedTuple):

@@ -7,7 +7,6 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.claims import sure_card
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.events import Event, Events
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.game.view import project
@@ -77,7 +76,7 @@ def new_deal(table: TableState, given: inputs.NewDeal) -> None:
         recording.credit(table, table.seats[seated.seat])
         recording.add_line(table, record.write_line(seated))
     recording.add_line(table, record.write_line(given.cards))
-    for made in table.policy.set_deal.moves if table.policy.set_deal else ():
+    for made in given.moves:
         happened += _advance(table, made.seat, hearts.read_choice(made.choice), "house")
     tell_of_change(table, *held, *latecomers, *happened)
 
@@ -171,8 +170,7 @@ def _seat_heirs(table: TableState, vacated: Sequence[Seat] = ()) -> tuple[events
 
 
 def _ask_for_deal(table: TableState) -> None:
-    if chosen := table.policy.set_deal:
-        new_deal(table, inputs.NewDeal(Deal(chosen.hands, chosen.kitty)))
-        return
     table.awaited = inputs.NewDeal
-    table.effects.append(NeedDeal(table.game.rules, table.game.hand_number + 1, table.policy.deals))
+    table.effects.append(
+        NeedDeal(table.game.rules, table.game.hand_number + 1, table.policy.set_deal or table.policy.deals)
+    )

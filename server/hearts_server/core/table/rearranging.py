@@ -122,15 +122,7 @@ def _changes(table: TableState, asked: inputs.Configure) -> Iterator[tuple[str, 
     if asked.name != table.name:
         yield "table", f"it is called {asked.name}"
     if asked.rules != table.game.rules:
-        was, now = (rules.summary().split(" · ") for rules in (table.game.rules, asked.rules))
-        gone = [
-            part for part in table.game.rules.in_brief() if part not in now and not part.startswith("no ")
-        ]
-        yield (
-            "rules",
-            ", ".join([*(part for part in now if part not in was), *(f"no more {part}" for part in gone)])
-            or " · ".join(now),
-        )
+        yield "rules", _rule_changes(table.game.rules, asked.rules)
     if asked.bots is not None and list(asked.bots) != [s.bot for s in table.seats if s.bot and not s.person]:
         yield "bots", f"bots {listed(asked.bots)}" if asked.bots else "no bots"
     if new.clock != old.clock:
@@ -142,3 +134,10 @@ def _changes(table: TableState, asked: inputs.Configure) -> Iterator[tuple[str, 
     for name in ("autostart", "latecomers", "hints"):
         if getattr(new, name) != getattr(old, name):
             yield name, name if getattr(new, name) else f"no {name}"
+
+
+def _rule_changes(old: Rules, new: Rules) -> str:
+    was, now = (rules.summary().split(" · ") for rules in (old, new))
+    added = [part for part in now if part not in was]
+    gone = [f"no more {part}" for part in old.in_brief() if part not in now and not part.startswith("no ")]
+    return ", ".join(added + gone) or new.summary()

@@ -1,15 +1,18 @@
 """Writing a game down as it is played: its record, its summary, and each player's share of it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
-import orjson
 from attrs import evolve
 
 from hearts_protocol import record
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
-from hearts_protocol.game.rules.scoring import totals_of
-from hearts_protocol.wire.converter import converter
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import Sheet, totals_of
+from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.wire.converter import to_json
 from hearts_protocol.wire.messages import PastGame, Tally
 from hearts_server.core.table.effects import (
     Credited,
@@ -34,6 +37,13 @@ read_line = lru_cache(maxsize=2048)(record.read_entry)
 @lru_cache(maxsize=2048)
 def move_line(seat: int, choice: tuple[str, ...], by: record.StandIn | None, claimed: bool) -> bytes:
     return record.write_line(record.Move(seat, choice, by, claimed))
+
+
+def played_again(rules: Rules, sheet: Sheet, lines: Sequence[bytes]) -> tuple[list[record.Entry], list[Game]]:
+    """The entries of the hand that follows `sheet`; and the game before each of them, and after the last."""
+    entries = list(map(read_line, lines))
+    start = Game(rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
+    return entries, list(accumulate(entries, lambda game, entry: record.apply(game, entry)[0], initial=start))
 
 
 def begin_game(table: TableState) -> None:
@@ -89,8 +99,8 @@ def given_up(table: TableState, by_host: bool = False) -> GameGivenUp:
     """Someone alone with house bots may still change their mind, until their first move."""
     outcome, staked = _outcome(table), [seat.number for seat in table.seats if seat.stake.kind != "house"]
     moved = any(isinstance(each, record.Move) and each.seat in staked for each in map(read_line, table.lines))
-    begun = bool(table.game.sheet) or moved or len(staked) > 1
     scored = bool(table.game.sheet)
+    begun = scored or moved or len(staked) > 1
     return GameGivenUp(evolve(outcome, rated=outcome.rated and begun, cut_short=by_host and scored), scored)
 
 
@@ -124,4 +134,4 @@ def _summary(table: TableState) -> bytes:
     game, names = table.game, tuple(seat.credit.name for seat in table.seats)
     result = len(game.sheet), totals_of(game.rules, game.sheet), game.winners, table.undone
     past = PastGame(table.game_number, table.name, table.started, game.rules, names, *result)
-    return orjson.dumps(converter.unstructure(past))
+    return to_json(past)

@@ -53,9 +53,7 @@ def watch(table: TableState, asked: inputs.Watch) -> None:
 def queue(table: TableState, asked: inputs.Queue) -> None:
     """Watch, and take the next seat that comes free."""
     player, watcher = asked.visitor.id, _watcher(table, asked.visitor.id)
-    if any(person.id == player for person in table.people) or any(
-        s.heir and s.heir.id == player for s in table.seats
-    ):
+    if any(person.id == player for person in table.people) or table.is_heir(player):
         raise Refusal(Code.ALREADY_SEATED, f"You have a seat at {table.name}, or are waiting for one.")
     _check_welcome(table, player)
     if table.policy.organised:
@@ -81,7 +79,7 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     """Once the cards are out, a seat goes to a house bot."""
     if watcher := _watcher(table, asked.player):
         table.effects.append(Departed(*asked))
-        expected = watcher.person in table.queue or any(seat.heir is watcher.person for seat in table.seats)
+        expected = watcher.person in table.queue or table.is_heir(asked.player)
         _stop_watching(table, asked.player)
         table.people = [person for person in table.people if person is not watcher.person]
         if expected:
@@ -166,7 +164,7 @@ def _free_seat(table: TableState, player: str, number: int | None) -> Seat:
     """The seat asked for, or else the first open one."""
     if table.is_seated(player):
         raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already. Ask for a rematch.")
-    if number is None and any(seat.heir and seat.heir.id == player for seat in table.seats):
+    if number is None and table.is_heir(player):
         raise Refusal(Code.ALREADY_SEATED, "You have a seat from the next deal already.")
     asked, free = None if number is None else _numbered(table, number), table.open_seats()
     if not free:

@@ -7,20 +7,19 @@ a way to read the older form.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import orjson
 from attrs import frozen
 
 from hearts_protocol import record
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.rules.scoring import HandScore
-from hearts_protocol.game.state import Game, Phase
-from hearts_protocol.wire.converter import converter, structure
+from hearts_protocol.game.state import Game
+from hearts_protocol.wire.converter import converter, from_json
 from hearts_protocol.wire.messages import Tally
 from hearts_server.core.table import inputs
 from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
-from hearts_server.core.table.recording import read_line
+from hearts_server.core.table.recording import played_again
 from hearts_server.core.table.state import Credit, Person, Seat, Stake, TableState, Watcher, shared
 
 
@@ -136,11 +135,9 @@ def restore(
     table.unattended_since, table.awaited = saved.unattended_since, inputs.Open
     for each in saved.people:
         person = people[each.player]
-        person.away, person.games_in_a_row, person.last_total = (
-            each.away,
-            each.games_in_a_row,
-            each.last_total,
-        )
+        person.away = each.away
+        person.games_in_a_row = each.games_in_a_row
+        person.last_total = each.last_total
     table.queue = [people[player] for player in saved.queue]
     table.watchers = [Watcher(person) for person in table.queue]
     table.removed, table.paused_by, table.undone = list(saved.removed), saved.paused_by, saved.undone
@@ -168,16 +165,13 @@ def open_table(table: TableState, given: inputs.Open) -> None:
 
 
 def _play_again(table: TableState, scores: Sequence[bytes], lines: list[bytes], known: int) -> None:
-    sheet = tuple(structure(orjson.loads(score), HandScore) for score in scores)
-    game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
-    last_moves = {}
-    for step, entry in enumerate(map(read_line, lines)):
-        if step >= known and isinstance(entry, record.Move) and not entry.by:
-            last_moves[entry.seat] = table.prompt_ids.of(game, entry.seat), entry.choice
-        game, _ = record.apply(game, entry)
-    for seat in () if game.winners else table.seats:  # A finished game's snapshot came after every move.
-        if seat.person and seat.number in last_moves:
-            seat.person.last_move = last_moves[seat.number]
-    if game.needs_deal:
+    sheet = tuple(from_json(score, HandScore) for score in scores)
+    entries, games = played_again(table.game.rules, sheet, lines)
+    table.game, table.lines = games[-1], lines
+    if table.game.needs_deal:
         raise ValueError("the next deal is missing")
-    table.game, table.lines = game, lines
+    if table.game.winners:  # Its snapshot came after every move.
+        return
+    for entry, before in zip(entries[known:], games[known:], strict=False):
+        if isinstance(entry, record.Move) and not entry.by and (person := table.seats[entry.seat].person):
+            person.last_move = table.prompt_ids.of(before, entry.seat), entry.choice

@@ -195,6 +195,9 @@ class TableState:
     def is_seated(self, player: str) -> bool:
         return any(seat.person and seat.person.id == player for seat in self.seats)
 
+    def is_heir(self, player: str) -> bool:
+        return any(seat.heir and seat.heir.id == player for seat in self.seats)
+
     def seat_of(self, player: str) -> Seat:
         for seat in self.seats:
             if seat.person and seat.person.id == player:

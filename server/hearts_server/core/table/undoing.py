@@ -3,7 +3,6 @@
 from hearts_protocol import record
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
-from hearts_protocol.game.state import Game, Phase
 from hearts_server.core.table import inputs, recording
 from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.effects import NeedSeries
@@ -17,7 +16,9 @@ def undo(table: TableState, asked: inputs.Undo) -> None:
         raise Refusal(Code.NOT_ALLOWED, "You can undo only when you are alone with house bots.", "in_company")
     if own.bot:
         raise Refusal(Code.WRONG_PHASE, "A bot is playing for you until you are back.")
-    entries = [recording.read_line(line) for line in table.lines] if table.in_play else []
+    entries, games = recording.played_again(
+        table.game.rules, table.game.sheet, table.lines if table.in_play else []
+    )
     own_steps = [
         step
         for step, each in enumerate(entries)
@@ -25,11 +26,7 @@ def undo(table: TableState, asked: inputs.Undo) -> None:
     ]
     if not own_steps:
         raise Refusal(Code.WRONG_PHASE, "You have no move to take back since the deal.", "nothing_to_undo")
-    sheet = table.game.sheet
-    game = Game(table.game.rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
-    for entry in entries[: own_steps[-1]]:
-        game, _ = record.apply(game, entry)
-    table.game, table.undone = game, True
+    table.game, table.undone = games[own_steps[-1]], True
     for person in table.people:
         person.last_move = None
     recording.rewind(table, own_steps[-1])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from hearts_protocol.text import listed, ordinal
-from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.converter import converter, to_json
 from hearts_protocol.wire.messages import Chat
 from hearts_protocol.wire.tournaments import MOST_ENTRANTS, Board, Entry, Placing, Stage
 from hearts_server.core.outbox import Outbox, Send
@@ -41,10 +41,8 @@ class Boards:
         most = min(max(rows.most, 0), _MOST_FOLLOWED if follow else MOST_ENTRANTS)
         rows = Rows(min(max(rows.skip, 0), MOST_ENTRANTS), most)
         self._send(tournament, {link: rows})
-        follow &= not link.player or link.player.entered in (
-            None,
-            tournament.name,
-        )  # An entrant keeps their own.
+        if link.player and link.player.entered not in (None, tournament.name):
+            follow = False  # An entrant keeps their own.
         if follow:
             self.forget(link)
         if follow and not tournament.ended:
@@ -55,10 +53,8 @@ class Boards:
             del self._followers[tournament][link]
 
     def changed(self, tournament: Tournament) -> None:
-        stage, followers = (
-            (tournament.course.stage, tournament.course.round),
-            self._followers.get(tournament, {}),
-        )
+        stage = (tournament.course.stage, tournament.course.round)
+        followers = self._followers.get(tournament, {})
         if self._stages.setdefault(tournament, stage) != stage:
             self._stages[tournament] = stage
             self._timers.cancel((self, tournament))
@@ -137,7 +133,7 @@ class Boards:
 
 
 def _encoded(value: Any) -> orjson.Fragment:
-    return orjson.Fragment(orjson.dumps(converter.unstructure(value)))
+    return orjson.Fragment(to_json(value))
 
 
 def _news(tournament: Tournament, entry: Entry, winners: str) -> str:

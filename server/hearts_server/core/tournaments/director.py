@@ -186,11 +186,9 @@ class Director:
 
     def _open_table(self, tournament: Tournament, number: int, seats: tuple[str | None, ...]) -> Fixture:
         round = tournament.course.round + 1
-        course, plan, sealed = (
-            tournament.course,
-            tournament.plan,
-            tournament.is_duplicate(round),
-        )
+        course = tournament.course
+        plan = tournament.plan
+        sealed = tournament.is_duplicate(round)
         policy = Policy(
             in_charge="nobody",
             autostart=False,
@@ -239,11 +237,9 @@ class Director:
 
 @lru_cache(maxsize=64)
 def _draw(tournament: Tournament, after: int, players: tuple[str, ...], by_standing: bool) -> Draw:
-    rules, plan, chance = (
-        tournament.rules,
-        tournament.plan,
-        Random(f"{tournament.course.secret} draw {after}"),
-    )
+    rules = tournament.rules
+    plan = tournament.plan
+    chance = Random(f"{tournament.course.secret} draw {after}")
     past = [fixture.players for fixtures in tournament.rounds for fixture in fixtures]
     if after >= plan.rounds:
         return drawing.final(rules, players)

@@ -36,12 +36,10 @@ class Entries:
                 self._register.enrol(tournament, entrant := Entrant(player.id, player.name))
             self._roster.label(player, entrant.name)
             self._roster.save(player)
-            player.entered, entrant.withdrawn, entrant.barred, entrant.ready = (
-                tournament.name,
-                False,
-                False,
-                True,
-            )
+            player.entered = tournament.name
+            entrant.withdrawn = False
+            entrant.barred = False
+            entrant.ready = True
             tournament.asking.pop(player.id, None)
             tournament.dropped_at.pop(player.id, None)
             tournament.revision += 1

@@ -157,10 +157,8 @@ class Organising:
         check_finished(tournament, round)
         if score is not None and abs(score) > _MOST_SCORE:
             raise Refusal(Code.MALFORMED, f"score must be within ±{_MOST_SCORE:,}.", "bad_field")
-        entrants, finalists = (
-            [tournament.named(name) for name in names],
-            tournament.rounds[round - 1][0].players,
-        )
+        entrants = [tournament.named(name) for name in names]
+        finalists = tournament.rounds[round - 1][0].players
         if round > tournament.plan.rounds and any(each.player not in finalists for each in entrants):
             raise Refusal(Code.NO_SUCH_PLAYER, "Only those who sat in the final have a score for it.")
         for entrant in entrants:

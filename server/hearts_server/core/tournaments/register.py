@@ -3,13 +3,10 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import TypeVar
-
-import orjson
 
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.text import quote, tidy
-from hearts_protocol.wire.converter import converter, structure
+from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Bill
 from hearts_server.core.directory import Directory
 from hearts_server.core.players import Roster
@@ -18,7 +15,6 @@ from hearts_server.store.store import Store
 
 _ENDED_KEPT = 8
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -81,7 +77,7 @@ class Register:
 
     def save(self) -> None:
         for part, tournament in self._unsaved.items():
-            number, body = tournament.course.number, orjson.dumps(converter.unstructure(part))
+            number, body = tournament.course.number, to_json(part)
             if isinstance(part, Course):
                 self._rows.save(number, tournament.name.casefold(), tournament.ended, body)
             elif isinstance(part, Entrant):
@@ -123,7 +119,7 @@ class Register:
         return next(playing, None) or self.numbered(self._rows.of_game(game))
 
     def latest_bills(self, count: int, skip: int) -> list[Bill]:
-        return [_read(body, Course).bill() for body in self._rows.latest(count, skip)]
+        return [from_json(body, Course).bill() for body in self._rows.latest(count, skip)]
 
     def _recount(self, tournament: Tournament) -> None:
         tournament.course.entrants = len(tournament.entrants)
@@ -144,12 +140,12 @@ class Register:
     def _load(self, number: int) -> Tournament | None:
         own, entrants, fixtures = self._rows.load(number)
         try:
-            course = _read(own[0], Course)
+            course = from_json(own[0], Course)
             tournament = Tournament(
-                course, {(each := _read(body, Entrant)).player: each for body in entrants}
+                course, {(each := from_json(body, Entrant)).player: each for body in entrants}
             )
             tournament.rounds = [[] for _ in range(course.round)]
-            for fixture in (_read(body, Fixture) for body in fixtures):
+            for fixture in (from_json(body, Fixture) for body in fixtures):
                 if fixture.round <= course.round:  # One that was cancelled half-way does not count.
                     tournament.rounds[fixture.round - 1].append(fixture)
         except (Failure, ValueError, IndexError) as error:
@@ -157,10 +153,6 @@ class Register:
                 log.error("tournament %d cannot be read, and is left in the store: %r", number, error)
             return None
         return tournament
-
-
-def _read(body: bytes, cls: type[T]) -> T:
-    return structure(orjson.loads(body), cls)
 
 
 def _keys(tournament: Tournament) -> list[str]:

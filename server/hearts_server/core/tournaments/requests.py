@@ -6,6 +6,7 @@ from itertools import islice
 from random import Random
 
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.limits import DAY
 from hearts_protocol.text import tidy
 from hearts_protocol.wire import commands, tournaments
 from hearts_protocol.wire.commands import Command
@@ -30,7 +31,7 @@ REQUESTS = (
     *(commands.CreateTournament, commands.Organise, commands.Tournaments),
     *(commands.Board, commands.Results, commands.Export),
 )
-IDLE_SECONDS = 30 * 24 * 60 * 60  # After this with no round begun or finished, one is cancelled.
+IDLE_SECONDS = 30 * DAY  # After this with no round begun or finished, one is cancelled.
 _IN_THE_LOBBY, _A_PAGE = 20, 50
 
 log = logging.getLogger(__name__)
