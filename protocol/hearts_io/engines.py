@@ -131,8 +131,9 @@ class Engine:
             waited, self._loading_seconds = self._loading_seconds, LOADING_SECONDS * self._always_wait
             raise Fault("timeout", f"It had not read its input after {waited + extra + seconds:g} s.")
         self._hung = outcome is None and not self._always_wait
-        late = f"It gave no answer in {seconds:g} s{f', and {extra:g} s more for its first' * bool(extra)}."
-        raise outcome or Fault("timeout", f"{late} A program must flush its output after each line.")
+        more = f", and {extra:g} s more for its first" if extra else ""
+        advice = "A program must flush its output after each line."
+        raise outcome or Fault("timeout", f"It gave no answer in {seconds:g} s{more}. {advice}")
 
     async def _next_line(self, child: Child) -> bytes:
         try:

@@ -93,6 +93,6 @@ def counted(count: int, noun: str) -> str:
 def duration(seconds: float) -> str:
     """Roughly, in the largest unit of which there are two."""
     for unit, size in (("day", 24 * 60 * 60), ("hour", 60 * 60), ("minute", 60)):
-        if seconds >= 2 * size - 1:
+        if seconds >= 2 * size - size / 60:
             return counted(round(seconds / size), unit)
     return counted(max(1, round(seconds)), "second")

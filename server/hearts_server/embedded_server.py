@@ -42,6 +42,7 @@ class LeftTable(NamedTuple):
     name: str
     rules: Rules
     in_play: bool
+    hands_scored: int
     saved_at: int
     has_host: bool
 
@@ -76,6 +77,7 @@ class EmbeddedServer:
                 each.state.name,
                 each.state.game.rules,
                 each.state.in_play,
+                len(each.state.game.sheet),
                 each.saved_at,
                 self._server.hub.roster.owner(self.last_run.host) in each.company,
             )
@@ -108,7 +110,7 @@ class EmbeddedServer:
 
     def give_up(self, table: LeftTable) -> None:
         hub = self._server.hub
-        hub.router.close(hub.tables.by_id[table.id], "abandoned")
+        hub.router.give(hub.tables.by_id[table.id], inputs.Abandon())
 
     @property
     def tournaments(self) -> list[Course]:

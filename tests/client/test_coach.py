@@ -10,10 +10,10 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.messages import Error
-from tests.client.test_plain import Teletype
 from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen
 from tests.support import scenes
 from tests.support.positions import play, position, rigged_deal
+from tests.support.teletype import Teletype
 from tests.support.terminal import ENTER, ESC, visitor
 from tests.support.venue import Venue
 

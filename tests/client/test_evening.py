@@ -2,13 +2,16 @@
 
 import re
 
+import pytest
+
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
+from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.wire.commands import Create, Leaderboard
 from hearts_server.core import router
-from tests.client.test_plain import Teletype
 from tests.support.positions import rigged_deal
+from tests.support.teletype import Teletype
 from tests.support.terminal import ENTER, RIGHT, Terminal, solo, visitor
 from tests.support.venue import Venue
 
@@ -191,3 +194,15 @@ def test_a_guest_who_comes_before_the_host_has_sat_down_follows_them():
     venue.enter("Ada").say("create", table="home")
     me.wait(0.5)
     assert me.view.seat == 1
+
+
+@pytest.mark.parametrize("preset", ["standard", "omnibus", "spot"])
+def test_a_form_opens_on_the_tables_own_preset_and_another_takes_its_place(preset):
+    me = Teletype(Venue())
+    me.type(f"create preset={preset} hands=2")
+    assert f"preset={preset}:" in me.type("configure")
+    me.type("configure preset=beginner")
+    assert me.session.sitting.view.rules == resolve_rules({"preset": "beginner", "hands": 2})
+    alone = solo(rules={"preset": preset})
+    alone.type("e")
+    assert re.search(rf"Preset +{preset}", alone.text)

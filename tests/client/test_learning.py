@@ -1,5 +1,6 @@
 """The environments, the encoding that they share with live play, and records as training data."""
 
+import shutil
 from random import Random
 
 import numpy as np
@@ -125,7 +126,8 @@ def test_in_the_vector_form_the_agent_scores_its_own_moon_and_a_masked_action_is
 
 def test_a_record_gives_every_decision_with_its_choice(tmp_path):
     file = ROOT / "tests/fixtures/record-v1.jsonl"
-    choices = list(recorded_choices(file.parent))
+    shutil.copy(file, tmp_path)
+    choices = list(recorded_choices(tmp_path))
     assert (
         len(choices)
         == file.read_text("utf-8").count('"move"')

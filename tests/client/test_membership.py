@@ -7,7 +7,7 @@ from attrs import evolve
 
 from hearts_client.text.chart import bars
 from hearts_protocol.wire.commands import Leaderboard, Profile
-from tests.client.test_plain import Teletype
+from tests.support.teletype import Teletype
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
 from tests.support.venue import Venue
 

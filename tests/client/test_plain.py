@@ -2,43 +2,12 @@ from random import Random
 
 import pytest
 
-from hearts_client.net.seat_request import SeatRequest
-from hearts_client.plain.display import Plain
-from hearts_client.session.preferences import Preferences
-from hearts_client.session.session import Session
 from hearts_client.text import explain
 from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_protocol.wire.codec import decode_message, encode
 from hearts_server.core import router
 from tests.support.positions import random_options, rigged_deal
+from tests.support.teletype import Teletype
 from tests.support.venue import Venue
-
-
-class Teletype:
-    def __init__(self, venue, name="Ada", scripted=False, **preferences):
-        self.output = ""
-        self.session = Session(SeatRequest(), Preferences(speed="instant", **preferences), lambda: 0)
-        self.display = Plain(self.session, self._write, scripted)
-        self.client = venue.connect()
-        self.client.on_line = lambda line: self.session.hear(decode_message(line))
-        self.client.say("hello", versions=[1], name=name)
-        self.greeting = self.type()
-
-    def _write(self, text):
-        self.output += text
-
-    def type(self, *lines):
-        """Returns what has been printed since last time."""
-        coaching = self.session.coaching
-        self.display.take(lines)
-        self.display.refresh()
-        while self.session.outbox or (chores := coaching.hints_to_find or coaching.chores):
-            self.client.send_line(encode(self.session.outbox.pop(0))) if self.session.outbox else chores.pop(
-                0
-            )()
-            self.display.refresh()
-        said, self.output = self.output, ""
-        return said
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -20,9 +20,9 @@ from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
 from hearts_server.core import router
 from tests.client.test_coach_claims import Case, games, seat_on_turn
-from tests.client.test_plain import Teletype
 from tests.support import scenes
 from tests.support.positions import play, random_step, rigged_deal
+from tests.support.teletype import Teletype
 from tests.support.terminal import DOWN, ENTER, ESC, LEFT, practice, solo, visitor
 from tests.support.venue import Venue, play_out, play_until
 

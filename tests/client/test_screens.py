@@ -3,27 +3,20 @@
 import re
 
 import pytest
+from attrs import evolve
 from prompt_toolkit.output import ColorDepth
 
 from hearts_client.session.preferences import THEMES
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.window import LEAST_SIZES
+from hearts_protocol.game.view import Occupant
 from tests.support.scenes import SCENES, four_seats
 from tests.support.terminal import solo, visitor
 from tests.support.venue import Venue
 
 # What a small window has no room for.
-LEFT_OUT = {
-    "done",
-    "seat on offer",
-    "partner",
-    "void in",
-    "queens",
-    "The others type",
-    "t turn",
-    "partners",
-}
+LEFT_OUT = {"done", "seat on offer", "partner", "void in", "queens", "The others type", "t turn", "partners"}
 
 
 def check_small(terminal, words, monkeypatch):
@@ -68,8 +61,7 @@ def test_a_screen_has_its_words_and_keeps_them_when_small_or_in_ascii_without_co
 
 
 @pytest.mark.parametrize(
-    ("depth", "banned"),
-    [(ColorDepth.DEPTH_1_BIT, r"3\d|4\d|9\d|10\d"), (ColorDepth.DEPTH_4_BIT, "38|48")],
+    ("depth", "banned"), [(ColorDepth.DEPTH_1_BIT, r"3\d|4\d|9\d|10\d"), (ColorDepth.DEPTH_4_BIT, "38|48")]
 )
 def test_no_more_colour_is_sent_than_the_terminal_has(depth, banned):
     terminal = solo(depth=depth)
@@ -131,6 +123,25 @@ def test_a_name_of_wide_or_joined_characters_keeps_the_table_in_line(glyph):
     columns = [[each.screen.buffer[13][x].data for x in range(40, 80)] for each in (plain, wide)]
     assert (columns[0], "total" in "".join(columns[0])) == (columns[1], True)
     assert [cell.char for cell in wide.window.draw(80, 24).rows[13]].count(glyph) == 4
+
+
+def test_a_terminal_that_draws_an_emoji_narrow_is_left_with_nothing_stale_beside_it():
+    """This one gives the heart one column, and we give it two."""
+    me = solo(name="Adelaide")
+    x, y = me.find("Adelaide")
+    me.session.sitting.frame = evolve(
+        frame := me.sitting.frame,
+        update=evolve(
+            frame.update, view=evolve(me.view, players=(Occupant("❤\ufe0f"), *me.view.players[1:]))
+        ),
+    )
+    assert me.screen.buffer[y][x + 1].data == " "
+
+
+def test_a_name_that_is_too_long_for_a_narrow_window_ends_in_an_ellipsis():
+    venue = Venue()
+    venue.enter("Bartholomew").say("create", table="kitchen", bots=["casual"] * 2)
+    assert "►Barthol…" in visitor(venue, table="kitchen", size=(40, 20)).text
 
 
 @pytest.mark.parametrize(("encoding", "shown"), [("koi8-r", "Яна Zoe ?"), ("iso8859-1", "??? Zoë ?")])

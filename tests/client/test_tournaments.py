@@ -9,9 +9,9 @@ from hearts_client.cli.tournament_options import read_names
 from hearts_client.text.spreadsheet import as_csv
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
-from tests.client.test_plain import Teletype
 from tests.support import scenes
 from tests.support.cup import Cup
+from tests.support.teletype import Teletype
 from tests.support.terminal import DOWN, ENTER, ESC, LEFT, RIGHT, visitor
 from tests.support.venue import Venue
 

@@ -92,7 +92,7 @@ def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):
     assert "Did you mean pass_cards?" in first.stderr
     worst, shown = re.search(r"in deal (\d).*kept.(\d)-1", first.stdout, re.DOTALL).groups()
     assert worst == shown
-    assert "another match" in second.stderr
+    assert "records in it already" in second.stderr
 
 
 def test_help_groups_the_commands_and_a_shell_can_complete_them():

@@ -41,12 +41,7 @@ def results(*args):
 def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_stay_text(tmp_path):
     broken, hanging = (
         entry(tmp_path, "broken", "def ("),
-        entry(
-            tmp_path,
-            "hanging",
-            "threading.Event().wait()",
-            "import threading",
-        ),
+        entry(tmp_path, "hanging", "threading.Event().wait()", "import threading"),
     )
     dead = f'dead=exec:"{sys.executable}" -c pass'
     field = [broken, dead, hanging, "=1+1=casual", "<b>&=random", "random", "casual"]
@@ -56,7 +51,7 @@ def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_s
     assert sum(int(row["hands"]) for row in rows[:4]) == 30 * 3 * 3  # Its deals are made up.
     assert {row["name"] for row in rows[:2]} == {"'=1+1", "casual"}
     assert [(row["name"], row["disqualified"][:6]) for row in rows[4:]] == [
-        ("broken", "bot co"),
+        ("broken", "broken"),
         ("dead", "dead c"),
         ("hanging", "It ran"),
     ]

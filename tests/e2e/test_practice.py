@@ -60,3 +60,23 @@ def test_one_practice_hand_gives_way_to_the_next_and_then_to_the_game():
         "Table Hearts",
     )
     assert re.search(".*".join(steps), said, re.S)
+
+
+def test_other_rules_ask_before_they_give_up_a_game_and_then_it_is_a_forfeit():
+    quick = ("--speed", "instant", "--name", "Ada")
+    with Pty(*quick, "--bot", "random") as me:
+        me.play_until("next hand")
+    for answer, seen in (("n", "Give it up"), ("y", "J♦ -10")):
+        with Pty(*quick, "--preset", "omnibus") as me:
+            me.wait_for("unfinished, after 1 hand")
+            assert "has no rating" in hearts("stats", "Ada").stdout
+            me.type(f"{answer}\r")
+            me.wait_for(seen)
+            if answer == "n":
+                me.finish()
+    assert "over the last 1 rated game" in hearts("stats", "Ada").stdout
+
+
+def test_a_hosts_clock_is_for_its_table():
+    done = hearts("host", "--bind", "127.0.0.1", "--port", 0, "--clock", 33, input="configure\nquit\nyes\n")
+    assert "clock=33:" in done.stdout

@@ -42,6 +42,18 @@ def test_a_contest_outlasts_a_kill_and_is_shown_exported_and_corrected(processes
         board.wait_for("won cup!")
 
 
+def test_withdrawing_one_of_a_commands_bots_leaves_the_others_in(processes):
+    at = ("--server", processes.serve().address)
+    hearts("tournament", "create", "cup", *at)
+    bots = processes.start(*HEARTS, "bot", "random", "--table", "cup", "--seats", 3, "--name", "Z", *at)
+    assert all("has entered cup" in bots.stdout.readline() for _ in range(3))
+    assert "z 2 has been withdrawn." in hearts("tournament", "withdraw", "cup", "z 2", *at).stdout
+    assert "Z 2 has been withdrawn" in bots.stderr.readline()
+    assert "2 entrants" in hearts("tournament", "list", *at).stdout
+    hearts("tournament", "withdraw", "cup", "Z", "Z 3", *at)
+    assert bots.wait(PATIENCE) == 1
+
+
 def test_a_host_runs_one_and_the_same_command_continues_it():
     command = ("host", "--tournament", "--rounds", 2, "--bind", "127.0.0.1", "--port", 0, "--name", "Host")
     for name in ("Ada", "Bo"):

@@ -362,3 +362,13 @@ def test_comings_and_goings_are_put_into_words_for_a_client_that_shows_only_chat
         "A bot plays for Di until they are back.",
         "Di is back.",
     ]
+
+
+def test_taking_a_bots_seat_at_a_full_table_does_not_start_it_under_its_host():
+    venue = Venue()
+    ada = venue.enter()
+    ada.say("create", table="kitchen", rules={"hands": 1}, bots=["casual"] * 3, latecomers=True)
+    play_out([ada])
+    ada.say("configure", rules={"hands": 2})
+    venue.enter("Bo").say("join", table="kitchen")
+    assert (ada.view["phase"], ada.view["players"][1]["name"]) == ("waiting", "Bo")

@@ -132,3 +132,14 @@ def test_what_the_operator_did_is_recorded_and_what_was_refused_is_not(run):
     venue.restart()
     done = [line.split("  ")[1] for line in run(venue, "log", "--last", "9").splitlines()]
     assert done == ["Eve is muted.", "Eve is now Eva.", "Eva has been sent away."]
+
+
+def test_bans_and_mutes_are_listed_under_the_name_that_a_player_has_now():
+    venue = Venue()
+    venue.enter("Bob")
+    venue.order("mute", "Bob", seconds=7200)
+    venue.order("ban", "Bob")
+    venue.order("rename", "Bob", text="Rob")
+    venue.wait(30)
+    assert venue.order("bans")["rows"] == [["mute", "Rob", " for 2 hours."], ["ban", "Rob", "."]]
+    assert (venue.order("status")["bans"], venue.order("status")["mutes"]) == (["Rob"], ["Rob"])

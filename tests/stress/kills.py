@@ -1,4 +1,4 @@
-"""SIGKILL a busy server again and again: `python -m tests.stress.kills COUNT`."""
+"""SIGKILL a server with busy tables and a tournament, many times: `python -m tests.stress.kills COUNT`."""
 
 import subprocess
 import sys
@@ -6,8 +6,13 @@ import tempfile
 from contextlib import closing
 from random import Random
 
-from tests.stress.players import table
-from tests.support.processes import PATIENCE, Processes
+from tests.stress.players import entrants, table
+from tests.support.processes import HEARTS, PATIENCE, Processes
+
+
+def organise(folder, deed, *options):
+    command = [*HEARTS, "admin", "tournament", deed, "cup", "--data", folder, *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def survive(processes, folder, kills):
@@ -18,6 +23,10 @@ def survive(processes, folder, kills):
     players = [
         each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, 0.002, bots=n // 2)
     ]
+    # Fifty rounds have to outlast the kills.
+    organise(folder, "create", "--rounds", "50", "--duplicate", "--rule", f"hands={1 + kills // 40}")
+    players += entrants(server.port, "cup", 7, 0.002)
+    organise(folder, "start")
     try:
         for left in range(kills, -1, -1):
             # Every player is back and has moved; then the load runs on for a random number of moves.
@@ -41,3 +50,4 @@ if __name__ == "__main__":
         everyone = survive(started, scratch, int(sys.argv[1]))
     moves, resumes = sum(each.moves for each in everyone), sum(each.resumes for each in everyone)
     print(f"Nothing seen was lost: {moves} moves, {resumes} resumes checked.")
+    print(f"The tournament finished {len(everyone[-1].scores)} rounds meanwhile.")

@@ -22,8 +22,9 @@ class Player(threading.Thread):
         super().__init__(daemon=True)
         self.port, self.seat, self.think, self.games = port, seat, think, games
         self.token, self.view, self.lost = None, None, []
+        self.game, self.scores = 0, []  # in a tournament, for the rounds that have finished
         self.moves, self.resumes, self.waits = 0, 0, []
-        self.stopping, self.moved = False, threading.Event()
+        self.stopping, self.moved, self.entered = False, threading.Event(), threading.Event()
 
     def run(self):
         while not self.stopping:
@@ -49,18 +50,24 @@ class Player(threading.Thread):
                 return None
             if message["type"] == "welcome":
                 self.token, resumed = message["token"], self.view is not None
-                if not message["table"]:
+                if not message["table"] and not message["tournament"]:
                     self.lost += ["the seat"] * resumed
                     say(**self.seat)
             elif message["type"] == "error" and message["code"] in ("no_such_table", "table_exists"):
                 say(**self.seat)
             elif message["type"] == "error":
                 self.lost += [message] * (message["code"] == "bad_token")
+            elif message["type"] == "board":
+                seen, self.scores = self.scores, message["you"]["scores"]
+                self.lost += [] if self.scores[: len(seen)] == seen else [(seen, self.scores)]
+                self.entered.set()
+                if message["bill"]["stage"] == "break" and not message["ready"]:
+                    say(type="rematch")
             elif message["type"] == "update":
-                view, prompt = message["view"], message["prompt"]
+                view, prompt, game = message["view"], message["prompt"], message["setup"]["game"]
                 if resumed:
-                    self._check(self.view, view)
-                self.view, resumed = view, False
+                    self._check(self.view, view, game)
+                self.view, self.game, resumed = view, game, False
                 if view["phase"] == "over" and self.games:
                     self.stopping = True
                     return say(type="leave")
@@ -74,10 +81,10 @@ class Player(threading.Thread):
                     self.moved.set()
         return None
 
-    def _check(self, seen, now):
+    def _check(self, seen, now, game):
         self.resumes += 1
-        kept = progress(now) >= progress(seen)
-        if now["hand_number"] == seen["hand_number"]:
+        kept = (game, progress(now)) >= (self.game, progress(seen))
+        if (game, now["hand_number"]) == (self.game, seen["hand_number"]):
             cards = [[card for trick in view["tricks"] for card in trick["cards"]] for view in (seen, now)]
             kept &= cards[1][: len(cards[0])] == cards[0] and seen["passed"] in ([], now["passed"])
             kept &= set(seen["hand"]) <= {*now["hand"], *now["passed"], *now["buried"], *cards[1]}
@@ -90,4 +97,13 @@ def table(port, name, rules, think=0.0, bots=0, games=None):
     players = [Player(port, seat, think, games) for seat in seats]
     for player in players:
         player.start()
+    return players
+
+
+def entrants(port, tournament, count, think):
+    players = [Player(port, {"type": "join", "table": tournament}, think) for _ in range(count)]
+    for player in players:
+        player.start()
+    for player in players:
+        assert player.entered.wait(30)
     return players

@@ -2,7 +2,8 @@
 
 import orjson
 
-from tests.support.venue import Venue, play_out
+from hearts_protocol.wire.codec import decode_command
+from tests.support.venue import Client, Venue, play_out
 
 
 def crowded(folder, games, tables):
@@ -42,10 +43,11 @@ def crowded(folder, games, tables):
 
 
 def _unheard(venue, command):
-    client = venue.connect()
-    client.lines = _Sink()
+    """With no commit. Wine keeps a file open for each look at a locked store, and would run out of them."""
+    client = Client(venue, "127.0.0.1")
+    venue.clients[client.link], client.lines = client, _Sink()
     for each in ({"type": "hello", "versions": [1], "updates": "turns"}, command):
-        client.send_line(orjson.dumps(each))
+        venue.hub.received(client.link, decode_command(orjson.dumps(each)))
 
 
 class _Sink(list):

@@ -52,7 +52,7 @@ class Journal:
                 why = (
                     "It is running now."
                     if isinstance(error, filelock.Timeout)
-                    else "Its bots and options must be the same."
+                    else "Its options and its bots' files must be unchanged."
                 )
                 raise Failure(f"There is no such match to resume. {why}") from None
 

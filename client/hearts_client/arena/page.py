@@ -23,7 +23,7 @@ def page(results: report.Results) -> str:
     known = all(bot["rating"]["stderr"] is not None for bot in bots)
     heading, *rows = report.table(results | {"bots": bots})
     bars = _bars([(bot["rating"]["mean"], NINETY_FIVE * (bot["rating"]["stderr"] or 0)) for bot in bots])
-    ranking = [_row(heading, "th", f"<th>rating{', with its 95% interval' * known}</th>")]
+    ranking = [_row(heading, "th", f"<th>rating{', with its 95% interval' if known else ''}</th>")]
     ranking += [_row(row, "td", f"<td>{bar}</td>") for row, bar in zip(rows, bars, strict=True)]
     numbers, *crossed = report.cross_table(results)
     out = "".join(
@@ -35,7 +35,7 @@ def page(results: report.Results) -> str:
 <h1>Hearts arena</h1>
 <p>{escape(report.headline(results))}
 A rating is points a hand better than the average entrant, and ± is one standard error.
-{report.NO_ERRORS * (not known)}</p>
+{"" if known else report.NO_ERRORS}</p>
 <div><table>{"".join(ranking)}</table></div>
 {f"<h2>Disqualified</h2><ul>{out}</ul>" if out else ""}
 <h2>Bot against bot</h2>

@@ -59,7 +59,7 @@ def cross_table(results: Results) -> list[list[str]]:
 
 
 def cross_caption(results: Results) -> str:
-    fitted = ", going by their ratings" * results["mixed"]
+    fitted = ", going by their ratings" if results["mixed"] else ""
     return f"The row's bot is that many points a hand better than the column's{fitted}."
 
 
@@ -87,14 +87,10 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
     bots, pairs = results["bots"], results["pairs"]
     yield from (headline(results), "", *_aligned(table(results), "   "), "")
     if crossed:
-        yield from (
-            *_aligned(cross_table(results), " "),
-            cross_caption(results),
-            "",
-        )
+        yield from (*_aligned(cross_table(results), " "), cross_caption(results), "")
     if results["mixed"]:
         yield "A rating is points a hand better than the average entrant. ± is one standard error."
-        yield from [NO_ERRORS] * (bots[0]["rating"]["stderr"] is None)
+        yield from ([NO_ERRORS] if bots[0]["rating"]["stderr"] is None else [])
     else:
         few = len(pairs) <= max(_MOST_PAIRS_IN_WORDS, len(bots))
         yield from (_verdict(results, pair) for pair in pairs if few)
@@ -103,7 +99,7 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
         unsettled = any(not (pair["settled"] or "within" in pair) for pair in pairs)
         yield (
             "Fewer points are better. ± is one standard error."
-            + " Play more until it is settled." * unsettled
+            + (" --until-settled plays on until it is sure." if unsettled else "")
         )
     yield from (f"Disqualified: {each['name']}. {each['reason']}" for each in results["disqualified"])
     if worst := results.get("worst"):
@@ -113,13 +109,13 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
 
 def _verdict(results: Results, pair: dict[str, Any]) -> str:
     first, second = (results["bots"][pair[which]]["name"] for which in ("first", "second"))
-    verdicts = ["games won: " * results["whole_games"] + "settled"] * pair["settled"] + [
-        f"no difference larger than {pair.get('within')}"
-    ] * ("within" in pair)
-    verdict = ", and ".join(verdicts) or "games won: " * results["whole_games"] + "not settled"
-    gap = (
-        f"{figure(abs(pair['mean']), pair['stderr'])} {'fewer' if pair['mean'] < 0 else 'more'} points a hand"
-    )
+    about = "games won: " if results["whole_games"] else ""
+    verdicts = [f"{about}settled"] if pair["settled"] else []
+    if "within" in pair:
+        verdicts.append(f"no difference larger than {pair['within']}")
+    verdict = ", and ".join(verdicts) or f"{about}not settled"
+    fewer = "fewer" if pair["mean"] < 0 else "more"
+    gap = f"{figure(abs(pair['mean']), pair['stderr'])} {fewer} points a hand"
     return f"{first} takes {gap} than {second} ({verdict})."
 
 

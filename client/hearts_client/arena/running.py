@@ -21,6 +21,8 @@ from hearts_client.runners.sandbox import check_sandbox, confined
 from hearts_io.files import writing
 from hearts_protocol.errors import Failure
 
+MAKE_UP = "Add casual, as often as it takes, to make up the numbers."
+
 
 @frozen(kw_only=True)
 class Plan:
@@ -49,10 +51,9 @@ def admitted(
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
     if out and (len(left.bots) < _fewest(match) or needed in out):
         whys = [why if why.startswith(name) else f"{name}: {why}" for name, why in out.items()]
-        few = match.mixed and needed not in out
-        raise Failure(
-            " ".join(whys) + f" That leaves fewer than the {_fewest(match)} that --mixed needs." * few
-        )
+        if match.mixed and needed not in out:
+            whys.append(f"That leaves fewer than the {_fewest(match)} that --mixed needs. {MAKE_UP}")
+        raise Failure(" ".join(whys))
     if len(left.bots) < _fewest(match):
         raise Failure(
             f"This needs {_fewest(match)} bots or more, as in: hearts arena mybot.py"

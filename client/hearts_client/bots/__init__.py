@@ -3,3 +3,12 @@
 # A variable that the arena sets. Its prompt ids are then random numbers that follow from its seed, and a bot
 # must not let the time affect its choice.
 REPEATABLE = "HEARTS_SEED_FROM_PROMPT"
+
+# The first is the house's default.
+BUILT_IN = {
+    "strong": "hearts_client.bots.strong:StrongBot",
+    "expert": "hearts_client.bots.expert:ExpertBot",
+    "keen": "hearts_client.bots.keen:KeenBot",
+    "casual": "hearts_client.bots.casual:CasualBot",
+    "random": "hearts_client.bots.random:RandomBot",
+}

@@ -76,7 +76,10 @@ _NOT_TOGETHER = [
     "--debug", type=_COUNT, metavar="DEAL", help="Play that deal alone, with the first bot in this process."
 )
 @click.option(
-    "--seat", type=click.IntRange(1, 6), metavar="N", help="With --debug: only where it has this seat."
+    "--seat",
+    type=click.IntRange(1, 6),
+    metavar="N",
+    help="With --debug: only where it has this seat, from 1.",
 )
 @click.option("--bot", "debugged", metavar="NAME", help="With --debug: this bot, and not the first.")
 @timeout_option
@@ -86,7 +89,7 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     from hearts_client.arena.entrants import told_apart
     from hearts_client.arena.journal import Journal
     from hearts_client.arena.match import Match
-    from hearts_client.arena.running import Plan, Running, admitted
+    from hearts_client.arena.running import MAKE_UP, Plan, Running, admitted
 
     _check_options(given)
     secret = given["sandbox"] and given["seed"] is None
@@ -125,11 +128,13 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     if secret and given["as_table"]:
         complain(f"The seed was {journal.seed}.")
     if interrupted:
-        complain("The same command with --resume goes on from here.")
+        nothing = "" if running.tally.deals else "No deal was finished, so there are no results yet. "
+        complain(f"{nothing}The same command with --resume goes on from here.")
         raise click.Abort
     if not running.tally.deals:
-        why = "Too few bots are left to fill a table" if running.too_few else "No deal was finished"
-        raise Failure(f"{why}, so there are no results.")
+        if running.too_few:
+            raise Failure(f"Too few bots are left to fill a table, so there are no results. {MAKE_UP}")
+        raise Failure("No deal was finished, so there are no results.")
 
 
 def _check_options(given: dict[str, Any]) -> None:
@@ -149,8 +154,12 @@ def _check_options(given: dict[str, Any]) -> None:
         raise Failure("That match had a secret seed, which it printed at its end. Give it with --seed.")
     if given["mixed"] and given["until_settled"] and not given["margin"]:
         raise Failure("With --mixed, say how near each rating has to be: --margin 0.3")
-    if given["records"] and (given["records"] / "1-1.jsonl").exists() and not given["resume"]:
-        raise Failure(f"{given['records']} has the records of another match. Name a new folder.")
+    if (
+        given["records"]
+        and (given["records"] / "1-1.jsonl").exists()
+        and not (given["resume"] or given["debug"])
+    ):
+        raise Failure(f"{given['records']} has records in it already. Name a new folder.")
     if given["html"] and not given["html"].absolute().parent.is_dir():
         raise Failure(f"There is no folder {given['html'].parent} for the report.")
     if given["sandbox"] and given["seed"] is not None and given["seed"] < _GUESSABLE:

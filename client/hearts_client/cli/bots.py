@@ -8,15 +8,16 @@ from typing import Any
 
 import click
 
+from hearts_client.bots import BUILT_IN
 from hearts_client.cli.options import (
     complain,
     password_option,
-    read_address,
     read_table,
     rules_options,
+    server_option,
     timeout_option,
 )
-from hearts_client.runners.catalog import BUILT_IN, Named, find_bot
+from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.signals import until_signalled
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, tidy
@@ -34,13 +35,7 @@ bot_argument = click.argument("named", metavar="BOT", type=find_bot)
 
 @click.command(epilog=WHAT_A_BOT_IS)
 @bot_argument
-@click.option(
-    "--server",
-    type=read_address,
-    default="localhost",
-    metavar="HOST[:PORT]",
-    help="Where to play.  [default: this machine]",
-)
+@server_option
 @click.option(
     "--table", type=read_table, metavar="NAME", help="A table or tournament. A missing table is opened."
 )
@@ -87,7 +82,7 @@ def bot(
     check_loads(named, complain)
     table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
-    plan = Plan(wanted, games, start, seats, click.echo, complain, trio.Event())
+    plan = Plan(wanted, games, start, seats, click.echo, complain, trio.Event(), playing=seats)
     secret = Secret(password) if password else None
     hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
 

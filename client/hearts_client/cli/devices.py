@@ -2,7 +2,7 @@
 
 import click
 
-from hearts_client.cli.options import password_option, read_address
+from hearts_client.cli.options import password_option, server_option
 from hearts_client.cli.player_options import own_name
 from hearts_client.text import devices as words
 from hearts_io.system import shell_line
@@ -15,9 +15,7 @@ from hearts_protocol.wire.players import Devices
 
 @click.command()
 @click.argument("words_typed", nargs=-1, type=printable, metavar="[link [CODE] | revoke NUMBER]")
-@click.option(
-    "--server", type=read_address, default="localhost", metavar="HOST[:PORT]", help="[default: this machine]"
-)
+@server_option
 @click.option("--name", help="The name that you join it with, if that is not your usual one.")
 @password_option
 def devices(words_typed: tuple[str, ...], server: Address, name: str | None, password: str | None) -> None:

@@ -2,7 +2,6 @@
 
 import sys
 import time
-from collections.abc import Callable
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -56,7 +55,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
         )
         click.echo(
             f"{source.prefix + str(game.game):10} {when}  {counted(game.hands, 'hand')}, {result}: {scores}"
-            + " (with undo)" * game.undone
+            + (" (with undo)" if game.undone else "")
         )
     if not found:
         click.echo("There are no games yet.")
@@ -127,32 +126,34 @@ def review(
     lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
     number = _seat(checked, seat, person)
-    session = _session(
-        person, notebook=Notebook() if checked.moments[-1].players[number] == person.name else None
-    )
-    coaching = session.coaching
-    coaching.study(lines, number)
-    coaching.reviewing = True
+    own = checked.moments[-1].players[number] == person.name and person.preferences.track_progress
+    notebook = Notebook() if own else None
     if wants_plain(person):
-        from hearts_client.text.glyphs import spoken
+        _review_in_words(checked, number, notebook)
+        return
+    from hearts_client.tui.screens.review import ReviewScreen
 
-        click.echo(
-            "Looking at the play. It takes a few seconds a hand.\n" * sys.stderr.isatty(), nl=False, err=True
-        )
-        while not (found := coaching.finished_review):
-            _do(coaching.chores.pop(0))
-        click.echo("\n".join(map(spoken, found.in_words())))
-        _do(coaching.chores.pop(0))  # It notes the mistakes. Making puzzles of them is not worth the wait.
-    else:
-        from hearts_client.tui.screens.review import ReviewScreen
-
-        show(session, person, ReviewScreen)
+    session = _session(person, notebook=notebook)
+    session.coaching.study(lines, number)
+    session.coaching.reviewing = True
+    show(session, person, ReviewScreen)
 
 
-def _do(chore: Callable[[], None]) -> None:
-    """Trouble with the notebook does not spoil the review."""
+def _review_in_words(replay: "Replay", seat: int, notebook: "Notebook | None") -> None:
+    from hearts_client.coach.review import Review
+    from hearts_client.coach.studying import note_mistakes, note_result
+    from hearts_client.text.glyphs import spoken
+
+    if sys.stderr.isatty():
+        complain("Looking at the play. It takes a few seconds a hand.")
+    found = Review(replay, seat)
+    while not found.done:
+        found.judge_next()
+    click.echo("\n".join(map(spoken, found.in_words())))
     try:
-        chore()
+        if notebook:  # Making puzzles of the mistakes is not worth the wait.
+            note_result(notebook, replay, seat)
+            note_mistakes(notebook, found)
     except Failure as failure:
         complain(str(failure))
 
@@ -188,9 +189,7 @@ def deal(
         raise Failure("Give a code or a hand of a past game, not both.")
     if past:
         checked = Replay(find_record(game, server, data, password, person.name))
-        practice = from_a_game(
-            checked, hand or len(checked.moments[-1].game.sheet), _seat(checked, seat, person)
-        )
+        practice = from_a_game(checked, hand or checked.hands_scored, _seat(checked, seat, person))
     else:
         practice = deal_of_the_day(date.today()) if typed.casefold() in ("", "today") else read_code(typed)
     if share:

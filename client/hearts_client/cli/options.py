@@ -65,6 +65,13 @@ def read_password(text: str) -> str:
     return text
 
 
+server_option = click.option(
+    "--server",
+    type=read_address,
+    default="localhost",
+    metavar="HOST[:PORT]",
+    help="The server.  [default: this machine]",
+)
 password_option = click.option(
     "--password",
     type=read_password,

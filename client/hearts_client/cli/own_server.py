@@ -33,29 +33,46 @@ def play_at_own(
     new: bool,
     gateway: tuple[str, ...] = (),
     usual_rules: dict[str, Any] | None = None,
+    other_bots: bool = False,
 ) -> None:
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
-        hosting = config.host_table is not None
-        # A host who runs the same command again wants the same evening, though its rules may have moved on.
-        same_command = hosting and orjson.dumps(create.rules) == orjson.dumps(server.last_run.rules)
         for table in server.tables:
-            ours = table.has_host or config.host_table in (None, table.name)
-            other_rules = create.rules and not same_command and table.rules != resolve_rules(create.rules)
-            stale = hosting and time.time() - table.saved_at > _ONE_EVENING
-            unwanted = stale and not new and not (table.in_play and _still_wanted(table.name, table.saved_at))
-            afresh = new or unwanted or (not hosting and (other_rules or not table.in_play))
-            if table.in_play and (afresh or (ours and other_rules)):
-                complain(f"The unfinished game at {table.name} has been given up.")
-            if afresh:
-                server.give_up(table)
-            elif ours and other_rules:
-                server.change_rules(table, resolve_rules(create.rules))
+            _settle(server, table, create.rules, new, other_bots)
         if new:
             server.cancel_tournaments()
         create = evolve(create, rules=create.rules or usual_rules or {})
         _sit(server, person, SeatRequest(config.host_table, create), log_file)
+
+
+def _settle(
+    server: "embed.EmbeddedServer",
+    table: "embed.LeftTable",
+    asked: dict[str, Any],
+    new: bool,
+    other_bots: bool,
+) -> None:
+    """Keep a table that was left open, change its rules, or give it up."""
+    rules = resolve_rules(asked)
+    other_rules = bool(asked) and rules != table.rules
+    if server.config.host_table is None:
+        afresh = new or other_rules or other_bots or not table.in_play
+    else:
+        # A host who runs the same command again wants the same evening, though its rules may have moved on.
+        other_rules &= orjson.dumps(asked) != orjson.dumps(server.last_run.rules)
+        other_rules &= table.has_host or table.name == server.config.host_table
+        stale = time.time() - table.saved_at > _ONE_EVENING
+        afresh = new or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
+    if table.in_play and (afresh or other_rules):
+        if table.hands_scored and not new and (other_rules or other_bots) and sys.stdin.isatty():
+            unfinished = f"Your game is unfinished, after {counted(table.hands_scored, 'hand')}."
+            click.confirm(f"{unfinished} Give it up for this one?", abort=True, err=True)
+        complain(f"The unfinished game at {table.name} has been given up.")
+    if afresh:
+        server.give_up(table)
+    elif other_rules:
+        server.change_rules(table, rules)
 
 
 def organise_at_own(
@@ -92,7 +109,9 @@ def _differing(asked: CreateTournament, left: CreateTournament) -> list[str]:
     other = [
         name for name in names if getattr(asked, name) not in (getattr(unasked, name), getattr(left, name))
     ]
-    return other + ["rules"] * bool(asked.rules and resolve_rules(asked.rules) != resolve_rules(left.rules))
+    return other + (
+        ["rules"] if asked.rules and resolve_rules(asked.rules) != resolve_rules(left.rules) else []
+    )
 
 
 def _sit(server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path) -> None:

@@ -5,13 +5,13 @@ import secrets
 import sys
 import textwrap
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import click
 from attrs import evolve
 
 from hearts_client.cli.options import (
+    complain,
     password_option,
     read_address,
     read_password,
@@ -27,6 +27,7 @@ from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.game.rules import OPTIONS, resolve_rules
 from hearts_protocol.game.rules.presets import all_presets
 from hearts_protocol.limits import DAY
+from hearts_protocol.settings.values import typed_as
 from hearts_protocol.text import find_keyword, listed
 from hearts_protocol.wire.address import DEFAULT_PORT, Address
 from hearts_protocol.wire.commands import Create, CreateTournament
@@ -61,7 +62,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
     from hearts_client.cli.own_server import play_at_own
 
     own = not all(find_keyword(bot, programs.house) for bot in bots)
-    config = own_config(*["house"] * own)
+    config = own_config(*(["house"] if own else []))
     house, named = _with_own_bots({**programs.house, **config.house}, bots)
     usual, seats = person.preferences, resolve_rules(rules or person.preferences.rules).players - 1
     remembered = [find_keyword(each, house) or next(iter(house)) for each in usual.opponents[:seats]]
@@ -81,7 +82,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         ssh=None,
     )
     create = Create("Hearts", rules, tuple(named), private=True, clock=0)
-    play_at_own(config, LOOPBACK, person, create, new or bool(bots), usual_rules=usual.rules)
+    play_at_own(config, LOOPBACK, person, create, new, usual_rules=usual.rules, other_bots=bool(bots))
 
 
 @click.command()
@@ -94,7 +95,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 @config_options("port", "password", "turn_seconds")
 @person_options
 @click.option(
-    "--tournament", is_flag=True, help="Run a tournament, and not a table. The options below are for it."
+    "--tournament", is_flag=True, help="Run a tournament. All but --clock of the options below need it."
 )
 @format_options
 @click.pass_obj
@@ -114,7 +115,7 @@ def host(
     """Serve the LAN and sit down. The screen shows what the others should type."""
     from hearts_client.cli.own_server import organise_at_own, play_at_own
 
-    if plan and not tournament:
+    if plan.keys() - {"clock"} and not tournament:
         raise Failure("Those options are for a tournament. Add --tournament.")
     house, named = _with_own_bots(config.house, bots)
     table = table or (USUAL_TOURNAMENT if tournament else "home")
@@ -127,7 +128,7 @@ def host(
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
         organise_at_own(config, bind, person, asked, new, programs.gateway)
     else:
-        create = Create(table, rules, tuple(named), latecomers=True)
+        create = Create(table, rules, tuple(named), latecomers=True, **plan)
         play_at_own(config, bind, person, create, new, programs.gateway)
 
 
@@ -176,7 +177,7 @@ def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str
         if name := find_keyword(text, house):
             names.append(name)
             continue
-        check_loads(bot := find_bot(text), partial(click.echo, err=True))
+        check_loads(bot := find_bot(text), complain)
         candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
         names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
     return staff, names
@@ -210,7 +211,7 @@ def show_rules(rules: dict[str, Any]) -> None:
     """Explain the game, for any preset and options."""
     pages = explain.pages(resolve_rules(rules))
     pages["Presets"] = [(name, preset.summary) for name, preset in all_presets(own_config().presets).items()]
-    pages["Options for --rule"] = [(name, f"{o.help} ({o.values.expected})") for name, o in OPTIONS.items()]
+    pages["Options for --rule"] = [(name, f"{o.help} ({typed_as(o.values)})") for name, o in OPTIONS.items()]
     for title, entries in pages.items():
         margin = max(len(heading) for heading, _ in entries) + 4
         click.secho(title, bold=True)

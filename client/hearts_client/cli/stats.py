@@ -80,7 +80,7 @@ def _profiles(sources: "list[Source]", asked: commands.Profile) -> "list[tuple[S
 
 
 def _show_profile(found: Profile, place: str, against: str | None) -> None:
-    rivals = standings.rivals(found) or [f"No finished game with {against}."] * bool(against)
+    rivals = standings.rivals(found) or ([f"No finished game with {against}."] if against else [])
     if place:
         click.secho(place, bold=True)
     click.echo("\n".join([*standings.profile(found), *standings.trend(found, standings.FULL_WIDTH), *rivals]))
@@ -88,10 +88,10 @@ def _show_profile(found: Profile, place: str, against: str | None) -> None:
 
 def _show_board(board: Standings, place: str) -> None:
     if not board.leaders:
-        others = " For bots, add --bots." * (board.who == "people" and not board.page)
+        others = " For bots, add --bots." if board.who == "people" and not board.page else ""
         click.echo(standings.nobody(board) + others)
         return
-    click.secho(f"{place}: " * bool(place) + standings.title(board), bold=True)
+    click.secho((f"{place}: " if place else "") + standings.title(board), bold=True)
     click.secho(standings.heading(board), bold=True)
     for mine, row in standings.rows(board):
         click.secho(row + (" you" if mine else ""), bold=mine)

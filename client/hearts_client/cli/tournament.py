@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import orjson
 
-from hearts_client.cli.options import password_option, read_address, read_table, rules_options
+from hearts_client.cli.options import password_option, read_table, rules_options, server_option
 from hearts_client.cli.player_options import Person, look_options, own_name
 from hearts_client.cli.tournament_options import format_options
 from hearts_client.text import tournaments as words
@@ -17,7 +17,7 @@ from hearts_client.text.spreadsheet import as_csv
 from hearts_io.files import write_new, writing
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted
+from hearts_protocol.text import counted, listed
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Deed
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 Action = Callable[..., None]
 _DEEDS: dict[Deed, str] = {
     "start": "Seat the first round.",
-    "next": "Start the next round, without waiting for everyone to be ready.",
+    "next": "Start the next round, ready or not. It ends a pause.",
     "call_time": "End the round's games now. Their finished hands count.",
     "pause": "Stop every clock, and hold back the next round.",
     "resume": "End a pause.",
@@ -43,13 +43,7 @@ which = click.argument("tournament", type=read_table, metavar="TOURNAMENT")
 
 
 def as_a_player(action: Action) -> Action:
-    @click.option(
-        "--server",
-        type=read_address,
-        default="localhost",
-        metavar="HOST[:PORT]",
-        help="[default: this machine]",
-    )
+    @server_option
     @password_option
     @config_file_option
     @functools.wraps(action)
@@ -86,7 +80,7 @@ def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
     bot = click.option("--bot", metavar="BOT", help="The house bot that fills the gaps.")
     add("create", create, which, rules_options, format_options, bot)
     for deed, help in _DEEDS.items():
-        names = [click.argument("names", nargs=-1, required=True)] * (deed in ("admit", "withdraw"))
+        names = [click.argument("names", nargs=-1, required=True)] if deed in ("admit", "withdraw") else []
         add(deed.replace("_", "-"), _doing(deed), which, *names, help=help)
     round_option = functools.partial(click.option, "--round", type=click.IntRange(1), metavar="N")
     score = click.option("--score", required=True, help="In points a hand; played takes a correction back.")
@@ -115,12 +109,13 @@ def create(
 
 def _doing(deed: Deed) -> Action:
     def do(office: "Office", tournament: str, names: tuple[str, ...] = ()) -> None:
-        if deed == "cancel" and sys.stdin.isatty():
-            click.confirm(f"{words.CANCELLING} Cancel {tournament}?", abort=True, err=True)
+        if deed in words.WARNINGS and sys.stdin.isatty():
+            click.confirm(f"{words.WARNINGS[deed]} Go ahead?", abort=True, err=True)
         board = office.organise(commands.Organise(tournament, deed, names))
         entered = {each.name.casefold() for each in board.standings if not each.withdrawn}
-        for name in names if deed == "admit" else ():
-            click.echo(f"{name} {'has entered' if name.strip().casefold() in entered else 'can now join'}.")
+        for name in names:
+            admitted = "has entered" if name.strip().casefold() in entered else "can now join"
+            click.echo(f"{name} {admitted if deed == 'admit' else 'has been withdrawn'}.")
         _say_how_it_stands(board)
 
     return do
@@ -139,6 +134,8 @@ def correct(office: "Office", tournament: str, name: str, round: int, score: str
 def _say_how_it_stands(board: Board) -> None:
     bill = board.bill
     click.echo(f"{bill.tournament}: {words.progress(bill)}, with {counted(bill.entrants, 'entrant')}.")
+    if board.asking:
+        click.echo(f"Asking to enter: {listed(board.asking)}.")
 
 
 def standings(office: "Office", tournament: str, as_json: bool, as_table: bool, person: Person) -> None:

@@ -82,7 +82,7 @@ def _on_following(position: Situation, trick: Trick, card: Card) -> tuple[str, s
         rule = f"A trick is one card each. You must follow the suit led, {suit}, and the highest takes it."
         return "Following suit", f"{rule} No points go on the first, so spend"
     if card < top:
-        stake = f" and its {position.trick_points} points" * (position.trick_points > 1)
+        stake = f" and its {position.trick_points} points" if position.trick_points > 1 else ""
         return "Ducking", f"Follow with {suit}. Under the {top.label} you cannot take the trick{stake}. Play"
     if all(each > top for each in position.options):
         return "Following suit", f"You must follow with {suit}, and have none under the {top.label}. Play"

@@ -107,9 +107,8 @@ class Review:
         self.go_on_to(replay)
 
     def is_of(self, replay: Replay, seat: int) -> bool:
-        return (self.seat, self.replay.moments[0]) == (seat, replay.moments[0]) and self.replay.moments[
-            -1
-        ] in replay.moments
+        first, last = self.replay.moments[0], self.replay.moments[-1]
+        return seat == self.seat and first == replay.moments[0] and last in replay.moments
 
     def go_on_to(self, replay: Replay) -> None:
         """The same game, with more of its hands."""
@@ -136,7 +135,7 @@ class Review:
     def lost_by_hand(self) -> list[float]:
         return [
             sum(slip.gain for slip in self.every_slip if slip.position.view.hand_number == number)
-            for number in range(1, len(self.replay.moments[-1].game.sheet) + 1)
+            for number in range(1, self.replay.hands_scored + 1)
         ]
 
     def judge_next(self) -> None:

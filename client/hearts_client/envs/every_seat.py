@@ -50,10 +50,6 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[self._episode.game.turn[0]]
 
     def observe(self, agent: str) -> dict[str, Array]:
-        """Rows of 52: hand, picked so far, passed, received, kitty, buried; then for each seat from our own
-        its card in this trick, its plays, its leads and what it took. Last come the pass offset, the kind of
-        prompt, and whether hearts are broken.
-        """
         seat = self.possible_agents.index(agent)
         seen = dict(zip(("observation", "action_mask"), self._episode.observe(seat), strict=True))
         return seen | {"totals": self._episode.totals(seat)} if self._whole_game else seen

@@ -65,7 +65,7 @@ def from_a_game(replay: Replay, hand_number: int, seat: int, moves: int = 0) -> 
     """That hand as that seat had it, after that many of its moves."""
     hand = [each for each in replay.moments if each.game.hand_number == hand_number]
     if not hand or hand[-1].game.turn:
-        raise Failure(f"That game has {counted(len(replay.moments[-1].game.sheet), 'finished hand')}.")
+        raise Failure(f"That game has {counted(replay.hands_scored, 'finished hand')}.")
     dealt, players = hand[0].game, hand[0].game.rules.players
     if not 0 <= seat < players:
         raise Failure(f"The seats in that game are 1 to {players}.")

@@ -106,14 +106,5 @@ def _shares(lines: bytes) -> Iterator[tuple[str, tuple[int, ...]]]:
             winners = moment.game.winners
             for seat, (name, pile) in enumerate(zip(moment.players, moment.game.piles, strict=True)):
                 moon = seat == score.moon
-                yield (
-                    name,
-                    (
-                        bool(winners),
-                        seat in winners,
-                        1,
-                        score.scores[seat],
-                        QUEEN_OF_SPADES in pile and not moon,
-                        moon,
-                    ),
-                )
+                queen = QUEEN_OF_SPADES in pile and not moon
+                yield name, (bool(winners), seat in winners, 1, score.scores[seat], queen, moon)

@@ -45,6 +45,10 @@ class Replay:
     def moment(self) -> Moment:
         return self.moments[self.at]
 
+    @property
+    def hands_scored(self) -> int:
+        return len(self.moments[-1].game.sheet)
+
     def go(self, direction: int, unit: str = "move") -> None:
         """To the next or previous `move`, finished `trick`, or start of a `hand`, or else the end."""
         while 0 <= self.at + direction < len(self.moments):

@@ -1,18 +1,16 @@
 """What a source of past games offers, and the one that asks a server."""
 
-import itertools
-from collections.abc import Awaitable, Callable
+from functools import partial, reduce
 from typing import Protocol, TypeVar
 
 import trio
 from attrs import evolve
 
-from hearts_client.net.connection import Connection
-from hearts_client.net.errands import User
-from hearts_protocol.record import MAX_BYTES
-from hearts_protocol.wire import commands, messages
+from hearts_client.net.errands import Errand, User
+from hearts_protocol.game.rules.options import MAX_HANDS
+from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.messages import PastGame
+from hearts_protocol.wire.messages import GAMES_A_PAGE, HANDS_A_PAGE, Games, PastGame, Record
 from hearts_protocol.wire.players import Profile, Standings
 
 T = TypeVar("T")
@@ -45,47 +43,27 @@ class Remote:
         self._user = User(address, password, name)
 
     def games(self, count: int) -> list[PastGame]:
-        async def ask(connection: Connection) -> list[PastGame]:
-            found: list[PastGame] = []
-            for number in itertools.count():
-                page = await connection.ask(commands.History(number), messages.Games)
-                found += page.games
-                if not page.more or not page.games or len(found) >= count:
-                    break
-            return found
+        most = -(-count // GAMES_A_PAGE)
 
-        return list({game.game: game for found in self._as_each(ask) for game in found}.values())
+        async def go_round() -> list[PastGame]:
+            answers = self._user.as_each(lambda line: line.ask_pages(commands.History, Games, most), ())
+            return [game async for pages in answers for page in pages for game in page.games]
+
+        return list({game.game: game for game in trio.run(go_round)}.values())
 
     def record(self, game: int) -> bytes:
-        async def ask(connection: Connection) -> bytes:
-            lines = b""
-            for number in itertools.count():
-                page = await connection.ask(commands.Replay(game, number), messages.Record)
-                lines += page.as_saved
-                if not page.more or not page.lines or len(lines) > MAX_BYTES:
-                    break
-            return lines
-
-        return trio.run(self._user.run, ask)
+        most = MAX_HANDS // HANDS_A_PAGE
+        pages = self._ask(lambda line: line.ask_pages(partial(commands.Replay, game), Record, most))
+        return b"".join(page.as_saved for page in pages)
 
     def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
-        async def ask(connection: Connection) -> Standings:
-            board = await connection.ask(asked, Standings)
-            for number in range(asked.page + 1, asked.page + pages):
-                if board.more:
-                    board = joined(board, await connection.ask(evolve(asked, page=number), Standings))
-            return board
+        def for_page(number: int) -> commands.Leaderboard:
+            return evolve(asked, page=asked.page + number)
 
-        return trio.run(self._user.run, ask)
+        return reduce(joined, self._ask(lambda line: line.ask_pages(for_page, Standings, pages)))
 
     def profile(self, asked: commands.Profile) -> Profile:
-        async def ask(connection: Connection) -> Profile:
-            return await connection.ask(asked, Profile)
+        return self._ask(lambda line: line.ask(asked, Profile))
 
-        return trio.run(self._user.run, ask)
-
-    def _as_each(self, ask: Callable[[Connection], Awaitable[T]]) -> list[T]:
-        async def go_round() -> list[T]:
-            return [answer async for answer in self._user.as_each(ask, ())]
-
-        return trio.run(go_round)
+    def _ask(self, errand: Errand[T]) -> T:
+        return trio.run(self._user.run, errand)

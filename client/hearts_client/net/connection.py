@@ -16,14 +16,18 @@ from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
-from hearts_protocol.wire.messages import Error, Info, Message
+from hearts_protocol.wire.messages import Error, Games, Info, Message, Record
+from hearts_protocol.wire.players import Standings
+from hearts_protocol.wire.tournaments import Results, Tournaments
 
 CONNECT_SECONDS = 8
 QUIET_SECONDS = 15  # After this long we ping, and after as long again we give up.
+_MOST_PAGES = 2000  # A server could say for ever that there are more.
 _PASSING_TROUBLE = (Code.SERVER_STOPPING, Code.TOO_MANY_CONNECTIONS, Code.TOO_SLOW, Code.HANDSHAKE_TIMEOUT)
 
 Trace = Callable[[str], None] | None
 M = TypeVar("M", bound=Message)
+P = TypeVar("P", bound=Games | Record | Standings | Results | Tournaments)
 
 
 class Connection:
@@ -73,6 +77,15 @@ class Connection:
                 await trio.sleep(0.5)
                 await self.send(command)
         return message
+
+    async def ask_pages(
+        self, for_page: Callable[[int], Command], reply: type[P], most: int = _MOST_PAGES
+    ) -> list[P]:
+        """Until one says that there are no more."""
+        pages: list[P] = []
+        while len(pages) < most and (not pages or pages[-1].more):
+            pages.append(await self.ask(for_page(len(pages)), reply))
+        return pages
 
     async def say_goodbye(self) -> None:
         """Give up any seat, even while being cancelled, so that nobody is left waiting for us."""

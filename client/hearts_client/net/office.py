@@ -1,7 +1,7 @@
 """Asking a server about its tournaments, and running one, from the command line."""
 
-import itertools
 from collections import defaultdict
+from functools import partial
 
 import trio
 from attrs import evolve
@@ -47,16 +47,9 @@ class Office:
         return trio.run(self.caller.run, lambda connection: _board(connection, tournament))
 
     def results(self, tournament: str, round: int) -> list[TableResult]:
-        async def errand(connection: Connection) -> list[TableResult]:
-            tables: list[TableResult] = []
-            for number in itertools.count():
-                page = await connection.ask(commands.Results(tournament, round, number), Results)
-                tables += page.tables
-                if not page.more or not page.tables:
-                    break
-            return tables
-
-        return trio.run(self.caller.run, errand)
+        for_page = partial(commands.Results, tournament, round)
+        pages = trio.run(self.caller.run, lambda connection: connection.ask_pages(for_page, Results))
+        return [table for page in pages for table in page.tables]
 
     def records(self, tournament: str) -> dict[tuple[int, int], bytes]:
         """By round and table."""
@@ -73,17 +66,11 @@ class Office:
 
         return trio.run(self.caller.run, errand)
 
-    def bills(self) -> tuple[Bill, ...]:
-        async def errand(connection: Connection) -> tuple[Bill, ...]:
-            bills: tuple[Bill, ...] = ()
-            for number in itertools.count():
-                page = await connection.ask(commands.Tournaments(number), Tournaments)
-                bills += page.tournaments
-                if not page.more or not page.tournaments:
-                    break
-            return bills
-
-        return trio.run(self.caller.run, errand)
+    def bills(self) -> list[Bill]:
+        pages = trio.run(
+            self.caller.run, lambda connection: connection.ask_pages(commands.Tournaments, Tournaments)
+        )
+        return [bill for page in pages for bill in page.tournaments]
 
 
 async def _board(connection: Connection, tournament: str) -> Board:

@@ -10,11 +10,12 @@ from functools import partial
 import trio
 
 from hearts_client.plain import reports
+from hearts_client.plain.order_group import Talk
 from hearts_client.plain.orders import Orders, read_move
 from hearts_client.session.journal import Line
 from hearts_client.session.pacing import Stage
 from hearts_client.session.session import Session
-from hearts_client.text import devices, standings, wording
+from hearts_client.text import devices, seating, standings
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.state import Phase
@@ -22,6 +23,7 @@ from hearts_protocol.text import listed, printable
 from hearts_protocol.wire import tournaments
 
 _LONGEST_LINE = 1000  # No order is nearly this long, so the rest of such a line can go.
+_ONLY_TO_LOOK_AT = Stage.MOON, Stage.SUMMARY
 
 
 def _note(news: list[str], line: Line) -> None:
@@ -37,10 +39,11 @@ class Plain:
         self._typed: deque[str | None] = deque()  # None is the end of input
         self._said: list[str] = []  # in this refresh
         self._drained = trio.Event()
+        self._talk = Talk(self._say)
         self._turn_to(session)
 
     def _turn_to(self, session: Session) -> None:
-        self._session, self._orders = session, Orders(session, self._say)
+        self._session, self._orders = session, Orders(session, self._talk)
         self._told: dict[str, object] = {}
         self._news: list[str] = []
         session.journal.written = partial(_note, self._news)
@@ -75,7 +78,7 @@ class Plain:
     def refresh(self) -> None:
         self._said = []
         self._catch_up()
-        self._orders.last_said = self._said or self._orders.last_said
+        self._talk.last_said = self._said or self._talk.last_said
 
     def _catch_up(self) -> None:
         self._report()
@@ -113,43 +116,40 @@ class Plain:
         return state is not None and state != told
 
     def _report(self) -> None:
+        """Each thing is said once, when it has changed."""
         session, sitting = self._session, self._session.sitting
-        if self._is_new("sitting", sitting) and sitting:
-            self._say([session.news, *reports.arrival(session, sitting.frame.update)])
-        if (
-            self._is_new("invitation", session.invitation)
-            and session.invitation
-            and self._told.get("invited")
-        ):
-            self._say(["This machine's address has changed.", *session.invitation.ways])
-        self._told["invited"] = session.invitation
-        if self._is_new("offline", session.offline) and (session.offline or self._told.get("was offline")):
-            self._told["was offline"] = True
-            self._say([f"{session.offline} Reconnecting..." if session.offline else "Connected again."])
-        watching = sitting and sitting.view.seat is None
-        if self._is_new(
-            "watching",
-            wording.watching(sitting.frame.update, session.welcome.name) if sitting and watching else None,
-        ):
-            self._say([str(self._told["watching"])])
+        self._report_where_we_are()
         self._report_membership()
-        while (
-            sitting
-            and sitting.frame.stage in (Stage.MOON, Stage.SUMMARY)
-            and sitting.skip_now(session.clock())
-        ):
+        while sitting and sitting.frame.stage in _ONLY_TO_LOOK_AT and sitting.skip_now(session.clock()):
             pass
         self._say([*self._news, session.notice])
         self._news[:], session.notice = [], ""
-        if (
-            self._is_new("tables", session.lists_heard or None)
-            and session.tables
-            and not session.following.entered
-        ):
+        asked = self._is_new("tables", session.lists_heard or None)
+        if asked and session.tables and not session.following.entered:
             self._say(reports.tables(session.tables))
             self._say([] if sitting else ["Type join TABLE, watch TABLE, create, or help."])
         self._report_coaching()
         self._report_tournament()
+        self._report_what_is_wanted()
+
+    def _report_where_we_are(self) -> None:
+        session, sitting, invitation = self._session, self._session.sitting, self._session.invitation
+        if self._is_new("sitting", sitting) and sitting:
+            self._say([session.news, *reports.arrival(session, sitting.frame.update)])
+        had_an_address = self._told.get("invitation")
+        if self._is_new("invitation", invitation) and invitation and had_an_address:
+            self._say(["This machine's address has changed.", *invitation.ways])
+        was_offline = self._told.get("offline")
+        if self._is_new("offline", session.offline) and (session.offline or was_offline):
+            self._say([f"{session.offline} Reconnecting..." if session.offline else "Connected again."])
+        watching = None
+        if sitting and sitting.view.seat is None:
+            watching = seating.watching(sitting.frame.update, session.welcome.name)
+        if self._is_new("watching", watching) and watching:
+            self._say([watching])
+
+    def _report_what_is_wanted(self) -> None:
+        session, sitting = self._session, self._session.sitting
         picker = sitting.picker if sitting else None
         paused = sitting and sitting.latest.setup.paused_by  # After a pause, the request is made again.
         if self._is_new("away", (sitting and session.table_actions.away) or None):
@@ -164,7 +164,7 @@ class Plain:
             self._say(
                 [
                     *session.practising.outcome(sitting),
-                    *wording.evening(update.setup) * (not session.solo and not update.setup.organised),
+                    *seating.evening(update.setup) * (not session.solo and not update.setup.organised),
                     reports.next_step(session, update),
                 ]
             )
@@ -194,19 +194,15 @@ class Plain:
             self._say(reports.round_results(following.results))
         if not (board := following.board):
             self._told["board"] = None
-        elif not (
-            sitting and sitting.view.turn and board.bill.stage != tournaments.Stage.PLAYING
-        ):  # The game's end comes first.
-            bill = board.bill
-            if self._is_new("board", (bill.number, bill.stage, bill.round, bill.paused, following.entered)):
-                self._say(
-                    [
-                        *reports.board(board, whole=False),
-                        *(ways.ways if (ways := self._session.invitation) and not bill.round else ()),
-                    ]
-                )
-            if self._is_new("asking", board.asking) and board.asking:
-                self._say([f"Asking to enter: {listed(board.asking)}. Type organise admit NAME."])
+            return
+        bill, invitation = board.bill, self._session.invitation
+        if sitting and sitting.view.turn and bill.stage != tournaments.Stage.PLAYING:
+            return  # The game's end comes first.
+        if self._is_new("board", (bill.number, bill.stage, bill.round, bill.paused, following.entered)):
+            self._say(reports.board(board, whole=False))
+            self._say(invitation.ways if invitation and not bill.round else ())
+        if self._is_new("asking", board.asking) and board.asking:
+            self._say([f"Asking to enter: {listed(board.asking)}. Type organise admit NAME."])
 
     def _report_coaching(self) -> None:
         hint, suggestion = self._session.coaching.hint, self._session.coaching.suggestion

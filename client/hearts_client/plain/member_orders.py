@@ -1,20 +1,16 @@
-"""What can be typed about players and devices. Each order's docstring is its line of help."""
+"""What can be typed about players and devices."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
-from hearts_client.plain.typed import Lines, number_from_one
-from hearts_client.session.session import Session
+from hearts_client.plain.order_group import Lines, OrderGroup
+from hearts_client.plain.typed import number_from_one
 from hearts_client.text import devices
 from hearts_protocol.wire import commands
 
 
-class MemberOrders:
-    def __init__(self, session: Session, confirm: Callable[[str, Callable[[], None]], Lines]) -> None:
-        self._session, self._confirm = session, confirm
-
+class MemberOrders(OrderGroup):
     def do_leaders(self, line: str) -> None:
         """leaders [people, bots or all] [PERIOD] [page N]: the leaderboard. Try leaders month"""
         line = line.casefold()
@@ -44,4 +40,4 @@ class MemberOrders:
     def do_revoke(self, number: str) -> Lines:
         """revoke NUMBER: take away one of your devices"""
         revoke = commands.RevokeDevice(number_from_one(number) + 1)
-        return self._confirm(devices.REVOKING, partial(self._session.send, revoke))
+        return self._talk.confirm(devices.REVOKING, partial(self._session.send, revoke))

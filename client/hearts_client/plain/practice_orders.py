@@ -1,4 +1,4 @@
-"""What can be typed to practise and improve. Each order's docstring is its line of help."""
+"""What can be typed to practise and improve."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
@@ -11,7 +11,9 @@ from hearts_client.coach.notebook import Notebook
 from hearts_client.history.deal_codes import read_code
 from hearts_client.history.deals import deal_of_the_day
 from hearts_client.plain import reports
-from hearts_client.plain.typed import Lines, described, filled, number_from_one
+from hearts_client.plain.order_group import Lines, OrderGroup, Talk
+from hearts_client.plain.typed import described, filled, number_from_one
+from hearts_client.session import costs
 from hearts_client.session.draft import SoloDraft
 from hearts_client.session.exercises import Exercise, Retry, Solving
 from hearts_client.session.session import Session
@@ -24,9 +26,9 @@ if TYPE_CHECKING:
     from hearts_client.coach.review import Review
 
 
-class PracticeOrders:
-    def __init__(self, session: Session, confirm: Callable[[str, Callable[[], None]], Lines]) -> None:
-        self._session, self._confirm = session, confirm
+class PracticeOrders(OrderGroup):
+    def __init__(self, session: Session, talk: Talk) -> None:
+        super().__init__(session, talk)
         self.exercise: Exercise | None = None  # While it has a picker, cards that are typed are for it.
         self._with_review: Callable[[Review], Iterable[str]] | None = None
 
@@ -45,11 +47,9 @@ class PracticeOrders:
         return [self.exercise.verdict, f"{again}. Type leave for your game."]
 
     def _ask_review(self, act: Callable[["Review"], Iterable[str]]) -> Lines:
-        if not self._session.sitting:
-            raise Failure("You are not at a table.")
         coaching = self._session.coaching
         ready = coaching.finished_review
-        coaching.ask_review(self._session.sitting)
+        coaching.ask_review(self._sitting)
         self._with_review = act
         return None if ready else ["Looking at your play. It takes a few seconds a hand."]
 
@@ -114,13 +114,17 @@ class PracticeOrders:
             self._session.practise(deal_of_the_day(date.today()))
         elif len(line) < 20 and 0 < len(words) <= 2 and all(map(str.isdecimal, words)):
             hand, *seat = map(number_from_one, words)
-            self._session.practise(self._session.past_hand(hand + 1, *seat))
+            self._session.practise(self._session.keeper.past_hand(hand + 1, *seat))
         else:
             self._session.practise(read_code(line))
 
     def do_share(self, hand: str) -> Lines:
         """share [HAND]: a code for the last hand, or that one, to send to a friend"""
-        deal = self._session.past_hand(number_from_one(hand) + 1) if hand else self._session.deal_to_share()
+        deal = (
+            self._session.keeper.past_hand(number_from_one(hand) + 1)
+            if hand
+            else self._session.deal_to_share()
+        )
         return [
             f"For your cards, against the same bots, a friend types: {self._session.practising.share(deal)}"
         ]
@@ -138,12 +142,12 @@ class PracticeOrders:
     def do_new(self, line: str) -> Lines:
         """new [NAME=VALUE ...]: a new game alone. Try new opponents=keen, or new help"""
         session = self._session
-        if not session.solo or not session.wanted.create:
+        if not session.solo:
             raise Failure("That is for solo games. Here, type leave and then create.")
         if line and session.practising.now:
             raise Failure("A practice hand has its own opponents and rules. Type leave first.")
-        draft = SoloDraft(session.wanted.create, session.welcome, session.preferences.presets)
+        draft = SoloDraft(session.solo_game, session.welcome, session.preferences.presets)
         if line == "help":
             return described({each.name: each for each in draft.rows}, draft.__getitem__)
         chosen = filled(draft, line).command() if line else None
-        return self._confirm(session.cost_of_a_new_game, partial(session.new_game, chosen))
+        return self._talk.confirm(costs.of_a_new_game(session), partial(session.new_game, chosen))

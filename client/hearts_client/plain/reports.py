@@ -8,7 +8,7 @@ from hearts_client.session import tracker
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Sitting
 from hearts_client.session.table_actions import TableActions
-from hearts_client.text import explain, standings, tournaments, wording
+from hearts_client.text import explain, seating, standings, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_client.text.invitation import ways_to
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
@@ -52,15 +52,15 @@ def request(sitting: Sitting) -> Iterator[str]:
 
 
 def terms(update: Update) -> str:
-    return "; ".join(filter(None, [update.view.rules.summary(), wording.rating(update.setup)]))
+    return "; ".join(filter(None, [update.view.rules.summary(), seating.rating(update.setup)]))
 
 
 def seats(view: View) -> Iterator[str]:
     for seat, occupant in enumerate(view.players):
         side = f"team {wording.team(view, seat)}" if view.rules.teams else ""
         note = ", ".join(filter(None, [wording.role(view, seat), side]))
-        who = (occupant.name if occupant else "nobody") + f" ({note})" * (
-            note not in ("", occupant and occupant.name.casefold())
+        who = (occupant.name if occupant else "nobody") + (
+            f" ({note})" if note not in ("", occupant and occupant.name.casefold()) else ""
         )
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
         taken = wording.taken_by(view, seat, in_words=True)
@@ -77,7 +77,7 @@ def status(update: Update) -> Iterator[str]:
     if view.hand_number:
         yield ", ".join(wording.state_of_play(view)) + "."
     yield from (*seats(view), *exchange(view))
-    yield wording.queue(update.setup)
+    yield seating.queue(update.setup)
     if update.setup.paused_by is not None:
         way_on = "" if update.setup.organised else " Type resume to go on."
         yield f"{update.setup.paused_by} has paused the game.{way_on}"
@@ -91,7 +91,7 @@ def arrival(session: Session, update: Update) -> Iterator[str]:
     )
     yield from ways_to(None if session.solo else update.setup.code, session.invitation)
     if practice := session.practising.now:
-        yield f"{practice.title}." + " Type leave to go back." * session.practising.may_go_back
+        yield f"{practice.title}." + (" Type leave to go back." if session.practising.may_go_back else "")
     elif session.solo and session.practising.offered:
         yield "Type help for the commands, learn for one guided hand, or rules to read them."
     else:
@@ -105,9 +105,9 @@ def next_step(session: Session, update: Update) -> str:
         ready = session.following.is_awaited and can.seated
         return "Type ready for the next round, or standings." if ready else "Type standings."
     words = (
-        ["configure"] * (can.may_start and not session.solo)
-        + ["rotate"] * can.may_rotate
-        + ["grow"] * can.may_grow
+        (["configure"] if can.may_start and not session.solo else [])
+        + (["rotate"] if can.may_rotate else [])
+        + (["grow"] if can.may_grow else [])
     )
     more = f" You can also {listed(words, 'or')}." if words else ""
     if update.view.winners:
@@ -116,11 +116,11 @@ def next_step(session: Session, update: Update) -> str:
             more = " You can also share" + (", or leave." if session.practising.may_go_back else " it.")
         elif session.solo:
             more = " Or retry your worst mistake, try a puzzle, share a deal, or see your progress."
-        return wording.rematch_state(update.view, offer) + more
+        return seating.rematch_state(update.view, offer) + more
     if can.may_start:
         bots = " with bots in the empty seats" if None in update.view.players else ""
         return f"Type start to begin{bots}.{more}"
-    return wording.waiting_to_start(update)
+    return seating.waiting_to_start(update)
 
 
 def last_trick(view: View) -> Iterator[str]:
@@ -151,8 +151,8 @@ def tables(page: Tables) -> Iterator[str]:
         yield f"{bill.tournament}: a tournament, {tournaments.progress(bill)}; {tournaments.format_of(bill)}."
     for listing in page.tables:
         who = ", ".join(each.name for each in listing.players if each)
-        game = wording.listing_rules(listing)
-        yield f"{listing.table}: {wording.listing_state(listing)}; {game}; {who}."
+        game = seating.listing_rules(listing)
+        yield f"{listing.table}: {seating.listing_state(listing)}; {game}; {who}."
     if not page.tables and not page.tournaments:
         yield "There are no tables yet."
     if page.pages > 1:

@@ -1,12 +1,12 @@
-"""What can be typed about tournaments. Each order's docstring is its line of help."""
+"""What can be typed about tournaments."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 from typing import get_args
 
 from hearts_client.history.replay import Replay
 from hearts_client.plain import reports
-from hearts_client.plain.typed import Lines, described, filled, number_from_one
+from hearts_client.plain.order_group import Lines, OrderGroup, Talk
+from hearts_client.plain.typed import described, filled, number_from_one
 from hearts_client.session.draft import TournamentDraft
 from hearts_client.session.session import Session
 from hearts_client.text import tournaments
@@ -14,17 +14,11 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import keyword, listed
 from hearts_protocol.wire.commands import Deed
 
-_WARNINGS = {"call_time": tournaments.CALLING_TIME, "cancel": tournaments.CANCELLING}
 
-
-class TournamentOrders:
-    def __init__(
-        self,
-        session: Session,
-        confirm: Callable[[str, Callable[[], None]], Lines],
-        say: Callable[[Iterable[str]], None],
-    ) -> None:
-        self._session, self._following, self._confirm, self._say = session, session.following, confirm, say
+class TournamentOrders(OrderGroup):
+    def __init__(self, session: Session, talk: Talk) -> None:
+        super().__init__(session, talk)
+        self._following = session.following
 
     def do_tournament(self, line: str) -> Lines:
         """tournament [NAME=VALUE ...]: create one; tournament help lists what you can set"""
@@ -53,7 +47,7 @@ class TournamentOrders:
 
         def tell(replay: Replay) -> None:
             hand = [each for each in replay.moments if each.game.hand_number == numbers[1] + 1]
-            self._say(reports.moments_in_words(hand))
+            self._talk.say(reports.moments_in_words(hand))
 
         self._following.ask_replay(tables[numbers[0]], numbers[1] + 1, tell)
 
@@ -62,6 +56,8 @@ class TournamentOrders:
         word, _, rest = line.partition(" ")
         for deed in get_args(Deed):
             if deed == keyword(word):
-                return self._confirm(_WARNINGS.get(deed, ""), partial(self._following.organise, deed, rest))
+                return self._talk.confirm(
+                    tournaments.WARNINGS.get(deed, ""), partial(self._following.organise, deed, rest)
+                )
         deeds = [deed.replace("_", "-") for deed in self._following.deeds()]
         raise Failure(f"You can organise {listed(deeds, 'or')}.")

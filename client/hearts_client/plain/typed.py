@@ -2,15 +2,15 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
 from hearts_client.session.draft import Draft
 from hearts_protocol.errors import Failure
 from hearts_protocol.settings.declaring import Settings, read_setting
+from hearts_protocol.settings.values import typed_as
 from hearts_protocol.text import quote
 
-Lines = Iterable[str] | None  # what an order says back
 D = TypeVar("D", bound=Draft)
 
 
@@ -40,6 +40,6 @@ def _split(line: str) -> list[str]:
 
 def described(settings: Settings, value_of: Callable[[str], object]) -> list[str]:
     return [
-        f"{name}={each.values.show(value_of(name))}: {each.help} ({each.values.expected})"
+        f"{name}={each.values.show(value_of(name))}: {each.help} ({typed_as(each.values)})"
         for name, each in settings.items()
     ]

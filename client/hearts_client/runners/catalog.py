@@ -14,19 +14,12 @@ from typing import Any
 import orjson
 from attrs import evolve, frozen
 
+from hearts_client.bots import BUILT_IN
 from hearts_protocol.errors import Failure
 from hearts_protocol.settings.engine_names import engine_command
 from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest, tidy
 
 ENTRY_POINTS = "hearts.bots"
-# The first is the house's default.
-BUILT_IN = {
-    "strong": "hearts_client.bots.strong:StrongBot",
-    "expert": "hearts_client.bots.expert:ExpertBot",
-    "keen": "hearts_client.bots.keen:KeenBot",
-    "casual": "hearts_client.bots.casual:CasualBot",
-    "random": "hearts_client.bots.random:RandomBot",
-}
 
 
 @frozen
@@ -90,7 +83,8 @@ def _find(text: str) -> Named:
     if " " in text.strip() and shutil.which(text.split()[0]):
         raise Failure(f'To run a command, write "exec:{text}".')
     if Path(text).is_dir():
-        raise Failure(f"{text} is a folder. Name the bots in it, as in {Path(text) / '*' / 'bot.py'}")
+        entries = Path(text).parent if Path(text, "bot.py").is_file() else Path(text)
+        raise Failure(f"{text} is a folder. Name the bots' files, as in {entries / '*' / 'bot.py'}")
     if Path(f"{text}.py").is_file():
         raise Failure(f"There is no bot {quote(text)}. Did you mean {text}.py?")
     if Path(text).suffix and not Path(text).exists():

@@ -41,8 +41,9 @@ async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[
                 line = orjson.dumps(fields) + b"\n"
                 await engine.ask(line, prompt, seconds)
         except Fault as fault:
-            say(f"FAIL  {trial.title}\n      {fault}\n      Hint: {trial.hint}")
+            say(f"FAIL  {trial.title}\n      {fault}")
             if len(causes := set(map(str, faults))) < _IN_FULL and str(fault) not in causes:
+                say(f"      Hint: {trial.hint}")
                 say(fault.detail or f"It was sent: {line[:_SHOWN_BYTES].decode(errors='replace').strip()}")
             faults.append(fault)
             if [each.kind for each in faults[-2:]] == ["timeout"] * 2:

@@ -11,7 +11,7 @@ from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.players import BotPlayer
 from hearts_client.text import tournaments
-from hearts_protocol.errors import Code, Failure
+from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.events import GameOver, HandScored
 from hearts_protocol.text import listed
 from hearts_protocol.wire import commands
@@ -33,6 +33,7 @@ class Plan:
     say: Callable[[str], None]
     complain: Callable[[str], None]
     all_seated: trio.Event
+    playing: int  # seats that have not been sent away
     faults: Counter[str] = Factory(Counter)  # each is explained once
 
 
@@ -64,6 +65,11 @@ class Headless:
                 nursery.start_soon(self._think)
                 await stay(route, self._visit, self._lost)
                 nursery.cancel_scope.cancel()
+        except* Failure as failures:
+            self._plan.playing -= 1
+            if not (self._seated or self._board) or not self._plan.playing:
+                raise
+            self._plan.complain(str(first_of(failures)))  # The other seats play on.
         finally:
             await self._player.aclose()
 
@@ -131,9 +137,8 @@ class Headless:
                 await self._follow_board(connection, welcome, board)
             case Left(table, reason) if reason != "left" and not self._board:
                 await self._ask_for_seat(connection, welcome, f"The bot is no longer at {table}: {reason}.")
-            case Update(view=view) if view.winners and not (
-                self._seated or self._board
-            ):  # From an earlier run.
+            case Update(view=view) if view.winners and not (self._seated or self._board):
+                # This game is from an earlier run.
                 await connection.send(commands.Leave())
                 await self._ask_for_seat(connection, welcome, "")
             case Update() as update:

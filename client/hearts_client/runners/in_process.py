@@ -11,6 +11,8 @@ from hearts_protocol.wire.codec import check_choice
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Update
 
+_FROM_ZERO = "A position counts seats from 0, and the command line from 1."
+
 
 class InProcess:
     def __init__(self, bot: Bot) -> None:
@@ -41,7 +43,7 @@ class InProcess:
     def _as_test(self, update: Update) -> str:
         assert update.prompt
         position = Position(update.view, update.prompt)
-        summary = "".join(f"    # {line}\n" for line in str(position).splitlines())
+        summary = "".join(f"    # {line}\n" for line in f"{position}\n{_FROM_ZERO}".splitlines())
         return (
             f"\nThis test has the position; import Position and your bot above it.\n\n"
             f"def test_this_position():\n{summary}"

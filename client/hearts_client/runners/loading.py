@@ -10,7 +10,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
 
-from hearts_client.runners.catalog import BUILT_IN, Named, find_bot
+from hearts_client.bots import BUILT_IN
+from hearts_client.runners.catalog import Named, find_bot
 from hearts_client.sdk.bot import Bot
 from hearts_io.signals import Ended
 from hearts_protocol.errors import Failure

@@ -2,6 +2,7 @@
 
 import bdb
 import random
+import re
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from functools import partial
@@ -129,8 +130,10 @@ def why_each_fails(
                 elif trial:
                     await _check_starts(named, trial, nursery)
             except Failure as failure:
-                reasons[number] = (
-                    verdicts[-1] if verdicts else f"{named.label} could not be loaded. {failure}"
+                # The engine knows the bot by its file's name, which a whole class may share.
+                said = verdicts[-1] if verdicts else f"It could not be loaded. {failure}"
+                reasons[number] = re.sub(
+                    r"^.*?(?= could not be loaded)", lambda _: named.label, said, count=1
                 )
             nursery.cancel_scope.cancel()
 
@@ -155,4 +158,6 @@ async def _check_starts(named: Named, trial: Update, nursery: trio.Nursery) -> N
             await engine.answer(trial)
         except Fault as fault:
             if fault.kind == "crash":
-                raise Failure(f"{fault} {fault.detail[-200:]}".strip()) from None
+                lines = fault.detail.splitlines()
+                cause = next((line for line in lines if "error" in line.casefold()), "".join(lines[-1:]))
+                raise Failure(f"{fault} {cause.strip()[:200]}".strip()) from None

@@ -1,4 +1,4 @@
-"""Asking the coach. Its work is slow, so the shell does it in a thread; and numpy is loaded only then."""
+"""Asking the coach. Its work is slow, so `CoachThreads` does it; and numpy is loaded only then."""
 
 from collections.abc import Callable
 from functools import partial

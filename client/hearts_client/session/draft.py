@@ -9,7 +9,7 @@ from hearts_protocol.game.rules import OPTIONS, Presets, Rules, resolve_rules, s
 from hearts_protocol.game.rules.presets import Preset, all_presets
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, Number, OneOf, Text
-from hearts_protocol.text import MAX_NAME, by_keyword
+from hearts_protocol.text import MAX_NAME
 from hearts_protocol.wire.commands import CLOCK, FORMAT, Command, Configure, Create, CreateTournament
 from hearts_protocol.wire.messages import Update, Welcome
 
@@ -51,14 +51,20 @@ class Draft:
         if view.rules.remove == Rules(players=view.rules.players, odd_cards=view.rules.odd_cards).remove:
             del rules["remove"]  # The usual cards follow the table's size.
         own = {"name": update.table, "bots": len(bots), "private": bool(setup.code), "clock": setup.clock}
-        for name, value in (
-            own | rules | {"latecomers": setup.latecomers, "rated": not setup.friendly}
-        ).items():
+        for name, value in (own | {"latecomers": setup.latecomers, "rated": not setup.friendly}).items():
             draft[name] = value
+        draft._start_from(rules)
         if bots and bots[0] in welcome.bots:
             draft["level"] = bots[0]
         draft._was = draft.command()
         return draft
+
+    def _start_from(self, rules: dict[str, Any]) -> None:
+        """Rules have no name, so show the preset that accounts for most of them."""
+        fitting = {name: each.options for name, each in self.presets.items() if _has(rules, each.options)}
+        self["preset"] = max(fitting, key=lambda name: len(fitting[name]))
+        for name, value in rules.items():
+            self[name] = value
 
     @property
     def rows(self) -> list[Setting]:
@@ -86,7 +92,7 @@ class Draft:
         self._chosen.pop(name, None)
         if name == "preset" and self._was.table:  # It replaces a table's rules, but not its size or length.
             usual = self["scoring"] == "standard" and "target" not in self.presets[value].options
-            kept = ("players", "hands", *["target"] * usual)
+            kept = ("players", "hands", *(["target"] if usual else []))
             self._chosen = {n: v for n, v in self._chosen.items() if n in kept or n not in OPTIONS}
         if value != self[name]:
             self._chosen[name] = value
@@ -122,15 +128,15 @@ class TournamentDraft(Draft):
             Setting("name", "cup", Text(MAX_NAME), "What its entrants join."),
             *(table[name] for name in ("preset", "players", "hands")),
             *FORMAT.values(),
-            Setting("names", "", Text(2000), "If only some may enter: their names, with commas between."),
-            evolve(table["level"], help="The house bot that fills the gaps."),
+            Setting("entrants", "", Text(2000), "If only some may enter: their names, with commas between."),
+            evolve(table["level"], name="bot", help="The house bot that fills the gaps."),
         )
         self.settings = {each.name: each for each in (*own, *OPTIONS.values())}
 
     def request(self) -> Command:
-        names = tuple(filter(None, map(str.strip, self["names"].split(","))))
+        names = tuple(filter(None, map(str.strip, self["entrants"].split(","))))
         chosen = {name: self[name] for name in FORMAT}
-        return CreateTournament(self["name"], self.rules(), **chosen, bot=self["level"], names=names)
+        return CreateTournament(self["name"], self.rules(), **chosen, bot=self["bot"], names=names)
 
 
 class SoloDraft(Draft):
@@ -141,19 +147,20 @@ class SoloDraft(Draft):
         self._now, table = now, self.settings
         levels = OneOf(tuple(sorted(welcome.bots, key=["random", *LEVELS, *welcome.bots].index)))
         self._seats = [f"opponent_{number}" for number in range(1, max(OPTIONS["players"].values.stops))]
-        self._all = (
+        own = (
             Setting("opponents", now.bots[0], levels, _ABOUT_LEVELS),
             *(Setting(name, now.bots[0], levels, _ABOUT_LEVELS) for name in self._seats),
             table["preset"],
             *OPTIONS.values(),
         )
-        self.settings = {each.name: each for each in self._all}
-        for name, value in [*zip(self._seats, now.bots, strict=False), *by_keyword(now.rules).items()]:
-            self[name] = value
+        self.settings = {each.name: each for each in own}
+        for name, bot in zip(self._seats, now.bots, strict=False):
+            self[name] = bot
+        self._start_from(spelled_out(now.rules, self.presets))
 
     @property
     def rows(self) -> list[Setting]:
-        return [each for each in self._all if each.name not in self._seats[self["players"] - 1 :]]
+        return [each for each in super().rows if each.name not in self._seats[self["players"] - 1 :]]
 
     def __setitem__(self, name: str, value: Any) -> None:
         if name == "preset":  # It replaces the rules, but not the table's size.
@@ -165,3 +172,7 @@ class SoloDraft(Draft):
         return evolve(
             self._now, rules=self.rules(), bots=tuple(self[n] for n in self._seats[: self["players"] - 1])
         )
+
+
+def _has(rules: dict[str, Any], options: dict[str, Any]) -> bool:
+    return all(rules.get(name) == value for name, value in options.items())

@@ -54,7 +54,7 @@ class Exercise(Choosing):
 class Retry(Exercise):
     def __init__(self, preferences: Preferences, review: "Review", number: int) -> None:
         self._review, self._number, self.slip = review, number, review.slips[number]
-        title, task = f"Mistake {number + 1} of {len(review.slips)}", f"{self.slip.what_was_done} Do better."
+        title, task = f"Mistake {number + 1} of {len(review.slips)}", f"{self.slip.what_was_done} Try again."
         super().__init__(preferences, title, self.slip.position, task, self.slip.better)
 
     def _judge(self) -> None:

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 
+from hearts_client.history.deals import Practice, from_a_game
+from hearts_client.history.replay import Replay
+from hearts_protocol.errors import Failure
 from hearts_protocol.game.events import HandScored
-from hearts_protocol.wire.commands import Command, Replay
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Record, Update
 
 
@@ -13,25 +17,35 @@ class RecordKeeper:
         self._send, self._keep = send, keep
         self._game = self._seat = 0
         self._whole_pages: list[bytes] = []
+        self.lines, self._kept_seat = b"", 0  # of the latest game that we have had a hand of
 
     def hear_update(self, update: Update) -> None:
-        resumed = update.view.sheet and update.setup.game != self._game
-        if update.view.seat is not None and (
-            resumed or any(isinstance(e, HandScored) for e in update.events)
-        ):
-            if update.setup.game != self._game:
-                self._game, self._seat, self._whole_pages = update.setup.game, update.view.seat, []
+        view, game = update.view, update.setup.game
+        if view.seat is None:
+            return
+        if view.sheet and game != self._game:  # Its first hand is scored, or we have come back to it.
+            self._game, self._seat, self._whole_pages = game, view.seat, []
+            self.ask()
+        elif any(isinstance(event, HandScored) for event in update.events):
             self.ask()
 
     def ask(self) -> None:
         if self._game:
-            self._send(Replay(self._game, len(self._whole_pages)))
+            self._send(commands.Replay(self._game, len(self._whole_pages)))
 
     def hear_record(self, page: Record) -> None:
         if (page.game, page.page) != (self._game, len(self._whole_pages)):
             return
         if page.more:
             self._whole_pages.append(page.as_saved)
-            self._send(Replay(page.game, page.page + 1))
+            self._send(commands.Replay(page.game, page.page + 1))
         else:
-            self._keep(b"".join([*self._whole_pages, page.as_saved]), self._seat)
+            self.lines, self._kept_seat = b"".join([*self._whole_pages, page.as_saved]), self._seat
+            self._keep(self.lines, self._seat)
+
+    def past_hand(self, number: int | None = None, seat: int | None = None) -> Practice:
+        """Unless they are given, the last to be scored, from our seat."""
+        if not self.lines:
+            raise Failure("No hand of this game is finished. For an earlier game, see hearts deal --help.")
+        replay = Replay(self.lines)
+        return from_a_game(replay, number or replay.hands_scored, self._kept_seat if seat is None else seat)

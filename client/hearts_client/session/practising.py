@@ -16,6 +16,7 @@ class Practising:
         self.wanted: Practice | None = None
         self.for_good = False  # There is nothing to come back to after it.
         self.gone_back = False
+        self.has_practised = False
         self.experts_score: int | None = None
         self.shared = ""  # the last code that was shown
 
@@ -24,7 +25,7 @@ class Practising:
             raise Failure("Practice needs Hearts on your own machine.")
         if sitting and not sitting.can_wait:
             raise Failure("This game will not wait for you. Practise after it.")
-        self.wanted = practice
+        self.wanted, self.has_practised = practice, True
 
     @property
     def awaits_expert(self) -> bool:
@@ -37,7 +38,7 @@ class Practising:
             assert self.now
             self.experts_score = experts_score(self.now)
 
-        chores += [play] * self.awaits_expert
+        chores += [play] if self.awaits_expert else []
 
     def note(self, sitting: Sitting) -> lesson.Note | None:
         guided = self.now and self.now.guided

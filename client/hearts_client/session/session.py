@@ -8,9 +8,9 @@ from random import Random
 from attrs import evolve
 
 from hearts_client.coach.notebook import Notebook
-from hearts_client.history.deals import Practice, from_a_game
-from hearts_client.history.replay import Replay
+from hearts_client.history.deals import Practice
 from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.arriving import Arrival
 from hearts_client.session.coaching import Coaching
 from hearts_client.session.following import Following
 from hearts_client.session.journal import Journal
@@ -20,28 +20,17 @@ from hearts_client.session.practising import Practising
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.sitting import Sitting
 from hearts_client.session.table_actions import TableActions
-from hearts_client.text import tournaments, wording
+from hearts_client.text import seating
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.text import MAX_REMARK, tidy
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import Command, CommandId, Secret
-from hearts_protocol.wire.messages import (
-    Chat,
-    Error,
-    Left,
-    Message,
-    Ok,
-    Record,
-    Tables,
-    Update,
-    Welcome,
-)
+from hearts_protocol.wire.messages import Chat, Error, Left, Message, Ok, Record, Tables, Update, Welcome
 from hearts_protocol.wire.players import Devices, Profile, Standings
 from hearts_protocol.wire.tournaments import Board, Results
 
 _LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table.
-_MAY_BE_ADMITTED = ("started", "needs_code", "not_listed")  # to a tournament, if they wait
 
 
 class Session:
@@ -78,16 +67,13 @@ class Session:
         self.following = Following(self.send, clock)
         self.membership = Membership(self.send)
         self.board_on_show = False  # Its clock then has to be redrawn.
-        self.record = b"", 0  # of the latest game that we have had a hand of, with our seat in it
-        self._keeper, self._keep_record = RecordKeeper(self.send, self._have_record), keep
+        self.keeper, self._keep_record = RecordKeeper(self.send, self._have_record), keep
         self.notice = ""  # a remark on the player's last action
         self.news = ""  # a remark that stays until the player does something
         self.announcement = ""  # from the server; it too stays until then
         self.may_go_plain = True  # not over SSH
         self.finished = False
-        self.wanted = wanted
-        self._arriving = True
-        self._awaited_table = ""  # the host's, if we came before it was opened
+        self.arrival = Arrival(wanted, self.send)
         self._ids = itertools.count(1)
         self._rung_for: int | None = None
 
@@ -101,28 +87,16 @@ class Session:
             case Error():
                 self._refused(self.unanswered.pop(message.id, None), message)
             case Tables():
-                self.tables, self._arriving = message, False
-                names = [each.table for each in message.tables] + [
-                    each.tournament for each in message.tournaments
-                ]
-                if self._awaited_table in names:
-                    self.send(commands.Queue(self._awaited_table))
-                    self._awaited_table = ""
-            case Update() if self.sitting and not _is_elsewhere(message, self.sitting.latest):
-                self.sitting.hear(message, self.clock())
+                self.tables = message
+                self.arrival.reach_the_lobby(message)
             case Update():
-                self.journal.clear()
-                self.sitting = Sitting(
-                    message, self.preferences, self.journal, self.send, self.clock(), self.chance
-                )
-                self.announcement = self.announcement or self.welcome.motd * self._arriving
-                self._arriving, self._awaited_table, self.notice = False, "", ""
+                self._hear_update(message)
             case Standings() | Profile() | Devices():
                 self.membership.hear(message)
             case Record():
                 self.coaching.hear(message)
                 self.following.hear_record(message)
-                self._keeper.hear_record(message)
+                self.keeper.hear_record(message)
             case Board():
                 self._hear_board(message)
             case Results():
@@ -136,14 +110,27 @@ class Session:
                 self.journal.hear(message)
             case Left():
                 self._left(message)
-        if isinstance(message, Update):
-            self.membership.hear_update(message)
-            if self.solo or self._keep_record or self.coaching.tracking:
-                self._keeper.hear_update(message)
         self.tick(refused=isinstance(message, Error))
 
+    def _hear_update(self, update: Update) -> None:
+        if self.sitting and not _is_elsewhere(update, self.sitting.latest):
+            self.sitting.hear(update, self.clock())
+        else:
+            self.journal.clear()
+            self.sitting = Sitting(
+                update, self.preferences, self.journal, self.send, self.clock(), self.chance
+            )
+            if self.arrival.under_way:
+                self.announcement = self.announcement or self.welcome.motd
+            self.arrival.end()
+            self.notice = ""
+        self.membership.hear_update(update)
+        if self.solo or self._keep_record or self.coaching.tracking:
+            self.keeper.hear_update(update)
+
     def _hear_board(self, board: Board) -> None:
-        before, self._arriving, self._awaited_table = self.following.board, False, ""
+        before = self.following.board
+        self.arrival.end()
         self.following.hear(board)
         if before is None or (before.bill, before.you) != (board.bill, board.you):
             self.notice = self.notice if board.bill.ended or (board.you and board.you.withdrawn) else ""
@@ -152,10 +139,9 @@ class Session:
         ):
             self.journal.note(f"Asking to enter: {', '.join(asking)}.")
         if before and before.you and before.bill.rounds_finished < board.bill.rounds_finished:
-            self._keeper.ask()  # A duplicate round's records are sealed until it ends.
+            self.keeper.ask()  # A duplicate round's records are sealed until it ends.
 
     def _have_record(self, lines: bytes, seat: int) -> None:
-        self.record = lines, seat
         if self.coaching.tracking:
             self.coaching.study(lines, seat)
         try:
@@ -174,33 +160,36 @@ class Session:
         """On arrival, after each reconnection, and on becoming someone else."""
         if welcome.motd not in ("", self.welcome.motd):
             self.journal.note(welcome.motd)
-        self.welcome, self.offline, was = welcome, "", self.sitting
+        self.welcome, self.offline = welcome, ""
         moves = [command for command in self.unanswered.values() if isinstance(command, commands.Move)]
         self.outbox, self.unanswered = [], {}
         if self.following.board:
             self.following.scroll_to(self.following.board.skip)
-        elif self._arriving and welcome.table and self.wanted.instead:
-            self.send(self.wanted.instead)
+        elif self.arrival.under_way and welcome.table and self.arrival.wanted.instead:
+            self.send(self.arrival.wanted.instead)
         if welcome.table:
             for move in moves:  # If it did arrive, repeating it does no harm.
                 self.send(move)
-            if was and not moves:  # The server may have gone back to a backup.
-                was.offer_again()
-            if self._arriving and self.solo:
+            if self.sitting and not moves:  # The server may have gone back to a backup.
+                self.sitting.offer_again()
+            if self.arrival.under_way and self.solo:
                 self.news = "This is the game that you left unfinished."
-        elif self._arriving:
-            self.send(self.wanted.first_request(welcome) or commands.List(follow=True))
+        elif self.arrival.under_way:
+            self.arrival.set_out(welcome)
         else:
-            self.sitting, self.notice = None, "Your seat was not kept while you were away." if was else ""
-            if was and was.latest.setup.organised:
-                self.notice, was = "", None
-            if was and was.latest.view.seat is None:
-                self.notice = ""
-                heir = wording.is_heir(was.latest.view, welcome.name)
-                self.send(
-                    (commands.Join if heir else commands.Watch)(was.latest.setup.code or was.latest.table)
-                )
-            self.send(commands.List(self.tables.page if self.tables else 0, follow=True))
+            self._find_our_place_gone()
+
+    def _find_our_place_gone(self) -> None:
+        """A watcher asks for theirs again. A tournament gives out its own."""
+        was = self.sitting.latest if self.sitting else None
+        self.sitting, self.notice = None, ""
+        if was and not was.setup.organised:
+            if was.view.seat is None:
+                heir = seating.is_heir(was.view, self.welcome.name)
+                self.send((commands.Join if heir else commands.Watch)(was.setup.code or was.table))
+            else:
+                self.notice = "Your seat was not kept while you were away."
+        self.send(commands.List(self.tables.page if self.tables else 0, follow=True))
 
     def lost(self, why: str) -> None:
         self.offline = why
@@ -211,17 +200,8 @@ class Session:
             isinstance(command, commands.Replay) and error.reason == "sealed" and not self.coaching.reviewing
         )
         self.notice = self.notice if unasked else error.message
-        if self._arriving:
-            request = self.wanted.next_request(error)
-            if error.code == Code.TABLE_FULL and isinstance(command, commands.Join):
-                at_the_hosts = command.table and command.table == self.welcome.host_table
-                request = commands.Queue(str(command.table)) if at_the_hosts else None
-            if request is None and self.wanted.insists and error.reason not in _MAY_BE_ADMITTED:
-                raise error.refusal()
-            self.notice = "" if request else error.message
-            if error.code == Code.NO_SUCH_TABLE and isinstance(command, commands.Join) and not request:
-                self._awaited_table, self.notice = str(command.table), "Waiting for the host to sit down."
-            self.send(request or commands.List(follow=True))
+        if self.arrival.under_way:
+            self.notice = self.arrival.try_another_way(command, error, self.welcome)
         elif isinstance(command, commands.Move) and self.sitting and error.code != Code.STALE_PROMPT:
             self.sitting.offer_again()
         elif isinstance(command, commands.Replay) and error.code == Code.RATE_LIMITED:
@@ -231,21 +211,7 @@ class Session:
             self.coaching.reviewing = False
 
     def _left(self, left: Left) -> None:
-        why = {
-            "left": "",
-            "deserted": f"Everyone has left {left.table}.",
-            "idle": f"The others at {left.table} have played on without you.",
-            "removed": f"The host has removed you from {left.table}.",
-            "kicked": f"The server's operator has sent you away from {left.table}.",
-            "closed": f"The server's operator has closed {left.table}.",
-            "abandoned": f"Nobody came back to {left.table}, so it has closed.",
-            "round_over": "",
-            "tournament_over": "",
-            "cancelled": "The tournament has been cancelled.",
-            "withdrawn": "The organiser has withdrawn you.",
-            "fault": f"A fault in the server has closed {left.table}.",
-        }
-        self.notice = why.get(left.reason, f"The server closed {left.table}: {left.reason}.")
+        self.notice = seating.why_we_left(left)
         self.sitting = None
         self.journal.clear()
         if not self.solo:
@@ -292,25 +258,20 @@ class Session:
         elif word:
             self.send(commands.Say(tidy(text, "A remark", MAX_REMARK)))
 
+    @property
+    def solo_game(self) -> commands.Create:
+        """What the next game alone will be."""
+        assert self.arrival.wanted.create
+        return self.arrival.wanted.create
+
     def new_game(self, chosen: commands.Create | None = None) -> None:
         """Give up a solo game for another. Opponents and rules that are `chosen` are remembered."""
-        self.wanted = evolve(self.wanted, create=chosen or self.wanted.create)
-        assert self.wanted.create
+        self.arrival.wanted = SeatRequest(create=chosen or self.solo_game)
         self.send(commands.Leave())
-        self.send(self.wanted.create)
+        self.send(self.solo_game)
         if chosen:
             self.preferences.remember("opponents", list(chosen.bots))
             self.preferences.remember("rules", chosen.rules)
-
-    @property
-    def cost_of_a_new_game(self) -> str:
-        sitting = self.sitting
-        begun = sitting and sitting.in_a_game and (sitting.latest.view.sheet or self.table_actions.may_undo)
-        return (
-            wording.forfeiting(wording.GIVING_UP, sitting.latest)
-            if sitting and begun and not self.practising.now
-            else ""
-        )
 
     def practise(self, practice: Practice) -> None:
         self.practising.ask(practice, self.sitting)
@@ -318,17 +279,7 @@ class Session:
         self.changed()
 
     def deal_to_share(self) -> Practice:
-        return self.practising.now or self.past_hand()
-
-    def past_hand(self, number: int | None = None, seat: int | None = None) -> Practice:
-        """Of the latest game. Unless they are given, its last scored hand, from our seat."""
-        lines, own = self.record
-        if not lines:
-            raise Failure("No hand of this game is finished. For an earlier game, see hearts deal --help.")
-        replay = Replay(lines)
-        return from_a_game(
-            replay, number or len(replay.moments[-1].game.sheet), own if seat is None else seat
-        )
+        return self.practising.now or self.keeper.past_hand()
 
     def for_practice(self, practice: Practice, may_go_back: bool) -> "Session":
         session = Session(SeatRequest(create=practice.request), self.preferences, self.clock, solo=True)
@@ -340,28 +291,6 @@ class Session:
         """From a practice hand."""
         self.practising.gone_back = self.finished = True
         self.changed()
-
-    @property
-    def cost_of_quitting(self) -> str:
-        """What the player should be asked about first, if anything."""
-        in_a_game = self.sitting and self.sitting.in_a_game
-        if self.invitation:
-            saved = " Yours is saved: hearts host continues it." if in_a_game else ""
-            if self.following.board and not self.following.board.bill.ended:
-                saved = " The tournament is saved: the same command continues it."
-            return f"You are the host: quitting stops the games here for everyone.{saved}"
-        if self.solo:
-            return "The game is saved: hearts continues it." if in_a_game and not self.practising.now else ""
-        return "" if self.offline else self.cost_of_leaving
-
-    @property
-    def cost_of_leaving(self) -> str:
-        """What the player should be asked about before leaving their table, if anything."""
-        if self.sitting is None or self.sitting.latest.view.seat is None:
-            return ""
-        if self.following.has_more_rounds or (self.following.entered and self.sitting.in_a_game):
-            return tournaments.LEAVING
-        return wording.forfeiting(wording.LEAVING, self.sitting.latest) if self.sitting.in_a_game else ""
 
     def quit(self) -> None:
         """At our own server a game in play waits for us, and so does a host's table."""

@@ -1,19 +1,17 @@
 """The Trio shell of a session: its connection and its clock."""
 
-import logging
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, suppress
 from typing import Protocol
 
 import trio
 
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
+from hearts_client.session.coach_threads import CoachThreads
 from hearts_client.session.session import Session
 from hearts_protocol.errors import Failure, first_of
 from hearts_protocol.wire.messages import Welcome
-
-log = logging.getLogger(__name__)
 
 
 class Display(Protocol):
@@ -44,17 +42,22 @@ class Shell:
         self._display = display
         self._connection: Connection | None = None
         self._welcomed = trio.Event()
-        self._stirred = trio.Event()  # There may be chores.
+        self._coach = CoachThreads(session)
 
     async def visit(self, route: Route) -> None:
         """Until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(stay, route, self._listen, self._lost)
-            await self._welcomed.wait()  # So that a wrong address is one line, with no flash of a screen.
+        async with self._connected(route):
             if not route.own:
                 with suppress(Failure):
                     self._session.preferences.remember_server(route.address.short)
             await self.show()
+
+    @asynccontextmanager
+    async def _connected(self, route: Route) -> AsyncIterator[None]:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(stay, route, self._listen, self._lost)
+            await self._welcomed.wait()  # So that a wrong address is one line, with no flash of a screen.
+            yield
             nursery.cancel_scope.cancel()
 
     async def show(self) -> None:
@@ -65,8 +68,7 @@ class Shell:
 
     async def _attend(self) -> None:
         async with trio.open_nursery() as nursery:
-            for chores in (self._session.coaching.hints_to_find, self._session.coaching.chores):
-                nursery.start_soon(self._do_chores, chores)
+            nursery.start_soon(self._coach.run)
             await self._keep_up(nursery)
             nursery.cancel_scope.cancel()
 
@@ -90,26 +92,9 @@ class Shell:
 
     async def _visit_to_practise(self) -> None:
         assert self._practice_server
-        async with self._practice_server() as route, trio.open_nursery() as nursery:
-            nursery.start_soon(stay, route, self._listen, self._lost)
-            await self._welcomed.wait()
+        async with self._practice_server() as route, self._connected(route):
             with self._display.showing(self._session):
                 await self._attend()
-            nursery.cancel_scope.cancel()
-
-    async def _do_chores(self, chores: list[Callable[[], None]]) -> None:
-        while True:
-            while not chores:
-                await self._stirred.wait()
-            try:
-                await trio.to_thread.run_sync(chores.pop(0), abandon_on_cancel=True)
-            except Failure as failure:
-                self._session.journal.note(str(failure))
-            except Exception:  # The game matters more.
-                log.exception("fault in the coach")
-                self._session.coaching.give_up()
-                self._session.notice = "The coach has failed. The fault is in hearts.log."
-            self._session.changed()
 
     async def _listen(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
@@ -135,8 +120,7 @@ class Shell:
             self._display.refresh()
             while session.outbox and self._connection:
                 await self._connection.send(session.outbox.pop(0))
-            self._stirred.set()
-            self._stirred = trio.Event()
+            self._coach.wake()
             if session.finished:
                 return
             if session.practising.wanted and not self._practice:

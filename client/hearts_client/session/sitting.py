@@ -14,9 +14,19 @@ from hearts_client.session.pacing import Frame, Pacer, Stage, is_an_undo, is_our
 from hearts_client.session.picking import Picker
 from hearts_client.session.preferences import SPEEDS, Preferences
 from hearts_client.text.narration import narrate
+from hearts_client.text.wording import subject
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
-from hearts_protocol.game.events import Dropped, HandScored, Returned, Seated, StoodIn, TimedOut, Unseated
+from hearts_protocol.game.events import (
+    Dropped,
+    HandScored,
+    RematchAsked,
+    Returned,
+    Seated,
+    StoodIn,
+    TimedOut,
+    Unseated,
+)
 from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.view import View
 from hearts_protocol.wire.commands import Command, Move
@@ -135,9 +145,11 @@ class Sitting(Choosing):
         for event in events[-1:] if is_our_return(self.frame.update) else events:
             if isinstance(event, HandScored):
                 self._journal.forget_notes()
-            sentence = narrate(event, self.view)
+            sentence, organised = narrate(event, self.view), self.frame.update.setup.organised
+            if organised and isinstance(event, RematchAsked):
+                sentence = subject(self.view, event.seat, "are ready.")
             others = isinstance(event, _COMINGS_AND_GOINGS) and event.seat != self.view.seat
-            others &= not (isinstance(event, Seated) and self.frame.update.setup.organised)
+            others &= not (isinstance(event, Seated) and organised)
             if sentence and (others or isinstance(event, TimedOut)):
                 self._journal.note(sentence)
             elif sentence:

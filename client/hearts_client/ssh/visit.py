@@ -11,6 +11,7 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.keys import Keys
 
+from hearts_client.net.dialing import Disconnected
 from hearts_client.net.reconnecting import Route
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.preferences import Preferences, name_for
@@ -52,7 +53,9 @@ async def visit(
             await _get_in(route, preferences, terminal)
             complaint = ""
     except* Failure as failures:
-        if (failure := first_of(failures)).code != Code.SERVER_STOPPING:
+        failure = first_of(failures)
+        lost = isinstance(failure, Disconnected) and not failure.code  # Its words name a port of our own.
+        if not lost and failure.code != Code.SERVER_STOPPING:
             complaint = printable(str(failure))
     except* Exception:
         log.exception("fault in the visit from %s", caller.address)

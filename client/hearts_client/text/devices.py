@@ -9,7 +9,7 @@ REVOKING = "That device will be disconnected, and will come back as a stranger."
 
 
 def whose(found: Devices) -> str:
-    return f"You are {found.name}{', and the name is kept for you' * found.reserved}."
+    return f"You are {found.name}{', and the name is kept for you' if found.reserved else ''}."
 
 
 def device(each: Device) -> str:

@@ -8,10 +8,7 @@ from functools import cache
 from hearts_protocol.game.cards import DECK, Suit
 
 _SYMBOLS = "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±"
-_STAND_INS = str.maketrans(
-    _SYMBOLS,
-    "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~",
-)
+_STAND_INS = str.maketrans(_SYMBOLS, "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~")
 _RANK_WORDS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _SPOKEN = {
     card.label: f"{_RANK_WORDS.get(card.index_mark, card.index_mark)} of {card.suit.plural}" for card in DECK
@@ -42,7 +39,15 @@ codecs.register_error(STAND_IN := "hearts-stand-in", _stand_in)
 def spoken(text: str) -> str:
     """`Q♠ 2♣` becomes `queen of spades, 2 of clubs`."""
     text = re.sub(r"(?<=[\dJQKA][♣♦♥♠]) (?=(10|[\dJQKA])[♣♦♥♠])", ", ", text)
-    return re.sub("|".join(_SPOKEN), lambda found: _SPOKEN[found[0]], text)
+
+    def in_words(found: re.Match[str]) -> str:
+        return (
+            _SPOKEN[found[0]].capitalize()
+            if text.endswith((". ", "! "), 0, found.start())
+            else _SPOKEN[found[0]]
+        )
+
+    return re.sub("|".join(_SPOKEN), in_words, text)
 
 
 def unspoken(text: str) -> str:

@@ -36,7 +36,7 @@ class Invitation:
     def in_full(self) -> list[str]:
         return [
             *self.ways,
-            *[f"This machine is also at:  {', '.join(self.hosts[1:])}"] * bool(self.hosts[1:]),
+            *([f"This machine is also at:  {', '.join(self.hosts[1:])}"] if self.hosts[1:] else []),
         ]
 
     def ssh_link(self, host: str) -> str:
@@ -45,4 +45,7 @@ class Invitation:
 
 def ways_to(code: str | None, invitation: Invitation | None) -> list[str]:
     """How others can get to a table."""
-    return [*[f"Friends join with the code {code}"] * bool(code), *(invitation.ways if invitation else ())]
+    return [
+        *([f"Friends join with the code {code}"] if code else []),
+        *(invitation.ways if invitation else ()),
+    ]

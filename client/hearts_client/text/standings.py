@@ -46,7 +46,9 @@ def rows(board: Standings, width: int = FULL_WIDTH) -> list[tuple[bool, str]]:
 def notes(board: Standings) -> list[str]:
     scale = listed(f"{each.name} {each.rating}" for each in board.anchors)
     unsure = any(each.provisional for each in shown(board))
-    return [f"House bots: {scale}."] * bool(scale) + ["? marks a rating that is still provisional."] * unsure
+    return ([f"House bots: {scale}."] if scale else []) + (
+        ["? marks a rating that is still provisional."] if unsure else []
+    )
 
 
 def profile(found: Profile) -> list[str]:
@@ -81,7 +83,7 @@ def after_a_game(found: Profile) -> str:
 
 
 def _in_words(each: Standing) -> str:
-    return f"{each.rating}{' (provisional)' * each.provisional}"
+    return f"{each.rating}{' (provisional)' if each.provisional else ''}"
 
 
 def _period(period: str) -> str:

@@ -7,8 +7,10 @@ from hearts_protocol.text import counted, listed, ordinal
 from hearts_protocol.wire.tournaments import Bill, Board, Entry, Stage, TableResult
 
 LEAVING = "This withdraws you, and each round that you miss scores as its worst. You can join again."
-CANCELLING = "Its games stop now, for everyone, and this cannot be undone."
-CALLING_TIME = "The games still in play stop now. Their finished hands count."
+WARNINGS = {
+    "call_time": "The games still in play stop now. Their finished hands count.",
+    "cancel": "Its games stop now, for everyone, and this cannot be undone.",
+}
 MARKS = "- missed, * corrected"
 SCORING = f"Points a hand better than the others. {MARKS}"
 _FIGURE = 8
@@ -24,12 +26,12 @@ def progress(bill: Bill) -> str:
         Stage.PLAYING: round_name(bill, bill.round),
         Stage.BREAK: f"before {round_name(bill, bill.round + 1)}",
     }
-    return states.get(bill.stage, bill.stage) + ", paused" * bill.paused
+    return states.get(bill.stage, bill.stage) + (", paused" if bill.paused else "")
 
 
 def format_of(bill: Bill) -> str:
-    rounds = counted(bill.rounds, "round") + " and a final" * bill.final
-    kinds = ["Swiss"] * (bill.seating == "swiss") + ["duplicate"] * bill.duplicate
+    rounds = counted(bill.rounds, "round") + (" and a final" if bill.final else "")
+    kinds = (["Swiss"] if bill.seating == "swiss" else []) + (["duplicate"] if bill.duplicate else [])
     return " · ".join([rounds, *kinds, bill.rules.summary()])
 
 
@@ -42,7 +44,7 @@ def waiting(board: Board) -> str:
         return f"{listed(winners)} won {bill.tournament}!" if winners else f"{bill.tournament} is over."
     if bill.ended or bill.paused:
         return f"{bill.tournament} {'has been cancelled' if bill.ended else 'is paused'}."
-    names = listed([*board.waiting_for, *[f"{more} more"] * (more > 0)])
+    names = listed([*board.waiting_for, *([f"{more} more"] if more > 0 else [])])
     if bill.stage == Stage.PLAYING:
         return f"Still playing: {names}."
     return f"Waiting for {names if board.waiting else 'the entrants'} to be ready."
@@ -66,7 +68,7 @@ def own_state(board: Board) -> str:
         sentences.append("You have entered.")
     elif bill.stage == Stage.BREAK and placing:
         others = [name for seat, name in enumerate(placing.players) if seat != placing.seat]
-        bots = [counted(others.count(None), "bot")] * (None in others)
+        bots = [counted(others.count(None), "bot")] if None in others else []
         company = listed([*filter(None, others), *bots])
         sentences.append(f"{'Ready for' if board.ready else 'Next:'} {placing.table}, with {company}.")
     elif bill.stage == Stage.PLAYING and placing and board.ready:
@@ -75,10 +77,6 @@ def own_state(board: Board) -> str:
         in_final = bill.round + (bill.stage == Stage.BREAK) > bill.rounds
         sentences.append("You are not in the final." if in_final else "You have a seat from the next round.")
     return " ".join(filter(None, sentences))
-
-
-def time_left(seconds: int) -> str:
-    return f"{seconds // 60}:{seconds % 60:02}"
 
 
 def table_of(bill: Bill, entries: Sequence[Entry], width: int) -> list[str]:
@@ -101,7 +99,7 @@ def table_of(bill: Bill, entries: Sequence[Entry], width: int) -> list[str]:
 
 
 def _name(entry: Entry) -> str:
-    return entry.name + " (left)" * entry.withdrawn
+    return entry.name + (" (withdrawn)" if entry.withdrawn else "")
 
 
 def _figure(bill: Bill, entry: Entry, round: int) -> str:
@@ -112,13 +110,15 @@ def _figure(bill: Bill, entry: Entry, round: int) -> str:
 
 def spreadsheet_rows(board: Board) -> list[list[object]]:
     rounds, final = min(board.bill.rounds_finished, board.bill.rounds), board.bill.final
-    by_round = [f"round {n + 1}" for n in range(rounds)] + ["final"] * final
+    by_round = [f"round {n + 1}" for n in range(rounds)] + (["final"] if final else [])
     rows: list[list[object]] = [
         ["place", "name", "score", *by_round, "missed", "wins", "points", "withdrawn"]
     ]
     for each in board.standings:
         counts = len(each.missed), each.wins, each.points, "yes" if each.withdrawn else "no"
-        rows.append([each.place, each.name, each.score, *each.scores, *[each.final] * final, *counts])
+        rows.append(
+            [each.place, each.name, each.score, *each.scores, *([each.final] if final else []), *counts]
+        )
     return rows
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from hearts_client.text.columns import width_of
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, in_order, of_suit
 from hearts_protocol.game.rules.legality import playable
@@ -11,23 +10,7 @@ from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.tricks import Trick, open_trick
 from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.text import counted, listed
-from hearts_protocol.wire.messages import Listing, Prompt, Setup, Update
-
-GIVING_UP = "This game will be left unfinished."
-ENDING = "The game will stop here for everyone, and nobody will win it."
-LEAVING = "The game is not over, and a bot will take your seat."
-
-
-def forfeiting(warning: str, update: Update) -> str:
-    rated = update.setup.rated and update.view.seat is not None
-    return warning + " Your rating will count it as a last place." * rated
-
-
-def rating(setup: Setup, why: bool = True) -> str:
-    """Nothing, from a server that does not say."""
-    if setup.rated or not setup.why_unrated:
-        return "rated" * setup.rated
-    return f"unrated, as {setup.why_unrated}" if why else "unrated"
+from hearts_protocol.wire.messages import Prompt
 
 
 def name_of(view: View, seat: int) -> str:
@@ -102,37 +85,6 @@ def describe(occupant: Occupant) -> str:
     if occupant.bot and occupant.kind != "house":
         return "away"
     return occupant.bot or ("bot" if occupant.kind == "bot" else "")
-
-
-def clock(seconds: int) -> str:
-    return f"{seconds} s a turn" if seconds else "no clock"
-
-
-def listing_rules(listing: Listing) -> str:
-    return "rated · " * listing.rated + listing.rules.summary()
-
-
-def listing_state(listing: Listing) -> str:
-    if listing.phase == Phase.WAITING:
-        free = listing.players.count(None)
-        return f"{counted(free, 'seat')} free" + f", {clock(listing.clock)}" if free else "about to start"
-    attended = any(each and each.kind != "house" and each.connected for each in listing.players)
-    going = "playing" if attended else "paused in"
-    state = "game over" if listing.phase == Phase.OVER else f"{going} hand {listing.hand_number}"
-    return state + (", a bot's seat on offer" if listing.open_seats else "")
-
-
-def watching(update: Update, name: str) -> str:
-    if name in (queue := update.setup.queue):
-        heirs = [each.heir for each in update.view.players if each and each.heir]
-        ahead = [*heirs, *queue[: queue.index(name)]]
-        return (
-            f"You are watching, and {f'have a seat after {listed(ahead)}' if ahead else 'next for a seat'}."
-        )
-    for occupant in update.view.players:
-        if occupant and occupant.heir == name:
-            return f"You take over from {occupant.name} at the next deal."
-    return "You are watching."
 
 
 def numbered_sheet(view: View) -> Iterable[tuple[int, HandScore]]:
@@ -219,29 +171,6 @@ def halved(view: View) -> str:
     return f"Exactly {view.rules.target}, so halved: {listed(names)}." if names else ""
 
 
-def rematch_state(view: View, offer: str) -> str:
-    people = {seat: each for seat, each in enumerate(view.players) if each and each.kind != "house"}
-    keen = [each.name for each in people.values() if each.wants_rematch]
-    if view.seat in people and not people[view.seat].wants_rematch:
-        return f"{listed(keen)} would play again. {offer}" if keen else offer
-    undecided = [each.name for each in people.values() if not each.wants_rematch and not each.bot]
-    return f"Waiting for {listed(undecided)}." if keen else ""
-
-
-def evening(setup: Setup, width: int = 10_000) -> list[str]:
-    """The standings over this table's games, in lines that break between the players."""
-    lines = ["Wins (and points) so far:"] if setup.standings else []
-    for each in setup.standings:
-        entry = f"{each.name} {each.wins} ({each.points}){'.' if each is setup.standings[-1] else ','}"
-        fits = width_of(f"{lines[-1]} {entry}") <= width
-        lines[-1:] = [f"{lines[-1]} {entry}"] if fits else [lines[-1], entry]
-    return lines
-
-
-def queue(setup: Setup) -> str:
-    return f"Waiting for a seat: {listed(setup.queue)}." if setup.queue else ""
-
-
 def taken_by(view: View, seat: int, in_words: bool = False) -> list[str]:
     """The scoring cards that we have seen a seat take: each great one, and how many hearts."""
     pile = piles(view.rules, view.tricks, view.buried)[seat]
@@ -262,24 +191,6 @@ def exchange(view: View) -> list[str]:
     ]
 
 
-def waiting_to_start(update: Update) -> str:
-    host = update.setup.host
-    return f"Waiting for the game to start{f' ({host} can start it)' if host else ''}."
-
-
-def is_heir(view: View, name: str) -> bool:
-    return any(each and each.heir == name for each in view.players)
-
-
-def may_claim_seat(update: Update, name: str) -> bool:
-    """For someone who watches."""
-    occupants = [each for each in update.view.players if each]
-    bots = any(each.kind == "house" and not each.heir for each in occupants)
-    return (
-        update.setup.latecomers and bots and name not in update.setup.queue and not is_heir(update.view, name)
-    )
-
-
 def received(view: View) -> str:
     if view.seat is None:
         return "The cards have been passed."
@@ -292,3 +203,7 @@ def result(view: View) -> str:
         return subject(view, view.winners[0], "win") + "!"
     names = listed("you" if seat == view.seat else name_of(view, seat) for seat in view.winners)
     return f"A win for {names}!"
+
+
+def time_left(seconds: int) -> str:
+    return f"{seconds // 60}:{seconds % 60:02}"

@@ -42,7 +42,12 @@ def _paint_label(canvas: Canvas, name: str, note: str, side: str, points: int, t
     box, style = canvas.box, "lit" if lit else "plate"
     canvas.fill(box, style)
     name = side + ("You" if note == "you" else f"({name})" if note in ("away", "left") else name)
-    canvas.centre(box, 0, "►" * lit + cut(name, box.width - lit), "lit" if lit else "plate.strong")
+    canvas.centre(
+        box,
+        0,
+        ("►" if lit else "") + (clip if box.width > 6 else cut)(name, box.width - lit),
+        "lit" if lit else "plate.strong",
+    )
     figures = next(
         (text for gap in (" / ", "/") if len(text := f"{points}{gap}{total}") <= box.width), str(total)
     )

@@ -16,9 +16,8 @@ def draw_moon(canvas: Canvas, box: Box, caption: str) -> None:
         canvas.text(
             *spot, *stars.choice([("·", "sky.dim"), ("·", "sky.faint"), ("+", "sky.dim"), ("✦", "sky")])
         )
-    radius = min(
-        box.height - (4 if canvas.small else 8), box.width // 2 - 4, 18
-    )  # in columns; a row is two columns tall
+    # In columns, of which a row is two tall.
+    radius = min(box.height - (4 if canvas.small else 8), box.width // 2 - 4, 18)
     disc = box._replace(height=box.height - 3).centred(2 * radius, radius)
     for row in range(disc.height):
         for column in range(disc.width):

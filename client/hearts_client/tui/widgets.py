@@ -1,10 +1,10 @@
 """Pieces that several screens draw. Each closes up in a small window."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from hearts_client.text.columns import clip, width_of
-from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.text.columns import clip, pad, width_of, wrap
+from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Action
 
 MORE = "."  # the key that lists what does not fit at the foot
@@ -49,6 +49,25 @@ def draw_title_bar(canvas: Canvas, box: Box, title: str, facts: Sequence[str] = 
     if narrow:
         canvas.centre(box, box.y + 1, " │ ".join(facts[1:]), "bar")
     return Box(box.x, box.y + rows, box.width, box.height - rows)
+
+
+def draw_room(canvas: Canvas, box: Box, title: str, facts: Sequence[str]) -> tuple[Box, Box]:
+    """A title bar, the felt, and one line under it. Returns the last two."""
+    below = draw_title_bar(canvas, box, title, facts)
+    felt, foot = below._replace(height=below.height - 1), below._replace(y=below.bottom - 1, height=1)
+    canvas.fill(felt, "felt")
+    canvas.fill(foot, "page")
+    return felt, foot
+
+
+def draw_banner(canvas: Canvas, text: str) -> None:
+    """Over the top of the window, in as many rows as it needs."""
+    for y, line in enumerate(wrap(text, canvas.box.width - 2) if text else ()):
+        canvas.text(0, y, pad(f" {line}", canvas.box.width), "lit")
+
+
+def wrapped(paragraphs: Iterable[Span], width: int) -> list[Span]:
+    return [(style, line) for style, text in paragraphs for line in wrap(text, width)]
 
 
 def button_rows(buttons: Sequence[Button], width: int) -> list[Sequence[Button]]:

@@ -19,7 +19,7 @@ from hearts_client.tui.screens.menu import Menu
 from hearts_client.tui.screens.table import TableScreen
 from hearts_client.tui.screens.waiting import Dealing, WaitingRoom
 from hearts_client.tui.sidebar import WIDE
-from hearts_client.tui.widgets import MORE, draw_footer
+from hearts_client.tui.widgets import MORE, draw_banner, draw_footer
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.commands import Move, Say
 
@@ -103,18 +103,13 @@ class GameWindow:
             canvas.on_click(canvas.box, self.desk.close)  # A click outside a dialog closes it.
             screen.draw(canvas, Box(0, 0, width, height - 1))
         draw_footer(canvas, Box(0, height - 1, width, 1), screens[-1].actions(), self._list_actions)
-        if (
-            self.desk.question
-            and self.desk.question.chat
-            and isinstance(self._base, TableScreen)
-            and width < WIDE
-        ):
+        chatting = self.desk.question and self.desk.question.chat
+        if chatting and isinstance(self._base, TableScreen) and width < WIDE:
             draw_earlier_remarks(canvas, Box(0, height - 7, width, 6), self.session.journal.remarks)
         if self.session.offline:
             canvas.text(0, 0, pad(f" Reconnecting… {self.session.offline}", width), "lit")
-        elif self.session.announcement:
-            for row, line in enumerate(wrap(self.session.announcement, width - 2)):
-                canvas.text(0, row, pad(f" {line}", width), "lit")
+        else:
+            draw_banner(canvas, self.session.announcement)
         return canvas
 
     def _list_actions(self) -> None:
@@ -131,11 +126,9 @@ class GameWindow:
             self.do(self.session.quit if twice else lambda: ask_to_quit(self.desk))
         elif self._hears() and not self._too_small:
             self._before_escape = self._base, list(self.desk.dialogs), None, self.session.notice
-            self.do(
-                self._list_actions
-                if key == MORE and not isinstance(self._screens()[-1], Form | Menu)
-                else lambda: self._screens()[-1].press(key)
-            )
+            screen = self._screens()[-1]
+            more = key == MORE and not isinstance(screen, Form | Menu)
+            self.do(self._list_actions if more else partial(screen.press, key))
 
     def end_question(self, text: str, answered: bool) -> None:
         question, self.desk.question = self.question, None

@@ -65,6 +65,11 @@ class Flag:
         return "yes" if value else "no"
 
 
+def typed_as(values: Values) -> str:
+    """What a person may type. It is `expected`, but in the words that `show` uses."""
+    return "yes or no" if isinstance(values, Flag) else values.expected
+
+
 @frozen
 class OneOf:
     words: tuple[str, ...]

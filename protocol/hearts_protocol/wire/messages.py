@@ -15,6 +15,8 @@ from hearts_protocol.wire.commands import VERSIONS, CommandId, Secret
 from hearts_protocol.wire.players import Devices, Profile, Standings
 from hearts_protocol.wire.tournaments import Bill, Board, Export, Results, Tournaments
 
+GAMES_A_PAGE, HANDS_A_PAGE = 50, 20  # of `Games`, and of a `Record`
+
 
 @frozen
 class Info:

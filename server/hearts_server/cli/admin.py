@@ -105,8 +105,8 @@ def tables(config: Config) -> None:
 def _described(player: dict[str, Any]) -> str:
     notes = [
         player["address"] or "away",
-        "bot" * (player.get("kind") == "bot"),
-        "watching" * player.get("watching", 0),
+        ("bot" if player.get("kind") == "bot" else ""),
+        ("watching" if player.get("watching", 0) else ""),
     ]
     stand_in = f"{player['stand_in']} stands in" if player.get("stand_in") else ""
     return f"{player['name']} ({', '.join(filter(None, [*notes, stand_in]))})"

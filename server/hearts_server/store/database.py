@@ -41,12 +41,13 @@ class Mixed(StoreFailure):
 
 class Damaged(StoreFailure):
     def __init__(self, file: Path, how: object) -> None:
-        advice = (
-            f" To put a backup in its place, run: {restore_command(file.parent)}"
-            if file.name == FILE_NAME
-            else ""
-        )
-        super().__init__(f"{file} is damaged ({how}), and has been left as it is.{advice}")
+        if file.name == FILE_NAME:
+            advice = f"To put a backup in its place, run: {restore_command(file.parent)}"
+            super().__init__(f"{file} is damaged ({how}), and has been left as it is. {advice}")
+        else:
+            super().__init__(
+                f"{file} is damaged, or is not a Hearts backup ({how}). It has been left as it is."
+            )
 
 
 def restore_command(folder: Path, backup: Path | str = "FILE") -> str:

@@ -89,7 +89,7 @@ class Writer:
         with reading(file) as db:
             check_pages(db, file)
             if (version := schema.version_of(db)) < len(schema.MIGRATIONS):
-                names = (file.with_suffix(f".v{version}{f'-{n}' * (n > 1)}.sqlite3") for n in count(1))
+                names = (file.with_suffix(f".v{version}{f'-{n}' if n > 1 else ''}.sqlite3") for n in count(1))
                 copy_store(db, kept := next(name for name in names if not name.exists()))
                 log.info("migrating %s; the older form is kept as %s", file, kept)
 

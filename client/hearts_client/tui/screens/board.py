@@ -3,9 +3,9 @@
 from functools import partial
 
 from hearts_client.session.following import ROWS
-from hearts_client.text import tournaments
-from hearts_client.text.columns import width_of, wrap
-from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.text import tournaments, wording
+from hearts_client.text.columns import width_of
+from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.chat import draw_last_remark
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
@@ -13,7 +13,7 @@ from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.menu import Menu
 from hearts_client.tui.screens.organising import organiser_keys
 from hearts_client.tui.screens.round_results import RoundResults
-from hearts_client.tui.widgets import draw_scroll_marks, draw_title_bar
+from hearts_client.tui.widgets import draw_room, draw_scroll_marks, wrapped
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.tournaments import Board, Stage
 
@@ -32,22 +32,15 @@ class BoardScreen(Screen):
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         board, left = self._following.shown, self._following.seconds_left
-        facts = [tournaments.progress(board.bill), *([] if left is None else [tournaments.time_left(left)])]
-        felt = draw_title_bar(canvas, box, board.bill.tournament, facts)
-        felt = felt._replace(height=felt.height - 1)
-        canvas.fill(felt, "felt")
+        facts = [tournaments.progress(board.bill), *([] if left is None else [wording.time_left(left)])]
+        felt, foot = draw_room(canvas, box, board.bill.tournament, facts)
         canvas.centre(felt.inset(1, 0), felt.y, tournaments.format_of(board.bill), "felt.dim")
-        notes = [
-            (line, style) for text, style in self._notes(board) if text for line in wrap(text, box.width - 2)
-        ]
-        notes = notes[: felt.height // 2]
-        for y, (line, style) in enumerate(notes, felt.bottom - len(notes)):
+        notes = wrapped((each for each in self._notes(board) if each[1]), box.width - 2)[: felt.height // 2]
+        for y, (style, line) in enumerate(notes, felt.bottom - len(notes)):
             canvas.centre(felt, y, line, style)
         self._draw_standings(
             canvas, Box(felt.x + 2, felt.y + 1, felt.width - 4, felt.height - 2 - len(notes))
         )
-        foot = Box(box.x, felt.bottom, box.width, 1)
-        canvas.fill(foot, "page")
         if self.session.journal.remarks and (board.you or board.organising):
             draw_last_remark(canvas, foot.inset(1, 0), self.session.journal.remarks[-1])
         elif board.bill.rounds_finished:
@@ -55,22 +48,17 @@ class BoardScreen(Screen):
                 foot, foot.y, tournaments.SCORING if box.width > 60 else tournaments.MARKS, "page.dim"
             )
 
-    def _notes(self, board: Board) -> list[tuple[str, str]]:
+    def _notes(self, board: Board) -> list[Span]:
         ways_in = self.session.invitation.ways if self.session.invitation and not board.bill.round else []
         asking = f"Asking to enter: {', '.join(board.asking)}." if board.asking else ""
         sitting = self.session.sitting
         clock = f" ({sitting.seconds_left} s)" if sitting and sitting.seconds_left is not None else ""
+        code = f"Entrants join with the code {board.code}" if board.code and not board.bill.ended else ""
         return [
-            (f" It is your turn{clock}. Press Esc to play. " if sitting and sitting.picker else "", "lit"),
-            (self.session.notice, "felt.bad"),
-            (tournaments.waiting(board), "felt.strong"),
-            (tournaments.own_state(board), "felt.accent"),
-            (asking, "felt.accent"),
-            (
-                f"Entrants join with the code {board.code}" if board.code and not board.bill.ended else "",
-                "felt.accent",
-            ),
-            *((way, "felt.accent") for way in ways_in),
+            ("lit", f" It is your turn{clock}. Press Esc to play. " if sitting and sitting.picker else ""),
+            ("felt.bad", self.session.notice),
+            ("felt.strong", tournaments.waiting(board)),
+            *(("felt.accent", text) for text in (tournaments.own_state(board), asking, code, *ways_in)),
         ]
 
     def _draw_standings(self, canvas: Canvas, box: Box) -> None:
@@ -146,25 +134,13 @@ class BoardScreen(Screen):
             return [Action("b", "", self.desk.close), Action("escape", "back", self.desk.close)]
         if self.session.sitting or self.session.offline:
             return [usual]
-        if self._following.entered:
-            started, leave = self._following.shown.bill.round, partial(self.session.send, commands.Leave())
-            warning = (
-                tournaments.LEAVING if started else "Your entry is taken back. Ctrl-C quits and keeps it."
-            )
-            return [
-                Action(
-                    "escape",
-                    "withdraw",
-                    partial(self.desk.open, Confirm(self.desk, "Withdraw", warning, leave)),
-                )
-            ]
-        return [
-            Action(
-                "escape",
-                "lobby",
-                partial(self.desk.open, Confirm(self.desk, "Leave", "", self._to_the_lobby)),
-            )
-        ]
+        ask = Confirm(self.desk, "Leave", "", self._to_the_lobby)
+        if not self._following.entered:
+            return [Action("escape", "lobby", partial(self.desk.open, ask))]
+        started, leave = self._following.shown.bill.round, partial(self.session.send, commands.Leave())
+        warning = tournaments.LEAVING if started else "Your entry is taken back. Ctrl-C quits and keeps it."
+        ask = Confirm(self.desk, "Withdraw", warning, leave)
+        return [Action("escape", "withdraw", partial(self.desk.open, ask))]
 
     def _to_the_lobby(self) -> None:
         self._following.close()

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from hearts_client.session import costs
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.confirm import Confirm
-from hearts_client.tui.screens.form import OptionsForm
+from hearts_client.tui.screens.forms import OptionsForm
 from hearts_client.tui.screens.invitation import Invitation
 from hearts_client.tui.screens.reader import Help
 from hearts_protocol.text import MAX_REMARK
@@ -23,7 +24,7 @@ def common_actions(desk: Desk) -> list[Action]:
             Action("m", "", partial(session.say, "/unmute" if session.journal.all_muted else "/mute")),
         ]
     elif session.sitting:
-        ask = partial(desk.open, Confirm(desk, "New game", session.cost_of_a_new_game, session.new_game))
+        ask = partial(desk.open, Confirm(desk, "New game", costs.of_a_new_game(session), session.new_game))
         act: Callable[[], None] = ask if session.sitting.in_a_game else session.new_game
         actions.append(Action("n", "deal again" if session.practising.now else "new game", act, seldom=True))
     if session.invitation:
@@ -42,18 +43,18 @@ def way_out(desk: Desk, dialog: Screen | None = None) -> Action:
         return Action(
             "escape", "back", partial(desk.open, Confirm(desk, "Go back", "", desk.session.go_back))
         )
-    ask = Confirm(desk, "Quit", desk.session.cost_of_quitting, desk.session.quit)
+    ask = Confirm(desk, "Quit", costs.of_quitting(desk.session), desk.session.quit)
     return Action("escape", "quit", partial(desk.open, ask))
 
 
 def _leave(desk: Desk) -> None:
     desk.open(
-        Confirm(desk, "Leave", desk.session.cost_of_leaving, partial(desk.session.send, commands.Leave()))
+        Confirm(desk, "Leave", costs.of_leaving(desk.session), partial(desk.session.send, commands.Leave()))
     )
 
 
 def ask_to_quit(desk: Desk) -> None:
-    if warning := desk.session.cost_of_quitting:
+    if warning := costs.of_quitting(desk.session):
         desk.open(Confirm(desk, "Quit", warning, desk.session.quit))
     else:
         desk.session.quit()

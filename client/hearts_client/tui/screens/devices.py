@@ -3,12 +3,11 @@
 from functools import partial
 
 from hearts_client.text import devices
-from hearts_client.text.columns import wrap
-from hearts_client.tui.canvas import Box, Canvas, Span
+from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.reader import Reader
-from hearts_client.tui.widgets import draw_panel, panel_width
+from hearts_client.tui.widgets import panel_width, wrapped
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire import commands
 
@@ -27,7 +26,7 @@ class DevicesScreen(Reader):
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         width, found = panel_width(canvas, _WIDTH), self.session.membership.devices
-        parts = [("panel.bad", self.session.notice)] * bool(self.session.notice)
+        parts = [("panel.bad", self.session.notice)] if self.session.notice else []
         if found and found.code:
             parts += [("panel.accent", devices.code(found))]
             parts += [("panel", "On the other device, press d in the lobby, and then e.")]
@@ -35,8 +34,8 @@ class DevicesScreen(Reader):
             parts += [("panel.accent", devices.whose(found))]
             parts += [("panel", f"{each.number}. {devices.device(each)}") for each in found.devices]
             parts += [("panel", ""), ("panel.dim", _HOW)]
-        rows: list[list[Span]] = [[(style, line)] for style, text in parts for line in wrap(text, width)]
-        self._draw_rows(canvas, draw_panel(canvas, box, _WIDTH, len(rows), "Your devices"), rows)
+        rows = [[line] for line in wrapped(parts, width)]
+        self._draw_page(canvas, box, _WIDTH, "Your devices", rows)
 
     def _revoke(self, typed: str) -> None:
         if not typed.strip().isdecimal():

@@ -2,7 +2,6 @@
 
 from hearts_client.session.exercises import Exercise, Retry
 from hearts_client.text import wording
-from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.card_keys import Chooser
 from hearts_client.tui.cards import Look, draw_card
@@ -12,7 +11,7 @@ from hearts_client.tui.layout import TableLayout, lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.reader import Tricks
 from hearts_client.tui.tracker import draw_taken, draw_unseen, draw_voids
-from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
+from hearts_client.tui.widgets import draw_banner, draw_buttons, draw_room, draw_rules_line
 
 
 class ExerciseScreen(Screen):
@@ -24,12 +23,8 @@ class ExerciseScreen(Screen):
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         exercise, view = self._exercise, self._exercise.view
-        felt = draw_title_bar(
-            canvas, box, exercise.title, wording.state_of_play(view)[: 4 if box.width >= 80 else 1]
-        )
-        felt = felt._replace(height=felt.height - 1)
-        canvas.fill(felt, "felt")
-        canvas.fill(foot := Box(box.x, felt.bottom, box.width, 1), "page")
+        facts = wording.state_of_play(view)[: 4 if box.width >= 80 else 1]
+        felt, foot = draw_room(canvas, box, exercise.title, facts)
         draw_rules_line(canvas, felt, [*view.rules.in_brief(), *wording.exchange(view)])
         layout = lay_out(felt._replace(y=felt.y + 1, height=felt.height - 1), view.rules.players)
         draw_felt(canvas, layout, view, exercise.position.trick, exercise.position.seat)
@@ -42,7 +37,7 @@ class ExerciseScreen(Screen):
             draw_hand(canvas, layout, view, exercise.picker, exercise.click)
             self._draw_task(canvas, layout.message)
         else:
-            self._draw_answer(canvas, box, layout)
+            self._draw_answer(canvas, layout)
 
     def _draw_task(self, canvas: Canvas, box: Box) -> None:
         picker = self._exercise.picker
@@ -54,22 +49,22 @@ class ExerciseScreen(Screen):
         else:
             canvas.paragraph(box, self._exercise.task, "felt.accent")
 
-    def _draw_answer(self, canvas: Canvas, box: Box, layout: TableLayout) -> None:
+    def _draw_answer(self, canvas: Canvas, layout: TableLayout) -> None:
         exercise, hand = self._exercise, self._exercise.view.hand
         for card, spot in zip(arranged(hand), layout.fan(len(hand)), strict=True):
             best, legal = card in exercise.best, card in exercise.position.options
             spot = spot._replace(y=spot.y - best)
             draw_card(canvas, spot, card, Look.CHOSEN if best else Look.PLAIN if legal else Look.BARRED)
-            mark = ("best", "both")[card in exercise.tried] if best else "you" * (card in exercise.tried)
-            style = "lit" if layout.in_a_row else "felt.accent" if best else "felt.bad"
-            canvas.text(
-                spot.x + (not layout.in_a_row),
-                spot.bottom - layout.in_a_row + best * (not layout.in_a_row),
-                mark.center(spot.width) if mark and layout.in_a_row else mark,
-                style,
+            mark = (
+                ("best", "both")[card in exercise.tried]
+                if best
+                else ("you" if card in exercise.tried else "")
             )
-        for y, line in enumerate(wrap(self.session.notice or exercise.verdict, box.width - 2), box.y):
-            canvas.text(box.x, y, pad(f" {line}", box.width), "lit")
+            if not layout.in_a_row:
+                canvas.text(spot.x + 1, spot.bottom + best, mark, "felt.accent" if best else "felt.bad")
+            elif mark:
+                canvas.text(spot.x, spot.bottom - 1, mark.center(spot.width), "lit")
+        draw_banner(canvas, self.session.notice or exercise.verdict)
 
     def _go_on(self) -> None:
         following = self._exercise.following()
@@ -81,12 +76,12 @@ class ExerciseScreen(Screen):
         exercise = self._exercise
         own = [Action("enter", "next", self._go_on)]
         if exercise.picker:
-            own = [*self._chooser.actions(), Action("s", "show me", exercise.answer)]
+            own = [*self._chooser.actions(), Action("s", "see the answer", exercise.answer)]
         if isinstance(exercise, Retry) and self.session.practising.offered:
             own.append(Action("p", "play on", lambda: self.session.practise(exercise.to_play_on)))
         tricks = Action(
             "l",
-            "tricks" * bool(exercise.view.tricks),
+            ("tricks" if exercise.view.tricks else ""),
             lambda: self.desk.open(Tricks(self.desk, exercise.view)),
         )
         return [*own, tricks, Action("escape", "close", self.desk.close)]

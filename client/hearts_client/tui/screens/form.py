@@ -1,15 +1,12 @@
-"""Forms. A row is a declared setting: the arrows go through its usual values, and any other can be typed."""
+"""What a form is. Each row is a setting: the arrows go through its usual values, and others can be typed."""
 
 from abc import abstractmethod
 from functools import partial
 from typing import Any
 
-from hearts_client.session.draft import Draft, SoloDraft, TournamentDraft
-from hearts_client.session.preferences import PREFERENCES
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
-from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
 from hearts_protocol.settings.declaring import Setting, Settings
 from hearts_protocol.settings.values import Flag, OneOf, Text
@@ -122,79 +119,3 @@ class Form(Screen):
             Action("enter", self._button, self._submit),
             Action("escape", "back", self.desk.close),
         ]
-
-
-class OptionsForm(Form):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Options", PREFERENCES, "done")
-        self._row = 1
-
-    def _get(self, name: str) -> Any:
-        return getattr(self.session.preferences, name)
-
-    def _set(self, name: str, value: Any) -> None:
-        self.session.preferences.remember(name, value)
-
-
-class TableForm(Form):
-    def __init__(
-        self, desk: Desk, draft: Draft | None = None, title: str = "New table", button: str = "open the table"
-    ) -> None:
-        self._draft = draft or Draft(desk.session.welcome, desk.session.preferences.presets)
-        super().__init__(desk, title, self._draft.settings, button)
-
-    @property
-    def _rows(self) -> list[Setting]:
-        return self._draft.rows
-
-    def _get(self, name: str) -> Any:
-        return self._draft[name]
-
-    def _set(self, name: str, value: Any) -> None:
-        self._draft[name] = value
-
-    def _help(self, row: Setting) -> str:
-        return self._draft.presets[self._draft["preset"]].summary if row.name == "preset" else row.help
-
-    def _submit(self) -> None:
-        """The form stays until we are seated, so that a refusal loses nothing."""
-        self.session.send(self._draft.request())
-
-
-class TournamentForm(TableForm):
-    def __init__(self, desk: Desk) -> None:
-        draft = TournamentDraft(desk.session.welcome, desk.session.preferences.presets)
-        super().__init__(desk, draft, "New tournament", "take entries")
-
-
-class ChangeForm(TableForm):
-    about_the_game = True
-
-    def __init__(self, desk: Desk) -> None:
-        session = desk.session
-        assert session.sitting
-        draft = Draft.of(session.sitting.latest, session.welcome, session.preferences.presets)
-        super().__init__(desk, draft, "Change the table", "change it")
-        self._row = 1
-
-    def _submit(self) -> None:
-        self.session.send(self._draft.changes())
-        self.desk.close()
-
-
-class SoloForm(TableForm):
-    def __init__(self, desk: Desk) -> None:
-        session = desk.session
-        assert session.wanted.create
-        draft = SoloDraft(session.wanted.create, session.welcome, session.preferences.presets)
-        super().__init__(desk, draft, "Opponents and rules", "deal")
-
-    def _help(self, row: Setting) -> str:
-        return (row.name == "opponents" and self.session.coaching.suggestion) or super()._help(row)
-
-    def _submit(self) -> None:
-        deal = partial(self.session.new_game, self._draft.command())
-        if warning := self.session.cost_of_a_new_game:
-            self.desk.open(Confirm(self.desk, "New game", warning, deal))
-        else:
-            deal()

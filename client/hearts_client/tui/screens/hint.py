@@ -6,7 +6,7 @@ from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.layout import MOST_ROOM
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE
-from hearts_client.tui.widgets import draw_frame
+from hearts_client.tui.widgets import draw_banner, draw_frame, wrapped
 
 _WIDTH = 21  # of a panel's inside, so that the trick shows between the two at 80 columns
 _FROM_THE_MIDDLE = 13, 24  # at least, and at most
@@ -40,13 +40,12 @@ class HintDialog(Screen):
         draw_note(canvas, box, "Hint", hint.advice)
         game = hint.table[0].winning is not None
         width = max(_WIDTH - 12 - 5 * game, *(len(labels(row.choice)) for row in hint.table))
-        rows = [("panel.dim", f"{'':{width}}{'you':>6}{'rival':>6}" + "  win" * game)]
+        rows = [("panel.dim", f"{'':{width}}{'you':>6}{'rival':>6}" + ("  win" if game else ""))]
         for number, row in enumerate(hint.table):
-            figures = f"{row.points:6.1f}{row.rivals:6.1f}" + f"{row.winning or 0:5.0%}" * game
+            figures = f"{row.points:6.1f}{row.rivals:6.1f}" + (f"{row.winning or 0:5.0%}" if game else "")
             rows.append(("panel" if number else "panel.strong", pad(labels(row.choice), width) + figures))
         _draw_side(canvas, box, 1, "Expected points", rows)
-        for y, line in enumerate(wrap(hint.warning, box.width - 2) if hint.warning else ()):
-            canvas.text(0, y, pad(f" {line}", box.width), "lit")
+        draw_banner(canvas, hint.warning)
 
     def _follow(self) -> None:
         """It only points at the cards. Playing them is still the player's own Enter."""
@@ -67,14 +66,13 @@ class HintDialog(Screen):
 def draw_note(canvas: Canvas, box: Box, title: str, text: str) -> None:
     """Where it hides neither the trick nor the hand, if there is such a place."""
     if canvas.small:
-        for y, line in enumerate(wrap(text, box.width - 2)):
-            canvas.text(0, y, pad(f" {line}", box.width), "lit")
+        draw_banner(canvas, text)
     else:
         _draw_side(canvas, box, -1, title, [("panel.accent", line) for line in wrap(text, _WIDTH)])
 
 
 def _draw_below(canvas: Canvas, box: Box, texts: list[Span]) -> None:
-    rows = [(style, line) for style, text in texts if text for line in wrap(text, box.width - 4)]
+    rows = wrapped((each for each in texts if each[1]), box.width - 4)
     panel = box._replace(y=box.bottom - len(rows) - 2, height=len(rows) + 2)
     draw_frame(canvas, panel, "Hint")
     for y, (style, text) in enumerate(rows, panel.y + 1):

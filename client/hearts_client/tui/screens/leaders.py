@@ -38,7 +38,7 @@ class Leaders(Screen):
             else wrap(standings.nobody(board), width)
         )
         notes = notes[: max(2, box.height - 3 - len(rows))]
-        title = standings.title(board) + f", page {board.page + 1}" * bool(board.page or board.more)
+        title = standings.title(board) + (f", page {board.page + 1}" if board.page or board.more else "")
         inside = draw_panel(canvas, box, _WIDTH, bool(rows) + len(rows) + len(notes), title)
         canvas.text(inside.x, inside.y, standings.heading(board, width) if rows else "", "panel.dim")
         room = inside._replace(y=inside.y + 1, height=inside.height - 1 - len(notes))
@@ -110,5 +110,5 @@ class ProfileScreen(Reader):
         rows = wrapped(standings.profile(found) if found else [self.session.notice])
         if found:
             rows += [[("panel.accent", line)] for line in standings.trend(found, width)]
-            rows += wrapped([""] * bool(found.rivals) + standings.rivals(found))
-        self._draw_rows(canvas, draw_panel(canvas, box, _WIDTH, len(rows), "Profile"), rows)
+            rows += wrapped(([""] if found.rivals else []) + standings.rivals(found))
+        self._draw_page(canvas, box, _WIDTH, "Profile", rows)

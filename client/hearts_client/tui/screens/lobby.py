@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from hearts_client.text import tournaments, wording
+from hearts_client.text import seating, tournaments
 from hearts_client.text.columns import pad, width_of, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.cards import MEDIUM, TINY, draw_card
@@ -12,7 +12,7 @@ from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.devices import DevicesScreen
-from hearts_client.tui.screens.form import TableForm, TournamentForm
+from hearts_client.tui.screens.forms import TableForm, TournamentForm
 from hearts_client.tui.screens.leaders import Leaders
 from hearts_client.tui.widgets import button_rows, draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol.game.cards import cards
@@ -47,9 +47,9 @@ class Lobby(Screen):
 
     def _of_table(self, listing: Listing) -> _Row:
         who, watch = ", ".join(each.name for each in listing.players if each), commands.Watch(listing.table)
-        state, join = wording.listing_state(listing), "sit down" if listing.open_seats else ""
+        state, join = seating.listing_state(listing), "sit down" if listing.open_seats else ""
         return _Row(
-            listing.table, state, who, wording.listing_rules(listing), join, partial(self.session.send, watch)
+            listing.table, state, who, seating.listing_rules(listing), join, partial(self.session.send, watch)
         )
 
     def _of_bill(self, bill: Bill) -> _Row:
@@ -61,7 +61,7 @@ class Lobby(Screen):
             tournaments.progress(bill),
             who,
             tournaments.format_of(bill),
-            "enter" * may_enter,
+            ("enter" if may_enter else ""),
             look,
         )
 
@@ -159,6 +159,6 @@ def _draw_welcome(canvas: Canvas, box: Box) -> None:
     canvas.centre(
         box,
         spot.bottom - 1,
-        "There are no tables yet." + " Open the first!" * (box.width > 40),
+        "There are no tables yet." + (" Open the first!" if box.width > 40 else ""),
         "felt.strong",
     )

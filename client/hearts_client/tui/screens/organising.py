@@ -16,14 +16,11 @@ _KEYS: dict[Deed, tuple[str, str]] = {
     "resume": ("p", "Resume"),
     "admit": ("a", "Admit someone…"),
     "withdraw": ("-", "Withdraw someone…"),
-    "correct": ("e", "Correct a result…"),
+    "correct": ("e", "Correct a score…"),
     "cancel": ("!", "Cancel the tournament…"),
 }
 _QUESTIONS = {"admit": "Admit", "withdraw": "Withdraw", "correct": "Name, round and score"}
-_WARNINGS = {
-    "call_time": ("Call time", tournaments.CALLING_TIME),
-    "cancel": ("Cancel it", tournaments.CANCELLING),
-}
+_VERBS = {"call_time": "Call time", "cancel": "Cancel it"}
 
 
 def organiser_keys(desk: Desk) -> list[Action]:
@@ -46,7 +43,7 @@ def _do(desk: Desk, deed: Deed) -> None:
     send = partial(following.organise, deed)
     if deed in _QUESTIONS:
         desk.ask(Question(_QUESTIONS[deed], send, 400, ", ".join(following.shown.asking) * (deed == "admit")))
-    elif deed in _WARNINGS:
-        desk.open(Confirm(desk, *_WARNINGS[deed], send))
+    elif deed in tournaments.WARNINGS:
+        desk.open(Confirm(desk, _VERBS[deed], tournaments.WARNINGS[deed], send))
     else:
         send()

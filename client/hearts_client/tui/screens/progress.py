@@ -7,7 +7,7 @@ from hearts_client.text.columns import wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Desk
 from hearts_client.tui.screens.reader import Reader
-from hearts_client.tui.widgets import draw_panel, panel_width
+from hearts_client.tui.widgets import panel_width
 
 _WIDTH = 70
 
@@ -35,4 +35,4 @@ class ProgressScreen(Reader):
                 bar = "━" * round(min(30, width - 25) * lost / most)
                 rows.append([("panel", f"{area:<20}{lost:4.1f} "), ("panel.bad", bar)])
         rows += [[], *words("panel", progress.puzzles(notes), progress.suggestion(notes))]
-        self._draw_rows(canvas, draw_panel(canvas, box, _WIDTH, len(rows), "Your progress"), rows)
+        self._draw_page(canvas, box, _WIDTH, "Your progress", rows)

@@ -11,7 +11,7 @@ from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.cards import MEDIUM, TINY, Look, draw_card
 from hearts_client.tui.scores import sheet_rows
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
+from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width, wrapped
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.tricks import Trick
 from hearts_protocol.game.view import View
@@ -35,6 +35,9 @@ class Reader(Screen):
             canvas, box, self._top, len(rows), turn=lambda way: self._scroll(way * (box.height - 1))
         )
         self._scrolls = len(rows) > box.height
+
+    def _draw_page(self, canvas: Canvas, box: Box, width: int, title: str, rows: list[list[Span]]) -> None:
+        self._draw_rows(canvas, draw_panel(canvas, box, width, len(rows), title), rows)
 
     def _scroll(self, rows: int) -> None:
         self._top += rows
@@ -155,8 +158,8 @@ class Words(Reader):
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         width = panel_width(canvas, _WIDTH - 10)
-        rows = [[(style, line)] for style, text in self._paragraphs for line in wrap(text, width)]
-        self._draw_rows(canvas, draw_panel(canvas, box, width, len(rows), self._title), rows)
+        rows = [[line] for line in wrapped(self._paragraphs, width)]
+        self._draw_page(canvas, box, width, self._title, rows)
 
 
 class Tricks(Words):

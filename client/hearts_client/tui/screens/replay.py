@@ -1,5 +1,6 @@
 """A past game, with every hand open."""
 
+import re
 from functools import partial
 
 from hearts_client.history.deals import Practice, from_a_game
@@ -13,8 +14,10 @@ from hearts_client.tui.layout import lay_out
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import way_out
 from hearts_client.tui.screens.reader import Sharing
-from hearts_client.tui.widgets import draw_rules_line, draw_title_bar
-from hearts_protocol.game.cards import Cards
+from hearts_client.tui.widgets import draw_room, draw_rules_line
+from hearts_protocol.game.cards import Cards, of_suit
+
+_CARDS_A_ROW = 10  # as many as a seat holds where two plates are one above the other
 
 
 class ReplayScreen(Screen):
@@ -29,10 +32,7 @@ class ReplayScreen(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         moment = self._replay.moment
         view, players = view_of(moment, self._bottom), moment.game.rules.players
-        felt = draw_title_bar(canvas, box, self._replay.header.table, wording.state_of_play(view))
-        felt = felt._replace(height=felt.height - 1)
-        canvas.fill(felt, "felt")
-        canvas.fill(Box(box.x, felt.bottom, box.width, 1), "page")
+        felt, foot = draw_room(canvas, box, self._replay.header.table, wording.state_of_play(view))
         draw_rules_line(canvas, felt, view.rules.in_brief())
         layout = lay_out(felt._replace(y=felt.y + 1, height=felt.height - 1), players)
         draw_felt(
@@ -53,7 +53,7 @@ class ReplayScreen(Screen):
         )
         canvas.paragraph(message, " ".join(caption(moment)), "felt.strong")
         where = f"step {self._replay.at + 1} of {len(self._replay.moments)}"
-        canvas.centre(box, felt.bottom, self.session.notice or where, "page.dim")
+        canvas.centre(foot, foot.y, self.session.notice or where, "page.dim")
 
     def _turn_table(self) -> None:
         self._bottom = (self._bottom + 1) % len(self._replay.header.players)
@@ -70,8 +70,8 @@ class ReplayScreen(Screen):
             *(Action(key, "", partial(go, 1)) for key in ("enter", " ")),
             Action("down", "trick", partial(go, 1, "trick")),
             Action("up", "", partial(go, -1, "trick")),
-            Action("n", "hand", partial(go, 1, "hand")),
-            Action("p", "back", partial(go, -1, "hand")),
+            Action("n", "next hand", partial(go, 1, "hand")),
+            Action("p", "previous", partial(go, -1, "hand")),
             Action("t", "turn", self._turn_table),
             *again * self.session.practising.offered,
             Action("d", "share", lambda: self.desk.open(Sharing(self.desk, self._this_hand()))),
@@ -79,28 +79,30 @@ class ReplayScreen(Screen):
         ]
 
 
-def _by_suit(hand: Cards) -> list[Span]:
+def _by_suit(hand: Cards, room: int) -> list[Span]:
+    """With a space between the ranks, if there is room for that."""
     suits = dict.fromkeys(card.suit for card in arranged(hand))
-    ranks = {suit: "".join(card.index_mark for card in hand if card.suit is suit) for suit in suits}
-    return [
-        (f"card,suit-{suit.lower()}", f"{suit.symbol}{ranks[suit].replace('10', ' 10').strip()} ")
-        for suit in suits
-    ]
+    ranks = {suit: " ".join(card.index_mark for card in of_suit(hand, suit)) for suit in suits}
+    if sum(len(text) + 2 for text in ranks.values()) > room:
+        ranks = {suit: re.sub(" (?!10)", "", text) for suit, text in ranks.items()}
+    return [(f"card,suit-{suit.lower()}", f"{suit.symbol}{text} ") for suit, text in ranks.items()]
 
 
 def _draw_open_hand(canvas: Canvas, plate: Box, hand: Cards, at_top: bool) -> None:
-    width = sum(width_of(text) for _, text in _by_suit(hand))
-    x, y = (plate.right + 1, plate.y) if at_top else (plate.x + (plate.width - width) // 2, plate.bottom)
-    canvas.spans(x, y, _by_suit(hand))
+    """A large hand takes two rows, of two suits each."""
+    halves = [tuple(card for card in hand if card.suit in suits) for suits in ("CD", "SH")]
+    rows = list(filter(None, halves)) if len(hand) > _CARDS_A_ROW else [hand]
+    for down, cards in enumerate(rows):
+        spans = _by_suit(cards, plate.width + 4)
+        width = sum(width_of(text) for _, text in spans)
+        x, y = (plate.right + 1, plate.y) if at_top else (plate.x + (plate.width - width) // 2, plate.bottom)
+        canvas.spans(x, y + down, spans)
 
 
 def _list_hands(canvas: Canvas, box: Box, hands: list[tuple[str, Cards]]) -> None:
     columns = -(-len(hands) // box.height)
     deep, across = -(-len(hands) // columns), box.width // columns
+    names, indent = 9 if across >= 44 else 5, max(0, across - 44) // 2
     for number, (name, hand) in enumerate(hands):
-        x = box.x + number // deep * across + max(0, across - 40) // 2
-        canvas.spans(
-            x,
-            box.y + number % deep,
-            [("felt.strong", pad(name, 9 if across >= 44 else 5) + " "), *_by_suit(hand)],
-        )
+        spans = [("felt.strong", pad(name, names) + " "), *_by_suit(hand, across - indent - names)]
+        canvas.spans(box.x + number // deep * across + indent, box.y + number % deep, spans)

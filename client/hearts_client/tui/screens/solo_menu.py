@@ -11,7 +11,7 @@ from hearts_client.history.replay import Replay
 from hearts_client.session.exercises import Solving
 from hearts_client.tui.screen import Action, Desk, Question
 from hearts_client.tui.screens.exercise import ExerciseScreen
-from hearts_client.tui.screens.form import SoloForm
+from hearts_client.tui.screens.forms import SoloForm
 from hearts_client.tui.screens.menu import Menu
 from hearts_client.tui.screens.progress import ProgressScreen
 from hearts_client.tui.screens.reader import Sharing
@@ -63,9 +63,9 @@ def _deals(desk: Desk) -> Iterator[Action]:
     yield Action("2", "Play a friend's deal…", partial(_ask_for_a_code, desk, ""))
     which = "this deal" if session.practising.now else "the last hand"
     yield Action("3", f"Share {which}", lambda: desk.open(Sharing(desk, session.deal_to_share())))
-    if session.record[0]:
+    if session.keeper.lines:
         yield Action(
             "4",
             "Replay the game, to play any hand again",
-            lambda: desk.open(ReplayScreen(Replay(session.record[0]), desk)),
+            lambda: desk.open(ReplayScreen(Replay(session.keeper.lines), desk)),
         )

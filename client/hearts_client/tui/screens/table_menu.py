@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from hearts_client.text import wording
+from hearts_client.session import costs
+from hearts_client.text import seating
 from hearts_client.tui.screen import Action, Desk
 from hearts_client.tui.screens.confirm import Confirm
-from hearts_client.tui.screens.form import ChangeForm
+from hearts_client.tui.screens.forms import ChangeForm
 from hearts_client.tui.screens.menu import WIDTH, Menu
 from hearts_client.tui.screens.solo_menu import solo_choices
 from hearts_protocol.wire import commands
@@ -20,8 +21,8 @@ def table_keys(desk: Desk) -> list[Action]:
     setup = session.sitting.latest.setup
     notes = [
         f"The host is {setup.host}." if setup.host else "",
-        wording.queue(setup),
-        *wording.evening(setup, WIDTH),
+        seating.queue(setup),
+        *seating.evening(setup, WIDTH),
     ]
     title, label = ("Menu", "menu") if session.solo else ("This table", "table")
     menu = Menu(desk, title, lambda: list(_choices(desk)), [] if session.solo else notes)
@@ -40,12 +41,10 @@ def _choices(desk: Desk) -> Iterator[Action]:
     paused = update.setup.paused_by is not None
     if can.may_undo:
         yield send("z", "Take back my last move", commands.Undo())
-    if can.may_pause and (paused or not session.solo):
-        yield (
-            send("p", "Resume", commands.Resume())
-            if paused
-            else send("p", "Pause the clocks and the bots", commands.Pause())
-        )
+    if can.may_pause and paused:
+        yield send("p", "Resume", commands.Resume())
+    elif can.may_pause and not session.solo:
+        yield send("p", "Pause the clocks and the bots", commands.Pause())
     if can.away:
         yield send("w", "I am back", commands.Back())
     elif can.seated and (can.in_play or not (can.organised or session.solo)):
@@ -105,9 +104,6 @@ def _hosts_choices(desk: Desk) -> Iterator[Action]:
     if can.in_play:
         assert session.sitting
         ask = Confirm(
-            desk,
-            "End",
-            wording.forfeiting(wording.ENDING, session.sitting.latest),
-            partial(session.send, commands.End()),
+            desk, "End", costs.of_ending(session.sitting.latest), partial(session.send, commands.End())
         )
         yield Action("!", "End this game early…", partial(desk.open, ask))

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from hearts_client.text import wording
+from hearts_client.text import seating, wording
 from hearts_client.text.columns import clip, pad, width_of, wrap
 from hearts_client.text.invitation import ways_to
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions, way_out
-from hearts_client.tui.screens.form import ChangeForm
+from hearts_client.tui.screens.forms import ChangeForm
 from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar, panel_width
 from hearts_protocol.wire import commands
@@ -38,15 +38,15 @@ class WaitingRoom(Screen):
         canvas.fill(felt, "felt")
         draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, talk), session.journal.remarks, "page")
         terms = (
-            wording.rating(update.setup, not canvas.small),
+            seating.rating(update.setup, not canvas.small),
             view.rules.summary(),
-            wording.clock(update.setup.clock),
+            seating.clock(update.setup.clock),
         )
         rules = wrap(" · ".join(filter(None, terms)), width)
         if rules[2:]:
             rules = [rules[0], clip(rules[1], width - 20) + " and more: press ?"]
         notes = ways_to(update.setup.code, session.invitation)
-        if between := [*filter(None, [wording.queue(update.setup)]), *wording.evening(update.setup, width)]:
+        if between := [*filter(None, [seating.queue(update.setup)]), *seating.evening(update.setup, width)]:
             notes = between[:3]
         notes = [part for note in notes for part in ([note] if width_of(note) <= width else note.split("  "))]
         gap = int(len(rules) + players + len(notes) + 6 <= felt.height)
@@ -74,7 +74,7 @@ class WaitingRoom(Screen):
             canvas.centre(
                 inside,
                 inside.bottom - 1,
-                wording.waiting_to_start(update) if width > 50 else "Waiting for the game to start.",
+                seating.waiting_to_start(update) if width > 50 else "Waiting for the game to start.",
                 "panel.dim",
             )
 
@@ -113,8 +113,8 @@ class WaitingRoom(Screen):
             for seat in range(self.sitting.view.rules.players)
         ]
         if self.session.table_actions.may_start:
-            own += [Action("enter", "start", self._start), Action("b", "bots", self._next_level)]
-            own.append(Action("e", "rules", lambda: self.desk.open(ChangeForm(self.desk))))
+            own += [Action("enter", "start", self._start), Action("b", "bot level", self._next_level)]
+            own.append(Action("e", "change rules", lambda: self.desk.open(ChangeForm(self.desk))))
         return own + table_keys(self.desk) + common_actions(self.desk)
 
 

@@ -16,6 +16,7 @@ from hearts_server.core.links import Links
 from hearts_server.core.players import Player, Roster
 from hearts_server.core.sanctions import BAN, MUTE
 from hearts_server.store import backup_note
+from hearts_server.store.order import Sanction
 from hearts_server.store.store import Store
 
 Report = dict[str, Any]
@@ -49,7 +50,7 @@ class Reports:
                 }
             case "bans":
                 page = islice(sanctions, start, start + _A_PAGE)
-                return {"rows": [(each.kind, each.name, sanctions.terms(each)) for each in page]}
+                return {"rows": [(each.kind, self._name_now(each), sanctions.terms(each)) for each in page]}
             case "log":
                 return {"rows": self._store.order.deeds(start or 1 << 62, _A_PAGE)}
             case "chat":
@@ -79,12 +80,15 @@ class Reports:
             "games_in_play": self._tables.count(IN_PLAY),
             "games_started": self._store.last_game,
             "store_bytes": sum(each.stat().st_size for each in file.parent.glob(f"{file.name}*")),
-            "bans": sorted({each.name for each in sanctions if each.kind == BAN}),
-            "mutes": sorted({each.name for each in sanctions if each.kind == MUTE}),
+            "bans": sorted({self._name_now(each) for each in sanctions if each.kind == BAN}),
+            "mutes": sorted({self._name_now(each) for each in sanctions if each.kind == MUTE}),
             "last_backup": backup.date,
             "last_backup_file": backup.file,
             "backup_trouble": backup.trouble,
         }
+
+    def _name_now(self, sanction: Sanction) -> str:
+        return saved.name if (saved := self._store.players.find(sanction.target)) else sanction.name
 
     def player(self, name: str) -> Player:
         """Whether or not they are here."""

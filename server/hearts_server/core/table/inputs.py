@@ -70,6 +70,10 @@ class CallTime(NamedTuple):
     by: str
 
 
+class Abandon(NamedTuple):
+    """From the table's maker: its players are not coming back."""
+
+
 class Rematch(NamedTuple):
     player: str
 
@@ -190,6 +194,7 @@ Input = (
     | SeatAll
     | Hold
     | CallTime
+    | Abandon
     | Rematch
     | Queue
     | Configure

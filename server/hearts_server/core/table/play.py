@@ -37,7 +37,7 @@ def _fill_and_begin(table: TableState, bot: str, *happened: Event) -> None:
 def rematch(table: TableState, asked: inputs.Rematch) -> None:
     seat = table.seat_of(asked.player)
     if table.in_play or not table.started:
-        raise Refusal(Code.WRONG_PHASE, "A rematch has to wait for the end of the game.")
+        raise Refusal(Code.WRONG_PHASE, "That has to wait for the end of the game.")
     if not seat.wants_rematch:
         seat.wants_rematch = True
         tell_of_change(table, events.RematchAsked(seat.number))

@@ -20,8 +20,9 @@ def sit(table: TableState, asked: inputs.Sit) -> None:
         table.watchers.append(Watcher(person))
         tell_of_change(table, newcomer=person)
         return
+    fills_it = table.empty_seats == [seat]  # One that was full already is waiting for its host.
     tell_of_change(table, play.place(table, person, seat), newcomer=person)
-    if table.policy.autostart and not table.empty_seats:
+    if table.policy.autostart and fills_it:
         play.ask_for_game(table)
 
 
@@ -102,7 +103,9 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
         return
     _stop_stand_ins_if_unattended(table)
     tell_of_change(table, unseated, *newcomers)
-    table.announce(f"{unseated.name} leaves{', and a bot takes the seat' * table.in_play}.", echo=True)
+    table.announce(
+        f"{unseated.name} leaves{', and a bot takes the seat' if table.in_play else ''}.", echo=True
+    )
     # Those who are left may have no way to resume.
     if table.paused_by == unseated.name and not table.policy.organised:
         pausing.end_pause(table, None)

@@ -1,0 +1,110 @@
+"""A table's terms, and who is at it or waiting for it, in words."""
+
+from hearts_client.text.columns import width_of
+from hearts_protocol.game.state import Phase
+from hearts_protocol.game.view import View
+from hearts_protocol.text import counted, listed
+from hearts_protocol.wire.messages import Left, Listing, Setup, Update
+
+_WHY_WE_LEFT = {
+    "left": "",
+    "deserted": "Everyone has left {}.",
+    "idle": "The others at {} have played on without you.",
+    "removed": "The host has removed you from {}.",
+    "kicked": "The server's operator has sent you away from {}.",
+    "closed": "The server's operator has closed {}.",
+    "abandoned": "Nobody came back to {}, so it has closed.",
+    "round_over": "",
+    "tournament_over": "",
+    "cancelled": "The tournament has been cancelled.",
+    "withdrawn": "The organiser has withdrawn you.",
+    "fault": "A fault in the server has closed {}.",
+}
+
+
+def rating(setup: Setup, why: bool = True) -> str:
+    """Nothing, from a server that does not say."""
+    if setup.rated or not setup.why_unrated:
+        return "rated" if setup.rated else ""
+    return f"unrated, as {setup.why_unrated}" if why else "unrated"
+
+
+def clock(seconds: int) -> str:
+    return f"{seconds} s a turn" if seconds else "no clock"
+
+
+def listing_rules(listing: Listing) -> str:
+    return ("rated · " if listing.rated else "") + listing.rules.summary()
+
+
+def listing_state(listing: Listing) -> str:
+    if listing.phase == Phase.WAITING:
+        free = listing.players.count(None)
+        return f"{counted(free, 'seat')} free" + f", {clock(listing.clock)}" if free else "about to start"
+    attended = any(each and each.kind != "house" and each.connected for each in listing.players)
+    going = "playing" if attended else "paused in"
+    state = "game over" if listing.phase == Phase.OVER else f"{going} hand {listing.hand_number}"
+    return state + (", a bot's seat on offer" if listing.open_seats else "")
+
+
+def watching(update: Update, name: str) -> str:
+    if name in (queue := update.setup.queue):
+        heirs = [each.heir for each in update.view.players if each and each.heir]
+        ahead = [*heirs, *queue[: queue.index(name)]]
+        return (
+            f"You are watching, and {f'have a seat after {listed(ahead)}' if ahead else 'next for a seat'}."
+        )
+    for occupant in update.view.players:
+        if occupant and occupant.heir == name:
+            last_hand = update.view.winners or update.view.hand_number == update.view.rules.hands
+            later = "You have a seat in the next game."
+            return later if last_hand else f"You take over from {occupant.name} at the next deal."
+    return "You are watching."
+
+
+def rematch_state(view: View, offer: str) -> str:
+    people = {seat: each for seat, each in enumerate(view.players) if each and each.kind != "house"}
+    keen = [each.name for each in people.values() if each.wants_rematch]
+    if view.seat in people and not people[view.seat].wants_rematch:
+        return f"{listed(keen)} would play again. {offer}" if keen else offer
+    undecided = [each.name for each in people.values() if not each.wants_rematch and not each.bot]
+    return f"Waiting for {listed(undecided)}." if keen else ""
+
+
+def evening(setup: Setup, width: int = 10_000) -> list[str]:
+    """The standings over this table's games, in lines that break between the players."""
+    lines = ["Wins (and points) so far:"] if setup.standings else []
+    for each in setup.standings:
+        entry = f"{each.name} {each.wins} ({each.points}){'.' if each is setup.standings[-1] else ','}"
+        fits = width_of(f"{lines[-1]} {entry}") <= width
+        lines[-1:] = [f"{lines[-1]} {entry}"] if fits else [lines[-1], entry]
+    return lines
+
+
+def queue(setup: Setup) -> str:
+    return f"Waiting for a seat: {listed(setup.queue)}." if setup.queue else ""
+
+
+def waiting_to_start(update: Update) -> str:
+    host = update.setup.host
+    return f"Waiting for the game to start{f' ({host} can start it)' if host else ''}."
+
+
+def is_heir(view: View, name: str) -> bool:
+    return any(each and each.heir == name for each in view.players)
+
+
+def may_claim_seat(update: Update, name: str) -> bool:
+    """For someone who watches."""
+    occupants = [each for each in update.view.players if each]
+    bots = any(each.kind == "house" and not each.heir for each in occupants)
+    return (
+        update.setup.latecomers and bots and name not in update.setup.queue and not is_heir(update.view, name)
+    )
+
+
+def why_we_left(left: Left) -> str:
+    """Nothing, if the player knows."""
+    if left.reason not in _WHY_WE_LEFT:
+        return f"The server closed {left.table}: {left.reason}."
+    return _WHY_WE_LEFT[left.reason].format(left.table)

@@ -1,0 +1,93 @@
+"""The lobby, what opens from it, and the waiting room."""
+
+import pytest
+
+from hearts_client.text.invitation import Invitation
+from hearts_protocol.wire.address import Address
+from hearts_server.rating import outcomes
+from tests.support.scenes.registry import scene
+from tests.support.terminal import DOWN, ENTER, RIGHT, visitor
+from tests.support.venue import Venue, play_out
+
+
+def busy_venue():
+    venue = Venue(name="The attic")
+    venue.table(2, "kitchen", preset="omnibus")
+    venue.enter("Zoë").say("create", table="quiet corner", rules={"players": 5, "preset": "kitty"})
+    venue.enter("Lee").say("create", table="drop in", bots=["casual"] * 3, latecomers=True)
+    return venue
+
+
+@scene("no tables yet", "new table")
+def empty_lobby(**terminal):
+    return visitor(Venue(name="The attic"), **terminal)
+
+
+@scene("quiet corner", "4 seats free", "playing hand 1", "seat on offer", "Anyone for five?")
+def lobby(**terminal):
+    venue = busy_venue()
+    me = visitor(venue, "Sam", **terminal)
+    venue.enter("Kit").say("say", text="Anyone for five?")
+    return me
+
+
+@scene("New table", "Preset", "omnibus")
+def new_table(**terminal):
+    me = lobby(**terminal)
+    me.type("n", DOWN, RIGHT, RIGHT, RIGHT)
+    return me
+
+
+@scene("Friends join with the code", "The others type", "start with casual bots", "empty")
+def waiting_room(**terminal):
+    me = visitor(busy_venue(), "Sam", **terminal)
+    me.session.invitation = Invitation(Address("127.0.0.1"), ["192.168.1.20", "172.17.0.1"], 2222)
+    me.type("n", DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT, DOWN, DOWN, RIGHT, ENTER)
+    friend = me.venue.enter("Kit")
+    friend.say("join", table=me.sitting.latest.setup.code)
+    friend.say("say", text="Two more on the way")
+    return me
+
+
+@scene("hearts join 192.168.1.20", "also at", "172.17.0.1", "QR code")
+def invitation(**terminal):
+    me = waiting_room(**terminal)
+    me.type("@")
+    return me
+
+
+@scene("next")
+def qr_code(**terminal):
+    me = invitation(**terminal)
+    me.type(ENTER)
+    return me
+
+
+def finished_venue():
+    venue = Venue(name="The attic")
+    play_out(venue.table(2, hands=2, players=3, odd_cards="kitty"))
+    return venue
+
+
+@scene("Everyone, all time", "casual (house)", "queens", "House bots: random")
+def leaderboard(**terminal):
+    me = visitor(finished_venue(), "Sam", **terminal)
+    me.type("b", "w", "w")
+    return me
+
+
+@scene("Ada is rated", "over the last 3 rated games", "Against casual: 3 games")
+def profile(**terminal):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(outcomes, "_LEAST_HANDS", 1)
+        (venue := Venue(name="The attic")).regular(games=3)
+    me = visitor(venue, "Sam", **terminal)
+    me.type("b", ENTER)
+    return me
+
+
+@scene("Your devices", "You are Ada", "this one", "get a code")
+def devices(**terminal):
+    me = visitor(Venue(name="The attic"), **terminal)
+    me.type("d")
+    return me

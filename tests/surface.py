@@ -1,0 +1,49 @@
+"""What programs can rely on.
+
+At each release: `python -m tests.surface > tests/fixtures/surface-VERSION.txt`.
+"""
+
+import inspect
+
+import click
+
+import hearts_client.sdk
+from hearts_client.cli.program import hearts
+from hearts_client.sdk import environment, learning
+from hearts_client.session.preferences import PREFERENCES
+from hearts_protocol.game.rules import OPTIONS, PRESETS
+from hearts_server.config.settings import SETTINGS
+
+
+def _commands(command, path):
+    yield path
+    for parameter in command.params:
+        if isinstance(parameter, click.Option) and not parameter.hidden:
+            yield from (f"{path} {flag}" for flag in (*parameter.opts, *parameter.secondary_opts))
+    for name, each in getattr(command, "commands", {}).items():
+        yield from _commands(each, f"{path} {name}")
+
+
+def _python(thing, path):
+    yield path
+    if inspect.isfunction(thing):
+        for place, each in enumerate(inspect.signature(thing).parameters.values()):
+            yield f"{path}({each.name} at {place if each.kind is each.POSITIONAL_OR_KEYWORD else 'any'})"
+    elif inspect.isclass(thing):
+        ours = [vars(each) for each in thing.__mro__ if each.__module__.startswith("hearts_")]
+        for name in {name for each in ours for name in each if not name.startswith("_")}:
+            yield from _python(inspect.getattr_static(thing, name), f"{path}.{name}")
+
+
+def surface():
+    found = set(_commands(hearts, "hearts"))
+    named = {"setting": SETTINGS, "preference": PREFERENCES, "rule": OPTIONS, "preset": PRESETS}
+    found |= {f"{kind} {name}" for kind, names in named.items() for name in names}
+    for module in (hearts_client.sdk, environment, learning):
+        for name in module.__all__:
+            found |= set(_python(getattr(module, name), f"{module.__name__}.{name}"))
+    return found
+
+
+if __name__ == "__main__":
+    print(*sorted(surface()), sep="\n")

@@ -1,0 +1,96 @@
+"""What earlier releases offered still works, and what they saved still opens. Each made its own fixtures."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hearts_client.coach.notebook import Notebook
+from hearts_client.history.replay import Replay
+from hearts_client.session.preferences import Preferences
+from hearts_io.folders import FOLDERS
+from hearts_protocol.settings.config_file import read_config
+from hearts_protocol.wire.converter import to_json
+from hearts_server.config.loading import configure
+from hearts_server.store.database import FILE_NAME
+from tests.support.processes import HEARTS
+from tests.support.venue import HOUSE, Venue, play_out
+from tests.surface import surface
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_every_command_flag_setting_and_name_of_the_sdk_is_still_there(release):
+    offered = set((FIXTURES / f"surface-{release}.txt").read_text("utf-8").splitlines())
+    assert len(offered) > 300
+    assert offered - surface() == set()
+
+
+def test_every_key_of_a_first_config_file_keeps_its_value():
+    config = configure(HOUSE, file := FIXTURES / "config-v1.toml", {})
+    written = read_config(file.read_text("utf-8"))
+    del written["house"], written["presets"]
+    assert {name: getattr(config, name) for name in written} == written
+    assert config.house["shark"] == ("node", "shark.js")
+    assert config.presets["family"].options == {"jack_of_diamonds": -10, "target": 50}
+
+
+@pytest.mark.parametrize("name", ["preferences-v1.json", "preferences-solo-v1.json"])
+def test_every_saved_preference_keeps_its_value(name):
+    written, loaded = json.loads((FIXTURES / name).read_bytes()), Preferences.load(FIXTURES / name)
+    assert {key: getattr(loaded, key) for key in written} == written
+
+
+def holds(now, was):
+    """Whether every value that was saved is still there, whatever has been added beside it."""
+    if isinstance(was, dict):
+        return all(holds(now[key], value) for key, value in was.items())
+    return len(now) == len(was) and all(map(holds, now, was)) if isinstance(was, list) else now == was
+
+
+def test_a_first_notebook_opens_whole():
+    written = json.loads((file := FIXTURES / "notebook-v1.json").read_bytes())
+    assert all(written.values())
+    assert holds(json.loads(to_json(Notebook(file).read())), written)
+
+
+def test_a_record_with_its_bots_and_an_undo_replays():
+    replay = Replay((FIXTURES / "record-undone-v1.jsonl").read_bytes())
+    assert (replay.header.bots, replay.header.undone) == ((None, *["casual"] * 3), True)
+    assert replay.moments[-1].game.winners
+
+
+@pytest.mark.parametrize(
+    ("release", "words", "seen"),
+    [
+        ("0.1.0", [], "Your hand: clubs K; diamonds A; hearts 9 10 K; spades 5 9 10 J Q."),
+        ("0.2.0", ["replay"], "Zoë 15 (39)"),
+    ],
+)
+def test_a_players_data_folder_still_has_their_game_and_their_key_to_it(release, words, seen):
+    shutil.copytree(FIXTURES / f"solo-{release}", FOLDERS.user_data_path)
+    done = subprocess.run(
+        [*HEARTS, *words, "--plain"], input=b"hand\nquit\nyes\n", capture_output=True, check=True
+    )
+    assert seen in done.stdout.decode()
+
+
+def test_a_version_4_store_keeps_its_tournament_ratings_devices_bans_and_chosen_deal(tmp_path):
+    shutil.copy(FIXTURES / "club-v4.sqlite3", tmp_path / FILE_NAME)
+    venue, was = Venue(folder=tmp_path), json.loads((FIXTURES / "club-v4.json").read_bytes())
+    clients = {name: venue.enter(token=token) for name, token in was["tokens"].items()}
+    olga, zoe = clients.pop("Olga"), clients.pop("phone")
+    assert clients.pop("Eve").last("error")["message"].endswith("rudeness.")
+    assert (zoe.name, clients.pop("Zoë").hung_up) == ("Zoë", True)
+    assert {each.name: each.view["hand"] for each in (*clients.values(), zoe)} == was["hands"]
+    assert holds(olga.say("board", tournament="cup")[0]["standings"], was["standings"])
+    assert holds(olga.say("leaderboard", who="all")[0]["leaders"], was["leaders"])
+    assert [row[-1] for row in venue.order("chat")["rows"]] == ["hello"]
+    setup = zoe.last("update")["setup"]
+    assert (setup["paused_by"], setup["why_unrated"]) == ("Zoë", "its deal was chosen")
+    for table in {each.last("update")["table"] for each in clients.values()}:
+        play_out([each for each in clients.values() if each.last("update")["table"] == table])
+    assert olga.say("board", tournament="cup")[0]["bill"]["stage"] == "over"
