@@ -18,20 +18,26 @@ from hearts_server.config.settings import SETTINGS
 def _commands(command, path):
     yield path
     for parameter in command.params:
-        if isinstance(parameter, click.Option) and not parameter.hidden:
+        if isinstance(parameter, click.Argument):
+            yield f"{path} ARGUMENT"
+        elif not parameter.hidden:
             yield from (f"{path} {flag}" for flag in (*parameter.opts, *parameter.secondary_opts))
+        if parameter.envvar:
+            yield f"{path} ${parameter.envvar}"
     for name, each in getattr(command, "commands", {}).items():
         yield from _commands(each, f"{path} {name}")
 
 
 def _python(thing, path):
     yield path
-    if inspect.isfunction(thing):
+    if inspect.isfunction(thing := getattr(thing, "__func__", thing)):
         for place, each in enumerate(inspect.signature(thing).parameters.values()):
             yield f"{path}({each.name} at {place if each.kind is each.POSITIONAL_OR_KEYWORD else 'any'})"
     elif inspect.isclass(thing):
         ours = [vars(each) for each in thing.__mro__ if each.__module__.startswith("hearts_")]
-        for name in {name for each in ours for name in each if not name.startswith("_")}:
+        for name in {
+            name for each in ours for name in each if name == "__init__" or not name.startswith("_")
+        }:
             yield from _python(inspect.getattr_static(thing, name), f"{path}.{name}")
 
 

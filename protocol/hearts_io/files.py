@@ -33,13 +33,8 @@ def read_text(file: Path) -> str:
         raise Failure("It is not UTF-8 text. Save it again as UTF-8.") from None
 
 
-@contextmanager
-def reading(file: Path) -> Iterator[None]:
-    """Turns an OSError into a `Failure` that names this file."""
-    try:
-        yield
-    except OSError as error:
-        raise Failure(f"Cannot read {file}: {error.strerror or error}.") from None
+def unreadable(file: Path, error: OSError) -> Failure:
+    return Failure(f"Cannot read {file}: {error.strerror or error}.")
 
 
 @contextmanager

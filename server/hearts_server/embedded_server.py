@@ -43,6 +43,7 @@ class LeftTable(NamedTuple):
     rules: Rules
     in_play: bool
     hands_scored: int
+    rated: bool
     saved_at: int
     has_host: bool
 
@@ -78,6 +79,7 @@ class EmbeddedServer:
                 each.state.game.rules,
                 each.state.in_play,
                 len(each.state.game.sheet),
+                not each.state.why_unrated,
                 each.saved_at,
                 self._server.hub.roster.owner(self.last_run.host) in each.company,
             )
@@ -108,9 +110,13 @@ class EmbeddedServer:
             router.give(table, inputs.End(host.id))
         router.give(table, inputs.Configure(host.id, left.name, rules, table.state.policy, None))
 
-    def give_up(self, table: LeftTable) -> None:
-        hub = self._server.hub
-        hub.router.give(hub.tables.by_id[table.id], inputs.Abandon())
+    def give_up(self, left: LeftTable) -> None:
+        """Alone, that is walking out. A host's guests have done no such thing."""
+        router = self._server.hub.router
+        table = router.directory.by_id[left.id]
+        if left.in_play and left.hands_scored and not self.config.host_table and (host := table.state.host):
+            router.give(table, inputs.End(host.id))
+        router.close(table, "abandoned")
 
     @property
     def tournaments(self) -> list[Course]:

@@ -8,6 +8,7 @@ from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
 from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.presets import Preset
 from hearts_protocol.wire.commands import Create, Leaderboard
 from hearts_server.core import router
 from tests.support.positions import rigged_deal
@@ -206,3 +207,9 @@ def test_a_form_opens_on_the_tables_own_preset_and_another_takes_its_place(prese
     alone = solo(rules={"preset": preset})
     alone.type("e")
     assert re.search(rf"Preset +{preset}", alone.text)
+
+
+def test_a_table_keeps_its_size_and_length_though_they_came_from_the_preset_that_is_replaced():
+    me = Teletype(Venue(), presets={"family": Preset("Ours.", {"players": 5, "target": 50})})
+    me.type("create preset=family", "configure preset=omnibus")
+    assert me.session.sitting.view.rules == resolve_rules({"preset": "omnibus", "players": 5, "target": 50})

@@ -66,14 +66,16 @@ def test_other_rules_ask_before_they_give_up_a_game_and_then_it_is_a_forfeit():
     quick = ("--speed", "instant", "--name", "Ada")
     with Pty(*quick, "--bot", "random") as me:
         me.play_until("next hand")
-    for answer, seen in (("n", "Give it up"), ("y", "J♦ -10")):
+    for answer in "ny":
         with Pty(*quick, "--preset", "omnibus") as me:
-            me.wait_for("unfinished, after 1 hand")
+            while "after 1 hand. Give it up, as a last place," not in me.text:
+                me.read()
             assert "has no rating" in hearts("stats", "Ada").stdout
             me.type(f"{answer}\r")
-            me.wait_for(seen)
             if answer == "n":
                 me.finish()
+            else:
+                me.wait_for("J♦ -10")
     assert "over the last 1 rated game" in hearts("stats", "Ada").stdout
 
 

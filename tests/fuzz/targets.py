@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import click
 import orjson
@@ -39,6 +40,27 @@ from tests.support.venue import HOUSE, Venue, close_venues
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TARGETS = {}
+_ADMIN = [
+    "status",
+    "tables",
+    "bans",
+    "log",
+    "chat",
+    "devices",
+    "reach",
+    "recover",
+    "kick",
+    "ban",
+    "unban",
+    "mute",
+    "unmute",
+    "announce",
+    "close",
+    "rename",
+    "merge",
+    "erase",
+    "revoke",
+]
 
 
 def target(examples):
@@ -55,7 +77,7 @@ def _conversation():
 
 def _every_command():
     """With a likely value for every field that any of them has."""
-    fields = {"table": "kitchen", "tournament": "cup", "name": "Bo", "names": ["Bo"], "action": "correct"}
+    fields = {"table": "kitchen", "tournament": "cup", "name": "Bo", "names": ["Bo"]}
     fields |= {
         "round": 1,
         "score": 1.5,
@@ -67,7 +89,10 @@ def _every_command():
         "skip": 0,
     }
     fields |= {"prompt": 1, "choice": ["2C"], "rules": {"hands": 1}, "bots": ["casual"], "period": "month"}
-    return [orjson.dumps({"type": tag(each), **fields}) for each in commands.COMMANDS]
+    fields |= {"versions": [1], "target": "Bo"}
+    actions = [("organise", each) for each in get_args(commands.Deed)] + [("admin", each) for each in _ADMIN]
+    every = [(tag(each), "start") for each in commands.COMMANDS] + actions
+    return [orjson.dumps({"type": kind, "action": action, **fields}) for kind, action in every]
 
 
 @target(lambda: _conversation() + _every_command())

@@ -9,6 +9,6 @@ from tests.fuzz.targets import TARGETS
 def test_a_target_takes_its_examples_whole_and_cut_short(name):
     take, examples = TARGETS[name]
     assert examples()
-    for example in examples()[:12]:
+    for example in examples()[:: 1 + len(examples()) // 30]:
         take(example)
         take(example[: len(example) // 2])

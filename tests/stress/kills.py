@@ -28,6 +28,9 @@ def survive(processes, folder, kills):
     players += entrants(server.port, "cup", 7, 0.002)
     organise(folder, "start")
     try:
+        while not players[-1].scores:  # So that there is a result to lose.
+            players[-1].moved.clear()
+            assert players[-1].moved.wait(PATIENCE)
         for left in range(kills, -1, -1):
             # Every player is back and has moved; then the load runs on for a random number of moves.
             for player in [*players, *chance.choices(players, k=chance.randrange(12))]:

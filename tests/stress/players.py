@@ -22,7 +22,8 @@ class Player(threading.Thread):
         super().__init__(daemon=True)
         self.port, self.seat, self.think, self.games = port, seat, think, games
         self.token, self.view, self.lost = None, None, []
-        self.game, self.scores = 0, []  # in a tournament, for the rounds that have finished
+        self.game, self.round = 0, 0  # the latest game, and how many there have been
+        self.scores = []  # in a tournament, for the rounds that have finished
         self.moves, self.resumes, self.waits = 0, 0, []
         self.stopping, self.moved, self.entered = False, threading.Event(), threading.Event()
 
@@ -50,7 +51,7 @@ class Player(threading.Thread):
                 return None
             if message["type"] == "welcome":
                 self.token, resumed = message["token"], self.view is not None
-                if not message["table"] and not message["tournament"]:
+                if not message["table"]:
                     self.lost += ["the seat"] * resumed
                     say(**self.seat)
             elif message["type"] == "error" and message["code"] in ("no_such_table", "table_exists"):
@@ -66,7 +67,11 @@ class Player(threading.Thread):
             elif message["type"] == "update":
                 view, prompt, game = message["view"], message["prompt"], message["setup"]["game"]
                 if resumed:
-                    self._check(self.view, view, game)
+                    self._check(
+                        self.view, view, next_round=game > self.game and len(self.scores) >= self.round
+                    )
+                if game != self.game:
+                    self.round += 1
                 self.view, self.game, resumed = view, game, False
                 if view["phase"] == "over" and self.games:
                     self.stopping = True
@@ -81,10 +86,10 @@ class Player(threading.Thread):
                     self.moved.set()
         return None
 
-    def _check(self, seen, now, game):
+    def _check(self, seen, now, next_round):
         self.resumes += 1
-        kept = (game, progress(now)) >= (self.game, progress(seen))
-        if (game, now["hand_number"]) == (self.game, seen["hand_number"]):
+        kept = next_round or progress(now) >= progress(seen)
+        if not next_round and now["hand_number"] == seen["hand_number"]:
             cards = [[card for trick in view["tricks"] for card in trick["cards"]] for view in (seen, now)]
             kept &= cards[1][: len(cards[0])] == cards[0] and seen["passed"] in ([], now["passed"])
             kept &= set(seen["hand"]) <= {*now["hand"], *now["passed"], *now["buried"], *cards[1]}

@@ -82,7 +82,7 @@ def bot(
     check_loads(named, complain)
     table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
-    plan = Plan(wanted, games, start, seats, click.echo, complain, trio.Event(), playing=seats)
+    plan = Plan(wanted, games, start, seats, click.echo, complain, trio.Event())
     secret = Secret(password) if password else None
     hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
 
@@ -101,6 +101,8 @@ def bot(
             engines.cancel_scope.cancel()
 
     trio.run(until_signalled, play)
+    if plan.lost_seats:
+        raise plan.lost_seats[-1]
     if plan.faults:
         raise Failure(f"{named.label} failed {counted(plan.faults.total(), 'time')}; see above.")
 

@@ -11,7 +11,7 @@ from attrs import evolve
 from hearts_client.cli.player_options import own_name
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.history.sources import Remote, Source, joined
-from hearts_io.files import read_start, reading
+from hearts_io.files import read_start, unreadable
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire import commands
@@ -89,8 +89,10 @@ def find_record(
 ) -> bytes:
     """From a file, by its name in the history, or else the latest: the player's own before their bots'."""
     if game and not server and not data and (Path(game).exists() or Path(game).suffix):
-        with reading(Path(game)):
+        try:
             return read_start(Path(game), record.MAX_BYTES)
+        except OSError as error:
+            raise unreadable(Path(game), error) from None
     sources = sources_at(server, data, password)
     if game is None:
         latest = latest_games(sources, 100)

@@ -67,7 +67,8 @@ def _settle(
     if table.in_play and (afresh or other_rules):
         if table.hands_scored and not new and (other_rules or other_bots) and sys.stdin.isatty():
             unfinished = f"Your game is unfinished, after {counted(table.hands_scored, 'hand')}."
-            click.confirm(f"{unfinished} Give it up for this one?", abort=True, err=True)
+            cost = ", as a last place," if table.rated else ""
+            click.confirm(f"{unfinished} Give it up{cost} for this one?", abort=True, err=True)
         complain(f"The unfinished game at {table.name} has been given up.")
     if afresh:
         server.give_up(table)

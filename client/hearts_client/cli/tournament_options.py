@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from hearts_io.files import read_text
+from hearts_io.files import read_text, unreadable
 from hearts_protocol.errors import Failure
 from hearts_protocol.settings.values import Flag
 from hearts_protocol.text import tidy
@@ -54,7 +54,7 @@ def read_names(file: Path) -> tuple[str, ...]:
                 break
         names = tuple(tidy(cell, f"The name {cell[:30]}") for row in rows for cell in row if cell.strip())
     except OSError as error:
-        raise Failure(f"Cannot read {file}: {error.strerror}.") from None
+        raise unreadable(file, error) from None
     except (Failure, csv.Error) as error:
         raise Failure(f"{file}: {error} A table needs a column that is headed name.") from None
     if not names:

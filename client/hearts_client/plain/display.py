@@ -164,7 +164,7 @@ class Plain:
             self._say(
                 [
                     *session.practising.outcome(sitting),
-                    *seating.evening(update.setup) * (not session.solo and not update.setup.organised),
+                    *([] if session.solo or update.setup.organised else seating.evening(update.setup)),
                     reports.next_step(session, update),
                 ]
             )

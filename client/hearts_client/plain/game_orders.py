@@ -38,7 +38,7 @@ class GameOrders(OrderGroup):
         """claim: take the rest of the tricks, if you are sure to win them"""
         can = self._session.table_actions
         return self._talk.confirm(
-            can.cost_of_claiming * can.may_claim, lambda: self._session.send(commands.Claim())
+            can.cost_of_claiming if can.may_claim else "", lambda: self._session.send(commands.Claim())
         )
 
     def do_rematch(self, _: str) -> None:

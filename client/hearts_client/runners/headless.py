@@ -29,12 +29,19 @@ class Plan:
     wanted: SeatRequest
     games: int | None  # 0 for no end; None for one, or for a whole tournament
     start: bool  # fill the table with house bots, once all our seats are at it
-    unseated: int
+    seats: int
     say: Callable[[str], None]
     complain: Callable[[str], None]
     all_seated: trio.Event
-    playing: int  # seats that have not been sent away
+    seated: int = 0
     faults: Counter[str] = Factory(Counter)  # each is explained once
+    lost_seats: list[Failure] = Factory(list)
+
+    def lose_seat(self, why: Failure) -> None:
+        """The others play on. Whoever made the plan raises the last of these in the end."""
+        self.lost_seats.append(why)
+        if len(self.lost_seats) < self.seats:
+            self.complain(str(why))
 
 
 class Headless:
@@ -66,10 +73,9 @@ class Headless:
                 await stay(route, self._visit, self._lost)
                 nursery.cancel_scope.cancel()
         except* Failure as failures:
-            self._plan.playing -= 1
-            if not (self._seated or self._board) or not self._plan.playing:
+            if not (self._seated or self._board):
                 raise
-            self._plan.complain(str(first_of(failures)))  # The other seats play on.
+            self._plan.lose_seat(first_of(failures))
         finally:
             await self._player.aclose()
 
@@ -169,14 +175,14 @@ class Headless:
                 await connection.send(commands.Back())  # An earlier run of it kept timing out.
             return
         plan.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
-        plan.unseated -= 1
-        if plan.unseated <= 0:
+        plan.seated += 1
+        if plan.seated >= plan.seats:
             plan.all_seated.set()
         if None in view.players and plan.start:
             with trio.move_on_after(5):  # They may not all fit at one table.
                 await plan.all_seated.wait()
             await connection.send(commands.Start())
-        elif None in view.players and not plan.unseated:
+        elif None in view.players and plan.seated == plan.seats:
             plan.say("Waiting for the other seats. With --start, house bots fill them.")
 
     async def _follow(self, connection: Connection, update: Update) -> None:

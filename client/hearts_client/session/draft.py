@@ -39,6 +39,7 @@ class Draft:
             ),
         )
         self._was = Create()
+        self._kept: tuple[str, ...] = ()  # If there are any, another preset replaces all the other rules.
         self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
         self._chosen: dict[str, Any] = {}
 
@@ -56,7 +57,7 @@ class Draft:
         draft._start_from(rules)
         if bots and bots[0] in welcome.bots:
             draft["level"] = bots[0]
-        draft._was = draft.command()
+        draft._was, draft._kept = draft.command(), ("players", "hands", "target")
         return draft
 
     def _start_from(self, rules: dict[str, Any]) -> None:
@@ -89,13 +90,21 @@ class Draft:
 
     def __setitem__(self, name: str, value: Any) -> None:
         """A value that is put back is forgotten, so that it does not override the next preset."""
+        if name == "preset" and self._kept:
+            self._replace_rules(value)
+            return
         self._chosen.pop(name, None)
-        if name == "preset" and self._was.table:  # It replaces a table's rules, but not its size or length.
-            usual = self["scoring"] == "standard" and "target" not in self.presets[value].options
-            kept = ("players", "hands", *(["target"] if usual else []))
-            self._chosen = {n: v for n, v in self._chosen.items() if n in kept or n not in OPTIONS}
         if value != self[name]:
             self._chosen[name] = value
+
+    def _replace_rules(self, preset: str) -> None:
+        """A target is kept only while it means the same."""
+        own_target = self["scoring"] != "standard" or "target" in self.presets[preset].options
+        kept = {name: self[name] for name in self._kept if name != "target" or not own_target}
+        self._chosen = {n: v for n, v in self._chosen.items() if n not in OPTIONS} | {"preset": preset}
+        for name, value in kept.items():
+            if name not in self.presets[preset].options:
+                self[name] = value
 
     def rules(self) -> dict[str, Any]:
         """Raises `Refusal` if they contradict each other."""
@@ -157,14 +166,13 @@ class SoloDraft(Draft):
         for name, bot in zip(self._seats, now.bots, strict=False):
             self[name] = bot
         self._start_from(spelled_out(now.rules, self.presets))
+        self._kept = ("players",)
 
     @property
     def rows(self) -> list[Setting]:
         return [each for each in super().rows if each.name not in self._seats[self["players"] - 1 :]]
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if name == "preset":  # It replaces the rules, but not the table's size.
-            self._chosen = {n: v for n, v in self._chosen.items() if n == "players" or n not in OPTIONS}
         for each in [name, *self._seats] if name == "opponents" else [name]:
             super().__setitem__(each, value)
 

@@ -5,11 +5,12 @@ from typing import Any, Literal, NewType, get_args
 from attrs import Factory, field, frozen
 
 from hearts_protocol.game.cards import Cards
+from hearts_protocol.limits import DAY
 from hearts_protocol.settings.declaring import Setting, declared, setting
 from hearts_protocol.settings.values import Flag, Number, OneOf
 
 VERSIONS = (1,)
-MAX_CLOCK = 24 * 60 * 60
+MAX_CLOCK = DAY
 CLOCK = Setting(
     "clock",
     None,

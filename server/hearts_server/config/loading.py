@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from hearts_io.files import read_text
+from hearts_io.files import read_text, unreadable
 from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS
@@ -76,7 +76,7 @@ def _from_file(file: Path) -> tuple[dict[str, Any], list[tuple[str | None, Failu
     try:
         written = read_config(read_text(file))
     except OSError as error:
-        raise Failure(f"Cannot read {file}: {error.strerror}.") from None
+        raise unreadable(file, error) from None
     except Failure as failure:
         return {}, [(None, failure)]
     settings: dict[str, Any] = {}

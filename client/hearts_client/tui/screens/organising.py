@@ -42,7 +42,11 @@ def _do(desk: Desk, deed: Deed) -> None:
     following = desk.session.following
     send = partial(following.organise, deed)
     if deed in _QUESTIONS:
-        desk.ask(Question(_QUESTIONS[deed], send, 400, ", ".join(following.shown.asking) * (deed == "admit")))
+        desk.ask(
+            Question(
+                _QUESTIONS[deed], send, 400, ", ".join(following.shown.asking) if deed == "admit" else ""
+            )
+        )
     elif deed in tournaments.WARNINGS:
         desk.open(Confirm(desk, _VERBS[deed], tournaments.WARNINGS[deed], send))
     else:

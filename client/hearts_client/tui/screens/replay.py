@@ -73,7 +73,7 @@ class ReplayScreen(Screen):
             Action("n", "next hand", partial(go, 1, "hand")),
             Action("p", "previous", partial(go, -1, "hand")),
             Action("t", "turn", self._turn_table),
-            *again * self.session.practising.offered,
+            *(again if self.session.practising.offered else []),
             Action("d", "share", lambda: self.desk.open(Sharing(self.desk, self._this_hand()))),
             way_out(self.desk, self),
         ]

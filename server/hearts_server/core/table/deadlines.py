@@ -55,7 +55,9 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
     table.timer, first = NEVER, _earliest(table)
     if first <= table.now:
         if first == table.abandoned_at:
-            abandon(table, inputs.Abandon())
+            for seat in table.seats:
+                seat.stake.walked_out = True
+            table.close("abandoned")
             return
         if first == table.rematch_ends:
             _unseat_undecided(table)
@@ -69,12 +71,6 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
             _give_up_on(table, next(seat for seat in table.seats if first == seat.grace_ends))
     if not table.closed:
         table.wake_by(_earliest(table))
-
-
-def abandon(table: TableState, _: inputs.Abandon) -> None:
-    for seat in table.seats:
-        seat.stake.walked_out = True
-    table.close("abandoned")
 
 
 def _earliest(table: TableState) -> float:

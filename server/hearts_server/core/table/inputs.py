@@ -70,10 +70,6 @@ class CallTime(NamedTuple):
     by: str
 
 
-class Abandon(NamedTuple):
-    """From the table's maker: its players are not coming back."""
-
-
 class Rematch(NamedTuple):
     player: str
 
@@ -194,7 +190,6 @@ Input = (
     | SeatAll
     | Hold
     | CallTime
-    | Abandon
     | Rematch
     | Queue
     | Configure

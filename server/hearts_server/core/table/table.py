@@ -53,7 +53,6 @@ _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
     inputs.SeatAll: play.seat_all,
     inputs.Hold: pausing.hold,
     inputs.CallTime: rearranging.call_time,
-    inputs.Abandon: deadlines.abandon,
     inputs.Rematch: play.rematch,
     inputs.Move: play.own_move,
     inputs.HouseMove: play.house_move,
