@@ -1,27 +1,29 @@
 """What the simulator compares, and listens for."""
 
 import logging
-import re
 from copy import deepcopy
 from itertools import chain
 
 import orjson
 from attrs import astuple
 
+from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.events import Ended, HandScored, Played, Undone
 from hearts_protocol.wire.converter import converter
+
+_DECK = frozenset(DECK)
 
 
 def check_for_leaks(table, seat, update):
     game = table.game
-    played = {card for trick in game.tricks for card in trick.cards}
-    allowed = played
+    played = set().union(*[trick.cards for trick in game.tricks])
+    allowed = set(played)
     if seat is not None and game.hands:
         allowed |= {*game.hands[seat], *game.passed[seat]}
         if game.kitty and game.tricks and game.tricks[0].winner == seat:
             allowed |= {*game.kitty, *game.buried}
     sent = orjson.dumps([vars(update.view) | {"rules": None}, update.prompt], vars).decode()
-    assert set(re.findall(r'"([2-9TJQKA][CDHS])"', sent)) <= allowed
+    assert _DECK.intersection(sent.split('"')) <= allowed
     assert update.view.seat == seat
     for event in reversed(update.events):
         if isinstance(event, HandScored | Ended | Undone):  # What came before is no longer on the table.

@@ -6,6 +6,7 @@ checks that every table and tournament finishes, that records and results equal 
 and that nothing is left over.
 """
 
+import gc
 import logging
 import sys
 import tempfile
@@ -25,6 +26,8 @@ from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
 from hearts_server.core.tournaments.scoring import standings
 from hearts_server.names import likeness
+from hearts_server.store.database import FILE_NAME
+from hearts_server.store.store import Store
 from tests.simulation.checks import Alarm, check_for_leaks, fingerprint, state_of
 from tests.support.positions import random_options
 from tests.support.venue import Venue
@@ -334,8 +337,15 @@ def simulate(seed, folder):
 if __name__ == "__main__":
     first, last = map(int, sys.argv[1:])
     games = fixtures = 0
+    # Making a store, and collecting garbage as often as usual, would take a fifth of the time.
+    with tempfile.TemporaryDirectory() as scratch:
+        Store(Path(scratch)).close()
+        empty = Path(scratch, FILE_NAME).read_bytes()
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
     for seed in range(first, last + 1):
         with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, FILE_NAME).write_bytes(empty)
             crowd = simulate(seed, Path(scratch))
         games, fixtures = games + len(crowd.live), fixtures + crowd.fixtures
     print(f"Seeds {first} to {last} passed, with {games} games scored and {fixtures} in tournaments.")

@@ -60,7 +60,8 @@ class Client:
         return [message for message in map(orjson.loads, self.lines) if message["type"] == type]
 
     def last(self, type):
-        return next(m for m in map(orjson.loads, reversed(self.lines)) if m["type"] == type)
+        start = b'{"type":"%s"' % type.encode()
+        return orjson.loads(next(line for line in reversed(self.lines) if line.startswith(start)))
 
     @property
     def view(self):
