@@ -1,5 +1,6 @@
 """The environments, the encoding that they share with live play, and records as training data."""
 
+import re
 import shutil
 from random import Random
 
@@ -9,12 +10,16 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 from hearts_client.ai.bits import planes
+from hearts_client.ai.observing import of_view
 from hearts_client.bots.random import RandomBot
 from hearts_client.sdk import World
 from hearts_client.sdk.environment import env, seat_env, vector_env
 from hearts_client.sdk.learning import ACTIONS, observe, recorded_choices
+from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import DECK
-from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.deal import Deal, shuffle_and_deal
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.view import project
 from tests.client.test_worlds import Lowest, Rested, lowest
 from tests.support.positions import random_options
 from tests.support.processes import ROOT
@@ -149,3 +154,10 @@ def test_the_vector_form_gives_the_totals_with_which_an_episode_ended(hands):
     totals = info["final_info"]["totals"][0]
     assert (totals[0], totals.sum() % 26, info["final_obs"][0].any()) == (-earned, 0, True)
     assert totals.sum() >= 26 * (hands or 1)
+
+
+def test_the_prompts_flags_are_in_the_order_that_the_manual_gives():
+    (row,) = re.findall(r"the prompt: (.*) \|", (ROOT / "docs/learning.md").read_text("utf-8"))
+    view = project(hearts.deal(hearts.Game(Rules()), shuffle_and_deal(Rules(), Random(0)))[0], 0, ())
+    flags = [of_view(view, kind, (), ())[0][-5:-1].tolist() for kind in re.split(", | or ", row)]
+    assert flags == np.eye(4).tolist()

@@ -71,7 +71,7 @@ class ReplayScreen(Screen):
             Action("down", "trick", partial(go, 1, "trick")),
             Action("up", "", partial(go, -1, "trick")),
             Action("n", "next hand", partial(go, 1, "hand")),
-            Action("p", "previous", partial(go, -1, "hand")),
+            Action("p", "previous hand", partial(go, -1, "hand"), seldom=True),
             Action("t", "turn", self._turn_table),
             *(again if self.session.practising.offered else []),
             Action("d", "share", lambda: self.desk.open(Sharing(self.desk, self._this_hand()))),

@@ -113,8 +113,8 @@ class WaitingRoom(Screen):
             for seat in range(self.sitting.view.rules.players)
         ]
         if self.session.table_actions.may_start:
-            own += [Action("enter", "start", self._start), Action("b", "bot level", self._next_level)]
-            own.append(Action("e", "change rules", lambda: self.desk.open(ChangeForm(self.desk))))
+            own += [Action("enter", "start", self._start), Action("b", "level", self._next_level)]
+            own.append(Action("e", "change", lambda: self.desk.open(ChangeForm(self.desk))))
         return own + table_keys(self.desk) + common_actions(self.desk)
 
 
