@@ -2,7 +2,6 @@
 
 import os
 import resource
-import sqlite3
 import statistics
 import subprocess
 import sys
@@ -146,37 +145,6 @@ def profile():
             print(f"where the time goes, with updates {updates}:", process.stdout.read().decode(), sep="\n")
 
 
-def archive():
-    folder = tempfile.mkdtemp()
-    with hearts(folder) as (_, players):
-        seat(players, FEW)
-        players.play(moves=lambda: GAME)
-    with closing(sqlite3.connect(Path(folder, "hearts.sqlite3"))) as db:
-        fill_with_copies(db)
-    compare({"an empty store": (hearts(), "all"), f"{STORED:,} stored games": (hearts(folder), "all")})
-
-
-def fill_with_copies(db):
-    """Of the first game at each table, among 10,000 rated players."""
-    (last,) = db.execute("SELECT last_game FROM server").fetchone()
-    db.executescript(f"""
-        BEGIN;
-        CREATE TEMP TABLE copies AS WITH RECURSIVE c(n) AS
-            (SELECT {last + 1} UNION ALL SELECT n + 1 FROM c WHERE n < {STORED}) SELECT n FROM c;
-        CREATE TEMP TABLE people AS
-            SELECT n % 10000 AS p, lower(hex(randomblob(16))) AS id FROM copies GROUP BY p;
-        INSERT INTO games SELECT n, header, summary FROM copies CROSS JOIN games ON number = 1 + n % {FEW};
-        INSERT INTO hands SELECT n, number, score, lines FROM copies CROSS JOIN hands ON game = 1 + n % {FEW};
-        INSERT INTO players (id, name, kind, seen, mu, sigma)
-            SELECT id, p, 'bot', {time.time()}, p % 50, 5 FROM people;
-        INSERT INTO played SELECT id, n, row_number() OVER (PARTITION BY id ORDER BY n)
-            FROM copies JOIN people ON p IN (n % 10000, (n + 1) % 10000, (n + 2) % 10000, (n + 3) % 10000);
-        DELETE FROM tables;  -- The next crowd wants their names.
-        UPDATE server SET last_game = {STORED};
-        COMMIT;
-    """)
-
-
 def crowd():
     folder, chance = tempfile.mkdtemp(), Random(0)
     with hearts(folder) as (process, players):
@@ -217,7 +185,7 @@ def house():
         print(f"at those, from a person's move to their next: {waits(busy)}")
 
 
-PARTS = {part.__name__: part for part in (moves, profile, requests, archive, crowd, house)}
+PARTS = {part.__name__: part for part in (moves, profile, requests, crowd, house)}
 
 
 @click.command(epilog="The parts: " + ", ".join(PARTS))
