@@ -1,5 +1,11 @@
 """The `hearts` program. Commands import Trio and the interface only when they run, to start quickly."""
 
-from hearts_client.cli.program import main
+import gc
 
-__all__ = ["main"]
+
+def main() -> None:
+    # Importing makes many objects and little garbage, and looking for it would be a tenth of the start.
+    gc.set_threshold(50_000)
+    from hearts_client.cli import program
+
+    program.main()
