@@ -3,7 +3,7 @@ import select
 import statistics
 import sys
 from collections import Counter
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from random import Random
 
 import numpy as np
@@ -11,9 +11,10 @@ import pytest
 import trio
 
 from hearts_client.arena.entrants import told_apart
+from hearts_client.arena.journal import Journal
 from hearts_client.arena.match import Match
 from hearts_client.arena.mixed import fit
-from hearts_client.arena.referee import Referee
+from hearts_client.arena.referee import Outcome, Referee
 from hearts_client.arena.statistics import Margin, Mean, Wager
 from hearts_client.arena.tally import Tally, _widest_gap
 from hearts_client.bots.random import RandomBot
@@ -226,3 +227,21 @@ def test_entrants_are_named_by_what_differs(tmp_path, monkeypatch):
         "casual 2",
         "expert,rounds=1",
     ]
+
+
+def test_a_run_that_was_cut_short_is_not_thrown_away_unasked_and_a_finished_one_is():
+    match, asked = Match(bots=(find_bot("casual"), find_bot("random")), rules=Rules(), seed=1), []
+
+    def run(answer):
+        return closing(Journal(match, False, False, lambda deals: asked.append(deals) or answer))
+
+    with run(True) as journal:
+        journal.add(Outcome(1, {}, {}))
+    with run(True) as journal:
+        assert (asked, len(list(journal.earlier()))) == ([1], 1)
+        journal.note_finished()
+    with run(True) as journal:
+        assert (asked, list(journal.earlier())) == ([1], [])
+        journal.add(Outcome(1, {}, {}))
+    with run(False) as journal:
+        assert (asked, list(journal.earlier())) == ([1, 1], [])

@@ -8,7 +8,7 @@ import subprocess
 from functools import cache
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from prompt_toolkit.keys import Keys
 
@@ -93,7 +93,7 @@ def test_on_a_real_screen_a_key_in_pieces_does_what_it_does_whole_and_an_unknown
     in_pieces.type(*unknown)
     assert state_of(in_pieces) == before
 
-    @settings(max_examples=10, phases=["generate"])
+    @settings(max_examples=10, phases=[Phase.generate])
     @given(
         st.lists(
             st.tuples(st.sampled_from(unknown) | st.sampled_from(harmless), st.integers(0, 255)), max_size=8

@@ -4,7 +4,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hearts_protocol.game.rules import PRESETS, resolve_rules
@@ -46,6 +46,7 @@ def test_seats_make_no_difference(results):
     st.lists(st.tuples(any_rating, st.integers(0, 3), st.sampled_from(["played", "forfeit"])), **four),
     st.booleans(),
 )
+@example([(Rating(mu, 1), total, "played") for mu, total in ((5, 2), (5, 0), (5, 1), (6, 0))], False)
 def test_a_forfeit_never_pays_better_than_playing_on_whatever_the_others_do(seats, finished):
     def own_rating(conduct, finished):
         conducts = [conduct, *(each for _, _, each in seats[1:])]

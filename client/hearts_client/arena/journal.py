@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -25,18 +25,24 @@ _KEPT = 20  # matches
 class Journal:
     """The first line is the seed, and each other is an outcome. The caller closes it."""
 
-    def __init__(self, match: Match, any_seed: bool, resume: bool) -> None:
-        """With `any_seed`, the match is the same whatever its seed, and a resumed one has its old one."""
+    def __init__(self, match: Match, any_seed: bool, resume: bool, ask: Callable[[int], bool]) -> None:
+        """With `any_seed`, the match is the same whatever its seed, and a resumed one has its old one.
+
+        Before the deals of a run that was cut short are thrown away, we `ask` whether to resume it after all.
+        """
         folder = FOLDERS.user_cache_path / "arena"
         same = evolve(match, seed=-any_seed or match.seed, echo=False, keep_records=False)
         key = repr((version("hearts"), same, [digest_of(each) for each in match.bots]))
         file = folder / f"{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:24]}.jsonl"
         self.seed, self._held = match.seed, ExitStack()
+        self._unfinished = file.with_suffix(".unfinished")
         self._lines: list[bytes] = []
         self._file: BinaryIO | None = None
         try:
             private_folder(folder)
             self._held.enter_context(filelock.FileLock(file.with_suffix(".lock"), blocking=False))
+            if not resume and self._unfinished.exists() and (deals := file.read_bytes().count(b"\n") - 1) > 0:
+                resume = ask(deals)
             if resume:
                 seed, *self._lines, _ = file.read_bytes().split(b"\n")  # The last may have been cut short.
                 self.seed = int(seed)
@@ -45,6 +51,7 @@ class Journal:
                 self._file.write(b"%d\n" % self.seed) + sum(len(each) + 1 for each in self._lines)
             )
             self._file.seek(0, 2)
+            self._unfinished.touch()
             _forget_the_oldest(folder)
         except (OSError, ValueError) as error:
             if resume:
@@ -55,6 +62,10 @@ class Journal:
                     else "Its options and its bots' files must be unchanged."
                 )
                 raise Failure(f"There is no such match to resume. {why}") from None
+
+    def note_finished(self) -> None:
+        with suppress(OSError):
+            self._unfinished.unlink()
 
     def close(self) -> None:
         self._held.close()
@@ -85,5 +96,5 @@ class Journal:
 def _forget_the_oldest(folder: Path) -> None:
     with suppress(OSError):
         for file in sorted(folder.glob("*.jsonl"), key=lambda each: each.stat().st_mtime)[:-_KEPT]:
-            file.unlink()
-            file.with_suffix(".lock").unlink(missing_ok=True)
+            for each in folder.glob(f"{file.stem}.*"):
+                each.unlink()

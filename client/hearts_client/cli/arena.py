@@ -17,7 +17,7 @@ from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
-from hearts_protocol.text import quote, suggest
+from hearts_protocol.text import counted, quote, suggest
 
 if TYPE_CHECKING:
     from hearts_client.arena.running import Running
@@ -117,9 +117,10 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     deals = given["games"] or given["deals"] or (100_000 if settling else 100 if match.whole_games else 1000)
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
     plan = Plan(deals=deals, workers=min(given["workers"] or cores, deals), until_settled=settling, **rest)
-    with closing(Journal(match, secret, given["resume"])) as journal:
+    with closing(Journal(match, secret, given["resume"], _resume_after_all)) as journal:
         running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
-        interrupted = _play(running, deals)
+        if not (interrupted := _play(running, deals)):
+            journal.note_finished()
     for named, conduct in zip(match.bots, running.tally.conduct, strict=True):
         if kinds := ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items()):
             complain(f"{named.label} had faults ({kinds}), and the first option was played for it.")
@@ -171,6 +172,11 @@ def _number_of(name: str | None, bots: tuple[Named, ...]) -> int:
     if name is not None and name not in labels:
         raise Failure(f"There is no entrant {quote(name)}. {suggest(name, labels)}")
     return 0 if name is None else labels.index(name)
+
+
+def _resume_after_all(deals: int) -> bool:
+    question = f"This match was cut short after {counted(deals, 'deal')}. Go on from there?"
+    return sys.stdin.isatty() and click.confirm(question, default=True, err=True)
 
 
 def _play(running: "Running", deals: int) -> bool:

@@ -53,14 +53,20 @@ def after_game(outcome: Outcome, before: Sequence[Rating]) -> list[Rating | None
     earned = by_place(before, order)
     after: list[Rating | None] = []
     for seat, each in enumerate(outcome.seats):
-        if each.conduct == "forfeit":  # Last alone, or all could walk out together and lose nothing.
-            after.append(by_place(before, [*order[:seat], len(order) + 1, *order[seat + 1 :]])[seat])
+        if each.conduct == "forfeit":
+            after.append(_worst(before, seat))
         elif not outcome.has_places:
             after.append(None)
         else:
             may_gain = each.conduct == "played" and outcome.finished
             after.append(earned[seat] if may_gain else no_gain(before[seat], earned[seat]))
     return after
+
+
+def _worst(before: Sequence[Rating], seat: int) -> Rating:
+    """Last alone, behind the others in order of strength. No other result costs as much."""
+    ranked = sorted(range(len(before)), key=lambda each: (each == seat, -before[each].mu))
+    return by_place(before, [ranked.index(each) for each in range(len(before))])[seat]
 
 
 def no_gain(before: Rating, after: Rating) -> Rating:

@@ -9,6 +9,7 @@ from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE
 from hearts_client.tui.widgets import draw_banner, draw_frame, wrapped
 
 _WIDTH = 21  # of a panel's inside, so that the trick shows between the two at 80 columns
+_ROOM_FOR_A_NOTE = 34  # rows. With fewer, a panel would reach the seat on the left.
 _FROM_THE_MIDDLE = 13, 24  # at least, and at most
 
 
@@ -37,7 +38,7 @@ class HintDialog(Screen):
             texts = [("panel.bad", hint.warning), ("panel.accent", hint.advice)]
             _draw_below(canvas, box, [*texts, ("panel", f"Expected points: {figures}")])
             return
-        draw_note(canvas, box, "Hint", hint.advice)
+        _draw_advice(canvas, box, "Hint", hint.advice)
         game = hint.table[0].winning is not None
         width = max(_WIDTH - 12 - 5 * game, *(len(labels(row.choice)) for row in hint.table))
         rows = [("panel.dim", f"{'':{width}}{'you':>6}{'rival':>6}" + ("  win" if game else ""))]
@@ -64,11 +65,15 @@ class HintDialog(Screen):
 
 
 def draw_note(canvas: Canvas, box: Box, title: str, text: str) -> None:
-    """Where it hides neither the trick nor the hand, if there is such a place."""
-    if canvas.small:
+    """One that stays on show, and so must hide no seat."""
+    if canvas.small or box.height < _ROOM_FOR_A_NOTE:
         draw_banner(canvas, text)
     else:
-        _draw_side(canvas, box, -1, title, [("panel.accent", line) for line in wrap(text, _WIDTH)])
+        _draw_advice(canvas, box, title, text)
+
+
+def _draw_advice(canvas: Canvas, box: Box, title: str, text: str) -> None:
+    _draw_side(canvas, box, -1, title, [("panel.accent", line) for line in wrap(text, _WIDTH)])
 
 
 def _draw_below(canvas: Canvas, box: Box, texts: list[Span]) -> None:
