@@ -1,7 +1,6 @@
 import os
 import select
 import statistics
-import sys
 from collections import Counter
 from contextlib import aclosing, closing
 from random import Random
@@ -115,7 +114,7 @@ def ends(pid):
         return True
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="waits on processes that are not its children")
+@pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="waits on processes that are not its children")
 @pytest.mark.parametrize(
     ("script", "kind"),
     [

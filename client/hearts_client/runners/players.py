@@ -3,6 +3,7 @@
 import bdb
 import random
 import re
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from functools import partial
@@ -80,11 +81,19 @@ class Debugged(_BuiltIn):
         try:
             return super().choose(update)
         except Fault as fault:
-            if isinstance(fault.__context__, bdb.BdbQuit):
+            if _is_the_debuggers_quit(fault.__context__):
                 raise Ended(0) from None
             raise
         finally:
             random.setstate(others)
+
+
+def _is_the_debuggers_quit(error: BaseException | None) -> bool:
+    """From Python 3.14 it calls `exit`, as a faulty bot might."""
+    if isinstance(error, SystemExit):
+        innermost, _line = list(traceback.walk_tb(error.__traceback__))[-1]
+        return innermost.f_globals.get("__name__") == "pdb"
+    return isinstance(error, bdb.BdbQuit)
 
 
 class _External(Engine):

@@ -67,7 +67,7 @@ class HintDialog(Screen):
 def draw_note(canvas: Canvas, box: Box, title: str, text: str) -> None:
     """One that stays on show, and so must hide no seat."""
     if canvas.small or box.height < _ROOM_FOR_A_NOTE:
-        draw_banner(canvas, text)
+        draw_banner(canvas, text if canvas.small else f"{title}: {text}")
     else:
         _draw_advice(canvas, box, title, text)
 
