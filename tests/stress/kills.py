@@ -23,8 +23,18 @@ def survive(processes, folder, kills):
     players = [
         each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, 0.002, bots=n // 2)
     ]
-    # Fifty rounds have to outlast the kills.
-    organise(folder, "create", "--rounds", "50", "--duplicate", "--rule", f"hands={1 + kills // 40}")
+    # Fifty rounds have to outlast the kills, and a table plays a few hands between two of them.
+    organise(
+        folder,
+        "create",
+        "--rounds",
+        "50",
+        "--duplicate",
+        "--bot",
+        "random",
+        "--rule",
+        f"hands={1 + kills // 8}",
+    )
     players += entrants(server.port, "cup", 7, 0.002)
     organise(folder, "start")
     try:
@@ -35,7 +45,7 @@ def survive(processes, folder, kills):
             # Every player is back and has moved; then the load runs on for a random number of moves.
             for player in [*players, *chance.choices(players, k=chance.randrange(12))]:
                 player.moved.clear()
-                assert player.moved.wait(PATIENCE), f"A table is stuck: {player.view}"
+                assert player.moved.wait(PATIENCE), f"Stuck after {len(player.scores)} rounds: {player.view}"
             if left:
                 server.kill()
                 server.communicate()
