@@ -9,6 +9,8 @@ from random import Random
 from tests.stress.players import entrants, table
 from tests.support.processes import HEARTS, PATIENCE, Processes
 
+_THINK = 0.02  # Any faster, and the games would end before the kills do.
+
 
 def organise(folder, deed, *options):
     command = [*HEARTS, "admin", "tournament", deed, "cup", "--data", folder, *options]
@@ -21,9 +23,9 @@ def survive(processes, folder, kills):
     server = processes.serve("--data", folder, stderr=subprocess.DEVNULL)
     rules = [{"players": players, "preset": "kitty", "hands": 1000} for players in (3, 4, 5)]
     players = [
-        each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, 0.002, bots=n // 2)
+        each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, _THINK, bots=n // 2)
     ]
-    # Fifty rounds have to outlast the kills, and a table plays a few hands between two of them.
+    # Fifty rounds have to outlast the kills.
     organise(
         folder,
         "create",
@@ -33,9 +35,9 @@ def survive(processes, folder, kills):
         "--bot",
         "random",
         "--rule",
-        f"hands={1 + kills // 8}",
+        f"hands={1 + kills // 30}",
     )
-    players += entrants(server.port, "cup", 7, 0.002)
+    players += entrants(server.port, "cup", 8, _THINK)
     organise(folder, "start")
     try:
         while not players[-1].scores:  # So that there is a result to lose.
