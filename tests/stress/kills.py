@@ -26,17 +26,7 @@ def survive(processes, folder, kills):
         each for n, own in enumerate(rules) for each in table(server.port, f"t{n}", own, _THINK, bots=n // 2)
     ]
     # Fifty rounds have to outlast the kills.
-    organise(
-        folder,
-        "create",
-        "--rounds",
-        "50",
-        "--duplicate",
-        "--bot",
-        "random",
-        "--rule",
-        f"hands={1 + kills // 30}",
-    )
+    organise(folder, "create", "--rounds", "50", "--duplicate", "--rule", f"hands={1 + kills // 30}")
     players += entrants(server.port, "cup", 8, _THINK)
     organise(folder, "start")
     try:
