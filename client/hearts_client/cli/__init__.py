@@ -5,7 +5,8 @@ import gc
 
 def main() -> None:
     # Importing makes many objects and little garbage, and looking for it would be a tenth of the start.
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000)
     from hearts_client.cli import program
 
+    gc.freeze()
     program.main()

@@ -170,13 +170,13 @@ def join(
 
 def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str]]:
     """The house with these bots added, and what each is called there."""
-    from hearts_client.runners.players import check_loads
-
     staff, names = dict(house), []
     for text in bots:
         if name := find_keyword(text, house):
             names.append(name)
             continue
+        from hearts_client.runners.players import check_loads
+
         check_loads(bot := find_bot(text), complain)
         candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
         names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
