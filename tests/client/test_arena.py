@@ -68,7 +68,8 @@ def test_casual_beats_random_by_five_points_a_hand_and_a_deal_is_one_sample():
     assert results["difference"]["mean"] == pytest.approx(statistics.fmean(gaps))
     assert results["difference"]["stderr"] == pytest.approx(statistics.stdev(gaps) / 30**0.5)
     assert results["difference"]["mean"] < -5
-    assert results["worst"][0] == {"deal": gaps.index(max(gaps)) + 1, "difference": pytest.approx(max(gaps))}
+    worst = results["worst"][0]
+    assert (worst["deal"], worst["difference"]) == (gaps.index(max(gaps)) + 1, pytest.approx(max(gaps)))
 
 
 def test_a_round_robin_rates_the_bots_and_whole_games_give_win_rates():
@@ -84,6 +85,23 @@ def test_records_replay_and_every_seating_has_the_same_cards_and_pass():
         assert len({(moments[0].entry, moments[0].game.pass_offset) for moments in games}) == 1
         assert games[0][0].game.pass_offset == Rules().pass_offset(outcome.number)
         assert all(moments[-1].game.phase == "over" for moments in games)
+
+
+@pytest.mark.parametrize("bots", [("casual", "random"), ("casual", "random", "random")])
+def test_a_worst_deal_names_the_record_in_which_the_first_bot_did_worst(bots):
+    results, outcomes = run(*bots, deals=4, keep_records=True)
+
+    def loss(lines):
+        header, moments = record.replay(lines)
+        seats = list(zip(header.players, moments[-1].game.sheet[0].scores, strict=True))
+        own = [score for name, score in seats if name.startswith("casual")]
+        others = [score for name, score in seats if name.startswith("random")]
+        return sum(own) - sum(others) if own else -99
+
+    for worst in results["worst"]:
+        losses = [loss(lines) for lines in outcomes[worst["deal"] - 1].records]
+        assert losses[worst["seating"] - 1] == max(losses) > min(losses)
+    assert any(worst["seating"] > 1 for worst in results["worst"])
 
 
 def test_between_equals_the_wager_seldom_settles_however_long_it_looks():
@@ -235,9 +253,9 @@ def test_a_run_that_was_cut_short_is_not_thrown_away_unasked_and_a_finished_one_
         return closing(Journal(match, False, False, lambda deals: asked.append(deals) or answer))
 
     with run(True) as journal:
-        journal.add(Outcome(1, {}, {}))
+        journal.add(played := Outcome(1, {}, {}, worst_seating=3))
     with run(True) as journal:
-        assert (asked, len(list(journal.earlier()))) == ([1], 1)
+        assert (asked, list(journal.earlier())) == ([1], [played])
         journal.note_finished()
     with run(True) as journal:
         assert (asked, list(journal.earlier())) == ([1], [])

@@ -90,8 +90,9 @@ def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):
     command = "arena b.py casual --deals 3 --worst 1 --records kept --workers 1"
     first, second = (hearts(*command.split(), cwd=tmp_path) for _ in range(2))
     assert "Did you mean pass_cards?" in first.stderr
-    worst, shown = re.search(r"in deal (\d).*kept.(\d)-1", first.stdout, re.DOTALL).groups()
-    assert worst == shown
+    worst, shown = re.search(r"in deal (\d).*hearts replay kept.(\S+)", first.stdout, re.DOTALL).groups()
+    assert shown.startswith(f"{worst}-")
+    assert (tmp_path / "kept" / shown).exists()
     assert "records in it already" in second.stderr
 
 

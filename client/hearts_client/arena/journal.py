@@ -73,11 +73,12 @@ class Journal:
     def earlier(self) -> Iterator[Outcome]:
         for line in self._lines:
             try:
-                number, showings, conducts = orjson.loads(line)
+                number, showings, conducts, worst_seating = orjson.loads(line)
                 conduct = {
                     bot: Conduct(**each | {"faults": Counter(each["faults"])}) for bot, each in conducts
                 }
-                yield Outcome(number, {tuple(pair): Showing(*each) for pair, each in showings}, conduct)
+                shown = {tuple(pair): Showing(*each) for pair, each in showings}
+                yield Outcome(number, shown, conduct, worst_seating)
             except (ValueError, TypeError, KeyError):
                 raise Failure(
                     "What was kept of this match is damaged. Run it again without --resume."
@@ -86,9 +87,10 @@ class Journal:
     def add(self, outcome: Outcome) -> None:
         showings = [(pair, astuple(each)) for pair, each in outcome.showings.items()]
         conduct = [(bot, asdict(each, recurse=False)) for bot, each in outcome.conduct.items()]
+        line = orjson.dumps([outcome.number, showings, conduct, outcome.worst_seating])
         try:
             if self._file:
-                self._file.write(orjson.dumps([outcome.number, showings, conduct]) + b"\n")
+                self._file.write(line + b"\n")
         except OSError:  # A full disk must not end the match.
             self._file = None
 

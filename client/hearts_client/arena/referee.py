@@ -1,10 +1,12 @@
 """Playing one deal in all its seatings. What happens follows from the seed and the deal's number alone."""
 
+import math
 import random
 import sys
 from collections import Counter
 from functools import partial
 from random import Random
+from statistics import fmean
 
 import trio
 from attrs import Factory, define, evolve
@@ -68,6 +70,7 @@ class Outcome:
     number: int
     showings: dict[Pair, Showing]  # by the bot and its opponent
     conduct: dict[int, Conduct]  # by bot
+    worst_seating: int = 1  # for the first bot, counted from 1
     records: list[bytes] = Factory(list)
 
 
@@ -88,13 +91,16 @@ class Referee:
 
     async def play(self, number: int) -> Outcome:
         match = self._match
-        outcome = Outcome(number, {}, {})
+        outcome, losses = Outcome(number, {}, {}), list[float]()
         for group in match.groups(number):
             self._timeouts.clear()
             for seating in match.seatings(group):
-                _credit(outcome, group, seating, await self.play_seating(outcome, seating))
+                game = await self.play_seating(outcome, seating)
+                _credit(outcome, group, seating, game)
+                losses.append(_first_bots_loss(seating, game))
                 if match.fresh:
                     await self.aclose()
+        outcome.worst_seating = losses.index(max(losses)) + 1
         return outcome
 
     async def play_seating(self, outcome: Outcome, seating: Seating) -> Game:
@@ -187,3 +193,13 @@ def _credit(outcome: Outcome, group: Group, seating: Seating, game: Game) -> Non
             showing.points += sum(line.scores[seat] for seat in seats)
             showing.moons += line.moon in seats
             showing.moons_allowed += line.moon is not None and line.moon not in seats
+
+
+def _first_bots_loss(seating: Seating, game: Game) -> float:
+    """How many more points a hand it took than the others."""
+    if 0 not in seating:
+        return -math.inf
+    scores = [(bot, score) for line in game.sheet for bot, score in zip(seating, line.scores, strict=True)]
+    return fmean(score for bot, score in scores if bot == 0) - fmean(
+        score for bot, score in scores if bot != 0
+    )

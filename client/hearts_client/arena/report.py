@@ -90,7 +90,8 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
         yield from (*_aligned(cross_table(results), " "), cross_caption(results), "")
     if results["mixed"]:
         yield "A rating is points a hand better than the average entrant. ± is one standard error."
-        yield from ([NO_ERRORS] if bots[0]["rating"]["stderr"] is None else [])
+        if bots[0]["rating"]["stderr"] is None:
+            yield NO_ERRORS
     else:
         few = len(pairs) <= max(_MOST_PAIRS_IN_WORDS, len(bots))
         yield from (_verdict(results, pair) for pair in pairs if few)

@@ -32,7 +32,7 @@ class Tally:
         self._margin = margin
         self._margins = {pair: Margin(gap, alpha, margin) for pair in match.pairs if margin}
         self.out: dict[int, str] = {}  # Nobody is disqualified once play has begun.
-        self._worst: list[tuple[float, int]] = []
+        self._worst: list[tuple[float, int, int]] = []
 
     @property
     def settled(self) -> bool:
@@ -68,7 +68,9 @@ class Tally:
                 ) // match.rules.players
             self.conduct[bot].add(outcome.conduct[bot])
         loss = fmean(gaps[0, other] for other in bots[1:])
-        self._worst = heapq.nlargest(self._keep, [*self._worst, (loss, -outcome.number)])
+        self._worst = heapq.nlargest(
+            self._keep, [*self._worst, (loss, -outcome.number, outcome.worst_seating)]
+        )
         self.deals += 1
 
     def results(self) -> dict[str, Any]:
@@ -85,7 +87,10 @@ class Tally:
                 name: value for name, value in pairs[0].items() if name not in ("first", "second")
             }
         if self._keep:
-            results["worst"] = [{"deal": -number, "difference": loss} for loss, number in self._worst]
+            results["worst"] = [
+                {"deal": -number, "seating": seating, "difference": loss}
+                for loss, number, seating in self._worst
+            ]
         return results
 
     def _figure(self, what: str, whose: object) -> dict[str, Any]:

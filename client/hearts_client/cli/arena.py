@@ -196,18 +196,22 @@ def _show(results: dict[str, Any], given: dict[str, Any]) -> None:
     from hearts_client.arena.page import page
     from hearts_client.text.spreadsheet import as_csv
 
-    records, deal = given["records"], results["worst"][0]["deal"] if given["worst"] else 1
     if given["as_json"]:
         click.echo(orjson.dumps(results))
     elif given["as_table"]:
         click.echo(as_csv(report.spreadsheet_rows(results)), nl=False)
     else:
         click.echo("\n".join(report.report(results, given["cross_table"])))
-        if records:
-            click.echo(
-                f"To see the first seating of deal {deal}: hearts replay {records / f'{deal}-1.jsonl'}"
-            )
-        elif given["worst"]:
-            click.echo(f"To see them, run this again with --records DIR, or with --debug {deal}.")
+        if given["records"] or given["worst"]:
+            click.echo(_how_to_look(results, given["records"]))
     if given["html"]:
         replace_bytes(given["html"], page(results).encode())
+
+
+def _how_to_look(results: dict[str, Any], records: Path | None) -> str:
+    worst = results.get("worst")
+    deal, seating = (worst[0]["deal"], worst[0]["seating"]) if worst else (1, 1)
+    if not records:
+        return f"To see them, run this again with --records DIR, or with --debug {deal}."
+    which = "its worst" if worst else "the first"
+    return f"To see {which} seating of deal {deal}: hearts replay {records / f'{deal}-{seating}.jsonl'}"

@@ -110,9 +110,9 @@ def _differing(asked: CreateTournament, left: CreateTournament) -> list[str]:
     other = [
         name for name in names if getattr(asked, name) not in (getattr(unasked, name), getattr(left, name))
     ]
-    return other + (
-        ["rules"] if asked.rules and resolve_rules(asked.rules) != resolve_rules(left.rules) else []
-    )
+    if asked.rules and resolve_rules(asked.rules) != resolve_rules(left.rules):
+        other.append("rules")
+    return other
 
 
 def _sit(server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path) -> None:

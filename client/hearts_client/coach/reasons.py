@@ -61,10 +61,9 @@ def _for_shedding(position: Situation, cards: Cards) -> str:
 def _for_a_lead(position: Situation, card: Card) -> str:
     above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
     if is_sure_to_win(position, card):
+        # Keeping the lead is a merit only to a seat that may shoot the moon.
         moon = position.scorers == [position.seat] and position.rules.moon != "off"
-        return (
-            "it is sure to keep the lead, whatever is thrown on it" if moon else ""
-        )  # Otherwise that is no merit.
+        return "it is sure to keep the lead, whatever is thrown on it" if moon else ""
     if card.suit is Suit.SPADES and card.rank < QUEEN and QUEEN_OF_SPADES in position.unseen:
         return "it is below the Q♠, which has not been played"
     if not below:

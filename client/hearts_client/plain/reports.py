@@ -59,9 +59,9 @@ def seats(view: View) -> Iterator[str]:
     for seat, occupant in enumerate(view.players):
         side = f"team {wording.team(view, seat)}" if view.rules.teams else ""
         note = ", ".join(filter(None, [wording.role(view, seat), side]))
-        who = (occupant.name if occupant else "nobody") + (
-            f" ({note})" if note not in ("", occupant and occupant.name.casefold()) else ""
-        )
+        who = occupant.name if occupant else "nobody"
+        if note not in ("", who.casefold()):
+            who += f" ({note})"
         score = f", {view.points[seat]} this hand, {view.totals[seat]} in all" if view.hand_number else ""
         taken = wording.taken_by(view, seat, in_words=True)
         yield f"Seat {seat + 1}: {who}{score}{f', has taken {listed(taken)}' if taken else ''}."
@@ -104,11 +104,12 @@ def next_step(session: Session, update: Update) -> str:
     if can.organised:
         ready = session.following.is_awaited and can.seated
         return "Type ready for the next round, or standings." if ready else "Type standings."
-    words = (
-        (["configure"] if can.may_start and not session.solo else [])
-        + (["rotate"] if can.may_rotate else [])
-        + (["grow"] if can.may_grow else [])
-    )
+    allowed = {
+        "configure": can.may_start and not session.solo,
+        "rotate": can.may_rotate,
+        "grow": can.may_grow,
+    }
+    words = [word for word, may in allowed.items() if may]
     more = f" You can also {listed(words, 'or')}." if words else ""
     if update.view.winners:
         offer = "Type rematch to play again, or review." if can.seated else ""

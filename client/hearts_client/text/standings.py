@@ -45,10 +45,10 @@ def rows(board: Standings, width: int = FULL_WIDTH) -> list[tuple[bool, str]]:
 
 def notes(board: Standings) -> list[str]:
     scale = listed(f"{each.name} {each.rating}" for each in board.anchors)
-    unsure = any(each.provisional for each in shown(board))
-    return ([f"House bots: {scale}."] if scale else []) + (
-        ["? marks a rating that is still provisional."] if unsure else []
-    )
+    lines = [f"House bots: {scale}."] if scale else []
+    if any(each.provisional for each in shown(board)):
+        lines.append("? marks a rating that is still provisional.")
+    return lines
 
 
 def profile(found: Profile) -> list[str]:

@@ -81,7 +81,7 @@ class ExerciseScreen(Screen):
             own.append(Action("p", "play on", lambda: self.session.practise(exercise.to_play_on)))
         tricks = Action(
             "l",
-            ("tricks" if exercise.view.tricks else ""),
+            "tricks" if exercise.view.tricks else "",
             lambda: self.desk.open(Tricks(self.desk, exercise.view)),
         )
         return [*own, tricks, Action("escape", "close", self.desk.close)]

@@ -61,7 +61,7 @@ class Lobby(Screen):
             tournaments.progress(bill),
             who,
             tournaments.format_of(bill),
-            ("enter" if may_enter else ""),
+            "enter" if may_enter else "",
             look,
         )
 

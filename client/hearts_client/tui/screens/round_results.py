@@ -35,7 +35,7 @@ class RoundResults(Screen):
                 style = "lit" if lit else "plate.accent" if ours else "plate"
                 canvas.text(slab.x + seat * each + 1, slab.y, clip(name, each - 1), style)
                 canvas.text(slab.x + seat * each + 1, slab.y + 1, pad(figure, each - 1), style)
-            canvas.text(slab.x - 1, slab.y, ("►" if lit else ""), "panel.accent")
+            canvas.text(slab.x - 1, slab.y, "►" if lit else "", "panel.accent")
             canvas.on_click(slab, partial(self._replay, row))
         draw_scroll_marks(canvas, inside._replace(height=3 * fit - 1), 3 * top, 3 * len(tables) - 1)
         chosen = f"Enter replays {tables[self._row].table}." if tables else ""
