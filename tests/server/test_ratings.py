@@ -170,6 +170,20 @@ def test_a_winner_who_is_sent_away_loses_nothing(ada_wins):
     assert venue.enter(token=ada.token).standing["rating"] == 1500
 
 
+@pytest.mark.parametrize("going", ["stays", "leaves", "is kicked"])
+def test_a_seat_wins_its_player_a_game_only_if_they_are_there_at_the_end(ada_wins, going):
+    ada, bo = people = ada_wins(venue := Venue())
+    if going == "leaves":
+        ada.say("leave")
+    elif going == "is kicked":
+        venue.order("kick", "Ada")
+    play_out(people if going == "stays" else [bo])
+    (tonight,) = (each for each in bo.last("update")["setup"]["standings"] if each["name"] == "Ada")
+    ever = venue.enter(token=ada.token).standing
+    assert bo.view["winners"] == [0]
+    assert (tonight["games"], tonight["wins"]) == (ever["games"], ever["wins"]) == (1, int(going == "stays"))
+
+
 def test_the_docs_give_the_anchors():
     page = (Path(__file__).parents[2] / "docs/ratings.md").read_text("utf-8")
     assert {name: int(n) for name, n in re.findall(r"^\| `(\w+)` \| (\d+) \|", page, re.M)} == ANCHORS

@@ -110,9 +110,14 @@ def _outcome(table: TableState) -> Outcome:
         stake, player = seat.stake, seat.credit.player
         own = player == stake.starter
         kind = stake.kind if own or not seat.person else seat.person.kind
-        won = seat.number in game.winners and not (own and stake.conduct == "forfeit")
+        won = _has_won(game, seat) and not (own and stake.conduct == "forfeit")
         seats.append(Finish(player, stake.starter, kind, total, won, stake.conduct))
     return Outcome(table.game_number, tuple(seats), not table.why_unrated, bool(game.winners))
+
+
+def _has_won(game: Game, seat: Seat) -> bool:
+    """A bot that took over from someone who has gone wins nothing for them."""
+    return seat.number in game.winners and not (seat.credit.is_a_persons and seat.person is None)
 
 
 def _tally(table: TableState) -> None:
@@ -123,9 +128,7 @@ def _tally(table: TableState) -> None:
         player, name = seat.credit.player, seat.credit.name
         key = player if seat.credit.is_a_persons else name  # A house bot may hold several seats.
         was = table.tallies.pop(key, Tally(name))
-        table.tallies[key] = Tally(
-            name, was.games + 1, was.wins + (seat.number in game.winners), was.points + total
-        )
+        table.tallies[key] = Tally(name, was.games + 1, was.wins + _has_won(game, seat), was.points + total)
     for key in list(table.tallies)[:-_TALLIES]:
         del table.tallies[key]
 
