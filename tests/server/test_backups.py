@@ -108,6 +108,8 @@ def test_a_restore_keeps_what_it_replaces_and_each_player_is_told_once(backed_up
     (told,) = notices(ada)
     assert ("gone back to its backup of 20" in told, notices(late), ada.view["hand"]) == (True, [told], then)
     assert notices(venue.enter(token=ada.token)) == notices(venue.enter("New")) == []
+    ((_, _, logged),) = venue.order("log")["rows"]
+    assert logged.startswith("The store went back to its backup of 20")
 
 
 def test_a_restore_is_refused_while_the_server_runs(backed_up):

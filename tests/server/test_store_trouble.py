@@ -149,6 +149,25 @@ def test_when_the_store_itself_goes_the_server_writes_a_copy_and_stops(tmp_path,
     assert not any(each.heard("chat") for each in venue.clients.values())
 
 
+@deletes_open_files
+def test_a_rescued_copy_that_is_restored_again_later_is_not_called_a_backup():
+    venue, people = in_second_hand()
+    venue.store.file.unlink()
+    with pytest.raises(StoreFailure):
+        venue.upkeep()
+    venue.store.close()
+    with pytest.raises(StoreFailure) as caught:
+        venue.start()
+    follow_advice(caught.value)
+    seen_on_return(venue, people)
+    venue.upkeep()
+    venue.store.close()
+    (rescued,) = venue.folder.glob("replaced-*/rescued-*")
+    follow_advice(f"run: hearts admin restore {rescued} --data {venue.folder}")
+    venue.start()
+    assert [row[2] for row in venue.order("log")["rows"]] == ["The store went back to an earlier state."]
+
+
 def follow_advice(failure):
     words = shlex.split(str(failure).partition("run: hearts admin ")[2].replace("\\", "/"))
     admin.main(words, obj=Programs({"casual": ()}, ()), standalone_mode=False)

@@ -19,6 +19,7 @@ from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments.requests import Tournaments
+from hearts_server.store.progress import earlier_point
 from hearts_server.store.store import Store
 
 _WENT_BACK_LATELY_SECONDS = 30 * DAY
@@ -177,8 +178,7 @@ class Links:
         return token is not None and len(token) >= 2 * _TOKEN_BYTES and not self._roster.owner(digest(token))
 
     def _tell_of_going_back(self, player: Player, table: str | None) -> None:
-        backup = self._store.went_back_to
-        point = f"its backup of {backup}" if backup else "an earlier state"
+        point = earlier_point(self._store.went_back_to)
         text = f"This server has gone back to {point}. What was played after that is lost."
         self._outbox.send(player.link, Chat(self._config.name, text, table, notice=True))
         player.missed_restore = False

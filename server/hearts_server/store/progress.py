@@ -28,3 +28,8 @@ def note(folder: Path, server: str, syncs: int) -> None:
 def is_behind(db: sqlite3.Connection, reached: tuple[str, int]) -> bool:
     server, syncs = db.execute(f"SELECT id, {'syncs' if version_of(db) > 1 else 0} FROM server").fetchone()
     return bool(server == reached[0] and syncs < reached[1])
+
+
+def earlier_point(backup_date: str) -> str:
+    """What a store has gone back to, in words."""
+    return f"its backup of {backup_date}" if backup_date else "an earlier state"

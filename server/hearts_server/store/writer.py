@@ -6,6 +6,7 @@ through a move, and the file always holds a state that the core was really in.
 
 import logging
 import secrets
+import sqlite3
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from enum import Enum, auto
@@ -126,8 +127,7 @@ class Writer:
                 found = _Found.WENT_BACK
                 why = "a backup" if restored else "older, or its -wal is damaged or gone"
                 log.warning("games have gone back, and players will be told: %s is %s", self.file, why)
-                db.execute("UPDATE server SET went_back_at_age = age, went_back_to = backed_up")
-                db.execute("UPDATE players SET missed_restore = 1")
+                _note_going_back(db, "" if backed_up == _NOTHING_LOST else backed_up)
             self._syncs = max(syncs, reached[1])
             values = _past_lost_series(last_series, found), self._syncs
             db.execute("UPDATE server SET running = 1, backed_up = '', last_series = ?, syncs = ?", values)
@@ -231,6 +231,14 @@ class Writer:
             return f"The latest moves could not be saved elsewhere. {failure}"
         command = restore_command(self.file.parent, rescued)
         return f"Every move has been saved in a copy. To go on from it, run: {command}"
+
+
+def _note_going_back(db: sqlite3.Connection, backup_date: str) -> None:
+    """For the players to be told, and for the operator's log."""
+    db.execute("UPDATE server SET went_back_at_age = age, went_back_to = ?", (backup_date,))
+    db.execute("UPDATE players SET missed_restore = 1")
+    deed = f"The store went back to {progress.earlier_point(backup_date)}."
+    db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
 
 
 def _past_lost_series(last: int, found: _Found) -> int:
