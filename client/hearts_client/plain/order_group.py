@@ -39,6 +39,10 @@ class OrderGroup:
 
     @property
     def _sitting(self) -> Sitting:
-        if self._session.sitting is None:
-            raise Failure("You are not at a table.")
-        return self._session.sitting
+        return sitting_of(self._session)
+
+
+def sitting_of(session: Session) -> Sitting:
+    if session.sitting is None:
+        raise Failure("You are not at a table.")
+    return session.sitting

@@ -2,30 +2,24 @@
 
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from hearts_client.plain import reports
 from hearts_client.plain.game_orders import GameOrders
+from hearts_client.plain.general_orders import GeneralOrders
 from hearts_client.plain.member_orders import MemberOrders
-from hearts_client.plain.order_group import Lines, OrderGroup, Talk
+from hearts_client.plain.order_group import Lines, Talk, sitting_of
 from hearts_client.plain.practice_orders import PracticeOrders
 from hearts_client.plain.table_orders import TableOrders
 from hearts_client.plain.tournament_orders import TournamentOrders
-from hearts_client.plain.typed import described
-from hearts_client.session import costs
 from hearts_client.session.choosing import Choosing
-from hearts_client.session.preferences import PREFERENCES
 from hearts_client.session.session import Session
 from hearts_client.session.sitting import Doubt
-from hearts_client.text import seating, wording
 from hearts_client.text.glyphs import unspoken
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.rules.scoring import MOON_CHOICES
 from hearts_protocol.game.state import read_choice
-from hearts_protocol.settings.declaring import read_setting
 from hearts_protocol.text import counted, quote, suggest
-from hearts_protocol.wire import commands
 
 _OTHER_WORDS = {
     "?": "help",
@@ -52,11 +46,12 @@ def read_move(line: str) -> tuple[str, ...] | None:
     return choice if choice and (isinstance(choice[0], Card) or choice[0] in MOON_CHOICES) else None
 
 
-class Orders(OrderGroup):
+class Orders:
     def __init__(self, session: Session, talk: Talk) -> None:
-        super().__init__(session, talk)
-        self.practice = PracticeOrders(session, talk)
-        self._for_one = self.by_word | GameOrders(session, talk).by_word | self.practice.by_word
+        self._session, self._talk, self.practice = session, talk, PracticeOrders(session, talk)
+        self._for_one: dict[str, Callable[[str], Lines]] = {"help": self._help}
+        for own in (GeneralOrders(session, talk, self.practice), GameOrders(session, talk), self.practice):
+            self._for_one |= own.by_word
         self._all = dict(self._for_one)
         for group in (TableOrders, MemberOrders, TournamentOrders):
             self._all |= group(session, talk).by_word
@@ -93,52 +88,16 @@ class Orders(OrderGroup):
             _answer(exercise, choice)
             return self.practice.verdict()
         try:
-            _answer(self._sitting, choice)
+            _answer(sitting_of(self._session), choice)
         except Doubt as doubt:
             return self._talk.confirm(str(doubt), doubt.go_ahead)
         return None
 
-    def do_help(self, _: str) -> Lines:
+    def _help(self, _: str) -> Lines:
         """help: this list"""
         offered = self._for_one if self._session.solo else self._all
         orders = (inspect.getdoc(order) or "" for order in offered.values())
         return ["qs, 10h, queen of spades: play that card. For a pass, put the cards on one line", *orders]
-
-    def do_status(self, _: str) -> Lines:
-        """status: the seats, the points, the trick and your hand"""
-        sitting, view, self.practice.exercise = self._sitting, self._sitting.view, None
-        if sitting.picker:
-            return [*reports.status(sitting.frame.update), *reports.request(sitting)]
-        own = seating.watching(sitting.frame.update, self._session.welcome.name) if view.seat is None else ""
-        held = f"Your hand: {reports.hand(view.hand)}." if view.hand else ""
-        return [*reports.status(sitting.frame.update), held, own, wording.waiting_for(view)]
-
-    def do_repeat(self, _: str) -> Lines:
-        """repeat: the last thing again"""
-        return list(self._talk.last_said)
-
-    def do_set(self, line: str) -> Lines:
-        """set [NAME=VALUE]: change an option, or list them"""
-        preferences = self._session.preferences
-        if not line:
-            return described(PREFERENCES, lambda name: getattr(preferences, name))
-        name, value = read_setting(line if "=" in line else line.replace(" ", "=", 1), PREFERENCES)
-        preferences.remember(name, value)
-        return [f"{name} is now {PREFERENCES[name].values.show(value)}."]
-
-    def do_leave(self, line: str) -> Lines:
-        """leave: go back to the lobby, withdrawing from any tournament; or end a practice hand"""
-        if self._session.practising.may_go_back:
-            return self._talk.confirm("", self._session.go_back)
-        if self._session.solo:
-            return self.do_quit(line)
-        return self._talk.confirm(
-            costs.of_leaving(self._session), lambda: self._session.send(commands.Leave())
-        )
-
-    def do_quit(self, _: str) -> Lines:
-        """quit: leave the program"""
-        return self._talk.confirm(costs.of_quitting(self._session), self._session.quit)
 
 
 def _answer(choosing: Choosing, choice: tuple[str, ...]) -> None:
