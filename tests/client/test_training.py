@@ -1,6 +1,8 @@
 """A tiny training. It needs the `train` extra, which `.ci/run` installs for it."""
 
+import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,8 @@ from hearts_client.runners.loading import load_bot
 from hearts_client.sdk import World
 from hearts_protocol.errors import Failure
 from tests.support.positions import dealt
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 pytestmark = [
     pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra"),
@@ -60,3 +64,14 @@ def test_a_checkpoint_in_its_first_form_resumes(tmp_path):
     state = torch.load(tmp_path / "checkpoint.pt")
     torch.save({name: state[name] for name in ("seed", "rounds", "parts")}, tmp_path / "checkpoint.pt")
     assert np.array_equal(run(tmp_path, 2)["score.weight"], straight["score.weight"])
+
+
+def test_a_checkpoint_of_release_0_2_0_resumes(tmp_path):
+    """It is one round into a run --from a narrow network, so its critic alone is learning."""
+    import torch
+
+    before = torch.load(shutil.copy(FIXTURES / "checkpoint-0.2.0.pt", tmp_path / "checkpoint.pt"))
+    weights, after = run(tmp_path, 2), torch.load(tmp_path / "checkpoint.pt")
+    assert (before["rounds"], after["rounds"]) == (1, 2)
+    assert np.array_equal(weights["trunk1.weight"], before["inherited"]["trunk1.weight"].numpy())
+    assert 0 < (after["parts"][1]["0.weight"] - before["parts"][1]["0.weight"]).abs().max() < 0.03
