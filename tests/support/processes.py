@@ -113,7 +113,11 @@ class Pty:
             raise AssertionError(f"Never seen. The screen:\n{self.text}\n{self.output[-600:]}") from None
 
     def wait_for(self, *words):
-        self.wait_until(lambda text: any(word in text for word in words))
+        self.wait_until(lambda _: any(map(self.shows, words)))
+
+    def shows(self, words):
+        """Where a sentence wraps depends on the deal."""
+        return words in " ".join(self.text.split())
 
     def type(self, keys):
         self.child.send(keys)
@@ -124,7 +128,7 @@ class Pty:
     def play_until(self, words):
         """Right and Enter, as often as it takes, answer every kind of prompt."""
         cues = ("←→ choose", "Enter next hand", "Final standing")
-        while self.wait_for(*cues) or words not in self.text:
+        while self.wait_for(*cues) or not self.shows(words):
             before = self.text
             ready = any(
                 cue in before for cue in ("► Pass", "► Bury", "Enter pass", "Enter bury", "next hand")
