@@ -41,6 +41,7 @@ class LeftTable(NamedTuple):
     id: int
     name: str
     rules: Rules
+    bots: tuple[str, ...]
     in_play: bool
     hands_scored: int
     rated: bool
@@ -77,6 +78,7 @@ class EmbeddedServer:
                 each.id,
                 each.state.name,
                 each.state.game.rules,
+                tuple(seat.bot for seat in each.state.seats if seat.bot and not seat.person),
                 each.state.in_play,
                 len(each.state.game.sheet),
                 not each.state.why_unrated,

@@ -72,13 +72,23 @@ def test_other_rules_ask_before_they_give_up_a_game_and_then_it_is_a_forfeit():
                 me.read()
             assert "has no rating" in hearts("stats", "Ada").stdout
             me.type(f"{answer}\r")
-            if answer == "n":
-                me.finish()
-            else:
-                me.wait_for("J♦ -10")
+            me.wait_for("J♦ -10" if answer == "y" else "left unfinished")
     assert "over the last 1 rated game" in hearts("stats", "Ada").stdout
 
 
-def test_a_hosts_clock_is_for_its_table():
-    done = hearts("host", "--bind", "127.0.0.1", "--port", 0, "--clock", 33, input="configure\nquit\nyes\n")
-    assert "clock=33:" in done.stdout
+def test_the_same_opponents_continue_a_game_and_others_start_afresh():
+    runs = [hearts("--bot", "random", "--bot", last, input="") for last in ("casual", "casual", "random")]
+    assert ["left unfinished" in run.stdout for run in runs] == [False, True, False]
+    assert ["given up" in run.stderr for run in runs] == [False, False, True]
+
+
+def test_a_hosts_clock_is_for_its_table_and_one_that_was_left_open_keeps_its_own():
+    host, typed = ("host", "--bind", "127.0.0.1", "--port", 0, "--clock"), "configure\nquit\nyes\n"
+    first, second = (hearts(*host, clock, input=typed).stdout for clock in (33, 44))
+    assert ("clock=33:" in first, "keeps its clock" in first) == (True, False)
+    assert ("clock=33:" in second, "keeps its clock" in second) == (True, True)
+
+
+def test_a_game_alone_has_no_tournaments():
+    assert "is not a card or a command" in hearts(input="tournament name=cup\n").stdout
+    assert "Your hand" in hearts(input="new\nyes\n").stdout

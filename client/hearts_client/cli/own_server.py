@@ -23,6 +23,7 @@ from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournamen
 from hearts_server import embed
 
 _ONE_EVENING = 12 * HOUR  # After this, a host's guests have probably gone home.
+_KEPT = "The table that you left open keeps its clock and bots. --new starts afresh."
 
 
 def play_at_own(
@@ -33,17 +34,18 @@ def play_at_own(
     new: bool,
     gateway: tuple[str, ...] = (),
     usual_rules: dict[str, Any] | None = None,
-    other_bots: bool = False,
+    chose_bots: bool = False,
 ) -> None:
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
         for table in server.tables:
-            _settle(server, table, create.rules, new, other_bots)
+            _settle(server, table, create.rules, new, chose_bots and create.bots != table.bots)
         if new:
             server.cancel_tournaments()
+        unheeded = config.host_table and server.tables and (create.bots or create.clock is not None)
         create = evolve(create, rules=create.rules or usual_rules or {})
-        _sit(server, person, SeatRequest(config.host_table, create), log_file)
+        _sit(server, person, SeatRequest(config.host_table, create), log_file, _KEPT if unheeded else "")
 
 
 def _settle(
@@ -65,15 +67,19 @@ def _settle(
         stale = time.time() - table.saved_at > _ONE_EVENING
         afresh = new or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
     if table.in_play and (afresh or other_rules):
-        if table.hands_scored and not new and (other_rules or other_bots) and sys.stdin.isatty():
-            unfinished = f"Your game is unfinished, after {counted(table.hands_scored, 'hand')}."
-            cost = ", as a last place," if table.rated else ""
-            click.confirm(f"{unfinished} Give it up{cost} for this one?", abort=True, err=True)
+        if table.hands_scored and not new and (other_rules or other_bots) and not _may_give_up(table):
+            return
         complain(f"The unfinished game at {table.name} has been given up.")
     if afresh:
         server.give_up(table)
     elif other_rules:
         server.change_rules(table, rules)
+
+
+def _may_give_up(table: "embed.LeftTable") -> bool:
+    unfinished = f"Your game is unfinished, after {counted(table.hands_scored, 'hand')}."
+    cost = ", as a last place," if table.rated else ""
+    return not sys.stdin.isatty() or click.confirm(f"{unfinished} Give it up{cost} for this one?", err=True)
 
 
 def organise_at_own(
@@ -115,9 +121,10 @@ def _differing(asked: CreateTournament, left: CreateTournament) -> list[str]:
     return other
 
 
-def _sit(server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path) -> None:
+def _sit(
+    server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path, news: str = ""
+) -> None:
     """An unfinished tournament comes before whatever is `wanted`."""
-    news = ""
     if server.config.host_table:
         server.check_password_is_kept()
     for left in server.tournaments[-1:]:

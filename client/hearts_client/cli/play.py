@@ -82,7 +82,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         ssh=None,
     )
     create = Create("Hearts", rules, tuple(named), private=True, clock=0)
-    play_at_own(config, LOOPBACK, person, create, new, usual_rules=usual.rules, other_bots=bool(bots))
+    play_at_own(config, LOOPBACK, person, create, new, usual_rules=usual.rules, chose_bots=bool(bots))
 
 
 @click.command()
@@ -121,9 +121,8 @@ def host(
     table = table or (USUAL_TOURNAMENT if tournament else "home")
     # A guest's token goes by the host's address, which changes: a reserved name would shut its owner out.
     config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, name_hours=0)
-    config.ssh = (
-        None if ssh is None else SETTINGS["ssh"].parse(ssh)
-    )  # The config file's port is for `hearts serve`.
+    # The config file's SSH port is for `hearts serve`.
+    config = evolve(config, ssh=None if ssh is None else SETTINGS["ssh"].parse(ssh))
     if tournament:
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
         organise_at_own(config, bind, person, asked, new, programs.gateway)

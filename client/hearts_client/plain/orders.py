@@ -53,7 +53,7 @@ class Orders:
         for own in (GeneralOrders(session, talk, self.practice), GameOrders(session, talk), self.practice):
             self._for_one |= own.by_word
         self._all = dict(self._for_one)
-        for group in (TableOrders, MemberOrders, TournamentOrders):
+        for group in (TableOrders, MemberOrders, *([] if session.solo else [TournamentOrders])):
             self._all |= group(session, talk).by_word
 
     def obey(self, line: str) -> Iterable[str]:
