@@ -3,12 +3,13 @@
 import pytest
 
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.session.draft import Draft
+from hearts_client.session.draft import Draft, SoloDraft
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_protocol.game.rules.presets import read_presets
+from hearts_protocol.game.rules.presets import Preset, read_presets
 from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.commands import Configure
 from hearts_protocol.wire.messages import Chat
 from hearts_server.core.table.table import Table
 from tests.support import scenes
@@ -191,6 +192,18 @@ def test_every_option_has_a_row_in_the_form():
         seen += " ".join(me.text.replace("│", "").split())
         me.type(DOWN)
     assert [name for name, option in OPTIONS.items() if option.help[:40] not in seen] == []
+
+
+def test_a_preset_that_is_passed_on_the_way_to_another_leaves_nothing_behind():
+    me, own = solo(rules={"players": 3, "target": 50}), {"short": Preset("", {"players": 5, "hands": 2})}
+    table = Draft.of(me.sitting.latest, me.session.welcome, own)
+    for draft in (table, SoloDraft(me.session.solo_game, me.session.welcome, own)):
+        for preset in [*draft.presets, "standard"]:
+            draft["preset"] = preset
+        assert (draft["players"], draft["hands"]) == (3, Rules().hands)
+    assert table.changes() == Configure()
+    table["target"], table["preset"] = 60, "omnibus"
+    assert table["target"] == 60
 
 
 def test_a_remark_on_a_choice_goes_when_the_clock_has_made_it():

@@ -39,7 +39,7 @@ class Draft:
             ),
         )
         self._was = Create()
-        self._kept: tuple[str, ...] = ()  # If there are any, another preset replaces all the other rules.
+        self._kept: dict[str, Any] = {}  # If there are any, a preset replaces all the rules but these.
         self.settings: Settings = {each.name: each for each in (*own, *OPTIONS.values())}
         self._chosen: dict[str, Any] = {}
 
@@ -57,7 +57,9 @@ class Draft:
         draft._start_from(rules)
         if bots and bots[0] in welcome.bots:
             draft["level"] = bots[0]
-        draft._was, draft._kept = draft.command(), ("players", "hands", "target")
+        draft._was, draft._kept = draft.command(), {name: draft[name] for name in ("players", "hands")}
+        if draft["scoring"] == "standard":  # Another scoring's target would be on the wrong scale.
+            draft._kept["target"] = draft["target"]
         return draft
 
     def _start_from(self, rules: dict[str, Any]) -> None:
@@ -89,22 +91,20 @@ class Draft:
         )
 
     def __setitem__(self, name: str, value: Any) -> None:
-        """A value that is put back is forgotten, so that it does not override the next preset."""
+        if name in self._kept:
+            self._kept[name] = value
+        self._choose(name, value)
         if name == "preset" and self._kept:
-            self._replace_rules(value)
-            return
+            self._chosen = {each: chosen for each, chosen in self._chosen.items() if each not in OPTIONS}
+            for each, kept in self._kept.items():
+                if each not in self.presets[value].options:
+                    self._choose(each, kept)
+
+    def _choose(self, name: str, value: Any) -> None:
+        """A value that is put back is forgotten, so that it does not override the next preset."""
         self._chosen.pop(name, None)
         if value != self[name]:
             self._chosen[name] = value
-
-    def _replace_rules(self, preset: str) -> None:
-        """A target is kept only while it means the same."""
-        own_target = self["scoring"] != "standard" or "target" in self.presets[preset].options
-        kept = {name: self[name] for name in self._kept if name != "target" or not own_target}
-        self._chosen = {n: v for n, v in self._chosen.items() if n not in OPTIONS} | {"preset": preset}
-        for name, value in kept.items():
-            if name not in self.presets[preset].options:
-                self[name] = value
 
     def rules(self) -> dict[str, Any]:
         """Raises `Refusal` if they contradict each other."""
@@ -166,7 +166,7 @@ class SoloDraft(Draft):
         for name, bot in zip(self._seats, now.bots, strict=False):
             self[name] = bot
         self._start_from(spelled_out(now.rules, self.presets))
-        self._kept = ("players",)
+        self._kept = {"players": self["players"]}
 
     @property
     def rows(self) -> list[Setting]:
