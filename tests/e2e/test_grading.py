@@ -51,8 +51,8 @@ def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_s
     assert sum(int(row["hands"]) for row in rows[:4]) == 30 * 3 * 3  # Its deals are made up.
     assert {row["name"] for row in rows[:2]} == {"'=1+1", "casual"}
     assert [(row["name"], row["disqualified"][:6]) for row in rows[4:]] == [
-        ("broken", "broken"),
-        ("dead", "dead c"),
+        ("broken", "It cou"),
+        ("dead", "It cou"),
         ("hanging", "It ran"),
     ]
     page = (tmp_path / "report.html").read_text("utf-8")
@@ -86,6 +86,7 @@ def test_a_run_that_is_killed_and_resumed_ends_as_an_unbroken_one(processes, tmp
     (journal,) = tmp_path.rglob("arena/*.jsonl")
     assert 2 < journal.read_bytes().count(b"\n") < 41
     journal.write_bytes(journal.read_bytes()[:-9])
+    assert "lacks the deals so far" in hearts("arena", *match, "--resume", "--records", tmp_path / "b").stderr
     assert results(*match, "--resume") == results(*match, "--resume") == results(*match)
 
 

@@ -50,7 +50,7 @@ def admitted(
     out = {each.label: why for each, why in zip(bots, reasons, strict=True) if why}
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
     if out and (len(left.bots) < _fewest(match) or needed in out):
-        whys = [why if why.startswith(name) else f"{name}: {why}" for name, why in out.items()]
+        whys = [f"{name}: {why}" for name, why in out.items()]
         if match.mixed and needed not in out:
             whys.append(f"That leaves fewer than the {_fewest(match)} that --mixed needs. {MAKE_UP}")
         raise Failure(" ".join(whys))

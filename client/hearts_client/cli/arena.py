@@ -117,7 +117,11 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     deals = given["games"] or given["deals"] or (100_000 if settling else 100 if match.whole_games else 1000)
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
     plan = Plan(deals=deals, workers=min(given["workers"] or cores, deals), until_settled=settling, **rest)
-    with closing(Journal(match, secret, given["resume"], _resume_after_all)) as journal:
+    records_missing = bool(plan.records) and not _has_records(plan.records)
+    ask = (lambda _: False) if records_missing else _resume_after_all
+    with closing(Journal(match, secret, given["resume"], ask)) as journal:
+        if records_missing and any(journal.earlier()):
+            raise Failure(f"{plan.records} lacks the deals so far. Leave out --resume, or --records.")
         running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
         if not (interrupted := _play(running, deals)):
             journal.note_finished()
@@ -155,16 +159,16 @@ def _check_options(given: dict[str, Any]) -> None:
         raise Failure("That match had a secret seed, which it printed at its end. Give it with --seed.")
     if given["mixed"] and given["until_settled"] and not given["margin"]:
         raise Failure("With --mixed, say how near each rating has to be: --margin 0.3")
-    if (
-        given["records"]
-        and (given["records"] / "1-1.jsonl").exists()
-        and not (given["resume"] or given["debug"])
-    ):
+    if _has_records(given["records"]) and not (given["resume"] or given["debug"]):
         raise Failure(f"{given['records']} has records in it already. Name a new folder.")
     if given["html"] and not given["html"].absolute().parent.is_dir():
         raise Failure(f"There is no folder {given['html'].parent} for the report.")
     if given["sandbox"] and given["seed"] is not None and given["seed"] < _GUESSABLE:
         complain("A bot could guess so small a seed, and from it the cards. Without --seed, it is secret.")
+
+
+def _has_records(folder: Path | None) -> bool:
+    return bool(folder and (folder / "1-1.jsonl").exists())
 
 
 def _number_of(name: str | None, bots: tuple[Named, ...]) -> int:

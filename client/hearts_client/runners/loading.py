@@ -30,9 +30,9 @@ def load_bot(named: Named) -> Bot:
         raise
     except (Exception, SystemExit) as error:
         print(own_traceback(error), end="", file=sys.stderr)
-        raise Failure(f"{named.label} could not be loaded. {type(error).__name__}: {error}") from None
+        raise Failure(f"It could not be loaded. {type(error).__name__}: {error}") from None
     if not isinstance(bot, Bot):
-        raise Failure(f"{named.label} is not a subclass of hearts_client.sdk.Bot.")
+        raise Failure(f"{named.source} is not a subclass of hearts_client.sdk.Bot.")
     return bot
 
 

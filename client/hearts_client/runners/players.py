@@ -2,7 +2,6 @@
 
 import bdb
 import random
-import re
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
@@ -112,7 +111,7 @@ class _External(Engine):
 def check_loads(named: Named, echo: Callable[[str], None]) -> None:
     """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
     if why := why_each_fails([named], echo, 1)[0]:
-        raise Failure(why)
+        raise Failure(f"{named.label}: {why}")
 
 
 def why_each_fails(
@@ -139,11 +138,7 @@ def why_each_fails(
                 elif trial:
                     await _check_starts(named, trial, nursery)
             except Failure as failure:
-                # The engine knows the bot by its file's name, which a whole class may share.
-                said = verdicts[-1] if verdicts else f"It could not be loaded. {failure}"
-                reasons[number] = re.sub(
-                    r"^.*?(?= could not be loaded)", lambda _: named.label, said, count=1
-                )
+                reasons[number] = verdicts[-1] if verdicts else f"It could not be loaded. {failure}"
             nursery.cancel_scope.cancel()
 
     async def load_all() -> None:
