@@ -68,6 +68,14 @@ def test_a_bot_that_raises_is_shown_why_and_plays_on(folder, processes):
     assert [words for words in ("NameError", "def test_this_position") if words not in done.stderr] == []
 
 
+def test_a_lost_seat_is_told_once(processes):
+    bot = processes.start(*HEARTS, "bot", "casual", "--server", processes.serve().address, "--table", "k")
+    bot.stdout.readline()
+    hearts("admin", "kick", "casual")
+    said = bot.communicate(timeout=PATIENCE)[1]
+    assert (bot.returncode, said.count("kicked"), "casual lost its seat" in said) == (1, 1, True)
+
+
 def test_check_explains_each_failure(folder):
     lazy = "choice = prompt['options'][: 3 if prompt['kind'] == 'pass' else 1]"
     answer = "print(json.dumps({'type': 'move', 'prompt': prompt['id'], 'choice': choice}), flush=True)"

@@ -19,8 +19,7 @@ from hearts_client.cli.options import (
 )
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.signals import until_signalled
-from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, tidy
+from hearts_protocol.text import tidy
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
 from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
@@ -101,10 +100,7 @@ def bot(
             engines.cancel_scope.cancel()
 
     trio.run(until_signalled, play)
-    if plan.lost_seats:
-        raise plan.lost_seats[-1]
-    if plan.faults:
-        raise Failure(f"{named.label} failed {counted(plan.faults.total(), 'time')}; see above.")
+    plan.check_all_went_well(named.label)
 
 
 @click.command(epilog=WHAT_A_BOT_IS)

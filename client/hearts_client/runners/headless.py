@@ -13,7 +13,7 @@ from hearts_client.runners.players import BotPlayer
 from hearts_client.text import tournaments
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.events import GameOver, HandScored
-from hearts_protocol.text import listed
+from hearts_protocol.text import counted, listed
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Error, Left, Update, Welcome
@@ -35,13 +35,21 @@ class Plan:
     all_seated: trio.Event
     seated: int = 0
     faults: Counter[str] = Factory(Counter)  # each is explained once
-    lost_seats: list[Failure] = Factory(list)
+    lost_seats: int = 0
 
     def lose_seat(self, why: Failure) -> None:
-        """The others play on. Whoever made the plan raises the last of these in the end."""
-        self.lost_seats.append(why)
-        if len(self.lost_seats) < self.seats:
-            self.complain(str(why))
+        """Any others play on."""
+        self.lost_seats += 1
+        self.complain(str(why))
+
+    def check_all_went_well(self, name: str) -> None:
+        troubles = []
+        if self.lost_seats:
+            troubles.append(f"lost {counted(self.lost_seats, 'seat') if self.seats > 1 else 'its seat'}")
+        if self.faults:
+            troubles.append(f"failed {counted(self.faults.total(), 'time')}")
+        if troubles:
+            raise Failure(f"{name} {listed(troubles)}; see above.")
 
 
 class Headless:
