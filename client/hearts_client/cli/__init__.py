@@ -5,6 +5,7 @@ import gc
 
 def main() -> None:
     # Importing makes many objects and little garbage, and looking for it would be a tenth of the start.
+    # The threshold stays, because each command imports most of what it needs as it runs.
     gc.set_threshold(100_000)
     from hearts_client.cli import program
 

@@ -31,7 +31,8 @@ def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
         totals = game.sheet[-1].totals
         result = Result(_ids(replay)[1], level, seat in game.winners, totals[seat] == max(totals))
         with notebook.changing() as notes:
-            notes.results += [result] if result not in notes.results else []
+            if result not in notes.results:
+                notes.results.append(result)
 
 
 def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:

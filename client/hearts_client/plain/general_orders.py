@@ -42,7 +42,8 @@ class GeneralOrders(OrderGroup):
     def do_leave(self, line: str) -> Lines:
         """leave: go back to the lobby, withdrawing from any tournament; or end a practice hand"""
         if self._session.practising.may_go_back:
-            return self._talk.confirm("", self._session.go_back)
+            self._session.go_back()
+            return None
         if self._session.solo:
             return self.do_quit(line)
         return self._talk.confirm(

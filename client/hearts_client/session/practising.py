@@ -38,7 +38,8 @@ class Practising:
             assert self.now
             self.experts_score = experts_score(self.now)
 
-        chores += [play] if self.awaits_expert else []
+        if self.awaits_expert:
+            chores.append(play)
 
     def note(self, sitting: Sitting) -> lesson.Note | None:
         guided = self.now and self.now.guided

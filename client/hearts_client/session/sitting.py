@@ -14,13 +14,11 @@ from hearts_client.session.pacing import Frame, Pacer, Stage, is_an_undo, is_our
 from hearts_client.session.picking import Picker
 from hearts_client.session.preferences import SPEEDS, Preferences
 from hearts_client.text.narration import narrate
-from hearts_client.text.wording import subject
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.events import (
     Dropped,
     HandScored,
-    RematchAsked,
     Returned,
     Seated,
     StoodIn,
@@ -142,12 +140,11 @@ class Sitting(Choosing):
         self.frame: Frame = self._pacer.advance(now)
         # After an absence the events are many and old, and the view no longer fits them.
         events = self.frame.update.events if self.frame.fresh else ()
+        organised = self.frame.update.setup.organised
         for event in events[-1:] if is_our_return(self.frame.update) else events:
             if isinstance(event, HandScored):
                 self._journal.forget_notes()
-            sentence, organised = narrate(event, self.view), self.frame.update.setup.organised
-            if organised and isinstance(event, RematchAsked):
-                sentence = subject(self.view, event.seat, "are ready.")
+            sentence = narrate(event, self.view, organised)
             others = isinstance(event, _COMINGS_AND_GOINGS) and event.seat != self.view.seat
             others &= not (isinstance(event, Seated) and organised)
             if sentence and (others or isinstance(event, TimedOut)):

@@ -1,6 +1,6 @@
 """What a player can do about the table just now. The full screen and `--plain` offer the same."""
 
-from hearts_client.text.seating import is_heir
+from hearts_client.text.seating import is_heir, undecided
 from hearts_protocol.game.cards import of_suit, without
 from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.rules import OPTIONS, Rules
@@ -28,6 +28,7 @@ class TableActions:
         self.may_pause = self.in_play and not self.organised and (self.seated or self.is_host)
         self.may_queue = not (self.seated or self.queued or self.organised or is_heir(view, name))
         self.may_rotate = self.may_start and bool(setup.queue)
+        self.may_hurry = self.is_host and bool(me and me.wants_rematch and undecided(view))
         self.may_grow = self.may_rotate and view.rules.players + 1 in OPTIONS["players"].values.stops
         self.may_undo = self.in_play and _has_moved(view) and not (self.others or setup.watchers or self.away)
         self.may_claim = self.seated and not self.away and len(view.hand) > 1 and sure_card(view) is not None

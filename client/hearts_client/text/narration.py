@@ -8,7 +8,7 @@ from hearts_protocol.game.view import View
 from hearts_protocol.text import counted
 
 
-def narrate(event: Event, view: View) -> str | None:
+def narrate(event: Event, view: View, organised: bool = False) -> str | None:
     match event:
         case events.Seated(seat, name):
             return f"{'You sit' if seat == view.seat else f'{name} sits'} down in seat {seat + 1}."
@@ -27,7 +27,7 @@ def narrate(event: Event, view: View) -> str | None:
         case events.TimedOut(seat):
             return subject(view, seat, "are out of time, so a bot moves.")
         case events.RematchAsked(seat):
-            return subject(view, seat, "ask for a rematch.")
+            return subject(view, seat, "are ready." if organised else "ask for a rematch.")
         case events.Undone(seat):
             return subject(view, seat, "take back a move.")
         case events.Dealt():

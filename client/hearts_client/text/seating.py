@@ -67,8 +67,12 @@ def rematch_state(view: View, offer: str) -> str:
     keen = [each.name for each in people.values() if each.wants_rematch]
     if view.seat in people and not people[view.seat].wants_rematch:
         return f"{listed(keen)} would play again. {offer}" if keen else offer
-    undecided = [each.name for each in people.values() if not each.wants_rematch and not each.bot]
-    return f"Waiting for {listed(undecided)}." if keen else ""
+    return f"Waiting for {listed(undecided(view))}." if keen else ""
+
+
+def undecided(view: View) -> list[str]:
+    """Those whom a rematch would wait for."""
+    return [each.name for each in view.players if each and not (each.wants_rematch or each.bot)]
 
 
 def evening(setup: Setup, width: int = 10_000) -> list[str]:

@@ -41,7 +41,7 @@ def _at_a_table(session: Session, sitting: Sitting, width: int) -> list[str]:
         keys.append(f"x: {update.setup.queue[0]} in for the loser")
     if can.may_grow:
         keys.append("+: add a seat")
-    if can.is_host and next_up.startswith("Waiting"):
+    if can.may_hurry:
         keys.append("z: go on without them")
     if can.away:
         keys.append("w: I am back")

@@ -104,11 +104,11 @@ class ProfileScreen(Reader):
     def draw(self, canvas: Canvas, box: Box) -> None:
         width, found = panel_width(canvas, _WIDTH), self.session.membership.profile
 
-        def wrapped(sentences: list[str]) -> list[list[Span]]:
+        def as_rows(sentences: list[str]) -> list[list[Span]]:
             return [[("panel", line)] for each in sentences for line in wrap(each, width)]
 
-        rows = wrapped(standings.profile(found) if found else [self.session.notice])
+        rows = as_rows(standings.profile(found) if found else [self.session.notice])
         if found:
             rows += [[("panel.accent", line)] for line in standings.trend(found, width)]
-            rows += wrapped(([""] if found.rivals else []) + standings.rivals(found))
+            rows += as_rows(([""] if found.rivals else []) + standings.rivals(found))
         self._draw_page(canvas, box, _WIDTH, "Profile", rows)
