@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,11 +14,10 @@ from hearts_protocol.settings.config_file import read_config
 from hearts_protocol.wire.converter import to_json
 from hearts_server.config.loading import configure
 from hearts_server.store.database import FILE_NAME
+from tests.support import FIXTURES
 from tests.support.processes import HEARTS
 from tests.support.venue import HOUSE, Venue, play_out
 from tests.surface import surface
-
-FIXTURES = Path(__file__).with_name("fixtures")
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])

@@ -2,7 +2,6 @@
 
 import shutil
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,9 +13,8 @@ from hearts_client.runners.catalog import find_bot
 from hearts_client.runners.loading import load_bot
 from hearts_client.sdk import World
 from hearts_protocol.errors import Failure
+from tests.support import FIXTURES
 from tests.support.positions import dealt
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 pytestmark = [
     pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra"),

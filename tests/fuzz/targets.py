@@ -29,38 +29,17 @@ from hearts_protocol.wire.codec import decode_command, decode_message, encode
 from hearts_protocol.wire.converter import tag
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.framing import LineSplitter
-from hearts_server.cli.admin import _seconds
+from hearts_server.cli.admin import _seconds, admin
 from hearts_server.config.loading import configure
 from hearts_server.names import likeness
 from hearts_server.store.standings import _period
 from tests.simulation.checks import Alarm
+from tests.support import FIXTURES
 from tests.support.cup import Cup
 from tests.support.teletype import Teletype
 from tests.support.venue import HOUSE, Venue, close_venues
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 TARGETS = {}
-_ADMIN = [
-    "status",
-    "tables",
-    "bans",
-    "log",
-    "chat",
-    "devices",
-    "reach",
-    "recover",
-    "kick",
-    "ban",
-    "unban",
-    "mute",
-    "unmute",
-    "announce",
-    "close",
-    "rename",
-    "merge",
-    "erase",
-    "revoke",
-]
 
 
 def target(examples):
@@ -90,7 +69,8 @@ def _every_command():
     }
     fields |= {"prompt": 1, "choice": ["2C"], "rules": {"hands": 1}, "bots": ["casual"], "period": "month"}
     fields |= {"versions": [1], "target": "Bo"}
-    actions = [("organise", each) for each in get_args(commands.Deed)] + [("admin", each) for each in _ADMIN]
+    actions = [("organise", each) for each in get_args(commands.Deed)]
+    actions += [("admin", each) for each in (*admin.commands, "reach")]  # They are named after what they ask.
     every = [(tag(each), "start") for each in commands.COMMANDS] + actions
     return [orjson.dumps({"type": kind, "action": action, **fields}) for kind, action in every]
 
@@ -108,6 +88,7 @@ def lines(data):
 def server(data):
     """From a table's host, an organiser and the operator in turn, beside a game and a tournament."""
     with _Watched() as venue:
+        venue.config.as_read, venue.config.read_again = {"house": HOUSE}, lambda: {"house": HOUSE}
         cup = Cup(3, venue, rounds=1, rules={"hands": 1})
         host, operator = venue.table(2)[0], venue.connect()
         operator.say("admin", secret=venue.hub.operator_secret, action="status")

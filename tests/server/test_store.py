@@ -1,7 +1,6 @@
 import json
 import shutil
 import sqlite3
-from pathlib import Path
 
 import pytest
 
@@ -9,11 +8,10 @@ from hearts_protocol import record
 from hearts_server.store import database, schema
 from hearts_server.store.database import StoreFailure, reading
 from hearts_server.store.store import Store
+from tests.support import FIXTURES
 from tests.support.damage import contents
 from tests.support.systems import is_private
 from tests.support.venue import Venue, play_out, play_until
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def come_back(venue, people):
