@@ -11,11 +11,12 @@ import numpy as np
 
 from hearts_client.ai.bits import Array
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Conduct, Outcome
+from hearts_client.arena.referee import NOT_ASKED, Conduct, Outcome
 from hearts_client.arena.statistics import NINETY_FIVE, Mean
 
 MOST_TIMEOUTS = 6
 _MOST_RESTARTS, _MOVES_A_RESTART = 30, 10
+_MOST_FAULTS = 30
 _LEAST_DEALS = 30  # for each bot, before the errors are trusted. With fewer they come out too small.
 _LOOK_EVERY = 100  # deals
 
@@ -52,11 +53,14 @@ class MixedTally:
         return bool(played[self._in].min() >= _LEAST_DEALS)
 
     def _objection(self, conduct: Conduct) -> str:
-        """Each timeout, and each restart, holds up the whole match."""
+        """Timeouts and restarts hold up the whole match, and with faults enough the mark is not its own."""
         if conduct.faults["timeout"] >= MOST_TIMEOUTS:
             return f"It ran out of time {MOST_TIMEOUTS} times, with {self._match.timeout:g} s for a move."
         if conduct.restarts >= max(_MOST_RESTARTS, conduct.moves / _MOVES_A_RESTART):
             return f"Its process had to be started again {conduct.restarts} times."
+        failed = conduct.faults.total()
+        if failed > conduct.moves and failed - conduct.faults[NOT_ASKED] >= _MOST_FAULTS:
+            return f"It failed at most of its moves. {conduct.first_fault.splitlines()[0]}"
         return ""
 
     def _disqualify(self, bot: int, why: str) -> None:

@@ -35,7 +35,8 @@ def page(results: report.Results) -> str:
 <h1>Hearts arena</h1>
 <p>{escape(report.headline(results))}
 A rating is points a hand better than the average entrant, and ± is one standard error.
-{"" if known else report.NO_ERRORS}</p>
+{"" if known else report.NO_ERRORS}
+{report.FAULTS if any(bot["faults"] for bot in results["bots"]) else ""}</p>
 <div><table>{"".join(ranking)}</table></div>
 {f"<h2>Disqualified</h2><ul>{out}</ul>" if out else ""}
 <h2>Bot against bot</h2>

@@ -28,6 +28,7 @@ from hearts_protocol.wire.messages import Prompt, Update
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
 # seating; and after this many timeouts in a row, in that deal against that opponent.
 _FAULTS, _TIMEOUTS = 3, 2
+NOT_ASKED = "not asked"  # the kind of fault that those moves count as
 THE_TABLE = -1  # a bot's opponent, where that is several others
 
 
@@ -142,7 +143,7 @@ class Referee:
     ) -> tuple[str, ...] | None:
         conduct = outcome.conduct.setdefault(bot, Conduct())
         if self._faults[bot] >= _FAULTS or self._timeouts[bot] >= _TIMEOUTS:
-            conduct.faults["not asked"] += 1
+            conduct.faults[NOT_ASKED] += 1
             return None
         try:
             choice = await player.answer(update)

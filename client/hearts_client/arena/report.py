@@ -8,6 +8,7 @@ from hearts_protocol.text import counted
 
 Results = dict[str, Any]
 NO_ERRORS = "There are too few deals to say how far out the ratings may be."
+FAULTS = "At each fault the first option was played, and the figures include those moves."
 _MOST_PAIRS_IN_WORDS = 10
 
 
@@ -100,8 +101,10 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
         unsettled = any(not (pair["settled"] or "within" in pair) for pair in pairs)
         yield (
             "Fewer points are better. ± is one standard error."
-            + (" --until-settled plays on until it is sure." if unsettled else "")
+            + (" Settling is a stricter test: --until-settled plays on." if unsettled else "")
         )
+    if any(bot["faults"] for bot in bots):
+        yield FAULTS
     yield from (f"Disqualified: {each['name']}. {each['reason']}" for each in results["disqualified"])
     if worst := results.get("worst"):
         deals = ", ".join(f"{each['deal']} ({each['difference']:+.1f})" for each in worst)

@@ -30,7 +30,7 @@ def load_bot(named: Named) -> Bot:
         raise
     except (Exception, SystemExit) as error:
         print(own_traceback(error), end="", file=sys.stderr)
-        raise Failure(f"It could not be loaded. {type(error).__name__}: {error}") from None
+        raise Failure(f"It could not be loaded. {type(error).__name__}: {str(error).rstrip('.')}.") from None
     if not isinstance(bot, Bot):
         raise Failure(f"{named.source} is not a subclass of hearts_client.sdk.Bot.")
     return bot
