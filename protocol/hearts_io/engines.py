@@ -132,7 +132,7 @@ class Engine:
             raise Fault("timeout", f"It had not read its input after {waited + extra + seconds:g} s.")
         self._hung = outcome is None and not self._always_wait
         more = f", and {extra:g} s more for its first" if extra else ""
-        advice = "A program must flush its output after each line."
+        advice = "It is stuck or, if it prints its own answers, has not flushed them."
         raise outcome or Fault("timeout", f"It gave no answer in {seconds:g} s{more}. {advice}")
 
     async def _next_line(self, child: Child) -> bytes:

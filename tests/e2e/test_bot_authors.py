@@ -89,6 +89,11 @@ def test_check_explains_each_failure(folder):
     assert "Choose exactly prompt.count" in done.stdout
 
 
+def test_check_gives_up_on_an_engine_that_never_runs(folder):
+    done = hearts("check", f"exec:{sys.executable} -S mistyped.py")
+    assert (done.stdout.count("FAIL"), "other checks were not run" in done.stderr) == (2, True)
+
+
 def test_results_depend_on_the_seed_and_not_on_the_workers(folder):
     (folder / "mybot.py").write_text(
         "from hearts_client.bots.random import RandomBot\nclass Dice(RandomBot): pass"

@@ -91,7 +91,7 @@ def trials() -> Iterator[Trial]:
     )
     yield _trial(
         "following and discarding",
-        "The options need not be of the suit led.",
+        "Choose from the options: they are the suit led, or other cards if you have none of it.",
         usual,
         lambda u, _: u.view.tricks and u.view.tricks[-1].winner is None,
     )

@@ -34,7 +34,7 @@ async def run_checks(
 
 async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[[str], None]) -> list[Fault]:
     faults: list[Fault] = []
-    for trial in trials():
+    for tried, trial in enumerate(trials(), 1):
         try:
             for fields, prompt in trial.updates:
                 fields["prompt"]["time_left_ms"] = int(seconds * 1000)
@@ -46,7 +46,9 @@ async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[
                 say(f"      Hint: {trial.hint}")
                 say(fault.detail or f"It was sent: {line[:_SHOWN_BYTES].decode(errors='replace').strip()}")
             faults.append(fault)
-            if [each.kind for each in faults[-2:]] == ["timeout"] * 2:
+            latest = [each.kind for each in faults[-2:]]
+            never_ran = tried == 2 and latest == ["crash"] * 2 and not engine.running
+            if never_ran or latest == ["timeout"] * 2:
                 raise Failure(f"{named.label} is not answering, so the other checks were not run.") from None
         else:
             say(f"ok    {trial.title}")
