@@ -10,6 +10,7 @@ from hearts_io.folders import FOLDERS
 from hearts_server.cli.admin import admin
 from hearts_server.cli.calling import operator_key
 from hearts_server.cli.options import (
+    A_PATH,
     LOG_FORMAT,
     Programs,
     config_file,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from hearts_server.store.standings import Figures
 
 __all__ = [
+    "A_PATH",
     "EVERY_INTERFACE",
     "LOG_FORMAT",
     "LOOPBACK",

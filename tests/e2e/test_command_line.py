@@ -96,10 +96,26 @@ def test_a_misspelt_method_is_pointed_out_and_records_are_not_mixed(tmp_path):
     assert "records in it already" in second.stderr
 
 
-def test_help_groups_the_commands_and_a_shell_can_complete_them():
+def test_help_groups_the_commands():
     assert re.search(r"Playing:\s+play .*Writing bots:\s+check ", hearts("--help").stdout, re.S)
-    asked = {"_HEARTS_COMPLETE": "bash_complete", "COMP_WORDS": "hearts deal --sh", "COMP_CWORD": "2"}
-    assert hearts(env=os.environ | asked).stdout.split() == ["plain,--share"]
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("deal --sh", "plain,--share"),
+        ("play --preset om", "plain,omnibus"),
+        ("arena casual ex", "plain,expert"),
+        ("check e", "file,e"),
+        ("replay ga", "file,ga"),
+        ("admin restore --config he", "file,he"),
+    ],
+)
+def test_a_shell_can_complete_flags_and_values(tmp_path, line, offered):
+    (tmp_path / "entries").mkdir()
+    words = {"COMP_WORDS": f"hearts {line}", "COMP_CWORD": str(len(line.split()))}
+    said = hearts(env=os.environ | words | {"_HEARTS_COMPLETE": "bash_complete"}, cwd=tmp_path).stdout
+    assert said.split() == [offered]
 
 
 def test_ssh_needs_no_port():

@@ -63,6 +63,21 @@ def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_s
     )
 
 
+def test_an_entry_that_fails_at_most_moves_gets_no_mark_and_one_that_seldom_does_is_pointed_out(tmp_path):
+    always = entry(tmp_path, "always", "position.optoins")
+    seldom = entry(tmp_path, "seldom", "1 / (len(position.hand) - 1)")
+    match = [always, seldom, "random", "casual", "--mixed", "--deals", 20, "--workers", 1, "--players", 3]
+    said = hearts("arena", *match).stdout
+    assert re.findall(r"Disqualified: (\w+)\. It failed at most.*optoins", said) == ["always"]
+    assert "At each fault the first option was played" in said
+
+
+def test_the_report_does_not_replace_an_entry(tmp_path):
+    before = (file := entry(tmp_path, "eve")).read_text()
+    assert "would replace" in hearts("arena", "--html", file, "casual", "random").stderr
+    assert file.read_text() == before
+
+
 def test_a_run_that_is_killed_and_resumed_ends_as_an_unbroken_one(processes, tmp_path):
     match = [
         "casual",

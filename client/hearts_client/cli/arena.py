@@ -12,12 +12,14 @@ import orjson
 from attrs import evolve
 
 from hearts_client.cli.bots import WHAT_A_BOT_IS
+from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import complain, rules_options, timeout_option
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.text import counted, quote, suggest
+from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
     from hearts_client.arena.running import Running
@@ -31,7 +33,7 @@ _NOT_TOGETHER = [
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
-@click.argument("bots", nargs=-1, required=True, type=find_bot, metavar="BOT BOT...")
+@click.argument("bots", nargs=-1, required=True, type=find_bot, shell_complete=a_bot, metavar="BOT BOT...")
 @click.option("--deals", type=_COUNT, metavar="N", help="Each is played in every seating.  [default: 1000]")
 @click.option(
     "--games", type=click.IntRange(0, 10**9), is_flag=False, flag_value=0, metavar="[N]",
@@ -63,14 +65,14 @@ _NOT_TOGETHER = [
 @click.option(
     "--fresh", is_flag=True, help="A new process for each seating, so that no bot can remember cards."
 )
-@click.option("--records", type=Path, metavar="DIR", help="Save every seating there, for hearts replay.")
+@click.option("--records", type=A_PATH, metavar="DIR", help="Save every seating there, for hearts replay.")
 @click.option(
     "--worst", type=click.IntRange(0, 1000), default=0, metavar="N", help="List the first bot's worst deals."
 )
 @click.option("--cross-table", is_flag=True, help="Also show each bot against each other.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--csv", "as_table", is_flag=True, help="Print the ranking for a spreadsheet.")
-@click.option("--html", type=Path, metavar="FILE", help="Also save a report, with error bars.")
+@click.option("--html", type=A_PATH, metavar="FILE", help="Also save a report, with error bars.")
 @click.option("--trace", is_flag=True, help="Show what the bots print.")
 @click.option(
     "--debug", type=_COUNT, metavar="DEAL", help="Play that deal alone, with the first bot in this process."
@@ -163,6 +165,8 @@ def _check_options(given: dict[str, Any]) -> None:
         raise Failure(f"{given['records']} has records in it already. Name a new folder.")
     if given["html"] and not given["html"].absolute().parent.is_dir():
         raise Failure(f"There is no folder {given['html'].parent} for the report.")
+    if given["html"] and given["html"].is_file() and given["html"].suffix.lower() not in (".html", ".htm"):
+        raise Failure(f"The report would replace {given['html']}. Give --html a name such as report.html.")
     if given["sandbox"] and given["seed"] is not None and given["seed"] < _GUESSABLE:
         complain("A bot could guess so small a seed, and from it the cards. Without --seed, it is secret.")
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hearts_client.bots import BUILT_IN
+from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import (
     complain,
     password_option,
@@ -29,7 +30,7 @@ WHAT_A_BOT_IS = (
     f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'. "
     "NAME=BOT names it, and BOT,KEY=VALUE gives a Python bot a parameter."
 )
-bot_argument = click.argument("named", metavar="BOT", type=find_bot)
+bot_argument = click.argument("named", metavar="BOT", type=find_bot, shell_complete=a_bot)
 
 
 @click.command(epilog=WHAT_A_BOT_IS)

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hearts_client.cli.completion import a_file
 from hearts_client.cli.options import complain, password_option, read_address
 from hearts_client.cli.player_options import Person, look_options, person_options
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.address import Address
+from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
     from hearts_client.coach.notebook import Notebook
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
     ask = click.option("--server", type=read_address, metavar="HOST[:PORT]", help="Ask this server.")
-    look = click.option("--data", type=Path, metavar="DIR", help="Look in this server's data folder.")
+    look = click.option("--data", type=A_PATH, metavar="DIR", help="Look in this server's data folder.")
     return ask(look(password_option(command)))
 
 
@@ -64,9 +66,9 @@ def history(count: int, server: Address | None, data: Path | None, password: str
 
 
 @click.command()
-@click.argument("game", required=False)
+@click.argument("game", required=False, shell_complete=a_file)
 @click.option(
-    "--export", type=Path, metavar="FILE", help="Save the record there instead; - is standard output."
+    "--export", type=A_PATH, metavar="FILE", help="Save the record there instead; - is standard output."
 )
 @source_options
 @look_options
@@ -105,7 +107,7 @@ def replay(
 
 
 @click.command()
-@click.argument("game", required=False)
+@click.argument("game", required=False, shell_complete=a_file)
 @click.option("--seat", type=click.IntRange(1, 6), metavar="N", help="Whose play, from 1.  [default: yours]")
 @source_options
 @look_options

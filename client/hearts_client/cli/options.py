@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from hearts_client.cli.completion import one_of
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
 from hearts_protocol.text import find_keyword, is_unicode, tidy
@@ -19,7 +20,10 @@ def rules_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --preset, --players and --rule, which reach the command, checked, as one `rules` argument."""
 
     @click.option(
-        "--preset", metavar="NAME", help=f"{', '.join(PRESETS)}, or your own. `hearts rules` describes them."
+        "--preset",
+        metavar="NAME",
+        shell_complete=one_of(PRESETS),
+        help=f"{', '.join(PRESETS)}, or your own. `hearts rules` describes them.",
     )
     @click.option("--players", metavar="N", help="Seats at the table, 3 to 6.")
     @click.option("--rule", multiple=True, metavar="NAME=VALUE", help=f"Repeatable: {', '.join(OPTIONS)}.")

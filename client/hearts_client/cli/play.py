@@ -5,11 +5,13 @@ import secrets
 import sys
 import textwrap
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import click
 from attrs import evolve
 
+from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import (
     complain,
     password_option,
@@ -45,7 +47,7 @@ from hearts_server.embed import (
 _YEAR = 365 * DAY
 House = Mapping[str, tuple[str, ...]]
 
-
+bots_option = partial(click.option, "--bot", "bots", multiple=True, metavar="BOT", shell_complete=a_bot)
 new_option = click.option(
     "--new", is_flag=True, help="Start afresh, rather than continue an unfinished game."
 )
@@ -53,7 +55,7 @@ new_option = click.option(
 
 @click.command()
 @rules_options
-@click.option("--bot", "bots", multiple=True, metavar="BOT", help="An opponent. The last fills the table.")
+@bots_option(help="An opponent. The last fills the table.")
 @new_option
 @person_options
 @click.pass_obj
@@ -87,7 +89,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 
 @click.command()
 @rules_options
-@click.option("--bot", "bots", multiple=True, metavar="BOT", help="Seat a house bot. Repeatable.")
+@bots_option(help="Seat a house bot. Repeatable.")
 @click.option("--table", type=read_table, metavar="NAME", help="The name of your table, or tournament.")
 @new_option
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")

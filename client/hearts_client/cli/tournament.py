@@ -23,7 +23,7 @@ from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Deed
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.tournaments import Board
-from hearts_server.embed import Config, config_file_option, config_options, operator_key
+from hearts_server.embed import A_PATH, Config, config_file_option, config_options, operator_key
 
 if TYPE_CHECKING:
     from hearts_client.net.office import Office
@@ -90,7 +90,7 @@ def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
     add("standings", standings, which, as_json, as_table, look_options)
     hand = click.option("--hand", type=click.IntRange(1), metavar="N", help="The points taken in this hand.")
     add("results", results, which, round_option(help="[default: the last to have finished]"), hand)
-    add("export", export, which, click.argument("folder", type=Path))
+    add("export", export, which, click.argument("folder", type=A_PATH))
     add("list", list_all)
     return group
 

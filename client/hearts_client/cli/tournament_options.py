@@ -14,6 +14,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.settings.values import Flag
 from hearts_protocol.text import tidy
 from hearts_protocol.wire.commands import FORMAT
+from hearts_server.embed import A_PATH
 
 USUAL_TOURNAMENT = "cup"
 _FLAGS = [name for name in FORMAT if name != "seating"]
@@ -22,7 +23,9 @@ _FLAGS = [name for name in FORMAT if name != "seating"]
 def format_options(command: Callable[..., None]) -> Callable[..., None]:
     """They reach the command as one `plan` argument, which has the fields that were given."""
 
-    @click.option("--entrants", type=Path, metavar="FILE", help="Only these may enter: a name on each line.")
+    @click.option(
+        "--entrants", type=A_PATH, metavar="FILE", help="Only these may enter: a name on each line."
+    )
     @click.option(
         "--swiss", is_flag=True, help="Seat each round by standing, and not to meet the most people."
     )

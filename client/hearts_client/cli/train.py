@@ -7,10 +7,11 @@ import click
 from hearts_io.extras import require
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import keyword
+from hearts_server.embed import A_PATH
 
 
 @click.command()
-@click.argument("folder", type=Path)
+@click.argument("folder", type=A_PATH)
 @click.option(
     "--deals",
     type=click.IntRange(1),

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Callable
-from datetime import datetime
 from typing import Any
 
 import click
@@ -12,7 +11,7 @@ import orjson
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed, printable
 from hearts_server.cli.backups import backup, restore
-from hearts_server.cli.calling import ask
+from hearts_server.cli.calling import ask, when
 from hearts_server.cli.options import which_server
 from hearts_server.config.settings import Config
 
@@ -34,13 +33,6 @@ def _seconds(text: str | int) -> int:
     if total < 1 or not re.fullmatch(f"(?:{part})+", typed):
         raise click.BadParameter("Write a number and a unit, like 30m, 12h, 7d or 2w.")
     return round(total)
-
-
-def _when(date: float | str) -> str:
-    moment = (
-        datetime.fromisoformat(date).astimezone() if isinstance(date, str) else datetime.fromtimestamp(date)
-    )
-    return f"{moment:%Y-%m-%d %H:%M}"
 
 
 def _agree(question: str, yes: bool) -> None:
@@ -79,7 +71,7 @@ def status(config: Config, as_json: bool) -> None:
         click.echo(orjson.dumps(report).decode())
         return
     date, file = report.get("last_backup"), report.pop("last_backup_file", None)
-    report["last_backup"] = f"{_when(date)}, {file}" if date else "never"
+    report["last_backup"] = f"{when(date)}, {file}" if date else "never"
     for name, value in report.items():
         if value is not None:
             shown = ", ".join(value) or "none" if isinstance(value, list) else value
@@ -182,7 +174,7 @@ def recover(config: Config, name: str) -> None:
 def devices(config: Config, name: str) -> None:
     """List a player's devices."""
     for each in ask(config, "devices", name)["devices"]:
-        click.echo(f"{each['number']}. {each['label'] or 'a device'}, last seen {_when(each['seen'])}")
+        click.echo(f"{each['number']}. {each['label'] or 'a device'}, last seen {when(each['seen'])}")
 
 
 @admin.command()
@@ -231,7 +223,7 @@ def _latest(config: Config, action: str, count: int) -> list[list[Any]]:
 @which_server
 def show_log(config: Config, count: int) -> None:
     """What has been done with these commands."""
-    lines = [f"{_when(date)}  {text}" for _, date, text in _latest(config, "log", count)]
+    lines = [f"{when(date)}  {text}" for _, date, text in _latest(config, "log", count)]
     click.echo("\n".join(lines) or "Nothing has been done yet.")
 
 
@@ -241,7 +233,7 @@ def show_log(config: Config, count: int) -> None:
 def chat(config: Config, count: int) -> None:
     """What has been said, if chat_log_days is set."""
     rows = _latest(config, "chat", count)
-    lines = [f"{_when(date)}  [{table or 'lobby'}] {name}: {text}" for _, date, name, table, text in rows]
+    lines = [f"{when(date)}  [{table or 'lobby'}] {name}: {text}" for _, date, name, table, text in rows]
     kept = lines or ask(config, "chat")["days"]
     click.echo(
         "\n".join(lines)

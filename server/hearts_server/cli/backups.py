@@ -6,14 +6,14 @@ import click
 
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted
-from hearts_server.cli.calling import KEY_FILE, served_folder
-from hearts_server.cli.options import which_server
+from hearts_server.cli.calling import KEY_FILE, served_folder, when
+from hearts_server.cli.options import A_PATH, which_server
 from hearts_server.config.loading import data_folder, expanded
 from hearts_server.config.settings import Config
 
 
 @click.command()
-@click.argument("to", type=Path, metavar="FILE")
+@click.argument("to", type=A_PATH, metavar="FILE")
 @click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy has been checked.")
 @which_server
 def backup(config: Config, to: Path, replace: bool) -> None:
@@ -36,7 +36,7 @@ def backup(config: Config, to: Path, replace: bool) -> None:
 
 
 @click.command()
-@click.argument("backup", type=Path, metavar="FILE")
+@click.argument("backup", type=A_PATH, metavar="FILE")
 @which_server
 def restore(config: Config, backup: Path) -> None:
     """Put a backup in the store's place. The server must be stopped. What is replaced is kept."""
@@ -48,7 +48,7 @@ def restore(config: Config, backup: Path) -> None:
         done = backups.restore(expanded(backup), folder)
     except FolderInUse:
         raise Failure(f"A server is running on {folder}. Stop it first.") from None
-    latest = f", the last begun at {done.latest}" if done.latest else ""
+    latest = f", the last begun at {when(done.latest)}" if done.latest else ""
     click.echo(f"Restored {backup} to {folder}: {counted(done.games, 'game')}{latest}.")
     if done.stranger:
         click.echo("It is the backup of a different store from the one that was there.")

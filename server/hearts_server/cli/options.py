@@ -14,6 +14,8 @@ from hearts_server.config.settings import SETTINGS
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
+A_PATH = click.Path(readable=False, path_type=Path)  # Whoever opens it says what is wrong with it.
+
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
@@ -26,7 +28,7 @@ class Programs(NamedTuple):
 
 config_file_option = click.option(
     "--config",
-    type=Path,
+    type=A_PATH,
     envvar="HEARTS_CONFIG",
     expose_value=False,
     callback=lambda context, _, file: context.meta.update(config_file=file),
