@@ -172,9 +172,9 @@ class Headless:
         elif bill.stage == Stage.BREAK and not board.ready:
             await connection.send(commands.Rematch())
         elif self._tells_scores and bill.stage == Stage.PLAYING and (not before or before.bill != bill):
-            self._plan.say(
-                f"{bill.tournament}: {tournaments.progress(bill)}. {tournaments.own_state(board)}".strip()
-            )
+            place = tournaments.place(board)
+            standing = f" {board.you.name} is {place}, on {board.you.score:+.2f}." if place else ""
+            self._plan.say(f"{bill.tournament}: {tournaments.progress(bill)}.{standing}")
 
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
         plan, view, self._seated = self._plan, update.view, True

@@ -134,7 +134,7 @@ def result_of(table: TableResult, hand: int) -> list[tuple[str, str]]:
     figures = [f"{score:+.2f}" for score in table.scores]
     if hand:
         figures = list(map(str, table.hands[hand - 1])) if hand <= len(table.hands) else ["-"] * len(figures)
-    return [(name or "(bot)", figure) for name, figure in zip(table.players, figures, strict=True)]
+    return [(name or "(house)", figure) for name, figure in zip(table.players, figures, strict=True)]
 
 
 def result_line(table: TableResult, hand: int) -> str:

@@ -42,7 +42,7 @@ def standings(**terminal):
     return me
 
 
-@scene("Round 1 of 3: points in hand 1", "(bot)", "Enter replays")
+@scene("Round 1 of 3: points in hand 1", "(house)", "Enter replays")
 def round_results(**terminal):
     me = standings(**terminal)
     me.type("v", RIGHT)

@@ -87,9 +87,9 @@ class Tournaments:
             case commands.Organise():
                 tournament = self.register.find(command.tournament)
                 if not is_organiser(link, tournament):
-                    only = tournament.course.organiser_name
+                    who = tournament.course.organiser_name
                     raise Refusal(
-                        Code.NOT_ALLOWED, f"Only {only}, who created {tournament.name}, can run it."
+                        Code.NOT_ALLOWED, f"{who} created {tournament.name}, and nobody else can run it."
                     )
                 self._organising.act(tournament, command)
             case commands.Tournaments():
