@@ -48,9 +48,7 @@ def test_the_full_screen_goes_to_a_practice_hand_and_back():
 
 
 def test_one_practice_hand_gives_way_to_the_next_and_then_to_the_game():
-    said = hearts(
-        "--plain", "--bot", "casual", input="learn\ndeal\nleave\npuzzle\nhint\nleave\nquit\n"
-    ).stdout
+    said = hearts("--plain", "--bot", "casual", input="learn\ndeal\nback\npuzzle\nhint\nleave\nquit\n").stdout
     steps = (
         "A guided hand",
         "Deal of 2",
@@ -85,8 +83,21 @@ def test_the_same_opponents_continue_a_game_and_others_start_afresh():
 def test_a_hosts_clock_is_for_its_table_and_one_that_was_left_open_keeps_its_own():
     host, typed = ("host", "--bind", "127.0.0.1", "--port", 0, "--clock"), "configure\nquit\nyes\n"
     first, second = (hearts(*host, clock, input=typed).stdout for clock in (33, 44))
-    assert ("clock=33:" in first, "keeps its clock" in first) == (True, False)
-    assert ("clock=33:" in second, "keeps its clock" in second) == (True, True)
+    assert ("clock=33:" in first, "keeps its name, clock" in first) == (True, False)
+    assert ("clock=33:" in second, "keeps its name, clock" in second) == (True, True)
+    with Pty(*host, 44) as me:
+        me.wait_for("keeps its name, clock")
+
+
+def test_a_host_who_kept_a_game_is_asked_again_next_time():
+    host = ("host", "--bind", "127.0.0.1", "--port", 0, "--speed", "instant")
+    with Pty(*host, *["--bot", "random"] * 3) as me:
+        me.play_until("next hand")
+    for _ in range(2):
+        with Pty(*host, "--preset", "spot") as me:
+            me.child.expect("Give it up")
+            me.type("n\r")
+            me.wait_for("Hand 2, to 100")
 
 
 def test_a_game_alone_has_no_tournaments():

@@ -67,6 +67,7 @@ def test_a_host_runs_one_and_the_same_command_continues_it():
     assert "differs in private and rules" in refused.stderr
     with Pty(*command) as host:
         host.wait_for("that you left unfinished")
+        host.wait_for("hearts join 127.0.0.1:")
         address = host.text.partition("hearts join ")[2].split()[0]
         assert hearts("tournament", "withdraw", "cup", "Bo", "--server", address).returncode == 0
         host.wait_for("1 entrant so far")

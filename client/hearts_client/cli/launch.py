@@ -65,7 +65,8 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
     if config.host_table:
         moved(server.lan_addresses)
     display, run = _choose_display(session, person)
-    if news:
+    session.announcement = news
+    if news and wants_plain(person):
         session.journal.note(news)
     hello = Hello(VERSIONS, person.name, password=Secret(config.password))
     route = Route(address, hello, own=True, patience=0)

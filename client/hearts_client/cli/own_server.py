@@ -23,7 +23,7 @@ from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournamen
 from hearts_server import embed
 
 _ONE_EVENING = 12 * HOUR  # After this, a host's guests have probably gone home.
-_KEPT = "The table that you left open keeps its clock and bots. --new starts afresh."
+_KEPT = "The table that you left open keeps its name, clock and bots. --new starts afresh."
 
 
 def play_at_own(
@@ -40,10 +40,13 @@ def play_at_own(
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
         for table in server.tables:
-            _settle(server, table, create.rules, new, chose_bots and create.bots != table.bots)
+            agreed = _settle(server, table, create.rules, new, chose_bots and create.bots != table.bots)
+            if not agreed and config.host_table:  # Or the next run would take these rules for the evening's.
+                create = evolve(create, rules=server.last_run.rules)
         if new:
             server.cancel_tournaments()
-        unheeded = config.host_table and server.tables and (create.bots or create.clock is not None)
+        left = [table.name for table in server.tables if config.host_table]
+        unheeded = left and (create.bots or create.clock is not None or config.host_table not in left)
         create = evolve(create, rules=create.rules or usual_rules or {})
         _sit(server, person, SeatRequest(config.host_table, create), log_file, _KEPT if unheeded else "")
 
@@ -54,8 +57,8 @@ def _settle(
     asked: dict[str, Any],
     new: bool,
     other_bots: bool,
-) -> None:
-    """Keep a table that was left open, change its rules, or give it up."""
+) -> bool:
+    """Keep a table that was left open, change its rules, or give it up. False if the user says no."""
     rules = resolve_rules(asked)
     other_rules = bool(asked) and rules != table.rules
     if server.config.host_table is None:
@@ -68,12 +71,13 @@ def _settle(
         afresh = new or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
     if table.in_play and (afresh or other_rules):
         if table.hands_scored and not new and (other_rules or other_bots) and not _may_give_up(table):
-            return
+            return False
         complain(f"The unfinished game at {table.name} has been given up.")
     if afresh:
         server.give_up(table)
     elif other_rules:
         server.change_rules(table, rules)
+    return True
 
 
 def _may_give_up(table: "embed.LeftTable") -> bool:

@@ -70,6 +70,8 @@ class Orders:
         exercise = self.practice.exercise
         if exercise and exercise.picker and word in ("hint", "undo"):
             raise Failure("Type your choice, answer to be shown, or leave for your game.")
+        if word == "back" and (exercise or self._session.practising.may_go_back):
+            word = "leave"
         if exercise and word == "leave":
             word = "status"
         if word == "standings" and not rest and not self._session.following.board:
