@@ -7,6 +7,7 @@ import pytest
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
+from hearts_client.text import standings
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.rules.presets import Preset
 from hearts_protocol.wire.commands import Create, Leaderboard
@@ -213,3 +214,29 @@ def test_a_table_keeps_its_size_and_length_though_they_came_from_the_preset_that
     me = Teletype(Venue(), presets={"family": Preset("Ours.", {"players": 5, "target": 50})})
     me.type("create preset=family", "configure preset=omnibus")
     assert me.session.sitting.view.rules == resolve_rules({"preset": "omnibus", "players": 5, "target": 50})
+
+
+def test_a_guest_follows_a_host_who_starts_afresh():
+    venue = Venue(host_table="home")
+    host = venue.enter("Hal")
+    host.say("create", table="home")
+    me = visitor(venue)
+    me.client.drop()
+    venue.hub.router.close(next(iter(venue.hub.tables)), "abandoned")
+    me.reconnect()
+    me.wait(1)
+    host.say("create", table="home", clock=15)
+    me.wait(1)
+    assert (me.view.seat is not None, "15 s a turn" in me.text) == (True, True)
+
+
+def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():
+    venue = Venue()
+    me = Teletype(venue)
+    me.session._keep_record = guest_games.keep
+    me.type("create hands=1 bots=3")
+    while not me.session.sitting.view.winners:
+        me.type(" ".join(me.session.sitting.picker.prompt.first_options))
+    board = GuestGames().standings(Leaderboard(), 1)
+    assert sorted(row.kind for row in board.leaders) == ["house", "house", "house", "human"]
+    assert standings.notes(board) == []

@@ -74,15 +74,15 @@ class GuestGames:
         """One page for all time, by name, and with no ratings: the rest is each server's own."""
         if asked.page or asked.period or asked.who == "bots":
             return Standings((), None)
-        shares: defaultdict[str, list[tuple[int, ...]]] = defaultdict(list)
+        shares: defaultdict[tuple[str, str], list[tuple[int, ...]]] = defaultdict(list)
         for number, _ in _numbered():
             with suppress(Failure, ValueError):
-                for name, share in _shares(self.record(number)):
-                    shares[name].append(share)
+                for who, share in _shares(self.record(number)):
+                    shares[who].append(share)
         rows = []
-        for name, own in shares.items():
+        for (name, kind), own in shares.items():
             games, wins, hands, points, queens, moons = map(sum, zip(*own, strict=True))
-            rows.append(Standing(name, "human", games, wins, hands, points, queens, moons, None))
+            rows.append(Standing(name, kind, games, wins, hands, points, queens, moons, None))
         return Standings(tuple(sorted(rows, key=lambda row: (-row.wins, row.points / row.hands))), None)
 
 
@@ -99,12 +99,15 @@ def _summary(number: int, lines: bytes) -> PastGame:
     return PastGame(number, header.table, header.started, rules, players, *result)
 
 
-def _shares(lines: bytes) -> Iterator[tuple[str, tuple[int, ...]]]:
-    """For each hand and seat: games, wins, hands, points, queens and moons."""
-    for moment in record.replay(lines)[1]:
+def _shares(lines: bytes) -> Iterator[tuple[tuple[str, str], tuple[int, ...]]]:
+    """For each hand and seat: its name and kind; its games, wins, hands, points, queens and moons."""
+    header, moments = record.replay(lines)
+    house = {name for name, bot in zip(header.players, header.bots, strict=False) if bot}
+    for moment in moments:
         if isinstance(score := moment.entry, HandScore):
             winners = moment.game.winners
             for seat, (name, pile) in enumerate(zip(moment.players, moment.game.piles, strict=True)):
                 moon = seat == score.moon
                 queen = QUEEN_OF_SPADES in pile and not moon
-                yield name, (bool(winners), seat in winners, 1, score.scores[seat], queen, moon)
+                who = name, "house" if name in house else "human"
+                yield who, (bool(winners), seat in winners, 1, score.scores[seat], queen, moon)

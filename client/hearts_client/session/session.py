@@ -134,9 +134,8 @@ class Session:
         self.following.hear(board)
         if before is None or (before.bill, before.you) != (board.bill, board.you):
             self.notice = self.notice if board.bill.ended or (board.you and board.you.withdrawn) else ""
-        if self.sitting and (
-            asking := [name for name in board.asking if not before or name not in before.asking]
-        ):
+        asking = [name for name in board.asking if not before or name not in before.asking]
+        if asking and self.sitting and not self.board_on_show:
             self.journal.note(f"Asking to enter: {', '.join(asking)}.")
         if before and before.you and before.bill.rounds_finished < board.bill.rounds_finished:
             self.keeper.ask()  # A duplicate round's records are sealed until it ends.
@@ -158,6 +157,7 @@ class Session:
 
     def _welcomed(self, welcome: Welcome) -> None:
         """On arrival, after each reconnection, and on becoming someone else."""
+        self.journal.forget_notes()  # Those who came or went may have done so again meanwhile.
         if welcome.motd not in ("", self.welcome.motd):
             self.journal.note(welcome.motd)
         self.welcome, self.offline = welcome, ""
@@ -180,13 +180,20 @@ class Session:
             self._find_our_place_gone()
 
     def _find_our_place_gone(self) -> None:
-        """A watcher asks for theirs again. A tournament gives out its own."""
+        """A watcher asks for theirs again, and a host's guest for a seat. A tournament gives out its own."""
         was = self.sitting.latest if self.sitting else None
         self.sitting, self.notice = None, ""
         if was and not was.setup.organised:
-            if was.view.seat is None:
-                heir = seating.is_heir(was.view, self.welcome.name)
-                self.send((commands.Join if heir else commands.Watch)(was.setup.code or was.table))
+            name, table = self.welcome.name, was.setup.code or was.table
+            waiting = name in was.setup.queue or seating.is_heir(was.view, name)
+            if was.view.seat is None and not waiting:
+                self.send(commands.Watch(table))
+            elif self.welcome.host_table:
+                self.arrival = Arrival(SeatRequest(), self.send)
+                self.arrival.set_out(self.welcome)
+                return
+            elif waiting:
+                self.send((commands.Queue if name in was.setup.queue else commands.Join)(table))
             else:
                 self.notice = "Your seat was not kept while you were away."
         self.send(commands.List(self.tables.page if self.tables else 0, follow=True))

@@ -45,7 +45,7 @@ def rows(board: Standings, width: int = FULL_WIDTH) -> list[tuple[bool, str]]:
 
 def notes(board: Standings) -> list[str]:
     scale = listed(f"{each.name} {each.rating}" for each in board.anchors)
-    lines = [f"House bots: {scale}."] if scale else []
+    lines = [f"House bots: {scale}."] if board.anchors else []
     if any(each.provisional for each in shown(board)):
         lines.append("? marks a rating that is still provisional.")
     return lines
