@@ -7,7 +7,7 @@ import pytest
 
 from hearts_client.coach import progress, review
 from hearts_client.coach.blunders import warning_of
-from hearts_client.coach.lesson import LESSON, note_on
+from hearts_client.coach.lesson import CLOSING, LESSON, note_on
 from hearts_client.coach.notebook import Notebook, Notes, Result, StudiedHand
 from hearts_client.coach.puzzles import THEMES, book
 from hearts_client.coach.setting_puzzles import set_puzzle
@@ -144,6 +144,15 @@ def test_the_lesson_has_a_legal_word_for_whatever_is_played():
             assert seen.allows((note := note_on(seen)).advised)
             assert len(note.text) < 170
             game = random_step(game, chance)
+
+
+def test_the_lessons_last_words_are_whole_sentences_in_a_small_window():
+    me = practice(LESSON, speed="instant", size=(40, 20))
+    me.play_until(lambda: me.sitting.at_the_end)
+    shown = " ".join(me.text.replace("│", "").split())
+    ends = [each for each in CLOSING if " ".join(each.split()[-2:]) in shown]
+    assert ends
+    assert [each for each in ends if each not in shown] == []
 
 
 def test_a_claim_that_may_cost_more_than_playing_on_is_not_urged_and_asks_first():

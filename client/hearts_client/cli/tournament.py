@@ -157,7 +157,7 @@ def standings(office: "Office", tournament: str, as_json: bool, as_table: bool, 
         _say_how_it_stands(board)
         click.echo("\n".join([*words.table_of(board.bill, board.standings, 1000), words.waiting(board)]))
         if board.bill.rounds_finished:
-            click.echo(words.SCORING)
+            click.echo(words.scoring(board.bill))
 
 
 def results(office: "Office", tournament: str, round: int | None, hand: int | None) -> None:

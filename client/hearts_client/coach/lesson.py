@@ -30,9 +30,10 @@ LESSON = Practice(
 )
 _COSTLY = 4  # points in a trick
 CLOSING = (
-    "That is all there is to it. A game is such hands until someone has 100, and the lowest total wins. "
-    "Whoever takes all 26 points in a hand shoots the moon, and gives them to everyone else. "
-    "For a gentle first game, choose casual opponents."
+    "That is all there is to it.",
+    "A game is such hands until someone has 100, and the lowest total wins.",
+    "Whoever takes all 26 points in a hand shoots the moon, and gives them to everyone else.",
+    "For a gentle first game, choose casual opponents.",
 )
 
 

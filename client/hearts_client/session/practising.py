@@ -55,7 +55,7 @@ class Practising:
         if not self.now:
             return []
         if self.now.guided:
-            return [lesson.CLOSING]
+            return list(lesson.CLOSING)
         scores = [f"You scored {sitting.view.sheet[-1].scores[0]}."]
         if self.now.first_time:
             name, score = self.now.first_time

@@ -12,8 +12,12 @@ WARNINGS = {
     "cancel": "Its games stop now, for everyone, and this cannot be undone.",
 }
 MARKS = "- missed, * corrected"
-SCORING = f"Points a hand better than the others. {MARKS}"
 _FIGURE = 8
+
+
+def scoring(bill: Bill) -> str:
+    others = "others with those cards" if bill.duplicate else "the others"
+    return f"Points a hand better than {others}. {MARKS}"
 
 
 def round_name(bill: Bill, round: int) -> str:
@@ -68,7 +72,7 @@ def own_state(board: Board) -> str:
         sentences.append("You have entered.")
     elif bill.stage == Stage.BREAK and placing:
         others = [name for seat, name in enumerate(placing.players) if seat != placing.seat]
-        bots = [counted(others.count(None), "bot")] if None in others else []
+        bots = [counted(others.count(None), "house bot")] if None in others else []
         company = listed([*filter(None, others), *bots])
         sentences.append(f"{'Ready for' if board.ready else 'Next:'} {placing.table}, with {company}.")
     elif bill.stage == Stage.PLAYING and placing and board.ready:

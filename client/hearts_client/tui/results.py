@@ -18,12 +18,14 @@ def draw_result(canvas: Canvas, box: Box, view: View, footnotes: Sequence[str], 
     if line.moon is not None:
         headlines.insert(0, wording.moon(view))
     headlines = [part for each in (*headlines, wording.halved(view)) if each for part in wrap(each, width)]
-    notes = [part for note in footnotes for part in wrap(note, width)]
+    wrapped = [wrap(note, width) for note in footnotes]
     room = box.height - (2 if canvas.small else 4) - 1 - len(sides)
-    gap = int(not canvas.small or len(headlines) + len(notes) + 2 <= room)
+    gap = int(not canvas.small or len(headlines) + sum(map(len, wrapped)) + 2 <= room)
     headlines = headlines[: max(1, room - 2)]
     top = len(headlines) + gap * bool(headlines)
-    notes = notes[-max(1, room - top - gap) :]  # If there is no room for them all, the first gives way.
+    while wrapped[1:] and sum(map(len, wrapped)) > room - top - gap:
+        del wrapped[0]  # If there is no room for them all, the first gives way.
+    notes = [line for note in wrapped for line in note][-max(1, room - top - gap) :]
     title = title or f"Hand {view.hand_number}"
     inside = draw_panel(canvas, box, width, top + len(sides) + 1 + gap + len(notes), title)
     for row, headline in enumerate(headlines):

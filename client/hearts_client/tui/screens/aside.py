@@ -50,7 +50,7 @@ class Aside:
             if seated and setup.watchers:
                 notes.append(f"{counted(setup.watchers, 'other')} watching")
             if seated and not (session.solo or ways_in or view.winners):
-                notes.append("w away" if setup.organised else "p pause · w away")
+                notes.append("w step away" if setup.organised else "p pause · w step away")
             canvas.centre(box, box.y, " · ".join(notes + ways_in), "page.dim")
         else:
             lesson = session.solo and session.practising.offered

@@ -44,9 +44,8 @@ class BoardScreen(Screen):
         if self.session.journal.remarks and (board.you or board.organising):
             draw_last_remark(canvas, foot.inset(1, 0), self.session.journal.remarks[-1])
         elif board.bill.rounds_finished:
-            canvas.centre(
-                foot, foot.y, tournaments.SCORING if box.width > 60 else tournaments.MARKS, "page.dim"
-            )
+            key = tournaments.scoring(board.bill)
+            canvas.centre(foot, foot.y, key if len(key) <= foot.width else tournaments.MARKS, "page.dim")
 
     def _notes(self, board: Board) -> list[Span]:
         ways_in = self.session.invitation.ways if self.session.invitation and not board.bill.round else []

@@ -25,7 +25,7 @@ def _in_a_tournament(session: Session, board: Board) -> list[str]:
 def _after_practice(session: Session, sitting: Sitting, guided: bool) -> list[str]:
     practising, last = session.practising, "d: share it, or play another"
     if guided and practising.may_go_back:
-        last = "Esc, Enter: back to your game"
+        last = "Esc: back to your game"
     return [*practising.outcome(sitting), session.notice or f"r: again · v: review · {last}"]
 
 
