@@ -34,9 +34,9 @@ def play(player, other):
         elif "any card" in line:
             suit, rank = re.search(r"hand: (\w)\w+ (\w+)", hand).groups()
             type(rank + suit)
-        elif line.startswith("Hand 2 (and totals)"):
+        elif scores := re.search(r"Hand 2 \(and totals\).*", line):  # A moon is told first.
             assert heard
-            return line.strip()
+            return scores[0]
     raise AssertionError(f"{other}'s opponent ended early, after: {line}")
 
 
