@@ -91,7 +91,7 @@ def test_a_hosts_clock_is_for_its_table_and_one_that_was_left_open_keeps_its_own
 
 def test_a_host_who_kept_a_game_is_asked_again_next_time():
     host = ("host", "--bind", "127.0.0.1", "--port", 0, "--speed", "instant")
-    with Pty(*host, *["--bot", "random"] * 3) as me:
+    with Pty(*host, "--clock", 0, *["--bot", "random"] * 3) as me:
         me.play_until("next hand")
     for _ in range(2):
         with Pty(*host, "--preset", "spot") as me:
