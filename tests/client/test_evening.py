@@ -216,18 +216,20 @@ def test_a_table_keeps_its_size_and_length_though_they_came_from_the_preset_that
     assert me.session.sitting.view.rules == resolve_rules({"preset": "omnibus", "players": 5, "target": 50})
 
 
-def test_a_guest_follows_a_host_who_starts_afresh():
+@pytest.mark.parametrize("watching", [False, True])
+def test_a_guest_follows_a_host_who_starts_afresh(watching):
     venue = Venue(host_table="home")
     host = venue.enter("Hal")
     host.say("create", table="home")
-    me = visitor(venue)
+    me = Terminal(venue, SeatRequest(watch=watching))
     me.client.drop()
     venue.hub.router.close(next(iter(venue.hub.tables)), "abandoned")
     me.reconnect()
     me.wait(1)
     host.say("create", table="home", clock=15)
     me.wait(1)
-    assert (me.view.seat is not None, "15 s a turn" in me.text) == (True, True)
+    assert (me.view.seat is None, me.sitting.latest.setup.clock) == (watching, 15)
+    assert ("seat was not kept" in me.text) is not watching
 
 
 def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():

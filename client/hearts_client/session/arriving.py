@@ -29,14 +29,14 @@ class Arrival:
         self.under_way = False
         names = [each.table for each in page.tables] + [each.tournament for each in page.tournaments]
         if self._awaited_table in names:
-            self._send(commands.Queue(self._awaited_table))
+            self._send((commands.Watch if self.wanted.watch else commands.Queue)(self._awaited_table))
             self._awaited_table = ""
 
     def try_another_way(self, refused: Command | None, error: Error, welcome: Welcome) -> str:
         """Returns what to tell the player. Raises `Refusal` if nothing else would do for them."""
         request, notice = self.wanted.next_request(error), error.message
-        table = refused.table if isinstance(refused, commands.Join) else None
-        if error.code == Code.TABLE_FULL and table and table == welcome.host_table:
+        table = refused.table if isinstance(refused, commands.Join | commands.Watch) else None
+        if error.code == Code.TABLE_FULL and table and table == welcome.host_table and not self.wanted.watch:
             request = commands.Queue(table)
         if request:
             self._send(request)

@@ -186,12 +186,14 @@ class Session:
         if was and not was.setup.organised:
             name, table = self.welcome.name, was.setup.code or was.table
             waiting = name in was.setup.queue or seating.is_heir(was.view, name)
-            if was.view.seat is None and not waiting:
-                self.send(commands.Watch(table))
-            elif self.welcome.host_table:
-                self.arrival = Arrival(SeatRequest(), self.send)
+            watching = was.view.seat is None and not waiting
+            if was.table == self.welcome.host_table:
+                self.announcement = "" if was.view.seat is None else "Your old seat was not kept."
+                self.arrival = Arrival(SeatRequest(watch=watching), self.send)
                 self.arrival.set_out(self.welcome)
                 return
+            if watching:
+                self.send(commands.Watch(table))
             elif waiting:
                 self.send((commands.Queue if name in was.setup.queue else commands.Join)(table))
             else:
