@@ -204,6 +204,8 @@ def test_a_preset_that_is_passed_on_the_way_to_another_leaves_nothing_behind():
     assert table.changes() == Configure()
     table["target"], table["preset"] = 60, "omnibus"
     assert table["target"] == 60
+    table["preset"], table["target"], table["preset"] = "spot", 400, "standard"
+    assert table["target"] == 60
 
 
 def test_a_remark_on_a_choice_goes_when_the_clock_has_made_it():

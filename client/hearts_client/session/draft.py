@@ -58,8 +58,7 @@ class Draft:
         if bots and bots[0] in welcome.bots:
             draft["level"] = bots[0]
         draft._was, draft._kept = draft.command(), {name: draft[name] for name in ("players", "hands")}
-        if draft["scoring"] == "standard":  # Another scoring's target would be on the wrong scale.
-            draft._kept["target"] = draft["target"]
+        draft._keep("target", draft["target"])
         return draft
 
     def _start_from(self, rules: dict[str, Any]) -> None:
@@ -91,14 +90,18 @@ class Draft:
         )
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if name in self._kept:
-            self._kept[name] = value
+        self._keep(name, value)
         self._choose(name, value)
         if name == "preset" and self._kept:
             self._chosen = {each: chosen for each, chosen in self._chosen.items() if each not in OPTIONS}
             for each, kept in self._kept.items():
                 if each not in self.presets[value].options:
                     self._choose(each, kept)
+
+    def _keep(self, name: str, value: Any) -> None:
+        """Another scoring's target would be on the wrong scale."""
+        if self._kept and (self["scoring"] == "standard" if name == "target" else name in self._kept):
+            self._kept[name] = value
 
     def _choose(self, name: str, value: Any) -> None:
         """A value that is put back is forgotten, so that it does not override the next preset."""
