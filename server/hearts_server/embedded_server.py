@@ -42,6 +42,7 @@ class LeftTable(NamedTuple):
     name: str
     rules: Rules
     bots: tuple[str, ...]
+    clock: int
     in_play: bool
     hands_scored: int
     rated: bool
@@ -79,6 +80,7 @@ class EmbeddedServer:
                 each.state.name,
                 each.state.game.rules,
                 tuple(seat.bot for seat in each.state.seats if seat.bot and not seat.person),
+                each.state.policy.clock,
                 each.state.in_play,
                 len(each.state.game.sheet),
                 not each.state.why_unrated,

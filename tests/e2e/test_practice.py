@@ -75,16 +75,17 @@ def test_other_rules_ask_before_they_give_up_a_game_and_then_it_is_a_forfeit():
 
 
 def test_the_same_opponents_continue_a_game_and_others_start_afresh():
-    runs = [hearts("--bot", "random", "--bot", last, input="") for last in ("casual", "casual", "random")]
+    commands = ("--bot casual --players 5", "--bot casual", "--bot casual --bot random")
+    runs = [hearts(*command.split(), input="") for command in commands]
     assert ["left unfinished" in run.stdout for run in runs] == [False, True, False]
     assert ["given up" in run.stderr for run in runs] == [False, False, True]
 
 
 def test_a_hosts_clock_is_for_its_table_and_one_that_was_left_open_keeps_its_own():
     host, typed = ("host", "--bind", "127.0.0.1", "--port", 0, "--clock"), "configure\nquit\nyes\n"
-    first, second = (hearts(*host, clock, input=typed).stdout for clock in (33, 44))
-    assert ("clock=33:" in first, "keeps its name, clock" in first) == (True, False)
-    assert ("clock=33:" in second, "keeps its name, clock" in second) == (True, True)
+    runs = [hearts(*host, clock, input=typed).stdout for clock in (33, 33, 44)]
+    assert ["clock=33:" in said for said in runs] == [True] * 3
+    assert ["keeps its name, clock" in said for said in runs] == [False, False, True]
     with Pty(*host, 44) as me:
         me.wait_for("keeps its name, clock")
 
@@ -102,4 +103,4 @@ def test_a_host_who_kept_a_game_is_asked_again_next_time():
 
 def test_a_game_alone_has_no_tournaments():
     assert "is not a card or a command" in hearts(input="tournament name=cup\n").stdout
-    assert "Your hand" in hearts(input="new\nyes\n").stdout
+    assert len(set(re.findall("Your hand.*", hearts(input="new\n").stdout))) == 2

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -34,21 +35,31 @@ def play_at_own(
     new: bool,
     gateway: tuple[str, ...] = (),
     usual_rules: dict[str, Any] | None = None,
-    chose_bots: bool = False,
+    chosen_bots: Sequence[str] = (),
 ) -> None:
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
         for table in server.tables:
-            agreed = _settle(server, table, create.rules, new, chose_bots and create.bots != table.bots)
+            agreed = _settle(server, table, create.rules, new, _has_other_bots(table, chosen_bots))
             if not agreed and config.host_table:  # Or the next run would take these rules for the evening's.
                 create = evolve(create, rules=server.last_run.rules)
         if new:
             server.cancel_tournaments()
-        left = [table.name for table in server.tables if config.host_table]
-        unheeded = left and (create.bots or create.clock is not None or config.host_table not in left)
+        unheeded = (
+            config.host_table and server.tables and not any(_fits(each, create) for each in server.tables)
+        )
         create = evolve(create, rules=create.rules or usual_rules or {})
         _sit(server, person, SeatRequest(config.host_table, create), log_file, _KEPT if unheeded else "")
+
+
+def _has_other_bots(table: "embed.LeftTable", chosen: Sequence[str]) -> bool:
+    """The last that was chosen fills the table."""
+    return any(bot != chosen[min(seat, len(chosen) - 1)] for seat, bot in enumerate(table.bots) if chosen)
+
+
+def _fits(table: "embed.LeftTable", asked: Create) -> bool:
+    return table.name == asked.table and asked.clock in (None, table.clock) and {*asked.bots} <= {*table.bots}
 
 
 def _settle(

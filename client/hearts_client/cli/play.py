@@ -65,10 +65,10 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 
     own = not all(find_keyword(bot, programs.house) for bot in bots)
     config = own_config(*(["house"] if own else []))
-    house, named = _with_own_bots({**programs.house, **config.house}, bots)
+    house, chosen = _with_own_bots({**programs.house, **config.house}, bots)
     usual, seats = person.preferences, resolve_rules(rules or person.preferences.rules).players - 1
     remembered = [find_keyword(each, house) or next(iter(house)) for each in usual.opponents[:seats]]
-    named = named or remembered or [next(iter(house))]
+    named = [*chosen] or remembered or [next(iter(house))]
     named += named[-1:] * (seats - len(named))
     # Other users of this machine can reach loopback too.
     config = evolve(
@@ -84,7 +84,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         ssh=None,
     )
     create = Create("Hearts", rules, tuple(named), private=True, clock=0)
-    play_at_own(config, LOOPBACK, person, create, new, usual_rules=usual.rules, chose_bots=bool(bots))
+    play_at_own(config, LOOPBACK, person, create, new, usual_rules=usual.rules, chosen_bots=chosen)
 
 
 @click.command()
