@@ -91,7 +91,7 @@ def test_check_explains_each_failure(folder):
 
 def test_check_gives_up_on_an_engine_that_never_runs(folder):
     done = hearts("check", f"exec:{sys.executable} -S mistyped.py")
-    assert (done.stdout.count("FAIL"), "other checks were not run" in done.stderr) == (2, True)
+    assert (done.stdout.count("FAIL"), "other checks were not run" in done.stderr) == (3, True)
 
 
 def test_results_depend_on_the_seed_and_not_on_the_workers(folder):

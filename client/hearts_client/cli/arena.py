@@ -119,11 +119,9 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     deals = given["games"] or given["deals"] or (100_000 if settling else 100 if match.whole_games else 1000)
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
     plan = Plan(deals=deals, workers=min(given["workers"] or cores, deals), until_settled=settling, **rest)
-    records_missing = bool(plan.records) and not _has_records(plan.records)
-    ask = (lambda _: False) if records_missing else _resume_after_all
-    with closing(Journal(match, secret, given["resume"], ask)) as journal:
-        if records_missing and any(journal.earlier()):
-            raise Failure(f"{plan.records} lacks the deals so far. Leave out --resume, or --records.")
+    with closing(Journal(match, secret, given["resume"], _resume_after_all)) as journal:
+        if plan.records and not _has_records(plan.records) and any(journal.earlier()):
+            raise Failure(f"{plan.records} lacks the deals so far. Go on without --records, or start again.")
         running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
         if not (interrupted := _play(running, deals)):
             journal.note_finished()

@@ -13,6 +13,7 @@ from hearts_protocol.text import counted
 from hearts_protocol.wire.engine_faults import Fault
 
 _IN_FULL = 3  # Failures after these usually have the same cause.
+_UNLIKE = 3  # The first trials differ enough that no one oversight fails all of this many.
 _SHOWN_BYTES = 4000
 
 
@@ -46,9 +47,9 @@ async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[
                 say(f"      Hint: {trial.hint}")
                 say(fault.detail or f"It was sent: {line[:_SHOWN_BYTES].decode(errors='replace').strip()}")
             faults.append(fault)
-            latest = [each.kind for each in faults[-2:]]
-            never_ran = tried == 2 and latest == ["crash"] * 2 and not engine.running
-            if never_ran or latest == ["timeout"] * 2:
+            kinds = [each.kind for each in faults]
+            never_ran = tried == _UNLIKE and kinds == ["crash"] * tried and not engine.running
+            if never_ran or kinds[-2:] == ["timeout"] * 2:
                 raise Failure(f"{named.label} is not answering, so the other checks were not run.") from None
         else:
             say(f"ok    {trial.title}")

@@ -43,7 +43,7 @@ def load_by_name(text: str) -> Bot:
             raise Failure("An opponent here has to be a Python bot, and not an engine.")
         return load_bot(named)
     except Failure as failure:
-        raise ValueError(str(failure)) from None
+        raise ValueError(f"{text}: {failure}") from None
 
 
 def _made(cls: type, named: Named, *args: object) -> object:
