@@ -3,6 +3,7 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 from hearts_protocol.errors import Code, Failure, Refusal
@@ -79,6 +80,14 @@ def suggest(text: str, known: Iterable[str]) -> str:
 def listed(words: Iterable[str], last: str = "and") -> str:
     *others, final = list(words) or ["nothing"]
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def when(date: float | str) -> str:
+    """A timestamp or an ISO date, in local time."""
+    moment = (
+        datetime.fromisoformat(date).astimezone() if isinstance(date, str) else datetime.fromtimestamp(date)
+    )
+    return f"{moment:%Y-%m-%d %H:%M}"
 
 
 def ordinal(number: int) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from hearts_client.cli.options import complain, password_option, read_address
 from hearts_client.cli.player_options import Person, look_options, person_options
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, listed
+from hearts_protocol.text import counted, listed, when
 from hearts_protocol.wire.address import Address
 from hearts_server.embed import A_PATH
 
@@ -47,7 +47,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
 
     found = latest_games(sources_at(server, data, password), count)
     for source, game in found:
-        when = datetime.fromisoformat(game.started).astimezone().strftime("%Y-%m-%d %H:%M")
+        began = when(game.started)
         result = (
             f"{listed(game.players[seat] for seat in game.winners)} won" if game.winners else "unfinished"
         )
@@ -56,7 +56,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
             for side in game.rules.sides
         )
         click.echo(
-            f"{source.prefix + str(game.game):10} {when}  {counted(game.hands, 'hand')}, {result}: {scores}"
+            f"{source.prefix + str(game.game):10} {began}  {counted(game.hands, 'hand')}, {result}: {scores}"
             + (" (with undo)" if game.undone else "")
         )
     if not found:

@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from hearts_client.net.seat_request import SeatRequest
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.limits import HOUR
-from hearts_protocol.text import counted, listed
+from hearts_protocol.text import counted, listed, when
 from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournament
 from hearts_server import embed
 
@@ -152,6 +151,5 @@ def _sit(
 
 def _still_wanted(table: str, saved_at: int) -> bool:
     """The date may be wrong, so only the host can give a game up."""
-    when = datetime.fromtimestamp(saved_at).strftime("%Y-%m-%d %H:%M")
-    question = f"The game at {table} has been unfinished since {when}. Continue it?"
+    question = f"The game at {table} has been unfinished since {when(saved_at)}. Continue it?"
     return not sys.stdin.isatty() or click.confirm(question, default=None, err=True)

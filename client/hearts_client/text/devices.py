@@ -1,8 +1,6 @@
 """A player's devices, in words."""
 
-from datetime import datetime
-
-from hearts_protocol.text import duration
+from hearts_protocol.text import duration, when
 from hearts_protocol.wire.players import Device, Devices
 
 REVOKING = "That device will be disconnected, and will come back as a stranger."
@@ -13,7 +11,7 @@ def whose(found: Devices) -> str:
 
 
 def device(each: Device) -> str:
-    seen = f"last seen {datetime.fromisoformat(each.seen).astimezone():%Y-%m-%d %H:%M}"
+    seen = f"last seen {when(each.seen)}"
     return f"{each.label or 'A device'}, {'this one' if each.this else seen}"
 
 

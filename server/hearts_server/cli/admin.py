@@ -9,9 +9,9 @@ import click
 import orjson
 
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, listed, printable
+from hearts_protocol.text import counted, listed, printable, when
 from hearts_server.cli.backups import backup, restore
-from hearts_server.cli.calling import ask, when
+from hearts_server.cli.calling import ask
 from hearts_server.cli.options import which_server
 from hearts_server.config.settings import Config
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted
-from hearts_server.cli.calling import KEY_FILE, served_folder, when
+from hearts_protocol.text import counted, when
+from hearts_server.cli.calling import KEY_FILE, served_folder
 from hearts_server.cli.options import A_PATH, which_server
 from hearts_server.config.loading import data_folder, expanded
 from hearts_server.config.settings import Config

@@ -4,7 +4,6 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -101,10 +100,3 @@ def ask(config: Config, action: str, target: str = "", **more: Any) -> dict[str,
         raise reply.refusal()
     assert isinstance(reply, Report)
     return reply.report
-
-
-def when(date: float | str) -> str:
-    moment = (
-        datetime.fromisoformat(date).astimezone() if isinstance(date, str) else datetime.fromtimestamp(date)
-    )
-    return f"{moment:%Y-%m-%d %H:%M}"
