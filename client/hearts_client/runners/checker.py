@@ -13,7 +13,7 @@ from hearts_protocol.text import counted
 from hearts_protocol.wire.engine_faults import Fault
 
 _IN_FULL = 3  # Failures after these usually have the same cause.
-_UNLIKE = 3  # The first trials differ enough that no one oversight fails all of this many.
+_FIRST_TRIALS = 3  # They differ so much that an engine that crashes at each has never run.
 _SHOWN_BYTES = 4000
 
 
@@ -48,7 +48,7 @@ async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[
                 say(fault.detail or f"It was sent: {line[:_SHOWN_BYTES].decode(errors='replace').strip()}")
             faults.append(fault)
             kinds = [each.kind for each in faults]
-            never_ran = tried == _UNLIKE and kinds == ["crash"] * tried and not engine.running
+            never_ran = tried == _FIRST_TRIALS and kinds == ["crash"] * tried and not engine.running
             if never_ran or kinds[-2:] == ["timeout"] * 2:
                 raise Failure(f"{named.label} is not answering, so the other checks were not run.") from None
         else:

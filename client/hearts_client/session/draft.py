@@ -100,7 +100,10 @@ class Draft:
 
     def _keep(self, name: str, value: Any) -> None:
         """Another scoring's target would be on the wrong scale."""
-        if self._kept and (self["scoring"] == "standard" if name == "target" else name in self._kept):
+        if name == "target":
+            if self._kept and self["scoring"] == "standard":
+                self._kept[name] = value
+        elif name in self._kept:
             self._kept[name] = value
 
     def _choose(self, name: str, value: Any) -> None:
