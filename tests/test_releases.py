@@ -15,6 +15,7 @@ from hearts_protocol.wire.converter import to_json
 from hearts_server.config.loading import configure
 from hearts_server.store.database import FILE_NAME
 from tests.support import FIXTURES
+from tests.support.cup import Cup
 from tests.support.processes import HEARTS
 from tests.support.venue import HOUSE, Venue, play_out
 from tests.surface import surface
@@ -92,3 +93,60 @@ def test_a_version_4_store_keeps_its_tournament_ratings_devices_bans_and_chosen_
     for table in {each.last("update")["table"] for each in clients.values()}:
         play_out([each for each in clients.values() if each.last("update")["table"] == table])
     assert olga.say("board", tournament="cup")[0]["bill"]["stage"] == "over"
+
+
+@pytest.fixture
+def evening(tmp_path):
+    """A store of 0.2.0, caught with walk-outs in play and a duplicate round half finished."""
+    shutil.copy(FIXTURES / "evening-v4.sqlite3", tmp_path / FILE_NAME)
+    venue, was = Venue(folder=tmp_path), json.loads((FIXTURES / "evening-v4.json").read_bytes())
+    return venue, was, {name: venue.enter(None, token=token) for name, token in was["tokens"].items()}
+
+
+def test_a_version_4_store_in_the_middle_of_an_evening_opens_whole(evening, caplog):
+    _, was, people = evening
+    olga, quin = people["Olga"], people["Quin"]
+    assert {name: people[name].view["hand"] for name in was["hands"]} == was["hands"]
+    assert olga.say("board", tournament="cup")[0]["standings"] == was["standings"]
+    assert olga.say("board", tournament="#1")[0]["standings"] == was["finished"]
+    assert holds(people["Ada"].say("history")[0]["games"], was["history"])
+    assert quin.last("update")["setup"]["standings"] == was["evening"]
+    assert [each["credited"] or each["name"] for each in quin.view["players"]] == was["over"]
+    leaders = [
+        each | {"name": each["name"].removesuffix(" 2")}
+        for each in olga.say("leaderboard", who="all")[0]["leaders"]
+    ]
+    assert holds(leaders, was["leaders"])
+    assert not caplog.get_records("setup")
+
+
+def test_its_reserved_names_get_new_keys(evening):
+    venue, _, people = evening
+    assert [people[each].name for each in ("first", "mimic", "Wren")] == ["ANNA", "AΝΝA 2", "Wren 2"]
+    assert venue.enter("Zoe").name == "Zoe 2"  # Its holder has since come as Zed.
+
+
+def test_its_games_are_played_out_and_counted_by_todays_rules(evening):
+    venue, _, people = evening
+    assert [people[each].last("update")["setup"]["rated"] for each in ("Ivy", "Max", "Pat")] == [
+        True,
+        False,
+        False,
+    ]
+    play_out([people["Ivy"], people["Lee"]])
+    (game,) = people["Ivy"].say("history")[0]["games"]
+    assert (game["players"], [each["name"] for each in game["departures"]]) == (
+        ["Ivy", "Lee", "Heron", "Badger"],
+        ["Jo", "Kit"],
+    )
+    figures = {name: people[name].standing for name in ("Ivy", "Jo", "Kit", "Lee")}
+    assert [(each["games"], each["rating"] is not None) for each in figures.values()] == [
+        (1, True),
+        (0, True),
+        (0, True),
+        (1, False),
+    ]
+    cup = Cup.__new__(Cup)
+    cup.venue, cup.organiser, cup.clients = venue, people["Olga"], list(people.values())[:8]
+    cup.play_to_the_end()
+    assert [people[name].standing["hands"] for name in ("Cy", "Ed")] == [1 + 3 * 2, 3 * 2]

@@ -1,15 +1,17 @@
 """The record of a game: JSON lines that hold every deal and move, and are checked by playing them again."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 import orjson
 from attrs import frozen
 
 from hearts_protocol.errors import Failure
+from hearts_protocol.game import events
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.deal import Deal
-from hearts_protocol.game.events import Events, Seated
+from hearts_protocol.game.events import Events
 from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.game.rules.scoring import HandScore
 from hearts_protocol.game.state import Game
@@ -32,6 +34,11 @@ class Header:
     started: str = ""  # ISO 8601
     bots: tuple[str | None, ...] = ()  # by seat, the house bot that began there
     undone: bool = False  # A move was taken back, and the record has only what replaced it.
+    kinds: tuple[str, ...] = ()  # by seat, what began there: a human, a bot or the house
+    stand_in: str = ""  # the house bot that moves for someone who is away or out of time
+    rated: bool = False
+    absent: tuple[int, ...] = ()  # the seats whose players were away at the first deal
+    chosen_deal: bool = False
 
     @classmethod
     def of(cls, rules: Rules, players: Iterable[str], table: str, started: str) -> "Header":
@@ -46,9 +53,23 @@ class Move:
     claimed: bool = False  # played out after a claim, when no choice could matter
 
 
+@frozen
+class Seated:
+    """A seat changes hands: a latecomer takes it from a house bot, or a house bot from someone who goes."""
+
+    seat: int
+    name: str
+    kind: str = "human"
+    # A game's people are numbered: first by their seats at the deal, and then in order of arrival. Someone
+    # who comes back has the number that they had before.
+    person: int | None = None
+    bot: str | None = None  # which house bot, if it is one
+    reason: str = ""  # why the person who had the seat has gone, as in the protocol's `left`
+
+
 Entry = Deal | Move | Seated | HandScore
 _ENTRIES: dict[str, type[Entry]] = {tag(cls): cls for cls in get_args(Entry)}
-_ONLY_IF_SET = ("by", "claimed", "bots", "undone")
+_ALWAYS_WRITTEN = ("seat", "table", "started", "kitty", "moon")  # Other fields are left out when empty.
 _TAGS: dict[type, str] = {cls: tag(cls) for cls in (Header, *get_args(Entry))}
 
 
@@ -64,11 +85,16 @@ class Moment:
 
 def write_line(entry: Header | Entry) -> bytes:
     fields = converter.unstructure(entry)
-    fields = {name: value for name, value in fields.items() if value or name not in _ONLY_IF_SET}
+    fields = {name: value for name, value in fields.items() if name in _ALWAYS_WRITTEN or _is_set(value)}
     # Lines are kept, and adding the newline makes a copy without the kilobytes that orjson reserves.
     return orjson.dumps({"type": _TAGS[type(entry)], **fields}) + b"\n"
 
 
+def _is_set(value: object) -> bool:
+    return bool(value) or type(value) is int
+
+
+@lru_cache(maxsize=2048)  # Most lines are the same few hundred plays.
 def read_entry(line: str | bytes) -> Entry:
     name, fields = _read_object(line)
     if name not in _ENTRIES:
@@ -88,8 +114,6 @@ def apply(game: Game, entry: Entry) -> hearts.Step:
             return hearts.move(game, entry.seat, entry.choice)
         case Seated() if not 0 <= entry.seat < game.rules.players:
             raise Failure(f"There is no seat {entry.seat}.")
-        case Seated():
-            return game, (entry,)
         case HandScore() if game.turn or not game.sheet:
             raise Failure("No hand has just ended.")
         case HandScore() if entry != game.sheet[-1]:
@@ -109,10 +133,12 @@ def replay(data: bytes) -> tuple[Header, list[Moment]]:
         moments = []
         for number, line in lines:  # noqa: B007
             entry = read_entry(line)
-            game, events = apply(game, entry)
+            game, happened = apply(game, entry)
             if isinstance(entry, Seated):
+                gone = events.Unseated(entry.seat, players[entry.seat])
+                happened = (gone if entry.kind == "house" else events.Seated(entry.seat, entry.name),)
                 players[entry.seat] = tidy(entry.name, "A name")
-            moments.append(Moment(entry, game, events, tuple(players)))
+            moments.append(Moment(entry, game, happened, tuple(players)))
     except Failure as failure:
         raise Failure(f"Line {number} of the record: {failure}") from None
     return header, moments

@@ -1,6 +1,7 @@
 """Text that people write, made safe to show and easy to match."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -10,6 +11,8 @@ from hearts_protocol.errors import Code, Failure, Refusal
 
 MAX_NAME = 24
 MAX_REMARK = 200
+MAX_PASTE = 400  # of a code, with whatever words come with it
+TABLE_CODE_LENGTH = 5
 _QUOTED = 40
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # Letters and symbols that leave no mark.
@@ -48,6 +51,13 @@ def quote(value: object) -> str:
 def keyword(text: str) -> str:
     """The form in which keywords are compared: `Jack-of-Diamonds` is `jack_of_diamonds`."""
     return "_".join(text.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def bare_code(pasted: str) -> str:
+    """Return a code's letters and digits in upper case, without the command or label that came with it."""
+    text = printable(unicodedata.normalize("NFKC", pasted[:MAX_PASTE]))
+    text = re.sub(r"(?i)^(.*\W)?(table|link|deal|code( is)?)[\s:=]+", "", text)
+    return "".join(filter(str.isalnum, re.split(r"\s--[a-z]", text)[0])).upper()
 
 
 def by_keyword(written: Mapping[str, Any]) -> dict[str, Any]:

@@ -104,23 +104,23 @@ class EmbeddedServer:
             replace_bytes(self._last_run_file, to_json(LastRun(digest(token), rules)))
 
     def change_rules(self, left: LeftTable, rules: Rules) -> None:
-        """Everyone keeps their seat. A game in play is ended."""
+        """Everyone keeps their seat, and a game in play is ended. Only walking out can end a rated one."""
         router = self._server.hub.router
         table = router.directory.by_id[left.id]
-        if not (host := table.state.host):
+        if not (host := table.state.host) or table.state.in_rated_game:
             self.give_up(left)
             return
         if left.in_play:
-            router.give(table, inputs.End(host.id))
+            router.give(table, inputs.CallTime(host.name))
         router.give(table, inputs.Configure(host.id, left.name, rules, table.state.policy, None))
 
     def give_up(self, left: LeftTable) -> None:
-        """Alone, that is walking out. A host's guests have done no such thing."""
-        router = self._server.hub.router
-        table = router.directory.by_id[left.id]
-        if left.in_play and left.hands_scored and not self.config.host_table and (host := table.state.host):
-            router.give(table, inputs.End(host.id))
-        router.close(table, "abandoned")
+        """Close the table. In a rated game this server's own player forfeits, and their guests do not."""
+        hub = self._server.hub
+        table, own = hub.tables.by_id[left.id], hub.roster.owner(self.last_run.host)
+        if table.state.in_rated_game and own and table.state.is_seated(own):
+            hub.router.give(table, inputs.Leave(own))
+        hub.router.close(table, "abandoned")
 
     @property
     def tournaments(self) -> list[Course]:

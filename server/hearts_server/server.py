@@ -29,10 +29,41 @@ from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 
 _UPKEEP_SECONDS = 0.5
+_LONGEST_GAP_SECONDS = 3
 _LONGEST_ROUND = 64  # lines. Longer ones would save little, and keep their answers waiting in memory.
 _CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
 
 log = logging.getLogger(__name__)
+
+
+class Uptime:
+    """The seconds for which the server has really run, without any for which it was suspended.
+
+    It is read at least once a second, so a much longer gap means that the machine slept or the process was
+    stopped. Nobody could play meanwhile, so no clock may run out for it.
+    """
+
+    def __init__(self) -> None:
+        self._last_read: float | None = (
+            None  # The hub is made before Trio runs, and its time then stands still.
+        )
+        self._not_run = 0.0  # Trio's time, less ours
+
+    def start(self) -> None:
+        self._last_read = self._not_run = trio.current_time()
+
+    def seconds(self) -> float:
+        if self._last_read is None:
+            return 0
+        now = trio.current_time()
+        if now - self._last_read > _LONGEST_GAP_SECONDS:
+            self._not_run += now - self._last_read
+        self._last_read = now
+        return now - self._not_run
+
+    def deadline(self, due: float) -> float:
+        """Return when, by Trio's clock, to wake for something that is due then by this one."""
+        return min(due, self.seconds() + 1) + self._not_run
 
 
 class Server:
@@ -44,8 +75,8 @@ class Server:
         chance: Random | None = None,
     ) -> None:
         self.config = config
-        self._began: float | None = None
-        self.hub = Hub(config, store, chance or SystemRandom(), self._seconds_run, time.time)
+        self._uptime = Uptime()
+        self.hub = Hub(config, store, chance or SystemRandom(), self._uptime.seconds, time.time)
         self.house = House(config.house, self)
         self._store, self._certificate = store, certificate
         self._connections: dict[Link, Connection] = {}
@@ -56,10 +87,6 @@ class Server:
         self._lines_heard = 0
         self._failure: Exception | None = None
         self._stopping = False
-
-    def _seconds_run(self) -> float:
-        """The hub is made before Trio runs, and its time stands still until then."""
-        return 0 if self._began is None else trio.current_time() - self._began
 
     def stop(self) -> None:
         self._stopping = True
@@ -100,14 +127,14 @@ class Server:
 
     async def run_core(self) -> None:
         """Everything that came in since the last round shares one commit, and one send to each client."""
-        began = self._began = trio.current_time()
+        self._uptime.start()
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._keep_time, began)
+            nursery.start_soon(self._keep_time)
             nursery.start_soon(self._poller.run)
             while not self._stopping:
                 self._work_pending = trio.Event()
                 self._carry_out()
-                if (due := began + self.hub.next_tick) < self._alarm.deadline:
+                if (due := self._uptime.deadline(self.hub.next_tick)) < self._alarm.deadline:
                     self._alarm.deadline = due
                 await self._work_pending.wait()
             nursery.cancel_scope.cancel()
@@ -118,9 +145,9 @@ class Server:
                 connection.queue(_CANNOT_SAVE)
                 connection.hang_up()
 
-    async def _keep_time(self, began: float) -> None:
+    async def _keep_time(self) -> None:
         while True:
-            with trio.move_on_at(began + self.hub.next_tick) as self._alarm:
+            with trio.move_on_at(self._uptime.deadline(self.hub.next_tick)) as self._alarm:
                 await trio.sleep_forever()
             self.hub.tick()
             self._work_pending.set()

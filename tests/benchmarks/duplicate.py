@@ -25,7 +25,7 @@ ENTRANTS = [f"{kind} {copy}" for kind in KINDS for copy in range(COPIES)]
 
 def play(seats, deals):
     game = play_game(RULES, [BOTS[each.split()[0]] for each in seats], deals)
-    return Fixture(1, "", 0, seats, tuple(Hand(line.scores, (1,) * 4, (0,) * 4) for line in game.sheet))
+    return Fixture(1, "", 0, seats, tuple(Hand(line.scores, (0,) * 4) for line in game.sheet))
 
 
 def one_round(chance):

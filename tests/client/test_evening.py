@@ -7,7 +7,7 @@ import pytest
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.text import standings
+from hearts_client.text import standings, wording
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.rules.presets import Preset
 from hearts_protocol.wire.commands import Create, Leaderboard
@@ -182,11 +182,11 @@ def test_a_guest_keeps_each_game_as_its_hands_are_scored():
     next(iter(venue.clients.values())).say("away")
     me.type("away")
     (game,) = GuestGames().games(9)
-    assert (game.hands, game.players[1], bool(game.winners)) == (22, "Ada", True)
+    assert (game.hands, game.players[1], bool(game.winners)) == (22, "Otter", True)
+    assert wording.past_game(game).endswith("(Bo was away; Ada was away)")
     assert GuestGames().record(1) == venue.store.archive.record(1, None)[0]
-    assert [(row.games, row.hands) for row in GuestGames().standings(Leaderboard(), 1).leaders] == [
-        (1, 22)
-    ] * 6
+    (row,) = GuestGames().standings(Leaderboard(who="all"), 1).leaders
+    assert (row.name, row.games, row.hands) == ("casual", 1, 22 * 6)
 
 
 def test_a_guest_who_comes_before_the_host_has_sat_down_follows_them():
@@ -239,6 +239,6 @@ def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():
     me.type("create hands=1 bots=3")
     while not me.session.sitting.view.winners:
         me.type(" ".join(me.session.sitting.picker.prompt.first_options))
-    board = GuestGames().standings(Leaderboard(), 1)
-    assert sorted(row.kind for row in board.leaders) == ["house", "house", "house", "human"]
+    board = GuestGames().standings(Leaderboard(who="all"), 1)
+    assert sorted((row.name, row.kind) for row in board.leaders) == [("Ada", "human"), ("casual", "house")]
     assert standings.notes(board) == []

@@ -13,7 +13,7 @@ from tests.support.venue import Venue
 
 
 def test_a_rated_game_says_so_warns_before_a_forfeit_and_ends_with_the_new_rating(short_games_are_rated):
-    me = solo(rules={"hands": 1}, speed="instant")
+    me = solo(rules={"hands": 1}, rated=True, speed="instant")
     me.catch_up()
     assert "rated · standard rules" in me.text
     me.answer()
@@ -26,8 +26,8 @@ def test_a_rated_game_says_so_warns_before_a_forfeit_and_ends_with_the_new_ratin
 
 def test_the_waiting_room_says_why_a_game_is_unrated_and_the_host_can_change_it():
     me = Teletype(Venue())
-    assert "unrated, as it is a friendly" in me.type("create rated=no players=5")
-    me.type("configure rated=yes")
+    assert "unrated, as it is a friendly" in me.type("create rated=false")
+    me.type("configure rated=yes players=5")
     assert "unrated, as it is not for four" in me.type("status")
     me.type("configure players=4")
     assert "; rated." in me.type("status")

@@ -1,5 +1,6 @@
 """Playing alone and getting better: setting up, undo, warnings, the lesson, retries, puzzles and progress."""
 
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import orjson
@@ -8,7 +9,7 @@ import pytest
 from hearts_client.coach import progress, review
 from hearts_client.coach.blunders import warning_of
 from hearts_client.coach.lesson import CLOSING, LESSON, note_on
-from hearts_client.coach.notebook import Notebook, Notes, Result, StudiedHand
+from hearts_client.coach.notebook import Attempt, Notebook, Notes, Result, StudiedHand
 from hearts_client.coach.puzzles import THEMES, book
 from hearts_client.coach.setting_puzzles import set_puzzle
 from hearts_client.history.replay import Replay
@@ -34,7 +35,7 @@ def notebook(tmp_path):
 
 def test_opponents_are_chosen_one_by_one_and_remembered_with_the_rules(tmp_path):
     me = solo(file=tmp_path / "preferences.json")
-    me.type("e", DOWN, DOWN, LEFT, DOWN, DOWN, DOWN, LEFT, ENTER)
+    me.type("e", DOWN, DOWN, LEFT, DOWN, DOWN, DOWN, DOWN, LEFT, ENTER)
     saved = Preferences.load(tmp_path / "preferences.json")
     assert [each.bot for each in me.view.players[1:]] == saved.opponents == ["casual", "random"]
     assert saved.rules == {"players": 3}
@@ -297,3 +298,15 @@ def test_a_notebook_that_cannot_be_read_is_named_and_left_alone(notebook, text):
     with pytest.raises(Failure, match=r"notebook\.json"), notebook.changing():
         pass
     assert notebook.file.read_text() == text
+
+
+def test_two_clients_that_write_the_notebook_lose_nothing(tmp_path):
+    def attempt(number):
+        with Notebook(tmp_path / "notebook.json").changing() as notes:
+            notes.attempts.append(Attempt(number, True))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(attempt, range(24)))
+    assert sorted(each.puzzle for each in Notebook(tmp_path / "notebook.json").read().attempts) == [
+        *range(24)
+    ]

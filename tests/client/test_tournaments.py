@@ -3,12 +3,8 @@
 import csv
 import io
 
-import pytest
-
-from hearts_client.cli.tournament_options import read_names
 from hearts_client.text.spreadsheet import as_csv
 from hearts_protocol import record
-from hearts_protocol.errors import Failure
 from tests.support import scenes
 from tests.support.cup import Cup
 from tests.support.teletype import Teletype
@@ -116,30 +112,6 @@ def test_the_same_in_plain():
     assert "cup: round 2 of 2" in me.type("ready")
     assert "Type yes" in me.type("organise cancel")
     assert "cup: cancelled" in me.type("yes")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Zoë\nBo, Jr\n",
-        "\ufeff Zoe\u0308 \r\n\r\nBo, Jr",
-        'Name,mail\r\nZoë,z@x\r\n"Bo, Jr",b@x\r\n,\r\n',
-        "class;name\n1;Zoë\n2;Bo, Jr\n",
-        "name\tclass\rZoë\t1\rBo, Jr\t2\r",
-    ],
-)
-def test_a_list_of_entrants_as_people_save_it(tmp_path, text):
-    (tmp_path / "list").write_bytes(text.encode())
-    assert read_names(tmp_path / "list") == ("Zoë", "Bo, Jr")
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "no names"), (b"Zo\xeb", "not UTF-8"), (b"x" * 99, "at most 24")]
-)
-def test_or_why_it_cannot_be_read(tmp_path, data, cause):
-    (tmp_path / "list").write_bytes(data)
-    with pytest.raises(Failure, match=cause):
-        read_names(tmp_path / "list")
 
 
 def test_a_name_stays_text_in_a_spreadsheet_and_a_score_a_number():

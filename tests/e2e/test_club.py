@@ -8,6 +8,7 @@ import urllib.request
 import pytest
 import trustme
 
+from hearts_io.folders import FOLDERS
 from tests.support.processes import HEARTS, PATIENCE, Pty, hearts
 from tests.support.ssh import needs_ssh, serve_ssh, ssh
 from tests.support.venue import Venue
@@ -17,8 +18,8 @@ from tests.support.venue import Venue
 def club(tmp_path, short_games_are_rated):
     """A stopped server's folder."""
     venue = Venue(folder=tmp_path / "club")
-    venue.regular(games=2)
-    venue.regular("=Bo")
+    venue.regular(games=2, rated=True)
+    venue.regular("=Bo", rated=True)
     venue.store.close()
     return venue.folder
 
@@ -100,3 +101,20 @@ def test_admin_finds_a_running_host(processes):
     )
     hearts("admin", "announce", "Supper")
     assert "Supper" in host.communicate("", PATIENCE)[0]
+
+
+def test_a_token_that_cannot_be_kept_is_said_to_be_lost(processes, tmp_path, club):
+    address = processes.serve("--data", club).address
+    FOLDERS.user_data_path.mkdir(parents=True, exist_ok=True)
+    (FOLDERS.user_data_path / "keys").touch()  # Nothing can be written there, even by root.
+    assert "will not know you next time" in hearts("join", address, input="quit\n").stdout
+    assert "will not know you next time" in hearts("bot", "random", "--start", "--server", address).stderr
+
+
+def test_status_and_backup_go_on_past_an_unrelated_fault_in_the_config_file(processes, tmp_path):
+    processes.serve()
+    for fault in ("max_tabels = 5", "name = The attic"):
+        (config := tmp_path / "hearts.toml").write_text(fault)
+        for words in (["status"], ["backup", tmp_path / "copy", "--replace"]):
+            done = hearts("admin", *words, "--config", config)
+            assert (done.returncode, "warning" in done.stderr) == (0, True)

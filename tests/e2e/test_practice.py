@@ -62,7 +62,7 @@ def test_one_practice_hand_gives_way_to_the_next_and_then_to_the_game():
 
 def test_other_rules_ask_before_they_give_up_a_game_and_then_it_is_a_forfeit():
     quick = ("--speed", "instant", "--name", "Ada")
-    with Pty(*quick, "--bot", "random") as me:
+    with Pty(*quick, "--bot", "random", "--rated") as me:
         me.play_until("next hand")
     for answer in "ny":
         with Pty(*quick, "--preset", "omnibus") as me:

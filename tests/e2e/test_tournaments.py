@@ -72,3 +72,15 @@ def test_a_host_runs_one_and_the_same_command_continues_it():
         assert hearts("tournament", "withdraw", "cup", "Bo", "--server", address).returncode == 0
         host.wait_for("1 entrant so far")
     assert "Add --tournament" in hearts("host", "--rounds", 2, "--bind", "127.0.0.1").stderr
+
+
+def test_a_list_is_shown_as_it_was_read_and_one_that_is_refused_creates_nothing(processes, tmp_path):
+    at, file = ("--server", processes.serve().address), tmp_path / "club.csv"
+    for text in ("Ada,7B\nBo,7C", "\n".join(f"P{number}" for number in range(1001))):
+        file.write_text(text)
+        assert hearts("tournament", "create", "cup", "--entrants", file, *at).returncode == 1
+    assert "no tournaments" in hearts("tournament", "list", *at).stdout
+    file.write_bytes("Timestamp;Your name\r\n1;Zoë\r\n2;O’Neil\r\n".encode("cp1252"))
+    assert "club.csv: Zoë, O’Neil." in hearts("tournament", "create", "cup", "--entrants", file, *at).stderr
+    assert hearts("tournament", "rounds", "cup", 2, "--final", *at).returncode == 0
+    assert "2 rounds and a final" in hearts("tournament", "list", *at).stdout

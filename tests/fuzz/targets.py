@@ -12,7 +12,7 @@ from typing import get_args
 import click
 import orjson
 
-from hearts_client.cli.tournament_options import read_names
+from hearts_client.cli.entrant_lists import read_names
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history import deal_codes
 from hearts_client.history.replay import Replay, caption

@@ -95,6 +95,7 @@ _PARTS = [
     messages.Setup,
     messages.Listing,
     messages.PastGame,
+    messages.Departure,
     commands.SetDeal,
     commands.Made,
     players.Standing,

@@ -78,7 +78,13 @@ def test_a_password_that_is_not_text_is_refused(read):
         ("port = 70000", ()),
         ("dta = 'games'", ("data",)),
         ("[presets.ours]\ntaget = 5", ("presets",)),
-        ("name = attic", ("data", "presets")),
+        ("name = attic", ()),
+        ("name = attic\ndata = 'games'\n[presets.ours]", ("presets",)),
+        ("data = games", ("data",)),
+        ("data = 'one'\ndata = 'other'", ("data",)),
+        ("data_folder = 'games'", ("data",)),
+        ("[house]\ndata = 'games'", ("data",)),
+        ("[server]\ndata = 'games'", ("data",)),
     ],
 )
 def test_a_fault_stops_only_the_commands_that_need_that_key_and_the_rest_warn(tmp_path, capsys, saved, stops):

@@ -153,7 +153,7 @@ def test_a_rematch_does_not_wait_for_someone_who_is_away():
 
 def test_the_host_moves_for_a_stalled_player_removes_one_and_hands_the_table_on():
     venue = Venue()
-    ada, bo, cy = venue.table(3)
+    ada, bo, cy = venue.table(3, rated=False)
     ada.say("move_for", name="Bo")
     assert (ada.view["turn"], ada.refused("move_for", name="Bo")["code"]) == ([0, 2], "wrong_phase")
     ada.say("hand_over", name="Bo")
@@ -177,7 +177,7 @@ def test_a_quick_table_has_no_host(command):
 
 def test_a_game_that_is_ended_early_keeps_its_scored_hands_and_has_no_winner():
     venue = Venue()
-    ada, bo = people = venue.table(2)
+    ada, bo = people = venue.table(2, rated=False)
     play_until(people, lambda: ada.view["hand_number"] == 2)
     ada.say("end")
     ada, bo = people = come_back(venue, people)
@@ -317,6 +317,18 @@ def test_a_pause_ends_when_whoever_asked_for_it_leaves():
     assert (setup(ada)["paused_by"], ada.view["turn"]) == (None, [0])
 
 
+@pytest.mark.parametrize("way", ["leave", "drop"])
+def test_so_does_that_of_a_host_who_was_in_the_queue(way):
+    (ada,) = (venue := Venue(host_table="kitchen")).table(1)
+    (ed := venue.enter("Ed")).say("queue", table="kitchen")
+    ada.say("hand_over", name="Ed")
+    ed.say("pause")
+    assert setup(ada)["paused_by"] == "Ed"
+    ed.say("leave") if way == "leave" else ed.drop()
+    venue.wait(600)
+    assert setup(ada)["paused_by"] is None
+
+
 @pytest.mark.parametrize("word", ["rotate", "rematch"])
 def test_a_seat_that_has_been_given_up_goes_to_the_queue_and_nobody_sits_out(word):
     _, (ada, bo, cy, di, ed) = with_a_queue()
@@ -328,7 +340,7 @@ def test_a_seat_that_has_been_given_up_goes_to_the_queue_and_nobody_sits_out(wor
 
 def test_after_a_change_a_rematch_waits_for_no_program_and_for_a_person_only_one_turn():
     venue = Venue(turn_seconds=60)
-    ada, bo = venue.table(2)
+    ada, bo = venue.table(2, rated=False)
     ada.say("end")
     ada.say("configure", bots=["casual"], autostart=False)
     venue.enter("Robot", kind="bot").say("join", table="kitchen")

@@ -31,7 +31,7 @@ def test_nothing_of_an_unfinished_hand_can_be_fetched():
     bo.say("leave")
     ada.say("leave")
     kinds = [line["type"] for line in fetch(bo, 1)]
-    assert (kinds.count("deal"), kinds[-1]) == (1, "hand_score")
+    assert (kinds.count("deal"), kinds[-3:]) == (1, ["hand_score", "seated", "seated"])
 
 
 @pytest.mark.parametrize("game", [1, 2, -1, 2**63 + 5])
@@ -62,14 +62,6 @@ def test_the_figures_count_games_wins_points_queens_and_moons(monkeypatch):
         "Bo": ["human", 1, 0, 2, 52, 0, 0],
         "casual": ["house", 1, 0, 4, 104, 0, 0],
     }
-
-
-def test_walking_out_does_not_dodge_the_result():
-    ada, bo = Venue().table(2, hands=1)
-    bo.say("leave")
-    play_out([ada])
-    leaders = ada.say("leaderboard", who="all")[0]["leaders"]
-    assert (bo.standing["games"], sum(row["queens"] + row["moons"] for row in leaders)) == (1, 1)
 
 
 def test_partners_win_together():

@@ -1,5 +1,7 @@
 """Names that are kept, and devices that are linked."""
 
+import string
+
 import orjson
 import pytest
 
@@ -29,10 +31,65 @@ def gone(venue, *clients):
         ("Ada", "Ａｄａ"),
         ("Nina", "Νina"),
         ("Ada", "A\u200dda"),
+        ("ANNA", "AΝΝA"),
+        ("anna", "ΑΝΝΑ"),
+        ("O'Neil", "O’Neil"),
+        ("O'Neil", "O´Neil"),
+        ("Bill 10", "ΒiΙI 1О"),
+        *(("Ada", f"Ada{chr(each)}") for each in (0xE0100, 0xE0FFF, 0x180B, 0x17B4, 0x2065, 0x2800, 0x3164)),
     ],
 )
 def test_look_alikes_are_one_name(name, alike):
     assert likeness(name) == likeness(alike)
+
+
+def test_plain_names_skip_the_library_and_get_the_same_keys():
+    for letter in string.ascii_letters + string.digits:
+        assert likeness(f"x{letter}") == likeness(f"x{letter}\U000e0100")
+
+
+def test_a_name_is_reserved_in_any_letter_case_of_any_script():
+    gone(venue := Venue(), venue.regular("Νίκος"))
+    assert venue.enter("νίκος").name == "νίκος 2"
+
+
+@pytest.mark.parametrize("name", ["casual", "Random", "Wren", "0tter"])
+def test_nobody_is_called_after_a_house_bot(name):
+    person = (venue := Venue()).enter(name)
+    assert (person.name, "is a house bot's name" in person.last("chat")["text"]) == (f"{name} 2", True)
+    assert venue.order("rename", person.name, text=name)["code"] == "name_taken"
+
+
+def test_but_a_program_may_be_called_after_the_bot_that_it_runs():
+    assert [Venue().enter(name, kind="bot").name for name in ("casual", "Wren")] == ["casual", "Wren 2"]
+
+
+def test_stored_keys_follow_a_change_in_what_looks_alike():
+    gone(venue := Venue(), venue.regular("Zoë"))
+    with venue.store.db:
+        venue.store.db.execute("UPDATE players SET reserved = 'an older key' WHERE name = 'Zoë'")
+    venue.restart()
+    assert venue.enter("Zoe").name == "Zoe 2"
+
+
+FULL_WIDTH = {point: point + 0xFEE0 for point in range(0x21, 0x7F)}
+PASTES = ["{}", " {}.\n", "“{}”", "`{}`", "Code: {}", "hearts join 10.0.0.7 --table {} --name Bo", "\u200b{}"]
+
+
+@pytest.mark.parametrize("paste", PASTES)
+@pytest.mark.parametrize("spelling", [str.lower, " ".join, "–".join, lambda code: code.translate(FULL_WIDTH)])
+def test_every_kind_of_code_is_taken_as_it_was_pasted(paste, spelling):
+    def pasted(code):
+        return paste.format(spelling(code))
+
+    venue = Venue()
+    ada, bo, cy, phone = map(venue.enter, ("Ada", "Bo", "Cy", "Phone"))
+    table = ada.say("create", table="den", private=True)[0]["setup"]["code"]
+    assert bo.say("join", table=pasted(table))[0]["table"] == "den"
+    cup = ada.say("create_tournament", tournament="cup", private=True)[0]["code"]
+    assert cy.say("join", table=pasted(cup))[0]["type"] == "ok"
+    phone.say("link_device", code=pasted(code_for(cy)))
+    assert phone.name == "Cy"
 
 
 def test_other_names_stay_apart():
@@ -105,7 +162,10 @@ def code_for(client):
 
 def test_a_linked_device_is_the_same_player_and_brings_its_own_games(short_games_are_rated):
     venue = Venue()
-    laptop, phone = venue.regular(games=2, device="Linux"), venue.regular("ada", device="phone")
+    laptop, phone = (
+        venue.regular(games=2, rated=True, device="Linux"),
+        venue.regular("ada", rated=True, device="phone"),
+    )
     rating, code = laptop.standing["rating"], code_for(laptop)
     venue.restart()
     phone = venue.enter("ada", token=phone.token)

@@ -4,14 +4,16 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import example, given
+from attrs import evolve
+from hypothesis import given
 from hypothesis import strategies as st
 
-from hearts_protocol.game.rules import PRESETS, resolve_rules
+from hearts_protocol.game.rules import PRESETS, rated, resolve_rules
+from hearts_protocol.game.rules.rated import why_unrated
+from hearts_protocol.results import Result
 from hearts_server.core import router
 from hearts_server.rating import model
 from hearts_server.rating.model import ANCHORS, NEWCOMER, Rating, after_game, by_place
-from hearts_server.rating.outcomes import Finish, Outcome, why_unrated
 from tests.support.positions import rigged_deal
 from tests.support.venue import Venue, play_out, play_until
 
@@ -42,21 +44,18 @@ def test_seats_make_no_difference(results):
     assert sum(forwards, ()) == pytest.approx(sum(backwards[::-1], ()))
 
 
-@given(
-    st.lists(st.tuples(any_rating, st.integers(0, 3), st.sampled_from(["played", "forfeit"])), **four),
-    st.booleans(),
-)
-@example([(Rating(mu, 1), total, "played") for mu, total in ((5, 2), (5, 0), (5, 1), (6, 0))], False)
-def test_a_forfeit_never_pays_better_than_playing_on_whatever_the_others_do(seats, finished):
-    def own_rating(conduct, finished):
-        conducts = [conduct, *(each for _, _, each in seats[1:])]
-        ends = [
-            Finish("", "", "human", total, False, how)
-            for (_, total, _), how in zip(seats, conducts, strict=True)
-        ]
-        return after_game(Outcome(1, tuple(ends), True, finished), [each for each, _, _ in seats])[0].mu
-
-    assert own_rating("forfeit", finished) <= min(own_rating("played", True) + 1e-9, seats[0][0].mu)
+@given(st.lists(st.tuples(any_rating, st.integers(1, 4)), **four))
+def test_a_forfeit_never_pays_better_than_playing_on_and_moves_nobody_else(seats):
+    before = [rating for rating, _ in seats]
+    stayed = [
+        Result(seat, "", "human", seat, began=True, rated=True, total=place, place=place)
+        for seat, (_, place) in enumerate(seats)
+    ]
+    gone = evolve(stayed[0], gone="left", total=None, place=None)
+    bot = evolve(stayed[0], kind="house", person=None, began=False, rated=False)
+    played, forfeited = after_game(stayed, before), after_game([gone, *stayed[1:], bot], before)
+    assert forfeited.pop(gone).mu <= min(played.pop(stayed[0]).mu + 1e-9, before[0].mu)
+    assert forfeited == played
 
 
 def test_players_of_known_strength_come_out_in_order_and_on_the_anchors_scale():
@@ -101,6 +100,88 @@ def test_whether_a_game_is_rated_is_shown_before_the_deal(create, why):
     assert (setup["why_unrated"], setup["rated"], listing["rated"]) == (why, not why, not why)
 
 
+def test_an_option_that_nobody_has_listed_is_rated_only_at_its_default(monkeypatch):
+    monkeypatch.delitem(rated._ALSO_RATED, "ties")
+    assert [bool(why_unrated(resolve_rules({"ties": each}))) for each in ("play_on", "shared")] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("config", "people", "kind", "asked", "is_rated"),
+    [
+        ({}, 2, "human", None, True),
+        ({}, 1, "human", None, False),
+        ({}, 1, "human", True, True),
+        ({}, 1, "bot", None, True),
+        ({"host_table": "kitchen"}, 4, "human", None, False),
+        ({"host_table": "kitchen"}, 4, "human", True, True),
+    ],
+)
+def test_games_among_friends_or_alone_are_friendly_unless_asked(config, people, kind, asked, is_rated):
+    ada, *_ = Venue(**config).table(people, hello={"kind": kind}, rated=asked)
+    setup = ada.last("update")["setup"]
+    assert (setup["rated"], setup["friendly"]) == (is_rated, not is_rated)
+    assert setup["hints"] == (people == 1 and not is_rated)
+
+
+@pytest.mark.parametrize("command", ["remove", "move_for", "away", "back", "end", "undo"])
+def test_in_a_rated_game_nobody_has_power_over_anyone(command):
+    ada, *others = (venue := Venue()).table(1 if command == "undo" else 2, rated=True)
+    ada.answer()
+    venue.restart()
+    ada, *_ = (venue.enter(token=each.token) for each in (ada, *others))
+    error = ada.refused(command, name="Bo")
+    assert (error["code"], error["reason"], ada.last("update")["setup"]["rated"]) == (
+        "not_allowed",
+        "rated",
+        True,
+    )
+
+
+def test_a_game_stays_rated_and_without_hints_for_whoever_is_left_alone_in_it():
+    ada, bo = Venue().table(2)
+    bo.say("leave")
+    assert [ada.last("update")["setup"][each] for each in ("rated", "hints")] == [True, False]
+
+
+def test_whoever_leaves_a_rated_game_forfeits_it_and_it_stays_in_their_history():
+    (ada,) = Venue().table(1, rated=True)
+    ada.say("leave")
+    (game,) = ada.say("history")[0]["games"]
+    assert (ada.standing["rating"] < 1450, game["departures"]) == (
+        True,
+        [{"name": "Ada", "seat": 0, "reason": "left"}],
+    )
+
+
+def test_so_does_everyone_who_lets_it_be_abandoned():
+    people = (venue := Venue()).table(2)
+    for each in people:
+        each.drop()
+    venue.wait(DAY)
+    assert [venue.enter(token=each.token).standing["rating"] < 1450 for each in people] == [True, True]
+
+
+def test_a_host_who_benches_someone_before_the_deal_puts_nothing_of_theirs_at_stake(ada_wins):
+    ada, bo = people = ada_wins(Venue())
+    play_out(people)
+    before = bo.standing["rating"]
+    ada.say("away", name="Bo")
+    ada.say("rematch")
+    play_out([ada])
+    assert (ada.standing["games"], bo.standing["games"], bo.standing["rating"]) == (2, 1, before)
+
+
+def test_with_no_clock_nobody_can_hold_a_rated_game_up_for_ever():
+    ada, bo = (venue := Venue()).table(2)
+    ada.answer()
+    assert bo.prompt["time_left_ms"] is None
+    venue.wait(15 * 60)
+    assert (ada.view["players"][1]["bot"], ada.view["phase"]) == ("casual", "playing")
+
+
 def test_an_unrated_game_counts_in_the_figures_alone():
     assert [Venue().regular().standing[each] for each in ("games", "rating")] == [1, None]
 
@@ -114,74 +195,17 @@ def test_a_winner_gains_and_a_house_bot_never_moves(ada_wins):
     assert ada.standing["provisional"]
 
 
-@pytest.mark.parametrize("way", ["leave", "away", "end", "drop"])
+@pytest.mark.parametrize("way", ["leave", "away", "kick", "drop"])
 def test_a_winner_who_does_not_play_it_out_is_last_even_across_a_restart(ada_wins, way):
     ada, bo = people = ada_wins(venue := Venue(), hands=2)
     play_until(people, lambda: ada.view["hand_number"] == 2)
-    ada.drop() if way == "drop" else ada.say(way)
+    {"drop": ada.drop, "kick": lambda: venue.order("kick", "Ada")}.get(way, lambda: ada.say(way))()
     venue.restart()
     bo = venue.enter(token=bo.token)
     venue.wait(60)
-    if way != "end":
-        play_out([bo])
+    play_out([bo])
     standing = venue.enter(token=ada.token).say("profile")[0]["standing"]
     assert (standing["rating"] < 1450, standing["wins"]) == (True, 0)
-
-
-def test_a_lone_player_cannot_walk_away_from_a_loss(short_games_are_rated):
-    (ada,) = Venue().table(1, hands=2)
-    play_until([ada], lambda: ada.view["hand_number"] == 2)
-    ada.say("leave")
-    assert ada.standing["rating"] < 1450
-
-
-def test_a_host_cannot_make_a_winner_forfeit(ada_wins):
-    ada, bo = ada_wins(Venue())
-    ada.say("hand_over", name="Bo")
-    bo.say("away", name="Ada")
-    play_out([bo])
-    assert ada.standing["rating"] == 1500
-
-
-def test_a_friend_who_ends_the_game_spares_a_loser_nothing_and_gains_a_leader_nothing(ada_wins):
-    ada, bo = people = ada_wins(venue := Venue(), hands=2)
-    play_until(people, lambda: ada.view["hand_number"] == 2)
-    (friend := venue.enter("Cy")).say("queue", table="kitchen")
-    ada.say("hand_over", name="Cy")
-    friend.say("end")
-    assert ada.standing["rating"] == 1500 > bo.standing["rating"]
-
-
-def test_the_host_cannot_excuse_a_forfeit_that_has_been_earned(ada_wins):
-    ada, bo = ada_wins(Venue(), hands=2)
-    ada.say("hand_over", name="Bo")
-    ada.say("away")
-    play_until([bo], lambda: bo.view["hand_number"] == 2)
-    ada.say("back")
-    bo.say("away", name="Ada")
-    play_out([bo])
-    assert ada.standing["rating"] < 1450
-
-
-def test_a_winner_who_is_sent_away_loses_nothing(ada_wins):
-    ada, bo = ada_wins(venue := Venue())
-    venue.order("kick", "Ada")
-    play_out([bo])
-    assert venue.enter(token=ada.token).standing["rating"] == 1500
-
-
-@pytest.mark.parametrize("going", ["stays", "leaves", "is kicked"])
-def test_a_seat_wins_its_player_a_game_only_if_they_are_there_at_the_end(ada_wins, going):
-    ada, bo = people = ada_wins(venue := Venue())
-    if going == "leaves":
-        ada.say("leave")
-    elif going == "is kicked":
-        venue.order("kick", "Ada")
-    play_out(people if going == "stays" else [bo])
-    (tonight,) = (each for each in bo.last("update")["setup"]["standings"] if each["name"] == "Ada")
-    ever = venue.enter(token=ada.token).standing
-    assert bo.view["winners"] == [0]
-    assert (tonight["games"], tonight["wins"]) == (ever["games"], ever["wins"]) == (1, int(going == "stays"))
 
 
 def test_the_docs_give_the_anchors():
@@ -197,6 +221,7 @@ def test_people_and_bots_have_a_board_each_and_a_program_gains_a_person_nothing(
         each.say("leave")
     before, program = ada.standing["rating"], venue.enter(token=ada.token, kind="bot")
     program.say("create", rules={"hands": 1, "passing": "none"}, bots=["casual"] * 3)
+    assert program.last("update")["setup"]["rated"]
     play_out([program])
     assert program.standing["rating"] == before
     robot = venue.regular("Robot", kind="bot")
@@ -240,5 +265,5 @@ def test_pages_periods_a_trend_and_head_to_head(ada_wins, monkeypatch):
 
 def test_a_fault_in_rating_costs_only_the_rating(monkeypatch, caplog, short_games_are_rated):
     monkeypatch.setattr(model, "by_place", lambda *_: 1 / 0)
-    you = Venue().regular().standing
+    you = Venue().regular(rated=True).standing
     assert (you["games"], you["rating"], "ZeroDivisionError" in caplog.text) == (1, None, True)

@@ -205,10 +205,14 @@ async def test_a_failure_to_save_in_the_middle_of_a_long_round_stops_the_server(
     assert isinstance(shell._failure, StoreFailure)
 
 
-async def test_the_shells_time_is_trios(nursery, shell, mock_clock):
+async def test_time_runs_by_trios_clock_but_not_while_the_server_is_suspended(nursery, shell, mock_clock):
     wire = Wire(nursery, shell)
+    for seconds in (*[1] * 29, 3600):
+        await trio.testing.wait_all_tasks_blocked()
+        mock_clock.jump(seconds)
     await trio.testing.wait_all_tasks_blocked()
-    mock_clock.jump(31)
+    assert shell.hub.reports.status()["connections"] == 1
+    mock_clock.jump(2)
     assert (await wire.hear())["code"] == "handshake_timeout"
 
 

@@ -2,6 +2,7 @@ import json
 import shutil
 import sqlite3
 
+import orjson
 import pytest
 
 from hearts_protocol import record
@@ -148,6 +149,9 @@ def test_migrating_it_keeps_every_value_of_every_row(tmp_path):
         doubts[house["id"]]["mu"] = house["mu"]
     after["players"] = [figures[row["id"]] | row | doubts[row["id"]] for row in after["players"]]
     after["bans"] = after["sanctions"]
+    del before["tables"]  # They change form, and other tests play on at them.
+    for old, new in zip(before["games"], after["games"], strict=True):
+        assert orjson.loads(old.pop("header")).items() <= orjson.loads(new["header"]).items()
     for name, rows in before.items():
         kept = [{column: row[column] for column in rows[0]} for row in after[name]]
         assert sorted(kept, key=str) == sorted(rows, key=str)

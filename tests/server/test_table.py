@@ -49,9 +49,9 @@ def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
     maker = Maker("Ada", "Bo", "Cy")
     while maker.prompts():
         assert [type(each) for each in maker.answer()].index(effects.Recorded) == 0
-    ((outcome, _),) = maker.of(effects.GameFinished)
-    assert (outcome.game, [each.player for each in outcome.seats]) == (7, ["Ada", "Bo", "Cy"])
-    assert sum(each.total for each in outcome.seats) % 26 == 0
+    ((outcome,),) = maker.of(effects.GameFinished)
+    assert (outcome.game, list(outcome.people)) == (7, ["Ada", "Bo", "Cy"])
+    assert sum(each.total for each in outcome.results) % 26 == 0
 
 
 def test_its_maker_supplies_the_deals():
@@ -130,6 +130,7 @@ def test_its_time_is_what_it_is_told_and_a_move_seldom_touches_its_timer():
 def test_once_reopened_it_gives_no_id_that_it_might_have_given_before(went_back):
     maker = Maker("Ada", "Bo", "Cy")
     saved, lines = snapshot.take(maker.table.state), list(maker.table.state.lines)
+    header = maker.of(effects.GameBegan)[0].header
     were_open = {prompt.id for prompt in maker.prompts().values()}
 
     def ids_to_the_end():
@@ -138,7 +139,7 @@ def test_once_reopened_it_gives_no_id_that_it_might_have_given_before(went_back)
         return {tell.update.prompt.id for tell in maker.of(effects.Tell) if tell.update.prompt}
 
     first = ids_to_the_end()
-    maker.table, maker.done = Table(snapshot.restore(saved, ABSENCE, PEOPLE, [], lines)), []
+    maker.table, maker.done = Table(snapshot.restore(saved, ABSENCE, PEOPLE, header, [], lines)), []
     maker.give(inputs.Open(4, went_back))
     for name in saved.arrivals:
         maker.give(inputs.Returned(name))

@@ -7,15 +7,17 @@ from random import Random
 import pytest
 
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.results import Result
 from hearts_server.core.tournaments import drawing
 from hearts_server.core.tournaments.scoring import score_round
 from hearts_server.core.tournaments.state import Fixture, Hand
+from hearts_server.rating.outcomes import Outcome
 from tests.support.cup import Cup
 
 
 def fixture(players, *hands, stood_in=(), **rest):
     made = [*stood_in, *[(0, 0, 0, 0)] * len(hands)]
-    played = tuple(Hand(scores, (14,) * 4, made[n]) for n, scores in enumerate(hands))
+    played = tuple(Hand(scores, made[n]) for n, scores in enumerate(hands))
     return Fixture(1, "t", 1, tuple(each if each != "-" else None for each in players), played, True, **rest)
 
 
@@ -52,10 +54,16 @@ def test_hands_that_were_never_finished_count_as_nothing():
     assert scores(fixture("a---", (2, 8, 8, 8)), hands=4) == {"a": 1.5}
 
 
-def test_a_stand_in_wins_no_hand_and_over_a_quarter_of_the_moves_loses_the_round():
+def test_a_stand_in_wins_no_hand_and_a_seat_that_goes_to_it_loses_the_round():
     hands = (2, 8, 8, 8), (2, 8, 8, 8)
-    assert scores(fixture("ab--", *hands, stood_in=[(7, 7, 14, 14)])) == {"a": 3, "b": -2}
-    assert scores(fixture("ab--", *hands, stood_in=[(8, 0, 14, 14)])) == {"a": -2, "b": -2}
+    assert scores(fixture("ab--", *hands, stood_in=[(7, 7, 0, 0)])) == {"a": 3, "b": -2}
+    away = Outcome(1, (Result(0, "a", "human", 0, gone="away"),))
+    assert scores(fixture("ab--", *hands, stood_in=[(8, 0, 0, 0)], outcome=away)) == {"a": -2, "b": -2}
+
+
+def test_a_hand_that_was_dealt_afresh_is_not_compared_with_the_old_one():
+    old, new = fixture("a---", (2, 8, 8, 8)), fixture("b---", (2, 8, 8, 8), redealt=(0,))
+    assert scores(old, new, duplicate=True) == {"a": 6, "b": 6}
 
 
 def test_a_claim_is_not_a_stand_in(monkeypatch):
@@ -115,6 +123,14 @@ def test_the_house_bots_are_shared_out(entrants, swiss):
 def test_swiss_seats_neighbours_together():
     tables = [sorted(map(int, filter(None, table))) for table in drawn(10, 1, Rules(), swiss=True)]
     assert tables == [[0, 1, 2, 3], [4, 5, 6], [7, 8, 9]]
+
+
+@pytest.mark.parametrize("entrants", [8, 10, 12, 40])
+def test_swiss_repeats_no_table_and_seats_nobody_far_from_their_place(entrants):
+    past = drawn(entrants, 4, Rules(), swiss=True)
+    tables = [frozenset(filter(None, table)) for table in past]
+    assert len(set(tables)) == len(tables)
+    assert max(max(map(int, table)) - min(map(int, table)) for table in tables) < 12
 
 
 def test_partners_change_and_in_a_final_the_first_plays_with_the_last():

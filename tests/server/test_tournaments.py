@@ -9,6 +9,7 @@ import pytest
 from hearts_protocol import record
 from hearts_server.core.tournaments import drawing
 from hearts_server.core.tournaments.requests import IDLE_SECONDS
+from hearts_server.core.tournaments.standings import Standings
 from tests.support.cup import Cup
 from tests.support.venue import Venue
 
@@ -388,3 +389,134 @@ def test_a_fault_in_a_draw_is_tried_again(monkeypatch):
 
 def test_it_does_not_start_on_a_server_with_no_room():
     assert Cup(5, Venue(max_tables=1), start=False).refuses("start")["reason"] == "max_tables"
+
+
+@pytest.mark.parametrize("paused", [False, True])
+@pytest.mark.parametrize("plan", [{}, {"rounds": 1, "final": True}])
+def test_it_waits_when_everyone_quits_in_a_break_and_the_first_back_does_not_play_alone(paused, plan):
+    cup = Cup(4, **plan)
+    cup.play()
+    if paused:
+        cup.organise("pause")
+    for client in cup.clients:
+        client.say("leave")
+    cup.venue.wait(10_000)
+    cup.organise("resume")
+    for client in cup.clients:
+        assert cup.stage == ("break", 1)
+        client.say("join", table="cup")
+        cup.venue.wait(10)
+    assert (cup.stage, [len(cup.at_the_table_of(each)) for each in cup.clients]) == (("playing", 2), [4] * 4)
+
+
+def test_an_organiser_who_did_not_play_is_never_forgotten():
+    cup = Cup(4, rounds=1, names=["Ada", "Bo", "Cy", "Di"])
+    cup.play()
+    cup.organiser.drop()
+    for _ in range(3):
+        cup.venue.now += 400 * 24 * 60 * 60
+        cup.venue.wait(60)
+    cup.organiser = cup.venue.enter(token=cup.organiser.token)
+    cup.organise("correct", names=["Ada"], round=1, score=1)
+    assert cup.organiser.say("export", tournament="cup")[0]["parts"]
+
+
+@pytest.mark.parametrize("look_only", [False, True])
+def test_linking_a_device_keeps_its_owners_finished_tournaments(look_only):
+    cup = Cup(4, rounds=1, private=True)
+    cup.play()
+    cup.ready()
+    linked = []
+    for client in (cup.organiser, cup.clients[0]):
+        phone = cup.venue.enter("Phone")
+        code = phone.say("link_device")[0]["code"]
+        for _ in range(2):  # Someone with a name of their own is asked twice.
+            client.say("link_device", code=code)
+        linked.append(cup.venue.enter(token=phone.token, look_only=look_only))
+    cup.organiser, ada = linked
+    cup.organise("correct", names=["Bo"], round=1, score=1)
+    assert ada.say("board", tournament="cup")[0]["you"]["name"] == "Ada"
+    assert ada.say("export", tournament="cup")[0]["parts"]
+
+
+@pytest.mark.parametrize("asks_first", [False, True])
+@pytest.mark.parametrize("name_is_reserved", [False, True])
+def test_a_namesake_of_someone_who_withdrew_can_be_admitted(asks_first, name_is_reserved):
+    cup = Cup(4, rounds=3)
+    if name_is_reserved:
+        cup.play()
+    cup.clients[0].say("leave")
+    cup.clients[0].drop()
+    ada = cup.venue.enter("Ada")
+    if asks_first:
+        assert ada.refused("join", table="cup")["reason"] == "started"
+    cup.organise("admit", names=["Ada"])
+    if not asks_first:
+        ada.say("join", table="cup")
+    assert ada.last("board")["you"]["name"] == "Ada 2"
+    assert cup.venue.enter("Ada").refused("join", table="cup")["reason"] == "started"
+
+
+def test_a_listed_name_admits_one_player_however_it_is_typed_and_they_may_change_their_mind():
+    cup = Cup(0, start=False, names=["O’Neil", "Zoë"])
+    neil, zoe, second = map(cup.venue.enter, ("o'neil", "Zoe", "O'Neil"))
+    for client, word in ((neil, "join"), (zoe, "join"), (neil, "leave"), (neil, "join")):
+        client.say(word, table="cup")
+    assert "Someone else has come with your name" in second.refused("join", table="cup")["message"]
+    cup.organise("withdraw", names=["ZOË"])
+    assert list(cup.standings) == ["o'neil"]
+
+
+def test_entries_and_withdrawals_do_not_rank_the_field_again(monkeypatch):
+    cup = Cup(40, rounds=2)
+    cup.organise("call_time")
+    ranked, real = [], Standings._line
+    monkeypatch.setattr(Standings, "_line", lambda self, each: ranked.append(each.name) or real(self, each))
+    cup.organise("withdraw", names=list(map(str, range(10))))
+    cup.clients[0].say("leave")
+    cup.organise("admit", names=["Zed"])
+    cup.venue.enter("Zed").say("join", table="cup")
+    assert (ranked, len(board := cup.standings)) == (["Zed"], 41)
+    cup.kill_and_come_back()
+    assert cup.standings == board
+
+
+def test_the_organiser_can_change_the_number_of_rounds_and_end_the_night_as_finished():
+    cup = Cup(4, rounds=1, final=True)
+    cup.organise("rounds", round=5)
+    cup.play()
+    cup.ready()
+    assert [cup.refuses("rounds", round=each)["type"] for each in (1, 51, None)] == ["error"] * 3
+    cup.play()
+    cup.kill_and_come_back()
+    assert (cup.stage, cup.board["bill"]["rounds"]) == (("break", 2), 5)
+    cup.organise("rounds", round=2, final=False)
+    assert (cup.stage, len(cup.standings["Ada"]["scores"])) == (("over", 2), 2)
+    assert " won cup." in cup.clients[0].last("chat")["text"]
+
+
+def test_nobody_wins_who_has_missed_every_round():
+    cup = Cup(4, rounds=1, clock=0)
+    cup.venue.wait(600)
+    assert cup.clients[0].last("chat")["text"].startswith("Nobody won cup.")
+
+
+def test_its_games_are_friendly_unless_asked_and_then_its_organiser_has_no_power_over_them():
+    assert not Cup(4, rules={"hands": 8}).clients[0].last("update")["setup"]["rated"]
+    cup = Cup(4, rules={"hands": 8}, rated=True, duplicate=True, clock=24 * 60 * 60)
+    for action in ("call_time", "pause", "withdraw", "cancel"):
+        assert cup.refuses(action, names=["Ada"])["reason"] == "rated"
+    cup.venue.wait(3 * 60 * 60)
+    assert (cup.stage, cup.board["time_left_ms"]) == (("playing", 1), None)
+    cup.clients[0].say("leave")
+    cup.play()
+    assert [each.standing["rating"] is not None for each in cup.clients] == [True] * 4
+    cup.organise("cancel")
+
+
+@pytest.mark.parametrize("plan", [{"rules": {"hands": 4}}, {"minutes": 30}])
+def test_one_that_could_not_be_rated_is_not_created_as_rated(plan):
+    assert (
+        "cannot be rated"
+        in Venue().enter().refused("create_tournament", tournament="cup", rated=True, **plan)["message"]
+    )

@@ -69,11 +69,10 @@ def test_it_is_an_error_in_company(company):
     assert ada.refused("undo")["reason"] == "in_company"
 
 
-def test_it_outlasts_a_crash_and_marks_a_game_that_is_then_not_rated(short_games_are_rated):
+def test_it_outlasts_a_crash_and_marks_the_game():
     venue = Venue()
     (ada,) = venue.table(1, hands=1)
     ada.answer()
-    assert ada.last("update")["setup"]["rated"]
     before = own_part(ada)
     ada.answer()
     ada.say("undo")
@@ -89,7 +88,7 @@ def test_it_outlasts_a_crash_and_marks_a_game_that_is_then_not_rated(short_games
     assert (header.undone, header.bots) == (True, (None, "casual", "casual", "casual"))
     assert (ada.say("history")[0]["games"][0]["undone"], ada.standing["rating"]) == (True, None)
     ada.say("rematch")
-    assert (ada.last("update")["setup"]["undone"], ada.last("update")["setup"]["rated"]) == (False, True)
+    assert not ada.last("update")["setup"]["undone"]
 
 
 def test_a_chosen_deal_is_played_on_from_its_moves_and_counts_for_nothing(short_games_are_rated):
@@ -131,12 +130,3 @@ def test_other_rules_bring_back_the_shuffle():
     ada.say("configure", rules={"players": 3})
     ada.say("start")
     assert len(ada.view["hand"]) == 17
-
-
-@pytest.mark.parametrize("moved", [False, True])
-def test_alone_a_game_can_be_left_for_nothing_until_the_first_move(moved):
-    (ada,) = Venue().table(1)
-    if moved:
-        ada.answer()
-    ada.say("leave")
-    assert bool(ada.standing and ada.standing["rating"]) == moved

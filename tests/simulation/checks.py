@@ -5,8 +5,8 @@ from copy import deepcopy
 from itertools import chain
 
 import orjson
-from attrs import astuple
 
+from hearts_protocol import record
 from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.events import Ended, HandScored, Played, Undone
 from hearts_protocol.wire.converter import converter
@@ -43,9 +43,14 @@ def state_of(venue):
             each.opening,
             [(person.id, person.away) for person in each.state.people],
             [person.id for person in each.state.queue],
-            (each.state.undone, each.state.paused_by, each.state.removed, dict(each.state.tallies)),
+            (
+                each.state.header and record.write_line(each.state.header),
+                each.state.outcome,
+                each.state.why_unrated,
+            ),
+            (each.state.paused_by, each.state.removed, dict(each.state.tallies)),
             [
-                (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch, astuple(s.stake))
+                (s.person and (s.person.id, s.person.name), s.prompted, s.wants_rematch, s.left)
                 for s in each.state.seats
             ],
         )

@@ -1,9 +1,9 @@
 """A seeded crowd that misuses the real core and store: `python -m tests.simulation.simulator FIRST LAST`.
 
 Throughout, it checks that no card leaks, that no prompt id has two meanings, that a refused input changes
-nothing, that a restart brings every table back as it was, and that the core logs no fault. At the end it
-checks that every table and tournament finishes, that records and results equal live play,
-and that nothing is left over.
+nothing, that no player's command changes how another's rated game is counted, that a restart brings every
+table back as it was, and that the core logs no fault. At the end it checks that every table and tournament
+finishes, that records equal live play, that all readers of a result agree, and that nothing is left over.
 """
 
 import gc
@@ -22,19 +22,26 @@ from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.codec import decode_command
 from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.messages import Tally
+from hearts_protocol.wire.tournaments import Stage
+from hearts_server.core import saving
+from hearts_server.core.hub import Hub
+from hearts_server.core.outbox import HouseRequest
 from hearts_server.core.table import effects
 from hearts_server.core.table.table import Table
-from hearts_server.core.tournaments.scoring import standings
+from hearts_server.core.tournaments.standings import standings
 from hearts_server.names import likeness
 from hearts_server.store.database import FILE_NAME
 from hearts_server.store.store import Store
 from tests.simulation.checks import Alarm, check_for_leaks, fingerprint, state_of
+from tests.simulation.result_checks import check_no_power_was_used, check_readers_agree, stakes_of_others
 from tests.support.positions import random_options
 from tests.support.venue import Venue
 
 STEPS = 150
 TABLES = ("attic", "kitchen")
 DEEDS = ("start", "start", "start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct")
+DEEDS += ("rounds",)
 NONSENSE = (b"{", b"\xff", b'{"type":"dance"}', b'{"type":"move","prompt":"1"}', b'{"type":"sit","seat":99}')
 
 
@@ -52,10 +59,19 @@ class Crowd:
         self.fixtures = 0
         self.prompts = {}  # what each id has stood for
         self.live = {}  # by game number: the latest state in which a hand had been scored
+        self.outcomes, self.tallies = {}, {}  # by game number
+        self.stakes_checked = 0
 
-    def inspect(self, table, effect):
-        if isinstance(effect, effects.HandFinished):
-            self.live[effect.game] = table.game
+    def inspect(self, table, effect, tallies_before):
+        if isinstance(effect, effects.GameFinished):
+            added = [(now, tallies_before.get(key, Tally(""))) for key, now in table.tallies.items()]
+            self.tallies[table.game_number] = sorted(
+                (now.name, now.wins - was.wins, now.points - was.points)
+                for now, was in added
+                if now.games > was.games
+            )
+        elif isinstance(effect, effects.HandFinished):
+            self.live[table.game_number] = table.game
         elif isinstance(effect, effects.Tell | effects.AskHouse):
             if isinstance(effect, effects.AskHouse):
                 seat = effect.seat
@@ -133,6 +149,7 @@ class Crowd:
             "rules": rules,
             "bots": bots,
             "latecomers": True,
+            "rated": chance.choice([None, True, False]),
             "autostart": chance.random() < 0.8,
         }
         if chance.random() < 0.1:
@@ -152,7 +169,8 @@ class Crowd:
         chance, tournament = self.chance, self.venue.hub.tournaments.register.going_on("cup")
         if not tournament:
             plan = {flag: chance.random() < 0.5 for flag in ("duplicate", "final")}
-            plan |= {"seating": chance.choice(["mixed", "swiss"]), "minutes": chance.choice([1, 30])}
+            plan |= {"seating": chance.choice(["mixed", "swiss"])}
+            plan |= chance.choice([{"minutes": 1}, {"minutes": 30}, {"rated": True}])
             rules = random_options(chance, hands=chance.choice([1, 1, 2]))
             client.say(
                 "create_tournament", tournament="cup", rounds=chance.randint(1, 3), rules=rules, **plan
@@ -276,6 +294,9 @@ class Crowd:
             client.say("resume")
             client.say("organise", tournament="cup", action="resume")
         register = venue.hub.tournaments.register
+        for each in register:
+            if each.course.round and not each.remaining:  # It would wait for them to enter again.
+                venue.hub.tournaments.director.end(each, Stage.CANCELLED)
         for _ in range(2000):
             under_way = any(each.course.round for each in register)
             if not under_way and not any(table.state.in_play for table in venue.hub.tables):
@@ -296,28 +317,44 @@ class Crowd:
             client.drop()
         venue.wait(700)
         assert (list(venue.hub.tables), venue.store.tables()) == ([], [])
+        check_readers_agree(venue, self.outcomes, self.tallies)
 
 
 def simulate(seed, folder):
     crowd, alarm = Crowd(seed, folder), Alarm()
-    real_handle = Table.handle
+    real_handle, real_received, real_record = Table.handle, Hub.received, saving.record
+
+    def received(hub, link, command):
+        player = link.reader
+        before, waiting = stakes_of_others(hub, player) if player else {}, len(hub._outbox.waiting)
+        real_received(hub, link, command)
+        asked = [each for each in hub._outbox.waiting[waiting:] if isinstance(each, HouseRequest)]
+        crowd.stakes_checked += check_no_power_was_used(hub, player, before, asked)
+
+    def note_outcome(store, table, effect, date):
+        if outcome := getattr(effect, "outcome", None):
+            crowd.outcomes[outcome.game] = outcome
+        real_record(store, table, effect, date)
 
     def handle(table, given, now):
-        state, before = table.state, fingerprint(table.state)
+        state, before, tallies = table.state, fingerprint(table.state), dict(table.state.tallies)
         try:
             done = real_handle(table, given, now)
         except Refusal:
             assert fingerprint(state) == before
             raise
         for effect in done:
-            crowd.inspect(state, effect)
+            crowd.inspect(state, effect, tallies)
         return done
 
     logging.getLogger("hearts_server").addHandler(alarm)
     try:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Table, "handle", handle)
-            patch.setattr("hearts_server.core.table.state.why_unrated", lambda _: "")
+            patch.setattr(Hub, "received", received)
+            patch.setattr(saving, "record", note_outcome)
+            for module in ("table.state", "tournaments.organising"):
+                patch.setattr(f"hearts_server.core.{module}.why_unrated", lambda _: "")
             for _ in range(STEPS):
                 crowd.step()
                 crowd.check_tournaments()

@@ -2,6 +2,7 @@ import pytest
 from attrs import evolve
 
 from hearts_server.core.table import broadcast
+from hearts_server.core.table.state import TableState
 from hearts_server.store.store import Store
 from tests.simulation.simulator import simulate
 
@@ -11,6 +12,20 @@ def test_forty_seeds(tmp_path):
     crowds = [simulate(seed, tmp_path / str(seed)) for seed in range(40)]
     assert sum(len(each.live) for each in crowds) > 40
     assert sum(each.fixtures for each in crowds) > 10
+    assert sum(each.stakes_checked for each in crowds) > 1000
+
+
+def test_it_notices_a_hosts_power_over_a_rated_game(tmp_path, monkeypatch):
+    monkeypatch.setattr(TableState, "check_unrated", lambda *_: None)
+    with pytest.raises(AssertionError):
+        [simulate(seed, tmp_path / str(seed)) for seed in range(20)]
+
+
+def test_it_notices_a_reader_that_disagrees(tmp_path, monkeypatch):
+    real = Store.credit_hands
+    monkeypatch.setattr(Store, "credit_hands", lambda store, *rest: [real(store, *rest) for _ in range(2)])
+    with pytest.raises(AssertionError):
+        [simulate(seed, tmp_path / str(seed)) for seed in range(10)]
 
 
 def test_it_notices_a_leak(tmp_path, monkeypatch):

@@ -181,9 +181,9 @@ class Terminal:
         return self.glass.screen.buffer[y][x + offset]
 
 
-def solo(seed=0, rules=None, **terminal):
+def solo(seed=0, rules=None, rated=None, **terminal):
     rules = rules or {}
-    create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1))
+    create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1), rated=rated)
     return Terminal(Venue(seed), SeatRequest(create=create), solo=True, **terminal)
 
 

@@ -139,13 +139,17 @@ class Venue:
         client.say("hello", versions=[1], name=name, **hello)
         return client
 
-    def table(self, people=4, table="kitchen", hello=None, **rules):
+    def table(self, people=4, table="kitchen", hello=None, rated=None, **rules):
         """A started game: the people in the first seats, and house bots in the rest."""
         clients = [
             self.enter(name, **hello or {}) for name in ("Ada", "Bo", "Cy", "Di", "Ed", "Flo")[:people]
         ]
         clients[0].say(
-            "create", table=table, rules=rules, bots=["casual"] * (rules.get("players", 4) - people)
+            "create",
+            table=table,
+            rated=rated,
+            rules=rules,
+            bots=["casual"] * (rules.get("players", 4) - people),
         )
         for client in clients[1:]:
             client.say("join", table=table)
@@ -160,11 +164,11 @@ class Venue:
         operator.drop()
         return answer.get("report", answer)
 
-    def regular(self, name="Ada", games=1, **hello):
+    def regular(self, name="Ada", games=1, rated=None, **hello):
         """Someone who has finished games of one hand, and is in the lobby."""
         client = self.enter(name, **hello)
         for _ in range(games):
-            client.say("create", rules={"hands": 1}, bots=["casual"] * 3)
+            client.say("create", rules={"hands": 1}, bots=["casual"] * 3, rated=rated)
             play_out([client])
             client.say("leave")
         return client

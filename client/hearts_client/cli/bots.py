@@ -13,7 +13,7 @@ from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import (
     complain,
     password_option,
-    read_table,
+    read_table_or_code,
     rules_options,
     server_option,
     timeout_option,
@@ -37,7 +37,10 @@ bot_argument = click.argument("named", metavar="BOT", type=find_bot, shell_compl
 @bot_argument
 @server_option
 @click.option(
-    "--table", type=read_table, metavar="NAME", help="A table or tournament. A missing table is opened."
+    "--table",
+    type=read_table_or_code,
+    metavar="NAME",
+    help="A table or tournament. A missing table is opened.",
 )
 @click.option("--name", help="What the others see it as.")
 @click.option(

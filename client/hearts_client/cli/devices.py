@@ -54,7 +54,7 @@ def _command(*typed: str) -> commands.Command:
         case [] | ["list"]:
             return commands.Devices()
         case ["link", *code]:
-            return commands.LinkDevice("".join(code) or None)
+            return commands.LinkDevice(" ".join(code) or None)
         case ["revoke", number] if number.isdecimal() and len(number) < 9:
             return commands.RevokeDevice(int(number))
     raise Failure("After devices, type link, link CODE or revoke NUMBER.")

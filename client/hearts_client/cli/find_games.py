@@ -96,7 +96,7 @@ def find_record(
     sources = sources_at(server, data, password)
     if game is None:
         latest = latest_games(sources, 100)
-        for source, past in sorted(latest, key=lambda pair: bool(server) and player not in pair[1].players):
+        for source, past in sorted(latest, key=lambda pair: bool(server) and not _took_part(player, pair[1])):
             if past.hands:
                 return source.record(past.game)
         raise Failure("No hand has been played to its end yet.")
@@ -106,3 +106,7 @@ def find_record(
         if named and number.isdecimal() and len(number) < 19:
             return source.record(int(number))
     raise Failure(f"There is no game or file {game}. Give its whole name from hearts history.")
+
+
+def _took_part(player: str, game: PastGame) -> bool:
+    return player in (*game.players, *(each.name for each in game.departures))

@@ -12,9 +12,10 @@ import click
 from hearts_client.cli.completion import a_file
 from hearts_client.cli.options import complain, password_option, read_address
 from hearts_client.cli.player_options import Person, look_options, person_options
+from hearts_client.text import wording
 from hearts_io.files import write_new
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, listed, when
+from hearts_protocol.text import listed, when
 from hearts_protocol.wire.address import Address
 from hearts_server.embed import A_PATH
 
@@ -47,18 +48,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
 
     found = latest_games(sources_at(server, data, password), count)
     for source, game in found:
-        began = when(game.started)
-        result = (
-            f"{listed(game.players[seat] for seat in game.winners)} won" if game.winners else "unfinished"
-        )
-        scores = ", ".join(
-            f"{' & '.join(game.players[seat] for seat in side)} {game.totals[side[0]]}"
-            for side in game.rules.sides
-        )
-        click.echo(
-            f"{source.prefix + str(game.game):10} {began}  {counted(game.hands, 'hand')}, {result}: {scores}"
-            + (" (with undo)" if game.undone else "")
-        )
+        click.echo(f"{source.prefix + str(game.game):10} {when(game.started)}  {wording.past_game(game)}")
     if not found:
         click.echo("There are no games yet.")
     if not server and not data and (recent := Preferences.load().recent_servers):
@@ -128,7 +118,7 @@ def review(
     lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
     number = _seat(checked, seat, person)
-    own = checked.moments[-1].players[number] == person.name and person.preferences.track_progress
+    own = checked.seat_of(person.name) == number and person.preferences.track_progress
     notebook = Notebook() if own else None
     if wants_plain(person):
         _review_in_words(checked, number, notebook)
@@ -204,8 +194,8 @@ def deal(
 
 def _seat(replay: "Replay", given: int | None, person: Person) -> int:
     players = replay.moments[-1].players
-    number = given - 1 if given else players.index(person.name) if person.name in players else len(players)
-    if number >= len(players):
+    number = given - 1 if given else replay.seat_of(person.name)
+    if number is None or number >= len(players):
         raise Failure(
             f"Say whose play with --seat: {listed(f'{n} is {name}' for n, name in enumerate(players, 1))}."
         )

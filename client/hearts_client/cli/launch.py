@@ -44,7 +44,8 @@ Runner = Callable[[Callable[[], Awaitable[None]]], None]
 def visit(address: Address, password: str | None, person: Person, wanted: SeatRequest) -> None:
     session = Session(wanted, person.preferences, time.monotonic, keep=guest_games.keep, notebook=Notebook())
     display, run = _choose_display(session, person)
-    route = Route(address, Hello(VERSIONS, person.name, password=Secret(password) if password else None))
+    hello = Hello(VERSIONS, person.name, password=Secret(password) if password else None)
+    route = Route(address, hello, warn=partial(_announce, session, person))
     run(partial(_shell(session, display, person).visit, route))
 
 
@@ -65,11 +66,9 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
     if config.host_table:
         moved(server.lan_addresses)
     display, run = _choose_display(session, person)
-    session.announcement = news
-    if news and wants_plain(person):
-        session.journal.note(news)
+    _announce(session, person, news)
     hello = Hello(VERSIONS, person.name, password=Secret(config.password))
-    route = Route(address, hello, own=True, patience=0)
+    route = Route(address, hello, own=True, patience=0, warn=partial(_announce, session, person))
 
     def welcomed(welcome: Welcome) -> None:
         server.note_host(welcome.token, wanted.create.rules if wanted.create else {})
@@ -89,6 +88,12 @@ def show(session: Session, person: Person, screen: "Callable[[Desk], Screen] | N
     """With no server, but those of any practice hands."""
     display, run = _choose_display(session, person, screen)
     run(_shell(session, display, person).show)
+
+
+def _announce(session: Session, person: Person, news: str) -> None:
+    session.announcement = news
+    if news and wants_plain(person):
+        session.journal.note(news)
 
 
 def _shell(

@@ -9,7 +9,7 @@ import click
 from hearts_client.cli.completion import one_of
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
-from hearts_protocol.text import find_keyword, is_unicode, tidy
+from hearts_protocol.text import MAX_NAME, TABLE_CODE_LENGTH, bare_code, find_keyword, is_unicode, tidy
 from hearts_protocol.wire.address import Address
 from hearts_server.embed import own_config
 
@@ -61,6 +61,12 @@ def read_address(text: str | Address) -> Address:
 
 def read_table(text: str) -> str:
     return tidy(text, "A table's name")
+
+
+def read_table_or_code(text: str) -> str:
+    """Text that is too long for a name may be a code with the words that it was pasted with."""
+    is_pasted = len(text.strip()) > MAX_NAME and len(code := bare_code(text)) == TABLE_CODE_LENGTH
+    return code if is_pasted else read_table(text)
 
 
 def read_password(text: str) -> str:

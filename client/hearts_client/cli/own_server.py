@@ -23,7 +23,7 @@ from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournamen
 from hearts_server import embed
 
 _ONE_EVENING = 12 * HOUR  # After this, a host's guests have probably gone home.
-_KEPT = "The table that you left open keeps its name, clock and bots. --new starts afresh."
+_KEPT = "The table that you left open keeps its name, clock, bots and rating. --new starts afresh."
 
 
 def play_at_own(
@@ -40,7 +40,8 @@ def play_at_own(
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
         for table in server.tables:
-            agreed = _settle(server, table, create.rules, new, _has_other_bots(table, chosen_bots))
+            other_game = _has_other_bots(table, chosen_bots) or bool(create.rated and not table.rated)
+            agreed = _settle(server, table, create.rules, new, other_game)
             if not agreed and config.host_table:  # Or the next run would take these rules for the evening's.
                 create = evolve(create, rules=server.last_run.rules)
         if new:
@@ -58,7 +59,8 @@ def _has_other_bots(table: "embed.LeftTable", chosen: Sequence[str]) -> bool:
 
 
 def _fits(table: "embed.LeftTable", asked: Create) -> bool:
-    return table.name == asked.table and asked.clock in (None, table.clock) and {*asked.bots} <= {*table.bots}
+    same_terms = asked.clock in (None, table.clock) and asked.rated in (None, table.rated)
+    return table.name == asked.table and same_terms and {*asked.bots} <= {*table.bots}
 
 
 def _settle(
@@ -66,13 +68,13 @@ def _settle(
     table: "embed.LeftTable",
     asked: dict[str, Any],
     new: bool,
-    other_bots: bool,
+    other_game: bool,
 ) -> bool:
     """Keep a table that was left open, change its rules, or give it up. False if the user says no."""
     rules = resolve_rules(asked)
     other_rules = bool(asked) and rules != table.rules
     if server.config.host_table is None:
-        afresh = new or other_rules or other_bots or not table.in_play
+        afresh = new or other_rules or other_game or not table.in_play
     else:
         # A host who runs the same command again wants the same evening, though its rules may have moved on.
         other_rules &= orjson.dumps(asked) != orjson.dumps(server.last_run.rules)
@@ -80,7 +82,12 @@ def _settle(
         stale = time.time() - table.saved_at > _ONE_EVENING
         afresh = new or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
     if table.in_play and (afresh or other_rules):
-        if table.hands_scored and not new and (other_rules or other_bots) and not _may_give_up(table):
+        if (
+            (table.hands_scored or table.rated)
+            and not new
+            and (other_rules or (other_game and afresh))
+            and not _may_give_up(table)
+        ):
             return False
         complain(f"The unfinished game at {table.name} has been given up.")
     if afresh:
@@ -116,6 +123,8 @@ def organise_at_own(
             server.give_up(table)
         left = server.tournaments[-1] if server.tournaments else None
         other = _differing(plan, left.plan) if left else []
+        if left and left.entrants:  # Its organiser may have changed its length since.
+            other = [name for name in other if name not in ("rounds", "final")]
         if left and other and left.entrants and not new:
             unfinished = f"{left.plan.tournament} is unfinished, and differs in {listed(other)}."
             raise Failure(f"{unfinished} hearts host --tournament continues it; --new cancels it.")

@@ -18,6 +18,7 @@ from hearts_client.cli.options import (
     read_address,
     read_password,
     read_table,
+    read_table_or_code,
     rules_options,
 )
 from hearts_client.cli.player_options import Person, person_options
@@ -28,10 +29,12 @@ from hearts_client.text import explain
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.game.rules import OPTIONS, resolve_rules
 from hearts_protocol.game.rules.presets import all_presets
+from hearts_protocol.game.rules.rated import why_unrated
 from hearts_protocol.limits import DAY
 from hearts_protocol.settings.values import typed_as
 from hearts_protocol.text import find_keyword, listed
 from hearts_protocol.wire.address import DEFAULT_PORT, Address
+from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Create, CreateTournament
 from hearts_server.embed import (
     EVERY_INTERFACE,
@@ -57,12 +60,17 @@ new_option = click.option(
 @rules_options
 @bots_option(help="An opponent. The last fills the table.")
 @new_option
+@click.option("--rated", is_flag=True, help="Play for your rating, with no hints or undo.")
 @person_options
 @click.pass_obj
-def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: bool, person: Person) -> None:
+def play(
+    programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: bool, rated: bool, person: Person
+) -> None:
     """Play against bots, at once."""
     from hearts_client.cli.own_server import play_at_own
 
+    if rated:
+        _check_can_be_rated(rules or person.preferences.rules)
     own = not all(find_keyword(bot, programs.house) for bot in bots)
     config = own_config(*(["house"] if own else []))
     house, chosen = _with_own_bots({**programs.house, **config.house}, bots)
@@ -83,7 +91,7 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
         port=0,
         ssh=None,
     )
-    create = Create("Hearts", rules, tuple(named), private=True, clock=0)
+    create = Create("Hearts", rules, tuple(named), private=True, clock=0, rated=rated or None)
     play_at_own(config, LOOPBACK, person, create, new, usual_rules=usual.rules, chosen_bots=chosen)
 
 
@@ -97,7 +105,9 @@ def play(programs: Programs, rules: dict[str, Any], bots: tuple[str, ...], new: 
 @config_options("port", "password", "turn_seconds")
 @person_options
 @click.option(
-    "--tournament", is_flag=True, help="Run a tournament. All but --clock of the options below need it."
+    "--tournament",
+    is_flag=True,
+    help="Run a tournament. The options below need it, but for --rated and --clock.",
 )
 @format_options
 @click.pass_obj
@@ -117,8 +127,10 @@ def host(
     """Serve the LAN and sit down. The screen shows what the others should type."""
     from hearts_client.cli.own_server import organise_at_own, play_at_own
 
-    if plan.keys() - {"clock"} and not tournament:
+    if plan.keys() - {"clock", "rated"} and not tournament:
         raise Failure("Those options are for a tournament. Add --tournament.")
+    if plan.get("rated"):
+        _check_can_be_rated(rules)
     house, named = _with_own_bots(config.house, bots)
     table = table or (USUAL_TOURNAMENT if tournament else "home")
     # A guest's token goes by the host's address, which changes: a reserved name would shut its owner out.
@@ -127,6 +139,8 @@ def host(
     config = evolve(config, ssh=None if ssh is None else SETTINGS["ssh"].parse(ssh))
     if tournament:
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
+        # The list of entrants reaches our server on one line.
+        config = evolve(config, max_line=max(config.max_line, 1024 + len(encode(asked))))
         organise_at_own(config, bind, person, asked, new, programs.gateway)
     else:
         create = Create(table, rules, tuple(named), latecomers=True, **plan)
@@ -135,7 +149,9 @@ def host(
 
 @click.command()
 @click.argument("server", type=read_address, required=False, metavar="[HOST[:PORT]]")
-@click.option("--table", type=read_table, metavar="NAME", help="Go straight to this table or tournament.")
+@click.option(
+    "--table", type=read_table_or_code, metavar="NAME", help="Go straight to this table or tournament."
+)
 @click.option("--watch", is_flag=True, help="Watch that table, or the host's, rather than sit down.")
 @password_option
 @rules_options
@@ -167,6 +183,11 @@ def join(
         question = "That was not it. The server's password" if password else "The server's password"
         password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
     return None
+
+
+def _check_can_be_rated(rules: dict[str, Any]) -> None:
+    if why := why_unrated(resolve_rules(rules)):
+        raise Failure(f"Such a game cannot be rated, as {why}.")
 
 
 def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import orjson
 
-from hearts_client.cli.options import password_option, read_table, rules_options, server_option
+from hearts_client.cli.options import password_option, read_table_or_code, rules_options, server_option
 from hearts_client.cli.player_options import Person, look_options, own_name
 from hearts_client.cli.tournament_options import format_options
 from hearts_client.text import tournaments as words
@@ -20,7 +20,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.commands import Deed
+from hearts_protocol.wire.commands import FORMAT, Deed
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.tournaments import Board
 from hearts_server.embed import A_PATH, Config, config_file_option, config_options, operator_key
@@ -39,7 +39,7 @@ _DEEDS: dict[Deed, str] = {
     "withdraw": "Take these players out. A bot plays out their game.",
     "cancel": "Stop it for good. The finished rounds can still be seen.",
 }
-which = click.argument("tournament", type=read_table, metavar="TOURNAMENT")
+which = click.argument("tournament", type=read_table_or_code, metavar="TOURNAMENT")
 
 
 def as_a_player(action: Action) -> Action:
@@ -85,6 +85,8 @@ def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
     round_option = functools.partial(click.option, "--round", type=click.IntRange(1), metavar="N")
     score = click.option("--score", required=True, help="In points a hand; played takes a correction back.")
     add("correct", correct, which, click.argument("name"), round_option(required=True), score)
+    final = click.option("--final/--no-final", default=None, help="Whether a final follows them.")
+    add("rounds", change_rounds, which, click.argument("number", type=FORMAT["rounds"].parse), final)
     as_json = click.option("--json", "as_json", is_flag=True, help="Print them once, as one JSON object.")
     as_table = click.option("--csv", "as_table", is_flag=True, help="Print them once, for a spreadsheet.")
     add("standings", standings, which, as_json, as_table, look_options)
@@ -112,7 +114,8 @@ def _doing(deed: Deed) -> Action:
         if deed in words.WARNINGS and sys.stdin.isatty():
             click.confirm(f"{words.WARNINGS[deed]} Go ahead?", abort=True, err=True)
         board = office.organise(commands.Organise(tournament, deed, names))
-        entered = {each.name.casefold() for each in board.standings if not each.withdrawn}
+        playing = [each.name.casefold() for each in board.standings if not each.withdrawn]
+        entered = {*playing, *(name.rstrip("0123456789").strip() for name in playing)}  # Ada may be Ada 2.
         for name in names:
             admitted = "has entered" if name.strip().casefold() in entered else "can now join"
             click.echo(f"{name} {admitted if deed == 'admit' else 'has been withdrawn'}.")
@@ -129,6 +132,14 @@ def correct(office: "Office", tournament: str, name: str, round: int, score: str
     for entry in board.standings:
         if entry.name.casefold() == name.strip().casefold():
             click.echo(words.line_of(entry))
+
+
+def change_rounds(office: "Office", tournament: str, number: int, final: bool | None) -> None:
+    """Change how many rounds there are. With as many as have been played, it ends as finished."""
+    board = office.organise(commands.Organise(tournament, "rounds", round=number, final=final))
+    _say_how_it_stands(board)
+    if board.bill.ended:
+        click.echo(words.waiting(board))
 
 
 def _say_how_it_stands(board: Board) -> None:

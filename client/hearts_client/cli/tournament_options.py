@@ -1,18 +1,15 @@
 """The options that give a tournament its format, for `hearts tournament create` and `hearts host`."""
 
-import csv
 import functools
-import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hearts_io.files import read_text, unreadable
-from hearts_protocol.errors import Failure
+from hearts_client.cli.options import complain
 from hearts_protocol.settings.values import Flag
-from hearts_protocol.text import tidy
+from hearts_protocol.text import counted
 from hearts_protocol.wire.commands import FORMAT
 from hearts_server.embed import A_PATH
 
@@ -24,7 +21,10 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
     """They reach the command as one `plan` argument, which has the fields that were given."""
 
     @click.option(
-        "--entrants", type=A_PATH, metavar="FILE", help="Only these may enter: a name on each line."
+        "--entrants",
+        type=A_PATH,
+        metavar="FILE",
+        help="Only these may enter: a name on each line, or a CSV file.",
     )
     @click.option(
         "--swiss", is_flag=True, help="Seat each round by standing, and not to meet the most people."
@@ -34,7 +34,7 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
         typed = {name: text for name in _FLAGS if (text := rest.pop(name))}
         plan = {name: text is True or FORMAT[name].parse(text) for name, text in typed.items()}
         plan |= {"seating": "swiss"} if swiss else {}
-        command(*args, plan=plan | ({"names": read_names(entrants)} if entrants else {}), **rest)
+        command(*args, plan=plan | ({"names": _read_and_show(entrants)} if entrants else {}), **rest)
 
     for name in reversed(_FLAGS):
         option, is_flag = FORMAT[name], isinstance(FORMAT[name].values, Flag)
@@ -45,21 +45,9 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_format
 
 
-def read_names(file: Path) -> tuple[str, ...]:
-    """From a list, or from the column of a spreadsheet's CSV that is headed name."""
-    try:
-        text = read_text(file)
-        rows = [[line] for line in text.splitlines()]
-        for separator in ",;\t":
-            heading, *table = [*csv.reader(io.StringIO(text, newline=""), delimiter=separator)] or [[]]
-            if "name" in (heading := [cell.strip().casefold() for cell in heading]):
-                rows = [row[heading.index("name") :][:1] for row in table]
-                break
-        names = tuple(tidy(cell, f"The name {cell[:30]}") for row in rows for cell in row if cell.strip())
-    except OSError as error:
-        raise unreadable(file, error) from None
-    except (Failure, csv.Error) as error:
-        raise Failure(f"{file}: {error} A table needs a column that is headed name.") from None
-    if not names:
-        raise Failure(f"There are no names in {file}.")
+def _read_and_show(file: Path) -> tuple[str, ...]:
+    from hearts_client.cli.entrant_lists import read_names
+
+    names = read_names(file)
+    complain(f"Read {counted(len(names), 'name')} from {file}: {', '.join(names)}.")
     return names

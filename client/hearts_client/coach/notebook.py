@@ -1,10 +1,10 @@
 """What the coach remembers of a player: their mistakes, their results and their puzzles."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import filelock
 import orjson
 from attrs import Factory, define, frozen
 
@@ -17,6 +17,7 @@ from hearts_protocol.wire.converter import structure, to_json
 VERSION = 1
 _HANDS, _GAMES, _PUZZLES = 2000, 100, 60  # The latest are kept.
 _BACK_AFTER = 3  # other puzzles
+_PATIENCE_SECONDS = 10
 
 
 @frozen
@@ -65,7 +66,6 @@ class Notes:
 class Notebook:
     def __init__(self, file: Path | None = None) -> None:
         self.file = file or FOLDERS.user_data_path / "notebook.json"
-        self._lock = threading.Lock()  # Reviews are made in a thread.
 
     def read(self) -> Notes:
         """Raises `Failure`."""
@@ -83,11 +83,12 @@ class Notebook:
 
     @contextmanager
     def changing(self) -> Iterator[Notes]:
-        """It is read afresh, since another client may have written. Raises `Failure`."""
-        with self._lock:
+        """Read it, and save it after the block, while other threads and clients wait. Raises `Failure`."""
+        with ExitStack() as held:
+            with writing(self.file):
+                private_folder(self.file.parent)
+                held.enter_context(filelock.FileLock(self.file.with_suffix(".lock"), _PATIENCE_SECONDS))
             yield (notes := self.read())
             notes.hands = sorted(notes.hands, key=lambda each: each.started)[-_HANDS:]
             del notes.results[:-_GAMES], notes.puzzles[:-_PUZZLES], notes.attempts[:-_HANDS]
-            with writing(self.file):
-                private_folder(self.file.parent)
             replace_bytes(self.file, to_json(notes))

@@ -7,6 +7,7 @@ from hearts_client.coach.review import Review, Slip
 from hearts_client.coach.setting_puzzles import set_puzzle
 from hearts_client.history.replay import Replay
 from hearts_protocol.game.deal import Deal
+from hearts_protocol.results import owners
 
 _WORTH_A_PUZZLE = 2 / 26  # in moons
 
@@ -21,15 +22,10 @@ def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
     """Only a whole game against one level says anything of that level."""
     game, header = replay.moments[-1].game, replay.header
     levels = {bot for other, bot in enumerate(header.bots) if other != seat}
-    if (
-        game.winners
-        and len(game.sheet) > 1
-        and not header.undone
-        and len(levels) == 1
-        and (level := levels.pop())
-    ):
-        totals = game.sheet[-1].totals
-        result = Result(_ids(replay)[1], level, seat in game.winners, totals[seat] == max(totals))
+    own = owners(replay.results)[seat]
+    whole = own.began and own.place and len(game.sheet) > 1 and not header.undone
+    if whole and len(levels) == 1 and (level := levels.pop()):
+        result = Result(_ids(replay)[1], level, own.won, own.total == max(game.sheet[-1].totals))
         with notebook.changing() as notes:
             if result not in notes.results:
                 notes.results.append(result)

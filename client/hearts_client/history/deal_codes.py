@@ -5,8 +5,6 @@ of digits, each with its own base. Their order and meaning are for ever: a new f
 """
 
 import hashlib
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from math import comb, prod
 from typing import Any, TypeVar
@@ -16,6 +14,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import DECK, Card, Cards, without
 from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.text import bare_code
 
 T = TypeVar("T")
 _ALPHABET, _MISREAD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ", str.maketrans("OIL", "011")
@@ -69,8 +68,7 @@ def _digits(practice: Practice) -> Iterator[tuple[int, int]]:
 
 def read_code(typed: str) -> Practice:
     """Case, spaces and dashes do not matter, nor does the command before it. Raises `Failure`."""
-    bare = re.sub(r"(?i)^\W*(hearts\s+)?deal\s", "", unicodedata.normalize("NFKC", typed[: 4 * _LONGEST]))
-    text = "".join(filter(str.isalnum, bare)).upper().translate(_MISREAD)
+    text = bare_code(typed).translate(_MISREAD)
     body = text[:-_CHECKS]
     if not 0 < len(body) < _LONGEST or set(text) - set(_ALPHABET) or text[-_CHECKS:] != _check(body):
         raise Failure(_MISTYPED)

@@ -1,13 +1,18 @@
 """Stepping through a recorded game."""
 
+from collections.abc import Iterator
+
+from attrs import evolve
+
 from hearts_client.text.narration import narrate
 from hearts_client.text.wording import labels
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.deal import Deal
-from hearts_protocol.game.events import Buried, CardsExchanged, KittyTaken, Passed
+from hearts_protocol.game.events import Buried, CardsExchanged, Events, KittyTaken, Passed
 from hearts_protocol.game.view import Occupant, View, project
 from hearts_protocol.record import Moment
+from hearts_protocol.results import owners, results
 
 
 def view_of(moment: Moment, seat: int | None) -> View:
@@ -32,14 +37,32 @@ def caption(moment: Moment) -> list[str]:
     return lines
 
 
+def _deals_and_moves(moments: list[Moment]) -> Iterator[Moment]:
+    """A change of seats is told together with whatever comes next."""
+    untold: Events = ()
+    for each in moments:
+        if isinstance(each.entry, record.Seated):
+            untold += each.events
+        elif isinstance(each.entry, Deal | record.Move):
+            yield evolve(each, events=untold + each.events) if untold else each
+            untold = ()
+
+
 class Replay:
     def __init__(self, data: bytes) -> None:
         """Raises `Failure` if the record does not hold up."""
         self.header, moments = record.replay(data)
-        self.moments = [each for each in moments if isinstance(each.entry, Deal | record.Move)]
+        self.results = results(self.header, moments)
+        self.moments = list(_deals_and_moves(moments))
         if not self.moments:
             raise Failure("No hand of that game has been played to its end.")
+        if (last := self.moments[-1]).game.winners:
+            self.moments[-1] = evolve(last, players=tuple(each.name for each in owners(self.results)))
         self.at = 0
+
+    def seat_of(self, name: str) -> int | None:
+        """Return the last seat that someone of that name took, even if they left it."""
+        return next((each.seat for each in reversed(self.results) if each.name == name), None)
 
     @property
     def moment(self) -> Moment:

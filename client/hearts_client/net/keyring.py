@@ -11,7 +11,7 @@ from pathlib import Path
 
 import filelock
 
-from hearts_io.files import private_folder, read_text, replace_bytes
+from hearts_io.files import private_folder, read_text, replace_bytes, writing
 from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
@@ -35,20 +35,24 @@ def _folder(address: Address | None) -> Path:
 
 
 class Key:
-    """A little private file. If it cannot be written, its value lasts for this run."""
+    """A little private file. If it cannot be written, `trouble` says why, and its value lasts one run."""
 
     def __init__(self, file: Path) -> None:
         self.file = file
         self.value: Secret | None = None
+        self.trouble = ""
         with suppress(OSError, Failure):
             self.value = Secret(read_text(file).strip()) or None
 
     def keep(self, value: Secret) -> None:
         if value != self.value:
             self.value = value
-            with suppress(OSError, Failure):
-                private_folder(self.file.parent)
+            try:
+                with writing(self.file.parent):
+                    private_folder(self.file.parent)
                 replace_bytes(self.file, value.encode(), private=True)
+            except Failure as failure:
+                self.trouble = str(failure)
 
 
 @contextmanager
@@ -63,7 +67,7 @@ def identity(address: Address | None, server_id: str, name: str) -> Iterator[Key
         except filelock.Timeout:
             continue
         except OSError:
-            pass  # With nowhere to keep a token, we come as a stranger.
+            pass  # The folder is read-only. A token that is there can be used, and `Key` reports a new one.
         try:
             yield Key(file)
         finally:

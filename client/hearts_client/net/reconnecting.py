@@ -1,6 +1,7 @@
 """Staying with a server as one player, through dropped connections and restarts."""
 
 import random
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from functools import cache
@@ -21,6 +22,10 @@ from hearts_protocol.wire.messages import Welcome
 FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, HOUR
 
 
+def _print_warning(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
 @frozen
 class Route:
     where: Address | Callable[[], Address]  # A function may raise `Disconnected`.
@@ -30,6 +35,7 @@ class Route:
     uses_keyring: bool = True  # rather than the token in `hello`, for a player who is not this user
     one_way: bool = False  # the player cannot come back, so the seat is given up when they go
     patience: float = GIVE_UP_SECONDS  # for a server that has gone
+    warn: Callable[[str], None] = _print_warning
 
     @property
     def address(self) -> Address:
@@ -57,7 +63,7 @@ async def stay(
             try:
                 async with connect(route.address, route.trace) as (connection, info):
                     if route.uses_keyring:
-                        welcome = await _greet(connection, hello, identity_at(info.server_id))
+                        welcome = await _greet(connection, hello, identity_at(info.server_id), route.warn)
                         if not route.own and not welcome.name.startswith(hello.name or ""):
                             keyring.file_under(welcome.name, route.address, info.server_id, welcome.token)
                     else:
@@ -85,12 +91,17 @@ async def stay(
             pause = min(2 * pause, LONGEST_PAUSE)
 
 
-async def _greet(connection: Connection, hello: Hello, identity: keyring.Key) -> Welcome:
+async def _greet(
+    connection: Connection, hello: Hello, identity: keyring.Key, warn: Callable[[str], None]
+) -> Welcome:
     try:
         welcome = await connection.ask(evolve(hello, token=identity.value), Welcome)
     except Refusal as refusal:
         if refusal.code != Code.BAD_TOKEN:
             raise
         welcome = await connection.ask(hello, Welcome)
+    is_new = welcome.token != identity.value
     identity.keep(welcome.token)
+    if is_new and identity.trouble:
+        warn(f"This server will not know you next time, as your token cannot be kept. {identity.trouble}")
     return welcome

@@ -52,7 +52,7 @@ class TournamentOrders(OrderGroup):
         self._following.ask_replay(tables[numbers[0]], numbers[1] + 1, tell)
 
     def do_organise(self, line: str) -> Lines:
-        """organise start, next, call-time, pause, resume, admit, withdraw, correct or cancel: run it"""
+        """organise start, next, call-time, pause, resume, admit, withdraw, correct, rounds, cancel: run it"""
         word, _, rest = line.partition(" ")
         for deed in get_args(Deed):
             if deed == keyword(word):

@@ -10,7 +10,7 @@ from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.players import BotPlayer
-from hearts_client.text import tournaments
+from hearts_client.text import tournaments, wording
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.events import GameOver, HandScored
 from hearts_protocol.text import counted, listed
@@ -204,7 +204,7 @@ class Headless:
             await connection.send(commands.Rematch())
 
     def _tell_scores(self, update: Update) -> None:
-        names = [occupant.name if occupant else "" for occupant in update.view.players]
+        names = [wording.owner_of(update.view, seat) for seat in range(update.view.rules.players)]
         for event in update.events:
             if isinstance(event, HandScored):
                 lines = zip(names, event.scores, event.totals, strict=True)

@@ -54,7 +54,9 @@ class Coaching:
 
     def ask_hint(self, sitting: Sitting) -> None:
         if not sitting.latest.setup.hints:
-            raise Failure("Hints are off at this table.")
+            raise Failure(
+                f"Hints are off {'in a rated game' if sitting.latest.setup.rated else 'at this table'}."
+            )
         if not (position := sitting.position):
             raise Failure("There is a hint only when you have cards to choose.")
 

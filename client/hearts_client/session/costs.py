@@ -9,12 +9,14 @@ def of_a_new_game(session: Session) -> str:
     sitting = session.sitting
     if not sitting or not sitting.in_a_game or session.practising.now:
         return ""
-    begun = sitting.latest.view.sheet or session.table_actions.may_undo
+    can = session.table_actions
+    begun = sitting.latest.view.sheet or can.has_moved or can.rated
     return _forfeiting("This game will be left unfinished.", sitting.latest) if begun else ""
 
 
 def of_ending(update: Update) -> str:
-    return _forfeiting("The game will stop here for everyone, and nobody will win it.", update)
+    """A rated game cannot be ended, and the server says so."""
+    return "" if update.setup.rated else "The game will stop here for everyone, and nobody will win it."
 
 
 def of_leaving(session: Session) -> str:
@@ -22,7 +24,7 @@ def of_leaving(session: Session) -> str:
     if sitting is None or sitting.latest.view.seat is None:
         return ""
     if following.has_more_rounds or (following.entered and sitting.in_a_game):
-        return tournaments.LEAVING
+        return _forfeiting(tournaments.LEAVING, sitting.latest) if sitting.in_a_game else tournaments.LEAVING
     if not sitting.in_a_game:
         hosting = session.table_actions.is_host and session.table_actions.others
         return "Someone else will become this table's host." if hosting else ""

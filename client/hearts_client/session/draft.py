@@ -14,6 +14,8 @@ from hearts_protocol.wire.commands import CLOCK, FORMAT, Command, Configure, Cre
 from hearts_protocol.wire.messages import Update, Welcome
 
 _HINTS = {"alone": None, "yes": True, "no": False}
+_RATED = {"usual": None, "yes": True, "no": False}
+_ABOUT_RATING = "A rated game has no hints or undo, and no host's powers."
 _ABOUT_LEVELS = "casual is gentle; keen errs as people do; strong and expert are hard to beat."
 
 
@@ -35,7 +37,7 @@ class Draft:
                 "hints", "alone", OneOf(tuple(_HINTS)), "Whether the coach helps; alone is for a lone person."
             ),
             Setting(
-                "rated", True, Flag(), "Whether it counts for ratings, if its rules are standard enough."
+                "rated", "usual", OneOf(tuple(_RATED)), f"{_ABOUT_RATING} Usually, games with strangers are."
             ),
         )
         self._was = Create()
@@ -52,7 +54,8 @@ class Draft:
         if view.rules.remove == Rules(players=view.rules.players, odd_cards=view.rules.odd_cards).remove:
             del rules["remove"]  # The usual cards follow the table's size.
         own = {"name": update.table, "bots": len(bots), "private": bool(setup.code), "clock": setup.clock}
-        for name, value in (own | {"latecomers": setup.latecomers, "rated": not setup.friendly}).items():
+        rated = "yes" if setup.rated else "no" if setup.friendly else "usual"
+        for name, value in (own | {"latecomers": setup.latecomers, "rated": rated}).items():
             draft[name] = value
         draft._start_from(rules)
         if bots and bots[0] in welcome.bots:
@@ -131,7 +134,7 @@ class Draft:
             latecomers=self["latecomers"],
             clock=self["clock"],
             hints=_HINTS[self["hints"]],
-            rated=self["rated"],
+            rated=_RATED[self["rated"]],
         )
 
 
@@ -166,6 +169,7 @@ class SoloDraft(Draft):
             Setting("opponents", now.bots[0], levels, _ABOUT_LEVELS),
             *(Setting(name, now.bots[0], levels, _ABOUT_LEVELS) for name in self._seats),
             table["preset"],
+            Setting("rated", bool(now.rated), Flag(), _ABOUT_RATING),
             *OPTIONS.values(),
         )
         self.settings = {each.name: each for each in own}
@@ -183,9 +187,8 @@ class SoloDraft(Draft):
             super().__setitem__(each, value)
 
     def command(self) -> Create:
-        return evolve(
-            self._now, rules=self.rules(), bots=tuple(self[n] for n in self._seats[: self["players"] - 1])
-        )
+        bots = tuple(self[name] for name in self._seats[: self["players"] - 1])
+        return evolve(self._now, rules=self.rules(), bots=bots, rated=self["rated"] or None)
 
 
 def _has(rules: dict[str, Any], options: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """The tournament that the player has entered, is running, or is looking at."""
 
 import math
+import re
 from collections.abc import Callable
 
 from hearts_client.history.replay import Replay
@@ -110,9 +111,14 @@ class Following:
         self._fetcher.fetch(table.game, fetched)
 
     def organise(self, deed: Deed, text: str = "") -> None:
-        """`text` is names with commas between them; or, to correct, a name, a round and a score."""
+        """`text` is names with commas between them; a name, a round and a score; or a number of rounds."""
         if deed == "correct":
             self._send(commands.Organise(self._key, deed, *read_correction(text)))
+            return
+        if deed == "rounds":
+            number, no_final = re.subn(r"(?i)[\s,]*(and )?no[ _-]final\s*$", "", text)
+            rounds = commands.FORMAT["rounds"].parse(number)
+            self._send(commands.Organise(self._key, deed, round=rounds, final=False if no_final else None))
             return
         names = tuple(filter(None, map(str.strip, text.split(","))))
         whole = text.strip().casefold()
@@ -137,7 +143,11 @@ class Following:
             deeds.append("resume" if bill.paused else "pause")
         deeds += [] if bill.ended else ["admit", "withdraw"]
         deeds += ["correct"] if bill.rounds_finished else []
-        return (deeds if bill.ended else [*deeds, "cancel"]) if self.shown.organising else []
+        deeds += [] if bill.ended or bill.round > bill.rounds else ["rounds"]
+        deeds += [] if bill.ended else ["cancel"]
+        if bill.rated and bill.stage == Stage.PLAYING:
+            deeds = [each for each in deeds if each not in ("call_time", "pause", "cancel")]
+        return deeds if self.shown.organising else []
 
     @property
     def _key(self) -> str:

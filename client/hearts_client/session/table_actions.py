@@ -24,13 +24,16 @@ class TableActions:
         self.organised = setup.organised
         self.queued = name in setup.queue
         self.is_host = setup.host == name
+        self.rated = self.in_play and setup.rated
+        self.may_steer = self.is_host and not self.rated  # move for, bench or remove someone, or end the game
         self.may_start = not self.in_play and (self.is_host or bool(me and me.may_start))
         self.may_pause = self.in_play and not self.organised and (self.seated or self.is_host)
         self.may_queue = not (self.seated or self.queued or self.organised or is_heir(view, name))
         self.may_rotate = self.may_start and bool(setup.queue)
         self.may_hurry = self.is_host and bool(me and me.wants_rematch and undecided(view))
         self.may_grow = self.may_rotate and view.rules.players + 1 in OPTIONS["players"].values.stops
-        self.may_undo = self.in_play and _has_moved(view) and not (self.others or setup.watchers or self.away)
+        self.has_moved = self.in_play and _has_moved(view)
+        self.may_undo = self.has_moved and not (self.rated or self.others or setup.watchers or self.away)
         self.may_claim = self.seated and not self.away and len(view.hand) > 1 and sure_card(view) is not None
 
     @property

@@ -48,7 +48,7 @@ def narrate(event: Event, view: View, organised: bool = False) -> str | None:
         case events.HandScored():
             return _score(event, view)
         case events.GameOver():
-            return wording.result(view)
+            return f"{wording.result(view)} {wording.stand_ins(view)}".rstrip()
     return None
 
 

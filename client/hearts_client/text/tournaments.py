@@ -36,6 +36,7 @@ def progress(bill: Bill) -> str:
 def format_of(bill: Bill) -> str:
     rounds = counted(bill.rounds, "round") + (" and a final" if bill.final else "")
     kinds = (["Swiss"] if bill.seating == "swiss" else []) + (["duplicate"] if bill.duplicate else [])
+    kinds += ["rated"] if bill.rated else []
     return " · ".join([rounds, *kinds, bill.rules.summary()])
 
 
@@ -44,7 +45,7 @@ def waiting(board: Board) -> str:
     if bill.stage == Stage.OPEN:
         return f"{counted(bill.entrants, 'entrant')} so far. {bill.organiser} will start it."
     if bill.stage == Stage.OVER:
-        winners = [each.name for each in board.standings if each.place == 1]
+        winners = [each.name for each in board.standings if each.leads]
         return f"{listed(winners)} won {bill.tournament}!" if winners else f"{bill.tournament} is over."
     if bill.ended or bill.paused:
         return f"{bill.tournament} {'has been cancelled' if bill.ended else 'is paused'}."

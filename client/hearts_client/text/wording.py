@@ -10,12 +10,41 @@ from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.tricks import Trick, open_trick
 from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.text import counted, listed
-from hearts_protocol.wire.messages import Prompt
+from hearts_protocol.wire.messages import PastGame, Prompt
+
+_DEPARTURES = {
+    "away": "was away",
+    "removed": "was removed",
+    "kicked": "was sent away",
+    "withdrawn": "was withdrawn",
+    "abandoned": "did not come back",
+}
 
 
 def name_of(view: View, seat: int) -> str:
     occupant = view.players[seat]
     return occupant.name if occupant else f"Seat {seat + 1}"
+
+
+def owner_of(view: View, seat: int) -> str:
+    """Name whoever has the seat's result. After a game, that may be the house bot that stood in there."""
+    return _credited(view, seat) or name_of(view, seat)
+
+
+def _credited(view: View, seat: int) -> str | None:
+    occupant = view.players[seat]
+    return occupant.credited if occupant else None
+
+
+def stand_ins(view: View) -> str:
+    """Say whose results have gone to the bots that stood in for them, if any have."""
+    players = range(view.rules.players)
+    away = {seat: "you" if seat == view.seat else name_of(view, seat) for seat in players}
+    return " ".join(
+        f"{bot} played for {away[seat]}, and has that result."
+        for seat in players
+        if (bot := _credited(view, seat))
+    )
 
 
 def subject(view: View, seat: int, verb: str) -> str:
@@ -56,7 +85,7 @@ def state_of_play(view: View) -> list[str]:
 
 def sides(view: View) -> list[tuple[int, str]]:
     """Each side's first seat, and its name."""
-    return [(side[0], " & ".join(name_of(view, seat) for seat in side)) for side in view.rules.sides]
+    return [(side[0], " & ".join(owner_of(view, seat) for seat in side)) for side in view.rules.sides]
 
 
 def is_ours(view: View, seat: int) -> bool:
@@ -199,10 +228,23 @@ def received(view: View) -> str:
 
 
 def result(view: View) -> str:
-    if len(view.winners) == 1:
-        return subject(view, view.winners[0], "win") + "!"
-    names = listed("you" if seat == view.seat else name_of(view, seat) for seat in view.winners)
-    return f"A win for {names}!"
+    if len(view.winners) > 1:
+        yours = {view.seat} if view.seat is not None and not _credited(view, view.seat) else set()
+        names = listed("you" if seat in yours else owner_of(view, seat) for seat in view.winners)
+        return f"A win for {names}!"
+    (seat,) = view.winners
+    return f"{owner_of(view, seat)} wins!" if _credited(view, seat) else subject(view, seat, "win") + "!"
+
+
+def past_game(game: PastGame) -> str:
+    result = f"{listed(game.players[seat] for seat in game.winners)} won" if game.winners else "unfinished"
+    scores = ", ".join(
+        f"{' & '.join(game.players[seat] for seat in side)} {game.totals[side[0]]}"
+        for side in game.rules.sides
+    )
+    notes = [f"{each.name} {_DEPARTURES.get(each.reason, 'left')}" for each in game.departures]
+    notes += ["with undo"] if game.undone else ["rated"] if game.rated else []
+    return f"{counted(game.hands, 'hand')}, {result}: {scores}" + (f" ({'; '.join(notes)})" if notes else "")
 
 
 def time_left(seconds: int) -> str:

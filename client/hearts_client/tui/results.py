@@ -14,7 +14,7 @@ _NAMES, _BAR = 24, 20
 
 def draw_result(canvas: Canvas, box: Box, view: View, footnotes: Sequence[str], title: str = "") -> None:
     line, sides, width = view.sheet[-1], wording.sides(view), panel_width(canvas, RESULT_WIDTH)
-    headlines = [wording.result(view)] if view.winners else []
+    headlines = [wording.result(view), wording.stand_ins(view)] if view.winners else []
     if line.moon is not None:
         headlines.insert(0, wording.moon(view))
     headlines = [part for each in (*headlines, wording.halved(view)) if each for part in wrap(each, width)]

@@ -22,6 +22,7 @@ class Occupant:
     may_start: bool = False
     wants_rematch: bool = False
     heir: str | None = None  # the latecomer who has the seat from the next deal
+    credited: str | None = None  # once the game is over, the house bot that has their result, if one has
 
 
 Occupants = tuple[Occupant | None, ...]

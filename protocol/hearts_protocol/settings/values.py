@@ -8,6 +8,7 @@ the setting's name.
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from attrs import frozen
@@ -90,6 +91,9 @@ class OneOf:
     def parse(self, text: str) -> str:
         if word := find_keyword(text, self.words):
             return word
+        if {"yes", "no"} <= set(self.words):
+            with suppress(ValueError):
+                return Flag().show(Flag().parse(text))
         raise ValueError(f"cannot be {quote(text)}. {suggest(text, self.words)}")
 
     def show(self, value: str) -> str:

@@ -26,7 +26,9 @@ Rotation = Literal["loser", "turn"]
 Updates = Literal["all", "turns"]
 Seating = Literal["mixed", "swiss"]
 Who = Literal["people", "bots", "all"]
-Deed = Literal["start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct", "cancel"]
+Deed = Literal[
+    "start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct", "rounds", "cancel"
+]
 
 
 @frozen(kw_only=True)
@@ -83,7 +85,7 @@ class Create(Command):
     latecomers: bool = False
     clock: int | None = None
     hints: bool | None = None  # None: only while there is one person
-    rated: bool = True  # if its rules allow
+    rated: bool | None = None  # None: unless it is among friends, or one person is alone with house bots
     deal: SetDeal | None = None
 
 
@@ -260,6 +262,7 @@ class CreateTournament(Command):
     duplicate: bool = setting(False, Flag(), "Every table of a round gets the same deals.")
     final: bool = setting(False, Flag(), "The leaders play one more game, for the top places.")
     private: bool = setting(False, Flag(), "Entering takes a short code, which you hand out.")
+    rated: bool = setting(False, Flag(), "The games count for ratings, so nobody can stop or steer them.")
     clock: int | None = setting(None, CLOCK.values, CLOCK.help)
     minutes: int | None = setting(
         None,
@@ -281,8 +284,9 @@ class Organise(Command):
     tournament: str
     action: Deed
     names: tuple[str, ...] = ()
-    round: int | None = None
+    round: int | None = None  # the one to correct; or, for `rounds`, how many there are to be
     score: float | None = None
+    final: bool | None = None  # for `rounds`; None leaves it as it is
 
 
 @frozen

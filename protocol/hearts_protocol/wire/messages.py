@@ -138,7 +138,7 @@ class Setup:
     organised: bool = False  # Nobody at the table runs it.
     rated: bool = False
     why_unrated: str = ""
-    friendly: bool = False  # It has been asked to be unrated.
+    friendly: bool = False  # It is unrated whatever its rules, by request or by default.
     undone: bool = False  # A move of this game has been taken back.
 
 
@@ -172,16 +172,27 @@ class Left:
 
 
 @frozen
+class Departure:
+    """Someone who did not play their seat to the end."""
+
+    name: str
+    seat: int
+    reason: str  # as in `Left`, or "away" if a stand-in played too much of it
+
+
+@frozen
 class PastGame:
     game: int
     table: str
     started: str
     rules: Rules
-    players: tuple[str, ...]
+    players: tuple[str, ...]  # by seat, whose result it is
     hands: int
     totals: BySeat
     winners: BySeat  # none if it is still going on, or was abandoned
     undone: bool = False
+    rated: bool = False
+    departures: tuple[Departure, ...] = ()
 
 
 @frozen

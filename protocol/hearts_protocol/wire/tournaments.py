@@ -35,6 +35,7 @@ class Bill:
     final: bool = False
     restricted: bool = False  # by a code or a list of names
     paused: bool = False
+    rated: bool = False
 
     @property
     def ended(self) -> bool:
@@ -66,6 +67,11 @@ class Entry:
     wins: int
     points: int
     withdrawn: bool
+
+    @property
+    def leads(self) -> bool:
+        """Whether they are in first place, having played at least one round."""
+        return self.place == 1 and len(self.missed) < len(self.scores) + (self.final is not None)
 
 
 @frozen

@@ -54,4 +54,11 @@ def restore(config: Config, backup: Path) -> None:
         click.echo("It is the backup of a different store from the one that was there.")
     if done.replaced:
         click.echo(f"The files that it replaced are in {done.replaced}.")
+    if done.protected:
+        click.echo("Every ban, mute, revocation and erasure since the backup still holds.")
+    else:
+        trouble = (
+            "The store that it replaced could not be read in full" if done.replaced else "No store was there"
+        )
+        click.echo(f"{trouble}, so any ban, mute, revocation or erasure since the backup must be made again.")
     click.echo("Start the server. If games have gone back, it tells the players.")

@@ -68,7 +68,7 @@ def config_options(*names: str, only: bool = False) -> Decorator:
             typed = {name: None if (value := rest.pop(name)) is None else str(value) for name in names}
             command(
                 *args,
-                config=configure(house, config_file(), typed, names if only else None, wary=True),
+                config=configure(house, config_file(), typed, names if only else None),
                 **rest,
             )
 

@@ -1,7 +1,11 @@
 """Gathering the operator's settings from the config file, the environment and the command line."""
 
+import itertools
 import os
-from collections.abc import Collection, Mapping
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
@@ -17,11 +21,13 @@ from hearts_protocol.game.rules.presets import read_presets
 from hearts_protocol.settings.config_file import read_config
 from hearts_protocol.settings.declaring import find_setting
 from hearts_protocol.settings.engine_names import engine_command
-from hearts_protocol.text import printable, quote, tidy
+from hearts_protocol.text import keyword, printable, quote, tidy
 from hearts_server.config.settings import SETTINGS, Config
 
 _PATHS = ("data", "tls_cert", "tls_key", "backup_folder")
 _HEADINGS = ("house", "presets")
+_KEYS = (*SETTINGS, *_HEADINGS)
+_NAMES_GUESSED_AT = 1000
 
 
 def expanded(path: str | Path) -> Path:
@@ -37,14 +43,13 @@ def configure(
     file: Path | None,
     typed: Mapping[str, str | None],
     needed: Collection[str] | None = None,
-    wary: bool = False,
 ) -> Config:
     """What was `typed`, in flags or variables, overrides the file.
 
     A fault in the file raises `Failure` if it is in a key that is `needed`, as all are by default. Any other
-    is a warning on standard error. To the `wary`, any fault may be why a needed key is missing.
+    is a warning on standard error.
     """
-    read = partial(_gather, house, file, typed, needed, wary)
+    read = partial(_gather, house, file, typed, needed)
     return Config(**(settings := read()), as_read=settings, read_again=read)
 
 
@@ -53,14 +58,13 @@ def _gather(
     file: Path | None,
     typed: Mapping[str, str | None],
     needed: Collection[str] | None,
-    wary: bool,
 ) -> dict[str, Any]:
     overrides = {name: SETTINGS[name].parse(text) for name, text in typed.items() if text is not None}
     path = file or FOLDERS.user_config_path / "config.toml"
     settings, faults = _from_file(path) if file or os.path.lexists(path) else ({}, [])
-    for key, fault in faults:
-        missing = set(needed or ()) - overrides.keys() - settings.keys()
-        if needed is None or key in missing or (missing and (wary or key is None)):
+    missing = set(needed or ()) - overrides.keys() - settings.keys()
+    for keys, fault in faults:
+        if needed is None or missing & keys:
             raise Failure(f"{path}: {fault}")
         _warn_once(f"{path}: {fault}")
     return settings | overrides | {"house": {**house, **settings.get("house", {})}}
@@ -71,23 +75,50 @@ def _warn_once(text: str) -> None:
     click.echo(f"hearts: warning: {printable(text)}", err=True)
 
 
-def _from_file(file: Path) -> tuple[dict[str, Any], list[tuple[str | None, Failure]]]:
-    """The good settings, and each fault with the key that was meant, or None if nothing could be read."""
+def _from_file(file: Path) -> tuple[dict[str, Any], list[tuple[set[str], Failure]]]:
+    """Return the good settings, and each fault with the keys that it may have been meant to set."""
     try:
-        written = read_config(read_text(file))
+        text = read_text(file)
     except OSError as error:
         raise unreadable(file, error) from None
     except Failure as failure:
-        return {}, [(None, failure)]
+        return {}, [(set(_KEYS), failure)]
     settings: dict[str, Any] = {}
-    faults: list[tuple[str | None, Failure]] = []
+    faults: list[tuple[set[str], Failure]] = []
+    try:
+        written = read_config(text)
+    except Failure as failure:
+        written = _whole_lines(text)
+        faults.append((_keys_like(re.findall(r"(?m)^[ \t\[\"']*([\w-]+)", text)), failure))
     for name, value in written.items():
         try:
             settings[name] = _read_key(name, value)
         except Failure as failure:
-            faults.append((next(iter(get_close_matches(name, [*SETTINGS, *_HEADINGS], 1)), name), failure))
+            faults.append((_keys_like(_keys_within(name, value)), failure))
     # A path in the file starts from the file's own folder.
     return settings | {n: str(file.parent / expanded(settings[n])) for n in _PATHS if settings.get(n)}, faults
+
+
+def _whole_lines(text: str) -> dict[str, Any]:
+    """Return the settings above the first heading of a file that is not TOML, from the lines that are."""
+    found: list[tuple[str, Any]] = []
+    for line in itertools.takewhile(lambda each: not each.lstrip().startswith("["), text.splitlines()):
+        with suppress(Failure):
+            found += read_config(line).items()
+    times = Counter(name for name, _ in found)
+    return {name: value for name, value in found if times[name] == 1}
+
+
+def _keys_within(name: str, value: object) -> Iterator[str]:
+    yield name
+    for inner in value.items() if isinstance(value, dict) else ():
+        yield from _keys_within(*inner)
+
+
+def _keys_like(names: Iterable[str]) -> set[str]:
+    """Return the keys that these names are, or may be misspellings of."""
+    first = itertools.islice(dict.fromkeys(map(keyword, names)), _NAMES_GUESSED_AT)
+    return {key for name in first for key in (*get_close_matches(name, _KEYS, 1), *name.split("_"))}
 
 
 def _read_key(name: str, value: Any) -> Any:

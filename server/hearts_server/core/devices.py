@@ -6,6 +6,7 @@ from random import Random
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import Clock
+from hearts_protocol.text import bare_code
 from hearts_protocol.wire import commands, players
 from hearts_server.core.directory import CODE_LETTERS, Directory
 from hearts_server.core.links import Links
@@ -101,6 +102,8 @@ class Devices:
         self._links.admission.sanctions.pass_on(gone.id, kept.id, kept.name)
         self._roster.merge(gone, kept)
         self._save()
+        if kept.link:
+            kept.link.reader_ids = self._roster.ids_of(kept.id)
         if link := gone.link:
             try:
                 self._links.admission.check_ban(kept.id)
@@ -110,7 +113,7 @@ class Devices:
 
     def _redeem(self, link: Link, asker: Player, typed: str) -> Player:
         guesses = self._links.admission.guesses_at_codes(link)
-        code = "".join(filter(str.isalnum, typed)).upper()
+        code = bare_code(typed)
         if not (owner := self._rows.owner_of_code(digest(code), self._clock())):
             guesses.take()
             raise Refusal(Code.BAD_CODE, "That code is wrong, used or out of date. Ask for another.")

@@ -8,13 +8,13 @@ from attrs import Factory, define, frozen
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.state import Phase
+from hearts_protocol.text import TABLE_CODE_LENGTH, bare_code, printable, tidy
 from hearts_protocol.wire.codec import UpdateEncoder
 from hearts_server.core.players import Link, Player
 from hearts_server.core.table.state import TableState
 from hearts_server.core.table.table import Table
 
 CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
-_CODE_LENGTH = 5
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
 LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]
@@ -101,13 +101,21 @@ class Directory:
     def is_free(self, key: str) -> bool:
         return key.casefold() not in self.by_key and key.casefold() not in self.taken_keys
 
+    def key_meant_by(self, typed: str, what: str = "A table's name") -> str:
+        """Return the name that was typed or, if nothing has that name, the code that was pasted."""
+        code = bare_code(typed)
+        is_a_code = len(code) == TABLE_CODE_LENGTH and set(code) <= set(CODE_LETTERS)
+        if is_a_code and not self.is_free(code) and self.is_free(printable(typed).strip()):
+            return code
+        return tidy(typed, what)
+
     def check_unused(self, key: str, name: str, table: OpenTable | None = None) -> None:
         if not self.is_free(key) and (table is None or self.by_key.get(key.casefold()) is not table):
             what = "table" if key.casefold() in self.by_key else "tournament"
             raise Refusal(Code.TABLE_EXISTS, f"There is already a {what} called {name}.")
 
     def unused_code(self, chance: Random) -> str:
-        while not self.is_free(code := "".join(chance.choices(CODE_LETTERS, k=_CODE_LENGTH))):
+        while not self.is_free(code := "".join(chance.choices(CODE_LETTERS, k=TABLE_CODE_LENGTH))):
             pass
         return code
 

@@ -85,9 +85,7 @@ class Hub:
         )
         self._devices = devices.Devices(store.players, roster, links, tables, chance, clock, self._save)
         self.reports = Reports(config, store, roster, tables, links, self._devices, clock)
-        self._deeds = Deeds(
-            config, store.order, roster, router, links, self._devices, self.reports, wall_clock
-        )
+        self._deeds = Deeds(config, store, roster, router, links, self._devices, self.reports, wall_clock)
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self.connected, self.disconnected = self._links.connected, self._links.disconnected
         timers.set(self, _SWEEP_SECONDS, self._sweep)
@@ -260,6 +258,8 @@ class Hub:
 def _in_words(command: commands.CreateTournament | commands.Organise) -> str:
     if isinstance(command, commands.CreateTournament):
         return f"The tournament {command.tournament} has been created."
+    if command.action == "rounds":
+        return f"The tournament {command.tournament} now has {command.round} rounds."
     score = "" if command.round is None else f"round {command.round} to {command.score}"
     words = filter(None, (command.action, ", ".join(command.names[:10]), score))
     return f"In the tournament {command.tournament}: {' '.join(words)}."

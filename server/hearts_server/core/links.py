@@ -19,6 +19,7 @@ from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments.requests import Tournaments
+from hearts_server.names import is_numbered
 from hearts_server.store.progress import earlier_point
 from hearts_server.store.store import Store
 
@@ -84,10 +85,13 @@ class Links:
         if name and name != player.name and hello.kind == "human" and self._roster.may_be(player, name):
             taken = f"{name} is another player's name here, so you are {player.name}."
             self.tell([link], f"{taken} If that player is you, link this device: d in the lobby.")
+        elif name and is_numbered(player.name, name) and self._roster.is_a_house_bots(name, hello.kind):
+            self.tell([link], f"{name} is a house bot's name, so you are {player.name}.")
 
     def recognise(self, link: Link) -> None:
         """For one that only looks. Its device may be revoked or linked at any time."""
         link.reader = self._roster.owner(digest(link.token)) or ""
+        link.reader_ids = self._roster.ids_of(link.reader)
 
     def welcome(self, link: Link, player: Player) -> None:
         """The link is that player's from now on."""
@@ -95,6 +99,7 @@ class Links:
             link.player.link = None
             self.players_connected -= 1
         older, player.link, link.player, link.reader = player.link, link, player, player.id
+        link.reader_ids = self._roster.ids_of(player.id)
         self.players_connected += not older
         if older:
             self.refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
@@ -175,7 +180,9 @@ class Links:
         went_back = self._store.went_back_at_age
         if went_back is None or self._timers.clock() - went_back > _WENT_BACK_LATELY_SECONDS:
             return False
-        return token is not None and len(token) >= 2 * _TOKEN_BYTES and not self._roster.owner(digest(token))
+        if token is None or len(token) < 2 * _TOKEN_BYTES:
+            return False
+        return not (self._roster.owner(digest(token)) or self._store.players.was_removed(digest(token)))
 
     def _tell_of_going_back(self, player: Player, table: str | None) -> None:
         point = earlier_point(self._store.went_back_to)

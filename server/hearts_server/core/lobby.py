@@ -130,7 +130,7 @@ class Lobby:
         return self._router.open(name, rules, policy, Opening(player.id, origin, quick), bots)
 
     def _find(self, name: str) -> OpenTable:
-        if table := self._tables.by_key.get(tidy(name, "A table's name").casefold()):
+        if table := self._tables.by_key.get(self._tables.key_meant_by(name).casefold()):
             return table
         raise Refusal(Code.NO_SUCH_TABLE, f"There is no table with the name or code {quote(name)}.")
 
@@ -140,7 +140,10 @@ class Lobby:
             raise Refusal(Code.NO_SUCH_SEAT, f"The seats at a quick table are 0 to {rules.players - 1}.")
         for table in self._tables.members(gathering(seat), 0, 1):
             return table
-        policy = Policy(in_charge="anyone", clock=self._config.turn_seconds)
+        among_friends = self._config.host_table is not None
+        policy = Policy(
+            in_charge="anyone", clock=self._config.turn_seconds, rated=False if among_friends else None
+        )
         return self._open(player, self._unused_name("quick"), rules, policy, (), quick=True)
 
     def _unused_name(self, stem: str) -> str:

@@ -8,10 +8,11 @@ from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import DAY, HOUR, Allowance, Clock
+from hearts_protocol.results import HOUSE_NAMES
 from hearts_protocol.wire.commands import Secret, Updates
 from hearts_server.config.settings import Config
 from hearts_server.core.table.inputs import Visitor
-from hearts_server.names import is_numbered, likeness, numbered
+from hearts_server.names import is_numbered, likeness, likenesses, numbered
 from hearts_server.store.store import Store
 
 _EXPIRED_AT_ONCE = 200
@@ -26,6 +27,7 @@ class Link:
     chats: Allowance
     player: "Player | None" = None
     reader: str | None = None  # the player whose past it may read
+    reader_ids: tuple[str, ...] = ()  # every id that means that player, their own first
     token: Secret = field(default=Secret(""), repr=False)
     version: int = 0
     is_operator: bool = False
@@ -90,6 +92,9 @@ class Roster:
             player = digest(player)
         return self.find(player)
 
+    def ids_of(self, player: str) -> tuple[str, ...]:
+        return self._rows.ids_of(player) if player else ()
+
     def find(self, player_id: str) -> Player:
         if player_id not in self._by_id:
             saved = self._rows.find(player_id)
@@ -110,7 +115,15 @@ class Roster:
 
     def holder(self, name: str) -> str | None:
         """The player who keeps others from having that name."""
-        key, hours = likeness(name), self._config.name_hours
+        return next(filter(None, map(self._holder_of, likenesses(name))), None)
+
+    def is_a_house_bots(self, name: str, kind: str) -> bool:
+        """Whether the name is kept for the house. A program may be named after the bot that it runs."""
+        kept = (*HOUSE_NAMES, *(self._config.house if kind == "human" else ()))
+        return likeness(name) in map(likeness, kept)
+
+    def _holder_of(self, key: str) -> str | None:
+        hours = self._config.name_hours
         if (player := self._by_name.get(key)) and (player.here or (player.reserved == key and hours)):
             return player.id
         if not hours or not (absent := self._rows.holder(key)) or not (saved := self._rows.find(absent)):
@@ -147,19 +160,22 @@ class Roster:
         self._rows.save_device(device, player.id, label, asked or before, self._wall_clock())
 
     def label(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
-        """Name the player, with a number if that name is someone else's, or is `taken`."""
+        """Name the player, with a number if that name is someone else's, or its likeness is `taken`."""
         self._unlabel(player)
         names = numbered(wanted, itertools.chain(_LOW_NUMBERS, self._high_numbers))
         player.name = next(
-            name for name in names if self.holder(name) in (None, player.id) and name.casefold() not in taken
+            name for name in names if self._may_have(player, name) and likeness(name) not in taken
         )
         self._by_name[likeness(player.name)] = player
         self.save(player)
 
+    def _may_have(self, player: Player, name: str) -> bool:
+        return self.holder(name) in (None, player.id) and not self.is_a_house_bots(name, player.kind)
+
     def reserve(self, player: Player) -> None:
         if self._config.name_hours and not player.guest:
             player.reserved = likeness(player.name)
-            self._rows.reserve(player.id, player.reserved)
+            self._rows.reserve(player.id, player.name)
 
     def save(self, player: Player) -> None:
         player.seen_at = self._clock()
@@ -191,6 +207,8 @@ class Roster:
         for player_id in self._rows.idle(now - kept_for, now - DAY, _EXPIRED_AT_ONCE):
             if player := self._by_id.get(player_id):
                 self.save(player)
+            elif self._rows.is_referred_to(player_id):
+                self._rows.keep(player_id, now)
             else:
                 self._rows.forget(player_id)
         for player in [player for player in self if not player.here and not player.holds]:

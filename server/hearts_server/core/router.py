@@ -18,7 +18,7 @@ from hearts_server.core import saving
 from hearts_server.core.directory import Directory, Opening, OpenTable
 from hearts_server.core.outbox import HouseRequest, Outbox, Send
 from hearts_server.core.players import Player, Roster
-from hearts_server.core.table import effects, inputs
+from hearts_server.core.table import effects, inputs, recording
 from hearts_server.core.table.effects import Effect
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.table import Table
@@ -119,11 +119,13 @@ class Router:
         self.directory.remove(table)
         for player in list(table.company):
             self._part(table, player, None if player in moving_on else reason)
+        if table.state.in_play and reason != "fault":
+            self._record(table, recording.give_up(table.state))
         if table.opening.tournament:
             self.news.append((table, effects.Closed(reason)))
         self._unsaved.pop(table, None)
         self._timers.cancel(table)
-        saving.drop(self._store, table, self.date, keep_open_hand=reason == "fault")
+        self._store.drop_table(table.id)
         self.table_list.may_have_changed()
 
     def save(self) -> None:

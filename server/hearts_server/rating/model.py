@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from hearts_server.rating.outcomes import HOUSE, Outcome
+from hearts_protocol.results import Result, Results, owners
+from hearts_server.rating.outcomes import HOUSE
 
 _MIDDLE, _SHOWN_MIDDLE = 25, 1500
 _POINTS = 20  # shown for each of the model's. As in chess, a lead of 400 is then odds of about ten to one.
@@ -38,29 +39,15 @@ def anchor(player: str) -> Rating | None:
     return None if shown is None else Rating(_MIDDLE + (shown - _SHOWN_MIDDLE) / _POINTS, 0.5)
 
 
-def places(outcome: Outcome) -> list[int]:
-    """By seat, from 1, with ties sharing the better place. A forfeit comes after everyone who stayed."""
-    marks = [
-        (each.conduct == "forfeit", each.total if outcome.has_places and each.conduct != "forfeit" else 0)
-        for each in outcome.seats
-    ]
-    return [1 + sum(other < mark for other in marks) for mark in marks]
+def after_game(results: Results, before: Sequence[Rating]) -> dict[Result, Rating]:
+    """Return the new rating of everyone whom the game counts for, given who began in each seat.
 
-
-def after_game(outcome: Outcome, before: Sequence[Rating]) -> list[Rating | None]:
-    """By seat, its starter's new rating, or None if the game does not count for them."""
-    order = places(outcome)
-    earned = by_place(before, order)
-    after: list[Rating | None] = []
-    for seat, each in enumerate(outcome.seats):
-        if each.conduct == "forfeit":
-            after.append(_worst(before, seat))
-        elif not outcome.has_places:
-            after.append(None)
-        else:
-            may_gain = each.conduct == "played" and outcome.finished
-            after.append(earned[seat] if may_gain else no_gain(before[seat], earned[seat]))
-    return after
+    The places are the seats', whoever finished in them, so one player's forfeit moves nobody else's rating.
+    """
+    places = [each.place for each in owners(results) if each.place]
+    earned = by_place(before, places) if places else []
+    after = {each: _worst(before, each.seat) for each in results if each.forfeits}
+    return after | {each: earned[each.seat] for each in results if each.rated and each.place}
 
 
 def _worst(before: Sequence[Rating], seat: int) -> Rating:

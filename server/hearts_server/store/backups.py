@@ -14,7 +14,7 @@ import orjson
 
 from hearts_io.files import private_folder, replace_bytes, replacing, writing
 from hearts_io.system import copy_owner
-from hearts_server.store import backup_note, progress
+from hearts_server.store import backup_note, progress, protections
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
@@ -39,6 +39,7 @@ class Restored(NamedTuple):
     latest: str  # when the last of them began
     stranger: bool  # it is the backup of a different store from the one that was here
     replaced: Path | None  # the folder that now holds that one's files
+    protected: bool  # Whatever bans, mutes, revocations and erasures came after the backup still hold.
 
 
 def now_in_a_name() -> str:
@@ -112,6 +113,7 @@ def restore(backup: Path, folder: Path) -> Restored:
             with reading(draft) as db:
                 started = db.execute("SELECT summary FROM games ORDER BY number DESC LIMIT 1").fetchone()
                 ((server, games),) = db.execute("SELECT id, (SELECT count(*) FROM games) FROM server")
+            protected = protections.carry_over(file, draft) or backup.match(RESCUED)
             latest = str(orjson.loads(started[0])["started"]) if started else ""
             stranger = progress.noted(folder)[0] not in ("", server)
             key, here = _unpack(draft), folder / HOST_KEY
@@ -120,7 +122,7 @@ def restore(backup: Path, folder: Path) -> Restored:
             replaced = _set_aside(folder, [here] if new_key else [])
             if new_key:
                 _put_back(folder, new_key)
-            return Restored(games, latest, stranger, replaced)
+            return Restored(games, latest, stranger, replaced, protected)
     finally:
         lock.release()
 

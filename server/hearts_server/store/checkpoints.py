@@ -52,11 +52,16 @@ class Checkpointer:
         yield self.sync
         self.at_once()
 
-    def at_once(self) -> bool:
-        """Returns whether the whole log is now in the file, which a reader can prevent."""
+    def at_once(self, empty_log: bool = False) -> bool:
+        """Returns whether the whole log is now in the file, which a reader can prevent.
+
+        The log's file is reused and so keeps old pages, unless `empty_log` is asked for.
+        """
         with explained(self._file):
             with self._watch.own_change():
                 busy, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+                if empty_log and not busy and copied == logged:
+                    busy = self._empty_log()
             if busy or copied < logged:
                 return False
             # A stamp is "previous.latest". A log fits a file whose latest is either half of the log's.
@@ -64,6 +69,14 @@ class Checkpointer:
             stamp = f"{stamp.partition('.')[2]}.{secrets.token_hex(8)}"
             self._db.execute("UPDATE server SET stamp = ?", (stamp,))
             return True
+
+    def _empty_log(self) -> bool:
+        """Return whether a reader prevented it. SQLite would wait for the reader, and all play with it."""
+        ((patience,),) = self._db.execute("PRAGMA busy_timeout")
+        self._db.execute("PRAGMA busy_timeout = 0")
+        ((busy, _, _),) = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._db.execute(f"PRAGMA busy_timeout = {patience}")
+        return bool(busy)
 
     def _read(self) -> None:
         self.reader.execute("SELECT id FROM server").fetchall()

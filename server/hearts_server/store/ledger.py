@@ -5,51 +5,55 @@ import sqlite3
 from collections import defaultdict
 from statistics import fmean
 
+from hearts_protocol.results import Figures, Result
 from hearts_server.rating import model
 from hearts_server.rating.model import NEWCOMER, Rating
-from hearts_server.rating.outcomes import Outcome
-
-COUNTS = ("games", "wins", "hands", "points", "queens", "moons")
+from hearts_server.rating.outcomes import HOUSE, Outcome
+from hearts_server.store.identity import current_id
 
 log = logging.getLogger(__name__)
 
 
-def credit_hand(db: sqlite3.Connection, date: str, player: str, points: int, queen: bool, moon: bool) -> None:
-    if known := _known_as(db, player):
-        db.execute("UPDATE players SET has_played = 1 WHERE id = ? AND NOT has_played", (known,))
-        _add(db, date, known, hands=1, points=points, queens=queen, moons=moon)
+def credit_hands(db: sqlite3.Connection, date: str, before: Outcome, after: Outcome) -> None:
+    """Add to each player's figures whatever the later outcome has that the earlier did not."""
+    earlier = before.figures
+    for player, figures in after.figures.items():
+        gained = figures.minus(earlier.get(player, Figures()))
+        if any(gained) and (known := _player(db, player)):
+            db.execute("UPDATE players SET has_played = 1 WHERE id = ? AND NOT has_played", (known,))
+            _add(db, date, known, **gained._asdict())
 
 
 def credit_game(db: sqlite3.Connection, date: str, outcome: Outcome) -> None:
-    """A house bot may have several seats, and it is one game for it all the same."""
-    finishers, starters = defaultdict(list), defaultdict(list)
-    for seat, each in enumerate(outcome.seats):
-        if outcome.finished:
-            finishers[_known_as(db, each.player)].append(each)
-        if outcome.has_places or each.conduct == "forfeit":
-            starters[_known_as(db, each.starter)].append(seat)
-    earned, places = _ratings_earned(db, outcome), model.places(outcome)
-    for player, own in finishers.items():
-        if player:
-            _add(db, date, player, games=1, wins=any(each.won for each in own))
-            _rank(db, date, player, _board(db, player, own[0].kind), _rating(db, player))
-    for player, seats in starters.items():
-        if player:
-            new = [rating for seat in seats if (rating := earned[seat])]
-            kind = outcome.seats[seats[0]].kind
-            moved = _rate(db, date, player, kind, model.mean(new)) if new else (None, None)
-            row = player, outcome.game, date, fmean(places[seat] for seat in seats), *moved
+    """Rate a game that has ended or been given up, and put its players on the leaderboard."""
+    by_player: defaultdict[str, list[Result]] = defaultdict(list)
+    for each in outcome.results:
+        if player := _player(db, outcome.player_of(each)):
+            by_player[player].append(each)
+    earned = _ratings_earned(db, outcome)
+    finished = any(each.place for each in outcome.results)
+    behind_everyone = 1 + sum(each.began for each in outcome.results)
+    for player, own in by_player.items():
+        kind = own[0].kind
+        if any(each.hands for each in own):
+            _rank(db, date, player, _board(db, player, kind), _rating(db, player))
+        new = [earned[each] for each in own if each in earned]
+        moved = _rate(db, date, player, kind, model.mean(new)) if new else (None, None)
+        if placed := [each for each in own if each.place or each.forfeits or (finished and each.gone)]:
+            place = fmean(each.place or behind_everyone for each in placed)
+            row = player, outcome.game, date, place, *moved
             db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def _ratings_earned(db: sqlite3.Connection, outcome: Outcome) -> list[Rating | None]:
-    if outcome.rated:
-        before = [_rating(db, _known_as(db, each.starter) or "") or NEWCOMER for each in outcome.seats]
+def _ratings_earned(db: sqlite3.Connection, outcome: Outcome) -> dict[Result, Rating]:
+    if any(each.rated for each in outcome.results):
+        starters = (_player(db, outcome.player_of(each)) for each in outcome.results if each.began)
+        before = [_rating(db, player or "") or NEWCOMER for player in starters]
         try:
-            return model.after_game(outcome, before)
+            return model.after_game(outcome.results, before)
         except Exception:  # This commit also saves every table's moves.
             log.exception("fault in rating a game, which is left unrated")
-    return [None] * len(outcome.seats)
+    return {}
 
 
 def _rate(db: sqlite3.Connection, date: str, player: str, kind: str, earned: Rating) -> tuple[int, int]:
@@ -63,12 +67,15 @@ def _rate(db: sqlite3.Connection, date: str, player: str, kind: str, earned: Rat
     return after.shown, after.shown - before.shown
 
 
-def _known_as(db: sqlite3.Connection, player: str) -> str | None:
-    """They may have been merged or erased since the game began."""
-    merged = "coalesce((SELECT player FROM aliases WHERE id = ?1), ?1)"
-    return next(
-        (str(row[0]) for row in db.execute(f"SELECT id FROM players WHERE id = {merged}", (player,))), None
-    )
+def _player(db: sqlite3.Connection, player: str) -> str | None:
+    """Return who that id means now, if anyone. A house bot becomes a player when it first has a result."""
+    if player.startswith(HOUSE):
+        insert = (
+            "INSERT OR IGNORE INTO players (id, name, kind, seen, seen_at_age) VALUES (?, ?, 'house', 0, 0)"
+        )
+        db.execute(insert, (player, player.removeprefix(HOUSE)))
+        return player
+    return current_id(db, player)
 
 
 def _rating(db: sqlite3.Connection, player: str) -> Rating | None:

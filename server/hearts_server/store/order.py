@@ -1,7 +1,9 @@
 """What keeps order, in the store: bans and mutes, the chat log, and the record of what the operator did."""
 
+import sqlite3
 from typing import NamedTuple
 
+from hearts_server.store.erasing import Residue
 from hearts_server.store.rows import Rows
 
 _FORGOTTEN_AT_ONCE = 5000
@@ -24,6 +26,7 @@ class OrderRows(Rows):
 
     def drop_sanction(self, sanction: Sanction) -> None:
         self._write("DELETE FROM sanctions WHERE kind = ? AND target = ?", sanction.kind, sanction.target)
+        self._note_removal(sanction.kind, sanction.target)
 
     def add_remark(
         self, age: float, date: float, player: str, name: str, table: str | None, text: str
@@ -31,9 +34,7 @@ class OrderRows(Rows):
         self._write("INSERT INTO chat VALUES (?, ?, ?, ?, ?, ?)", age, date, player, name, table, text)
 
     def forget_remarks(self, up_to_age: float, up_to_date: float) -> None:
-        oldest = "SELECT rowid FROM chat ORDER BY rowid LIMIT ?"
-        old = f"rowid IN ({oldest}) AND (age <= ? OR date <= ?)"
-        self._write(f"DELETE FROM chat WHERE {old}", _FORGOTTEN_AT_ONCE, up_to_age, up_to_date)
+        self._write(_forget_remarks, up_to_age, up_to_date)
 
     def remarks(self, before: int, count: int) -> list[tuple[int, float, str, str | None, str]]:
         """Newest first, each with its number."""
@@ -46,3 +47,10 @@ class OrderRows(Rows):
     def deeds(self, before: int, count: int) -> list[tuple[int, float, str]]:
         query = "SELECT rowid, date, text FROM deeds WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
         return self._read(query, before, count)
+
+
+def _forget_remarks(db: sqlite3.Connection, up_to_age: float, up_to_date: float) -> Residue:
+    oldest = "SELECT rowid FROM chat ORDER BY rowid LIMIT ?"
+    delete = f"DELETE FROM chat WHERE rowid IN ({oldest}) AND (age <= ? OR date <= ?)"
+    deleted = db.execute(delete, (_FORGOTTEN_AT_ONCE, up_to_age, up_to_date)).rowcount
+    return Residue.IN_LOG if deleted else Residue.NONE

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from hearts_server.store import rewriting
+from hearts_server.names import likeness
+from hearts_server.store import erasing, identity, rewriting
 from hearts_server.store.rows import Rows
 
 
@@ -34,7 +35,7 @@ class PlayerRows(Rows):
         return None
 
     def board(self, player: str) -> str:
-        """Nothing, until they have finished a game."""
+        """Nothing, until they have had a hand in a game that has ended."""
         rows = self._read("SELECT board FROM figures WHERE player = ? AND period = ''", player)
         return str(rows[0][0]) if rows else ""
 
@@ -47,14 +48,26 @@ class PlayerRows(Rows):
         update = f"UPDATE SET ({columns}) = (?2, ?3, ?4, ?5, ?6)"
         self._write(f"{insert} ON CONFLICT (id) DO {update}", player, name, kind, date, age, came_back)
 
-    def reserve(self, player: str, likeness: str | None) -> None:
-        """In place of what they had, and of whoever had that."""
-        self._write("UPDATE players SET reserved = NULL WHERE reserved = ?", likeness)
-        self._write("UPDATE players SET reserved = ? WHERE id = ?", likeness, player)
+    def ids_of(self, player: str) -> tuple[str, ...]:
+        """Return their own id, and then those of the players who have been merged into them."""
+        return tuple(row[0] for row in self._read(identity.IDS_OF, player))
 
-    def holder(self, likeness: str) -> str | None:
+    def is_referred_to(self, player: str) -> bool:
+        return bool(self._read(identity.REFERENCES, player))
+
+    def keep(self, player: str, age: float) -> None:
+        """Count them as seen, so that they are not looked at again until they would next expire."""
+        self._write("UPDATE players SET seen_at_age = ? WHERE id = ?", age, player)
+
+    def reserve(self, player: str, name: str) -> None:
+        """In place of what they had, and of whoever had that."""
+        key = likeness(name)
+        self._write("UPDATE players SET (reserved, reserved_name) = (NULL, NULL) WHERE reserved = ?", key)
+        self._write("UPDATE players SET (reserved, reserved_name) = (?, ?) WHERE id = ?", key, name, player)
+
+    def holder(self, key: str) -> str | None:
         return next(
-            (str(row[0]) for row in self._read("SELECT id FROM players WHERE reserved = ?", likeness)), None
+            (str(row[0]) for row in self._read("SELECT id FROM players WHERE reserved = ?", key)), None
         )
 
     def last_called(self, name: str) -> str | None:
@@ -84,7 +97,11 @@ class PlayerRows(Rows):
         self._write(rewriting.forget, player)
 
     def erase(self, player: str) -> None:
-        self._write(rewriting.erase, player)
+        for device in self.devices(player):
+            self._note_removal("device", device.id)
+        for each in self.ids_of(player):
+            self._note_removal("player", each)
+        self._write(erasing.erase, player)
 
     def merge(self, gone: str, kept: str) -> None:
         self._write(rewriting.merge, gone, kept)
@@ -104,6 +121,10 @@ class PlayerRows(Rows):
 
     def drop_device(self, device: str) -> None:
         self._write("DELETE FROM devices WHERE id = ?", device)
+        self._note_removal("device", device)
+
+    def was_removed(self, device: str) -> bool:
+        return bool(self._read("SELECT 1 FROM removals WHERE kind = 'device' AND target = ?", device))
 
     def save_code(self, player: str, hashed: str, until: float) -> None:
         self._write("INSERT OR REPLACE INTO codes VALUES (?, ?, ?)", player, hashed, until)

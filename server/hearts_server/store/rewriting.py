@@ -1,26 +1,16 @@
-"""Changing a player's whole past: merging it into another's, forgetting it, or erasing it.
+"""Merging a player's past into another's, or forgetting it. Each of these runs inside a commit."""
 
-Each of these runs inside a commit.
-"""
-
-import logging
 import sqlite3
-import zlib
 
-import orjson
+from hearts_protocol.results import Figures
 
-from hearts_server.store.ledger import COUNTS
-
-ERASED = "(erased)"
 _PLAYERS_OWN = ("figures", "results", "played", "devices", "codes", "aliases")
-
-log = logging.getLogger(__name__)
 
 
 def merge(db: sqlite3.Connection, gone: str, kept: str) -> None:
     """Counts are added up. Of two ratings, the one that is known better stays."""
     both = {"gone": gone, "kept": kept}
-    sums = ", ".join(f"{each} = {each} + excluded.{each}" for each in (*COUNTS, "change"))
+    sums = ", ".join(f"{each} = {each} + excluded.{each}" for each in (*Figures._fields, "change"))
     rated = "SELECT player FROM figures WHERE player IN (:gone, :kept) AND period = '' AND mu IS NOT NULL"
     for dropped in db.execute(f"{rated} ORDER BY sigma, mu", both).fetchall()[1:]:
         db.execute(
@@ -32,7 +22,7 @@ def merge(db: sqlite3.Connection, gone: str, kept: str) -> None:
         for each in ("tier", "mu", "sigma")
     )
     board = "board = max(board, excluded.board)"
-    columns = ", ".join((*COUNTS, "change", "board", "tier", "mu", "sigma"))
+    columns = ", ".join((*Figures._fields, "change", "board", "tier", "mu", "sigma"))
     ((devices,),) = db.execute("SELECT coalesce(max(number), 0) FROM devices WHERE player = :kept", both)
     for statement in (
         f"INSERT INTO figures (player, period, {columns}) SELECT :kept, period, {columns} FROM figures "
@@ -57,45 +47,3 @@ def forget(db: sqlite3.Connection, player: str) -> None:
     db.execute("DELETE FROM players WHERE id = ?", (player,))
     for table in _PLAYERS_OWN:
         db.execute(f"DELETE FROM {table} WHERE player = ?", (player,))
-
-
-def erase(db: sqlite3.Connection, player: str) -> None:
-    """As `forget`, and their name goes from those games too."""
-    for game, name in db.execute("SELECT game, name FROM played WHERE player = ?", (player,)).fetchall():
-        try:
-            _unname_in_game(db, game, name)
-        except (ValueError, zlib.error):
-            log.warning("game %d cannot be read, so no name has been erased from it", game)
-    for (each,) in [(player,), *db.execute("SELECT id FROM aliases WHERE player = ?", (player,))]:
-        db.execute("DELETE FROM chat WHERE player = ?", (each,))
-        db.execute(f"UPDATE entrants SET body = {_unnamed('name')} WHERE player = ?", (each,))
-        theirs = "json_extract(CAST(body AS TEXT), '$.organiser') = ?"
-        db.execute(f"UPDATE tournaments SET body = {_unnamed('organiser_name')} WHERE {theirs}", (each,))
-    forget(db, player)
-
-
-def _unnamed(field: str) -> str:
-    return f"CAST(json_set(CAST(body AS TEXT), '$.{field}', '{ERASED}') AS BLOB)"
-
-
-def _unname_in_game(db: sqlite3.Connection, game: int, name: str) -> None:
-    for row in db.execute("SELECT header, summary FROM games WHERE number = ?", (game,)).fetchall():
-        header, summary = (_unname(each, name) for each in row)
-        db.execute(
-            "UPDATE games SET header = ?, summary = ? WHERE number = ?", (header + b"\n", summary, game)
-        )
-    for hand, deflated in db.execute("SELECT rowid, lines FROM hands WHERE game = ?", (game,)).fetchall():
-        if b'"seated"' in (lines := zlib.decompress(deflated)):
-            clean = b"".join(_unname(line, name) + b"\n" for line in lines.splitlines())
-            db.execute("UPDATE hands SET lines = ? WHERE rowid = ?", (zlib.compress(clean), hand))
-
-
-def _unname(line: bytes, name: str) -> bytes:
-    fields = orjson.loads(line)
-    if "players" in fields:
-        fields["players"] = [ERASED if each == name else each for each in fields["players"]]
-        if fields.get("table", "").startswith(f"{name[:16]}'s "):  # Our client names a table so.
-            fields["table"] = ERASED
-    if fields.get("name") == name:
-        fields["name"] = ERASED
-    return orjson.dumps(fields)

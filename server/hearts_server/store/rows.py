@@ -10,3 +10,7 @@ class Rows:
 
     def __init__(self, read: Read, write: Callable[..., None]) -> None:
         self._read, self._write = read, write
+
+    def _note_removal(self, kind: str, target: str) -> None:
+        """Remember that something was taken away on purpose, so that no restore brings it back."""
+        self._write("INSERT OR IGNORE INTO removals VALUES (?, ?, julianday())", kind, target)

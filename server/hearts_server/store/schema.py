@@ -1,14 +1,6 @@
-"""The store's tables, and the steps that bring an older file up to date."""
+"""The store's tables, as the scripts that make them. `migrations.py` runs those that a file lacks."""
 
-import itertools
-import secrets
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-
-from hearts_server.names import likeness, numbered
-from hearts_server.rating.model import ANCHORS, anchor
-from hearts_server.rating.outcomes import HOUSE
 
 APPLICATION_ID = int.from_bytes(b"Hrts")
 
@@ -165,43 +157,24 @@ MIGRATIONS = [
     );
     CREATE TABLE deeds (date REAL NOT NULL, text TEXT NOT NULL);  -- the operator's
     """,
+    """
+    -- The name that `reserved` is the likeness of, so that the key can be made again.
+    ALTER TABLE players ADD COLUMN reserved_name TEXT;
+
+    ALTER TABLE tournaments ADD COLUMN organiser TEXT NOT NULL DEFAULT '';
+    UPDATE tournaments SET organiser = coalesce(json_extract(CAST(body AS TEXT), '$.organiser'), '')
+        WHERE json_valid(CAST(body AS TEXT));
+    CREATE INDEX tournaments_by_organiser ON tournaments (organiser);
+    CREATE INDEX entrants_by_player ON entrants (player);
+
+    -- What has been taken out of the store on purpose, and must stay out if it goes back to a backup.
+    -- The kind is device, player, ban or mute.
+    CREATE TABLE removals (
+        kind TEXT, target TEXT, date REAL, PRIMARY KEY (kind, target, date)
+    ) WITHOUT ROWID;
+    """,
 ]
 
 
 def version_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def migrate(db: sqlite3.Connection) -> None:
-    """Each step is one transaction, so one that fails leaves the version before it."""
-    version = version_of(db)
-    for reached, script in enumerate(MIGRATIONS[version:], version + 1):
-        with db:
-            db.executescript(f"BEGIN; {script}; PRAGMA user_version = {reached}")
-            if reached == 1:
-                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
-            elif reached == 4:
-                _reserve_names(db)
-                _anchor_house_bots(db)
-
-
-def _reserve_names(db: sqlite3.Connection) -> None:
-    """Of namesakes, the one with the most games keeps the name, and the others get numbers."""
-    source = "players JOIN figures ON player = id WHERE kind != 'house' AND games > 0"
-    players = db.execute(f"SELECT id, name FROM {source} ORDER BY games DESC, seen DESC").fetchall()
-    holders = {likeness(name): player for player, name in reversed(players)}
-    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: itertools.count(2))
-    for player, had in players:
-        names = numbered(had, numbers[likeness(had)])
-        name = next(each for each in names if holders.setdefault(likeness(each), player) == player)
-        db.execute("UPDATE players SET name = ?, reserved = ? WHERE id = ?", (name, likeness(name), player))
-        if name != had:
-            deed = f"One of the players called {had} is now {name}."
-            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
-
-
-def _anchor_house_bots(db: sqlite3.Connection) -> None:
-    for player in (HOUSE + name for name in ANCHORS):
-        row = *(anchor(player) or ()), player
-        db.execute("UPDATE figures SET tier = 2, mu = ?, sigma = ? WHERE player = ?", row)

@@ -19,6 +19,7 @@ from hearts_server.rating.model import ANCHORS, Rating
 from hearts_server.rating.outcomes import HOUSE
 from hearts_server.store import schema
 from hearts_server.store.database import FILE_NAME, Read, reader, reading
+from hearts_server.store.migrations import migrate
 
 _A_PAGE, _PAGES = 20, 500
 _TREND_GAMES, _RIVALS, _RIVALRY_GAMES = 30, 10, 200
@@ -99,7 +100,7 @@ def open_figures(folder: Path) -> Iterator[Figures]:
     ):
         if older := schema.version_of(db) < len(schema.MIGRATIONS):
             db.backup(copy)
-            schema.migrate(copy)
+            migrate(copy)
         yield Figures(reader(copy if older else db, file))
 
 

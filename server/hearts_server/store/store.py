@@ -3,10 +3,11 @@
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from hearts_server.rating.outcomes import Outcome
-from hearts_server.store import ledger
+from hearts_server.store import erasing, identity, ledger
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import reader
 from hearts_server.store.order import OrderRows
@@ -36,6 +37,11 @@ class Store(Writer):
     def _write(self, statement: str | Callable[..., object], *values: object) -> None:
         self.queue.append((statement, values))
 
+    def erase_from_earlier_stores(self, players: Iterable[str]) -> list[Path]:
+        """Erase a player's ids from the folder's other stores, and return those that could not be changed."""
+        folder = self.file.parent
+        return sorted({file for each in players for file in erasing.erase_from_earlier_stores(folder, each)})
+
     def save_age(self, age: float) -> None:
         self._write("UPDATE server SET age = ?", age)
 
@@ -63,10 +69,17 @@ class Store(Writer):
         self._write("INSERT INTO games VALUES (?, ?, ?)", game, header, summary)
 
     def drop_game(self, game: int, players: Iterable[str]) -> None:
-        """One in which no hand was scored."""
+        """Forget a game that was given up before anything in it counted."""
+        self._drop_open_hand(game)
         self._write("DELETE FROM games WHERE number = ?", game)
         for player in players:
             self._write(_unlist_game, player, game)
+
+    def cut_short(self, game: int, hands_scored: int, lines: Sequence[bytes], summary: bytes) -> None:
+        """End the record of a game that was given up with these lines, in place of the hand in play."""
+        self._drop_open_hand(game)
+        self._write(_end_record, game, hands_scored, b"".join(lines))
+        self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
 
     def note_player(self, game: int, player: str, name: str) -> None:
         self._write(_list_game, player, game, name)
@@ -78,19 +91,20 @@ class Store(Writer):
         self._write("DELETE FROM open_hands WHERE game = ? AND step > ?", game, steps)
         self._write("UPDATE games SET header = ?, summary = ? WHERE number = ?", header, summary, game)
 
-    def drop_open_hand(self, game: int) -> None:
+    def _drop_open_hand(self, game: int) -> None:
         self._write("DELETE FROM open_hands WHERE game = ?", game)
 
     def close_hand(self, game: int, number: int, lines: Sequence[bytes], summary: bytes) -> None:
         """The last of the lines is the score."""
-        self.drop_open_hand(game)
+        self._drop_open_hand(game)
         self._write(
             "INSERT INTO hands VALUES (?, ?, ?, ?)", game, number, lines[-1], zlib.compress(b"".join(lines))
         )
         self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
 
-    def latest_hand(self, game: int) -> tuple[list[bytes], list[bytes]]:
-        """The scores of the hands before it, and its lines."""
+    def game_so_far(self, game: int) -> tuple[bytes, list[bytes], list[bytes]]:
+        """Return its header, the scores of the hands before the latest, and the lines of the latest."""
+        ((header,),) = self._read("SELECT header FROM games WHERE number = ?", game)
         scores = [
             row[0] for row in self._read("SELECT score FROM hands WHERE game = ? ORDER BY number", game)
         ]
@@ -98,17 +112,29 @@ class Store(Writer):
         if rows:
             if rows[-1][0] != len(rows):
                 raise ValueError("a move is missing")
-            return scores, [line for _, line in rows]
+            return header, scores, [line for _, line in rows]
         ((deflated,),) = self._read(
             "SELECT lines FROM hands WHERE game = ? AND number = ?", game, len(scores)
         )
-        return scores[:-1], zlib.decompress(deflated).splitlines(keepends=True)
+        return header, scores[:-1], zlib.decompress(deflated).splitlines(keepends=True)
 
-    def credit_hand(self, date: str, player: str, points: int, queen: bool, moon: bool) -> None:
-        self._write(ledger.credit_hand, date, player, points, queen, moon)
+    def credit_hands(self, date: str, before: Outcome, after: Outcome) -> None:
+        self._write(ledger.credit_hands, date, before, after)
 
     def credit_game(self, date: str, outcome: Outcome) -> None:
         self._write(ledger.credit_game, date, outcome)
+
+
+def _end_record(db: sqlite3.Connection, game: int, hands_scored: int, lines: bytes) -> None:
+    """Add lines after the last scored hand, or after the header if there is none."""
+    if not hands_scored:
+        db.execute("UPDATE games SET header = CAST(header || ? AS BLOB) WHERE number = ?", (lines, game))
+        return
+    last = "SELECT rowid, lines FROM hands WHERE game = ? AND number = ?"
+    for row, deflated in db.execute(last, (game, hands_scored)).fetchall():
+        with suppress(zlib.error):  # A damaged record must not stop the commit, which has others' moves.
+            whole = zlib.compress(zlib.decompress(deflated) + lines)
+            db.execute("UPDATE hands SET lines = ? WHERE rowid = ?", (whole, row))
 
 
 def _list_game(db: sqlite3.Connection, player: str, game: int, name: str) -> None:
@@ -120,5 +146,6 @@ def _list_game(db: sqlite3.Connection, player: str, game: int, name: str) -> Non
 
 
 def _unlist_game(db: sqlite3.Connection, player: str, game: int) -> None:
+    player = identity.current_id(db, player) or player
     if db.execute("DELETE FROM played WHERE player = ? AND game = ?", (player, game)).rowcount:
         db.execute("UPDATE played SET nth = nth - 1 WHERE player = ? AND game > ?", (player, game))

@@ -33,8 +33,9 @@ class TournamentRows(Rows):
         )
         return tuple([row[0] for row in self._read(query, number)] for query in queries)
 
-    def save(self, number: int, key: str, ended: bool, body: bytes) -> None:
-        self._write("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?)", number, key, ended, body)
+    def save(self, number: int, key: str, ended: bool, body: bytes, organiser: str) -> None:
+        insert = "INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?, ?)"
+        self._write(insert, number, key, ended, body, organiser)
 
     def save_entrant(self, number: int, player: str, body: bytes) -> None:
         update = "ON CONFLICT (tournament, player) DO UPDATE SET body = ?3"

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class FileWatch:
                 return Loss(Path(name), overwritten=False)
             if now.st_ino != was.st_ino or now.st_dev != was.st_dev:
                 return Loss(Path(name), overwritten=False)
-            if name is self._log:  # It is reused, and never made shorter.
+            if name is self._log:  # It is reused, and only we make it shorter.
                 if now.st_size < was.st_size:
                     return Loss(Path(name), overwritten=True)
                 self._seen[name] = now
@@ -43,9 +43,11 @@ class FileWatch:
 
     @contextmanager
     def own_change(self) -> Iterator[None]:
-        """Only a checkpoint writes to the main file."""
+        """Only a checkpoint writes to the main file, or empties the log."""
         try:
             yield
         finally:
-            if os.path.samestat(now := Path(self._file).stat(), self._seen[self._file]):
-                self._seen[self._file] = now
+            for name in (self._file, self._log):
+                with suppress(OSError):  # The next look reports it.
+                    if os.path.samestat(now := Path(name).stat(), self._seen[name]):
+                        self._seen[name] = now

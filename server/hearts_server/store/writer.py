@@ -16,7 +16,7 @@ from pathlib import Path
 
 from hearts_io.files import private_folder, replacing
 from hearts_protocol.errors import Failure
-from hearts_server.store import progress, schema
+from hearts_server.store import erasing, progress, protections, schema
 from hearts_server.store.backups import copy_store, now_in_a_name
 from hearts_server.store.checkpoints import Checkpointer, Wait
 from hearts_server.store.database import (
@@ -34,6 +34,8 @@ from hearts_server.store.database import (
     reading,
     restore_command,
 )
+from hearts_server.store.erasing import Residue
+from hearts_server.store.migrations import migrate
 from hearts_server.store.watch import FileWatch, Loss
 
 # In writes since the last: when a checkpoint is worth its steps, and when it can wait for them no longer.
@@ -60,6 +62,7 @@ class Writer:
         self._in_log = 0
         self._synced = True
         self._syncs = 0
+        self._residue = Residue.NONE
         self.server_id = ""
         self._failure: StoreFailure | None = None
         with ExitStack() as stack, explained(self.file):
@@ -74,6 +77,8 @@ class Writer:
             self._checkpoints = Checkpointer(self.file, self.db, self._watch)
             closed_last.callback(self._checkpoints.close)
             self._checkpoints.at_once()
+            self._clear_residue()
+            erasing.drop_chat_from_earlier_stores(folder)
             self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._release = stack.pop_all().close
 
@@ -105,7 +110,7 @@ class Writer:
         try:
             with replacing(self.file, private=True) as draft, closing(connect(draft, "rw")) as db:
                 db.execute("PRAGMA synchronous = OFF")  # The finished draft is synced.
-                schema.migrate(db)
+                migrate(db)
                 db.execute("PRAGMA journal_mode = WAL")
         except Failure as failure:
             raise StoreFailure(str(failure)) from None
@@ -116,13 +121,14 @@ class Writer:
         db.execute("PRAGMA fullfsync = ON")  # On macOS, nothing less reaches the disk.
         db.execute("PRAGMA wal_autocheckpoint = 0")
         db.execute("PRAGMA secure_delete = ON")  # What is erased or expires must not linger in a free page.
-        schema.migrate(db)
+        migrate(db)
         row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
         self.server_id, syncs, crashed, backed_up, last_series = row
         found = _Found.AFTER_CRASH if crashed or logged else _Found.CLEAN
         reached = progress.noted(self.file.parent)
         with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
             db.execute("BEGIN")
+            self._residue = max(protections.apply(db), Residue.IN_LOG if logged else Residue.NONE)
             if (restored and backed_up != _NOTHING_LOST) or progress.is_behind(db, reached):
                 found = _Found.WENT_BACK
                 why = "a backup" if restored else "older, or its -wal is damaged or gone"
@@ -169,17 +175,27 @@ class Writer:
                 for write, values in queue:
                     if isinstance(write, str):
                         db.execute(write, values)
-                    else:
-                        write(db, *values)
+                    elif isinstance(left := write(db, *values), Residue):
+                        self._residue = max(self._residue, left)
+            self._clear_residue()
             self._in_log += len(queue)
             self._synced = False
             if self._in_log >= _CHECKPOINT_OVERDUE:
                 self._in_log = 0
                 self._checkpoints.at_once()
 
+    def _clear_residue(self) -> None:
+        """Leave no trace of what has been deleted. A reader can keep the log, and then it is tried later."""
+        if self._residue is Residue.IN_PAGES:
+            self.db.execute("VACUUM")
+            self._residue = Residue.IN_LOG
+        if self._residue and self._checkpoints.at_once(empty_log=True):
+            self._residue = Residue.NONE
+
     def upkeep(self) -> Generator[Wait, None, None]:
         """To be run twice a second. Call each wait in another thread, and go on committing meanwhile."""
         with self._guarded():
+            self._clear_residue()
             if self._synced:
                 return
             self._synced = True

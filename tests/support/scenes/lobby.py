@@ -3,8 +3,8 @@
 import pytest
 
 from hearts_client.text.invitation import Invitation
+from hearts_protocol.game.rules import rated
 from hearts_protocol.wire.address import Address
-from hearts_server.rating import outcomes
 from tests.support.scenes.registry import scene
 from tests.support.terminal import DOWN, ENTER, RIGHT, visitor
 from tests.support.venue import Venue, play_out
@@ -79,8 +79,8 @@ def leaderboard(**terminal):
 @scene("Ada is rated", "over the last 3 rated games", "Against casual: 3 games")
 def profile(**terminal):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(outcomes, "_LEAST_HANDS", 1)
-        (venue := Venue(name="The attic")).regular(games=3)
+        patch.setattr(rated, "_LEAST_HANDS", 1)
+        (venue := Venue(name="The attic")).regular(games=3, rated=True)
     me = visitor(venue, "Sam", **terminal)
     me.type("b", ENTER)
     return me

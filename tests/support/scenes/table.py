@@ -7,6 +7,7 @@ import pytest
 from hearts_client.history.replay import Replay
 from hearts_client.session.pacing import Stage
 from hearts_client.tui.screens.replay import ReplayScreen
+from hearts_protocol.wire.commands import Create
 from hearts_server.core import router
 from tests.support.positions import rigged_deal
 from tests.support.scenes.lobby import busy_venue, finished_venue
@@ -198,7 +199,8 @@ def tracker(**terminal):
 def table_menu(**terminal):
     venue = Venue(3, turn_seconds=120)
     me = visitor(venue, **terminal)
-    me.type("n", ENTER)
+    me.session.send(Create("Ada's table", rated=False))
+    me.wait(0)
     for name in ("Bo", "Cy", "Di"):
         venue.enter(name).say("join", table="Ada's table")
     me.wait(1)

@@ -9,6 +9,7 @@ from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.reader import Reader
 from hearts_client.tui.widgets import panel_width, wrapped
 from hearts_protocol.errors import Failure
+from hearts_protocol.text import MAX_PASTE
 from hearts_protocol.wire import commands
 
 _WIDTH = 66
@@ -45,7 +46,7 @@ class DevicesScreen(Reader):
 
     def actions(self) -> list[Action]:
         send, found = self.session.send, self.session.membership.devices
-        code = Question("The code", lambda typed: send(commands.LinkDevice(typed)), 20)
+        code = Question("The code", lambda typed: send(commands.LinkDevice(typed)), MAX_PASTE)
         own = [
             Action("g", "get a code", partial(send, commands.LinkDevice())),
             Action("e", "enter one", partial(self.desk.ask, code)),

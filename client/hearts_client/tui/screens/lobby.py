@@ -16,7 +16,7 @@ from hearts_client.tui.screens.forms import TableForm, TournamentForm
 from hearts_client.tui.screens.leaders import Leaders
 from hearts_client.tui.widgets import button_rows, draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol.game.cards import cards
-from hearts_protocol.text import MAX_NAME, counted
+from hearts_protocol.text import MAX_PASTE, counted
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.messages import Listing
 from hearts_protocol.wire.tournaments import Bill, Stage
@@ -111,7 +111,7 @@ class Lobby(Screen):
         )
 
     def _ways_in(self) -> list[Action]:
-        by_code = Question("The table's code", lambda code: self.session.send(commands.Join(code)), MAX_NAME)
+        by_code = Question("The table's code", lambda code: self.session.send(commands.Join(code)), MAX_PASTE)
         return [
             Action("n", "new table", lambda: self.desk.open(TableForm(self.desk))),
             Action("p", "quick play", partial(self.session.send, commands.Join())),

@@ -17,9 +17,15 @@ _KEYS: dict[Deed, tuple[str, str]] = {
     "admit": ("a", "Admit someone…"),
     "withdraw": ("-", "Withdraw someone…"),
     "correct": ("e", "Correct a score…"),
+    "rounds": ("n", "Change the number of rounds…"),
     "cancel": ("!", "Cancel the tournament…"),
 }
-_QUESTIONS = {"admit": "Admit", "withdraw": "Withdraw", "correct": "Name, round and score"}
+_QUESTIONS = {
+    "admit": "Admit",
+    "withdraw": "Withdraw",
+    "correct": "Name, round and score",
+    "rounds": "Rounds in all",
+}
 _VERBS = {"call_time": "Call time", "cancel": "Cancel it"}
 
 

@@ -21,6 +21,9 @@ def table_keys(desk: Desk) -> list[Action]:
     setup = session.sitting.latest.setup
     notes = [
         f"The host is {setup.host}." if setup.host else "",
+        "This game is rated, so nobody can end it or act for anyone else."
+        if session.table_actions.rated
+        else "",
         seating.queue(setup),
         *seating.evening(setup, WIDTH),
     ]
@@ -91,6 +94,12 @@ def _hosts_choices(desk: Desk) -> Iterator[Action]:
         if names:
             yield Action(key, f"{label}…", partial(desk.open, Menu(desk, label, lambda: names[:9])))
 
+    hand_over = about(
+        "i", "Hand the table on to", {name: commands.HandOver(name) for name in can.other_names}
+    )
+    if not can.may_steer:
+        yield from hand_over
+        return
     yield from about(
         "f", "Have a bot make one move for", {name: commands.MoveFor(name) for name in can.awaited}
     )
@@ -100,7 +109,7 @@ def _hosts_choices(desk: Desk) -> Iterator[Action]:
     benched = [each.name for each in can.others if each.bot and each.connected]
     yield from about("=", "Give their seat back to", {name: commands.Back(name) for name in benched})
     yield from about("-", "Remove from the table", {name: commands.Remove(name) for name in can.other_names})
-    yield from about("i", "Hand the table on to", {name: commands.HandOver(name) for name in can.other_names})
+    yield from hand_over
     if can.in_play:
         assert session.sitting
         ask = Confirm(

@@ -17,7 +17,7 @@ from hearts_server.core.links import Links
 from hearts_server.core.players import Player, Roster
 from hearts_server.core.router import Router
 from hearts_server.core.sanctions import BAN, MUTE
-from hearts_server.store.order import OrderRows
+from hearts_server.store.store import Store
 
 _RECOVERY_SECONDS = DAY
 
@@ -28,7 +28,7 @@ class Deeds:
     def __init__(
         self,
         config: Config,
-        rows: OrderRows,
+        store: Store,
         roster: Roster,
         router: Router,
         links: Links,
@@ -36,7 +36,7 @@ class Deeds:
         reports: Reports,
         wall_clock: Clock,
     ) -> None:
-        self._config, self._rows, self._roster, self._router = config, rows, roster, router
+        self._config, self._store, self._roster, self._router = config, store, roster, router
         self._links, self._devices, self._wall_clock = links, devices, wall_clock
         self._player, self._origin = reports.player, reports.origin
         self._sanctions = links.admission.sanctions
@@ -44,7 +44,7 @@ class Deeds:
             **{"kick": self._kick, "ban": self._ban, "unban": partial(self._lift, BAN)},
             **{"mute": self._mute, "unmute": partial(self._lift, MUTE)},
             **{"announce": self._announce, "close": self._close, "reload": self._reload},
-            **{"rename": self._rename, "merge": self._merge, "erase": self._erase, "revoke": self._revoke},
+            **{"rename": self._rename, "merge": self._merge, "revoke": self._revoke},
         }
 
     def do(self, asked: Admin) -> Report:
@@ -52,6 +52,10 @@ class Deeds:
             code = self._devices.new_code(player := self._exactly(asked.target), _RECOVERY_SECONDS)
             self.record(done := f"{player.name} has a recovery code, for {duration(_RECOVERY_SECONDS)}.")
             return {"done": done, "code": code}
+        if asked.action == "erase":  # So is the name.
+            done = self._erase(asked)
+            self.record("A player has been erased.")
+            return {"done": done}
         if asked.action not in self._by_action:
             raise Refusal(Code.UNKNOWN_TYPE, f"There is no admin action {quote(asked.action)}.")
         self.record(done := self._by_action[asked.action](asked))
@@ -59,7 +63,7 @@ class Deeds:
 
     def record(self, done: str) -> None:
         log.info("operator: %s", done)
-        self._rows.add_deed(self._wall_clock(), done)
+        self._store.order.add_deed(self._wall_clock(), done)
 
     def _kick(self, asked: Admin) -> str:
         if not (player := self._player(asked.target)).here:
@@ -114,7 +118,8 @@ class Deeds:
         return f"Announced: {text}"
 
     def _close(self, asked: Admin) -> str:
-        tables, key = self._router.directory, tidy(asked.target, "A table's name").casefold()
+        tables = self._router.directory
+        key = tables.key_meant_by(asked.target).casefold()
         private = [each for each in tables if each.state.name.casefold() == key]
         if not (table := tables.by_key.get(key) or (private[0] if len(private) == 1 else None)):
             problem = (
@@ -142,6 +147,8 @@ class Deeds:
         self._devices.check_free(player)
         if self._roster.holder(name) not in (None, player.id):
             raise Refusal(Code.NAME_TAKEN, f"{name} is someone else's name. Rename or merge them first.")
+        if self._roster.is_a_house_bots(name, player.kind):
+            raise Refusal(Code.NAME_TAKEN, f"{name} is a house bot's name.")
         had = player.name
         self._roster.label(player, name)
         if player.reserved:
@@ -162,14 +169,17 @@ class Deeds:
 
     def _erase(self, asked: Admin) -> str:
         self._devices.check_free(player := self._exactly(asked.target))
+        ids = self._roster.ids_of(player.id)
         for table in self._router.directory:  # It would write their name again.
-            if player.id in (*table.state.tallies, *(seat.credit.player for seat in table.state.seats)):
+            if any(map(table.state.has_had_part, ids)):
                 problem = f"{table.state.name}, where {player.name} has played, has to close first."
                 raise Refusal(Code.ALREADY_SEATED, problem)
         self._links.send_away(player, Refusal(Code.KICKED, "The operator has erased your player."))
         self._roster.erase(player)
         self._links.tournaments.register.forget_ended()
-        return f"{player.name} has been erased."
+        unchanged = self._store.erase_from_earlier_stores(ids)
+        may_remain = f" The name may still be in {listed(map(str, unchanged))}, which you can delete."
+        return f"{player.name} has been erased.{may_remain if unchanged else ''}"
 
     def _exactly(self, name: str) -> Player:
         """For what cannot be undone, a name that only looks the same will not do."""

@@ -4,12 +4,14 @@ from hearts_protocol.game.events import Event, Events, HandScored
 from hearts_protocol.game.state import Phase, decision
 from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.record import StandIn
+from hearts_protocol.results import owners
 from hearts_protocol.wire.messages import Prompt, Setup, Update
 from hearts_server.core.table.effects import AskHouse, Tell
-from hearts_server.core.table.state import NEVER, Person, Seat, TableState, Watcher
+from hearts_server.core.table.state import FRIENDLY, NEVER, Person, Seat, TableState, Watcher
 
 # Someone who has let the clock run out twice running gets no longer than this, until they move again.
 _IDLE_SECONDS, _IDLE_AFTER = 10, 2
+_STALLED_SECONDS = 15 * 60  # for a turn of a rated game that has company and no clock
 _BACKLOG = 500  # events. Several hands' worth, but comings and goings have no bound of their own.
 
 
@@ -46,24 +48,25 @@ def tell_of_change(table: TableState, *happened: Event, newcomer: Person | None 
 
 
 def refresh_setup(table: TableState) -> None:
-    policy, alone = table.policy, sum(person.kind == "human" for person in table.seated) == 1
+    policy, why_unrated = table.policy, table.why_unrated
+    alone = sum(person.kind == "human" for person in table.seated) == 1
     tallies = () if table.in_play else table.tallies.values()
     table.setup = Setup(
         code=policy.code,
         latecomers=policy.latecomers,
         watchers=len(table.watchers),
         clock=policy.clock,
-        hints=alone if policy.hints is None else policy.hints,
+        hints=bool(why_unrated) and (alone if policy.hints is None else policy.hints),
         game=table.game_number,
         host=table.host.name if table.host else None,
         paused_by=table.paused_by,
         queue=tuple(person.name for person in table.queue),
         standings=tuple(sorted(tallies, key=lambda each: (-each.wins, each.points / each.games))),
         organised=policy.organised,
-        rated=not (why := table.why_unrated),
-        why_unrated=why,
-        friendly=not policy.rated,
-        undone=table.undone,
+        rated=not why_unrated,
+        why_unrated=why_unrated,
+        friendly=why_unrated == FRIENDLY or (bool(why_unrated) and table.is_friendly),
+        undone=bool(table.header and table.header.undone),
     )
 
 
@@ -82,7 +85,7 @@ def ask_house(table: TableState, seat: Seat, bot: str, by: StandIn) -> None:
 
 def _note_prompt(table: TableState, seat: Seat) -> bool:
     """Whether the seat has a prompt that it has not been given. If so, its clock starts."""
-    game, clock = table.game, table.policy.clock
+    game = table.game
     if seat.number not in game.turn:
         seat.prompted, seat.decision, seat.turn_ends = None, None, NEVER
         return False
@@ -91,6 +94,7 @@ def _note_prompt(table: TableState, seat: Seat) -> bool:
         return False
     seat.prompted, seat.decision, seat.turn_ends = prompt, decision(game, seat.number), NEVER
     seat.turn_left = NEVER
+    clock = table.policy.clock or (_STALLED_SECONDS if table.in_rated_game and table.seated[1:] else 0)
     if clock and not seat.bot:
         seat.turn_left = min(clock, _IDLE_SECONDS) if seat.timeouts >= _IDLE_AFTER else clock
         if seat.stepped_away_from[0] == prompt:  # Going and coming back wins no time.
@@ -105,15 +109,21 @@ def _note_prompt(table: TableState, seat: Seat) -> bool:
 def _update(table: TableState, seat: Seat, with_prompt: bool = True) -> Update:
     prompt = None
     if with_prompt and seat.prompted is not None and (asked := seat.decision):
-        left = None if seat.turn_ends == NEVER else max(0, round((seat.turn_ends - table.now) * 1000))
+        timed = table.policy.clock and seat.turn_ends != NEVER
+        left = max(0, round((seat.turn_ends - table.now) * 1000)) if timed else None
         prompt = Prompt(seat.prompted, asked.kind, asked.count, asked.options, left)
     view = project(table.game, seat.number, table.occupants)
     return Update(table.name, tuple(seat.unheard[-_BACKLOG:]), view, prompt, table.setup)
 
 
 def _occupant(table: TableState, seat: Seat) -> Occupant | None:
+    owner = owners(table.outcome.results)[seat.number].name if table.game.winners else seat.name
+    credited = None if owner == seat.name else owner
     if person := seat.person:
         may_start = table.game.phase is Phase.WAITING and table.is_in_charge(person)
-        return Occupant(seat.name, person.kind, seat.bot, person.connected, may_start, seat.wants_rematch)
+        state = person.connected, may_start, seat.wants_rematch
+        return Occupant(seat.name, person.kind, seat.bot, *state, credited=credited)
+    if not seat.bot:
+        return None
     heir = seat.heir.name if seat.heir else None
-    return Occupant(seat.name, "house", seat.bot, not seat.left, heir=heir) if seat.bot else None
+    return Occupant(seat.name, "house", seat.bot, not seat.left, heir=heir, credited=credited)

@@ -1,6 +1,7 @@
 """Not waiting for ever on someone who is not there.
 
 - When a turn's clock runs out, a house bot makes that move.
+- Nobody can hurry a rated game, so there even a turn with no clock ends at last, and a house bot stands in.
 - A dropped player has a grace period. Then a house bot stands in or, outside a game, the seat is freed.
 - With nobody there, a game is paused rather than played out by bots, and in the end it is closed. A table
   that `plays_on` is played out, and there a house bot also stands in for whoever keeps timing out.
@@ -8,7 +9,7 @@
 """
 
 from hearts_protocol.game import events
-from hearts_server.core.table import inputs, pausing, seating
+from hearts_server.core.table import inputs, pausing, recording, seating
 from hearts_server.core.table.broadcast import ask_house, tell_of_change
 from hearts_server.core.table.effects import StoodIn
 from hearts_server.core.table.state import NEVER, Seat, TableState
@@ -56,7 +57,8 @@ def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
     if first <= table.now:
         if first == table.abandoned_at:
             for seat in table.seats:
-                seat.stake.walked_out = True
+                if seat.person and table.in_play:
+                    recording.note_departure(table, seat, "abandoned")
             table.close("abandoned")
             return
         if first == table.rematch_ends:
@@ -86,7 +88,8 @@ def _earliest(table: TableState) -> float:
 
 def _time_out(table: TableState, seat: Seat) -> None:
     seat.turn_ends = NEVER
-    if table.policy.plays_on and seat.person and seat.timeouts >= _TIMEOUTS_BORNE:
+    keeps_timing_out = table.policy.plays_on and seat.timeouts >= _TIMEOUTS_BORNE
+    if seat.person and (keeps_timing_out or (table.attended and not table.policy.clock)):
         seat.person.away = seat.person.connected
         _give_up_on(table, seat)
     elif table.attended:
@@ -98,7 +101,6 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
     seat.grace_ends = NEVER
     if table.in_play:
         seat.bot, seat.prompted = table.absence.stand_in, None
-        seat.stake.excused &= seat.stake.walked_out
         table.effects.append(StoodIn(seat.name))
         tell_of_change(table, events.StoodIn(seat.number))
         table.announce(f"A bot plays for {seat.name} until they are back.", echo=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.commands import SetDeal
 from hearts_protocol.wire.messages import Prompt, Update
@@ -85,13 +86,12 @@ class GameBegan(NamedTuple):
     summary: bytes  # a `PastGame`
 
 
-class Credited(NamedTuple):
-    """From now on a seat's results in this game go to this player."""
+class Joined(NamedTuple):
+    """The game belongs in this player's history."""
 
     game: int
     player: str
     name: str
-    house_bot: str | None  # which, if the player is one
 
 
 class Recorded(NamedTuple):
@@ -111,36 +111,29 @@ class Rewound(NamedTuple):
     summary: bytes
 
 
-class Share(NamedTuple):
-    player: str
-    points: int
-    queen: bool
-    moon: bool
-    moves: int
-    stood_in: int  # how many of those were made for the seat
-
-
 class HandFinished(NamedTuple):
-    game: int
     hand_number: int
     lines: Sequence[bytes]  # the last is its score
     summary: bytes
-    shares: Sequence[Share]
+    scores: BySeat
+    before: Outcome
+    outcome: Outcome
 
 
 class GameFinished(NamedTuple):
     outcome: Outcome
-    winners: Sequence[int]
 
 
 class GameGivenUp(NamedTuple):
-    """Its scored hands stay in the history."""
+    """Its scored hands stay in the history. Of the hand in play, the record keeps only who came and went."""
 
     outcome: Outcome
-    any_scored: bool
+    hands_scored: int
+    lines: Sequence[bytes]
+    summary: bytes
 
 
-ToRecord = GameGivenUp | GameBegan | Rewound | Credited | HandFinished | GameFinished
+ToRecord = GameGivenUp | GameBegan | Rewound | Joined | HandFinished | GameFinished
 Effect = (
     Tell
     | Announce

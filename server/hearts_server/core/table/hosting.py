@@ -6,6 +6,7 @@ from hearts_protocol.text import quote, suggest
 from hearts_server.core.table import inputs, play, seating
 from hearts_server.core.table.broadcast import ask_house, tell_of_change
 from hearts_server.core.table.state import NEVER, Person, Seat, TableState
+from hearts_server.names import find_name
 
 _MOST_REMOVED = 50
 
@@ -17,20 +18,23 @@ def check_host(table: TableState, player: str, deed: str) -> Person:
     return table.check_has_say(player, deed)
 
 
+def check_power(table: TableState, player: str, deed: str) -> Person:
+    """Check that the player is the host, and that the game is one which its host may steer."""
+    table.member(player)
+    table.check_unrated(deed)
+    return check_host(table, player, deed)
+
+
 def set_away(table: TableState, asked: inputs.SetAway) -> None:
     asker = table.member(asked.player)
     person = asker if asked.name is None else _named(table, asked.name)
     if person is not asker:
-        check_host(table, asked.player, "do that for someone else")
+        check_power(table, asked.player, "do that for someone else")
     seat = _seat_of(table, person)
     if person.away == asked.away:
         return
     if asked.away and seat.prompted and seat.stepped_away_from[0] != seat.prompted:
         seat.stepped_away_from = seat.prompted, seat.turn_ends
-    if asked.away and person is not asker:
-        seat.stake.excuse()
-    elif asked.away and not seat.stake.walked_out:
-        seat.stake.excused = False
     person.away, seat.prompted = asked.away, None
     seat.bot = table.absence.stand_in if asked.away else None
     tell_of_change(table, (events.StoodIn if asked.away else events.Returned)(seat.number), newcomer=person)
@@ -49,22 +53,20 @@ def set_away(table: TableState, asked: inputs.SetAway) -> None:
 
 def move_for(table: TableState, asked: inputs.MoveFor) -> None:
     """By the path of a timeout, though it does not count as one."""
-    host = check_host(table, asked.player, "move for someone")
+    host = check_power(table, asked.player, "move for someone")
     seat = _seat_of(table, _named(table, asked.name))
     if seat.prompted is None or seat.bot:
         raise Refusal(Code.WRONG_PHASE, f"Nobody is waiting for {seat.name}.")
     if table.paused_by is not None:
         raise Refusal(Code.WRONG_PHASE, "The game is paused. Resume it first.")
     seat.turn_ends, seat.hurried = NEVER, seat.prompted
-    if seat.person is not host:
-        seat.stake.excuse()
     table.changed = True
     table.announce(f"{host.name} has had a bot move for {seat.name}.")
     ask_house(table, seat, table.absence.stand_in, "timeout")
 
 
 def remove(table: TableState, asked: inputs.Remove) -> None:
-    host, person = check_host(table, asked.player, "remove someone"), _named(table, asked.name)
+    host, person = check_power(table, asked.player, "remove someone"), _named(table, asked.name)
     if person is host:
         raise Refusal(Code.NOT_ALLOWED, "To go yourself, leave the table.")
     table.removed = [*table.removed, person.id][-_MOST_REMOVED:]
@@ -84,9 +86,8 @@ def hand_over(table: TableState, asked: inputs.HandOver) -> None:
 
 def _named(table: TableState, name: str) -> Person:
     everyone = {each.name: each for each in (*table.people, *(watcher.person for watcher in table.watchers))}
-    for person in everyone.values():
-        if person.name.casefold() == name.strip().casefold():
-            return person
+    if found := find_name(name, everyone):
+        return everyone[found]
     raise Refusal(Code.NO_SUCH_PLAYER, f"There is no player {quote(name)} here. {suggest(name, everyone)}")
 
 

@@ -64,6 +64,12 @@ class Hold(NamedTuple):
     by: str | None  # whom to name; None to go on
 
 
+class ChangeDeals(NamedTuple):
+    """From the table's maker: the hands that have yet to be dealt follow from this seed."""
+
+    deals: str
+
+
 class CallTime(NamedTuple):
     """From the table's maker: end the game early."""
 
@@ -189,6 +195,7 @@ Input = (
     | Start
     | SeatAll
     | Hold
+    | ChangeDeals
     | CallTime
     | Rematch
     | Queue

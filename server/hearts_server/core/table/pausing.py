@@ -1,6 +1,7 @@
 """Stopping the clocks and the house bots. People may still move.
 
-Anyone seated may resume. Among strangers a pause also runs out, and each seat has only a few in a game.
+Anyone seated may resume. Among strangers, and in a rated game, a pause also runs out, and each seat has
+only a few.
 """
 
 from hearts_protocol.errors import Code, Refusal
@@ -15,7 +16,8 @@ PAUSE_SECONDS, PAUSES = 300, 2
 
 def is_limited(table: TableState) -> bool:
     policy = table.policy
-    return not (policy.among_friends or policy.code or policy.organised or len(table.seated) == 1)
+    among_friends = (policy.among_friends or policy.code) and not table.in_rated_game
+    return not (among_friends or policy.organised or len(table.seated) == 1)
 
 
 def pause(table: TableState, asked: inputs.Pause) -> None:
@@ -27,9 +29,7 @@ def pause(table: TableState, asked: inputs.Pause) -> None:
         return
     if own and is_limited(table):
         if own.pauses >= PAUSES:
-            raise Refusal(
-                Code.LIMIT_REACHED, f"At a public table you have {PAUSES} pauses in a game.", "pauses"
-            )
+            raise Refusal(Code.LIMIT_REACHED, f"At this table you have {PAUSES} pauses in a game.", "pauses")
         own.pauses += 1
     _begin_pause(table, person.name)
 
@@ -64,6 +64,12 @@ def resume(table: TableState, asked: inputs.Resume) -> None:
         table.seat_of(asked.player)
     if table.paused_by is not None:
         end_pause(table, person.name)
+
+
+def end_pause_of(table: TableState, leaver: str) -> None:
+    """End a pause whose asker has gone, since those who are left may have no way to resume."""
+    if table.paused_by == leaver and not table.policy.organised:
+        end_pause(table, None)
 
 
 def end_pause(table: TableState, name: str | None) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from hearts_protocol import record
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
@@ -56,10 +58,11 @@ def ask_for_game(table: TableState, *happened: Event) -> None:
 
 
 def new_game(table: TableState, given: inputs.NewGame) -> None:
-    vacated = [seat for seat in table.seats if seat.credit.is_a_persons and not seat.person and not seat.heir]
+    had_people = {each.seat for each in table.outcome.results if each.person is not None}
+    vacated = [seat for seat in table.seats if seat.number in had_people and not (seat.person or seat.heir)]
     for seat in table.seats:
-        seat.wants_rematch, seat.left, seat.pauses = False, False, 0
-    table.removed, table.undone = [], False
+        seat.wants_rematch, seat.left, seat.pauses = False, "", 0
+    table.removed = []
     table.held_events += _seat_heirs(table, vacated)
     for person in table.seated:
         person.games_in_a_row += 1
@@ -73,12 +76,16 @@ def new_deal(table: TableState, given: inputs.NewDeal) -> None:
     table.game, happened = hearts.deal(table.game, given.cards)
     held, table.held_events = table.held_events, ()
     for seated in (latecomers := _seat_heirs(table)):
-        recording.credit(table, table.seats[seated.seat])
-        recording.add_line(table, record.write_line(seated))
+        recording.note_latecomer(table, table.seats[seated.seat])
     recording.add_line(table, record.write_line(given.cards))
     for made in given.moves:
         happened += _advance(table, made.seat, hearts.read_choice(made.choice), "house")
     tell_of_change(table, *held, *latecomers, *happened)
+
+
+def change_deals(table: TableState, given: inputs.ChangeDeals) -> None:
+    table.policy = evolve(table.policy, deals=given.deals)
+    table.changed = True
 
 
 def own_move(table: TableState, move: inputs.Move) -> None:

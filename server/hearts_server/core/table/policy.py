@@ -23,7 +23,7 @@ class Policy:
     code: str | None = None  # makes it private
     clock: int = 0  # seconds a turn
     hints: bool | None = None
-    rated: bool = True  # if all else allows
+    rated: bool | None = None  # as it was asked for; `TableState.why_unrated` has the last word
     among_friends: bool = False  # Pauses then have no limit, as at a private table.
 
     @property

@@ -9,8 +9,9 @@ from hearts_protocol.game.state import Game
 from hearts_protocol.text import counted, listed
 from hearts_server.core.table import inputs, play, recording, seating
 from hearts_server.core.table.broadcast import tell_of_change
-from hearts_server.core.table.hosting import check_host
+from hearts_server.core.table.hosting import check_host, check_power
 from hearts_server.core.table.state import Person, Seat, TableState, Watcher, shared
+from hearts_server.rating.outcomes import Outcome
 
 
 def configure(table: TableState, asked: inputs.Configure) -> None:
@@ -57,19 +58,14 @@ def rotate(table: TableState, asked: inputs.Rotate) -> None:
 
 
 def end(table: TableState, asked: inputs.End) -> None:
-    """To the host's rating it is walking out, and the others cannot shed a loss by it either."""
-    host = check_host(table, asked.player, "end the game")
-    for seat in table.seats if table.in_play else ():
-        if seat.stake.starter == host.id:
-            seat.stake.walked_out, seat.stake.excused = True, False
-    call_time(table, inputs.CallTime(host.name), by_host=True)
+    call_time(table, inputs.CallTime(check_power(table, asked.player, "end the game").name))
 
 
-def call_time(table: TableState, given: inputs.CallTime, by_host: bool = False) -> None:
+def call_time(table: TableState, given: inputs.CallTime) -> None:
     """Nobody wins."""
     if not table.in_play:
         raise Refusal(Code.WRONG_PHASE, "There is no game to end.")
-    table.effects.append(recording.given_up(table, by_host))
+    table.effects.append(recording.give_up(table))
     seated = _wait_for_a_game(table, table.game.rules, None)
     tell_of_change(table, events.Ended(given.by), *seated)
     table.announce(f"{given.by} has ended the game early.")
@@ -79,7 +75,8 @@ def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None
     """People keep their seats where the size allows, and come before house bots. The rest join the queue."""
     old = table.seats
     table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
-    table.seats, table.undone = [Seat(number) for number in range(rules.players)], False
+    table.seats = [Seat(number) for number in range(rules.players)]
+    table.header, table.outcome = None, Outcome()
     heirs = [seat.heir for seat in old if seat.heir]
     table.people, table.queue = table.people + heirs, heirs + table.queue
     _reseat(table, old)

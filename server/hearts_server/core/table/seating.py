@@ -3,7 +3,7 @@
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
 from hearts_protocol.game.state import Phase
-from hearts_server.core.table import inputs, pausing, play
+from hearts_server.core.table import inputs, pausing, play, recording
 from hearts_server.core.table.broadcast import refresh_setup, show, tell_of_change
 from hearts_server.core.table.effects import Departed
 from hearts_server.core.table.state import Person, Seat, TableState, Watcher
@@ -85,15 +85,14 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
         table.people = [person for person in table.people if person is not watcher.person]
         if expected:
             tell_of_change(table)
+        pausing.end_pause_of(table, watcher.person.name)
         return
     seat = table.seat_of(asked.player)
     unseated = events.Unseated(seat.number, seat.name)
     table.effects.append(Departed(*asked))
-    seat.left = table.game.phase is Phase.OVER
-    if seat.stake.starter == asked.player and not seat.stake.walked_out:
-        sent_away = asked.reason in ("removed", "withdrawn", "kicked")
-        seat.stake.excused = sent_away and seat.stake.conduct != "forfeit"
-        seat.stake.walked_out = True
+    seat.left = seat.name if table.game.phase is Phase.OVER else ""
+    if table.in_play:
+        recording.note_departure(table, seat, asked.reason)
     seat.bot = None if table.game.phase is Phase.WAITING else table.absence.stand_in
     table.people = [person for person in table.people if person is not seat.person]
     seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
@@ -106,9 +105,7 @@ def leave(table: TableState, asked: inputs.Leave) -> None:
     table.announce(
         f"{unseated.name} leaves{', and a bot takes the seat' if table.in_play else ''}.", echo=True
     )
-    # Those who are left may have no way to resume.
-    if table.paused_by == unseated.name and not table.policy.organised:
-        pausing.end_pause(table, None)
+    pausing.end_pause_of(table, unseated.name)
     play.rematch_if_agreed(table)
 
 

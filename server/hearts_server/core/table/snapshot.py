@@ -1,13 +1,13 @@
 """A table's seating as it is saved. Its game is restored by playing the latest hand's record again.
 
 These classes are part of the store's format: a field may be added with a default, and anything more needs
-a way to read the older form.
+a migration in `store/migrations.py`.
 """
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from hearts_protocol import record
 from hearts_protocol.game.rules import resolve_rules
@@ -20,20 +20,19 @@ from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
 from hearts_server.core.table.recording import played_again
-from hearts_server.core.table.state import Credit, Person, Seat, Stake, TableState, Watcher, shared
+from hearts_server.core.table.state import Person, Seat, TableState, Watcher, shared
+from hearts_server.rating.outcomes import Outcome
 
 
 @frozen
 class SavedSeat:
     player: str | None
     bot: str | None
-    credit: Credit
-    left: bool
+    left: str
     wants_rematch: bool
     last_prompt: int
     last_choice: tuple[str, ...]
     pauses: int = 0
-    stake: Stake | None = None
 
 
 @frozen
@@ -67,7 +66,8 @@ class Snapshot:
     removed: tuple[str, ...] = ()
     tallies: tuple[SavedTally, ...] = ()
     paused_by: str | None = None
-    undone: bool = False
+    why_unrated_at_deal: str = ""
+    outcome: Outcome = Factory(Outcome)
 
 
 def take(table: TableState) -> Snapshot:
@@ -75,12 +75,10 @@ def take(table: TableState) -> Snapshot:
         SavedSeat(
             seat.person.id if seat.person else None,
             None if seat.person else seat.bot,
-            seat.credit,
             seat.left,
             seat.wants_rematch,
             *(seat.person.last_move if seat.person and seat.person.last_move else (0, ())),
             pauses=seat.pauses,
-            stake=seat.stake,
         )
         for seat in table.seats
     )
@@ -100,7 +98,8 @@ def take(table: TableState) -> Snapshot:
         tuple(table.removed),
         tuple(SavedTally(*each) for each in table.tallies.items()),
         table.paused_by,
-        table.undone,
+        table.why_unrated_at_deal,
+        table.outcome,
     )
 
 
@@ -108,6 +107,7 @@ def restore(
     saved: Snapshot,
     absence: AbsenceRules,
     visitors: Mapping[str, inputs.Visitor],
+    header: bytes,
     scores: Sequence[bytes],
     lines: list[bytes],
 ) -> TableState:
@@ -121,11 +121,9 @@ def restore(
                 number,
                 was.bot,
                 person,
-                credit=was.credit,
                 left=was.left,
                 wants_rematch=was.wants_rematch,
                 pauses=was.pauses,
-                stake=was.stake or _stake_by_now(was, person),
             )
         )
         if person and was.last_prompt:
@@ -140,18 +138,13 @@ def restore(
         person.last_total = each.last_total
     table.queue = [people[player] for player in saved.queue]
     table.watchers = [Watcher(person) for person in table.queue]
-    table.removed, table.paused_by, table.undone = list(saved.removed), saved.paused_by, saved.undone
+    table.removed, table.paused_by = list(saved.removed), saved.paused_by
+    table.why_unrated_at_deal, table.outcome = saved.why_unrated_at_deal, saved.outcome
     table.tallies = {each.key: each.tally for each in saved.tallies}
     if saved.game:
+        table.header = from_json(header, record.Header)
         _play_again(table, scores, lines, saved.lines)
     return table
-
-
-def _stake_by_now(was: SavedSeat, person: Person | None) -> Stake:
-    """For a game that was begun before stakes were kept."""
-    if not was.credit.is_a_persons:
-        return Stake(was.credit.player, "house")
-    return Stake(was.credit.player, person.kind if person else "human", walked_out=not person)
 
 
 def open_table(table: TableState, given: inputs.Open) -> None:

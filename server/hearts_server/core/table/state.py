@@ -7,23 +7,25 @@ The server's `Player` comes to a table as a `Visitor`, and is kept there as a `P
 import math
 from functools import lru_cache
 
-from attrs import Factory, define, field, frozen
+from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.events import Event
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules.rated import why_unrated
 from hearts_protocol.game.state import Decision, Game, Phase
 from hearts_protocol.game.view import Occupants
+from hearts_protocol.record import Header
+from hearts_protocol.results import HOUSE_NAMES
 from hearts_protocol.wire.commands import Updates
 from hearts_protocol.wire.messages import Listing, Setup, Tally
 from hearts_server.core.table.effects import Announce, Closed, Effect, SetTimer
 from hearts_server.core.table.policy import AbsenceRules, Policy
 from hearts_server.core.table.prompts import PromptIds
-from hearts_server.rating.outcomes import HOUSE, Conduct, why_unrated
+from hearts_server.rating.outcomes import Outcome
 
 NEVER = math.inf
-_HOUSE_NAMES = ("Wren", "Otter", "Heron", "Badger", "Finch", "Lynx")
-_STAND_INS_BORNE = 0.1  # the share of someone's moves, which allows for a dropped connection
+FRIENDLY = "it is a friendly"
 
 
 @define(eq=False)
@@ -40,40 +42,6 @@ class Person:
     last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
 
 
-@frozen
-class Credit:
-    """Whose results a seat's are."""
-
-    player: str = ""
-    name: str = ""
-
-    @property
-    def is_a_persons(self) -> bool:
-        return bool(self.player) and not self.player.startswith(HOUSE)
-
-
-@define
-class Stake:
-    """How far a seat's game has been the work of whoever began it. It is saved with the table."""
-
-    starter: str = ""
-    kind: str = "human"
-    moves: int = 0  # in the hands that have been scored
-    stood_in: int = 0
-    walked_out: bool = False
-    excused: bool = False  # It was the host who last had a bot play for them.
-
-    @property
-    def conduct(self) -> Conduct:
-        if self.kind == "house" or not (self.walked_out or self.stood_in > _STAND_INS_BORNE * self.moves):
-            return "played"
-        return "excused" if self.excused else "forfeit"
-
-    def excuse(self) -> None:
-        """From now on. A forfeit that they have earned already stands."""
-        self.excused = self.conduct != "forfeit"
-
-
 @define(eq=False)
 class Watcher:
     person: Person
@@ -87,9 +55,7 @@ class Seat:
     bot: str | None = None  # the house bot that plays here, perhaps for a person who is away
     person: Person | None = None
     heir: Person | None = None  # a latecomer who takes over from the bot at the next deal
-    credit: Credit = field(default=Credit())
-    stake: Stake = Factory(Stake)
-    left: bool = False  # whoever finished the game here has since gone
+    left: str = ""  # the name of whoever finished the game here, if they have since gone
     timeouts: int = 0  # in a row
     wants_rematch: bool = False
     unheard: list[Event] = Factory(list)
@@ -108,8 +74,7 @@ class Seat:
 
     @property
     def name(self) -> str:
-        holder = self.person or (self.credit if self.left else None)
-        return holder.name if holder else _HOUSE_NAMES[self.number]
+        return self.person.name if self.person else self.left or HOUSE_NAMES[self.number]
 
 
 @lru_cache(maxsize=256)
@@ -135,7 +100,9 @@ class TableState:
 
     game_number: int = 0
     started: str = ""
-    undone: bool = False  # A move of this game has been taken back.
+    why_unrated_at_deal: str = ""
+    header: Header | None = None  # of the game's record
+    outcome: Outcome = field(default=Outcome())  # as of the last hand to be scored
     prompt_ids: PromptIds = field(default=PromptIds())
     lines: list[bytes] = Factory(list)  # the record of the hand in play
     awaited: type | None = None  # the input that has to come next, if one does
@@ -163,14 +130,37 @@ class TableState:
         return self.game.phase not in (Phase.WAITING, Phase.OVER)
 
     @property
+    def is_friendly(self) -> bool:
+        """Whether the next game would be unrated whatever its rules."""
+        if self.policy.rated is not None:
+            return not self.policy.rated
+        company = [seat.person for seat in self.seats if seat.person or not (seat.bot or seat.heir)]
+        heirs = [seat.heir for seat in self.seats if seat.heir]
+        alone = [person and person.kind for person in company + heirs] == ["human"]
+        return self.policy.among_friends or alone
+
+    @property
     def why_unrated(self) -> str:
+        """A clause that says why the game does not count, or nothing if it does. The deal settles it."""
+        return self.why_unrated_at_deal if self.game.hand_number else self.why_next_is_unrated
+
+    @property
+    def why_next_is_unrated(self) -> str:
         if self.policy.set_deal:
             return "its deal was chosen"
-        if self.undone:
-            return "a move was taken back"
-        if not self.policy.rated:
-            return "it is a friendly"
-        return "hints are on" if self.policy.hints else why_unrated(self.game.rules)
+        if why := why_unrated(self.game.rules):
+            return why
+        if self.policy.hints:
+            return "hints are on"
+        return FRIENDLY if self.is_friendly else ""
+
+    @property
+    def in_rated_game(self) -> bool:
+        return self.in_play and not self.why_unrated_at_deal
+
+    def check_unrated(self, deed: str) -> None:
+        if self.in_rated_game:
+            raise Refusal(Code.NOT_ALLOWED, f"This game is rated, so nobody can {deed}.", "rated")
 
     @property
     def played_out(self) -> bool:
@@ -191,6 +181,10 @@ class TableState:
         bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
         free = self.empty_seats + (bots if self.policy.latecomers else [])
         return [] if self.policy.organised else free
+
+    def has_had_part(self, player: str) -> bool:
+        """Whether the table's game or its standings have this player's name in them."""
+        return player in self.outcome.people or player in self.tallies
 
     def is_seated(self, player: str) -> bool:
         return any(seat.person and seat.person.id == player for seat in self.seats)

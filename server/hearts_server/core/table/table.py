@@ -52,6 +52,7 @@ _HANDLERS: dict[type, Callable[[TableState, Any], None]] = {
     inputs.Start: play.start,
     inputs.SeatAll: play.seat_all,
     inputs.Hold: pausing.hold,
+    inputs.ChangeDeals: play.change_deals,
     inputs.CallTime: rearranging.call_time,
     inputs.Rematch: play.rematch,
     inputs.Move: play.own_move,

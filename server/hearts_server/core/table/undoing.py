@@ -1,4 +1,4 @@
-"""Taking back a decision, for someone who is alone with house bots."""
+"""Taking back a decision, for someone who is alone with house bots in a game that is not rated."""
 
 from hearts_protocol import record
 from hearts_protocol.errors import Code, Refusal
@@ -7,13 +7,14 @@ from hearts_server.core.table import inputs, recording
 from hearts_server.core.table.broadcast import tell_of_change
 from hearts_server.core.table.effects import NeedSeries
 from hearts_server.core.table.prompts import PromptIds
-from hearts_server.core.table.state import Seat, TableState
+from hearts_server.core.table.state import TableState
 
 
 def undo(table: TableState, asked: inputs.Undo) -> None:
     own = table.seat_of(asked.player)
-    if _has_company(table, own):
+    if _has_company(table, asked.player):
         raise Refusal(Code.NOT_ALLOWED, "You can undo only when you are alone with house bots.", "in_company")
+    table.check_unrated("take a move back")
     if own.bot:
         raise Refusal(Code.WRONG_PHASE, "A bot is playing for you until you are back.")
     entries, games = recording.played_again(
@@ -26,7 +27,7 @@ def undo(table: TableState, asked: inputs.Undo) -> None:
     ]
     if not own_steps:
         raise Refusal(Code.WRONG_PHASE, "You have no move to take back since the deal.", "nothing_to_undo")
-    table.game, table.undone = games[own_steps[-1]], True
+    table.game = games[own_steps[-1]]
     for person in table.people:
         person.last_move = None
     recording.rewind(table, own_steps[-1])
@@ -40,11 +41,7 @@ def go_on(table: TableState, given: inputs.NewSeries) -> None:
     tell_of_change(table, *held)
 
 
-def _has_company(table: TableState, own: Seat) -> bool:
-    """Someone who has walked out still counts, or an undo would spare them their forfeit."""
-    others = [seat for seat in table.seats if seat is not own]
-    people = any(seat.person or seat.heir or seat.credit.is_a_persons for seat in others)
-    began = any(
-        seat.stake.kind != "house" and seat.stake.starter != own.credit.player for seat in table.seats
-    )
-    return people or began or bool(table.watchers) or table.policy.organised
+def _has_company(table: TableState, player: str) -> bool:
+    """Someone who has left still counts, since an undo could take their leaving out of the record."""
+    others = set(table.outcome.people) | {person.id for person in table.people}
+    return bool(others - {player, ""} or table.watchers) or table.policy.organised

@@ -13,7 +13,7 @@ from hearts_server.core.outbox import Outbox, Send
 from hearts_server.core.players import Link
 from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments.director import Director
-from hearts_server.core.tournaments.scoring import standings
+from hearts_server.core.tournaments.standings import standings
 from hearts_server.core.tournaments.state import Tournament
 
 _MOST_FOLLOWED, _MOST_NAMED = 100, 12
@@ -26,7 +26,7 @@ class Rows(NamedTuple):
 
 
 def is_organiser(link: Link, tournament: Tournament) -> bool:
-    return link.is_operator or (bool(link.reader) and link.reader == tournament.course.organiser)
+    return link.is_operator or tournament.course.organiser in link.reader_ids
 
 
 class Boards:
@@ -83,16 +83,17 @@ class Boards:
         if tournament not in self._seated and not tournament.ended:
             self._seated[tournament] = self._placings(tournament)
         ranked, placings = standings(tournament), self._seated.get(tournament, {})
-        shared, entries = converter.unstructure(self._shared(tournament)), list(ranked.values())
-        pages = {rows: _encoded(entries[rows.skip :][: rows.most]) for rows in set(to.values())}
+        shared = converter.unstructure(self._shared(tournament))
+        pages = {rows: _encoded(ranked.rows(*rows)) for rows in set(to.values())}
         for link, rows in to.items():
-            player, organising = link.reader or "", is_organiser(link, tournament)
+            entrant, organising = tournament.entrant_among(link.reader_ids), is_organiser(link, tournament)
+            player = entrant.player if entrant else ""
             own = {
                 "standings": pages[rows],
                 "skip": rows.skip,
                 "you": _encoded(ranked.get(player)),
                 "placing": _encoded(placings.get(player)),
-                "ready": player in ranked and tournament.entrants[player].ready,
+                "ready": bool(entrant and entrant.ready),
                 "organising": organising,
                 "code": tournament.course.code if organising else None,
                 "asking": list(tournament.asking.values()) if organising else [],
@@ -105,7 +106,7 @@ class Boards:
         waiting = [fixture.table for fixture in tournament.playing if not fixture.done]
         if course.stage == Stage.BREAK:
             waiting = [each.name for each in self._director.awaited(tournament)]
-        if course.stage in (Stage.PLAYING, Stage.BREAK):
+        if tournament.is_timed:
             now = self._timers.clock() if course.paused_at is None else course.paused_at
             left = max(0, round((course.ends - now) * 1000))
         return Board(course.bill(), (), 0, left, len(waiting), tuple(waiting[:_MOST_NAMED]))
@@ -125,7 +126,7 @@ class Boards:
     def _put_into_words(self, tournament: Tournament, followers: dict[Link, Rows]) -> None:
         """For clients that know nothing of tournaments."""
         ranked = standings(tournament)
-        winners = listed([each.name for each in ranked.values() if each.place == 1][:_MOST_NAMED])
+        winners = listed([each.name for each in ranked.rows(0, _MOST_NAMED) if each.leads] or ["Nobody"])
         for link in followers:
             if entry := ranked.get(link.reader or ""):
                 text = _news(tournament, entry, winners)

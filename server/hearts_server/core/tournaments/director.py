@@ -17,9 +17,10 @@ from hearts_server.core.table.policy import Policy
 from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments import drawing, hearing
 from hearts_server.core.tournaments.register import Register
-from hearts_server.core.tournaments.scoring import scores_of, standings
+from hearts_server.core.tournaments.scoring import scores_of
+from hearts_server.core.tournaments.standings import standings
 from hearts_server.core.tournaments.state import Draw, Entrant, Fixture, Tournament
-from hearts_server.rating.outcomes import HOUSE
+from hearts_server.rating.outcomes import Outcome
 from hearts_server.store.store import Store
 
 ORGANISER, CLOCK = "The organiser", "The round's clock"
@@ -30,15 +31,39 @@ log = logging.getLogger(__name__)
 
 class Director:
     def __init__(
-        self, config: Config, store: Store, register: Register, roster: Roster, router: Router, timers: Timers
+        self,
+        config: Config,
+        store: Store,
+        register: Register,
+        roster: Roster,
+        router: Router,
+        timers: Timers,
+        chance: Random,
     ) -> None:
         self._config, self._store, self._register, self._roster = config, store, register, roster
-        self._router, self._timers = router, timers
+        self._router, self._timers, self._chance = router, timers, chance
         for tournament in register:
             tournament.dropped_at = dict.fromkeys(tournament.entrants, timers.clock())
             restored = {table.state.game_number for table in self.tables(tournament)}
             for fixture in tournament.playing:
                 fixture.done |= fixture.game not in restored
+            if tournament.course.secret_since != store.went_back_at_age or store.went_back:
+                self._change_cards(tournament)
+
+    def new_secret(self) -> tuple[str, float | None]:
+        """Return a seed for a tournament's deals and draws, and when the store had last gone back."""
+        return self._chance.randbytes(16).hex(), self._store.went_back_at_age
+
+    def _change_cards(self, tournament: Tournament) -> None:
+        """The store has gone back, so people may have seen every hand that the old secret would deal."""
+        course = tournament.course
+        course.secret, course.secret_since = self.new_secret()
+        unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
+        for table in self.tables(tournament) if tournament.sealed else ():
+            if fixture := unfinished.get(table.state.name):
+                fixture.redealt += (table.state.game.hand_number,)
+                self._router.give_or_log(table, inputs.ChangeDeals(_deals(tournament, course.round)))
+        self._register.changed(tournament, course, *unfinished.values())
 
     def tables(self, tournament: Tournament) -> list[OpenTable]:
         return self._router.directory.members(of_tournament(tournament.course.number))
@@ -56,12 +81,10 @@ class Director:
         """Do whatever is due, and set a timer for when more may be."""
         course, now = tournament.course, self._timers.clock()
         running = course.paused_at is None
-        if course.stage == Stage.PLAYING and running and now >= course.ends:
+        if course.stage == Stage.PLAYING and tournament.is_timed and running and now >= course.ends:
             self.call_time(tournament, CLOCK)
         if course.stage == Stage.PLAYING and all(fixture.done for fixture in tournament.playing):
             self._finish_round(tournament)
-        if course.stage == Stage.BREAK and not tournament.remaining:
-            self.end(tournament, Stage.CANCELLED if course.round < tournament.plan.rounds else Stage.OVER)
         due = running and course.stage == Stage.BREAK and (now >= course.ends or not self.awaited(tournament))
         if due and self.anyone_there(tournament):
             self.start_round(tournament)
@@ -101,12 +124,24 @@ class Director:
         tournament.dropped_at.pop(player, None)
         self._register.changed(tournament)
 
+    def regather(self, tournament: Tournament) -> None:
+        """Call this before someone enters. If everyone had quit, the break begins again for the others."""
+        course = tournament.course
+        if course.stage == Stage.BREAK and not tournament.remaining:
+            now = self._timers.clock() if course.paused_at is None else course.paused_at
+            course.ends = now + max(tournament.plan.break_seconds, self._config.grace_seconds)
+            tournament.regathering = True
+            self._register.changed(tournament, course)
+
     def review_later(self, tournament: Tournament) -> None:
         self._timers.set(tournament, _RETRY_SECONDS, partial(self._register.changed, tournament))
 
     def awaited(self, tournament: Tournament) -> list[Entrant]:
         due = self.due_to_play(tournament)
-        return [each for each in due if not each.ready or each.player in tournament.dropped_at]
+        late = [each for each in due if not each.ready or each.player in tournament.dropped_at]
+        if tournament.regathering:
+            late += [each for each in tournament.entrants.values() if each.withdrawn and not each.barred]
+        return late
 
     def anyone_there(self, tournament: Tournament) -> bool:
         return any(each.player not in tournament.dropped_at for each in self.due_to_play(tournament))
@@ -114,10 +149,9 @@ class Director:
     def draw(self, tournament: Tournament) -> Draw:
         """For the next round. It stays the same for as long as the same people are due to play."""
         players = tuple(each.player for each in self.due_to_play(tournament))
-        by_standing = tournament.plan.seating == "swiss" and tournament.course.round
-        if by_standing:
+        if tournament.plan.seating == "swiss" and tournament.course.round:
             players = tuple(filter(set(players).__contains__, standings(tournament)))
-        return _draw(tournament, tournament.course.round, players, bool(by_standing)) if players else []
+        return _draw(tournament, tournament.plan.rounds, tournament.course.round, players) if players else []
 
     def start_round(self, tournament: Tournament) -> None:
         course, plan, draw = tournament.course, tournament.plan, self.draw(tournament)
@@ -127,7 +161,7 @@ class Director:
         self.hear_news()
         tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
         course.round, course.stage, course.paused_at = course.round + 1, Stage.PLAYING, None
-        course.touched = self._timers.clock()
+        course.touched, tournament.regathering = self._timers.clock(), False
         course.ends = course.touched + 60 * (plan.minutes or 0)
         for player in seated:
             tournament.entrants[player].ready = False
@@ -142,7 +176,7 @@ class Director:
         unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
         for table in self.tables(tournament):
             if fixture := unfinished.get(table.state.name):
-                fixture.done, seats = True, table.state.seats
+                seats = table.state.seats
                 if not fixture.hands:  # There is nothing else to tell who was playing.
                     fixture.absent = tuple(
                         s.number
@@ -155,6 +189,15 @@ class Director:
                     entrant.ready = True
                 self._register.changed(tournament, fixture, *programs)
                 self._router.give_or_log(table, inputs.CallTime(by))
+        self.hear_news()
+
+    def change_length(self, tournament: Tournament, rounds: int, final: bool) -> None:
+        """If that leaves nothing to play, the tournament is over."""
+        course = tournament.course
+        course.plan = evolve(course.plan, rounds=rounds, final=final)
+        self._register.changed(tournament, course)
+        if course.stage == Stage.BREAK and course.round == tournament.last_round:
+            self.end(tournament, Stage.OVER)
 
     def hold(self, tournament: Tournament, paused: bool) -> None:
         course, now = tournament.course, self._timers.clock()
@@ -195,9 +238,10 @@ class Director:
             rematches=False,
             watchable=not sealed,
             plays_on=True,
-            deals=f"{course.secret} {round}" if sealed else None,
+            deals=_deals(tournament, round) if sealed else None,
             clock=plan.clock or 0,
             hints=False,
+            rated=plan.rated,
         )
         names = (tournament.table_name(round, number, again) for again in itertools.count())
         name = next(filter(self._router.directory.is_free, names))
@@ -224,25 +268,23 @@ class Director:
 
     def _unseal(self, tournament: Tournament) -> None:
         """Until now, a moon on the leaderboard would have told of cards that others were yet to play."""
-        date = self._router.date
         for fixture in tournament.playing if tournament.sealed else ():
-            players = [player or HOUSE + self._filler(tournament) for player in fixture.players]
-            for hand, (seat, player) in itertools.product(fixture.hands, enumerate(players)):
-                self._store.credit_hand(
-                    date, player, hand.scores[seat], seat == hand.queen, seat == hand.moon
-                )
-            if fixture.outcome:
-                self._store.credit_game(date, fixture.outcome)
+            self._store.credit_hands(self._router.date, Outcome(), fixture.outcome)
+            self._store.credit_game(self._router.date, fixture.outcome)
+
+
+def _deals(tournament: Tournament, round: int) -> str:
+    return f"{tournament.course.secret} {round}"
 
 
 @lru_cache(maxsize=64)
-def _draw(tournament: Tournament, after: int, players: tuple[str, ...], by_standing: bool) -> Draw:
+def _draw(tournament: Tournament, rounds: int, after: int, players: tuple[str, ...]) -> Draw:
     rules = tournament.rules
     plan = tournament.plan
     chance = Random(f"{tournament.course.secret} draw {after}")
     past = [fixture.players for fixtures in tournament.rounds for fixture in fixtures]
-    if after >= plan.rounds:
+    if after >= rounds:
         return drawing.final(rules, players)
-    if by_standing:
+    if plan.seating == "swiss" and after:
         return drawing.by_standing(rules, players, past, chance)
-    return drawing.mixed(rules, players, past, plan.rounds - after if plan.seating == "mixed" else 1, chance)
+    return drawing.mixed(rules, players, past, rounds - after if plan.seating == "mixed" else 1, chance)

@@ -14,6 +14,8 @@ _SMALL_FIELD = 24  # In one, a careless round can spoil the later ones, so they 
 _ROUNDS_PLANNED = 5
 _SEATINGS_TRIED = 12
 _BOT_WEIGHT = 6  # in repeated meetings. A bot changes a score, so fairness over them comes first.
+_PLACE_WEIGHT = 1 / 3  # in repeated meetings, for each place that someone sits from their own table
+_SWISS_PASSES = 3
 
 Group = list[str | None]
 
@@ -76,7 +78,7 @@ def _try_swap(meetings: Meetings, here: Group, i: int, there: Group, j: int, all
 
 
 def by_standing(rules: Rules, ranked: Sequence[str], past: Draw, chance: Random) -> Draw:
-    """Neighbours in the standings sit together."""
+    """Neighbours in the standings sit together, but change tables with near neighbours to avoid rematches."""
     meetings, sizes = Meetings(rules, past), _sizes(rules, ranked)
     small, full = min(sizes), max(sizes)
     # By how many small tables there are so far: the fewest bots met again, and the sizes that give it.
@@ -91,7 +93,32 @@ def by_standing(rules: Rules, ranked: Sequence[str], past: Draw, chance: Random)
                 options[smalls + 1].append((cost + again, (*chosen, -small)))
         best = {smalls: min(ways) for smalls, ways in options.items()}
     sizes = [-size for size in best[max(best)][1]]
-    return [_seated(rules, table, meetings, chance) for table in _split(ranked, sizes, rules)]
+    tables = _split(ranked, sizes, rules)
+    _avoid_rematches(tables, ranked, Meetings(rules, [*past, *past[-len(tables) :]]))  # The last count twice.
+    return [_seated(rules, table, meetings, chance) for table in tables]
+
+
+def _avoid_rematches(tables: list[Group], ranked: Sequence[str], meetings: Meetings) -> None:
+    """Make the best swaps between neighbouring tables. Nobody ends up more than one table from their own."""
+    rank = {player: place for place, player in enumerate(ranked)}
+    home = {player: number for number, table in enumerate(tables) for player in table if player}
+    spans = [[rank[player] for player in table if player] for table in tables]
+
+    def cost(player: str, number: int, seat: int) -> float:
+        if abs(number - home[player]) > 1:
+            return math.inf
+        places_away = max(0, spans[number][0] - rank[player], rank[player] - spans[number][-1])
+        return meetings.repeats(player, tables[number], seat) + _PLACE_WEIGHT * places_away
+
+    for upper, lower in list(itertools.pairwise(range(len(tables)))) * _SWISS_PASSES:
+        here, there = tables[upper], tables[lower]
+        gain, i, j = max(
+            (cost(one, upper, i) + cost(other, lower, j) - cost(one, lower, j) - cost(other, upper, i), i, j)
+            for (i, one), (j, other) in itertools.product(enumerate(here), enumerate(there))
+            if one and other
+        )
+        if gain > 1e-9:
+            here[i], there[j] = there[j], here[i]
 
 
 def final(rules: Rules, ranked: Sequence[str]) -> Draw:

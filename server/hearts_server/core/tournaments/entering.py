@@ -9,29 +9,42 @@ from hearts_server.core.players import Player, Roster
 from hearts_server.core.router import Router
 from hearts_server.core.table import inputs
 from hearts_server.core.tournaments.boards import Boards, Rows
+from hearts_server.core.tournaments.director import Director
 from hearts_server.core.tournaments.register import Register
 from hearts_server.core.tournaments.state import Entrant, Tournament
+from hearts_server.names import find_name, likeness, without_number
 
 _MOST_ASKING = 9
 
 
 class Entries:
     def __init__(
-        self, server: str, register: Register, boards: Boards, roster: Roster, router: Router, outbox: Outbox
+        self,
+        server: str,
+        register: Register,
+        director: Director,
+        boards: Boards,
+        roster: Roster,
+        router: Router,
+        outbox: Outbox,
     ) -> None:
-        self._server, self._register, self._boards = server, register, boards
+        self._server, self._register, self._director, self._boards = server, register, director, boards
         self._roster, self._router, self._outbox = roster, router, outbox
 
     def enter(self, player: Player, tournament: Tournament, key: str) -> None:
         """Entering again does no harm. `key` is the name or code that they gave."""
         if player.entered != tournament.name:
-            self._check(player, tournament, key)
+            self._check(player, ids := self._roster.ids_of(player.id), tournament, key)
             if self._router.directory.of(player):
                 self._leave_table(player, "left")
+            course, used = tournament.course, _admission_of(player, tournament)
+            course.admitted = tuple(name for name in course.admitted if name != used)
+            course.barred = tuple(each for each in course.barred if each not in ids)
+            self._director.regather(tournament)
             entrant = tournament.entrants.get(player.id)
             if entrant is None:
                 self._roster.label(
-                    player, player.name, {e.name.casefold() for e in tournament.entrants.values()}
+                    player, player.name, {likeness(e.name) for e in tournament.entrants.values()}
                 )
                 self._register.enrol(tournament, entrant := Entrant(player.id, player.name))
             self._roster.label(player, entrant.name)
@@ -42,8 +55,7 @@ class Entries:
             entrant.ready = True
             tournament.asking.pop(player.id, None)
             tournament.dropped_at.pop(player.id, None)
-            tournament.revision += 1
-            self._register.changed(tournament, entrant)
+            self._register.changed(tournament, entrant, course)
         if player.link:
             self._boards.show(player.link, tournament, Rows(), follow=True)
         if player.link and player.link.updates == "all" and player.table_id is None:
@@ -54,14 +66,18 @@ class Entries:
 
     def admit(self, tournament: Tournament, names: list[str]) -> None:
         """Anyone of those names who has asked to enter, and is still there, is entered at once."""
-        course, folded = tournament.course, dict.fromkeys(name.casefold() for name in names)
-        if len(admitted := tuple(dict.fromkeys(course.admitted) | folded)) > MOST_ENTRANTS:
+        course = tournament.course
+        playing = {likeness(each.name) for each in tournament.remaining}
+        by_key = {likeness(name): name for name in (*course.admitted, *names)}
+        admitted = tuple(name for key, name in by_key.items() if key not in playing)
+        if len(admitted) > MOST_ENTRANTS:
             raise Refusal(Code.LIMIT_REACHED, f"At most {MOST_ENTRANTS:,} names can be admitted.", "entrants")
         course.admitted = admitted
         self._register.changed(tournament, course)
-        for name in names:
+        for asker, name in list(tournament.asking.items()):
             player = self._roster.named(name)
-            if player and tournament.asking.pop(player.id, None) and player.link:
+            if player and player.id == asker and player.link and _admission_of(player, tournament):
+                del tournament.asking[asker]
                 try:
                     self.enter(player, tournament, tournament.name)
                 except Refusal as refusal:
@@ -76,10 +92,13 @@ class Entries:
         if not entrant.withdrawn:
             player.entered = None
         entrant.withdrawn, entrant.barred = True, by_organiser
-        tournament.revision += 1
         if by_organiser:
             course.barred = tuple(dict.fromkeys((*course.barred, entrant.player)))[-MOST_ENTRANTS:]
-            course.admitted = tuple(name for name in course.admitted if name != entrant.name.casefold())
+            course.admitted = tuple(
+                name for name in course.admitted if likeness(name) != likeness(entrant.name)
+            )
+        elif course.stage == Stage.OPEN and course.plan.names:
+            course.admitted = (*course.admitted, entrant.name)[-MOST_ENTRANTS:]  # They may change their mind.
         self._register.changed(tournament, entrant, course)
         if course.stage == Stage.OPEN:
             self._register.strike_off(tournament, entrant)
@@ -88,7 +107,7 @@ class Entries:
         again = "" if by_organiser else " Join it again to play on."
         self._tell(player, f"You are no longer playing in {tournament.name}.{again}")
 
-    def _check(self, player: Player, tournament: Tournament, key: str) -> None:
+    def _check(self, player: Player, ids: tuple[str, ...], tournament: Tournament, key: str) -> None:
         self._router.directory.check_free(player)
         if player.entered:
             raise Refusal(Code.ALREADY_SEATED, f"You are playing in {player.entered}. Leave it first.")
@@ -96,7 +115,7 @@ class Entries:
             raise Refusal(
                 Code.LIMIT_REACHED, f"{tournament.name} has {MOST_ENTRANTS:,} entrants.", "entrants"
             )
-        if objection := _objection(player, tournament, key):
+        if objection := _objection(player, ids, tournament, key):
             tournament.asking[player.id] = player.name
             for earliest in list(tournament.asking)[:-_MOST_ASKING]:
                 del tournament.asking[earliest]
@@ -117,20 +136,29 @@ def tidy_names(names: tuple[str, ...]) -> list[str]:
     return [tidy(name, "A name") for name in names]
 
 
-def _objection(player: Player, tournament: Tournament, key: str) -> tuple[str, str] | None:
-    """A reason, and a sentence."""
-    course, name, folded = tournament.course, tournament.name, player.name.casefold()
-    earlier = tournament.entrants.get(player.id)
-    if (
-        player.id in course.barred
-        and (earlier.name if earlier else player.name).casefold() not in course.admitted
-    ):
-        return "withdrawn", f"You have been withdrawn from {name}."
-    if earlier:
+def _admission_of(player: Player, tournament: Tournament) -> str | None:
+    """Return the admitted name that lets this player in, if there is one.
+
+    Someone who has a number only because an entrant who withdrew holds their name is meant by that name too.
+    """
+    admitted, earlier = tournament.course.admitted, tournament.entrants.get(player.id)
+    if own := find_name(earlier.name if earlier else player.name, admitted):
+        return own
+    withdrawn = [each.name for each in tournament.entrants.values() if each.withdrawn]
+    wanted = without_number(player.name)
+    return find_name(wanted, admitted) if find_name(wanted, withdrawn) else None
+
+
+def _objection(
+    player: Player, ids: tuple[str, ...], tournament: Tournament, key: str
+) -> tuple[str, str] | None:
+    """Return a reason and a sentence, if the player, who has these ids, may not enter."""
+    course, name = tournament.course, tournament.name
+    if _admission_of(player, tournament):
         return None
-    # An invitation is for one player, however many come with that name.
-    unused = all(each.name.casefold() != folded for each in tournament.entrants.values())
-    if player.id == course.organiser or (folded in course.admitted and unused):
+    if any(each in course.barred for each in ids):
+        return "withdrawn", f"You have been withdrawn from {name}."
+    if player.id in tournament.entrants or player.id == course.organiser:
         return None
     if course.stage != Stage.OPEN:
         return "started", f"{name} has started."
@@ -138,6 +166,9 @@ def _objection(player: Player, tournament: Tournament, key: str) -> tuple[str, s
         return None
     if course.code:
         return "needs_code", f"{name} is entered by its code, in place of its name."
-    if (unnumbered := folded.rstrip("0123456789").strip()) != folded and unnumbered in course.admitted:
+    if not course.plan.names:
+        return None
+    names = (*course.admitted, *course.plan.names, *(each.name for each in tournament.entrants.values()))
+    if find_name(without_number(player.name), names):
         return "not_listed", "Someone else has come with your name."
-    return ("not_listed", f"You are not on the list for {name}.") if course.plan.names else None
+    return "not_listed", f"You are not on the list for {name}."

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.rated import why_unrated
 from hearts_protocol.limits import Clock
 from hearts_protocol.text import counted, tidy
 from hearts_protocol.wire.commands import FORMAT, CreateTournament, Organise
@@ -31,6 +32,12 @@ _STAGES_FOR = {
     "pause": _UNDER_WAY,
     "resume": _UNDER_WAY,
     "correct": tuple(Stage),
+}
+_DEEDS_AT_TABLES = {
+    "call_time": "call time",
+    "pause": "pause the tournament",
+    "withdraw": "withdraw its players",
+    "cancel": "cancel the tournament",
 }
 _STATES: dict[str, str] = {
     Stage.OPEN: "has not started",
@@ -63,20 +70,32 @@ class Organising:
         self._tables.check_unused(plan.tournament, plan.tournament)
         if organiser:
             self._check_limits(organiser, origin)
+        secret, secret_since = self._director.new_secret()
         course = Course(
             self._register.next_number(),
             plan,
             *((organiser.id, organiser.name) if organiser else ("", "The operator")),
             origin=origin,
-            secret=self._chance.randbytes(16).hex(),
+            secret=secret,
+            secret_since=secret_since,
             code=self._tables.unused_code(self._chance) if plan.private else None,
             touched=self._clock(),
-            admitted=tuple(dict.fromkeys(name.casefold() for name in plan.names)),
+            admitted=tuple(dict.fromkeys(plan.names)),
         )
         self._register.add(tournament := Tournament(course))
         self._register.changed(tournament, course)
         log.info("%s has created the tournament %s", course.organiser_name, tournament.name)
         return tournament
+
+    def check_no_rated_game_is_touched(self, tournament: Tournament, asked: Organise) -> None:
+        """An organiser is a player too, and has no more power over a rated game than anyone else."""
+        touched = self._director.tables(tournament)
+        if asked.action == "withdraw":
+            players = [tournament.named(name).player for name in tidy_names(asked.names)]
+            touched = [table for table in touched if any(each in table.company for each in players)]
+        if asked.action in _DEEDS_AT_TABLES:
+            for table in touched:
+                table.state.check_unrated(f"{_DEEDS_AT_TABLES[asked.action]} until it ends")
 
     def act(self, tournament: Tournament, asked: Organise) -> None:
         stage, names, director = tournament.course.stage, tidy_names(asked.names), self._director
@@ -99,6 +118,8 @@ class Organising:
                     self._entries.withdraw(tournament, entrant, by_organiser=True)
             case "correct":
                 self._correct(tournament, names, asked.round or 0, asked.score)
+            case "rounds":
+                self._change_length(tournament, asked.round, asked.final)
             case "cancel":
                 director.end(tournament, Stage.CANCELLED)
         log.info("%s: %s %s", tournament.name, asked.action, ", ".join(names[:10]))
@@ -113,6 +134,8 @@ class Organising:
         if len(asked.names) > MOST_ENTRANTS:
             raise Refusal(Code.LIMIT_REACHED, f"At most {MOST_ENTRANTS:,} names can be listed.", "entrants")
         rules = resolve_rules(asked.rules, self._config.presets)
+        if asked.rated and (why := "it has a time limit" if asked.minutes else why_unrated(rules)):
+            raise Refusal(Code.INVALID_RULES, f"Such a game cannot be rated, as {why}.", "contradiction")
         minutes = min(_MINUTES_A_HAND * rules.hands, _MOST_MINUTES) if rules.hands else _MINUTES_TO_A_TARGET
         return evolve(
             asked,
@@ -151,6 +174,15 @@ class Organising:
             raise Refusal(Code.LIMIT_REACHED, "This server has no room for its tables.", "max_tables")
         if not self._director.anyone_there(tournament):
             raise Refusal(Code.WRONG_PHASE, f"No entrant of {tournament.name} is connected.", "too_few")
+
+    def _change_length(self, tournament: Tournament, rounds: int | None, final: bool | None) -> None:
+        rounds, begun = FORMAT["rounds"].check(rounds), tournament.course.round
+        assert rounds
+        if begun > tournament.plan.rounds:
+            raise Refusal(Code.WRONG_PHASE, f"The final of {tournament.name} has begun.")
+        if rounds < begun:
+            raise Refusal(Code.WRONG_PHASE, f"{tournament.name} has begun {counted(begun, 'round')} already.")
+        self._director.change_length(tournament, rounds, tournament.plan.final if final is None else final)
 
     def _correct(self, tournament: Tournament, names: list[str], round: int, score: float | None) -> None:
         """With no score, the one that was played for counts again."""

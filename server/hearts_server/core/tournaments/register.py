@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 
 from hearts_protocol.errors import Code, Failure, Refusal
-from hearts_protocol.text import quote, tidy
+from hearts_protocol.text import quote
 from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Bill
 from hearts_server.core.directory import Directory
 from hearts_server.core.players import Roster
+from hearts_server.core.tournaments.standings import standings
 from hearts_server.core.tournaments.state import Course, Entrant, Fixture, Tournament
 from hearts_server.store.store import Store
 
@@ -61,11 +62,13 @@ class Register:
 
     def enrol(self, tournament: Tournament, entrant: Entrant) -> None:
         tournament.entrants[entrant.player] = entrant
+        standings(tournament).add(entrant)
         self._roster.find(entrant.player).holds += 1
         self._recount(tournament)
 
     def strike_off(self, tournament: Tournament, entrant: Entrant) -> None:
         del tournament.entrants[entrant.player]
+        standings(tournament).remove(entrant)
         self._unsaved.pop(entrant, None)
         self._rows.drop_entrant(tournament.course.number, entrant.player)
         self._roster.find(entrant.player).holds -= 1
@@ -79,7 +82,7 @@ class Register:
         for part, tournament in self._unsaved.items():
             number, body = tournament.course.number, to_json(part)
             if isinstance(part, Course):
-                self._rows.save(number, tournament.name.casefold(), tournament.ended, body)
+                self._rows.save(number, tournament.name.casefold(), tournament.ended, body, part.organiser)
             elif isinstance(part, Entrant):
                 self._rows.save_entrant(number, part.player, body)
             else:
@@ -101,7 +104,7 @@ class Register:
 
     def find(self, name: str) -> Tournament:
         """A name can be used again, so the earlier holders of it go by their numbers."""
-        name = tidy(name, "A tournament's name")
+        name = self._tables.key_meant_by(name, "A tournament's name")
         number = re.fullmatch(r"#?([0-9]{1,9})", name)
         found = None if number and name.startswith("#") else self.latest_called(name)
         if found := found or (self.numbered(int(number[1])) if number else None):
@@ -123,7 +126,6 @@ class Register:
 
     def _recount(self, tournament: Tournament) -> None:
         tournament.course.entrants = len(tournament.entrants)
-        tournament.revision += 1
         self.changed(tournament, tournament.course)
 
     def _hold(self, tournament: Tournament, holds: int) -> None:

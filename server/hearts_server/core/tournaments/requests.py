@@ -7,7 +7,6 @@ from random import Random
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import DAY
-from hearts_protocol.text import tidy
 from hearts_protocol.wire import commands, tournaments
 from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Ok
@@ -53,9 +52,11 @@ class Tournaments:
         self._store, self._roster, self._router, self._outbox = store, roster, router, outbox
         self._clock, self._tables, self._charge = timers.clock, router.directory, charge
         self.register = register = Register(store, roster, router.directory)
-        self.director = director = Director(config, store, register, roster, router, timers)
+        self.director = director = Director(config, store, register, roster, router, timers, chance)
         self.boards = Boards(config.name, director, outbox, timers)
-        self._entries = entries = Entries(config.name, register, self.boards, roster, router, outbox)
+        self._entries = entries = Entries(
+            config.name, register, director, self.boards, roster, router, outbox
+        )
         self._organising = Organising(config, register, director, entries, self._tables, chance, timers.clock)
         router.table_list.bills = self._bills
 
@@ -91,6 +92,8 @@ class Tournaments:
                     raise Refusal(
                         Code.NOT_ALLOWED, f"{who} created {tournament.name}, and nobody else can run it."
                     )
+                if not link.is_operator:
+                    self._organising.check_no_rated_game_is_touched(tournament, command)
                 self._organising.act(tournament, command)
             case commands.Tournaments():
                 page = min(max(command.page, 0), 1 << 30)
@@ -113,7 +116,7 @@ class Tournaments:
         seated = table is not None and table.state.is_seated(player.id)
         match command:
             case commands.Join(str(key)) | commands.Queue(key) | commands.Watch(key):
-                return self._go_to(link, player, tidy(key, "A table's name"), command)
+                return self._go_to(link, player, self._tables.key_meant_by(key), command)
             case commands.Rematch() if entered:
                 if table and seated:
                     self._router.give(table, inputs.Rematch(player.id))
@@ -167,7 +170,9 @@ class Tournaments:
     def _go_to(self, link: Link, player: Player, key: str, command: Command) -> bool:
         if not (tournament := self.register.going_on(key)):
             ended = self._tables.is_free(key) and self.register.latest_called(key)
-            if ended and player.id in ended.entrants:  # Told that it is missing, a bot would open a table.
+            if ended and ended.entrant_among(
+                link.reader_ids
+            ):  # Told that it is missing, a bot would open a table.
                 raise Refusal(Code.WRONG_PHASE, f"{ended.name} has ended.", "tournament_over")
             return False
         before = len(self._outbox.waiting)
@@ -197,4 +202,4 @@ class Tournaments:
 
 def _may_look(link: Link, tournament: Tournament) -> bool:
     restricted = tournament.course.code or tournament.plan.names
-    return not restricted or link.reader in tournament.entrants or is_organiser(link, tournament)
+    return not restricted or bool(tournament.entrant_among(link.reader_ids)) or is_organiser(link, tournament)

@@ -13,6 +13,7 @@ from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.text import MAX_NAME, quote, suggest
 from hearts_protocol.wire.commands import CreateTournament
 from hearts_protocol.wire.tournaments import Bill, Stage
+from hearts_server.names import find_name
 from hearts_server.rating.outcomes import Outcome
 
 Draw = list[tuple[str | None, ...]]  # by table and seat: the player, or None for a house bot
@@ -30,13 +31,14 @@ class Course:
     secret: str  # The deals and the draws follow from it.
     code: str | None
     touched: float  # when it last changed
-    admitted: tuple[str, ...] = ()  # names, folded, that may enter whatever else holds
+    admitted: tuple[str, ...] = ()  # names that may enter whatever else holds, each until it has
     stage: str = Stage.OPEN
     round: int = 0
     ends: float = 0  # when the round or the break does
     paused_at: float | None = None
     entrants: int = 0
     barred: tuple[str, ...] = ()  # players whom the organiser has withdrawn
+    secret_since: float | None = None  # when the store had last gone back, at the making of the secret
 
     def bill(self) -> Bill:
         plan = self.plan
@@ -45,6 +47,7 @@ class Course:
             *(self.entrants, resolve_rules(plan.rules), plan.seating, plan.duplicate, plan.final),
             restricted=bool(self.code or plan.names),
             paused=self.paused_at is not None,
+            rated=plan.rated,
         )
 
 
@@ -69,10 +72,7 @@ class Hand:
     """How one hand went, by seat."""
 
     scores: BySeat
-    moves: BySeat
-    stood_in: BySeat  # how many of those moves were made for the seat
-    queen: int | None = None
-    moon: int | None = None
+    stood_in: BySeat  # how many of its entrant's moves a bot made
 
 
 @define(eq=False)
@@ -85,9 +85,9 @@ class Fixture:
     players: tuple[str | None, ...]
     hands: tuple[Hand, ...] = ()
     done: bool = False
-    outcome: Outcome | None = None  # only if the game was played to its end
-    winners: BySeat = ()
-    absent: BySeat = ()  # the seats whose players were not there when it was cut short
+    outcome: Outcome = Factory(Outcome)  # as its table last told it
+    absent: BySeat = ()  # the seats whose players were not there, if it was stopped in its first hand
+    redealt: tuple[int, ...] = ()  # for each restore that changed its cards, how many hands had been dealt
 
 
 @define(eq=False, slots=False)
@@ -99,7 +99,8 @@ class Tournament:
     # These are not saved.
     dropped_at: dict[str, float] = Factory(dict)  # by player
     asking: dict[str, str] = Factory(dict)  # by player, the names of those who were lately turned away
-    revision: int = 0  # goes up whenever the standings may have changed
+    revision: int = 0  # goes up whenever a score may have changed
+    regathering: bool = False  # Everyone quit in this break, so it waits for those who may yet come back.
 
     @cached_property
     def rules(self) -> Rules:
@@ -116,6 +117,13 @@ class Tournament:
     @property
     def ended(self) -> bool:
         return self.course.stage in (Stage.OVER, Stage.CANCELLED)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the round or the break ends by the clock. A rated game is always played out."""
+        return self.course.stage == Stage.BREAK or (
+            self.course.stage == Stage.PLAYING and not self.plan.rated
+        )
 
     @property
     def playing(self) -> list[Fixture]:
@@ -143,6 +151,10 @@ class Tournament:
         """Whether cards that some have seen are still to be played by others."""
         return bool(self.playing) and self.is_duplicate(self.course.round)
 
+    def entrant_among(self, ids: tuple[str, ...]) -> Entrant | None:
+        """Return the entrant that a player is, given every id that means them."""
+        return next((self.entrants[each] for each in ids if each in self.entrants), None)
+
     def fixture_of(self, player: str) -> Fixture | None:
         return next((each for each in self.playing if player in each.players), None)
 
@@ -157,9 +169,8 @@ class Tournament:
         return self.name[: MAX_NAME - len(ending)].rstrip() + ending
 
     def named(self, name: str) -> Entrant:
-        for each in self.entrants.values():
-            if each.name.casefold() == name.casefold():
-                return each
-        names = [each.name for each in self.entrants.values()]
+        names = {each.name: each for each in self.entrants.values()}
+        if found := find_name(name, names):
+            return names[found]
         hint = suggest(name, names) if 0 < len(names) <= 20 else ""
         raise Refusal(Code.NO_SUCH_PLAYER, f"{self.name} has no entrant {quote(name)}. {hint}".rstrip())

@@ -1,0 +1,186 @@
+"""Taking a player's name, and chat that is past its time, out of every place in the store's files.
+
+Deleting a row is not enough. Its bytes stay in the write-ahead log, and SQLite may have left copies of it in
+the unused parts of pages. The data folder also holds whole earlier stores, from upgrades and restores.
+"""
+
+import logging
+import re
+import sqlite3
+import zlib
+from collections.abc import Callable, Collection
+from contextlib import closing
+from enum import IntEnum, auto
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from hearts_server.names import likeness
+from hearts_server.store import rewriting
+from hearts_server.store.database import (
+    FILE_NAME,
+    REPLACED,
+    StoreFailure,
+    check_pages,
+    connect,
+    explained,
+    reading,
+)
+from hearts_server.store.identity import IDS_OF, current_id
+from hearts_server.store.schema import version_of
+
+ERASED = "(erased)"
+_NAME_FIELDS = ("name", "names", "players", "organiser_name", "admitted")
+_FIRST_WITH_NAMES = 4  # Before this schema a store kept no chat, and did not know whose a name in a game was.
+
+log = logging.getLogger(__name__)
+
+
+class Residue(IntEnum):
+    """Where deleted text may linger. A write returns one to have the `Writer` clear it away."""
+
+    NONE = 0
+    IN_LOG = auto()
+    IN_PAGES = auto()
+
+
+def erase(db: sqlite3.Connection, player_id: str) -> Residue:
+    """Forget the player, and take their names out of all that stays. It works on schema 4 too."""
+    if not (player := current_id(db, player_id)):
+        return Residue.NONE
+    ids = [row[0] for row in db.execute(IDS_OF, (player,))]
+    names = {row[0] for row in db.execute("SELECT name FROM players WHERE id = ?", (player,))}
+    for game, name in db.execute("SELECT game, name FROM played WHERE player = ?", (player,)).fetchall():
+        try:
+            names |= _erase_from_game(db, game, name)
+        except (ValueError, LookupError, zlib.error):
+            log.warning("game %d cannot be read, so no name has been erased from it", game)
+    for each in ids:
+        names |= _erase_from_tournaments(db, each)
+        db.execute("DELETE FROM chat WHERE player = ?", (each,))
+        db.execute("UPDATE sanctions SET name = ? WHERE target = ?", (ERASED, each))
+    _erase_from_sentences(db, names - {"", ERASED})
+    rewriting.forget(db, player)
+    return Residue.IN_PAGES
+
+
+def _erase_from_game(db: sqlite3.Connection, game: int, first_name: str) -> set[str]:
+    """Return the names that they had in it. Someone who left and came back may have had several."""
+    ((header, summary),) = db.execute("SELECT header, summary FROM games WHERE number = ?", (game,))
+    stored = db.execute("SELECT rowid, lines FROM hands WHERE game = ?", (game,))
+    hands = {row: lines for row, deflated in stored if b'"seated"' in (lines := zlib.decompress(deflated))}
+    first, *rest = map(orjson.loads, b"".join([header, *hands.values()]).splitlines())
+    people = [
+        *enumerate(first["players"]),
+        *((each["person"], each["name"]) for each in rest if "person" in each),
+    ]
+    numbers = {number for number, name in people if name == first_name}
+    names = {first_name} | {name for number, name in people if number in numbers}
+
+    def clean(lines: bytes) -> bytes:
+        return b"".join(_without(line, names) + b"\n" for line in lines.splitlines())
+
+    update = "UPDATE games SET header = ?, summary = ? WHERE number = ?"
+    db.execute(update, (clean(header), _without(summary, names), game))
+    for row, lines in hands.items():
+        db.execute("UPDATE hands SET lines = ? WHERE rowid = ?", (zlib.compress(clean(lines)), row))
+    return names
+
+
+def _erase_from_tournaments(db: sqlite3.Connection, player: str) -> set[str]:
+    """Return the names under which they entered or organised."""
+    text = "CAST(body AS TEXT)"
+    entered = f"SELECT tournament, json_extract({text}, '$.name') FROM entrants WHERE player = ?1"
+    organiser = f"json_extract({text}, '$.organiser')"
+    ran = f"SELECT number, json_extract({text}, '$.organiser_name') FROM tournaments WHERE {organiser} = ?1"
+    valid = f"AND json_valid({text})"
+    found = db.execute(f"{entered} {valid} UNION {ran} {valid}", (player,)).fetchall()
+    for number, name in found:
+        for table, column in (
+            ("tournaments", "number"),
+            ("entrants", "tournament"),
+            ("fixtures", "tournament"),
+        ):
+            rows = db.execute(f"SELECT rowid, body FROM {table} WHERE {column} = ? {valid}", (number,))
+            for row, body in rows.fetchall():
+                fields = orjson.loads(body)
+                listed = [*fields.get("admitted", ()), *fields.get("plan", {}).get("names", ())]
+                spellings = {name, *(each for each in listed if likeness(each) == likeness(name))}
+                db.execute(f"UPDATE {table} SET body = ? WHERE rowid = ?", (_without(body, spellings), row))
+    return {name for _, name in found}
+
+
+def _erase_from_sentences(db: sqlite3.Connection, names: Collection[str]) -> None:
+    """A name that is followed by a number is another player's."""
+    if not names:
+        return
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<!\w)({any_name})(?!\w| \d)", re.IGNORECASE)
+    for table, column in (
+        ("deeds", "text"),
+        ("sanctions", "name"),
+        ("sanctions", "reason"),
+        ("chat", "place"),
+    ):
+        for (text,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall():
+            if text and pattern.search(text):
+                update = f"UPDATE {table} SET {column} = ? WHERE {column} = ?"
+                db.execute(update, (pattern.sub(ERASED, text), text))
+
+
+def _without(stored: bytes, names: Collection[str]) -> bytes:
+    """Return a JSON object with their name replaced wherever it stands for a player, or names their table."""
+
+    def clean(value: Any, field: str) -> Any:
+        if isinstance(value, dict):
+            return {name: clean(each, name) for name, each in value.items()}
+        if isinstance(value, list):
+            return [clean(each, field) for each in value]
+        if field == "table" and isinstance(value, str):  # Our client names a table after its maker.
+            return ERASED if value.startswith(tuple(f"{name[:16]}'s " for name in names)) else value
+        return ERASED if field in _NAME_FIELDS and isinstance(value, str) and value in names else value
+
+    return orjson.dumps(clean(orjson.loads(stored), ""))
+
+
+def earlier_stores(folder: Path) -> list[Path]:
+    """Return the copies that upgrades and restores have left in a data folder."""
+    return sorted([*folder.glob("hearts.v*.sqlite3"), *folder.glob(f"{REPLACED}*/{FILE_NAME}")])
+
+
+def erase_from_earlier_stores(folder: Path, player: str) -> list[Path]:
+    """Return those that are too old or too damaged to be changed."""
+    known = "SELECT 1 FROM players WHERE id = ?1 UNION SELECT 1 FROM aliases WHERE id = ?1"
+    return [
+        file
+        for file in earlier_stores(folder)
+        if not _rewrite(file, known, (player,), lambda db: erase(db, player))
+    ]
+
+
+def drop_chat_from_earlier_stores(folder: Path) -> None:
+    """No server looks after those, so chat would stay in them for ever."""
+    for file in earlier_stores(folder):
+        _rewrite(file, "SELECT 1 FROM chat", (), lambda db: db.execute("DELETE FROM chat"))
+
+
+def _rewrite(
+    file: Path, needed: str, values: tuple[str, ...], change: Callable[[sqlite3.Connection], object]
+) -> bool:
+    """Make a change, if the query `needed` gives a row. Return False if the file had to be left as it is."""
+    try:
+        with reading(file) as db:
+            if version_of(db) < _FIRST_WITH_NAMES:
+                return False
+            if not db.execute(needed, values).fetchone():
+                return True
+            check_pages(db, file)
+        with explained(file), closing(connect(file, "rw")) as db:
+            with db:
+                db.execute("BEGIN")
+                change(db)
+            db.execute("VACUUM")
+    except StoreFailure:
+        return False
+    return True

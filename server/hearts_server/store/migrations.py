@@ -1,0 +1,232 @@
+"""Bringing an older store up to date: the schema's scripts, and the steps that SQL alone cannot take."""
+
+import itertools
+import logging
+import secrets
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import orjson
+from attrs import evolve
+
+from hearts_protocol import record, results
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import resolve_rules
+from hearts_protocol.game.rules.rated import why_unrated
+from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.results import HOUSE_NAMES, Result
+from hearts_protocol.wire.converter import converter, from_json
+from hearts_server.names import likeness, numbered
+from hearts_server.rating.model import ANCHORS, anchor
+from hearts_server.rating.outcomes import HOUSE, Outcome
+from hearts_server.store import schema
+from hearts_server.store.reserved_names import remake_keys
+
+Json = dict[str, Any]
+_STAND_IN = "strong"  # Stores before schema 5 do not say, and this was every release's.
+
+log = logging.getLogger(__name__)
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Each step is one transaction, so one that fails leaves the version before it."""
+    version = schema.version_of(db)
+    for reached, script in enumerate(schema.MIGRATIONS[version:], version + 1):
+        with db:
+            db.executescript(f"BEGIN; {script}; PRAGMA user_version = {reached}")
+            if reached == 1:
+                db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+                db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
+            elif reached == 4:
+                _reserve_names(db)
+                _anchor_house_bots(db)
+            elif reached == 5:
+                _find_reserved_names(db)
+                _convert_each(db, "tables", "seating", _convert_table)
+                _convert_each(db, "fixtures", "body", _convert_fixture)
+                _convert_each(db, "tournaments", "body", _convert_tournament)
+    with db:
+        db.execute("BEGIN")
+        remake_keys(db)
+
+
+def _reserve_names(db: sqlite3.Connection) -> None:
+    """Of namesakes, the one with the most games keeps the name, and the others get numbers."""
+    source = "players JOIN figures ON player = id WHERE kind != 'house' AND games > 0"
+    players = db.execute(f"SELECT id, name FROM {source} ORDER BY games DESC, seen DESC").fetchall()
+    holders = {likeness(name): player for player, name in reversed(players)}
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: itertools.count(2))
+    for player, had in players:
+        names = numbered(had, numbers[likeness(had)])
+        name = next(each for each in names if holders.setdefault(likeness(each), player) == player)
+        db.execute("UPDATE players SET name = ?, reserved = ? WHERE id = ?", (name, likeness(name), player))
+        if name != had:
+            deed = f"One of the players called {had} is now {name}."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+
+
+def _anchor_house_bots(db: sqlite3.Connection) -> None:
+    for player in (HOUSE + name for name in ANCHORS):
+        row = *(anchor(player) or ()), player
+        db.execute("UPDATE figures SET tier = 2, mu = ?, sigma = ? WHERE player = ?", row)
+
+
+def _find_reserved_names(db: sqlite3.Connection) -> None:
+    """Schema 4 kept only a key. It is that of the player's present name, or of one that they played under."""
+    reserved = db.execute("SELECT id, name, reserved FROM players WHERE reserved IS NOT NULL").fetchall()
+    for player, name, key in reserved:
+        query = "SELECT name FROM played WHERE player = ? AND name != '' ORDER BY nth DESC"
+        earlier = (row[0] for row in db.execute(query, (player,)))
+        fitting = (each for each in itertools.chain([name], earlier) if likeness(each) == likeness(key))
+        db.execute("UPDATE players SET reserved_name = ? WHERE id = ?", (next(fitting, name), player))
+
+
+def _convert_each(
+    db: sqlite3.Connection, table: str, column: str, convert: Callable[[sqlite3.Connection, Json], Json]
+) -> None:
+    """A row that cannot be read is left as it is, and holds up no other."""
+    for row, body in db.execute(f"SELECT rowid, {column} FROM {table}").fetchall():
+        try:
+            converted = orjson.dumps(convert(db, orjson.loads(body)))
+        except (Failure, ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+            log.warning("row %d of %s cannot be read, so it has not been migrated: %r", row, table, error)
+        else:
+            db.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (converted, row))
+
+
+def _convert_table(db: sqlite3.Connection, saved: Json) -> Json:
+    """Move what a table knew of its seats into its game's record, and work its results out from that."""
+    if customs := saved.get("customs"):  # Schema 1 had one flat object, with the policy and opening in this.
+        policy = customs | {"in_charge": "anyone" if customs["quick"] else "first"}
+        flat = saved | {"policy": policy, "prompt_ids": {"series": saved["game"]}}
+        saved = {"table": flat, "opening": customs, "saved_at": saved["saved_at"]}
+    table = saved["table"]
+    policy, seats = table["policy"], table["seats"]
+    for seat in seats:
+        seat["left"] = seat["credit"]["name"] if seat["left"] else ""
+        seat["stake"] = seat.get("stake") or _stake_before_schema_4(db, seat)
+    if table["game"]:
+        table["why_unrated_at_deal"] = _why_unrated(table)
+        table["outcome"] = converter.unstructure(_complete_record(db, table))
+    for seat in seats:
+        del seat["credit"], seat["stake"]
+    if policy.get("rated", True):  # True was the default, and so was not asked for.
+        policy["rated"] = None
+    return saved
+
+
+def _stake_before_schema_4(db: sqlite3.Connection, seat: Json) -> Json:
+    player = seat["credit"]["player"]
+    kinds = db.execute("SELECT kind FROM players WHERE id = ?", (player,)).fetchall()
+    return {"starter": player, "kind": "house" if player.startswith(HOUSE) else (kinds or [["human"]])[0][0]}
+
+
+def _why_unrated(table: Json) -> str:
+    """A game stays rated only if it would be today, and nobody has undone a move or steered a player."""
+    policy, stakes = table["policy"], [seat["stake"] for seat in table["seats"]]
+    alone = [stake["kind"] for stake in stakes if stake["kind"] != "house"] == ["human"]
+    friendly = policy.get("among_friends") or (alone and policy.get("in_charge") != "nobody")
+    steered = table.get("undone") or any(stake.get("excused") for stake in stakes)
+    if policy.get("set_deal"):
+        return "its deal was chosen"
+    if why := why_unrated(resolve_rules(table["rules"])):
+        return why
+    if policy.get("hints"):
+        return "hints are on"
+    return "it is a friendly" if friendly or steered or not policy.get("rated", True) else ""
+
+
+def _complete_record(db: sqlite3.Connection, table: Json) -> Outcome:
+    game, seats = table["game"], table["seats"]
+    ((line,),) = db.execute("SELECT header FROM games WHERE number = ?", (game,))
+    stakes = [seat["stake"] for seat in seats]
+    bots = tuple(each["starter"].removeprefix(HOUSE) if each["kind"] == "house" else None for each in stakes)
+    header = evolve(
+        from_json(line, record.Header),
+        bots=bots if any(bots) else (),
+        kinds=tuple(each["kind"] for each in stakes),
+        stand_in=_STAND_IN,
+        rated=not table["why_unrated_at_deal"],
+        chosen_deal=bool(table["policy"].get("set_deal")),
+    )
+    scored = db.execute("SELECT lines FROM hands WHERE game = ? ORDER BY number", (game,)).fetchall()
+    in_play = db.execute("SELECT line FROM open_hands WHERE game = ? ORDER BY step", (game,)).fetchall()
+    lines = [
+        record.write_line(header),
+        *(zlib.decompress(row[0]) for row in scored),
+        *(r[0] for r in in_play),
+    ]
+    _, moments = record.replay(b"".join(lines))
+
+    people = ["" if each["kind"] == "house" else each["starter"] for each in stakes]
+    latecomers = [each.entry for each in moments if isinstance(each.entry, record.Seated)]
+    for latecomer in latecomers:
+        credit = seats[latecomer.seat]["credit"]
+        named = "SELECT player FROM played WHERE game = ? AND name = ?"
+        if credit["name"] == latecomer.name:
+            people.append(credit["player"])
+        else:
+            people.append(next((row[0] for row in db.execute(named, (game, latecomer.name))), ""))
+
+    db.execute("UPDATE games SET header = ? WHERE number = ?", (lines[0], game))
+    step = len(in_play)
+    for number, seat in enumerate(seats if in_play else ()):
+        if not seat["player"] and not seat["credit"]["player"].startswith(HOUSE):
+            gone = record.Seated(number, HOUSE_NAMES[number], "house", bot=seat["bot"], reason="left")
+            step += 1
+            db.execute("INSERT INTO open_hands VALUES (?, ?, ?)", (game, step, record.write_line(gone)))
+    while moments and not isinstance(moments[-1].entry, HandScore):
+        moments.pop()
+    so_far = results.results(header, moments)
+    if not in_play:  # The game has been counted already, for those whom the table credited with it.
+        so_far = tuple(
+            evolve(each, name=seats[each.seat]["credit"]["name"]) if each.total is not None else each
+            for each in so_far
+        )
+    return Outcome(game, so_far, tuple(people))
+
+
+def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
+    """Give a tournament's game the results that it was scored by, so that no standing changes."""
+    hands, old, winners = fixture["hands"], fixture["outcome"], fixture.pop("winners")
+    own = "SELECT CAST(tournaments.body AS TEXT) FROM fixtures JOIN tournaments ON number = tournament"
+    ((course,),) = db.execute(f"{own} WHERE game = ?", (fixture["game"],))
+    filler, converted = orjson.loads(course)["plan"]["bot"], []
+    totals = [each["total"] for each in old["seats"]] if old else []
+    for seat, player in enumerate(fixture["players"]):
+        moves, missed = (
+            sum(hand[name][seat] for hand in hands) * bool(player) for name in ("moves", "stood_in")
+        )
+        result = Result(
+            seat,
+            "",
+            old["seats"][seat]["kind"] if old else "human" if player else "house",
+            person=seat if player else None,
+            bot=None if player else filler,
+            began=True,
+            rated=bool(old and old["rated"]),
+            gone="away" if 4 * missed > moves else "",
+            moves=moves,
+            missed=missed,
+            hands=len(hands),
+            points=sum(hand["scores"][seat] for hand in hands),
+            queens=sum(hand["queen"] == seat for hand in hands),
+            moons=sum(hand["moon"] == seat for hand in hands),
+            won=seat in winners and not missed,
+        )
+        if totals:
+            result = evolve(result, total=totals[seat], place=1 + sum(each < totals[seat] for each in totals))
+        converted.append(result)
+    outcome = Outcome(fixture["game"], tuple(converted), tuple(each or "" for each in fixture["players"]))
+    hands = [{"scores": hand["scores"], "stood_in": hand["stood_in"]} for hand in hands]
+    return fixture | {"hands": hands, "outcome": converter.unstructure(outcome)}
+
+
+def _convert_tournament(db: sqlite3.Connection, course: Json) -> Json:
+    """An admission used to stay on the list once it had been used, and now it is taken off."""
+    entrants = db.execute("SELECT body FROM entrants WHERE tournament = ?", (course["number"],))
+    used = {each["name"].casefold() for (body,) in entrants if not (each := orjson.loads(body))["barred"]}
+    return course | {"admitted": [name for name in course["admitted"] if name not in used]}
