@@ -37,7 +37,6 @@ class Header:
     kinds: tuple[str, ...] = ()  # by seat, what began there: a human, a bot or the house
     stand_in: str = ""  # the house bot that moves for someone who is away or out of time
     rated: bool = False
-    absent: tuple[int, ...] = ()  # the seats whose players were away at the first deal
     chosen_deal: bool = False
 
     @classmethod

@@ -49,11 +49,7 @@ class Result:
     total: int | None = None  # the seat's, if it belongs to them
     place: int | None = None  # from 1, once the game is over; tied seats share the better place
     won: bool = False
-
-    @property
-    def forfeits(self) -> bool:
-        """Whether their rating takes a last place, however the game ends."""
-        return self.rated and bool(self.gone)
+    forfeits: bool = False  # They left a rated game, or it ended as a bot's. That is a last place, for good.
 
 
 Results = tuple[Result, ...]
@@ -96,8 +92,9 @@ def at_the_deal(header: Header) -> Results:
         # In a record with no `kinds`, a house bot may be known only by its name.
         kind = kinds.get(seat) or ("house" if bots.get(seat) or name == HOUSE_NAMES[seat] else "human")
         person = None if kind == "house" else seat
-        rated = header.rated and seat not in header.absent
-        first.append(Result(seat, name, kind, person, bots.get(seat), began=True, rated=rated, total=0))
+        first.append(
+            Result(seat, name, kind, person, bots.get(seat), began=True, rated=header.rated, total=0)
+        )
     return tuple(first)
 
 
@@ -106,27 +103,32 @@ def after_hand(header: Header, before: Results, entries: Iterable[Entry], game: 
     rows = list(before)
     holders = {each.seat: at for at, each in enumerate(rows) if each.seated}
     moves_by_seat: Counter[int] = Counter()
+    claimed_by_seat: Counter[int] = Counter()  # Nobody chose these, so nobody has missed them.
     moves_by_row: Counter[int] = Counter()
     for entry in entries:
         if isinstance(entry, Seated):
             holders[entry.seat] = _change_hands(rows, entry)
-        elif isinstance(entry, Move) and not entry.claimed:
+        elif isinstance(entry, Move):
             moves_by_seat[entry.seat] += 1
-            # The moves that a chosen deal begins with are made for everyone, and count against nobody.
-            if not entry.by or header.chosen_deal:
+            if entry.claimed:
+                claimed_by_seat[entry.seat] += 1
+            elif not entry.by or header.chosen_deal:  # A chosen deal begins with moves made for everyone.
                 moves_by_row[holders[entry.seat]] += 1
+    missed = [moves_by_seat[r.seat] - claimed_by_seat[r.seat] - moves_by_row[at] for at, r in enumerate(rows)]
     for at, each in enumerate(rows):
-        moves = 0 if each.person is None else moves_by_seat[each.seat]
-        missed = max(0, moves - moves_by_row[at])
-        rows[at] = evolve(each, moves=each.moves + moves, missed=each.missed + missed, total=None)
+        if each.person is not None:
+            each = evolve(each, moves=each.moves + moves_by_seat[each.seat], missed=each.missed + missed[at])
+        rows[at] = evolve(each, total=None)
 
     most_missed = _MOST_MISSED_IF_RATED if header.rated else _MOST_MISSED
     piles = game.piles
     for seat, at in holders.items():
         holder = rows[at]
-        has_hand = holder.person is None or 2 * moves_by_row[at] >= moves_by_seat[seat]
-        has_seat = has_hand and holder.missed <= most_missed * holder.moves
-        rows[at] = evolve(holder, gone="" if has_seat else "away")
+        has_hand = holder.person is None or (moves_by_row[at] > 0 and 2 * missed[at] <= moves_by_seat[seat])
+        has_seat = has_hand and holder.missed <= most_missed * holder.moves and not holder.forfeits
+        if not holder.forfeits:
+            forfeits = holder.rated and bool(game.winners) and not has_seat
+            rows[at] = evolve(holder, gone="" if has_seat else "away", forfeits=forfeits)
         stand_in = at if has_seat else _row_of(rows, _house_bot(seat, header.stand_in or None))
         player = at if has_hand else stand_in
         rows[player] = _with_hand(rows[player], game, QUEEN_OF_SPADES in piles[seat])
@@ -148,7 +150,7 @@ def _change_hands(rows: list[Result], change: Seated) -> int:
     for at, each in enumerate(rows):
         if each.seat == change.seat and each.seated:
             gone = "" if each.person is None else change.reason or "left"
-            rows[at] = evolve(each, seated=False, gone=gone)
+            rows[at] = evolve(each, seated=False, gone=gone, forfeits=each.rated and bool(gone))
     if change.kind == "house":
         at = _row_of(rows, _house_bot(change.seat, change.bot))
     else:

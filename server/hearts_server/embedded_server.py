@@ -83,7 +83,7 @@ class EmbeddedServer:
                 each.state.policy.clock,
                 each.state.in_play,
                 len(each.state.game.sheet),
-                not each.state.why_unrated,
+                each.state.in_rated_game if each.state.in_play else not each.state.is_friendly,
                 each.saved_at,
                 self._server.hub.roster.owner(self.last_run.host) in each.company,
             )

@@ -44,9 +44,8 @@ class Uptime:
     """
 
     def __init__(self) -> None:
-        self._last_read: float | None = (
-            None  # The hub is made before Trio runs, and its time then stands still.
-        )
+        # The hub is made before Trio runs, and until then its time stands still.
+        self._last_read: float | None = None
         self._not_run = 0.0  # Trio's time, less ours
 
     def start(self) -> None:

@@ -47,7 +47,7 @@ def test_a_spreadsheets_own_encodings_are_read(encoding, names):
 
 
 def test_a_first_name_that_only_resembles_a_heading_is_kept():
-    assert names_in(b"Player 1\nPlayer 2\nNamek") == ("Player 1", "Player 2", "Namek")
+    assert names_in(b"Player 1\nPlayer\nLast\nNamek") == ("Player 1", "Player", "Last", "Namek")
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,8 @@ def test_a_device_that_an_older_release_revoked_stays_revoked(tmp_path):
     shutil.copy(FIXTURES / "club-v4.sqlite3", folder / FILE_NAME)
     with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
         db.execute("DELETE FROM devices WHERE number = 2")
-    restore(FIXTURES / "club-v4.sqlite3", folder)
+    shutil.copy(FIXTURES / "club-v4.sqlite3", tmp_path / "backup")
+    restore(tmp_path / "backup", folder)
     phone = json.loads((FIXTURES / "club-v4.json").read_bytes())["tokens"]["phone"]
     assert Venue(folder=folder).enter(token=phone).last("error")["code"] == "bad_token"
 
@@ -148,6 +149,41 @@ def test_an_erased_name_leaves_every_file_while_the_server_runs(backup):
     assert venue.order("erase", "Zebedee") == {"done": "Zebedee has been erased."}
     assert files_with("ebedee", venue.folder) == []
     assert len(venue.enter(token=cup.organiser.token).say("export", tournament="cup")[0]["parts"]) == 1
+
+
+@pytest.mark.parametrize("in_a_tournament", [False, True])
+def test_an_erasure_holds_for_someone_who_was_in_the_middle_of_a_game_in_the_backup(backup, in_a_tournament):
+    cup = Cup(3, venue := Venue(), start=False, rounds=1)
+    ada, zed = cup.clients[0] if in_a_tournament else venue.enter("Di"), venue.enter("Zebedee")
+    if in_a_tournament:
+        zed.say("join", table="cup")
+        cup.organise("start")
+    else:
+        zed.say("create", table="Zebedee's table", bots=["casual"] * 2, rules={"hands": 8})
+        ada.say("join", table="Zebedee's table")
+    back_up(venue.folder, backup)
+    cup.organise("cancel")
+    for each in (ada, zed):
+        each.say("leave")
+    venue.order("erase", "Zebedee")
+    go_back(venue, backup)
+    cup.kill_and_come_back()
+    ada = cup.clients[0] if in_a_tournament else venue.enter(token=ada.token)
+    cup.play() if in_a_tournament else play_out([ada])
+    assert ada.say("history")[0]["games"][0]["departures"][0]["name"] == "(erased)"
+    assert all("erased" not in row["name"] for row in ada.say("leaderboard")[0]["leaders"])
+    assert files_with("Zebedee", venue.folder) == []
+
+
+def test_erasing_a_player_leaves_other_peoples_names_and_ordinary_words_alone():
+    venue = Venue()
+    for name in ("Will", "Will Scarlet", "Will"):
+        venue.enter(name)
+    venue.order("ban", "Will Scarlet", text="he will not stop")
+    venue.order("mute", "Will 2")
+    before = venue.order("log")["rows"], venue.order("bans")
+    venue.order("erase", "Will")
+    assert (venue.order("log")["rows"][1:], venue.order("bans")) == before
 
 
 def test_chat_that_is_past_its_time_leaves_every_file(backup):

@@ -51,7 +51,7 @@ def test_a_forfeit_never_pays_better_than_playing_on_and_moves_nobody_else(seats
         Result(seat, "", "human", seat, began=True, rated=True, total=place, place=place)
         for seat, (_, place) in enumerate(seats)
     ]
-    gone = evolve(stayed[0], gone="left", total=None, place=None)
+    gone = evolve(stayed[0], gone="left", forfeits=True, total=None, place=None)
     bot = evolve(stayed[0], kind="house", person=None, began=False, rated=False)
     played, forfeited = after_game(stayed, before), after_game([gone, *stayed[1:], bot], before)
     assert forfeited.pop(gone).mu <= min(played.pop(stayed[0]).mu + 1e-9, before[0].mu)
@@ -164,14 +164,35 @@ def test_so_does_everyone_who_lets_it_be_abandoned():
     assert [venue.enter(token=each.token).standing["rating"] < 1450 for each in people] == [True, True]
 
 
-def test_a_host_who_benches_someone_before_the_deal_puts_nothing_of_theirs_at_stake(ada_wins):
+def test_a_game_that_is_dealt_while_someone_is_away_is_rated_for_nobody(ada_wins):
     ada, bo = people = ada_wins(Venue())
     play_out(people)
-    before = bo.standing["rating"]
+    before = [each.standing["rating"] for each in people]
     ada.say("away", name="Bo")
     ada.say("rematch")
+    assert bo.last("update")["setup"]["why_unrated"] == "someone is away"
     play_out([ada])
-    assert (ada.standing["games"], bo.standing["games"], bo.standing["rating"]) == (2, 1, before)
+    assert [each.standing["rating"] for each in people] == before
+
+
+def test_a_game_that_the_operator_closes_costs_nothing_to_someone_who_could_have_made_up_their_absence():
+    ada, bo = (venue := Venue()).table(2)
+    bo.say("away")
+    play_until([ada], lambda: ada.view["hand_number"] == 2)
+    bo.say("back")
+    venue.order("close", "kitchen")
+    assert bo.say("profile")[0]["code"] == "no_such_player"
+
+
+def test_leaving_is_a_forfeit_even_for_someone_who_gets_their_seat_back():
+    ada, bo = (venue := Venue()).enter("Ada"), venue.enter("Bo")
+    ada.say("create", table="den", rules={"hands": 8}, bots=["casual"] * 2, latecomers=True)
+    bo.say("join", table="den")
+    play_until([ada, bo], lambda: len(ada.view["tricks"]) == 12)
+    bo.say("leave")
+    bo.say("join", table="den", seat=1)
+    play_out([ada, bo])
+    assert (bo.standing["games"], bo.standing["rating"] < 1450) == (0, True)
 
 
 def test_with_no_clock_nobody_can_hold_a_rated_game_up_for_ever():

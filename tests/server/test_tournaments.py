@@ -402,9 +402,10 @@ def test_it_waits_when_everyone_quits_in_a_break_and_the_first_back_does_not_pla
         client.say("leave")
     cup.venue.wait(10_000)
     cup.organise("resume")
-    for client in cup.clients:
+    for number in range(4):
         assert cup.stage == ("break", 1)
-        client.say("join", table="cup")
+        cup.kill_and_come_back()
+        cup.clients[number].say("join", table="cup")
         cup.venue.wait(10)
     assert (cup.stage, [len(cup.at_the_table_of(each)) for each in cup.clients]) == (("playing", 2), [4] * 4)
 
@@ -455,6 +456,14 @@ def test_a_namesake_of_someone_who_withdrew_can_be_admitted(asks_first, name_is_
         ada.say("join", table="cup")
     assert ada.last("board")["you"]["name"] == "Ada 2"
     assert cup.venue.enter("Ada").refused("join", table="cup")["reason"] == "started"
+
+
+def test_so_can_a_namesake_of_someone_who_withdrew_before_the_start_and_is_still_connected():
+    cup = Cup(2, start=False, names=["Ada", "Bo"])
+    cup.organise("withdraw", names=["Ada"])
+    cup.organise("admit", names=["Ada"])
+    cup.venue.enter("Ada").say("join", table="cup")
+    assert list(cup.standings) == ["Bo", "Ada 2"]
 
 
 def test_a_listed_name_admits_one_player_however_it_is_typed_and_they_may_change_their_mind():

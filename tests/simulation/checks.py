@@ -46,7 +46,7 @@ def state_of(venue):
             (
                 each.state.header and record.write_line(each.state.header),
                 each.state.outcome,
-                each.state.why_unrated,
+                each.state.why_unrated_at_deal,
             ),
             (each.state.paused_by, each.state.removed, dict(each.state.tallies)),
             [

@@ -73,10 +73,10 @@ def _split(text: str, separator: str) -> list[Row]:
 def _cells_with_names(rows: list[Row]) -> list[tuple[int, str]]:
     for at, (_, headings) in enumerate(rows[:_ROWS_ABOVE]):
         below = rows[at + 1 :]
-        is_a_title = sum(map(bool, headings)) == 1 and any(
-            _name_columns(row[1]) for row in below[:_ROWS_ABOVE]
-        )
-        if not is_a_title and (choices := _name_columns(headings)):
+        is_alone = sum(map(bool, headings)) == 1
+        if is_alone and any(_is_surely_headings(cells) for _, cells in below[:_ROWS_ABOVE]):
+            continue  # It is a title.
+        if (choices := _name_columns(headings)) and (at == 0 or _is_surely_headings(headings)):
             if choices[1:]:
                 found = listed((quote(" ".join(headings[n] for n in each)) for each in choices), "or")
                 raise Failure(f"The names could be under {found}. {_HOW_TO_SAY}")
@@ -87,6 +87,11 @@ def _cells_with_names(rows: list[Row]) -> list[tuple[int, str]]:
         found = listed(map(quote, list(filter(None, cells))[:6]))
         raise Failure(f"It has several columns, and line {line} has {found}. {_HOW_TO_SAY}")
     return _read_columns(rows, tuple(filled))
+
+
+def _is_surely_headings(cells: list[str]) -> bool:
+    """Partway down a plain list, a word like Player is more likely to be what someone is called."""
+    return bool(_name_columns(cells)) and (len(cells) > 1 or "name" in cells[0].casefold())
 
 
 def _read_columns(rows: list[Row], columns: tuple[int, ...]) -> list[tuple[int, str]]:
@@ -103,9 +108,8 @@ def _name_columns(headings: list[str]) -> list[tuple[int, ...]]:
         [column for column, each in enumerate(words) if len(each) < 60 and pattern.fullmatch(each)]
         for pattern in (_NAME, _FIRST_NAME, _LAST_NAME)
     )
-    if words.count("name") == 1 and bool(first) == bool(
-        last
-    ):  # Beside only one of those, it is the other half.
+    # Beside only a first name, or only a last, "name" may be the other half.
+    if words.count("name") == 1 and bool(first) == bool(last):
         return [(words.index("name"),)]
     both: list[tuple[int, ...]] = [(one, other) for one in first for other in last]
     parts = both or [(each,) for each in first + last]

@@ -35,6 +35,7 @@ from hearts_server.core.table import inputs
 from hearts_server.core.talk import Talk
 from hearts_server.core.timers import Timers
 from hearts_server.core.tournaments.requests import REQUESTS, Tournaments
+from hearts_server.store.erasing import ERASED
 from hearts_server.store.store import Store
 
 _SWEEP_SECONDS = 60
@@ -89,6 +90,14 @@ class Hub:
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self.connected, self.disconnected = self._links.connected, self._links.disconnected
         timers.set(self, _SWEEP_SECONDS, self._sweep)
+        self._send_away_the_erased()
+
+    def _send_away_the_erased(self) -> None:
+        """A backup can have someone at a table, or in a tournament, whose erasure has been carried over."""
+        for player in [each for each in self.roster if not self._store.players.find(each.id)]:
+            self._links.send_away(player, Refusal(Code.KICKED, "The operator has erased your player."))
+            self.roster.label(player, ERASED)
+            self._store.players.forget(player.id)
 
     def take_output(self) -> list[Output]:
         """Raises `StoreFailure` if it could not be saved, and then the hub must not be used again."""

@@ -25,7 +25,7 @@ from hearts_server.core.table.policy import Policy
 class Lobby:
     def __init__(self, config: Config, router: Router, chance: Random) -> None:
         self._config, self._router, self._chance = config, router, chance
-        self._tables = router.directory
+        self._tables, self._among_friends = router.directory, config.host_table is not None
         self._numbers = itertools.count(max(router.directory.by_id, default=0) + 1)
 
     def create(self, player: Player, command: commands.Create) -> None:
@@ -48,7 +48,7 @@ class Lobby:
             hints=command.hints,
             rated=command.rated,
             set_deal=command.deal,
-            among_friends=self._config.host_table is not None,
+            among_friends=self._among_friends,
         )
         self._router.give(
             self._open(player, name, rules, policy, bots), inputs.Sit(player.as_visitor), player
@@ -140,9 +140,8 @@ class Lobby:
             raise Refusal(Code.NO_SUCH_SEAT, f"The seats at a quick table are 0 to {rules.players - 1}.")
         for table in self._tables.members(gathering(seat), 0, 1):
             return table
-        among_friends = self._config.host_table is not None
         policy = Policy(
-            in_charge="anyone", clock=self._config.turn_seconds, rated=False if among_friends else None
+            in_charge="anyone", clock=self._config.turn_seconds, among_friends=self._among_friends
         )
         return self._open(player, self._unused_name("quick"), rules, policy, (), quick=True)
 

@@ -46,8 +46,8 @@ def after_game(results: Results, before: Sequence[Rating]) -> dict[Result, Ratin
     """
     places = [each.place for each in owners(results) if each.place]
     earned = by_place(before, places) if places else []
-    after = {each: _worst(before, each.seat) for each in results if each.forfeits}
-    return after | {each: earned[each.seat] for each in results if each.rated and each.place}
+    after = {each: earned[each.seat] for each in results if each.rated and each.place}
+    return after | {each: _worst(before, each.seat) for each in results if each.forfeits}
 
 
 def _worst(before: Sequence[Rating], seat: int) -> Rating:

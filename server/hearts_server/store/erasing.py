@@ -31,7 +31,7 @@ from hearts_server.store.identity import IDS_OF, current_id
 from hearts_server.store.schema import version_of
 
 ERASED = "(erased)"
-_NAME_FIELDS = ("name", "names", "players", "organiser_name", "admitted")
+_NAME_FIELDS = ("name", "names", "left", "paused_by", "departed", "players", "organiser_name", "admitted")
 _FIRST_WITH_NAMES = 4  # Before this schema a store kept no chat, and did not know whose a name in a game was.
 
 log = logging.getLogger(__name__)
@@ -59,8 +59,14 @@ def erase(db: sqlite3.Connection, player_id: str) -> Residue:
     for each in ids:
         names |= _erase_from_tournaments(db, each)
         db.execute("DELETE FROM chat WHERE player = ?", (each,))
-        db.execute("UPDATE sanctions SET name = ? WHERE target = ?", (ERASED, each))
-    _erase_from_sentences(db, names - {"", ERASED})
+    names -= {"", ERASED}
+    for each in ids:  # Only a store that no server is running has them at a table.
+        for row, seating in db.execute(
+            "SELECT id, seating FROM tables WHERE instr(seating, ?)", (each,)
+        ).fetchall():
+            db.execute("UPDATE tables SET seating = ? WHERE id = ?", (_without(seating, names), row))
+    db.executemany("UPDATE sanctions SET name = ? WHERE name = ?", [(ERASED, name) for name in names])
+    _erase_from_sentences(db, names)
     rewriting.forget(db, player)
     return Residue.IN_PAGES
 
@@ -85,6 +91,8 @@ def _erase_from_game(db: sqlite3.Connection, game: int, first_name: str) -> set[
     db.execute(update, (clean(header), _without(summary, names), game))
     for row, lines in hands.items():
         db.execute("UPDATE hands SET lines = ? WHERE rowid = ?", (zlib.compress(clean(lines)), row))
+    for step, line in db.execute("SELECT step, line FROM open_hands WHERE game = ?", (game,)).fetchall():
+        db.execute("UPDATE open_hands SET line = ? WHERE game = ? AND step = ?", (clean(line), game, step))
     return names
 
 
@@ -112,32 +120,32 @@ def _erase_from_tournaments(db: sqlite3.Connection, player: str) -> set[str]:
 
 
 def _erase_from_sentences(db: sqlite3.Connection, names: Collection[str]) -> None:
-    """A name that is followed by a number is another player's."""
+    """Leave alone a longer name that has theirs in it, such as theirs with a number."""
     if not names:
         return
-    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<!\w)({any_name})(?!\w| \d)", re.IGNORECASE)
-    for table, column in (
-        ("deeds", "text"),
-        ("sanctions", "name"),
-        ("sanctions", "reason"),
-        ("chat", "place"),
-    ):
-        for (text,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall():
-            if text and pattern.search(text):
-                update = f"UPDATE {table} SET {column} = ? WHERE {column} = ?"
-                db.execute(update, (pattern.sub(ERASED, text), text))
+    longer = "SELECT name FROM (SELECT name FROM players UNION ALL SELECT name FROM sanctions) WHERE instr(name, ?)"
+    known = {*names, *(row[0] for name in names for row in db.execute(longer, (name,)))}
+    any_name = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<!\w)({any_name})(?!\w| \d)")
+    for table, column in (("deeds", "text"), ("sanctions", "reason"), ("chat", "place")):
+        for (text,) in db.execute(f"SELECT DISTINCT {column} FROM {table} WHERE {column} != ''").fetchall():
+            clean = pattern.sub(lambda found: ERASED if found[0] in names else found[0], text)
+            if clean != text:
+                db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (clean, text))
 
 
 def _without(stored: bytes, names: Collection[str]) -> bytes:
     """Return a JSON object with their name replaced wherever it stands for a player, or names their table."""
+    their_tables = tuple(f"{name[:16]}'s " for name in names)  # Our client names a table after its maker.
 
     def clean(value: Any, field: str) -> Any:
         if isinstance(value, dict):
             return {name: clean(each, name) for name, each in value.items()}
         if isinstance(value, list):
             return [clean(each, field) for each in value]
-        if field == "table" and isinstance(value, str):  # Our client names a table after its maker.
+        if (
+            field in ("table", "name") and value not in (None, *names) and isinstance(value, str)
+        ):  # Our client names a table after its maker.
             return ERASED if value.startswith(tuple(f"{name[:16]}'s " for name in names)) else value
         return ERASED if field in _NAME_FIELDS and isinstance(value, str) and value in names else value
 

@@ -9,8 +9,8 @@ import sqlite3
 _CURRENT = "SELECT id FROM players WHERE id = coalesce((SELECT player FROM aliases WHERE id = ?1), ?1)"
 # Every id that means the player ?1.
 IDS_OF = "SELECT ?1 UNION ALL SELECT id FROM aliases WHERE player = ?1"
-# Gives a row if something stored refers to the player ?1. For one who has had a hand scored, games are no
-# reason to be kept: they have `identity_days`, and then their games stay in the others' histories by name.
+# Gives a row if something stored refers to the player ?1. Games count only for someone who has never had a
+# hand scored, and would otherwise go after a day. Everyone else has the operator's `identity_days`.
 REFERENCES = f"""
     SELECT 1 FROM tournaments WHERE organiser IN ({IDS_OF})
     UNION ALL SELECT 1 FROM entrants WHERE player IN ({IDS_OF})

@@ -40,7 +40,9 @@ def credit_game(db: sqlite3.Connection, date: str, outcome: Outcome) -> None:
         new = [earned[each] for each in own if each in earned]
         moved = _rate(db, date, player, kind, model.mean(new)) if new else (None, None)
         if placed := [each for each in own if each.place or each.forfeits or (finished and each.gone)]:
-            place = fmean(each.place or behind_everyone for each in placed)
+            place = fmean(
+                each.place if each.place and not each.forfeits else behind_everyone for each in placed
+            )
             row = player, outcome.game, date, place, *moved
             db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
 

@@ -200,6 +200,8 @@ def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
         moves, missed = (
             sum(hand[name][seat] for hand in hands) * bool(player) for name in ("moves", "stood_in")
         )
+        conduct = old["seats"][seat].get("conduct", "played") if old else ""
+        rated = bool(old and old["rated"]) and conduct != "excused"
         result = Result(
             seat,
             "",
@@ -207,7 +209,8 @@ def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
             person=seat if player else None,
             bot=None if player else filler,
             began=True,
-            rated=bool(old and old["rated"]),
+            rated=rated,
+            forfeits=rated and conduct == "forfeit",
             gone="away" if 4 * missed > moves else "",
             moves=moves,
             missed=missed,

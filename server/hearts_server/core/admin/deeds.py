@@ -52,7 +52,7 @@ class Deeds:
             code = self._devices.new_code(player := self._exactly(asked.target), _RECOVERY_SECONDS)
             self.record(done := f"{player.name} has a recovery code, for {duration(_RECOVERY_SECONDS)}.")
             return {"done": done, "code": code}
-        if asked.action == "erase":  # So is the name.
+        if asked.action == "erase":  # The operator is told the name, and the record must not keep it.
             done = self._erase(asked)
             self.record("A player has been erased.")
             return {"done": done}
@@ -111,7 +111,7 @@ class Deeds:
             )
         for each in lifted:
             self._sanctions.lift(each)
-        return f"{name} may {'come back' if kind == BAN else 'talk again'}."
+        return f"{lifted[0].name} may {'come back' if kind == BAN else 'talk again'}."
 
     def _announce(self, asked: Admin) -> str:
         self._tell_everyone(text := tidy(asked.target, "An announcement", MAX_REMARK))

@@ -7,7 +7,7 @@ from hearts_protocol.record import StandIn
 from hearts_protocol.results import owners
 from hearts_protocol.wire.messages import Prompt, Setup, Update
 from hearts_server.core.table.effects import AskHouse, Tell
-from hearts_server.core.table.state import FRIENDLY, NEVER, Person, Seat, TableState, Watcher
+from hearts_server.core.table.state import NEVER, Person, Seat, TableState, Watcher
 
 # Someone who has let the clock run out twice running gets no longer than this, until they move again.
 _IDLE_SECONDS, _IDLE_AFTER = 10, 2
@@ -65,7 +65,7 @@ def refresh_setup(table: TableState) -> None:
         organised=policy.organised,
         rated=not why_unrated,
         why_unrated=why_unrated,
-        friendly=why_unrated == FRIENDLY or (bool(why_unrated) and table.is_friendly),
+        friendly=bool(why_unrated) and table.is_friendly,
         undone=bool(table.header and table.header.undone),
     )
 

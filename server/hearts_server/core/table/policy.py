@@ -24,7 +24,7 @@ class Policy:
     clock: int = 0  # seconds a turn
     hints: bool | None = None
     rated: bool | None = None  # as it was asked for; `TableState.why_unrated` has the last word
-    among_friends: bool = False  # Pauses then have no limit, as at a private table.
+    among_friends: bool = False  # Games are then unrated by default, and nobody is hurried.
 
     @property
     def organised(self) -> bool:

@@ -51,7 +51,6 @@ def begin_game(table: TableState) -> None:
         kinds=tuple(seat.person.kind if seat.person else "house" for seat in seats),
         stand_in=table.absence.stand_in,
         rated=not table.why_unrated_at_deal,
-        absent=tuple(s.number for s in seats if s.person and (s.person.away or not s.person.connected)),
         chosen_deal=bool(table.policy.set_deal),
     )
     people = tuple(seat.person.id if seat.person else "" for seat in seats)

@@ -25,7 +25,6 @@ from hearts_server.core.table.prompts import PromptIds
 from hearts_server.rating.outcomes import Outcome
 
 NEVER = math.inf
-FRIENDLY = "it is a friendly"
 
 
 @define(eq=False)
@@ -152,7 +151,11 @@ class TableState:
             return why
         if self.policy.hints:
             return "hints are on"
-        return FRIENDLY if self.is_friendly else ""
+        if self.is_friendly:
+            return "it is a friendly"
+        # Nobody is to forfeit a game that was dealt without them, unless they entered a tournament for it.
+        someone_is_away = any(person.away or not person.connected for person in self.seated)
+        return "someone is away" if someone_is_away and not self.policy.organised else ""
 
     @property
     def in_rated_game(self) -> bool:

@@ -101,6 +101,7 @@ class Entries:
             course.admitted = (*course.admitted, entrant.name)[-MOST_ENTRANTS:]  # They may change their mind.
         self._register.changed(tournament, entrant, course)
         if course.stage == Stage.OPEN:
+            course.departed = (*course.departed, entrant.name)[-MOST_ENTRANTS:]
             self._register.strike_off(tournament, entrant)
         if player.link:
             self._boards.show(player.link, tournament, Rows(), follow=False)
@@ -144,7 +145,7 @@ def _admission_of(player: Player, tournament: Tournament) -> str | None:
     admitted, earlier = tournament.course.admitted, tournament.entrants.get(player.id)
     if own := find_name(earlier.name if earlier else player.name, admitted):
         return own
-    withdrawn = [each.name for each in tournament.entrants.values() if each.withdrawn]
+    withdrawn = [*tournament.course.departed, *(e.name for e in tournament.entrants.values() if e.withdrawn)]
     wanted = without_number(player.name)
     return find_name(wanted, admitted) if find_name(wanted, withdrawn) else None
 

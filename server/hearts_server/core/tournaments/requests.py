@@ -170,9 +170,8 @@ class Tournaments:
     def _go_to(self, link: Link, player: Player, key: str, command: Command) -> bool:
         if not (tournament := self.register.going_on(key)):
             ended = self._tables.is_free(key) and self.register.latest_called(key)
-            if ended and ended.entrant_among(
-                link.reader_ids
-            ):  # Told that it is missing, a bot would open a table.
+            # Told that it is missing, a bot would open a table.
+            if ended and ended.entrant_among(link.reader_ids):
                 raise Refusal(Code.WRONG_PHASE, f"{ended.name} has ended.", "tournament_over")
             return False
         before = len(self._outbox.waiting)

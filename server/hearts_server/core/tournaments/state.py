@@ -38,7 +38,10 @@ class Course:
     paused_at: float | None = None
     entrants: int = 0
     barred: tuple[str, ...] = ()  # players whom the organiser has withdrawn
-    secret_since: float | None = None  # when the store had last gone back, at the making of the secret
+    departed: tuple[str, ...] = ()  # the names of those who entered and withdrew before the start
+    regathering: bool = False  # Everyone quit in this break, so it waits for those who may yet come back.
+    # The store's `went_back_at_age` when the secret was made. If that changes, the secret may be known.
+    secret_since: float | None = None
 
     def bill(self) -> Bill:
         plan = self.plan
@@ -100,7 +103,6 @@ class Tournament:
     dropped_at: dict[str, float] = Factory(dict)  # by player
     asking: dict[str, str] = Factory(dict)  # by player, the names of those who were lately turned away
     revision: int = 0  # goes up whenever a score may have changed
-    regathering: bool = False  # Everyone quit in this break, so it waits for those who may yet come back.
 
     @cached_property
     def rules(self) -> Rules:
