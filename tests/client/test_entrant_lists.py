@@ -19,6 +19,8 @@ from hearts_protocol.errors import Failure
         "Student;Group\nZoë;A\nBo, Jr;B\n",
         "sep=;\nStudent ID;Student name\n1;Zoë\n2;Bo, Jr\n",
         "Players;;\n;;\nNo.;Player;Paid\n1;Zoë;yes\n2;Bo, Jr;no\n",
+        "Name;Your name\n;Zoë\n;Bo, Jr\n",
+        "1. Zoë\n• Bo, Jr\n",
         "Names:\nZoë\nBo, Jr\n",
         "Zoë;;\nBo, Jr;;\n",
     ],
@@ -27,7 +29,9 @@ def test_the_same_names_come_from_every_shape(text):
     assert names_in(text.encode()) == ("Zoë", "Bo, Jr")
 
 
-@pytest.mark.parametrize("headings", ["First name,Last name", "Given Name,Surname", "first_name,family_name"])
+@pytest.mark.parametrize(
+    "headings", ["First name,Last name", "Given Name,Surname", "first_name,family_name", "Name,Surname"]
+)
 def test_a_first_and_a_last_name_are_joined(headings):
     assert names_in(f"{headings}\nAda,Lovelace\nBo,\n".encode()) == ("Ada Lovelace", "Bo")
 
@@ -37,8 +41,8 @@ def test_a_first_and_a_last_name_are_joined(headings):
     [
         ("cp1252", ("Zoë", "O’Neil", "José")),
         ("cp1252", ("Søren", "Müller", "François")),
-        ("cp1250", ("Łukasz", "Paweł", "Małgorzata")),
-        ("cp1251", ("Даша", "Иван", "Ольга")),
+        ("cp1252", ("Ada", "Hélène", "Niccolò")),
+        ("cp1252", ("Zoë O’Neil",)),
         ("utf-16", ("Zoë", "李明", "Bo")),
     ],
 )
@@ -57,7 +61,8 @@ def test_a_first_name_that_only_resembles_a_heading_is_kept():
         (b"Timestamp,Your name\n", "no names"),
         (b"Ada\n" + b"x" * 99, "on line 2 can have at most 24"),
         (b"Player,Nickname\nAda,Ace\n", 'could be under "Player" or "Nickname"'),
-        (b"Name;First name\nLovelace;Ada\n", "could be under"),
+        ("Name\nŁukasz\nPaweł\n".encode("cp1250"), "as CSV UTF-8"),
+        ("Name\nДаша\nИван\n".encode("cp1251"), "as CSV UTF-8"),
         (b"Ada,7B\nBo,7C\n", 'several columns, and line 1 has "Ada" and "7B"'),
         (b"Who,Mail\nAda,a@x\n", "several columns"),
         (b"PK\x03\x04" + bytes(99), "save it as CSV"),

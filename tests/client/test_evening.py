@@ -242,3 +242,16 @@ def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():
     board = GuestGames().standings(Leaderboard(who="all"), 1)
     assert sorted((row.name, row.kind) for row in board.leaders) == [("Ada", "human"), ("casual", "house")]
     assert standings.notes(board) == []
+
+
+def test_a_guest_who_walks_out_has_that_in_their_own_history_and_is_warned_before_stepping_away():
+    venue = Venue()
+    me = Teletype(venue)
+    me.session._keep_record = guest_games.keep
+    me.type("create rated=yes bots=3")
+    while not me.session.sitting.view.sheet or not me.session.sitting.picker:
+        me.type(" ".join(me.session.sitting.picker.prompt.first_options))
+    assert "you are rated last" in me.type("away")
+    me.type("no")
+    me.type("leave", "yes")
+    assert wording.past_game(GuestGames().games(1)[0]).endswith("(Ada left; rated)")

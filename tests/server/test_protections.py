@@ -175,6 +175,15 @@ def test_an_erasure_holds_for_someone_who_was_in_the_middle_of_a_game_in_the_bac
     assert files_with("Zebedee", venue.folder) == []
 
 
+def test_someone_who_was_banned_after_the_backup_is_withdrawn_again(backup):
+    cup = Cup(4)
+    back_up(cup.venue.folder, backup)
+    cup.venue.order("ban", "Bo")
+    go_back(cup.venue, backup)
+    cup.organiser = cup.venue.enter(token=cup.organiser.token)
+    assert [name for name, each in cup.standings.items() if each["withdrawn"]] == ["Bo"]
+
+
 def test_erasing_a_player_leaves_other_peoples_names_and_ordinary_words_alone():
     venue = Venue()
     for name in ("Will", "Will Scarlet", "Will"):

@@ -86,8 +86,8 @@ def test_only_the_standard_game_is_rated(preset):
     [
         ({}, ""),
         ({"rules": {"hands": 8}}, ""),
-        ({"rules": {"hands": 7}}, "it is too short"),
-        ({"rules": {"target": 50}}, "it is too short"),
+        ({"rules": {"hands": 7}}, "it is shorter than 100 points or 8 hands"),
+        ({"rules": {"target": 50}}, "it is shorter than 100 points or 8 hands"),
         ({"rules": {"players": 5}}, "it is not for four"),
         ({"rated": False}, "it is a friendly"),
         ({"hints": True}, "hints are on"),

@@ -467,13 +467,14 @@ def test_so_can_a_namesake_of_someone_who_withdrew_before_the_start_and_is_still
 
 
 def test_a_listed_name_admits_one_player_however_it_is_typed_and_they_may_change_their_mind():
-    cup = Cup(0, start=False, names=["O’Neil", "Zoë"])
+    cup = Cup(0, start=False, names=["O’Neil", "Zoë", "Otter"])
     neil, zoe, second = map(cup.venue.enter, ("o'neil", "Zoe", "O'Neil"))
     for client, word in ((neil, "join"), (zoe, "join"), (neil, "leave"), (neil, "join")):
         client.say(word, table="cup")
     assert "Someone else has come with your name" in second.refused("join", table="cup")["message"]
     cup.organise("withdraw", names=["ZOË"])
-    assert list(cup.standings) == ["o'neil"]
+    cup.venue.enter("Otter").say("join", table="cup")
+    assert list(cup.standings) == ["o'neil", "Otter 2"]
 
 
 def test_entries_and_withdrawals_do_not_rank_the_field_again(monkeypatch):
@@ -521,6 +522,17 @@ def test_its_games_are_friendly_unless_asked_and_then_its_organiser_has_no_power
     cup.play()
     assert [each.standing["rating"] is not None for each in cup.clients] == [True] * 4
     cup.organise("cancel")
+
+
+def test_an_outage_forfeits_no_rated_game_and_holds_up_its_round_for_half_an_hour_at_most():
+    cup = Cup(4, rules={"hands": 8}, rated=True, clock=60)
+    for seconds, stage in ((29 * 60, "playing"), (30 * 60, "break")):
+        for client in cup.clients:
+            client.drop()
+        cup.venue.wait(seconds)
+        cup.clients = [cup.venue.enter(token=each.token) for each in cup.clients]
+        assert cup.stage == (stage, 1)
+        assert stage == "break" or cup.clients[0].view["phase"] == "passing"
 
 
 @pytest.mark.parametrize("plan", [{"rules": {"hands": 4}}, {"minutes": 30}])

@@ -60,7 +60,7 @@ def test_a_bot_that_was_thinking_has_its_move_dropped():
 @pytest.mark.parametrize("company", ["seated", "watching", "walked out"])
 def test_it_is_an_error_in_company(company):
     venue = Venue()
-    ada, *others = venue.table(1 if company == "watching" else 2)
+    ada, *others = venue.table(1 if company == "watching" else 2, rated=False)
     ada.answer()
     if company == "watching":
         venue.enter("Bo").say("watch", table="kitchen")

@@ -16,6 +16,10 @@ from hearts_protocol.wire.tournaments import MOST_ENTRANTS
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 _SEPARATORS = "\t;,|"
+# A few names are too little to tell more of the older encodings apart by, so only these are read.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_MISREAD = re.compile("[\ufffd£¥³¹¯¿¼¾]|[À-ÿ]{4}")  # as Polish or Russian looks in cp1252
+_BULLET = re.compile(r"^([0-9]{1,4}[.)]|[-*•·–])\s+")
 _ROWS_ABOVE = 10  # A title and notes may come before the headings.
 _PERSON = "(?:student|pupil|player|entrant|participant|member|attendee)s?"
 _ASKING = f"(?:(?:please|enter|what is|what s|your|full|display|screen|preferred|{_PERSON}(?: s)?) ?)*"
@@ -38,12 +42,14 @@ def read_names(file: Path) -> tuple[str, ...]:
 def names_in(data: bytes) -> tuple[str, ...]:
     if len(data) > MAX_TEXT_BYTES:
         raise Failure(f"It can have at most {MAX_TEXT_BYTES >> 20} MiB.")
-    if not (encoding := chardet.detect(data)["encoding"]):
+    if not (encoding := chardet.detect(data, include_encodings=_ENCODINGS)["encoding"]):
         raise Failure("It is not text. From a spreadsheet, save it as CSV.")
     rows = _rows(re.sub(r"(?i)^sep=.(?=[\r\n])", "", data.decode(encoding, "replace")))
     lines_by_name: dict[str, int] = {}
     for line, cell in _cells_with_names(rows):
-        lines_by_name.setdefault(tidy(cell, f"The name {quote(cell)} on line {line}"), line)
+        if _MISREAD.search(cell) and not encoding.casefold().startswith("utf"):
+            raise Failure(f"Line {line} reads as {quote(cell)}. Save the file again, as CSV UTF-8.")
+        lines_by_name.setdefault(tidy(_BULLET.sub("", cell), f"The name {quote(cell)} on line {line}"), line)
     if not lines_by_name:
         raise Failure("There are no names in it.")
     if len(lines_by_name) > MOST_ENTRANTS:
@@ -77,6 +83,8 @@ def _cells_with_names(rows: list[Row]) -> list[tuple[int, str]]:
         if is_alone and any(_is_surely_headings(cells) for _, cells in below[:_ROWS_ABOVE]):
             continue  # It is a title.
         if (choices := _name_columns(headings)) and (at == 0 or _is_surely_headings(headings)):
+            choices = [each for each in choices if _read_columns(below, each)] or choices[:1]
+            choices = [each for each in choices if _words(headings[each[0]]) == "name"][:2] or choices
             if choices[1:]:
                 found = listed((quote(" ".join(headings[n] for n in each)) for each in choices), "or")
                 raise Failure(f"The names could be under {found}. {_HOW_TO_SAY}")
@@ -99,18 +107,20 @@ def _read_columns(rows: list[Row], columns: tuple[int, ...]) -> list[tuple[int, 
     return [(line, name) for line, name in joined if name]
 
 
+def _words(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
+
+
 def _name_columns(headings: list[str]) -> list[tuple[int, ...]]:
     """Return each way in which these headings could give a name: one column, or a first name and a last."""
-    words = [
-        " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", each).casefold())) for each in headings
-    ]
+    words = list(map(_words, headings))
     whole, first, last = (
         [column for column, each in enumerate(words) if len(each) < 60 and pattern.fullmatch(each)]
         for pattern in (_NAME, _FIRST_NAME, _LAST_NAME)
     )
-    # Beside only a first name, or only a last, "name" may be the other half.
-    if words.count("name") == 1 and bool(first) == bool(last):
-        return [(words.index("name"),)]
+    if "name" in words and bool(first) != bool(last):  # Beside only one half of a name, it is the other.
+        whole.remove(half := words.index("name"))
+        first, last = first or [half], last or [half]
     both: list[tuple[int, ...]] = [(one, other) for one in first for other in last]
     parts = both or [(each,) for each in first + last]
     return [*((each,) for each in whole), *parts]

@@ -2,6 +2,7 @@
 
 from hearts_client.plain import reports
 from hearts_client.plain.order_group import Lines, OrderGroup
+from hearts_client.session import costs
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire import commands
@@ -45,9 +46,10 @@ class GameOrders(OrderGroup):
         """rematch: ask to play again; in a tournament, ready does the same"""
         self._session.send(commands.Rematch())
 
-    def do_away(self, name: str) -> None:
+    def do_away(self, name: str) -> Lines:
         """away [NAME]: have a bot play for you; the host can name someone else"""
-        self._session.send(commands.Away(name or None))
+        risk = "" if name else costs.of_stepping_away(self._sitting.latest)
+        return self._talk.confirm(risk, lambda: self._session.send(commands.Away(name or None)))
 
     def do_back(self, name: str) -> None:
         """back [NAME]: play again, after away"""

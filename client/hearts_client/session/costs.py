@@ -19,6 +19,12 @@ def of_ending(update: Update) -> str:
     return "" if update.setup.rated else "The game will stop here for everyone, and nobody will win it."
 
 
+def of_stepping_away(update: Update) -> str:
+    at_stake = update.setup.rated and update.view.turn
+    warning = "If the bot makes over a tenth of your moves, or most of the last hand, you are rated last."
+    return warning if at_stake else ""
+
+
 def of_leaving(session: Session) -> str:
     sitting, following = session.sitting, session.following
     if sitting is None or sitting.latest.view.seat is None:

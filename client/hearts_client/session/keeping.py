@@ -6,6 +6,8 @@ from hearts_client.history.deals import Practice, from_a_game
 from hearts_client.history.replay import Replay
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.events import HandScored
+from hearts_protocol.record import Seated, write_line
+from hearts_protocol.results import HOUSE_NAMES
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Record, Update
@@ -42,6 +44,17 @@ class RecordKeeper:
         else:
             self.lines, self._kept_seat = b"".join([*self._whole_pages, page.as_saved]), self._seat
             self._keep(self.lines, self._seat)
+
+    def after_leaving(self, update: Update, reason: str) -> bytes:
+        """Return our copy of this game, if we have one, with the line that the server writes as we go."""
+        if not (
+            self.lines
+            and update.setup.game == self._game
+            and update.view.turn
+            and update.view.seat is not None
+        ):
+            return b""
+        return self.lines + write_line(Seated(self._seat, HOUSE_NAMES[self._seat], "house", reason=reason))
 
     def past_hand(self, number: int | None = None, seat: int | None = None) -> Practice:
         """Unless they are given, the last to be scored, from our seat."""

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from random import Random
 
 from attrs import evolve
@@ -149,6 +150,15 @@ class Session:
         except Failure as failure:
             self.journal.note(f"This game is not being kept on your machine. {failure}")
 
+    def _keep_departure(self, reason: str) -> None:
+        if (
+            self._keep_record
+            and self.sitting
+            and (lines := self.keeper.after_leaving(self.sitting.latest, reason))
+        ):
+            with suppress(Failure):  # The player was told when its first hand could not be kept.
+                self._keep_record(lines)
+
     @property
     def table_actions(self) -> TableActions:
         if self.sitting is None:
@@ -221,6 +231,8 @@ class Session:
 
     def _left(self, left: Left) -> None:
         self.notice = seating.why_we_left(left)
+        if left.reason in ("left", "removed", "kicked", "withdrawn"):
+            self._keep_departure(left.reason)
         self.sitting = None
         self.journal.clear()
         if not self.solo:
@@ -306,6 +318,7 @@ class Session:
         self.finished = True
         if self.sitting and not (self.invitation or (self.solo and self.sitting.in_a_game)):
             self.send(commands.Leave())
+            self._keep_departure("left")
         self.changed()
 
 

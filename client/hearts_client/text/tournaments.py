@@ -52,7 +52,7 @@ def waiting(board: Board) -> str:
     names = listed([*board.waiting_for, *([f"{more} more"] if more > 0 else [])])
     if bill.stage == Stage.PLAYING:
         return f"Still playing: {names}."
-    return f"Waiting for {names if board.waiting else 'the entrants'} to be ready."
+    return f"Waiting for {names} to be ready." if board.waiting else "Waiting for entrants to come back."
 
 
 def place(board: Board) -> str:

@@ -204,6 +204,7 @@ class Rematch(Command):
 class Move(Command):
     prompt: int
     choice: tuple[str, ...]
+    stand_in: bool | None = None  # True if the player failed, and whatever runs it has chosen in its place.
 
 
 @frozen

@@ -30,7 +30,7 @@ from hearts_server.core.outbox import HangUp, HouseRequest, Outbox, Output, Send
 from hearts_server.core.own_host import OwnHost
 from hearts_server.core.players import Link, Player, Roster
 from hearts_server.core.router import Router
-from hearts_server.core.sanctions import Sanctions
+from hearts_server.core.sanctions import BAN, Sanctions
 from hearts_server.core.table import inputs
 from hearts_server.core.talk import Talk
 from hearts_server.core.timers import Timers
@@ -90,14 +90,18 @@ class Hub:
         self.operator_secret = Secret(chance.randbytes(16).hex())
         self.connected, self.disconnected = self._links.connected, self._links.disconnected
         timers.set(self, _SWEEP_SECONDS, self._sweep)
-        self._send_away_the_erased()
+        self._enforce_what_was_carried_over()
 
-    def _send_away_the_erased(self) -> None:
-        """A backup can have someone at a table, or in a tournament, whose erasure has been carried over."""
-        for player in [each for each in self.roster if not self._store.players.find(each.id)]:
-            self._links.send_away(player, Refusal(Code.KICKED, "The operator has erased your player."))
-            self.roster.label(player, ERASED)
-            self._store.players.forget(player.id)
+    def _enforce_what_was_carried_over(self) -> None:
+        """A backup can have someone at a table, or in a tournament, who has since been erased or banned."""
+        banned = {each.target for each in self._sanctions if each.kind == BAN}
+        for player in list(self.roster):
+            is_erased = not self._store.players.find(player.id)
+            if is_erased or player.id in banned:
+                self._links.send_away(player, Refusal(Code.KICKED, "The operator has sent you away."))
+            if is_erased:
+                self.roster.label(player, ERASED)
+                self._store.players.forget(player.id)
 
     def take_output(self) -> list[Output]:
         """Raises `StoreFailure` if it could not be saved, and then the hub must not be used again."""
@@ -171,7 +175,8 @@ class Hub:
     def _move(self, link: Link, player: Player, move: commands.Move) -> None:
         """Bots play fast, so only a move that is not made counts against the rate."""
         try:
-            self.router.give(self._table_of(player), inputs.Move(player.id, move.prompt, move.choice))
+            made = inputs.Move(player.id, move.prompt, move.choice, move.stand_in is True)
+            self.router.give(self._table_of(player), made)
         except Refusal:
             self._links.admission.charge(link, move)
             prompt, choice = player.last_move or (None, ())

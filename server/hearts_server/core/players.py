@@ -120,7 +120,7 @@ class Roster:
     def is_a_house_bots(self, name: str, kind: str) -> bool:
         """Whether the name is kept for the house. A program may be named after the bot that it runs."""
         kept = (*HOUSE_NAMES, *(self._config.house if kind == "human" else ()))
-        return likeness(name) in map(likeness, kept)
+        return likeness(name).removesuffix("(house)") in map(likeness, kept)
 
     def _holder_of(self, key: str) -> str | None:
         hours = self._config.name_hours

@@ -123,7 +123,8 @@ def _erase_from_sentences(db: sqlite3.Connection, names: Collection[str]) -> Non
     """Leave alone a longer name that has theirs in it, such as theirs with a number."""
     if not names:
         return
-    longer = "SELECT name FROM (SELECT name FROM players UNION ALL SELECT name FROM sanctions) WHERE instr(name, ?)"
+    every_name = "SELECT name FROM players UNION ALL SELECT name FROM sanctions"
+    longer = f"SELECT name FROM ({every_name}) WHERE instr(name, ?)"
     known = {*names, *(row[0] for name in names for row in db.execute(longer, (name,)))}
     any_name = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
     pattern = re.compile(rf"(?<!\w)({any_name})(?!\w| \d)")
@@ -143,11 +144,11 @@ def _without(stored: bytes, names: Collection[str]) -> bytes:
             return {name: clean(each, name) for name, each in value.items()}
         if isinstance(value, list):
             return [clean(each, field) for each in value]
-        if (
-            field in ("table", "name") and value not in (None, *names) and isinstance(value, str)
-        ):  # Our client names a table after its maker.
-            return ERASED if value.startswith(tuple(f"{name[:16]}'s " for name in names)) else value
-        return ERASED if field in _NAME_FIELDS and isinstance(value, str) and value in names else value
+        if not isinstance(value, str):
+            return value
+        is_theirs = field in _NAME_FIELDS and value in names
+        is_their_table = field in ("table", "name") and value.startswith(their_tables)
+        return ERASED if is_theirs or is_their_table else value
 
     return orjson.dumps(clean(orjson.loads(stored), ""))
 

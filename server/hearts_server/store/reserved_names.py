@@ -26,7 +26,7 @@ def remake_keys(db: sqlite3.Connection) -> None:
         if key != old_key:
             changes.append((reserved if name == wanted else name, reserved, key, player))
         if reserved != wanted:
-            deed = f"The name {wanted} looks like another, so its player is now {reserved}."
+            deed = f"{wanted} is now {reserved}, since another player or a house bot has a name like it."
             db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
     db.executemany("UPDATE players SET reserved = NULL WHERE id = ?", [each[-1:] for each in changes])
     db.executemany("UPDATE players SET (name, reserved_name, reserved) = (?, ?, ?) WHERE id = ?", changes)

@@ -50,6 +50,7 @@ class Figures:
         rows = self._read(
             f"{_FIGURES} WHERE period = ? AND {board} {order}", period, _A_PAGE + 1, page * _A_PAGE
         )
+        rows[:_A_PAGE] = sorted(rows[:_A_PAGE], key=_order_on_a_page)
         leaders = [
             evolve(_standing(row, period), place=at) for at, row in enumerate(rows, page * _A_PAGE + 1)
         ]
@@ -114,6 +115,18 @@ def _period(text: str, today: date) -> str:
         return f"{found[1]}-{found[2]:0>2}" if found[2] else found[1]
     ways = f"month, year, last-month, last-year, all, or one like {today:%Y-%m} or {today:%Y}"
     raise Refusal(Code.MALFORMED, f"A period is {ways}, not {quote(text)}.", "bad_field")
+
+
+def _order_on_a_page(row: Any) -> tuple[float, ...]:
+    """It is the query's order, with ties going to fewer points a hand, which no index could give."""
+    each = _standing(row, "")
+    return (
+        each.rating is None,
+        each.provisional,
+        -(each.rating or 0),
+        -each.wins,
+        each.points / max(each.hands, 1),
+    )
 
 
 def _standing(row: Any, period: str) -> Standing:

@@ -24,7 +24,7 @@ _QUESTIONS = {
     "admit": "Admit",
     "withdraw": "Withdraw",
     "correct": "Name, round and score",
-    "rounds": "Rounds in all",
+    "rounds": "Rounds in all (3, or 3 no final)",
 }
 _VERBS = {"call_time": "Call time", "cancel": "Cancel it"}
 

@@ -51,7 +51,10 @@ def _choices(desk: Desk) -> Iterator[Action]:
     if can.away:
         yield send("w", "I am back", commands.Back())
     elif can.seated and (can.in_play or not (can.organised or session.solo)):
-        yield send("w", "Step away: a bot plays for me", commands.Away())
+        step_away: Callable[[], None] = partial(session.send, commands.Away())
+        if risk := costs.of_stepping_away(update):
+            step_away = partial(desk.open, Confirm(desk, "Step away", risk, step_away))
+        yield Action("w", "Step away: a bot plays for me", step_away)
     elif can.may_queue:
         yield send("w", "Wait for a seat", commands.Queue(update.setup.code or update.table))
     if can.may_claim:

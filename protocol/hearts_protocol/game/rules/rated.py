@@ -24,5 +24,5 @@ def why_unrated(rules: Rules) -> str:
         if name not in _LENGTH and getattr(rules, name) not in (option.default, *_ALSO_RATED.get(name, ())):
             return "its rules are not standard"
     if rules.hands < _LEAST_HANDS if rules.hands else rules.target < _LEAST_TARGET:
-        return "it is too short"
+        return f"it is shorter than {_LEAST_TARGET} points or {_LEAST_HANDS} hands"
     return ""

@@ -4,7 +4,8 @@
 - Nobody can hurry a rated game, so there even a turn with no clock ends at last, and a house bot stands in.
 - A dropped player has a grace period. Then a house bot stands in or, outside a game, the seat is freed.
 - With nobody there, a game is paused rather than played out by bots, and in the end it is closed. A table
-  that `plays_on` is played out, and there a house bot also stands in for whoever keeps timing out.
+  that `plays_on` is played out unless it is rated, and there a bot also stands in for whoever keeps
+  timing out.
 - Once someone has asked for a rematch, the others have one turn's time to agree or lose their seats.
 """
 
@@ -15,6 +16,7 @@ from hearts_server.core.table.effects import StoodIn
 from hearts_server.core.table.state import NEVER, Seat, TableState
 
 _AFTER_RESTART_SECONDS = _QUEUE_GRACE_SECONDS = 600
+_ROUND_HELD_UP_SECONDS = 30 * 60  # by a rated table that nobody is at
 _TIMEOUTS_BORNE = 2  # in a row
 
 
@@ -28,9 +30,10 @@ def review(table: TableState) -> None:
     since = table.now if table.unattended_since is None else min(table.unattended_since, table.now)
     table.unattended_since = None if attended else since
     # The wait goes on across restarts, but after one there is always a little time to come back.
-    left = max(
-        absence.abandon_seconds - (table.now - since), min(absence.abandon_seconds, _AFTER_RESTART_SECONDS)
+    patience = min(
+        absence.abandon_seconds, _ROUND_HELD_UP_SECONDS if table.policy.plays_on and table.in_play else NEVER
     )
+    left = max(patience - (table.now - since), min(patience, _AFTER_RESTART_SECONDS))
     table.abandoned_at = wait(not attended, table.abandoned_at, left)
     table.rematch_ends = wait(clock and _rematch_is_timed(table), table.rematch_ends, clock)
     limited = table.paused_by is not None and pausing.is_limited(table)

@@ -142,6 +142,7 @@ class Move(NamedTuple):
     player: str
     prompt: int
     choice: Sequence[str]
+    stand_in: bool = False
 
 
 class HouseMove(NamedTuple):

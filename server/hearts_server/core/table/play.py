@@ -92,7 +92,7 @@ def own_move(table: TableState, move: inputs.Move) -> None:
     seat = table.seat_of(move.player)
     if seat.bot:
         raise Refusal(Code.STALE_PROMPT, "A bot is playing for you until you are back.", "not_your_turn")
-    _move(table, seat, move.prompt, move.choice, None)
+    _move(table, seat, move.prompt, move.choice, "house" if move.stand_in else None)
 
 
 def house_move(table: TableState, move: inputs.HouseMove) -> None:

@@ -171,7 +171,7 @@ class TableState:
 
     @property
     def attended(self) -> bool:
-        if self.policy.plays_on and self.in_play:
+        if self.policy.plays_on and self.in_play and not self.in_rated_game:  # An outage is no forfeit.
             return True
         return any(seat.person and seat.person.connected for seat in self.seats)
 

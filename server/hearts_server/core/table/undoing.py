@@ -12,9 +12,9 @@ from hearts_server.core.table.state import TableState
 
 def undo(table: TableState, asked: inputs.Undo) -> None:
     own = table.seat_of(asked.player)
+    table.check_unrated("take a move back")
     if _has_company(table, asked.player):
         raise Refusal(Code.NOT_ALLOWED, "You can undo only when you are alone with house bots.", "in_company")
-    table.check_unrated("take a move back")
     if own.bot:
         raise Refusal(Code.WRONG_PHASE, "A bot is playing for you until you are back.")
     entries, games = recording.played_again(

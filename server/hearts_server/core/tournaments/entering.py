@@ -37,7 +37,7 @@ class Entries:
             self._check(player, ids := self._roster.ids_of(player.id), tournament, key)
             if self._router.directory.of(player):
                 self._leave_table(player, "left")
-            course, used = tournament.course, _admission_of(player, tournament)
+            course, used = tournament.course, self._admission_of(player, tournament)
             course.admitted = tuple(name for name in course.admitted if name != used)
             course.barred = tuple(each for each in course.barred if each not in ids)
             self._director.regather(tournament)
@@ -76,7 +76,7 @@ class Entries:
         self._register.changed(tournament, course)
         for asker, name in list(tournament.asking.items()):
             player = self._roster.named(name)
-            if player and player.id == asker and player.link and _admission_of(player, tournament):
+            if player and player.id == asker and player.link and self._admission_of(player, tournament):
                 del tournament.asking[asker]
                 try:
                     self.enter(player, tournament, tournament.name)
@@ -116,7 +116,9 @@ class Entries:
             raise Refusal(
                 Code.LIMIT_REACHED, f"{tournament.name} has {MOST_ENTRANTS:,} entrants.", "entrants"
             )
-        if objection := _objection(player, ids, tournament, key):
+        if not self._admission_of(player, tournament) and (
+            objection := _objection(player, ids, tournament, key)
+        ):
             tournament.asking[player.id] = player.name
             for earliest in list(tournament.asking)[:-_MOST_ASKING]:
                 del tournament.asking[earliest]
@@ -124,6 +126,23 @@ class Entries:
             reason, why = objection
             organiser = tournament.course.organiser_name
             raise Refusal(Code.NOT_ALLOWED, f"{why} {organiser} can admit you, as {player.name}.", reason)
+
+    def _admission_of(self, player: Player, tournament: Tournament) -> str | None:
+        """Return the admitted name that lets this player in, if there is one.
+
+        A name also means someone who has it with a number only because it is a house bot's, or belongs to an
+        entrant who has withdrawn.
+        """
+        course, earlier = tournament.course, tournament.entrants.get(player.id)
+        if own := find_name(earlier.name if earlier else player.name, course.admitted):
+            return own
+        wanted = without_number(player.name)
+        withdrawn = [
+            *course.departed,
+            *(each.name for each in tournament.entrants.values() if each.withdrawn),
+        ]
+        is_meant = find_name(wanted, withdrawn) or self._roster.is_a_house_bots(wanted, player.kind)
+        return find_name(wanted, course.admitted) if is_meant else None
 
     def _leave_table(self, player: Player, reason: str) -> None:
         if table := self._router.directory.of(player):
@@ -137,26 +156,11 @@ def tidy_names(names: tuple[str, ...]) -> list[str]:
     return [tidy(name, "A name") for name in names]
 
 
-def _admission_of(player: Player, tournament: Tournament) -> str | None:
-    """Return the admitted name that lets this player in, if there is one.
-
-    Someone who has a number only because an entrant who withdrew holds their name is meant by that name too.
-    """
-    admitted, earlier = tournament.course.admitted, tournament.entrants.get(player.id)
-    if own := find_name(earlier.name if earlier else player.name, admitted):
-        return own
-    withdrawn = [*tournament.course.departed, *(e.name for e in tournament.entrants.values() if e.withdrawn)]
-    wanted = without_number(player.name)
-    return find_name(wanted, admitted) if find_name(wanted, withdrawn) else None
-
-
 def _objection(
     player: Player, ids: tuple[str, ...], tournament: Tournament, key: str
 ) -> tuple[str, str] | None:
-    """Return a reason and a sentence, if the player, who has these ids, may not enter."""
+    """Return a reason and a sentence, if a player with these ids and no admission may not enter."""
     course, name = tournament.course, tournament.name
-    if _admission_of(player, tournament):
-        return None
     if any(each in course.barred for each in ids):
         return "withdrawn", f"You have been withdrawn from {name}."
     if player.id in tournament.entrants or player.id == course.organiser:

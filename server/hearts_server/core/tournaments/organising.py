@@ -95,7 +95,7 @@ class Organising:
             touched = [table for table in touched if any(each in table.company for each in players)]
         if asked.action in _DEEDS_AT_TABLES:
             for table in touched:
-                table.state.check_unrated(f"{_DEEDS_AT_TABLES[asked.action]} until it ends")
+                table.state.check_unrated(f"{_DEEDS_AT_TABLES[asked.action]} until the round is over")
 
     def act(self, tournament: Tournament, asked: Organise) -> None:
         stage, names, director = tournament.course.stage, tidy_names(asked.names), self._director
