@@ -3,13 +3,19 @@
 import json
 import shutil
 import subprocess
+import sys
+from contextlib import closing
 
 import pytest
 
+from hearts_client.arena.journal import Journal
+from hearts_client.arena.match import Match
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.replay import Replay
+from hearts_client.runners.catalog import find_bot
 from hearts_client.session.preferences import Preferences
 from hearts_io.folders import FOLDERS
+from hearts_protocol.game.rules import Rules
 from hearts_protocol.settings.config_file import read_config
 from hearts_protocol.wire.converter import to_json
 from hearts_server.config.loading import configure
@@ -116,7 +122,7 @@ def test_a_version_4_store_in_the_middle_of_an_evening_opens_whole(evening, capl
         each | {"name": each["name"].removesuffix(" 2")}
         for each in olga.say("leaderboard", who="all")[0]["leaders"]
     ]
-    assert holds(leaders, was["leaders"])
+    assert holds(*(sorted(each, key=lambda row: row["name"]) for each in (leaders, was["leaders"])))
     assert not caplog.get_records("setup")
 
 
@@ -150,3 +156,14 @@ def test_its_games_are_played_out_and_counted_by_todays_rules(evening):
     cup.venue, cup.organiser, cup.clients = venue, people["Olga"], list(people.values())[:8]
     cup.play_to_the_end()
     assert [people[name].standing["hands"] for name in ("Cy", "Ed")] == [1 + 3 * 2, 3 * 2]
+
+
+def test_an_arena_journal_of_0_2_0_is_resumed(monkeypatch):
+    shutil.copytree(FIXTURES / "arena-0.2.0", FOLDERS.user_cache_path / "arena")
+    # That release had the interpreter's path in a journal's name.
+    monkeypatch.setattr(sys, "executable", "python")
+    bots = find_bot("casual"), find_bot("random")
+    match = Match(bots=bots, entries=bots, rules=Rules(), seed=1)
+    with closing(Journal(match, {}, False, True, bool)) as journal:
+        found = [(each.showings[0, 1].points, each.conduct[1].moves) for each in journal.earlier()]
+    assert found == [(6, 168), (19, 168)]

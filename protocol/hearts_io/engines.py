@@ -1,8 +1,9 @@
 """Hosting an engine: for the house, the arena, `hearts check` and `hearts bot`."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import trio
 
@@ -16,6 +17,8 @@ from hearts_protocol.wire.messages import Prompt
 
 LOADING_SECONDS = 120.0  # from its start until it reads its first prompt
 FIRST_ANSWER_SECONDS = 5.0  # on top of the move's time, for an engine that loads only when it is asked
+_ENDING_SECONDS = 0.1  # from the end of its output until its status is known
+_KILLED = (-9, 137)  # the status after SIGKILL, seen directly or through a shell
 # On Windows a Python engine would read our UTF-8 by the locale's code page.
 _VARIABLES = {TELLS_FAULTS: "1", "PYTHONUTF8": "1"}
 
@@ -29,12 +32,14 @@ class Engine:
         nursery: trio.Nursery,
         said: Callable[[str], None] | None = None,
         always_wait: bool = False,
+        folder: Path | None = None,
     ) -> None:
         """Its standard error goes to `said`; or else the end of it is kept, as the detail of a fault.
 
         Once it has failed to load in time it gets no more time to load, unless we are to `always_wait`.
         """
         self._command, self._nursery, self._always_wait = command, nursery, always_wait
+        self._folder = folder
         self._last_words: deque[str] = deque(maxlen=40)
         self._said = said or self._last_words.append
         self._child: Child | None = None
@@ -44,6 +49,8 @@ class Engine:
         self._hung = False  # on its last first move. It is not waited for so long again.
         self.loading = False
         self.seconds = 0.0  # what the last answer took; 0 for the first after a start
+        self.starting_seconds = 0.0  # what its first answers have taken, in all
+        self._has_been_asked = False  # since it was last started
 
     @property
     def running(self) -> bool:
@@ -54,11 +61,14 @@ class Engine:
         """A legal choice. Raises `Fault` if there is none. After being cancelled it can only be closed."""
         began, self.seconds = trio.current_time(), 0
         try:
-            if self._child and self._child.process.returncode is None:
-                line = await self._exchange(self._child, update, seconds)
+            child = self._child if self._child and self._child.process.returncode is None else None
+            if child and self._has_been_asked:
+                line = await self._exchange(child, update, seconds)
                 self.seconds = trio.current_time() - began
             else:
-                line = await self._first_exchange(await self._start(), update, seconds)
+                child, self._has_been_asked = child or await self._start(), True
+                line = await self._first_exchange(child, update, seconds)
+                self.starting_seconds += trio.current_time() - began
             if not (reported := Fault.from_line(line)):
                 return _choice(line, prompt)
         except Fault as fault:
@@ -66,6 +76,20 @@ class Engine:
             fault.detail = "\n".join(self._last_words)
             raise
         raise reported
+
+    async def load(self) -> None:
+        """Start it, and wait until it has read a blank line. If that fails, its first prompt shows why."""
+        with suppress(Fault), trio.move_on_after(LOADING_SECONDS):
+            child, self._has_been_asked = await self._start(), False
+            await _send(child, b"\n")
+            async with trio.open_nursery() as nursery:
+
+                async def until(happened: Callable[[], Awaitable[object]]) -> None:
+                    await happened()
+                    nursery.cancel_scope.cancel()
+
+                nursery.start_soon(until, child.until_input_taken)
+                nursery.start_soon(until, child.process.wait)
 
     async def run_alone(self) -> None:
         """With no input, to its end. Raises `Failure` if it fails or takes longer than loading may."""
@@ -79,7 +103,7 @@ class Engine:
         if allowed.cancelled_caught:
             raise Failure(f"It had not loaded after {LOADING_SECONDS:g} s.")
         if child.process.returncode:
-            raise Failure("It ended while loading.")
+            raise Failure(f"It ended while loading.{_how_it_ended(child)}")
 
     async def aclose(self) -> None:
         child, self._child = self._child, None
@@ -91,7 +115,9 @@ class Engine:
         self._lines, self._answers = LineSplitter(MAX_CLIENT_LINE), deque()
         self._last_words.clear()
         try:
-            self._child = await Child.start(self._command, _VARIABLES, self._nursery, self._said)
+            self._child = await Child.start(
+                self._command, _VARIABLES, self._nursery, self._said, self._folder
+            )
         except OSError as error:
             raise Fault("crash", f"It cannot be started: {error}.") from None
         return self._child
@@ -141,10 +167,20 @@ class Engine:
                 data = await child.stdout.receive_some()
                 self._answers.extend(self._lines.feed(data or b"\n"))  # A last line may have no newline.
                 if not data and not self._answers:
-                    raise Fault("crash", "It ended without answering.")
+                    with trio.move_on_after(_ENDING_SECONDS):
+                        await child.process.wait()
+                    raise Fault("crash", f"It ended without answering.{_how_it_ended(child)}")
         except Refusal:
             raise Fault("flood", f"It wrote a line of over {MAX_CLIENT_LINE:,} bytes.") from None
         return self._answers.popleft()
+
+
+def _how_it_ended(child: Child) -> str:
+    return (
+        " It was killed, most likely for using too much memory."
+        if child.process.returncode in _KILLED
+        else ""
+    )
 
 
 async def _send(child: Child, update: bytes) -> None:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import trio
 
@@ -32,6 +33,7 @@ class Child:
         variables: Mapping[str, str],
         nursery: trio.Nursery,
         said: Callable[[str], None],
+        folder: Path | None = None,
     ) -> "Child":
         """Each line of its standard error goes to `said`. Raises OSError."""
         far_end, near_end = os.pipe()
@@ -39,7 +41,13 @@ class Child:
         words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows itself finds only an .exe.
         try:
             process = await trio.lowlevel.open_process(
-                words, stdin=far_end, stdout=pipe, stderr=pipe, env={**os.environ, **variables}, **APART
+                words,
+                stdin=far_end,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=folder,
+                env={**os.environ, **variables},
+                **APART,
             )
         except BaseException:
             os.close(far_end)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import trio
 
+from hearts_client.arena.conduct import Conduct
 from hearts_client.arena.entrants import told_apart
 from hearts_client.arena.journal import Journal
 from hearts_client.arena.match import Match
@@ -31,16 +32,20 @@ from tests.support.positions import random_options, rigged_deal
 def run(*bots, deals, rules=None, **options):
     entrants = tuple(find_bot(bot) if isinstance(bot, str) else bot for bot in bots)
     match = Match(bots=entrants, rules=rules or Rules(), seed=1, **options)
-    tally = Tally(match, worst=2)
+    tally, conduct = Tally(match, (), worst=2), [Conduct() for _ in entrants]
 
     async def play():
         async with trio.open_nursery() as nursery, aclosing(Referee(match, nursery)) as referee:
-            return [await referee.play(number) for number in range(1, deals + 1)]
+            return (await referee.play(range(1, deals + 1))).outcomes
 
     outcomes = trio.run(play)
     for outcome in outcomes:
         tally.add(outcome)
-    return tally.results(), outcomes
+        for bot, each in outcome.conduct.items():
+            conduct[bot].add(each)
+    results = tally.results()
+    results["bots"] = [bot | each.figures() for bot, each in zip(results["bots"], conduct, strict=True)]
+    return results, outcomes
 
 
 @pytest.mark.parametrize(
@@ -250,7 +255,7 @@ def test_a_run_that_was_cut_short_is_not_thrown_away_unasked_and_a_finished_one_
     match, asked = Match(bots=(find_bot("casual"), find_bot("random")), rules=Rules(), seed=1), []
 
     def run(answer):
-        return closing(Journal(match, False, False, lambda deals: asked.append(deals) or answer))
+        return closing(Journal(match, {}, False, False, lambda deals: asked.append(deals) or answer))
 
     with run(True) as journal:
         journal.add(played := Outcome(1, {}, {}, worst_seating=3))

@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import vector as wrappers
 from pettingzoo.test import api_test
 
 from hearts_client.ai.bits import planes
@@ -161,3 +162,55 @@ def test_the_prompts_flags_are_in_the_order_that_the_manual_gives():
     view = project(hearts.deal(hearts.Game(Rules()), shuffle_and_deal(Rules(), Random(0)))[0], 0, ())
     flags = [of_view(view, kind, (), ())[0][-5:-1].tolist() for kind in re.split(", | or ", row)]
     assert flags == np.eye(4).tolist()
+
+
+def lowest_legal(tables):
+    return tables.unwrapped.action_masks().argmax(1)
+
+
+@pytest.mark.parametrize("mode", ["same_step", "next_step"])
+def test_gymnasiums_statistics_count_every_step_and_point_of_an_episode(mode):
+    tables = wrappers.RecordEpisodeStatistics(vector_env(3, passing="none", autoreset_mode=mode))
+    tables.reset(seed=np.int64(1))
+    lengths, sums = [], []
+    for _ in range(42):
+        _, _, ended, _, info = tables.step(lowest_legal(tables))
+        if ended.any():
+            totals = (info["final_info"] if mode == "same_step" else info)["totals"]
+            lengths += info["episode"]["l"][ended].tolist()
+            sums += (info["episode"]["r"] + totals[:, 0])[ended].tolist()
+    assert (lengths, sums) == ([13] * 9, [0] * 9)
+
+
+def test_gymnasiums_wrappers_take_the_vector_form_with_next_step_autoreset():
+    tables = wrappers.DtypeObservation(vector_env(2, autoreset_mode="next_step"), np.float32)
+    tables = wrappers.DictInfoToList(wrappers.NormalizeObservation(wrappers.FlattenObservation(tables)))
+    _, infos = tables.reset(seed=1)
+    ends = 0
+    for _ in range(40):
+        observations, _, ended, _, infos = tables.step(
+            np.array([each["action_mask"].argmax() for each in infos])
+        )
+        ends += ended.sum()
+        assert not any(each["illegal"] for each in infos)
+    assert (ends, np.isfinite(observations).all()) == (4, True)
+
+
+def test_a_reset_mask_deals_again_only_at_those_tables():
+    tables = vector_env(4, passing="none")
+    tables.reset(seed=1)
+    for _ in range(5):
+        before = tables.step(lowest_legal(tables))[0]
+    after = tables.reset(options={"reset_mask": np.array([True, False, False, True])})[0]
+    assert (before == after).all(1).tolist() == [False, True, True, False]
+    ends = [tables.step(lowest_legal(tables))[2] for _ in range(13)]
+    assert np.argmax(ends, 0).tolist() == [12, 7, 7, 12]
+
+
+@pytest.mark.parametrize("make", [env, seat_env, lambda: vector_env(2)])
+def test_a_numpy_integer_seeds_as_an_integer_does(make):
+    def first_sight(seed):
+        shown = (game := make()).reset(seed=seed)
+        return (shown[0] if shown else game.last()[0]["observation"]).tolist()
+
+    assert first_sight(np.int64(3)) == first_sight(3) != first_sight(4)

@@ -101,7 +101,7 @@ SOURCE = "from hearts_client.sdk import Bot\nclass One(Bot):\n    play = print\n
 @pytest.mark.parametrize(
     ("source", "suffix", "words"),
     [
-        (SOURCE + "class Two(One): pass", "", "bot.py:One or bot.py:Two"),
+        (SOURCE + SOURCE.replace("One", "Two"), "", "bot.py:One or bot.py:Two"),
         (SOURCE, ":Three", "bot.py:One"),
         (SOURCE.replace("play", "plays"), "", "needs a method play"),
         ("print('hello')", "", "use exec:"),

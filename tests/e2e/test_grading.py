@@ -1,11 +1,8 @@
-"""The arena as a teacher uses it: strangers' code, long runs and several machines."""
+"""The arena as a teacher uses it: strangers' code and long runs."""
 
 import csv
 import json
-import os
 import re
-import shutil
-import socket
 import subprocess
 import sys
 
@@ -13,29 +10,8 @@ import pytest
 
 from hearts_client.arena.entrants import told_apart
 from hearts_client.runners.catalog import find_bot
-from tests.support.processes import HEARTS, PATIENCE, hearts
-
-needs_bubblewrap = pytest.mark.skipif(
-    not shutil.which("bwrap") and not os.environ.get("CI"), reason="needs bubblewrap"
-)
-
-
-def entry(folder, name, each="pass", before=""):
-    (file := folder / name / "bot.py").parent.mkdir(parents=True)
-    play = f"    def play(self, position):\n        {each}\n        return random.choice(position.options)\n"
-    file.write_text(
-        f"import os, random, sys\nfrom hearts_client.sdk import Bot\n{before}\nclass B(Bot):\n{play}"
-    )
-    return file
-
-
-def results(*args):
-    done = hearts("arena", *args, "--json")
-    assert done.returncode == 0, done.stderr
-    found = json.loads(done.stdout)
-    for bot in found["bots"]:
-        del bot["ms_per_move"], bot["longest_ms"]
-    return found
+from tests.support.entries import entry, results, write_files
+from tests.support.processes import HEARTS, hearts
 
 
 def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_stay_text(tmp_path):
@@ -131,119 +107,6 @@ def test_a_deal_is_played_again_in_this_process_with_the_same_moves(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("flags", "processes_used"), [([], 1), (["--fresh"], 2)])
-def test_a_fresh_process_for_each_seating(tmp_path, flags, processes_used):
-    file = entry(tmp_path, "s1", "print('I am', os.getpid())")
-    said = hearts("arena", file, "random", "--deals", 1, "--preset", "partners", "--trace", *flags).stderr
-    assert len(set(re.findall(r"I am (\d+)", said))) == 2 * processes_used
-
-
-PRYING = """
-import glob, socket
-def can(attempt):
-    try:
-        return bool(attempt())
-    except (OSError, MemoryError):
-        return False
-print("able:", [name for name, attempt in dict(
-    own=lambda: open({own!r}).read(),
-    neighbour=lambda: open({neighbour!r}).read(),
-    home=lambda: open({diary!r}).read(),
-    network=lambda: socket.create_connection(("127.0.0.1", {port})),
-    variables=lambda: os.environ.get("TEACHERS_SECRET"),
-    command=lambda: any("--deals" in open(each).read() for each in glob.glob("/proc/*/cmdline")),
-    memory=lambda: bytearray(700 << 20),
-    writing=lambda: open({own!r}, "a"),
-).items() if can(attempt)])
-"""
-
-
-@needs_bubblewrap
-def test_in_a_sandbox_a_bot_has_its_own_folder_and_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("TEACHERS_SECRET", "1")
-    own, diary, neighbour = tmp_path / "class/s1/notes", tmp_path / "diary", entry(tmp_path, "class/s2")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        places = {"own": own, "diary": diary, "neighbour": neighbour}
-        code = PRYING.format(
-            port=server.getsockname()[1], **{name: str(path) for name, path in places.items()}
-        )
-        match = [entry(tmp_path, "class/s1", before=code), neighbour, "--deals", 1, "--trace", "--json"]
-        for file in (own, diary):
-            file.write_text("x")
-        free, confined = hearts("arena", *match), hearts("arena", *match, "--sandbox", "--memory", 600)
-    assert set(re.findall("able: (.*)", confined.stderr)) == {"['own']"}
-    assert all(
-        word in free.stderr for word in ("neighbour", "home", "network", "variables", "memory", "writing")
-    )
-    outcome = json.loads(confined.stdout)
-    assert (outcome["seed"] > 10**6, [bot["faults"] for bot in outcome["bots"]]) == (True, [{}, {}])
-
-
-def test_with_no_sandbox_to_be_had_nothing_is_run(tmp_path, monkeypatch):
-    file = entry(tmp_path, "s1", before=f"open({str(tmp_path / 'ran')!r}, 'w')")
-    monkeypatch.setenv("PATH", str(tmp_path))
-    refused = hearts("arena", file, "casual", "--sandbox")
-    assert (refused.returncode, "bubblewrap" in refused.stderr, (tmp_path / "ran").exists()) == (
-        1,
-        True,
-        False,
-    )
-
-
-@pytest.mark.timeout(180)
-@pytest.mark.skipif(sys.platform == "win32", reason="a cluster takes many minutes under Wine")
-def test_a_cluster_gives_the_same_result_though_it_loses_a_worker(processes, tmp_path):
-    file, dask = tmp_path / "scheduler.json", [sys.executable, "-m"]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    local = (
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-        "--scheduler-file",
-        file,
-    )
-    scheduler = processes.start(*dask, "distributed.cli.dask_scheduler", "--port", 0, *local, **quiet)
-    workers = [
-        processes.start(*dask, "distributed.cli.dask_worker", "--no-nanny", "--nthreads", 1, *local, **quiet)
-        for _ in range(2)
-    ]
-    match = [entry(tmp_path, "dice"), "casual", "--deals", 30]
-    here = results(*match)
-    while not (file.exists() and file.read_text().endswith("}")):
-        with pytest.raises(subprocess.TimeoutExpired):
-            scheduler.wait(0.05)
-    address = json.loads(file.read_text())["address"]
-    run = processes.start(
-        *HEARTS, "arena", *match, "--cluster", address, "--json", "--records", tmp_path / "records"
-    )
-    while not (tmp_path / "records/2-1.jsonl").exists():
-        with pytest.raises(subprocess.TimeoutExpired):
-            run.wait(0.01)
-    workers[0].kill()
-    assert not (tmp_path / "records/30-1.jsonl").exists()
-    there = json.loads(run.communicate(timeout=3 * PATIENCE)[0])
-    assert (there["deals"], there["difference"]) == (30, here["difference"])
-
-
-@needs_bubblewrap
-@pytest.mark.parametrize("field", [["casual"], ["casual", "class/broken.py"]])
-def test_a_folder_that_the_class_shares_is_never_shown(tmp_path, monkeypatch, field):
-    (tmp_path / "work").mkdir()
-    monkeypatch.chdir(tmp_path / "work")
-    file = entry(
-        tmp_path / "work",
-        "class",
-        before="import glob; print('sees', glob.glob('*.py', root_dir=os.path.dirname(__file__)))",
-    )
-    file.with_name("broken.py").write_text("def (")
-    file = file.rename(file.with_name("bot.py" if field[1:] else "ada.py"))
-    said = hearts("arena", file, *field, "--sandbox", "--deals", 1, "--trace").stderr
-    assert set(re.findall("sees (.*)", said)) == {str([file.name])}
-
-
 def test_quitting_the_debugger_ends_the_run(tmp_path):
     done = hearts("arena", entry(tmp_path, "dice", "breakpoint()"), "random", "--debug", 1, input="q\n")
     assert (done.returncode, done.stdout.count("(Pdb)")) == (0, 1)
@@ -252,3 +115,58 @@ def test_quitting_the_debugger_ends_the_run(tmp_path):
 def test_bots_are_told_apart_by_the_parameters_that_differ():
     twins = [find_bot(f"expert,seconds=0.123456789,rounds={rounds}") for rounds in (1, 2)]
     assert [each.label for each in told_apart(twins)] == ["expert,rounds=1", "expert,rounds=2"]
+
+
+@pytest.mark.parametrize("mode", [[], ["--mixed"], ["--gauntlet"], ["--games", 3, "--rule", "hands=2"]])
+def test_no_process_sees_a_deal_twice(tmp_path, mode):
+    each = "print('holds', os.getpid(), *position.hand) if len(position.hand) == 17 else None"
+    field = [entry(tmp_path, "memory", each), "random", "random", "--players", 3, "--rule", "passing=none"]
+    length = [] if "--games" in mode else ["--deals", 3]
+    said = hearts("arena", *field, *mode, *length, "--workers", 1, "--trace").stderr
+    seen = [(process, frozenset(cards.split())) for process, cards in re.findall(r"holds (\d+) (.*)", said)]
+    assert len(seen) > len({process for process, _ in seen}) > 1  # A process does play several deals.
+    for process, hand in seen:
+        others = [other for same, other in seen if same == process and other is not hand]
+        assert all(hand & other and hand != other for other in others)
+
+
+def test_with_fresh_a_process_plays_one_hand(tmp_path):
+    file = entry(tmp_path, "s1", "print('I am', os.getpid())")
+    match = [file, "random", "--deals", 2, "--workers", 1, "--preset", "partners", "--trace", "--fresh"]
+    assert len(set(re.findall(r"I am (\d+)", hearts("arena", *match).stderr))) == 2 * 2 * 2
+
+
+def test_in_pairs_a_bot_with_no_legal_move_is_disqualified_and_leaves_no_trace(tmp_path):
+    match = ["casual", "random", "--deals", 6, "--workers", 1]
+    found = results(*match, entry(tmp_path, "faulty", "return '1X'").parent)
+    assert [each["name"] for each in found["disqualified"]] == ["faulty"]
+    assert found["bots"] == results(*match)["bots"]
+
+
+def test_a_match_of_fixed_length_is_settled_if_its_interval_leaves_out_zero():
+    difference = results("random", "casual", "--deals", 8)["difference"]
+    assert (difference["mean"] > 3 * difference["stderr"], difference["settled"]) == (True, True)
+    assert not results("casual", "casual", "--deals", 8)["difference"]["settled"]
+
+
+@pytest.mark.parametrize("changed", ["helpers.py", "model.json"])
+def test_a_match_is_not_resumed_once_a_file_beside_its_bot_has_changed(tmp_path, changed):
+    file = entry(tmp_path, "ada", before="import helpers")
+    write_files(file.parent, {"helpers.py": "open('model.json')", "model.json": "1"})
+    match = [file, "random", "--preset", "partners", "--deals", 1]
+    results(*match)
+    write_files(file.parent, {"notes.txt": "These are no part of it."})
+    assert results(*match, "--resume")["deals"] == 1
+    write_files(file.parent, {changed: "2"})
+    assert f"{changed} has changed" in hearts("arena", *match, "--resume").stderr
+
+
+def test_a_damaged_journal_and_false_weights_are_explained(tmp_path):
+    results(*(match := ["casual", "random", "--deals", 1]))
+    (journal,) = tmp_path.rglob("arena/*.jsonl")
+    with journal.open("ab") as opened:
+        opened.truncate(100 << 20)
+    assert "is damaged" in hearts("arena", *match, "--resume").stderr
+    write_files(tmp_path, {"text.npz": "hello"})
+    said = hearts("arena", tmp_path / "text.npz", "casual").stderr
+    assert ("not a file of weights" in said, "Traceback" in said) == (True, False)

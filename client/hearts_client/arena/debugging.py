@@ -61,7 +61,8 @@ def debug(match: Match, bot: int, deal: int, seat: int | None, say: Callable[[st
                 for number, seating in chosen.items():
                     names = ", ".join(match.bots[each].label for each in seating)
                     say(f"Deal {deal}, seating {number}: {names}")
-                    game = await referee.play_seating(outcome := Outcome(deal, {}, {}), seating)
+                    game, _ = await referee.play_seating(outcome := Outcome(deal, {}, {}), seating)
+                    await referee.aclose()
                     say(
                         outcome.conduct[bot].first_fault
                         or f"  Totals: {' '.join(map(str, game.sheet[-1].totals))}"

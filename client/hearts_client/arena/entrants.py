@@ -1,9 +1,8 @@
-"""Telling a match's bots apart, and telling whether they have changed."""
+"""Giving each of a match's bots a name of its own."""
 
-import hashlib
-import sys
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 
 from attrs import evolve
 
@@ -14,11 +13,11 @@ from hearts_protocol.text import MAX_NAME, printable
 def told_apart(bots: Sequence[Named]) -> tuple[Named, ...]:
     """Those of one name are called by what differs in their parameters or paths, or else numbered."""
     labels = [_by_parameters(each, bots) for each in bots]
-    for label in (label for label, count in Counter(labels).items() if count > 1):
+    for label in (label for label, times in Counter(labels).items() if times > 1):
         twins = {
-            n: each.files[-1].parent.parts
+            n: each.script.parent.parts
             for n, each in enumerate(bots)
-            if labels[n] == label and each.files and not each.is_renamed
+            if labels[n] == label and each.script and not each.is_renamed
         }
         depth = min(map(len, twins.values()), default=0)
         start = next((at for at in range(depth) if len({parts[at] for parts in twins.values()}) > 1), depth)
@@ -27,10 +26,9 @@ def told_apart(bots: Sequence[Named]) -> tuple[Named, ...]:
         )
         for number, parts in twins.items():
             labels[number] = printable("/".join(parts[start : len(parts) - end]))[-2 * MAX_NAME :] or label
-    seen = Counter[str]()
     for number, label in enumerate(labels):
-        seen[label] += 1
-        labels[number] = f"{label} {seen[label]}" if seen[label] > 1 else label
+        if label in labels[:number]:
+            labels[number] = next(each for n in count(2) if (each := f"{label} {n}") not in labels)
     return tuple(evolve(each, label=label) for each, label in zip(bots, labels, strict=True))
 
 
@@ -42,17 +40,3 @@ def _by_parameters(named: Named, bots: Sequence[Named]) -> str:
         return named.label
     differing = ",".join(f"{name}={value}" for name, value in own)
     return printable(f"{named.label.partition(',')[0]},{differing}")[: 2 * MAX_NAME]
-
-
-def digest_of(named: Named) -> str:
-    """Of the files that its name mentions. The modules that they import are not looked at."""
-    digest = hashlib.sha256()
-    for file in named.files:
-        with file.open("rb") as opened:
-            digest.update(hashlib.file_digest(opened, "sha256").digest())
-    return digest.hexdigest()
-
-
-def moved_here(named: Named) -> Named:
-    """A Python bot is run by this machine's Python."""
-    return evolve(named, command=(sys.executable, *named.command[1:])) if named.source else named

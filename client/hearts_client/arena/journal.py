@@ -1,67 +1,116 @@
-"""Keeping each deal's outcome as it comes, so that a match can be resumed. It is only a cache."""
+"""Keeping each deal's outcome as it comes, so that a match can be resumed."""
 
 import hashlib
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import filelock
 import orjson
 from attrs import asdict, astuple, evolve
 
-from hearts_client.arena.entrants import digest_of
+from hearts_client.arena.conduct import Conduct, FaultExample
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Conduct, Outcome, Showing
+from hearts_client.arena.referee import Outcome, Showing, WorstPlay
+from hearts_client.runners.bot_files import digests
+from hearts_client.runners.catalog import Named
 from hearts_io.files import private_folder
 from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import OPTIONS
 
 _KEPT = 20  # matches
+_LONGEST_LINE = 64 << 20
+_OPTIONS = ("whole_games", "mixed", "gauntlet", "timeout", "fresh", "sandbox")
+_DAMAGED = "What was kept of this match is damaged. Run it again without --resume."
 
 
 class Journal:
-    """The first line is the seed, and each other is an outcome. The caller closes it."""
+    """The first line has the seed and the hashes of the bots' files, and each other is an outcome.
 
-    def __init__(self, match: Match, any_seed: bool, resume: bool, ask: Callable[[int], bool]) -> None:
+    The caller closes it.
+    """
+
+    def __init__(
+        self, match: Match, files: dict[str, str], any_seed: bool, resume: bool, ask: Callable[[int], bool]
+    ) -> None:
         """With `any_seed`, the match is the same whatever its seed, and a resumed one has its old one.
 
         Before the deals of a run that was cut short are thrown away, we `ask` whether to resume it after all.
         """
-        folder = FOLDERS.user_cache_path / "arena"
-        same = evolve(match, seed=-any_seed or match.seed, echo=False, keep_records=False)
-        key = repr((version("hearts"), same, [digest_of(each) for each in match.bots]))
-        file = folder / f"{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:24]}.jsonl"
-        self.seed, self._held = match.seed, ExitStack()
-        self._unfinished = file.with_suffix(".unfinished")
-        self._lines: list[bytes] = []
+        folder, seed = FOLDERS.user_cache_path / "arena", -any_seed or match.seed
+        self._path = folder / f"{_name(match, seed)}.jsonl"
+        self._unfinished = self._path.with_suffix(".unfinished")
+        self.seed, self.deals, self._held = match.seed, 0, ExitStack()
         self._file: BinaryIO | None = None
         try:
             private_folder(folder)
-            self._held.enter_context(filelock.FileLock(file.with_suffix(".lock"), blocking=False))
-            if not resume and self._unfinished.exists() and (deals := file.read_bytes().count(b"\n") - 1) > 0:
-                resume = ask(deals)
+            self._held.enter_context(filelock.FileLock(self._path.with_suffix(".lock"), blocking=False))
+            if not self._path.exists():
+                self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl")
+            if not resume and self._unfinished.exists():
+                with suppress(Failure):
+                    _, deals, _ = self._survey(files)
+                    resume = deals > 0 and ask(deals)
             if resume:
-                seed, *self._lines, _ = file.read_bytes().split(b"\n")  # The last may have been cut short.
-                self.seed = int(seed)
-            self._file = self._held.enter_context(file.open("r+b" if resume else "wb", 0))
-            self._file.truncate(
-                self._file.write(b"%d\n" % self.seed) + sum(len(each) + 1 for each in self._lines)
-            )
-            self._file.seek(0, 2)
+                self.seed, self.deals, whole = self._survey(files)
+                self._file = self._held.enter_context(self._path.open("r+b", 0))
+                self._file.seek(self._file.truncate(whole))
+            else:
+                self._file = self._held.enter_context(self._path.open("wb", 0))
+                self._file.write(orjson.dumps({"seed": self.seed, "files": _by_safe_name(files)}) + b"\n")
             self._unfinished.touch()
             _forget_the_oldest(folder)
-        except (OSError, ValueError) as error:
-            if resume:
+        except (OSError, Failure) as error:
+            if resume:  # Otherwise the match goes on without a journal.
                 self.close()
                 why = (
                     "It is running now."
                     if isinstance(error, filelock.Timeout)
-                    else "Its options and its bots' files must be unchanged."
+                    else "Its options must be unchanged."
                 )
-                raise Failure(f"There is no such match to resume. {why}") from None
+                raise (
+                    error
+                    if isinstance(error, Failure)
+                    else Failure(f"There is no such match to resume. {why}")
+                ) from None
+
+    def _take_over(self, older: Path) -> None:
+        for suffix in (".jsonl", ".unfinished"):
+            with suppress(FileNotFoundError):
+                older.with_suffix(suffix).rename(self._path.with_suffix(suffix))
+
+    def _survey(self, files: dict[str, str]) -> tuple[int, int, int]:
+        """Return the seed, the number of deals, and the length of the whole lines. Raises `Failure`."""
+        lines = self._lines()
+        first, now = next(lines, b""), _by_safe_name(files)
+        try:
+            header = orjson.loads(first)
+            # Release 0.2.0 wrote only the seed, and had its hashes in the journal's name.
+            seed, then = (
+                (header, now) if isinstance(header, int) else (int(header["seed"]), dict(header["files"]))
+            )
+        except (ValueError, TypeError, KeyError):
+            raise Failure(_DAMAGED) from None
+        for path in sorted({*then, *now}):
+            if then.get(path) != now.get(path):
+                raise Failure(f"There is no such match to resume. {path} has changed, so its bot is another.")
+        deals, length = 0, len(first)
+        for line in lines:
+            deals, length = deals + 1, length + len(line)
+        return seed, deals, length
+
+    def _lines(self) -> Iterator[bytes]:
+        """A last line that was cut short is left out."""
+        with self._path.open("rb") as opened:
+            while (line := opened.readline(_LONGEST_LINE)).endswith(b"\n"):
+                yield line
+            if len(line) == _LONGEST_LINE:
+                raise Failure(_DAMAGED)
 
     def note_finished(self) -> None:
         with suppress(OSError):
@@ -71,28 +120,76 @@ class Journal:
         self._held.close()
 
     def earlier(self) -> Iterator[Outcome]:
-        for line in self._lines:
+        """Yield the outcomes that it had when it was opened."""
+        for line in islice(self._lines(), 1, 1 + self.deals) if self.deals else ():
             try:
-                number, showings, conducts, worst_seating = orjson.loads(line)
-                conduct = {
-                    bot: Conduct(**each | {"faults": Counter(each["faults"])}) for bot, each in conducts
-                }
+                number, showings, conducts, worst_seating, *more = orjson.loads(line)
                 shown = {tuple(pair): Showing(*each) for pair, each in showings}
-                yield Outcome(number, shown, conduct, worst_seating)
+                plays = {bot: WorstPlay(*each) for bot, each in (more[0] if more else ())}
+                yield Outcome(
+                    number, shown, {bot: _conduct(each) for bot, each in conducts}, worst_seating, plays
+                )
             except (ValueError, TypeError, KeyError):
-                raise Failure(
-                    "What was kept of this match is damaged. Run it again without --resume."
-                ) from None
+                raise Failure(_DAMAGED) from None
 
     def add(self, outcome: Outcome) -> None:
         showings = [(pair, astuple(each)) for pair, each in outcome.showings.items()]
-        conduct = [(bot, asdict(each, recurse=False)) for bot, each in outcome.conduct.items()]
-        line = orjson.dumps([outcome.number, showings, conduct, outcome.worst_seating])
+        conduct = [(bot, asdict(each)) for bot, each in outcome.conduct.items()]
+        plays = [(bot, tuple(each)) for bot, each in outcome.worst_plays.items()]
+        line = orjson.dumps([outcome.number, showings, conduct, outcome.worst_seating, plays])
         try:
             if self._file:
                 self._file.write(line + b"\n")
         except OSError:  # A full disk must not end the match.
             self._file = None
+
+
+def _conduct(fields: dict[str, Any]) -> Conduct:
+    examples = [FaultExample(**each) for each in fields.get("examples", ())]
+    return evolve(Conduct(**fields), faults=Counter(fields["faults"]), examples=examples)
+
+
+def _by_safe_name(files: dict[str, str]) -> dict[str, str]:
+    """A file's name need not be UTF-8, and JSON must."""
+    return {path.encode(errors="backslashreplace").decode(): digest for path, digest in files.items()}
+
+
+def _name(match: Match, seed: int) -> str:
+    """It depends only on what was asked for, so that a later release finds the same journal."""
+    bots = [
+        (each.label, str(each.hand_in or each.source or each.command), each.parameters) for each in match.bots
+    ]
+    rules = {
+        name: value
+        for name, option in OPTIONS.items()
+        if (value := getattr(match.rules, name)) != option.default
+    }
+    return _hashed((bots, rules, seed, [getattr(match, name) for name in _OPTIONS]))
+
+
+def _name_in_0_2_0(match: Match, seed: int) -> str:
+    """That release named a journal by how Python printed the match, and by its files' hashes."""
+
+    def printed(named: Named) -> str:
+        command = named.command
+        if named.source:
+            command = sys.executable, "-P", "-m", "hearts_client", "engine", command[-1]
+        fields = f"{command=}, source={named.source!r}, parameters={named.parameters!r}"
+        return f"Named(label={named.label!r}, {fields}, is_renamed={named.is_renamed})"
+
+    def digest(named: Named) -> str:
+        files = [named.script, *(() if named.source else named.given)] if named.script else named.given
+        return hashlib.sha256(bytes.fromhex("".join(digests(files).values()))).hexdigest()
+
+    bots, entries = (", ".join(map(printed, each)) for each in (match.bots, match.entries))
+    options = ", ".join(f"{name}={getattr(match, name)!r}" for name in _OPTIONS)
+    fields = f"bots=({bots}), entries=({entries}), rules={match.rules!r}, {seed=}, {options}"
+    text = f"('0.2.0', Match({fields}, echo=False, keep_records=False), {list(map(digest, match.bots))})"
+    return _hashed(text)
+
+
+def _hashed(key: object) -> str:
+    return hashlib.sha256(str(key).encode(errors="replace")).hexdigest()[:24]
 
 
 def _forget_the_oldest(folder: Path) -> None:

@@ -4,6 +4,7 @@ A bot's points, less the mean of its table's, are taken to be the mean rating th
 are the least-squares fit, and their errors come from how each deal departs from it.
 """
 
+from collections.abc import Collection
 from itertools import combinations
 from typing import Any
 
@@ -11,24 +12,21 @@ import numpy as np
 
 from hearts_client.ai.bits import Array
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import NOT_ASKED, Conduct, Outcome
+from hearts_client.arena.referee import Outcome
 from hearts_client.arena.statistics import NINETY_FIVE, Mean
 
-MOST_TIMEOUTS = 6
-_MOST_RESTARTS, _MOVES_A_RESTART = 30, 10
-_MOST_FAULTS = 30
 _LEAST_DEALS = 30  # for each bot, before the errors are trusted. With fewer they come out too small.
 _LOOK_EVERY = 100  # deals
 
 
 class MixedTally:
-    def __init__(self, match: Match, margin: float | None) -> None:
+    def __init__(self, match: Match, out: Collection[int], margin: float | None) -> None:
+        """The bots that are `out` are left out, with every deal that they sat in."""
         self._match, self._margin = match, margin
+        self._in = [bot for bot in range(len(match.bots)) if bot not in out]
         self._outcomes: list[Outcome] = []
         self._tables: list[list[int]] = []
         self._points: list[list[float]] = []
-        self.conduct = [Conduct() for _ in match.bots]
-        self.out: dict[int, str] = {}  # Its deals are left out, the earlier ones too.
         self.settled = False
 
     @property
@@ -36,47 +34,25 @@ class MixedTally:
         return len(self._outcomes)
 
     def add(self, outcome: Outcome) -> None:
+        table = [bot for bot, _ in outcome.showings]
+        if not table or not {*table} <= {*self._in}:
+            return
         self._outcomes.append(outcome)
-        self._tables.append([bot for bot, _ in outcome.showings])
+        self._tables.append(table)
         self._points.append([each.points / each.hands for each in outcome.showings.values()])
-        for bot, conduct in outcome.conduct.items():
-            self.conduct[bot].add(conduct)
-            if why := self._objection(self.conduct[bot]):
-                self._disqualify(bot, why)
-        if self._margin and self.deals and not self.deals % _LOOK_EVERY:
+        if self._margin and not self.deals % _LOOK_EVERY:
             widest = NINETY_FIVE * np.sqrt(self._fit()[1].diagonal().max())
             self.settled = self._has_enough and widest <= self._margin
 
     @property
     def _has_enough(self) -> bool:
-        played = np.bincount(np.ravel(self._tables), minlength=len(self.conduct))
+        played = np.bincount(np.ravel(self._tables), minlength=len(self._match.bots))
         return bool(played[self._in].min() >= _LEAST_DEALS)
 
-    def _objection(self, conduct: Conduct) -> str:
-        """Timeouts and restarts hold up the whole match, and with faults enough the mark is not its own."""
-        if conduct.faults["timeout"] >= MOST_TIMEOUTS:
-            return f"It ran out of time {MOST_TIMEOUTS} times, with {self._match.timeout:g} s for a move."
-        if conduct.restarts >= max(_MOST_RESTARTS, conduct.moves / _MOVES_A_RESTART):
-            return f"Its process had to be started again {conduct.restarts} times."
-        failed = conduct.faults.total()
-        if failed > conduct.moves and failed - conduct.faults[NOT_ASKED] >= _MOST_FAULTS:
-            return f"It failed at most of its moves. {conduct.first_fault.splitlines()[0]}"
-        return ""
-
-    def _disqualify(self, bot: int, why: str) -> None:
-        self.out[bot] = why
-        kept = [number for number, table in enumerate(self._tables) if bot not in table]
-        self._outcomes, self._tables = [self._outcomes[n] for n in kept], [self._tables[n] for n in kept]
-        self._points = [self._points[n] for n in kept]
-
-    @property
-    def _in(self) -> list[int]:
-        return [bot for bot in range(len(self.conduct)) if bot not in self.out]
-
     def _fit(self) -> tuple[Array, Array]:
-        return fit(np.array(self._tables), np.array(self._points), len(self.conduct))
+        return fit(np.array(self._tables), np.array(self._points), len(self._match.bots))
 
-    def results(self) -> dict[str, Any]:
+    def results(self, until_settled: bool = False) -> dict[str, Any]:
         """A bot that has not played yet is left out."""
         (ratings, spread), played = self._fit(), sorted({bot for table in self._tables for bot in table})
         known = self._has_enough
@@ -108,7 +84,6 @@ class MixedTally:
             "hands": sum(each.hands for each in showings) * sides // self._match.rules.players,
             "moons": sum(each.moons for each in showings),
             "moons_allowed": sum(each.moons_allowed for each in showings),
-            **self.conduct[bot].figures(),
         }
 
 

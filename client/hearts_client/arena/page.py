@@ -4,6 +4,7 @@ from html import escape
 
 from hearts_client.arena import report
 from hearts_client.arena.statistics import NINETY_FIVE
+from hearts_protocol.text import listed
 
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif }
@@ -13,6 +14,14 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .5rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #8884 }
 th:first-child { text-align: left }
 svg { display: block; stroke: #c33; fill: #c33 }
+pre { padding: .6rem; background: #8882; white-space: pre-wrap; overflow-wrap: anywhere }
+section { border-top: 1px solid #8884; max-width: 50rem }
+dl { display: grid; grid-template-columns: max-content auto; gap: .4rem 1rem; align-items: baseline }
+dt { opacity: .7 }
+dd { margin: 0 }
+.card { display: inline-block; margin: 1px; padding: 0 .3em; border: 1px solid #888; border-radius: .25em;
+  background: #fff; color: #111; white-space: nowrap }
+.red { color: #c00 }
 """
 _CHART, _ROW, _INSET = 300, 18, 6  # pixels
 
@@ -29,11 +38,8 @@ def page(results: report.Results) -> str:
     out = "".join(
         f"<li>{escape(each['name'])}: {escape(each['reason'])}</li>" for each in results["disqualified"]
     )
-    return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>Hearts arena</title><style>{_STYLE}</style>
-<h1>Hearts arena</h1>
-<p>{escape(report.headline(results))}
+    unplayed = f"<p>No deal has counted yet for {escape(listed(results['unplayed']))}.</p>"
+    body = f"""<p>{escape(report.headline(results))}
 A rating is points a hand better than the average entrant, and ± is one standard error.
 {"" if known else report.NO_ERRORS}
 {report.FAULTS if any(bot["faults"] for bot in results["bots"]) else ""}</p>
@@ -41,7 +47,16 @@ A rating is points a hand better than the average entrant, and ± is one standar
 {f"<h2>Disqualified</h2><ul>{out}</ul>" if out else ""}
 <h2>Bot against bot</h2>
 <p>{report.cross_caption(results)}</p>
-<div><table>{_row(numbers, "th")}{"".join(_row(row, "td") for row in crossed)}</table></div>
+<div><table>{_row(numbers, "th")}{"".join(_row(row, "td") for row in crossed)}</table></div>"""
+    return document("Hearts arena", body + (unplayed if results["unplayed"] else ""))
+
+
+def document(title: str, body: str) -> str:
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{escape(title)}</title><style>{_STYLE}</style>
+<h1><bdi>{escape(title)}</bdi></h1>
+{body}
 </html>
 """
 

@@ -1,35 +1,45 @@
-"""Playing one deal in all its seatings. What happens follows from the seed and the deal's number alone."""
+"""Playing a batch of deals in all their seatings. What happens follows from the seed and each deal's number.
+
+No process may see one deal twice, or a bot that remembered would know the other hands. So the first seating
+of every deal in the batch is played, then every process is started afresh for the second, and so on.
+"""
 
 import math
 import random
 import sys
-from collections import Counter
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from functools import partial
-from random import Random
+from itertools import zip_longest
 from statistics import fmean
+from typing import NamedTuple
 
 import trio
 from attrs import Factory, define, evolve
 
+from hearts_client.arena.conduct import NOT_ASKED, Conduct, FaultExample
 from hearts_client.arena.match import Group, Match, Pair, Seating
 from hearts_client.runners.catalog import Named
+from hearts_client.runners.memory_cap import remove_empty_groups
 from hearts_client.runners.players import BotPlayer, player_for
 from hearts_client.runners.sandbox import confined
 from hearts_protocol import record
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.events import Event
-from hearts_protocol.game.rules.options import PASS_CYCLE
+from hearts_protocol.game.rules.scoring import Sheet
 from hearts_protocol.game.state import Game
 from hearts_protocol.game.view import Occupant, project
+from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Prompt, Update
 
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
 # seating; and after this many timeouts in a row, in that deal against that opponent.
 _FAULTS, _TIMEOUTS = 3, 2
-NOT_ASKED = "not asked"  # the kind of fault that those moves count as
 THE_TABLE = -1  # a bot's opponent, where that is several others
+FAILED = "!"  # in a list of moves, goes before one that was made for a bot
 
 
 @define
@@ -44,26 +54,12 @@ class Showing:
     wins: float = 0  # shares of whole games
 
 
-@define
-class Conduct:
-    moves: int = 0
-    seconds: float = 0
-    longest: float = 0
-    faults: Counter[str] = Factory(Counter)
-    first_fault: str = ""
-    restarts: int = 0  # of its process
+class WorstPlay(NamedTuple):
+    """Where in a deal a bot did worst. Its feedback is drawn from these."""
 
-    def add(self, more: "Conduct") -> None:
-        self.moves += more.moves
-        self.seconds += more.seconds
-        self.longest = max(self.longest, more.longest)
-        self.faults += more.faults
-        self.restarts += more.restarts
-        self.first_fault = self.first_fault or more.first_fault
-
-    def figures(self) -> dict[str, object]:
-        times = {"ms_per_move": 1000 * self.seconds / max(self.moves, 1), "longest_ms": 1000 * self.longest}
-        return {**times, "faults": dict(self.faults)}
+    loss: float  # the points a hand that it took beyond the mean for those cards
+    seat: int
+    moves: str  # every seat's, in order, with commas between them
 
 
 @define
@@ -72,7 +68,21 @@ class Outcome:
     showings: dict[Pair, Showing]  # by the bot and its opponent
     conduct: dict[int, Conduct]  # by bot
     worst_seating: int = 1  # for the first bot, counted from 1
+    worst_plays: dict[int, WorstPlay] = Factory(dict)  # by bot, apart from the built-in ones
     records: list[bytes] = Factory(list)
+
+
+class Batch(NamedTuple):
+    outcomes: list[Outcome]
+    playing_seconds: float
+    restart_seconds: float  # what starting the processes would take in a batch that seated every bot
+
+
+class _Played(NamedTuple):
+    group: Group
+    seating: Seating
+    sheet: Sheet
+    moves: str
 
 
 class Referee:
@@ -81,39 +91,84 @@ class Referee:
     def __init__(self, match: Match, nursery: trio.Nursery) -> None:
         self._match, self._nursery = match, nursery
         self._players: dict[tuple[int, int], BotPlayer] = {}
-        self._faults, self._timeouts = Counter[int](), Counter[int]()
+        self._faults = Counter[int]()  # in a row, in this seating
+        self._timeouts = Counter[tuple[int, frozenset[int], int]]()  # in a row: by deal, table and bot
+        self._table: frozenset[int] = frozenset()
+        self._in_this_batch = defaultdict[int, Conduct](Conduct)
+        self._starts: list[float] = []
         # The names do not say which bot is which.
         self._occupants = tuple(Occupant(f"Seat {seat}", "bot") for seat in range(match.rules.players))
 
     async def aclose(self) -> None:
-        for player in self._players.values():
-            await player.aclose()
-        self._players.clear()
+        """End every process. The referee can go on, and then starts new ones."""
+        for key, player in list(self._players.items()):
+            if not self._match.bots[key[0]].built_in:
+                await self._players.pop(key).aclose()
+                self._starts.append(player.starting_seconds)
+        if self._match.sandbox:
+            remove_empty_groups()
 
-    async def play(self, number: int) -> Outcome:
-        match = self._match
-        outcome, losses = Outcome(number, {}, {}), list[float]()
-        for group in match.groups(number):
-            self._timeouts.clear()
-            for seating in match.seatings(group):
-                game = await self.play_seating(outcome, seating)
+    async def play(self, numbers: Sequence[int], out: Collection[int] = ()) -> Batch:
+        """Play these deals, but no table that has a bot which is `out`."""
+        match, began = self._match, time.perf_counter()
+        self._timeouts.clear()
+        self._in_this_batch.clear()
+        self._starts.clear()
+        outcomes = [Outcome(number, {}, {}) for number in numbers]
+        played: dict[int, list[_Played]] = {number: [] for number in numbers}
+        tables = [
+            [(group, seating) for group in match.groups(number, out) for seating in match.seatings(group)]
+            for number in numbers
+        ]
+        for turn in zip_longest(*tables):
+            for outcome, (group, seating) in (
+                (o, table) for o, table in zip(outcomes, turn, strict=True) if table
+            ):
+                game, moves = await self.play_seating(outcome, seating)
                 _credit(outcome, group, seating, game)
-                losses.append(_first_bots_loss(seating, game))
+                played[outcome.number].append(_Played(group, seating, game.sheet, moves))
                 if match.fresh:
                     await self.aclose()
-        outcome.worst_seating = losses.index(max(losses)) + 1
-        return outcome
+            await self.aclose()
+        for outcome in outcomes:
+            self._sum_up(outcome, played[outcome.number])
+        starting = sum(self._starts)
+        restart = starting
+        if match.fresh or not self._starts:
+            restart = 0
+        elif match.mixed:
+            restart = (
+                fmean(self._starts) * len(match.rules.sides) * sum(not each.built_in for each in match.bots)
+            )
+        return Batch(outcomes, time.perf_counter() - began - (0 if match.fresh else starting), restart)
 
-    async def play_seating(self, outcome: Outcome, seating: Seating) -> Game:
+    def _sum_up(self, outcome: Outcome, played: list[_Played]) -> None:
+        losses = [_first_bots_loss(each.seating, each.sheet) for each in played]
+        outcome.worst_seating = losses.index(max(losses)) + 1 if losses else 1
+        for bot, conduct in outcome.conduct.items():
+            conduct.stopped = self._in_this_batch[bot].stopped
+        points = [
+            [fmean(scores) for scores in zip(*(line.scores for line in each.sheet), strict=True)]
+            for each in played
+        ]
+        usual = [fmean(by_seating) for by_seating in zip(*points, strict=True)]
+        for each, taken in zip(played, points, strict=True):
+            for seat, bot in enumerate(each.seating):
+                if not self._match.bots[bot].built_in:
+                    play = WorstPlay(taken[seat] - usual[seat], seat, each.moves)
+                    outcome.worst_plays[bot] = max(play, outcome.worst_plays.get(bot, play))
+
+    async def play_seating(self, outcome: Outcome, seating: Seating) -> tuple[Game, str]:
+        """Return the game at its end, and its moves as a `WorstPlay` has them."""
         match, number = self._match, outcome.number
         self._faults.clear()
-        cards = Random(f"{match.seed} {number}")
+        self._table = frozenset(seating)
         random.seed(f"{match.seed} {number} {seating}")
         prompt_id = random.getrandbits(48)
-        game = Game(match.rules, hand_number=0 if match.whole_games else (number - 1) % PASS_CYCLE)
+        game, cards = match.new_game(number)
         players = [self._player(bot, seating[:seat].count(bot)) for seat, bot in enumerate(seating)]
         events: list[Event] = []
-        heard, entries = [0] * len(seating), list[record.Entry]()
+        heard, entries, moves = [0] * len(seating), list[record.Entry](), list[str]()
         while game.needs_deal and (match.whole_games or not game.sheet):
             deal = shuffle_and_deal(match.rules, cards)
             game, happened = hearts.deal(game, deal)
@@ -126,36 +181,50 @@ class Referee:
                     "arena", tuple(events[heard[seat] :]), project(game, seat, self._occupants), prompt
                 )
                 heard[seat] = len(events)
-                choice = await self.ask(players[seat], seating[seat], update, outcome)
-                game, happened = hearts.advance(game, seat, choice or prompt.first_options)
+                own = await self.ask(players[seat], seating[seat], update, outcome)
+                choice = own or prompt.first_options
+                game, happened = hearts.advance(game, seat, choice)
+                moves.append(("" if own else FAILED) + " ".join(choice))
                 if match.keep_records:
-                    entries.append(
-                        record.Move(seat, choice or prompt.first_options, None if choice else "house")
-                    )
+                    entries.append(record.Move(seat, choice, None if own else "house"))
             events += happened
             entries.append(game.sheet[-1])
         if match.keep_records:
             outcome.records.append(self._record(game, seating, number, entries))
-        return game
+        return game, ",".join(moves)
 
     async def ask(
         self, player: BotPlayer, bot: int, update: Update, outcome: Outcome
     ) -> tuple[str, ...] | None:
-        conduct = outcome.conduct.setdefault(bot, Conduct())
-        if self._faults[bot] >= _FAULTS or self._timeouts[bot] >= _TIMEOUTS:
+        if bot not in outcome.conduct:
+            outcome.conduct[bot] = Conduct()
+        conduct, lately, here = (
+            outcome.conduct[bot],
+            self._in_this_batch[bot],
+            (outcome.number, self._table, bot),
+        )
+        if lately.stopped or self._faults[bot] >= _FAULTS or self._timeouts[here] >= _TIMEOUTS:
             conduct.faults[NOT_ASKED] += 1
             return None
         try:
             choice = await player.answer(update)
         except Fault as fault:
             self._faults[bot] += 1
-            self._timeouts[bot] += fault.kind == "timeout"
-            conduct.faults[fault.kind] += 1
-            conduct.restarts += not player.running
+            self._timeouts[here] += fault.kind == "timeout"
             where = f"In deal {outcome.number}, seat {(update.view.seat or 0) + 1}"
-            conduct.first_fault = conduct.first_fault or f"{where}: {fault}\n{fault.detail}".strip()
+            example = FaultExample(outcome.number, str(fault), fault.detail, encode(update).decode())
+            this = Conduct(
+                faults=Counter([fault.kind]),
+                first_fault=f"{where}: {fault}\n{fault.detail}".strip(),
+                restarts=not player.running,
+                examples=[] if conduct.examples else [example],
+            )
+            conduct.add(this)
+            lately.add(this)
+            lately.stopped = lately.why_too_slow(self._match.timeout)
             return None
-        self._faults[bot] = self._timeouts[bot] = 0
+        self._faults[bot] = self._timeouts[here] = 0
+        lately.moves += 1
         conduct.moves += 1
         conduct.seconds += player.seconds
         conduct.longest = max(conduct.longest, player.seconds)
@@ -169,8 +238,8 @@ class Referee:
 
     def new_player(self, named: Named) -> BotPlayer:
         match = self._match
-        if match.sandbox and not named.built_in:
-            named = evolve(named, command=confined(named, match.entries, match.sandbox))
+        if match.sandbox:
+            named = confined(named, match.entries, match.sandbox)
         echo = partial(print, file=sys.stderr) if match.echo else None
         return player_for(named, match.timeout, self._nursery, echo, may_block=True)
 
@@ -196,11 +265,11 @@ def _credit(outcome: Outcome, group: Group, seating: Seating, game: Game) -> Non
             showing.moons_allowed += line.moon is not None and line.moon not in seats
 
 
-def _first_bots_loss(seating: Seating, game: Game) -> float:
+def _first_bots_loss(seating: Seating, sheet: Sheet) -> float:
     """How many more points a hand it took than the others."""
     if 0 not in seating:
         return -math.inf
-    scores = [(bot, score) for line in game.sheet for bot, score in zip(seating, line.scores, strict=True)]
+    scores = [(bot, score) for line in sheet for bot, score in zip(seating, line.scores, strict=True)]
     return fmean(score for bot, score in scores if bot == 0) - fmean(
         score for bot, score in scores if bot != 0
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hearts_client.text.columns import pad, width_of
-from hearts_protocol.text import counted
+from hearts_protocol.text import counted, listed
 
 Results = dict[str, Any]
 NO_ERRORS = "There are too few deals to say how far out the ratings may be."
@@ -82,6 +82,8 @@ def spreadsheet_rows(results: Results) -> Iterator[list[object]]:
         ]
     for each in results["disqualified"]:
         yield ["", each["name"], *[""] * (len(plain) + 4), each["reason"]]
+    for name in results["unplayed"]:
+        yield ["", name, *[""] * (len(plain) + 5)]
 
 
 def report(results: Results, crossed: bool) -> Iterator[str]:
@@ -101,11 +103,13 @@ def report(results: Results, crossed: bool) -> Iterator[str]:
         unsettled = any(not (pair["settled"] or "within" in pair) for pair in pairs)
         yield (
             "Fewer points are better. ± is one standard error."
-            + (" Settling is a stricter test: --until-settled plays on." if unsettled else "")
+            + (" --until-settled plays on until it is clear." if unsettled else "")
         )
     if any(bot["faults"] for bot in bots):
         yield FAULTS
     yield from (f"Disqualified: {each['name']}. {each['reason']}" for each in results["disqualified"])
+    if results["unplayed"]:
+        yield f"No deal has counted yet for {listed(results['unplayed'])}."
     if worst := results.get("worst"):
         deals = ", ".join(f"{each['deal']} ({each['difference']:+.1f})" for each in worst)
         yield f"{bots[0]['name']} lost most points a hand in {'deals' if worst[1:] else 'deal'} {deals}"

@@ -1,23 +1,26 @@
-"""A match from start to finish: who can play, the deals in their order, and when to stop."""
+"""A match from start to finish: who can play, the deals in their order, who is out, and when to stop."""
 
-from collections.abc import Callable, Generator
+import secrets
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from functools import lru_cache
-from itertools import chain, count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve, frozen
 
+from hearts_client.arena.conduct import Conduct
 from hearts_client.arena.journal import Journal
 from hearts_client.arena.match import Match
 from hearts_client.arena.mixed import MixedTally
 from hearts_client.arena.referee import Outcome
 from hearts_client.arena.tally import Tally
-from hearts_client.arena.workers import outcomes
+from hearts_client.arena.workers import LocalWorkers, Order, Run, Workers, batches
+from hearts_client.runners.bot_files import CODE, digests, files_of, first_change
+from hearts_client.runners.catalog import Named
 from hearts_client.runners.check_positions import first_prompt
-from hearts_client.runners.players import why_each_fails
-from hearts_client.runners.sandbox import check_sandbox, confined
+from hearts_client.runners.players import Unloadable, find_unloadable
+from hearts_client.runners.sandbox import check_sandbox, confined, own_places
 from hearts_io.files import writing
 from hearts_protocol.errors import Failure
 
@@ -35,87 +38,131 @@ class Plan:
     worst: int = 0
     cluster: str | None = None
     records: Path | None = None
+    outputs: tuple[Path, ...] = ()  # what the command writes, which is no part of any bot
 
 
 def admitted(
     match: Match, at_once: int, say: Callable[[str], None], needed: str | None
-) -> tuple[Match, dict[str, str]]:
+) -> tuple[Match, dict[str, Unloadable]]:
     """The match without the bots that cannot load, and by name why. It cannot go on without the `needed`."""
-    bots = list(match.bots)
+    bots, fewest = list(match.bots), match.fewest_bots
     if match.sandbox:
-        check_sandbox(match.sandbox)
-        bots = [evolve(each, command=confined(each, match.entries, match.sandbox)) for each in bots]
+        say(check_sandbox(match.sandbox))
+        for each in bots:
+            if each.script in own_places(each, bots) and not each.hand_in and files_of(each)[1:]:
+                say(f"{each.label} is shown only its own file. For more, name its folder.")
+        bots = [confined(each, match.entries, match.sandbox) for each in bots]
     # With none to spare, an engine plays whatever it does, and its author sees its faults.
-    reasons = why_each_fails(bots, say, at_once, first_prompt() if len(bots) > _fewest(match) else None)
-    out = {each.label: why for each, why in zip(bots, reasons, strict=True) if why}
+    out = find_unloadable(bots, say, at_once, first_prompt() if len(bots) > fewest else None)
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
-    if out and (len(left.bots) < _fewest(match) or needed in out):
-        whys = [f"{name}: {why}" for name, why in out.items()]
+    if out and (len(left.bots) < fewest or needed in out):
+        whys = [f"{name}: {each.reason}" for name, each in out.items()]
         if match.mixed and needed not in out:
-            whys.append(f"That leaves fewer than the {_fewest(match)} that --mixed needs. {MAKE_UP}")
+            whys.append(f"That leaves fewer than the {fewest} that --mixed needs. {MAKE_UP}")
         raise Failure(" ".join(whys))
-    if len(left.bots) < _fewest(match):
+    if len(left.bots) < fewest:
         raise Failure(
-            f"This needs {_fewest(match)} bots or more, as in: hearts arena mybot.py"
-            + " casual" * (_fewest(match) - 1)
+            f"This needs {fewest} bots or more, as in: hearts arena mybot.py" + " casual" * (fewest - 1)
         )
-    for name, why in out.items():
-        say(f"{name} is disqualified. {why}")
+    for name, found in out.items():
+        say(f"{name} is disqualified. {found.reason}")
     return left, out
 
 
-def _fewest(match: Match) -> int:
-    return len(match.rules.sides) if match.mixed else 2
+def bots_files(bots: Iterable[Named], outputs: tuple[Path, ...]) -> dict[str, str]:
+    """Return the hash of every file on which these bots' play may depend."""
+    files = (file for each in bots for file in files_of(each))
+    return digests(
+        file for file in files if not any(file.is_relative_to(each.absolute()) for each in outputs)
+    )
 
 
 class Running:
     def __init__(self, match: Match, plan: Plan, journal: Journal, say: Callable[[str], None]) -> None:
-        self._match, self._plan, self._journal, self._say = match, plan, journal, say
-        self.tally = MixedTally(match, plan.margin) if match.mixed else Tally(match, plan.worst, plan.margin)
-        self._reached = 0
-        self._bots_in = lru_cache(4096)(lambda deal: set(chain(*match.groups(deal))))
+        self.match, self._plan, self._journal, self._say = match, plan, journal, say
+        self.conduct = [Conduct() for _ in match.bots]
+        self.out: dict[int, str] = {}  # by bot, why it is disqualified
+        self.outcomes: list[Outcome] = []
+        self.tally = self._new_tally()
+
+    def _new_tally(self) -> Tally | MixedTally:
+        match, plan = self.match, self._plan
+        return (
+            MixedTally(match, self.out, plan.margin)
+            if match.mixed
+            else Tally(match, self.out, plan.worst, plan.margin)
+        )
 
     def play(self) -> Generator[int, None, None]:
         """Yields how many deals each step has got further. Close it, and its processes have ended."""
-        plan, journal = self._plan, self._journal
-        for outcome in journal.earlier():
+        for outcome in self._journal.earlier():
             if self._is_over():
                 return
             yield self._count(outcome)
-        numbers = count(self._reached + 1) if self._match.mixed else range(self._reached + 1, plan.deals + 1)
-        if not self._is_over():
-            with closing(
-                outcomes(self._match, numbers, self._is_played, plan.workers, plan.cluster)
-            ) as coming:
-                for outcome in coming:
+        if self._is_over():
+            return
+        files = bots_files((each for each in self.match.bots if not each.built_in), self._plan.outputs)
+        code = {path: digest for path, digest in files.items() if path.endswith(CODE)}
+        numbers = count(self.outcomes[-1].number + 1 if self.outcomes else 1)
+        with closing(self._workers(Run(secrets.token_hex(8), self.match, str(Path.cwd()), files))) as workers:
+
+            def next_order(size: int, ordered: int) -> Order | None:
+                """Deals that go with a disqualified bot are made up. The last are shared out evenly."""
+                left = self._plan.deals - self.tally.deals
+                size = min(size, left - ordered, -(-left // workers.count))
+                playable = (number for number in numbers if self.match.groups(number, self.out))
+                return Order(list(islice(playable, size)), frozenset(self.out)) if size > 0 else None
+
+            for batch in batches(workers, next_order):
+                if path := first_change(code):  # Its bot is loaded again for every batch.
+                    raise Failure(
+                        f"{path} has changed during the match. Put it back to --resume, or start again."
+                    )
+                for outcome in batch.outcomes:
                     self._save_records(outcome)
-                    journal.add(outcome)
+                    self._journal.add(outcome)
                     yield self._count(outcome)
                     if self._is_over():
                         return
 
+    def _workers(self, run: Run) -> Workers:
+        if not self._plan.cluster:
+            return LocalWorkers(run, self._plan.workers)
+        from hearts_client.arena.cluster import ClusterWorkers
+
+        return ClusterWorkers(run, self._plan.cluster, self._say)
+
     @property
     def too_few(self) -> bool:
-        return len(self._match.bots) - len(self.tally.out) < _fewest(self._match)
+        first_is_needed = self.match.gauntlet and 0 in self.out
+        return first_is_needed or len(self.match.bots) - len(self.out) < self.match.fewest_bots
 
     def _is_over(self) -> bool:
-        """Deals that are left out with a disqualified bot are made up."""
         enough = self.tally.deals >= self._plan.deals or (self._plan.until_settled and self.tally.settled)
         return self.too_few or enough
 
-    def _is_played(self, number: int) -> bool:
-        return not self.tally.out or self.tally.out.keys().isdisjoint(self._bots_in(number))
-
     def _count(self, outcome: Outcome) -> int:
-        bots, was_out, before = self._match.bots, set(self.tally.out), self.tally.deals
+        before = self.tally.deals
         for bot, conduct in outcome.conduct.items():
-            if conduct.first_fault and not self.tally.conduct[bot].first_fault:
-                self._say(f"\n{bots[bot].label} has failed. {conduct.first_fault}\n")
+            if conduct.first_fault and not self.conduct[bot].first_fault:
+                self._say(f"\n{self.match.bots[bot].label} has failed. {conduct.first_fault}\n")
+            if bot not in self.out:
+                self.conduct[bot].add(conduct)
+        self.outcomes.append(evolve(outcome, conduct={}, records=[]))
         self.tally.add(outcome)
-        for bot in self.tally.out.keys() - was_out:
-            self._say(f"\n{bots[bot].label} is disqualified. {self.tally.out[bot]}")
-        self._reached = outcome.number
+        self._disqualify(outcome.conduct)
         return self.tally.deals - before
+
+    def _disqualify(self, bots: Iterable[int]) -> None:
+        """Everything is then added up again without them."""
+        reasons = {bot: self.conduct[bot].why_disqualified(self.match.timeout) for bot in bots}
+        if newly_out := {bot: why for bot, why in reasons.items() if why and bot not in self.out}:
+            for bot, why in newly_out.items():
+                self._say(f"\n{self.match.bots[bot].label} is disqualified. {why}")
+            self.out |= newly_out
+            self.tally = self._new_tally()
+            for outcome in self.outcomes:
+                self.tally.add(outcome)
 
     def _save_records(self, outcome: Outcome) -> None:
         if folder := self._plan.records:
@@ -124,13 +171,25 @@ class Running:
                 for seating, lines in enumerate(outcome.records, 1):
                     (folder / f"{outcome.number}-{seating}.jsonl").write_bytes(lines)
 
-    def results(self, unloadable: dict[str, str]) -> dict[str, Any]:
-        match = self._match
-        out = unloadable | {match.bots[bot].label: why for bot, why in self.tally.out.items()}
-        return self.tally.results() | {
+    def results(self, unloadable: dict[str, Unloadable]) -> dict[str, Any]:
+        """Every entrant is in `bots` or `disqualified`, or else has yet to play and is in `unplayed`."""
+        match = self.match
+        conduct = {named.label: each for named, each in zip(match.bots, self.conduct, strict=True)}
+        out = [{"name": name, "reason": each.reason, "faults": {}} for name, each in unloadable.items()]
+        for bot, why in self.out.items():
+            out.append(
+                {"name": match.bots[bot].label, "reason": why, "faults": dict(self.conduct[bot].faults)}
+            )
+        found: dict[str, Any] = {"deals": 0, "bots": [], "pairs": []}
+        if self.tally.deals:
+            found = self.tally.results(self._plan.until_settled)
+        accounted_for = {each["name"] for each in (*found["bots"], *out)}
+        return found | {
+            "bots": [each | conduct[each["name"]].figures() for each in found["bots"]],
             "seed": match.seed,
             "whole_games": match.whole_games,
             "mixed": match.mixed,
             "rules": match.rules.summary(),
-            "disqualified": [{"name": name, "reason": why} for name, why in out.items()],
+            "disqualified": out,
+            "unplayed": [name for name in conduct if name not in accounted_for],
         }

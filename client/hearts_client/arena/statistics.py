@@ -3,6 +3,8 @@
 import math
 
 NINETY_FIVE = 1.96  # standard errors
+# Student's t for 95%, by the number of samples less one. Past these, a formula is close enough.
+_FEW = (math.inf, math.inf, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
 # The shares of its wealth that each of several gamblers stakes on every sample.
 _STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
 
@@ -22,6 +24,13 @@ class Mean:
     @property
     def stderr(self) -> float | None:
         return math.sqrt(self._squares / (self.count - 1) / self.count) if self.count > 1 else None
+
+    @property
+    def excludes_zero(self) -> bool:
+        """Whether its 95% interval does. That is a fair test only for a fixed number of samples."""
+        free = max(self.count - 1, 0)
+        errors = _FEW[free] if free < len(_FEW) else NINETY_FIVE + 2.372 / free + 3.2 / free**2
+        return self.stderr is not None and abs(self.mean) > errors * self.stderr
 
 
 class Wager:

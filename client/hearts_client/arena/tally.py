@@ -2,11 +2,12 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Collection
 from statistics import fmean
 from typing import Any
 
 from hearts_client.arena.match import Match, Pair
-from hearts_client.arena.referee import Conduct, Outcome, Showing
+from hearts_client.arena.referee import Outcome, Showing
 from hearts_client.arena.statistics import Margin, Mean, Wager
 from hearts_protocol.game.rules import Rules
 
@@ -20,18 +21,19 @@ def _widest_gap(rules: Rules) -> int:
 
 
 class Tally:
-    def __init__(self, match: Match, worst: int, margin: float | None = None) -> None:
+    def __init__(self, match: Match, out: Collection[int], worst: int, margin: float | None = None) -> None:
+        """The bots that are `out` are left out, with every pair that they are in."""
         self._match, self._keep = match, worst
+        self._bots = [bot for bot in range(len(match.bots)) if bot not in out]
+        self._pairs = [pair for pair in match.pairs if {*pair} <= {*self._bots}]
         self.deals = 0
         self._means: defaultdict[tuple[str, object], Mean] = defaultdict(Mean)
         self._totals = [Showing() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat
-        self.conduct = [Conduct() for _ in match.bots]
-        gap, alpha = _widest_gap(match.rules), ALPHA / len(match.pairs)
-        self._wagers = {pair: Wager(1 if match.whole_games else gap, alpha) for pair in match.pairs}
+        gap, alpha = _widest_gap(match.rules), ALPHA / max(len(self._pairs), 1)
+        self._wagers = {pair: Wager(1 if match.whole_games else gap, alpha) for pair in self._pairs}
         self._margin = margin
-        self._margins = {pair: Margin(gap, alpha, margin) for pair in match.pairs if margin}
-        self.out: dict[int, str] = {}  # Nobody is disqualified once play has begun.
+        self._margins = {pair: Margin(gap, alpha, margin) for pair in self._pairs if margin}
         self._worst: list[tuple[float, int, int]] = []
 
     @property
@@ -42,13 +44,18 @@ class Tally:
         return pair in self._margins and self._margins[pair].settled
 
     def add(self, outcome: Outcome) -> None:
-        match, bots = self._match, range(len(self._match.bots))
-        points = {pair: each.points / each.hands for pair, each in outcome.showings.items()}
-        wins = {pair: each.wins / len(match.seatings(pair)) for pair, each in outcome.showings.items()}
+        if not self._pairs:
+            return
+        match, bots = self._match, self._bots
+        showings = {pair: outcome.showings[pair] for each in self._pairs for pair in (each, each[::-1])}
+        points = {pair: each.points / each.hands for pair, each in showings.items()}
+        wins = {pair: each.wins / len(match.seatings(pair)) for pair, each in showings.items()}
         gaps: dict[Pair, float] = {pair: points[pair] - points[pair[::-1]] for pair in points}
         for pair, wager in self._wagers.items():
+            contested = wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair]
             self._means["gap", pair].add(gaps[pair])
-            wager.add(wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair])
+            self._means["contested", pair].add(contested)
+            wager.add(contested)
             if pair in self._margins:
                 self._margins[pair].add(gaps[pair])
         for bot in bots:
@@ -61,27 +68,35 @@ class Tally:
                 rating = gaps[0, bot] - sum(gaps[0, other] for other in bots[1:]) / len(bots)
             self._means["rating", bot].add(rating)
             for pair in own:
-                self._totals[bot].moons += outcome.showings[pair].moons
-                self._totals[bot].moons_allowed += outcome.showings[pair].moons_allowed
+                self._totals[bot].moons += showings[pair].moons
+                self._totals[bot].moons_allowed += showings[pair].moons_allowed
                 self._tables[bot] += (
-                    outcome.showings[pair].hands + outcome.showings[pair[::-1]].hands
+                    showings[pair].hands + showings[pair[::-1]].hands
                 ) // match.rules.players
-            self.conduct[bot].add(outcome.conduct[bot])
-        loss = fmean(gaps[0, other] for other in bots[1:])
-        self._worst = heapq.nlargest(
-            self._keep, [*self._worst, (loss, -outcome.number, outcome.worst_seating)]
-        )
+        if self._keep and bots[0] == 0:
+            loss = fmean(gaps[0, other] for other in bots[1:])
+            self._worst = heapq.nlargest(
+                self._keep, [*self._worst, (loss, -outcome.number, outcome.worst_seating)]
+            )
         self.deals += 1
 
-    def results(self) -> dict[str, Any]:
-        match = self._match
+    def results(self, until_settled: bool = False) -> dict[str, Any]:
+        """A match that stops once it is settled goes by the wager, and any other by its interval."""
         pairs = [
-            {"first": pair[0], "second": pair[1], **self._figure("gap", pair), "settled": wager.settled}
+            {
+                "first": self._bots.index(pair[0]),
+                "second": self._bots.index(pair[1]),
+                **self._figure("gap", pair),
+            }
+            | {"settled": wager.settled if until_settled else self._means["contested", pair].excludes_zero}
             | ({"within": self._margin} if self._is_close(pair) else {})
             for pair, wager in self._wagers.items()
         ]
-        bots = [self._bot(bot) for bot in range(len(match.bots))]
-        results: dict[str, Any] = {"deals": self.deals, "bots": bots, "pairs": pairs}
+        results: dict[str, Any] = {
+            "deals": self.deals,
+            "bots": list(map(self._bot, self._bots)),
+            "pairs": pairs,
+        }
         if len(pairs) == 1:
             results["difference"] = {
                 name: value for name, value in pairs[0].items() if name not in ("first", "second")
@@ -98,7 +113,7 @@ class Tally:
         return {"mean": mean.mean, "stderr": mean.stderr}
 
     def _bot(self, bot: int) -> dict[str, Any]:
-        points, conduct = self._means["points", bot], self.conduct[bot]
+        points = self._means["points", bot]
         return {
             "name": self._match.bots[bot].label,
             "points_per_hand": points.mean,
@@ -108,5 +123,4 @@ class Tally:
             "hands": self._tables[bot],
             "moons": self._totals[bot].moons,
             "moons_allowed": self._totals[bot].moons_allowed,
-            **conduct.figures(),
         }

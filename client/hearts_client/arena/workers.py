@@ -1,28 +1,26 @@
-"""Spreading deals over processes, here or on a cluster. Outcomes come back in the deals' order."""
+"""Spreading batches of deals over processes. Their outcomes come back in the deals' order."""
 
 import os
 import pickle
-import secrets
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NamedTuple, Protocol
 
-from hearts_client.arena.entrants import digest_of
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Outcome
+from hearts_client.arena.referee import Batch
 from hearts_client.bots import REPEATABLE
-from hearts_io.extras import require
 from hearts_io.system import APART
 from hearts_protocol.errors import Failure
 
-_AHEAD = 32  # deals for each worker, so that one slow deal does not leave the others idle
-_CONNECT_SECONDS = 15
+_AHEAD = 8  # batches for each worker, so that one slow batch does not leave the others idle
+# A batch is made long enough that restarting its bots adds about this share to it, within these times.
+_RESTART_SHARE, _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 0.1, 60
+_FIRST_SIZE, _GROWTH = 2, 32
 # An engine's chance, and the order of its sets, must not differ from run to run.
 _VARIABLES = {REPEATABLE: "1", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 
@@ -34,13 +32,83 @@ _lock = threading.Lock()
 class Run(NamedTuple):
     id: str
     match: Match
-    folder: str
-    digests: list[str]
+    folder: str  # where the command was typed
+    files: dict[str, str]  # the hashes of the bots' files
 
 
-def play_deal(run: Run, number: int) -> Outcome:
-    """In this thread's own process, which keeps its bots loaded from one deal to the next."""
-    orders: list[object] = [number]
+class Order(NamedTuple):
+    numbers: list[int]
+    out: frozenset[int]  # the bots that have been disqualified
+
+
+class Workers(Protocol):
+    """Somewhere to play batches. A future has at least `done` and `add_done_callback`."""
+
+    count: int
+
+    def submit(self, order: Order) -> Any: ...
+
+    def result(self, future: Any) -> Batch: ...
+
+    def check(self) -> None:
+        """Raise `Failure` if nothing more can be played."""
+
+    def close(self) -> None: ...
+
+
+class LocalWorkers:
+    def __init__(self, run: Run, count: int) -> None:
+        self._run, self.count, self._threads = run, count, ThreadPoolExecutor(count)
+
+    def submit(self, order: Order) -> Any:
+        return self._threads.submit(play_batch, self._run, order)
+
+    def result(self, future: Any) -> Batch:
+        batch: Batch = future.result()
+        return batch
+
+    def check(self) -> None:
+        """A process that is lost fails its batch, so there is nothing to watch."""
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        end_run(self._run.id)
+        self._threads.shutdown()
+
+
+def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) -> Iterator[Batch]:
+    """Yield each batch, in order.
+
+    `next_order` is given how many deals a batch should have, and how many have been ordered and not yielded.
+    """
+    pending: deque[tuple[int, Any]] = deque()
+    size, something_is_done = _FIRST_SIZE, threading.Event()
+    while True:
+        something_is_done.clear()
+        while pending and pending[0][1].done():
+            batch = workers.result(pending.popleft()[1])
+            size = _next_size(batch)
+            yield batch
+        busy = sum(not future.done() for _, future in pending)
+        has_room = busy < workers.count and len(pending) < _AHEAD * workers.count
+        if has_room and (order := next_order(size, sum(deals for deals, _ in pending))):
+            pending.append((len(order.numbers), future := workers.submit(order)))
+            future.add_done_callback(lambda _: something_is_done.set())
+        elif not pending:
+            return
+        elif not something_is_done.wait(1):
+            workers.check()
+
+
+def _next_size(batch: Batch) -> int:
+    deals = len(batch.outcomes)
+    seconds = min(max(batch.restart_seconds / _RESTART_SHARE, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+    return max(1, min(_GROWTH * deals, round(seconds * deals / max(batch.playing_seconds, 1e-3))))
+
+
+def play_batch(run: Run, order: Order) -> Batch:
+    """Play it in this thread's own process, which lasts from one batch to the next."""
+    orders: list[object] = [tuple(order)]
     with _lock:
         if run.id in _ended:
             raise Failure("The match has ended.")
@@ -48,18 +116,18 @@ def play_deal(run: Run, number: int) -> Outcome:
         if process is None or process.poll() is not None:
             command, pipe = [sys.executable, "-P", "-m", "hearts_client.arena.worker"], subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _VARIABLES, **APART)
-            _processes[key], orders = process, [run[1:], number]
+            _processes[key], orders = process, [(run.match, run.folder), *orders]
     assert process.stdin
     assert process.stdout
     try:
         process.stdin.write(b"".join(map(pickle.dumps, orders)))
         process.stdin.flush()
-        outcome: Outcome | Failure = pickle.load(process.stdout)
+        batch: Batch | Failure = pickle.load(process.stdout)
     except (EOFError, OSError, ValueError):
         raise Failure("One of the arena's own processes ended early.") from None
-    if isinstance(outcome, Failure):
-        raise outcome
-    return outcome
+    if isinstance(batch, Failure):
+        raise batch
+    return batch
 
 
 def end_run(run_id: str) -> None:
@@ -71,59 +139,3 @@ def end_run(run_id: str) -> None:
     for process in own:
         with suppress(OSError), process:  # It closes the pipes, and waits.
             pass
-
-
-def outcomes(
-    match: Match, numbers: Iterable[int], wanted: Callable[[int], bool], workers: int, cluster: str | None
-) -> Generator[Outcome, None, None]:
-    """A deal may stop being `wanted` at any time. Close the generator, and its processes have ended."""
-    run = Run(secrets.token_hex(8), match, str(Path.cwd()), [digest_of(each) for each in match.bots])
-    pending: dict[int, Any] = {}
-
-    def take() -> Iterator[Outcome]:
-        yield pending.pop(next(iter(pending))).result()
-        for number in [number for number in pending if not wanted(number)]:
-            pending.pop(number).cancel()
-
-    with _on_a_cluster(run, cluster) if cluster else _here(run, workers) as (submit, threads):
-        for number in filter(wanted, numbers):
-            pending[number] = submit(number)
-            if len(pending) >= _AHEAD * threads:
-                yield from take()
-        while pending:
-            yield from take()
-
-
-@contextmanager
-def _here(run: Run, workers: int) -> Iterator[tuple[Callable[[int], Any], int]]:
-    threads = ThreadPoolExecutor(workers)
-    try:
-        yield (lambda number: threads.submit(play_deal, run, number)), workers
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        end_run(run.id)
-        threads.shutdown()
-
-
-@contextmanager
-def _on_a_cluster(run: Run, address: str) -> Iterator[tuple[Callable[[int], Any], int]]:
-    """Dask itself gives a lost worker's deals to another."""
-    require("cluster", "--cluster")
-    import distributed
-
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise Failure(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, _CONNECT_SECONDS)
-            yield (
-                partial(client.submit, play_deal, run, pure=False, retries=2),
-                sum(client.nthreads().values()),
-            )
-        except (OSError, ImportError, CancelledError, distributed.KilledWorker) as error:
-            raise Failure(f"The cluster has failed, and --resume goes on from here: {error}") from None
-        finally:
-            with suppress(Exception):  # If the scheduler has gone, the workers' processes end by themselves.
-                client.run(end_run, run.id, on_error="ignore")

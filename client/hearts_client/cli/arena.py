@@ -1,6 +1,5 @@
 """`hearts arena`."""
 
-import os
 import secrets
 import sys
 from contextlib import closing
@@ -13,9 +12,10 @@ from attrs import evolve
 
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.completion import a_bot
-from hearts_client.cli.options import complain, rules_options, timeout_option
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.cli.options import complain, rules_options, sandbox_options, timeout_option
+from hearts_client.runners.catalog import Named
 from hearts_io.files import replace_bytes
+from hearts_io.system import usable_cores
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.text import counted, quote, suggest
@@ -23,6 +23,7 @@ from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
     from hearts_client.arena.running import Running
+    from hearts_client.runners.players import Unloadable
 
 _COUNT = click.IntRange(1, 10**9)
 _GUESSABLE = 10**12  # A bot can try the seeds below this against the cards that it is dealt.
@@ -33,7 +34,7 @@ _NOT_TOGETHER = [
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
-@click.argument("bots", nargs=-1, required=True, type=find_bot, shell_complete=a_bot, metavar="BOT BOT...")
+@click.argument("named", nargs=-1, required=True, shell_complete=a_bot, metavar="BOT BOT...")
 @click.option("--deals", type=_COUNT, metavar="N", help="Each is played in every seating.  [default: 1000]")
 @click.option(
     "--games", type=click.IntRange(0, 10**9), is_flag=False, flag_value=0, metavar="[N]",
@@ -55,16 +56,8 @@ _NOT_TOGETHER = [
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: one a core]"
 )
 @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
-@click.option("--sandbox", is_flag=True, help="Keep each bot from the network, the others and your files.")
-@click.option(
-    "--memory",
-    type=click.IntRange(64, 1 << 20),
-    metavar="MB",
-    help="For a bot in a sandbox.  [default: 1024]",
-)
-@click.option(
-    "--fresh", is_flag=True, help="A new process for each seating, so that no bot can remember cards."
-)
+@sandbox_options
+@click.option("--fresh", is_flag=True, help="A new process for every hand. It is slow, and seldom needed.")
 @click.option("--records", type=A_PATH, metavar="DIR", help="Save every seating there, for hearts replay.")
 @click.option(
     "--worst", type=click.IntRange(0, 1000), default=0, metavar="N", help="List the first bot's worst deals."
@@ -73,6 +66,7 @@ _NOT_TOGETHER = [
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--csv", "as_table", is_flag=True, help="Print the ranking for a spreadsheet.")
 @click.option("--html", type=A_PATH, metavar="FILE", help="Also save a report, with error bars.")
+@click.option("--feedback", type=A_PATH, metavar="DIR", help="Also save a page there for each entrant.")
 @click.option("--trace", is_flag=True, help="Show what the bots print.")
 @click.option(
     "--debug", type=_COUNT, metavar="DEAL", help="Play that deal alone, with the first bot in this process."
@@ -86,27 +80,29 @@ _NOT_TOGETHER = [
 @click.option("--bot", "debugged", metavar="NAME", help="With --debug: this bot, and not the first.")
 @timeout_option
 @rules_options
-def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
+def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     """Measure bots against each other on duplicate deals. Ctrl-C gives the results so far."""
     from hearts_client.arena.entrants import told_apart
     from hearts_client.arena.journal import Journal
     from hearts_client.arena.match import Match
-    from hearts_client.arena.running import MAKE_UP, Plan, Running, admitted
+    from hearts_client.arena.running import MAKE_UP, Plan, Running, admitted, bots_files
+    from hearts_client.runners.hand_ins import find_entrants
 
-    _check_options(given)
-    secret = given["sandbox"] and given["seed"] is None
+    _check_options(given, named)
+    bots = told_apart([entrant for text in named for entrant in find_entrants(text)])
+    secret = bool(given["sandbox"]) and given["seed"] is None
     match = Match(
-        bots=(bots := told_apart(bots)),
+        bots=bots,
         entries=bots,
         rules=resolve_rules(rules),
         seed=secrets.randbits(53) if secret else 1 if given["seed"] is None else given["seed"],
         whole_games=given["games"] is not None,
-        sandbox=(given["memory"] or 1024) * given["sandbox"],
+        sandbox=given["sandbox"],
         echo=given["trace"],
         keep_records=given["records"] is not None,
         **{name: given[name] for name in ("mixed", "gauntlet", "timeout", "fresh")},
     )
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     about_one = given["debug"] or given["gauntlet"] or given["worst"]
     needed = bots[_number_of(given["debugged"], bots)].label if about_one else None
     match, unloadable = admitted(match, cores + 1, complain, needed)
@@ -118,31 +114,52 @@ def arena(bots: tuple[Named, ...], rules: dict[str, Any], **given: Any) -> None:
     settling = given["until_settled"] or given["margin"] is not None
     deals = given["games"] or given["deals"] or (100_000 if settling else 100 if match.whole_games else 1000)
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
-    plan = Plan(deals=deals, workers=min(given["workers"] or cores, deals), until_settled=settling, **rest)
-    with closing(Journal(match, secret, given["resume"], _resume_after_all)) as journal:
-        if plan.records and not _has_records(plan.records) and any(journal.earlier()):
+    outputs = tuple(given[name] for name in ("html", "records", "feedback") if given[name])
+    workers = min(given["workers"] or cores, deals)
+    plan = Plan(deals=deals, workers=workers, until_settled=settling, outputs=outputs, **rest)
+    files = bots_files(match.bots, outputs)
+    with closing(Journal(match, files, secret, given["resume"], _resume_after_all)) as journal:
+        if plan.records and not _has_records(plan.records) and journal.deals:
             raise Failure(f"{plan.records} lacks the deals so far. Go on without --records, or start again.")
         running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
         if not (interrupted := _play(running, deals)):
             journal.note_finished()
-    for named, conduct in zip(match.bots, running.tally.conduct, strict=True):
+    for each, conduct in zip(match.bots, running.conduct, strict=True):
         if kinds := ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items()):
-            complain(f"{named.label} had faults ({kinds}), and the first option was played for it.")
-    if running.tally.deals:
-        _show(running.results(unloadable) | {"interrupted": interrupted}, given)
+            complain(f"{each.label} had faults ({kinds}), and the first option was played for it.")
+    results = running.results(unloadable) | {"interrupted": interrupted}
+    if running.tally.deals or (running.too_few and (given["as_json"] or given["as_table"])):
+        _show(results, given)
     if secret and given["as_table"]:
         complain(f"The seed was {journal.seed}.")
     if interrupted:
         nothing = "" if running.tally.deals else "No deal was finished, so there are no results yet. "
         complain(f"{nothing}The same command with --resume goes on from here.")
         raise click.Abort
+    if given["feedback"]:
+        _write_feedback(given["feedback"], running, results, unloadable, given["workers"] or cores)
     if not running.tally.deals:
-        if running.too_few:
-            raise Failure(f"Too few bots are left to fill a table, so there are no results. {MAKE_UP}")
-        raise Failure("No deal was finished, so there are no results.")
+        advice = f" {MAKE_UP}" if match.mixed else ""
+        raise Failure(f"Too few bots are left to fill a table, so there are no results.{advice}")
 
 
-def _check_options(given: dict[str, Any]) -> None:
+def _write_feedback(
+    folder: Path,
+    running: "Running",
+    results: dict[str, Any],
+    unloadable: "dict[str, Unloadable]",
+    workers: int,
+) -> None:
+    from hearts_client.arena.feedback import write_pages
+
+    pages, count = write_pages(folder, running, results, unloadable, workers), len(running.match.entries)
+    with click.progressbar(pages, count, "Feedback", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        for _ in bar:
+            pass
+    complain(f"{folder} has {counted(count, 'page')} of feedback.")
+
+
+def _check_options(given: dict[str, Any], named: tuple[str, ...]) -> None:
     names = {"as_json": "json", "as_table": "csv", "debugged": "bot"}
     flags = {
         f"--{names.get(name, name)}"
@@ -152,7 +169,7 @@ def _check_options(given: dict[str, Any]) -> None:
     for pair in _NOT_TOGETHER:
         if flags.issuperset(pair):
             raise Failure(f"Give {' or '.join(pair)}, not both.")
-    for flag, needed in (("--memory", "--sandbox"), ("--seat", "--debug"), ("--bot", "--debug")):
+    for flag, needed in (("--seat", "--debug"), ("--bot", "--debug")):
         if flag in flags and needed not in flags:
             raise Failure(f"{flag} is for {needed}.")
     if given["debug"] and given["sandbox"] and given["seed"] is None:
@@ -165,6 +182,16 @@ def _check_options(given: dict[str, Any]) -> None:
         raise Failure(f"There is no folder {given['html'].parent} for the report.")
     if given["html"] and given["html"].is_file() and given["html"].suffix.lower() not in (".html", ".htm"):
         raise Failure(f"The report would replace {given['html']}. Give --html a name such as report.html.")
+    if (feedback := given["feedback"]) and any(
+        feedback.absolute().is_relative_to(Path(each).absolute())
+        for each in named
+        if Path(each).absolute() != Path.cwd()
+    ):
+        raise Failure(
+            f"{feedback} is among the hand-ins, where a bot could read it. Name a folder outside them."
+        )
+    if feedback and (feedback.is_file() or not feedback.absolute().parent.is_dir()):
+        raise Failure(f"--feedback needs a folder, and {feedback} cannot be one.")
     if given["sandbox"] and given["seed"] is not None and given["seed"] < _GUESSABLE:
         complain("A bot could guess so small a seed, and from it the cards. Without --seed, it is secret.")
 
@@ -210,7 +237,7 @@ def _show(results: dict[str, Any], given: dict[str, Any]) -> None:
         click.echo("\n".join(report.report(results, given["cross_table"])))
         if given["records"] or given["worst"]:
             click.echo(_how_to_look(results, given["records"]))
-    if given["html"]:
+    if given["html"] and results["bots"]:
         replace_bytes(given["html"], page(results).encode())
 
 

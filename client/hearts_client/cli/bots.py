@@ -1,12 +1,11 @@
 """Commands that run one bot."""
 
-import os
-import random
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import click
+from attrs import evolve
 
 from hearts_client.bots import BUILT_IN
 from hearts_client.cli.completion import a_bot
@@ -15,22 +14,25 @@ from hearts_client.cli.options import (
     password_option,
     read_table_or_code,
     rules_options,
+    sandbox_options,
     server_option,
     timeout_option,
 )
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.signals import until_signalled
-from hearts_protocol.text import tidy
+from hearts_io.system import usable_cores
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import MAX_NAME, printable, tidy
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
-from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
 from hearts_protocol.wire.messages import Update
 
 WHAT_A_BOT_IS = (
     f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'. "
-    "NAME=BOT names it, and BOT,KEY=VALUE gives a Python bot a parameter."
+    "NAME=BOT names it, and BOT,KEY=VALUE gives a Python bot a parameter. "
+    "For check, arena and bot it can also be a hand-in, as a folder or a zip, or a folder of hand-ins."
 )
-bot_argument = click.argument("named", metavar="BOT", type=find_bot, shell_complete=a_bot)
+bot_argument = click.argument("text", metavar="BOT", shell_complete=a_bot)
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
@@ -59,10 +61,11 @@ bot_argument = click.argument("named", metavar="BOT", type=find_bot, shell_compl
 @click.option("--start", is_flag=True, help="Fill the empty seats with house bots, rather than wait.")
 @click.option("--trace", is_flag=True, help="Show every line sent and received, on standard error.")
 @timeout_option
+@sandbox_options
 @password_option
 @rules_options
 def bot(
-    named: Named,
+    text: str,
     server: Address,
     table: str | None,
     name: str | None,
@@ -71,73 +74,91 @@ def bot(
     start: bool,
     trace: bool,
     timeout: float,
+    sandbox: int,
     password: str | None,
     rules: dict[str, Any],
 ) -> None:
-    """Seat a bot at a server."""
+    """Seat a bot at a server. Given a folder of hand-ins, seat each under its own name."""
     import trio
 
     from hearts_client.net.reconnecting import Route
     from hearts_client.net.seat_request import SeatRequest
+    from hearts_client.runners.hand_ins import find_entrants
     from hearts_client.runners.headless import Headless, Plan
-    from hearts_client.runners.players import check_loads, player_for
+    from hearts_client.runners.players import player_for
 
-    check_loads(named, complain)
-    table = table or (named.label if rules and seats > 1 else None)  # or each seat would open its own
+    entrants = find_entrants(text)
+    if entrants[1:] and (name or not table):
+        raise Failure(f"{text} has {len(entrants)} hand-ins. They keep their own names, and need a --table.")
+    bots = _ready_to_play(entrants, sandbox)
+    table = table or (bots[0].label if rules and seats > 1 else None)  # or each seat would open its own
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
-    plan = Plan(wanted, games, start, seats, click.echo, complain, trio.Event())
+    plan = Plan(
+        wanted, games, start, seats * len(bots), click.echo, complain, trio.Event(), len(entrants) > 1
+    )
     secret = Secret(password) if password else None
-    hello = Hello(VERSIONS, tidy(name or named.label, "A name"), "bot", password=secret, updates="turns")
 
-    def route(number: int) -> Route:
-        label = f"[{number}] " if seats > 1 else ""
-        return Route(server, hello, trace=(lambda line: complain(label + line)) if trace else None)
+    def route(named: Named, number: int) -> Route:
+        called = tidy(name or named.label[:MAX_NAME], "A name")
+        hello = Hello(VERSIONS, called, "bot", password=secret, updates="turns")
+        label = f"[{number}] " if plan.seats > 1 else ""
+        tracer = (lambda line: complain(label + line)) if trace else None
+        return Route(
+            server, hello, trace=tracer, owner="" if name else str(named.hand_in or named.script or "")
+        )
+
+    def echo_of(named: Named) -> Callable[[str], None] | None:
+        return complain if not plan.has_several_bots else partial(_say_as, named) if trace else None
 
     async def play() -> None:
         async with trio.open_nursery() as engines:
             async with trio.open_nursery() as nursery:
-                for number in range(1, seats + 1):
-                    seat = Headless(
-                        player_for(named, timeout, engines, complain), plan, tells_scores=number == 1
-                    )
-                    nursery.start_soon(seat.play, route(number))
+                for number, named in enumerate(bots * seats, 1):
+                    player = player_for(named, timeout, engines, echo_of(named))
+                    seat = Headless(player, named.label, plan, tells_scores=number == 1)
+                    nursery.start_soon(seat.play, route(named, number))
             engines.cancel_scope.cancel()
 
     trio.run(until_signalled, play)
-    plan.check_all_went_well(named.label)
+    if troubles := list(plan.troubles()):
+        raise Failure(f"{'; '.join(troubles)}; see above.")
+
+
+def _say_as(named: Named, line: str) -> None:
+    complain(f"{named.label}: {line}")
+
+
+def _ready_to_play(entrants: list[Named], sandbox: int) -> list[Named]:
+    """Return those that load, each in its sandbox if there is to be one. Raises `Failure` if none does."""
+    from hearts_client.runners.check_positions import first_prompt
+    from hearts_client.runners.players import check_loads, find_unloadable
+    from hearts_client.runners.sandbox import check_sandbox, confined
+
+    if sandbox:
+        complain(check_sandbox(sandbox))
+        entrants = [confined(each, entrants, sandbox) for each in entrants]
+    if len(entrants) == 1:
+        check_loads(entrants[0], complain)
+        return entrants
+    out = find_unloadable(entrants, complain, usable_cores() + 1, first_prompt())
+    for label, found in out.items():
+        complain(f"{label} is not entered. {found.reason}")
+    if len(out) == len(entrants):
+        raise Failure("None of the hand-ins can play.")
+    return [each for each in entrants if each.label not in out]
 
 
 @click.command(epilog=WHAT_A_BOT_IS)
-@bot_argument
+@click.argument("named", metavar="BOT", type=find_bot, shell_complete=a_bot)
 @timeout_option
-@click.option("--load-only", is_flag=True, hidden=True)
-def engine(named: Named, timeout: float, load_only: bool) -> None:
+def engine(named: Named, timeout: float) -> None:
     """Run a bot on standard input and output."""
-    from hearts_client.bots import REPEATABLE
-    from hearts_client.runners.as_engine import run_engine
-    from hearts_client.runners.in_process import InProcess
-    from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
-    from hearts_io.streams import claim_stdout
+    from hearts_client.runners.as_engine import on_standard_streams, run_python_bot
 
-    if REPEATABLE in os.environ:
-        random.seed(0)
-    moves, tell_faults = claim_stdout(), bool(os.environ.pop(TELLS_FAULTS, ""))
-
-    def serve(choose: Callable[[Update], tuple[str, ...]]) -> None:
-        try:
-            # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
-            with os.fdopen(os.dup(0), "rb") as updates:
-                run_engine(choose, updates, moves, tell_faults)
-        except Fault as fault:
-            complain(fault.detail)
-            raise
-
-    if not named.source:
-        _relay(named, timeout, serve)
-    elif load_only:
-        warn_of_misspelt_methods(type(load_bot(named)))
+    if named.source:
+        run_python_bot(named)
     else:
-        serve(InProcess(load_bot(named)).choose)
+        _relay(named, timeout, on_standard_streams())
 
 
 def _relay(
@@ -165,12 +186,23 @@ def _relay(
 @click.command(epilog=WHAT_A_BOT_IS)
 @bot_argument
 @timeout_option
-def check(named: Named, timeout: float) -> None:
-    """Test a bot. It is taken through every kind of prompt, table size and awkward position."""
+@sandbox_options
+def check(text: str, timeout: float, sandbox: int) -> None:
+    """Test a bot. It is taken through every kind of prompt, table size and awkward position.
+
+    Give it the folder or zip that you will hand in, and --sandbox, to run it exactly as grading will.
+    """
     import trio
 
     from hearts_client.runners.checker import run_checks
-    from hearts_client.runners.players import check_loads
+    from hearts_client.runners.hand_ins import find_entrant
+    from hearts_client.runners.sandbox import is_a_main_folder
 
-    check_loads(named, complain)
+    named = find_entrant(text)
+    if named.hand_in and named.script and named.home:
+        complain(f"The bot in {named.label} is {printable(str(named.script.relative_to(named.home)))}.")
+    elif sandbox and named.folder and not is_a_main_folder(named.folder):
+        complain("It is checked with its whole folder, so hand in the folder, or a zip of it.")
+        named = evolve(named, home=named.folder)
+    (named,) = _ready_to_play([named], sandbox)
     trio.run(until_signalled, partial(run_checks, named, timeout, click.echo, complain))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hearts_client.cli.completion import one_of
-from hearts_protocol.errors import Refusal
+from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
 from hearts_protocol.text import MAX_NAME, TABLE_CODE_LENGTH, bare_code, find_keyword, is_unicode, tidy
 from hearts_protocol.wire.address import Address
@@ -90,6 +90,29 @@ password_option = click.option(
     show_envvar=True,
     help="The server's, if it has one.",
 )
+
+
+def sandbox_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --sandbox and --memory, which reach the command as `sandbox`: its megabytes, or 0 for none."""
+
+    @click.option(
+        "--sandbox", is_flag=True, help="Keep each bot from the network, the others and your files."
+    )
+    @click.option(
+        "--memory",
+        type=click.IntRange(64, 1 << 20),
+        metavar="MB",
+        help="For a bot in a sandbox.  [default: 1024]",
+    )
+    @functools.wraps(command)
+    def with_sandbox(*args: Any, sandbox: bool, memory: int | None, **rest: Any) -> None:
+        if memory and not sandbox:
+            raise Failure("--memory is for --sandbox.")
+        command(*args, sandbox=(memory or 1024) if sandbox else 0, **rest)
+
+    return with_sandbox
+
+
 timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0.001, 86400),

@@ -24,7 +24,7 @@ from hearts_client.cli.options import (
 from hearts_client.cli.player_options import Person, person_options
 from hearts_client.cli.tournament_options import USUAL_TOURNAMENT, format_options
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.catalog import find_bot, house_command
 from hearts_client.text import explain
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
 from hearts_protocol.game.rules import OPTIONS, resolve_rules
@@ -200,8 +200,9 @@ def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str
         from hearts_client.runners.players import check_loads
 
         check_loads(bot := find_bot(text), complain)
+        command = house_command(bot)
         candidates = (f"{bot.label} {number}" if number > 1 else bot.label for number in itertools.count(1))
-        names.append(next(name for name in candidates if staff.setdefault(name, bot.command) == bot.command))
+        names.append(next(name for name in candidates if staff.setdefault(name, command) == command))
     return staff, names
 
 

@@ -40,7 +40,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._chance = Random(seed)
+            self._chance = Random(int(seed))
         self._episode = Episode(self._rules, self._whole_game, self._chance)
         self.agents = self.possible_agents[:]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0), dict.fromkeys(self.agents, 0)

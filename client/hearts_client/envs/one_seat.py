@@ -28,7 +28,7 @@ class SeatEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=None if seed is None else int(seed))
         self._chance = random.Random(int(self.np_random.integers(1 << 62)))
         self._episode, self._cost = Episode(self._rules, self._whole_game, self._chance), 0
         return self._play_on(illegal=False)

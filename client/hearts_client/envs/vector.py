@@ -4,10 +4,12 @@ A batch's hands are all at one stage, but the agent's turn comes at any place in
 for it in a few batches, which are split as it comes to its turn and joined again when they meet.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -27,47 +29,113 @@ class _Hands(Observed):
     envs: Array  # by hand, which environment it is
 
 
-class SeatVectorEnv(VectorEnv[Any, Any, Any]):
-    """An episode that ends is followed at once by the next, whose first observation is the one returned."""
+def _split(hands: _Hands, by_env: Array) -> tuple[list[_Hands], list[_Hands]]:
+    """Return the hands of the environments that are picked, and the rest, each as one batch or none."""
+    picked = by_env[hands.envs]
+    if picked.all() or not picked.any():
+        return ([hands], []) if picked.any() else ([], [hands])
+    return [hands.pick(np.flatnonzero(picked))], [hands.pick(np.flatnonzero(~picked))]
 
-    def __init__(self, count: int, rules: Rules, whole_game: bool, opponents: str | BatchedPolicy) -> None:
+
+def _one_seed(seed: int | Sequence[int | None] | None) -> int | None:
+    seeds = [int(each) for each in np.ravel(np.array(seed, object)) if each is not None]
+    return int(np.random.SeedSequence(seeds).generate_state(1)[0]) if seeds[1:] else next(iter(seeds), None)
+
+
+def _autoreset_mode(asked: AutoresetMode | str) -> AutoresetMode:
+    for mode in (AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP):
+        if asked in (mode, mode.value, mode.name, mode.name.lower()):
+            return mode
+    raise ValueError(f'autoreset_mode must be "same_step" or "next_step", not {asked!r}.')
+
+
+class SeatVectorEnv(VectorEnv[Any, Any, Any]):
+    """The next episode is dealt as soon as one ends. With next-step autoreset, it is held for a step."""
+
+    def __init__(
+        self,
+        count: int,
+        rules: Rules,
+        whole_game: bool,
+        opponents: str | BatchedPolicy,
+        mode: AutoresetMode | str,
+    ) -> None:
         if count < 1:
             raise ValueError(f"Ask for at least one environment, not {count}.")
-        self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
+        self._mode = _autoreset_mode(mode)
+        self.metadata = {"autoreset_mode": self._mode}
         self.num_envs, self._rules, self._whole_game = count, rules, is_a_game(rules, whole_game)
         self._opponents, self._move = opponents, mover_for(opponents, self.np_random)
         self.single_observation_space = observation_space(rules)
         self.single_action_space = spaces.Discrete(len(ACTIONS))
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
+        self._waiting: list[_Hands] = []
+        self._sheets: list[Sheet] = [()] * count
+        self._totals = np.zeros((count, rules.players), np.int32)
+        self._paid = np.zeros(count)  # of the score of the hand in play
+        self._held = np.zeros(count, bool)  # The next step ignores these tables' actions.
+        self._last_seen = np.zeros((count, observation_size(rules.players)), np.int8)
+        self._last_totals = np.zeros_like(self._totals)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
+        """Deal every table afresh, or only those that the option `reset_mask` picks.
+
+        All the tables share one source of chance, so a list of seeds is taken together as one.
+        """
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise ValueError(f"reset_mask must be an array of {self.num_envs} booleans.")
+        if not (self._waiting or chosen.all()):
+            raise ResetNeeded("Reset every table before resetting some of them.")
+        super().reset(seed=_one_seed(seed))
         self._move = mover_for(self._opponents, self.np_random)
-        self._sheets: list[Sheet] = [()] * self.num_envs
-        self._totals = np.zeros((self.num_envs, self._rules.players), np.int32)
-        self._paid = np.zeros(self.num_envs)  # of the score of the hand in play
+        for env in (envs := np.flatnonzero(chosen)):
+            self._sheets[env] = ()
+        self._totals[envs], self._paid[envs], self._held[envs] = 0, 0, False
         self._begin_step()
-        return self._play_on(self._dealt(np.arange(self.num_envs)), np.zeros(self.num_envs, bool))
+        kept = [part for hands in self._waiting for part in _split(hands, ~chosen)[0]]
+        dealt = self._dealt(envs) if len(envs) else []
+        return self._shown(self._play_on(kept + dealt), np.zeros(self.num_envs, bool))
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """In place of an action that the mask rules out, the lowest legal one is taken."""
-        legal = allowed(actions := np.asarray(actions), self._masks)
+        if not self._waiting:
+            raise ResetNeeded("Call reset before step.")
+        legal = allowed(actions := np.asarray(actions), self._masks) | self._held
         actions, going = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64), []
         self._begin_step()
-        for hands in self._waiting:
-            if hands.step is Step.DONE:
-                going += self._score(hands, actions[hands.envs] == _SUBTRACT)
-            else:
-                hands.move(actions[hands.envs])
-                going.append(hands)
-        observations, info = self._play_on(going, ~legal)
-        if (ended := self._ended).any():
-            info |= {"final_obs": self._final, "_final_obs": ended, "_final_info": ended}
-            info["final_info"] = {"totals": self._final_totals, "_totals": ended}
-        return observations, self._rewards, self._ended, np.zeros_like(self._ended), info
+        for waiting in self._waiting:
+            held, moving = _split(waiting, self._held)
+            going += held
+            for hands in moving:
+                if hands.step is Step.DONE:
+                    going += self._score(hands, actions[hands.envs] == _SUBTRACT)
+                else:
+                    hands.move(actions[hands.envs])
+                    going.append(hands)
+        observations, ended = self._play_on(going), self._ended
+        if self._mode is AutoresetMode.NEXT_STEP:
+            self._held = ended.copy()
+            self._last_seen[ended], self._last_totals[ended] = self._final[ended], self._final_totals[ended]
+        observations, info = self._shown(observations, ~legal)
+        if self._mode is AutoresetMode.SAME_STEP and ended.any():
+            info |= {"final_obs": self._final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
+            info["final_info"] = {"totals": self._final_totals, "_totals": ended.copy()}
+        return observations, self._rewards, ended, np.zeros_like(ended), info
+
+    def _shown(self, observations: Array, illegal: Array) -> tuple[Array, dict[str, Any]]:
+        """A held table shows the end of its last episode. Each entry of the info has Gymnasium's mask."""
+        held, totals = self._held, self._totals.copy()
+        observations[held], totals[held], self._masks[held] = (
+            self._last_seen[held],
+            self._last_totals[held],
+            0,
+        )
+        info = {"action_mask": self._masks, "totals": totals, "illegal": illegal}
+        return observations, info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
 
     def _begin_step(self) -> None:
         self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
@@ -77,8 +145,8 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
     def action_masks(self) -> Array:
         return self._masks.astype(bool)
 
-    def _play_on(self, going: list[_Hands], illegal: Array) -> tuple[Array, dict[str, Any]]:
-        self._waiting: list[_Hands] = []
+    def _play_on(self, going: list[_Hands]) -> Array:
+        self._waiting = []
         while going:
             going.sort(key=lambda each: each.stage, reverse=True)
             hands = going.pop()
@@ -90,7 +158,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         for hands in self._waiting:
             observations[hands.envs], self._masks[hands.envs] = hands.observe()
             self._pay(hands.envs, hands.by_side(hands.points)[:, 0])
-        return observations, {"action_mask": self._masks, "totals": self._totals.copy(), "illegal": illegal}
+        return observations
 
     def _advance(self, hands: _Hands) -> list[_Hands]:
         """Those in which it is the agent's turn wait. Returns the rest, one move on."""

@@ -5,6 +5,7 @@ A token is filed under the server's address as well as its id, since any server 
 
 import hashlib
 import itertools
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -56,11 +57,17 @@ class Key:
 
 
 @contextmanager
-def identity(address: Address | None, server_id: str, name: str) -> Iterator[Key]:
-    """The first of this name's tokens that no other client is using, so that two clients are two players."""
+def identity(address: Address | None, server_id: str, name: str, owner: str = "") -> Iterator[Key]:
+    """Yield the first of this name's tokens that is not in use, so that two clients are two players.
+
+    A token that is taken for an `owner`, such as a bot's file, is from then on passed over for any other.
+    """
     for number in itertools.count(1):
         file = _folder(address) / f"{_digest(server_id)}-{_digest(name)}-{number}.token"
         lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
+        note, wanted = Key(file.with_suffix(".owner")), hashlib.sha256(os.fsencode(owner)).hexdigest()
+        if owner and note.value not in (None, wanted):
+            continue
         try:
             private_folder(file.parent)
             lock.acquire()
@@ -69,6 +76,8 @@ def identity(address: Address | None, server_id: str, name: str) -> Iterator[Key
         except OSError:
             pass  # The folder is read-only. A token that is there can be used, and `Key` reports a new one.
         try:
+            if owner:
+                note.keep(Secret(wanted))
             yield Key(file)
         finally:
             lock.release()

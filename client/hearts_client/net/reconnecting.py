@@ -33,6 +33,7 @@ class Route:
     own: bool = False  # the server is this process, or started it
     trace: Trace = None
     uses_keyring: bool = True  # rather than the token in `hello`, for a player who is not this user
+    owner: str = ""  # what tells this player from others of its name on this machine
     one_way: bool = False  # the player cannot come back, so the seat is given up when they go
     patience: float = GIVE_UP_SECONDS  # for a server that has gone
     warn: Callable[[str], None] = _print_warning
@@ -55,7 +56,7 @@ async def stay(
     @cache
     def identity_at(server_id: str) -> keyring.Key:
         where, name = (None, "") if route.own else (route.address, route.hello.name or "")
-        return held.enter_context(keyring.identity(where, server_id, name))
+        return held.enter_context(keyring.identity(where, server_id, name, route.owner))
 
     with held:
         while True:

@@ -1,21 +1,33 @@
-"""A bot as an engine: updates in, moves out, one line each."""
+"""A bot as an engine: updates in, moves out, one line each.
+
+Hearts runs this module as a program for every Python bot. That starts sooner than `hearts engine` does.
+"""
 
 import os
 import random
+import sys
 from collections.abc import Callable
 from typing import BinaryIO
 
 from hearts_client.bots import REPEATABLE
+from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.runners.in_process import InProcess
+from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
+from hearts_io.signals import exit_when_told
+from hearts_io.streams import claim_stdout
+from hearts_protocol.errors import Failure
+from hearts_protocol.text import printable
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Move
-from hearts_protocol.wire.engine_faults import Fault
+from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
 from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.wire.messages import Update
 
+LOAD_ONLY = "--load-only"
+Choose = Callable[[Update], tuple[str, ...]]
 
-def run_engine(
-    choose: Callable[[Update], tuple[str, ...]], updates: BinaryIO, moves: BinaryIO, tell_faults: bool
-) -> None:
+
+def run_engine(choose: Choose, updates: BinaryIO, moves: BinaryIO, tell_faults: bool) -> None:
     """Runs until the input ends. Raises `Refusal` at a line that is not a message, and the bot's `Fault`."""
     splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
@@ -32,3 +44,43 @@ def run_engine(
                         raise
                     moves.write(fault.as_line())
                 moves.flush()
+
+
+def on_standard_streams() -> Callable[[Choose], None]:
+    """Take standard output for moves before a bot can print to it, and return a function that plays."""
+    if REPEATABLE in os.environ:
+        random.seed(0)
+    moves, tell_faults = claim_stdout(), bool(os.environ.pop(TELLS_FAULTS, ""))
+
+    def serve(choose: Choose) -> None:
+        try:
+            # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
+            with os.fdopen(os.dup(0), "rb") as updates:
+                run_engine(choose, updates, moves, tell_faults)
+        except Fault as fault:
+            print(fault.detail, file=sys.stderr)
+            raise
+
+    return serve
+
+
+def run_python_bot(named: Named, load_only: bool = False) -> None:
+    serve = on_standard_streams()
+    if named.folder:
+        os.chdir(named.folder)
+    bot = load_bot(named)
+    if load_only:
+        warn_of_misspelt_methods(type(bot))
+    else:
+        serve(InProcess(bot).choose)
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    exit_when_told()
+    try:
+        run_python_bot(find_bot(sys.argv[1]), LOAD_ONLY in sys.argv[2:])
+    except Failure as failure:
+        sys.exit(f"hearts: {printable(str(failure))}")
+    except (BrokenPipeError, KeyboardInterrupt):
+        os._exit(1)

@@ -5,6 +5,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from contextlib import suppress
@@ -15,26 +16,34 @@ import orjson
 from attrs import evolve, frozen
 
 from hearts_client.bots import BUILT_IN
+from hearts_client.runners.archives import is_archive
 from hearts_protocol.errors import Failure
 from hearts_protocol.settings.engine_names import engine_command
 from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest, tidy
 
 ENTRY_POINTS = "hearts.bots"
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".jl", ".jar", ".sh")
+_OUTPUTS = (".log", ".txt", ".csv", ".json", ".jsonl", ".npz", ".pkl")  # Such a word is a file, there or not.
 
 
 @frozen
 class Named:
+    """A bot as someone has named it. Nothing of it has been loaded or run."""
+
     label: str
     command: tuple[str, ...]  # runs it as an engine
     source: str | None  # `module:Class`, `file.py[:Class]` or `weights.npz`; None for an `exec:` engine
     parameters: tuple[tuple[str, Any], ...] = ()
     is_renamed: bool = False
+    script: Path | None = None  # its main file. It runs in the folder that holds this.
+    given: tuple[Path, ...] = ()  # the other files and folders that its name mentions
+    home: Path | None = None  # a folder that is known to be all its own
+    hand_in: Path | None = None  # the folder, archive or file in which it was found
+    problem: str = ""  # why it cannot be run, if it is a hand-in with no bot in it
 
     @property
-    def files(self) -> list[Path]:
-        """Those that its name mentions, and that are there."""
-        words = [re.sub(r":\w+$", "", self.source)] if self.source else self.command
-        return [Path(word).absolute() for word in words if os.path.isfile(word)]  # noqa: PTH113
+    def folder(self) -> Path | None:
+        return self.script.parent if self.script else None
 
     @property
     def built_in(self) -> bool:
@@ -43,15 +52,60 @@ class Named:
 
 def find_bot(text: str) -> Named:
     """Raises `Failure` if there is no such bot. Nothing is loaded or run."""
-    if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):  # noqa: PTH110
+    if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):
         return _find(text)
     if renamed := re.fullmatch(r"([^:/\\,=]+|=[^:/\\,=]*)=(.+)", text, re.S):
         return evolve(find_bot(renamed[2]), label=tidy(renamed[1], "A bot's name"), is_renamed=True)
     bare, *given = re.split(r",(?=[A-Za-z_]\w*=)", text)
     named, tail = _find(bare), text[len(bare) :]
-    parameters = tuple((name, _value(value)) for name, _, value in (each.partition("=") for each in given))
-    command = (*named.command[:-1], named.command[-1] + tail)
-    return evolve(named, label=_label(named.label + tail), command=command, parameters=parameters)
+    parameters, paths = [], []
+    for name, _, typed in (each.partition("=") for each in given):
+        path = _path_meant_by(typed, named.script) if isinstance(_value(typed), str) else None
+        parameters.append((name, str(path) if path else _value(typed)))
+        paths += [path] if path and path.exists() else []
+    command, label = (*named.command[:-1], named.command[-1] + tail), _label(named.label + tail)
+    return evolve(named, label=label, command=command, parameters=tuple(parameters), given=tuple(paths))
+
+
+def _path_meant_by(typed: str, script: Path | None) -> Path | None:
+    """Return the whole path if this word is one, since a bot does not run where its name was typed."""
+    if not (typed and script):
+        return None
+    path = Path(typed)
+    is_to_be_written = path.suffix in _OUTPUTS or (len(path.parts) > 1 and os.path.isdir(path.parent))
+    is_its_own = os.path.exists(script.parent / path)
+    return path.absolute() if os.path.exists(path) or (is_to_be_written and not is_its_own) else None
+
+
+def _engine(words: tuple[str, ...]) -> Named:
+    if not (program := shutil.which(words[0])):
+        raise Failure(f"There is no program {quote(words[0])} to run.")
+    label = _label(Path(next((word for word in words if Path(word).suffix), words[0])).stem)
+    if not (script := _script_in(words)):
+        return Named(
+            label, words, None, given=tuple(Path(w).absolute() for w in words[1:] if os.path.isfile(w))
+        )
+    command = [words[0] if Path(words[0]).name == words[0] else str(Path(program).absolute())]
+    given: list[Path] = []
+    for word in words[1:]:
+        value = word.partition("=")[2] if word.startswith("-") else word
+        path = _path_meant_by(value, script)
+        command.append(f"{word.removesuffix(value)}{path}" if path else word)
+        given += [path] if path and path != script and path.exists() else []
+    return Named(label, tuple(command), None, script=script, given=tuple(given))
+
+
+def _script_in(words: tuple[str, ...]) -> Path | None:
+    """Return the file that an engine's command runs: the program itself, or what an interpreter is given."""
+    program = Path(words[0])
+    if program.name != words[0] and program.parent.name.casefold() not in ("bin", "scripts"):
+        return program.absolute()
+    first = next((word for word in words[1:] if not word.startswith("-")), None)
+    scripts = (word for word in words[1:] if word == first or Path(word).suffix in _SCRIPTS)
+    found = next((Path(word) for word in scripts if os.path.isfile(word)), None)
+    # A program in a bin folder that comes alone is the bot, and no interpreter.
+    found = found or (program if program.name != words[0] and not words[1:] else None)
+    return found.absolute() if found else None
 
 
 def _value(text: str) -> Any:
@@ -65,26 +119,24 @@ def _value(text: str) -> Any:
 
 def _find(text: str) -> Named:
     if command := engine_command(text):
-        if not shutil.which(command[0]):
-            raise Failure(f"There is no program {quote(command[0])} to run.")
-        script = next((word for word in command if Path(word).suffix), command[0])
-        return Named(_label(Path(script).stem), command, None)
+        return _engine(command)
     if found := re.fullmatch(r"(.+\.py)(:\w+)?", text, re.IGNORECASE):
         file = Path(found[1]).absolute()
         if not file.is_file():
             raise Failure(f"There is no file {found[1]}.")
         source = f"{file}{found[2] or ''}"
-        return Named(_label(found[2][1:] if found[2] else file.stem), _as_engine(source), source)
+        return Named(_label(found[2][1:] if found[2] else file.stem), _as_engine(source), source, script=file)
     if text.endswith(".npz") and (file := Path(text).absolute()).is_file():
-        return Named(_label(file.parent.name), _as_engine(str(file)), str(file))
+        return Named(_label(file.parent.name), _as_engine(str(file)), str(file), script=file)
     known = BUILT_IN if find_keyword(text, BUILT_IN) else {**_installed(), **BUILT_IN}
     if name := find_keyword(text, known):
         return Named(_label(name), _as_engine(name), known[name])
     if " " in text.strip() and shutil.which(text.split()[0]):
         raise Failure(f'To run a command, write "exec:{text}".')
-    if Path(text).is_dir():
-        entries = Path(text).parent if Path(text, "bot.py").is_file() else Path(text)
-        raise Failure(f"{text} is a folder. Name the bots' files, as in {entries / '*' / 'bot.py'}")
+    if Path(text).is_dir() or is_archive(Path(text)):
+        raise Failure(
+            f"Name the bot's file here. A whole hand-in such as {text} is for check, arena and bot."
+        )
     if Path(f"{text}.py").is_file():
         raise Failure(f"There is no bot {quote(text)}. Did you mean {text}.py?")
     if Path(text).suffix and not Path(text).exists():
@@ -100,7 +152,14 @@ def house_commands() -> dict[str, tuple[str, ...]]:
 
 def _as_engine(name: str) -> tuple[str, ...]:
     # -P keeps the working folder off the import path, where a stray `random.py` would break the engine.
-    return sys.executable, "-P", "-m", "hearts_client", "engine", name
+    return sys.executable, "-P", "-m", "hearts_client.runners.as_engine", name
+
+
+def house_command(named: Named) -> tuple[str, ...]:
+    """Return a command that runs the bot in its own folder, wherever the command itself is started."""
+    if named.source or not named.script:
+        return named.command
+    return sys.executable, "-P", "-m", "hearts_client", "engine", f"exec:{shlex.join(named.command)}"
 
 
 def _label(text: str) -> str:

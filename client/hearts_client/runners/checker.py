@@ -7,6 +7,7 @@ import trio
 
 from hearts_client.runners.catalog import Named
 from hearts_client.runners.check_positions import trials
+from hearts_client.runners.players import working_folder
 from hearts_io.engines import Engine
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted
@@ -22,7 +23,7 @@ async def run_checks(
 ) -> None:
     """Raises `Failure` at the end, unless every one passed."""
     async with trio.open_nursery() as nursery:
-        engine = Engine(named.command, nursery, echo)
+        engine = Engine(named.command, nursery, echo, folder=working_folder(named))
         try:
             faults = await _failures(engine, named, seconds, say)
         finally:

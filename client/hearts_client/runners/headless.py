@@ -1,7 +1,7 @@
 """A bot as a client: it finds a seat and plays."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import trio
 from attrs import Factory, define
@@ -33,27 +33,36 @@ class Plan:
     say: Callable[[str], None]
     complain: Callable[[str], None]
     all_seated: trio.Event
+    has_several_bots: bool = False
     seated: int = 0
-    faults: Counter[str] = Factory(Counter)  # each is explained once
-    lost_seats: int = 0
+    faults: Counter[str] = Factory(Counter)  # by bot
+    explained: set[tuple[str, str]] = Factory(set)  # each bot, and what went wrong with it
+    lost_seats: Counter[str] = Factory(Counter)
 
-    def lose_seat(self, why: Failure) -> None:
+    def note_fault(self, bot: str, fault: Fault) -> None:
+        """Each kind is explained once. Among several bots, only the first of each is."""
+        kind = bot, "" if self.has_several_bots else str(fault)
+        if kind not in self.explained:
+            self.explained.add(kind)
+            self.complain(f"{fault.detail}\nThe first option was played for {bot}. {fault}".strip())
+        self.faults[bot] += 1
+
+    def lose_seat(self, bot: str, why: Failure) -> None:
         """Any others play on."""
-        self.lost_seats += 1
-        self.complain(str(why))
+        self.lost_seats[bot] += 1
+        self.complain(f"{bot}: {why}" if self.has_several_bots else str(why))
 
-    def check_all_went_well(self, name: str) -> None:
-        troubles = []
-        if self.lost_seats:
-            troubles.append(f"lost {counted(self.lost_seats, 'seat') if self.seats > 1 else 'its seat'}")
-        if self.faults:
-            troubles.append(f"failed {counted(self.faults.total(), 'time')}")
-        if troubles:
-            raise Failure(f"{name} {listed(troubles)}; see above.")
+    def troubles(self) -> Iterator[str]:
+        for bot in dict.fromkeys([*self.lost_seats, *self.faults]):
+            lost, failed = self.lost_seats[bot], self.faults[bot]
+            parts = [f"lost {counted(lost, 'seat') if lost > 1 else 'its seat'}"] if lost else []
+            parts += [f"failed {counted(failed, 'time')}"] if failed else []
+            yield f"{bot} {listed(parts)}"
 
 
 class Headless:
-    def __init__(self, player: BotPlayer, plan: Plan, tells_scores: bool) -> None:
+    def __init__(self, player: BotPlayer, label: str, plan: Plan, tells_scores: bool) -> None:
+        self._label = label
         self._player = player
         self._asked: Update | None = None  # the latest prompt, until the bot takes it up
         self._has_work = trio.Event()
@@ -76,14 +85,15 @@ class Headless:
     async def play(self, route: Route) -> None:
         """Raises `Failure` if there is no seat to be had, or the game cannot go on."""
         try:
+            await self._player.get_ready()
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._think)
                 await stay(route, self._visit, self._lost)
                 nursery.cancel_scope.cancel()
         except* Failure as failures:
-            if not (self._seated or self._board):
+            if not (self._seated or self._board or self._plan.has_several_bots):
                 raise
-            self._plan.lose_seat(first_of(failures))
+            self._plan.lose_seat(self._label, first_of(failures))
         finally:
             await self._player.aclose()
 
@@ -97,22 +107,20 @@ class Headless:
             await self._has_work.wait()
             update, self._asked, self._has_work = self._asked, None, trio.Event()
             if update and update.prompt:
-                choice = await self._choose(update)
+                move = await self._choose(update)
                 if update.prompt.id != self._open_prompt:
                     self._plan.complain(_TOO_LATE)
                 elif self._connection:
                     self._asked = None  # If there is one, it is the same prompt after a reconnection.
-                    await self._connection.send(commands.Move(update.prompt.id, choice))
+                    await self._connection.send(move)
 
-    async def _choose(self, update: Update) -> tuple[str, ...]:
+    async def _choose(self, update: Update) -> commands.Move:
         assert update.prompt
         try:
-            return await self._player.answer(update)
+            return commands.Move(update.prompt.id, await self._player.answer(update))
         except Fault as fault:
-            if str(fault) not in self._plan.faults:
-                self._plan.complain(f"{fault.detail}\nThe first option was played instead. {fault}".strip())
-            self._plan.faults[str(fault)] += 1
-            return update.prompt.first_options
+            self._plan.note_fault(self._label, fault)
+            return commands.Move(update.prompt.id, update.prompt.first_options, stand_in=True)
 
     async def _visit(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection

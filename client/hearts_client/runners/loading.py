@@ -6,6 +6,8 @@ import inspect
 import re
 import sys
 import traceback
+from contextlib import AbstractContextManager, chdir, nullcontext
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
@@ -13,8 +15,10 @@ from typing import cast
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_client.sdk.bot import Bot
+from hearts_client.sdk.position import Position
 from hearts_io.signals import Ended
 from hearts_protocol.errors import Failure
+from hearts_protocol.game.cards import Card
 from hearts_protocol.text import listed
 
 
@@ -23,9 +27,10 @@ def load_bot(named: Named) -> Bot:
     assert named.source
     try:
         if named.source.endswith(".npz"):
-            return cast(Bot, _made(resolve_name(BUILT_IN["strong"]), named, Path(named.source)))
+            return _with_weights(named, Path(named.source))
         found = re.fullmatch(r"(.+\.py)(?::(\w+))?", named.source, re.IGNORECASE)
-        bot = _made(_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source), named)
+        with in_its_folder(named):
+            bot = _made(_class_in(Path(found[1]), found[2]) if found else resolve_name(named.source), named)
     except (Failure, Ended):
         raise
     except (Exception, SystemExit) as error:
@@ -36,12 +41,45 @@ def load_bot(named: Named) -> Bot:
     return bot
 
 
+def in_its_folder(named: Named) -> AbstractContextManager[object]:
+    """A bot opens its own files by their bare names, wherever it is run from."""
+    return chdir(named.folder) if named.folder else nullcontext()
+
+
+def _with_weights(named: Named, file: Path) -> Bot:
+    """It makes one decision, since a file can have the wrong arrays in it and still open."""
+    from hearts_client.runners.check_positions import first_prompt
+
+    update = first_prompt()
+    assert update.prompt
+    try:
+        bot = cast(Bot, _made(resolve_name(BUILT_IN["strong"]), named, file))
+        bot.decide(Position(update.view, update.prompt))
+    except Failure:
+        raise
+    except Exception:  # numpy raises many kinds, and some of them advise running the file as a pickle.
+        raise Failure(f"{file.name} is not a file of weights that hearts train has made.") from None
+    return bot
+
+
+class _InItsFolder(Bot):
+    def __init__(self, named: Named) -> None:
+        self._named, self._bot = named, load_bot(named)
+
+    def play(self, position: Position) -> Card:
+        return Card(self.decide(position)[0])
+
+    def decide(self, position: Position) -> tuple[str, ...]:
+        with in_its_folder(self._named):
+            return self._bot.decide(position)
+
+
 def load_by_name(text: str) -> Bot:
     """For the SDK, whose user has asked for the bot to run in their own process. Raises ValueError."""
     try:
         if not (named := find_bot(text)).source:
             raise Failure("An opponent here has to be a Python bot, and not an engine.")
-        return load_bot(named)
+        return _InItsFolder(named) if named.folder else load_bot(named)
     except Failure as failure:
         raise ValueError(f"{text}: {failure}") from None
 
@@ -76,7 +114,11 @@ def own_traceback(error: BaseException) -> str:
 
 def _class_in(file: Path, wanted: str | None) -> type:
     sys.path.append(str(file.parent))  # For the modules beside it; last, so that none shadows a library.
-    spec = importlib.util.spec_from_file_location(f"hearts_bot_{file.stem}", file)
+    name = "hearts_bot_" + re.sub(r"\W", "_", file.stem)
+    # It is loaded as a package, so that `from . import helpers` works too.
+    spec = importlib.util.spec_from_file_location(
+        name, file, loader=SourceFileLoader(name, str(file)), submodule_search_locations=[str(file.parent)]
+    )
     assert spec
     assert spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -84,6 +126,10 @@ def _class_in(file: Path, wanted: str | None) -> type:
     bots = {name: cls for name, cls in inspect.getmembers(module, inspect.isclass) if issubclass(cls, Bot)}
     own = [name for name, cls in bots.items() if cls.__module__ == spec.name]
     complete = [name for name in own if not inspect.isabstract(bots[name])]
+    # A class that another builds on is a part of that one.
+    complete = [
+        name for name in complete if not any(bots[name] in bots[other].__mro__[1:] for other in complete)
+    ]
     if wanted in bots or (wanted is None and len(complete) == 1):
         return bots[wanted or complete[0]]
     if wanted is None and own and not complete:

@@ -3,17 +3,20 @@
 import bdb
 import random
 import traceback
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from functools import partial
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import trio
 from attrs import evolve
 
+from hearts_client.runners.as_engine import LOAD_ONLY
 from hearts_client.runners.catalog import Named
 from hearts_client.runners.in_process import InProcess
-from hearts_client.runners.loading import load_bot
+from hearts_client.runners.loading import in_its_folder, load_bot
 from hearts_io.engines import Engine
 from hearts_io.signals import Ended, until_signalled
 from hearts_protocol.errors import Failure
@@ -23,6 +26,7 @@ from hearts_protocol.wire.messages import Update
 
 Echo = Callable[[str], None] | None  # takes each line that the bot prints
 _PATIENCE_SECONDS = 3
+_LINES_KEPT = 40
 
 
 class BotPlayer(Protocol):
@@ -33,6 +37,13 @@ class BotPlayer(Protocol):
     @property
     def running(self) -> bool:
         """After a fault, whether it goes on without being started again."""
+
+    @property
+    def starting_seconds(self) -> float:
+        """What its process has taken to start, in all."""
+
+    async def get_ready(self) -> None:
+        """Load now, so that it need not while a table's clock is running."""
 
     async def answer(self, update: Update) -> tuple[str, ...]:
         """A legal choice. Raises `Fault` if there is none."""
@@ -46,11 +57,11 @@ def player_for(
     """The caller closes it. One that `may_block` thinks on the event loop itself, which is quicker."""
     if named.built_in:
         return _BuiltIn(named, may_block)
-    return _External(named.command, timeout, nursery, echo)
+    return _External(named, timeout, nursery, echo)
 
 
 class _BuiltIn(InProcess):
-    running = True
+    running, starting_seconds = True, 0.0
 
     def __init__(self, named: Named, may_block: bool) -> None:
         super().__init__(load_bot(named))
@@ -63,6 +74,9 @@ class _BuiltIn(InProcess):
             await trio.lowlevel.checkpoint()
         return self.choose(update)
 
+    async def get_ready(self) -> None:
+        """It is loaded already."""
+
     async def aclose(self) -> None:
         """There is nothing to end."""
 
@@ -72,13 +86,15 @@ class Debugged(_BuiltIn):
 
     def __init__(self, named: Named) -> None:
         super().__init__(named, may_block=True)
+        self._named = named
 
     def choose(self, update: Update) -> tuple[str, ...]:
         assert update.prompt
         others = random.getstate()
         random.seed(update.prompt.id)
         try:
-            return super().choose(update)
+            with in_its_folder(self._named):
+                return super().choose(update)
         except Fault as fault:
             if _is_the_debuggers_quit(fault.__context__):
                 raise Ended(0) from None
@@ -96,9 +112,13 @@ def _is_the_debuggers_quit(error: BaseException | None) -> bool:
 
 
 class _External(Engine):
-    def __init__(self, command: tuple[str, ...], timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
-        super().__init__(command, nursery, echo)
-        self._timeout = timeout
+    def __init__(self, named: Named, timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
+        super().__init__(named.command, nursery, echo, folder=working_folder(named))
+        self._timeout, self._is_python = timeout, bool(named.source)
+
+    async def get_ready(self) -> None:
+        if self._is_python:  # Another engine may not allow for a blank line.
+            await self.load()
 
     async def answer(self, update: Update) -> tuple[str, ...]:
         """It is told the nearer of its two deadlines: the table's and ours."""
@@ -108,56 +128,73 @@ class _External(Engine):
         return await self.ask(encode(evolve(update, prompt=prompt)), prompt, self._timeout)
 
 
+def working_folder(named: Named) -> Path | None:
+    """A Python bot's engine goes to the bot's folder by itself, once it has read its command line."""
+    return None if named.source else named.folder
+
+
+class Unloadable(NamedTuple):
+    reason: str
+    output: str = ""  # the end of what it printed, with any traceback
+
+
 def check_loads(named: Named, echo: Callable[[str], None]) -> None:
     """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
-    if why := why_each_fails([named], echo, 1)[0]:
-        raise Failure(f"{named.label}: {why}")
+    for found in find_unloadable([named], echo, 1).values():
+        raise Failure(f"{named.label}: {found.reason}")
 
 
-def why_each_fails(
+def find_unloadable(
     bots: Sequence[Named], echo: Callable[[str], None], at_once: int, trial: Update | None = None
-) -> list[str]:
-    """To load. It is empty for one that does. Only a `trial` prompt can show it of an `exec:` engine."""
-    reasons, room = [""] * len(bots), trio.CapacityLimiter(at_once)
+) -> dict[str, Unloadable]:
+    """Load each bot, and return by label those that fail. Only a `trial` prompt can show it of an engine."""
+    found = {each.label: Unloadable(each.problem) for each in bots if each.problem}
+    room = trio.CapacityLimiter(at_once)
 
     async def explain_the_wait(named: Named) -> None:
         await trio.sleep(_PATIENCE_SECONDS * at_once)
         echo(f"Loading {named.label}...")
 
-    async def load(number: int, named: Named) -> None:
+    async def load(named: Named) -> None:
         verdicts: list[str] = []
+        output: deque[str] = deque(maxlen=_LINES_KEPT)
 
         def hear(line: str) -> None:
-            (verdicts.append if line.startswith("hearts: ") else echo)(line.removeprefix("hearts: "))
+            if line.startswith("hearts: "):
+                verdicts.append(line.removeprefix("hearts: "))
+            else:
+                output.append(line)
+                echo(f"{named.label}: {line}" if named.hand_in and bots[1:] else line)
 
         async with room, trio.open_nursery() as nursery:
             nursery.start_soon(explain_the_wait, named)
             try:
                 if named.source:
-                    await Engine((*named.command, "--load-only"), nursery, hear).run_alone()
+                    await Engine((*named.command, LOAD_ONLY), nursery, hear).run_alone()
                 elif trial:
                     await _check_starts(named, trial, nursery)
             except Failure as failure:
-                reasons[number] = verdicts[-1] if verdicts else f"It could not be loaded. {failure}"
+                reason = verdicts[-1] if verdicts else f"It could not be loaded. {failure}"
+                found[named.label] = Unloadable(reason, "\n".join(output))
             nursery.cancel_scope.cancel()
 
     async def load_all() -> None:
         async with trio.open_nursery() as nursery:
-            for number, named in unsure:
-                nursery.start_soon(load, number, named)
+            for named in unsure:
+                nursery.start_soon(load, named)
 
     unsure = [
-        (n, each)
-        for n, each in enumerate(bots)
-        if (each.source or trial) and (each.parameters or not each.built_in)
+        each
+        for each in bots
+        if (each.source or trial) and not each.problem and (each.parameters or not each.built_in)
     ]
     if unsure:
         trio.run(partial(until_signalled, load_all))
-    return reasons
+    return {each.label: found[each.label] for each in bots if each.label in found}
 
 
 async def _check_starts(named: Named, trial: Update, nursery: trio.Nursery) -> None:
-    async with aclosing(_External(named.command, 1, nursery, None)) as engine:
+    async with aclosing(_External(named, 1, nursery, None)) as engine:
         try:
             await engine.answer(trial)
         except Fault as fault:

@@ -1,71 +1,108 @@
 """Running a stranger's bot under bubblewrap, where it sees the system, Python, Hearts and its own files."""
 
+import atexit
 import os
 import shutil
 import site
+import stat
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+from attrs import evolve
+
 from hearts_client.bots import REPEATABLE
 from hearts_client.runners.catalog import Named
+from hearts_client.runners.memory_cap import PROCESSES, memory_cap, remove_empty_groups
+from hearts_client.runners.players import working_folder
+from hearts_io.system import APART, kill_switch
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 from hearts_protocol.wire.engine_faults import TELLS_FAULTS
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
-_SCRATCH_BYTES, _PROCESSES = 64 << 20, 64
+_SCRATCH_BYTES = 64 << 20
 _VARIABLES = {
-    **{"HOME": "/tmp", "LANG": "C.UTF-8", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    **{"HOME": "/tmp", "USER": "bot", "LOGNAME": "bot", "LANG": "C.UTF-8"},
+    **{"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     **{"PYTHONHASHSEED": "0", REPEATABLE: "1", TELLS_FAULTS: "1"},
     "PYTHONUSERBASE": site.getuserbase(),
 }
+# A shell stands between us and bwrap, for three reasons:
+# - --die-with-parent follows the parent's thread, and Trio starts processes from threads that soon end.
+#   So the shell is the parent, and it ends the sandbox if this process has gone.
+# - A bot can read bwrap's own environment in /proc, whatever --clearenv does, so bwrap is given none.
+# - It supplies, as descriptor 9, a list of users with one in it.
+_GO_BETWEEN = """{ while kill -0 $PPID; do sleep 2; done; kill -KILL 0; } </dev/null >/dev/null 2>&1 &
+env -i "$@" 9<<END
+bot:x:$(id -u):$(id -g)::/tmp:/bin/sh
+END
+exit $?
+"""
 
 
-def confined(named: Named, field: Sequence[Named], megabytes: int) -> tuple[str, ...]:
-    """The command that runs it there. Raises `Failure` if it could not be kept from the others' files."""
-    others = [file for each in field if each.files != named.files for file in _own_files(each)]
-    shared = _shared()
-    for file in _own_files(named):
-        if exposed := next((each for each in shared if file.resolve().is_relative_to(each.resolve())), None):
-            raise Failure(f"{file} is inside {exposed}, which every bot in a sandbox sees. Move the entries.")
-    own = [file.parent if _has_own_folder(file, others) else file for file in _own_files(named)]
-    program = shutil.which(named.command[0]) or named.command[0]
-    runs_on = [] if Path(program).absolute() in _own_files(named) else [Path(program).absolute()]
-    outside = [each for each in runs_on if not any(each.is_relative_to(place) for place in shared)]
-    return (*_sandbox([*outside, *own], megabytes), program, *named.command[1:])
+def confined(named: Named, field: Sequence[Named], megabytes: int) -> Named:
+    """Return the bot with the command that runs it there. Raises `Failure` if it could not be kept apart."""
+    if named.built_in or named.problem:
+        return named
+    shared, own = _shared(), own_places(named, field)
+    for place in own:
+        if exposed := next((each for each in shared if place.resolve().is_relative_to(each.resolve())), None):
+            raise Failure(
+                f"{place} is inside {exposed}, which every bot in a sandbox sees. Move the entries."
+            )
+    program = Path(shutil.which(named.command[0]) or named.command[0]).absolute()
+    outside = [] if any(program.is_relative_to(place) for place in (*shared, *own)) else [program]
+    sandbox = _sandbox([*outside, *own], megabytes, working_folder(named) or Path.cwd())
+    return evolve(named, command=(*sandbox, str(program), *named.command[1:]))
 
 
-def check_sandbox(megabytes: int) -> None:
-    """Raises `Failure` unless one can be made here."""
+def check_sandbox(megabytes: int) -> str:
+    """Raises `Failure` unless one can be made here. Returns a sentence on what each bot gets."""
     for program, package in (("bwrap", "bubblewrap"), ("prlimit", "util-linux")):
         if not shutil.which(program):
             raise Failure(
                 f"--sandbox needs Linux, and {program} from the package {package}. Nothing was run."
             )
-    trial = [*_sandbox([], megabytes), sys.executable, "-P", "-m", "hearts_client", "--version"]
-    tried = subprocess.run(trial, capture_output=True, text=True, errors="replace", check=False)
+    atexit.register(remove_empty_groups)
+    trial = [*_sandbox([], megabytes, Path.cwd()), sys.executable, "-P", "-c", "import hearts_client.sdk"]
+    with subprocess.Popen(trial, stderr=subprocess.PIPE, text=True, errors="replace", **APART) as tried:
+        complaint = tried.communicate()[1]
+        with suppress(OSError):
+            kill_switch(tried.pid)()
     if tried.returncode:
-        why = printable(tried.stderr.strip().rpartition("\n")[2])
+        why = printable(complaint.strip().rpartition("\n")[2])
         raise Failure(f"No sandbox can be made here, so nothing was run: {why}")
+    return f"In its sandbox, a bot has {memory_cap(megabytes).in_words}."
 
 
-def _own_files(named: Named) -> list[Path]:
-    """A program that is given by its whole path is the entry only if it comes alone."""
-    found = named.files
-    return found[1:] if found[1:] and found[0] == Path(named.command[0]).absolute() else found
+def own_places(named: Named, field: Sequence[Named]) -> list[Path]:
+    """Return the files and folders of its own that a bot is shown."""
+    if not named.script:
+        return list(named.given)
+    others = [each.script for each in field if each.script and each.script != named.script]
+    has_folder = not named.hand_in and _has_own_folder(named.script, others)
+    return [named.home or (named.script.parent if has_folder else named.script), *named.given]
 
 
 def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
     """Any other folder may hold the rest of a class, or the user's own things."""
-    folder, home = file.parent.resolve(), Path.home().resolve()
-    foreign = [*(each.resolve() for each in others), Path.cwd().resolve(), home]
-    if folder.parent in (home, Path("/")) or any(each.is_relative_to(folder) for each in foreign):
+    folder = file.parent.resolve()
+    foreign = [*(each.resolve() for each in others), Path.cwd().resolve()]
+    if is_a_main_folder(folder) or any(each.is_relative_to(folder) for each in foreign):
         return False
     one_each = any(each.resolve().parent.parent == folder.parent for each in others)
-    return one_each or file.stem.casefold() in ("bot", "main", folder.name.casefold())
+    return one_each or file.stem.casefold() in ("bot", "mybot", "main", folder.name.casefold())
+
+
+def is_a_main_folder(folder: Path) -> bool:
+    """Whether it is the user's home, or a folder such as Downloads or /tmp."""
+    folder, home = folder.resolve(), Path.home().resolve()
+    return folder.parent in (home, Path("/")) or home.is_relative_to(folder)
 
 
 def _shared() -> list[Path]:
@@ -78,14 +115,18 @@ def _shared() -> list[Path]:
     return [*(Path(each) for each in _SYSTEM if os.path.exists(each)), *pythons, *ours]  # noqa: PTH110
 
 
-def _sandbox(shown: Sequence[Path], megabytes: int) -> list[str]:
-    words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent"]
-    words += ["--new-session", "--clearenv", "--setenv", "PATH", "/usr/local/bin:/usr/bin:/bin"]
+def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
+    cap, bwrap = memory_cap(megabytes), shutil.which("bwrap") or "bwrap"
+    words = [*cap.outside, "sh", "-c", _GO_BETWEEN, "sh", bwrap]
+    words += ["--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]
     words += [word for name, value in _VARIABLES.items() for word in ("--setenv", name, value)]
-    words += ["--proc", "/proc", "--dev", "/dev", "--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"]
+    words += ["--proc", "/proc", "--dev", "/dev", "--ro-bind-data", "9", "/etc/passwd"]
+    size = (
+        [] if Path(bwrap).stat().st_mode & stat.S_ISUID else ["--size", str(_SCRATCH_BYTES)]
+    )  # It is refused then.
+    words += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm"]
     words += [word for each in (*_shared(), *shown) for word in ("--ro-bind", str(each), str(each))]
-    # Every place that could be written to is memory, so only /tmp, with its size, is left so.
-    words += ["--dir", str(Path.cwd()), "--chdir", str(Path.cwd())]
-    words += ["--remount-ro", "/dev", "--remount-ro", "/"]
-    limits = f"--as={megabytes << 20}", f"--nproc={_PROCESSES}", "--core=0"
+    # Every place that could be written to is memory, so only those two, with their sizes, are left so.
+    words += ["--dir", str(folder), "--chdir", str(folder), "--remount-ro", "/dev", "--remount-ro", "/"]
+    limits = *cap.limits, f"--nproc={PROCESSES}", "--core=0"
     return [*words, "--", shutil.which("prlimit") or "prlimit", *limits, "--"]

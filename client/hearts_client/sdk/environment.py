@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
@@ -36,7 +36,15 @@ def seat_env(
 
 
 def vector_env(
-    count: int, opponents: str | BatchedPolicy = "random", *, whole_game: bool = False, **rules: Any
+    count: int,
+    opponents: str | BatchedPolicy = "random",
+    *,
+    whole_game: bool = False,
+    autoreset_mode: AutoresetMode | str = "same_step",
+    **rules: Any,
 ) -> "VectorEnv[Any, Any, Any]":
-    """`count` of `seat_env` in one batch. The opponents are a policy, as for `Worlds.play_out`."""
-    return SeatVectorEnv(count, resolve_rules(rules), whole_game, opponents)
+    """`count` of `seat_env` in one batch. The opponents are a policy, as for `Worlds.play_out`.
+
+    Gymnasium's wrappers for observations need `autoreset_mode="next_step"`.
+    """
+    return SeatVectorEnv(count, resolve_rules(rules), whole_game, opponents, autoreset_mode)

@@ -1,0 +1,101 @@
+"""Finding the bot in whatever a student hands in."""
+
+import io
+import stat
+import tarfile
+import zipfile
+
+import pytest
+
+from hearts_client.runners import archives, hand_ins
+from hearts_client.runners.bot_files import files_of
+from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.hand_ins import find_entrants, read_hand_in
+from hearts_protocol.errors import Failure
+from tests.support.entries import source, write_files
+
+BOT = source()
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "main"),
+    [
+        ({"ada/mybot.py": BOT}, "ada", "mybot.py"),
+        ({"ada.py": BOT}, "ada", "ada.py"),
+        ({"Ada L. (2).zip": {"hw/bot.py": BOT, "__MACOSX/hw/._bot.py": BOT}}, "Ada L. (2)", "bot.py"),
+        ({"ada.ZIP": {"hw\\src\\Main.PY": BOT}}, "ada", "Main.PY"),
+        ({"ada_17_file_/final.zip": {"x.py": BOT}}, "ada_17_file_", "x.py"),
+        ({"Zoë/bot.py": BOT.replace("\n", "\r\n").encode("utf-8-sig")}, "Zoë", "bot.py"),
+        ({"ada/player.py": BOT, "ada/test_player.py": BOT, "ada/helpers.py": "x = 1"}, "ada", "player.py"),
+        ({"ada/base.py": BOT, "ada/mine.py": source(before="import base")}, "ada", "mine.py"),
+        ({"ada/v1.py": BOT, "ada/bot.py": BOT, "ada/old/bot.py": BOT}, "ada", "bot.py"),
+        ({"ada/x.py": BOT, "ada/model.npz": "", "ada/.venv/lib/bot.py": BOT}, "ada", "x.py"),
+        ({"ada/raw.py": "prompt, move, choice"}, "ada", "raw.py"),
+    ],
+)
+def test_the_bot_is_found_and_named_after_its_hand_in(tmp_path, files, name, main):
+    (hand_in,) = write_files(tmp_path / "entries", files).iterdir()
+    found = read_hand_in(hand_in)
+    assert (found.problem, found.label, found.script.name) == ("", name, main)
+    assert "old" not in found.script.parts
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"ada/essay.docx": ""}, "no bot among its 1 file: essay.docx"),
+        ({"ada/bot.py.txt": BOT}, "must end in .py"),
+        ({"ada.ipynb": "{}"}, "Save the notebook"),
+        ({"ada.rar": ""}, "as a zip"),
+        ({"ada.zip": "not a zip"}, "cannot be unpacked"),
+        ({"ada.zip": {}}, "It is empty"),
+        ({"ada/v1.py": BOT, "ada/v2.py": BOT}, "several bots: v1.py and v2.py"),
+        ({"ada.zip": {"bot.py": BOT, "../../escaped.py": ""}}, "outside its folder"),
+        ({"ada.zip": {"bot.py": BOT, "C:\\escaped.py": ""}}, "outside its folder"),
+        ({"ada.zip": {"bot.py": BOT, "zeros": bytes(2 << 20)}}, "It holds over"),
+        ({"ada.zip": {f"{number}.py": "" for number in range(11)}}, "It holds over"),
+    ],
+)
+def test_a_hand_in_without_one_clear_bot_has_a_reason(tmp_path, monkeypatch, files, reason):
+    monkeypatch.setattr(archives, "MOST_MEGABYTES", 1)
+    monkeypatch.setattr(archives, "MOST_FILES", 10)
+    (hand_in,) = write_files(tmp_path / "entries", files).iterdir()
+    assert reason in read_hand_in(hand_in).problem
+    assert [each.name for each in (tmp_path / "cache").rglob("*") if each.is_file()] == []
+    assert not list(tmp_path.rglob("escaped.py"))
+
+
+def test_links_in_an_archive_are_left_out(tmp_path):
+    with tarfile.open(tmp_path / "ada.tar.gz", "w:gz") as tarred:
+        file, link = tarfile.TarInfo("bot.py"), tarfile.TarInfo("link")
+        file.size, link.type, link.linkname = len(BOT), tarfile.SYMTYPE, str(tmp_path)
+        tarred.addfile(link)
+        tarred.addfile(file, io.BytesIO(BOT.encode()))
+    with zipfile.ZipFile(tmp_path / "bo.zip", "w") as zipped:
+        (link := zipfile.ZipInfo("link")).external_attr = stat.S_IFLNK << 16
+        zipped.writestr(link, str(tmp_path))
+        zipped.writestr("bot.py", BOT)
+    for name in ("ada.tar.gz", "bo.zip"):
+        assert [each.name for each in read_hand_in(tmp_path / name).home.iterdir()] == ["bot.py"]
+
+
+def test_everything_in_a_class_is_one_entrant_whether_the_class_is_a_folder_or_a_zip(tmp_path):
+    files = {"ada/bot.py": BOT, "ada.py": BOT, "bo.py": BOT, "cy.pdf": "", ".DS_Store": ""}
+    write_files(tmp_path, {"all.zip": {f"all/{name}": text for name, text in files.items()}})
+    for text in (write_files(tmp_path / "entries", files), tmp_path / "all.zip"):
+        found = {each.label: bool(each.problem) for each in find_entrants(str(text))}
+        assert found == {"ada": False, "ada.py": False, "bo": False, "cy": True}
+
+
+def test_one_students_folder_is_one_entrant_and_too_large_a_class_is_refused(tmp_path, monkeypatch):
+    write_files(tmp_path / "ada", {"bot.py": BOT, "helpers.py": "", "data/weights.json": "{}"})
+    assert [each.label for each in find_entrants(str(tmp_path / "ada"))] == ["ada"]
+    monkeypatch.setattr(hand_ins, "MOST_ENTRANTS", 2)
+    with pytest.raises(Failure, match="at most 2"):
+        find_entrants(str(tmp_path / "ada"))
+
+
+def test_a_bots_files_are_those_that_it_names_and_not_its_neighbours(tmp_path):
+    files = {"bot.py": source(before="import helpers"), "helpers.py": "load('model.pt')", "model.pt": ""}
+    folder = write_files(tmp_path / "work", files | {"notes.txt": "", "rival.py": BOT})
+    assert {each.name for each in files_of(find_bot(str(folder / "bot.py")))} == {*files}
