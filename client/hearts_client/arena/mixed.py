@@ -17,6 +17,7 @@ from hearts_client.arena.statistics import NINETY_FIVE, Mean
 
 _LEAST_DEALS = 30  # for each bot, before the errors are trusted. With fewer they come out too small.
 _LOOK_EVERY = 100  # deals
+_TO_SPARE = 1.05  # One more batch costs more than a few deals too many.
 
 
 class MixedTally:
@@ -28,6 +29,7 @@ class MixedTally:
         self._tables: list[list[int]] = []
         self._points: list[list[float]] = []
         self.settled = False
+        self.deals_needed: int | None = None  # an estimate of how many it takes to reach the margin
 
     @property
     def deals(self) -> int:
@@ -43,6 +45,8 @@ class MixedTally:
         if self._margin and not self.deals % _LOOK_EVERY:
             widest = NINETY_FIVE * np.sqrt(self._fit()[1].diagonal().max())
             self.settled = self._has_enough and widest <= self._margin
+            if self._has_enough:
+                self.deals_needed = round(_TO_SPARE * self.deals * (widest / self._margin) ** 2) + _LOOK_EVERY
 
     @property
     def _has_enough(self) -> bool:

@@ -108,7 +108,7 @@ class Running:
 
             def next_order(size: int, ordered: int) -> Order | None:
                 """Deals that go with a disqualified bot are made up. The last are shared out evenly."""
-                left = self._plan.deals - self.tally.deals
+                left = min(self._plan.deals, self.tally.deals_needed or self._plan.deals) - self.tally.deals
                 size = min(size, left - ordered, -(-left // workers.count))
                 playable = (number for number in numbers if self.match.groups(number, self.out))
                 return Order(list(islice(playable, size)), frozenset(self.out)) if size > 0 else None

@@ -27,6 +27,7 @@ class Tally:
         self._bots = [bot for bot in range(len(match.bots)) if bot not in out]
         self._pairs = [pair for pair in match.pairs if {*pair} <= {*self._bots}]
         self.deals = 0
+        self.deals_needed: int | None = None  # A wager gives no estimate of when it will be settled.
         self._means: defaultdict[tuple[str, object], Mean] = defaultdict(Mean)
         self._totals = [Showing() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat

@@ -19,7 +19,7 @@ from hearts_protocol.errors import Failure
 
 _AHEAD = 8  # batches for each worker, so that one slow batch does not leave the others idle
 # A batch is made long enough that restarting its bots adds about this share to it, within these times.
-_RESTART_SHARE, _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 0.1, 60
+_RESTART_SHARE, _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 0.1, 120
 _FIRST_SIZE, _GROWTH = 2, 32
 # An engine's chance, and the order of its sets, must not differ from run to run.
 _VARIABLES = {REPEATABLE: "1", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
