@@ -15,6 +15,7 @@ from hearts_client.history.replay import Replay
 from hearts_client.runners.catalog import find_bot
 from hearts_client.session.preferences import Preferences
 from hearts_io.folders import FOLDERS
+from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.settings.config_file import read_config
 from hearts_protocol.wire.converter import to_json
@@ -167,3 +168,5 @@ def test_an_arena_journal_of_0_2_0_is_resumed(monkeypatch):
     with closing(Journal(match, {}, False, True, bool)) as journal:
         found = [(each.showings[0, 1].points, each.conduct[1].moves) for each in journal.earlier()]
     assert found == [(6, 168), (19, 168)]
+    with pytest.raises(Failure, match="has changed"):
+        Journal(match, {"model.npz": "another"}, False, True, bool)

@@ -10,7 +10,7 @@ import pytest
 from hearts_client.runners import archives, hand_ins
 from hearts_client.runners.bot_files import files_of
 from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.hand_ins import find_entrants, read_hand_in
+from hearts_client.runners.hand_ins import find_entrants, how_it_was_read, names_at_a_table, read_hand_in
 from hearts_protocol.errors import Failure
 from tests.support.entries import source, write_files
 
@@ -28,6 +28,7 @@ BOT = source()
         ({"Zoë/bot.py": BOT.replace("\n", "\r\n").encode("utf-8-sig")}, "Zoë", "bot.py"),
         ({"ada/player.py": BOT, "ada/test_player.py": BOT, "ada/helpers.py": "x = 1"}, "ada", "player.py"),
         ({"ada/base.py": BOT, "ada/mine.py": source(before="import base")}, "ada", "mine.py"),
+        ({"ada/base.py": BOT, "ada/mine.py": "from base import B\nclass Mine(B): pass"}, "ada", "mine.py"),
         ({"ada/v1.py": BOT, "ada/bot.py": BOT, "ada/old/bot.py": BOT}, "ada", "bot.py"),
         ({"ada/x.py": BOT, "ada/model.npz": "", "ada/.venv/lib/bot.py": BOT}, "ada", "x.py"),
         ({"ada/raw.py": "prompt, move, choice"}, "ada", "raw.py"),
@@ -61,7 +62,7 @@ def test_a_hand_in_without_one_clear_bot_has_a_reason(tmp_path, monkeypatch, fil
     monkeypatch.setattr(archives, "MOST_FILES", 10)
     (hand_in,) = write_files(tmp_path / "entries", files).iterdir()
     assert reason in read_hand_in(hand_in).problem
-    assert [each.name for each in (tmp_path / "cache").rglob("*") if each.is_file()] == []
+    assert not list((tmp_path / "cache").rglob("*.py"))
     assert not list(tmp_path.rglob("escaped.py"))
 
 
@@ -76,7 +77,7 @@ def test_links_in_an_archive_are_left_out(tmp_path):
         zipped.writestr(link, str(tmp_path))
         zipped.writestr("bot.py", BOT)
     for name in ("ada.tar.gz", "bo.zip"):
-        assert [each.name for each in read_hand_in(tmp_path / name).home.iterdir()] == ["bot.py"]
+        assert [each.name for each in read_hand_in(tmp_path / name).home.glob("[!.]*")] == ["bot.py"]
 
 
 def test_everything_in_a_class_is_one_entrant_whether_the_class_is_a_folder_or_a_zip(tmp_path):
@@ -99,3 +100,46 @@ def test_a_bots_files_are_those_that_it_names_and_not_its_neighbours(tmp_path):
     files = {"bot.py": source(before="import helpers"), "helpers.py": "load('model.pt')", "model.pt": ""}
     folder = write_files(tmp_path / "work", files | {"notes.txt": "", "rival.py": BOT})
     assert {each.name for each in files_of(find_bot(str(folder / "bot.py")))} == {*files}
+
+
+@pytest.mark.parametrize(
+    ("names", "entrants"),
+    [
+        (["ada.npz", "bo.npz", "cy.npz", "di.py"], 4),
+        (["HW3/ada/bot.py", "HW3/bo/bot.py", "HW3/cy.py"], 3),
+        (["ada/weights.npz", "bo/weights.npz"], 2),
+        (["bot.py", "ada/bot.py", "bo/bot.py"], 3),
+        (["bot.py", "README.md", "old/bot.py"], 1),
+        (["src/player.py", "README.md", "tests/test_player.py"], 1),
+    ],
+)
+def test_a_class_is_told_from_one_students_folder(tmp_path, names, entrants):
+    folder = write_files(tmp_path / "entries", {name: BOT * name.endswith(".py") for name in names})
+    assert len(find_entrants(str(folder))) == entrants
+
+
+def test_a_choice_that_rests_on_a_name_is_told(tmp_path):
+    folder = str(write_files(tmp_path / "ada", {"bot.py": BOT, "final.py": BOT}))
+    assert list(how_it_was_read("ada", find_entrants(folder))) == [
+        "The bot in ada is bot.py, and not final.py."
+    ]
+    assert [each.label for each in find_entrants(folder, must_be_several=True)] == ["bot", "final"]
+
+
+def test_what_a_bot_writes_to_its_unpacked_copy_is_gone_at_the_next_run(tmp_path):
+    write_files(tmp_path, {"ada.zip": {"bot.py": BOT, "count": "0"}})
+    write_files(read_hand_in(tmp_path / "ada.zip").home, {"count": "13", "more": ""})
+    home = read_hand_in(tmp_path / "ada.zip").home
+    assert ((home / "count").read_text(), (home / "more").exists()) == ("0", False)
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["team ada", "team bo"], ["team ada", "team bo"]),
+        ([f"CS101 Homework 3 Hearts - {each}" for each in ("Ada", "Alan")], ["Ada", "Alan"]),
+        (["x" * 30 + "1", "x" * 30 + "2"], ["x" * 24, "x" * 20 + " 2"]),
+    ],
+)
+def test_long_names_still_differ_at_a_table(labels, names):
+    assert names_at_a_table(labels) == names

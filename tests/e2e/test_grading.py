@@ -31,6 +31,7 @@ def test_a_class_is_ranked_without_those_who_cannot_load_or_who_hang_and_names_s
         ("dead", "It cou"),
         ("hanging", "It ran"),
     ]
+    assert re.search(r"hanging had faults \(6 timeout", done.stderr)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert (page.count("<svg"), "&lt;b&gt;&amp;" in page, re.search("<b>|src=|href=", page)) == (
         4,
@@ -170,3 +171,10 @@ def test_a_damaged_journal_and_false_weights_are_explained(tmp_path):
     write_files(tmp_path, {"text.npz": "hello"})
     said = hearts("arena", tmp_path / "text.npz", "casual").stderr
     assert ("not a file of weights" in said, "Traceback" in said) == (True, False)
+
+
+def test_a_match_stops_if_a_model_changes_while_it_runs(tmp_path):
+    file = entry(tmp_path, "ada", "open('model.json', 'w').write('2')")
+    write_files(file.parent, {"model.json": "1"})
+    said = hearts("arena", file, "random", "--preset", "partners", "--deals", 1).stderr
+    assert "model.json has changed during the match" in said

@@ -9,7 +9,7 @@ from tests.support.entries import entry, needs_bubblewrap, results, source, writ
 from tests.support.processes import HEARTS, PATIENCE, hearts
 
 READS_ITS_FILES = {
-    "bot.py": source(before="from helpers import NAME; open(NAME).read()"),
+    "bot.py": source(before="from ada.helpers import NAME; import helpers; open(NAME).read()"),
     "helpers.py": "NAME = 'weights.json'",
     "weights.json": "{}",
 }
@@ -37,7 +37,7 @@ def test_every_hand_in_is_accounted_for_and_has_a_page_with_nothing_of_the_other
         assert [name for name, page in pages.items() if word in page] == [owner]
     for name, page in pages.items():
         assert [other for other in pages if other[:5] in page] == [name]
-        assert not re.search("<b>|<i>|src=|href=", page)
+        assert not re.search(f"<b>|<i>|src=|href=|{tmp_path.name}", page)
     assert all(words in pages["Xavier&"] for words in ("ZeroDivisionError", "It held", "Rating: "))
     assert "points better" in pages["Yorick"]
 

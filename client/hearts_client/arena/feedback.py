@@ -1,6 +1,7 @@
 """A page for each entrant: its rating, faults and costliest decisions, and nothing of anyone else's."""
 
 import heapq
+import os
 import re
 import signal
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,8 @@ from hearts_client.arena.page import document
 from hearts_client.arena.referee import FAILED, WorstPlay
 from hearts_client.arena.running import Running
 from hearts_client.coach.review import Slip, judge
+from hearts_client.runners.catalog import Named
+from hearts_client.runners.hand_ins import which_file
 from hearts_client.runners.players import Unloadable
 from hearts_client.sdk.position import Position
 from hearts_client.text import wording
@@ -33,7 +36,7 @@ from hearts_protocol.wire.messages import Prompt
 _DEALS_READ, _DECISIONS_JUDGED, _SHOWN = 12, 16, 5
 _ABOUT_RATINGS = (
     "A rating is how many points a hand fewer it takes than the average entrant would with the same cards, "
-    "so more is better. ± is one standard error."
+    "so more is better."
 )
 _NOT_IN_A_FILE_NAME = r'[\\/:*?"<>|]|^[. ]+|[. ]+$'
 
@@ -59,8 +62,11 @@ def write_pages(
             name = entrant.label
             troubles = _output(unloadable[name]) if name in unloadable else _faults(conduct[name])
             page = document(
-                f"Feedback for {name}", "\n".join([_standing(name, results), troubles, decisions])
+                f"Feedback for {name}",
+                "\n".join([_file(entrant), _standing(name, results), troubles, decisions]),
             )
+            if entrant.script:  # Where the teacher keeps the hand-ins is no part of a student's traceback.
+                page = page.replace(escape(f"{entrant.home or entrant.script.parent}{os.sep}"), "")
             replace_bytes(folder / _file_name(name, taken), page.encode())
             yield None
 
@@ -74,6 +80,10 @@ def _file_name(label: str, taken: set[str]) -> str:
     return f"{stem}.html"
 
 
+def _file(entrant: Named) -> str:
+    return f"<p>The bot is {escape(which_file(entrant))}.</p>" if entrant.script else ""
+
+
 def _standing(name: str, results: report.Results) -> str:
     for each in results["disqualified"]:
         if each["name"] == name:
@@ -82,6 +92,7 @@ def _standing(name: str, results: report.Results) -> str:
     for place, bot in enumerate(ranked, 1):
         if bot["name"] == name:
             rating, points = report.figure(**bot["rating"], form="+.2f"), bot["points_per_hand"]
+            errors = report.NO_ERRORS if bot["rating"]["stderr"] is None else "± is one standard error."
             hands = counted(bot["hands"], "hand")
             facts = {
                 "Place": f"{ordinal(place)} of {len(ranked)}",
@@ -90,7 +101,7 @@ def _standing(name: str, results: report.Results) -> str:
                 "Time for a move": f"{bot['ms_per_move']:.1f} ms, and {bot['longest_ms']:,.0f} ms at most",
                 "Rules": escape(results["rules"]),
             }
-            return f"<h2>Rating: {rating}</h2><p>{_ABOUT_RATINGS}</p>{_facts(facts)}"
+            return f"<h2>Rating: {rating}</h2><p>{_ABOUT_RATINGS} {errors}</p>{_facts(facts)}"
     return "<p>No deal has counted yet for this entrant, so it has no rating.</p>"
 
 
@@ -102,7 +113,9 @@ def _faults(conduct: Conduct) -> str:
     if not conduct.faults:
         return "<h2>Faults</h2><p>There were none.</p>"
     kinds = listed(f"{times:,} {kind}" for kind, times in conduct.faults.items())
-    summary = f"It made {counted(conduct.moves, 'good move')}, and had these faults: {kinds}."
+    summary = (
+        f"In all its deals, counted or not, it made {counted(conduct.moves, 'good move')} and had: {kinds}."
+    )
     rule = "The first legal option was played for each. After a few in a row, it is not asked for a while."
     return f"<h2>Faults</h2><p>{summary} {rule}</p>" + "".join(map(_fault, conduct.examples))
 
@@ -177,7 +190,9 @@ def _where(deal: int, position: Position) -> str:
 def _position(position: Position) -> dict[str, str]:
     view = position.view
     earlier = [trick for trick in view.tricks if trick.winner is not None]
-    taken = [f"{'it' if seat == view.seat else f'seat {seat + 1}'} {n}" for seat, n in enumerate(view.points)]
+    taken = [
+        f"{n} by {'it' if seat == view.seat else f'seat {seat + 1}'}" for seat, n in enumerate(view.points)
+    ]
     facts = {
         "Earlier tricks": " · ".join(
             f'<span style="white-space:nowrap">{_cards(each.cards)}</span>' for each in earlier

@@ -1,6 +1,7 @@
 """Keeping each deal's outcome as it comes, so that a match can be resumed."""
 
 import hashlib
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -51,7 +52,7 @@ class Journal:
             private_folder(folder)
             self._held.enter_context(filelock.FileLock(self._path.with_suffix(".lock"), blocking=False))
             if not self._path.exists():
-                self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl")
+                self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl", files)
             if not resume and self._unfinished.exists():
                 with suppress(Failure):
                     _, deals, _ = self._survey(files)
@@ -62,7 +63,7 @@ class Journal:
                 self._file.seek(self._file.truncate(whole))
             else:
                 self._file = self._held.enter_context(self._path.open("wb", 0))
-                self._file.write(orjson.dumps({"seed": self.seed, "files": _by_safe_name(files)}) + b"\n")
+                self._file.write(_header(self.seed, files))
             self._unfinished.touch()
             _forget_the_oldest(folder)
         except (OSError, Failure) as error:
@@ -71,7 +72,7 @@ class Journal:
                 why = (
                     "It is running now."
                     if isinstance(error, filelock.Timeout)
-                    else "Its options must be unchanged."
+                    else "Its options, and the bots that can play, must be the same."
                 )
                 raise (
                     error
@@ -79,10 +80,16 @@ class Journal:
                     else Failure(f"There is no such match to resume. {why}")
                 ) from None
 
-    def _take_over(self, older: Path) -> None:
-        for suffix in (".jsonl", ".unfinished"):
-            with suppress(FileNotFoundError):
-                older.with_suffix(suffix).rename(self._path.with_suffix(suffix))
+    def _take_over(self, older: Path, files: dict[str, str]) -> None:
+        """Release 0.2.0 began a journal with only the seed, and had its hashes in the journal's name."""
+        with suppress(FileNotFoundError, ValueError):
+            with older.open("rb") as lines:
+                header = _header(int(lines.readline(_LONGEST_LINE)), files)
+                with self._path.open("wb") as copy:
+                    copy.write(header)
+                    shutil.copyfileobj(lines, copy)
+            older.unlink()
+            older.with_suffix(".unfinished").rename(self._unfinished)
 
     def _survey(self, files: dict[str, str]) -> tuple[int, int, int]:
         """Return the seed, the number of deals, and the length of the whole lines. Raises `Failure`."""
@@ -90,15 +97,12 @@ class Journal:
         first, now = next(lines, b""), _by_safe_name(files)
         try:
             header = orjson.loads(first)
-            # Release 0.2.0 wrote only the seed, and had its hashes in the journal's name.
-            seed, then = (
-                (header, now) if isinstance(header, int) else (int(header["seed"]), dict(header["files"]))
-            )
+            seed, then = int(header["seed"]), dict(header["files"])
         except (ValueError, TypeError, KeyError):
             raise Failure(_DAMAGED) from None
         for path in sorted({*then, *now}):
             if then.get(path) != now.get(path):
-                raise Failure(f"There is no such match to resume. {path} has changed, so its bot is another.")
+                raise Failure(f"There is no such match to resume. {path} has changed since it began.")
         deals, length = 0, len(first)
         for line in lines:
             deals, length = deals + 1, length + len(line)
@@ -142,6 +146,10 @@ class Journal:
                 self._file.write(line + b"\n")
         except OSError:  # A full disk must not end the match.
             self._file = None
+
+
+def _header(seed: int, files: dict[str, str]) -> bytes:
+    return orjson.dumps({"seed": seed, "files": _by_safe_name(files)}) + b"\n"
 
 
 def _conduct(fields: dict[str, Any]) -> Conduct:

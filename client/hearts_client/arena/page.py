@@ -12,7 +12,7 @@ body { margin: 2rem auto; max-width: 75rem; padding: 0 1rem }
 div { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .5rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #8884 }
-th:first-child { text-align: left }
+th:first-child { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 9rem }
 svg { display: block; stroke: #c33; fill: #c33 }
 pre { padding: .6rem; background: #8882; white-space: pre-wrap; overflow-wrap: anywhere }
 section { border-top: 1px solid #8884; max-width: 50rem }
@@ -23,7 +23,7 @@ dd { margin: 0 }
   background: #fff; color: #111; white-space: nowrap }
 .red { color: #c00 }
 """
-_CHART, _ROW, _INSET = 300, 18, 6  # pixels
+_CHART, _ROW, _INSET = 240, 18, 6  # pixels
 
 
 def page(results: report.Results) -> str:
@@ -32,7 +32,7 @@ def page(results: report.Results) -> str:
     known = all(bot["rating"]["stderr"] is not None for bot in bots)
     heading, *rows = report.table(results | {"bots": bots})
     bars = _bars([(bot["rating"]["mean"], NINETY_FIVE * (bot["rating"]["stderr"] or 0)) for bot in bots])
-    ranking = [_row(heading, "th", f"<th>rating{', with its 95% interval' if known else ''}</th>")]
+    ranking = [_row(heading, "th", f"<th>{'95% interval of the rating' if known else ''}</th>")]
     ranking += [_row(row, "td", f"<td>{bar}</td>") for row, bar in zip(rows, bars, strict=True)]
     numbers, *crossed = report.cross_table(results)
     out = "".join(
@@ -41,6 +41,7 @@ def page(results: report.Results) -> str:
     unplayed = f"<p>No deal has counted yet for {escape(listed(results['unplayed']))}.</p>"
     body = f"""<p>{escape(report.headline(results))}
 A rating is points a hand better than the average entrant, and ± is one standard error.
+{"The match was interrupted." if results["interrupted"] else ""}
 {"" if known else report.NO_ERRORS}
 {report.FAULTS if any(bot["faults"] for bot in results["bots"]) else ""}</p>
 <div><table>{"".join(ranking)}</table></div>

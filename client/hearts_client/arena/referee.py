@@ -132,21 +132,24 @@ class Referee:
             await self.aclose()
         for outcome in outcomes:
             self._sum_up(outcome, played[outcome.number])
-        starting = sum(self._starts)
-        restart = starting
+        for bot, lately in self._in_this_batch.items():
+            if lately.stopped:
+                _disqualify_at_first_deal(bot, lately.stopped, outcomes)
+        restarting = 0 if match.fresh else sum(self._starts)
+        return Batch(outcomes, time.perf_counter() - began - restarting, self._restart_seconds)
+
+    @property
+    def _restart_seconds(self) -> float:
+        """A short batch at mixed tables does not seat every bot, but a long one will."""
+        match = self._match
         if match.fresh or not self._starts:
-            restart = 0
-        elif match.mixed:
-            restart = (
-                fmean(self._starts) * len(match.rules.sides) * sum(not each.built_in for each in match.bots)
-            )
-        return Batch(outcomes, time.perf_counter() - began - (0 if match.fresh else starting), restart)
+            return 0
+        processes = len(match.rules.sides) * sum(not each.built_in for each in match.bots)
+        return fmean(self._starts) * (processes if match.mixed else len(self._starts))
 
     def _sum_up(self, outcome: Outcome, played: list[_Played]) -> None:
         losses = [_first_bots_loss(each.seating, each.sheet) for each in played]
         outcome.worst_seating = losses.index(max(losses)) + 1 if losses else 1
-        for bot, conduct in outcome.conduct.items():
-            conduct.stopped = self._in_this_batch[bot].stopped
         points = [
             [fmean(scores) for scores in zip(*(line.scores for line in each.sheet), strict=True)]
             for each in played
@@ -250,6 +253,14 @@ class Referee:
         names = [f"{self._match.bots[bot].label[:21]} {seat}" for seat, bot in enumerate(seating, 1)]
         header = record.Header.of(rules, names, f"deal {number}", "")
         return b"".join(map(record.write_line, [header, *entries]))
+
+
+def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[Outcome]) -> None:
+    """The bot's conduct in the whole batch goes with that deal, since none of its deals there can count."""
+    seated, whole = [each for each in outcomes if bot in each.conduct], Conduct(stopped=why)
+    for each in seated:
+        whole.add(each.conduct.pop(bot))
+    seated[0].conduct[bot] = whole
 
 
 def _credit(outcome: Outcome, group: Group, seating: Seating, game: Game) -> None:

@@ -16,14 +16,16 @@ from hearts_client.arena.mixed import MixedTally
 from hearts_client.arena.referee import Outcome
 from hearts_client.arena.tally import Tally
 from hearts_client.arena.workers import LocalWorkers, Order, Run, Workers, batches
-from hearts_client.runners.bot_files import CODE, digests, files_of, first_change
+from hearts_client.runners.bot_files import digests, files_of, first_change, stamp
 from hearts_client.runners.catalog import Named
 from hearts_client.runners.check_positions import first_prompt
+from hearts_client.runners.in_process import TEST_HEADING
 from hearts_client.runners.players import Unloadable, find_unloadable
 from hearts_client.runners.sandbox import check_sandbox, confined, own_places
 from hearts_io.files import writing
 from hearts_protocol.errors import Failure
 
+_NOTES = (".txt", ".csv", ".jsonl")  # Outside a sandbox, a bot may be writing such a file itself.
 MAKE_UP = "Add casual, as often as it takes, to make up the numbers."
 
 
@@ -102,7 +104,9 @@ class Running:
         if self._is_over():
             return
         files = bots_files((each for each in self.match.bots if not each.built_in), self._plan.outputs)
-        code = {path: digest for path, digest in files.items() if path.endswith(CODE)}
+        stamps = {
+            path: stamp(Path(path)) for path in files if self.match.sandbox or not path.endswith(_NOTES)
+        }
         numbers = count(self.outcomes[-1].number + 1 if self.outcomes else 1)
         with closing(self._workers(Run(secrets.token_hex(8), self.match, str(Path.cwd()), files))) as workers:
 
@@ -114,7 +118,9 @@ class Running:
                 return Order(list(islice(playable, size)), frozenset(self.out)) if size > 0 else None
 
             for batch in batches(workers, next_order):
-                if path := first_change(code):  # Its bot is loaded again for every batch.
+                # A bot is loaded again for every seating, so a change would make it two bots.
+                touched = [path for path, then in stamps.items() if stamp(Path(path)) != then]
+                if path := first_change({path: files[path] for path in touched}):
                     raise Failure(
                         f"{path} has changed during the match. Put it back to --resume, or start again."
                     )
@@ -145,7 +151,12 @@ class Running:
         before = self.tally.deals
         for bot, conduct in outcome.conduct.items():
             if conduct.first_fault and not self.conduct[bot].first_fault:
-                self._say(f"\n{self.match.bots[bot].label} has failed. {conduct.first_fault}\n")
+                named = self.match.bots[bot]
+                # A teacher has no use for the test that an author is given.
+                told = (
+                    conduct.first_fault.partition(TEST_HEADING)[0] if named.hand_in else conduct.first_fault
+                )
+                self._say(f"\n{named.label} has failed. {told.strip()}\n")
             if bot not in self.out:
                 self.conduct[bot].add(conduct)
         self.outcomes.append(evolve(outcome, conduct={}, records=[]))

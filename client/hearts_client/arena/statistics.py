@@ -4,7 +4,7 @@ import math
 
 NINETY_FIVE = 1.96  # standard errors
 # Student's t for 95%, by the number of samples less one. Past these, a formula is close enough.
-_FEW = (math.inf, math.inf, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
+_FEW = (math.inf, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
 # The shares of its wealth that each of several gamblers stakes on every sample.
 _STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
 

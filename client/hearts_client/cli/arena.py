@@ -86,10 +86,15 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     from hearts_client.arena.journal import Journal
     from hearts_client.arena.match import Match
     from hearts_client.arena.running import MAKE_UP, Plan, Running, admitted, bots_files
-    from hearts_client.runners.hand_ins import find_entrants
+    from hearts_client.runners.hand_ins import find_entrants, how_it_was_read
 
     _check_options(given, named)
-    bots = told_apart([entrant for text in named for entrant in find_entrants(text)])
+    entrants: list[Named] = []
+    for text in named:
+        entrants += (found := find_entrants(text, must_be_several=len(named) == 1))
+        for sentence in how_it_was_read(text, found):
+            complain(sentence)
+    bots = told_apart(entrants)
     secret = bool(given["sandbox"]) and given["seed"] is None
     match = Match(
         bots=bots,
@@ -134,7 +139,8 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
         complain(f"The seed was {journal.seed}.")
     if interrupted:
         nothing = "" if running.tally.deals else "No deal was finished, so there are no results yet. "
-        complain(f"{nothing}The same command with --resume goes on from here.")
+        feedback = ", and writes the feedback" if given["feedback"] else ""
+        complain(f"{nothing}The same command with --resume goes on from here{feedback}.")
         raise click.Abort
     if given["feedback"]:
         _write_feedback(given["feedback"], running, results, unloadable, given["workers"] or cores)

@@ -22,7 +22,7 @@ from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.signals import until_signalled
 from hearts_io.system import usable_cores
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import MAX_NAME, printable, tidy
+from hearts_protocol.text import tidy
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
 from hearts_protocol.wire.messages import Update
@@ -83,14 +83,21 @@ def bot(
 
     from hearts_client.net.reconnecting import Route
     from hearts_client.net.seat_request import SeatRequest
-    from hearts_client.runners.hand_ins import find_entrants
+    from hearts_client.runners.hand_ins import find_entrants, how_it_was_read, names_at_a_table
     from hearts_client.runners.headless import Headless, Plan
     from hearts_client.runners.players import player_for
 
     entrants = find_entrants(text)
     if entrants[1:] and (name or not table):
         raise Failure(f"{text} has {len(entrants)} hand-ins. They keep their own names, and need a --table.")
+    for sentence in how_it_was_read(text, entrants):
+        complain(sentence)
+    labels = [each.label for each in entrants]
+    names = dict(zip(labels, names_at_a_table(labels), strict=True))
     bots = _ready_to_play(entrants, sandbox)
+    for each in bots:
+        if not name and names[each.label] != each.label:
+            complain(f"{each.label} plays as {names[each.label]}.")
     table = table or (bots[0].label if rules and seats > 1 else None)  # or each seat would open its own
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
     plan = Plan(
@@ -99,7 +106,7 @@ def bot(
     secret = Secret(password) if password else None
 
     def route(named: Named, number: int) -> Route:
-        called = tidy(name or named.label[:MAX_NAME], "A name")
+        called = tidy(name or names[named.label], "A name")
         hello = Hello(VERSIONS, called, "bot", password=secret, updates="turns")
         label = f"[{number}] " if plan.seats > 1 else ""
         tracer = (lambda line: complain(label + line)) if trace else None
@@ -195,13 +202,13 @@ def check(text: str, timeout: float, sandbox: int) -> None:
     import trio
 
     from hearts_client.runners.checker import run_checks
-    from hearts_client.runners.hand_ins import find_entrant
+    from hearts_client.runners.hand_ins import find_entrant, how_it_was_read
     from hearts_client.runners.sandbox import is_a_main_folder
 
     named = find_entrant(text)
-    if named.hand_in and named.script and named.home:
-        complain(f"The bot in {named.label} is {printable(str(named.script.relative_to(named.home)))}.")
-    elif sandbox and named.folder and not is_a_main_folder(named.folder):
+    for sentence in how_it_was_read(text, [named]):
+        complain(sentence)
+    if sandbox and not named.hand_in and named.folder and not is_a_main_folder(named.folder):
         complain("It is checked with its whole folder, so hand in the folder, or a zip of it.")
         named = evolve(named, home=named.folder)
     (named,) = _ready_to_play([named], sandbox)

@@ -19,6 +19,7 @@ from hearts_protocol.text import printable, quote
 
 MOST_MEGABYTES, MOST_FILES = 500, 20_000
 _ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_LISTING = ".unpacked"
 _KEPT_SECONDS = 30 * DAY  # since it was last used
 
 
@@ -53,10 +54,12 @@ def unpacked(archive: Path) -> Path:
             raise Failure(f"It has over {MOST_MEGABYTES} MB.")
         with archive.open("rb") as opened:
             folder = cache / hashlib.file_digest(opened, "sha256").hexdigest()[:24]
-        if not folder.is_dir():
+        if not _is_untouched(folder):
+            shutil.rmtree(folder, ignore_errors=True)
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
                 (draft := Path(scratch, "files")).mkdir()
                 _unpack(archive, draft)
+                (draft / _LISTING).write_bytes(_listing(draft))
                 with suppress(OSError):  # Another process has unpacked it meanwhile.
                     draft.rename(folder)
         folder.touch()
@@ -74,6 +77,21 @@ def unpacked(archive: Path) -> Path:
         raise Failure(f"It cannot be unpacked: {cause.rstrip('.')}.") from None
     _drop_the_unused(cache)
     return folder
+
+
+def _is_untouched(folder: Path) -> bool:
+    """Outside a sandbox, a bot can write to its copy."""
+    with suppress(OSError):
+        return (folder / _LISTING).read_bytes() == _listing(folder)
+    return False
+
+
+def _listing(folder: Path) -> bytes:
+    files = (each for each in folder.rglob("*") if each.is_file() and each.parent.name != "__pycache__")
+    changed = (
+        (str(each.relative_to(folder)), each.stat().st_mtime_ns) for each in files if each.name != _LISTING
+    )
+    return ascii(sorted(changed)).encode()
 
 
 def _unpack(archive: Path, into: Path) -> None:

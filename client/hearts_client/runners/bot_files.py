@@ -14,7 +14,7 @@ from hearts_io.files import MAX_TEXT_BYTES, read_start
 
 _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _LIBRARIES = ("node_modules", "site-packages", "venv")
-CODE = (".py", ".js", ".mjs", ".sh")
+_CODE = (".py", ".js", ".mjs", ".sh")
 _SETTINGS = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")  # These may name more files.
 _USES_THE_NETWORK = ("strong", "expert", "keen")
 
@@ -51,14 +51,14 @@ def files_of(named: Named) -> list[Path]:
     if named.home:
         own = files_under(named.home)
     elif named.script:
-        own = _mentioned_from(named.script)
+        own = mentioned_from(named.script)
     else:
         own = _installed(named)
     files = [*own, *(file for each in named.given for file in _all_of(each))]
     return [each for each in dict.fromkeys(files) if each.suffix != ".log"]
 
 
-def _mentioned_from(script: Path) -> list[Path]:
+def mentioned_from(script: Path) -> list[Path]:
     """Return a script, and whatever beside it is named in it, or in those, by its stem or by its suffix.
 
     Its folder may be anyone's, and full of other things. A suffix catches `f"model_{n}.pt"` and `"*.npz"`.
@@ -74,7 +74,7 @@ def _mentioned_from(script: Path) -> list[Path]:
             beside -= named
             files = [file for each in sorted(named) for file in _all_of(each)]
             found += files
-            to_read += [each for each in files if each.suffix in CODE + _SETTINGS]
+            to_read += [each for each in files if each.suffix in _CODE + _SETTINGS]
     return found
 
 
@@ -109,3 +109,10 @@ def digests(files: Iterable[Path]) -> dict[str, str]:
 def first_change(earlier: dict[str, str]) -> str | None:
     """Return the path of a file that is no longer as `digests` found it."""
     return next((path for path, now in digests(map(Path, earlier)).items() if now != earlier[path]), None)
+
+
+def stamp(file: Path) -> tuple[int, int] | None:
+    """Return its size and the time of its last change, which are much quicker to get than its hash."""
+    with suppress(OSError):
+        return (status := file.stat()).st_size, status.st_mtime_ns
+    return None

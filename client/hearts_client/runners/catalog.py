@@ -39,6 +39,7 @@ class Named:
     given: tuple[Path, ...] = ()  # the other files and folders that its name mentions
     home: Path | None = None  # a folder that is known to be all its own
     hand_in: Path | None = None  # the folder, archive or file in which it was found
+    passed_over: tuple[Path, ...] = ()  # other bots in the hand-in, whose names made them less likely
     problem: str = ""  # why it cannot be run, if it is a hand-in with no bot in it
 
     @property

@@ -1,6 +1,7 @@
 """Taking a bot through the trials, and explaining what goes wrong."""
 
 from collections.abc import Callable
+from itertools import count
 
 import orjson
 import trio
@@ -15,15 +16,23 @@ from hearts_protocol.wire.engine_faults import Fault
 
 _IN_FULL = 3  # Failures after these usually have the same cause.
 _FIRST_TRIALS = 3  # They differ so much that an engine that crashes at each has never run.
-_SHOWN_BYTES = 4000
+_SHOWN_BYTES, _SHOWN_LINES = 4000, 500
 
 
 async def run_checks(
     named: Named, seconds: float, say: Callable[[str], None], echo: Callable[[str], None]
 ) -> None:
     """Raises `Failure` at the end, unless every one passed."""
+    printed = count(1)
+
+    def echo_the_first(line: str) -> None:
+        if (number := next(printed)) <= _SHOWN_LINES:
+            echo(line)
+        elif number == _SHOWN_LINES + 1:
+            echo(f"{named.label} has printed {_SHOWN_LINES} lines, and no more are shown.")
+
     async with trio.open_nursery() as nursery:
-        engine = Engine(named.command, nursery, echo, folder=working_folder(named))
+        engine = Engine(named.command, nursery, echo_the_first, folder=working_folder(named))
         try:
             faults = await _failures(engine, named, seconds, say)
         finally:
@@ -45,7 +54,7 @@ async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[
         except Fault as fault:
             say(f"FAIL  {trial.title}\n      {fault}")
             if len(causes := set(map(str, faults))) < _IN_FULL and str(fault) not in causes:
-                say(f"      Hint: {trial.hint}")
+                say(f"      About this position: {trial.hint}")
                 say(fault.detail or f"It was sent: {line[:_SHOWN_BYTES].decode(errors='replace').strip()}")
             faults.append(fault)
             kinds = [each.kind for each in faults]

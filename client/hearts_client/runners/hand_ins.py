@@ -8,23 +8,26 @@ import re
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from enum import Enum, auto
+from itertools import chain, count
 from pathlib import Path
 
 from attrs import evolve
 
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.archives import bare_name, is_archive, unpacked
-from hearts_client.runners.bot_files import files_under, is_clutter, text_of
+from hearts_client.runners.bot_files import files_under, is_clutter, mentioned_from, text_of
 from hearts_client.runners.catalog import Named, find_bot
 from hearts_io.files import unreadable
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, listed, printable
+from hearts_protocol.text import MAX_NAME, counted, listed, printable
 
 MOST_ENTRANTS = 1000
-_LONGEST_NAME, _DEEPEST_ARCHIVE, _MOST_COMPARED = 100, 2, 50
+_LONGEST_NAME, _DEEPEST_ARCHIVE, _DEEPEST_SUBCLASS, _MOST_COMPARED = 100, 2, 5, 50
 _MAIN_NAMES = ("bot", "mybot", "my_bot", "main", "run", "engine", "agent")
-_A_BOT_CLASS = re.compile(r"\bclass\s+\w+\s*\([^)]{0,200}(Bot|Agent)\b")
+_A_CLASS = re.compile(r"\bclass\s+(\w+)\s*\(([^)]{0,200})")
 _INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".sh": "sh"}
 _ADVICE = {
     (".ipynb",): "Save the notebook as a .py file.",
@@ -32,19 +35,24 @@ _ADVICE = {
 }
 
 
-def find_entrants(text: str) -> list[Named]:
+class _Kind(Enum):
+    PYTHON = auto()
+    WEIGHTS = auto()
+    ENGINE = auto()
+
+
+def find_entrants(text: str, must_be_several: bool = False) -> list[Named]:
     """Return the bot that is named or, for a folder or archive of hand-ins, an entrant for each of them."""
     path = Path(text)
     if not _is_a_container(text):
         return [find_entrant(text)]
     try:
-        folder = _unwrapped(unpacked(path)) if path.is_file() else path
+        children = _contents(path)
     except Failure:
         return [read_hand_in(path)]
-    children = _children(folder)
     if len(children) > MOST_ENTRANTS:
         raise Failure(f"{text} has {len(children):,} things in it, and at most {MOST_ENTRANTS:,} can enter.")
-    if _is_one_hand_in(folder, children):
+    if not (must_be_several and children) and _is_one_hand_in(children):
         return [read_hand_in(path)]
     entrants = [read_hand_in(each) for each in children]
     labels = Counter(each.label for each in entrants)
@@ -52,6 +60,42 @@ def find_entrants(text: str) -> list[Named]:
         evolve(each, label=_label(child.name)) if labels[each.label] > 1 else each
         for child, each in zip(children, entrants, strict=True)
     ]
+
+
+def how_it_was_read(text: str, entrants: Sequence[Named]) -> Iterator[str]:
+    """Yield a sentence for each guess that finding these entrants took."""
+    if entrants[1:]:
+        yield f"{text} has {counted(len(entrants), 'hand-in')}."
+    for each in entrants:
+        if each.passed_over or (each.home and not entrants[1:]):
+            yield f"The bot in {each.label} is {which_file(each)}."
+
+
+def which_file(named: Named) -> str:
+    """Return the name of a hand-in's bot file, with those of any other bots that were in it."""
+    if not named.script:
+        return ""
+    home = named.home or named.script.parent
+    others = _names(named.passed_over, home)
+    return _names([named.script], home) + (f", and not {others}" if others else "")
+
+
+def names_at_a_table(labels: Sequence[str]) -> list[str]:
+    """Return names that fit there and still differ. If any is too long, the words that all share go first."""
+    parts = [re.findall(r"[^\W_]+|.", label) for label in labels]
+    for end in (0, -1) if parts[1:] and max(map(len, labels)) > MAX_NAME else ():
+        while min(map(len, parts)) > 1 and len({each[end] for each in parts}) == 1:
+            for each in parts:
+                del each[end]
+    names: list[str] = []
+    for each in parts:
+        whole = "".join(each).strip(" -_") or "entry"
+        numbered = (f"{whole[: MAX_NAME - 4].strip()} {number}" for number in count(2))
+        taken = {name.casefold() for name in names}
+        names.append(
+            next(name for name in chain([whole[:MAX_NAME].strip()], numbered) if name.casefold() not in taken)
+        )
+    return names
 
 
 def find_entrant(text: str) -> Named:
@@ -75,12 +119,11 @@ def read_hand_in(path: Path) -> Named:
     name = path.name if path.is_dir() else bare_name(path) if is_archive(path) else path.stem
     try:
         if path.is_dir() or is_archive(path):
-            home, file = _main_file(path, name)
-        elif path.is_file() and _is_a_bot(path):
-            home, file = None, path
+            found = _bot_within(path, name)
+        elif path.is_file() and (bots := _bots_among([path])):
+            found = _as_bot(path, bots[path])
         else:
             raise Failure(_why_no_bot([path], "It is not a bot."))
-        found = evolve(_as_bot(file), home=home)
     except OSError as error:
         found = Named("", (), None, problem=f"It cannot be read: {error.strerror}.")
     except Failure as failure:
@@ -88,74 +131,105 @@ def read_hand_in(path: Path) -> Named:
     return evolve(found, label=_label(name), is_renamed=True, hand_in=path)
 
 
-def _main_file(path: Path, name: str, depth: int = 0) -> tuple[Path, Path]:
-    """Return the hand-in's own folder, and the file in it that is the bot."""
+def _bot_within(path: Path, name: str, depth: int = 0) -> Named:
+    """Raises `Failure` unless this folder or archive has one clear bot."""
     home = path if path.is_dir() else unpacked(path)
     files = files_under(home)
-    bots, archives = [each for each in files if _is_a_bot(each)], [each for each in files if is_archive(each)]
+    bots, archives = _bots_among(files), [each for each in files if is_archive(each)]
     if not bots and len(archives) == 1 and depth < _DEEPEST_ARCHIVE:
-        return _main_file(archives[0], name, depth + 1)
+        return _bot_within(archives[0], name, depth + 1)
     if not bots:
-        shown = [printable(each.relative_to(home).as_posix()) for each in files]
-        more = [f"{len(shown) - 5} more"] if len(shown) > 5 else []
-        among = f"There is no bot among its {counted(len(files), 'file')}: {listed([*shown[:5], *more])}."
+        among = f"There is no bot among its {counted(len(files), 'file')}: {_names(files, home)}."
         raise Failure(_why_no_bot(files, among) if files else "It is empty.")
-    if len(choices := _likeliest(bots, name)) > 1:
-        names = listed(printable(each.relative_to(home).as_posix()) for each in choices[:5])
+    whole = _whole_bots(bots)
+    file, *others = _by_name(whole, name)
+    if others:
+        names = _names([file, *others], home)
         raise Failure(
             f"It has several bots: {names}. Call the one that is meant bot.py, or remove the others."
         )
-    return home, choices[0]
+    passed_over = tuple(each for each in whole if each != file)
+    return evolve(_as_bot(file, bots[file]), home=home, passed_over=passed_over)
 
 
-def _likeliest(bots: list[Path], name: str) -> list[Path]:
-    """Narrow the choice by each sign in turn, passing over a sign that would leave nothing."""
-    texts = {each: text_of(each) for each in bots[:_MOST_COMPARED]}
+def _bots_among(files: Sequence[Path]) -> dict[Path, _Kind]:
+    """It goes by their text, so that a bot with a mistake in it is found, and its author is told."""
+    texts = {each: text_of(each) for each in files if each.suffix.casefold() in (".py", ".js", ".mjs")}
+    classes = [
+        (file, name, set(re.findall(r"\w+", bases)))
+        for file, text in texts.items()
+        if file.suffix.casefold() == ".py"
+        for name, bases in _A_CLASS.findall(text)
+    ]
+    found: dict[Path, _Kind] = {}
+    newest = {base for _, _, bases in classes for base in bases if base.endswith(("Bot", "Agent"))}
+    for _ in range(_DEEPEST_SUBCLASS):
+        subclasses = [(file, name) for file, name, bases in classes if bases & newest]
+        found |= {file: _Kind.PYTHON for file, _ in subclasses}
+        newest = {name for _, name in subclasses}
+    for file in (each for each in files if each not in found):
+        suffix = file.suffix.casefold()
+        is_a_program = suffix == ".sh" or (not suffix and os.access(file, os.X_OK))
+        speaks = all(word in texts.get(file, "") for word in ("prompt", "move", "choice"))
+        if suffix == ".npz":
+            found[file] = _Kind.WEIGHTS
+        elif speaks or (is_a_program and file.stem.casefold() in _MAIN_NAMES):
+            found[file] = _Kind.ENGINE
+    return dict(sorted(found.items()))
+
+
+def _whole_bots(bots: dict[Path, _Kind]) -> list[Path]:
+    """Leave out the tests, and whatever is a part of another bot."""
+    texts = {each: text_of(each) for each in list(bots)[:_MOST_COMPARED] if not _is_a_test(each)}
 
     def is_used_by_another(file: Path) -> bool:
-        uses = re.compile(rf"(import|from|require|node|python3?)\b.{{0,200}}\b{re.escape(file.stem)}\b")
-        return any(uses.search(text) for each, text in texts.items() if each != file and not _is_a_test(each))
+        name = re.escape(file.stem)
+        imports = rf"^\s*(from\s+[\w.]*\b{name}\s+import|(from\s+\S+\s+)?import\s[\w., ]*\b{name}\b)"
+        uses = re.compile(rf"{imports}|{re.escape(file.name)}\b|\./{name}\b", re.MULTILINE)
+        return any(uses.search(text) for each, text in texts.items() if each.name != file.name)
 
-    signs: list[Callable[[Path], bool]] = [
+    return _narrowed(
+        list(bots),
         lambda file: not _is_a_test(file),
-        lambda file: file.suffix != ".npz",  # Beside a program, weights are its data.
-        lambda file: _is_a_python_bot(file) or file.suffix.casefold() != ".py",
+        lambda file: bots[file] is not _Kind.WEIGHTS,  # Beside a program, weights are its data.
+        lambda file: bots[file] is _Kind.PYTHON or file.suffix.casefold() != ".py",
+        lambda file: file.stem.casefold() == "bot" or not is_used_by_another(file),
+    )
+
+
+def _by_name(bots: list[Path], name: str) -> list[Path]:
+    """Keep those whose names suggest the main one. Copies of it in folders below are older versions."""
+    left = _narrowed(
+        bots,
         lambda file: file.stem.casefold() == "bot",
-        lambda file: not is_used_by_another(file),
         lambda file: file.stem.casefold() in (*_MAIN_NAMES, name.casefold()),
-    ]
-    left = bots
+    )
+    return _narrowed(
+        left, lambda file: all(each.name == file.name and file.parent in each.parents for each in left)
+    )
+
+
+def _narrowed(files: list[Path], *signs: Callable[[Path], bool]) -> list[Path]:
+    """Narrow the choice by each sign in turn, passing over a sign that would leave nothing."""
     for sign in signs:
-        left = list(filter(sign, left)) or left
-    if len({each.name for each in left}) == 1:  # Copies further down are older versions.
-        nearest = min(len(each.parts) for each in left)
-        left = [each for each in left if len(each.parts) == nearest]
-    return left
+        files = list(filter(sign, files)) or files
+    return files
 
 
 def _is_a_test(file: Path) -> bool:
     return bool(re.search(r"^test|_test$", file.stem)) or file.parent.name in ("test", "tests")
 
 
-def _is_a_bot(file: Path) -> bool:
-    """Whether it is a Python bot, a file of weights, or a program that speaks the protocol."""
-    suffix = file.suffix.casefold()
-    if suffix in (".py", ".js", ".mjs"):
-        return _is_a_python_bot(file) or all(word in text_of(file) for word in ("prompt", "move", "choice"))
-    is_a_program = suffix == ".sh" or (not suffix and os.access(file, os.X_OK))
-    return suffix == ".npz" or (is_a_program and file.stem.casefold() in _MAIN_NAMES)
-
-
-def _is_a_python_bot(file: Path) -> bool:
-    """It goes by the text, so that a bot with a mistake in it is found, and its author is told."""
-    return file.suffix.casefold() == ".py" and bool(_A_BOT_CLASS.search(text_of(file)))
-
-
-def _as_bot(file: Path) -> Named:
-    if _is_a_python_bot(file) or file.suffix == ".npz":
+def _as_bot(file: Path, kind: _Kind) -> Named:
+    if kind is not _Kind.ENGINE:
         return find_bot(str(file))
     interpreter = _INTERPRETERS.get(file.suffix.casefold())
     return find_bot("exec:" + shlex.join([interpreter, str(file)] if interpreter else [str(file)]))
+
+
+def _names(files: Sequence[Path], home: Path) -> str:
+    shown = [printable(each.relative_to(home).as_posix()) for each in files[:5]]
+    return listed([*shown, f"{len(files) - 5} more"] if files[5:] else shown) if files else ""
 
 
 def _why_no_bot(files: Sequence[Path], finding: str) -> str:
@@ -163,41 +237,42 @@ def _why_no_bot(files: Sequence[Path], finding: str) -> str:
         if any(each.suffix.casefold() in endings for each in files):
             return f"{finding} {advice}"
     for each in files[:20]:
-        if each.is_file() and _A_BOT_CLASS.search(text_of(each)):
+        if each.is_file() and any("Bot" in bases for _, bases in _A_CLASS.findall(text_of(each))):
             return f"{finding} {printable(each.name)} looks like one, but its name must end in .py."
     return f"{finding} A bot is a .py file with a subclass of hearts_client.sdk.Bot, or an engine."
 
 
-def _children(folder: Path) -> list[Path]:
+def _contents(path: Path, depth: int = 0) -> list[Path]:
+    """Return what is in a folder or an archive or, if that is just one more of them, what is in that."""
+    folder = path if path.is_dir() else unpacked(path)
     try:
-        return sorted((each for each in folder.iterdir() if not is_clutter(each)), key=lambda each: each.name)
+        children = sorted(
+            (each for each in folder.iterdir() if not is_clutter(each)), key=lambda each: each.name
+        )
     except OSError as error:
         raise unreadable(folder, error) from None
+    is_wrapped = len(children) == 1 and (children[0].is_dir() or is_archive(children[0]))
+    return _contents(children[0], depth + 1) if is_wrapped and depth <= _DEEPEST_ARCHIVE else children
 
 
-def _unwrapped(folder: Path) -> Path:
-    """An archive of a folder has just that folder in it."""
-    children = _children(folder)
-    return children[0] if len(children) == 1 and children[0].is_dir() else folder
-
-
-def _is_one_hand_in(folder: Path, children: list[Path]) -> bool:
-    """A class has bots in folders or archives of their own, or several files of which none is the main."""
-    loose = [each for each in children if each.is_file() and _is_a_bot(each)]
-    boxes = [
-        each for each in children if (each.is_dir() or is_archive(each)) and each.name not in ("src", "tests")
+def _is_one_hand_in(children: list[Path]) -> bool:
+    """It is if one thing in it has a bot that no other names. A file such as bot.py allows for one more."""
+    loose = [
+        each for each in _bots_among([each for each in children if each.is_file()]) if not _is_a_test(each)
     ]
-    if any((is_archive(each) and not loose) or _has_a_bot(each) for each in boxes):
-        return len(children) == 1
-    programs = [each for each in loose if each.suffix != ".npz"]
-    return len(programs) < 3 and (len(programs) < 2 or len(_likeliest(programs, folder.name)) == 1)
+    boxes = [each for each in children if (each.is_dir() or is_archive(each)) and not _is_a_test(each)]
+    holders = [*loose, *(each for each in boxes if _has_a_bot(each))]
+    programs = [each for each in loose if each.suffix != ".npz"][:_MOST_COMPARED]
+    parts = [part for each in programs for part in mentioned_from(each)[1:]]
+    apart = [each for each in holders if not any(part.is_relative_to(each) for part in parts)]
+    return len(apart) <= 1 + any(each.stem.casefold() in _MAIN_NAMES for each in programs)
 
 
 def _has_a_bot(box: Path) -> bool:
-    try:
-        return _main_file(box, box.name)[1].suffix != ".npz"
-    except (Failure, OSError):
-        return False
+    with suppress(Failure, OSError):
+        files = files_under(box if box.is_dir() else unpacked(box))
+        return bool(_bots_among(files)) or any(map(is_archive, files))
+    return False
 
 
 def _label(name: str) -> str:

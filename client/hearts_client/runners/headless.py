@@ -9,6 +9,7 @@ from attrs import Factory, define
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
+from hearts_client.runners.in_process import TEST_HEADING
 from hearts_client.runners.players import BotPlayer
 from hearts_client.text import tournaments, wording
 from hearts_protocol.errors import Code, Failure, first_of
@@ -44,7 +45,8 @@ class Plan:
         kind = bot, "" if self.has_several_bots else str(fault)
         if kind not in self.explained:
             self.explained.add(kind)
-            self.complain(f"{fault.detail}\nThe first option was played for {bot}. {fault}".strip())
+            detail = fault.detail.partition(TEST_HEADING)[0] if self.has_several_bots else fault.detail
+            self.complain(f"{detail}\nThe first option was played for {bot}. {fault}".strip())
         self.faults[bot] += 1
 
     def lose_seat(self, bot: str, why: Failure) -> None:
@@ -202,7 +204,7 @@ class Headless:
             plan.say("Waiting for the other seats. With --start, house bots fill them.")
 
     async def _follow(self, connection: Connection, update: Update) -> None:
-        if self._tells_scores:
+        if self._tells_scores and not self._plan.has_several_bots:
             self._tell_scores(update)
         self._asked, self._open_prompt = update, update.prompt.id if update.prompt else None
         self._has_work.set()

@@ -2,7 +2,7 @@
 
 import time
 
-from hearts_client.runners.loading import own_traceback
+from hearts_client.runners.loading import advice_on, own_traceback
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
 from hearts_io.signals import Ended
@@ -11,6 +11,7 @@ from hearts_protocol.wire.codec import check_choice
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Update
 
+TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
 _FROM_ZERO = "A position counts seats from 0, and the command line from 1."
 
 
@@ -29,7 +30,9 @@ class InProcess:
             raise
         except (Exception, SystemExit) as error:
             raise Fault(
-                "crash", f"It raised {error!r}.", own_traceback(error) + self._as_test(update)
+                "crash",
+                f"It raised {error!r}.{advice_on(error)}",
+                own_traceback(error) + self._as_test(update),
             ) from None
         self.seconds = time.perf_counter() - began
         try:
@@ -45,7 +48,7 @@ class InProcess:
         position = Position(update.view, update.prompt)
         summary = "".join(f"    # {line}\n" for line in f"{position}\n{_FROM_ZERO}".splitlines())
         return (
-            f"\nThis test has the position; import Position and your bot above it.\n\n"
+            f"{TEST_HEADING}\n\n"
             f"def test_this_position():\n{summary}"
             f"    position = Position.from_json({position.to_json()!r})\n"
             f"    assert position.allows({type(self._bot).__name__}().decide(position))\n"

@@ -1,13 +1,14 @@
 """Loading a Python bot into this process. Unless its author asks, only `hearts engine` loads theirs."""
 
 import difflib
+import errno
 import importlib.util
 import inspect
 import re
 import sys
 import traceback
 from contextlib import AbstractContextManager, chdir, nullcontext
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
@@ -35,7 +36,8 @@ def load_bot(named: Named) -> Bot:
         raise
     except (Exception, SystemExit) as error:
         print(own_traceback(error), end="", file=sys.stderr)
-        raise Failure(f"It could not be loaded. {type(error).__name__}: {str(error).rstrip('.')}.") from None
+        cause = f"{type(error).__name__}: {str(error).rstrip('.')}.{advice_on(error)}"
+        raise Failure(f"It could not be loaded. {cause}") from None
     if not isinstance(bot, Bot):
         raise Failure(f"{named.source} is not a subclass of hearts_client.sdk.Bot.")
     return bot
@@ -104,6 +106,11 @@ def warn_of_misspelt_methods(cls: type) -> None:
             print(f"Hearts never calls {cls.__name__}.{own}. Did you mean {meant}?", file=sys.stderr)
 
 
+def advice_on(error: BaseException) -> str:
+    is_read_only = isinstance(error, OSError) and error.errno == errno.EROFS
+    return " In a sandbox, a bot can write only in /tmp." if is_read_only else ""
+
+
 def own_traceback(error: BaseException) -> str:
     """From the first frame that is the author's."""
     frames, ours = error.__traceback__, str(Path(__file__).parents[1])
@@ -114,6 +121,15 @@ def own_traceback(error: BaseException) -> str:
 
 def _class_in(file: Path, wanted: str | None) -> type:
     sys.path.append(str(file.parent))  # For the modules beside it; last, so that none shadows a library.
+    if (
+        (folder := file.parent.name).isidentifier()
+        and folder not in sys.modules
+        and not importlib.util.find_spec(folder)
+    ):
+        # A bot in src can then say `from src import helpers`, as it would from the top of its project.
+        package = ModuleSpec(folder, None, is_package=True)
+        package.submodule_search_locations = [str(file.parent)]
+        sys.modules[folder] = importlib.util.module_from_spec(package)
     name = "hearts_bot_" + re.sub(r"\W", "_", file.stem)
     # It is loaded as a package, so that `from . import helpers` works too.
     spec = importlib.util.spec_from_file_location(
