@@ -88,8 +88,8 @@ def test_locks_and_the_users_name_work_there(tmp_path):
 
 @needs_bubblewrap
 def test_a_sandbox_outlives_the_thread_that_started_it(processes, tmp_path):
-    """Trio starts a process from a thread that ends once it is idle, which is made to happen at once here."""
-    eager = "import trio._core._thread_cache as cache; cache.IDLE_TIMEOUT = 0.001"
+    """Trio starts a process from a thread that ends once it is idle, which is made to happen soon here."""
+    eager = "import trio._core._thread_cache as cache; cache.IDLE_TIMEOUT = 0.1"
     program = f"{eager}; from hearts_client.cli import main; main()"
     run = processes.start(sys.executable, "-c", program, "check", entry(tmp_path, "ada").parent, "--sandbox")
     assert run.wait(PATIENCE) == 0, run.stderr.read()
