@@ -112,12 +112,12 @@ def _output(found: Unloadable) -> str:
 def _faults(conduct: Conduct) -> str:
     if not conduct.faults:
         return "<h2>Faults</h2><p>There were none.</p>"
-    kinds = listed(f"{times:,} {kind}" for kind, times in conduct.faults.items())
-    summary = (
-        f"In all its deals, counted or not, it made {counted(conduct.moves, 'good move')} and had: {kinds}."
-    )
+    kinds = listed(f"{kind} ({times:,})" for kind, times in conduct.faults.items())
+    summary = f"Over all its deals, counted or not, it made {counted(conduct.moves, 'good move')}."
     rule = "The first legal option was played for each. After a few in a row, it is not asked for a while."
-    return f"<h2>Faults</h2><p>{summary} {rule}</p>" + "".join(map(_fault, conduct.examples))
+    different = {each.message: each for each in reversed(conduct.examples)}
+    shown = "".join(_fault(each) for each in conduct.examples if different[each.message] is each)
+    return f"<h2>Faults</h2><p>{summary} Its faults were: {kinds}. {rule}</p>{shown}"
 
 
 def _fault(example: FaultExample) -> str:
@@ -193,13 +193,14 @@ def _position(position: Position) -> dict[str, str]:
     taken = [
         f"{n} by {'it' if seat == view.seat else f'seat {seat + 1}'}" for seat, n in enumerate(view.points)
     ]
+    leads = "nothing, so it leads" if position.prompt.kind == Kind.PLAY else ""
     facts = {
         "Earlier tricks": " · ".join(
             f'<span style="white-space:nowrap">{_cards(each.cards)}</span>' for each in earlier
         ),
         "Points taken": ", ".join(taken) if earlier else "",
         "Direction": wording.pass_direction(view) if position.prompt.kind == Kind.PASS else "",
-        "On the table": _cards(position.trick.cards) if position.trick else "",
+        "On the table": _cards(position.trick.cards) if position.trick else leads,
         "It held": _cards(view.hand),
         "It could play": _cards(position.options) if 0 < len(position.options) < len(view.hand) else "",
     }
