@@ -92,3 +92,8 @@ async def test_every_child_is_ended_even_after_a_cancellation():
             for child in children:
                 child.process.kill()
     assert ended == [True, True]
+
+
+def test_a_check_is_not_buried_by_what_a_bot_prints():
+    done = hearts("check", "exec:" + shlex.join(engine(each="print('x\\n' * 20, file=sys.stderr)")))
+    assert (done.returncode, done.stderr.count("\n"), "no more are shown" in done.stderr) == (0, 5001, True)

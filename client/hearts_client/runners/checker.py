@@ -16,7 +16,7 @@ from hearts_protocol.wire.engine_faults import Fault
 
 _IN_FULL = 3  # Failures after these usually have the same cause.
 _FIRST_TRIALS = 3  # They differ so much that an engine that crashes at each has never run.
-_SHOWN_BYTES, _SHOWN_LINES = 4000, 500
+_SHOWN_BYTES, _SHOWN_LINES = 4000, 5000
 
 
 async def run_checks(
@@ -29,7 +29,7 @@ async def run_checks(
         if (number := next(printed)) <= _SHOWN_LINES:
             echo(line)
         elif number == _SHOWN_LINES + 1:
-            echo(f"{named.label} has printed {_SHOWN_LINES} lines, and no more are shown.")
+            echo(f"{named.label} has printed {_SHOWN_LINES:,} lines, and no more are shown.")
 
     async with trio.open_nursery() as nursery:
         engine = Engine(named.command, nursery, echo_the_first, folder=working_folder(named))
