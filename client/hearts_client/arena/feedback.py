@@ -16,7 +16,7 @@ from hearts_client.arena.match import Match
 from hearts_client.arena.page import document
 from hearts_client.arena.referee import FAILED, WorstPlay
 from hearts_client.arena.running import Running
-from hearts_client.coach.review import Slip, judge
+from hearts_client.coach.review import Slip, could_matter, judge
 from hearts_client.runners.catalog import Named
 from hearts_client.runners.hand_ins import which_file
 from hearts_client.runners.players import Unloadable
@@ -26,7 +26,6 @@ from hearts_io.files import replace_bytes, writing
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import Card, Cards, Suit, in_order
 from hearts_protocol.game.deal import shuffle_and_deal
-from hearts_protocol.game.rules.scoring import is_settled
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.view import project
 from hearts_protocol.text import counted, listed, ordinal
@@ -160,9 +159,9 @@ def _choices_made(match: Match, deal: int, play: WorstPlay) -> Iterator[tuple[Po
             game, _ = hearts.deal(game, shuffle_and_deal(match.rules, cards))
         seat, choice = game.turn[0], move.removeprefix(FAILED).split()
         asked = hearts.decision(game, seat)
-        if asked and seat == play.seat and not move.startswith(FAILED) and asked.kind is not Kind.MOON:
+        if asked and seat == play.seat and not move.startswith(FAILED):
             view = project(game, seat, (None,) * match.rules.players)
-            if len(asked.options) > 1 and not is_settled(view.rules, view.tricks, view.buried):
+            if could_matter(asked, view):
                 yield Position(view, Prompt(0, *asked)), in_order(map(Card, choice))
         game, _ = hearts.move(game, seat, choice)
 

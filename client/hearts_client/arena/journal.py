@@ -47,18 +47,19 @@ class Journal:
         self._path = folder / f"{_name(match, seed)}.jsonl"
         self._unfinished = self._path.with_suffix(".unfinished")
         self.seed, self.deals, self._held = match.seed, 0, ExitStack()
+        self.files = files
         self._file: BinaryIO | None = None
         try:
             private_folder(folder)
             self._held.enter_context(filelock.FileLock(self._path.with_suffix(".lock"), blocking=False))
             if not self._path.exists():
-                self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl", files)
+                self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl")
             if not resume and self._unfinished.exists():
                 with suppress(Failure):
-                    _, deals, _ = self._survey(files)
+                    _, deals, _ = self._survey()
                     resume = deals > 0 and ask(deals)
             if resume:
-                self.seed, self.deals, whole = self._survey(files)
+                self.seed, self.deals, whole = self._survey()
                 self._file = self._held.enter_context(self._path.open("r+b", 0))
                 self._file.seek(self._file.truncate(whole))
             else:
@@ -69,32 +70,30 @@ class Journal:
         except (OSError, Failure) as error:
             if resume:  # Otherwise the match goes on without a journal.
                 self.close()
+                if isinstance(error, Failure):
+                    raise
                 why = (
                     "It is running now."
                     if isinstance(error, filelock.Timeout)
                     else "Its options, and the bots that can play, must be the same."
                 )
-                raise (
-                    error
-                    if isinstance(error, Failure)
-                    else Failure(f"There is no such match to resume. {why}")
-                ) from None
+                raise Failure(f"There is no such match to resume. {why}") from None
 
-    def _take_over(self, older: Path, files: dict[str, str]) -> None:
+    def _take_over(self, older: Path) -> None:
         """Release 0.2.0 began a journal with only the seed, and had its hashes in the journal's name."""
         with suppress(FileNotFoundError, ValueError):
             with older.open("rb") as lines:
-                header = _header(int(lines.readline(_LONGEST_LINE)), files)
+                header = _header(int(lines.readline(_LONGEST_LINE)), self.files)
                 with self._path.open("wb") as copy:
                     copy.write(header)
                     shutil.copyfileobj(lines, copy)
             older.unlink()
             older.with_suffix(".unfinished").rename(self._unfinished)
 
-    def _survey(self, files: dict[str, str]) -> tuple[int, int, int]:
+    def _survey(self) -> tuple[int, int, int]:
         """Return the seed, the number of deals, and the length of the whole lines. Raises `Failure`."""
         lines = self._lines()
-        first, now = next(lines, b""), _by_safe_name(files)
+        first, now = next(lines, b""), _by_safe_name(self.files)
         try:
             header = orjson.loads(first)
             seed, then = int(header["seed"]), dict(header["files"])

@@ -79,7 +79,6 @@ class Batch(NamedTuple):
 
 
 class _Played(NamedTuple):
-    group: Group
     seating: Seating
     sheet: Sheet
     moves: str
@@ -126,7 +125,7 @@ class Referee:
             ):
                 game, moves = await self.play_seating(outcome, seating)
                 _credit(outcome, group, seating, game)
-                played[outcome.number].append(_Played(group, seating, game.sheet, moves))
+                played[outcome.number].append(_Played(seating, game.sheet, moves))
                 if match.fresh:
                     await self.aclose()
             await self.aclose()
@@ -201,11 +200,8 @@ class Referee:
     ) -> tuple[str, ...] | None:
         if bot not in outcome.conduct:
             outcome.conduct[bot] = Conduct()
-        conduct, lately, here = (
-            outcome.conduct[bot],
-            self._in_this_batch[bot],
-            (outcome.number, self._table, bot),
-        )
+        conduct, lately = outcome.conduct[bot], self._in_this_batch[bot]
+        here = outcome.number, self._table, bot
         if lately.stopped or self._faults[bot] >= _FAULTS or self._timeouts[here] >= _TIMEOUTS:
             conduct.faults[NOT_ASKED] += 1
             return None

@@ -19,7 +19,7 @@ from hearts_client.arena.workers import LocalWorkers, Order, Run, Workers, batch
 from hearts_client.runners.bot_files import digests, files_of, first_change, stamp
 from hearts_client.runners.catalog import Named
 from hearts_client.runners.check_positions import first_prompt
-from hearts_client.runners.in_process import TEST_HEADING
+from hearts_client.runners.in_process import without_the_test
 from hearts_client.runners.players import Unloadable, find_unloadable
 from hearts_client.runners.sandbox import check_sandbox, confined, own_places
 from hearts_io.files import writing
@@ -40,7 +40,6 @@ class Plan:
     worst: int = 0
     cluster: str | None = None
     records: Path | None = None
-    outputs: tuple[Path, ...] = ()  # what the command writes, which is no part of any bot
 
 
 def admitted(
@@ -72,7 +71,7 @@ def admitted(
 
 
 def bots_files(bots: Iterable[Named], outputs: tuple[Path, ...]) -> dict[str, str]:
-    """Return the hash of every file on which these bots' play may depend."""
+    """Return the hash of every file on which these bots' play may depend. The `outputs` are left out."""
     files = (file for each in bots for file in files_of(each))
     return digests(
         file for file in files if not any(file.is_relative_to(each.absolute()) for each in outputs)
@@ -103,7 +102,9 @@ class Running:
             yield self._count(outcome)
         if self._is_over():
             return
-        files = bots_files((each for each in self.match.bots if not each.built_in), self._plan.outputs)
+        # Our own weights are a part of the release, and a cluster's workers have them at other paths.
+        ours = {str(file) for each in self.match.bots if each.built_in for file in files_of(each)}
+        files = {path: digest for path, digest in self._journal.files.items() if path not in ours}
         stamps = {
             path: stamp(Path(path)) for path in files if self.match.sandbox or not path.endswith(_NOTES)
         }
@@ -152,10 +153,7 @@ class Running:
         for bot, conduct in outcome.conduct.items():
             if conduct.first_fault and not self.conduct[bot].first_fault:
                 named = self.match.bots[bot]
-                # A teacher has no use for the test that an author is given.
-                told = (
-                    conduct.first_fault.partition(TEST_HEADING)[0] if named.hand_in else conduct.first_fault
-                )
+                told = without_the_test(conduct.first_fault) if named.hand_in else conduct.first_fault
                 self._say(f"\n{named.label} has failed. {told.strip()}\n")
             if bot not in self.out:
                 self.conduct[bot].add(conduct)

@@ -121,7 +121,7 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
     outputs = tuple(given[name] for name in ("html", "records", "feedback") if given[name])
     workers = min(given["workers"] or cores, deals)
-    plan = Plan(deals=deals, workers=workers, until_settled=settling, outputs=outputs, **rest)
+    plan = Plan(deals=deals, workers=workers, until_settled=settling, **rest)
     files = bots_files(match.bots, outputs)
     with closing(Journal(match, files, secret, given["resume"], _resume_after_all)) as journal:
         if plan.records and not _has_records(plan.records) and journal.deals:

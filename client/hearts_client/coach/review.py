@@ -17,7 +17,8 @@ from hearts_client.text.wording import labels
 from hearts_protocol import record
 from hearts_protocol.game.cards import Card, Cards, in_order
 from hearts_protocol.game.rules.scoring import is_settled
-from hearts_protocol.game.state import Kind, decision
+from hearts_protocol.game.state import Decision, Kind, decision
+from hearts_protocol.game.view import View
 from hearts_protocol.wire.messages import Prompt
 
 SHOWN = 8
@@ -55,6 +56,12 @@ class Slip:
         return f"{self.what_was_done} {self.answer}"
 
 
+def could_matter(asked: Decision, view: View) -> bool:
+    """Whether it is a real choice of cards, in a hand whose points are still open."""
+    is_a_choice = asked.kind != Kind.MOON and len(asked.options) > 1
+    return is_a_choice and not is_settled(view.rules, view.tricks, view.buried)
+
+
 def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
     """Those that the seat's last player made, and that could matter."""
     found = []
@@ -66,10 +73,9 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
             and before.players[seat] == replay.moments[-1].players[seat]
             and not move.by
             and asked
-            and asked.kind != Kind.MOON
         ):
             view = view_of(before, seat)
-            if len(asked.options) > 1 and not is_settled(view.rules, view.tricks, view.buried):
+            if could_matter(asked, view):
                 found.append((Situation(view, Prompt(0, *asked)), in_order(map(Card, move.choice))))
     return found
 

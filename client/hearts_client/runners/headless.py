@@ -9,7 +9,7 @@ from attrs import Factory, define
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.runners.in_process import TEST_HEADING
+from hearts_client.runners.in_process import without_the_test
 from hearts_client.runners.players import BotPlayer
 from hearts_client.text import tournaments, wording
 from hearts_protocol.errors import Code, Failure, first_of
@@ -45,7 +45,7 @@ class Plan:
         kind = bot, "" if self.has_several_bots else str(fault)
         if kind not in self.explained:
             self.explained.add(kind)
-            detail = fault.detail.partition(TEST_HEADING)[0] if self.has_several_bots else fault.detail
+            detail = without_the_test(fault.detail) if self.has_several_bots else fault.detail
             self.complain(f"{detail}\nThe first option was played for {bot}. {fault}".strip())
         self.faults[bot] += 1
 

@@ -11,8 +11,13 @@ from hearts_protocol.wire.codec import check_choice
 from hearts_protocol.wire.engine_faults import Fault
 from hearts_protocol.wire.messages import Update
 
-TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
+_TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
 _FROM_ZERO = "A position counts seats from 0, and the command line from 1."
+
+
+def without_the_test(detail: str) -> str:
+    """A teacher has no use for the test that a fault gives to the bot's author."""
+    return detail.partition(_TEST_HEADING)[0]
 
 
 class InProcess:
@@ -48,7 +53,7 @@ class InProcess:
         position = Position(update.view, update.prompt)
         summary = "".join(f"    # {line}\n" for line in f"{position}\n{_FROM_ZERO}".splitlines())
         return (
-            f"{TEST_HEADING}\n\n"
+            f"{_TEST_HEADING}\n\n"
             f"def test_this_position():\n{summary}"
             f"    position = Position.from_json({position.to_json()!r})\n"
             f"    assert position.allows({type(self._bot).__name__}().decide(position))\n"

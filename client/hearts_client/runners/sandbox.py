@@ -121,9 +121,8 @@ def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
     words += ["--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]
     words += [word for name, value in _VARIABLES.items() for word in ("--setenv", name, value)]
     words += ["--proc", "/proc", "--dev", "/dev", "--ro-bind-data", "9", "/etc/passwd"]
-    size = (
-        [] if Path(bwrap).stat().st_mode & stat.S_ISUID else ["--size", str(_SCRATCH_BYTES)]
-    )  # It is refused then.
+    # A bwrap that is setuid refuses --size.
+    size = [] if Path(bwrap).stat().st_mode & stat.S_ISUID else ["--size", str(_SCRATCH_BYTES)]
     words += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm"]
     words += [word for each in (*_shared(), *shown) for word in ("--ro-bind", str(each), str(each))]
     # Every place that could be written to is memory, so only those two, with their sizes, are left so.

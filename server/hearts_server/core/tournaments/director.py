@@ -130,7 +130,7 @@ class Director:
         if course.stage == Stage.BREAK and not tournament.remaining:
             now = self._timers.clock() if course.paused_at is None else course.paused_at
             course.ends = now + max(tournament.plan.break_seconds, self._config.grace_seconds)
-            tournament.course.regathering = True
+            course.regathering = True
             self._register.changed(tournament, course)
 
     def review_later(self, tournament: Tournament) -> None:
@@ -161,7 +161,7 @@ class Director:
         self.hear_news()
         tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
         course.round, course.stage, course.paused_at = course.round + 1, Stage.PLAYING, None
-        course.touched, tournament.course.regathering = self._timers.clock(), False
+        course.touched, course.regathering = self._timers.clock(), False
         course.ends = course.touched + 60 * (plan.minutes or 0)
         for player in seated:
             tournament.entrants[player].ready = False
