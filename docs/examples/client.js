@@ -1,13 +1,21 @@
-// A whole Hearts client, with no packages: node client.js [HOST [PORT [TABLE]]]
+// A whole Hearts client, with no packages: node client.js [HOST [PORT [TABLE [KEY]]]]
 const net = require("node:net");
 const readline = require("node:readline");
+const tls = require("node:tls");
 
-const [host = "127.0.0.1", port = 26013, table] = process.argv.slice(2);
-const server = net.connect(Number(port), host);
+const [host = "127.0.0.1", port = 26013, table, key] = process.argv.slice(2);
+// The key is the last part of the server's invitation. With it, the connection is encrypted.
+const server = (key ? tls : net).connect({ host, port: Number(port), rejectUnauthorized: false });
 const send = (message) => server.write(JSON.stringify(message) + "\n");
 
-send({ type: "hello", versions: [1], name: "Example", kind: "bot", updates: "turns" });
-send({ type: "join", table });
+server.on(key ? "secureConnect" : "connect", () => {
+  if (key && server.getPeerCertificate().fingerprint256.replaceAll(":", "").slice(0, 32).toLowerCase() !== key) {
+    console.error("That server has a different key.");
+    process.exit(1);
+  }
+  send({ type: "hello", versions: [1], name: "Example", kind: "bot", updates: "turns" });
+  send({ type: "join", table });
+});
 readline.createInterface({ input: server }).on("line", (line) => {
   const { type, message, prompt, view } = JSON.parse(line);
   if (type === "error") {

@@ -1,12 +1,20 @@
-"""A whole Hearts client, with nothing but the standard library: python client.py [HOST [PORT [TABLE]]]"""
+"""A whole Hearts client, with only the standard library: python client.py [HOST [PORT [TABLE [KEY]]]]"""
 
+import hashlib
 import json
 import random
 import socket
+import ssl
 import sys
 
-host, port, table = [*sys.argv[1:], *["localhost", 26013, None][len(sys.argv) - 1 :]]
+host, port, table, key = [*sys.argv[1:], *["localhost", 26013, None, None][len(sys.argv) - 1 :]]
 server = socket.create_connection((host, int(port)))
+if key:  # It is the last part of the server's invitation. With it, the connection is encrypted.
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE  # The key is checked instead.
+    server = tls.wrap_socket(server)
+    if hashlib.sha256(server.getpeercert(binary_form=True)).hexdigest()[:32] != key:
+        sys.exit("That server has a different key.")
 
 
 def send(**message):

@@ -114,12 +114,15 @@ else:
 
 
 def sync_to_disk(handle: int) -> None:
-    """On macOS, `fsync` only reaches the drive's cache."""
+    """Wait until the disk has the file's contents. On macOS, `fsync` only reaches the drive's cache."""
     if sys.platform == "darwin":
         with suppress(OSError):  # Some file systems have nothing more than `fsync`.
             fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
             return
-    os.fsync(handle)
+    if sys.platform == "linux":
+        os.fdatasync(handle)  # It spares a second write, for the file's date.
+    else:
+        os.fsync(handle)
 
 
 def usable_cores() -> int:

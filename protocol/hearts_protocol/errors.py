@@ -45,6 +45,7 @@ class Code(StrEnum):
     KICKED = auto()
     BANNED = auto()
     SERVER_STOPPING = auto()
+    TLS_REQUIRED = auto()
 
 
 # After one of these, the server hangs up.
@@ -61,6 +62,7 @@ FATAL = frozenset(
         Code.KICKED,
         Code.BANNED,
         Code.SERVER_STOPPING,
+        Code.TLS_REQUIRED,
     }
 )
 

@@ -5,8 +5,9 @@ seat's total, place and win belong to whoever had its latest hand, unless a stan
 their moves in the game. Whatever does not belong to a person belongs to the house bot that played it.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import add, sub
 from typing import NamedTuple, TypeVar
 
 from attrs import evolve, frozen
@@ -66,10 +67,10 @@ class Figures(NamedTuple):
     moons: int = 0
 
     def plus(self, other: "Figures") -> "Figures":
-        return Figures(*(own + more for own, more in zip(self, other, strict=True)))
+        return Figures._make(map(add, self, other))
 
     def minus(self, other: "Figures") -> "Figures":
-        return Figures(*(own - less for own, less in zip(self, other, strict=True)))
+        return Figures._make(map(sub, self, other))
 
 
 def results(header: Header, moments: Iterable[Moment]) -> Results:
@@ -102,9 +103,9 @@ def after_hand(header: Header, before: Results, entries: Iterable[Entry], game: 
     """Add one hand, given its entries and the game as it was when the hand had been scored."""
     rows = list(before)
     holders = {each.seat: at for at, each in enumerate(rows) if each.seated}
-    moves_by_seat: Counter[int] = Counter()
-    claimed_by_seat: Counter[int] = Counter()  # Nobody chose these, so nobody has missed them.
-    moves_by_row: Counter[int] = Counter()
+    moves_by_seat = [0] * game.rules.players
+    claimed_by_seat = [0] * game.rules.players  # Nobody chose these, so nobody has missed them.
+    moves_by_row = defaultdict[int, int](int)
     for entry in entries:
         if isinstance(entry, Seated):
             holders[entry.seat] = _change_hands(rows, entry)
@@ -116,9 +117,8 @@ def after_hand(header: Header, before: Results, entries: Iterable[Entry], game: 
                 moves_by_row[holders[entry.seat]] += 1
     missed = [moves_by_seat[r.seat] - claimed_by_seat[r.seat] - moves_by_row[at] for at, r in enumerate(rows)]
     for at, each in enumerate(rows):
-        if each.person is not None:
-            each = evolve(each, moves=each.moves + moves_by_seat[each.seat], missed=each.missed + missed[at])
-        rows[at] = evolve(each, total=None)
+        made, not_own = (0, 0) if each.person is None else (moves_by_seat[each.seat], missed[at])
+        rows[at] = evolve(each, moves=each.moves + made, missed=each.missed + not_own, total=None)
 
     most_missed = _MOST_MISSED_IF_RATED if header.rated else _MOST_MISSED
     piles = game.piles
@@ -126,7 +126,7 @@ def after_hand(header: Header, before: Results, entries: Iterable[Entry], game: 
         holder = rows[at]
         has_hand = holder.person is None or (moves_by_row[at] > 0 and 2 * missed[at] <= moves_by_seat[seat])
         has_seat = has_hand and holder.missed <= most_missed * holder.moves and not holder.forfeits
-        if not holder.forfeits:
+        if not holder.forfeits and (holder.gone or not has_seat):
             forfeits = holder.rated and bool(game.winners) and not has_seat
             rows[at] = evolve(holder, gone="" if has_seat else "away", forfeits=forfeits)
         stand_in = at if has_seat else _row_of(rows, _house_bot(seat, header.stand_in or None))
@@ -206,9 +206,11 @@ def figures_by(results: Results, player_of: Callable[[Result], K]) -> dict[K, Fi
     """Add up each player's results. Several seats, as a house bot may have, are still one game."""
     figures: dict[K, Figures] = {}
     for each in results:
-        own = Figures(each.place is not None, each.won, each.hands, each.points, each.queens, each.moons)
-        both = figures.get(player := player_of(each), Figures()).plus(own)
-        figures[player] = both._replace(games=min(both.games, 1), wins=min(both.wins, 1))
+        games, wins = int(each.place is not None), int(each.won)
+        own = Figures(games, wins, each.hands, each.points, each.queens, each.moons)
+        if earlier := figures.get(player := player_of(each)):
+            own = earlier.plus(own)._replace(games=max(games, earlier.games), wins=max(wins, earlier.wins))
+        figures[player] = own
     return figures
 
 

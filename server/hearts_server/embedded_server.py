@@ -4,9 +4,10 @@ Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so
 """
 
 import itertools
+import secrets
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -18,21 +19,28 @@ from hearts_io.files import read_text, replace_bytes
 from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.wire.address import Outside
 from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Stage
 from hearts_server.cli.calling import leave_key
+from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
 from hearts_server.core.players import digest
 from hearts_server.core.table import inputs
 from hearts_server.core.tournaments.state import Course
 from hearts_server.net.addresses import lan_addresses
+from hearts_server.net.forwarding import keep_forwarded
 from hearts_server.net.gateway import Gateway, open_gateway
 from hearts_server.net.listener import LOOPBACK, listen, own_address
 from hearts_server.net.open_files import fit_to_open_files
 from hearts_server.server import Server
+from hearts_server.store.backups import OWN_KEY
 from hearts_server.store.database import FolderInUse, StoreFailure
 from hearts_server.store.store import Store
+
+_SECRET_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None is mistaken for another when it is typed.
+_SECRET_LENGTH = 10
 
 
 class LeftTable(NamedTuple):
@@ -61,14 +69,22 @@ class EmbeddedServer:
         self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
     ) -> None:
         fit_to_open_files(config)
-        self._server = Server(config, store)
         self._listening, self._gateway, self._folder = listening, gateway, store.file.parent
+        # Solo play never leaves loopback, and starts sooner without a key.
+        certificate = Certificate(config, self._folder / OWN_KEY) if config.host_table else None
+        self._server = Server(config, store, certificate)
+        self._secret_file = store.file.with_name("invitation-secret")
         self._password_mark = store.file.with_name("had-password")
         self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()
         with suppress(OSError, ValueError, Failure):
             self.last_run = from_json(read_text(self._last_run_file), LastRun)
         self.config = config
         self.address, self.lan_addresses = own_address(listening), lan_addresses(listening)
+        if certificate:
+            self.address = evolve(self.address, scheme="", key=certificate.fingerprint)
+        if config.internet and not self.lan_addresses:
+            raise Failure("--internet needs a network, and this server has no address on one.")
+        self.outside: Outside | None = None
         self.ssh_port: int | None = gateway.listening.getsockname()[1] if gateway else None
         self.stop = self._server.stop
 
@@ -132,25 +148,60 @@ class EmbeddedServer:
         for each in tournaments.register:
             tournaments.director.end(each, Stage.CANCELLED)
 
-    def check_password_is_kept(self) -> None:
-        """Raises `Failure` if games that had a password would go on without one."""
+    def settle_password(self) -> None:
+        """Give the server a secret if it needs one. Raises `Failure` if games would lose their password.
+
+        A secret lasts as long as its evening, so that an invitation outlasts a restart but not the occasion.
+        """
+        goes_on, secret = bool(self.tables or self.tournaments), ""
         if self.config.password:
             self._password_mark.touch()
-        elif (self.tables or self.tournaments) and self._password_mark.exists():
+        elif goes_on and self._password_mark.exists():
             raise Failure(
                 "The game that you left had a password. Give --password again, or start afresh with --new."
             )
         else:
             self._password_mark.unlink(missing_ok=True)
+            with suppress(OSError, Failure):
+                secret = read_text(self._secret_file) if goes_on else ""
+            if self.config.internet and not secret:
+                secret = "".join(secrets.choice(_SECRET_LETTERS) for _ in range(_SECRET_LENGTH))
+        if secret:
+            replace_bytes(self._secret_file, secret.encode(), private=True)
+            self.config.password = secret
+        else:
+            self._secret_file.unlink(missing_ok=True)
 
-    async def run(self, moved: Callable[[list[str]], None]) -> None:
-        """Until `stop`. Being cancelled does not end it, so that it always gets to tell its guests.
+    async def run(self, moved: Callable[[], None] = lambda: None) -> None:
+        """Run until `stop`. Being cancelled does not end it, so that it always gets to tell its guests.
 
-        `moved` is given the LAN addresses whenever they change.
+        `moved` is called when `lan_addresses` or `outside` may have changed.
         """
-        key = leave_key(self._folder, self.address, self._server.hub.operator_secret)
-        with trio.CancelScope(shield=True), key if self.config.host_table else nullcontext():
-            await self._server.run(self._listening, bool(self.config.host_table), self._gateway, moved)
+        with trio.CancelScope(shield=True):
+            if not self.config.host_table:
+                return await self._server.run(self._listening)
+            with leave_key(self._folder, own_address(self._listening), self._server.hub.operator_secret):
+                async with trio.open_nursery() as nursery:
+                    self._start_being_found(nursery, moved)
+                    await self._server.run(self._listening, self._gateway)
+                    nursery.cancel_scope.cancel()
+        return None
+
+    def _start_being_found(self, nursery: trio.Nursery, moved: Callable[[], None]) -> None:
+        from hearts_server.net.announce import keep_announced  # It is slow to import.
+
+        def moved_on_lan(addresses: list[str]) -> None:
+            self.lan_addresses = addresses
+            moved()
+
+        def moved_outside(outside: Outside) -> None:
+            self.outside = outside
+            moved()
+
+        nursery.start_soon(keep_announced, self._listening, moved_on_lan)
+        if self.config.internet:
+            ports = [self.address.port, *([self.ssh_port] if self.ssh_port else [])]
+            nursery.start_soon(keep_forwarded, self._listening, ports, moved_outside)
 
 
 @contextmanager

@@ -5,14 +5,29 @@ import itertools
 import math
 import select
 import socket
+import ssl
 import time
+from contextlib import ExitStack, suppress
+from functools import cache
 from random import Random
 
 import orjson
+import trio
 
 PATIENCE = 60
 _CLOCK = 3600  # It runs as any clock does, but outlasts a table's wait for the others.
 _PROMPT = b'"prompt":{'
+_TRIES = 5  # The server drops a connection that has waited too long for its handshake.
+
+
+@cache
+def unverified(curve=None):
+    """With no curve, the system's settings choose one, and that decides what a handshake costs."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    if curve:
+        context.set_ecdh_curve(curve)
+    return context
 
 
 class Table:
@@ -27,9 +42,12 @@ class Table:
 
 
 class Player:
-    def __init__(self, port, table):
+    def __init__(self, port, table, tls):
         self.socket = socket.create_connection(("127.0.0.1", port))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = unverified("X25519").wrap_socket(self.socket)
+        self.token = None
         self.table, self.partial, self.prompt, self.wants_rematch = table, b"", None, False
 
     def say(self, **command):
@@ -37,8 +55,8 @@ class Player:
 
 
 class Crowd:
-    def __init__(self, port):
-        self._port, self._chance = port, Random(0)
+    def __init__(self, port, tls=False):
+        self._port, self._tls, self._chance = port, tls, Random(0)
         self._poll, self._players = select.epoll(), {}
         self._agenda, self._serials = [], itertools.count()
         self.tables, self.moves, self.bytes_heard = [], 0, 0
@@ -52,7 +70,7 @@ class Crowd:
         table, name = Table(pause), f"table {len(self.tables)}"
         self.tables.append(table)
         for seat in range(4 - len(bots)):
-            player = Player(self._port, table)
+            player = Player(self._port, table, self._tls)
             player.say(type="hello", versions=[1], name=f"{name}.{seat}", kind="bot", updates=updates)
             if seat:
                 player.say(type="join", table=name)
@@ -64,6 +82,10 @@ class Crowd:
             self._players[player.socket.fileno()] = player
             self._poll.register(player.socket, select.EPOLLIN)
         return table
+
+    @property
+    def tokens(self):
+        return [player.token for player in self._players.values()]
 
     def pace(self, pause):
         for table in self.tables:
@@ -107,6 +129,8 @@ class Crowd:
                         table.waits.append(time.perf_counter() - table.moved_at)
                     table.moved_at = None
                     self._go_on(table)
+            elif not player.token and line.startswith(b'{"type":"welcome"'):
+                player.token = orjson.loads(line)["token"]
             elif b'"game_over"' in line[:500] and not player.wants_rematch:
                 player.wants_rematch, table.moved_at = True, None
                 player.say(type="rematch")
@@ -127,3 +151,46 @@ class Crowd:
         table.moves_left, table.due, self.moves = table.moves_left - 1, False, self.moves + 1
         player.say(type="move", prompt=prompt["id"], choice=choice)
         self._go_on(table)
+
+
+def rush(port, tokens, curve=None):
+    """Connect as all these players at once, by TLS. Return the seconds after which each was welcomed."""
+    began, welcomed, held = time.perf_counter(), [], ExitStack()
+    tls = unverified(curve)
+
+    async def when_readable(secure, attempt):
+        while True:
+            try:
+                return attempt()
+            except ssl.SSLWantReadError:
+                await trio.lowlevel.wait_readable(secure)
+
+    async def is_welcomed(secure, token):
+        await when_readable(secure, secure.do_handshake)
+        for command in ({"type": "info"}, {"type": "hello", "versions": [1], "kind": "bot", "token": token}):
+            secure.sendall(orjson.dumps(command, option=orjson.OPT_APPEND_NEWLINE))
+            answer = await when_readable(secure, secure.recv)
+        return answer.startswith(b'{"type":"welcome"')
+
+    async def come(token):
+        for _ in range(_TRIES):
+            with suppress(OSError), ExitStack() as attempt:
+                raw = attempt.enter_context(socket.socket())
+                raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                raw.setblocking(False)
+                raw.connect_ex(("127.0.0.1", port))
+                await trio.lowlevel.wait_writable(raw)
+                secure = attempt.enter_context(tls.wrap_socket(raw, do_handshake_on_connect=False))
+                if await is_welcomed(secure, token):
+                    held.push(attempt.pop_all())
+                    return welcomed.append(time.perf_counter() - began)
+        raise AssertionError("A player could not get in.")
+
+    async def all_at_once():
+        async with trio.open_nursery() as nursery:
+            for token in tokens:
+                nursery.start_soon(come, token)
+
+    with held:
+        trio.run(all_at_once)
+    return welcomed

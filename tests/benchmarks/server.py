@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import timeit
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from random import Random
@@ -15,21 +16,22 @@ from random import Random
 import click
 
 from tests.benchmarks.client import cpu_seconds
-from tests.benchmarks.crowd import Crowd
+from tests.benchmarks.crowd import Crowd, rush
 from tests.support import crowded
-from tests.support.processes import HEARTS, Line
+from tests.support.processes import HEARTS
 
 FEW, MANY, STORED = 25, 2500, 100_000
 REPEATS, GAME, ROUND, TURN = 5, 600, 240, 40  # The last three are in moves at each table.
 PAUSE, PACED_SECONDS = 4, 15
+CURVES = "X25519", None
 
 
 @contextmanager
-def serving(*command):
+def serving(*command, tls=False):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             process.port = int(process.stdout.readline().rpartition(b":")[2])
-            with closing(Crowd(process.port)) as crowd:
+            with closing(Crowd(process.port, tls)) as crowd:
                 try:
                     yield process, crowd
                 finally:
@@ -42,8 +44,10 @@ def relay():
     return serving(sys.executable, "-m", "tests.benchmarks.relay")
 
 
-def hearts(folder=None, program=HEARTS):
-    return serving(*program, "serve", "--port", "0", "--data", folder or tempfile.mkdtemp())
+def hearts(folder=None, program=HEARTS, defaults=True):
+    """With the defaults players use TLS, and moves wait for the disk. Without them, neither is so."""
+    flags = "--port", "0", "--data", folder or tempfile.mkdtemp()
+    return serving(*program, "serve", *flags, *(() if defaults else ("--durability", "normal")), tls=defaults)
 
 
 def cost(process, crowd, **how_long):
@@ -112,15 +116,17 @@ def spread(seconds):
 
 
 def moves():
-    compare(
-        {"relay": (relay(), "all"), "updates all": (hearts(), "all"), "updates turns": (hearts(), "turns")}
-    )
+    servers = {"relay": (relay(), "all")}
+    for updates in ("all", "turns"):
+        servers[f"defaults, updates {updates}"] = hearts(), updates
+        servers[f"plain and normal, updates {updates}"] = hearts(defaults=False), updates
+    compare(servers)
 
 
 def against(program):
     for updates in ("all", "turns"):
-        other = hearts(program=[program])
-        compare({f"{program}, {updates}": (other, updates), f"this one, {updates}": (hearts(), updates)})
+        other, own = hearts(program=[program], defaults=False), hearts(defaults=False)
+        compare({f"{program}, {updates}": (other, updates), f"this one, {updates}": (own, updates)})
 
 
 def requests():
@@ -163,14 +169,29 @@ def crowd():
             print(f"a move every {pause:g} s at each: {busy}% of a core; waits of {median} ms, p99 {p99} ms")
             print(f"  this machine's host withheld the processor for {stolen_seconds() - before:.1f} s")
         print(f"memory at its peak: {peak_megabytes(process.pid):.0f} MB")
-    starts = []
-    for _ in range(3):
+        tokens = players.tokens
+    for curve in CURVES:
         began = time.perf_counter()
-        with hearts(folder) as (process, _), closing(Line(process.port)) as visitor:
-            visitor.say("list")
-            pages = visitor.hear("tables")["pages"]
-            starts.append(time.perf_counter() - began)
-    print(f"from a start after SIGKILL to a lobby of {pages} pages: {summary(starts, 1)} s")
+        with hearts(folder) as (process, _):
+            print(f"from a start after SIGKILL to serving: {time.perf_counter() - began:.1f} s")
+            back = rush(process.port, tokens, curve)
+            memory = f"{peak_megabytes(process.pid):.0f} MB"
+        times = f"half are back in {statistics.median(back):.0f} s more, and all in {back[-1]:.0f} s"
+        print(f"  by {curve or 'the curve that this system prefers'}, {times}, with a peak of {memory}")
+
+
+def handshakes():
+    for curve in CURVES:
+        with hearts() as (process, players), ProcessPoolExecutor(1) as elsewhere:
+            table = players.open_table(pause=0.02)
+            players.play(seconds=5)
+            print(f"four people, alone: {waits([table])}")
+            rushing, during = elsewhere.submit(rush, process.port, [None] * 4 * MANY, curve), []
+            while not rushing.done():
+                players.play(seconds=0.5)
+                during += table.waits
+            others = f"{4 * MANY:,} others connect by {curve or 'the curve that this system prefers'}"
+            print(f"while {others}, in {rushing.result()[-1]:.0f} s: {spread(during)}")
 
 
 def house():
@@ -185,7 +206,7 @@ def house():
         print(f"at those, from a person's move to their next: {waits(busy)}")
 
 
-PARTS = {part.__name__: part for part in (moves, profile, requests, crowd, house)}
+PARTS = {part.__name__: part for part in (moves, profile, requests, crowd, handshakes, house)}
 
 
 @click.command(epilog="The parts: " + ", ".join(PARTS))

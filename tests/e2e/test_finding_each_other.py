@@ -1,3 +1,5 @@
+import os
+import shutil
 import sys
 
 import pytest
@@ -53,3 +55,47 @@ def test_the_host_passes_over_a_containers_bridge_and_follows_a_change_of_networ
             host.wait_for("Bo")
         host.type("@")
         host.wait_for("10.0.0.1")
+
+
+def test_a_guest_follows_a_host_to_a_new_address_and_keeps_their_seat(lan):
+    here, there = lan.machine("10.9.8.1"), lan.machine("10.9.8.2")
+    hosting = "host", "--name", "Ada", "--bot", "casual", "--bot", "casual"
+    with Pty(*hosting, command=here + HEARTS) as host:
+        host.wait_for("hearts join 10.9.8.1")
+        with Pty("join", "10.9.8.1", "--name", "Bo", command=there + HEARTS) as guest:
+            guest.wait_for("Choose 3 cards")
+            host.child.terminate()
+            host.finish()
+            guest.wait_for("Reconnecting")
+            for line in ("addr del 10.9.8.1/24 dev eth0", "addr add 10.9.8.7/24 dev eth0"):
+                ip(f"-n {here[-1]} {line}")
+            with Pty(*hosting, command=here + HEARTS):
+                guest.wait_until(lambda text: "Reconnecting" not in text)
+                assert guest.shows("Choose 3 cards")
+
+
+@pytest.mark.skipif(not os.environ.get("CI") and not shutil.which("tcpdump"), reason="needs tcpdump")
+@pytest.mark.parametrize("scheme", ["", "tcp://"])
+def test_nothing_of_a_game_can_be_read_on_the_wire_unless_plain_is_asked_for(
+    lan, processes, tmp_path, scheme
+):
+    here, there = lan.machine("10.9.8.1"), lan.machine("10.9.8.2")
+    listening = "ip", "netns", "exec", lan.switch, "tcpdump", "-i", "any", "--immediate-mode", "-U", "-w", "-"
+    with (tmp_path / "capture").open("wb") as file:
+        capture = processes.start(*listening, stdout=file)
+    assert any("listening on" in line for line in capture.stderr)
+    password = "--password", "opensesame"
+    hosting = "host", "--name", "Adelaide", *password, "--bot", "casual", "--bot", "casual"
+    with Pty(*hosting, command=here + HEARTS) as host:
+        host.wait_for("hearts join 10.9.8.1")
+        where = [f"{scheme}10.9.8.1"] if scheme else []
+        with Pty("join", *where, "--name", "Boadicea", *password, command=there + HEARTS) as guest:
+            guest.wait_for("Choose 3 cards")
+    capture.terminate()
+    capture.wait()
+    tokens = (
+        file.read_bytes() for file in tmp_path.glob("data/hearts/keys/*/*.token") if file.parent.name != "own"
+    )
+    private = b"Adelaide", b"Boadicea", b"opensesame", b'"hand":', *tokens
+    seen = (tmp_path / "capture").read_bytes()
+    assert (len(seen) > 5000, [each in seen for each in private]) == (True, [bool(scheme)] * 5)

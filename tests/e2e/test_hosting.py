@@ -4,7 +4,6 @@ import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
-import trustme
 
 from hearts_protocol.errors import Failure
 from hearts_server.cli import admin, calling
@@ -120,28 +119,6 @@ def test_a_server_whose_log_is_deleted_tells_its_clients_and_loses_nothing(proce
     assert Line(processes.serve("--data", tmp_path / "games").port, token=ada.welcome["token"]).welcome[
         "table"
     ]
-
-
-def serve_with_tls(processes, tmp_path, authority, port=0):
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "server.pem")
-    return processes.serve("--tls-cert", tmp_path / "server.pem", port=port)
-
-
-def test_a_self_signed_certificate_is_pinned_and_one_that_an_authority_signed_needs_no_pin(
-    processes, tmp_path, monkeypatch
-):
-    authority = trustme.CA()
-    server = serve_with_tls(processes, tmp_path, authority)
-    assert "If it uses TLS, write tls://" in hearts("bot", "casual", "--server", server.address).stderr
-    assert "no tables yet" in hearts("join", f"tls://{server.address}", input="").stdout
-    assert "uptime" in hearts("admin", "status").stdout
-    server.kill()
-    server.wait()
-    serve_with_tls(processes, tmp_path, authority, server.port)
-    assert "not the one seen before" in hearts("history", "--server", server.address).stderr
-    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-    assert hearts("history", "--server", server.address).returncode == 0
 
 
 def test_a_hosted_game_is_not_continued_without_its_password():

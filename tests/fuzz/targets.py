@@ -190,6 +190,7 @@ def files(data):
         b"me=casual,x=1",
         b"exec:node 'a b'",
         b"1h30m",
+        b"hearts join hearts://[fd00::1]:9/a%20b/5f0c9a7e41d2b8360a9e7c15d4f8b203",
         b"2026-03",
         b"Ada 2 +1.5",
     ]

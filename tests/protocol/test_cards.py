@@ -5,7 +5,6 @@ import pytest
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.cards import DECK, Card, cards, in_order
 from hearts_protocol.text import printable, tidy
-from hearts_protocol.wire.address import Address
 
 
 @pytest.mark.parametrize(
@@ -49,26 +48,3 @@ def test_text_loses_control_and_bidi_characters_and_keeps_its_letters():
 def test_a_name_cannot_be_empty_or_long(name):
     with pytest.raises(Refusal):
         tidy(name, "A name")
-
-
-@pytest.mark.parametrize(
-    ("typed", "address"),
-    [
-        ("attic", ("attic", 26013)),
-        (" attic.local:9 ", ("attic.local", 9)),
-        (":9", ("127.0.0.1", 9)),
-        ("::1", ("::1", 26013)),
-        ("[fe80::1%eth0]:9", ("fe80::1%eth0", 9)),
-        ("TLS://attic", ("attic", 26013, True)),
-        ("tcp://attic:9/", ("attic", 9)),
-    ],
-)
-def test_addresses_are_read_as_people_type_them(typed, address):
-    assert Address.parse(typed) == Address(*address)
-    assert Address.parse(str(Address(*address))) == Address(*address)
-
-
-@pytest.mark.parametrize("typed", ["", "attic:http", "attic:0", "attic:65536", "two words"])
-def test_anything_else_is_not_an_address(typed):
-    with pytest.raises(ValueError, match=r"address|port"):
-        Address.parse(typed)

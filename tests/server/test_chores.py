@@ -4,19 +4,21 @@ import pytest
 import trio
 import trustme
 
+from hearts_protocol.errors import Failure
 from hearts_server.chores import backing_up
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.loading import configure
 from hearts_server.config.settings import Config
 from hearts_server.store import backups, rotation
 from tests.support.damage import contents, zero_root_of
+from tests.support.systems import is_private
 from tests.support.venue import HOUSE, Venue
 
 
 def test_backups_rotate_carry_the_host_key_and_leave_out_chat(tmp_path):
     venue = Venue(chat_log_days=9)
     venue.regular().say("say", text="between us")
-    (key := venue.folder / backups.HOST_KEY).parent.mkdir()
+    (key := venue.folder / "ssh/host_key").parent.mkdir()
     key.write_bytes(b"the key")
     (tmp_path / "b").mkdir()
     (own := tmp_path / "b/hearts-by-hand.sqlite3").touch()
@@ -27,7 +29,7 @@ def test_backups_rotate_carry_the_host_key_and_leave_out_chat(tmp_path):
         False,
     )
     backups.restore(made[2], tmp_path / "new")
-    assert (tmp_path / "new" / backups.HOST_KEY).read_bytes() == b"the key"
+    assert (tmp_path / "new" / "ssh/host_key").read_bytes() == b"the key"
     assert len(contents(tmp_path / "new/hearts.sqlite3")["games"]) == 1
 
 
@@ -114,7 +116,9 @@ def test_a_renewed_certificate_is_taken_up_and_a_broken_one_is_not(tmp_path, cap
 
     file = tmp_path / "tls.pem"
     renew()
-    first = (certificate := Certificate(Config(house=HOUSE, tls_cert=str(file)))).latest()
+    first = (
+        certificate := Certificate(Config(house=HOUSE, tls_cert=str(file)), tmp_path / "own.pem")
+    ).latest()
     file.write_text("half")
     assert (certificate.latest(), certificate.latest(), caplog.text.count("stays in use")) == (
         first,
@@ -123,3 +127,23 @@ def test_a_renewed_certificate_is_taken_up_and_a_broken_one_is_not(tmp_path, cap
     )
     renew()
     assert certificate.latest() is not first
+
+
+def test_a_server_keeps_its_own_key_and_a_restore_brings_it_back(tmp_path):
+    venue = Venue()
+    key = venue.folder / backups.OWN_KEY
+    first = Certificate(venue.config, key).fingerprint
+    assert (Certificate(venue.config, key).fingerprint, is_private(key)) == (first, True)
+    backups.back_up(venue.folder, tmp_path / "backup")
+    (other := tmp_path / "new" / backups.OWN_KEY).parent.mkdir()
+    assert (stranger := Certificate(venue.config, other).fingerprint) != first
+    replaced = backups.restore(tmp_path / "backup", other.parent).replaced
+    assert (Certificate(venue.config, other).fingerprint, is_private(other)) == (first, True)
+    assert Certificate(venue.config, replaced / backups.OWN_KEY).fingerprint == stranger
+
+
+def test_a_damaged_key_is_named_and_not_replaced(tmp_path):
+    (key := tmp_path / backups.OWN_KEY).write_text("half")
+    with pytest.raises(Failure, match=r"own-key\.pem.*restore a backup"):
+        Certificate(Config(house=HOUSE), key)
+    assert key.read_text() == "half"

@@ -18,13 +18,15 @@ def steps(venue, request):
 
     request()
     venue.house_awake = False
-    venue.store.db.set_progress_handler(in_sqlite, 1)
+    for db in (connections := (venue.store.db, venue.store.queries)):
+        db.set_progress_handler(in_sqlite, 1)
     sys.settrace(in_python)
     try:
         request()
     finally:
         sys.settrace(None)
-        venue.store.db.set_progress_handler(None, 1)
+        for db in connections:
+            db.set_progress_handler(None, 1)
     return counts
 
 

@@ -2,38 +2,43 @@
 
 import socket
 import ssl
+import threading
 from random import Random
 
 import orjson
 import pytest
 import trio
 import trio.testing
-import trustme
 
 from hearts_protocol.wire.codec import UpdateEncoder
 from hearts_server import server
+from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
 from hearts_server.net import connection
 from hearts_server.net.listener import notice_dead_peers
+from hearts_server.net.stream import ClientStream, HandshakeThreads
 from hearts_server.server import Server
+from hearts_server.store import checkpoints, writer
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 from tests.support.venue import HOUSE
 
 
 class Wire:
-    def __init__(self, nursery, shell, tls=None, own_tls=None):
+    def __init__(self, nursery, shell, tls=False, address="127.0.0.1"):
         ours, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
         self.stream = trio.SocketStream(trio.socket.from_stdlib_socket(ours))
         raw, self._buffer = self.stream.socket, b""
         if tls:
-            self.stream = trio.SSLStream(self.stream, tls, server_hostname="localhost")
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            self.stream = trio.SSLStream(self.stream, context)
         self.served = trio.Event()
 
         async def serve():
             with raw:
-                await shell.serve_socket(theirs, "127.0.0.1", own_tls)
+                await shell.serve(ClientStream(theirs, address, address == "127.0.0.1"))
                 self.served.set()
                 await trio.sleep_forever()
 
@@ -58,13 +63,16 @@ class Wire:
         return view
 
 
-@pytest.fixture
-def shell(nursery, tmp_path):
-    made = Server(
-        Config(house=HOUSE, max_unsent=50_000, commands_per_second=1000), Store(tmp_path), chance=Random(0)
-    )
+def start(nursery, folder, durable=False, **settings):
+    config = Config(house=HOUSE, **{"max_unsent": 50_000, "commands_per_second": 1000} | settings)
+    made = Server(config, Store(folder, durable), Certificate(config, folder / "key.pem"), Random(0))
     nursery.start_soon(made.run_core)
     return made
+
+
+@pytest.fixture
+def shell(nursery, tmp_path):
+    return start(nursery, tmp_path)
 
 
 async def test_bad_lines_get_one_error_each_and_the_connection_goes_on(nursery, shell):
@@ -144,22 +152,13 @@ async def test_many_tables_play_at_once(nursery, shell):
     assert len({tuple(view["totals"]) for view in views}) == 3
 
 
-def over_tls(nursery, tmp_path, **config):
-    authority, theirs, ours = (
-        trustme.CA(),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
-        ssl.create_default_context(),
-    )
-    authority.issue_cert("localhost").configure_cert(theirs)
-    authority.configure_trust(ours)
-    shell = Server(Config(house=HOUSE, commands_per_second=1000, **config), Store(tmp_path))
-    nursery.start_soon(shell.run_core)
-    return Wire(nursery, shell, ours, theirs)
+def over_tls(nursery, tmp_path, **settings):
+    return Wire(nursery, start(nursery, tmp_path, **settings), tls=True)
 
 
 @pytest.mark.parametrize("secure", [False, True])
-async def test_more_than_a_socket_holds_arrives_whole_and_in_order(nursery, shell, tmp_path, secure):
-    wire = over_tls(nursery, tmp_path / "secure") if secure else Wire(nursery, shell)
+async def test_more_than_a_socket_holds_arrives_whole_and_in_order(nursery, shell, secure):
+    wire = Wire(nursery, shell, secure)
     await wire.stream.send_all(b"".join(b'{"type":"info","id":%d}%40s\n' % (n, b"") for n in range(400)))
     await trio.testing.wait_all_tasks_blocked()
     assert [(await wire.hear()).get("id") for _ in range(800)][::2] == list(range(400))
@@ -191,16 +190,121 @@ def test_a_keepalive_option_that_the_system_refuses_costs_only_itself(caplog):
     assert (tried.count(socket.TCP_KEEPCNT), caplog.text.count("refuses TCP_KEEPINTVL")) == (2, 1)
 
 
-async def test_a_failure_to_save_in_the_middle_of_a_long_round_stops_the_server(
+@pytest.mark.parametrize(
+    ("settings", "refused"),
+    [({}, False), ({"require_tls": True}, True), ({"internet": True}, True)],
+)
+async def test_plain_lines_can_be_refused_from_other_machines_alone(nursery, tmp_path, settings, refused):
+    shell = start(nursery, tmp_path, **settings)
+    answers = []
+    for tls, address in ((False, "10.0.0.1"), (True, "10.0.0.1"), (False, "127.0.0.1")):
+        await (wire := Wire(nursery, shell, tls, address)).say("hello", versions=[1])
+        answers.append((await wire.hear()).get("code"))
+    assert answers == ["tls_required" if refused else None, None, None]
+
+
+def test_an_operators_certificate_refuses_plain_lines_unless_they_are_allowed():
+    configs = (Config(house={}, tls_cert="tls.pem", require_tls=each) for each in (None, False))
+    assert [config.refuses_plain for config in configs] == [True, False]
+
+
+async def test_a_handshake_that_stalls_holds_up_no_other(nursery, shell):
+    for _ in range(8):
+        await Wire(nursery, shell).stream.send_all(b"\x16\x03\x01\x02")
+    await (wire := Wire(nursery, shell, tls=True)).say("info")
+    assert (await wire.hear())["type"] == "info"
+
+
+async def test_the_newest_handshake_goes_first_and_one_that_is_given_up_loses_no_turn(monkeypatch):
+    monkeypatch.setattr("hearts_server.net.stream.usable_cores", lambda: 1)
+    threads, order, gate = HandshakeThreads(), [], threading.Event()
+    async with trio.open_nursery() as nursery:
+        for step in (gate.wait, lambda: order.append("older"), lambda: order.append("newer")):
+            nursery.start_soon(threads.run, step)
+            await trio.testing.wait_all_tasks_blocked()
+        with trio.move_on_after(0):
+            await threads.run(lambda: order.append("given up"))
+        gate.set()
+    assert order == ["newer", "older"]
+
+
+class SlowDisk:
+    """Each wait for the disk lasts until `finish`."""
+
+    def __init__(self, monkeypatch):
+        self.waits, self._turns, self.fault = 0, threading.Semaphore(0), None
+        self._begun, self._token = trio.Semaphore(0), trio.lowlevel.current_trio_token()
+        monkeypatch.setattr(checkpoints, "sync_to_disk", self._sync)
+
+    def _sync(self, handle):
+        self.waits += 1
+        self._token.run_sync_soon(self._begun.release)
+        assert self._turns.acquire(timeout=10)
+        if self.fault:
+            raise self.fault
+
+    async def is_waited_for(self):
+        await self._begun.acquire()
+        await trio.testing.wait_all_tasks_blocked()
+
+    def finish(self):
+        self._turns.release()
+
+
+def is_silent(wire):
+    return not wire.stream.socket.is_readable()
+
+
+async def test_nothing_is_sent_before_the_disk_has_it_and_all_who_come_meanwhile_share_one_wait(
     nursery, tmp_path, monkeypatch
 ):
-    shell = Server(Config(house=HOUSE), store := Store(tmp_path))
-    monkeypatch.setattr(server, "_LONGEST_ROUND", 1)
-    store.db.execute("PRAGMA query_only = ON")
-    await (wire := Wire(nursery, shell)).say("hello", versions=[1])
+    shell, disk = start(nursery, tmp_path, durable=True), SlowDisk(monkeypatch)
+    first, *others = [Wire(nursery, shell) for _ in range(21)]
+    await first.say("hello", versions=[1])
+    await disk.is_waited_for()
+    for wire in others:
+        await wire.say("hello", versions=[1])
     await trio.testing.wait_all_tasks_blocked()
-    store.db.execute("PRAGMA query_only = OFF")
-    await shell.run_core()
+    assert is_silent(first)
+    disk.finish()
+    assert (await first.hear())["type"] == "welcome"
+    await disk.is_waited_for()
+    assert all(map(is_silent, others))
+    disk.finish()
+    assert [(await wire.hear())["type"] for wire in others] == ["welcome"] * 20
+    await first.say("list")
+    assert ((await first.hear())["type"], disk.waits) == ("tables", 2)
+
+
+async def test_what_the_disk_has_refused_is_never_sent(nursery, tmp_path, monkeypatch):
+    shell, disk = start(nursery, tmp_path, durable=True), SlowDisk(monkeypatch)
+    await (wire := Wire(nursery, shell)).say("hello", versions=[1])
+    await disk.is_waited_for()
+    disk.fault = OSError(5, "Input/output error")
+    disk.finish()
+    assert ((await wire.hear())["code"], await wire.hear()) == ("server_stopping", None)
+    assert isinstance(shell._failure, StoreFailure)
+
+
+async def test_the_loop_never_makes_a_checkpoint_itself(nursery, tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "_CHECKPOINT_DUE", 1)
+    monkeypatch.setattr(server, "_UPKEEP_SECONDS", 0)
+    shell, seen = start(nursery, tmp_path, durable=True), []
+    shell._store.db.set_trace_callback(lambda sql: seen.append((sql, threading.current_thread())))
+    nursery.start_soon(shell._look_after_store)
+    for _ in range(30):
+        await (wire := Wire(nursery, shell)).say("hello", versions=[1])
+        await wire.hear()
+    makers = {thread for sql, thread in seen if "wal_checkpoint" in sql}
+    assert makers
+    assert threading.current_thread() not in makers
+
+
+async def test_a_failure_to_save_stops_the_server(nursery, tmp_path):
+    shell = start(nursery, tmp_path)
+    await trio.testing.wait_all_tasks_blocked()
+    shell._store.db.execute("PRAGMA query_only = ON")
+    await (wire := Wire(nursery, shell)).say("hello", versions=[1])
     assert (await wire.hear())["code"] == "server_stopping"
     assert isinstance(shell._failure, StoreFailure)
 
@@ -212,8 +316,9 @@ async def test_time_runs_by_trios_clock_but_not_while_the_server_is_suspended(nu
         mock_clock.jump(seconds)
     await trio.testing.wait_all_tasks_blocked()
     assert shell.hub.reports.status()["connections"] == 1
-    mock_clock.jump(2)
-    assert (await wire.hear())["code"] == "handshake_timeout"
+    mock_clock.autojump_threshold = 0
+    began = trio.current_time()
+    assert ((await wire.hear())["code"], trio.current_time() - began < 2) == ("handshake_timeout", True)
 
 
 def test_real_deals_come_from_the_operating_system(monkeypatch):

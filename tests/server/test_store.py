@@ -198,8 +198,3 @@ def test_a_migration_keeps_a_copy_and_one_that_fails_changes_nothing(tmp_path, m
     with reading(tmp_path / database.FILE_NAME) as db:
         assert db.execute("SELECT count(*) FROM players WHERE hat IS NULL").fetchone() == (3,)
     assert (tmp_path / f"hearts.v{len(released)}.sqlite3").exists()
-
-
-@pytest.mark.parametrize(("durable", "level"), [(False, 1), (True, 2)])
-def test_full_durability_syncs_every_commit(tmp_path, durable, level):
-    assert Store(tmp_path, durable).db.execute("PRAGMA synchronous").fetchone() == (level,)

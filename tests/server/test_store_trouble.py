@@ -34,19 +34,22 @@ def hands(people):
     return [each.view["hand"] for each in people]
 
 
-def test_a_checkpoint_is_made_by_the_connection_that_commits_and_loses_no_move_made_meanwhile(tmp_path):
+def test_a_checkpoint_is_made_by_the_connection_that_commits_and_loses_no_move_made_meanwhile(
+    tmp_path, monkeypatch
+):
     """Two connections that write and checkpoint at once are what older versions of SQLite get wrong."""
+    monkeypatch.setattr(writer, "_CHECKPOINT_DUE", 1000)
     venue = Venue()
     people = venue.table(hands=30)
     play_until(people, lambda: people[0].view["hand_number"] == 20)
     statements = []
     venue.store.db.set_trace_callback(statements.append)
-    for wait in venue.store.upkeep():
+    for step in venue.store.upkeep():
         before = venue.store.file.read_bytes()
-        thread = threading.Thread(target=wait)
+        thread = threading.Thread(target=step.run)
         thread.start()
         thread.join()
-        assert venue.store.file.read_bytes() == before
+        assert step.holds_up_commits or venue.store.file.read_bytes() == before
         next(each for each in people if each.prompt).answer()
     assert sum("wal_checkpoint" in each for each in statements) == 2
     shutil.copy(venue.store.file, tmp_path / "alone")

@@ -118,8 +118,8 @@ class Venue:
             file.write_bytes(data)
 
     def upkeep(self, meanwhile=lambda: None):
-        for wait in self.store.upkeep():
-            wait()
+        for step in self.store.upkeep():
+            step.run()
             meanwhile()
 
     def start(self):

@@ -56,18 +56,22 @@ def show_board(address: Address, password: str | None, person: Person, tournamen
 
 
 def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, news: str) -> None:
-    config, address = server.config, server.address
+    config = server.config
+    address = evolve(server.address, secret=config.password)
     session = Session(wanted, person.preferences, time.monotonic, not config.host_table, notebook=Notebook())
 
-    def moved(lan: list[str]) -> None:
-        session.invitation = Invitation(address, lan, server.ssh_port)
+    def moved() -> None:
+        ways_in = server.lan_addresses, server.ssh_port, config.internet, server.outside
+        before, session.invitation = session.invitation, Invitation(address, *ways_in)
+        if before and session.sitting and session.sitting.view.hand_number:  # The table does not show it.
+            session.announcement = session.invitation.change_from(before) or session.announcement
         session.changed()
 
     if config.host_table:
-        moved(server.lan_addresses)
+        moved()
     display, run = _choose_display(session, person)
     _announce(session, person, news)
-    hello = Hello(VERSIONS, person.name, password=Secret(config.password))
+    hello = Hello(VERSIONS, person.name)
     route = Route(address, hello, own=True, patience=0, warn=partial(_announce, session, person))
 
     def welcomed(welcome: Welcome) -> None:
@@ -109,7 +113,7 @@ async def _practice_server(person: Person) -> AsyncIterator[Route]:
     with open_scratch_server(Config(house=house, password=secrets.token_urlsafe())) as server:
         hello = Hello(VERSIONS, person.name, password=Secret(server.config.password))
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(server.run, lambda _: None)
+            nursery.start_soon(server.run)
             try:
                 yield Route(server.address, hello, own=True, uses_keyring=False, patience=0)
             finally:

@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ from hearts_client.cli.completion import one_of
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, resolve_rules, spelled_out, typed_options
 from hearts_protocol.text import MAX_NAME, TABLE_CODE_LENGTH, bare_code, find_keyword, is_unicode, tidy
-from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.address import Address, has_invitation
 from hearts_server.embed import own_config
 
 complain = functools.partial(click.echo, err=True)
@@ -59,6 +60,19 @@ def read_address(text: str | Address) -> Address:
     return text if isinstance(text, Address) else Address.parse(text)
 
 
+def read_pasted(words: Sequence[str]) -> Address | None:
+    """Read a command's arguments as one address, or as an invitation with whatever was pasted around it."""
+    text = " ".join(words)
+    try:
+        return (
+            Address.parse(text if has_invitation(text) else re.sub(r"^\s*hearts join ", "", text))
+            if words
+            else None
+        )
+    except ValueError as error:
+        raise Failure(str(error)) from None
+
+
 def read_table(text: str) -> str:
     return tidy(text, "A table's name")
 
@@ -80,7 +94,7 @@ server_option = click.option(
     type=read_address,
     default="localhost",
     metavar="HOST[:PORT]",
-    help="The server.  [default: this machine]",
+    help="The server, or its invitation.  [default: this machine]",
 )
 password_option = click.option(
     "--password",

@@ -149,7 +149,7 @@ def _sit(
 ) -> None:
     """An unfinished tournament comes before whatever is `wanted`."""
     if server.config.host_table:
-        server.check_password_is_kept()
+        server.settle_password()
     for left in server.tournaments[-1:]:
         wanted = SeatRequest(instead=Board(left.plan.tournament, follow=True))
         news = "This is the tournament that you left unfinished. --new cancels it."

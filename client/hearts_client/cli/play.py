@@ -15,8 +15,8 @@ from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import (
     complain,
     password_option,
-    read_address,
     read_password,
+    read_pasted,
     read_table,
     read_table_or_code,
     rules_options,
@@ -33,7 +33,7 @@ from hearts_protocol.game.rules.rated import why_unrated
 from hearts_protocol.limits import DAY
 from hearts_protocol.settings.values import typed_as
 from hearts_protocol.text import find_keyword, listed
-from hearts_protocol.wire.address import DEFAULT_PORT, Address
+from hearts_protocol.wire.address import DEFAULT_PORT, Address, has_invitation
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Create, CreateTournament
 from hearts_server.embed import (
@@ -100,6 +100,7 @@ def play(
 @bots_option(help="Seat a house bot. Repeatable.")
 @click.option("--table", type=read_table, metavar="NAME", help="The name of your table, or tournament.")
 @new_option
+@click.option("--internet", is_flag=True, help="Ask your router to let in friends who have the invitation.")
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
 @setting_option(SETTINGS["ssh"])
 @config_options("port", "password", "turn_seconds")
@@ -120,6 +121,7 @@ def host(
     tournament: bool,
     plan: dict[str, Any],
     new: bool,
+    internet: bool,
     bind: str,
     ssh: str | None,
     person: Person,
@@ -133,10 +135,11 @@ def host(
         _check_can_be_rated(rules)
     house, named = _with_own_bots(config.house, bots)
     table = table or (USUAL_TOURNAMENT if tournament else "home")
-    # A guest's token goes by the host's address, which changes: a reserved name would shut its owner out.
+    # Friends come on whatever device is at hand, so a reserved name would shut its owner out.
     config = evolve(config, house=house, name=f"{person.name}'s game", host_table=table, name_hours=0)
-    # The config file's SSH port is for `hearts serve`.
-    config = evolve(config, ssh=None if ssh is None else SETTINGS["ssh"].parse(ssh))
+    # The config file's SSH port and certificate are for `hearts serve`.
+    ssh_port = None if ssh is None else SETTINGS["ssh"].parse(ssh)
+    config = evolve(config, ssh=ssh_port, tls_cert="", tls_key="", internet=internet)
     if tournament:
         asked = CreateTournament(table, rules, bot=named[0] if named else None, **plan)
         # The list of entrants reaches our server on one line.
@@ -148,7 +151,7 @@ def host(
 
 
 @click.command()
-@click.argument("server", type=read_address, required=False, metavar="[HOST[:PORT]]")
+@click.argument("server", nargs=-1, metavar="[INVITATION | HOST[:PORT]]")
 @click.option(
     "--table", type=read_table_or_code, metavar="NAME", help="Go straight to this table or tournament."
 )
@@ -157,14 +160,14 @@ def host(
 @rules_options
 @person_options
 def join(
-    server: Address | None,
+    server: tuple[str, ...],
     table: str | None,
     watch: bool,
     password: str | None,
     rules: dict[str, Any],
     person: Person,
 ) -> None:
-    """Go to someone else's server. With no HOST, find it on the LAN; for TLS, write tls://HOST.
+    """Go to someone else's server. Paste its invitation, or give nothing to find it on the LAN.
 
     If you give rules, you open a table with them, unless --table names one that is there.
     """
@@ -173,15 +176,17 @@ def join(
     if watch and rules:
         raise Failure("--watch takes no rules: they are for opening a table.")
     wanted = SeatRequest(table, Create(table, rules, latecomers=True) if rules else None, watch)
-    address = server or _find_server(person)
+    address = read_pasted(server) or _find_server(person)
     for tries_left in range(3, -1, -1):
         try:
             return visit(address, password, person, wanted)
         except* Refusal as refusals:
             if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
-        question = "That was not it. The server's password" if password else "The server's password"
+        question = "That was not it. " * bool(password) + "The server's invitation or password"
         password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
+        if has_invitation(password) and (invited_to := read_pasted([password])):
+            address, password = invited_to, None
     return None
 
 
@@ -209,6 +214,7 @@ def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str
 def _find_server(person: Person) -> Address:
     import trio
 
+    from hearts_client.net.dialing import NotEncrypted
     from hearts_client.net.discovery import discover
 
     click.echo("Looking for games on this network...", err=True)
@@ -217,13 +223,15 @@ def _find_server(person: Person) -> Address:
         recent = person.preferences.recent_servers
         lately = f" Lately you have been at {listed(recent)}." if recent else ""
         raise Failure(
-            "No game was found. Ask the host for the address on their screen, and type: hearts join ADDRESS. "
+            "No game was found. Ask the host for the line on their screen, or type: hearts join ADDRESS. "
             "A firewall or guest Wi-Fi may be blocking UDP port 5353 (finding) "
             f"or TCP port {DEFAULT_PORT} (playing).{lately}"
         )
     for number, each in enumerate(found, 1):
         click.echo(f"{number}. {each.name} at {each.address.short}", err=True)
     chosen: int = click.prompt("Which", 1, type=click.IntRange(1, len(found)), err=True) if found[1:] else 1
+    if not found[chosen - 1].key:
+        raise NotEncrypted(found[chosen - 1].address)
     return found[chosen - 1].address
 
 

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from hearts_client.cli import arena, bots, devices, stats, train
+from hearts_client.cli import arena, bots, devices, stats, train, trust
 from hearts_client.cli import history as past
 from hearts_client.cli import play as people
 from hearts_client.cli.tournament import as_a_player, as_the_operator, tournament_commands
@@ -22,7 +22,7 @@ HELP = "Play Hearts against bots, or with people over a network. With no command
 _BY_USER = {
     "Playing": [people.play, people.host, people.join, past.deal, people.show_rules],
     "Looking back": [past.history, past.replay, past.review, stats.stats],
-    "Clubs and servers": [tournament_commands(as_a_player), devices.devices, serve, admin],
+    "Clubs and servers": [tournament_commands(as_a_player), devices.devices, trust.trust, serve, admin],
     "Writing bots": [bots.check, arena.arena, bots.bot, bots.engine, train.train],
 }
 

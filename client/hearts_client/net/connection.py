@@ -7,16 +7,19 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeVar
 
 import trio
+from attrs import evolve
 
+from hearts_client.net import known_servers
 from hearts_client.net.dialing import Disconnected, dial, no_answer
-from hearts_protocol.errors import Code, Refusal
+from hearts_client.net.known_servers import Peer
+from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.text import printable
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.codec import decode_message, encode
-from hearts_protocol.wire.commands import Command
+from hearts_protocol.wire.commands import Command, Hello, Secret
 from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
-from hearts_protocol.wire.messages import Error, Games, Info, Message, Record
+from hearts_protocol.wire.messages import Error, Games, Info, Message, Record, Welcome
 from hearts_protocol.wire.players import Standings
 from hearts_protocol.wire.tournaments import Results, Tournaments
 
@@ -31,12 +34,12 @@ P = TypeVar("P", bound=Games | Record | Standings | Results | Tournaments)
 
 
 class Connection:
-    def __init__(self, stream: trio.abc.Stream, address: Address, trace: Trace = None) -> None:
+    def __init__(self, stream: trio.abc.Stream, peer: Peer, trace: Trace = None) -> None:
+        self.peer = peer
         self._trace = trace
         self.quiet_seconds: float = QUIET_SECONDS
-        self.has_heard = False
         self._stream = stream
-        self._address = address
+        self._address = peer.address
         self._splitter = LineSplitter(MAX_SERVER_LINE)
         self._lines: deque[bytes] = deque()
         self._sending = trio.Lock()
@@ -58,7 +61,6 @@ class Connection:
                 message = decode_message(await self._next_line())
         except Refusal as refusal:
             raise Disconnected(f"{self._address} does not speak Hearts. {refusal}") from None
-        self.has_heard = True
         if isinstance(message, Error) and message.fatal:
             raise (
                 Disconnected(message.message, message.code)
@@ -77,6 +79,23 @@ class Connection:
                 await trio.sleep(0.5)
                 await self.send(command)
         return message
+
+    async def greet(self, hello: Hello) -> Welcome:
+        """Say hello, with the invitation's secret or else the password, unless that is another server's."""
+        password = self._address.secret or hello.password
+        withheld = known_servers.why_not_password(self.peer, password) if password else None
+        given = Secret(password) if password and not withheld else None
+        try:
+            welcome = await self.ask(evolve(hello, password=given), Welcome)
+        except Refusal as refusal:
+            if refusal.code == Code.BAD_PASSWORD and withheld:
+                raise withheld from None
+            if refusal.code == Code.BAD_PASSWORD and self._address.secret:
+                raise Failure("That invitation is out of date. Ask for a new one.") from None
+            raise
+        if given:
+            known_servers.note_password(self.peer, given)
+        return welcome
 
     async def ask_pages(
         self, for_page: Callable[[int], Command], reply: type[P], most: int = _MOST_PAGES
@@ -118,16 +137,15 @@ class Connection:
 
 
 @asynccontextmanager
-async def connect(
-    address: Address, trace: Trace = None, trusted: bool = False
-) -> AsyncIterator[tuple[Connection, Info]]:
-    """A connection that has not said hello yet, and who is at the other end."""
+async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[Connection, Info]]:
+    """Yield a connection that has not said hello yet, and what the server says of itself."""
     async with AsyncExitStack() as stack:
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                stack.push_async_callback(_close, stream := await dial(address, trusted))
-                connection = Connection(stream, address, trace)
-                info = await _ask_who(connection, address)
+                stream, peer = await dial(address)
+                stack.push_async_callback(_close, stream)
+                connection = Connection(stream, peer, trace)
+                info = await connection.ask(commands.Info(), Info)
         except trio.TooSlowError:
             raise no_answer(address) from None
         yield connection, info
@@ -137,12 +155,3 @@ async def _close(stream: trio.abc.Stream) -> None:
     """Even while being cancelled, so that TLS gets to send close_notify."""
     with trio.move_on_after(0.5, shield=True):
         await stream.aclose()
-
-
-async def _ask_who(connection: Connection, address: Address) -> Info:
-    try:
-        return await connection.ask(commands.Info(), Info)
-    except Disconnected as trouble:
-        if address.tls or connection.has_heard:
-            raise
-        raise Disconnected(f"{trouble} If it uses TLS, write {address._replace(tls=True).short}") from None

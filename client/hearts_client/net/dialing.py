@@ -1,22 +1,20 @@
-"""Opening a stream to a server.
+"""Opening a stream to a server, and learning which key it has. Nothing falls back from TLS to plain."""
 
-Over TLS, a certificate that an authority vouches for is always accepted. Any other is accepted on the first
-visit and pinned. Once an address has been reached over TLS, it is never tried without.
-"""
-
-import hashlib
 import socket
 import ssl
+from functools import cache
 
 import trio
 
-from hearts_client.net import keyring
+from hearts_client.net import known_servers
+from hearts_client.net.known_servers import Peer
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import quote
-from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.commands import Secret
+from hearts_protocol.wire.address import SELF_MADE, Address, fingerprint
 
-_VOUCHED_FOR = Secret("signed by an authority")
+# A bot with many seats asks the authorities once, and not on a second connection for each seat.
+_asking_authorities = trio.Lock()
+_verdicts: dict[tuple[str, str], bool] = {}
 
 
 class Disconnected(Failure):
@@ -27,55 +25,80 @@ class Disconnected(Failure):
         self.code = code
 
 
-async def dial(address: Address, trusted: bool = False) -> trio.abc.Stream:
-    """The caller closes the stream. A `trusted` server is this machine's own, so any certificate will do."""
-    if trusted:
-        return await (_tls(address, _unverified()) if address.tls else _tcp(address))
-    pin = keyring.pin(address)
-    if not address.tls and not pin.value:
-        return await _tcp(address)
+class NotEncrypted(Disconnected):
+    """The server answered, but not by TLS."""
+
+    def __init__(self, address: Address) -> None:
+        plain = Address(address.host, address.port, "tcp").short
+        if address.key or known_servers.has_spoken_tls(address):
+            advice = "It should, so it may be another server, or someone may be in between."
+        else:
+            advice = "Its Hearts may be too old."
+        super().__init__(
+            f"The server at {address.short} does not encrypt. {advice} "
+            f"To connect where others on the network can read everything, write {plain}"
+        )
+
+
+async def dial(address: Address) -> tuple[trio.abc.Stream, Peer]:
+    """Return a stream, which the caller closes. If the address is from an invitation, its key is checked."""
+    if not known_servers.wants_tls(address):
+        return await _tcp(address), Peer(address)
+    stream, certificate = await _tls(address, _accepting_any())
     try:
-        stream = await _tls(address, ssl.create_default_context())
-    except _Unvouched:
-        stream = await _tls(address, _unverified())
-    else:
-        pin.keep(_VOUCHED_FOR)
-        return stream
-    fingerprint = Secret(hashlib.sha256(stream.getpeercert(binary_form=True) or b"").hexdigest())
-    if pin.value not in (None, fingerprint):
+        peer = Peer(address, fingerprint(certificate), await _is_vouched_for(address, certificate))
+        if address.key and not (peer.is_invited or peer.vouched):
+            raise Disconnected(
+                f"The server at {address.short} is not the one in the invitation: it has a different key. "
+                "Nothing of yours has been sent. Ask the host for a new invitation."
+            )
+    except BaseException:
         await trio.aclose_forcefully(stream)
-        problem = f"The certificate at {address} is not the one seen before, and no authority vouches for it."
-        raise Failure(f"{problem} If the operator really has changed it, delete {pin.file}")
-    pin.keep(fingerprint)
-    return stream
+        raise
+    return stream, peer
 
 
-class _Unvouched(Exception):
-    pass
+async def _is_vouched_for(address: Address, certificate: bytes) -> bool:
+    """Python can check a certificate only by failing a handshake, so this may take a second connection."""
+    if SELF_MADE.encode() in certificate:
+        return False
+    key = fingerprint(certificate)
+    if (before := known_servers.was_vouched_for(address, key)) is not None:
+        return before
+    async with _asking_authorities:
+        if (address.host, key) not in _verdicts:
+            try:
+                stream, checked = await _tls(address, ssl.create_default_context())
+            except ssl.SSLCertVerificationError:
+                checked = b""
+            else:
+                await stream.aclose()
+            _verdicts[address.host, key] = checked == certificate
+    return _verdicts[address.host, key]
 
 
-def _unverified() -> ssl.SSLContext:
+@cache
+def _accepting_any() -> ssl.SSLContext:
+    """The handshake still proves that the server holds the key of the certificate that it shows."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     return context
 
 
-async def _tls(address: Address, context: ssl.SSLContext) -> trio.SSLStream[trio.SocketStream]:
-    stream = trio.SSLStream(await _tcp(address), context, server_hostname=address.host)
+async def _tls(address: Address, context: ssl.SSLContext) -> tuple[trio.abc.Stream, bytes]:
+    stream = trio.SSLStream(await _tcp(address), context, server_hostname=address.host.partition("%")[0])
     try:
         await stream.do_handshake()
     except BaseException as error:
         await trio.aclose_forcefully(stream)
-        if isinstance(error.__cause__, ssl.SSLCertVerificationError):
-            raise _Unvouched from None
-        if isinstance(error, trio.BrokenResourceError):
-            pin = keyring.pin(address)
-            hint = (
-                f"It did before; if that is meant, delete {pin.file}" if pin.value else "Try without tls://"
-            )
-            raise Disconnected(f"The server at {address} does not speak TLS. {hint}") from None
-        raise
-    return stream
+        if not isinstance(error, trio.BrokenResourceError):
+            raise
+        if isinstance(cause := error.__cause__, ssl.SSLCertVerificationError):
+            raise cause from None
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError):
+            raise NotEncrypted(address) from None
+        raise Disconnected(f"The connection to {address} was lost.") from None
+    return stream, stream.getpeercert(binary_form=True) or b""
 
 
 async def _tcp(address: Address) -> trio.SocketStream:
@@ -90,3 +113,7 @@ async def _tcp(address: Address) -> trio.SocketStream:
 def no_answer(address: Address) -> Disconnected:
     hint = f"Is the server running, and does its firewall allow TCP port {address.port}?"
     return Disconnected(f"No Hearts server answers at {address}. {hint}")
+
+
+def another_server(address: Address) -> Disconnected:
+    return Disconnected(f"Another server is now at {address}.")

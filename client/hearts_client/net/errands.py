@@ -6,8 +6,10 @@ from typing import Protocol, TypeVar
 
 from attrs import frozen
 
-from hearts_client.net import keyring
 from hearts_client.net.connection import Connection, connect
+from hearts_client.net.dialing import another_server
+from hearts_client.net.keyring import Keyring
+from hearts_client.net.known_servers import LOOPBACK_NAMES, recognise
 from hearts_client.net.reconnecting import Route, stay
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.wire.address import Address
@@ -35,7 +37,7 @@ class Operator:
     secret: Secret
 
     async def run(self, errand: Errand[T]) -> T:
-        async with connect(self.address, trusted=True) as (connection, _):
+        async with connect(self.address) as (connection, _):
             await connection.ask(Admin(self.secret, "status"), Report)
             return await errand(connection)
 
@@ -73,25 +75,27 @@ class User:
 
     async def answer_to(self, name: str) -> None:
         """The identity of our own name has come to be called that."""
-        async with connect(self.address) as (_, info):
-            for token in keyring.tokens(self.address, info.server_id, self.name)[:1]:
-                keyring.file_under(name, self.address, info.server_id, token)
+        async with connect(self.address) as (connection, info):
+            keyring = recognise(connection.peer, info.server_id)
+        for token in keyring.tokens(self.name)[:1]:
+            keyring.file_under(name, token)
 
     async def as_each(
         self, errand: Errand[T], passed_over: Container[str], only_own: bool = False
     ) -> AsyncGenerator[T, None]:
         """At least one answer, or else the first refusal is raised. Those of our own name go first."""
-        async with connect(self.address) as (_, info):
-            own = keyring.tokens(self.address, info.server_id, self.name)
-            if self.address.host.casefold() in keyring.LOOPBACK_NAMES:  # It may be our own `hearts host`.
-                own += keyring.tokens(None, info.server_id)
-        others = [] if only_own else keyring.tokens(self.address, info.server_id)
+        async with connect(self.address) as (connection, info):
+            keyring = recognise(peer := connection.peer, info.server_id)
+        own = keyring.tokens(self.name)
+        if self.address.host.casefold() in LOOPBACK_NAMES:  # It may be our own `hearts host`.
+            own += Keyring.own(info.server_id).tokens()
+        others = [] if only_own else keyring.tokens()
         tokens, refusals = dict.fromkeys([*own, *others] or [Secret("")]), []
         for token in tokens:
             async with connect(self.address) as (connection, _):
-                await connection.ask(
-                    Hello(VERSIONS, token=token, password=self._secret, look_only=True), Welcome
-                )
+                if connection.peer.folder != peer.folder:
+                    raise another_server(self.address)
+                await connection.greet(Hello(VERSIONS, token=token, password=self._secret, look_only=True))
                 try:
                     answer = await errand(connection)
                 except Refusal as refusal:

@@ -1,6 +1,7 @@
-"""What this user keeps about servers: the tokens that are their identities, and pinned certificates.
+"""The little private files that this user keeps about servers, and the tokens among them.
 
-A token is filed under the server's address as well as its id, since any server can claim another's id.
+A folder holds what belongs to one key, to one name that an authority vouches for, or to one address.
+`known_servers.py` decides which of them a server may have the tokens of.
 """
 
 import hashlib
@@ -11,28 +12,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
+from attrs import frozen
 
 from hearts_io.files import private_folder, read_text, replace_bytes, writing
 from hearts_io.folders import FOLDERS
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Secret
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
-
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
+    """Return a part of a file's name that stands for any text, in any letter case."""
     return hashlib.sha256(text.casefold().encode()).hexdigest()[:16]
 
 
-def _folder(address: Address | None) -> Path:
-    """None stands for a server that we run ourselves, whose port changes from one game to the next."""
-    where = "own"
-    if address:
-        where = _digest(
-            f"{'127.0.0.1' if address.host.casefold() in LOOPBACK_NAMES else address.host} {address.port}"
-        )
-    return FOLDERS.user_data_path / "keys" / where
+def keys_folder() -> Path:
+    return FOLDERS.user_data_path / "keys"
 
 
 class Key:
@@ -45,9 +39,9 @@ class Key:
         with suppress(OSError, Failure):
             self.value = Secret(read_text(file).strip()) or None
 
-    def keep(self, value: Secret) -> None:
+    def keep(self, value: str) -> None:
         if value != self.value:
-            self.value = value
+            self.value = Secret(value)
             try:
                 with writing(self.file.parent):
                     private_folder(self.file.parent)
@@ -56,48 +50,65 @@ class Key:
                 self.trouble = str(failure)
 
 
-@contextmanager
-def identity(address: Address | None, server_id: str, name: str, owner: str = "") -> Iterator[Key]:
-    """Yield the first of this name's tokens that is not in use, so that two clients are two players.
+@frozen
+class Keyring:
+    """This user's tokens at one server. Each is one of their identities there."""
 
-    A token that is taken for an `owner`, such as a bot's file, is from then on passed over for any other.
-    """
-    for number in itertools.count(1):
-        file = _folder(address) / f"{_digest(server_id)}-{_digest(name)}-{number}.token"
-        lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
-        note, wanted = Key(file.with_suffix(".owner")), hashlib.sha256(os.fsencode(owner)).hexdigest()
-        if owner and note.value not in (None, wanted):
-            continue
-        try:
-            private_folder(file.parent)
-            lock.acquire()
-        except filelock.Timeout:
-            continue
-        except OSError:
-            pass  # The folder is read-only. A token that is there can be used, and `Key` reports a new one.
-        try:
-            if owner:
-                note.keep(Secret(wanted))
-            yield Key(file)
-        finally:
-            lock.release()
-        return
+    folder: Path
+    server_id: str  # A server that has lost its games has a new id, and the old tokens are no good there.
+
+    @classmethod
+    def own(cls, server_id: str) -> "Keyring":
+        """Return the one for a server that this user's own process runs."""
+        return cls(keys_folder() / "own", server_id)
+
+    @contextmanager
+    def identity(self, name: str, owner: str = "") -> Iterator[Key]:
+        """Yield the first of this name's tokens that is not in use, so that two clients are two players.
+
+        A token that is taken for an `owner`, such as a bot's file, is from then on passed over for any other.
+        """
+        for number in itertools.count(1):
+            file = self.folder / f"{digest(self.server_id)}-{digest(name)}-{number}.token"
+            lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
+            note, wanted = Key(file.with_suffix(".owner")), hashlib.sha256(os.fsencode(owner)).hexdigest()
+            if owner and note.value not in (None, wanted):
+                continue
+            try:
+                private_folder(file.parent)
+                lock.acquire()
+            except filelock.Timeout:
+                continue
+            except OSError:
+                pass  # The folder is read-only. A token in it can be used, and `Key` reports a new one.
+            try:
+                if owner:
+                    note.keep(wanted)
+                yield Key(file)
+            finally:
+                lock.release()
+            return
+
+    def files(self, name: str | None = None) -> list[Path]:
+        """Return the file of every token, or of every one of that name, the first first."""
+        found = self.folder.glob(f"{digest(self.server_id)}-{'*' if name is None else digest(name)}-*.token")
+        return sorted(found, key=lambda file: (len(file.name), file.name))
+
+    def tokens(self, name: str | None = None) -> list[Secret]:
+        return [token for file in self.files(name) if (token := Key(file).value)]
+
+    def file_under(self, name: str, token: Secret) -> None:
+        """Use this after a link or a renaming, so that asking for the player's name makes no stranger."""
+        if not self.tokens(name):
+            with self.identity(name) as key:
+                key.keep(token)
 
 
-def tokens(address: Address | None, server_id: str, name: str | None = None) -> list[Secret]:
-    """Every identity that this user has there, or every one of that name, the first first."""
-    whose = "*" if name is None else _digest(name)
-    found = _folder(address).glob(f"{_digest(server_id)}-{whose}-*.token")
-    files = sorted(found, key=lambda file: (len(file.name), file.name))
-    return [token for file in files if (token := Key(file).value)]
-
-
-def file_under(name: str, address: Address, server_id: str, token: Secret) -> None:
-    """After a link or a renaming, so that asking for the player's own name does not make a stranger."""
-    if not tokens(address, server_id, name):
-        with identity(address, server_id, name) as key:
-            key.keep(token)
-
-
-def pin(address: Address) -> Key:
-    return Key(_folder(address) / "certificate.pin")
+def copy_token(file: Path, folder: Path) -> bool:
+    """Copy a token's file, and the note of its owner, over none. Return whether the folder now has it."""
+    token, copy = Key(file).value, Key(folder / file.name)
+    if token and not copy.value:
+        if owner := Key(file.with_suffix(".owner")).value:
+            Key(copy.file.with_suffix(".owner")).keep(owner)
+        copy.keep(token)
+    return copy.value == token and not copy.trouble

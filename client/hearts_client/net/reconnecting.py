@@ -1,17 +1,18 @@
 """Staying with a server as one player, through dropped connections and restarts."""
 
+import math
 import random
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
-from functools import cache
 
 import trio
 from attrs import evolve, frozen
 
-from hearts_client.net import keyring
 from hearts_client.net.connection import Connection, Trace, connect
-from hearts_client.net.dialing import Disconnected
+from hearts_client.net.dialing import Disconnected, another_server
+from hearts_client.net.keyring import Key, Keyring
+from hearts_client.net.known_servers import Peer, recognise
 from hearts_io.system import SYSTEM_NAME
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.limits import HOUR
@@ -20,6 +21,7 @@ from hearts_protocol.wire.commands import Hello
 from hearts_protocol.wire.messages import Welcome
 
 FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, HOUR
+_SEARCH_AFTER_SECONDS = 3  # A server that has been gone for this long may have moved.
 
 
 def _print_warning(text: str) -> None:
@@ -50,26 +52,14 @@ async def stay(
 
     A first connection that fails is not retried: that is most likely a wrong address. Raises `Failure`.
     """
-    pause, give_up_at, held, hello = FIRST_PAUSE, None, ExitStack(), route.hello
-    hello = evolve(hello, device=hello.device or SYSTEM_NAME)
-
-    @cache
-    def identity_at(server_id: str) -> keyring.Key:
-        where, name = (None, "") if route.own else (route.address, route.hello.name or "")
-        return held.enter_context(keyring.identity(where, server_id, name, route.owner))
-
-    with held:
+    pause, lost_at = FIRST_PAUSE, None
+    with ExitStack() as held:
+        player = _Player(route, held)
         while True:
             welcomed = False
             try:
-                async with connect(route.address, route.trace) as (connection, info):
-                    if route.uses_keyring:
-                        welcome = await _greet(connection, hello, identity_at(info.server_id), route.warn)
-                        if not route.own and not welcome.name.startswith(hello.name or ""):
-                            keyring.file_under(welcome.name, route.address, info.server_id, welcome.token)
-                    else:
-                        welcome = await connection.ask(hello, Welcome)
-                        hello = evolve(hello, token=welcome.token)
+                async with connect(player.address, route.trace) as (connection, info):
+                    welcome = await player.greet(connection, info.server_id)
                     welcomed = True
                     if route.own:
                         connection.quiet_seconds = float("inf")
@@ -83,24 +73,82 @@ async def stay(
                 if not isinstance(trouble, Disconnected) and trouble.code != Code.TOO_MANY_GUESSES:
                     raise
                 if welcomed:
-                    pause, give_up_at = FIRST_PAUSE, trio.current_time() + route.patience
+                    pause, lost_at = FIRST_PAUSE, trio.current_time()
                     lost(str(trouble))
-                if give_up_at is None or trio.current_time() >= give_up_at:
+                gone_for = math.inf if lost_at is None else trio.current_time() - lost_at
+                if gone_for >= _SEARCH_AFTER_SECONDS and not trouble.code and await player.find_elsewhere():
+                    continue
+                if gone_for >= route.patience:
                     raise
             # At random, so that a restarted server does not get everyone back at the same instant.
             await trio.sleep(random.uniform(pause / 2, pause))
             pause = min(2 * pause, LONGEST_PAUSE)
 
 
-async def _greet(
-    connection: Connection, hello: Hello, identity: keyring.Key, warn: Callable[[str], None]
-) -> Welcome:
+class _Player:
+    """One player's side of a stay: who they are, which server they are with, and where that is now."""
+
+    def __init__(self, route: Route, held: ExitStack) -> None:
+        self._route, self._held = route, held
+        self._hello = evolve(route.hello, device=route.hello.device or SYSTEM_NAME)
+        self._identities: dict[Keyring, Key] = {}
+        self._peer: Peer | None = None  # This and the id are set at the first welcome.
+        self._server_id = ""
+        self._moved_to: Address | None = None
+
+    @property
+    def address(self) -> Address:
+        return self._moved_to or self._route.address
+
+    async def greet(self, connection: Connection, server_id: str) -> Welcome:
+        route, peer, name = self._route, connection.peer, self._hello.name or ""
+        if not route.uses_keyring:
+            welcome = await connection.ask(self._hello, Welcome)
+            self._hello = evolve(self._hello, token=welcome.token)
+            return welcome
+        keyring = Keyring.own(server_id) if route.own else recognise(peer, server_id)
+        if self._peer and (peer.folder != self._peer.folder and server_id != self._server_id):
+            raise another_server(peer.address)
+        if keyring not in self._identities:
+            identity = keyring.identity("" if route.own else name, route.owner)
+            self._identities[keyring] = self._held.enter_context(identity)
+        welcome = await _greet(connection, self._hello, self._identities[keyring], route.warn)
+        if not route.own and not welcome.name.startswith(name):
+            keyring.file_under(welcome.name, welcome.token)
+        self._peer, self._server_id = peer, server_id
+        return welcome
+
+    async def find_elsewhere(self) -> bool:
+        """Look on the LAN for the server's key, and return whether it is at a new address.
+
+        A host's laptop may have moved. Or the invitation may have their router's address, which many routers
+        do not answer from inside.
+        """
+        address, ip = self.address, self.address.ip
+        key = self._peer.key if self._peer else address.key
+        may_be_near = address.key or (ip and not ip.is_global) or address.host.endswith(".local")
+        if (
+            self._route.own
+            or not key
+            or not may_be_near
+            or address.host == "localhost"
+            or (ip and ip.is_loopback)
+        ):
+            return False
+        from hearts_client.net.discovery import find  # It is slow to import, and seldom needed.
+
+        found = await find(key)
+        self._moved_to = found and evolve(found, key=key, secret=address.secret)
+        return found is not None and (found.host, found.port) != (address.host, address.port)
+
+
+async def _greet(connection: Connection, hello: Hello, identity: Key, warn: Callable[[str], None]) -> Welcome:
     try:
-        welcome = await connection.ask(evolve(hello, token=identity.value), Welcome)
+        welcome = await connection.greet(evolve(hello, token=identity.value))
     except Refusal as refusal:
         if refusal.code != Code.BAD_TOKEN:
             raise
-        welcome = await connection.ask(hello, Welcome)
+        welcome = await connection.greet(hello)
     is_new = welcome.token != identity.value
     identity.keep(welcome.token)
     if is_new and identity.trouble:

@@ -17,6 +17,7 @@ from hearts_client.session.pacing import Stage
 from hearts_client.session.session import Session
 from hearts_client.text import devices, seating, standings
 from hearts_client.text.glyphs import in_ascii, spoken
+from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.state import Phase
 from hearts_protocol.text import listed, printable
@@ -136,9 +137,10 @@ class Plain:
         session, sitting, invitation = self._session, self._session.sitting, self._session.invitation
         if self._is_new("sitting", sitting) and sitting:
             self._say([session.news, *reports.arrival(session, sitting.frame.update)])
-        had_an_address = self._told.get("invitation")
-        if self._is_new("invitation", invitation) and invitation and had_an_address:
-            self._say(["This machine's address has changed.", *invitation.ways])
+        before = self._told.get("invitation")
+        if self._is_new("invitation", invitation) and invitation and isinstance(before, Invitation):
+            moved = ["This machine's address has changed."] if invitation.lan != before.lan else []
+            self._say([*moved, *invitation.in_short])
         was_offline = self._told.get("offline")
         if self._is_new("offline", session.offline) and (session.offline or was_offline):
             self._say([f"{session.offline} Reconnecting..." if session.offline else "Connected again."])
@@ -200,7 +202,7 @@ class Plain:
             return  # The game's end comes first.
         if self._is_new("board", (bill.number, bill.stage, bill.round, bill.paused, following.entered)):
             self._say(reports.board(board, whole=False))
-            self._say(invitation.ways if invitation and not bill.round else ())
+            self._say(invitation.in_short if invitation and not bill.round else ())
         if self._is_new("asking", board.asking) and board.asking:
             self._say([f"Asking to enter: {listed(board.asking)}. Type organise admit NAME."])
 

@@ -89,7 +89,8 @@ def arrival(session: Session, update: Update) -> Iterator[str]:
     yield from (
         status(update) if not session.solo or update.view.rules.teams else [f"Hearts: {terms(update)}."]
     )
-    yield from ways_to(None if session.solo else update.setup.code, session.invitation)
+    yield from ways_to(None if session.solo else update.setup.code, None)
+    yield from session.invitation.in_short if session.invitation else ()
     if practice := session.practising.now:
         yield f"{practice.title}." + (" Type leave to go back." if session.practising.may_go_back else "")
     elif session.solo and session.practising.offered:

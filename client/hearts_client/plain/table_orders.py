@@ -101,7 +101,7 @@ class TableOrders(OrderGroup):
         """invite: as the server's host, what the others type, and every address of this machine"""
         if not self._session.invitation:
             raise Failure("That is for the machine that runs hearts host.")
-        return self._session.invitation.in_full
+        return [*self._session.invitation.in_short, *self._session.invitation.further_ways]
 
     def do_say(self, text: str) -> None:
         """say TEXT: talk to your table, or to the lobby"""

@@ -40,7 +40,8 @@ def of_leaving(session: Session) -> str:
 def of_quitting(session: Session) -> str:
     in_a_game, board = session.sitting and session.sitting.in_a_game, session.following.board
     if session.invitation:
-        saved = " Yours is saved: hearts host continues it." if in_a_game else ""
+        command = "hearts host --internet" if session.invitation.internet else "hearts host"
+        saved = f" Yours is saved: {command} continues it." if in_a_game else ""
         if board and not board.bill.ended:
             saved = " The tournament is saved: the same command continues it."
         return f"You are the host: quitting stops the games here for everyone.{saved}"

@@ -1,18 +1,21 @@
-"""What the host's guests can type."""
+"""What the host's guests can type, and the line that the host can send them."""
 
 import ipaddress
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from hearts_protocol.wire.address import Address
+from hearts_io.system import shell_line
+from hearts_protocol.wire.address import Address, Outside
 
 
 @frozen
 class Invitation:
-    own: Address  # where this machine reaches the server
+    own: Address  # Where this machine reaches the server, with its key and any secret.
     lan: Sequence[str] = ()  # the likeliest first
     ssh_port: int | None = None
+    internet: bool = False  # The host has asked for a way in from outside.
+    outside: Outside | None = None  # This is None until the router has been asked.
 
     @property
     def hosts(self) -> list[str]:
@@ -22,25 +25,72 @@ class Invitation:
         return others or [f"{each}%YOUR-INTERFACE" for each in local] or [self.own.host]
 
     @property
+    def link(self) -> str:
+        """The invitation itself. It is empty while the router is being asked."""
+        if self.outside:
+            return evolve(self.own, host=self.outside.host, port=self.outside.ports[0]).invitation
+        return "" if self.internet else evolve(self.own, host=self.hosts[0]).invitation
+
+    @property
+    def line(self) -> str:
+        """The invitation as a command, to paste into a chat."""
+        return self.link and shell_line(["hearts", "join", self.link])
+
+    @property
+    def news(self) -> str:
+        """What the host should know about the way in from the internet, if it is not simply open."""
+        if self.internet and not self.outside:
+            return "Asking your router to let friends in..."
+        return self.outside.trouble if self.outside else ""
+
+    @property
     def ways(self) -> list[str]:
-        """The table has room for only the first."""
+        """What can be said aloud in a room. The table has space for only the first."""
+        if self.internet:
+            return []
         by_address = f"hearts join {Address(self.hosts[0], self.own.port).short}"
         ways = [f"The others type:  {by_address}"]
         if self.lan:
             ways = ["The others type:  hearts join", f"or, if that finds nothing:  {by_address}"]
         if self.ssh_port is not None:
-            ways.insert(0, f"With nothing installed:  ssh -p {self.ssh_port} YOURNAME@{self.hosts[0]}")
+            ways.insert(0, f"With nothing installed:  {_ssh(self.hosts[0], self.ssh_port)}")
         return ways
 
     @property
-    def in_full(self) -> list[str]:
-        return [
-            *self.ways,
-            *([f"This machine is also at:  {', '.join(self.hosts[1:])}"] if self.hosts[1:] else []),
-        ]
+    def caption(self) -> str:
+        return "Send friends this line:" if self.internet else "Or send them this line:"
+
+    @property
+    def in_short(self) -> list[str]:
+        return [*self.ways, *filter(None, [self.news]), *([self.caption, self.line] if self.line else [])]
+
+    @property
+    def further_ways(self) -> list[str]:
+        """The ways in that are seldom needed."""
+        further = []
+        if self.internet:
+            further += evolve(self, internet=False).ways
+            if self.outside and self.outside.ports[1:]:
+                further.append(f"From outside, by SSH:  {_ssh(self.outside.host, self.outside.ports[1])}")
+            further.append(f"They are asked for the password:  {self.own.secret}")
+        if self.hosts[1:]:
+            further.append(f"This machine is also at:  {', '.join(self.hosts[1:])}")
+        return further
+
+    def change_from(self, before: "Invitation") -> str:
+        """Return what to tell a host who is not looking at the invitation, if anything."""
+        if not self.outside or self.outside == before.outside:
+            return ""
+        if self.outside.trouble:
+            return "Friends on the internet cannot reach you yet. Press @ to see why."
+        return "Friends on the internet can now join. Press @ for the line to send."
 
     def ssh_link(self, host: str) -> str:
         return f"ssh://{Address(host, self.ssh_port or 0)}"
+
+
+def _ssh(host: str, port: int) -> str:
+    return f"ssh -p {port} YOURNAME@{host}"
 
 
 def ways_to(code: str | None, invitation: Invitation | None) -> list[str]:

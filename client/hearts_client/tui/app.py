@@ -1,6 +1,7 @@
 """The window, wired to prompt_toolkit."""
 
 import time
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -145,6 +146,10 @@ class FullScreen:
     def refresh(self) -> None:
         if self._window.session.take_bell():
             self.app.output.bell()
+        if text := self._window.desk.to_copy:
+            self._window.desk.to_copy = ""
+            self.app.output.write_raw(f"\x1b]52;c;{b64encode(text.encode()).decode()}\a")
+            self.app.output.flush()
         self._follow_question(None)
         self.app.invalidate()
 

@@ -41,6 +41,7 @@ class Desk:
         self.session = session
         self.dialogs: list[Screen] = []
         self.question: Question | None = None
+        self.to_copy = ""  # This is waiting to be put on the terminal's clipboard.
 
     def open(self, dialog: "Screen") -> None:
         self.dialogs.append(dialog)

@@ -1,17 +1,17 @@
 """Commands and messages to and from lines of JSON."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from operator import is_
+from functools import cache, lru_cache
 from typing import Any, get_args
 
 import orjson
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.cards import BY_TEXT
-from hearts_protocol.game.events import Event, Events
+from hearts_protocol.game.cards import BY_TEXT, Card
+from hearts_protocol.game.events import Event, Played
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind, read_choice
+from hearts_protocol.game.tricks import Tricks
 from hearts_protocol.text import quote, suggest
 from hearts_protocol.wire.commands import COMMANDS, Command, CommandId, Move
 from hearts_protocol.wire.converter import converter, structure, tag, to_json
@@ -35,51 +35,58 @@ def encode(message: Command | Message) -> bytes:
     return orjson.dumps({"type": _TAGS[type(message)], **fields}, option=_NEWLINE)
 
 
-class _Kept:
-    """The JSON of the last value given. A table's updates repeat most of their parts, as the same objects."""
-
-    __slots__ = ("_json", "_value")
-
-    def __init__(self) -> None:
-        self._value: object = None
-        self._json = orjson.Fragment(b"null")
-
-    def __call__(self, value: object) -> orjson.Fragment:
-        if value is not self._value:
-            # Cutting off a newline makes a copy without the kilobytes that orjson reserves.
-            self._value, self._json = value, orjson.Fragment(orjson.dumps(value, vars, _NEWLINE)[:-1])
-        return self._json
+def _fragment(value: object) -> orjson.Fragment:
+    # Cutting off a newline makes a copy without the kilobytes that orjson reserves.
+    return orjson.Fragment(orjson.dumps(value, vars, _NEWLINE)[:-1])
 
 
 class UpdateEncoder:
-    """What the converter would give, in a fraction of the time: the parts of an update are their `vars`."""
+    """Writes what the converter would, in a fraction of the time: the parts of an update are their `vars`.
 
-    __slots__ = ("_events", "_happened", "_players", "_setup", "_sheet", "_tricks")
+    A table's updates repeat most of their parts, as the same objects, so it keeps the JSON of the last ones.
+    """
+
+    __slots__ = ("_earlier_tricks", "_earlier_tricks_json", "_lasting", "_lasting_json")
 
     def __init__(self) -> None:
-        self._players, self._sheet, self._tricks, self._setup = _Kept(), _Kept(), _Kept(), _Kept()
-        self._happened: Events = ()
-        self._events: list[dict[str, Any]] = []
+        self._lasting: tuple[object, ...] = ()
+        self._lasting_json: list[orjson.Fragment] = []
+        self._earlier_tricks: Tricks = ()
+        self._earlier_tricks_json: list[orjson.Fragment] = []
 
     def encode(self, update: Update) -> bytes:
         view = update.view
-        if len(update.events) != len(self._happened) or not all(map(is_, update.events, self._happened)):
-            self._happened = update.events
-            self._events = [{"type": _TAGS[type(event)], **vars(event)} for event in update.events]
+        if (lasting := (view.rules, view.players, view.sheet, update.setup)) != self._lasting:
+            self._lasting_json = [_rules_as_json(view.rules), *map(_fragment, lasting[1:])]
+        self._lasting = lasting
+        if (earlier := view.tricks[:-1]) != self._earlier_tricks:
+            kept = len(self._earlier_tricks) if earlier[:-1] == self._earlier_tricks else 0
+            self._earlier_tricks_json[kept:] = map(_fragment, earlier[kept:])
+            self._earlier_tricks = earlier
         parts = vars(view).copy()
-        parts["rules"] = _rules_as_json(view.rules)
-        parts["players"] = self._players(view.players)
-        parts["tricks"] = self._tricks(view.tricks)
-        parts["sheet"] = self._sheet(view.sheet)
+        parts["rules"], parts["players"], parts["sheet"], setup = self._lasting_json
+        parts["tricks"] = [*self._earlier_tricks_json, *view.tricks[-1:]]
         fields = {
             "type": "update",
             "table": update.table,
-            "events": self._events,
+            "events": [
+                _played_as_json(event.seat, event.card) if type(event) is Played else _tagged(event)
+                for event in update.events
+            ],
             "view": parts,
             "prompt": update.prompt,
-            "setup": self._setup(update.setup),
+            "setup": setup,
         }
         return orjson.dumps(fields, vars, _NEWLINE)
+
+
+def _tagged(event: Event) -> dict[str, Any]:
+    return {"type": _TAGS[type(event)], **vars(event)}
+
+
+@cache
+def _played_as_json(seat: int, card: Card) -> orjson.Fragment:
+    return _fragment(_tagged(Played(seat, card)))
 
 
 @lru_cache(maxsize=256)

@@ -17,15 +17,16 @@ from hearts_server.config.settings import Config
 @click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy has been checked.")
 @which_server
 def backup(config: Config, to: Path, replace: bool) -> None:
-    """Copy every game and player, and the SSH host key, to FILE. The server may be running or stopped."""
+    """Copy every game and player, and the server's keys, to FILE. The server may be running or stopped."""
     from hearts_server.store import backup_note, progress
-    from hearts_server.store.backups import HOST_KEY, back_up
+    from hearts_server.store.backups import KEY_FILES, back_up
     from hearts_server.store.database import LOCK_NAME, own_files
 
     folder, to = served_folder(config), expanded(to)
     if to.is_dir():
         raise Failure(f"{to} is a folder. Name a file in it.")
-    others = (folder / name for name in (KEY_FILE, LOCK_NAME, HOST_KEY, progress.NOTE_NAME, backup_note.NAME))
+    names = (KEY_FILE, LOCK_NAME, *KEY_FILES.values(), progress.NOTE_NAME, backup_note.NAME)
+    others = (folder / name for name in names)
     if to.resolve() in (each.resolve() for each in (*own_files(folder), *others)):
         raise Failure(f"{to} is one of the server's own files.")
     if to.exists() and not replace:

@@ -1,7 +1,6 @@
 """Reaching a running server as its operator, who is whoever can read the key that it leaves in its folder."""
 
 import socket
-import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -78,16 +77,10 @@ def ask(config: Config, action: str, target: str = "", **more: Any) -> dict[str,
     folder, (address, secret) = served_folder(config), operator_key(config)
     try:
         line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
-        if address.tls:  # The peer is this machine, at the address that the server itself wrote down.
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-            line = context.wrap_socket(line)
         with line, line.makefile("rb") as replies:
             line.sendall(encode(Admin(secret, action, target, **more)))
             reply = decode_message(replies.readline(MAX_SERVER_LINE))
             with suppress(OSError):  # Wait for it to hang up, or the next call counts as a second connection.
-                if isinstance(line, ssl.SSLSocket):
-                    line.unwrap()
                 line.shutdown(socket.SHUT_WR)
                 line.recv(1)
     except TimeoutError:

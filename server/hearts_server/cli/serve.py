@@ -14,7 +14,7 @@ from hearts_io.signals import until_signalled
 from hearts_protocol.wire.address import Address
 from hearts_server.cli.calling import leave_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
-from hearts_server.config.certificate import Certificate
+from hearts_server.config.certificate import Certificate, load_operators_certificate
 from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import SETTINGS, Config
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen, own_address
@@ -35,15 +35,17 @@ def serve(programs: Programs, config: Config) -> None:
     import trio
 
     from hearts_server.chores.backing_up import keep_backed_up
+    from hearts_server.net.addresses import lan_addresses
     from hearts_server.net.gateway import Gateway, open_gateway
     from hearts_server.server import Server
+    from hearts_server.store.backups import OWN_KEY
     from hearts_server.store.store import Store
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
     # A full collection stops a large server for a second. This way it comes of growth, and not of play.
     gc.set_threshold(50_000, 3, 3)
     folder = data_folder(config)
-    tls = Certificate(config) if config.tls_cert or config.tls_key else None
+    load_operators_certificate(config)  # A fault in it is reported before anything is made.
     if config.metrics_port is not None:
         require("metrics", "metrics_port")
     host = config.bind or (EVERY_INTERFACE if config.lan else LOOPBACK)
@@ -60,7 +62,11 @@ def serve(programs: Programs, config: Config) -> None:
                     click.echo(f"{what} on {Address(*where[:2])}")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(keep_backed_up, config, folder, store.server_id)
-                await server.run(listening, config.lan, gateway)
+                if config.lan:
+                    from hearts_server.net.announce import keep_announced  # It is slow to import.
+
+                    nursery.start_soon(keep_announced, listening)
+                await server.run(listening, gateway)
                 nursery.cancel_scope.cancel()
 
     def stop(server: Server) -> None:
@@ -73,13 +79,17 @@ def serve(programs: Programs, config: Config) -> None:
         closing(Store(folder, config.durability == "full")) as store,
     ):
         fit_to_open_files(config)
-        server = Server(config, store, tls)
-        guards = ["on" if each else "off" for each in (tls, config.password)]
+        certificate, own = Certificate(config, folder / OWN_KEY), own_address(listening)
+        server = Server(config, store, certificate)
+        guards = "required" if config.refuses_plain else "offered", "on" if config.password else "off"
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
+        # The password is left out, since others may be able to read the log.
+        invited_to = Address([*lan_addresses(listening), own.host][0], own.port, key=certificate.fingerprint)
+        log.info("invitation: hearts join %s", invited_to.invitation)
         log.info("house bots: %s", ", ".join(config.house))
         for name, (program, *_) in config.house.items():
             if not shutil.which(program):  # No reason to keep every other game from starting.
                 log.error("house bot %s cannot play: there is no program %s to run", name, program)
         log.info("tables restored: %d", len(server.hub.tables.by_id))
-        with leave_key(folder, own_address(listening)._replace(tls=bool(tls)), server.hub.operator_secret):
+        with leave_key(folder, own, server.hub.operator_secret):
             trio.run(until_signalled, partial(run, server, listening, gateway), partial(stop, server))

@@ -2,14 +2,15 @@
 
 from attrs import evolve
 
-from hearts_server.config.certificate import tls_context
+from hearts_server.config.certificate import load_operators_certificate
 from hearts_server.config.settings import SETTINGS, Config
 
 NEED_A_RESTART = (
     *("bind", "lan", "port", "ssh", "ssh_sessions", "metrics_port", "name", "data", "durability"),
     *("house", "grace_seconds", "abandon_seconds"),
 )
-_TLS = ("tls_cert", "tls_key")
+# A host's invitation has their own key and the password in it.
+_NOT_FOR_A_HOST = ("tls_cert", "tls_key", "password")
 
 
 def reload(config: Config) -> tuple[list[str], list[str]]:
@@ -19,10 +20,9 @@ def reload(config: Config) -> tuple[list[str], list[str]]:
     """
     was, now = Config(**config.as_read), Config(**config.read_again())
     differing = [name for name in (*SETTINGS, "house", "presets") if getattr(was, name) != getattr(now, name)]
-    fixed = NEED_A_RESTART + (() if was.tls_cert and now.tls_cert else _TLS)
+    fixed = NEED_A_RESTART + (_NOT_FOR_A_HOST if config.host_table else ())
     changes = {name: getattr(now, name) for name in differing if name not in fixed}
-    if not config.host_table:
-        tls_context(evolve(config, **changes))
+    load_operators_certificate(evolve(config, **changes))
     for name, value in changes.items():
         setattr(config, name, value)
     config.as_read = {**config.as_read, **changes}

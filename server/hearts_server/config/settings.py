@@ -27,6 +27,7 @@ class Config:
     house: Mapping[str, tuple[str, ...]]
     presets: Presets = Factory(dict)  # the operator's own
     host_table: str | None = None  # where newcomers are pointed
+    internet: bool = False  # A host has asked their router to let friends in.
     files_for: int = 1 << 30  # how many connections the system's limit on open files allows
     as_read: Mapping[str, Any] = Factory(dict)  # from the file, the variables and the flags
     read_again: Callable[[], Mapping[str, Any]] = field(default=dict, eq=False)
@@ -42,10 +43,13 @@ class Config:
     name: str = setting("Hearts", Text(40), "What players see the server as.")
     data: str = setting("", _PATH, "The folder for its games; one in your data folder if not given.")
     password: str = setting("", Text(200, secret=True), "What players must give to come in.")
-    tls_cert: str = setting("", _PATH, "A PEM certificate chain. With it, every connection uses TLS.")
+    tls_cert: str = setting("", _PATH, "A PEM certificate chain, in place of the one that the server makes.")
     tls_key: str = setting("", _PATH, "Its private key, unless that is in the same file.")
+    require_tls: bool | None = setting(
+        None, Flag(), "Refuse plain connections from other machines. If not given, only with tls_cert."
+    )
     durability: str = setting(
-        "normal", OneOf(("normal", "full")), "With full, not even a power cut loses a move."
+        "full", OneOf(("normal", "full")), "With normal, a power cut can take back the last second of play."
     )
 
     motd: str = setting("", Text(MAX_REMARK), "A message of the day, which everyone sees on arriving.")
@@ -92,6 +96,10 @@ class Config:
     def greeting(self) -> str:
         kept = f"Chat here is kept for {counted(self.chat_log_days, 'day')}." if self.chat_log_days else ""
         return " · ".join(filter(None, (self.motd, kept)))
+
+    @property
+    def refuses_plain(self) -> bool:
+        return bool(self.tls_cert or self.internet) if self.require_tls is None else self.require_tls
 
     @property
     def default_bot(self) -> str:

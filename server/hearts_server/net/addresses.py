@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import ifaddr
+import trio
 
 # Bridges for containers and virtual machines, and tunnels, as each system names them.
 _VIRTUAL = re.compile(
@@ -14,6 +15,8 @@ _VIRTUAL = re.compile(
     r"|tailscale|hyper-v|virtualbox|vmware|wireguard|wintun|vpn",
     re.IGNORECASE,
 )
+_VPN = re.compile(r"^(u?tun|wg|zt|ham\d|nebula)|tailscale|zerotier|wireguard|wintun|hamachi", re.IGNORECASE)
+_LOOK_SECONDS = 3
 # Addresses that are set aside for examples, so that only the default route leads to them.
 _FAR_AWAY = (socket.AF_INET, "192.0.2.1"), (socket.AF_INET6, "2001:db8::1")
 
@@ -23,12 +26,31 @@ def lan_addresses(listening: socket.socket) -> list[str]:
     if not bound.is_unspecified:
         return [] if bound.is_loopback else [str(bound)]
     only_ipv6 = bound.version == 6 and listening.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY)
-    own = [
+    return ranked(_own_addresses(), {6} if only_ipv6 else {4, bound.version}, set(_default_routes()))
+
+
+async def until_moved(listening: socket.socket, hosts: list[str]) -> None:
+    """Wait until these are no longer the socket's addresses."""
+    while await trio.to_thread.run_sync(lan_addresses, listening) == hosts:  # noqa: ASYNC110
+        await trio.sleep(_LOOK_SECONDS)
+
+
+def vpn_addresses() -> list[str]:
+    """Return this machine's IPv4 addresses on VPNs, but not on one that only carries all its traffic out."""
+    routed = set(_default_routes())
+    return [
+        host
+        for name, host in _own_addresses()
+        if _VPN.search(name) and ":" not in host and (host not in routed or "tailscale" in name.lower())
+    ]
+
+
+def _own_addresses() -> list[tuple[str, str]]:
+    return [
         (adapter.nice_name, each.ip if isinstance(each.ip, str) else each.ip[0])
         for adapter in ifaddr.get_adapters()
         for each in adapter.ips
     ]
-    return ranked(own, {6} if only_ipv6 else {4, bound.version}, set(_default_routes()))
 
 
 def ranked(own: Iterable[tuple[str, str]], versions: set[int], routed: set[str]) -> list[str]:

@@ -10,25 +10,24 @@ from zeroconf import Error as ZeroconfError
 from zeroconf import IPVersion, ServiceInfo, Zeroconf
 
 from hearts_protocol.wire.address import SERVICE_TYPE
-from hearts_server.net.addresses import lan_addresses
-
-LOOK_SECONDS = 3
+from hearts_server.net.addresses import lan_addresses, until_moved
 
 log = logging.getLogger(__name__)
 
 
-async def keep_announced(listening: socket.socket, tls: bool, moved: Callable[[list[str]], None]) -> None:
-    """Until cancelled, following the machine from one network to another."""
+async def keep_announced(
+    listening: socket.socket, moved: Callable[[list[str]], None] = lambda addresses: None
+) -> None:
+    """Run until cancelled, following the machine from one network to another. `moved` hears of each."""
     while True:
         moved(hosts := lan_addresses(listening))
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(announce, hosts, listening.getsockname()[1], tls)
-            while await trio.to_thread.run_sync(lan_addresses, listening) == hosts:  # noqa: ASYNC110
-                await trio.sleep(LOOK_SECONDS)
+            nursery.start_soon(announce, hosts, listening.getsockname()[1])
+            await until_moved(listening, hosts)
             nursery.cancel_scope.cancel()
 
 
-async def announce(hosts: Sequence[str], port: int, tls: bool) -> None:
+async def announce(hosts: Sequence[str], port: int) -> None:
     """Announce these addresses, on their own interfaces, until cancelled. Failure is only logged."""
     label = f"hearts-{secrets.token_hex(4)}"
     async with trio.open_nursery() as nursery:
@@ -45,7 +44,7 @@ async def announce(hosts: Sequence[str], port: int, tls: bool) -> None:
                     port,
                     server=f"{name}.local.",
                     parsed_addresses=own,
-                    properties={"tls": str(int(tls))},
+                    properties={"tls": "1"},
                 )
                 nursery.start_soon(_respond, service, own, version)
 

@@ -49,12 +49,12 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
 
 
 def own_address(listening: socket.socket) -> Address:
-    """Where this machine reaches the socket."""
+    """Return where this machine reaches the socket. That needs no TLS."""
     host, port = listening.getsockname()[:2]
     if not ipaddress.ip_address(host).is_unspecified:
-        return Address(host, port)
+        return Address(host, port, "tcp")
     only_ipv6 = ":" in host and listening.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY)
-    return Address("::1" if only_ipv6 else LOOPBACK, port)
+    return Address("::1" if only_ipv6 else LOOPBACK, port, "tcp")
 
 
 def notice_dead_peers(set_option: Callable[[int, int, int], None]) -> None:

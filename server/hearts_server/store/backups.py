@@ -31,7 +31,9 @@ from hearts_server.store.database import (
 )
 from hearts_server.store.schema import version_of
 
-HOST_KEY = "ssh/host_key"  # where the gateway keeps it
+OWN_KEY = "own-key.pem"  # The server's TLS key and certificate.
+# The files that players know a server by, under the names of the tables that hold them in a backup.
+KEY_FILES = {"own_key": OWN_KEY, "host_key": "ssh/host_key"}
 
 
 class Restored(NamedTuple):
@@ -71,27 +73,29 @@ def back_up(folder: Path, to: Path) -> Path | None:
 
 
 def _pack(folder: Path, copy: sqlite3.Connection) -> None:
-    """Chat must not outlast its time in a backup, nor a code its one use. The SSH host key goes in."""
+    """Chat must not outlast its time in a backup, nor a code its one use. The server's keys go in."""
     copy.execute("PRAGMA secure_delete = ON")
     for table in ("chat", "codes") if version_of(copy) > 3 else ():
         copy.execute(f"DELETE FROM {table}")
-    copy.execute("DROP TABLE IF EXISTS host_key")
-    if (key := folder / HOST_KEY).exists():
-        copy.execute("CREATE TABLE host_key AS SELECT ? AS bytes", (key.read_bytes(),))
+    for table, name in KEY_FILES.items():
+        copy.execute(f"DROP TABLE IF EXISTS {table}")
+        if (key := folder / name).exists():
+            copy.execute(f"CREATE TABLE {table} AS SELECT ? AS bytes", (key.read_bytes(),))
 
 
-def _unpack(draft: Path) -> bytes | None:
-    """The SSH host key, if it has one."""
+def _unpack(draft: Path, folder: Path) -> dict[Path, bytes]:
+    """Take the keys out of a backup's copy, and return those that differ from the folder's."""
+    keys: dict[Path, bytes] = {}
     with explained(draft), closing(connect(draft, "rw")) as db:
-        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'host_key'").fetchall():
-            return None
-        ((key,),) = db.execute("SELECT bytes FROM host_key").fetchall()
-        db.executescript("PRAGMA secure_delete = ON; DROP TABLE host_key")
-        return bytes(key)
+        for table, name in KEY_FILES.items():
+            if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchall():
+                ((keys[folder / name],),) = db.execute(f"SELECT bytes FROM {table}").fetchall()
+                db.executescript(f"PRAGMA secure_delete = ON; DROP TABLE {table}")
+        return {file: key for file, key in keys.items() if not (file.exists() and file.read_bytes() == key)}
 
 
-def _put_back(folder: Path, key: bytes) -> None:
-    with writing(file := folder / HOST_KEY):
+def _put_back(folder: Path, file: Path, key: bytes) -> None:
+    with writing(file):
         private_folder(file.parent)
         replace_bytes(file, key, private=True)
         for made in (file.parent, file):
@@ -116,12 +120,10 @@ def restore(backup: Path, folder: Path) -> Restored:
             protected = protections.carry_over(file, draft) or backup.match(RESCUED)
             latest = str(orjson.loads(started[0])["started"]) if started else ""
             stranger = progress.noted(folder)[0] not in ("", server)
-            key, here = _unpack(draft), folder / HOST_KEY
-            with explained(here):
-                new_key = key if key and not (here.exists() and here.read_bytes() == key) else None
-            replaced = _set_aside(folder, [here] if new_key else [])
-            if new_key:
-                _put_back(folder, new_key)
+            keys = _unpack(draft, folder)
+            replaced = _set_aside(folder, list(keys))
+            for key_file, key in keys.items():
+                _put_back(folder, key_file, key)
             return Restored(games, latest, stranger, replaced, protected)
     finally:
         lock.release()

@@ -1,8 +1,8 @@
-"""Moving SQLite's write-ahead log into the file, with as little waiting for the disk as can be.
+"""Moving SQLite's write-ahead log into the file, while play waits for the disk as little as can be.
 
-One connection does every write and every checkpoint, on one thread. Before 3.44.6, 3.50.7 and 3.51.3, SQLite
-can lose commits if one connection checkpoints while another writes. Other threads only call `fsync`, so that
-SQLite's own calls find little to do. Nothing depends on them for safety.
+One connection does every write and every checkpoint, one at a time. Before 3.44.6, 3.50.7 and 3.51.3, SQLite
+can lose commits if one connection checkpoints while another writes. So commits wait during a checkpoint. The
+files are synced beforehand, while commits go on, so that the checkpoint's own syncs find little to do.
 """
 
 import secrets
@@ -10,12 +10,18 @@ import sqlite3
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NamedTuple
 
 from hearts_io.system import sync_to_disk
 from hearts_server.store.database import beside, connect, explained
 from hearts_server.store.watch import FileWatch
 
-Wait = Callable[[], None]
+
+class Step(NamedTuple):
+    """Something that waits for the disk, and so is to be run in a thread."""
+
+    run: Callable[[], object]
+    holds_up_commits: bool = False
 
 
 class Checkpointer:
@@ -41,16 +47,21 @@ class Checkpointer:
             for handle in self._handles:
                 sync_to_disk(handle.fileno())
 
-    def in_steps(self) -> Generator[Wait, None, None]:
-        """A checkpoint. Call each wait in another thread, and go on committing meanwhile."""
+    def sync_log(self) -> None:
+        """Wait until the disk has every commit so far. Any thread may call it."""
+        with explained(self._file):
+            sync_to_disk(self._handles[-1].fileno())
+
+    def in_steps(self) -> Generator[Step, None, None]:
+        """Yield the steps of a checkpoint."""
         # A reader holds the first checkpoint short of the end, and SQLite then leaves the file unsynced.
         with explained(self._file), self.reader:
             self.reader.execute("BEGIN")
             self._read()
-            yield self.sync
-            self.at_once()
-        yield self.sync
-        self.at_once()
+            yield Step(self.sync)
+            yield Step(self.at_once, holds_up_commits=True)
+        yield Step(self.sync)
+        yield Step(self.at_once, holds_up_commits=True)
 
     def at_once(self, empty_log: bool = False) -> bool:
         """Returns whether the whole log is now in the file, which a reader can prevent.

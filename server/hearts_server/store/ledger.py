@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 from collections import defaultdict
+from functools import cache
 from statistics import fmean
 
 from hearts_protocol.results import Figures, Result
@@ -94,10 +95,15 @@ def _board(db: sqlite3.Connection, player: str, kind: str) -> str:
 
 
 def _add(db: sqlite3.Connection, date: str, player: str, **counts: int) -> None:
-    insert = f"INSERT INTO figures (player, period, {', '.join(counts)}) VALUES (?, ?{', ?' * len(counts)})"
-    update = ", ".join(f"{name} = {name} + excluded.{name}" for name in counts)
-    rows = [(player, period, *counts.values()) for period in _periods(date)]
-    db.executemany(f"{insert} ON CONFLICT (player, period) DO UPDATE SET {update}", rows)
+    db.executemany(_adding(*counts), [(player, period, *counts.values()) for period in _periods(date)])
+
+
+@cache
+def _adding(*columns: str) -> str:
+    """Return the statement that adds to these columns of a player's figures for one period."""
+    insert = f"INSERT INTO figures (player, period, {', '.join(columns)}) VALUES (?, ?{', ?' * len(columns)})"
+    update = ", ".join(f"{name} = {name} + excluded.{name}" for name in columns)
+    return f"{insert} ON CONFLICT (player, period) DO UPDATE SET {update}"
 
 
 def _rank(db: sqlite3.Connection, date: str, player: str, board: str, rating: Rating | None) -> None:

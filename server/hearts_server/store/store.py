@@ -20,7 +20,7 @@ from hearts_server.store.writer import Writer
 class Store(Writer):
     def __init__(self, folder: Path, durable: bool = False) -> None:
         super().__init__(folder, durable)
-        self._read = reader(self.db, self.file)
+        self._read = reader(self.queries, self.file)
         self.archive = Archive(self._read)
         self.figures = Figures(self._read)
         self.players = PlayerRows(self._read, self._write)
@@ -98,7 +98,7 @@ class Store(Writer):
         """The last of the lines is the score."""
         self._drop_open_hand(game)
         self._write(
-            "INSERT INTO hands VALUES (?, ?, ?, ?)", game, number, lines[-1], zlib.compress(b"".join(lines))
+            "INSERT INTO hands VALUES (?, ?, ?, ?)", game, number, lines[-1], _deflated(b"".join(lines))
         )
         self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
 
@@ -123,6 +123,12 @@ class Store(Writer):
 
     def credit_game(self, date: str, outcome: Outcome) -> None:
         self._write(ledger.credit_game, date, outcome)
+
+
+def _deflated(hand: bytes) -> bytes:
+    """A hand is about 3 kB, and zlib's usual tables would take longer to set up than to use."""
+    packer = zlib.compressobj(wbits=12, memLevel=4)
+    return packer.compress(hand) + packer.flush()
 
 
 def _end_record(db: sqlite3.Connection, game: int, hands_scored: int, lines: bytes) -> None:

@@ -2,23 +2,28 @@
 
 Writes only queue up, and `commit` makes all of them or none. So the core never meets a disk error halfway
 through a move, and the file always holds a state that the core was really in.
+
+A commit does not wait for the disk. Whoever is about to tell of one first runs `sync` in a thread, and the
+next commit gathers all that happens meanwhile.
 """
 
 import logging
 import secrets
 import sqlite3
+import threading
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from enum import Enum, auto
 from functools import partial
-from itertools import count
+from itertools import count, groupby
+from operator import itemgetter
 from pathlib import Path
 
 from hearts_io.files import private_folder, replacing
 from hearts_protocol.errors import Failure
 from hearts_server.store import erasing, progress, protections, schema
 from hearts_server.store.backups import copy_store, now_in_a_name
-from hearts_server.store.checkpoints import Checkpointer, Wait
+from hearts_server.store.checkpoints import Checkpointer, Step
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
@@ -39,7 +44,7 @@ from hearts_server.store.migrations import migrate
 from hearts_server.store.watch import FileWatch, Loss
 
 # In writes since the last: when a checkpoint is worth its steps, and when it can wait for them no longer.
-_CHECKPOINT_DUE, _CHECKPOINT_OVERDUE = 1000, 30_000
+_CHECKPOINT_DUE, _CHECKPOINT_OVERDUE = 4000, 30_000
 _NOTHING_LOST = "rescued"  # in place of a backup's date
 
 log = logging.getLogger(__name__)
@@ -59,6 +64,9 @@ class Writer:
     def __init__(self, folder: Path, durable: bool) -> None:
         self.file = folder / FILE_NAME
         self.queue: list[tuple[str | Callable[..., object], tuple[object, ...]]] = []
+        self._durable = durable
+        self.needs_sync = False  # Nobody may hear of the latest commit until `sync` has returned.
+        self._writing = threading.Lock()  # It is held by a commit, or by a step of upkeep in its thread.
         self._in_log = 0
         self._synced = True
         self._syncs = 0
@@ -79,7 +87,9 @@ class Writer:
             self._checkpoints.at_once()
             self._clear_residue()
             erasing.drop_chat_from_earlier_stores(folder)
-            self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self.db.execute("PRAGMA synchronous = NORMAL")
+            # Queries have a connection of their own, so that they never wait for a checkpoint.
+            self.queries = stack.enter_context(closing(connect(self.file, "ro")))
             self._release = stack.pop_all().close
 
     def _check_before_opening(self) -> None:
@@ -169,20 +179,28 @@ class Writer:
         if not self.queue and not self._failure:
             return
         queue, self.queue, db = self.queue, [], self.db
-        with self._guarded():
+        with self._writing, self._guarded():
             with db:
                 db.execute("BEGIN")
-                for write, values in queue:
+                for write, alike in groupby(queue, itemgetter(0)):
                     if isinstance(write, str):
-                        db.execute(write, values)
-                    elif isinstance(left := write(db, *values), Residue):
-                        self._residue = max(self._residue, left)
+                        db.executemany(write, map(itemgetter(1), alike))
+                        continue
+                    for _, values in alike:
+                        if isinstance(left := write(db, *values), Residue):
+                            self._residue = max(self._residue, left)
             self._clear_residue()
             self._in_log += len(queue)
             self._synced = False
+            self.needs_sync = self._durable
             if self._in_log >= _CHECKPOINT_OVERDUE:
                 self._in_log = 0
                 self._checkpoints.at_once()
+
+    def sync(self) -> Step:
+        """Return the step that waits until the disk has every commit so far."""
+        self.needs_sync = False
+        return self._checked(Step(self._checkpoints.sync_log))
 
     def _clear_residue(self) -> None:
         """Leave no trace of what has been deleted. A reader can keep the log, and then it is tried later."""
@@ -192,27 +210,40 @@ class Writer:
         if self._residue and self._checkpoints.at_once(empty_log=True):
             self._residue = Residue.NONE
 
-    def upkeep(self) -> Generator[Wait, None, None]:
-        """To be run twice a second. Call each wait in another thread, and go on committing meanwhile."""
-        with self._guarded():
-            self._clear_residue()
-            if self._synced:
-                return
-            self._synced = True
-            self._count_sync()
-            due = self._in_log >= _CHECKPOINT_DUE
-            self._in_log *= not due
-            with closing(self._checkpoints.in_steps()) as steps:
-                for wait in steps if due else [self._checkpoints.sync]:
-                    yield partial(self._wait, wait)
-                    self._check()
-            progress.note(self.file.parent, self.server_id, self._syncs)
+    def upkeep(self) -> Generator[Step, None, None]:
+        """Yield the steps that are due. It is to be called twice a second."""
+        with self._guarded(), closing(self._steps_due()) as steps:
+            for step in steps:
+                yield self._checked(step)
+                self._check()
 
-    def _wait(self, wait: Wait) -> None:
-        try:
-            wait()
-        except StoreFailure as failure:
-            self._failure = failure
+    def _steps_due(self) -> Generator[Step, None, None]:
+        if self._residue:
+            yield Step(self._clear_residue, holds_up_commits=True)
+        if self._synced:
+            return
+        self._synced = True
+        self._count_sync()
+        if self._in_log >= _CHECKPOINT_DUE:
+            self._in_log = 0
+            yield from self._checkpoints.in_steps()
+        else:
+            yield Step(self._checkpoints.sync)
+        yield Step(partial(progress.note, self.file.parent, self.server_id, self._syncs))
+
+    def _checked(self, step: Step) -> Step:
+        """Make the step keep commits out if it must, and make its failure the store's."""
+
+        def run() -> None:
+            try:
+                with self._writing if step.holds_up_commits else nullcontext(), explained(self.file):
+                    step.run()
+            except StoreFailure as failure:
+                self._failure = failure
+            if self._failure:  # After one failed sync, the system may report success for the same pages.
+                raise self._failure
+
+        return step._replace(run=run)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -4,10 +4,12 @@ import pytest
 
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.game.rules import rated
-from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.address import Address, Outside
 from tests.support.scenes.registry import scene
 from tests.support.terminal import DOWN, ENTER, RIGHT, visitor
 from tests.support.venue import Venue, play_out
+
+KEY = "5f0c9a7e41d2b8360a9e7c15d4f8b203"
 
 
 def busy_venue():
@@ -41,7 +43,7 @@ def new_table(**terminal):
 @scene("Friends join with the code", "The others type", "start with casual bots", "empty")
 def waiting_room(**terminal):
     me = visitor(busy_venue(), "Sam", **terminal)
-    me.session.invitation = Invitation(Address("127.0.0.1"), ["192.168.1.20", "172.17.0.1"], 2222)
+    me.session.invitation = Invitation(Address("127.0.0.1", key=KEY), ["192.168.1.20", "172.17.0.1"], 2222)
     me.type("n", DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT, DOWN, DOWN, RIGHT, ENTER)
     friend = me.venue.enter("Kit")
     friend.say("join", table=me.sitting.latest.setup.code)
@@ -53,6 +55,21 @@ def waiting_room(**terminal):
 def invitation(**terminal):
     me = waiting_room(**terminal)
     me.type("@")
+    return me
+
+
+@scene("No router answered", "hearts://100.101.102.103/")
+def no_router(**terminal):
+    me = waiting_room(**terminal)
+    trouble = (
+        "No router answered. In its settings, turn on UPnP, or forward TCP port 26013 to 192.168.1.20. "
+        "Friends on your VPN need none of that: this line has its address, 100.101.102.103."
+    )
+    own, outside = (
+        Address("127.0.0.1", key=KEY, secret="k7mq2xw9hd"),
+        Outside("100.101.102.103", (26013,), trouble),
+    )
+    me.session.invitation = Invitation(own, ["192.168.1.20"], None, True, outside)
     return me
 
 

@@ -10,6 +10,7 @@ from hearts_client.tui.chat import draw_last_remark
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions
 from hearts_client.tui.screens.confirm import Confirm
+from hearts_client.tui.screens.invitation import draw_invitation
 from hearts_client.tui.screens.menu import Menu
 from hearts_client.tui.screens.organising import organiser_keys
 from hearts_client.tui.screens.round_results import RoundResults
@@ -35,6 +36,8 @@ class BoardScreen(Screen):
         facts = [tournaments.progress(board.bill), *([] if left is None else [wording.time_left(left)])]
         felt, foot = draw_room(canvas, box, board.bill.tournament, facts)
         canvas.centre(felt.inset(1, 0), felt.y, tournaments.format_of(board.bill), "felt.dim")
+        if self.session.invitation and not board.bill.round:
+            felt = draw_invitation(canvas, felt, self.session.invitation, felt.height // 3)
         notes = wrapped((each for each in self._notes(board) if each[1]), box.width - 2)[: felt.height // 2]
         for y, (style, line) in enumerate(notes, felt.bottom - len(notes)):
             canvas.centre(felt, y, line, style)

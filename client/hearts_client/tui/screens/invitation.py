@@ -2,18 +2,42 @@
 
 from functools import lru_cache, partial
 
+from hearts_client.text import invitation as words
 from hearts_client.text.columns import wrap
-from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.widgets import draw_panel, panel_width
+from hearts_client.tui.widgets import draw_title_bar
 
-_WIDTH = 64
+_COPIED = "Copied, if your terminal allows it. If not, hold Shift or Fn and drag across the line."
+
+
+def invitation_rows(invitation: words.Invitation, width: int, most: int) -> list[Span]:
+    """Return the line to send, under any news of the router. They need the window's width, with no frame."""
+    whole = invitation.line if len(invitation.line) <= width else invitation.link
+    line = [("felt.strong", whole[at : at + width]) for at in range(0, len(whole), width)]
+    caption = [("felt.dim", invitation.caption)] if whole else []
+    in_brief = invitation.news and f"{invitation.news.partition('. ')[0].rstrip('.')}. Press @ for more."
+    news, brief = (
+        [("felt.accent", row) for row in wrap(text, width - 2) if row] for text in (invitation.news, in_brief)
+    )
+    # Part of the line would be of no use, so it is shown whole or not at all.
+    choices = news + caption + line, brief + caption + line, brief + line, brief[:most]
+    return next(rows for rows in choices if len(rows) <= most)
+
+
+def draw_invitation(canvas: Canvas, felt: Box, invitation: words.Invitation, most: int) -> Box:
+    """Draw it at the foot of the felt, in at most that many rows. Return what is left above."""
+    rows = invitation_rows(invitation, felt.width, max(0, most))
+    for y, (style, line) in enumerate(rows, felt.bottom - len(rows)):
+        canvas.centre(felt, y, line, style)
+    return felt._replace(height=felt.height - len(rows))
 
 
 class Invitation(Screen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._page = 0  # the words, then a code for each address
+        self._copied = ""
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         assert self.session.invitation
@@ -21,25 +45,43 @@ class Invitation(Screen):
         if 0 < self._page <= len(invitation.hosts):
             _draw_code(canvas, box, invitation.ssh_link(invitation.hosts[self._page - 1]))
             return
-        rows = [
-            (style, line)
-            for way in invitation.in_full
-            for style, text in zip(("panel.dim", "panel.accent"), way.split("  "), strict=True)
-            for line in wrap(text, panel_width(canvas, _WIDTH))
-        ]
-        inside = draw_panel(canvas, box, _WIDTH, len(rows), "Invite")
-        for y, (style, line) in enumerate(rows[: inside.height], inside.y):
-            canvas.centre(inside, y, line, style)
+        felt = draw_title_bar(canvas, box, "Invite")
+        canvas.fill(felt, "felt")
+        canvas.on_click(felt, self._copy)
+        to_send = invitation_rows(invitation, felt.width, felt.height)
+        if self._copied and self._copied == invitation.line:
+            to_send += [("felt.accent", line) for line in wrap(_COPIED, felt.width - 2)]
+        parts = _rows_of(invitation.ways, felt.width), to_send, _rows_of(invitation.further_ways, felt.width)
+        gap = [("felt", "")] * (sum(map(len, parts)) + 2 <= felt.height)
+        rows = [row for part in parts if part for row in (*gap, *part)][len(gap) :][: felt.height]
+        for y, (style, line) in enumerate(rows, felt.centred(felt.width, len(rows)).y):
+            canvas.centre(felt, y, line, style)
+
+    def _copy(self) -> None:
+        assert self.session.invitation
+        self._copied = self.desk.to_copy = self.session.invitation.line
 
     def _turn(self, pages: int) -> None:
         self._page = (self._page + 1) % pages
 
     def actions(self) -> list[Action]:
-        invitation, close = self.session.invitation, Action("escape", "close", self.desk.close)
-        if not invitation or invitation.ssh_port is None:
-            return [close]
-        label = "next" if self._page else "QR code for phones"
-        return [Action("enter", label, partial(self._turn, len(invitation.hosts) + 1)), close]
+        invitation, actions = self.session.invitation, []
+        if invitation and invitation.line and not self._page:
+            actions.append(Action("c", "copy the line", self._copy))
+        if invitation and invitation.ssh_port is not None:
+            label = "next" if self._page else "QR code for phones"
+            actions.append(Action("enter", label, partial(self._turn, len(invitation.hosts) + 1)))
+        return [*actions, Action("escape", "close", self.desk.close)]
+
+
+def _rows_of(ways: list[str], width: int) -> list[Span]:
+    """Each way is a few words and what to type, with two spaces between them."""
+    return [
+        (style, line)
+        for way in ways
+        for style, text in zip(("felt.dim", "felt.strong"), way.split("  ", 1), strict=True)
+        for line in wrap(text, width - 2)
+    ]
 
 
 def _draw_code(canvas: Canvas, box: Box, link: str) -> None:

@@ -10,12 +10,14 @@ from hearts_client.tui.chat import draw_lines
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.screens.common import common_actions, way_out
 from hearts_client.tui.screens.forms import ChangeForm
+from hearts_client.tui.screens.invitation import draw_invitation
 from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar, panel_width
 from hearts_protocol.wire import commands
 
 _WIDTH = 62
 _TALK = 3
+_BESIDE_SEATS = 4  # The rows that the panel needs for its frame, its rules and its button.
 
 
 class WaitingRoom(Screen):
@@ -37,6 +39,10 @@ class WaitingRoom(Screen):
         felt = felt._replace(height=felt.height - talk)
         canvas.fill(felt, "felt")
         draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, talk), session.journal.remarks, "page")
+        notes = ways_to(update.setup.code, session.invitation)
+        if session.invitation:
+            spare = felt.height - players - len(notes) - _BESIDE_SEATS - 3 * (not canvas.small)
+            felt = draw_invitation(canvas, felt, session.invitation, spare)
         terms = (
             seating.rating(update.setup, not canvas.small),
             view.rules.summary(),
@@ -45,7 +51,6 @@ class WaitingRoom(Screen):
         rules = wrap(" · ".join(filter(None, terms)), width)
         if rules[2:]:
             rules = [rules[0], clip(rules[1], width - 20) + " and more: press ?"]
-        notes = ways_to(update.setup.code, session.invitation)
         if between := [*filter(None, [seating.queue(update.setup)]), *seating.evening(update.setup, width)]:
             notes = between[:3]
         notes = [part for note in notes for part in ([note] if width_of(note) <= width else note.split("  "))]
