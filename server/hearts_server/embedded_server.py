@@ -29,7 +29,7 @@ from hearts_server.config.settings import Config
 from hearts_server.core.players import digest
 from hearts_server.core.table import inputs
 from hearts_server.core.tournaments.state import Course
-from hearts_server.net.addresses import lan_addresses
+from hearts_server.net.addresses import Binding
 from hearts_server.net.forwarding import keep_forwarded
 from hearts_server.net.gateway import Gateway, open_gateway
 from hearts_server.net.listener import LOOPBACK, listen, own_address
@@ -79,7 +79,8 @@ class EmbeddedServer:
         with suppress(OSError, ValueError, Failure):
             self.last_run = from_json(read_text(self._last_run_file), LastRun)
         self.config = config
-        self.address, self.lan_addresses = own_address(listening), lan_addresses(listening)
+        self._binding = Binding(listening)
+        self.address, self.lan_addresses = own_address(listening), self._binding.lan_addresses()
         if certificate:
             self.address = evolve(self.address, scheme="", key=certificate.fingerprint)
         if config.internet and not self.lan_addresses:
@@ -198,10 +199,10 @@ class EmbeddedServer:
             self.outside = outside
             moved()
 
-        nursery.start_soon(keep_announced, self._listening, moved_on_lan)
+        nursery.start_soon(keep_announced, self._binding, moved_on_lan)
         if self.config.internet:
             ports = [self.address.port, *([self.ssh_port] if self.ssh_port else [])]
-            nursery.start_soon(keep_forwarded, self._listening, ports, moved_outside)
+            nursery.start_soon(keep_forwarded, self._binding, ports, moved_outside)
 
 
 @contextmanager

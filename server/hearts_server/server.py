@@ -8,11 +8,12 @@ during a round makes up the next, so the slower the disk is, the more moves shar
 import logging
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import islice
 from random import Random, SystemRandom
+from typing import Any
 
 import trio
 
@@ -42,6 +43,14 @@ _CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot 
 log = logging.getLogger(__name__)
 
 
+class SystemChance(SystemRandom):
+    """The operating system's randomness, which it asks for once for a whole deck and not for each card."""
+
+    def shuffle(self, x: MutableSequence[Any]) -> None:
+        keys = memoryview(self.randbytes(8 * len(x))).cast("Q")
+        x[:] = [x[at] for at in sorted(range(len(x)), key=keys.__getitem__)]
+
+
 class Server:
     def __init__(
         self,
@@ -52,7 +61,7 @@ class Server:
     ) -> None:
         self.config = config
         self._uptime = Uptime()
-        self.hub = Hub(config, store, chance or SystemRandom(), self._uptime.seconds, time.time)
+        self.hub = Hub(config, store, chance or SystemChance(), self._uptime.seconds, time.time)
         self.house = House(config.house, self)
         self._store, self._certificate = store, certificate
         self._connections: dict[Link, Connection] = {}
@@ -61,7 +70,6 @@ class Server:
         self._inbox: dict[Link, list[Command | Error]] = {}
         self._inbox_full = trio.lowlevel.ParkingLot()
         self._work_pending = trio.Event()
-        self._alarm = trio.CancelScope()
         self._finished_sending: list[Connection] = []
         self._failure: Exception | None = None
         self._stopping = False
@@ -90,15 +98,12 @@ class Server:
 
     async def run_core(self) -> None:
         self._uptime.start()
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._keep_time)
-            while not self._stopping:
-                await self._make_round()
-                if (due := self._uptime.deadline(self.hub.next_tick)) < self._alarm.deadline:
-                    self._alarm.deadline = due
-                await self._work_pending.wait()
-                await self._let_inbox_fill()
-            nursery.cancel_scope.cancel()
+        while not self._stopping:
+            await self._make_round()
+            if not self._work_pending.is_set():
+                with trio.move_on_at(self._uptime.deadline(self.hub.next_tick)):
+                    await self._work_pending.wait()
+            await self._let_inbox_fill()
         self.hub.stop()
         await self._make_round()
         if self._failure:
@@ -108,8 +113,8 @@ class Server:
 
     async def _let_inbox_fill(self) -> None:
         """Wait for as long as lines keep coming without a gap. Moves cost less when they share a round."""
-        had = 0
-        while had < len(self._inbox) < _CLIENTS_A_ROUND:
+        had = -1
+        while had < len(self._inbox) and had < _CLIENTS_A_ROUND:
             had = len(self._inbox)
             await trio.lowlevel.checkpoint()
 
@@ -119,6 +124,8 @@ class Server:
         with self._uptime.held():
             for link in list(islice(self._inbox, _CLIENTS_A_ROUND)):
                 self._hand_in(link)
+            if not self._stopping:  # Timers come second, so that a move that had to wait is still in time.
+                self.hub.tick()
         self._inbox_full.unpark_all()
         if not self._inbox and not self._stopping:
             self._work_pending = trio.Event()
@@ -135,13 +142,6 @@ class Server:
     def _hand_in(self, link: Link) -> None:
         for command in self._inbox.pop(link, ()):
             self.hub.received(link, command)
-
-    async def _keep_time(self) -> None:
-        while True:
-            with trio.move_on_at(self._uptime.deadline(self.hub.next_tick)) as self._alarm:
-                await trio.sleep_forever()
-            self.hub.tick()
-            self._work_pending.set()
 
     async def _look_after_store(self) -> None:
         try:

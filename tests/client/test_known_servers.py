@@ -4,18 +4,37 @@ import hashlib
 
 import pytest
 
-from hearts_client.net.keyring import Key, keys_folder
-from hearts_client.net.known_servers import Peer, note_password, recognise, trust, wants_tls, why_not_password
+from hearts_client.net.keyring import PrivateFile, keys_folder
+from hearts_client.net.known_servers import (
+    Peer,
+    check_password_may_go,
+    note_password,
+    recognise,
+    trust,
+    wants_tls,
+)
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.messages import Info
 
 ADAS, BOS = "a" * 32, "b" * 32
 HERE, THERE, NAMED = Address("192.168.1.5"), Address("192.168.1.9"), Address("attic.example")
 
 
+def info(server_id):
+    return Info("Ada's game", server_id, (1,))
+
+
+def why_not_password(peer, password):
+    try:
+        return check_password_may_go(peer, password)
+    except Failure as failure:
+        return str(failure)
+
+
 def visit(peer, server_id="id", password=None):
     """Return the token that the server was given, if any. It issues one that names its key."""
-    with recognise(peer, server_id).identity("Cy") as token:
+    with recognise(peer, info(server_id)).identity("Cy") as token:
         given = token.value
         token.keep(given or f"from {peer.key[:1] or 'plain'}")
     if password:
@@ -29,9 +48,9 @@ def as_0_2_0_kept(address, pin=None):
 
     folder = keys_folder() / digest(f"{address.host} {address.port}")
     for server_id in ("id", "bo"):
-        Key(folder / f"{digest(server_id)}-{digest('cy')}-1.token").keep(f"old for {server_id}")
+        PrivateFile(folder / f"{digest(server_id)}-{digest('cy')}-1.token").keep(f"old for {server_id}")
     if pin:
-        Key(folder / "certificate.pin").keep(pin)
+        PrivateFile(folder / "certificate.pin").keep(pin)
 
 
 def test_a_token_follows_the_key_to_a_new_address():
@@ -63,7 +82,7 @@ def test_a_changed_key_stops_the_visit_until_it_is_trusted(first, then, server_i
     for _ in range(2):
         with pytest.raises(Failure, match=f"hearts trust hearts://{then.address.host}/{BOS}"):
             visit(then, server_id)
-    assert trust(then, server_id) == (server_id == "id")
+    assert len(trust(then, info(server_id)).files()) == (server_id == "id")
     assert visit(then, server_id) == ("from a" if server_id == "id" else None)
 
 
@@ -75,7 +94,15 @@ def test_an_invitation_settles_which_key_a_name_has():
 
 def test_a_server_may_go_on_to_an_authoritys_certificates_and_renew_them():
     peers = Peer(NAMED, ADAS), Peer(NAMED, BOS, vouched=True), Peer(NAMED, "c" * 32, vouched=True)
-    assert list(map(visit, peers)) == [None, "from a", "from a"]
+    for peer, token in zip(peers, (None, "from a", "from a"), strict=True):
+        assert (visit(peer), why_not_password(peer, "sesame")) == (token, None)
+        note_password(peer, "sesame")
+
+
+def test_a_key_that_is_vouched_for_by_one_name_is_the_same_server_by_any_other():
+    visit(Peer(NAMED, ADAS, vouched=True), password="sesame")
+    for peer in (Peer(HERE, ADAS), Peer(Address("www.attic.example"), ADAS, vouched=True)):
+        assert (visit(peer), why_not_password(peer, "sesame")) == ("from a", None)
 
 
 def test_a_token_that_came_by_tls_is_never_sent_without():
@@ -87,11 +114,14 @@ def test_a_token_that_came_by_tls_is_never_sent_without():
 def test_a_password_goes_only_to_the_key_that_had_it_or_to_one_that_was_checked():
     visit(Peer(HERE, ADAS), password="sesame")
     other, invited = Peer(THERE, BOS), Peer(Address(THERE.host, key=BOS, secret="sesame"), BOS)
-    assert "different key" in str(why_not_password(other, "sesame"))
+    assert "Ada's game that you first met at 192.168.1.5" in why_not_password(other, "sesame")
     allowed = (Peer(THERE, ADAS), "sesame"), (Peer(HERE, BOS), "his own"), (invited, "sesame")
     assert [why_not_password(*each) for each in allowed] == [None] * 3
-    trust(other, "bo")
+    trust(other, info("bo"))
     assert why_not_password(other, "sesame") is None
+    note_password(other, "his own")
+    assert why_not_password(other, "sesame")
+    assert why_not_password(Peer(NAMED, "c" * 32, vouched=True), "sesame")
     assert not any(b"sesame" in file.read_bytes() for file in keys_folder().rglob("*") if file.is_file())
 
 
@@ -107,7 +137,7 @@ def test_a_pin_of_0_2_0_keeps_its_tokens_and_passwords_from_any_other_key(addres
     with pytest.raises(Failure, match="hearts trust"):
         visit(Peer(address, BOS))
     assert why_not_password(Peer(address, BOS), "sesame")
-    assert visit(Peer(address)) is None
+    assert (visit(Peer(address)), visit(Peer(address))) == (None, "from plain")
     assert (visit(Peer(address, ADAS)), why_not_password(Peer(address, ADAS), "sesame")) == (
         "old for id",
         None,

@@ -52,20 +52,22 @@ def test_a_server_that_has_lost_its_key_is_trusted_again_by_the_command_that_is_
     visit = "devices", "--server", server.address, "--password", "sesame"
     command = hearts(*visit).stderr.partition("run: hearts ")[2].split()
     assert command == ["trust", invitation_of(server)]
-    assert "You keep 1 player" in hearts(*command).stdout
+    assert "Hearts that you first met at" in hearts(*command, input="n\n").stderr
+    assert hearts(*visit).returncode == 1
+    assert "You keep 1 player" in hearts(*command, input="y\n").stdout
     assert hearts(*visit).returncode == 0
 
 
 def test_another_servers_password_is_kept_back_and_troubles_only_one_that_asks_for_it(processes, tmp_path):
     servers = [
         processes.serve("--data", tmp_path / str(number), "--password", password)
-        for number, password in enumerate(("sesame", "sesame", ""))
+        for number, password in enumerate(("", "sesame", "sesame", ""))
     ]
-    own, other, open_to_all = (
+    open_before, own, other, open_after = (
         hearts("join", f"tls://{each.address}", "--password", "sesame", input="") for each in servers
     )
-    assert (own.returncode, open_to_all.returncode) == (0, 0)
-    assert "different key from the one that had this password" in other.stderr
+    assert [each.returncode for each in (open_before, own, open_after)] == [0] * 3
+    assert "whose password this is" in other.stderr
 
 
 def test_a_server_that_does_not_encrypt_is_told_nothing_and_not_tried_again_without():

@@ -4,7 +4,8 @@ import pytest
 
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.wire.address import Address
-from hearts_server.net.addresses import ranked
+from hearts_server.net.addresses import Binding, ranked
+from hearts_server.net.listener import LOOPBACK, listen
 
 LAPTOP = [
     *(("lo", "127.0.0.1"), ("docker0", "172.17.0.1"), ("tun0", "10.8.0.2"), ("eth0", "fe80::1")),
@@ -33,3 +34,9 @@ def test_a_link_local_address_is_a_last_resort_and_then_asks_for_its_scope():
     assert Invitation(own, ["fd00::5", "fe80::1"]).hosts == ["fd00::5"]
     assert Invitation(own, ["fe80::1"]).ways[-1].endswith("hearts join fe80::1%YOUR-INTERFACE")
     assert Invitation(own, [], 22).ssh_link("fd00::5") == "ssh://[fd00::5]:22"
+
+
+def test_a_socket_that_has_been_closed_can_still_be_followed():
+    with listen(LOOPBACK, 0) as listening:
+        binding = Binding(listening)
+    assert binding.lan_addresses() == []

@@ -208,6 +208,7 @@ def test_chat_that_is_past_its_time_leaves_every_file(backup):
         venue.now += DAY / 3
         venue.wait(60)
         assert files_with(f"remark {day}:", venue.folder)
+        venue.upkeep()
         assert files_with(f"remark {day - 2}:", venue.folder) == []
 
 

@@ -3,7 +3,8 @@
 import socket
 import ssl
 import threading
-from random import Random
+from collections import Counter
+from random import Random, SystemRandom
 
 import orjson
 import pytest
@@ -276,6 +277,20 @@ async def test_nothing_is_sent_before_the_disk_has_it_and_all_who_come_meanwhile
     assert ((await first.hear())["type"], disk.waits) == ("tables", 2)
 
 
+async def test_a_line_that_waits_for_the_disk_is_still_in_time(nursery, tmp_path, monkeypatch, mock_clock):
+    shell, disk = start(nursery, tmp_path, durable=True, handshake_seconds=1), SlowDisk(monkeypatch)
+    first, second = Wire(nursery, shell), Wire(nursery, shell)
+    await first.say("hello", versions=[1])
+    await disk.is_waited_for()
+    await second.say("hello", versions=[1])
+    await trio.testing.wait_all_tasks_blocked()
+    mock_clock.jump(2)
+    await trio.testing.wait_all_tasks_blocked()
+    for _ in range(2):
+        disk.finish()
+    assert (await second.hear())["type"] == "welcome"
+
+
 async def test_what_the_disk_has_refused_is_never_sent(nursery, tmp_path, monkeypatch):
     shell, disk = start(nursery, tmp_path, durable=True), SlowDisk(monkeypatch)
     await (wire := Wire(nursery, shell)).say("hello", versions=[1])
@@ -286,7 +301,7 @@ async def test_what_the_disk_has_refused_is_never_sent(nursery, tmp_path, monkey
     assert isinstance(shell._failure, StoreFailure)
 
 
-async def test_the_loop_never_makes_a_checkpoint_itself(nursery, tmp_path, monkeypatch):
+async def test_routine_checkpoints_are_made_off_the_loop(nursery, tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "_CHECKPOINT_DUE", 1)
     monkeypatch.setattr(server, "_UPKEEP_SECONDS", 0)
     shell, seen = start(nursery, tmp_path, durable=True), []
@@ -323,6 +338,15 @@ async def test_time_runs_by_trios_clock_but_not_while_the_server_is_suspended(nu
 
 def test_real_deals_come_from_the_operating_system(monkeypatch):
     drawn = []
-    monkeypatch.setattr(server, "Hub", lambda config, store, chance, *_: drawn.append(type(chance).__name__))
+    monkeypatch.setattr(server, "Hub", lambda config, store, chance, *_: drawn.append(chance))
     Server(Config(house={}), None)
-    assert drawn == ["SystemRandom"]
+    assert isinstance(drawn[0], SystemRandom)
+
+
+def test_a_real_shuffle_gives_every_order_as_often(monkeypatch):
+    monkeypatch.setattr(chance := server.SystemChance(), "randbytes", Random(0).randbytes)
+    orders = Counter()
+    for _ in range(24_000):
+        chance.shuffle(deck := list("abcd"))
+        orders["".join(deck)] += 1
+    assert (len(orders), min(orders.values()) > 880, max(orders.values()) < 1120) == (24, True, True)

@@ -80,21 +80,19 @@ class Connection:
                 await self.send(command)
         return message
 
-    async def greet(self, hello: Hello) -> Welcome:
-        """Say hello, with the invitation's secret or else the password, unless that is another server's."""
-        password = self._address.secret or hello.password
-        withheld = known_servers.why_not_password(self.peer, password) if password else None
-        given = Secret(password) if password and not withheld else None
+    async def greet(self, hello: Hello, info: Info) -> Welcome:
+        """Say hello. The invitation's secret, or else the password, goes only if it is needed and may."""
+        password = (self._address.secret or hello.password) if info.needs_password else None
+        if password:
+            known_servers.check_password_may_go(self.peer, password)
         try:
-            welcome = await self.ask(evolve(hello, password=given), Welcome)
+            welcome = await self.ask(evolve(hello, password=Secret(password) if password else None), Welcome)
         except Refusal as refusal:
-            if refusal.code == Code.BAD_PASSWORD and withheld:
-                raise withheld from None
             if refusal.code == Code.BAD_PASSWORD and self._address.secret:
                 raise Failure("That invitation is out of date. Ask for a new one.") from None
             raise
-        if given:
-            known_servers.note_password(self.peer, given)
+        if password:
+            known_servers.note_password(self.peer, password)
         return welcome
 
     async def ask_pages(

@@ -9,8 +9,9 @@ from attrs import frozen
 from hearts_client.net.connection import Connection, connect
 from hearts_client.net.dialing import another_server
 from hearts_client.net.keyring import Keyring
-from hearts_client.net.known_servers import LOOPBACK_NAMES, recognise
+from hearts_client.net.known_servers import recognise
 from hearts_client.net.reconnecting import Route, stay
+from hearts_client.net.server_notes import LOOPBACK_NAMES
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Admin, Hello, Secret
@@ -76,7 +77,7 @@ class User:
     async def answer_to(self, name: str) -> None:
         """The identity of our own name has come to be called that."""
         async with connect(self.address) as (connection, info):
-            keyring = recognise(connection.peer, info.server_id)
+            keyring = recognise(connection.peer, info)
         for token in keyring.tokens(self.name)[:1]:
             keyring.file_under(name, token)
 
@@ -85,7 +86,7 @@ class User:
     ) -> AsyncGenerator[T, None]:
         """At least one answer, or else the first refusal is raised. Those of our own name go first."""
         async with connect(self.address) as (connection, info):
-            keyring = recognise(peer := connection.peer, info.server_id)
+            keyring = recognise(peer := connection.peer, info)
         own = keyring.tokens(self.name)
         if self.address.host.casefold() in LOOPBACK_NAMES:  # It may be our own `hearts host`.
             own += Keyring.own(info.server_id).tokens()
@@ -95,7 +96,8 @@ class User:
             async with connect(self.address) as (connection, _):
                 if connection.peer.folder != peer.folder:
                     raise another_server(self.address)
-                await connection.greet(Hello(VERSIONS, token=token, password=self._secret, look_only=True))
+                hello = Hello(VERSIONS, token=token, password=self._secret, look_only=True)
+                await connection.greet(hello, info)
                 try:
                     answer = await errand(connection)
                 except Refusal as refusal:

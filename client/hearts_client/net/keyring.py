@@ -1,7 +1,6 @@
 """The little private files that this user keeps about servers, and the tokens among them.
 
-A folder holds what belongs to one key, to one name that an authority vouches for, or to one address.
-`known_servers.py` decides which of them a server may have the tokens of.
+`known_servers.py` decides which tokens a server may be given.
 """
 
 import hashlib
@@ -29,7 +28,7 @@ def keys_folder() -> Path:
     return FOLDERS.user_data_path / "keys"
 
 
-class Key:
+class PrivateFile:
     """A little private file. If it cannot be written, `trouble` says why, and its value lasts one run."""
 
     def __init__(self, file: Path) -> None:
@@ -63,7 +62,7 @@ class Keyring:
         return cls(keys_folder() / "own", server_id)
 
     @contextmanager
-    def identity(self, name: str, owner: str = "") -> Iterator[Key]:
+    def identity(self, name: str, owner: str = "") -> Iterator[PrivateFile]:
         """Yield the first of this name's tokens that is not in use, so that two clients are two players.
 
         A token that is taken for an `owner`, such as a bot's file, is from then on passed over for any other.
@@ -71,7 +70,10 @@ class Keyring:
         for number in itertools.count(1):
             file = self.folder / f"{digest(self.server_id)}-{digest(name)}-{number}.token"
             lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
-            note, wanted = Key(file.with_suffix(".owner")), hashlib.sha256(os.fsencode(owner)).hexdigest()
+            note, wanted = (
+                PrivateFile(file.with_suffix(".owner")),
+                hashlib.sha256(os.fsencode(owner)).hexdigest(),
+            )
             if owner and note.value not in (None, wanted):
                 continue
             try:
@@ -80,11 +82,11 @@ class Keyring:
             except filelock.Timeout:
                 continue
             except OSError:
-                pass  # The folder is read-only. A token in it can be used, and `Key` reports a new one.
+                pass  # The folder is read-only. A token in it can be used, and a new one is reported.
             try:
                 if owner:
                     note.keep(wanted)
-                yield Key(file)
+                yield PrivateFile(file)
             finally:
                 lock.release()
             return
@@ -95,7 +97,7 @@ class Keyring:
         return sorted(found, key=lambda file: (len(file.name), file.name))
 
     def tokens(self, name: str | None = None) -> list[Secret]:
-        return [token for file in self.files(name) if (token := Key(file).value)]
+        return [token for file in self.files(name) if (token := PrivateFile(file).value)]
 
     def file_under(self, name: str, token: Secret) -> None:
         """Use this after a link or a renaming, so that asking for the player's name makes no stranger."""
@@ -105,10 +107,17 @@ class Keyring:
 
 
 def copy_token(file: Path, folder: Path) -> bool:
-    """Copy a token's file, and the note of its owner, over none. Return whether the folder now has it."""
-    token, copy = Key(file).value, Key(folder / file.name)
+    """Copy a token and the note of its owner, unless its name is taken. Return whether it is now there."""
+    token, copy = PrivateFile(file).value, PrivateFile(folder / file.name)
     if token and not copy.value:
-        if owner := Key(file.with_suffix(".owner")).value:
-            Key(copy.file.with_suffix(".owner")).keep(owner)
+        if owner := PrivateFile(file.with_suffix(".owner")).value:
+            PrivateFile(copy.file.with_suffix(".owner")).keep(owner)
         copy.keep(token)
     return copy.value == token and not copy.trouble
+
+
+def move_tokens(files: list[Path], folder: Path) -> None:
+    for file in files:
+        if copy_token(file, folder):
+            with suppress(OSError):
+                file.unlink()

@@ -2,34 +2,32 @@
 
 A server is known by its key, wherever it is, or by its name if an authority vouches for that. Only a plain
 connection has nothing better than its address. A server's id proves nothing, since anyone can claim it.
-
-The folder of an address holds:
-- `certificate.pin`, the key that a name must have, or a note that an authority must vouch for it;
-- `last-key`, the key that was last accepted there;
-- the tokens from plain connections, until their server is reached by TLS.
-
-The folder of a key, or of a name that is vouched for, holds:
-- that server's tokens;
-- `first-address`, which names the folder of the address where it was first met;
-- `password`, a hash of the password that it last took;
-- `trusted`, if the user has accepted it with `hearts trust`.
 """
 
 import hashlib
 import secrets
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from attrs import evolve, frozen
 
-from hearts_client.net.keyring import Key, Keyring, copy_token, digest, keys_folder
+from hearts_client.net import server_notes
+from hearts_client.net.keyring import Keyring, PrivateFile, copy_token, keys_folder, move_tokens
+from hearts_client.net.server_notes import (
+    LOOPBACK_NAMES,
+    VOUCHED_FOR,
+    AddressNotes,
+    about_address,
+    about_server,
+    address_folder,
+    server_folder,
+    server_folders,
+)
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.address import FINGERPRINT_LENGTH, Address
+from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.messages import Info
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-_VOUCHED_FOR = "signed by an authority"
 _HASH_ROUNDS = 20_000
 
 
@@ -42,10 +40,12 @@ class Peer:
     vouched: bool = False  # An authority vouches for it by the name in the address.
 
     @property
+    def known_by(self) -> str:
+        return VOUCHED_FOR if self.vouched else self.key
+
+    @property
     def folder(self) -> Path:
-        if not self.key:
-            return _folder_of(self.address)
-        return _folder_for(_VOUCHED_FOR if self.vouched else self.key, self.address)
+        return server_folder(self.known_by, self.address) if self.key else address_folder(self.address)
 
     @property
     def is_invited(self) -> bool:
@@ -61,145 +61,122 @@ def wants_tls(address: Address) -> bool:
 
 
 def has_spoken_tls(address: Address) -> bool:
-    return bool(_last_key(address).value or _pinned(address))
+    return about_address(address) != AddressNotes()
 
 
 def was_vouched_for(address: Address, key: str) -> bool | None:
     """Return what was found when this key was last accepted there, or None if it is new there."""
-    return _pinned(address) == _VOUCHED_FOR if _last_key(address).value == key else None
+    notes = about_address(address)
+    return notes.pinned == VOUCHED_FOR if notes.last_key == key else None
 
 
-def recognise(peer: Peer, server_id: str) -> Keyring:
+def recognise(peer: Peer, info: Info) -> Keyring:
     """Return the tokens that this server may be given. Raises `Failure` if its key should be another."""
-    address, keyring = peer.address, Keyring(peer.folder, server_id)
-    _file_pinned_tokens(address)
+    address, keyring = peer.address, Keyring(peer.folder, info.server_id)
+    pinned = about_address(address).pinned
     if not peer.key:
         return keyring
-    pinned = _pinned(address)
-    is_strict = not address.ip or pinned == _VOUCHED_FOR  # A number is passed from one laptop to the next.
-    if is_strict and pinned not in (None, peer.key) and not (peer.vouched or peer.is_invited):
-        raise _stop(peer, f"The server at {address.short} has a different key from before.")
-    if not keyring.files() and not _is_trusted(peer):
-        for earlier in _under_other_keys(keyring):
-            # A server may go on from its own key to an authority's, at the name that it has always had.
-            if not peer.vouched or Key(earlier.folder / "first-address").value != _folder_of(address).name:
-                raise _stop(peer, f"The server at {address.short} says it is one you know, with a new key.")
-            _copy_tokens(earlier, keyring)
-    return _accept(peer, keyring)
+    is_strict = not address.ip or pinned == VOUCHED_FOR  # A number is passed from one laptop to the next.
+    if is_strict and _breaks_pin(peer):
+        raise _stop(peer, "has a different key from before", "its host")
+    if not keyring.files() and (claimed := claimed_elsewhere(peer, info)):
+        proven = [each for each in claimed if _is_the_same(peer, each.folder)]
+        if not proven:
+            known = described(claimed[0].folder)
+            raise _stop(peer, f"says that it is {known}, but has a different key", "the host of that server")
+        _inherit(proven, keyring)
+    return _accept(peer, info)
 
 
-def trust(peer: Peer, server_id: str) -> int:
-    """Accept the server's key on the user's word. Return how many identities they have there."""
-    keyring = Keyring(peer.folder, server_id)
-    _file_pinned_tokens(peer.address)
-    for earlier in _under_other_keys(keyring):
-        _copy_tokens(earlier, keyring)
-    (mark := Key(peer.folder / "trusted")).keep("yes")
-    if mark.trouble:
-        raise Failure(mark.trouble)
-    return len(_accept(peer, keyring).files())
+def claimed_elsewhere(peer: Peer, info: Info) -> list[Keyring]:
+    """Return this user's tokens for the id that the server claims, under other keys and names."""
+    others = (Keyring(folder, info.server_id) for folder in server_folders() if folder != peer.folder)
+    return [each for each in others if each.files()]
 
 
-def why_not_password(peer: Peer, password: str) -> Failure | None:
-    """Return why this password must be kept from this server, if it must: it is another's."""
-    if not peer.key or peer.vouched or _is_trusted(peer) or password == peer.address.secret:
-        return None
-    hashed = _hashed(password)
-    takers = {file.parent for file in keys_folder().glob("*/password") if Key(file).value == hashed}
-    # Version 0.2.0 pinned numbers too, and kept no note of where passwords went.
-    was_anothers = _pinned(peer.address) not in (None, peer.key) and not peer.is_invited
-    if peer.folder in takers or not (takers or was_anothers):
-        return None
-    return _stop(
-        peer, f"The server at {peer.address.short} has a different key from the one that had this password."
-    )
+def described(folder: Path) -> str:
+    """Say which server that is, in terms that the user can check."""
+    notes = about_server(folder)
+    return f"{notes.name or 'the server'} that you first met at {notes.first_address}"
+
+
+def trust(peer: Peer, info: Info) -> Keyring:
+    """Accept the server's key on the user's word, and give it the tokens of the one it claims to be."""
+    at_address = about_address(peer.address)
+    if at_address.pinned:
+        server_notes.save(address_folder(peer.address), evolve(at_address, pinned=peer.known_by))
+    _inherit(claimed_elsewhere(peer, info), Keyring(peer.folder, info.server_id))
+    if trouble := server_notes.save(peer.folder, evolve(about_server(peer.folder), trusted=True)):
+        raise Failure(trouble)
+    return _accept(peer, info)
+
+
+def check_password_may_go(peer: Peer, password: str) -> None:
+    """Raises `Failure` if this password is known to be another server's."""
+    own = about_server(peer.folder)
+    if not peer.key or password == peer.address.secret or own.trusted or own.password == _hashed(password):
+        return
+    for folder in server_folders():
+        other = about_server(folder)
+        if other.password == _hashed(password) and other.key != peer.key:
+            problem = f"has a different key from {described(folder)}, whose password this is"
+            raise _stop(peer, problem, "this server has that password too, and its host")
+    if _breaks_pin(peer):  # Version 0.2.0 pinned numbers too, and did not note where passwords went.
+        raise _stop(peer, "asks for a password, and has a different key from before", "its host")
 
 
 def note_password(peer: Peer, password: str) -> None:
-    """Our own server was never recognised, so it has no folder, and its password is free to go elsewhere."""
-    if peer.key and peer.folder.exists():
-        Key(peer.folder / "password").keep(_hashed(password))
+    """Our own server was never recognised, so it has no notes, and its password is free to go elsewhere."""
+    notes = about_server(peer.folder)
+    if peer.key and notes.key:
+        server_notes.save(peer.folder, evolve(notes, password=_hashed(password), trusted=False))
 
 
-def _accept(peer: Peer, keyring: Keyring) -> Keyring:
-    address = peer.address
-    if not (first := Key(peer.folder / "first-address")).value:
-        first.keep(_folder_of(address).name)
-    _last_key(address).keep(peer.key)
-    if peer.vouched or not address.ip or _pinned(address) == _VOUCHED_FOR:
-        _pin(address).keep(_VOUCHED_FOR if peer.vouched else peer.key)
-    from_plain = evolve(keyring, folder=_folder_of(address))
-    _move_tokens(from_plain.files(), keyring.folder)
+def _breaks_pin(peer: Peer) -> bool:
+    pinned = about_address(peer.address).pinned
+    return pinned not in ("", peer.key) and not (peer.vouched or peer.is_invited)
+
+
+def _is_the_same(peer: Peer, folder: Path) -> bool:
+    """It has the same key. Or it has gone on to an authority's, at the name that it has always had."""
+    notes = about_server(folder)
+    at_first_address = notes.first_address == Address(peer.address.host, peer.address.port).short
+    return notes.key == peer.key or (peer.vouched and at_first_address)
+
+
+def _inherit(earlier: list[Keyring], keyring: Keyring) -> None:
+    for each in earlier:
+        for file in each.files():
+            copy_token(file, keyring.folder)
+        notes = about_server(keyring.folder)
+        password = notes.password or about_server(each.folder).password
+        server_notes.save(keyring.folder, evolve(notes, password=password))
+
+
+def _accept(peer: Peer, info: Info) -> Keyring:
+    address, notes = peer.address, about_server(peer.folder)
+    first_address = notes.first_address or Address(address.host, address.port).short
+    server_notes.save(peer.folder, evolve(notes, name=info.name, key=peer.key, first_address=first_address))
+    pinned = about_address(address).pinned
+    if peer.vouched or not address.ip or pinned == VOUCHED_FOR:
+        pinned = peer.known_by
+    server_notes.save(address_folder(address), AddressNotes(peer.key, pinned))
+    keyring, from_plain = (Keyring(each, info.server_id) for each in (peer.folder, address_folder(address)))
+    move_tokens(from_plain.files(), keyring.folder)
     return keyring if keyring.files() or not from_plain.files() else from_plain  # They could not be moved.
 
 
-def _stop(peer: Peer, what: str) -> Failure:
-    command = shell_line(
-        ["hearts", "trust", Address(peer.address.host, peer.address.port, key=peer.key).invitation]
-    )
+def _stop(peer: Peer, problem: str, who: str) -> Failure:
+    invitation = Address(peer.address.host, peer.address.port, key=peer.key).invitation
     return Failure(
-        f"{what} It may be another server, or someone may be in between, so nothing of yours has been sent. "
-        f"If its host confirms that their invitation ends in {peer.key}, run: {command}"
+        f"The server at {peer.address.short} {problem}. It may be another server, or someone may be in "
+        f"between, so nothing of yours has been sent. If {who} confirms that their invitation ends in "
+        f"{peer.key}, run: {shell_line(['hearts', 'trust', invitation])}"
     )
-
-
-def _file_pinned_tokens(address: Address) -> None:
-    """Version 0.2.0 kept tokens beside the pin. They belong to the server that was pinned."""
-    if (pinned := _pinned(address)) and not _last_key(address).value:
-        folder = _folder_for(pinned, address)
-        if not (first := Key(folder / "first-address")).value:
-            first.keep(_folder_of(address).name)
-        _move_tokens(list(_folder_of(address).glob("*.token")), folder)
-
-
-def _move_tokens(files: list[Path], folder: Path) -> None:
-    for file in files:
-        if copy_token(file, folder):
-            with suppress(OSError):
-                file.unlink()
-
-
-def _copy_tokens(earlier: Keyring, keyring: Keyring) -> None:
-    for file in earlier.files():
-        copy_token(file, keyring.folder)
-
-
-def _under_other_keys(keyring: Keyring) -> list[Keyring]:
-    """Return this user's tokens for the same server id under other keys and names, the latest first."""
-    folders = [each for kind in ("key", "name") for each in keys_folder().glob(f"{kind}-*")]
-    others = (evolve(keyring, folder=folder) for folder in folders if folder != keyring.folder)
-    return sorted((each for each in others if each.files()), key=lambda each: -each.folder.stat().st_mtime)
-
-
-def _folder_of(address: Address) -> Path:
-    host = "127.0.0.1" if address.host.casefold() in LOOPBACK_NAMES else address.host
-    return keys_folder() / digest(f"{host} {address.port}")
-
-
-def _folder_for(pinned: str, address: Address) -> Path:
-    return keys_folder() / (f"name-{_folder_of(address).name}" if pinned == _VOUCHED_FOR else f"key-{pinned}")
-
-
-def _pin(address: Address) -> Key:
-    return Key(_folder_of(address) / "certificate.pin")
-
-
-def _pinned(address: Address) -> str | None:
-    """A pin may have the whole of the hash that a fingerprint is the start of."""
-    value = _pin(address).value
-    return value and value[:FINGERPRINT_LENGTH]
-
-
-def _last_key(address: Address) -> Key:
-    return Key(_folder_of(address) / "last-key")
-
-
-def _is_trusted(peer: Peer) -> bool:
-    return (peer.folder / "trusted").exists()
 
 
 def _hashed(password: str) -> str:
-    if not (salt := Key(keys_folder() / "salt")).value:
+    if not (salt := PrivateFile(keys_folder() / "salt")).value:
         salt.keep(secrets.token_hex(16))
     return _hashed_with(password, str(salt.value))
 

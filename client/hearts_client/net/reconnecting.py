@@ -11,14 +11,14 @@ from attrs import evolve, frozen
 
 from hearts_client.net.connection import Connection, Trace, connect
 from hearts_client.net.dialing import Disconnected, another_server
-from hearts_client.net.keyring import Key, Keyring
+from hearts_client.net.keyring import Keyring, PrivateFile
 from hearts_client.net.known_servers import Peer, recognise
 from hearts_io.system import SYSTEM_NAME
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.limits import HOUR
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Hello
-from hearts_protocol.wire.messages import Welcome
+from hearts_protocol.wire.messages import Info, Welcome
 
 FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, HOUR
 _SEARCH_AFTER_SECONDS = 3  # A server that has been gone for this long may have moved.
@@ -59,7 +59,7 @@ async def stay(
             welcomed = False
             try:
                 async with connect(player.address, route.trace) as (connection, info):
-                    welcome = await player.greet(connection, info.server_id)
+                    welcome = await player.greet(connection, info)
                     welcomed = True
                     if route.own:
                         connection.quiet_seconds = float("inf")
@@ -91,7 +91,7 @@ class _Player:
     def __init__(self, route: Route, held: ExitStack) -> None:
         self._route, self._held = route, held
         self._hello = evolve(route.hello, device=route.hello.device or SYSTEM_NAME)
-        self._identities: dict[Keyring, Key] = {}
+        self._identities: dict[Keyring, PrivateFile] = {}
         self._peer: Peer | None = None  # This and the id are set at the first welcome.
         self._server_id = ""
         self._moved_to: Address | None = None
@@ -100,22 +100,36 @@ class _Player:
     def address(self) -> Address:
         return self._moved_to or self._route.address
 
-    async def greet(self, connection: Connection, server_id: str) -> Welcome:
+    async def greet(self, connection: Connection, info: Info) -> Welcome:
         route, peer, name = self._route, connection.peer, self._hello.name or ""
         if not route.uses_keyring:
             welcome = await connection.ask(self._hello, Welcome)
             self._hello = evolve(self._hello, token=welcome.token)
             return welcome
-        keyring = Keyring.own(server_id) if route.own else recognise(peer, server_id)
-        if self._peer and (peer.folder != self._peer.folder and server_id != self._server_id):
+        keyring = Keyring.own(info.server_id) if route.own else recognise(peer, info)
+        if self._peer and peer.folder != self._peer.folder and info.server_id != self._server_id:
             raise another_server(peer.address)
         if keyring not in self._identities:
             identity = keyring.identity("" if route.own else name, route.owner)
             self._identities[keyring] = self._held.enter_context(identity)
-        welcome = await _greet(connection, self._hello, self._identities[keyring], route.warn)
+        welcome = await self._greet_as(self._identities[keyring], connection, info)
         if not route.own and not welcome.name.startswith(name):
             keyring.file_under(welcome.name, welcome.token)
-        self._peer, self._server_id = peer, server_id
+        self._peer, self._server_id = peer, info.server_id
+        return welcome
+
+    async def _greet_as(self, identity: PrivateFile, connection: Connection, info: Info) -> Welcome:
+        try:
+            welcome = await connection.greet(evolve(self._hello, token=identity.value), info)
+        except Refusal as refusal:
+            if refusal.code != Code.BAD_TOKEN:
+                raise
+            welcome = await connection.greet(self._hello, info)
+        is_new = welcome.token != identity.value
+        identity.keep(welcome.token)
+        if is_new and identity.trouble:
+            why = f"as your token cannot be kept. {identity.trouble}"
+            self._route.warn(f"This server will not know you next time, {why}")
         return welcome
 
     async def find_elsewhere(self) -> bool:
@@ -140,17 +154,3 @@ class _Player:
         found = await find(key)
         self._moved_to = found and evolve(found, key=key, secret=address.secret)
         return found is not None and (found.host, found.port) != (address.host, address.port)
-
-
-async def _greet(connection: Connection, hello: Hello, identity: Key, warn: Callable[[str], None]) -> Welcome:
-    try:
-        welcome = await connection.greet(evolve(hello, token=identity.value))
-    except Refusal as refusal:
-        if refusal.code != Code.BAD_TOKEN:
-            raise
-        welcome = await connection.greet(hello)
-    is_new = welcome.token != identity.value
-    identity.keep(welcome.token)
-    if is_new and identity.trouble:
-        warn(f"This server will not know you next time, as your token cannot be kept. {identity.trouble}")
-    return welcome

@@ -23,6 +23,7 @@ class Info:
     name: str
     server_id: str
     versions: tuple[int, ...]
+    needs_password: bool = True  # A server that does not say may need one.
 
 
 @frozen

@@ -35,7 +35,7 @@ def serve(programs: Programs, config: Config) -> None:
     import trio
 
     from hearts_server.chores.backing_up import keep_backed_up
-    from hearts_server.net.addresses import lan_addresses
+    from hearts_server.net.addresses import Binding
     from hearts_server.net.gateway import Gateway, open_gateway
     from hearts_server.server import Server
     from hearts_server.store.backups import OWN_KEY
@@ -65,7 +65,7 @@ def serve(programs: Programs, config: Config) -> None:
                 if config.lan:
                     from hearts_server.net.announce import keep_announced  # It is slow to import.
 
-                    nursery.start_soon(keep_announced, listening)
+                    nursery.start_soon(keep_announced, Binding(listening))
                 await server.run(listening, gateway)
                 nursery.cancel_scope.cancel()
 
@@ -84,7 +84,8 @@ def serve(programs: Programs, config: Config) -> None:
         guards = "required" if config.refuses_plain else "offered", "on" if config.password else "off"
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
         # The password is left out, since others may be able to read the log.
-        invited_to = Address([*lan_addresses(listening), own.host][0], own.port, key=certificate.fingerprint)
+        likeliest = [*Binding(listening).lan_addresses(), own.host][0]
+        invited_to = Address(likeliest, own.port, key=certificate.fingerprint)
         log.info("invitation: hearts join %s", invited_to.invitation)
         log.info("house bots: %s", ", ".join(config.house))
         for name, (program, *_) in config.house.items():

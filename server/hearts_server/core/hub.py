@@ -193,7 +193,8 @@ class Hub:
             case Error():
                 raise command.refusal()
             case commands.Info():
-                send(link, messages.Info(self._config.name, self._store.server_id, VERSIONS))
+                config = self._config
+                send(link, messages.Info(config.name, self._store.server_id, VERSIONS, bool(config.password)))
             case commands.Hello():
                 self._links.greet(link, command)
             case commands.Admin():

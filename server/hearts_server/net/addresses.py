@@ -21,18 +21,25 @@ _LOOK_SECONDS = 3
 _FAR_AWAY = (socket.AF_INET, "192.0.2.1"), (socket.AF_INET6, "2001:db8::1")
 
 
-def lan_addresses(listening: socket.socket) -> list[str]:
-    bound = ipaddress.ip_address(listening.getsockname()[0].partition("%")[0])
-    if not bound.is_unspecified:
-        return [] if bound.is_loopback else [str(bound)]
-    only_ipv6 = bound.version == 6 and listening.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY)
-    return ranked(_own_addresses(), {6} if only_ipv6 else {4, bound.version}, set(_default_routes()))
+class Binding:
+    """Where a socket listens. It can still be asked for its addresses once the socket has been closed."""
 
+    def __init__(self, listening: socket.socket) -> None:
+        host, port = listening.getsockname()[:2]
+        self.port: int = port
+        self._bound = ipaddress.ip_address(host.partition("%")[0])
+        only_ipv6 = self._bound.version == 6 and listening.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY)
+        self._versions: set[int] = {6} if only_ipv6 else {4, self._bound.version}
 
-async def until_moved(listening: socket.socket, hosts: list[str]) -> None:
-    """Wait until these are no longer the socket's addresses."""
-    while await trio.to_thread.run_sync(lan_addresses, listening) == hosts:  # noqa: ASYNC110
-        await trio.sleep(_LOOK_SECONDS)
+    def lan_addresses(self) -> list[str]:
+        if not self._bound.is_unspecified:
+            return [] if self._bound.is_loopback else [str(self._bound)]
+        return ranked(_own_addresses(), self._versions, set(_default_routes()))
+
+    async def until_moved(self, hosts: list[str]) -> None:
+        """Wait until these are no longer its addresses."""
+        while await trio.to_thread.run_sync(self.lan_addresses) == hosts:  # noqa: ASYNC110
+            await trio.sleep(_LOOK_SECONDS)
 
 
 def vpn_addresses() -> list[str]:

@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import socket
 from collections.abc import Callable, Sequence
 
 import trio
@@ -10,20 +9,20 @@ from zeroconf import Error as ZeroconfError
 from zeroconf import IPVersion, ServiceInfo, Zeroconf
 
 from hearts_protocol.wire.address import SERVICE_TYPE
-from hearts_server.net.addresses import lan_addresses, until_moved
+from hearts_server.net.addresses import Binding
 
 log = logging.getLogger(__name__)
 
 
 async def keep_announced(
-    listening: socket.socket, moved: Callable[[list[str]], None] = lambda addresses: None
+    binding: Binding, moved: Callable[[list[str]], None] = lambda addresses: None
 ) -> None:
     """Run until cancelled, following the machine from one network to another. `moved` hears of each."""
     while True:
-        moved(hosts := lan_addresses(listening))
+        moved(hosts := binding.lan_addresses())
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(announce, hosts, listening.getsockname()[1])
-            await until_moved(listening, hosts)
+            nursery.start_soon(announce, hosts, binding.port)
+            await binding.until_moved(hosts)
             nursery.cancel_scope.cancel()
 
 
@@ -44,7 +43,6 @@ async def announce(hosts: Sequence[str], port: int) -> None:
                     port,
                     server=f"{name}.local.",
                     parsed_addresses=own,
-                    properties={"tls": "1"},
                 )
                 nursery.start_soon(_respond, service, own, version)
 

@@ -2,7 +2,6 @@
 
 import ipaddress
 import logging
-import socket
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ import trio
 
 from hearts_protocol.text import listed
 from hearts_protocol.wire.address import Outside
-from hearts_server.net.addresses import lan_addresses, until_moved, vpn_addresses
+from hearts_server.net.addresses import Binding, vpn_addresses
 
 if TYPE_CHECKING:
     from hearts_server.net.upnp import Router
@@ -22,17 +21,15 @@ _TO_BE_FILLED_IN = "YOUR-PUBLIC-ADDRESS"
 log = logging.getLogger(__name__)
 
 
-async def keep_forwarded(
-    listening: socket.socket, ports: Sequence[int], changed: Callable[[Outside], None]
-) -> None:
+async def keep_forwarded(binding: Binding, ports: Sequence[int], changed: Callable[[Outside], None]) -> None:
     """Run until cancelled, and then close the way in. `changed` hears how things stand after each renewal."""
     forwarding = _Forwarding(ports)
     try:
         while True:
-            hosts = await trio.to_thread.run_sync(lan_addresses, listening)
+            hosts = await trio.to_thread.run_sync(binding.lan_addresses)
             changed(await trio.to_thread.run_sync(forwarding.renew, hosts))
             with trio.move_on_after(RENEW_SECONDS):
-                await until_moved(listening, hosts)
+                await binding.until_moved(hosts)
     finally:
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(forwarding.close)

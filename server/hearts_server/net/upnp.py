@@ -57,8 +57,6 @@ class Router:
                 # Some routers will not renew a lease that is still running.
                 await self._about_port("DeletePortMapping", outside_port)
                 refused = await self._add(port, outside_port, seconds)
-            if refused == _ONLY_FOR_EVER:
-                refused = await self._add(port, outside_port, 0)
             if refused is None:
                 return outside_port
             if refused != _PORT_IS_TAKEN:
@@ -78,6 +76,8 @@ class Router:
                 NewLeaseDuration=seconds,
             )
         except UpnpActionError as refusal:
+            if refusal.error_code == _ONLY_FOR_EVER and seconds:
+                return await self._add(port, outside_port, 0)
             return refusal.error_code or 0
         return None
 
@@ -125,7 +125,7 @@ async def _find_description(own_host: str) -> str:
     def heard(answer: Mapping[str, Any]) -> None:
         with suppress(ValueError):
             location = str(answer.get("location"))
-            # An answer must not be able to send us to some other machine.
+            # A router describes itself, so an answer that points to another machine is passed over.
             if answer.get("st") == _GATEWAY and urlsplit(location).hostname == answer.get("_host"):
                 locations.put_nowait(location)
 

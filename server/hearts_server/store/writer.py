@@ -189,7 +189,8 @@ class Writer:
                     for _, values in alike:
                         if isinstance(left := write(db, *values), Residue):
                             self._residue = max(self._residue, left)
-            self._clear_residue()
+            if self._residue is Residue.IN_PAGES:  # An erasure is finished before it is reported.
+                self._clear_residue()
             self._in_log += len(queue)
             self._synced = False
             self.needs_sync = self._durable

@@ -15,7 +15,8 @@ def invitation_rows(invitation: words.Invitation, width: int, most: int) -> list
     """Return the line to send, under any news of the router. They need the window's width, with no frame."""
     whole = invitation.line if len(invitation.line) <= width else invitation.link
     line = [("felt.strong", whole[at : at + width]) for at in range(0, len(whole), width)]
-    caption = [("felt.dim", invitation.caption)] if whole else []
+    label = invitation.caption if whole == invitation.line else "Friends paste this after hearts join:"
+    caption = [("felt.dim", label)] if whole else []
     in_brief = invitation.news and f"{invitation.news.partition('. ')[0].rstrip('.')}. Press @ for more."
     news, brief = (
         [("felt.accent", row) for row in wrap(text, width - 2) if row] for text in (invitation.news, in_brief)
