@@ -13,7 +13,8 @@ server.on(key ? "secureConnect" : "connect", () => {
     console.error("That server has a different key.");
     process.exit(1);
   }
-  send({ type: "hello", versions: [1], name: "Example", kind: "bot", updates: "turns" });
+  const password = process.env.HEARTS_PASSWORD;
+  send({ type: "hello", versions: [1], name: "Example", kind: "bot", updates: "turns", password });
   send({ type: "join", table });
 });
 readline.createInterface({ input: server }).on("line", (line) => {

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import random
 import socket
 import ssl
@@ -21,7 +22,8 @@ def send(**message):
     server.sendall(json.dumps(message).encode() + b"\n")
 
 
-send(type="hello", versions=[1], name="Example", kind="bot", updates="turns")
+password = os.environ.get("HEARTS_PASSWORD")
+send(type="hello", versions=[1], name="Example", kind="bot", updates="turns", password=password)
 send(type="join", table=table)
 for line in server.makefile(encoding="utf-8"):
     message = json.loads(line)

@@ -149,12 +149,13 @@ class EmbeddedServer:
         for each in tournaments.register:
             tournaments.director.end(each, Stage.CANCELLED)
 
-    def settle_password(self) -> None:
+    def settle_password(self) -> str:
         """Give the server a secret if it needs one. Raises `Failure` if games would lose their password.
 
         A secret lasts as long as its evening, so that an invitation outlasts a restart but not the occasion.
+        Return what the host should be told, if an evening goes on under different terms.
         """
-        goes_on, secret = bool(self.tables or self.tournaments), ""
+        goes_on, secret, news = bool(self.tables or self.tournaments), "", ""
         if self.config.password:
             self._password_mark.touch()
         elif goes_on and self._password_mark.exists():
@@ -167,11 +168,17 @@ class EmbeddedServer:
                 secret = read_text(self._secret_file) if goes_on else ""
             if self.config.internet and not secret:
                 secret = "".join(secrets.choice(_SECRET_LETTERS) for _ in range(_SECRET_LENGTH))
+                news = "Everyone now needs the invitation, even in your own home." if goes_on else ""
+            elif secret and not self.config.internet:
+                news = (
+                    "Guests still need the invitation, and those in other homes need you to add --internet."
+                )
         if secret:
             replace_bytes(self._secret_file, secret.encode(), private=True)
             self.config.password = secret
         else:
             self._secret_file.unlink(missing_ok=True)
+        return news
 
     async def run(self, moved: Callable[[], None] = lambda: None) -> None:
         """Run until `stop`. Being cancelled does not end it, so that it always gets to tell its guests.

@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import timeit
 from concurrent.futures import ProcessPoolExecutor
@@ -23,6 +24,7 @@ from tests.support.processes import HEARTS
 FEW, MANY, STORED = 25, 2500, 100_000
 REPEATS, GAME, ROUND, TURN = 5, 600, 240, 40  # The last three are in moves at each table.
 PAUSE, PACED_SECONDS = 4, 15
+SLOW_DISK_TABLES = 250
 CURVES = "X25519", None
 
 
@@ -194,6 +196,36 @@ def handshakes():
             print(f"while {others}, in {rushing.result()[-1]:.0f} s: {spread(during)}")
 
 
+def disk():
+    """strace makes every wait for the disk take 30 ms more, those inside SQLite too."""
+    syncs = Path(tempfile.mkdtemp(), "syncs")
+    slowed = "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=30000"
+    # With -D the server itself is our child, so killing it ends both.
+    with hearts(program=["strace", "-Dqf", "--seccomp-bpf", "-o", syncs, *slowed, *HEARTS]) as (
+        process,
+        players,
+    ):
+        seat(players, SLOW_DISK_TABLES)
+        players.pace(1)
+        syncs_before, moves_before, answers = syncs.read_text().count("sync("), players.moves, []
+        with closing(Line(process.port)) as visitor:
+            (browsing := threading.Thread(target=browse, args=(visitor, answers, 40))).start()
+            players.play(seconds=40)
+            browsing.join()
+        shared = (players.moves - moves_before) / (syncs.read_text().count("sync(") - syncs_before)
+    print(f"{SLOW_DISK_TABLES} tables, a move a second, {shared:.1f} moves a wait: {waits(players.tables)}")
+    print(f"the lobby answers in a {spread(answers)}")
+
+
+def browse(visitor, answers, seconds):
+    until = time.perf_counter() + seconds
+    while (asked := time.perf_counter()) < until:
+        visitor.say("list")
+        visitor.hear("tables")
+        answers.append(time.perf_counter() - asked)
+        time.sleep(0.11)  # Any faster would be over the rate limit.
+
+
 def house():
     with hearts() as (_, players):
         people = players.open_table(pause=0.02)
@@ -206,7 +238,7 @@ def house():
         print(f"at those, from a person's move to their next: {waits(busy)}")
 
 
-PARTS = {part.__name__: part for part in (moves, profile, requests, crowd, handshakes, house)}
+PARTS = {part.__name__: part for part in (moves, profile, requests, crowd, handshakes, disk, house)}
 
 
 @click.command(epilog="The parts: " + ", ".join(PARTS))

@@ -86,6 +86,12 @@ def test_a_changed_key_stops_the_visit_until_it_is_trusted(first, then, server_i
     assert visit(then, server_id) == ("from a" if server_id == "id" else None)
 
 
+def test_a_new_key_that_is_trusted_by_number_is_trusted_by_name_too():
+    visit(Peer(NAMED, ADAS))
+    trust(Peer(HERE, BOS), info("id"))
+    assert visit(Peer(NAMED, BOS)) == "from a"
+
+
 def test_an_invitation_settles_which_key_a_name_has():
     visit(Peer(NAMED, ADAS))
     assert visit(Peer(Address(NAMED.host, key=BOS), BOS), "bo") is None

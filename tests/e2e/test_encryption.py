@@ -90,9 +90,10 @@ def test_a_server_that_does_not_encrypt_is_told_nothing_and_not_tried_again_with
 
 
 @pytest.mark.parametrize("example", [[sys.executable, "-I", "-S", "client.py"], ["node", "client.js"]])
-def test_an_example_client_plays_over_tls_only_with_the_right_key(processes, example):
+def test_an_example_client_plays_over_tls_only_with_the_right_key(processes, example, monkeypatch):
     if not shutil.which(example[0]):
         pytest.skip("needs Node.js")
+    monkeypatch.setenv("HEARTS_PASSWORD", "sesame")
     server = processes.serve()
     key = invitation_of(server).rpartition("/")[2]
     command = *example[:-1], ROOT / "docs/examples" / example[-1], "127.0.0.1", server.port, "k"

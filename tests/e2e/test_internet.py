@@ -55,6 +55,20 @@ def test_a_port_that_a_housemate_has_is_left_to_them(home, processes, tmp_path):
             assert adas.forwarded == {26013: "192.168.1.5", 26014: "192.168.1.6"}
 
 
+def test_a_host_who_moves_in_mid_game_is_told_that_the_invitation_has_changed(home, processes, tmp_path):
+    adas = home("11.0.0.1")
+    adas.start_upnp(processes, tmp_path)
+    laptop = adas.laptop(5)
+    with Pty(*HOST, *["--bot", "casual"] * 3, command=laptop + HEARTS) as host:
+        host.wait_for("Choose 3 cards")
+        host.type("@")
+        line_on(host)
+        for line in ("addr del 192.168.1.5/24 dev eth0", "addr add 192.168.1.9/24 dev eth0"):
+            ip(f"-n {laptop[-1]} {line}")
+        host.wait_for("Your invitation has changed")
+        assert adas.forwarded[26014] == "192.168.1.9"
+
+
 def test_the_lease_is_renewed_and_so_outlasts_a_restart_of_the_router(home, processes, tmp_path):
     adas = home("11.0.0.1")
     daemon = adas.start_upnp(processes, tmp_path)
@@ -87,7 +101,7 @@ def test_when_the_router_cannot_help_the_host_is_told_what_will(
     if allowed:
         adas.start_upnp(processes, tmp_path, allowed)
     with Pty(*HOST, command=adas.laptop(5) + HEARTS) as host:
-        host.wait_for("Send friends this line")
+        host.wait_for("hearts://")
         assert ([each for each in words if not host.shows(each)], adas.forwarded) == ([], {})
 
 

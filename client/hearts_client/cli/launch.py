@@ -64,7 +64,8 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
         ways_in = server.lan_addresses, server.ssh_port, config.internet, server.outside
         before, session.invitation = session.invitation, Invitation(address, *ways_in)
         if before and session.sitting and session.sitting.view.hand_number:  # The table does not show it.
-            session.announcement = session.invitation.change_from(before) or session.announcement
+            change = session.invitation.change_from(before)
+            session.announcement = f"{session.announcement} {change}".strip()
         session.changed()
 
     if config.host_table:

@@ -148,12 +148,11 @@ def _sit(
     server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path, news: str = ""
 ) -> None:
     """An unfinished tournament comes before whatever is `wanted`."""
-    if server.config.host_table:
-        server.settle_password()
+    about_guests = server.settle_password() if server.config.host_table else ""
     for left in server.tournaments[-1:]:
         wanted = SeatRequest(instead=Board(left.plan.tournament, follow=True))
         news = "This is the tournament that you left unfinished. --new cancels it."
-    sit_at_own(server, person, wanted, news)
+    sit_at_own(server, person, wanted, f"{news} {about_guests}".strip())
     for name, faults in server.faults.items():
         complain(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}")
 

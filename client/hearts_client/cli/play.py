@@ -183,7 +183,8 @@ def join(
         except* Refusal as refusals:
             if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
-        question = "That was not it. " * bool(password) + "The server's invitation or password"
+        why = "That was not it." if password else "This server lets in only those who are invited."
+        question = f"{why} Its invitation or password"
         password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
         if has_invitation(password) and (invited_to := read_pasted([password])):
             address, password = invited_to, None

@@ -16,6 +16,7 @@ from hearts_client.text.glyphs import STAND_IN
 from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.text import printable
+from hearts_protocol.wire.address import has_invitation
 from hearts_server.embed import Programs, admin, config_file_option, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
@@ -56,6 +57,8 @@ def main() -> None:
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
         args = ["play", *args]
+    elif has_invitation(args[0]):
+        args = ["join", *args]
     programs = Programs(house_commands(), (sys.executable, "-P", "-m", "hearts_client.ssh"))
     try:
         sys.exit(hearts.main(args, "hearts", standalone_mode=False, obj=programs))

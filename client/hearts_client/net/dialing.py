@@ -10,7 +10,7 @@ from hearts_client.net import known_servers
 from hearts_client.net.known_servers import Peer
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import quote
-from hearts_protocol.wire.address import SELF_MADE, Address, fingerprint
+from hearts_protocol.wire.address import SELF_MADE, TO_BE_FILLED_IN, Address, fingerprint
 
 # A bot with many seats asks the authorities once, and not on a second connection for each seat.
 _asking_authorities = trio.Lock()
@@ -30,10 +30,9 @@ class NotEncrypted(Disconnected):
 
     def __init__(self, address: Address) -> None:
         plain = Address(address.host, address.port, "tcp").short
+        advice = "Its Hearts may be too old."
         if address.key or known_servers.has_spoken_tls(address):
-            advice = "It should, so it may be another server, or someone may be in between."
-        else:
-            advice = "Its Hearts may be too old."
+            advice += " But the server that belongs there does encrypt, so someone may be in between."
         super().__init__(
             f"The server at {address.short} does not encrypt. {advice} "
             f"To connect where others on the network can read everything, write {plain}"
@@ -102,6 +101,8 @@ async def _tls(address: Address, context: ssl.SSLContext) -> tuple[trio.abc.Stre
 
 
 async def _tcp(address: Address) -> trio.SocketStream:
+    if address.host == TO_BE_FILLED_IN:
+        raise Disconnected("The host has yet to fill in their address in that invitation. Ask them to.")
     try:
         return await trio.open_tcp_stream(address.host, address.port)
     except (socket.gaierror, UnicodeError):

@@ -105,8 +105,10 @@ def trust(peer: Peer, info: Info) -> Keyring:
     at_address = about_address(peer.address)
     if at_address.pinned:
         server_notes.save(address_folder(peer.address), evolve(at_address, pinned=peer.known_by))
-    _inherit(claimed_elsewhere(peer, info), Keyring(peer.folder, info.server_id))
-    if trouble := server_notes.save(peer.folder, evolve(about_server(peer.folder), trusted=True)):
+    _inherit(claimed := claimed_elsewhere(peer, info), Keyring(peer.folder, info.server_id))
+    old_keys = tuple(sorted({about_server(each.folder).key for each in claimed} - {VOUCHED_FOR}))
+    notes = evolve(about_server(peer.folder), replaces=old_keys, trusted=True)
+    if trouble := server_notes.save(peer.folder, notes):
         raise Failure(trouble)
     return _accept(peer, info)
 
@@ -134,7 +136,9 @@ def note_password(peer: Peer, password: str) -> None:
 
 def _breaks_pin(peer: Peer) -> bool:
     pinned = about_address(peer.address).pinned
-    return pinned not in ("", peer.key) and not (peer.vouched or peer.is_invited)
+    return pinned not in ("", peer.key, *about_server(peer.folder).replaces) and not (
+        peer.vouched or peer.is_invited
+    )
 
 
 def _is_the_same(peer: Peer, folder: Path) -> bool:
@@ -168,10 +172,15 @@ def _accept(peer: Peer, info: Info) -> Keyring:
 
 def _stop(peer: Peer, problem: str, who: str) -> Failure:
     invitation = Address(peer.address.host, peer.address.port, key=peer.key).invitation
+    check = (
+        "sent you this invitation"
+        if peer.is_invited
+        else f"confirms that their invitation ends in {peer.key}"
+    )
     return Failure(
         f"The server at {peer.address.short} {problem}. It may be another server, or someone may be in "
-        f"between, so nothing of yours has been sent. If {who} confirms that their invitation ends in "
-        f"{peer.key}, run: {shell_line(['hearts', 'trust', invitation])}"
+        f"between, so nothing of yours has been sent. If {who} {check}, "
+        f"run: {shell_line(['hearts', 'trust', invitation])}"
     )
 
 

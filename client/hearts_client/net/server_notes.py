@@ -32,6 +32,7 @@ class ServerNotes:
     key: str = ""  # The one that it last had, which changes only if an authority vouches for it.
     first_address: str = ""
     password: str = ""  # A hash of the one that it last took.
+    replaces: tuple[str, ...] = ()  # The keys that the user has said it used to have.
     trusted: bool = (
         False  # The user has accepted it by hand, so it may be given one password that is in doubt.
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 
 from hearts_io.system import shell_line
-from hearts_protocol.wire.address import Address, Outside
+from hearts_protocol.wire.address import TO_BE_FILLED_IN, Address, Outside
 
 
 @frozen
@@ -47,7 +47,10 @@ class Invitation:
     def ways(self) -> list[str]:
         """What can be said aloud in a room. The table has space for only the first."""
         if self.internet:
-            return []
+            if not self.outside or not self.outside.ports[1:]:
+                return []
+            by_ssh = _ssh(self.outside.host, self.outside.ports[1])
+            return [f"With nothing installed:  {by_ssh}", f"and the password:  {self.own.secret}"]
         by_address = f"hearts join {Address(self.hosts[0], self.own.port).short}"
         ways = [f"The others type:  {by_address}"]
         if self.lan:
@@ -58,6 +61,8 @@ class Invitation:
 
     @property
     def caption(self) -> str:
+        if self.outside and self.outside.host == TO_BE_FILLED_IN:
+            return "Fill in your address, then send this:"
         return "Send friends this line:" if self.internet else "Or send them this line:"
 
     @property
@@ -69,10 +74,11 @@ class Invitation:
         """The ways in that are seldom needed."""
         further = []
         if self.internet:
-            further += evolve(self, internet=False).ways
-            if self.outside and self.outside.ports[1:]:
-                further.append(f"From outside, by SSH:  {_ssh(self.outside.host, self.outside.ports[1])}")
-            further.append(f"They are asked for the password:  {self.own.secret}")
+            further.append("In your own home, they can also type:  hearts join")
+            if self.ssh_port is not None:
+                further.append(f"or:  {_ssh(self.hosts[0], self.ssh_port)}")
+        if self.own.secret:
+            further.append(f"Without the line, they need the password:  {self.own.secret}")
         if self.hosts[1:]:
             further.append(f"This machine is also at:  {', '.join(self.hosts[1:])}")
         return further
@@ -83,6 +89,8 @@ class Invitation:
             return ""
         if self.outside.trouble:
             return "Friends on the internet cannot reach you yet. Press @ to see why."
+        if before.link and before.link != self.link:
+            return "Your invitation has changed. Press @, and send your friends the new one."
         return "Friends on the internet can now join. Press @ for the line to send."
 
     def ssh_link(self, host: str) -> str:

@@ -14,6 +14,7 @@ DEFAULT_PORT = 26013
 SSH_PORT = 2222  # if none is given
 SERVICE_TYPE = "_hearts._tcp.local."
 SELF_MADE = "Self-made by a Hearts server"  # The name in a certificate that a server has made for itself.
+TO_BE_FILLED_IN = "YOUR-PUBLIC-ADDRESS"  # It stands in an invitation when no router has told the host theirs.
 FINGERPRINT_LENGTH = 32
 MAX_INVITATION = 10_000  # characters, with whatever was pasted around it
 

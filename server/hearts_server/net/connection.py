@@ -21,7 +21,7 @@ _FIRST_BYTE_SECONDS = 0.5  # How long a client that is being turned away has to 
 _DRAIN_SECONDS = 0.008  # The pause between the reads that throw away what a departing client still sends.
 _TOO_SLOW = encode(Error.of(Refusal(Code.TOO_SLOW, "You are not reading what you are sent.")))
 _TLS_REQUIRED = Error.of(
-    Refusal(Code.TLS_REQUIRED, "This server takes only TLS. Write tls:// before its address.")
+    Refusal(Code.TLS_REQUIRED, "This server takes only TLS. For a hearts command, write tls://HOST.")
 )
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from hearts_protocol.text import listed
-from hearts_protocol.wire.address import Outside
+from hearts_protocol.wire.address import TO_BE_FILLED_IN, Outside
 from hearts_server.net.addresses import Binding, vpn_addresses
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 # A way in outlasts a host who is killed by at most a lease. Renewing often also notices a router's restart.
 LEASE_SECONDS, RENEW_SECONDS = 600, 60
-_TO_BE_FILLED_IN = "YOUR-PUBLIC-ADDRESS"
 
 log = logging.getLogger(__name__)
 
@@ -92,9 +91,9 @@ class _Forwarding:
         if vpns:
             vpn = f"Friends on your VPN need none of that: this line has its address, {vpns[0]}."
             return Outside(vpns[0], self._ports, f"{trouble} {vpn}")
-        fill_in = "" if outside else " Then put your public address in this line."
+        fill_in = "" if outside else " The same settings show your public address."
         others = " Or all join a VPN such as Tailscale, or let a friend host."
-        return Outside(outside or _TO_BE_FILLED_IN, self._ports, trouble + fill_in + others)
+        return Outside(outside or TO_BE_FILLED_IN, self._ports, trouble + fill_in + others)
 
 
 def _is_public(host: str) -> bool:

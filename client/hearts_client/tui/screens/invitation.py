@@ -7,6 +7,7 @@ from hearts_client.text.columns import wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Action, Desk, Screen
 from hearts_client.tui.widgets import draw_title_bar
+from hearts_protocol.wire.address import TO_BE_FILLED_IN
 
 _COPIED = "Copied, if your terminal allows it. If not, hold Shift or Fn and drag across the line."
 
@@ -15,7 +16,8 @@ def invitation_rows(invitation: words.Invitation, width: int, most: int) -> list
     """Return the line to send, under any news of the router. They need the window's width, with no frame."""
     whole = invitation.line if len(invitation.line) <= width else invitation.link
     line = [("felt.strong", whole[at : at + width]) for at in range(0, len(whole), width)]
-    label = invitation.caption if whole == invitation.line else "Friends paste this after hearts join:"
+    is_ready_but_bare = whole != invitation.line and TO_BE_FILLED_IN not in whole
+    label = "Friends paste this after hearts join:" if is_ready_but_bare else invitation.caption
     caption = [("felt.dim", label)] if whole else []
     in_brief = invitation.news and f"{invitation.news.partition('. ')[0].rstrip('.')}. Press @ for more."
     news, brief = (
