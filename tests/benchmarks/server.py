@@ -19,7 +19,7 @@ import click
 from tests.benchmarks.client import cpu_seconds
 from tests.benchmarks.crowd import Crowd, rush
 from tests.support import crowded
-from tests.support.processes import HEARTS
+from tests.support.processes import HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
 REPEATS, GAME, ROUND, TURN = 5, 600, 240, 40  # The last three are in moves at each table.

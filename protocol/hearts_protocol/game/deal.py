@@ -1,5 +1,6 @@
 """A deal: the only chance in the game. It is made outside the rules and handed to them."""
 
+from itertools import chain
 from random import Random
 
 from attrs import frozen
@@ -14,7 +15,7 @@ class Deal:
     kitty: Cards = ()
 
     def fits(self, rules: Rules) -> bool:
-        dealt = in_order(card for pile in (*self.hands, self.kitty) for card in pile)
+        dealt = in_order(chain(*self.hands, self.kitty))
         return dealt == rules.deck and list(map(len, self.hands)) == [rules.hand_size] * rules.players
 
 

@@ -280,4 +280,6 @@ def _score(game: Game, moon: str) -> Step:
 
 
 def _put(by_seat: tuple[T, ...], seat: int, value: T) -> tuple[T, ...]:
-    return (*by_seat[:seat], value, *by_seat[seat + 1 :])
+    changed = list(by_seat)
+    changed[seat] = value
+    return tuple(changed)

@@ -46,26 +46,28 @@ class UpdateEncoder:
     A table's updates repeat most of their parts, as the same objects, so it keeps the JSON of the last ones.
     """
 
-    __slots__ = ("_earlier_tricks", "_earlier_tricks_json", "_lasting", "_lasting_json")
+    __slots__ = ("_lasting", "_lasting_json", "_tricks", "_tricks_json")
 
     def __init__(self) -> None:
         self._lasting: tuple[object, ...] = ()
         self._lasting_json: list[orjson.Fragment] = []
-        self._earlier_tricks: Tricks = ()
-        self._earlier_tricks_json: list[orjson.Fragment] = []
+        self._tricks: Tricks = ()
+        self._tricks_json: list[orjson.Fragment] = []
 
     def encode(self, update: Update) -> bytes:
         view = update.view
         if (lasting := (view.rules, view.players, view.sheet, update.setup)) != self._lasting:
             self._lasting_json = [_rules_as_json(view.rules), *map(_fragment, lasting[1:])]
         self._lasting = lasting
-        if (earlier := view.tricks[:-1]) != self._earlier_tricks:
-            kept = len(self._earlier_tricks) if earlier[:-1] == self._earlier_tricks else 0
-            self._earlier_tricks_json[kept:] = map(_fragment, earlier[kept:])
-            self._earlier_tricks = earlier
+        if (tricks := view.tricks) is not self._tricks:
+            # Usually only the last trick is new, or has a new card.
+            earlier = tricks[:-1]
+            kept = len(earlier) if earlier == self._tricks[: len(earlier)] else 0
+            self._tricks_json[kept:] = map(_fragment, tricks[kept:])
+            self._tricks = tricks
         parts = vars(view).copy()
         parts["rules"], parts["players"], parts["sheet"], setup = self._lasting_json
-        parts["tricks"] = [*self._earlier_tricks_json, *view.tricks[-1:]]
+        parts["tricks"] = self._tricks_json
         fields = {
             "type": "update",
             "table": update.table,
