@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from attrs import define
+
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Chat, Message
 from hearts_server.core.players import Link
 from hearts_server.core.table.effects import AskHouse
 
 
-class Send(NamedTuple):
+@define  # There are several for each move, and a named tuple is slower to make and to read.
+class Send:
     link: Link
     line: bytes
 

@@ -39,8 +39,8 @@ class Connection:
         self._config = config
         self._nursery = nursery
         self._first_byte = trio.CancelScope()
-        self._unsent = bytearray()
-        self._being_sent = 0  # bytes that `_send` has taken and not yet sent
+        self._unsent: list[bytes] = []
+        self._backlog = 0  # This counts the bytes that have had to wait, until they have been sent.
         self._must_wait = True  # Nothing can be written now: it is too early, too late, or `_send` is at it.
         self._closing = False
         self._all_sent = trio.Event()
@@ -49,24 +49,28 @@ class Connection:
         """Add a line to what goes with the next `flush`."""
         if self._closing:
             return
-        if self._must_wait and self._being_sent + len(self._unsent) + len(line) > self._config.max_unsent:
-            log.warning("%s turned away: max_unsent", self._stream.address)
-            self._unsent += _TOO_SLOW
-            self.hang_up()
-        else:
-            self._unsent += line
+        if self._must_wait:
+            self._backlog += len(line)
+            if self._backlog > self._config.max_unsent:
+                log.warning("%s turned away: max_unsent", self._stream.address)
+                line = _TOO_SLOW
+                self.hang_up()
+        self._unsent.append(line)
 
     def flush(self) -> None:
         if self._must_wait:
             return
-        if unsent := self._unsent:
-            try:
-                del unsent[: self._stream.send_nowait(unsent)]
-            except OSError:
-                self._nursery.cancel_scope.cancel()
-                return
-        if unsent or self._closing:
+        data = b"".join(self._unsent)
+        self._unsent.clear()
+        try:
+            sent = self._stream.send_nowait(data) if data else 0
+        except OSError:
+            self._nursery.cancel_scope.cancel()
+            return
+        self._backlog = len(data) - sent
+        if self._backlog or self._closing:
             self._must_wait = True
+            self._unsent.append(data[sent:])
             self._nursery.start_soon(self._send)
 
     def hang_up(self) -> None:
@@ -137,13 +141,14 @@ class Connection:
     async def _send(self) -> None:
         try:
             while self._unsent:
-                data, self._unsent = self._unsent, bytearray()
-                self._being_sent = len(data)
+                data = b"".join(self._unsent)
+                self._unsent.clear()
                 await self._stream.send_all(data)
+                self._backlog -= len(data)
             if self._closing:
                 await self._stream.send_eof()
                 self._all_sent.set()
             else:
-                self._must_wait, self._being_sent = False, 0
+                self._must_wait = False
         except OSError:
             self._nursery.cancel_scope.cancel()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from attrs import define
+
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.rules.scoring import BySeat
 from hearts_protocol.record import StandIn
@@ -11,7 +13,8 @@ from hearts_protocol.wire.messages import Prompt, Update
 from hearts_server.rating.outcomes import Outcome
 
 
-class Tell(NamedTuple):
+@define  # There are several for each move, and a named tuple is slower to make and to read.
+class Tell:
     player: str
     update: Update
 
