@@ -48,4 +48,4 @@ def closed_stores():
 
 @pytest.fixture
 def short_games_are_rated(monkeypatch):
-    monkeypatch.setattr("hearts_protocol.game.rules.rated._LEAST_HANDS", 1)
+    monkeypatch.setattr("hearts_protocol.game.rules._LEAST_HANDS", 1)

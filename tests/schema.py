@@ -10,12 +10,12 @@ import attrs
 from hearts_protocol.game import events
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.settings.values import MAX_EXACT
+from hearts_protocol.settings import MAX_EXACT
 from hearts_protocol.wire import commands, messages
 from hearts_protocol.wire.converter import MAX_ID_LENGTH, tag
 
 FILE = Path(__file__).parents[1] / "docs/protocol.schema.json"
-UNSTABLE = (commands.Admin, messages.Report)
+UNSTABLE = (messages.Report,)
 _SIMPLE = {bool: "boolean", float: "number", str: "string", commands.Secret: "string", NoneType: "null"}
 _TAGGED = {*commands.COMMANDS, *get_args(messages.Message), *get_args(events.Event)}
 
@@ -58,7 +58,7 @@ def schema():
         return {"$ref": f"#/$defs/{name}"}
 
     sides = {
-        "client_line": {"anyOf": [of(each) for each in commands.COMMANDS if each not in UNSTABLE]},
+        "client_line": {"anyOf": [of(each) for each in commands.COMMANDS]},
         "server_line": of(messages.Message),
     }
     return {

@@ -1,9 +1,13 @@
 """What programs can rely on.
 
-At each release: `python -m tests.surface > tests/fixtures/surface-VERSION.txt`.
+At each release, keep the part that its docs show:
+`python -m tests.surface README.md docs/*.md docs/examples/*.py > tests/fixtures/surface-VERSION.txt`.
 """
 
 import inspect
+import re
+import sys
+from pathlib import Path
 
 import click
 
@@ -51,5 +55,15 @@ def surface():
     return found
 
 
+def is_shown(line, docs):
+    """Return whether every name in a line of the surface is in the docs. They give a setting by its key."""
+    names = re.findall(r"--[\w-]+|(?<![\w-])-\w\b|[A-Za-z_][\w-]*", re.sub(r"^\w+[ .]| at \w+\)$", "", line))
+    names = [name for name in names if name not in ("ARGUMENT", "__init__", "self", "cls")]
+    if line.startswith("hearts serve "):
+        names = [re.sub("^--(no-)?|^HEARTS_", "", name).replace("-", "_").lower() for name in names]
+    return all(re.search(rf"(?<![\w-]){name}(?![\w-])", docs) for name in names)
+
+
 if __name__ == "__main__":
-    print(*sorted(surface()), sep="\n")
+    docs = "\n".join(Path(page).read_text("utf-8") for page in sys.argv[1:])
+    print(*sorted(line for line in surface() if is_shown(line, docs)), sep="\n")

@@ -9,11 +9,10 @@ import trio
 
 from hearts_io.processes import Child
 from hearts_protocol.errors import Failure, Refusal
+from hearts_protocol.limits import MAX_CLIENT_LINE, LineSplitter
 from hearts_protocol.text import quote
 from hearts_protocol.wire.codec import decode_answer
-from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
-from hearts_protocol.wire.framing import MAX_CLIENT_LINE, LineSplitter
-from hearts_protocol.wire.messages import Prompt
+from hearts_protocol.wire.messages import TELLS_FAULTS, Fault, Prompt
 
 LOADING_SECONDS = 120.0  # from its start until it reads its first prompt
 FIRST_ANSWER_SECONDS = 5.0  # on top of the move's time, for an engine that loads only when it is asked

@@ -1,4 +1,4 @@
-"""Reading and writing users' files: in bounded memory, and whole or not at all."""
+"""Where users' files go, and reading and writing them in bounded memory, whole or not at all."""
 
 import glob
 import os
@@ -9,8 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import platformdirs
+
 from hearts_io.system import copy_owner, make_private, sync_to_disk
 from hearts_protocol.errors import Failure
+
+FOLDERS = platformdirs.PlatformDirs("hearts", appauthor=False)
+
 
 MAX_TEXT_BYTES = 1024 * 1024
 _STALE_SECONDS = 60 * 60

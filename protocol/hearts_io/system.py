@@ -1,5 +1,6 @@
-"""All that differs between Linux, macOS and Windows, apart from the terminal."""
+"""What Hearts needs of the system and of its own process, on Linux, macOS and Windows alike."""
 
+import io
 import os
 import shlex
 import socket
@@ -7,8 +8,11 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from hearts_protocol.errors import Failure
 
 if TYPE_CHECKING:
     import trio
@@ -129,3 +133,33 @@ def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+_MODULES = {
+    "ssh": ("asyncssh", "segno"),
+    "metrics": ("prometheus_client",),
+    "cluster": ("distributed",),
+    "train": ("torch",),
+}
+
+
+def require(extra: str, what: str) -> None:
+    """Raises `Failure` unless it is installed. Nothing is imported."""
+    if not all(map(find_spec, _MODULES[extra])):
+        raise Failure(f"{what} needs the {extra} extra. In a clone of Hearts, run: pip install '.[{extra}]'")
+
+
+def claim_stdout() -> BinaryIO:
+    """For our messages alone. Whatever else writes there, a native library too, goes to standard error."""
+    ours = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return ours
+
+
+def claim_stdin() -> io.FileIO:
+    """For a thread to wait on. On Windows, waiting on standard input itself can hang the loading of numpy."""
+    ours = io.FileIO(os.dup(0))
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    return ours

@@ -10,11 +10,10 @@ from attrs import frozen
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import events
 from hearts_protocol.game import state as hearts
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.events import Events
 from hearts_protocol.game.rules import Rules, resolve_rules
-from hearts_protocol.game.rules.scoring import HandScore
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.scoring import HandScore
+from hearts_protocol.game.state import Deal, Game
 from hearts_protocol.text import keyword, quote, suggest, tidy
 from hearts_protocol.wire.converter import converter, structure, tag, to_json
 

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from attrs import evolve, frozen
 
 from hearts_protocol.game.cards import QUEEN_OF_SPADES
-from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.record import Entry, Header, Moment, Move, Seated
 from hearts_protocol.wire.messages import Departure, PastGame

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS
 from hearts_server.cli.admin import admin
 from hearts_server.cli.calling import operator_key
 from hearts_server.cli.options import (
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from hearts_server.embedded_server import EmbeddedServer as EmbeddedServer
     from hearts_server.embedded_server import LeftTable as LeftTable
     from hearts_server.store.archive import Archive
-    from hearts_server.store.standings import Figures
+    from hearts_server.store.standings import Statistics
 
 __all__ = [
     "A_PATH",
@@ -41,9 +41,9 @@ __all__ = [
     "config_file_option",
     "config_options",
     "open_archive",
-    "open_figures",
     "open_scratch_server",
     "open_server",
+    "open_statistics",
     "operator_key",
     "own_config",
     "own_stores",
@@ -77,10 +77,10 @@ def open_archive(folder: Path) -> "AbstractContextManager[Archive]":
     return archive.open_archive(expanded(folder))
 
 
-def open_figures(folder: Path) -> "AbstractContextManager[Figures]":
+def open_statistics(folder: Path) -> "AbstractContextManager[Statistics]":
     from hearts_server.store import standings
 
-    return standings.open_figures(expanded(folder))
+    return standings.open_statistics(expanded(folder))
 
 
 def own_stores(config: Config) -> Iterator[tuple[str, Path]]:

@@ -15,8 +15,7 @@ from typing import Any, NamedTuple
 import trio
 from attrs import Factory, evolve, frozen
 
-from hearts_io.files import read_text, replace_bytes
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, read_text, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.address import Outside
@@ -27,8 +26,6 @@ from hearts_server.cli.calling import leave_key
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
 from hearts_server.core.players import digest
-from hearts_server.core.table import inputs
-from hearts_server.core.tournaments.state import Course
 from hearts_server.net.addresses import Binding
 from hearts_server.net.forwarding import keep_forwarded
 from hearts_server.net.gateway import Gateway, open_gateway
@@ -38,6 +35,9 @@ from hearts_server.server import Server
 from hearts_server.store.backups import OWN_KEY
 from hearts_server.store.database import FolderInUse, StoreFailure
 from hearts_server.store.store import Store
+from hearts_server.table import inputs
+from hearts_server.tournament.rows import TournamentRows
+from hearts_server.tournament.state import TournamentProgress
 
 _SECRET_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None is mistaken for another when it is typed.
 _SECRET_LENGTH = 10
@@ -104,8 +104,8 @@ class EmbeddedServer:
                 each.saved_at,
                 self._server.hub.roster.owner(self.last_run.host) in each.company,
             )
-            for each in self._server.hub.tables
-            if not each.opening.tournament
+            for each in self._server.hub.tables.directory
+            if not each.opening.group
         ]
 
     @property
@@ -122,31 +122,31 @@ class EmbeddedServer:
 
     def change_rules(self, left: LeftTable, rules: Rules) -> None:
         """Everyone keeps their seat, and a game in play is ended. Only walking out can end a rated one."""
-        router = self._server.hub.router
-        table = router.directory.by_id[left.id]
+        tables = self._server.hub.tables
+        table = tables.directory.by_id[left.id]
         if not (host := table.state.host) or table.state.in_rated_game:
             self.give_up(left)
             return
         if left.in_play:
-            router.give(table, inputs.CallTime(host.name))
-        router.give(table, inputs.Configure(host.id, left.name, rules, table.state.policy, None))
+            tables.give(table, inputs.CallTime(host.name))
+        tables.give(table, inputs.Reconfigure(host.id, left.name, rules, table.state.policy, None))
 
     def give_up(self, left: LeftTable) -> None:
         """Close the table. In a rated game this server's own player forfeits, and their guests do not."""
         hub = self._server.hub
-        table, own = hub.tables.by_id[left.id], hub.roster.owner(self.last_run.host)
+        table, own = hub.tables.directory.by_id[left.id], hub.roster.owner(self.last_run.host)
         if table.state.in_rated_game and own and table.state.is_seated(own):
-            hub.router.give(table, inputs.Leave(own))
-        hub.router.close(table, "abandoned")
+            hub.tables.give(table, inputs.SendAway(own))
+        hub.tables.close(table, "abandoned")
 
     @property
-    def tournaments(self) -> list[Course]:
+    def tournaments(self) -> list[TournamentProgress]:
         """The unfinished ones."""
-        return [each.course for each in self._server.hub.tournaments.register]
+        return [each.progress for each in self._server.tournaments.registry]
 
     def cancel_tournaments(self) -> None:
-        tournaments = self._server.hub.tournaments
-        for each in tournaments.register:
+        tournaments = self._server.tournaments
+        for each in tournaments.registry:
             tournaments.director.end(each, Stage.CANCELLED)
 
     def settle_password(self) -> str:
@@ -251,7 +251,7 @@ def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> St
             if fresh:
                 raise
             complain(f"{failure}\nIf you do not need its games, delete {folder}")
-    chosen = max(free, key=lambda store: bool(store.tables() or store.tournaments.unfinished()))
+    chosen = max(free, key=lambda store: bool(store.tables() or store.rows(TournamentRows).unfinished()))
     for store in free:
         if store is not chosen:
             store.close()

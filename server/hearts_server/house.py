@@ -17,8 +17,8 @@ from attrs import evolve
 from hearts_io.engines import Engine
 from hearts_protocol.limits import Allowances
 from hearts_protocol.wire.codec import encode
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_server.core.outbox import HouseRequest
+from hearts_protocol.wire.messages import Fault
+from hearts_server.core.context import HouseRequest
 
 THINKING_SECONDS = 10
 LOADING_PATIENCE_SECONDS = 20  # After this, tables go on without it while it loads.

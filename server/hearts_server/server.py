@@ -23,16 +23,17 @@ from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Error
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
+from hearts_server.core.context import HangUp, HouseRequest, Output, Send
 from hearts_server.core.hub import Hub
-from hearts_server.core.outbox import HangUp, HouseRequest, Output, Send
-from hearts_server.core.players import Link
+from hearts_server.core.players import Connection
 from hearts_server.house import House
-from hearts_server.net.connection import BREATHER_SECONDS, Connection
+from hearts_server.net.channel import BREATHER_SECONDS, Channel
 from hearts_server.net.gateway import Gateway
 from hearts_server.net.stream import ClientListener, ClientStream, HandshakeThreads
 from hearts_server.store.checkpoints import Step
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
+from hearts_server.tournament.service import TournamentService
 from hearts_server.uptime import Uptime
 
 _UPKEEP_SECONDS = 0.5
@@ -62,15 +63,17 @@ class Server:
         self.config = config
         self._uptime = Uptime()
         self.hub = Hub(config, store, chance or SystemChance(), self._uptime.seconds, time.time)
+        self.tournaments = TournamentService(self.hub)
+        self.hub.start()
         self.house = House(config.house, self)
         self._store, self._certificate = store, certificate
-        self._connections: dict[Link, Connection] = {}
+        self._channels: dict[Connection, Channel] = {}
         self._handshakes = HandshakeThreads()
         self._checkpoint: trio.Event | None = None  # While one is being made, commits wait for this.
-        self._inbox: dict[Link, list[Command | Error]] = {}
+        self._inbox: dict[Connection, list[Command | Error]] = {}
         self._inbox_full = trio.lowlevel.ParkingLot()
         self._work_pending = trio.Event()
-        self._finished_sending: list[Connection] = []
+        self._finished_sending: list[Channel] = []
         self._failure: Exception | None = None
         self._stopping = False
 
@@ -107,9 +110,9 @@ class Server:
         self.hub.stop()
         await self._make_round()
         if self._failure:
-            for connection in self._connections.values():
-                connection.queue(_CANNOT_SAVE)
-                connection.hang_up()
+            for channel in self._channels.values():
+                channel.queue(_CANNOT_SAVE)
+                channel.hang_up()
 
     async def _let_inbox_fill(self) -> None:
         """Wait for as long as lines keep coming without a gap. Moves cost less when they share a round."""
@@ -122,8 +125,8 @@ class Server:
         while self._checkpoint is not None:
             await self._checkpoint.wait()
         with self._uptime.held():
-            for link in list(islice(self._inbox, _CLIENTS_A_ROUND)):
-                self._hand_in(link)
+            for connection in list(islice(self._inbox, _CLIENTS_A_ROUND)):
+                self._hand_in(connection)
             if not self._stopping:  # Timers come second, so that a move that had to wait is still in time.
                 self.hub.tick()
         self._inbox_full.unpark_all()
@@ -139,9 +142,9 @@ class Server:
         else:
             self._carry_out(output, leaving)
 
-    def _hand_in(self, link: Link) -> None:
-        for command in self._inbox.pop(link, ()):
-            self.hub.received(link, command)
+    def _hand_in(self, connection: Connection) -> None:
+        for command in self._inbox.pop(connection, ()):
+            self.hub.received(connection, command)
 
     async def _look_after_store(self) -> None:
         try:
@@ -167,40 +170,40 @@ class Server:
         async with stream:
             if self._stopping:
                 return
-            link = self.hub.connected(stream.address)
+            connection = self.hub.connected(stream.address)
             self._work_pending.set()
             try:
-                await self._converse(stream, link)
+                await self._converse(stream, connection)
             except Exception:  # Left to rise, it would end every other connection too.
                 log.exception("fault in the connection from %s", stream.address)
             finally:
-                del self._connections[link]
-                self._has_gone(link)
+                del self._channels[connection]
+                self._has_gone(connection)
 
-    async def _converse(self, stream: ClientStream, link: Link) -> None:
+    async def _converse(self, stream: ClientStream, connection: Connection) -> None:
         async def heard(command: Command | Error) -> None:
-            if link.over_rate:
+            if connection.over_rate:
                 await trio.sleep(BREATHER_SECONDS)
-            if link.open:
+            if connection.open:
                 if not self._inbox:
                     self._work_pending.set()
-                lines = self._inbox.setdefault(link, [])
+                lines = self._inbox.setdefault(connection, [])
                 lines.append(command)
-                while len(lines) >= _LINES_A_ROUND and link.open and link in self._inbox:
+                while len(lines) >= _LINES_A_ROUND and connection.open and connection in self._inbox:
                     await self._inbox_full.park()
 
         def ended() -> None:
-            self._has_gone(link)  # Before it sees us hang up, since it may come straight back.
-            self._finished_sending.append(connection)
+            self._has_gone(connection)  # Before it sees us hang up, since it may come straight back.
+            self._finished_sending.append(channel)
 
         async with trio.open_nursery() as nursery:
-            connection = self._connections[link] = Connection(stream, self.config, nursery)
+            channel = self._channels[connection] = Channel(stream, self.config, nursery)
             tls = self._certificate.latest() if self._certificate else None
-            await connection.run(heard, ended, tls, self._handshakes)
+            await channel.run(heard, ended, tls, self._handshakes)
 
-    def _has_gone(self, link: Link) -> None:
-        self._hand_in(link)
-        self.hub.disconnected(link)
+    def _has_gone(self, connection: Connection) -> None:
+        self._hand_in(connection)
+        self.hub.disconnected(connection)
         self._work_pending.set()
 
     def still_wanted(self, request: HouseRequest) -> bool:
@@ -211,25 +214,25 @@ class Server:
         self._work_pending.set()
 
     def announce(self, table_id: int, text: str) -> None:
-        self.hub.announce(table_id, text)
+        self.hub.notify_table(table_id, text)
         self._work_pending.set()
 
     def _fail(self, error: Exception) -> None:
         self._failure = self._failure or error
         self.stop()
 
-    def _carry_out(self, output: list[Output], leaving: list[Connection]) -> None:
-        told: dict[Connection, None] = {}
+    def _carry_out(self, output: list[Output], leaving: list[Channel]) -> None:
+        told: dict[Channel, None] = {}
         for each in output:
             if type(each) is Send:
-                if connection := self._connections.get(each.link):
-                    connection.queue(each.line)
-                    told[connection] = None
+                if channel := self._channels.get(each.connection):
+                    channel.queue(each.line)
+                    told[channel] = None
             elif type(each) is HouseRequest:
                 self.house.ask(each)
-            elif type(each) is HangUp and (connection := self._connections.get(each.link)):
-                leaving.append(connection)
-        for connection in told:
-            connection.flush()
-        for connection in leaving:
-            connection.hang_up()
+            elif type(each) is HangUp and (channel := self._channels.get(each.connection)):
+                leaving.append(channel)
+        for channel in told:
+            channel.flush()
+        for channel in leaving:
+            channel.hang_up()

@@ -9,11 +9,11 @@ from random import Random
 
 import numpy as np
 
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_server.core.tournaments import drawing
-from hearts_server.core.tournaments.scoring import score_round
-from hearts_server.core.tournaments.state import Fixture, Hand
+from hearts_protocol.game.state import shuffle_and_deal
+from hearts_server.tournament import draws
+from hearts_server.tournament.scores import score_round
+from hearts_server.tournament.state import Fixture, Hand
 from tests.benchmarks.playing import bot_called, play_game
 
 KINDS = ("strong", "casual", *sys.argv[1:])
@@ -31,7 +31,7 @@ def play(seats, deals):
 def one_round(chance):
     """[way of scoring, entrant]"""
     deals = [shuffle_and_deal(RULES, chance) for _ in range(RULES.hands)]
-    played = [play(seats, deals) for seats in drawing.mixed(RULES, ENTRANTS, [], 1, chance)]
+    played = [play(seats, deals) for seats in draws.mixed(RULES, ENTRANTS, [], 1, chance)]
     for tables in WAYS:
         fields = (
             score_round(RULES, played[at : at + tables], tables > 1) for at in range(0, len(played), tables)

@@ -15,8 +15,8 @@ from hearts_client.ai.policy import load_policy
 from hearts_client.ai.search import mean_and_error
 from hearts_client.sdk import World
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import shuffle_and_deal
 from tests.benchmarks.playing import bot_called
 
 

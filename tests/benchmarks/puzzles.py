@@ -17,9 +17,9 @@ from hearts_client.coach.puzzles import BOOK, THEMES, book
 from hearts_client.coach.setting_puzzles import set_puzzle
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, World
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.scoring import HandScore
+from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.game.view import Occupant
 from hearts_protocol.wire.converter import converter
 from tests.benchmarks.playing import bot_called

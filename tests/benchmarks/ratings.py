@@ -10,8 +10,8 @@ from random import Random
 
 import numpy as np
 
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import shuffle_and_deal
 from hearts_server.rating import model
 from tests.benchmarks.playing import bot_called, play_game
 

@@ -11,12 +11,12 @@ from traceback import walk_stack
 
 # A sample goes to the first stage with a name anywhere on its stack.
 STAGES = {
-    "sending": ["Connection.flush"],
-    "encoding": ["UpdateEncoder", "codec.py encode", "Connection.queue"],
-    "each seat's view and prompt": ["broadcast.py"],
-    "the record and the store": ["recording.py", "saving.py", "/store/"],
-    "the rules and the shuffle": ["game/state.py", "deal.py"],
-    "decoding": ["decode_command", "framing.py"],
+    "sending": ["Channel.flush"],
+    "encoding": ["UpdateEncoder", "codec.py encode", "Channel.queue"],
+    "each seat's view and prompt": ["updates.py"],
+    "the record and the store": ["game_record.py", "tables.py _save", "tables.py _write_down", "/store/"],
+    "the rules and the shuffle": ["game/state.py"],
+    "decoding": ["decode_command", "LineSplitter"],
     "the rest of the core": ["hub.py"],
     "Trio, receiving and the shell": ["_run.py"],
 }

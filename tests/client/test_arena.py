@@ -23,9 +23,8 @@ from hearts_client.sdk import World
 from hearts_io import engines
 from hearts_protocol import record
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.state import Game, shuffle_and_deal
 from tests.support.positions import random_options, rigged_deal
 
 

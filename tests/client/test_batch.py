@@ -15,10 +15,9 @@ from hearts_client.ai.stakes import reckon
 from hearts_client.reasoning.inference import known_voids
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK, Suit
-from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import HandScore
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.scoring import HandScore
+from hearts_protocol.game.state import Deal, Game, shuffle_and_deal
 from hearts_protocol.game.view import project
 from tests.support.positions import random_options, rigged_deal
 

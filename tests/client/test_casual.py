@@ -6,9 +6,8 @@ from hearts_client.bots.casual import CasualBot
 from hearts_client.bots.random import RandomBot
 from hearts_client.sdk import Position
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import PRESETS, Rules, resolve_rules
-from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.state import Game, Phase, shuffle_and_deal
 from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import project
 from hearts_protocol.wire.messages import Prompt

@@ -7,7 +7,7 @@ from hearts_client.sdk import World, cards
 from hearts_client.session.coaching import Coaching
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.messages import Error
 from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen

@@ -14,7 +14,7 @@ from hearts_client.coach.reasons import reason
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import of_suit, without
-from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.view import Occupant
 from tests.support.positions import dealt, random_options
 

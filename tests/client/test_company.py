@@ -6,12 +6,11 @@ from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.draft import Draft, SoloDraft
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_protocol.game.rules.presets import Preset, read_presets
+from hearts_protocol.game.rules import OPTIONS, Preset, Rules, read_presets
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import Configure
 from hearts_protocol.wire.messages import Chat
-from hearts_server.core.table.table import Table
+from hearts_server.table.table import Table
 from tests.support import scenes
 from tests.support.terminal import DOWN, ENTER, ESC, LEFT, RIGHT, Terminal, solo, visitor
 from tests.support.venue import Venue, play_until

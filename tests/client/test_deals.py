@@ -22,8 +22,8 @@ from hearts_client.history.deals import (
 )
 from hearts_client.history.replay import Replay
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import OPTIONS, Rules
+from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.wire.codec import encode
 from tests.support.positions import random_options
 from tests.support.venue import Venue, play_out

@@ -8,11 +8,9 @@ from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.text import standings, wording
-from hearts_protocol.game.rules import resolve_rules
-from hearts_protocol.game.rules.presets import Preset
+from hearts_protocol.game.rules import Preset, resolve_rules
 from hearts_protocol.wire.commands import Create, Leaderboard
-from hearts_server.core import router
-from tests.support.positions import rigged_deal
+from tests.support.positions import rigged_dealer
 from tests.support.teletype import Teletype
 from tests.support.terminal import ENTER, RIGHT, Terminal, solo, visitor
 from tests.support.venue import Venue
@@ -117,9 +115,8 @@ def test_the_form_changes_the_rules_and_only_what_was_changed():
     )
 
 
-def test_a_claim_is_offered_when_it_is_sure(monkeypatch):
-    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
-    me = solo(rules={"passing": "none", "hands": 1})
+def test_a_claim_is_offered_when_it_is_sure():
+    me = solo(dealer=rigged_dealer(), rules={"passing": "none", "hands": 1})
     me.answer()
     me.catch_up()
     assert "Press x to claim them" in me.text
@@ -223,7 +220,7 @@ def test_a_guest_follows_a_host_who_starts_afresh(watching):
     host.say("create", table="home")
     me = Terminal(venue, SeatRequest(watch=watching))
     me.client.drop()
-    venue.hub.router.close(next(iter(venue.hub.tables)), "abandoned")
+    venue.hub.tables.close(next(iter(venue.hub.tables.directory)), "abandoned")
     me.reconnect()
     me.wait(1)
     host.say("create", table="home", clock=15)

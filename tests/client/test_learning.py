@@ -18,8 +18,8 @@ from hearts_client.sdk.environment import env, seat_env, vector_env
 from hearts_client.sdk.learning import ACTIONS, observe, recorded_choices
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import DECK
-from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Deal, shuffle_and_deal
 from hearts_protocol.game.view import project
 from tests.client.test_worlds import Lowest, Rested, lowest
 from tests.support.positions import random_options

@@ -4,8 +4,7 @@ import pytest
 
 from hearts_client.text import explain
 from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_server.core import router
-from tests.support.positions import random_options, rigged_deal
+from tests.support.positions import random_options, rigged_dealer
 from tests.support.teletype import Teletype
 from tests.support.venue import Venue
 
@@ -28,9 +27,8 @@ def test_a_whole_game_is_played_in_words(seed):
     assert "Hand 1: Ada" in me.type("scores")
 
 
-def test_cards_are_read_as_they_are_typed_or_spoken(monkeypatch):
-    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, "8D 9D TD"))
-    me = Teletype(Venue())
+def test_cards_are_read_as_they_are_typed_or_spoken():
+    me = Teletype(Venue(dealer=rigged_dealer("8D 9D TD")))
     assert "Your hand: clubs" in me.type("join", "start")
     assert "You do not hold the queen of spades." in me.type("qs 3c 4c")
     assert "Type 3 different cards" in me.type("8♦")

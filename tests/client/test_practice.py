@@ -19,10 +19,9 @@ from hearts_client.session.preferences import Preferences
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
-from hearts_server.core import router
 from tests.client.test_coach_claims import Case, games, seat_on_turn
 from tests.support import scenes
-from tests.support.positions import play, random_step, rigged_deal
+from tests.support.positions import play, random_step, rigged_deal, rigged_dealer
 from tests.support.teletype import Teletype
 from tests.support.terminal import DOWN, ENTER, ESC, LEFT, practice, solo, visitor
 from tests.support.venue import Venue, play_out, play_until
@@ -283,11 +282,12 @@ def test_a_level_is_suggested_from_results(level, games, advice):
 
 
 def test_the_suggestion_is_shown_after_a_game(notebook, monkeypatch):
-    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
     monkeypatch.setattr(review, "judge", lambda *_: None)
     with notebook.changing() as notes:
         notes.results = [Result(n, "casual", True, False) for n in range(2)]
-    me = solo(rules={"hands": 2, "passing": "none"}, notebook=notebook, speed="instant")
+    me = solo(
+        dealer=rigged_dealer(), rules={"hands": 2, "passing": "none"}, notebook=notebook, speed="instant"
+    )
     me.play_until(lambda: me.sitting.at_the_end)
     assert "You have won 3 of your last 3 against casual. Try keen." in me.text
 

@@ -12,10 +12,8 @@ from hearts_client.sdk import Bot, Position, World, cards
 from hearts_client.sdk.environment import env
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.deal import Deal
-from hearts_protocol.game.state import Game
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_protocol.wire.messages import Update
+from hearts_protocol.game.state import Deal, Game
+from hearts_protocol.wire.messages import Fault, Update
 from tests.support.positions import dealt, play, position, random_options, random_step
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from hearts_client.ssh import storage
 from hearts_client.ssh.login import Admission, Caller
-from hearts_protocol.wire.gateway import GatewaySettings
+from hearts_protocol.wire.admin import GatewaySettings
 
 KEYS = {name: asyncssh.generate_private_key("ssh-ed25519") for name in ("ada", "eve")}
 

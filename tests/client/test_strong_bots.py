@@ -16,10 +16,9 @@ from hearts_client.reasoning import rules_of_thumb
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import HandScore
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.scoring import HandScore
+from hearts_protocol.game.state import Deal, Game
 from tests.client.test_arena import run
 from tests.support.positions import dealt, play, random_options, random_step
 from tests.support.positions import position as written

@@ -8,7 +8,7 @@ import urllib.request
 import pytest
 import trustme
 
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS
 from tests.support.processes import HEARTS, PATIENCE, Pty, hearts
 from tests.support.ssh import needs_ssh, serve_ssh, ssh
 from tests.support.venue import Venue

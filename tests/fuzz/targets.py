@@ -23,13 +23,14 @@ from hearts_client.tui.key_reader import KeyReader
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import cards
 from hearts_protocol.game.rules import resolve_rules, typed_options
+from hearts_protocol.limits import LineSplitter
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.admin import ADMIN_COMMANDS
 from hearts_protocol.wire.codec import decode_command, decode_message, encode
 from hearts_protocol.wire.converter import tag
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_protocol.wire.framing import LineSplitter
-from hearts_server.cli.admin import _seconds, admin
+from hearts_protocol.wire.messages import Fault
+from hearts_server.cli.admin import _seconds
 from hearts_server.config.loading import configure
 from hearts_server.names import likeness
 from hearts_server.store.standings import _period
@@ -68,10 +69,9 @@ def _every_command():
         "skip": 0,
     }
     fields |= {"prompt": 1, "choice": ["2C"], "rules": {"hands": 1}, "bots": ["casual"], "period": "month"}
-    fields |= {"versions": [1], "target": "Bo"}
-    actions = [("organise", each) for each in get_args(commands.Deed)]
-    actions += [("admin", each) for each in (*admin.commands, "reach")]  # They are named after what they ask.
-    every = [(tag(each), "start") for each in commands.COMMANDS] + actions
+    fields |= {"versions": [1], "target": "Bo", "new_name": "Rob", "into": "Cy"}
+    actions = [("organise", each) for each in get_args(commands.OrganiserAction)]
+    every = [(tag(each), "start") for each in (*commands.COMMANDS, *ADMIN_COMMANDS)] + actions
     return [orjson.dumps({"type": kind, "action": action, **fields}) for kind, action in every]
 
 
@@ -91,11 +91,13 @@ def server(data):
         venue.config.as_read, venue.config.read_again = {"house": HOUSE}, lambda: {"house": HOUSE}
         cup = Cup(3, venue, rounds=1, rules={"hands": 1})
         host, operator = venue.table(2)[0], venue.connect()
-        operator.say("admin", secret=venue.hub.operator_secret, action="status")
+        operator.say("admin_status", secret=venue.hub.operator_secret)
         for client in (host, cup.organiser, operator):
             for line in data.splitlines()[:5]:
                 client.send_line(
-                    line.replace(b'"admin"', b'"admin","secret":"%s"' % venue.hub.operator_secret.encode())
+                    line.replace(
+                        b'"type":"admin', b'"secret":"%s","type":"admin' % venue.hub.operator_secret.encode()
+                    )
                 )
 
 

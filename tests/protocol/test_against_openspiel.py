@@ -7,9 +7,8 @@ import pytest
 
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.state import Game, shuffle_and_deal
 
 if os.environ.get("CI"):
     import pyspiel

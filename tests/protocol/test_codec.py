@@ -11,11 +11,11 @@ from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.game.view import Occupant, project
+from hearts_protocol.limits import LineSplitter
 from hearts_protocol.text import printable
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.codec import decode_answer, decode_command, decode_message, encode
 from hearts_protocol.wire.converter import converter
-from hearts_protocol.wire.framing import LineSplitter
 from hearts_protocol.wire.messages import Error, Prompt, Update
 from tests.support.positions import dealt, random_options
 from tests.support.venue import Venue, play_out

@@ -5,9 +5,8 @@ import pytest
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK, cards, without
-from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.state import Deal, Game, shuffle_and_deal
 from hearts_protocol.game.view import project
 from tests.support.positions import dealt, legal, play, position, rigged_deal
 

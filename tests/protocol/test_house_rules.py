@@ -3,7 +3,7 @@ import pytest
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import cards
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.tricks import Trick
 from tests.protocol.test_scoring import EVERY_PENALTY, winners
 from tests.support.positions import HEARTS, dealt, legal, play, position, scores

@@ -1,8 +1,15 @@
 import pytest
 
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules, typed_options
-from hearts_protocol.game.rules.presets import all_presets, read_presets
+from hearts_protocol.game.rules import (
+    OPTIONS,
+    PRESETS,
+    Rules,
+    all_presets,
+    read_presets,
+    resolve_rules,
+    typed_options,
+)
 
 
 def typed(*settings):

@@ -6,9 +6,8 @@ from hypothesis import given, settings
 
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import in_order
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.state import Deal, Game
 from tests.support.positions import random_options, random_step, rigged_deal, seeds
 
 

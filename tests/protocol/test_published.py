@@ -12,12 +12,11 @@ from jsonschema import Draft202012Validator
 
 from hearts_protocol import record
 from hearts_protocol.game import events
-from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.state import Deal
 from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.wire import commands, messages, players, tournaments
 from hearts_protocol.wire.codec import decode_command, decode_message
 from hearts_protocol.wire.converter import tag
-from hearts_server.core import router
 from tests import schema
 from tests.support import venue
 from tests.support.cup import Cup
@@ -104,7 +103,7 @@ _PARTS = [
     players.Rival,
     players.Device,
     *(
-        tournaments.Bill,
+        tournaments.TournamentSummary,
         tournaments.Entry,
         tournaments.Placing,
         tournaments.TableResult,
@@ -141,11 +140,8 @@ def test_a_recorded_version_1_client_still_gets_all_that_it_got(monkeypatch):
         def decide(self, position):
             return moves.pop([move.seat for move in moves].index(position.seat)).choice
 
-    monkeypatch.setattr(
-        router, "shuffle_and_deal", lambda *_: next(e for e in entries if isinstance(e, Deal))
-    )
     monkeypatch.setattr(venue, "CasualBot", AsRecorded)
-    client = Venue().connect()
+    client = Venue(dealer=lambda *_: next(e for e in entries if isinstance(e, Deal))).connect()
     replies = [reply for arrow, message in said if arrow == ">" for reply in client.say(**message)]
     expected = [message for arrow, message in said if arrow == "<"]
     (standings,) = (message for message in expected if message["type"] == "standings")

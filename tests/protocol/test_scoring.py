@@ -2,7 +2,7 @@ import pytest
 
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import HandScore, winners_of
+from hearts_protocol.game.scoring import HandScore, winners_of
 from tests.support.positions import HEARTS, play, position, scores
 
 EVERY_PENALTY = f"{HEARTS} QS"

@@ -116,7 +116,7 @@ def test_identities_expire_when_unused_and_sooner_if_they_never_played():
         each.drop()
 
     def known(client):
-        return venue.store.players.find(client.link.player.id) is not None
+        return venue.store.players.find(client.connection.player.id) is not None
 
     venue.wait(2 * day)
     assert list(map(known, (stranger, player, present))) == [False, True, True]
@@ -139,7 +139,7 @@ def test_restarts_do_not_keep_an_abandoned_table_alive():
     for tables in (1, 0):
         venue.restart()
         venue.wait(3000)
-        assert len(venue.hub.tables.by_id) == tables
+        assert len(venue.hub.tables.directory.by_id) == tables
 
 
 @pytest.mark.parametrize("days", [400, -400])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hearts_server.core.tournaments.requests import IDLE_SECONDS
-from hearts_server.core.tournaments.standings import Standings
+from hearts_server.tournament.service import IDLE_SECONDS
+from hearts_server.tournament.standings import Standings
 from tests.support.cup import Cup
 
 
@@ -16,8 +16,8 @@ def test_entering_is_answered_first_and_once_with_or_without_an_id_and_can_be_re
             [each for each in answers if each["type"] == "ok"] == [answers[0]] == [{"type": "ok", "id": id}]
         )
     assert list(cup.standings) == ["Ada"]
-    assert "You have entered cup" in ada.last("chat")["text"]
-    assert ada.last("tables")["tournaments"][0]["entrants"] == 1
+    assert ada.last("board")["you"]["name"] == "Ada"
+    assert ada.say("list")[0]["tournaments"][0]["entrants"] == 1
     assert ada.refused("create")["code"] == ada.refused("join")["code"] == "already_seated"
     assert cup.refuses("start")["reason"] == "too_few"
     ada.say("leave")
@@ -98,7 +98,7 @@ def test_whoever_is_withdrawn_before_the_start_or_kicked_stays_out():
     cup = Cup(4, start=False)
     cup.organise("withdraw", names=["Ada"])
     assert cup.clients[0].refused("join", table="cup")["reason"] == "withdrawn"
-    cup.venue.connect().say("admin", secret=cup.venue.hub.operator_secret, action="kick", target="Bo")
+    cup.venue.connect().say("admin_kick", secret=cup.venue.hub.operator_secret, name="Bo")
     cup.organise("admit", names=["Ada"])
     assert list(cup.standings) == ["Cy", "Di", "Ada"]
 

@@ -5,8 +5,7 @@ import pytest
 from hearts_protocol import record
 from hearts_protocol.game.cards import cards, without
 from hearts_protocol.game.tricks import Trick
-from hearts_server.core import router
-from tests.support.positions import rigged_deal
+from tests.support.positions import rigged_dealer
 from tests.support.venue import Venue, play_out, play_until
 
 
@@ -187,9 +186,9 @@ def test_a_game_that_is_ended_early_keeps_its_scored_hands_and_has_no_winner():
     assert (setup(bo)["game"], bo.say("leaderboard")[0]["you"]["games"]) == (2, 0)
 
 
-def test_a_claim_plays_out_the_hand_and_one_that_is_not_sure_is_refused(monkeypatch):
-    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))  # Ada has the clubs.
-    venue = Venue()
+def test_a_claim_plays_out_the_hand_and_one_that_is_not_sure_is_refused():
+    # Ada has the clubs.
+    venue = Venue(dealer=rigged_dealer())
     ada, bo = people = venue.table(2, hands=1, passing="none")
     assert (ada.refused("claim")["reason"], bo.refused("claim")["code"]) == ("claim_not_sure", "wrong_phase")
     play_until(people, lambda: ada.view["tricks"] and ada.view["tricks"][0]["winner"] == 0)
@@ -273,7 +272,7 @@ def test_a_claim_holds_though_a_card_that_it_feared_lies_buried():
     """The ace would draw the 5♦ if anyone held it. Afterwards the 2♦ no longer looks safe."""
     venue = Venue()
     (ada,) = venue.table(1, players=3, odd_cards="kitty", hands=1, passing="none")
-    (table,) = venue.hub.tables
+    (table,) = venue.hub.tables.directory
     hands, buried = (cards("2D AD"), cards("2C 3C"), cards("4C 5C")), cards("5D")
     gone = without(table.state.game.rules.deck, sum(hands, buried))
     tricks = tuple(Trick(1, gone[at : at + 3], 1) for at in range(0, len(gone), 3))
@@ -356,24 +355,6 @@ def test_what_everyone_hears_of_is_limited_like_chat():
     for word in ("queue", "leave") * 2:
         eve.say(word, table="kitchen")
     assert eve.refused("queue", table="kitchen")["reason"] == "chats_per_minute"
-
-
-def test_comings_and_goings_are_put_into_words_for_a_client_that_shows_only_chat():
-    venue = Venue(grace_seconds=5)
-    ada, bo, cy, di = venue.table()
-    bo.say("leave")
-    cy.say("away")
-    cy.say("back")
-    di.drop()
-    venue.wait(6)
-    venue.enter(token=di.token)
-    assert [each["text"] for each in ada.heard("chat") if each["echo"]] == [
-        "Bo leaves, and a bot takes the seat.",
-        "Cy is away, and a bot plays for them.",
-        "Cy is back.",
-        "A bot plays for Di until they are back.",
-        "Di is back.",
-    ]
 
 
 def test_taking_a_bots_seat_at_a_full_table_does_not_start_it_under_its_host():

@@ -2,8 +2,7 @@ import orjson
 import pytest
 
 from hearts_protocol import record
-from hearts_server.core import router
-from tests.support.positions import rigged_deal
+from tests.support.positions import rigged_dealer
 from tests.support.venue import Venue, play_out, play_until
 
 
@@ -49,11 +48,9 @@ def test_looking_back_from_a_second_connection_disturbs_nobody():
     assert (looker.refused("leave")["code"], ada.hung_up) == ("not_allowed", False)
 
 
-def test_the_figures_count_games_wins_points_queens_and_moons(monkeypatch):
-    monkeypatch.setattr(
-        router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules)
-    )  # Ada shoots the moon.
-    ada, _ = people = Venue().table(2, hands=2, passing="none")
+def test_the_figures_count_games_wins_points_queens_and_moons():
+    # Ada shoots the moon.
+    ada, _ = people = Venue(dealer=rigged_dealer()).table(2, hands=2, passing="none")
     play_out(people)
     (standings,) = ada.say("leaderboard", who="all")
     counts = "kind", "games", "wins", "hands", "points", "queens", "moons"

@@ -120,7 +120,7 @@ def test_a_game_given_up_before_any_score_leaves_nothing_behind_but_its_number()
 @pytest.mark.parametrize("secret", ["", "guess"])
 def test_admin_is_for_the_operator_alone(secret):
     ada = Venue().enter()
-    assert ada.refused("admin", secret=secret, action="status")["code"] == "bad_password"
+    assert ada.refused("admin_status", secret=secret)["code"] == "bad_password"
 
 
 def test_a_gateways_connection_is_held_to_the_limits_of_the_address_that_it_serves():

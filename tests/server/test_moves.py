@@ -1,5 +1,5 @@
 from hearts_protocol.game import state as game
-from hearts_server.core.table.state import TableState
+from hearts_server.table.state import TableState
 from tests.support.venue import Venue, play_out, play_until
 
 

@@ -2,17 +2,14 @@
 
 from random import Random
 
-import pytest
 from hypothesis import given, settings
 
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import in_order
-from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.state import Deal, Game, shuffle_and_deal
 from hearts_protocol.wire.codec import encode
-from hearts_server.core import router
 from tests.support.cup import Cup
 from tests.support.positions import random_options, seeds
 from tests.support.systems import WINDOWS
@@ -70,9 +67,9 @@ def lines_sent(options, deal, moves, seat, updates):
     """To the seat, to it when it resumes, to a house bot that takes it over, and to someone who watches."""
     venue = Venue()
     venue.house_awake = False
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(router, "shuffle_and_deal", lambda *_: deal)
-        people = venue.table(options["players"], hello={"updates": updates}, **options)
+    venue.dealer = lambda *_: deal
+    people = venue.table(options["players"], hello={"updates": updates}, **options)
+    venue.dealer = shuffle_and_deal
     for mover, choice in moves:
         people[mover].say("move", prompt=people[mover].prompt["id"], choice=choice)
     assert not any(person.heard("error") for person in people)
@@ -118,21 +115,19 @@ def heard_in_a_duplicate_round(seed, deals):
         """The first hand is the same whatever the `deals`."""
         return dealt.setdefault(of_the_hand.random(), shuffle_and_deal(rules, Random(deals * len(dealt))))
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(router, "shuffle_and_deal", deal)
-        cup = Cup(
-            2 * size,
-            Venue(seed),
-            duplicate=True,
-            rules=options,
-            hello={"updates": chance.choice(["all", "turns"])},
-        )
-        fast = cup.at_the_table_of(cup.clients[0])
-        slow = [each for each in cup.clients if each not in fast]
-        assert sorted(each.view["hand"] for each in fast) == sorted(each.view["hand"] for each in slow)
-        stranger, second = cup.venue.enter("Zed"), cup.venue.enter(token=slow[0].token, look_only=True)
-        stranger.say("list", follow=True)
-        cup.play(fast)
+    cup = Cup(
+        2 * size,
+        Venue(seed, dealer=deal),
+        duplicate=True,
+        rules=options,
+        hello={"updates": chance.choice(["all", "turns"])},
+    )
+    fast = cup.at_the_table_of(cup.clients[0])
+    slow = [each for each in cup.clients if each not in fast]
+    assert sorted(each.view["hand"] for each in fast) == sorted(each.view["hand"] for each in slow)
+    stranger, second = cup.venue.enter("Zed"), cup.venue.enter(token=slow[0].token, look_only=True)
+    stranger.say("list", follow=True)
+    cup.play(fast)
     fast[0].say("leave")
     for talker in fast:
         talker.say("say", text=f"I took {talker.view['totals']}")

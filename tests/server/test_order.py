@@ -18,7 +18,7 @@ def run(monkeypatch, capsys):
     """`hearts admin`, on a venue."""
 
     def run(venue, *words):
-        monkeypatch.setattr(admin, "ask", lambda _, *args, **more: venue.order(*args, **more))
+        monkeypatch.setattr(admin, "ask", lambda _, command: venue.ask(command))
         admin.admin.main(list(words), obj=Programs({"casual": ()}, ()), standalone_mode=False)
         return capsys.readouterr().out
 
@@ -97,7 +97,7 @@ def test_an_announcement_reaches_tables_and_the_lobby_and_the_motd_each_arrival(
     run(venue, "announce", "Closing", "at", "ten")
     for each in people:
         assert each.last("welcome")["motd"] == "Cup on Friday."
-        assert [chat["text"] for chat in each.heard("chat")] == ["Cup on Friday.", "Closing at ten"]
+        assert [chat["text"] for chat in each.heard("chat")] == ["Closing at ten"]
 
 
 def test_tables_shows_the_bots_and_closing_one_costs_nobody_a_rating(run, short_games_are_rated):
@@ -108,7 +108,11 @@ def test_tables_shows_the_bots_and_closing_one_costs_nobody_a_rating(run, short_
         "Heron (house bot casual), Badger (house bot casual)\n"
     )
     run(venue, "close", "Kitchen")
-    assert (ada.last("left")["reason"], ada.standing, list(venue.hub.tables)) == ("closed", None, [])
+    assert (ada.last("left")["reason"], ada.standing, list(venue.hub.tables.directory)) == (
+        "closed",
+        None,
+        [],
+    )
 
 
 def test_chat_is_kept_only_if_asked_for_and_then_everyone_is_told_for_how_long(run):
@@ -139,7 +143,7 @@ def test_bans_and_mutes_are_listed_under_the_name_that_a_player_has_now():
     venue.enter("Bob")
     venue.order("mute", "Bob", seconds=7200)
     venue.order("ban", "Bob")
-    venue.order("rename", "Bob", text="Rob")
+    venue.order("rename", "Bob", "Rob")
     venue.wait(30)
     assert venue.order("bans")["rows"] == [["mute", "Rob", " for 2 hours."], ["ban", "Rob", "."]]
     assert (venue.order("status")["bans"], venue.order("status")["mutes"]) == (["Rob"], ["Rob"])

@@ -57,7 +57,7 @@ def test_a_name_is_reserved_in_any_letter_case_of_any_script():
 def test_nobody_is_called_after_a_house_bot(name):
     person = (venue := Venue()).enter(name)
     assert (person.name, "is a house bot's name" in person.last("chat")["text"]) == (f"{name} 2", True)
-    assert venue.order("rename", person.name, text=name)["code"] == "name_taken"
+    assert venue.order("rename", person.name, name)["code"] == "name_taken"
 
 
 def test_but_a_program_may_be_called_after_the_bot_that_it_runs():
@@ -146,7 +146,7 @@ def test_another_login_on_one_device_does_not_rename_the_other():
 def test_a_person_and_a_bot_are_not_made_one_and_a_look_alike_is_not_erased():
     venue = Venue()
     gone(venue, venue.regular("Eli"), venue.regular("Robot", kind="bot"))
-    assert venue.order("merge", "Robot", text="Eli")["code"] == "not_allowed"
+    assert venue.order("merge", "Robot", "Eli")["code"] == "not_allowed"
     assert "Did you mean Eli?" in venue.order("erase", "E1l")["message"]
 
 
@@ -245,7 +245,7 @@ def test_the_operator_lets_someone_back_in_and_takes_away_what_was_lost():
     code = venue.order("recover", "ada")["code"]
     venue.wait(12 * HOUR)
     (new := venue.enter()).say("link_device", code=code)
-    venue.order("revoke", "Ada", text="1")
+    venue.order("revoke", "Ada", 1)
     assert (new.name, new.standing["games"], code in str(venue.order("log"))) == ("Ada", 1, False)
     assert venue.enter(token=lost.token).last("error")["code"] == "bad_token"
 
@@ -253,9 +253,9 @@ def test_the_operator_lets_someone_back_in_and_takes_away_what_was_lost():
 def test_the_operator_renames_and_merges():
     venue = Venue()
     ada, other = venue.regular(), venue.regular("Adah")
-    assert venue.order("rename", "Adah", text="ADA")["code"] == "name_taken"
-    venue.order("rename", "Ada", text="Countess")
-    venue.order("merge", "Adah", text="Countess")
+    assert venue.order("rename", "Adah", "ADA")["code"] == "name_taken"
+    venue.order("rename", "Ada", "Countess")
+    venue.order("merge", "Adah", "Countess")
     assert (ada.name, other.name, other.standing["games"]) == ("Countess", "Countess", 2)
     venue.restart()
     assert (venue.enter("Ada", token=ada.token).name, venue.enter("Adah").name) == ("Countess", "Adah")

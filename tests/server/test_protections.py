@@ -49,7 +49,7 @@ def test_bans_mutes_revocations_erasures_and_their_log_outlast_a_restore(backup,
     venue.wait(DAY)
     phone, bos_phone = link(venue, ada), link(venue, bo)
     phone.say("revoke_device", number=1)
-    venue.order("ban", "Bo", text="rudeness")
+    venue.order("ban", "Bo", reason="rudeness")
     venue.order("ban", "10.0.0.9")
     venue.order("mute", "Cy", seconds=3600)
     venue.order("unban", "Di")
@@ -140,7 +140,7 @@ def test_an_erased_name_leaves_every_file_while_the_server_runs(backup):
     zed.say("rematch")
     zed.say("say", text="I am Zebedee")
     zed.say("leave")
-    venue.order("mute", "Zebedee", text="Zebedee talks")
+    venue.order("mute", "Zebedee", reason="Zebedee talks")
     for number in range(300):  # These split the pages that have the name, which leaves copies of it.
         venue.enter(f"Z{'ae'[number % 2]}{number}").drop()
     back_up(venue.folder, backup)
@@ -188,7 +188,7 @@ def test_erasing_a_player_leaves_other_peoples_names_and_ordinary_words_alone():
     venue = Venue()
     for name in ("Will", "Will Scarlet", "Will"):
         venue.enter(name)
-    venue.order("ban", "Will Scarlet", text="he will not stop")
+    venue.order("ban", "Will Scarlet", reason="he will not stop")
     venue.order("mute", "Will 2")
     before = venue.order("log")["rows"], venue.order("bans")
     venue.order("erase", "Will")

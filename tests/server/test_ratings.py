@@ -8,13 +8,12 @@ from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hearts_protocol.game.rules import PRESETS, rated, resolve_rules
-from hearts_protocol.game.rules.rated import why_unrated
+from hearts_protocol.game import rules as rated
+from hearts_protocol.game.rules import PRESETS, resolve_rules, why_unrated
 from hearts_protocol.results import Result
-from hearts_server.core import router
 from hearts_server.rating import model
 from hearts_server.rating.model import ANCHORS, NEWCOMER, Rating, after_game, by_place
-from tests.support.positions import rigged_deal
+from tests.support.positions import rigged_dealer
 from tests.support.venue import Venue, play_out, play_until
 
 any_rating = st.builds(Rating, st.floats(5, 45), st.floats(1, 25 / 3))
@@ -25,9 +24,13 @@ DAY = 24 * 60 * 60
 @pytest.fixture
 def ada_wins(monkeypatch, short_games_are_rated):
     """She is dealt every club, and shoots the moon whoever plays for her."""
-    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
-    monkeypatch.setattr("hearts_server.core.table.state.why_unrated", lambda _: "")
-    return lambda venue, people=2, hands=1, **more: venue.table(people, hands=hands, passing="none", **more)
+    monkeypatch.setattr("hearts_server.table.state.why_unrated", lambda _: "")
+
+    def table(venue, people=2, hands=1, **more):
+        venue.dealer = rigged_dealer()
+        return venue.table(people, hands=hands, passing="none", **more)
+
+    return table
 
 
 @given(any_rating, st.lists(st.integers(1, 4), **four))

@@ -5,10 +5,10 @@ import pytest
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.history.replay import Replay, caption
+from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.commands import Leaderboard
 from hearts_protocol.wire.converter import converter
-from hearts_server.core import router
-from tests.support.positions import rigged_deal
+from tests.support.positions import rigged_deal, rigged_dealer
 from tests.support.teletype import Teletype
 from tests.support.venue import Venue, play_out, play_until
 
@@ -16,10 +16,9 @@ FIGURES = ("games", "wins", "hands", "points", "queens", "moons")
 
 
 @pytest.fixture
-def table(monkeypatch):
+def table():
     """Three hands, in each of which Ada's seat is dealt every club and shoots the moon."""
-    monkeypatch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))
-    ada, bo = (venue := Venue()).enter("Ada"), venue.enter("Bo")
+    ada, bo = (venue := Venue(dealer=rigged_dealer())).enter("Ada"), venue.enter("Bo")
     ada.say(
         "create", table="kitchen", rules={"hands": 3, "passing": "none"}, bots=["casual"] * 2, latecomers=True
     )
@@ -121,7 +120,7 @@ def test_the_table_says_when_a_win_is_the_stand_ins(table):
 
 def test_a_chosen_deal_is_in_nobodys_figures_on_a_guests_machine_either():
     ada = (venue := Venue()).enter()
-    ada.say("create", bots=["casual"] * 3, deal={"hands": rigged_deal(router.Rules()).hands})
+    ada.say("create", bots=["casual"] * 3, deal={"hands": rigged_deal(Rules()).hands})
     play_out([ada])
     guest_games.keep(venue.store.archive.record(1, None)[0])
     assert (len(GuestGames().games(9)), GuestGames().standings(Leaderboard(who="all"), 1).leaders) == (1, ())

@@ -15,7 +15,7 @@ from hearts_protocol.wire.codec import UpdateEncoder
 from hearts_server import server
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
-from hearts_server.net import connection
+from hearts_server.net import channel
 from hearts_server.net.listener import notice_dead_peers
 from hearts_server.net.stream import ClientStream, HandshakeThreads
 from hearts_server.server import Server
@@ -120,7 +120,7 @@ async def test_a_seat_that_never_reads_holds_up_nobody_and_is_dropped_in_the_end
 async def test_a_fault_in_one_connection_touches_no_other(nursery, shell, monkeypatch, caplog):
     ada, bo = Wire(nursery, shell), Wire(nursery, shell)
     with monkeypatch.context() as patch:
-        patch.setattr(connection, "decode_command", lambda _: 1 / 0)
+        patch.setattr(channel, "decode_command", lambda _: 1 / 0)
         await ada.say("info")
         await ada.served.wait()
     await bo.say("info")
@@ -336,11 +336,8 @@ async def test_time_runs_by_trios_clock_but_not_while_the_server_is_suspended(nu
     assert ((await wire.hear())["code"], trio.current_time() - began < 2) == ("handshake_timeout", True)
 
 
-def test_real_deals_come_from_the_operating_system(monkeypatch):
-    drawn = []
-    monkeypatch.setattr(server, "Hub", lambda config, store, chance, *_: drawn.append(chance))
-    Server(Config(house={}), None)
-    assert isinstance(drawn[0], SystemRandom)
+def test_real_deals_come_from_the_operating_system(tmp_path):
+    assert isinstance(Server(Config(house=HOUSE), Store(tmp_path)).hub.context.chance, SystemRandom)
 
 
 def test_a_real_shuffle_gives_every_order_as_often(monkeypatch):

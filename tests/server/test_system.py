@@ -9,7 +9,7 @@ import pytest
 
 from hearts_io import system
 from hearts_io.files import private_folder, replace_bytes
-from hearts_protocol.settings.engine_names import engine_command
+from hearts_protocol.settings import engine_command
 from hearts_server.store.store import Store
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit or call")

@@ -5,11 +5,12 @@ from random import Random
 import pytest
 
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
-from hearts_server.core.table import effects, inputs, snapshot
-from hearts_server.core.table.policy import AbsenceRules, Policy
-from hearts_server.core.table.table import Table
+from hearts_protocol.game.state import shuffle_and_deal
+from hearts_protocol.wire import commands
+from hearts_server.table import effects, inputs, snapshot
+from hearts_server.table.policy import AbsenceRules, Policy
+from hearts_server.table.table import Table
 
 ABSENCE = AbsenceRules("casual", 30, 1000)
 PEOPLE = {name: inputs.Visitor(name, name) for name in ("Ada", "Bo", "Cy", "Di")}
@@ -22,7 +23,7 @@ class Maker:
         self.table = Table.new("k", Rules(players=3, hands=1), Policy(**policy), ABSENCE, bots)
         self.done = self.table.handle(inputs.Open(), 0)
         for name in names:
-            self.give(inputs.Sit(PEOPLE[name]))
+            self.give(inputs.Seat(PEOPLE[name]))
 
     def give(self, given, now=0):
         self.done += (done := self.table.handle(given, now))
@@ -42,7 +43,7 @@ class Maker:
 
     def answer(self):
         player, prompt = self.prompts().popitem()
-        return self.give(inputs.Move(player, prompt.id, prompt.first_options))
+        return self.give(inputs.OwnMove(player, commands.Move(prompt.id, prompt.first_options)))
 
 
 def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
@@ -57,10 +58,10 @@ def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
 def test_its_maker_supplies_the_deals():
     table = Table.new("k", Rules(), Policy(deals="board 5"), ABSENCE, ["casual"] * 3)
     table.handle(inputs.Open(), 0)
-    assert table.handle(inputs.Sit(PEOPLE["Ada"]), 0)[-1] == effects.NeedGame()
+    assert table.handle(inputs.Seat(PEOPLE["Ada"]), 0)[-1] == effects.NeedGame()
     assert table.handle(inputs.NewGame(1, 1, ""), 0)[-1] == effects.NeedDeal(Rules(), 1, "board 5")
     with pytest.raises(RuntimeError, match="awaited"):
-        table.handle(inputs.Leave("Ada"), 0)
+        table.handle(inputs.SendAway("Ada"), 0)
     deal = shuffle_and_deal(Rules(), Random(5))
     assert table.handle(inputs.NewDeal(deal), 0)[1].update.view.hand == deal.hands[0]
 
@@ -69,10 +70,10 @@ def test_and_seats_whom_it_likes_and_nobody_else():
     maker = Maker(in_charge="nobody", latecomers=True)
     maker.give(inputs.SeatAll([PEOPLE["Bo"], None, PEOPLE["Ada"]], "casual"))
     for refused in (
-        inputs.Sit(PEOPLE["Di"]),
-        inputs.Queue(PEOPLE["Di"]),
-        inputs.Pause("Bo"),
-        inputs.End("Bo"),
+        inputs.Seat(PEOPLE["Di"]),
+        inputs.AddToQueue(PEOPLE["Di"]),
+        inputs.Obey("Bo", commands.Pause()),
+        inputs.Obey("Bo", commands.End()),
     ):
         with pytest.raises(Refusal):
             maker.give(refused)
@@ -83,7 +84,7 @@ def test_and_seats_whom_it_likes_and_nobody_else():
 def test_and_who_is_in_charge(in_charge, allowed):
     def starts(player):
         try:
-            return Maker("Ada", "Bo", in_charge=in_charge).give(inputs.Start(player, "casual"))
+            return Maker("Ada", "Bo", in_charge=in_charge).table.state.check_start(player) is None
         except Refusal:
             return False
 
@@ -95,7 +96,7 @@ def test_and_whether_there_is_a_rematch():
     while maker.prompts():
         maker.answer()
     for player in ("Ada", "Bo", "Cy"):
-        maker.give(inputs.Rematch(player))
+        maker.give(inputs.Obey(player, commands.Rematch()))
     assert maker.table.state.game.winners
 
 
@@ -107,7 +108,7 @@ def test_a_table_that_nobody_comes_to_is_saved_and_in_the_end_closes():
 
 def test_someone_who_is_seated_while_away_has_a_bot_stand_in():
     maker = Maker("Ada", "Bo")
-    maker.give(inputs.Sit(PEOPLE["Cy"]._replace(connected=False)))
+    maker.give(inputs.Seat(PEOPLE["Cy"]._replace(connected=False)))
     maker.give(inputs.TimerFired(), 30)
     assert [(ask.seat, ask.by) for ask in maker.of(effects.AskHouse)] == [(2, "house")]
 

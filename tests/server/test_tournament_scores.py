@@ -8,11 +8,13 @@ import pytest
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.results import Result
-from hearts_server.core.tournaments import drawing
-from hearts_server.core.tournaments.scoring import score_round
-from hearts_server.core.tournaments.state import Fixture, Hand
 from hearts_server.rating.outcomes import Outcome
+from hearts_server.tournament import draws
+from hearts_server.tournament.scores import score_round
+from hearts_server.tournament.state import Fixture, Hand
 from tests.support.cup import Cup
+from tests.support.positions import rigged_dealer
+from tests.support.venue import Venue
 
 
 def fixture(players, *hands, stood_in=(), **rest):
@@ -66,14 +68,9 @@ def test_a_hand_that_was_dealt_afresh_is_not_compared_with_the_old_one():
     assert scores(old, new, duplicate=True) == {"a": 6, "b": 6}
 
 
-def test_a_claim_is_not_a_stand_in(monkeypatch):
-    from hearts_server.core import router
-    from tests.support.positions import rigged_deal
-
-    monkeypatch.setattr(
-        router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules)
-    )  # Seat 0 has every club.
-    cup = Cup(4, rounds=1, rules={"passing": "none"})
+def test_a_claim_is_not_a_stand_in():
+    # Seat 0 has every club.
+    cup = Cup(4, Venue(dealer=rigged_dealer()), rounds=1, rules={"passing": "none"})
     for _ in range(4):
         next(each for each in cup.clients if each.prompt).answer()
     next(each for each in cup.clients if each.prompt).say("claim")
@@ -89,9 +86,9 @@ def drawn(entrants, rounds, rules, seed=0, swiss=False):
     players, past, chance = list(map(str, range(entrants))), [], Random(seed)
     for done in range(rounds):
         if swiss:
-            tables = drawing.by_standing(rules, players, past, chance)
+            tables = draws.by_standing(rules, players, past, chance)
         else:
-            tables = drawing.mixed(rules, players, past, rounds - done, chance)
+            tables = draws.mixed(rules, players, past, rounds - done, chance)
         assert sorted(filter(None, itertools.chain(*tables))) == sorted(players)
         bots = [table.count(None) for table in tables]
         assert (sum(bots) < rules.players, max(bots) - min(bots) <= 1) == (True, True)
@@ -136,4 +133,4 @@ def test_swiss_repeats_no_table_and_seats_nobody_far_from_their_place(entrants):
 def test_partners_change_and_in_a_final_the_first_plays_with_the_last():
     rules = Rules(teams=True)
     assert len({table[(table.index("0") + 2) % 4] for table in drawn(4, 3, rules)}) == 3
-    assert drawing.final(rules, list("abcde")) == [("a", "b", "d", "c")]
+    assert draws.final(rules, list("abcde")) == [("a", "b", "d", "c")]

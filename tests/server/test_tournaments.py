@@ -7,7 +7,9 @@ import orjson
 import pytest
 
 from hearts_protocol import record
-from hearts_server.core.tournaments import drawing
+from hearts_protocol.wire.converter import structure
+from hearts_protocol.wire.tournaments import Entry
+from hearts_server.tournament import draws
 from tests.support.cup import Cup
 from tests.support.venue import Venue
 
@@ -23,7 +25,7 @@ def test_a_client_that_knows_only_join_move_and_rematch_plays_every_round():
     assert cup.stage == ("over", 3)
     assert {each.last("left")["reason"] for each in cup.clients} == {"tournament_over"}
     assert [len(each["scores"]) for each in cup.standings.values()] == [3] * 6
-    assert (list(cup.venue.hub.tables), cup.venue.store.tables()) == ([], [])
+    assert (list(cup.venue.hub.tables.directory), cup.venue.store.tables()) == ([], [])
     assert cup.clients[0].refused("join", table="cup")["reason"] == "tournament_over"
 
 
@@ -138,7 +140,7 @@ def test_the_operator_and_a_look_only_connection_of_the_organisers_can_run_it():
     cup.organise("start")
     cup.organiser = cup.venue.connect()
     assert cup.refuses("pause")["code"] == "hello_first"
-    cup.organiser.say("admin", secret=cup.venue.hub.operator_secret, action="status")
+    cup.organiser.say("admin_status", secret=cup.venue.hub.operator_secret)
     cup.organise("pause")
     stranger = cup.venue.enter(token="made up", look_only=True)
     assert stranger.refused("create_tournament", tournament="x")["code"] == "bad_token"
@@ -173,7 +175,7 @@ def test_a_no_show_has_a_stand_in_that_wins_them_nothing_and_then_no_seat_until_
     cup.play()
     assert list(cup.standings)[-1] == "Ada"
     cup.ready(others)
-    assert (cup.stage, len(list(cup.venue.hub.tables))) == (("playing", 2), 1)
+    assert (cup.stage, len(list(cup.venue.hub.tables.directory))) == (("playing", 2), 1)
     ada = cup.clients[0] = cup.venue.enter(token=ada.token)
     cup.play_to_the_end()
     assert (cup.standings["Ada"]["missed"], ada.view["phase"]) == ([1, 2], "over")
@@ -241,11 +243,11 @@ def test_every_record_is_exported_whole_however_long():
 
 def test_a_store_of_schema_1_can_hold_one(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "fixtures/store-v1.sqlite3", tmp_path / "hearts.sqlite3")
-    tables = len(list((venue := Venue(folder=tmp_path)).hub.tables))
+    tables = len(list((venue := Venue(folder=tmp_path)).hub.tables.directory))
     cup = Cup(4, venue)
     cup.kill_and_come_back()
     cup.play_to_the_end()
-    assert (len(cup.standings), len(list(venue.hub.tables))) == (4, tables + 1)
+    assert (len(cup.standings), len(list(venue.hub.tables.directory))) == (4, tables + 1)
 
 
 def test_one_that_cannot_be_read_holds_up_nothing(caplog):
@@ -283,7 +285,7 @@ def test_with_no_turn_clock_whoever_holds_up_a_whole_round_has_missed_it():
 def test_a_fault_in_a_draw_is_tried_again(monkeypatch):
     cup = Cup(8)
     with monkeypatch.context() as patch:
-        patch.setattr(drawing, "mixed", None)
+        patch.setattr(draws, "mixed", None)
         cup.play()
     cup.venue.wait(120)
     assert cup.stage == ("playing", 2)
@@ -291,6 +293,10 @@ def test_a_fault_in_a_draw_is_tried_again(monkeypatch):
 
 def test_it_does_not_start_on_a_server_with_no_room():
     assert Cup(5, Venue(max_tables=1), start=False).refuses("start")["reason"] == "max_tables"
+
+
+def leaders(cup):
+    return [name for name, entry in cup.standings.items() if structure(entry, Entry).leads]
 
 
 def test_the_organiser_can_change_the_number_of_rounds_and_end_the_night_as_finished():
@@ -304,13 +310,13 @@ def test_the_organiser_can_change_the_number_of_rounds_and_end_the_night_as_fini
     assert (cup.stage, cup.board["bill"]["rounds"]) == (("break", 2), 5)
     cup.organise("rounds", round=2, final=False)
     assert (cup.stage, len(cup.standings["Ada"]["scores"])) == (("over", 2), 2)
-    assert " won cup." in cup.clients[0].last("chat")["text"]
+    assert leaders(cup)
 
 
 def test_nobody_wins_who_has_missed_every_round():
     cup = Cup(4, rounds=1, clock=0)
     cup.venue.wait(600)
-    assert cup.clients[0].last("chat")["text"].startswith("Nobody won cup.")
+    assert (cup.stage, leaders(cup)) == (("over", 1), [])
 
 
 def test_its_games_are_friendly_unless_asked_and_then_its_organiser_has_no_power_over_them():

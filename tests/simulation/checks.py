@@ -32,9 +32,9 @@ def check_for_leaks(table, seat, update):
 
 
 def state_of(venue):
-    register = venue.hub.tournaments.register
+    register = venue.tournaments.registry
     tournaments = [
-        converter.unstructure([t.course, *t.entrants.values(), *chain(*t.rounds)]) for t in register
+        converter.unstructure([t.progress, *t.entrants.values(), *chain(*t.rounds)]) for t in register
     ]
     return deepcopy(tournaments), {
         each.key: (
@@ -54,7 +54,7 @@ def state_of(venue):
                 for s in each.state.seats
             ],
         )
-        for each in venue.hub.tables
+        for each in venue.hub.tables.directory
     }
 
 

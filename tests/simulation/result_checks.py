@@ -5,8 +5,8 @@ from itertools import chain
 
 from hearts_protocol import record
 from hearts_protocol.results import Figures, owners, results, summary
-from hearts_server.core.tournaments.scoring import scores_of
 from hearts_server.store.identity import current_id
+from hearts_server.tournament.scores import scores_of
 
 
 def stakes_of_others(hub, player):
@@ -22,7 +22,7 @@ def stakes_of_others(hub, player):
             ],
             list(table.state.lines),
         )
-        for table in hub.tables
+        for table in hub.tables.directory
         if table.state.in_rated_game
     }
 
@@ -41,13 +41,15 @@ def check_no_power_was_used(hub, player, before, asked_of_the_house):
             new = map(record.read_entry, state.lines[len(lines) :])
             assert not any(each.seat in seats for each in new)
         for request in asked_of_the_house:
-            assert request.ask.by != "timeout" or hub.tables.by_id[request.table_id].state is not state
+            assert (
+                request.ask.by != "timeout" or hub.tables.directory.by_id[request.table_id].state is not state
+            )
     return sum(len(others) for _, _, others, _ in before.values())
 
 
 def check_readers_agree(venue, outcomes, tallies):
     """`outcomes` has each game's as its table last told it, and `tallies` what each added to the evening."""
-    db, register, expected = venue.store.db, venue.hub.tournaments.register, defaultdict(Figures)
+    db, register, expected = venue.store.db, venue.tournaments.registry, defaultdict(Figures)
     tournaments = filter(None, map(register.numbered, range(1, 1 + venue.store.tournaments.last_number())))
     fixtures = {each.game: (t, each) for t in tournaments for each in chain(*t.rounds)}
     for past in venue.store.archive.latest_games(10_000):

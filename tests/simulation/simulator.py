@@ -18,21 +18,21 @@ import pytest
 
 from hearts_protocol import record
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.wire.codec import decode_command
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import Tally
 from hearts_protocol.wire.tournaments import Stage
-from hearts_server.core import saving
+from hearts_server.core import tables
+from hearts_server.core.context import HouseRequest
 from hearts_server.core.hub import Hub
-from hearts_server.core.outbox import HouseRequest
-from hearts_server.core.table import effects
-from hearts_server.core.table.table import Table
-from hearts_server.core.tournaments.standings import standings
 from hearts_server.names import likeness
 from hearts_server.store.database import FILE_NAME
 from hearts_server.store.store import Store
+from hearts_server.table import effects
+from hearts_server.table.table import Table
+from hearts_server.tournament.standings import standings
 from tests.simulation.checks import Alarm, check_for_leaks, fingerprint, state_of
 from tests.simulation.result_checks import check_no_power_was_used, check_readers_agree, stakes_of_others
 from tests.support.positions import random_options
@@ -85,12 +85,14 @@ class Crowd:
                 assert self.prompts.setdefault(prompt.id, decision) == decision
 
     def table_of(self, client):
-        return client and client.link.open and self.venue.hub.tables.of(client.link.player)
+        return (
+            client and client.connection.open and self.venue.hub.tables.directory.of(client.connection.player)
+        )
 
     def step(self):
         chance, who = self.chance, self.chance.randrange(len(self.clients))
         client = self.clients[who]
-        if client is None or not client.link.open:
+        if client is None or not client.connection.open:
             return self.connect(who)
         table = self.table_of(client)
         if self.has_tournaments and chance.random() < (0.08 if table and table.state.in_play else 0.8):
@@ -121,7 +123,7 @@ class Crowd:
     def answer(self, *_):
         for who, client in enumerate(self.clients):
             table = self.table_of(client)
-            seated = table and table.state.is_seated(player := client.link.player.id)
+            seated = table and table.state.is_seated(player := client.connection.player.id)
             seat = seated and table.state.seat_of(player)
             if seat and seat.prompted and not seat.bot and self.chance.random() < 0.8:
                 prompt = client.prompt  # What it was last told must be what is open.
@@ -166,7 +168,7 @@ class Crowd:
         client.say(command, **fields)
 
     def compete(self, _, client):
-        chance, tournament = self.chance, self.venue.hub.tournaments.register.going_on("cup")
+        chance, tournament = self.chance, self.venue.tournaments.registry.going_on("cup")
         if not tournament:
             plan = {flag: chance.random() < 0.5 for flag in ("duplicate", "final")}
             plan |= {"seating": chance.choice(["mixed", "swiss"])}
@@ -175,7 +177,7 @@ class Crowd:
             client.say(
                 "create_tournament", tournament="cup", rounds=chance.randint(1, 3), rules=rules, **plan
             )
-        elif not client.link.player.entered and chance.random() < 0.8:
+        elif not client.connection.player.booked_by and chance.random() < 0.8:
             if self.table_of(client):
                 client.say("leave")
                 self.last_moves.pop(self.clients.index(client), None)
@@ -184,22 +186,23 @@ class Crowd:
             command = chance.choice(["rematch", "rematch", "rematch", "board", "results", "export"])
             client.say(command, tournament="cup", round=1)
         else:
-            present = [each for each in self.clients if each and each.link.open]
-            organiser = next((c for c in present if c.link.reader == tournament.course.organiser), client)
+            present = [each for each in self.clients if each and each.connection.open]
+            organiser = next(
+                (c for c in present if c.connection.reader == tournament.progress.organiser), client
+            )
             action = "cancel" if chance.random() < 0.02 else chance.choice(DEEDS)
             names = [chance.choice(present).link.player.name]
             organiser.say("organise", tournament="cup", action=action, names=names, round=1, score=1.5)
 
     def check_tournaments(self):
         """Each entrant has one line and at most one seat, and the tournament and its tables agree."""
-        hub = self.venue.hub
-        for tournament in hub.tournaments.register:
+        for tournament in self.venue.tournaments.registry:
             assert sorted(standings(tournament)) == sorted(tournament.entrants)
             seated = [player for fixture in tournament.playing for player in fixture.players if player]
             assert len(seated) == len(set(seated))
             in_play = {
                 each.state.game_number
-                for each in hub.tournaments.director.tables(tournament)
+                for each in self.venue.tournaments.director.tables(tournament)
                 if each.state.in_play
             }
             assert in_play == {fixture.game for fixture in tournament.playing if not fixture.done}
@@ -227,15 +230,15 @@ class Crowd:
                 if chance.random() < 0.5:
                     new.say("create", bots=["casual"] * 3, rules={"hands": 1})
                     new.say("leave")
-                player, old = client.link.player, new.say("link_device", code=code)[-1]["devices"][0]
+                player, old = client.connection.player, new.say("link_device", code=code)[-1]["devices"][0]
                 new.say("revoke_device", number=old["number"])
-                assert (client.hung_up, new.link.player) == (True, player)
+                assert (client.hung_up, new.connection.player) == (True, player)
                 self.clients[who], self.tokens[who] = new, new.token
             case 1:
                 venue.order(chance.choice(["mute", "unmute", "kick", "announce"]), name, seconds=30)
                 self.last_moves.clear()
             case 2:
-                venue.order("rename", name, text=f"P{chance.randrange(5)}")
+                venue.order("rename", name, f"P{chance.randrange(5)}")
             case 3:
                 venue.order("close", chance.choice([*TABLES, "cup 1.1"]))
             case _:
@@ -253,7 +256,7 @@ class Crowd:
         if (
             table
             and table.id == where
-            and table.state.is_seated(client.link.player.id)
+            and table.state.is_seated(client.connection.player.id)
             and self.chance.random() < 0.5
         ):
             assert client.say("move", id=2, **move) == [{"type": "ok", "id": 2}]
@@ -279,7 +282,9 @@ class Crowd:
     def crash(self, _, client):
         """Perhaps in the middle of a command, of which nobody has heard yet."""
         before = state_of(self.venue)
-        self.venue.hub.received(client.link, decode_command(self.chance.choice([b'{"type":"leave"}', b"{"])))
+        self.venue.hub.received(
+            client.connection, decode_command(self.chance.choice([b'{"type":"leave"}', b"{"]))
+        )
         self.venue.kill()
         self.venue.start()
         self.clients = [None] * len(self.clients)
@@ -293,17 +298,17 @@ class Crowd:
         for client in self.clients:
             client.say("resume")
             client.say("organise", tournament="cup", action="resume")
-        register = venue.hub.tournaments.register
+        register = venue.tournaments.registry
         for each in register:
-            if each.course.round and not each.remaining:  # It would wait for them to enter again.
-                venue.hub.tournaments.director.end(each, Stage.CANCELLED)
+            if each.progress.round and not each.remaining:  # It would wait for them to enter again.
+                venue.tournaments.director.end(each, Stage.CANCELLED)
         for _ in range(2000):
-            under_way = any(each.course.round for each in register)
-            if not under_way and not any(table.state.in_play for table in venue.hub.tables):
+            under_way = any(each.progress.round for each in register)
+            if not under_way and not any(table.state.in_play for table in venue.hub.tables.directory):
                 break
             self.house() if venue.asks else venue.wait(20)
-        assert not any(table.state.in_play for table in venue.hub.tables)
-        assert not any(each.course.round for each in register)
+        assert not any(table.state.in_play for table in venue.hub.tables.directory)
+        assert not any(each.progress.round for each in register)
         for tournament in filter(
             None, map(register.numbered, range(1, 1 + venue.store.tournaments.last_number()))
         ):
@@ -316,19 +321,19 @@ class Crowd:
         for client in self.clients:
             client.drop()
         venue.wait(700)
-        assert (list(venue.hub.tables), venue.store.tables()) == ([], [])
+        assert (list(venue.hub.tables.directory), venue.store.tables()) == ([], [])
         check_readers_agree(venue, self.outcomes, self.tallies)
 
 
 def simulate(seed, folder):
     crowd, alarm = Crowd(seed, folder), Alarm()
-    real_handle, real_received, real_record = Table.handle, Hub.received, saving.record
+    real_handle, real_received, real_record = Table.handle, Hub.received, tables._write_down
 
     def received(hub, link, command):
         player = link.reader
-        before, waiting = stakes_of_others(hub, player) if player else {}, len(hub._outbox.waiting)
+        before, waiting = stakes_of_others(hub, player) if player else {}, len(hub.context.outbox.waiting)
         real_received(hub, link, command)
-        asked = [each for each in hub._outbox.waiting[waiting:] if isinstance(each, HouseRequest)]
+        asked = [each for each in hub.context.outbox.waiting[waiting:] if isinstance(each, HouseRequest)]
         crowd.stakes_checked += check_no_power_was_used(hub, player, before, asked)
 
     def note_outcome(store, table, effect, date):
@@ -352,9 +357,9 @@ def simulate(seed, folder):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Table, "handle", handle)
             patch.setattr(Hub, "received", received)
-            patch.setattr(saving, "record", note_outcome)
-            for module in ("table.state", "tournaments.organising"):
-                patch.setattr(f"hearts_server.core.{module}.why_unrated", lambda _: "")
+            patch.setattr(tables, "_write_down", note_outcome)
+            for module in ("table.state", "tournament.organiser"):
+                patch.setattr(f"hearts_server.{module}.why_unrated", lambda _: "")
             for _ in range(STEPS):
                 crowd.step()
                 crowd.check_tournaments()

@@ -1,9 +1,9 @@
 import pytest
 from attrs import evolve
 
-from hearts_server.core.table import broadcast
-from hearts_server.core.table.state import TableState
 from hearts_server.store.store import Store
+from hearts_server.table import updates
+from hearts_server.table.state import TableState
 from tests.simulation.simulator import simulate
 
 
@@ -29,12 +29,12 @@ def test_it_notices_a_reader_that_disagrees(tmp_path, monkeypatch):
 
 
 def test_it_notices_a_leak(tmp_path, monkeypatch):
-    real = broadcast.project
+    real = updates.project
 
     def leaky(game, seat, players):
         return evolve(real(game, seat, players), kitty=sum(game.hands, ()))
 
-    monkeypatch.setattr(broadcast, "project", leaky)
+    monkeypatch.setattr(updates, "project", leaky)
     with pytest.raises(AssertionError):
         simulate(1, tmp_path)
 

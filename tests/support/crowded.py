@@ -24,7 +24,7 @@ def crowded(folder, games, tables):
             (SELECT 2 UNION ALL SELECT n + 1 FROM c WHERE n < {games}) SELECT n FROM c;
         INSERT INTO games SELECT n, header, summary FROM copies CROSS JOIN games ON number = 1;
         INSERT INTO hands SELECT n, number, score, lines FROM copies CROSS JOIN hands ON game = 1;
-        INSERT INTO played SELECT '{ada.link.player.id}', n, n, 'Ada' FROM copies;
+        INSERT INTO played SELECT '{ada.connection.player.id}', n, n, 'Ada' FROM copies;
         INSERT INTO results SELECT player, n, date, place, 1500, 1 FROM copies CROSS JOIN results ON game = 1;
         INSERT INTO players (id, name, kind, seen, seen_at_age, has_played, reserved)
             SELECT 'old' || n, 'Old ' || n, 'human', 0, 0, 1, 'old' || n FROM copies;
@@ -45,9 +45,9 @@ def crowded(folder, games, tables):
 def _unheard(venue, command):
     """With no commit. Wine keeps a file open for each look at a locked store, and would run out of them."""
     client = Client(venue, "127.0.0.1")
-    venue.clients[client.link], client.lines = client, _Sink()
+    venue.clients[client.connection], client.lines = client, _Sink()
     for each in ({"type": "hello", "versions": [1], "updates": "turns"}, command):
-        venue.hub.received(client.link, decode_command(orjson.dumps(each)))
+        venue.hub.received(client.connection, decode_command(orjson.dumps(each)))
 
 
 class _Sink(list):
@@ -67,9 +67,7 @@ def requests(venue, ada, games):
 
     def admin(*orders):
         secret = venue.hub.operator_secret
-        return [
-            ("admin", {"secret": secret, "action": action, "target": target}) for action, target in orders
-        ]
+        return [(f"admin_{action}", {"secret": secret, "target": target}) for action, target in orders]
 
     leave = ("leave", {})
     return {

@@ -52,8 +52,8 @@ class Cup:
             asked.answer()
 
     def _is_asked(self, client):
-        table = client.link.open and self.venue.hub.tables.of(client.link.player)
-        player = table and client.link.player.id
+        table = client.connection.open and self.venue.hub.tables.directory.of(client.connection.player)
+        player = table and client.connection.player.id
         return (
             table
             and table.state.is_seated(player)

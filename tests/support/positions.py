@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK, cards, in_order, without
-from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_protocol.game.rules.scoring import HandScore, score_hand
-from hearts_protocol.game.state import Game, Phase
+from hearts_protocol.game.scoring import HandScore, score_hand
+from hearts_protocol.game.state import Deal, Game, Phase, shuffle_and_deal
 from hearts_protocol.game.tricks import Trick
-from hearts_protocol.settings.values import Flag, Number, OneOf
+from hearts_protocol.settings import Flag, Number, OneOf
 
 HEARTS = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH AH"
 
@@ -99,3 +98,8 @@ def random_options(chance, **fixed):
 
 
 seeds = st.integers(0, 2**32)
+
+
+def rigged_dealer(*hand, **kitty):
+    """Return a dealer for a `Venue`, which always gives that `rigged_deal`."""
+    return lambda rules, _: rigged_deal(rules, *hand, **kitty)

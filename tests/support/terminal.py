@@ -21,6 +21,7 @@ from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.key_reader import KeyReader
 from hearts_client.tui.window import GameWindow
+from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Create
 from tests.support.venue import Venue
@@ -181,10 +182,10 @@ class Terminal:
         return self.glass.screen.buffer[y][x + offset]
 
 
-def solo(seed=0, rules=None, rated=None, **terminal):
+def solo(seed=0, rules=None, rated=None, dealer=shuffle_and_deal, **terminal):
     rules = rules or {}
     create = Create("kitchen", rules, ("casual",) * (rules.get("players", 4) - 1), rated=rated)
-    return Terminal(Venue(seed), SeatRequest(create=create), solo=True, **terminal)
+    return Terminal(Venue(seed, dealer=dealer), SeatRequest(create=create), solo=True, **terminal)
 
 
 def practice(hand, **terminal):

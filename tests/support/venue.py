@@ -8,15 +8,19 @@ from pathlib import Path
 from random import Random
 
 import orjson
+from attrs import evolve
 
 from hearts_client.bots.casual import CasualBot
 from hearts_client.sdk import Position
-from hearts_protocol.wire.codec import decode_command
+from hearts_protocol.game.state import shuffle_and_deal
+from hearts_protocol.wire import admin
+from hearts_protocol.wire.codec import decode_command, encode
 from hearts_server.config.settings import Config
+from hearts_server.core.context import HangUp, HouseRequest, Send
 from hearts_server.core.hub import Hub
-from hearts_server.core.outbox import HangUp, HouseRequest, Send
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
+from hearts_server.tournament.service import TournamentService
 
 CHRISTMAS = 1_798_156_800
 _OPENED = deque()
@@ -32,7 +36,7 @@ def close_venues(but_for=0):
 
 class Client:
     def __init__(self, venue, address):
-        self.venue, self.link = venue, venue.hub.connected(address)
+        self.venue, self.connection = venue, venue.hub.connected(address)
         self.lines = []
         self.hung_up = False
         self.on_line = lambda line: None
@@ -40,7 +44,7 @@ class Client:
     def send_line(self, line):
         """Returns what came back."""
         before = len(self.lines)
-        self.venue.hub.received(self.link, decode_command(line))
+        self.venue.hub.received(self.connection, decode_command(line))
         self.venue.settle()
         return [orjson.loads(line) for line in self.lines[before:]]
 
@@ -53,7 +57,7 @@ class Client:
         return error
 
     def drop(self):
-        self.venue.hub.disconnected(self.link)
+        self.venue.hub.disconnected(self.connection)
         self.venue.settle()
 
     def heard(self, type):
@@ -89,11 +93,12 @@ class Client:
 
 
 class Venue:
-    def __init__(self, seed=0, folder=None, **config):
+    def __init__(self, seed=0, folder=None, dealer=shuffle_and_deal, **config):
         self.now = 0.0
         self.config = Config(house=HOUSE, **{"turn_seconds": 0, "commands_per_second": 10_000} | config)
         self.chance = Random(seed)
         self.folder = folder or Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
+        self.dealer = dealer
         self.house_awake = True
         self.date = CHRISTMAS
         self.store = None
@@ -124,13 +129,16 @@ class Venue:
 
     def start(self):
         self.store = Store(self.folder)
-        self.hub = Hub(self.config, self.store, self.chance, lambda: self.now, lambda: self.date + self.now)
+        clocks = lambda: self.now, lambda: self.date + self.now
+        self.hub = Hub(self.config, self.store, self.chance, *clocks, lambda *asked: self.dealer(*asked))
+        self.tournaments = TournamentService(self.hub)
+        self.hub.start()
         self.clients, self.asks = {}, deque()
         self.settle()
 
     def connect(self, address="127.0.0.1"):
         client = Client(self, address)
-        self.clients[client.link] = client
+        self.clients[client.connection] = client
         self.settle()
         return client
 
@@ -155,12 +163,13 @@ class Venue:
             client.say("join", table=table)
         return clients
 
-    def order(self, action, target="", **more):
-        """As the operator. Returns the report, or the error."""
+    def order(self, action, *fields, **named):
+        """Send `AdminBan` for "ban", and so on, as the operator. Returns the report, or the error."""
+        return self.ask(getattr(admin, f"Admin{action.title()}")(*fields, **named))
+
+    def ask(self, command):
         operator = self.connect()
-        answer = operator.say("admin", secret=self.hub.operator_secret, action=action, target=target, **more)[
-            0
-        ]
+        answer = operator.send_line(encode(evolve(command, secret=self.hub.operator_secret)))[0]
         operator.drop()
         return answer.get("report", answer)
 
@@ -185,11 +194,11 @@ class Venue:
         while True:
             for output in self.hub.take_output():
                 match output:
-                    case Send(link, line):
-                        self.clients[link].lines.append(line)
-                        self.clients[link].on_line(line)
-                    case HangUp(link):
-                        self.clients[link].hung_up = True
+                    case Send(connection, line):
+                        self.clients[connection].lines.append(line)
+                        self.clients[connection].on_line(line)
+                    case HangUp(connection):
+                        self.clients[connection].hung_up = True
                     case HouseRequest():
                         self.asks.append(output)
             if not (self.asks and self.house_awake):

@@ -14,7 +14,7 @@ from hearts_client.ai.bits import BITS, Array, mask_of
 from hearts_client.ai.simulator import Batch, Step
 from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import MOON_CHOICES, piles
+from hearts_protocol.game.scoring import MOON_CHOICES, piles
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import View

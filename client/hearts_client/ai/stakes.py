@@ -4,7 +4,7 @@ import numpy as np
 
 from hearts_client.ai.bits import Array
 from hearts_client.ai.simulator import Batch
-from hearts_protocol.game.rules.scoring import adding_loses, next_line, winners_of
+from hearts_protocol.game.scoring import adding_loses, next_line, winners_of
 from hearts_protocol.game.view import View
 
 _GAME_IN_MOONS = 5  # What winning the game is worth, beside the hand's own points.

@@ -25,7 +25,7 @@ from hearts_client.runners.bot_files import digests, files_under, first_change
 from hearts_client.runners.catalog import Named
 from hearts_client.runners.hand_ins import read_hand_in
 from hearts_client.runners.sandbox import check_sandbox
-from hearts_io.extras import require
+from hearts_io.system import require
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 

@@ -25,8 +25,7 @@ from hearts_client.text import wording
 from hearts_io.files import replace_bytes, writing
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import Card, Cards, Suit, in_order
-from hearts_protocol.game.deal import shuffle_and_deal
-from hearts_protocol.game.state import Kind
+from hearts_protocol.game.state import Kind, shuffle_and_deal
 from hearts_protocol.game.view import project
 from hearts_protocol.text import counted, listed, ordinal
 from hearts_protocol.wire.messages import Prompt

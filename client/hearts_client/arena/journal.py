@@ -19,8 +19,7 @@ from hearts_client.arena.match import Match
 from hearts_client.arena.referee import Outcome, Showing, WorstPlay
 from hearts_client.runners.bot_files import digests
 from hearts_client.runners.catalog import Named
-from hearts_io.files import private_folder
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, private_folder
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS
 

@@ -8,8 +8,7 @@ from random import Random
 from attrs import frozen
 
 from hearts_client.runners.catalog import Named
-from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.options import PASS_CYCLE
+from hearts_protocol.game.rules import PASS_CYCLE, Rules
 from hearts_protocol.game.state import Game
 
 Seating = tuple[int, ...]  # by seat, which bot is there

@@ -26,14 +26,12 @@ from hearts_client.runners.players import BotPlayer, player_for
 from hearts_client.runners.sandbox import confined
 from hearts_protocol import record
 from hearts_protocol.game import state as hearts
-from hearts_protocol.game.deal import shuffle_and_deal
 from hearts_protocol.game.events import Event
-from hearts_protocol.game.rules.scoring import Sheet
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.scoring import Sheet
+from hearts_protocol.game.state import Game, shuffle_and_deal
 from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.wire.codec import encode
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_protocol.wire.messages import Prompt, Update
+from hearts_protocol.wire.messages import Fault, Prompt, Update
 
 # Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
 # seating; and after this many timeouts in a row, in that deal against that opponent.

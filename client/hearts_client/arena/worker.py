@@ -11,7 +11,7 @@ import trio
 
 from hearts_client.arena.referee import Referee
 from hearts_io.signals import until_signalled
-from hearts_io.streams import claim_stdin, claim_stdout
+from hearts_io.system import claim_stdin, claim_stdout
 from hearts_protocol.errors import Failure
 
 _IDLE_SECONDS = 300  # On a cluster, whoever asked for the match may have gone.

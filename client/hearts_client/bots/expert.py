@@ -10,7 +10,7 @@ from hearts_client.bots import REPEATABLE
 from hearts_client.bots.strong import StrongBot
 from hearts_client.sdk.position import Position
 from hearts_protocol.game.cards import Card, Cards
-from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
 
 # Most of the gain is in cards that the policy would never play. Early in a hand they cost most to try, and

@@ -39,8 +39,6 @@ def devices(words_typed: tuple[str, ...], server: Address, name: str | None, pas
             raise Failure(
                 f"This device is no player at {server.short} yet. Join it, or link with a code."
             ) from None
-        if refusal.code == Code.UNKNOWN_TYPE:
-            raise Failure("That server's Hearts is too old to link devices.") from None
         raise
     if linking:
         trio.run(user.answer_to, found.name)

@@ -18,7 +18,7 @@ from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.messages import PastGame
 from hearts_protocol.wire.players import Profile, Standings
-from hearts_server.embed import open_archive, open_figures, own_config, own_stores
+from hearts_server.embed import open_archive, open_statistics, own_config, own_stores
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ class Folder:
             return archive.record(game, None)[0]
 
     def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
-        with open_figures(self._path) as figures:
+        with open_statistics(self._path) as figures:
             board = figures.standings(asked, "", _today())
             for number in range(asked.page + 1, asked.page + pages):
                 if board.more:
@@ -46,7 +46,7 @@ class Folder:
             return board
 
     def profile(self, asked: commands.Profile) -> Profile:
-        with open_figures(self._path) as figures:
+        with open_statistics(self._path) as figures:
             return figures.profile(evolve(asked, name=asked.name or own_name()), "", _today())
 
 

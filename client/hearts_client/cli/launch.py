@@ -26,7 +26,7 @@ from hearts_client.session.following import ROWS
 from hearts_client.session.session import Session
 from hearts_client.session.shell import Display, Shell
 from hearts_client.text.invitation import Invitation
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS
 from hearts_io.signals import until_signalled
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address

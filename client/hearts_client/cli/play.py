@@ -27,11 +27,9 @@ from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.catalog import find_bot, house_command
 from hearts_client.text import explain
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
-from hearts_protocol.game.rules import OPTIONS, resolve_rules
-from hearts_protocol.game.rules.presets import all_presets
-from hearts_protocol.game.rules.rated import why_unrated
+from hearts_protocol.game.rules import OPTIONS, all_presets, resolve_rules, why_unrated
 from hearts_protocol.limits import DAY
-from hearts_protocol.settings.values import typed_as
+from hearts_protocol.settings import typed_as
 from hearts_protocol.text import find_keyword, listed
 from hearts_protocol.wire.address import DEFAULT_PORT, Address, has_invitation
 from hearts_protocol.wire.codec import encode
@@ -103,7 +101,7 @@ def play(
 @click.option("--internet", is_flag=True, help="Ask your router to let in friends who have the invitation.")
 @click.option("--bind", default=EVERY_INTERFACE, metavar="ADDR", help="Listen on this address alone.")
 @setting_option(SETTINGS["ssh"])
-@config_options("port", "password", "turn_seconds")
+@config_options("port", "password")
 @person_options
 @click.option(
     "--tournament",

@@ -8,7 +8,7 @@ import orjson
 
 from hearts_client.cli.history import source_options
 from hearts_client.text import standings
-from hearts_protocol.errors import Code, Failure, Refusal
+from hearts_protocol.errors import Refusal
 from hearts_protocol.text import printable
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
@@ -71,8 +71,6 @@ def _profiles(sources: "list[Source]", asked: commands.Profile) -> "list[tuple[S
         try:
             found.append((source, source.profile(asked)))
         except Refusal as refusal:
-            if refusal.code == Code.UNKNOWN_TYPE:
-                raise Failure("That server's Hearts is too old to have profiles.") from None
             refusals.append(refusal)
     if not found:
         raise refusals[0]

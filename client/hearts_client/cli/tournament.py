@@ -20,7 +20,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.commands import FORMAT, Deed
+from hearts_protocol.wire.commands import FORMAT, OrganiserAction
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.tournaments import Board
 from hearts_server.embed import A_PATH, Config, config_file_option, config_options, operator_key
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from hearts_client.net.office import Office
 
 Action = Callable[..., None]
-_DEEDS: dict[Deed, str] = {
+_DEEDS: dict[OrganiserAction, str] = {
     "start": "Seat the first round.",
     "next": "Start the next round, ready or not. It ends a pause.",
     "call_time": "End the round's games now. Their finished hands count.",
@@ -109,7 +109,7 @@ def create(
     )
 
 
-def _doing(deed: Deed) -> Action:
+def _doing(deed: OrganiserAction) -> Action:
     def do(office: "Office", tournament: str, names: tuple[str, ...] = ()) -> None:
         if deed in words.WARNINGS and sys.stdin.isatty():
             click.confirm(f"{words.WARNINGS[deed]} Go ahead?", abort=True, err=True)

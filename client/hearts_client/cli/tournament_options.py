@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hearts_client.cli.options import complain
-from hearts_protocol.settings.values import Flag
+from hearts_protocol.settings import Flag
 from hearts_protocol.text import counted
 from hearts_protocol.wire.commands import FORMAT
 from hearts_server.embed import A_PATH

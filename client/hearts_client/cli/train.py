@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hearts_io.extras import require
+from hearts_io.system import require
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import keyword
 from hearts_server.embed import A_PATH

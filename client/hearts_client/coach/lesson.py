@@ -8,10 +8,9 @@ from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels, name_of
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Cards, Suit, cards, in_order, of_suit
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import points_in
-from hearts_protocol.game.state import Kind
+from hearts_protocol.game.scoring import points_in
+from hearts_protocol.game.state import Deal, Kind
 from hearts_protocol.game.tricks import Trick
 
 # Someone who takes the advice meets every topic, and stops a moon.

@@ -9,8 +9,7 @@ import orjson
 from attrs import Factory, define, frozen
 
 from hearts_client.coach.puzzles import Puzzle, book
-from hearts_io.files import private_folder, read_text, replace_bytes, writing
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, private_folder, read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.converter import structure, to_json
 

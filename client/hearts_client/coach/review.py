@@ -16,7 +16,7 @@ from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
 from hearts_protocol import record
 from hearts_protocol.game.cards import Card, Cards, in_order
-from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Decision, Kind, decision
 from hearts_protocol.game.view import View
 from hearts_protocol.wire.messages import Prompt

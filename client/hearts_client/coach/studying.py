@@ -6,7 +6,7 @@ from hearts_client.coach.notebook import Notebook, Result, StudiedHand
 from hearts_client.coach.review import Review, Slip
 from hearts_client.coach.setting_puzzles import set_puzzle
 from hearts_client.history.replay import Replay
-from hearts_protocol.game.deal import Deal
+from hearts_protocol.game.state import Deal
 from hearts_protocol.results import owners
 
 _WORTH_A_PUZZLE = 2 / 26  # in moons

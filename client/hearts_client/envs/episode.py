@@ -8,10 +8,8 @@ from gymnasium import spaces
 from hearts_client.ai.bits import Array
 from hearts_client.ai.observing import ACTIONS, observation_size, of_view
 from hearts_protocol.game import state as hearts
-from hearts_protocol.game.deal import shuffle_and_deal
-from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.options import PASS_CYCLE
-from hearts_protocol.game.state import Game
+from hearts_protocol.game.rules import PASS_CYCLE, Rules
+from hearts_protocol.game.state import Game, shuffle_and_deal
 from hearts_protocol.game.view import project
 
 

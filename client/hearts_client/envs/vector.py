@@ -18,9 +18,8 @@ from hearts_client.ai.movers import BatchedPolicy, allowed, mover_for
 from hearts_client.ai.observing import ACTIONS, Observed, observation_size
 from hearts_client.ai.simulator import Step
 from hearts_client.envs.episode import is_a_game, observation_space
-from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.options import PASS_CYCLE
-from hearts_protocol.game.rules.scoring import Sheet, adding_loses, next_line, winners_of
+from hearts_protocol.game.rules import PASS_CYCLE, Rules
+from hearts_protocol.game.scoring import Sheet, adding_loses, next_line, winners_of
 
 _SUBTRACT = ACTIONS.index("subtract")
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from hearts_client.history.deals import OPPONENTS, Practice, one_hand
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import DECK, Card, Cards, without
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Deal
 from hearts_protocol.text import bare_code
 
 T = TypeVar("T")

@@ -10,10 +10,8 @@ from hearts_client.history.replay import Replay
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import DECK, in_order
-from hearts_protocol.game.deal import Deal
-from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.options import Passing
-from hearts_protocol.game.state import decision
+from hearts_protocol.game.rules import Passing, Rules
+from hearts_protocol.game.state import Deal, decision
 from hearts_protocol.text import counted
 from hearts_protocol.wire.commands import Create, Made, SetDeal
 from hearts_protocol.wire.converter import converter

@@ -5,8 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from hearts_io.files import private_folder, read_start, replace_bytes, write_new, writing
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, private_folder, read_start, replace_bytes, write_new, writing
 from hearts_protocol import record
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.results import Figures, figures_by, results, summary

@@ -8,8 +8,8 @@ from hearts_client.text.narration import narrate
 from hearts_client.text.wording import labels
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.events import Buried, CardsExchanged, Events, KittyTaken, Passed
+from hearts_protocol.game.state import Deal
 from hearts_protocol.game.view import Occupant, View, project
 from hearts_protocol.record import Moment
 from hearts_protocol.results import owners, results

@@ -7,7 +7,7 @@ import trio
 from attrs import evolve
 
 from hearts_client.net.errands import Errand, User
-from hearts_protocol.game.rules.options import MAX_HANDS
+from hearts_protocol.game.rules import MAX_HANDS
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.messages import GAMES_A_PAGE, HANDS_A_PAGE, Games, PastGame, Record

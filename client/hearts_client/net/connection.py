@@ -13,12 +13,12 @@ from hearts_client.net import known_servers
 from hearts_client.net.dialing import Disconnected, dial, no_answer
 from hearts_client.net.known_servers import Peer
 from hearts_protocol.errors import Code, Failure, Refusal
+from hearts_protocol.limits import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.text import printable
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Command, Hello, Secret
-from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.wire.messages import Error, Games, Info, Message, Record, Welcome
 from hearts_protocol.wire.players import Standings
 from hearts_protocol.wire.tournaments import Results, Tournaments

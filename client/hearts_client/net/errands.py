@@ -14,7 +14,8 @@ from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.server_notes import LOOPBACK_NAMES
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.commands import VERSIONS, Admin, Hello, Secret
+from hearts_protocol.wire.admin import AdminStatus
+from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
 from hearts_protocol.wire.messages import Report, Welcome
 
 T = TypeVar("T")
@@ -39,7 +40,7 @@ class Operator:
 
     async def run(self, errand: Errand[T]) -> T:
         async with connect(self.address) as (connection, _):
-            await connection.ask(Admin(self.secret, "status"), Report)
+            await connection.ask(AdminStatus(secret=self.secret), Report)
             return await errand(connection)
 
     run_as_someone = run

@@ -13,8 +13,7 @@ from pathlib import Path
 import filelock
 from attrs import frozen
 
-from hearts_io.files import private_folder, read_text, replace_bytes, writing
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, private_folder, read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.commands import Secret
 

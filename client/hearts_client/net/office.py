@@ -12,12 +12,12 @@ from hearts_protocol.wire import commands
 from hearts_protocol.wire.messages import Ok
 from hearts_protocol.wire.tournaments import (
     MOST_ENTRANTS,
-    Bill,
     Board,
     Export,
     Results,
     TableResult,
     Tournaments,
+    TournamentSummary,
 )
 
 _NAMES_A_LINE = 100  # The longest of them then fit.
@@ -66,7 +66,7 @@ class Office:
 
         return trio.run(self.caller.run, errand)
 
-    def bills(self) -> list[Bill]:
+    def bills(self) -> list[TournamentSummary]:
         pages = trio.run(
             self.caller.run, lambda connection: connection.ask_pages(commands.Tournaments, Tournaments)
         )

@@ -8,7 +8,7 @@ from hearts_client.session import costs
 from hearts_client.session.preferences import PREFERENCES
 from hearts_client.session.session import Session
 from hearts_client.text import seating, wording
-from hearts_protocol.settings.declaring import read_setting
+from hearts_protocol.settings import read_setting
 from hearts_protocol.wire import commands
 
 

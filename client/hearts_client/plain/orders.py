@@ -17,7 +17,7 @@ from hearts_client.session.sitting import Doubt
 from hearts_client.text.glyphs import unspoken
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import Card
-from hearts_protocol.game.rules.scoring import MOON_CHOICES
+from hearts_protocol.game.scoring import MOON_CHOICES
 from hearts_protocol.game.state import read_choice
 from hearts_protocol.text import counted, quote, suggest
 

@@ -12,9 +12,8 @@ from hearts_client.text import explain, seating, standings, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_client.text.invitation import ways_to
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Kind
+from hearts_protocol.game.state import Deal, Kind
 from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import View
 from hearts_protocol.record import Moment

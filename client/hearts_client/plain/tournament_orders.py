@@ -12,7 +12,7 @@ from hearts_client.session.session import Session
 from hearts_client.text import tournaments
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import keyword, listed
-from hearts_protocol.wire.commands import Deed
+from hearts_protocol.wire.commands import OrganiserAction
 
 
 class TournamentOrders(OrderGroup):
@@ -54,7 +54,7 @@ class TournamentOrders(OrderGroup):
     def do_organise(self, line: str) -> Lines:
         """organise start, next, call-time, pause, resume, admit, withdraw, correct, rounds, cancel: run it"""
         word, _, rest = line.partition(" ")
-        for deed in get_args(Deed):
+        for deed in get_args(OrganiserAction):
             if deed == keyword(word):
                 return self._talk.confirm(
                     tournaments.WARNINGS.get(deed, ""), partial(self._following.organise, deed, rest)

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from hearts_client.session.draft import Draft
 from hearts_protocol.errors import Failure
-from hearts_protocol.settings.declaring import Settings, read_setting
-from hearts_protocol.settings.values import typed_as
+from hearts_protocol.settings import Settings, read_setting, typed_as
 from hearts_protocol.text import quote
 
 D = TypeVar("D", bound=Draft)

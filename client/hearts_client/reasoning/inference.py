@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from hearts_protocol.game.cards import Card, Suit, in_order, of_suit
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.legality import breaks_hearts, playable
-from hearts_protocol.game.tricks import Trick, Tricks
+from hearts_protocol.game.tricks import Trick, Tricks, breaks_hearts, playable
 
 
 class Tell(NamedTuple):

@@ -12,7 +12,7 @@ from hearts_protocol.game.cards import (
     of_suit,
     without,
 )
-from hearts_protocol.game.rules.scoring import auto_moon, piles
+from hearts_protocol.game.scoring import auto_moon, piles
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.tricks import Trick
 

@@ -5,7 +5,7 @@ from random import Random
 
 from hearts_client.reasoning.inference import tells
 from hearts_protocol.game.cards import Card, Cards, in_order, without
-from hearts_protocol.game.rules.scoring import points_in
+from hearts_protocol.game.scoring import points_in
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.game.view import View
 

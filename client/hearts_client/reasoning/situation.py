@@ -5,7 +5,7 @@ from typing import cast
 
 from hearts_client.reasoning.inference import known_voids
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit, without
-from hearts_protocol.game.rules.scoring import points_in
+from hearts_protocol.game.scoring import points_in
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.tricks import Trick, open_trick
 from hearts_protocol.game.view import View

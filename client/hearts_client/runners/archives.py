@@ -11,8 +11,7 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
 
-from hearts_io.files import private_folder, writing
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, private_folder, writing
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import DAY
 from hearts_protocol.text import printable, quote

@@ -14,14 +14,13 @@ from hearts_client.runners.catalog import Named, find_bot
 from hearts_client.runners.in_process import InProcess
 from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
 from hearts_io.signals import exit_when_told
-from hearts_io.streams import claim_stdout
+from hearts_io.system import claim_stdout
 from hearts_protocol.errors import Failure
+from hearts_protocol.limits import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.text import printable
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Move
-from hearts_protocol.wire.engine_faults import TELLS_FAULTS, Fault
-from hearts_protocol.wire.framing import MAX_SERVER_LINE, LineSplitter
-from hearts_protocol.wire.messages import Update
+from hearts_protocol.wire.messages import TELLS_FAULTS, Fault, Update
 
 LOAD_ONLY = "--load-only"
 Choose = Callable[[Update], tuple[str, ...]]

@@ -18,7 +18,7 @@ from attrs import evolve, frozen
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.archives import is_archive
 from hearts_protocol.errors import Failure
-from hearts_protocol.settings.engine_names import engine_command
+from hearts_protocol.settings import engine_command
 from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest, tidy
 
 ENTRY_POINTS = "hearts.bots"

@@ -9,9 +9,8 @@ from attrs import frozen
 
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import Suit, cards, in_order, without
-from hearts_protocol.game.deal import Deal, shuffle_and_deal
 from hearts_protocol.game.rules import PRESETS, resolve_rules
-from hearts_protocol.game.state import Game, Kind
+from hearts_protocol.game.state import Deal, Game, Kind, shuffle_and_deal
 from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Prompt, Update

@@ -12,7 +12,7 @@ from hearts_client.runners.players import working_folder
 from hearts_io.engines import Engine
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted
-from hearts_protocol.wire.engine_faults import Fault
+from hearts_protocol.wire.messages import Fault
 
 _IN_FULL = 3  # Failures after these usually have the same cause.
 _FIRST_TRIALS = 3  # They differ so much that an engine that crashes at each has never run.

@@ -16,8 +16,7 @@ from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.events import GameOver, HandScored
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_protocol.wire.messages import Error, Left, Update, Welcome
+from hearts_protocol.wire.messages import Error, Fault, Left, Update, Welcome
 from hearts_protocol.wire.tournaments import Board, Stage
 
 _TOO_LATE = "That took too long: the house has moved for the bot."

@@ -8,8 +8,7 @@ from hearts_client.sdk.position import Position
 from hearts_io.signals import Ended
 from hearts_protocol.errors import Refusal
 from hearts_protocol.wire.codec import check_choice
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_protocol.wire.messages import Update
+from hearts_protocol.wire.messages import Fault, Update
 
 _TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
 _FROM_ZERO = "A position counts seats from 0, and the command line from 1."

@@ -21,8 +21,7 @@ from hearts_io.engines import Engine
 from hearts_io.signals import Ended, until_signalled
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.codec import encode
-from hearts_protocol.wire.engine_faults import Fault
-from hearts_protocol.wire.messages import Update
+from hearts_protocol.wire.messages import Fault, Update
 
 Echo = Callable[[str], None] | None  # takes each line that the bot prints
 _PATIENCE_SECONDS = 3

@@ -21,7 +21,7 @@ from hearts_client.runners.players import working_folder
 from hearts_io.system import APART, kill_switch
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
-from hearts_protocol.wire.engine_faults import TELLS_FAULTS
+from hearts_protocol.wire.messages import TELLS_FAULTS
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _SCRATCH_BYTES = 64 << 20

@@ -10,7 +10,7 @@ from hearts_client.ai.observing import Observed
 from hearts_client.ai.simulator import Step
 from hearts_client.ai.stakes import hand_scores
 from hearts_protocol.game.cards import Card
-from hearts_protocol.game.rules.scoring import MOON_CHOICES
+from hearts_protocol.game.scoring import MOON_CHOICES
 from hearts_protocol.game.state import Phase, read_choice
 from hearts_protocol.game.view import View
 

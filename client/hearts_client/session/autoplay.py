@@ -3,7 +3,7 @@
 from random import Random
 
 from hearts_client.session.preferences import SPEEDS, Preferences
-from hearts_protocol.game.rules.scoring import is_settled
+from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.view import View
 from hearts_protocol.wire.messages import Prompt

@@ -5,16 +5,23 @@ from typing import Any
 from attrs import asdict, evolve
 
 from hearts_client.coach.progress import LEVELS
-from hearts_protocol.game.rules import OPTIONS, Presets, Rules, resolve_rules, spelled_out
-from hearts_protocol.game.rules.presets import Preset, all_presets
-from hearts_protocol.settings.declaring import Setting, Settings
-from hearts_protocol.settings.values import Flag, Number, OneOf, Text
+from hearts_protocol.game.rules import (
+    OPTIONS,
+    Preset,
+    Presets,
+    Rules,
+    all_presets,
+    resolve_rules,
+    spelled_out,
+)
+from hearts_protocol.settings import Flag, Number, OneOf, Setting, Settings, Text
 from hearts_protocol.text import MAX_NAME
-from hearts_protocol.wire.commands import CLOCK, FORMAT, Command, Configure, Create, CreateTournament
+from hearts_protocol.wire.commands import FORMAT, TABLE_OPTIONS, Command, Configure, Create, CreateTournament
 from hearts_protocol.wire.messages import Update, Welcome
 
-_HINTS = {"alone": None, "yes": True, "no": False}
-_RATED = {"usual": None, "yes": True, "no": False}
+# A person at a form has the Enter key to start with, and expects friends to be able to drop in.
+_TABLE_OPTIONS = {name: each for name, each in TABLE_OPTIONS.items() if name != "autostart"}
+_TABLE_OPTIONS["latecomers"] = evolve(TABLE_OPTIONS["latecomers"], default=True)
 _ABOUT_RATING = "A rated game has no hints or undo, and no host's powers."
 _ABOUT_LEVELS = "casual is gentle; keen errs as people do; strong and expert are hard to beat."
 
@@ -30,15 +37,7 @@ class Draft:
             OPTIONS["players"],
             Setting("bots", 0, Number(0, 5), "House bots to seat now. You can fill up with more later."),
             Setting("level", levels[0], OneOf(tuple(levels)), "Which house bot."),
-            Setting("private", False, Flag(), "Keep it out of the lobby. Friends join with a short code."),
-            Setting("latecomers", True, Flag(), "Let someone take a house bot's seat from the next deal."),
-            CLOCK,
-            Setting(
-                "hints", "alone", OneOf(tuple(_HINTS)), "Whether the coach helps; alone is for a lone person."
-            ),
-            Setting(
-                "rated", "usual", OneOf(tuple(_RATED)), f"{_ABOUT_RATING} Usually, games with strangers are."
-            ),
+            *_TABLE_OPTIONS.values(),
         )
         self._was = Create()
         self._kept: dict[str, Any] = {}  # If there are any, a preset replaces all the rules but these.
@@ -53,9 +52,10 @@ class Draft:
         rules = {name: getattr(view.rules, name) for name in OPTIONS}
         if view.rules.remove == Rules(players=view.rules.players, odd_cards=view.rules.odd_cards).remove:
             del rules["remove"]  # The usual cards follow the table's size.
-        own = {"name": update.table, "bots": len(bots), "private": bool(setup.code), "clock": setup.clock}
-        rated = "yes" if setup.rated else "no" if setup.friendly else "usual"
-        for name, value in (own | {"latecomers": setup.latecomers, "rated": rated}).items():
+        # An update says whether hints and ratings apply just now, and not what was asked for.
+        asked = {"hints": None, "rated": True if setup.rated else False if setup.friendly else None}
+        options = {name: getattr(setup, name) for name in _TABLE_OPTIONS} | asked
+        for name, value in ({"name": update.table, "bots": len(bots)} | options).items():
             draft[name] = value
         draft._start_from(rules)
         if bots and bots[0] in welcome.bots:
@@ -126,16 +126,8 @@ class Draft:
 
     def command(self) -> Create:
         bots = (self["level"],) * self["bots"]
-        return Create(
-            self["name"] or None,
-            self.rules(),
-            bots,
-            private=self["private"],
-            latecomers=self["latecomers"],
-            clock=self["clock"],
-            hints=_HINTS[self["hints"]],
-            rated=_RATED[self["rated"]],
-        )
+        options = {name: self[name] for name in _TABLE_OPTIONS}
+        return Create(self["name"] or None, self.rules(), bots, **options)
 
 
 class TournamentDraft(Draft):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from hearts_client.history.replay import Replay
 from hearts_client.session.fetching import Fetcher
 from hearts_protocol.errors import Failure
-from hearts_protocol.settings.values import Number
+from hearts_protocol.settings import Number
 from hearts_protocol.text import quote
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.commands import Command, Deed
+from hearts_protocol.wire.commands import Command, OrganiserAction
 from hearts_protocol.wire.tournaments import Board, Results, Stage, TableResult
 
 ROWS = 100
@@ -110,7 +110,7 @@ class Following:
 
         self._fetcher.fetch(table.game, fetched)
 
-    def organise(self, deed: Deed, text: str = "") -> None:
+    def organise(self, deed: OrganiserAction, text: str = "") -> None:
         """`text` is names with commas between them; a name, a round and a score; or a number of rounds."""
         if deed == "correct":
             self._send(commands.Organise(self._key, deed, *read_correction(text)))
@@ -130,10 +130,10 @@ class Following:
             raise Failure("Give a name.")
         self._send(commands.Organise(self._key, deed, names))
 
-    def deeds(self) -> list[Deed]:
+    def deeds(self) -> list[OrganiserAction]:
         """What the player can do just now, as its organiser."""
         bill = self.shown.bill
-        by_stage: dict[str, list[Deed]] = {
+        by_stage: dict[str, list[OrganiserAction]] = {
             Stage.OPEN: ["start"],
             Stage.PLAYING: ["call_time"],
             Stage.BREAK: ["next"],

@@ -10,12 +10,10 @@ import orjson
 from attrs import Factory, asdict, define
 
 from hearts_client.text.glyphs import carries_symbols
-from hearts_io.files import read_text, replace_bytes, writing
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.rules import Presets, resolve_rules
-from hearts_protocol.settings.declaring import declared, setting
-from hearts_protocol.settings.values import Flag, OneOf, Text
+from hearts_protocol.settings import Flag, OneOf, Text, declared, setting
 from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, quote, tidy
 from hearts_protocol.wire.converter import structure
 

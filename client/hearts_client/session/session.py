@@ -102,8 +102,6 @@ class Session:
                 self._hear_board(message)
             case Results():
                 self.following.hear_results(message)
-            case Chat(echo=True):
-                pass  # We tell the event ourselves, in its turn.
             case Chat(notice=True):
                 self.announcement = message.text if len(message.text) > _LONGEST_NOTE else ""
                 self.journal.note(message.text)

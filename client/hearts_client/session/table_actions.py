@@ -2,12 +2,11 @@
 
 from hearts_client.text.seating import is_heir, undecided
 from hearts_protocol.game.cards import of_suit, without
-from hearts_protocol.game.claims import sure_card
 from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_protocol.game.rules.scoring import piles
+from hearts_protocol.game.scoring import piles
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.tricks import open_trick
-from hearts_protocol.game.view import Occupant, View
+from hearts_protocol.game.view import Occupant, View, sure_card
 from hearts_protocol.text import counted
 from hearts_protocol.wire.commands import Configure
 from hearts_protocol.wire.converter import converter

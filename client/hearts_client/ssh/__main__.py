@@ -21,11 +21,10 @@ from hearts_client.ssh.terminal import Terminal
 from hearts_client.ssh.visit import visit
 from hearts_client.tui.trio_on_asyncio import await_on_host, run_as_guest
 from hearts_io.signals import until_signalled
-from hearts_io.streams import claim_stdin
-from hearts_io.system import socket_from
+from hearts_io.system import claim_stdin, socket_from
 from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance
-from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
+from hearts_protocol.wire.admin import LINGERING, READY, GatewaySettings
 
 _BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
 

@@ -7,7 +7,7 @@ from hearts_client.net.dialing import Disconnected
 from hearts_io.files import read_text, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.gateway import GatewaySettings
+from hearts_protocol.wire.admin import GatewaySettings
 
 
 class ServerFinder:

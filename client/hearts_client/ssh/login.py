@@ -12,7 +12,7 @@ import asyncssh
 from hearts_client.ssh.terminal import Terminal
 from hearts_protocol.errors import Refusal
 from hearts_protocol.limits import SERVER_FULL, AddressLimits, Allowance, origin_of
-from hearts_protocol.wire.gateway import GatewaySettings
+from hearts_protocol.wire.admin import GatewaySettings
 
 
 class Admission:

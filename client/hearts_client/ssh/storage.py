@@ -10,8 +10,8 @@ import asyncssh
 from hearts_client.session.preferences import Preferences
 from hearts_io.files import private_folder, replace_bytes
 from hearts_protocol.errors import Failure
+from hearts_protocol.wire.admin import GatewaySettings
 from hearts_protocol.wire.commands import Secret
-from hearts_protocol.wire.gateway import GatewaySettings
 
 _MOST_FILES = 10_000  # Keys are free, so there has to be an end to it.
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hearts_client.text.columns import pad, width_of
 from hearts_protocol.text import counted, listed, ordinal
-from hearts_protocol.wire.tournaments import Bill, Board, Entry, Stage, TableResult
+from hearts_protocol.wire.tournaments import Board, Entry, Stage, TableResult, TournamentSummary
 
 LEAVING = "This withdraws you, and each round that you miss scores as its worst. You can join again."
 WARNINGS = {
@@ -15,16 +15,16 @@ MARKS = "- missed, * corrected"
 _FIGURE = 8
 
 
-def scoring(bill: Bill) -> str:
+def scoring(bill: TournamentSummary) -> str:
     others = "others with those cards" if bill.duplicate else "the others"
     return f"Points a hand better than {others}. {MARKS}"
 
 
-def round_name(bill: Bill, round: int) -> str:
+def round_name(bill: TournamentSummary, round: int) -> str:
     return "the final" if round > bill.rounds else f"round {round} of {bill.rounds}"
 
 
-def progress(bill: Bill) -> str:
+def progress(bill: TournamentSummary) -> str:
     states: dict[str, str] = {
         Stage.OPEN: "taking entries",
         Stage.PLAYING: round_name(bill, bill.round),
@@ -33,7 +33,7 @@ def progress(bill: Bill) -> str:
     return states.get(bill.stage, bill.stage) + (", paused" if bill.paused else "")
 
 
-def format_of(bill: Bill) -> str:
+def format_of(bill: TournamentSummary) -> str:
     rounds = counted(bill.rounds, "round") + (" and a final" if bill.final else "")
     kinds = (["Swiss"] if bill.seating == "swiss" else []) + (["duplicate"] if bill.duplicate else [])
     kinds += ["rated"] if bill.rated else []
@@ -84,7 +84,7 @@ def own_state(board: Board) -> str:
     return " ".join(filter(None, sentences))
 
 
-def table_of(bill: Bill, entries: Sequence[Entry], width: int) -> list[str]:
+def table_of(bill: TournamentSummary, entries: Sequence[Entry], width: int) -> list[str]:
     """A heading, then a row each, all of one width. As many of the latest rounds are shown as fit."""
     digits = len(str(bill.entrants))
     names = min(max([10, *(width_of(_name(each)) for each in entries)]), width - digits - 3 - _FIGURE)
@@ -107,7 +107,7 @@ def _name(entry: Entry) -> str:
     return entry.name + (" (withdrawn)" if entry.withdrawn else "")
 
 
-def _figure(bill: Bill, entry: Entry, round: int) -> str:
+def _figure(bill: TournamentSummary, entry: Entry, round: int) -> str:
     score = entry.final if round > bill.rounds else entry.scores[round - 1]
     mark = "*" if round in entry.corrected else "-" if round in entry.missed else " "
     return "" if score is None else f"{score:+.2f}{mark}"

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, in_order, of_suit
-from hearts_protocol.game.rules.legality import playable
-from hearts_protocol.game.rules.scoring import HandScore, moon_worth, piles, points_in
+from hearts_protocol.game.scoring import HandScore, moon_worth, piles, points_in
 from hearts_protocol.game.state import Kind, Phase
-from hearts_protocol.game.tricks import Trick, open_trick
+from hearts_protocol.game.tricks import Trick, open_trick, playable
 from hearts_protocol.game.view import Occupant, View
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.messages import PastGame, Prompt

@@ -6,7 +6,7 @@ An event's `type` on the wire is its class name in snake case.
 from attrs import frozen
 
 from hearts_protocol.game.cards import Card, Cards
-from hearts_protocol.game.rules.scoring import BySeat
+from hearts_protocol.game.scoring import BySeat
 
 
 @frozen(slots=False)

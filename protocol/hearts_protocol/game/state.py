@@ -14,18 +14,40 @@ A `Game` knows every card. Only a `View` of it may leave the server.
 
 from collections.abc import Sequence
 from enum import StrEnum, auto
+from itertools import chain
+from random import Random
 from typing import NamedTuple, TypeVar, cast
 
+from attrs import frozen
+
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game import events
+from hearts_protocol.game import events, scoring
 from hearts_protocol.game.cards import Card, Cards, in_order, read_card, without
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.events import Events
-from hearts_protocol.game.rules import Rules, scoring
-from hearts_protocol.game.rules.legality import Playable, breaks_hearts, playable
-from hearts_protocol.game.rules.scoring import BySeat, Sheet
-from hearts_protocol.game.tricks import Trick, Tricks, open_trick
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.scoring import BySeat, Sheet
+from hearts_protocol.game.tricks import Playable, Trick, Tricks, breaks_hearts, open_trick, playable
 from hearts_protocol.text import counted, listed, quote
+
+
+@frozen
+class Deal:
+    hands: tuple[Cards, ...]
+    kitty: Cards = ()
+
+    def fits(self, rules: Rules) -> bool:
+        dealt = in_order(chain(*self.hands, self.kitty))
+        return dealt == rules.deck and list(map(len, self.hands)) == [rules.hand_size] * rules.players
+
+
+def shuffle_and_deal(rules: Rules, chance: Random) -> Deal:
+    """Deal one card at a time, clockwise; what is left over is the kitty."""
+    deck = list(rules.deck)
+    chance.shuffle(deck)
+    dealt = rules.hand_size * rules.players
+    hands = tuple(in_order(deck[seat : dealt : rules.players]) for seat in range(rules.players))
+    return Deal(hands, in_order(deck[dealt:]))
+
 
 T = TypeVar("T")
 

@@ -13,14 +13,17 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Kind, read_choice
 from hearts_protocol.game.tricks import Tricks
 from hearts_protocol.text import quote, suggest
+from hearts_protocol.wire.admin import ADMIN_COMMANDS
 from hearts_protocol.wire.commands import COMMANDS, Command, CommandId, Move
 from hearts_protocol.wire.converter import converter, structure, tag, to_json
 from hearts_protocol.wire.messages import Error, Message, Prompt, Update
 
 _NEWLINE = orjson.OPT_APPEND_NEWLINE
-_COMMANDS = {tag(cls): cls for cls in COMMANDS}
+_COMMANDS = {tag(cls): cls for cls in (*COMMANDS, *ADMIN_COMMANDS)}
 _MESSAGES: dict[str, type[Message]] = {tag(cls): cls for cls in get_args(Message)}
-_TAGS: dict[type, str] = {cls: tag(cls) for cls in (*COMMANDS, *get_args(Message), *get_args(Event))}
+_TAGS: dict[type, str] = {
+    cls: tag(cls) for cls in (*_COMMANDS.values(), *get_args(Message), *get_args(Event))
+}
 
 
 def encode(message: Command | Message) -> bytes:
@@ -107,7 +110,7 @@ def decode_command(line: bytes) -> Command | Error:
             command_id = structure(fields, Command).id
         name = _read_type(fields)
         if name not in _COMMANDS:
-            meant = suggest("move" if name in list(Kind) else name, _COMMANDS)
+            meant = suggest("move" if name in list(Kind) else name, map(tag, COMMANDS))
             raise Refusal(Code.UNKNOWN_TYPE, f"There is no command {quote(name)}. {meant}")
         return structure(fields, _COMMANDS[name])
     except Refusal as refusal:

@@ -1,22 +1,16 @@
 """What a client sends. A command's `type` on the wire is its class name in snake case."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, NewType, get_args
 
 from attrs import Factory, field, frozen
 
 from hearts_protocol.game.cards import Cards
 from hearts_protocol.limits import DAY
-from hearts_protocol.settings.declaring import Setting, declared, setting
-from hearts_protocol.settings.values import Flag, Number, OneOf
+from hearts_protocol.settings import Flag, Number, OneOf, declared, setting
 
 VERSIONS = (1,)
 MAX_CLOCK = DAY
-CLOCK = Setting(
-    "clock",
-    None,
-    Number(0, MAX_CLOCK, (0, 15, 30, 60, 120, 300), optional=True, unset="default"),
-    "Seconds for each turn before a bot moves for you. 0 is no clock.",
-)
 
 # Compared, never shown: the one kind of text that the codec leaves exactly as it came.
 Secret = NewType("Secret", str)
@@ -26,7 +20,7 @@ Rotation = Literal["loser", "turn"]
 Updates = Literal["all", "turns"]
 Seating = Literal["mixed", "swiss"]
 Who = Literal["people", "bots", "all"]
-Deed = Literal[
+OrganiserAction = Literal[
     "start", "next", "call_time", "pause", "resume", "admit", "withdraw", "correct", "rounds", "cancel"
 ]
 
@@ -75,33 +69,61 @@ class SetDeal:
     moves: tuple[Made, ...] = ()
 
 
+@frozen(kw_only=True, slots=False)
+class TableOptions:
+    """How a table is run. Its commands, its saved form, its updates and the client's form all have these."""
+
+    autostart: bool = setting(True, Flag(), "Start as soon as the last seat is taken.")
+    private: bool = setting(False, Flag(), "Keep it out of the lobby. Friends join with a short code.")
+    latecomers: bool = setting(False, Flag(), "Let someone take a house bot's seat from the next deal.")
+    clock: int | None = setting(
+        None,
+        Number(0, MAX_CLOCK, (0, 15, 30, 60, 120, 300), optional=True, unset="default"),
+        "Seconds for each turn before a bot moves for you. 0 is no clock.",
+    )
+    hints: bool | None = setting(None, Flag("alone"), "Whether the coach helps; alone is for a lone person.")
+    rated: bool | None = setting(
+        None,
+        Flag("usual"),
+        "A rated game has no hints or undo, and no host's powers. Usually, games with strangers are.",
+    )
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in TABLE_OPTIONS}
+
+    def given_options(self) -> dict[str, Any]:
+        """Return the options that are not None. Raises `Refusal` if one is out of its range."""
+        given = {name: value for name, value in self.options.items() if value is not None}
+        return {name: TABLE_OPTIONS[name].check(value) for name, value in given.items()}
+
+
+TABLE_OPTIONS = declared(TableOptions)
+CLOCK = TABLE_OPTIONS["clock"]
+
+
 @frozen
-class Create(Command):
+class Create(TableOptions, Command):
     table: str | None = None
     rules: dict[str, Any] = Factory(dict)
     bots: tuple[str, ...] = ()
-    autostart: bool = True
-    private: bool = False
-    latecomers: bool = False
-    clock: int | None = None
-    hints: bool | None = None  # None: only while there is one person
-    rated: bool | None = None  # None: unless it is among friends, or one person is alone with house bots
     deal: SetDeal | None = None
 
 
-@frozen
-class Configure(Command):
-    """Whatever is None stays as it is."""
+def _with_optional_options(_: type, fields: list[Any]) -> list[Any]:
+    return [
+        each.evolve(default=None, type=each.type | None) if each.name in TABLE_OPTIONS else each
+        for each in fields
+    ]
+
+
+@frozen(field_transformer=_with_optional_options)
+class Configure(TableOptions, Command):
+    """Whatever is None stays as it is, and here every table option is None unless it is given."""
 
     table: str | None = None
     rules: dict[str, Any] | None = None
     bots: tuple[str, ...] | None = None
-    autostart: bool | None = None
-    private: bool | None = None
-    latecomers: bool | None = None
-    clock: int | None = None
-    hints: bool | None = None
-    rated: bool | None = None
 
 
 @frozen
@@ -283,7 +305,7 @@ FORMAT = declared(CreateTournament)
 @frozen
 class Organise(Command):
     tournament: str
-    action: Deed
+    action: OrganiserAction
     names: tuple[str, ...] = ()
     round: int | None = None  # the one to correct; or, for `rounds`, how many there are to be
     score: float | None = None
@@ -316,19 +338,10 @@ class Export(Command):
     skip: int = 0
 
 
-@frozen
-class Admin(Command):
-    secret: Secret = field(repr=False)
-    action: str
-    target: str = ""
-    text: str = ""  # a reason, or a second name
-    seconds: int = 0  # how long a ban or a mute lasts; 0 is for ever
-    address: bool = False  # The target's address is meant too.
+def commands_in(module: Mapping[str, object], base: type[Command]) -> tuple[type[Command], ...]:
+    """Return the subclasses of `base` among a module's names."""
+    classes = (each for each in module.values() if isinstance(each, type))
+    return tuple(each for each in classes if issubclass(each, base) and each is not base)
 
 
-COMMANDS: tuple[type[Command], ...] = (
-    *(Info, Hello, Ping, List, Create, Join, Watch, Sit, Say, Leave, Start, Rematch, Move),
-    *(Configure, Queue, Rotate, Pause, Resume, Away, Back, MoveFor, Remove, HandOver, End, Claim, Undo),
-    *(CreateTournament, Organise, Tournaments, Board, Results, Export),
-    *(History, Replay, Leaderboard, Profile, Devices, LinkDevice, RevokeDevice, Admin),
-)
+COMMANDS = commands_in(globals(), Command)

@@ -20,8 +20,8 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.cards import Card, Cards, read_card
 from hearts_protocol.game.events import Event, UnknownEvent
 from hearts_protocol.game.rules import OPTIONS, Rules
-from hearts_protocol.game.rules.scoring import BySeat
-from hearts_protocol.settings.values import whole_number
+from hearts_protocol.game.scoring import BySeat
+from hearts_protocol.settings import whole_number
 from hearts_protocol.text import listed, printable, quote
 from hearts_protocol.wire.commands import CommandId, Secret
 

@@ -5,15 +5,16 @@ from typing import Any
 import orjson
 from attrs import field, frozen
 
-from hearts_protocol.errors import FATAL, Code, Refusal
+from hearts_protocol.errors import FATAL, Code, Failure, Refusal
 from hearts_protocol.game.cards import Card, read_card
 from hearts_protocol.game.events import Events
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import BySeat
+from hearts_protocol.game.scoring import BySeat
 from hearts_protocol.game.view import Occupants, View
-from hearts_protocol.wire.commands import VERSIONS, CommandId, Secret
+from hearts_protocol.text import printable
+from hearts_protocol.wire.commands import VERSIONS, CommandId, Secret, TableOptions
 from hearts_protocol.wire.players import Devices, Profile, Standings
-from hearts_protocol.wire.tournaments import Bill, Board, Export, Results, Tournaments
+from hearts_protocol.wire.tournaments import Board, Export, Results, Tournaments, TournamentSummary
 
 GAMES_A_PAGE, HANDS_A_PAGE = 50, 20  # of `Games`, and of a `Record`
 
@@ -89,7 +90,7 @@ class Tables:
     tables: tuple[Listing, ...]
     page: int
     pages: int
-    tournaments: tuple[Bill, ...] = ()  # those that have not ended, on the first page
+    tournaments: tuple[TournamentSummary, ...] = ()  # those that have not ended, on the first page
 
 
 def _with_cards(options: tuple[str, ...]) -> tuple[str, ...]:
@@ -122,22 +123,23 @@ class Tally:
     points: int = 0
 
 
-@frozen(slots=False)
-class Setup:
+@frozen(kw_only=True, slots=False)
+class Setup(TableOptions):
     """What there is to know of a table besides its game."""
 
-    code: str | None = None
-    latecomers: bool = False
-    watchers: int = 0
+    # These three options are given as they now apply, and not as they were asked for.
     clock: int = 0
     hints: bool = False
+    rated: bool = False
+
+    code: str | None = None
+    watchers: int = 0
     game: int = 0
     host: str | None = None
     paused_by: str | None = None
     queue: tuple[str, ...] = ()
     standings: tuple[Tally, ...] = ()  # only between games
     organised: bool = False  # Nobody at the table runs it.
-    rated: bool = False
     why_unrated: str = ""
     friendly: bool = False  # It is unrated whatever its rules, by request or by default.
     undone: bool = False  # A move of this game has been taken back.
@@ -161,7 +163,6 @@ class Chat:
     text: str
     table: str | None  # None in the lobby
     notice: bool = False  # from the server itself, whose name it has
-    echo: bool = False  # It only puts an event into words.
 
 
 @frozen
@@ -225,3 +226,35 @@ class Report:
 Message = (
     Info | Welcome | Ok | Error | Tables | Update | Chat | Left | Games | Record | Standings | Report
 ) | (Profile | Devices | Tournaments | Board | Results | Export)
+
+
+TELLS_FAULTS = "HEARTS_TELL_FAULTS"  # Set for an engine whose host is ours, and can read such a report.
+_DETAIL_BYTES = 6000  # The line must fit the limit though JSON writes each of them as two.
+
+
+class Fault(Failure):
+    """The bot's own. `detail` has whatever else may help its author, on any number of lines."""
+
+    def __init__(self, kind: str, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.detail = kind, detail
+
+    def as_line(self) -> bytes:
+        tail = _shown(self.detail[-_DETAIL_BYTES:]).encode()[-_DETAIL_BYTES:].decode(errors="ignore")
+        return orjson.dumps([self.kind, printable(str(self))[:500], tail]) + b"\n"
+
+    @classmethod
+    def from_line(cls, line: bytes) -> "Fault | None":
+        """None if the line is anything else."""
+        try:
+            report = orjson.loads(line) if line.startswith(b"[") else None
+        except orjson.JSONDecodeError:
+            return None
+        match report:
+            case ["crash" | "illegal" | "timeout" | "flood" as kind, str(message), str(detail)]:
+                return cls(kind, printable(message), _shown(detail))
+        return None
+
+
+def _shown(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

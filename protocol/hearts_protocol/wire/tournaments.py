@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from attrs import frozen
 
 from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.rules.scoring import BySeat
+from hearts_protocol.game.scoring import BySeat
 
 FEWEST_ENTRANTS, MOST_ENTRANTS = 3, 1000
 
@@ -19,7 +19,7 @@ class Stage(StrEnum):
 
 
 @frozen
-class Bill:
+class TournamentSummary:
     """What a tournament is, and how far it has got."""
 
     tournament: str
@@ -48,7 +48,7 @@ class Bill:
 
 @frozen
 class Tournaments:
-    tournaments: tuple[Bill, ...]
+    tournaments: tuple[TournamentSummary, ...]
     page: int
     more: bool
 
@@ -83,7 +83,7 @@ class Placing:
 
 @frozen
 class Board:
-    bill: Bill
+    bill: TournamentSummary
     standings: tuple[Entry, ...]
     skip: int = 0
     time_left_ms: int | None = None  # of the round, or of the break

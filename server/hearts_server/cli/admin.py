@@ -10,6 +10,8 @@ import orjson
 
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted, listed, printable, when
+from hearts_protocol.wire import admin as wire
+from hearts_protocol.wire.admin import Admin
 from hearts_server.cli.backups import backup, restore
 from hearts_server.cli.calling import ask
 from hearts_server.cli.options import which_server
@@ -42,8 +44,8 @@ def _agree(question: str, yes: bool) -> None:
         raise Failure("Nothing has been done.")
 
 
-def _do(config: Config, action: str, target: str = "", **more: Any) -> None:
-    click.echo(ask(config, action, target, **more)["done"])
+def _do(config: Config, command: Admin) -> None:
+    click.echo(ask(config, command)["done"])
 
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -66,11 +68,11 @@ def terms_options(command: Callable[..., None]) -> Callable[..., None]:
 @which_server
 def status(config: Config, as_json: bool) -> None:
     """How the server is doing. Fails if it is not running."""
-    report = ask(config, "status")
+    report = ask(config, wire.AdminStatus())
     if as_json:
         click.echo(orjson.dumps(report).decode())
         return
-    date, file = report.get("last_backup"), report.pop("last_backup_file", None)
+    date, file = report["last_backup"], report.pop("last_backup_file")
     report["last_backup"] = f"{when(date)}, {file}" if date else "never"
     for name, value in report.items():
         if value is not None:
@@ -83,10 +85,10 @@ def status(config: Config, as_json: bool) -> None:
 def tables(config: Config) -> None:
     """Every table, private ones too, with its people and its bots."""
     shown = 0
-    while rows := ask(config, "tables", str(shown))["tables"]:
+    while rows := ask(config, wire.AdminTables(shown))["tables"]:
         shown += len(rows)
         for row in rows:
-            bots = [f"{each['name']} (house bot {each['bot']})" for each in row.get("bots", ())]
+            bots = [f"{each['name']} (house bot {each['bot']})" for each in row["bots"]]
             code = f" [{row['code']}]" if row["code"] else ""
             who = ", ".join([*map(_described, row["players"]), *bots])
             click.echo(f"{row['table']}{code}: {row['phase']}, hand {row['hand']}: {who}")
@@ -97,10 +99,10 @@ def tables(config: Config) -> None:
 def _described(player: dict[str, Any]) -> str:
     notes = [
         player["address"] or "away",
-        ("bot" if player.get("kind") == "bot" else ""),
-        ("watching" if player.get("watching", 0) else ""),
+        ("bot" if player["kind"] == "bot" else ""),
+        ("watching" if player["watching"] else ""),
     ]
-    stand_in = f"{player['stand_in']} stands in" if player.get("stand_in") else ""
+    stand_in = f"{player['stand_in']} stands in" if player["stand_in"] else ""
     return f"{player['name']} ({', '.join(filter(None, [*notes, stand_in]))})"
 
 
@@ -112,14 +114,14 @@ def _described(player: dict[str, Any]) -> str:
 @which_server
 def ban(config: Config, target: str, address: bool, seconds: int | None, reason: str, yes: bool) -> None:
     """Send away a player, or everyone at an address, and keep them out."""
-    reach = ask(config, "reach", target, address=address)
+    reach = ask(config, wire.AdminReach(target, address))
     if reach["address"]:
         names = reach["names"]
         click.echo(f"Connected from {reach['address']}: {listed(names) if names else 'nobody'}.", err=True)
         if len(names) > address:
             # A script that names an address has made its choice.
             _agree(f"Ban {counted(len(names), 'player')}?", yes or not (address or sys.stdin.isatty()))
-    _do(config, "ban", target, text=reason, seconds=seconds or 0, address=address)
+    _do(config, wire.AdminBan(target, address, reason, seconds or 0))
 
 
 @admin.command()
@@ -128,26 +130,29 @@ def ban(config: Config, target: str, address: bool, seconds: int | None, reason:
 @which_server
 def mute(config: Config, name: str, seconds: int | None, reason: str) -> None:
     """Keep a player out of the chat. They can still play."""
-    _do(config, "mute", name, text=reason, seconds=seconds or 0)
+    _do(config, wire.AdminMute(name, reason, seconds or 0))
 
 
-def _add_deed(action: str, help: str, *metavars: str) -> None:
-    def act(config: Config, target: str = "", text: str = "") -> None:
-        _do(config, action, target, text=text)
+def _add_action(word: str, kind: Callable[..., Admin], help: str, *metavars: str) -> None:
+    """Add a command whose arguments, in order, are the fields of what it sends."""
+    names = [f"argument_{number}" for number in range(len(metavars))]
+
+    def act(config: Config, **arguments: object) -> None:
+        _do(config, kind(*(arguments[name] for name in names)))
 
     command = which_server(act)
-    for name, metavar in reversed(list(zip(("target", "text"), metavars, strict=False))):
-        command = click.argument(name, type=_words, metavar=metavar)(command)
-    admin.command(action, help=help)(command)
+    for name, metavar in reversed(list(zip(names, metavars, strict=True))):
+        command = click.argument(name, type=int if metavar == "NUMBER" else _words, metavar=metavar)(command)
+    admin.command(word, help=help)(command)
 
 
-_add_deed("kick", "Disconnect a player, and give their seat to a house bot.", "NAME")
-_add_deed("unban", "Lift a ban.", "NAME|ADDRESS")
-_add_deed("unmute", "Lift a mute.", "NAME")
-_add_deed("close", "Close a table. Its scored hands stay in the history.", "TABLE")
-_add_deed("rename", "Give a player another name.", "NAME", "NEW")
-_add_deed("revoke", "Take away one of a player's devices.", "NAME", "NUMBER")
-_add_deed("reload", "Read the config file again, and drop nobody.")
+_add_action("kick", wire.AdminKick, "Disconnect a player, and give their seat to a house bot.", "NAME")
+_add_action("unban", wire.AdminUnban, "Lift a ban.", "NAME|ADDRESS")
+_add_action("unmute", wire.AdminUnmute, "Lift a mute.", "NAME")
+_add_action("close", wire.AdminClose, "Close a table. Its scored hands stay in the history.", "TABLE")
+_add_action("rename", wire.AdminRename, "Give a player another name.", "NAME", "NEW")
+_add_action("revoke", wire.AdminRevoke, "Take away one of a player's devices.", "NAME", "NUMBER")
+_add_action("reload", wire.AdminReload, "Read the config file again, and drop nobody.")
 
 
 @admin.command()
@@ -155,7 +160,7 @@ _add_deed("reload", "Read the config file again, and drop nobody.")
 @which_server
 def announce(config: Config, words: tuple[str, ...]) -> None:
     """Say something to everyone who is connected."""
-    _do(config, "announce", _words(" ".join(words)))
+    _do(config, wire.AdminAnnounce(_words(" ".join(words))))
 
 
 @admin.command()
@@ -163,7 +168,7 @@ def announce(config: Config, words: tuple[str, ...]) -> None:
 @which_server
 def recover(config: Config, name: str) -> None:
     """Make a code that lets a player back in from a new device."""
-    report = ask(config, "recover", name)
+    report = ask(config, wire.AdminRecover(name))
     click.echo(f"{report['done']} They press d in the lobby and enter it, or type:")
     click.echo(f"hearts devices link {report['code']} --server HOST")
 
@@ -173,7 +178,7 @@ def recover(config: Config, name: str) -> None:
 @which_server
 def devices(config: Config, name: str) -> None:
     """List a player's devices."""
-    for each in ask(config, "devices", name)["devices"]:
+    for each in ask(config, wire.AdminDevices(name))["devices"]:
         click.echo(f"{each['number']}. {each['label'] or 'a device'}, last seen {when(each['seen'])}")
 
 
@@ -184,9 +189,9 @@ def devices(config: Config, name: str) -> None:
 @which_server
 def merge(config: Config, name: str, into: str, yes: bool) -> None:
     """Give one player's games and devices to another, whose name stays."""
-    gone, kept = (ask(config, "devices", each)["name"] for each in (name, into))
+    gone, kept = (ask(config, wire.AdminDevices(each))["name"] for each in (name, into))
     _agree(f"{gone} will be {kept} from now on, and it cannot be undone. Go ahead?", yes)
-    _do(config, "merge", gone, text=kept)
+    _do(config, wire.AdminMerge(gone, kept))
 
 
 @admin.command()
@@ -195,9 +200,9 @@ def merge(config: Config, name: str, into: str, yes: bool) -> None:
 @which_server
 def erase(config: Config, name: str, yes: bool) -> None:
     """Delete a player, and take their name out of past games."""
-    name = ask(config, "devices", name)["name"]
+    name = ask(config, wire.AdminDevices(name))["name"]
     _agree(f"Erasing {name} cannot be undone. Go ahead?", yes)
-    _do(config, "erase", name)
+    _do(config, wire.AdminErase(name))
 
 
 @admin.command()
@@ -205,15 +210,15 @@ def erase(config: Config, name: str, yes: bool) -> None:
 def bans(config: Config) -> None:
     """List the bans and mutes in force."""
     lines: list[str] = []
-    while rows := ask(config, "bans", str(len(lines)))["rows"]:
+    while rows := ask(config, wire.AdminBans(len(lines)))["rows"]:
         lines += [f"{name} is {'banned' if kind == 'ban' else 'muted'}{terms}" for kind, name, terms in rows]
     click.echo("\n".join(dict.fromkeys(lines)) or "Nobody is banned or muted.")
 
 
-def _latest(config: Config, action: str, count: int) -> list[list[Any]]:
-    """Oldest first. A row begins with its number."""
+def _latest(config: Config, page_before: Callable[[int | None], Admin], count: int) -> list[list[Any]]:
+    """Return the latest rows, the oldest of them first. Each row begins with its number."""
     rows: list[list[Any]] = []
-    while len(rows) < count and (page := ask(config, action, str(rows[-1][0] if rows else 0))["rows"]):
+    while len(rows) < count and (page := ask(config, page_before(rows[-1][0] if rows else None))["rows"]):
         rows += page
     return rows[:count][::-1]
 
@@ -223,7 +228,7 @@ def _latest(config: Config, action: str, count: int) -> list[list[Any]]:
 @which_server
 def show_log(config: Config, count: int) -> None:
     """What has been done with these commands."""
-    lines = [f"{when(date)}  {text}" for _, date, text in _latest(config, "log", count)]
+    lines = [f"{when(date)}  {text}" for _, date, text in _latest(config, wire.AdminLog, count)]
     click.echo("\n".join(lines) or "Nothing has been done yet.")
 
 
@@ -232,9 +237,9 @@ def show_log(config: Config, count: int) -> None:
 @which_server
 def chat(config: Config, count: int) -> None:
     """What has been said, if chat_log_days is set."""
-    rows = _latest(config, "chat", count)
+    rows = _latest(config, wire.AdminChat, count)
     lines = [f"{when(date)}  [{table or 'lobby'}] {name}: {text}" for _, date, name, table, text in rows]
-    kept = lines or ask(config, "chat")["days"]
+    kept = lines or ask(config, wire.AdminChat())["days"]
     click.echo(
         "\n".join(lines)
         or ("Nothing has been said." if kept else "No chat is kept. Set chat_log_days to keep it.")

@@ -8,14 +8,15 @@ from typing import Any
 
 import filelock
 import orjson
+from attrs import evolve
 
-from hearts_io.files import replace_bytes
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, replace_bytes
 from hearts_protocol.errors import Failure
+from hearts_protocol.limits import MAX_SERVER_LINE
 from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.admin import Admin
 from hearts_protocol.wire.codec import decode_message, encode
-from hearts_protocol.wire.commands import Admin, Secret
-from hearts_protocol.wire.framing import MAX_SERVER_LINE
+from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.messages import Error, Report
 from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import Config
@@ -73,12 +74,13 @@ def _not_running(folder: Path) -> Failure:
     return Failure(f"No server is running on {folder}. If it has another folder, give --data or --config.")
 
 
-def ask(config: Config, action: str, target: str = "", **more: Any) -> dict[str, Any]:
+def ask(config: Config, command: Admin) -> dict[str, Any]:
+    """Send one command to the running server, and return its report."""
     folder, (address, secret) = served_folder(config), operator_key(config)
     try:
         line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
         with line, line.makefile("rb") as replies:
-            line.sendall(encode(Admin(secret, action, target, **more)))
+            line.sendall(encode(evolve(command, secret=secret)))
             reply = decode_message(replies.readline(MAX_SERVER_LINE))
             with suppress(OSError):  # Wait for it to hang up, or the next call counts as a second connection.
                 line.shutdown(socket.SHUT_WR)

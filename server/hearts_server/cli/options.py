@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from hearts_protocol.settings.declaring import Setting
-from hearts_protocol.settings.values import Flag, Number
+from hearts_protocol.settings import Flag, Number, Setting
 from hearts_server.config.loading import configure
 from hearts_server.config.settings import SETTINGS
 

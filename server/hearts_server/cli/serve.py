@@ -9,8 +9,8 @@ from functools import partial
 
 import click
 
-from hearts_io.extras import require
 from hearts_io.signals import until_signalled
+from hearts_io.system import require
 from hearts_protocol.wire.address import Address
 from hearts_server.cli.calling import leave_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
@@ -91,6 +91,6 @@ def serve(programs: Programs, config: Config) -> None:
         for name, (program, *_) in config.house.items():
             if not shutil.which(program):  # No reason to keep every other game from starting.
                 log.error("house bot %s cannot play: there is no program %s to run", name, program)
-        log.info("tables restored: %d", len(server.hub.tables.by_id))
+        log.info("tables restored: %d", len(server.hub.tables.directory.by_id))
         with leave_key(folder, own, server.hub.operator_secret):
             trio.run(until_signalled, partial(run, server, listening, gateway), partial(stop, server))

@@ -13,14 +13,10 @@ from typing import Any
 
 import click
 
-from hearts_io.files import read_text, unreadable
-from hearts_io.folders import FOLDERS
+from hearts_io.files import FOLDERS, read_text, unreadable
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.rules import OPTIONS
-from hearts_protocol.game.rules.presets import read_presets
-from hearts_protocol.settings.config_file import read_config
-from hearts_protocol.settings.declaring import find_setting
-from hearts_protocol.settings.engine_names import engine_command
+from hearts_protocol.game.rules import OPTIONS, read_presets
+from hearts_protocol.settings import engine_command, find_setting, read_config
 from hearts_protocol.text import keyword, printable, quote, tidy
 from hearts_server.config.settings import SETTINGS, Config
 

@@ -7,13 +7,11 @@ from attrs import Factory, define, field
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.rules import Presets
-from hearts_protocol.limits import DAY
-from hearts_protocol.settings.declaring import declared, setting
-from hearts_protocol.settings.values import Flag, Number, OneOf, Text
+from hearts_protocol.limits import DAY, MAX_CLIENT_LINE, MAX_SERVER_LINE
+from hearts_protocol.settings import Flag, Number, OneOf, Text, declared, setting
 from hearts_protocol.text import MAX_REMARK, counted, find_keyword, quote, suggest
 from hearts_protocol.wire.address import DEFAULT_PORT, SSH_PORT
 from hearts_protocol.wire.commands import MAX_CLOCK
-from hearts_protocol.wire.framing import MAX_CLIENT_LINE, MAX_SERVER_LINE
 
 _PATH = Text(4096)
 _COUNT = Number(1, 1_000_000)

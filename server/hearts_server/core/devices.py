@@ -1,20 +1,17 @@
 """One player on several devices: the codes that link them, and taking one away."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
-from random import Random
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.limits import Clock
 from hearts_protocol.text import bare_code
 from hearts_protocol.wire import commands, players
+from hearts_server.core.connections import Connections
+from hearts_server.core.context import Context, iso_date
 from hearts_server.core.directory import CODE_LETTERS, Directory
-from hearts_server.core.links import Links
-from hearts_server.core.players import Link, Player, Roster, digest
+from hearts_server.core.players import Connection, Player, Roster, digest
+from hearts_server.dispatch import Role, handles
 from hearts_server.names import likeness
-from hearts_server.store.players import PlayerRows
 
-REQUESTS = commands.Devices, commands.LinkDevice, commands.RevokeDevice
 _CODE_SECONDS, _CODE_LENGTH = 10 * 60, 8
 _MOST_DEVICES = 20
 
@@ -22,47 +19,62 @@ _MOST_DEVICES = 20
 class Devices:
     def __init__(
         self,
-        rows: PlayerRows,
+        context: Context,
         roster: Roster,
-        links: Links,
+        connections: Connections,
         tables: Directory,
-        chance: Random,
-        clock: Clock,
-        save: Callable[[], None],
+        commit: Callable[[], None],
     ) -> None:
-        """These things are rare, so the store is their only memory: `save` brings it up to date."""
-        self._rows, self._roster, self._links, self._tables = rows, roster, links, tables
-        self._chance, self._clock, self._save = chance, clock, save
-        self._warned: dict[str, str] = {}  # by player, whose code they were asked to give again
+        """These things are rare, so the store is their only memory, and `commit` brings it up to date."""
+        self._rows = context.store.players
+        self._chance = context.chance
+        self._clock = context.clock
+        self._roster = roster
+        self._connections = connections
+        self._tables = tables
+        self._commit = commit
+        self._warned: dict[str, str] = {}  # For each player, this is whose code they were told to give again.
 
-    def obey(self, link: Link, command: commands.Command) -> players.Devices:
-        self._save()
-        player, code = self._roster.with_device(own := digest(link.token)), None
-        self._links.admission.check_ban(player.id)
-        match command:
-            case commands.LinkDevice(None):
-                code = self.new_code(player, _CODE_SECONDS)
-            case commands.LinkDevice(str(typed)):
-                player = self._redeem(link, player, typed)
-            case commands.RevokeDevice(number):
-                self.revoke(player, number, by=own)
-        self._save()
+    @handles(commands.Devices, who=Role.READER, cost=10)
+    def list_devices(self, connection: Connection, _: commands.Devices) -> players.Devices:
+        return self._answer(connection, self._asker(connection))
+
+    @handles(commands.LinkDevice, who=Role.READER, cost=10)
+    def link_device(self, connection: Connection, command: commands.LinkDevice) -> players.Devices:
+        player = self._asker(connection)
+        if command.code is None:
+            return self._answer(connection, player, self.new_code(player, _CODE_SECONDS))
+        return self._answer(connection, self._redeem(connection, player, command.code))
+
+    @handles(commands.RevokeDevice, who=Role.READER, cost=10)
+    def revoke_device(self, connection: Connection, command: commands.RevokeDevice) -> players.Devices:
+        self.revoke(player := self._asker(connection), command.number, by=digest(connection.token))
+        return self._answer(connection, player)
+
+    def _asker(self, connection: Connection) -> Player:
+        self._commit()
+        player = self._roster.with_device(digest(connection.token))
+        self._connections.admission.check_ban(player.id)
+        return player
+
+    def _answer(self, connection: Connection, player: Player, code: str | None = None) -> players.Devices:
+        self._commit()
         return players.Devices(
             player.name,
             player.reserved == likeness(player.name),
-            self.of(player, own),
+            self.of(player, digest(connection.token)),
             code,
             _CODE_SECONDS * bool(code),
         )
 
     def of(self, player: Player, own: str = "") -> tuple[players.Device, ...]:
         return tuple(
-            players.Device(each.number, each.label, _iso(each.added), _iso(each.seen), each.id == own)
+            players.Device(each.number, each.label, iso_date(each.added), iso_date(each.seen), each.id == own)
             for each in self._rows.devices(player.id)
         )
 
     def new_code(self, player: Player, seconds: float) -> str:
-        """In place of any that they had."""
+        """Return a new code for the player, in place of any that they had."""
         code = "".join(self._chance.choices(CODE_LETTERS, k=_CODE_LENGTH))
         self._rows.save_code(player.id, digest(code), self._clock() + seconds)
         return f"{code[:4]}-{code[4:]}"
@@ -77,20 +89,22 @@ class Devices:
             )
         self._roster.revoke(player, device)
         self._rows.drop_code(player.id)  # It may have been asked for there.
-        if player.link and digest(player.link.token) == device:
-            self._links.refuse(player.link, Refusal(Code.KICKED, "This device has been revoked.", "revoked"))
+        if player.connection and digest(player.connection.token) == device:
+            self._connections.refuse(
+                player.connection, Refusal(Code.KICKED, "This device has been revoked.", "revoked")
+            )
 
     def check_free(self, player: Player) -> None:
-        """Tables and tournaments know a player by their id and their name."""
+        """Refuse unless the player's id and name can be changed. A table, or a hold, depends on them."""
         if table := self._tables.of(player):
             raise Refusal(Code.ALREADY_SEATED, f"{player.name} has to leave {table.state.name} first.")
         if player.holds:
             raise Refusal(
-                Code.ALREADY_SEATED, f"{player.name} is part of a tournament, which has to end first."
+                Code.ALREADY_SEATED, f"{player.name} is part of {player.holds[0]}, which has to end first."
             )
 
     def merge(self, gone: Player, kept: Player) -> None:
-        """One's devices and games become the other's."""
+        """Make one player's devices and games the other's."""
         if gone is kept:
             raise Refusal(Code.NOT_ALLOWED, f"That is {kept.name} already.")
         self.check_free(gone)
@@ -99,25 +113,25 @@ class Devices:
         if len(self._rows.devices(gone.id)) + len(self._rows.devices(kept.id)) > _MOST_DEVICES:
             message = f"A player can have {_MOST_DEVICES} devices. Revoke one first."
             raise Refusal(Code.LIMIT_REACHED, message, "devices")
-        self._links.admission.sanctions.pass_on(gone.id, kept.id, kept.name)
+        self._connections.admission.sanctions.pass_on(gone.id, kept.id, kept.name)
         self._roster.merge(gone, kept)
-        self._save()
-        if kept.link:
-            kept.link.reader_ids = self._roster.ids_of(kept.id)
-        if link := gone.link:
+        self._commit()
+        if kept.connection:
+            kept.connection.reader_ids = self._roster.ids_of(kept.id)
+        if connection := gone.connection:
             try:
-                self._links.admission.check_ban(kept.id)
-                self._links.welcome(link, kept)
+                self._connections.admission.check_ban(kept.id)
+                self._connections.welcome(connection, kept)
             except Refusal as refusal:
-                self._links.refuse(link, refusal)
+                self._connections.refuse(connection, refusal)
 
-    def _redeem(self, link: Link, asker: Player, typed: str) -> Player:
-        guesses = self._links.admission.guesses_at_codes(link)
+    def _redeem(self, connection: Connection, asker: Player, typed: str) -> Player:
+        guesses = self._connections.admission.guesses_at_codes(connection)
         code = bare_code(typed)
         if not (owner := self._rows.owner_of_code(digest(code), self._clock())):
             guesses.take()
             raise Refusal(Code.BAD_CODE, "That code is wrong, used or out of date. Ask for another.")
-        self._links.admission.check_ban(owner)
+        self._connections.admission.check_ban(owner)
         if owner == asker.id:
             raise Refusal(Code.NOT_ALLOWED, "That is your own code. Type it on the other device.")
         kept = self._roster.find(owner)
@@ -128,7 +142,3 @@ class Devices:
         self.merge(asker, kept)
         self._rows.drop_code(owner)
         return kept
-
-
-def _iso(date: float) -> str:
-    return datetime.fromtimestamp(date, UTC).isoformat(timespec="seconds")

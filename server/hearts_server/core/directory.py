@@ -10,9 +10,9 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.state import Phase
 from hearts_protocol.text import TABLE_CODE_LENGTH, bare_code, printable, tidy
 from hearts_protocol.wire.codec import UpdateEncoder
-from hearts_server.core.players import Link, Player
-from hearts_server.core.table.state import TableState
-from hearts_server.core.table.table import Table
+from hearts_server.core.players import Connection, Player
+from hearts_server.table.state import TableState
+from hearts_server.table.table import Table
 
 CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
 ALL, IN_PLAY = "all", "in play"
@@ -27,7 +27,7 @@ class Opening:
     opener: str = ""  # the player, and the origin, whose limits it counts against
     origin: str | None = None
     quick: bool = False
-    tournament: int = 0  # its number, if the table is one of a tournament's
+    group: int = 0  # Tables that one organiser runs together share a number. They are never listed.
     sealed: bool = False  # Nothing of its game may show, even in the statistics, until its opener says so.
 
 
@@ -49,26 +49,26 @@ class OpenTable:
         return self.table.state
 
     @property
-    def links(self) -> list[Link | None]:
-        return [player.link for player in self.company.values()]
+    def connections(self) -> list[Connection | None]:
+        return [player.connection for player in self.company.values()]
 
     @property
     def key(self) -> str:
-        """What it is found by."""
+        """Its code or else its name, in the form in which those are looked up."""
         return (self.state.policy.code or self.state.name).casefold()
 
 
 def opened_by(owner: str) -> Hashable:
-    """The group of the tables that a player, or an origin, has opened."""
+    """Return the group of the tables that a player, or an address, has opened."""
     return "opened by", owner
 
 
-def of_tournament(number: int) -> Hashable:
-    return "tournament", number
+def in_group(number: int) -> Hashable:
+    return "group", number
 
 
 def gathering(seat: int | None) -> Hashable:
-    """The group of the quick-play tables that have this seat free, or any."""
+    """Return the group of the quick-play tables that have this seat free or, with None, any seat."""
     return "gathering", seat
 
 
@@ -76,7 +76,8 @@ class Directory:
     def __init__(self) -> None:
         self.by_id: dict[int, OpenTable] = {}
         self.by_key: dict[str, OpenTable] = {}
-        self.taken_keys: set[str] = set()  # by what is joined like a table, and is not one
+        # These names and codes belong to things that are joined as tables are. Each has a noun for its kind.
+        self.taken_keys: dict[str, str] = {}
         self._groups: dict[Hashable, list[int]] = {}  # ids, in order
 
     def __iter__(self) -> Iterator[OpenTable]:
@@ -95,7 +96,7 @@ class Directory:
         return len(self._groups.get(group, ()))
 
     def members(self, group: Hashable, start: int = 0, stop: int | None = None) -> list[OpenTable]:
-        """Oldest first."""
+        """Return some of the group's tables, the oldest first."""
         return [self.by_id[each] for each in self._groups.get(group, [])[start:stop]]
 
     def is_free(self, key: str) -> bool:
@@ -111,7 +112,7 @@ class Directory:
 
     def check_unused(self, key: str, name: str, table: OpenTable | None = None) -> None:
         if not self.is_free(key) and (table is None or self.by_key.get(key.casefold()) is not table):
-            what = "table" if key.casefold() in self.by_key else "tournament"
+            what = self.taken_keys.get(key.casefold(), "table")
             raise Refusal(Code.TABLE_EXISTS, f"There is already a {what} called {name}.")
 
     def unused_code(self, chance: Random) -> str:
@@ -129,7 +130,7 @@ class Directory:
         self._regroup(table, frozenset())
 
     def refile(self, table: OpenTable) -> None:
-        """After a change to its seating or its game."""
+        """Bring the indexes up to date after a change to the table's seating or its game."""
         if table.filed_as != table.key:
             self.by_key.pop(table.filed_as, None)
             self.by_key[table.key], table.filed_as = table, table.key
@@ -153,8 +154,8 @@ def _groups_of(table: OpenTable) -> Iterator[Hashable]:
     yield from (opened_by(owner) for owner in (opening.opener, opening.origin) if owner)
     if state.in_play:
         yield IN_PLAY
-    if opening.tournament:
-        yield of_tournament(opening.tournament)
+    if opening.group:
+        yield in_group(opening.group)
     elif not state.policy.code:
         yield "listed", not empty, not state.attended
     if opening.quick and empty and state.game.phase is Phase.WAITING:

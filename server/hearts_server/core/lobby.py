@@ -1,33 +1,104 @@
-"""What players ask of the lobby: opening a table within the limits, and finding one."""
+"""The commands about tables that need more than a table: the server's names, limits and house bots."""
 
 import itertools
-from collections.abc import Sequence
-from random import Random
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import state as hearts
-from hearts_protocol.game.deal import Deal
 from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
+from hearts_protocol.game.state import Deal
 from hearts_protocol.text import counted, quote, tidy
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.commands import CLOCK
+from hearts_protocol.wire.commands import Secret, TableOptions
 from hearts_server.config.settings import Config
+from hearts_server.core.admission import Admission
+from hearts_server.core.context import Context
 from hearts_server.core.directory import ALL, Opening, OpenTable, gathering, opened_by
-from hearts_server.core.players import Player
-from hearts_server.core.router import Router
-from hearts_server.core.table import inputs
-from hearts_server.core.table.policy import Policy
+from hearts_server.core.players import Player, Roster, digest
+from hearts_server.core.tables import TableManager
+from hearts_server.dispatch import Role, handles
+from hearts_server.table import inputs
+from hearts_server.table.policy import Policy
+
+
+class OwnHost:
+    """The player whose own server this is, under `hearts host`. Their guests go where they are."""
+
+    def __init__(self, config: Config, roster: Roster, tables: TableManager) -> None:
+        self._config = config
+        self._roster = roster
+        self._tables = tables
+        self._device: str | None = None
+        # Whoever is built on the core may replace this. It names any event that a player is running.
+        self.event_run_by: Callable[[str], str | None] = lambda player: None
+
+    def has_come(self, token: Secret) -> None:
+        self._device = digest(token)
+
+    @property
+    def _player(self) -> str | None:
+        return self._device and self._roster.owner(self._device)
+
+    @property
+    def table(self) -> str | None:
+        """The name that newcomers are told to join: the host's event, or their table unless it is private."""
+        if not (host := self._player):
+            return self._config.host_table
+        if event := self.event_run_by(host):
+            return event
+        table = self._tables.directory.of(self._roster.find(host))
+        if table is None or table.opening.group:
+            return self._config.host_table
+        return None if table.state.policy.code else table.state.name
+
+    def note_sat_down(self, player: Player) -> None:
+        """If it is the host who has sat down, tell the other tables where."""
+        own = self._tables.directory.of(player)
+        if own and player.id == self._player and not own.state.policy.code:
+            news = f"{player.name} is now at {own.state.name}. Leave this table to join them."
+            for table in self._tables.directory:  # A host's server has only a few.
+                if table is not own:
+                    self._tables.notify(table, news)
 
 
 class Lobby:
-    def __init__(self, config: Config, router: Router, chance: Random) -> None:
-        self._config, self._router, self._chance = config, router, chance
-        self._tables, self._among_friends = router.directory, config.host_table is not None
-        self._numbers = itertools.count(max(router.directory.by_id, default=0) + 1)
+    def __init__(self, context: Context, tables: TableManager, host: OwnHost, admission: Admission) -> None:
+        self._config = context.config
+        self._chance = context.chance
+        self._tables = tables
+        self._directory = tables.directory
+        self._host = host
+        self._admission = admission
+        self._among_friends = context.config.host_table is not None
+        self._numbers = itertools.count(max(tables.directory.by_id, default=0) + 1)
 
+    @handles(commands.Move, who=Role.PLAYER, cost=0)
+    def move(self, player: Player, move: commands.Move) -> None:
+        """Bots play fast, so only a move that is not made counts against the rate.
+
+        Repeating the last move succeeds, even after leaving, since a client may not know that it arrived.
+        """
+        try:
+            self._tables.give(self._tables.of(player), inputs.OwnMove(player.id, move))
+        except Refusal:
+            assert player.connection
+            self._admission.charge(player.connection, 1)
+            prompt, choice = player.last_move or (None, ())
+            is_same_choice = Counter(hearts.read_choice(move.choice)) == Counter(hearts.read_choice(choice))
+            if move.prompt != prompt or not is_same_choice:
+                raise
+        else:
+            player.last_move = move.prompt, move.choice
+
+    @handles(commands.List, who=Role.PLAYER, cost=5)
+    def list_tables(self, player: Player, command: commands.List) -> None:
+        assert player.connection
+        self._tables.table_list.show(player.connection, command.page, command.follow)
+
+    @handles(commands.Create, who=Role.PLAYER)
     def create(self, player: Player, command: commands.Create) -> None:
         self._must_be_free(player)
         rules = resolve_rules(command.rules, self._config.presets)
@@ -40,33 +111,32 @@ class Lobby:
         bots = [self._config.house_bot(name) for name in command.bots]
         self._check_bots(player, len(bots))
         name = self._unused_name("table") if command.table is None else tidy(command.table, "A table's name")
-        policy = Policy(
-            autostart=command.autostart,
-            latecomers=command.latecomers,
-            clock=self._config.turn_seconds if command.clock is None else CLOCK.check(command.clock),
-            code=self._tables.unused_code(self._chance) if command.private else None,
-            hints=command.hints,
-            rated=command.rated,
-            set_deal=command.deal,
-            among_friends=self._among_friends,
+        usual = Policy(
+            clock=self._config.turn_seconds, set_deal=command.deal, among_friends=self._among_friends
         )
-        self._router.give(
-            self._open(player, name, rules, policy, bots), inputs.Sit(player.as_visitor), player
-        )
+        table = self._open(player, name, rules, self._with_options(usual, command), bots)
+        self._tables.give(table, inputs.Seat(player.as_visitor), player)
+        self._host.note_sat_down(player)
 
-    def start(self, player: Player, table: OpenTable, bot: str | None) -> None:
+    @handles(commands.Start, who=Role.PLAYER)
+    def start(self, player: Player, command: commands.Start) -> None:
+        table = self._tables.of(player)
         table.state.check_start(player.id)
         self._check_bots(player, len(table.state.empty_seats))
-        self._router.give(table, inputs.Start(player.id, self._config.house_bot(bot)))
+        self._tables.give(table, inputs.FillAndDeal(self._config.house_bot(command.bot)))
 
+    @handles(commands.Join, who=Role.PLAYER)
     def join(self, player: Player, command: commands.Join) -> None:
         self._must_be_free(player)
         table = (
             self._quick_table(player, command.seat) if command.table is None else self._find(command.table)
         )
-        self._router.give(table, inputs.Sit(player.as_visitor, command.seat), player)
+        self._tables.give(table, inputs.Seat(player.as_visitor, command.seat), player)
+        self._host.note_sat_down(player)
 
-    def configure(self, player: Player, table: OpenTable, asked: commands.Configure) -> None:
+    @handles(commands.Configure, who=Role.PLAYER, cost=5, is_remark=True)
+    def configure(self, player: Player, asked: commands.Configure) -> None:
+        table = self._tables.of(player)
         state = table.state
         state.check_between_games(player.id, "change this table")
         rules = state.game.rules
@@ -76,34 +146,44 @@ class Lobby:
         if bots:
             self._check_bots(player, len(bots), apart_from=table)
         name = state.name if asked.table is None else tidy(asked.table, "A table's name")
-        private = bool(state.policy.code) if asked.private is None else asked.private
-        code = (state.policy.code or self._tables.unused_code(self._chance)) if private else None
-        self._tables.check_unused(code or name, name, table)
-        given = {"autostart": asked.autostart, "latecomers": asked.latecomers, "hints": asked.hints}
-        changes: dict[str, Any] = given | {"clock": CLOCK.check(asked.clock), "rated": asked.rated}
-        policy = evolve(state.policy, code=code, **{k: v for k, v in changes.items() if v is not None})
+        policy = self._with_options(state.policy, asked)
+        self._directory.check_unused(policy.code or name, name, table)
         if rules != state.game.rules:
             policy = evolve(policy, set_deal=None)
-        self._router.give(table, inputs.Configure(player.id, name, rules, policy, bots))
+        self._tables.give(table, inputs.Reconfigure(player.id, name, rules, policy, bots))
         if table.opening.quick:  # Strangers who ask for quick play are not to be sent to it any more.
             table.opening = evolve(table.opening, quick=False)
-            self._tables.refile(table)
+            self._directory.refile(table)
 
-    def watch(self, player: Player, command: commands.Watch | commands.Queue) -> None:
-        self._must_be_free(player, to_play=isinstance(command, commands.Queue))
-        table = self._find(command.table)
+    @handles(commands.Watch, who=Role.PLAYER)
+    def watch(self, player: Player, command: commands.Watch) -> None:
+        self._must_be_free(player, to_play=False)
+        self._tables.give(self._to_watch(player, command.table), inputs.AddWatcher(player.as_visitor), player)
+
+    @handles(commands.Queue, who=Role.PLAYER, is_remark=True)
+    def queue(self, player: Player, command: commands.Queue) -> None:
+        self._must_be_free(player)
+        self._tables.give(self._to_watch(player, command.table), inputs.AddToQueue(player.as_visitor), player)
+
+    def _to_watch(self, player: Player, name: str) -> OpenTable:
+        table = self._find(name)
         if player.table_id != table.id and len(table.state.watchers) >= self._config.watchers_per_table:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.state.name}.", "watchers_per_table")
-        arrival = inputs.Queue if isinstance(command, commands.Queue) else inputs.Watch
-        self._router.give(table, arrival(player.as_visitor), player)
+        return table
+
+    def _with_options(self, policy: Policy, asked: TableOptions) -> Policy:
+        """Return the policy with the options that were given, and with a code if it is private."""
+        policy = evolve(policy, **asked.given_options())
+        code = (policy.code or self._directory.unused_code(self._chance)) if policy.private else None
+        return evolve(policy, code=code)
 
     def _must_be_free(self, player: Player, to_play: bool = True) -> None:
-        self._tables.check_free(player)
-        if to_play and player.entered:
-            raise Refusal(Code.ALREADY_SEATED, f"You are playing in {player.entered}. Leave it first.")
+        self._directory.check_free(player)
+        if to_play and player.booked_by:
+            raise Refusal(Code.ALREADY_SEATED, f"You are playing in {player.booked_by}. Leave it first.")
 
     def _check_bots(self, player: Player, more: int, apart_from: OpenTable | None = None) -> None:
-        tables = [table for table in self._tables.members(opened_by(player.id)) if table is not apart_from]
+        tables = [table for table in self._directory.members(opened_by(player.id)) if table is not apart_from]
         seats = [seat for table in tables for seat in table.state.seats]
         limit = self._config.bots_per_player
         if more and more + sum(bool(seat.bot) and not seat.person for seat in seats) > limit:
@@ -119,18 +199,18 @@ class Lobby:
         bots: Sequence[str],
         quick: bool = False,
     ) -> OpenTable:
-        origin = player.link.origin if player.link else None
+        origin = player.connection.origin if player.connection else None
         for limit, group, whose in (
             ("max_tables", ALL, "This server has"),
             ("tables_per_player", opened_by(player.id), "You have"),
             ("tables_per_address", opened_by(origin or ""), "Your address has"),
         ):
-            if (count := self._tables.count(group)) >= getattr(self._config, limit):
+            if (count := self._directory.count(group)) >= getattr(self._config, limit):
                 raise Refusal(Code.LIMIT_REACHED, f"{whose} {counted(count, 'table')} open already.", limit)
-        return self._router.open(name, rules, policy, Opening(player.id, origin, quick), bots)
+        return self._tables.open(name, rules, policy, Opening(player.id, origin, quick), bots)
 
     def _find(self, name: str) -> OpenTable:
-        if table := self._tables.by_key.get(self._tables.key_meant_by(name).casefold()):
+        if table := self._directory.by_key.get(self._directory.key_meant_by(name).casefold()):
             return table
         raise Refusal(Code.NO_SUCH_TABLE, f"There is no table with the name or code {quote(name)}.")
 
@@ -138,7 +218,7 @@ class Lobby:
         rules = Rules()
         if seat is not None and not 0 <= seat < rules.players:
             raise Refusal(Code.NO_SUCH_SEAT, f"The seats at a quick table are 0 to {rules.players - 1}.")
-        for table in self._tables.members(gathering(seat), 0, 1):
+        for table in self._directory.members(gathering(seat), 0, 1):
             return table
         policy = Policy(
             in_charge="anyone", clock=self._config.turn_seconds, among_friends=self._among_friends
@@ -146,7 +226,7 @@ class Lobby:
         return self._open(player, self._unused_name("quick"), rules, policy, (), quick=True)
 
     def _unused_name(self, stem: str) -> str:
-        return next(name for n in self._numbers if self._tables.is_free(name := f"{stem}-{n}"))
+        return next(name for n in self._numbers if self._directory.is_free(name := f"{stem}-{n}"))
 
 
 def _check_deal(chosen: commands.SetDeal, rules: Rules) -> None:

@@ -1,4 +1,4 @@
-"""Who is here, and under what name. A token is one device of a player; a link is one connection."""
+"""Who is here, and under what name. A player has a token for each device, and one connection at most."""
 
 import hashlib
 import itertools
@@ -11,16 +11,16 @@ from hearts_protocol.limits import DAY, HOUR, Allowance, Clock
 from hearts_protocol.results import HOUSE_NAMES
 from hearts_protocol.wire.commands import Secret, Updates
 from hearts_server.config.settings import Config
-from hearts_server.core.table.inputs import Visitor
 from hearts_server.names import is_numbered, likeness, likenesses, numbered
 from hearts_server.store.store import Store
+from hearts_server.table.inputs import Visitor
 
 _EXPIRED_AT_ONCE = 200
 _LOW_NUMBERS = range(2, 30)  # A name takes the first of these that is free, and then a number never used.
 
 
 @define(eq=False)
-class Link:
+class Connection:
     address: str
     origin: str | None  # what the per-address limits count it under; None for loopback, which has none
     commands: Allowance
@@ -47,25 +47,30 @@ class Player:
     seen_at: float = 0
     guest: bool = False  # They have no way to come back, so nothing is reserved for them.
     devices: set[str] = Factory(set)  # those that they have come with lately
-    link: Link | None = None
+    connection: Connection | None = None
     table_id: int | None = None
-    entered: str | None = None  # the tournament that they are playing in
-    holds: int = 0  # unfinished tournaments that refer to them, so that they must not be forgotten
+    booked_by: str | None = None  # This names the event that gives them their seats, if one does.
+    # Each of these describes something unfinished that refers to them, so that they must not be forgotten.
+    holds: list[str] = Factory(list)
     last_move: tuple[int, tuple[str, ...]] | None = None  # Repeating it succeeds, even after leaving.
 
     @property
     def here(self) -> bool:
-        return self.link is not None or self.table_id is not None or self.entered is not None
+        return self.connection is not None or self.table_id is not None or self.booked_by is not None
 
     @property
     def as_visitor(self) -> Visitor:
         return Visitor(
-            self.id, self.name, self.kind, self.link.updates if self.link else "all", bool(self.link)
+            self.id,
+            self.name,
+            self.kind,
+            self.connection.updates if self.connection else "all",
+            bool(self.connection),
         )
 
 
 class Roster:
-    """In memory it keeps those who are connected, at a table or in a tournament. The store has the rest."""
+    """In memory it keeps those who are connected, at a table or booked. The store has the rest."""
 
     def __init__(self, config: Config, store: Store, clock: Clock, wall_clock: Clock) -> None:
         self._config, self._rows, self._clock, self._wall_clock = config, store.players, clock, wall_clock
@@ -142,10 +147,10 @@ class Roster:
         )
 
     def arrive(self, player: Player, device: str, label: str, asked: str | None, kind: str) -> None:
-        """Someone at a table or in a tournament stays as they are until they have left it."""
+        """Note a player's device, and name them. Someone who is at a table or booked keeps their name."""
         before = saved.asked if (saved := self._rows.device(device)) else ""
         player.came_back |= not player.here and self._clock() - player.seen_at > HOUR
-        if player.table_id is not None or player.entered:
+        if player.table_id is not None or player.booked_by:
             asked = None
         else:
             # A device asks for its usual name each time, whatever the player has come to be called.

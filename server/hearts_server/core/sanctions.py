@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import Clock
 from hearts_protocol.text import duration
-from hearts_server.store.order import OrderRows, Sanction
+from hearts_server.store.moderation import ModerationRows, Sanction
 
 BAN, MUTE = "ban", "mute"
 
 
 class Sanctions:
-    def __init__(self, rows: OrderRows, clock: Clock) -> None:
+    def __init__(self, rows: ModerationRows, clock: Clock) -> None:
         self._rows, self._clock = rows, clock
         self._all = {(each.kind, each.target): each for each in rows.sanctions()}
 

@@ -8,32 +8,34 @@ from collections.abc import Callable
 
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Tables
-from hearts_protocol.wire.tournaments import Bill
+from hearts_server.core.context import Context, Send
 from hearts_server.core.directory import LISTED, Directory, OpenTable
-from hearts_server.core.outbox import Outbox, Send
-from hearts_server.core.players import Link
-from hearts_server.core.timers import Timers
+from hearts_server.core.players import Connection
 
 PAGE = 20
 _REFRESH_SECONDS = 0.5
 
 
 class TableList:
-    def __init__(self, directory: Directory, outbox: Outbox, timers: Timers) -> None:
-        self._directory, self._outbox, self._timers = directory, outbox, timers
-        self.followers: dict[Link, Tables] = {}  # with the page that each has
-        self.bills: Callable[[], tuple[Bill, ...]] = tuple  # of the tournaments
+    def __init__(self, context: Context, directory: Directory) -> None:
+        self._directory = directory
+        self._outbox = context.outbox
+        self._timers = context.timers
+        self.followers: dict[Connection, Tables] = {}  # Each has the page that it was last sent.
+        # Whoever is built on the core may replace this, to add to the first page.
+        self.amend_first_page: Callable[[Tables], Tables] = lambda page: page
+        context.announce.connection_closed.listen(self.forget)
 
-    def show(self, link: Link, number: int, follow: bool) -> None:
+    def show(self, connection: Connection, number: int, follow: bool) -> None:
         page = self._page(number)
-        self._outbox.send(link, page)
-        self.forget(link)
-        if follow and not (link.player and link.player.table_id is not None):
-            self.followers[link] = page
+        self._outbox.send(connection, page)
+        self.forget(connection)
+        if follow and not (connection.player and connection.player.table_id is not None):
+            self.followers[connection] = page
 
-    def forget(self, link: Link | None) -> None:
-        if link:
-            self.followers.pop(link, None)
+    def forget(self, connection: Connection | None) -> None:
+        if connection:
+            self.followers.pop(connection, None)
 
     def may_have_changed(self) -> None:
         if self.followers and self not in self._timers:
@@ -42,10 +44,10 @@ class TableList:
     def _refresh(self) -> None:
         pages = {number: self._page(number) for number in {had.page for had in self.followers.values()}}
         lines = {number: encode(page) for number, page in pages.items()}
-        for link, had in self.followers.items():
+        for connection, had in self.followers.items():
             if pages[had.page] != had:
-                self.followers[link] = pages[had.page]
-                self._outbox.waiting.append(Send(link, lines[had.page]))
+                self.followers[connection] = pages[had.page]
+                self._outbox.waiting.append(Send(connection, lines[had.page]))
 
     def _page(self, number: int) -> Tables:
         """A number past either end gives the page at that end."""
@@ -57,6 +59,5 @@ class TableList:
         for group in LISTED:
             shown += directory.members(group, skip, skip + PAGE - len(shown))
             skip = max(0, skip - directory.count(group))
-        return Tables(
-            tuple(table.state.listing() for table in shown), number, pages, () if number else self.bills()
-        )
+        page = Tables(tuple(table.state.listing() for table in shown), number, pages)
+        return page if number else self.amend_first_page(page)

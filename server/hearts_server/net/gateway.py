@@ -11,11 +11,10 @@ from functools import partial
 import trio
 from attrs import asdict, evolve
 
-from hearts_io.extras import require
 from hearts_io.processes import pass_on_stderr
-from hearts_io.system import APART, inherited, socket_for
+from hearts_io.system import APART, inherited, require, socket_for
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.gateway import LINGERING, READY, GatewaySettings
+from hearts_protocol.wire.admin import LINGERING, READY, GatewaySettings
 from hearts_server.config.loading import data_folder
 from hearts_server.config.settings import Config
 from hearts_server.net.listener import LOOPBACK, listen, notice_dead_peers

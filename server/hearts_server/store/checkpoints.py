@@ -52,12 +52,16 @@ class Checkpointer:
         with explained(self._file):
             sync_to_disk(self._handles[-1].fileno())
 
-    def in_steps(self) -> Generator[Step, None, None]:
-        """Yield the steps of a checkpoint."""
-        # A reader holds the first checkpoint short of the end, and SQLite then leaves the file unsynced.
+    def in_steps(self, write_something: Callable[[], None]) -> Generator[Step, None, None]:
+        """Yield the steps of a checkpoint.
+
+        A reader that is one write behind holds the first pass short of the log's end. SQLite then leaves the
+        file unsynced, so the long wait for that can come while commits go on.
+        """
         with explained(self._file), self.reader:
             self.reader.execute("BEGIN")
             self._read()
+            write_something()
             yield Step(self.sync)
             yield Step(self.at_once, holds_up_commits=True)
         yield Step(self.sync)

@@ -14,9 +14,8 @@ from attrs import evolve
 
 from hearts_protocol import record, results
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.rules import resolve_rules
-from hearts_protocol.game.rules.rated import why_unrated
-from hearts_protocol.game.rules.scoring import HandScore
+from hearts_protocol.game.rules import resolve_rules, why_unrated
+from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.results import HOUSE_NAMES, Result
 from hearts_protocol.wire.converter import converter, from_json
 from hearts_server.names import likeness, numbered
@@ -115,6 +114,8 @@ def _convert_table(db: sqlite3.Connection, saved: Json) -> Json:
         del seat["credit"], seat["stake"]
     if policy.get("rated", True):  # True was the default, and so was not asked for.
         policy["rated"] = None
+    policy["private"] = bool(policy.get("code"))
+    saved["opening"]["group"] = saved["opening"].pop("tournament", 0)
     return saved
 
 

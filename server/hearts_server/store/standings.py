@@ -11,6 +11,7 @@ from typing import Any
 from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.results import Figures
 from hearts_protocol.text import keyword, quote
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.players import Anchor, Profile, RatedGame, Rival, Standing, Standings
@@ -23,7 +24,7 @@ from hearts_server.store.migrations import migrate
 
 _A_PAGE, _PAGES = 20, 500
 _TREND_GAMES, _RIVALS, _RIVALRY_GAMES = 30, 10, 200
-_FIGURES = """SELECT name, kind, board, games, wins, hands, points, queens, moons, mu, sigma, change
+_FIGURES = f"""SELECT name, kind, board, mu, sigma, change, {", ".join(Figures._fields)}
     FROM figures CROSS JOIN players ON id = player"""
 _RIVALRIES = f"""
     WITH mine AS (
@@ -35,7 +36,7 @@ _RIVALRIES = f"""
     WHERE id != ?1 AND id = coalesce(?3, id) GROUP BY id ORDER BY count(*) DESC, name LIMIT {_RIVALS}"""
 
 
-class Figures:
+class Statistics:
     """The `asker` is a player, or nobody. Periods are in UTC, as `today` is."""
 
     def __init__(self, read: Read) -> None:
@@ -93,7 +94,7 @@ class Figures:
 
 
 @contextmanager
-def open_figures(folder: Path) -> Iterator[Figures]:
+def open_statistics(folder: Path) -> Iterator[Statistics]:
     """Whether or not the folder's server is running. An older store is read through a migrated copy."""
     with (
         reading(file := folder / FILE_NAME) as db,
@@ -102,7 +103,7 @@ def open_figures(folder: Path) -> Iterator[Figures]:
         if older := schema.version_of(db) < len(schema.MIGRATIONS):
             db.backup(copy)
             migrate(copy)
-        yield Figures(reader(copy if older else db, file))
+        yield Statistics(reader(copy if older else db, file))
 
 
 def _period(text: str, today: date) -> str:
@@ -130,9 +131,9 @@ def _order_on_a_page(row: Any) -> tuple[float, ...]:
 
 
 def _standing(row: Any, period: str) -> Standing:
-    name, kind, board, games, wins, hands, points, queens, moons, mu, sigma, change = row
+    name, kind, board, mu, sigma, change, *figures = row
     kind = kind if kind == "house" or not board else "human" if board == "people" else "bot"
-    unrated = Standing(name, kind, games, wins, hands, points, queens, moons, None)
+    unrated = Standing(name, kind, **Figures(*figures)._asdict(), rating=None)
     if mu is None:
         return unrated
     rating = Rating(mu, sigma)

@@ -5,16 +5,19 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from hearts_server.rating.outcomes import Outcome
 from hearts_server.store import erasing, identity, ledger
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import reader
-from hearts_server.store.order import OrderRows
+from hearts_server.store.moderation import ModerationRows
 from hearts_server.store.players import PlayerRows
-from hearts_server.store.standings import Figures
-from hearts_server.store.tournaments import TournamentRows
+from hearts_server.store.rows import Rows
+from hearts_server.store.standings import Statistics
 from hearts_server.store.writer import Writer
+
+R = TypeVar("R", bound=Rows)
 
 
 class Store(Writer):
@@ -22,10 +25,9 @@ class Store(Writer):
         super().__init__(folder, durable)
         self._read = reader(self.queries, self.file)
         self.archive = Archive(self._read)
-        self.figures = Figures(self._read)
+        self.statistics = Statistics(self._read)
         self.players = PlayerRows(self._read, self._write)
-        self.order = OrderRows(self._read, self._write)
-        self.tournaments = TournamentRows(self._read, self._write)
+        self.moderation = ModerationRows(self._read, self._write)
         columns = "age, last_game, last_series, went_back_at_age, went_back_to"
         (row,) = self._read(f"SELECT {columns} FROM server")
         self.age_at_opening: float = row[0]
@@ -33,6 +35,10 @@ class Store(Writer):
         self.last_series: int = row[2]
         self.went_back_at_age: float | None = row[3]
         self.went_back_to: str = row[4]  # the date of the backup, if it was one
+
+    def rows(self, kind: type[R]) -> R:
+        """Return a group of tables that is looked after outside this package."""
+        return kind(self._read, self._write)
 
     def _write(self, statement: str | Callable[..., object], *values: object) -> None:
         self.queue.append((statement, values))

@@ -224,11 +224,11 @@ class Writer:
         if self._synced:
             return
         self._synced = True
-        self._count_sync()
         if self._in_log >= _CHECKPOINT_DUE:
             self._in_log = 0
-            yield from self._checkpoints.in_steps()
+            yield from self._checkpoints.in_steps(self._count_sync)
         else:
+            self._count_sync()
             yield Step(self._checkpoints.sync)
         yield Step(partial(progress.note, self.file.parent, self.server_id, self._syncs))
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hearts_client.text.invitation import Invitation
-from hearts_protocol.game.rules import rated
+from hearts_protocol.game import rules as rated
 from hearts_protocol.wire.address import Address, Outside
 from tests.support.scenes.registry import scene
 from tests.support.terminal import DOWN, ENTER, RIGHT, visitor

@@ -2,14 +2,11 @@
 
 from functools import partial
 
-import pytest
-
 from hearts_client.history.replay import Replay
 from hearts_client.session.pacing import Stage
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.commands import Create
-from hearts_server.core import router
-from tests.support.positions import rigged_deal
+from tests.support.positions import rigged_dealer
 from tests.support.scenes.lobby import busy_venue, finished_venue
 from tests.support.scenes.registry import scene
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
@@ -83,19 +80,20 @@ def watching(**terminal):
 
 @scene("You won the kitty. Bury 1 card", "new")
 def burying(**terminal):
-    with pytest.MonkeyPatch.context() as patch:
-        hand = "AC 2D 3D 4D 5D 6D 7D TD 2H 3H 4H 5H TH 2S 3S 4S TS"
-        patch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules, hand, kitty="QS"))
-        me = solo(rules={"players": 3, "odd_cards": "kitty", "passing": "none"}, **terminal)
+    hand = "AC 2D 3D 4D 5D 6D 7D TD 2H 3H 4H 5H TH 2S 3S 4S TS"
+    me = solo(
+        dealer=rigged_dealer(hand, kitty="QS"),
+        rules={"players": 3, "odd_cards": "kitty", "passing": "none"},
+        **terminal,
+    )
     me.play_until(lambda: me.picker and me.picker.prompt.kind == "bury")
     return me
 
 
 @scene("Add 26 to the others", "Subtract 26 from yours")
 def moon_choice(**terminal):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(router, "shuffle_and_deal", lambda rules, _: rigged_deal(rules))  # Every club is ours.
-        me = solo(rules={"moon": "choose", "passing": "none"}, **terminal)
+    # Every club is ours.
+    me = solo(dealer=rigged_dealer(), rules={"moon": "choose", "passing": "none"}, **terminal)
     me.play_until(lambda: me.picker and me.picker.prompt.kind == "moon")
     me.type(RIGHT)
     return me

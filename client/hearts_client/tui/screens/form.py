@@ -8,8 +8,7 @@ from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Action, Desk, Question, Screen
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_scroll_marks, panel_width
-from hearts_protocol.settings.declaring import Setting, Settings
-from hearts_protocol.settings.values import Flag, OneOf, Text
+from hearts_protocol.settings import Flag, OneOf, Setting, Settings, Text
 
 _WIDTH, _LABEL, _VALUE = 58, 28, 24
 

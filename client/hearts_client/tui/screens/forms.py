@@ -9,7 +9,7 @@ from hearts_client.session.preferences import PREFERENCES
 from hearts_client.tui.screen import Desk
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.form import Form
-from hearts_protocol.settings.declaring import Setting
+from hearts_protocol.settings import Setting
 
 
 class OptionsForm(Form):

@@ -19,7 +19,7 @@ from hearts_protocol.game.cards import cards
 from hearts_protocol.text import MAX_PASTE, counted
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.messages import Listing
-from hearts_protocol.wire.tournaments import Bill, Stage
+from hearts_protocol.wire.tournaments import Stage, TournamentSummary
 
 _MOST_WIDTH = 100
 
@@ -52,7 +52,7 @@ class Lobby(Screen):
             listing.table, state, who, seating.listing_rules(listing), join, partial(self.session.send, watch)
         )
 
-    def _of_bill(self, bill: Bill) -> _Row:
+    def _of_bill(self, bill: TournamentSummary) -> _Row:
         who = f"{bill.organiser}'s tournament, {counted(bill.entrants, 'entrant')}"
         may_enter = bill.stage == Stage.OPEN and bill.organiser != self.session.welcome.name
         look = partial(self.session.following.look_at, bill.tournament)

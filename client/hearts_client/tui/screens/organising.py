@@ -6,9 +6,9 @@ from hearts_client.text import tournaments
 from hearts_client.tui.screen import Action, Desk, Question
 from hearts_client.tui.screens.confirm import Confirm
 from hearts_client.tui.screens.menu import Menu
-from hearts_protocol.wire.commands import Deed
+from hearts_protocol.wire.commands import OrganiserAction
 
-_KEYS: dict[Deed, tuple[str, str]] = {
+_KEYS: dict[OrganiserAction, tuple[str, str]] = {
     "start": ("s", "Start the first round"),
     "next": ("s", "Start the next round, ready or not"),
     "call_time": ("t", "Call time on this round…"),
@@ -44,7 +44,7 @@ def organiser_keys(desk: Desk) -> list[Action]:
     )
 
 
-def _do(desk: Desk, deed: Deed) -> None:
+def _do(desk: Desk, deed: OrganiserAction) -> None:
     following = desk.session.following
     send = partial(following.organise, deed)
     if deed in _QUESTIONS:

@@ -1,1 +1,0 @@
-"""Declaring, reading and checking what people configure, on either side."""

@@ -1,0 +1,216 @@
+"""What the operator can do. Each action gives a sentence, which is both its answer and its log line."""
+
+import logging
+from contextlib import suppress
+
+from hearts_protocol.errors import Code, Failure, Refusal
+from hearts_protocol.limits import DAY, origin_of
+from hearts_protocol.text import MAX_REMARK, duration, listed, quote, tidy
+from hearts_protocol.wire import admin
+from hearts_protocol.wire.messages import Report
+from hearts_server.config.reloading import reload
+from hearts_server.core.admin_reports import AdminReports
+from hearts_server.core.connections import Connections
+from hearts_server.core.context import Context
+from hearts_server.core.devices import Devices
+from hearts_server.core.players import Connection, Player, Roster
+from hearts_server.core.sanctions import BAN, MUTE
+from hearts_server.core.tables import TableManager
+from hearts_server.dispatch import Role, handles
+
+_RECOVERY_SECONDS = DAY
+
+log = logging.getLogger(__name__)
+
+
+class AdminActions:
+    def __init__(
+        self,
+        context: Context,
+        roster: Roster,
+        tables: TableManager,
+        connections: Connections,
+        devices: Devices,
+        reports: AdminReports,
+    ) -> None:
+        self._context = context
+        self._config = context.config
+        self._store = context.store
+        self._roster = roster
+        self._tables = tables
+        self._connections = connections
+        self._sanctions = connections.admission.sanctions
+        self._devices = devices
+        self._reports = reports
+
+    def record(self, done: str) -> Report:
+        """Put a sentence in the operator's log, and return it as the answer."""
+        log.info("operator: %s", done)
+        self._store.moderation.add_deed(self._context.wall_clock(), done)
+        return Report({"done": done})
+
+    @handles(admin.AdminRecover, who=Role.OPERATOR)
+    def recover(self, _: Connection, asked: admin.AdminRecover) -> Report:
+        """The code is for the operator's eyes, and not for the log."""
+        code = self._devices.new_code(player := self._exactly(asked.name), _RECOVERY_SECONDS)
+        done = self.record(f"{player.name} has a recovery code, for {duration(_RECOVERY_SECONDS)}.")
+        return Report(done.report | {"code": code})
+
+    @handles(admin.AdminKick, who=Role.OPERATOR)
+    def kick(self, _: Connection, asked: admin.AdminKick) -> Report:
+        if not (player := self._reports.player(asked.name)).here:
+            raise Refusal(Code.NO_SUCH_PLAYER, f"{player.name} is not here.")
+        self._connections.expel(player, Refusal(Code.KICKED, "The operator has sent you away."))
+        return self.record(f"{player.name} has been sent away.")
+
+    @handles(admin.AdminBan, who=Role.OPERATOR)
+    def ban(self, _: Connection, asked: admin.AdminBan) -> Report:
+        origin, reason = self._reports.origin(asked.target, asked.with_address), _reason(asked.reason)
+        player = self._reports.player(asked.target) if not _is_address(asked.target) else None
+        name = player.name if player else asked.target
+        for target in filter(None, (player.id if player else None, origin)):
+            ban = self._sanctions.impose(BAN, target, name, reason, asked.seconds)
+        why = self._sanctions.refusal(ban)
+        if player:
+            self._connections.expel(player, why)
+        for connection in self._connections.admission.connections_from(origin) if origin else ():
+            if connection.player:
+                self._connections.expel(connection.player, why)
+            elif not connection.is_operator:
+                self._connections.refuse(connection, why)
+        who = f"{name}, with the address {origin}," if player and origin else name
+        return self.record(f"{who} is banned{self._sanctions.terms(ban)}")
+
+    @handles(admin.AdminMute, who=Role.OPERATOR)
+    def mute(self, _: Connection, asked: admin.AdminMute) -> Report:
+        player = self._reports.player(asked.name)
+        mute = self._sanctions.impose(MUTE, player.id, player.name, _reason(asked.reason), asked.seconds)
+        self._context.notify([player.connection], self._sanctions.refusal(mute).message)
+        return self.record(f"{player.name} is muted{self._sanctions.terms(mute)}")
+
+    @handles(admin.AdminUnban, admin.AdminUnmute, who=Role.OPERATOR)
+    def lift(self, _: Connection, asked: admin.AdminUnban | admin.AdminUnmute) -> Report:
+        """A player is found by the name that they have now, or by the one that they had then."""
+        kind = BAN if isinstance(asked, admin.AdminUnban) else MUTE
+        if _is_address(name := asked.target):
+            target = origin_of(name)
+        else:
+            target = player.id if (player := self._roster.called(name)) else None
+        of_kind = [each for each in self._sanctions if each.kind == kind]
+        then = [each for each in of_kind if each.name.casefold() == name.casefold()]
+        lifted = [each for each in of_kind if each.target == target]
+        # An address that was banned with them goes too, but not another player who once had the name.
+        lifted += [each for each in then if each not in lifted and (not lifted or _is_origin(each.target))]
+        if not lifted:
+            raise Refusal(
+                Code.NO_SUCH_PLAYER, f"{quote(name)} is not {'banned' if kind == BAN else 'muted'}."
+            )
+        for each in lifted:
+            self._sanctions.lift(each)
+        return self.record(f"{lifted[0].name} may {'come back' if kind == BAN else 'talk again'}.")
+
+    @handles(admin.AdminAnnounce, who=Role.OPERATOR)
+    def announce(self, _: Connection, asked: admin.AdminAnnounce) -> Report:
+        self._tell_everyone(text := tidy(asked.text, "An announcement", MAX_REMARK))
+        return self.record(f"Announced: {text}")
+
+    @handles(admin.AdminClose, who=Role.OPERATOR)
+    def close(self, _: Connection, asked: admin.AdminClose) -> Report:
+        tables = self._tables.directory
+        key = tables.key_meant_by(asked.table).casefold()
+        private = [each for each in tables if each.state.name.casefold() == key]
+        if not (table := tables.by_key.get(key) or (private[0] if len(private) == 1 else None)):
+            problem = (
+                "Several tables have that name. Give the code of one" if private else "There is no such table"
+            )
+            raise Refusal(Code.NO_SUCH_TABLE, f"{problem}: see hearts admin tables.")
+        self._tables.close(table, "closed")
+        return self.record(f"{table.state.name} has been closed.")
+
+    @handles(admin.AdminReload, who=Role.OPERATOR)
+    def reload(self, _: Connection, asked: admin.AdminReload) -> Report:
+        greeting = self._config.greeting
+        try:
+            changed, waiting = reload(self._config)
+        except Failure as failure:
+            raise Refusal(Code.MALFORMED, f"Nothing has been changed. {failure}") from None
+        if changed:
+            self._connections.admission.follow_config()
+        if self._config.greeting not in (greeting, ""):
+            self._tell_everyone(self._config.greeting)
+        done = f"Reloaded {listed(changed)}." if changed else "Reloaded. No setting in force has changed."
+        return self.record(done + (f" It takes a restart to change {listed(waiting)}." if waiting else ""))
+
+    @handles(admin.AdminRename, who=Role.OPERATOR)
+    def rename(self, _: Connection, asked: admin.AdminRename) -> Report:
+        player, name = self._reports.player(asked.name), tidy(asked.new_name, "A name")
+        self._devices.check_free(player)
+        if self._roster.holder(name) not in (None, player.id):
+            raise Refusal(Code.NAME_TAKEN, f"{name} is someone else's name. Rename or merge them first.")
+        if self._roster.is_a_house_bots(name, player.kind):
+            raise Refusal(Code.NAME_TAKEN, f"{name} is a house bot's name.")
+        had = player.name
+        self._roster.label(player, name)
+        if player.reserved:
+            self._roster.reserve(player)
+        if player.connection:
+            self._connections.welcome(player.connection, player)
+            self._context.notify([player.connection], f"The operator has renamed you {name}.")
+        return self.record(f"{had} is now {name}.")
+
+    @handles(admin.AdminMerge, who=Role.OPERATOR)
+    def merge(self, _: Connection, asked: admin.AdminMerge) -> Report:
+        self._devices.merge(gone := self._exactly(asked.name), kept := self._exactly(asked.into))
+        return self.record(f"{gone.name} has been merged into {kept.name}.")
+
+    @handles(admin.AdminRevoke, who=Role.OPERATOR)
+    def revoke(self, _: Connection, asked: admin.AdminRevoke) -> Report:
+        self._devices.revoke(player := self._reports.player(asked.name), asked.number)
+        return self.record(f"{player.name}'s device {asked.number} has been revoked.")
+
+    @handles(admin.AdminErase, who=Role.OPERATOR)
+    def erase(self, _: Connection, asked: admin.AdminErase) -> Report:
+        self._devices.check_free(player := self._exactly(asked.name))
+        ids = self._roster.ids_of(player.id)
+        for table in self._tables.directory:  # It would write their name again.
+            if any(map(table.state.has_had_part, ids)):
+                problem = f"{table.state.name}, where {player.name} has played, has to close first."
+                raise Refusal(Code.ALREADY_SEATED, problem)
+        self._connections.expel(player, Refusal(Code.KICKED, "The operator has erased your player."))
+        self._roster.erase(player)
+        self._context.announce.player_erased()
+        unchanged = self._store.erase_from_earlier_stores(ids)
+        may_remain = f" The name may still be in {listed(map(str, unchanged))}, which you can delete."
+        self.record(
+            "A player has been erased."
+        )  # The operator is told the name, but the log must not keep it.
+        return Report({"done": f"{player.name} has been erased.{may_remain if unchanged else ''}"})
+
+    def _exactly(self, name: str) -> Player:
+        """For what cannot be undone, a name that only looks the same will not do."""
+        if (player := self._reports.player(name)).name.casefold() != name.strip().casefold():
+            raise Refusal(
+                Code.NO_SUCH_PLAYER, f"There is no player {quote(name)}. Did you mean {player.name}?"
+            )
+        return player
+
+    def _tell_everyone(self, text: str) -> None:
+        self._context.notify(
+            [connection for connection in self._connections.admission.connections if connection.player], text
+        )
+
+
+def _reason(typed: str) -> str:
+    return typed and tidy(typed, "A reason", MAX_REMARK)
+
+
+def _is_origin(target: str) -> bool:
+    """Return whether a sanction's target is an address, and not a player's id."""
+    return not target.isalnum()
+
+
+def _is_address(text: str) -> bool:
+    with suppress(ValueError):
+        origin_of(text)
+        return True
+    return False

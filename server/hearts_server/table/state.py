@@ -1,0 +1,325 @@
+"""All that a table knows, and what can be read off it. Only the modules of this package change it.
+
+The server's `Player` comes to a table as a `Visitor`, and is kept there as a `Person`, in a `Seat` or as a
+`Watcher`. Clients are shown each seat's holder as an `Occupant`.
+"""
+
+import math
+from functools import lru_cache
+
+from attrs import Factory, define, field, frozen
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.events import Event
+from hearts_protocol.game.rules import MAX_HANDS, Rules, why_unrated
+from hearts_protocol.game.state import PLAYING, Decision, Game, Phase
+from hearts_protocol.game.view import Occupants
+from hearts_protocol.record import Header
+from hearts_protocol.results import HOUSE_NAMES
+from hearts_protocol.wire.commands import Updates
+from hearts_protocol.wire.messages import Listing, Setup, Tally
+from hearts_server.rating.outcomes import Outcome
+from hearts_server.table.effects import Announce, Closed, Effect, SetTimer
+from hearts_server.table.policy import AbsenceRules, Policy
+
+_PER_HAND = 100
+_PER_SERIES = MAX_HANDS * _PER_HAND
+_FIRST_PASS, _FIRST_PLAY, _BURY, _MOON = 1, 10, 70, 80
+
+
+@frozen
+class PromptIds:
+    """A game takes a new series when it begins, and again whenever it may have gone back."""
+
+    series: int = 0
+    kept: tuple[int, ...] = ()  # of an earlier series: those that were open when this one was taken
+
+    def of(self, game: Game, seat: int) -> int:
+        """For a seat that has something to decide."""
+        if game.phase is PLAYING:
+            tricks = game.tricks
+            step = _FIRST_PLAY + (
+                (len(tricks) - 1) * game.rules.players + len(tricks[-1].cards) if tricks else 0
+            )
+        else:
+            step = {Phase.PASSING: _FIRST_PASS + seat, Phase.BURYING: _BURY, Phase.MOON: _MOON}[game.phase]
+        place = (game.hand_number - 1) * _PER_HAND + step
+        for prompt in self.kept:
+            if prompt % _PER_SERIES == place:
+                return prompt
+        return (self.series - 1) * _PER_SERIES + place
+
+
+NEVER = math.inf
+
+
+@define(eq=False)
+class Person:
+    id: str
+    name: str
+    kind: str
+    updates: Updates
+    connected: bool = True
+    away: bool = False  # A house bot plays for them, though they may be connected.
+    just_seated: bool = False  # and yet to be told, whatever they have asked to hear
+    games_in_a_row: int = 0
+    last_total: int = 0  # in the last game that they finished here
+    last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
+
+
+@define(eq=False)
+class Watcher:
+    person: Person
+    unheard: list[Event] = Factory(list)
+    grace_ends: float = NEVER  # Only someone in the queue is waited for.
+
+
+@define(eq=False)
+class Seat:
+    number: int
+    bot: str | None = None  # the house bot that plays here, perhaps for a person who is away
+    person: Person | None = None
+    heir: Person | None = None  # a latecomer who takes over from the bot at the next deal
+    left: str = ""  # the name of whoever finished the game here, if they have since gone
+    timeouts: int = 0  # in a row
+    wants_rematch: bool = False
+    unheard: list[Event] = Factory(list)
+    prompted: int | None = None  # the open prompt, once it has been given
+    decision: Decision | None = None  # what that asks
+    pauses: int = 0  # asked for from this seat, in this game
+    turn_ends: float = NEVER
+    turn_left: float = NEVER  # seconds, while the clock is stopped
+    stepped_away_from: tuple[int, float] = (0, NEVER)  # a prompt, and when its clock was to run out
+    hurried: int = 0  # the last prompt that the host had a bot answer
+    grace_ends: float = NEVER
+
+    @property
+    def empty(self) -> bool:
+        return self.person is None and self.bot is None
+
+    @property
+    def name(self) -> str:
+        return self.person.name if self.person else self.left or HOUSE_NAMES[self.number]
+
+
+@lru_cache(maxsize=256)
+def shared(rules: Rules) -> Rules:
+    """Tables with equal rules have the very same, and so share all that is worked out from them."""
+    return rules
+
+
+@define(eq=False)
+class TableState:
+    name: str
+    policy: Policy
+    absence: AbsenceRules
+    game: Game
+    seats: list[Seat]
+    people: list[Person] = Factory(list)  # the seated and the queue, in order of arrival
+    queue: list[Person] = Factory(list)  # They are watchers too.
+    watchers: list[Watcher] = Factory(list)
+
+    removed: list[str] = Factory(list)  # by the host, who keeps them out until the next game
+    tallies: dict[str, Tally] = Factory(dict)  # by player
+    paused_by: str | None = None
+
+    game_number: int = 0
+    started: str = ""
+    why_unrated_at_deal: str = ""
+    header: Header | None = None  # of the game's record
+    outcome: Outcome = field(default=Outcome())  # as of the last hand to be scored
+    prompt_ids: PromptIds = field(default=PromptIds())
+    lines: list[bytes] = Factory(list)  # the record of the hand in play
+    awaited: type | None = None  # the input that has to come next, if one does
+    closed: bool = False
+    held_events: tuple[Event, ...] = ()  # to be told together with the next deal
+
+    unattended_since: float | None = None
+    abandoned_at: float = NEVER
+    rematch_ends: float = NEVER
+    pause_ends: float = NEVER
+    opening_grace_ends: float = 0  # Until then, no clock runs out on someone who has yet to reconnect.
+    timer: float = NEVER  # as last set. It may be earlier than any deadline, but is never later.
+
+    # Every update has these, so they are made only when they change.
+    occupants: Occupants = ()
+    setup: Setup = field(default=Setup())
+
+    # Of the input that is being handled.
+    now: float = 0
+    effects: list[Effect] = Factory(list)
+    changed: bool = False
+
+    @property
+    def in_play(self) -> bool:
+        return self.game.phase not in (Phase.WAITING, Phase.OVER)
+
+    @property
+    def is_friendly(self) -> bool:
+        """Whether the next game would be unrated whatever its rules."""
+        if self.policy.rated is not None:
+            return not self.policy.rated
+        company = [seat.person for seat in self.seats if seat.person or not (seat.bot or seat.heir)]
+        heirs = [seat.heir for seat in self.seats if seat.heir]
+        alone = [person and person.kind for person in company + heirs] == ["human"]
+        return self.policy.among_friends or alone
+
+    @property
+    def why_unrated(self) -> str:
+        """A clause that says why the game does not count, or nothing if it does. The deal settles it."""
+        return self.why_unrated_at_deal if self.game.hand_number else self.why_next_is_unrated
+
+    @property
+    def why_next_is_unrated(self) -> str:
+        if self.policy.set_deal:
+            return "its deal was chosen"
+        if why := why_unrated(self.game.rules):
+            return why
+        if self.policy.hints:
+            return "hints are on"
+        if self.is_friendly:
+            return "it is a friendly"
+        # Nobody is to forfeit a game that was dealt without them, unless they entered a tournament for it.
+        someone_is_away = any(person.away or not person.connected for person in self.seated)
+        return "someone is away" if someone_is_away and not self.policy.organised else ""
+
+    @property
+    def in_rated_game(self) -> bool:
+        return self.in_play and not self.why_unrated_at_deal
+
+    def check_unrated(self, verb: str) -> None:
+        if self.in_rated_game:
+            raise Refusal(Code.NOT_ALLOWED, f"This game is rated, so nobody can {verb}.", "rated")
+
+    @property
+    def played_out(self) -> bool:
+        return self.game.phase is Phase.OVER or not (self.in_play or self.policy.rematches)
+
+    @property
+    def attended(self) -> bool:
+        if self.policy.plays_on and self.in_play and not self.in_rated_game:  # An outage is no forfeit.
+            return True
+        return any(seat.person and seat.person.connected for seat in self.seats)
+
+    @property
+    def empty_seats(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.empty]
+
+    def open_seats(self) -> list[Seat]:
+        """Empty seats first, then those that a latecomer may have from a house bot."""
+        bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
+        free = self.empty_seats + (bots if self.policy.latecomers else [])
+        return [] if self.policy.organised else free
+
+    def has_had_part(self, player: str) -> bool:
+        """Whether the table's game or its standings have this player's name in them."""
+        return player in self.outcome.people or player in self.tallies
+
+    def is_seated(self, player: str) -> bool:
+        return any(seat.person and seat.person.id == player for seat in self.seats)
+
+    def is_heir(self, player: str) -> bool:
+        return any(seat.heir and seat.heir.id == player for seat in self.seats)
+
+    def seat_of(self, player: str) -> Seat:
+        for seat in self.seats:
+            if seat.person and seat.person.id == player:
+                return seat
+        raise Refusal(Code.NOT_SEATED, "You are only watching.")
+
+    @property
+    def seated(self) -> list[Person]:
+        return [seat.person for seat in self.seats if seat.person]
+
+    @property
+    def host(self) -> Person | None:
+        """The earliest arrival who is connected, at a table that has a host."""
+        if self.policy.in_charge != "first" or not self.people:
+            return None
+        return next((person for person in self.people if person.connected), self.people[0])
+
+    @property
+    def undecided(self) -> list[Person]:
+        """Those whom a rematch waits for. A program asks only when a game ends, and not after a change."""
+        people = [seat.person for seat in self.seats if seat.person and not seat.wants_rematch]
+        return [each for each in people if not each.away and (each.kind == "human" or self.game.winners)]
+
+    def anyone(self, player: str) -> Person:
+        """Return the person with this id, who may be only watching."""
+        return next((each.person for each in self.watchers if each.person.id == player), None) or self.member(
+            player
+        )
+
+    def member(self, player: str) -> Person:
+        """Return the person with this id. Raises `Refusal` unless they are seated or in the queue."""
+        for person in self.people:
+            if person.id == player:
+                return person
+        raise Refusal(Code.NOT_SEATED, "You are only watching.")
+
+    def is_in_charge(self, person: Person | None) -> bool:
+        if person is None:
+            return False
+        return self.is_seated(person.id) if self.policy.in_charge == "anyone" else person is self.host
+
+    def check_in_charge(self, player: str, verb: str) -> Person:
+        if not self.is_in_charge(person := self.member(player)):
+            others = "those in its seats" if self.policy.in_charge == "anyone" else "its organiser"
+            who = self.host.name if self.host else others
+            raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {verb}.")
+        return person
+
+    def check_start(self, player: str) -> None:
+        self.member(player)
+        if self.game.phase is not Phase.WAITING:
+            raise Refusal(Code.WRONG_PHASE, "The game has already started.")
+        self.check_in_charge(player, "start this table")
+
+    def check_has_say(self, player: str, verb: str) -> Person:
+        """A host who has only just dropped keeps their say, so that nobody can use the moment."""
+        person = self.check_in_charge(player, verb)
+        for earlier in self.people[: self.people.index(person)] if self.host else ():
+            if self.is_seated(earlier.id) and not self.seat_of(earlier.id).bot:
+                raise Refusal(
+                    Code.NOT_ALLOWED, f"Only {earlier.name} can {verb}, and may be back in a moment."
+                )
+        return person
+
+    def check_host(self, player: str, verb: str) -> Person:
+        """Where anyone may start the table, they are strangers, and none has any say over the others."""
+        if self.policy.in_charge == "anyone":
+            raise Refusal(Code.NOT_ALLOWED, f"{self.name} has no host, so nobody can {verb}.")
+        return self.check_has_say(player, verb)
+
+    def check_between_games(self, player: str, verb: str) -> Person:
+        person = self.check_has_say(player, verb)
+        if self.in_play:
+            raise Refusal(Code.WRONG_PHASE, "That has to wait for the end of the game.")
+        return person
+
+    def wants_house_move(self, seat: int, prompt: int, by: str) -> bool:
+        if self.paused_by is not None or seat >= len(self.seats):
+            return False
+        return self.seats[seat].prompted == prompt and (by == "timeout" or bool(self.seats[seat].bot))
+
+    def listing(self) -> Listing:
+        game, seats = self.game, tuple(seat.number for seat in self.open_seats())
+        terms = self.policy.clock, not self.why_unrated
+        return Listing(self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, *terms)
+
+    def announce(self, text: str) -> None:
+        self.effects.append(Announce(text))
+
+    def close(self, reason: str) -> None:
+        self.closed = True
+        self.effects.append(Closed(reason))
+
+    def deadline(self, seconds: float) -> float:
+        """That long from now. The timer is only ever brought forward, so most moves leave it alone."""
+        self.wake_by(at := self.now + seconds)
+        return at
+
+    def wake_by(self, at: float) -> None:
+        if at < self.timer:
+            self.timer = at
+            self.effects.append(SetTimer(at))

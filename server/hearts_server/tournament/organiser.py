@@ -1,0 +1,199 @@
+"""What an organiser does: creating a tournament within the limits, and running it."""
+
+import logging
+
+from attrs import evolve
+
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.rules import resolve_rules, why_unrated
+from hearts_protocol.text import counted, tidy
+from hearts_protocol.wire.commands import FORMAT, CreateTournament, Organise
+from hearts_protocol.wire.converter import converter
+from hearts_protocol.wire.tournaments import FEWEST_ENTRANTS, MOST_ENTRANTS, Stage
+from hearts_server.core.context import Context
+from hearts_server.core.directory import ALL, Directory
+from hearts_server.core.players import Player
+from hearts_server.tournament.director import ORGANISER, Director
+from hearts_server.tournament.entries import Entries, tidy_names
+from hearts_server.tournament.registry import Registry
+from hearts_server.tournament.results import check_finished
+from hearts_server.tournament.state import Correction, Tournament, TournamentProgress
+
+_MINUTES_A_HAND, _MINUTES_TO_A_TARGET, _MOST_MINUTES = 10, 90, 24 * 60
+_MOST_SCORE = 1000
+_UNDER_WAY = (Stage.PLAYING, Stage.BREAK)
+_STAGES_FOR = {
+    "start": (Stage.OPEN,),
+    "next": (Stage.BREAK,),
+    "call_time": (Stage.PLAYING,),
+    "pause": _UNDER_WAY,
+    "resume": _UNDER_WAY,
+    "correct": tuple(Stage),
+}
+_DEEDS_AT_TABLES = {
+    "call_time": "call time",
+    "pause": "pause the tournament",
+    "withdraw": "withdraw its players",
+    "cancel": "cancel the tournament",
+}
+_STATES: dict[str, str] = {
+    Stage.OPEN: "has not started",
+    Stage.PLAYING: "has a round in play",
+    Stage.BREAK: "is between rounds",
+    Stage.OVER: "is over",
+    Stage.CANCELLED: "has been cancelled",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Organiser:
+    def __init__(
+        self, context: Context, registry: Registry, director: Director, entries: Entries, tables: Directory
+    ) -> None:
+        self._config = context.config
+        self._chance = context.chance
+        self._clock = context.clock
+        self._registry = registry
+        self._director = director
+        self._entries = entries
+        self._tables = tables
+
+    def create(self, organiser: Player | None, origin: str | None, asked: CreateTournament) -> Tournament:
+        """With no `organiser` it is the operator's, and no limit applies."""
+        plan = self._filled_in(asked)
+        self._tables.check_unused(plan.tournament, plan.tournament)
+        if organiser:
+            self._check_limits(organiser, origin)
+        secret, secret_since = self._director.new_secret()
+        progress = TournamentProgress(
+            self._registry.next_number(),
+            plan,
+            *((organiser.id, organiser.name) if organiser else ("", "The operator")),
+            origin=origin,
+            secret=secret,
+            secret_since=secret_since,
+            code=self._tables.unused_code(self._chance) if plan.private else None,
+            touched=self._clock(),
+            admitted=tuple(dict.fromkeys(plan.names)),
+        )
+        self._registry.add(tournament := Tournament(progress))
+        self._registry.changed(tournament, progress)
+        log.info("%s has created the tournament %s", progress.organiser_name, tournament.name)
+        return tournament
+
+    def check_no_rated_game_is_touched(self, tournament: Tournament, asked: Organise) -> None:
+        """An organiser is a player too, and has no more power over a rated game than anyone else."""
+        touched = self._director.tables(tournament)
+        if asked.action == "withdraw":
+            players = [tournament.named(name).player for name in tidy_names(asked.names)]
+            touched = [table for table in touched if any(each in table.company for each in players)]
+        if asked.action in _DEEDS_AT_TABLES:
+            for table in touched:
+                table.state.check_unrated(f"{_DEEDS_AT_TABLES[asked.action]} until the round is over")
+
+    def act(self, tournament: Tournament, asked: Organise) -> None:
+        stage, names, director = tournament.progress.stage, tidy_names(asked.names), self._director
+        if stage not in _STAGES_FOR.get(asked.action, (Stage.OPEN, *_UNDER_WAY)):
+            raise Refusal(Code.WRONG_PHASE, f"{tournament.name} {_STATES[stage]}.")
+        if asked.action in ("admit", "withdraw", "correct") and not names:
+            raise Refusal(Code.MALFORMED, "names is missing.", "bad_field")
+        match asked.action:
+            case "start" | "next":
+                self._check_can_play(tournament)
+                director.start_round(tournament)
+            case "call_time":
+                director.call_time(tournament, ORGANISER)
+            case "pause" | "resume":
+                director.hold(tournament, asked.action == "pause")
+            case "admit":
+                self._entries.admit(tournament, names)
+            case "withdraw":
+                for entrant in dict.fromkeys([tournament.named(name) for name in names]):
+                    self._entries.withdraw(tournament, entrant, by_organiser=True)
+            case "correct":
+                self._correct(tournament, names, asked.round or 0, asked.score)
+            case "rounds":
+                self._change_length(tournament, asked.round, asked.final)
+            case "cancel":
+                director.end(tournament, Stage.CANCELLED)
+        log.info("%s: %s %s", tournament.name, asked.action, ", ".join(names[:10]))
+
+    def _filled_in(self, asked: CreateTournament) -> CreateTournament:
+        for name, option in FORMAT.items():
+            option.check(getattr(asked, name))
+        if asked.tournament.strip().startswith("#"):
+            raise Refusal(
+                Code.MALFORMED, "A tournament's name cannot begin with #, as its number does.", "bad_field"
+            )
+        if len(asked.names) > MOST_ENTRANTS:
+            raise Refusal(Code.LIMIT_REACHED, f"At most {MOST_ENTRANTS:,} names can be listed.", "entrants")
+        rules = resolve_rules(asked.rules, self._config.presets)
+        if asked.rated and (why := "it has a time limit" if asked.minutes else why_unrated(rules)):
+            raise Refusal(Code.INVALID_RULES, f"Such a game cannot be rated, as {why}.", "contradiction")
+        minutes = min(_MINUTES_A_HAND * rules.hands, _MOST_MINUTES) if rules.hands else _MINUTES_TO_A_TARGET
+        return evolve(
+            asked,
+            id=None,
+            tournament=tidy(asked.tournament, "A tournament's name"),
+            rules=converter.unstructure(rules) | {"remove": list(rules.remove or ())},
+            clock=self._config.turn_seconds if asked.clock is None else asked.clock,
+            minutes=asked.minutes or minutes,
+            bot=self._config.house_bot(asked.bot),
+            names=tuple(tidy_names(asked.names)),
+        )
+
+    def _check_limits(self, organiser: Player, origin: str | None) -> None:
+        progresses = [each.progress for each in self._registry]
+        for limit, count, whose in (
+            ("max_tournaments", len(progresses), "This server has"),
+            (
+                "tournaments_per_player",
+                sum(each.organiser == organiser.id for each in progresses),
+                "You have",
+            ),
+            (
+                "tournaments_per_address",
+                sum(each.origin == (origin or "") for each in progresses),
+                "Your address has",
+            ),
+        ):
+            if count >= getattr(self._config, limit):
+                unfinished = counted(count, "unfinished tournament")
+                raise Refusal(Code.LIMIT_REACHED, f"{whose} {unfinished}, and may have no more.", limit)
+
+    def _check_can_play(self, tournament: Tournament) -> None:
+        if not tournament.progress.round and (count := len(tournament.entrants)) < FEWEST_ENTRANTS:
+            has = f"{tournament.name} has {counted(count, 'entrant')}"
+            raise Refusal(Code.WRONG_PHASE, f"{has}, and needs {FEWEST_ENTRANTS}.", "too_few")
+        if (
+            self._tables.count(ALL) + len(tournament.remaining) / tournament.rules.players
+            > self._config.max_tables
+        ):
+            raise Refusal(Code.LIMIT_REACHED, "This server has no room for its tables.", "max_tables")
+        if not self._director.anyone_there(tournament):
+            raise Refusal(Code.WRONG_PHASE, f"No entrant of {tournament.name} is connected.", "too_few")
+
+    def _change_length(self, tournament: Tournament, rounds: int | None, final: bool | None) -> None:
+        rounds, begun = FORMAT["rounds"].check(rounds), tournament.progress.round
+        assert rounds
+        if begun > tournament.plan.rounds:
+            raise Refusal(Code.WRONG_PHASE, f"The final of {tournament.name} has begun.")
+        if rounds < begun:
+            raise Refusal(Code.WRONG_PHASE, f"{tournament.name} has begun {counted(begun, 'round')} already.")
+        self._director.change_length(tournament, rounds, tournament.plan.final if final is None else final)
+
+    def _correct(self, tournament: Tournament, names: list[str], round: int, score: float | None) -> None:
+        """With no score, the one that was played for counts again."""
+        check_finished(tournament, round)
+        if score is not None and abs(score) > _MOST_SCORE:
+            raise Refusal(Code.MALFORMED, f"score must be within ±{_MOST_SCORE:,}.", "bad_field")
+        entrants = [tournament.named(name) for name in names]
+        finalists = tournament.rounds[round - 1][0].players
+        if round > tournament.plan.rounds and any(each.player not in finalists for each in entrants):
+            raise Refusal(Code.NO_SUCH_PLAYER, "Only those who sat in the final have a score for it.")
+        for entrant in entrants:
+            others = tuple(each for each in entrant.corrections if each.round != round)
+            entrant.corrections = others if score is None else (*others, Correction(round, score))
+        tournament.revision += 1
+        self._registry.changed(tournament, *entrants)
