@@ -191,7 +191,7 @@ class Crowd:
                 (c for c in present if c.connection.reader == tournament.progress.organiser), client
             )
             action = "cancel" if chance.random() < 0.02 else chance.choice(DEEDS)
-            names = [chance.choice(present).link.player.name]
+            names = [chance.choice(present).connection.player.name]
             organiser.say("organise", tournament="cup", action=action, names=names, round=1, score=1.5)
 
     def check_tournaments(self):
