@@ -310,7 +310,7 @@ class Crowd:
         assert not any(table.state.in_play for table in venue.hub.tables.directory)
         assert not any(each.progress.round for each in register)
         for tournament in filter(
-            None, map(register.numbered, range(1, 1 + venue.store.tournaments.last_number()))
+            None, map(register.numbered, range(1, 1 + register._last_number))
         ):
             for fixture in chain(*tournament.rounds):
                 sheet = self.live[fixture.game].sheet if fixture.game in self.live else ()
