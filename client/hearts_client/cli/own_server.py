@@ -7,22 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import click
-import orjson
 from attrs import evolve
 
 from hearts_client.cli.launch import log_to_a_file, sit_at_own
 from hearts_client.cli.options import complain
 from hearts_client.cli.player_options import Person
+from hearts_client.cli.saved_games import Question, Request, Verdict, decide, has_terms_of
 from hearts_client.cli.tournament_options import USUAL_TOURNAMENT
 from hearts_client.net.seat_request import SeatRequest
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
-from hearts_protocol.limits import HOUR
 from hearts_protocol.text import counted, listed, when
 from hearts_protocol.wire.commands import FORMAT, Board, Create, CreateTournament
 from hearts_server import embed
 
-_ONE_EVENING = 12 * HOUR  # After this, a host's guests have probably gone home.
 _KEPT = "The table that you left open keeps its name, clock, bots and rating. --new starts afresh."
 
 
@@ -39,68 +37,43 @@ def play_at_own(
     """Continue the game that was left unfinished, unless a `new` or a different one is asked for."""
     log_file = log_to_a_file()
     with embed.open_server(config, host, gateway, complain) as server:
-        for table in server.tables:
-            other_game = _has_other_bots(table, chosen_bots) or bool(create.rated and not table.rated)
-            agreed = _settle(server, table, create.rules, new, other_game)
-            if not agreed and config.host_table:  # Or the next run would take these rules for the evening's.
-                create = evolve(create, rules=server.last_run.rules)
+        request = Request(create, new, chosen_bots, config.host_table, server.last_run.rules)
+        verdicts = [_settle(server, table, request) for table in server.tables]
+        if Verdict.DECLINED in verdicts and config.host_table:
+            # The next run must not take the rules that were turned down for the evening's.
+            create = evolve(create, rules=server.last_run.rules)
         if new:
             server.cancel_tournaments()
         unheeded = (
-            config.host_table and server.tables and not any(_fits(each, create) for each in server.tables)
+            config.host_table
+            and server.tables
+            and not any(has_terms_of(each, create) for each in server.tables)
         )
         create = evolve(create, rules=create.rules or usual_rules or {})
         _sit(server, person, SeatRequest(config.host_table, create), log_file, _KEPT if unheeded else "")
 
 
-def _has_other_bots(table: "embed.LeftTable", chosen: Sequence[str]) -> bool:
-    """The last that was chosen fills the table."""
-    return any(bot != chosen[min(seat, len(chosen) - 1)] for seat, bot in enumerate(table.bots) if chosen)
-
-
-def _fits(table: "embed.LeftTable", asked: Create) -> bool:
-    same_terms = asked.clock in (None, table.clock) and asked.rated in (None, table.rated)
-    return table.name == asked.table and same_terms and {*asked.bots} <= {*table.bots}
-
-
-def _settle(
-    server: "embed.EmbeddedServer",
-    table: "embed.LeftTable",
-    asked: dict[str, Any],
-    new: bool,
-    other_game: bool,
-) -> bool:
-    """Keep a table that was left open, change its rules, or give it up. False if the user says no."""
-    rules = resolve_rules(asked)
-    other_rules = bool(asked) and rules != table.rules
-    if server.config.host_table is None:
-        afresh = new or other_rules or other_game or not table.in_play
-    else:
-        # A host who runs the same command again wants the same evening, though its rules may have moved on.
-        other_rules &= orjson.dumps(asked) != orjson.dumps(server.last_run.rules)
-        other_rules &= table.has_host or table.name == server.config.host_table
-        stale = time.time() - table.saved_at > _ONE_EVENING
-        afresh = new or (stale and not (table.in_play and _still_wanted(table.name, table.saved_at)))
-    if table.in_play and (afresh or other_rules):
-        if (
-            (table.hands_scored or table.rated)
-            and not new
-            and (other_rules or (other_game and afresh))
-            and not _may_give_up(table)
-        ):
-            return False
+def _settle(server: "embed.EmbeddedServer", table: "embed.LeftTable", request: Request) -> Verdict:
+    """Decide about a table that was left open, asking the user if need be, and carry that out."""
+    answers: dict[Question, bool] = {}
+    while isinstance(verdict := decide(table, request, time.time(), answers), Question):
+        answers[verdict] = not sys.stdin.isatty() or _ask(verdict, table)
+    if table.in_play and verdict in (Verdict.GIVE_UP, Verdict.CHANGE_RULES):
         complain(f"The unfinished game at {table.name} has been given up.")
-    if afresh:
+    if verdict is Verdict.GIVE_UP:
         server.give_up(table)
-    elif other_rules:
-        server.change_rules(table, rules)
-    return True
+    elif verdict is Verdict.CHANGE_RULES:
+        server.change_rules(table, resolve_rules(request.create.rules))
+    return verdict
 
 
-def _may_give_up(table: "embed.LeftTable") -> bool:
+def _ask(question: Question, table: "embed.LeftTable") -> bool:
+    if question is Question.STILL_WANTED:
+        unfinished = f"The game at {table.name} has been unfinished since {when(table.saved_at)}."
+        return click.confirm(f"{unfinished} Continue it?", default=None, err=True)
     unfinished = f"Your game is unfinished, after {counted(table.hands_scored, 'hand')}."
     cost = ", as a last place," if table.rated else ""
-    return not sys.stdin.isatty() or click.confirm(f"{unfinished} Give it up{cost} for this one?", err=True)
+    return click.confirm(f"{unfinished} Give it up{cost} for this one?", err=True)
 
 
 def organise_at_own(
@@ -134,7 +107,7 @@ def organise_at_own(
 
 
 def _differing(asked: CreateTournament, left: CreateTournament) -> list[str]:
-    """Among the options that were given."""
+    """Return the names of the options that were given, and that differ from the unfinished tournament's."""
     unasked, names = CreateTournament(USUAL_TOURNAMENT), (*FORMAT, "tournament", "names")
     other = [
         name for name in names if getattr(asked, name) not in (getattr(unasked, name), getattr(left, name))
@@ -147,7 +120,7 @@ def _differing(asked: CreateTournament, left: CreateTournament) -> list[str]:
 def _sit(
     server: "embed.EmbeddedServer", person: Person, wanted: SeatRequest, log_file: Path, news: str = ""
 ) -> None:
-    """An unfinished tournament comes before whatever is `wanted`."""
+    """Sit down at our own server. An unfinished tournament comes before whatever is `wanted`."""
     about_guests = server.settle_password() if server.config.host_table else ""
     for left in server.tournaments[-1:]:
         wanted = SeatRequest(instead=Board(left.plan.tournament, follow=True))
@@ -155,9 +128,3 @@ def _sit(
     sit_at_own(server, person, wanted, f"{news} {about_guests}".strip())
     for name, faults in server.faults.items():
         complain(f"The bot {name} failed {counted(faults, 'time')}. See {log_file}")
-
-
-def _still_wanted(table: str, saved_at: int) -> bool:
-    """The date may be wrong, so only the host can give a game up."""
-    question = f"The game at {table} has been unfinished since {when(saved_at)}. Continue it?"
-    return not sys.stdin.isatty() or click.confirm(question, default=None, err=True)
