@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hearts_io.files import FOLDERS
-from hearts_server.cli.admin import admin
-from hearts_server.cli.calling import operator_key
+from hearts_server.cli.admin import admin, operator_key
 from hearts_server.cli.options import (
     A_PATH,
     LOG_FORMAT,
@@ -19,8 +18,7 @@ from hearts_server.cli.options import (
     setting_option,
 )
 from hearts_server.cli.serve import serve
-from hearts_server.config.loading import configure, data_folder, expanded
-from hearts_server.config.settings import SETTINGS, Config
+from hearts_server.config.settings import SETTINGS, Config, configure, data_folder, expanded
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 
 if TYPE_CHECKING:

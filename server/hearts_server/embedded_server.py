@@ -22,21 +22,19 @@ from hearts_protocol.wire.address import Outside
 from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Stage
-from hearts_server.cli.calling import leave_key
+from hearts_server.cli.admin import leave_key
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
 from hearts_server.core.players import digest
-from hearts_server.net.addresses import Binding
-from hearts_server.net.forwarding import keep_forwarded
+from hearts_server.net.addresses import Binding, keep_forwarded
 from hearts_server.net.gateway import Gateway, open_gateway
-from hearts_server.net.listener import LOOPBACK, listen, own_address
-from hearts_server.net.open_files import fit_to_open_files
+from hearts_server.net.listener import LOOPBACK, fit_to_open_files, listen, own_address
 from hearts_server.server import Server
 from hearts_server.store.backups import OWN_KEY
 from hearts_server.store.database import FolderInUse, StoreFailure
 from hearts_server.store.store import Store
 from hearts_server.table import inputs
-from hearts_server.tournament.rows import TournamentRows
+from hearts_server.tournament.registry import TournamentRows
 from hearts_server.tournament.state import TournamentProgress
 
 _SECRET_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None is mistaken for another when it is typed.
@@ -196,7 +194,7 @@ class EmbeddedServer:
         return None
 
     def _start_being_found(self, nursery: trio.Nursery, moved: Callable[[], None]) -> None:
-        from hearts_server.net.announce import keep_announced  # It is slow to import.
+        from hearts_server.net.mdns import keep_announced  # It is slow to import.
 
         def moved_on_lan(addresses: list[str]) -> None:
             self.lan_addresses = addresses

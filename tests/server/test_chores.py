@@ -5,11 +5,10 @@ import trio
 import trustme
 
 from hearts_protocol.errors import Failure
-from hearts_server.chores import backing_up
+from hearts_server import scheduled_backups
 from hearts_server.config.certificate import Certificate
-from hearts_server.config.loading import configure
-from hearts_server.config.settings import Config
-from hearts_server.store import backups, rotation
+from hearts_server.config.settings import Config, configure
+from hearts_server.store import backups
 from tests.support.damage import contents, zero_root_of
 from tests.support.systems import is_private
 from tests.support.venue import HOUSE, Venue
@@ -22,7 +21,9 @@ def test_backups_rotate_carry_the_host_key_and_leave_out_chat(tmp_path):
     key.write_bytes(b"the key")
     (tmp_path / "b").mkdir()
     (own := tmp_path / "b/hearts-by-hand.sqlite3").touch()
-    made = [rotation.rotate(venue.folder, tmp_path / "b", venue.store.server_id, 2) for _ in range(3)]
+    made = [
+        scheduled_backups.rotate(venue.folder, tmp_path / "b", venue.store.server_id, 2) for _ in range(3)
+    ]
     assert set((tmp_path / "b").iterdir()) == {own, *made[1:]}
     assert (venue.order("status")["last_backup_file"], b"between us" in made[2].read_bytes()) == (
         str(made[2]),
@@ -38,17 +39,17 @@ async def back_up_for(hours, venue, monkeypatch, autojump_clock):
 
     async def run(folder, to, server, kept):
         try:
-            rotation.rotate(venue.folder, venue.folder / "backups", server, int(kept))
+            scheduled_backups.rotate(venue.folder, venue.folder / "backups", server, int(kept))
         except Exception as failure:
             return str(failure)
 
     async def at_once(function, *args, **_):
         return function(*args)
 
-    monkeypatch.setattr(backing_up, "_run", run)
+    monkeypatch.setattr(scheduled_backups, "_run", run)
     monkeypatch.setattr(trio.to_thread, "run_sync", at_once)
     with trio.move_on_after(hours * 60 * 60):
-        await backing_up.keep_backed_up(venue.config, venue.folder, venue.store.server_id)
+        await scheduled_backups.keep_backed_up(venue.config, venue.folder, venue.store.server_id)
     return sorted(venue.folder.glob("backups/*"))
 
 
@@ -63,7 +64,7 @@ async def test_a_backup_that_fails_drops_no_older_one_and_shows_in_the_status(mo
     venue = Venue(backups_kept=1)
     venue.regular()
     good = await back_up_for(0.1, venue, monkeypatch, autojump_clock)
-    monkeypatch.setattr(backing_up, "_is_due", lambda *_: True)
+    monkeypatch.setattr(scheduled_backups, "_is_due", lambda *_: True)
     venue.store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     zero_root_of("hands", venue.store.file)
     assert await back_up_for(0.1, venue, monkeypatch, autojump_clock) == good
@@ -72,7 +73,7 @@ async def test_a_backup_that_fails_drops_no_older_one_and_shows_in_the_status(mo
 
 
 async def test_the_real_job_says_what_went_wrong(tmp_path):
-    assert "no saved games" in await backing_up._run(str(tmp_path), str(tmp_path / "b"), "id", "1")
+    assert "no saved games" in await scheduled_backups._run(str(tmp_path), str(tmp_path / "b"), "id", "1")
 
 
 def from_file(file, text, **typed):

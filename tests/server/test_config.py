@@ -5,8 +5,7 @@ import pytest
 
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
-from hearts_server.config.loading import configure
-from hearts_server.config.settings import SETTINGS
+from hearts_server.config.settings import SETTINGS, configure
 from tests.support.processes import ROOT
 from tests.support.venue import HOUSE
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hearts_protocol.game import rules as rated
 from hearts_protocol.game.rules import PRESETS, resolve_rules, why_unrated
 from hearts_protocol.results import Result
-from hearts_server.rating import model
-from hearts_server.rating.model import ANCHORS, NEWCOMER, Rating, after_game, by_place
+from hearts_server import ratings as model
+from hearts_server.ratings import ANCHORS, NEWCOMER, Rating, after_game, by_place
 from tests.support.positions import rigged_dealer
 from tests.support.venue import Venue, play_out, play_until
 

@@ -9,7 +9,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.wire import commands
 from hearts_server.table import effects, inputs, snapshot
-from hearts_server.table.policy import AbsenceRules, Policy
+from hearts_server.table.state import AbsenceRules, Policy
 from hearts_server.table.table import Table
 
 ABSENCE = AbsenceRules("casual", 30, 1000)

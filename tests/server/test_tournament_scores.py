@@ -8,9 +8,9 @@ import pytest
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.results import Result
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import Outcome
 from hearts_server.tournament import draws
-from hearts_server.tournament.scores import score_round
+from hearts_server.tournament.standings import score_round
 from hearts_server.tournament.state import Fixture, Hand
 from tests.support.cup import Cup
 from tests.support.positions import rigged_dealer

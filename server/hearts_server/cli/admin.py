@@ -1,26 +1,166 @@
-"""`hearts admin`."""
+"""The `hearts admin` commands, and how they reach a running server.
+
+The operator is whoever can read the key that the server leaves in its data folder. `backup` and `restore`
+work on the files, so they need no running server.
+"""
 
 import re
+import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import click
+import filelock
 import orjson
+from attrs import evolve
 
+from hearts_io.files import FOLDERS, replace_bytes
 from hearts_protocol.errors import Failure
+from hearts_protocol.limits import MAX_SERVER_LINE
 from hearts_protocol.text import counted, listed, printable, when
 from hearts_protocol.wire import admin as wire
+from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.admin import Admin
-from hearts_server.cli.backups import backup, restore
-from hearts_server.cli.calling import ask
-from hearts_server.cli.options import which_server
-from hearts_server.config.settings import Config
+from hearts_protocol.wire.codec import decode_message, encode
+from hearts_protocol.wire.commands import Secret
+from hearts_protocol.wire.messages import Error, Report
+from hearts_server.cli.options import A_PATH, which_server
+from hearts_server.config.settings import Config, data_folder, expanded
+
+KEY_FILE = "operator.json"
+_PATIENCE_SECONDS = 10
 
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 7 * 86400}
 _UNITS |= {"secs": 1, "mins": 60, "hrs": 3600, "months": 30 * 86400, "years": 365 * 86400}
 
-admin = click.Group("admin", [backup, restore], help="Look after the server on this machine.")
+admin = click.Group("admin", help="Look after the server on this machine.")
+
+
+@contextmanager
+def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
+    file = folder / KEY_FILE
+    replace_bytes(file, orjson.dumps({"address": str(address), "secret": secret}), private=True)
+    try:
+        yield
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def served_folder(config: Config) -> Path:
+    """With no folder given and no `hearts serve` on the usual one, that of a running `hearts host`."""
+    usual = data_folder(config)
+    hosts = (
+        [] if config.data else sorted(key.parent for key in FOLDERS.user_data_path.glob(f"host*/{KEY_FILE}"))
+    )
+    return next(filter(_is_served, [usual, *hosts]), usual) if hosts else usual
+
+
+def _is_served(folder: Path) -> bool:
+    """A server that was killed leaves its key behind, but not its lock."""
+    from hearts_server.store.database import LOCK_NAME
+
+    try:
+        with suppress(PermissionError):
+            if (folder / KEY_FILE).exists():
+                with filelock.FileLock(folder / LOCK_NAME, blocking=False):
+                    pass
+    except filelock.Timeout:
+        return True
+    return False
+
+
+def operator_key(config: Config) -> tuple[Address, Secret]:
+    """Where the running server is, and what proves to it that we are its operator."""
+    folder = served_folder(config)
+    try:
+        key = orjson.loads((folder / KEY_FILE).read_bytes())
+    except PermissionError:
+        raise Failure(f"Only the operator can do this: you may not read {folder}.") from None
+    except (OSError, ValueError):
+        raise _not_running(folder) from None
+    return Address.parse(key["address"]), key["secret"]
+
+
+def _not_running(folder: Path) -> Failure:
+    return Failure(f"No server is running on {folder}. If it has another folder, give --data or --config.")
+
+
+def ask(config: Config, command: Admin) -> dict[str, Any]:
+    """Send one command to the running server, and return its report."""
+    folder, (address, secret) = served_folder(config), operator_key(config)
+    try:
+        line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
+        with line, line.makefile("rb") as replies:
+            line.sendall(encode(evolve(command, secret=secret)))
+            reply = decode_message(replies.readline(MAX_SERVER_LINE))
+            with suppress(OSError):  # Wait for it to hang up, or the next call counts as a second connection.
+                line.shutdown(socket.SHUT_WR)
+                line.recv(1)
+    except TimeoutError:
+        raise Failure(
+            f"The server on {folder} has not answered in {_PATIENCE_SECONDS} s. See its log."
+        ) from None
+    except (OSError, ValueError):
+        raise _not_running(folder) from None
+    if isinstance(reply, Error):
+        raise reply.refusal()
+    assert isinstance(reply, Report)
+    return reply.report
+
+
+@admin.command()
+@click.argument("to", type=A_PATH, metavar="FILE")
+@click.option("--replace", is_flag=True, help="Overwrite FILE, once the new copy has been checked.")
+@which_server
+def backup(config: Config, to: Path, replace: bool) -> None:
+    """Copy every game and player, and the server's keys, to FILE. The server may be running or stopped."""
+    from hearts_server.store.backups import KEY_FILES, NOTE_NAME, back_up
+    from hearts_server.store.database import LOCK_NAME, PROGRESS_NAME, own_files
+
+    folder, to = served_folder(config), expanded(to)
+    if to.is_dir():
+        raise Failure(f"{to} is a folder. Name a file in it.")
+    names = (KEY_FILE, LOCK_NAME, *KEY_FILES.values(), PROGRESS_NAME, NOTE_NAME)
+    others = (folder / name for name in names)
+    if to.resolve() in (each.resolve() for each in (*own_files(folder), *others)):
+        raise Failure(f"{to} is one of the server's own files.")
+    if to.exists() and not replace:
+        raise Failure(f"{to} is already there. Name a new file, or add --replace.")
+    if kept := back_up(folder, to):
+        click.echo(f"{to} held the backup of a different store, which is now {kept}.", err=True)
+    click.echo(f"Saved to {to}.")
+
+
+@admin.command()
+@click.argument("backup", type=A_PATH, metavar="FILE")
+@which_server
+def restore(config: Config, backup: Path) -> None:
+    """Put a backup in the store's place. The server must be stopped. What is replaced is kept."""
+    from hearts_server.store import backups
+    from hearts_server.store.database import FolderInUse
+
+    folder = data_folder(config)
+    try:
+        done = backups.restore(expanded(backup), folder)
+    except FolderInUse:
+        raise Failure(f"A server is running on {folder}. Stop it first.") from None
+    latest = f", the last begun at {when(done.latest)}" if done.latest else ""
+    click.echo(f"Restored {backup} to {folder}: {counted(done.games, 'game')}{latest}.")
+    if done.stranger:
+        click.echo("It is the backup of a different store from the one that was there.")
+    if done.replaced:
+        click.echo(f"The files that it replaced are in {done.replaced}.")
+    if done.protected:
+        click.echo("Every ban, mute, revocation and erasure since the backup still holds.")
+    else:
+        trouble = (
+            "The store that it replaced could not be read in full" if done.replaced else "No store was there"
+        )
+        click.echo(f"{trouble}, so any ban, mute, revocation or erasure since the backup must be made again.")
+    click.echo("Start the server. If games have gone back, it tells the players.")
 
 
 def _words(text: str) -> str:

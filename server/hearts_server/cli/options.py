@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import click
 
 from hearts_protocol.settings import Flag, Number, Setting
-from hearts_server.config.loading import configure
-from hearts_server.config.settings import SETTINGS
+from hearts_server.config.settings import SETTINGS, configure
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 

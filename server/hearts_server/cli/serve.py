@@ -12,13 +12,11 @@ import click
 from hearts_io.signals import until_signalled
 from hearts_io.system import require
 from hearts_protocol.wire.address import Address
-from hearts_server.cli.calling import leave_key
+from hearts_server.cli.admin import leave_key
 from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
 from hearts_server.config.certificate import Certificate, load_operators_certificate
-from hearts_server.config.loading import data_folder
-from hearts_server.config.settings import SETTINGS, Config
-from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, listen, own_address
-from hearts_server.net.open_files import fit_to_open_files
+from hearts_server.config.settings import SETTINGS, Config, data_folder
+from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, fit_to_open_files, listen, own_address
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +32,9 @@ def serve(programs: Programs, config: Config) -> None:
     """
     import trio
 
-    from hearts_server.chores.backing_up import keep_backed_up
     from hearts_server.net.addresses import Binding
     from hearts_server.net.gateway import Gateway, open_gateway
+    from hearts_server.scheduled_backups import keep_backed_up
     from hearts_server.server import Server
     from hearts_server.store.backups import OWN_KEY
     from hearts_server.store.store import Store
@@ -54,7 +52,7 @@ def serve(programs: Programs, config: Config) -> None:
         with ExitStack() as stack:
             ports = {"listening": listening.getsockname(), "ssh": gateway and gateway.listening.getsockname()}
             if config.metrics_port is not None:
-                from hearts_server.chores.metrics import serving_metrics
+                from hearts_server.metrics import serving_metrics
 
                 ports["metrics"] = LOOPBACK, stack.enter_context(serving_metrics(server, config.metrics_port))
             for what, where in ports.items():
@@ -63,7 +61,7 @@ def serve(programs: Programs, config: Config) -> None:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(keep_backed_up, config, folder, store.server_id)
                 if config.lan:
-                    from hearts_server.net.announce import keep_announced  # It is slow to import.
+                    from hearts_server.net.mdns import keep_announced  # It is slow to import.
 
                     nursery.start_soon(keep_announced, Binding(listening))
                 await server.run(listening, gateway)

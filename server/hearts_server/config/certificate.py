@@ -12,8 +12,7 @@ from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import listed
 from hearts_protocol.wire.address import SELF_MADE, fingerprint
-from hearts_server.config.loading import expanded
-from hearts_server.config.settings import Config
+from hearts_server.config.settings import Config, expanded
 
 # Clients know the server by this one certificate, so it must be good for ever, whatever the date.
 _FROM, _UNTIL = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)

@@ -16,20 +16,17 @@ from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Command, Secret
 from hearts_protocol.wire.messages import Error, Message, Ok
 from hearts_server.config.settings import Config
-from hearts_server.core.admin_actions import AdminActions
-from hearts_server.core.admin_reports import AdminReports
-from hearts_server.core.admission import Admission
-from hearts_server.core.chat import ChatRoom
-from hearts_server.core.connections import Connections
+from hearts_server.core.admin import AdminActions, AdminReports
+from hearts_server.core.connections import Admission, Connections, OwnHost
 from hearts_server.core.context import Context, Dealer, HangUp, HouseRequest, Output, Send, Timers
 from hearts_server.core.devices import Devices
 from hearts_server.core.history import History
-from hearts_server.core.lobby import Lobby, OwnHost
+from hearts_server.core.lobby import Lobby
+from hearts_server.core.moderation import BAN, ChatRoom, Sanctions
 from hearts_server.core.players import Connection, Roster
-from hearts_server.core.sanctions import BAN, Sanctions
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import TABLE_ROLES, CommandTable, Handler, Role
-from hearts_server.store.erasing import ERASED
+from hearts_server.store.identity import ERASED
 from hearts_server.store.store import Store
 from hearts_server.table import inputs
 from hearts_server.table.table import HANDLER_MODULES

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from attrs import evolve
 
@@ -12,56 +12,15 @@ from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
 from hearts_protocol.game.state import Deal
 from hearts_protocol.text import counted, quote, tidy
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.commands import Secret, TableOptions
-from hearts_server.config.settings import Config
-from hearts_server.core.admission import Admission
+from hearts_protocol.wire.commands import TableOptions
+from hearts_server.core.connections import Admission, OwnHost
 from hearts_server.core.context import Context
 from hearts_server.core.directory import ALL, Opening, OpenTable, gathering, opened_by
-from hearts_server.core.players import Player, Roster, digest
+from hearts_server.core.players import Player
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
 from hearts_server.table import inputs
-from hearts_server.table.policy import Policy
-
-
-class OwnHost:
-    """The player whose own server this is, under `hearts host`. Their guests go where they are."""
-
-    def __init__(self, config: Config, roster: Roster, tables: TableManager) -> None:
-        self._config = config
-        self._roster = roster
-        self._tables = tables
-        self._device: str | None = None
-        # Whoever is built on the core may replace this. It names any event that a player is running.
-        self.event_run_by: Callable[[str], str | None] = lambda player: None
-
-    def has_come(self, token: Secret) -> None:
-        self._device = digest(token)
-
-    @property
-    def _player(self) -> str | None:
-        return self._device and self._roster.owner(self._device)
-
-    @property
-    def table(self) -> str | None:
-        """The name that newcomers are told to join: the host's event, or their table unless it is private."""
-        if not (host := self._player):
-            return self._config.host_table
-        if event := self.event_run_by(host):
-            return event
-        table = self._tables.directory.of(self._roster.find(host))
-        if table is None or table.opening.group:
-            return self._config.host_table
-        return None if table.state.policy.code else table.state.name
-
-    def note_sat_down(self, player: Player) -> None:
-        """If it is the host who has sat down, tell the other tables where."""
-        own = self._tables.directory.of(player)
-        if own and player.id == self._player and not own.state.policy.code:
-            news = f"{player.name} is now at {own.state.name}. Leave this table to join them."
-            for table in self._tables.directory:  # A host's server has only a few.
-                if table is not own:
-                    self._tables.notify(table, news)
+from hearts_server.table.state import Policy
 
 
 class Lobby:

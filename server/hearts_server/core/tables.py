@@ -22,8 +22,8 @@ from hearts_server.core.table_list import TableList
 from hearts_server.store.store import Store
 from hearts_server.table import effects, game_record, inputs, snapshot
 from hearts_server.table.effects import Effect
-from hearts_server.table.policy import AbsenceRules, Policy
 from hearts_server.table.snapshot import Snapshot
+from hearts_server.table.state import AbsenceRules, Policy
 from hearts_server.table.table import Table
 
 log = logging.getLogger(__name__)

@@ -15,8 +15,7 @@ from hearts_io.processes import pass_on_stderr
 from hearts_io.system import APART, inherited, require, socket_for
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.admin import LINGERING, READY, GatewaySettings
-from hearts_server.config.loading import data_folder
-from hearts_server.config.settings import Config
+from hearts_server.config.settings import Config, data_folder
 from hearts_server.net.listener import LOOPBACK, listen, notice_dead_peers
 
 _RESTART_SECONDS, _FAREWELL_SECONDS = 1, 3

@@ -1,4 +1,4 @@
-"""Opening the server's port."""
+"""Opening the server's port, and fitting the system's limits to the connections that it will take."""
 
 import errno
 import ipaddress
@@ -7,9 +7,11 @@ import socket
 from collections.abc import Callable
 from functools import cache
 
+from hearts_io.system import raise_open_files
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import quote
 from hearts_protocol.wire.address import Address
+from hearts_server.config.settings import Config
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = "*"
@@ -21,6 +23,10 @@ _KEEPALIVE = {
     "TCP_KEEPCNT": 3,
     "TCP_USER_TIMEOUT": 30_000,
 }
+
+# For the store, the house bots' pipes, the operator, and those who are being told that the server is full.
+_SPARE = 128
+_ROOM_TO_GROW = 20_000  # A reload may raise the setting.
 
 log = logging.getLogger(__name__)
 
@@ -71,3 +77,14 @@ def notice_dead_peers(set_option: Callable[[int, int, int], None]) -> None:
 @cache
 def _warn_once(option: str, why: str | None) -> None:
     log.warning("the system refuses %s (%s), so a dead connection may be noticed late", option, why)
+
+
+def fit_to_open_files(config: Config) -> None:
+    """Raises the limit as far as is needed and allowed, and notes how many connections then fit."""
+    limit = raise_open_files(max(config.max_connections, _ROOM_TO_GROW) + _SPARE)
+    fit = max(limit - _SPARE, limit // 2)
+    if fit < config.max_connections:
+        log.warning(
+            "max_connections is lowered to %d: the system allows %d open files (ulimit -Hn)", fit, limit
+        )
+    config.files_for = fit

@@ -1,4 +1,9 @@
-"""Copying a store, and putting a copy back. A copy is checked before it takes any file's place."""
+"""Copying a store, and putting a copy back. A copy is checked before it takes any file's place.
+
+A restore must not undo bans, mutes, revocations, erasures or the operator's log. They are read from the store
+that is replaced, and wait in a table of the backup until that has today's schema. So a backup from an older
+Hearts can still be restored in order to go back to that release.
+"""
 
 import shutil
 import sqlite3
@@ -8,13 +13,16 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
+from attrs import frozen
 
-from hearts_io.files import private_folder, replace_bytes, replacing, writing
+from hearts_io.files import private_folder, read_text, replace_bytes, replacing, writing
 from hearts_io.system import copy_owner
-from hearts_server.store import backup_note, progress, protections
+from hearts_protocol.errors import Failure
+from hearts_protocol.wire.converter import from_json, to_json
+from hearts_server.store import identity
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
@@ -25,15 +33,41 @@ from hearts_server.store.database import (
     check_pages,
     connect,
     explained,
+    is_behind,
     lock_folder,
+    noted_progress,
     own_files,
     reading,
 )
-from hearts_server.store.schema import version_of
+from hearts_server.store.identity import Residue, current_id
+from hearts_server.store.schema import MIGRATIONS, version_of
+
+NOTE_NAME = "last-backup.json"
 
 OWN_KEY = "own-key.pem"  # The server's TLS key and certificate.
 # The files that players know a server by, under the names of the tables that hold them in a backup.
 KEY_FILES = {"own_key": OWN_KEY, "host_key": "ssh/host_key"}
+
+_Rows = list[Any]
+_CARRIED = "carried_over"
+
+
+@frozen
+class BackupNote:
+    date: str | None = None  # ISO 8601
+    file: str | None = None
+    trouble: str | None = None
+
+
+def read_note(folder: Path) -> BackupNote:
+    with suppress(OSError, ValueError, Failure):
+        return from_json(read_text(folder / NOTE_NAME), BackupNote)
+    return BackupNote()
+
+
+def write_note(folder: Path, note: BackupNote) -> None:
+    with suppress(Failure, TypeError):  # A backup is no less good for it.
+        replace_bytes(folder / NOTE_NAME, to_json(note))
 
 
 class Restored(NamedTuple):
@@ -58,17 +92,17 @@ def back_up(folder: Path, to: Path) -> Path | None:
 
     Keeping it matters when a server has lost its store and begun a new one.
     """
-    file, kept, reached = folder / FILE_NAME, None, progress.noted(folder)
+    file, kept, reached = folder / FILE_NAME, None, noted_progress(folder)
     now = datetime.now(UTC)
     with reading(file) as db:
         check_pages(db, file)  # SQLite copies damaged pages without complaint.
-        if to.exists() and progress.is_behind(db, reached):
+        if to.exists() and is_behind(db, reached):
             raise StoreFailure(f"{file} has lost its latest play, so {to} may be newer. Name a new file.")
         with replacing(to, private=True) as draft:
             _write_copy(db, draft, to, now.strftime("%Y-%m-%d %H:%M UTC"), partial(_pack, folder))
             if (other := _server_of(to)) and other != db.execute("SELECT id FROM server").fetchone()[0]:
                 kept = to.resolve().replace(to.resolve().with_stem(f"{to.stem}-{other}"))
-    backup_note.write(folder, backup_note.Note(now.isoformat(timespec="seconds"), str(to.absolute())))
+    write_note(folder, BackupNote(now.isoformat(timespec="seconds"), str(to.absolute())))
     return kept
 
 
@@ -117,9 +151,9 @@ def restore(backup: Path, folder: Path) -> Restored:
             with reading(draft) as db:
                 started = db.execute("SELECT summary FROM games ORDER BY number DESC LIMIT 1").fetchone()
                 ((server, games),) = db.execute("SELECT id, (SELECT count(*) FROM games) FROM server")
-            protected = protections.carry_over(file, draft) or backup.match(RESCUED)
+            protected = carry_over(file, draft) or backup.match(RESCUED)
             latest = str(orjson.loads(started[0])["started"]) if started else ""
-            stranger = progress.noted(folder)[0] not in ("", server)
+            stranger = noted_progress(folder)[0] not in ("", server)
             keys = _unpack(draft, folder)
             replaced = _set_aside(folder, list(keys))
             for key_file, key in keys.items():
@@ -175,3 +209,123 @@ def _set_aside(folder: Path, more: list[Path]) -> Path | None:
         for each in files:
             shutil.move(each, kept)
     return kept
+
+
+def carry_over(replaced: Path, draft: Path) -> bool:
+    """Copy into the draft whatever can be read of the replaced store. Return whether that was everything."""
+    with explained(draft), closing(connect(draft, "rw")) as new:
+        earlier, found, whole = _read_all(replaced, new)
+        with new:
+            new.execute("BEGIN")
+            new.execute(f"CREATE TABLE IF NOT EXISTS {_CARRIED} (body BLOB NOT NULL)")
+            new.executemany(f"INSERT INTO {_CARRIED} VALUES (?)", [*earlier, (orjson.dumps(found),)])
+            residue = apply_carried_over(new) if version_of(new) == len(MIGRATIONS) else Residue.NONE
+        if residue:
+            new.execute("VACUUM")
+    return whole
+
+
+def _read_all(replaced: Path, new: sqlite3.Connection) -> tuple[_Rows, dict[str, _Rows], bool]:
+    """Each part is read by itself, since a store that is being replaced is often damaged somewhere."""
+    found: dict[str, _Rows] = {}
+    parts: dict[str, Callable[[sqlite3.Connection], _Rows]] = {
+        "earlier": _carried,
+        "sanctions": _sanctions,
+        "removals": lambda old: (
+            _since(5, old, "SELECT * FROM removals") + _removals_before_schema_5(old, new)
+        ),
+        "devices": lambda old: _since(4, old, "SELECT * FROM devices"),
+        "aliases": lambda old: _since(4, old, "SELECT id, player FROM aliases"),
+        "deeds": lambda old: _since(4, old, "SELECT date, text FROM deeds ORDER BY rowid"),
+    }
+    for name, read in parts.items():
+        try:
+            with reading(replaced) as old:
+                found[name] = read(old)
+        except StoreFailure:
+            continue
+    whole = len(found) == len(parts)
+    return found.pop("earlier", []), found, whole
+
+
+def _since(version: int, db: sqlite3.Connection, query: str) -> _Rows:
+    return db.execute(query).fetchall() if version_of(db) >= version else []
+
+
+def _carried(db: sqlite3.Connection) -> _Rows:
+    has_table = db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (_CARRIED,)).fetchall()
+    return db.execute(f"SELECT body FROM {_CARRIED} ORDER BY rowid").fetchall() if has_table else []
+
+
+def _sanctions(db: sqlite3.Connection) -> _Rows:
+    """Return each with the seconds that it has left, since the two stores' ages differ."""
+    if version_of(db) < 4:
+        return db.execute("SELECT 'ban', target, name, '', NULL FROM bans").fetchall()
+    return db.execute(
+        "SELECT kind, target, sanctions.name, reason, until - age FROM sanctions, server"
+    ).fetchall()
+
+
+def _removals_before_schema_5(old: sqlite3.Connection, new: sqlite3.Connection) -> _Rows:
+    """An older store kept no list of removals, so find what the backup has and its later self lacks."""
+    if not version_of(old) >= 4 == version_of(new):
+        return []
+    about = "SELECT id, syncs, went_back_at_age FROM server"
+    (server, syncs, went_back), (backed_up, then, went_back_then) = (
+        db.execute(about).fetchone() for db in (old, new)
+    )
+    if server != backed_up or syncs < then or went_back != went_back_then:
+        return []
+    deeds = {row[0] for row in old.execute("SELECT text FROM deeds")}
+    removals = []
+    for device, player, name in new.execute(
+        "SELECT devices.id, player, name FROM devices JOIN players ON players.id = player"
+    ):
+        if not current_id(old, player):
+            removals += [("player", player, 0)] if f"{name} has been erased." in deeds else []
+        elif not old.execute("SELECT 1 FROM devices WHERE id = ?", (device,)).fetchall():
+            removals.append(("device", device, 0))
+    return removals
+
+
+def apply_carried_over(db: sqlite3.Connection) -> Residue:
+    """Put in force whatever has been carried over to a store of today's schema. It runs in a transaction."""
+    residue = Residue.NONE
+    for (body,) in _carried(db):
+        found = orjson.loads(body)
+        db.executemany("INSERT INTO deeds VALUES (?, ?)", _new_deeds(db, found.get("deeds", [])))
+        for kind, target, date in found.get("removals", []):
+            if db.execute("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", (kind, target, date)).rowcount:
+                residue = max(residue, _remove(db, kind, target, found))
+        for kind, target, name, reason, seconds_left in found.get("sanctions", []):
+            # In the backup, those who have since been merged into the target are still players of their own.
+            merged = [alias for alias, player in found.get("aliases", []) if player == target]
+            for each in {current_id(db, each) or each for each in (target, *merged)}:
+                insert = "INSERT OR REPLACE INTO sanctions SELECT ?, ?, ?, ?, age + ? FROM server"
+                db.execute(insert, (kind, each, name, reason, seconds_left))
+        db.execute("DELETE FROM codes")  # One may have been used, or asked for on a device since revoked.
+    db.execute(f"DROP TABLE IF EXISTS {_CARRIED}")
+    return residue
+
+
+def _new_deeds(db: sqlite3.Connection, deeds: _Rows) -> _Rows:
+    """They are told apart by date, since an erasure changes the words of earlier ones."""
+    known = {row[0] for row in db.execute("SELECT date FROM deeds")}
+    return [(date, text) for date, text in deeds if date not in known]
+
+
+def _remove(db: sqlite3.Connection, kind: str, target: str, found: dict[str, _Rows]) -> Residue:
+    if kind == "player":
+        return identity.erase(db, target)
+    if kind != "device":
+        db.execute("DELETE FROM sanctions WHERE kind = ? AND target = ?", (kind, target))
+        return Residue.NONE
+    for (owner,) in db.execute("SELECT player FROM devices WHERE id = ?", (target,)).fetchall():
+        # The device that they have since moved to comes too, or they would be left with none.
+        for device, player, _, *details in found.get("devices", []):
+            if player == owner:
+                number = "(SELECT max(number) + 1 FROM devices WHERE player = ?2)"
+                insert = f"INSERT OR IGNORE INTO devices VALUES (?1, ?2, {number}, ?3, ?4, ?5, ?6)"
+                db.execute(insert, (device, owner, *details))
+    db.execute("DELETE FROM devices WHERE id = ?", (target,))
+    return Residue.NONE

@@ -1,8 +1,13 @@
-"""Opening the store's file, and refusing one that cannot be trusted. Nothing here changes it."""
+"""Opening the store's file, and telling whether it can be trusted. Nothing here changes that file.
+
+A note beside the store says how far it has got, so that we can tell when it has gone back. SQLite cannot
+tell: it reads a damaged log only as far as the damage, and an older copy of the file is a good one. The note
+is written after the disk has the store, so not even a power cut puts it ahead.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +26,8 @@ _LEAST_BYTES = 512  # SQLite's smallest page
 _HEAD_BYTES = 2 * 65536  # The header and the `server` row, at any page size.
 
 Read = Callable[..., list[Any]]  # a query and its values in, and its rows out; or `StoreFailure`
+
+PROGRESS_NAME = "progress"
 
 
 class StoreFailure(Failure):
@@ -164,3 +171,36 @@ def _log_fits(db: sqlite3.Connection, head: bytes) -> bool:
     stamp = db.execute("SELECT stamp FROM server").fetchone()[0] if version_of(db) > 1 else ""
     before, _, latest = stamp.partition(".")
     return not before or any(f".{each}".encode() in head for each in (before, latest))
+
+
+def noted_progress(folder: Path) -> tuple[str, int]:
+    """The server's id, and the count of its syncs. Read it before the store, which may be moving on."""
+    with suppress(OSError, ValueError), (folder / PROGRESS_NAME).open("rb") as file:
+        server, syncs = file.read(100).decode().split()
+        return server, int(syncs)
+    return "", 0
+
+
+def note_progress(folder: Path, server: str, syncs: int) -> None:
+    (folder / PROGRESS_NAME).write_text(f"{server} {syncs}\n")
+
+
+def is_behind(db: sqlite3.Connection, reached: tuple[str, int]) -> bool:
+    server, syncs = db.execute(f"SELECT id, {'syncs' if version_of(db) > 1 else 0} FROM server").fetchone()
+    return bool(server == reached[0] and syncs < reached[1])
+
+
+def earlier_point(backup_date: str) -> str:
+    """What a store has gone back to, in words."""
+    return f"its backup of {backup_date}" if backup_date else "an earlier state"
+
+
+class Rows:
+    """A write is a statement, or a function that is given the connection, and then its values."""
+
+    def __init__(self, read: Read, write: Callable[..., None]) -> None:
+        self._read, self._write = read, write
+
+    def _note_removal(self, kind: str, target: str) -> None:
+        """Remember that something was taken away on purpose, so that no restore brings it back."""
+        self._write("INSERT OR IGNORE INTO removals VALUES (?, ?, julianday())", kind, target)

@@ -19,13 +19,14 @@ from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.results import HOUSE_NAMES, Result
 from hearts_protocol.wire.converter import converter, from_json
 from hearts_server.names import likeness, numbered
-from hearts_server.rating.model import ANCHORS, anchor
-from hearts_server.rating.outcomes import HOUSE, Outcome
+from hearts_server.ratings import ANCHORS, HOUSE, Outcome, anchor
 from hearts_server.store import schema
-from hearts_server.store.reserved_names import remake_keys
 
 Json = dict[str, Any]
 _STAND_IN = "strong"  # Stores before schema 5 do not say, and this was every release's.
+
+_RESERVED = """SELECT id, name, kind, reserved_name, reserved FROM players WHERE reserved IS NOT NULL
+    ORDER BY (SELECT min(added) FROM devices WHERE player = players.id), id"""
 
 log = logging.getLogger(__name__)
 
@@ -234,3 +235,24 @@ def _convert_tournament(db: sqlite3.Connection, course: Json) -> Json:
     entrants = db.execute("SELECT body FROM entrants WHERE tournament = ?", (course["number"],))
     used = {each["name"].casefold() for (body,) in entrants if not (each := orjson.loads(body))["barred"]}
     return course | {"admitted": [name for name in course["admitted"] if name not in used]}
+
+
+def remake_keys(db: sqlite3.Connection) -> None:
+    """Make every key again. Of two names that have come to be alike, the later player's gets a number."""
+    seat_names, levels = set(map(likeness, HOUSE_NAMES)), set(map(likeness, ANCHORS))
+    players = db.execute(_RESERVED).fetchall()
+    holders = {likeness(wanted): player for player, _, _, wanted, _ in reversed(players)}
+    changes = []
+    for player, name, kind, wanted, old_key in players:
+        for reserved in numbered(wanted, itertools.count(2)):
+            key = likeness(reserved)
+            of_the_house = key in seat_names or (kind == "human" and key in levels)
+            if not of_the_house and holders.setdefault(key, player) == player:
+                break
+        if key != old_key:
+            changes.append((reserved if name == wanted else name, reserved, key, player))
+        if reserved != wanted:
+            deed = f"{wanted} is now {reserved}, since another player or a house bot has a name like it."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+    db.executemany("UPDATE players SET reserved = NULL WHERE id = ?", [each[-1:] for each in changes])
+    db.executemany("UPDATE players SET (name, reserved_name, reserved) = (?, ?, ?) WHERE id = ?", changes)

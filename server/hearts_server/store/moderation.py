@@ -3,8 +3,8 @@
 import sqlite3
 from typing import NamedTuple
 
-from hearts_server.store.erasing import Residue
-from hearts_server.store.rows import Rows
+from hearts_server.store.database import Rows
+from hearts_server.store.identity import Residue
 
 _FORGOTTEN_AT_ONCE = 5000
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hearts_server.names import likeness
-from hearts_server.store import erasing, identity, rewriting
-from hearts_server.store.rows import Rows
+from hearts_server.store import identity
+from hearts_server.store.database import Rows
 
 
 class SavedPlayer(NamedTuple):
@@ -94,17 +94,17 @@ class PlayerRows(Rows):
         return [row[0] for row in rows]
 
     def forget(self, player: str) -> None:
-        self._write(rewriting.forget, player)
+        self._write(identity.forget, player)
 
     def erase(self, player: str) -> None:
         for device in self.devices(player):
             self._note_removal("device", device.id)
         for each in self.ids_of(player):
             self._note_removal("player", each)
-        self._write(erasing.erase, player)
+        self._write(identity.erase, player)
 
     def merge(self, gone: str, kept: str) -> None:
-        self._write(rewriting.merge, gone, kept)
+        self._write(identity.merge, gone, kept)
 
     def device(self, device: str) -> SavedDevice | None:
         return next(map(SavedDevice._make, self._read("SELECT * FROM devices WHERE id = ?", device)), None)

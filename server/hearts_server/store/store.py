@@ -7,13 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from hearts_server.rating.outcomes import Outcome
-from hearts_server.store import erasing, identity, ledger
+from hearts_server.ratings import Outcome
+from hearts_server.store import identity, standings
 from hearts_server.store.archive import Archive
-from hearts_server.store.database import reader
+from hearts_server.store.database import Rows, reader
 from hearts_server.store.moderation import ModerationRows
 from hearts_server.store.players import PlayerRows
-from hearts_server.store.rows import Rows
 from hearts_server.store.standings import Statistics
 from hearts_server.store.writer import Writer
 
@@ -46,7 +45,7 @@ class Store(Writer):
     def erase_from_earlier_stores(self, players: Iterable[str]) -> list[Path]:
         """Erase a player's ids from the folder's other stores, and return those that could not be changed."""
         folder = self.file.parent
-        return sorted({file for each in players for file in erasing.erase_from_earlier_stores(folder, each)})
+        return sorted({file for each in players for file in identity.erase_from_earlier_stores(folder, each)})
 
     def save_age(self, age: float) -> None:
         self._write("UPDATE server SET age = ?", age)
@@ -125,10 +124,10 @@ class Store(Writer):
         return header, scores[:-1], zlib.decompress(deflated).splitlines(keepends=True)
 
     def credit_hands(self, date: str, before: Outcome, after: Outcome) -> None:
-        self._write(ledger.credit_hands, date, before, after)
+        self._write(standings.credit_hands, date, before, after)
 
     def credit_game(self, date: str, outcome: Outcome) -> None:
-        self._write(ledger.credit_game, date, outcome)
+        self._write(standings.credit_game, date, outcome)
 
 
 def _deflated(hand: bytes) -> bytes:

@@ -21,9 +21,9 @@ from pathlib import Path
 
 from hearts_io.files import private_folder, replacing
 from hearts_protocol.errors import Failure
-from hearts_server.store import erasing, progress, protections, schema
-from hearts_server.store.backups import copy_store, now_in_a_name
-from hearts_server.store.checkpoints import Checkpointer, Step
+from hearts_server.store import identity, schema
+from hearts_server.store.backups import apply_carried_over, copy_store, now_in_a_name
+from hearts_server.store.checkpoints import Checkpointer, FileWatch, Loss, Step
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
@@ -32,16 +32,19 @@ from hearts_server.store.database import (
     beside,
     check_pages,
     connect,
+    earlier_point,
     explained,
     has_log,
     is_backup,
+    is_behind,
     lock_folder,
+    note_progress,
+    noted_progress,
     reading,
     restore_command,
 )
-from hearts_server.store.erasing import Residue
+from hearts_server.store.identity import Residue
 from hearts_server.store.migrations import migrate
-from hearts_server.store.watch import FileWatch, Loss
 
 # In writes since the last: when a checkpoint is worth its steps, and when it can wait for them no longer.
 _CHECKPOINT_DUE, _CHECKPOINT_OVERDUE = 4000, 30_000
@@ -86,7 +89,7 @@ class Writer:
             closed_last.callback(self._checkpoints.close)
             self._checkpoints.at_once()
             self._clear_residue()
-            erasing.drop_chat_from_earlier_stores(folder)
+            identity.drop_chat_from_earlier_stores(folder)
             self.db.execute("PRAGMA synchronous = NORMAL")
             # Queries have a connection of their own, so that they never wait for a checkpoint.
             self.queries = stack.enter_context(closing(connect(self.file, "ro")))
@@ -135,11 +138,11 @@ class Writer:
         row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
         self.server_id, syncs, crashed, backed_up, last_series = row
         found = _Found.AFTER_CRASH if crashed or logged else _Found.CLEAN
-        reached = progress.noted(self.file.parent)
+        reached = noted_progress(self.file.parent)
         with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
             db.execute("BEGIN")
-            self._residue = max(protections.apply(db), Residue.IN_LOG if logged else Residue.NONE)
-            if (restored and backed_up != _NOTHING_LOST) or progress.is_behind(db, reached):
+            self._residue = max(apply_carried_over(db), Residue.IN_LOG if logged else Residue.NONE)
+            if (restored and backed_up != _NOTHING_LOST) or is_behind(db, reached):
                 found = _Found.WENT_BACK
                 why = "a backup" if restored else "older, or its -wal is damaged or gone"
                 log.warning("games have gone back, and players will be told: %s is %s", self.file, why)
@@ -168,7 +171,7 @@ class Writer:
         self.db.execute("UPDATE server SET running = 0")
         # Twice, so that the file's stamp moves on past any copy of the last log.
         if whole := self._checkpoints.at_once() and self._checkpoints.at_once():
-            progress.note(self.file.parent, self.server_id, self._syncs)
+            note_progress(self.file.parent, self.server_id, self._syncs)
         return whole
 
     def _count_sync(self) -> None:
@@ -230,7 +233,7 @@ class Writer:
         else:
             self._count_sync()
             yield Step(self._checkpoints.sync)
-        yield Step(partial(progress.note, self.file.parent, self.server_id, self._syncs))
+        yield Step(partial(note_progress, self.file.parent, self.server_id, self._syncs))
 
     def _checked(self, step: Step) -> Step:
         """Make the step keep commits out if it must, and make its failure the store's."""
@@ -285,7 +288,7 @@ def _note_going_back(db: sqlite3.Connection, backup_date: str) -> None:
     """For the players to be told, and for the operator's log."""
     db.execute("UPDATE server SET went_back_at_age = age, went_back_to = ?", (backup_date,))
     db.execute("UPDATE players SET missed_restore = 1")
-    deed = f"The store went back to {progress.earlier_point(backup_date)}."
+    deed = f"The store went back to {earlier_point(backup_date)}."
     db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
 
 

@@ -1,16 +1,32 @@
-"""What a table's host can do about the people at it, and stepping away for a while."""
+"""What a table's host can do: change its rules or its players, end its game early, and act for others.
+
+A change of rules or players, or an early end, leaves the table waiting to be started. Stepping away is here
+too, since the host can do it for someone else.
+"""
+
+from collections.abc import Iterator, Sequence
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game import events
-from hearts_protocol.text import quote, suggest
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Game
+from hearts_protocol.text import counted, listed, quote, suggest
 from hearts_protocol.wire import commands
 from hearts_server.dispatch import Role, handles
 from hearts_server.names import find_name
-from hearts_server.table import inputs, play, seats
-from hearts_server.table.state import NEVER, Person, Seat, TableState
+from hearts_server.ratings import Outcome
+from hearts_server.table import game_record, inputs, play, seats
+from hearts_server.table.state import NEVER, Person, Seat, TableState, Watcher, shared
 from hearts_server.table.updates import ask_house, tell_of_change
 
 _MOST_REMOVED = 50
+
+# Any other option is announced by its name, with or without "no".
+_OPTION_WORDS = {
+    "private": ("private", "public"),
+    "clock": ("{} s a turn", "no clock"),
+    "rated": ("rated, if the rules allow", "not rated"),
+}
 
 
 @handles(commands.Away, who=Role.MEMBER, is_remark=True)
@@ -92,3 +108,130 @@ def _seat_of(table: TableState, person: Person) -> Seat:
     if not table.is_seated(person.id):
         raise Refusal(Code.NOT_SEATED, f"{person.name} has no seat.")
     return table.seat_of(person.id)
+
+
+def reconfigure(table: TableState, asked: inputs.Reconfigure) -> None:
+    """The lobby has already checked that this player may."""
+    person = table.member(asked.player)
+    size, people = asked.rules.players, len(table.seated)
+    if asked.bots and len(asked.bots) + people > size:
+        room = counted(max(0, size - people), "bot")
+        raise Refusal(
+            Code.TABLE_FULL, f"A table of {size} with {counted(people, 'player')} has room for {room}."
+        )
+    changes = dict(_changes(table, asked))
+    if not changes:
+        return
+    table.name, table.policy = asked.name, asked.policy
+    had_seats, seated = table.seated, _wait_for_a_game(table, asked.rules, asked.bots)
+    tell_of_change(table, events.Configured(person.name, tuple(changes)), *seated)
+    table.announce(f"{person.name} has changed the table: {'; '.join(changes.values())}.")
+    if standing := [person.name for person in had_seats if person in table.queue]:
+        table.announce(f"There is now no seat for {listed(standing)}.")
+    if not table.started and table.policy.autostart and not table.empty_seats and "bots" in changes:
+        play.ask_for_game(table)
+
+
+@handles(commands.Rotate, who=Role.HOST, verb="rotate the players")
+def rotate(table: TableState, host: Person, asked: commands.Rotate) -> None:
+    """The first in the queue takes the seat of the last game's loser, or of whoever has played longest."""
+    table.check_between_games(host.id, "rotate the players")
+    coming = next((person for person in table.queue if person.connected), None)
+    if coming is None:
+        raise Refusal(Code.NO_SUCH_PLAYER, "Nobody is waiting for a seat.")
+    if seated := _wait_for_a_game(table, table.game.rules, None):
+        tell_of_change(table, *seated)
+        table.announce(f"There is room for {listed(each.name for each in seated)}, so nobody sits out.")
+        return
+
+    def due(person: Person) -> tuple[int, int]:
+        by_total, by_turn = person.last_total, person.games_in_a_row
+        return (by_total, by_turn) if asked.out == "loser" else (by_turn, by_total)
+
+    seat = table.seat_of((going := max(table.seated, key=due)).id)
+    _stand_up(table, going)
+    tell_of_change(table, play.place(table, coming, seat))
+    table.announce(f"{coming.name} comes in, and {going.name} sits out.")
+
+
+@handles(commands.End, who=Role.HOST, verb="end the game", unrated_only=True)
+def end(table: TableState, host: Person, _: commands.End) -> None:
+    call_time(table, inputs.CallTime(host.name))
+
+
+def call_time(table: TableState, given: inputs.CallTime) -> None:
+    """End the game with no winner."""
+    if not table.in_play:
+        raise Refusal(Code.WRONG_PHASE, "There is no game to end.")
+    table.effects.append(game_record.give_up(table))
+    seated = _wait_for_a_game(table, table.game.rules, None)
+    tell_of_change(table, events.Ended(given.by), *seated)
+    table.announce(f"{given.by} has ended the game early.")
+
+
+def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None) -> list[events.Seated]:
+    """People keep their seats where the size allows, and come before house bots. The rest join the queue."""
+    old = table.seats
+    table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
+    table.seats = [Seat(number) for number in range(rules.players)]
+    table.header, table.outcome = None, Outcome()
+    heirs = [seat.heir for seat in old if seat.heir]
+    table.people, table.queue = table.people + heirs, heirs + table.queue
+    _reseat(table, old)
+    seated = seats.seat_the_queue(table)
+    if bots is None:
+        for was, seat in zip(old, table.seats, strict=False):
+            seat.bot = was.bot if seat.empty and not was.person and not was.left else seat.bot
+    else:
+        for seat, bot in zip(reversed(table.empty_seats), reversed(bots), strict=False):
+            seat.bot = bot
+    return seated
+
+
+def _reseat(table: TableState, old: list[Seat]) -> None:
+    """Put people back in their seats. If there are too many, the last to arrive stand up."""
+    size = len(table.seats)
+    staying = sorted((seat.person for seat in old if seat.person), key=table.people.index)[:size]
+    for seat in old:
+        if seat.person and seat.person not in staying:
+            _stand_up(table, seat.person)
+        elif seat.person:
+            _keep(seat, table.seats[seat.number] if seat.number < size else table.empty_seats[0])
+
+
+def _keep(was: Seat, seat: Seat) -> None:
+    """Move a person to their new seat. Their wish for a rematch lapses, so that they see what has changed."""
+    assert was.person
+    seat.person, seat.bot = was.person, was.bot if was.person.away else None
+
+
+def _stand_up(table: TableState, person: Person) -> None:
+    person.games_in_a_row = person.last_total = 0
+    table.queue.append(person)
+    table.watchers.append(Watcher(person))
+
+
+def _changes(table: TableState, asked: inputs.Reconfigure) -> Iterator[tuple[str, str]]:
+    """Yield the name of each field of `configure` that has changed, and a few words on how it now stands."""
+    old, new = table.policy, asked.policy
+    if asked.name != table.name:
+        yield "table", f"it is called {asked.name}"
+    if asked.rules != table.game.rules:
+        yield "rules", _rule_changes(table.game.rules, asked.rules)
+    if asked.bots is not None and list(asked.bots) != [s.bot for s in table.seats if s.bot and not s.person]:
+        yield "bots", f"bots {listed(asked.bots)}" if asked.bots else "no bots"
+    for name, value in new.options.items():
+        if value != getattr(old, name):
+            yield name, _option_in_words(name, value)
+
+
+def _option_in_words(name: str, value: object) -> str:
+    when_on, when_off = _OPTION_WORDS.get(name, (name, f"no {name}"))
+    return when_on.format(value) if value else when_off
+
+
+def _rule_changes(old: Rules, new: Rules) -> str:
+    was, now = (rules.summary().split(" · ") for rules in (old, new))
+    added = [part for part in now if part not in was]
+    gone = [f"no more {part}" for part in old.in_brief() if part not in now and not part.startswith("no ")]
+    return ", ".join(added + gone) or new.summary()

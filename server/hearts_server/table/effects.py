@@ -10,7 +10,7 @@ from hearts_protocol.game.scoring import BySeat
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.commands import SetDeal
 from hearts_protocol.wire.messages import Prompt, Update
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import Outcome
 
 
 @define  # There are several for each move, and a named tuple is slower to make and to read.

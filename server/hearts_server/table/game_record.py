@@ -12,7 +12,7 @@ from hearts_protocol.game.scoring import Sheet
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.wire.converter import to_json
 from hearts_protocol.wire.messages import Tally
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import Outcome
 from hearts_server.table.effects import (
     GameBegan,
     GameFinished,

@@ -10,7 +10,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Deal
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.commands import Command, Made, Move, Updates
-from hearts_server.table.policy import Policy
+from hearts_server.table.state import Policy
 
 
 class Visitor(NamedTuple):

@@ -15,11 +15,19 @@ from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.converter import converter, from_json
 from hearts_protocol.wire.messages import Tally
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import Outcome
 from hearts_server.table import inputs
 from hearts_server.table.game_record import played_again
-from hearts_server.table.policy import AbsenceRules, Policy
-from hearts_server.table.state import Person, PromptIds, Seat, TableState, Watcher, shared
+from hearts_server.table.state import (
+    AbsenceRules,
+    Person,
+    Policy,
+    PromptIds,
+    Seat,
+    TableState,
+    Watcher,
+    shared,
+)
 from hearts_server.table.updates import tell_of_change
 
 

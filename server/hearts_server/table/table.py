@@ -14,13 +14,12 @@ from typing import Any
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Game
 from hearts_server.dispatch import CommandTable, Role
-from hearts_server.table import changes, controls, deadlines, inputs, pauses, play, seats, snapshot
+from hearts_server.table import controls, deadlines, inputs, pauses, play, seats, snapshot
 from hearts_server.table.effects import Changed, Effect
 from hearts_server.table.inputs import Input
-from hearts_server.table.policy import AbsenceRules, Policy
-from hearts_server.table.state import Seat, TableState, shared
+from hearts_server.table.state import AbsenceRules, Policy, Seat, TableState, shared
 
-HANDLER_MODULES = changes, controls, pauses, play, seats  # These declare the commands that a table takes.
+HANDLER_MODULES = controls, pauses, play, seats  # These declare the commands that a table takes.
 _COMMANDS = CommandTable(*HANDLER_MODULES)
 
 
@@ -44,14 +43,14 @@ _ON_INPUT: dict[type, Callable[[TableState, Any], None]] = {
     inputs.AddWatcher: seats.add_watcher,
     inputs.AddToQueue: seats.add_to_queue,
     inputs.FillAndDeal: play.fill_and_deal,
-    inputs.Reconfigure: changes.reconfigure,
+    inputs.Reconfigure: controls.reconfigure,
     inputs.Dropped: seats.dropped,
     inputs.Returned: seats.returned,
     inputs.SendAway: seats.send_away,
     inputs.SeatAll: play.seat_all,
     inputs.Hold: pauses.hold,
     inputs.ChangeDeals: play.change_deals,
-    inputs.CallTime: changes.call_time,
+    inputs.CallTime: controls.call_time,
     inputs.HouseMove: play.house_move,
     inputs.NewGame: play.new_game,
     inputs.NewDeal: play.new_deal,

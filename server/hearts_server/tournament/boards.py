@@ -1,23 +1,43 @@
-"""Showing a tournament as it goes on. A new stage is told at once, and lesser changes a little later."""
+"""Showing a tournament: its live board, and the results and records of its finished rounds.
 
+A board's followers are told of a new stage at once, and of lesser changes a little later.
+"""
+
+import itertools
 from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
 
+from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.text import counted
+from hearts_protocol.wire import commands
 from hearts_protocol.wire.converter import converter, to_json
-from hearts_protocol.wire.tournaments import MOST_ENTRANTS, Board, Placing, Stage
+from hearts_protocol.wire.tournaments import (
+    MOST_ENTRANTS,
+    Board,
+    Export,
+    Placing,
+    RecordPart,
+    Results,
+    Stage,
+    TableResult,
+)
 from hearts_server.core.context import Context, Send
 from hearts_server.core.players import Connection
+from hearts_server.store.archive import Archive
 from hearts_server.tournament.director import Director
-from hearts_server.tournament.standings import standings
+from hearts_server.tournament.standings import scores_of, standings
 from hearts_server.tournament.state import Tournament
 
 _MOST_FOLLOWED, _MOST_NAMED = 100, 12
 _ENTRANTS_A_SECOND = 200
 
+_TABLES_A_PAGE = 20
+_HANDS_A_PART, _HANDS_A_MESSAGE = 20, 60
 
-class Rows(NamedTuple):
+
+class BoardRange(NamedTuple):
     skip: int = 0
     most: int = 20
 
@@ -33,14 +53,14 @@ class Boards:
         self._timers = context.timers
         self._clock = context.clock
         context.announce.connection_closed.listen(self.forget)
-        self._followers: dict[Tournament, dict[Connection, Rows]] = {}
+        self._followers: dict[Tournament, dict[Connection, BoardRange]] = {}
         self._followed: dict[Connection, Tournament] = {}  # A connection follows one at a time.
         self._stages: dict[Tournament, tuple[str, int]] = {}  # as last told
         self._seated: dict[Tournament, dict[str, Placing]] = {}  # A draw is slow, so it waits for a refresh.
 
-    def show(self, connection: Connection, tournament: Tournament, rows: Rows, follow: bool) -> None:
+    def show(self, connection: Connection, tournament: Tournament, rows: BoardRange, follow: bool) -> None:
         most = min(max(rows.most, 0), _MOST_FOLLOWED if follow else MOST_ENTRANTS)
-        rows = Rows(min(max(rows.skip, 0), MOST_ENTRANTS), most)
+        rows = BoardRange(min(max(rows.skip, 0), MOST_ENTRANTS), most)
         self._send(tournament, {connection: rows})
         if connection.player and connection.player.booked_by not in (None, tournament.name):
             follow = False  # An entrant keeps their own.
@@ -82,7 +102,7 @@ class Boards:
             {connection: rows for connection, rows in followers.items() if connection.updates == "all"},
         )
 
-    def _send(self, tournament: Tournament, to: dict[Connection, Rows]) -> None:
+    def _send(self, tournament: Tournament, to: dict[Connection, BoardRange]) -> None:
         """What is the same for everyone is encoded once."""
         if not to:
             return
@@ -135,3 +155,46 @@ class Boards:
 
 def _encoded(value: Any) -> orjson.Fragment:
     return orjson.Fragment(to_json(value))
+
+
+def check_finished(tournament: Tournament, round: int) -> None:
+    if not 0 < round <= (finished := len(tournament.finished_rounds)):
+        so_far = f"{tournament.name} has finished {counted(finished, 'round')}"
+        raise Refusal(Code.WRONG_PHASE, f"There are no results for round {round}: {so_far}.")
+
+
+def results(tournament: Tournament, asked: commands.Results) -> Results:
+    check_finished(tournament, asked.round)
+    page, scored = max(asked.page, 0), scores_of(tournament, asked.round)
+    rest = list(zip(tournament.rounds[asked.round - 1], scored.by_table, strict=True))[
+        page * _TABLES_A_PAGE :
+    ]
+    tables = tuple(
+        TableResult(
+            fixture.table,
+            fixture.game,
+            tournament.names_of(fixture.players),
+            tuple(hand.scores for hand in fixture.hands),
+            tuple(each.score for each in seats),
+        )
+        for fixture, seats in rest[:_TABLES_A_PAGE]
+    )
+    return Results(tournament.name, asked.round, tables, page, len(rest) > _TABLES_A_PAGE, scored.share)
+
+
+def export(tournament: Tournament, archive: Archive, skip: int) -> Export:
+    """The records come in parts, of which the asker has `skip` already."""
+    every_part = (
+        (fixture, table, range(first, min(first + _HANDS_A_PART, len(fixture.hands) + 1)))
+        for fixtures in tournament.finished_rounds
+        for table, fixture in enumerate(fixtures, 1)
+        for first in range(1, len(fixture.hands) + 1, _HANDS_A_PART)
+    )
+    parts: list[RecordPart] = []
+    room = _HANDS_A_MESSAGE
+    for fixture, table, hands in itertools.islice(every_part, min(max(skip, 0), 1 << 30), None):
+        if (room := room - len(hands)) < 0:
+            break
+        lines = archive.record(fixture.game, None, hands)[0].splitlines()
+        parts.append(RecordPart(fixture.round, table, tuple(line.decode() for line in lines)))
+    return Export(tuple(parts), more=room < 0)

@@ -12,13 +12,12 @@ from hearts_server.core.context import Context
 from hearts_server.core.directory import Opening, OpenTable, in_group
 from hearts_server.core.players import Roster
 from hearts_server.core.tables import TableManager
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import Outcome
 from hearts_server.table import effects, inputs
-from hearts_server.table.policy import Policy
+from hearts_server.table.state import Policy
 from hearts_server.tournament import draws
 from hearts_server.tournament.registry import Registry
-from hearts_server.tournament.scores import scores_of
-from hearts_server.tournament.standings import standings
+from hearts_server.tournament.standings import scores_of, standings
 from hearts_server.tournament.state import Draw, Entrant, Fixture, Hand, Tournament
 
 ORGANISER, CLOCK = "The organiser", "The round's clock"

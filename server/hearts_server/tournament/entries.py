@@ -8,7 +8,7 @@ from hearts_server.core.players import Player, Roster
 from hearts_server.core.tables import TableManager
 from hearts_server.names import find_name, likeness, without_number
 from hearts_server.table import inputs
-from hearts_server.tournament.boards import Boards, Rows
+from hearts_server.tournament.boards import BoardRange, Boards
 from hearts_server.tournament.director import Director
 from hearts_server.tournament.registry import Registry
 from hearts_server.tournament.state import Entrant, Tournament
@@ -59,7 +59,7 @@ class Entries:
             tournament.dropped_at.pop(player.id, None)
             self._registry.changed(tournament, entrant, progress)
         if player.connection:
-            self._boards.show(player.connection, tournament, Rows(), follow=True)
+            self._boards.show(player.connection, tournament, BoardRange(), follow=True)
 
     def admit(self, tournament: Tournament, names: list[str]) -> None:
         """Anyone of those names who has asked to enter, and is still there, is entered at once."""
@@ -105,7 +105,7 @@ class Entries:
             progress.departed = (*progress.departed, entrant.name)[-MOST_ENTRANTS:]
             self._registry.strike_off(tournament, entrant)
         if player.connection:
-            self._boards.show(player.connection, tournament, Rows(), follow=False)
+            self._boards.show(player.connection, tournament, BoardRange(), follow=False)
 
     def _check(self, player: Player, ids: tuple[str, ...], tournament: Tournament, key: str) -> None:
         self._tables.directory.check_free(player)

@@ -13,10 +13,10 @@ from hearts_protocol.wire.tournaments import FEWEST_ENTRANTS, MOST_ENTRANTS, Sta
 from hearts_server.core.context import Context
 from hearts_server.core.directory import ALL, Directory
 from hearts_server.core.players import Player
+from hearts_server.tournament.boards import check_finished
 from hearts_server.tournament.director import ORGANISER, Director
 from hearts_server.tournament.entries import Entries, tidy_names
 from hearts_server.tournament.registry import Registry
-from hearts_server.tournament.results import check_finished
 from hearts_server.tournament.state import Correction, Tournament, TournamentProgress
 
 _MINUTES_A_HAND, _MINUTES_TO_A_TARGET, _MOST_MINUTES = 10, 90, 24 * 60

@@ -15,8 +15,7 @@ from hearts_server.core.hub import Hub
 from hearts_server.core.players import Connection, Player, digest
 from hearts_server.dispatch import Role, handles, intercepts
 from hearts_server.table import inputs
-from hearts_server.tournament import results
-from hearts_server.tournament.boards import Boards, Rows, is_organiser
+from hearts_server.tournament.boards import BoardRange, Boards, export, is_organiser, results
 from hearts_server.tournament.director import Director
 from hearts_server.tournament.entries import Entries
 from hearts_server.tournament.organiser import Organiser
@@ -61,7 +60,7 @@ class TournamentService:
         self._check_may_talk(connection.reader)
         organiser = None if connection.is_operator else self._hub.roster.with_device(digest(connection.token))
         created = self._organiser.create(organiser, connection.origin, command)
-        self._boards.show(connection, created, Rows(), follow=bool(connection.player))
+        self._boards.show(connection, created, BoardRange(), follow=bool(connection.player))
         if connection.is_operator:
             self._hub.admin.record(f"The tournament {command.tournament} has been created.")
 
@@ -88,19 +87,19 @@ class TournamentService:
     @handles(commands.Board, who=Role.READER, cost=_BOARD_COST)
     def board(self, connection: Connection, command: commands.Board) -> None:
         self._begin(connection)
-        rows = Rows(command.skip, command.count)
+        rows = BoardRange(command.skip, command.count)
         self._boards.show(connection, self.registry.find(command.tournament), rows, command.follow)
 
     @handles(commands.Results, who=Role.READER, cost=10)
     def round_results(self, connection: Connection, command: commands.Results) -> tournaments.Results:
         self._begin(connection)
-        return results.results(self._open_to(connection, command.tournament), command)
+        return results(self._open_to(connection, command.tournament), command)
 
     @handles(commands.Export, who=Role.READER, cost=25)
     def export(self, connection: Connection, command: commands.Export) -> tournaments.Export:
         self._begin(connection)
         tournament = self._open_to(connection, command.tournament)
-        return results.export(tournament, self._context.store.archive, command.skip)
+        return export(tournament, self._context.store.archive, command.skip)
 
     def _begin(self, connection: Connection) -> None:
         """Refuse a player who has been banned since their hello, and bring the tournaments up to date."""
@@ -130,7 +129,7 @@ class TournamentService:
         before = len(outbox.waiting)
         self._hub.admission.charge(connection, _BOARD_COST)
         if isinstance(command, commands.Watch):
-            self._boards.show(connection, tournament, Rows(), follow=True)
+            self._boards.show(connection, tournament, BoardRange(), follow=True)
         else:
             self._entries.enter(connection.player, tournament, key)
         if command.id is None:  # There may be no update for a long time, so it is answered all the same.
@@ -221,7 +220,7 @@ class TournamentService:
     def _welcome_back(self, player: Player) -> None:
         if (entered := self._entered_by(player)) and player.connection:
             self.director.welcome_back(entered, player.id)
-            self._boards.show(player.connection, entered, Rows(), follow=True)
+            self._boards.show(player.connection, entered, BoardRange(), follow=True)
 
     def _note_dropped(self, player: Player) -> None:
         if entered := self._entered_by(player):

@@ -1,14 +1,114 @@
-"""The ranking of a tournament's entrants over the rounds that have finished."""
+"""Scoring each round, and ranking the entrants. A score is in points a hand; more is better."""
 
 import itertools
 from bisect import bisect_left, insort
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.scoring import BySeat
 from hearts_protocol.wire.tournaments import Entry
-from hearts_server.tournament.scores import RoundScore, rounded, scores_of
-from hearts_server.tournament.state import Entrant, Tournament
+from hearts_server.tournament.state import Entrant, Fixture, Tournament
+
+_Cards = tuple[int, int, int]
+
+
+class RoundScore(NamedTuple):
+    score: float
+    missed: bool = False
+    won: bool = False
+    points: int = 0
+
+
+class RoundScores(NamedTuple):
+    by_table: list[list[RoundScore]]  # and then by seat
+    by_player: dict[str, RoundScore]
+    missed: RoundScore  # for whoever had no seat
+    share: float  # of the others' results with the same cards that was taken off
+
+
+def leads(rules: Rules, scores: BySeat) -> list[float]:
+    """By seat: how many points fewer its side took than the mean of the other sides."""
+    sides = [scores[side[0]] for side in rules.sides]
+    return [(sum(sides) - own) / (len(sides) - 1) - own for own in scores]
+
+
+def score_round(rules: Rules, fixtures: Sequence[Fixture], duplicate: bool) -> RoundScores:
+    gains = [[leads(rules, hand.scores) for hand in fixture.hands] for fixture in fixtures]
+    gains, share = _against_the_same_cards(gains, fixtures) if duplicate else (gains, 0)
+    played = [
+        [_played(rules, fixture, seat, [hand[seat] for hand in own]) for seat in range(rules.players)]
+        for fixture, own in zip(fixtures, gains, strict=True)
+    ]
+    missed = RoundScore(min([0.0, *(each.score for table in played for each in table)]), missed=True)
+    by_table = [[missed if each.missed else each for each in table] for table in played]
+    seats = (zip(f.players, table, strict=True) for f, table in zip(fixtures, by_table, strict=True))
+    return RoundScores(
+        by_table, {player: each for table in seats for player, each in table if player}, missed, share
+    )
+
+
+def _against_the_same_cards(
+    tables: list[list[list[float]]], fixtures: Sequence[Fixture]
+) -> tuple[list[list[list[float]]], float]:
+    """By table, hand and seat: each lead, less a share of the others' mean lead with those cards.
+
+    The mean of a few tables has more of their play in it than of the cards, and taking all of it away would
+    add luck. So the share, which is returned too, is the one that leaves the least spread.
+    """
+    alike: defaultdict[_Cards, list[float]] = defaultdict(list)
+    for table, fixture in zip(tables, fixtures, strict=True):
+        for number, hand in enumerate(table):
+            for seat, lead in enumerate(hand):
+                alike[_cards(fixture, number, seat)].append(lead)
+    sums = {cards: (sum(each), max(1, len(each) - 1)) for cards, each in alike.items()}
+
+    def par(lead: float, cards: _Cards) -> float:
+        return (sums[cards][0] - lead) / sums[cards][1]
+
+    pairs = [(lead, par(lead, cards)) for cards, each in alike.items() for lead in each]
+    slope = sum(lead * others for lead, others in pairs) / (sum(others**2 for _, others in pairs) or 1)
+    share = round(min(max(slope, 0.0), 1.0), 2)
+    gains = [
+        [
+            [lead - share * par(lead, _cards(fixture, number, seat)) for seat, lead in enumerate(hand)]
+            for number, hand in enumerate(table)
+        ]
+        for table, fixture in zip(tables, fixtures, strict=True)
+    ]
+    return gains, share
+
+
+def _cards(fixture: Fixture, hands_before: int, seat: int) -> _Cards:
+    """Return a key that is equal for those who held the same cards. Each restore brings new ones."""
+    return sum(dealt <= hands_before for dealt in fixture.redealt), hands_before, seat
+
+
+def _played(rules: Rules, fixture: Fixture, seat: int, gains: list[float]) -> RoundScore:
+    """A stand-in's play can cost a seat's entrant points, and never wins them any."""
+    hands = fixture.hands
+    counted = [min(gain, 0) if hand.stood_in[seat] else gain for hand, gain in zip(hands, gains, strict=True)]
+    result = next((each for each in fixture.outcome.results if each.person == seat), None)
+    return RoundScore(
+        rounded(sum(counted) / (rules.hands or max(1, len(counted)))),  # So stalling cannot keep a lead.
+        missed=bool(fixture.players[seat] and (seat in fixture.absent or (result and result.gone))),
+        won=bool(result and result.won),
+        points=sum(hand.scores[seat] for hand in hands),
+    )
+
+
+def rounded(score: float) -> float:
+    return round(score, 2) + 0.0  # There is no -0.00 on the board.
+
+
+def scores_of(tournament: Tournament, round: int) -> RoundScores:
+    """For a round that has finished."""
+    return _scored(tournament.rules, tuple(tournament.rounds[round - 1]), tournament.is_duplicate(round))
+
+
+_scored = lru_cache(maxsize=256)(score_round)
 
 
 class _Line(NamedTuple):

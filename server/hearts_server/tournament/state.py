@@ -14,7 +14,7 @@ from hearts_protocol.text import MAX_NAME, quote, suggest
 from hearts_protocol.wire.commands import CreateTournament
 from hearts_protocol.wire.tournaments import Stage, TournamentSummary
 from hearts_server.names import find_name
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import Outcome
 
 Draw = list[tuple[str | None, ...]]  # by table and seat: the player, or None for a house bot
 

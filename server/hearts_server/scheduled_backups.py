@@ -1,4 +1,8 @@
-"""Making a backup whenever one is due."""
+"""Making a backup whenever one is due, and dropping the oldest.
+
+The server runs this module as a program to make each one. A thread would not do, because closing any handle
+on the store's file would drop the server's own locks on it.
+"""
 
 import logging
 import subprocess
@@ -10,12 +14,13 @@ from pathlib import Path
 import trio
 from attrs import evolve
 
+from hearts_io.files import private_folder, writing
 from hearts_io.system import APART
+from hearts_protocol.errors import Failure
 from hearts_protocol.limits import HOUR
 from hearts_protocol.text import printable
-from hearts_server.config.loading import expanded
-from hearts_server.config.settings import Config
-from hearts_server.store import backup_note, rotation
+from hearts_server.config.settings import Config, expanded
+from hearts_server.store.backups import back_up, now_in_a_name, read_note, write_note
 
 _LOOK_SECONDS, _RETRY_SECONDS = 60, HOUR
 
@@ -33,7 +38,7 @@ async def keep_backed_up(config: Config, folder: Path, server_id: str) -> None:
         ):
             if trouble := await _run(str(folder), str(to), server_id, str(config.backups_kept)):
                 log.error("the backup has failed, and the older ones are kept. %s", trouble)
-                backup_note.write(folder, evolve(backup_note.read(folder), trouble=trouble))
+                write_note(folder, evolve(read_note(folder), trouble=trouble))
                 await trio.sleep(_RETRY_SECONDS - _LOOK_SECONDS)
             else:
                 log.info("backed up to %s", to)
@@ -41,7 +46,7 @@ async def keep_backed_up(config: Config, folder: Path, server_id: str) -> None:
 
 def _is_due(to: Path, server_id: str, hours: int) -> bool:
     with suppress(OSError):
-        for latest in rotation.scheduled(to, server_id)[-1:]:
+        for latest in scheduled(to, server_id)[-1:]:
             # One from the future means that the date has been wrong.
             return abs(time.time() - latest.stat().st_mtime) >= hours * HOUR
     return True
@@ -49,7 +54,7 @@ def _is_due(to: Path, server_id: str, hours: int) -> bool:
 
 async def _run(*arguments: str) -> str:
     """Returns what went wrong, if anything."""
-    command = [sys.executable, "-P", "-m", rotation.__name__, *arguments]
+    command = [sys.executable, "-P", "-m", __name__, *arguments]
     try:
         done = await trio.run_process(
             command, stdout=subprocess.DEVNULL, capture_stderr=True, check=False, **APART
@@ -58,3 +63,27 @@ async def _run(*arguments: str) -> str:
         return f"It could not be started: {error.strerror}."
     said = printable(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
     return (said or f"It ended with status {done.returncode}.") if done.returncode else ""
+
+
+def scheduled(to: Path, server_id: str) -> list[Path]:
+    """Oldest first, by their numbers, since the date may be wrong. Another store's are never among them."""
+    return sorted(to.glob(f"hearts-{server_id[:8]}-{'[0-9]' * 6}-*.sqlite3"))
+
+
+def rotate(folder: Path, to: Path, server_id: str, kept: int) -> Path:
+    """Nothing is deleted unless the new one is good."""
+    with writing(to):
+        private_folder(to)
+        older = scheduled(to, server_id)
+        number = int(older[-1].name.split("-")[2]) + 1 if older else 1
+        back_up(folder, new := to / f"hearts-{server_id[:8]}-{number:06}-{now_in_a_name()}.sqlite3")
+        for file in [*older, new][:-kept]:
+            file.unlink()
+    return new
+
+
+if __name__ == "__main__":
+    try:
+        rotate(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))
+    except Failure as failure:
+        sys.exit(str(failure))

@@ -1,4 +1,7 @@
-"""How a game moves its players' ratings: OpenSkill's Plackett-Luce model, tied to the house bots."""
+"""Which players a game's results belong to, and how the game moves their ratings.
+
+The ratings follow OpenSkill's Plackett-Luce model, on a scale that the house bots fix. There is no I/O here.
+"""
 
 import math
 from collections import defaultdict
@@ -6,8 +9,11 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from hearts_protocol.results import Result, Results, owners
-from hearts_server.rating.outcomes import HOUSE
+from attrs import frozen
+
+from hearts_protocol.results import Figures, Result, Results, figures_by, owners
+
+HOUSE = "house:"  # begins a house bot's id
 
 _MIDDLE, _SHOWN_MIDDLE = 25, 1500
 _POINTS = 20  # shown for each of the model's. As in chess, a lead of 400 is then odds of about ten to one.
@@ -16,6 +22,22 @@ _DRIFT = 0.2  # Doubt that each game adds, so that a rating can follow a player 
 _SETTLED_SIGMA = 4
 # Measured by `python -m tests.benchmarks.ratings anchors`. They never move, and so fix the scale.
 ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1690, "expert": 1710}
+
+
+@frozen
+class Outcome:
+    """It is saved with tables and tournaments, so a new field needs a default."""
+
+    game: int = 0
+    results: Results = ()
+    people: tuple[str, ...] = ()  # players' ids, by their numbers in the record; empty for a house bot's seat
+
+    def player_of(self, result: Result) -> str:
+        return f"{HOUSE}{result.bot}" if result.person is None else self.people[result.person]
+
+    @property
+    def figures(self) -> dict[str, Figures]:
+        return figures_by(self.results, self.player_of)
 
 
 class Rating(NamedTuple):

@@ -1,1 +1,0 @@
-"""What a dedicated server does beside the games: backups and metrics."""

@@ -1,1 +1,0 @@
-"""By how much a game moves a rating. It has no I/O."""
