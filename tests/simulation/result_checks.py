@@ -6,7 +6,7 @@ from itertools import chain
 from hearts_protocol import record
 from hearts_protocol.results import Figures, owners, results, summary
 from hearts_server.store.identity import current_id
-from hearts_server.tournament.scores import scores_of
+from hearts_server.tournament.standings import scores_of
 
 
 def stakes_of_others(hub, player):
