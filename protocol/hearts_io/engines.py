@@ -1,4 +1,4 @@
-"""Hosting an engine: for the house, the arena, `hearts check` and `hearts bot`."""
+"""Running a bot's program as an engine, for the house, the arena, `hearts check` and `hearts bot`."""
 
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,16 +14,20 @@ from hearts_protocol.text import quote
 from hearts_protocol.wire.codec import decode_answer
 from hearts_protocol.wire.messages import TELLS_FAULTS, Fault, Prompt
 
-LOADING_SECONDS = 120.0  # from its start until it reads its first prompt
-FIRST_ANSWER_SECONDS = 5.0  # on top of the move's time, for an engine that loads only when it is asked
-_ENDING_SECONDS = 0.1  # from the end of its output until its status is known
+LOADING_SECONDS = 120.0  # This is allowed from an engine's start until it reads its first prompt.
+# This is added to the first move's time, for an engine that loads only when it is asked.
+FIRST_ANSWER_SECONDS = 5.0
+_ENDING_SECONDS = 0.1  # This is how long we wait for an exit status once its output has ended.
 _KILLED = (-9, 137)  # the status after SIGKILL, seen directly or through a shell
 # On Windows a Python engine would read our UTF-8 by the locale's code page.
 _VARIABLES = {TELLS_FAULTS: "1", "PYTHONUTF8": "1"}
 
 
 class Engine:
-    """A program, started when it is first needed and again after it has gone wrong. The caller closes it."""
+    """A bot's program, which is started when it is first needed and again after it has gone wrong.
+
+    The caller must close it.
+    """
 
     def __init__(
         self,
@@ -33,7 +37,7 @@ class Engine:
         always_wait: bool = False,
         folder: Path | None = None,
     ) -> None:
-        """Its standard error goes to `said`; or else the end of it is kept, as the detail of a fault.
+        """Pass the engine's standard error to `said` or, without that, keep its end as a fault's detail.
 
         Once it has failed to load in time it gets no more time to load, unless we are to `always_wait`.
         """
@@ -45,19 +49,22 @@ class Engine:
         self._lines = LineSplitter(MAX_CLIENT_LINE)
         self._answers: deque[bytes] = deque()
         self._loading_seconds = LOADING_SECONDS
-        self._hung = False  # on its last first move. It is not waited for so long again.
+        self._hung = False  # It hung on its first move last time, so it gets no extra time for the next.
         self.loading = False
-        self.seconds = 0.0  # what the last answer took; 0 for the first after a start
-        self.starting_seconds = 0.0  # what its first answers have taken, in all
+        self.seconds = 0.0  # This is what the last answer took, or 0 for the first after a start.
+        self.starting_seconds = 0.0  # This is the total that the first answer after each start has taken.
         self._has_been_asked = False  # since it was last started
 
     @property
     def running(self) -> bool:
-        """After a fault, whether it caught the mistake itself and is fit to go on."""
+        """True while its process is alive. After a fault, that means it caught the mistake and can go on."""
         return self._child is not None
 
     async def ask(self, update: bytes, prompt: Prompt, seconds: float) -> tuple[str, ...]:
-        """A legal choice. Raises `Fault` if there is none. After being cancelled it can only be closed."""
+        """Send an update, and return the engine's legal choice. Raises `Fault` if it gives none.
+
+        After this has been cancelled, the engine can only be closed.
+        """
         began, self.seconds = trio.current_time(), 0
         try:
             child = self._child if self._child and self._child.process.returncode is None else None
@@ -91,7 +98,10 @@ class Engine:
                 nursery.start_soon(until, child.process.wait)
 
     async def run_alone(self) -> None:
-        """With no input, to its end. Raises `Failure` if it fails or takes longer than loading may."""
+        """Run the program to its end with no input.
+
+        Raises `Failure` if it fails, or takes longer than loading may.
+        """
         child = await self._start()
         try:
             with trio.move_on_after(LOADING_SECONDS) as allowed:
@@ -129,7 +139,7 @@ class Engine:
         raise Fault("timeout", f"It gave no answer in {seconds:g} s.")
 
     async def _first_exchange(self, child: Child, update: bytes, seconds: float) -> bytes:
-        """The move's clock starts when the engine takes the prompt."""
+        """Send a new process its first prompt. The move's clock starts only when it has read that."""
         extra, self._hung = 0 if self._hung else FIRST_ANSWER_SECONDS, False
         allowed = trio.move_on_after(self._loading_seconds + extra + seconds)
         outcome: bytes | Fault | None = None

@@ -22,13 +22,16 @@ _STALE_SECONDS = 60 * 60
 
 
 def read_start(file: Path, limit: int) -> bytes:
-    """Up to one byte more than the limit, which shows that there is too much. Raises OSError."""
+    """Read at most `limit` + 1 bytes, so that the caller can tell if there are too many. Raises OSError."""
     with file.open("rb") as opened:
         return opened.read(limit + 1)
 
 
 def read_text(file: Path) -> str:
-    """A small file that a person may have edited. Raises OSError, or `Failure` with the file unnamed."""
+    """Read a small file that a person may have edited.
+
+    Raises OSError, or a `Failure` that leaves the caller to name the file.
+    """
     data = read_start(file, MAX_TEXT_BYTES)
     if len(data) > MAX_TEXT_BYTES:
         raise Failure(f"It can have at most {MAX_TEXT_BYTES >> 20} MiB.")
@@ -44,7 +47,7 @@ def unreadable(file: Path, error: OSError) -> Failure:
 
 @contextmanager
 def writing(file: Path) -> Iterator[None]:
-    """Turns an OSError into a `Failure` that names this file, and not a draft of it."""
+    """Turn an OSError into a `Failure` that names this file, and not a draft of it."""
     try:
         yield
     except OSError as error:
@@ -53,7 +56,7 @@ def writing(file: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(file: Path, private: bool = False) -> Iterator[Path]:
-    """Yields an empty draft, which takes the file's place unless the block raises.
+    """Yield an empty draft, which takes the file's place unless the block raises.
 
     A symbolic link stays a link, and an existing file keeps its owner. It keeps its mode too, unless the new
     one is `private`.
@@ -86,7 +89,7 @@ def replace_bytes(file: Path, data: bytes, private: bool = False) -> None:
 
 
 def write_new(file: Path, data: bytes) -> None:
-    """Raises `Failure` if the file is already there. If it cannot be finished, none of it is left."""
+    """Create a file, or raise `Failure` if it exists. If it cannot be finished, none of it is left."""
     with writing(file):
         opened = file.open("xb")
         try:
@@ -98,14 +101,14 @@ def write_new(file: Path, data: bytes) -> None:
 
 
 def private_folder(folder: Path) -> None:
-    """Make it, for this user alone, unless it is there. Raises OSError."""
+    """Make a folder that only this user can open, unless it exists already. Raises OSError."""
     if not folder.is_dir():
         folder.mkdir(0o700, parents=True, exist_ok=True)
         make_private(folder)
 
 
 def _clear_stale_drafts(folder: Path, prefix: str) -> None:
-    """A writer that was killed leaves its draft behind."""
+    """Delete the drafts that were left behind by writers that were killed."""
     for draft in folder.glob(f"{glob.escape(prefix)}*.partial"):
         with suppress(OSError):
             if draft.stat().st_mtime < time.time() - _STALE_SECONDS:
@@ -113,7 +116,7 @@ def _clear_stale_drafts(folder: Path, prefix: str) -> None:
 
 
 def _sync_folder(folder: Path) -> None:
-    """Without this, a power cut could undo the rename."""
+    """Wait until the disk has the folder's entries, so that a power cut cannot undo a rename."""
     with suppress(OSError):  # Windows and some network file systems cannot do it.
         handle = os.open(folder, os.O_RDONLY)
         try:

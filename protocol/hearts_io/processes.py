@@ -17,12 +17,13 @@ _LAST_WORDS_SECONDS = 0.2
 
 
 class Child:
-    """Made by `start`. Whoever starts one must `end` it."""
+    """A running child process. Make one with `start`, and always `end` it."""
 
     def __init__(self, process: trio.Process, stdin: trio.abc.SendStream, ends: tuple[int, int]) -> None:
         assert process.stdout
         self.process, self.stdin, self.stdout = process, stdin, process.stdout
-        self._ends: tuple[int, int] | None = ends  # of its input. We keep its end until we have seen it read.
+        # These are the two ends of its input pipe. We keep the child's end open until we have seen it read.
+        self._ends: tuple[int, int] | None = ends
         self._kill_all = kill_switch(process.pid)
         self._said_all = trio.Event()
 
@@ -35,7 +36,7 @@ class Child:
         said: Callable[[str], None],
         folder: Path | None = None,
     ) -> "Child":
-        """Each line of its standard error goes to `said`. Raises OSError."""
+        """Run the command, and pass each line of its standard error to `said`. Raises OSError."""
         far_end, near_end = os.pipe()
         stdin, pipe = pipe_to_child(near_end), subprocess.PIPE
         words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows itself finds only an .exe.
@@ -62,13 +63,19 @@ class Child:
         await until_read(*self._ends)
 
     def stop_watching_input(self) -> None:
-        """Until this, writing to a child that has died would wait rather than fail."""
+        """Close our copy of the child's end of its input.
+
+        Until then, writing to a child that has died would wait rather than fail.
+        """
         if self._ends:
             os.close(self._ends[1])
             self._ends = None
 
     async def end(self) -> None:
-        """It is never cancelled, so a caller with several children gets to them all."""
+        """Kill the child and whatever it started.
+
+        This cannot be cancelled, so a caller with several children gets to them all.
+        """
         self.stop_watching_input()
         with suppress(OSError):
             self._kill_all()
@@ -88,7 +95,7 @@ class Child:
 
 
 async def pass_on_stderr(process: trio.Process, said: Callable[[str], None]) -> None:
-    """Line by line, and safe to show, until it ends."""
+    """Give `said` each line of the process's standard error, made safe to show, until it ends."""
     assert process.stderr
     partial = b""
     async with process.stderr:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 
 class Ended(SystemExit):
-    """Unlike a bot's own call of `exit`, this one is meant."""
+    """A signal has told the process to end. This sets it apart from a bot's own call of `exit`."""
 
 
 def ending_signals() -> list[signal.Signals]:
@@ -15,7 +15,7 @@ def ending_signals() -> list[signal.Signals]:
 
 
 def exit_when_told() -> None:
-    """By an exception, so that every `finally` runs and no engine is left behind."""
+    """Make ending signals raise `Ended`, so that every `finally` runs and no engine is left behind."""
     for number in ending_signals():
         if number is not signal.SIGINT:
             signal.signal(number, _end)
@@ -24,7 +24,7 @@ def exit_when_told() -> None:
 async def until_signalled(
     work: Callable[[], Awaitable[None]], stop: Callable[[], None] | None = None
 ) -> None:
-    """A signal calls `stop`. Without one it cancels the work, and then exits with the usual status.
+    """Run `work`, and call `stop` on a signal. Without `stop`, cancel it and exit with the usual status.
 
     Later signals are ignored, so that nothing cuts the cleaning up short.
     """

@@ -35,14 +35,17 @@ if sys.platform == "win32":
         return ThreadedPipe(handle)
 
     async def until_read(near_end: int, far_end: int) -> None:
-        """Flushing a pipe waits for its reader. A look at the far end would queue behind the child's read."""
+        """Wait until a pipe is empty, by flushing it.
+
+        A look at the far end would queue behind the child's read.
+        """
         import trio
 
         with suppress(OSError):
             await trio.to_thread.run_sync(os.fsync, near_end, abandon_on_cancel=True)
 
     def copy_owner(model: Path, file: Path) -> None:
-        """A new file takes its rights from its folder."""
+        """Do nothing, since on Windows a new file takes its rights from its folder."""
 
     def raise_open_files(wanted: int) -> int:
         return wanted
@@ -65,14 +68,14 @@ else:
     APART: dict[str, Any] = {"start_new_session": True}
 
     def make_private(path: Path) -> None:
-        """For its owner alone. Here the mode that it was made with has seen to that."""
+        """Do nothing, since here the mode that a file was made with already keeps others out."""
 
     def shell_line(words: Sequence[str]) -> str:
-        """For the user to paste."""
+        """Quote a command so that the user can paste it into their shell."""
         return shlex.join(words)
 
     def kill_switch(pid: int) -> Callable[[], None]:
-        """For a child that was started `APART`: it kills that, and whatever it has started."""
+        """Return a function that kills a child that was started `APART`, and whatever that has started."""
         return lambda: os.killpg(pid, signal.SIGKILL)
 
     def pipe_to_child(handle: int) -> "trio.abc.SendStream":
@@ -90,12 +93,15 @@ else:
             await trio.sleep(0.01)
 
     def copy_owner(model: Path, file: Path) -> None:
-        """So that what root writes for a server can be opened by the server's own user."""
+        """Give a file the model's owner, so that a server's own user can open what root writes for it."""
         with suppress(PermissionError):
             os.chown(file, model.stat().st_uid, model.stat().st_gid)
 
     def raise_open_files(wanted: int) -> int:
-        """As far as is allowed, and returns the limit. macOS refuses far less than its hard limit says."""
+        """Raise the limit on open files as far towards `wanted` as is allowed, and return it.
+
+        macOS refuses far less than its hard limit says, so smaller numbers are tried in turn.
+        """
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         asked = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         while soft != resource.RLIM_INFINITY and asked > soft:
@@ -106,11 +112,11 @@ else:
         return wanted if soft == resource.RLIM_INFINITY else soft
 
     def inherited(port: socket.socket) -> dict[str, Any]:
-        """What a child has to be started with, if it is to be handed this socket."""
+        """Return the arguments that a child has to be started with if it is to be handed this socket."""
         return {"pass_fds": [port.fileno()]}
 
     def socket_for(pid: int, port: socket.socket) -> str:
-        """Text that the child gives to `socket_from`."""
+        """Return the text from which the child's `socket_from` makes this socket."""
         return str(port.fileno())
 
     def socket_from(text: str) -> socket.socket:
@@ -144,13 +150,16 @@ _MODULES = {
 
 
 def require(extra: str, what: str) -> None:
-    """Raises `Failure` unless it is installed. Nothing is imported."""
+    """Raise `Failure` unless the optional extra is installed. Nothing is imported."""
     if not all(map(find_spec, _MODULES[extra])):
         raise Failure(f"{what} needs the {extra} extra. In a clone of Hearts, run: pip install '.[{extra}]'")
 
 
 def claim_stdout() -> BinaryIO:
-    """For our messages alone. Whatever else writes there, a native library too, goes to standard error."""
+    """Take standard output for our messages alone.
+
+    Whatever else writes there, even a native library, goes to standard error from now on.
+    """
     ours = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -158,7 +167,10 @@ def claim_stdout() -> BinaryIO:
 
 
 def claim_stdin() -> io.FileIO:
-    """For a thread to wait on. On Windows, waiting on standard input itself can hang the loading of numpy."""
+    """Return a private copy of standard input for a thread to wait on.
+
+    On Windows, waiting on standard input itself can hang the loading of numpy.
+    """
     ours = io.FileIO(os.dup(0))
     with open(os.devnull, "rb") as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)

@@ -6,7 +6,10 @@ import trio
 
 
 class ThreadedPipe(trio.abc.SendStream):
-    """Trio cannot wait on an ordinary pipe on Windows, and would not let us look into one of its own."""
+    """A stream that writes to a pipe from a thread.
+
+    On Windows, Trio cannot wait on an ordinary pipe, and would not let us look into one of its own.
+    """
 
     def __init__(self, handle: int) -> None:
         self._file = os.fdopen(handle, "wb", 0)

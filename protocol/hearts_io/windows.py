@@ -49,7 +49,7 @@ class Job:
 
 
 def make_private(path: Path) -> None:
-    """A drive with no access lists, such as a FAT stick, is left as it is."""
+    """Keep other users out of a file. A drive with no access lists, such as a FAT stick, is left alone."""
     rights = wintypes.LPVOID()
     _security.ConvertStringSecurityDescriptorToSecurityDescriptorW(_PRIVATE, 1, ctypes.byref(rights), None)
     _security.SetFileSecurityW(str(path), _ACCESS_LIST, rights)

@@ -68,13 +68,13 @@ FATAL = frozenset(
 
 
 class Failure(Exception):
-    """Its text is a sentence or two for the user, who never needs to see a traceback."""
+    """An expected error. Its text is a sentence or two for the user, who never needs a traceback."""
 
     code = ""  # a `Code`, if a server gave one
 
 
 class Refusal(Failure):
-    """The asker's fault, and nothing has changed. Programs branch on `code` and `reason`."""
+    """A request was at fault, and has changed nothing. Programs branch on `code` and `reason`."""
 
     def __init__(self, code: str, message: str, reason: str | None = None) -> None:
         super().__init__(code, message, reason)
@@ -87,6 +87,6 @@ class Refusal(Failure):
 
 
 def first_of(group: BaseExceptionGroup[E]) -> E:
-    """Out of however many groups it is in."""
+    """Return a group's first exception, however deeply it is nested."""
     first = group.exceptions[0]
     return first_of(first) if isinstance(first, BaseExceptionGroup) else first

@@ -37,7 +37,7 @@ class Allowance:
         return self.left >= self._burst
 
     def take(self, cost: int = 1) -> bool:
-        """A cost above what is left is still allowed, as a debt."""
+        """Spend from the allowance, and return False if it was empty. It may go into debt for a high cost."""
         if self.left < 1:
             return False
         self._left -= cost
@@ -45,7 +45,7 @@ class Allowance:
 
 
 class Allowances:
-    """One for each origin. Those that are whole again are forgotten as more come."""
+    """An `Allowance` for each origin. Those that have filled up again are forgotten as more come."""
 
     def __init__(self, clock: Clock, burst: float, per_second: float) -> None:
         self._terms = clock, burst, per_second
@@ -70,14 +70,14 @@ class AddressLimits(Generic[T]):
         self.set_terms(at_once, per_minute)
 
     def set_terms(self, at_once: int, per_minute: int) -> None:
-        """Those who are inside stay."""
+        """Change the limits. Connections that have already been let in may stay."""
         self._at_once, self._arrivals = at_once, Allowances(self._clock, per_minute, per_minute / 60)
 
     def inside(self, origin: str) -> list[T]:
         return list(self._inside.get(origin, ()))
 
     def let_in(self, origin: str | None, connection: T) -> None:
-        """Raises `Refusal`."""
+        """Count a new connection against its origin. Raises `Refusal` if that would pass a limit."""
         if origin is None:
             return
         if (count := len(self._inside.get(origin, ()))) >= self._at_once:
@@ -89,7 +89,7 @@ class AddressLimits(Generic[T]):
         self._inside.setdefault(origin, {})[connection] = None
 
     def let_out(self, origin: str | None, connection: T) -> None:
-        """It need not have been let in."""
+        """Stop counting a connection, whether or not it was ever let in."""
         if origin in self._inside:
             self._inside[origin].pop(connection, None)
             if not self._inside[origin]:
@@ -97,7 +97,10 @@ class AddressLimits(Generic[T]):
 
 
 def origin_of(address: str) -> str | None:
-    """What limits count an IP address under: None for loopback, and the /64 that one IPv6 home has."""
+    """Return what limits count an IP address under.
+
+    That is None for loopback, and for IPv6 it is the /64 that one home has.
+    """
     ip = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(ip, ipaddress.IPv6Address) and ip.ipv4_mapped:
         ip = ip.ipv4_mapped
@@ -113,14 +116,14 @@ MAX_SERVER_LINE = 1024 * 1024
 
 
 class LineSplitter:
-    """Accepts LF and CRLF, skips blank lines, and keeps no more than one line's `limit` between feeds."""
+    """Splits bytes into lines at LF or CRLF. It skips blank ones, and holds at most `limit` bytes."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._partial = bytearray()
 
     def feed(self, data: bytes | bytearray) -> Iterator[bytes]:
-        """The lines that `data` completes. Raises `Refusal` on reaching one that is too long."""
+        """Yield the lines that `data` completes. Raises `Refusal` on reaching one that is too long."""
         *ends, rest = data.split(b"\n")
         for end in ends:
             self._keep(end)
@@ -132,7 +135,7 @@ class LineSplitter:
             self._keep(rest)
 
     def is_one_line(self, data: bytes) -> bool:
-        """Whether `data` is exactly one good line, which then need not be fed."""
+        """Return whether `data` is exactly one good line, which then need not be fed."""
         return (
             0 < data.find(b"\n") == len(data) - 1 < self._limit and not self._partial and not data.isspace()
         )

@@ -101,7 +101,7 @@ def read_entry(line: str | bytes) -> Entry:
 
 
 def apply(game: Game, entry: Entry) -> hearts.Step:
-    """Raises `Failure` if the entry cannot come next."""
+    """Return the game after one more entry, and its events. Raises `Failure` if it cannot come next."""
     match entry:
         case Deal():
             try:

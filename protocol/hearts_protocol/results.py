@@ -38,16 +38,16 @@ class Result:
 
     seated: bool = True  # They hold the seat now, though a stand-in may be playing it.
     gone: str = ""  # why a person's seat is not theirs: the reason that they left, or "away"
-    moves: int = 0  # the seat's, since they first took it
+    moves: int = 0  # This counts the seat's moves since they first took it.
     missed: int = 0  # how many of those a bot made
 
-    # Over the hands that belong to them.
+    # These are counted over the hands that belong to them.
     hands: int = 0
     points: int = 0
     queens: int = 0
     moons: int = 0
 
-    total: int | None = None  # the seat's, if it belongs to them
+    total: int | None = None  # This is the seat's total, if that belongs to them.
     place: int | None = None  # from 1, once the game is over; tied seats share the better place
     won: bool = False
     forfeits: bool = False  # They left a rated game, or it ended as a bot's. That is a last place, for good.

@@ -32,7 +32,7 @@ MAX_EXACT = 2**53  # Past this, a float may not be the number that was written.
 
 
 def whole_number(value: object) -> int | None:
-    """JSON has one kind of number, so 3.0 is 3."""
+    """Return the value as an integer, or None if it is not one. JSON has one kind of number, so 3.0 is 3."""
     if type(value) is float and value.is_integer() and abs(value) <= MAX_EXACT:
         return int(value)
     return value if type(value) is int else None
@@ -86,7 +86,7 @@ class Flag:
 
 
 def typed_as(values: Values) -> str:
-    """What a person may type. It is `expected`, but in the words that `show` uses."""
+    """Describe what a person may type, in the words that `show` uses."""
     if not isinstance(values, Flag):
         return values.expected
     return f"{values.unset}, yes or no" if values.unset else "yes or no"
@@ -218,7 +218,7 @@ class Setting:
             raise invalid(f"{self.name} {error}", "bad_value") from None
 
     def read(self, value: object) -> Any:
-        """A value from a file that a person wrote, where `"50"` means 50."""
+        """Read a value from a file that a person wrote, where `"50"` means 50."""
         return self.parse(value) if isinstance(value, str) else self.check(value)
 
 
@@ -226,7 +226,7 @@ Settings = Mapping[str, Setting]
 
 
 def setting(default: T, values: Values, help: str, brief: str = "") -> T:
-    """An attrs field."""
+    """Declare a setting as a field of an attrs class. `declared` gathers them."""
     return field(default=default, metadata={"values": values, "help": help, "brief": brief})
 
 
@@ -259,7 +259,7 @@ _MOST_DOTS = 200  # tomllib's time and memory grow with the square of a dotted k
 
 
 def read_config(text: str) -> dict[str, Any]:
-    """Its top level, with the keys as keywords."""
+    """Parse a TOML file, and return its top level with the keys turned into keywords."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.count(".") > _MOST_DOTS and not line.lstrip().startswith("#"):
             raise Failure(f"Line {number} has over {_MOST_DOTS} full stops.")
@@ -272,7 +272,10 @@ def read_config(text: str) -> dict[str, Any]:
 
 
 def engine_command(text: str) -> tuple[str, ...] | None:
-    """The words of `exec:COMMAND`, split as a shell would but never given to one. None for any other name."""
+    """Return the words of `exec:COMMAND`, or None for any other name.
+
+    They are split as a shell would split them, but are never given to one.
+    """
     prefix, _, line = text.strip().partition(":")
     if prefix.casefold() != "exec":
         return None

@@ -11,7 +11,7 @@ from hearts_protocol.errors import Code, Failure, Refusal
 
 MAX_NAME = 24
 MAX_REMARK = 200
-MAX_PASTE = 400  # of a code, with whatever words come with it
+MAX_PASTE = 400  # This many characters are read of a pasted code, with whatever words come with it.
 TABLE_CODE_LENGTH = 5
 _QUOTED = 40
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
@@ -20,7 +20,7 @@ _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelled with t
 
 
 def printable(text: str) -> str:
-    """One line that cannot steer a terminal or a log: no control, bidi or other format characters."""
+    """Return one line that cannot steer a terminal or a log: it has no control, bidi or format characters."""
     if text.isprintable():
         return text
     spaced = (" " if char.isspace() else char for char in text)
@@ -28,7 +28,7 @@ def printable(text: str) -> str:
 
 
 def tidy(text: str, what: str, limit: int = MAX_NAME) -> str:
-    """A name or remark as it will be shown. Refuses one that is empty or over `limit` characters."""
+    """Return a name or remark as it will be shown. Refuse one that is empty or over `limit` characters."""
     text = unicodedata.normalize("NFC", " ".join(printable(text).split())).strip(_JOINERS + " ")
     if not any(unicodedata.category(char)[0] in "LNPS" and char not in _BLANKS for char in text):
         raise Refusal(Code.MALFORMED, f"{what} cannot be empty.", "empty_text")
@@ -38,7 +38,7 @@ def tidy(text: str, what: str, limit: int = MAX_NAME) -> str:
 
 
 def quote(value: object) -> str:
-    """Someone's value, short and safe, for an error message."""
+    """Return someone's value in a short and safe form, for an error message."""
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"
     if value is None or isinstance(value, bool):
@@ -49,7 +49,7 @@ def quote(value: object) -> str:
 
 
 def keyword(text: str) -> str:
-    """The form in which keywords are compared: `Jack-of-Diamonds` is `jack_of_diamonds`."""
+    """Return the form in which keywords are compared: `Jack-of-Diamonds` is `jack_of_diamonds`."""
     return "_".join(text.casefold().replace("-", " ").replace("_", " ").split())
 
 
@@ -61,7 +61,7 @@ def bare_code(pasted: str) -> str:
 
 
 def by_keyword(written: Mapping[str, Any]) -> dict[str, Any]:
-    """Raises `Failure` if two of its keys are one keyword."""
+    """Turn a mapping's keys into keywords. Raises `Failure` if two of them become the same."""
     read: dict[str, Any] = {}
     for name, value in written.items():
         if keyword(name) in read:
@@ -71,7 +71,10 @@ def by_keyword(written: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def is_unicode(text: str) -> bool:
-    """Bytes that were not UTF-8, in an argument or a variable, reach Python as lone surrogates."""
+    """Return False if the text has lone surrogates.
+
+    That is how bytes that were not UTF-8, in an argument or a variable, reach Python.
+    """
     return not any("\ud800" <= char <= "\udfff" for char in text)
 
 
@@ -81,7 +84,7 @@ def find_keyword(text: str, known: Iterable[str]) -> str | None:
 
 
 def suggest(text: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else all of them."""
+    """Return a sentence that offers the nearest known word, or else all of them."""
     words, wanted = {keyword(word): word for word in known}, keyword(text[:_QUOTED])
     nearest = difflib.get_close_matches(wanted, words, n=1) or [w for w in words if wanted and wanted in w]
     return f"Did you mean {words[nearest[0]]}?" if nearest else f"Choose from {listed(words.values(), 'or')}."
@@ -93,7 +96,7 @@ def listed(words: Iterable[str], last: str = "and") -> str:
 
 
 def when(date: float | str) -> str:
-    """A timestamp or an ISO date, in local time."""
+    """Write a timestamp or an ISO date in local time."""
     moment = (
         datetime.fromisoformat(date).astimezone() if isinstance(date, str) else datetime.fromtimestamp(date)
     )
@@ -110,7 +113,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    """Roughly, in the largest unit of which there are two."""
+    """Write a length of time roughly, in the largest unit of which there are at least two."""
     for unit, size in (("day", 24 * 60 * 60), ("hour", 60 * 60), ("minute", 60)):
         if seconds >= 2 * size - size / 60:
             return counted(round(seconds / size), unit)

@@ -1,1 +1,1 @@
-"""The authority: a synchronous `core` that holds every live game, inside a thin Trio shell."""
+"""The Hearts server: a synchronous `core` that holds every live game, inside a thin Trio shell."""

@@ -51,7 +51,10 @@ __all__ = [
 
 
 def own_config(*needed: str) -> Config:
-    """For a command with `config_file_option`. A fault in any other key of the file is only a warning."""
+    """Read the `needed` settings, for a command that has `config_file_option`.
+
+    A fault in any other key of the file is only a warning.
+    """
     return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")}, needed)
 
 
@@ -82,7 +85,7 @@ def open_statistics(folder: Path) -> "AbstractContextManager[Statistics]":
 
 
 def own_stores(config: Config) -> Iterator[tuple[str, Path]]:
-    """The data folders of this user's servers, each with a short name."""
+    """Yield the data folders of this user's servers, each with a short name."""
     from hearts_server.store.database import FILE_NAME
 
     folders = [file.parent for file in sorted(FOLDERS.user_data_path.glob(f"*/{FILE_NAME}"))]

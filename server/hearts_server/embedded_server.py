@@ -42,7 +42,7 @@ _SECRET_LENGTH = 10
 
 
 class LeftTable(NamedTuple):
-    """One that was still open when the server last stopped."""
+    """A table that was still open when the server last stopped."""
 
     id: int
     name: str
@@ -58,7 +58,7 @@ class LeftTable(NamedTuple):
 
 @frozen
 class LastRun:
-    host: str = ""  # their device
+    host: str = ""  # This is the id of the host's device.
     rules: dict[str, Any] = Factory(dict)  # as asked for on the command line
 
 
@@ -108,18 +108,21 @@ class EmbeddedServer:
 
     @property
     def faults(self) -> dict[str, int]:
-        """By house bot."""
+        """How many faults each house bot has had."""
         return self._server.house.faults
 
     def note_host(self, token: Secret, rules: dict[str, Any]) -> None:
-        """Guests are from now on pointed to this player's table."""
+        """Remember who the host is and what rules they asked for, and point guests to their table."""
         if self.config.host_table:
             self._server.hub.host.has_come(token)
         with suppress(Failure):
             replace_bytes(self._last_run_file, to_json(LastRun(digest(token), rules)))
 
     def change_rules(self, left: LeftTable, rules: Rules) -> None:
-        """Everyone keeps their seat, and a game in play is ended. Only walking out can end a rated one."""
+        """Give a table new rules. Everyone keeps their seat, and a game in play is ended.
+
+        Only walking out can end a rated game, so a table that has one, or has no host, is given up instead.
+        """
         tables = self._server.hub.tables
         table = tables.directory.by_id[left.id]
         if not (host := table.state.host) or table.state.in_rated_game:
@@ -139,7 +142,7 @@ class EmbeddedServer:
 
     @property
     def tournaments(self) -> list[TournamentProgress]:
-        """The unfinished ones."""
+        """The tournaments that have not ended."""
         return [each.progress for each in self._server.tournaments.registry]
 
     def cancel_tournaments(self) -> None:
@@ -225,7 +228,7 @@ def open_server(
 
 @contextmanager
 def open_scratch_server(config: Config) -> Iterator[EmbeddedServer]:
-    """On loopback, and nothing of it is kept."""
+    """Open a server on loopback, with a temporary store that is deleted afterwards."""
     with (
         TemporaryDirectory(prefix="hearts-") as folder,
         listen(LOOPBACK, 0) as listening,
@@ -235,7 +238,7 @@ def open_scratch_server(config: Config) -> Iterator[EmbeddedServer]:
 
 
 def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> Store:
-    """One that has a game to continue, if there is such a one."""
+    """Open a store that no other server is using. Prefer one that has a game to continue."""
     free: list[Store] = []
     for number in itertools.count(1):
         folder = FOLDERS.user_data_path / f"{stem}{number}"

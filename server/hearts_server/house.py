@@ -53,13 +53,16 @@ class _Bot:
         self.trouble = ""  # why it is not playing, if it is not
         self.retry_at = math.inf
         self.failed_at = -math.inf
-        self.failed_kind = ""  # of prompt
+        self.failed_kind = ""  # This is the kind of prompt that it last failed at.
         self.rest = 0.0
         self.tables_told: dict[int, None] = {}
         self.faults = 0
 
     def is_due_a_trial(self, kind: str) -> bool:
-        """A bot that hangs on a play may well manage a pass, so that proves little."""
+        """Return whether to try the bot again on a prompt of this kind.
+
+        A bot that hangs on a play may well manage a pass, so a different kind has to wait much longer.
+        """
         return trio.current_time() >= self.retry_at + (0 if kind == self.failed_kind else _ANY_KIND_AFTER)
 
     @property
@@ -78,7 +81,7 @@ class House:
         return {name: bot.faults for name, bot in self._bots.items() if bot.faults}
 
     async def run(self) -> None:
-        """Until cancelled, leaving no process behind. An engine starts when it is first needed."""
+        """Answer requests until cancelled, leaving no process behind. An engine starts when it is needed."""
         async with trio.open_nursery() as nursery:
             for bot in self._bots.values():
                 nursery.start_soon(self._play, bot, nursery)
@@ -87,7 +90,10 @@ class House:
         self._assign(_Job(request))
 
     def _assign(self, job: _Job) -> None:
-        """To its own bot, or else the first that is in order. With none, the first legal option is played."""
+        """Give a job to its own bot, or else to the first that is working.
+
+        If none is, the first legal option is played.
+        """
         owner, chosen = self._bots[job.request.ask.bot], None
         for bot in (owner, *self._bots.values()):
             if bot.name in job.tried:
@@ -169,7 +175,7 @@ class House:
                 log.info("house bot %s: %s", bot.name, line)
 
     def _disable(self, bot: _Bot, in_hand: _Job, trouble: str) -> None:
-        """Hand on all that it was to answer, unless that has been done."""
+        """Take a bot out of play, and give its waiting jobs to others unless that has been done."""
         jobs = [] if bot.trouble else [in_hand, *(bot.waiting.receive_nowait() for _ in range(bot.queued))]
         if not bot.trouble:
             bot.tables_told.clear()

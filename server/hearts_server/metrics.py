@@ -32,7 +32,7 @@ class _Figures(Collector):
         return self._server.hub.reports.status(), dict(self._server.house.faults)
 
     def collect(self) -> Iterator[Metric]:
-        """In the library's thread, so the core is read in its own."""
+        """Yield the metrics. Prometheus calls this in a thread, so the core is read by way of Trio's."""
         status, faults = trio.from_thread.run_sync(self._look, trio_token=self._trio)
         for name, meaning in _GAUGES.items():
             yield GaugeMetricFamily(f"hearts_{name}", meaning, status[name])
@@ -54,7 +54,7 @@ class _Figures(Collector):
 
 @contextmanager
 def serving_metrics(server: Server, port: int) -> Iterator[int]:
-    """Yields the port. Trio must be running."""
+    """Serve metrics while the block runs, and yield their port. Trio must be running."""
     registry = CollectorRegistry(auto_describe=False)
     registry.register(_Figures(server))
     ProcessCollector(registry=registry)

@@ -51,7 +51,7 @@ def find_name(typed: str, names: Collection[str]) -> str | None:
 
 
 def numbered(name: str, numbers: Iterable[int]) -> Iterator[str]:
-    """The name itself, and then the name with each number."""
+    """Yield the name itself, and then the name with each number."""
     return itertools.chain([name], (f"{name[: MAX_NAME - len(f' {n}')]} {n}" for n in numbers))
 
 

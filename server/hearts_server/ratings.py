@@ -13,12 +13,15 @@ from attrs import frozen
 
 from hearts_protocol.results import Figures, Result, Results, figures_by, owners
 
-HOUSE = "house:"  # begins a house bot's id
+HOUSE = "house:"  # A house bot's player id begins with this.
 
 _MIDDLE, _SHOWN_MIDDLE = 25, 1500
-_POINTS = 20  # shown for each of the model's. As in chess, a lead of 400 is then odds of about ten to one.
-POINTS_FOR_ODDS = _POINTS * _MIDDLE / 3  # what multiplies them by e, among four whose ratings are sure
-_DRIFT = 0.2  # Doubt that each game adds, so that a rating can follow a player who improves.
+# Each of the model's points is shown as this many. As in chess, a lead of 400 is then odds of about ten to
+# one.
+_POINTS = 20
+# A lead of this many points multiplies the odds by e, among four whose ratings are sure.
+POINTS_FOR_ODDS = _POINTS * _MIDDLE / 3
+_DRIFT = 0.2  # Each game adds this much doubt, so that a rating can follow a player who improves.
 _SETTLED_SIGMA = 4
 # Measured by `python -m tests.benchmarks.ratings anchors`. They never move, and so fix the scale.
 ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1690, "expert": 1710}
@@ -26,7 +29,10 @@ ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1690, "expert"
 
 @frozen
 class Outcome:
-    """It is saved with tables and tournaments, so a new field needs a default."""
+    """A game's results, with the players that they belong to on this server.
+
+    It is saved with tables and tournaments, so a new field needs a default.
+    """
 
     game: int = 0
     results: Results = ()
@@ -73,7 +79,10 @@ def after_game(results: Results, before: Sequence[Rating]) -> dict[Result, Ratin
 
 
 def _worst(before: Sequence[Rating], seat: int) -> Rating:
-    """Last alone, behind the others in order of strength. No other result costs as much."""
+    """Return a seat's rating if it came last alone, behind the others in order of strength.
+
+    No other result costs as much.
+    """
     ranked = sorted(range(len(before)), key=lambda each: (each == seat, -before[each].mu))
     return by_place(before, [ranked.index(each) for each in range(len(before))])[seat]
 
@@ -83,11 +92,11 @@ def no_gain(before: Rating, after: Rating) -> Rating:
 
 
 def by_place(before: Sequence[Rating], order: Sequence[int]) -> list[Rating]:
-    """Those who tie take each of the tied places in turn, and get the mean.
+    """Return the ratings after a game. Those who tie take each tied place in turn, and get the mean.
 
     The model's own ties can pay a worse total more, and its versions differ on them, so it is shown none.
     """
-    from openskill.models import PlackettLuce  # Not needed before a game ends, so not worth a slower start.
+    from openskill.models import PlackettLuce  # It is slow to import, and is not needed until a game ends.
 
     # Its usual gamma is slow to grow sure, which would leave a rating jumpy after hundreds of games.
     model, results = PlackettLuce(tau=_DRIFT, gamma=lambda *_: 1.0), list(zip(order, before, strict=True))

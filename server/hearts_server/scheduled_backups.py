@@ -28,7 +28,10 @@ log = logging.getLogger(__name__)
 
 
 async def keep_backed_up(config: Config, folder: Path, server_id: str) -> None:
-    """Until cancelled. A server that keeps failing to start does not get as far as its first look."""
+    """Make each backup as it falls due, until cancelled.
+
+    The first look comes after a minute, so a server that keeps failing to start makes none.
+    """
     while True:
         await trio.sleep(_LOOK_SECONDS)
         to = expanded(config.backup_folder) if config.backup_folder else folder / "backups"
@@ -53,7 +56,7 @@ def _is_due(to: Path, server_id: str, hours: int) -> bool:
 
 
 async def _run(*arguments: str) -> str:
-    """Returns what went wrong, if anything."""
+    """Make one backup in a child process, and return what went wrong, if anything did."""
     command = [sys.executable, "-P", "-m", __name__, *arguments]
     try:
         done = await trio.run_process(
@@ -66,12 +69,12 @@ async def _run(*arguments: str) -> str:
 
 
 def scheduled(to: Path, server_id: str) -> list[Path]:
-    """Oldest first, by their numbers, since the date may be wrong. Another store's are never among them."""
+    """Return this store's scheduled backups, oldest first. They go by number, as the date may be wrong."""
     return sorted(to.glob(f"hearts-{server_id[:8]}-{'[0-9]' * 6}-*.sqlite3"))
 
 
 def rotate(folder: Path, to: Path, server_id: str, kept: int) -> Path:
-    """Nothing is deleted unless the new one is good."""
+    """Make a new backup and, only if that is good, delete all but the latest `kept`."""
     with writing(to):
         private_folder(to)
         older = scheduled(to, server_id)

@@ -38,7 +38,8 @@ from hearts_server.uptime import Uptime
 
 _UPKEEP_SECONDS = 0.5
 _CLIENTS_A_ROUND = 250  # More would save little, and keep their answers waiting.
-_LINES_A_ROUND = 4  # From one client. Its task then stops reading until they have been taken.
+# Once one client has this many lines waiting, its task stops reading until they have been taken.
+_LINES_A_ROUND = 4
 _CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
 
 log = logging.getLogger(__name__)
@@ -193,7 +194,8 @@ class Server:
                     await self._inbox_full.park()
 
         def ended() -> None:
-            self._has_gone(connection)  # Before it sees us hang up, since it may come straight back.
+            # The core hears before the client sees us hang up, since it may come straight back.
+            self._has_gone(connection)
             self._finished_sending.append(channel)
 
         async with trio.open_nursery() as nursery:

@@ -88,7 +88,7 @@ _SPELLINGS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", " \ufe0e\ufe0
 
 
 def read_card(text: str) -> Card | None:
-    """The card written as `QS`, `qs`, `Q♠`, `♠Q` or `10h`, or None."""
+    """Return the card that is written as `QS`, `qs`, `Q♠`, `♠Q` or `10h`, or None if there is none."""
     if card := BY_TEXT.get(text):
         return card
     text = text.strip().upper().translate(_SPELLINGS).replace("10", "T")
@@ -101,7 +101,7 @@ def cards(text: str) -> Cards:
 
 
 def in_order(some: Iterable[Card]) -> Cards:
-    """By suit, then rank: a fixed order, which tells nothing of how the cards were dealt or picked."""
+    """Sort cards by suit and then rank. That order tells nothing of how they were dealt or picked."""
     return tuple(sorted(some, key=attrgetter("place")))
 
 

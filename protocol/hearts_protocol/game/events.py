@@ -137,7 +137,7 @@ class GameOver:
 
 @frozen(slots=False)
 class UnknownEvent:
-    """Stands for an event from a newer server."""
+    """This stands in for an event that only a newer server knows."""
 
 
 Event = (

@@ -52,7 +52,7 @@ class CardList:
         return ", ".join(card.label for card in value) if value else "default"
 
 
-PASS_CYCLE = 12  # hands, after which every table's passing has come round
+PASS_CYCLE = 12  # After this many hands, the passing has come full circle at a table of any size.
 MAX_HANDS = 1000
 _USUALLY_REMOVED = {3: cards("2D"), 4: (), 5: cards("2C 2D"), 6: cards("2C 3C 2D 3D")}
 _PENALTY_SPADES = {"standard": {"QS": 13}, "spot": {"QS": 25}, "british": {"QS": 13, "KS": 10, "AS": 7}}
@@ -139,7 +139,7 @@ class Rules:
                 yield f"remove cannot name the {card.label} when jack_of_diamonds={self.jack_of_diamonds}."
 
     def in_brief(self) -> list[str]:
-        """A few words for each option that is not at its default, bar those that the table itself shows."""
+        """Return a few words for each option that is not at its default, unless the table shows it anyway."""
         return [
             option.brief.format(option.values.show(value))
             for name, option in OPTIONS.items()
@@ -188,7 +188,7 @@ class Rules:
         return sum(self.penalties.values())
 
     def pass_offset(self, hand_number: int) -> int:
-        """How many seats clockwise the pass goes in that hand; 0 holds."""
+        """Return how many seats clockwise the pass goes in that hand, or 0 if there is no pass."""
         offsets = {"left": 1, "right": self.players - 1, "across": self.players // 2, "none": 0}
         if self.passing != "rotate":
             return offsets[self.passing]
@@ -196,7 +196,7 @@ class Rules:
         return offsets[cycle[(hand_number - 1) % len(cycle)]]
 
     def direction(self, offset: int) -> Literal["none", "left", "right", "across"]:
-        """Of a pass that goes so many seats clockwise."""
+        """Return the word for a pass that goes this many seats clockwise."""
         if offset in (0, 1):
             return "left" if offset else "none"
         return "right" if offset == self.players - 1 else "across"
@@ -241,19 +241,22 @@ _TYPED = {"preset": Setting("preset", "standard", Text(MAX_NAME), "A set of rule
 
 
 def all_presets(*own: Presets) -> Presets:
-    """The built-in ones and then each set of someone's own. Of two with one name, the later counts."""
+    """Return the built-in presets and then each set of someone's own.
+
+    Of two with one name, the later wins.
+    """
     return dict(
         {keyword(name): (name, each) for some in (PRESETS, *own) for name, each in some.items()}.values()
     )
 
 
 def resolve_rules(asked: Mapping[str, Any], own: Presets | None = None) -> Rules:
-    """The rules for an optional `preset` and options on top of it, with values as JSON has them."""
+    """Return the rules for an optional `preset` and options on top of it, given as JSON values."""
     return Rules(**spelled_out(asked, own))
 
 
 def spelled_out(asked: Mapping[str, Any], own: Presets | None = None) -> dict[str, Any]:
-    """The same request with no preset in it. It may name one of someone's `own`."""
+    """Return the request with its preset replaced by that preset's options. It may be one of `own`."""
     preset: Mapping[str, Any] = {}
     options: dict[str, Any] = {}
     for name, value in asked.items():
@@ -265,7 +268,7 @@ def spelled_out(asked: Mapping[str, Any], own: Presets | None = None) -> dict[st
 
 
 def typed_options(settings: Iterable[str]) -> dict[str, Any]:
-    """Options, and perhaps a preset, from `NAME=VALUE` as people type it."""
+    """Read options, and perhaps a preset, from `NAME=VALUE` as people type it."""
     options: dict[str, Any] = {}
     for name, value in (read_setting(text, _TYPED) for text in settings):
         both = [_TYPED[name].values.show(each) for each in (options.setdefault(name, value), value)]
@@ -276,7 +279,7 @@ def typed_options(settings: Iterable[str]) -> dict[str, Any]:
 
 
 def read_presets(written: object) -> Presets:
-    """The `presets` table of a config file. Each may start from a `preset` that is built in or above it."""
+    """Read the `presets` table of a config file. Each may start from one that is built in or above it."""
     if not isinstance(written, dict) or not all(isinstance(each, dict) for each in written.values()):
         raise Failure("Write each preset as a heading, [presets.NAME], with its options under it.")
     if len(written) > MAX_PRESETS:

@@ -34,7 +34,7 @@ def points_in(rules: Rules, cards: Iterable[Card]) -> int:
 
 
 def piles(rules: Rules, tricks: Tricks, buried: Cards) -> list[Cards]:
-    """The cards that each seat has taken. Buried ones lie under the first trick."""
+    """Return the cards that each seat has taken. Buried ones go with the first trick."""
     taken = [buried if tricks and seat == tricks[0].winner else () for seat in range(rules.players)]
     for trick in tricks:
         if trick.winner is not None:
@@ -43,7 +43,7 @@ def piles(rules: Rules, tricks: Tricks, buried: Cards) -> list[Cards]:
 
 
 def moon_shooter(rules: Rules, taken: Sequence[Cards]) -> int | None:
-    """The seat that took every penalty card, if one did and that counts."""
+    """Return the seat that took every penalty card, if one did and the rules have a moon."""
     if rules.moon == "off":
         return None
     return next((seat for seat, pile in enumerate(taken) if rules.penalties.keys() <= set(pile)), None)
@@ -85,13 +85,13 @@ def auto_moon(rules: Rules, sheet: Sheet, taken: Sequence[Cards]) -> str:
 
 
 def adding_loses(rules: Rules, sheet: Sheet, added: HandScore) -> bool:
-    """Whether a moon, scored as that line, would end the game with its shooter not winning."""
+    """Return whether a moon that is scored as `added` would end the game without its shooter winning."""
     winners = winners_of(rules, (*sheet, added))
     return bool(winners) and added.moon not in winners
 
 
 def winners_of(rules: Rules, sheet: Sheet) -> BySeat:
-    """The winning seats, or none while the game goes on."""
+    """Return the winning seats, or none while the game goes on."""
     totals = totals_of(rules, sheet)
     lowest = tuple(seat for seat, total in enumerate(totals) if total == min(totals))
     if len(sheet) >= (rules.hands or MAX_HANDS):
@@ -103,7 +103,7 @@ def winners_of(rules: Rules, sheet: Sheet) -> BySeat:
 
 
 def is_settled(rules: Rules, tricks: Tricks, buried: Cards) -> bool:
-    """Whether the rest of the hand cannot change its score, as far as a seat that sees this much knows."""
+    """Return whether the hand's score can no longer change, as far as a seat that sees this much knows."""
     taken = piles(rules, tricks, buried)
     if not rules.card_points.keys() <= {card for pile in taken for card in pile}:
         return False

@@ -76,7 +76,7 @@ PASSING, PLAYING, _PLAY = Phase.PASSING, Phase.PLAYING, Kind.PLAY
 
 
 class Decision(NamedTuple):
-    """Pick `count` of these `options`."""
+    """What a seat has to decide: it must pick `count` of the `options`."""
 
     kind: Kind
     count: int  # type: ignore[assignment]  # It hides the method that tuples have.
@@ -84,7 +84,10 @@ class Decision(NamedTuple):
 
 
 class Game(NamedTuple):
-    """A named tuple, since one is copied for every move and nothing immutable copies faster."""
+    """The whole state of a game, with every card in it.
+
+    It is a named tuple because one is copied for every move, and nothing immutable copies faster.
+    """
 
     rules: Rules
     phase: Phase = Phase.WAITING
@@ -154,7 +157,7 @@ def decision(game: Game, seat: int) -> Decision | None:
 
 
 def read_choice(choice: Sequence[str]) -> tuple[str, ...]:
-    """A choice as people write it, in the form that options have."""
+    """Convert a choice as people write it into the form that options have."""
     return tuple(
         [text if type(text) is Card else read_card(text) or text.strip().casefold() for text in choice]
     )
@@ -169,16 +172,16 @@ def move(game: Game, seat: int, choice: Sequence[str]) -> Step:
 
 
 def checked(game: Game, seat: int, asked: Decision, choice: Sequence[str]) -> tuple[str, ...]:
-    """The choice in the form that options have. Raises `Refusal` unless it answers the seat's decision."""
+    """Return the choice in the form that options have. Raises `Refusal` unless it is legal."""
     if len(choice) == asked.count == 1 and type(choice[0]) is Card and choice[0] in asked.options:
-        return (choice[0],)  # Nearly every move.
+        return (choice[0],)  # Nearly every move takes this short cut.
     picks = read_choice(choice)
     _check(game, seat, asked, picks)
     return picks
 
 
 def advance(game: Game, seat: int, picks: tuple[str, ...]) -> Step:
-    """`move`, for picks that are known to be options of the seat's decision. Nothing is checked."""
+    """Make a move whose picks are known to be options of the seat's decision. Nothing is checked."""
     if game.phase is PLAYING:
         return _play(game, seat, cast(Card, picks[0]))
     if game.phase is Phase.MOON:

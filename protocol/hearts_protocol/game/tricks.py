@@ -27,7 +27,7 @@ class Trick:
         return (self.leader + self.cards.index(card)) % players
 
     def plays(self, players: int) -> list[tuple[int, Card]]:
-        """Each card with the seat that played it, in the order played."""
+        """Return each card with the seat that played it, in the order played."""
         return [((self.leader + turn) % players, card) for turn, card in enumerate(self.cards)]
 
 
@@ -35,12 +35,12 @@ Tricks = tuple[Trick, ...]
 
 
 def open_trick(tricks: Tricks) -> Trick | None:
-    """The trick in progress; None when the next card is a lead."""
+    """Return the trick in progress, or None if the next card is a lead."""
     return tricks[-1] if tricks and tricks[-1].winner is None else None
 
 
 class Playable(NamedTuple):
-    """The legal cards, never none, and the one rule that bars the rest of the hand."""
+    """The legal cards, of which there is at least one, and the rule that bars the rest of the hand."""
 
     cards: Cards
     reason: str = ""
@@ -52,7 +52,7 @@ _FOLLOW = {suit: f"You must follow {suit.plural}." for suit in Suit}
 
 
 def playable(rules: Rules, hand: Cards, tricks: Tricks, hearts_broken: bool) -> Playable:
-    """For the seat on turn, whose `hand` is in deck order."""
+    """Return the cards that the seat on turn may play. Its `hand` must be in deck order."""
     if not tricks:
         return Playable(hand[:1], "must_lead_lowest_club", f"You must open with the {hand[0].label}.")
     trick = open_trick(tricks)

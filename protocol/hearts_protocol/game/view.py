@@ -22,7 +22,8 @@ class Occupant:
     may_start: bool = False
     wants_rematch: bool = False
     heir: str | None = None  # the latecomer who has the seat from the next deal
-    credited: str | None = None  # once the game is over, the house bot that has their result, if one has
+    # Once the game is over, this names the house bot that is credited with their result, if one is.
+    credited: str | None = None
 
 
 Occupants = tuple[Occupant | None, ...]
@@ -56,12 +57,15 @@ class View:
 
     @property
     def whole_sheet(self) -> Sheet:
-        """With a line for every hand scored, as the rules count them. Those too old to be sent are copies."""
+        """The sheet with a line for every scored hand, since the rules count its lines.
+
+        Those that are too old to have been sent are filled with copies of the oldest that was.
+        """
         return self.sheet[:1] * self.lines_dropped + self.sheet
 
 
 def project(game: Game, seat: int | None, players: Occupants) -> View:
-    """Built from what the seat is allowed, never by taking secrets out of the whole."""
+    """Return a seat's view. It is built from what the seat may know, never by removing secrets."""
     hand: Cards = ()
     passed: Cards = ()
     received: Cards = ()
@@ -105,7 +109,7 @@ def project(game: Game, seat: int | None, players: Occupants) -> View:
 
 
 def sure_card(view: View) -> Card | None:
-    """The card to play, if the seat is on turn and takes all the rest however the unseen cards lie."""
+    """Return the card to play if the seat is on turn, and takes all the rest however the unseen cards lie."""
     if (
         view.phase != Phase.PLAYING
         or view.seat not in view.turn
@@ -128,7 +132,10 @@ def sure_card(view: View) -> Card | None:
 
 
 def _all_win(hand: Cards, unseen: Cards) -> bool:
-    """Led from the top. At worst one rival has all of a suit, and keeps its best card to the last."""
+    """Return whether the hand takes every trick if each suit is led from the top.
+
+    At worst one rival has all of a suit, and keeps its best card to the last.
+    """
     for suit in Suit:
         theirs, ours = of_suit(unseen, suit), of_suit(hand, suit)[::-1]
         if any(card < theirs[-1] for card in ours[: len(theirs)]):

@@ -11,7 +11,7 @@ from attrs import evolve, field, frozen
 from hearts_protocol.text import printable, quote
 
 DEFAULT_PORT = 26013
-SSH_PORT = 2222  # if none is given
+SSH_PORT = 2222  # This is used if no port is given.
 SERVICE_TYPE = "_hearts._tcp.local."
 SELF_MADE = "Self-made by a Hearts server"  # The name in a certificate that a server has made for itself.
 TO_BE_FILLED_IN = "YOUR-PUBLIC-ADDRESS"  # It stands in an invitation when no router has told the host theirs.
@@ -75,7 +75,7 @@ class Address:
 
     @property
     def short(self) -> str:
-        """The least that someone has to type."""
+        """The shortest form of the address that someone could type."""
         return self._prefix + self.host if self.port == DEFAULT_PORT else str(self)
 
     @property

@@ -27,7 +27,7 @@ _TAGS: dict[type, str] = {
 
 
 def encode(message: Command | Message) -> bytes:
-    """One line, with its newline."""
+    """Return a command or message as one line of JSON, with its newline."""
     if type(message) is Update:
         return UpdateEncoder().encode(message)
     fields = converter.unstructure(message)
@@ -44,7 +44,7 @@ def _fragment(value: object) -> orjson.Fragment:
 
 
 class UpdateEncoder:
-    """Writes what the converter would, in a fraction of the time: the parts of an update are their `vars`.
+    """Writes updates as the converter would, in a fraction of the time, from the `vars` of their parts.
 
     A table's updates repeat most of their parts, as the same objects, so it keeps the JSON of the last ones.
     """
@@ -100,7 +100,7 @@ def _rules_as_json(rules: Rules) -> orjson.Fragment:
 
 
 def decode_command(line: bytes) -> Command | Error:
-    """The command on a client's line, or the error to answer it with."""
+    """Return the command on a client's line, or the error to answer it with."""
     command_id: CommandId = None
     try:
         fields = _read_object(line)
@@ -118,7 +118,10 @@ def decode_command(line: bytes) -> Command | Error:
 
 
 def _plain_move(fields: dict[str, Any]) -> Move | None:
-    """Most lines are one card for one prompt, and the converter would take as long as the rules do."""
+    """Return the move if the line is just one card for one prompt, and otherwise None.
+
+    Most lines are, and the converter would take as long over one as the rules do.
+    """
     if len(fields) == 3 and fields.get("type") == "move":
         prompt, choice = fields.get("prompt"), fields.get("choice")
         if type(prompt) is int and type(choice) is list and len(choice) == 1 and type(choice[0]) is str:
@@ -128,14 +131,14 @@ def _plain_move(fields: dict[str, Any]) -> Move | None:
 
 
 def decode_message(line: bytes) -> Message | None:
-    """The message on a server's line; None if its type is unknown. Raises `Refusal` if it is malformed."""
+    """Return the message on a line, or None if its type is unknown. Raises `Refusal` if it is malformed."""
     fields = _read_object(line)
     cls = _MESSAGES.get(_read_type(fields))
     return structure(fields, cls) if cls else None
 
 
 def decode_answer(line: bytes, prompt: Prompt) -> tuple[str, ...]:
-    """An engine's choice. Raises `Refusal` unless the line is a legal answer to `prompt`."""
+    """Return an engine's choice. Raises `Refusal` unless the line is a legal answer to `prompt`."""
     answer = decode_command(line)
     if isinstance(answer, Error):
         raise answer.refusal()
@@ -146,7 +149,8 @@ def decode_answer(line: bytes, prompt: Prompt) -> tuple[str, ...]:
 
 def check_choice(picks: Sequence[str], prompt: Prompt) -> tuple[str, ...]:
     choice = read_choice(picks)
-    if len(choice) == prompt.count == 1 and choice[0] in prompt.options:  # Nearly every move.
+    # Nearly every move takes this short cut.
+    if len(choice) == prompt.count == 1 and choice[0] in prompt.options:
         return choice
     if not len(choice) == len(set(choice).intersection(prompt.options)) == prompt.count:
         wanted = f"{prompt.count} of {' '.join(prompt.options)}"

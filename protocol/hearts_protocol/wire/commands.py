@@ -148,7 +148,7 @@ class Resume(Command):
 
 @frozen
 class Away(Command):
-    name: str | None = None  # someone else's, for the host
+    name: str | None = None  # The host may name someone else.
 
 
 @frozen
@@ -266,7 +266,7 @@ class Devices(Command):
 
 @frozen
 class LinkDevice(Command):
-    code: str | None = field(default=None, repr=False)  # None asks for one
+    code: str | None = field(default=None, repr=False)  # Without a code, this asks for one.
 
 
 @frozen

@@ -37,12 +37,12 @@ class Mismatch(ValueError):
 
 
 def tag(cls: type) -> str:
-    """A class's `type` on the wire."""
+    """Return a class's `type` on the wire, which is its name in snake case."""
     return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
 
 
 def structure(value: object, cls: type[T]) -> T:
-    """Raises a `malformed` refusal that names the first field at fault."""
+    """Build a `cls` from a JSON value. Raises a `malformed` refusal that names the first field at fault."""
     try:
         return converter.structure(value, cls)
     except (cattrs.BaseValidationError, ValueError) as error:
@@ -52,7 +52,7 @@ def structure(value: object, cls: type[T]) -> T:
 
 
 def from_json(data: bytes | str, cls: type[T]) -> T:
-    """Raises ValueError if it is not JSON, and otherwise as `structure` does."""
+    """Build a `cls` from JSON text. Raises ValueError if it is not JSON, or as `structure` does."""
     return structure(orjson.loads(data), cls)
 
 
@@ -136,7 +136,7 @@ def _class(cls: Any) -> Hook:
 
 @lru_cache(maxsize=64)  # Every update repeats its table's rules.
 def _rules_from(text: bytes) -> Rules:
-    """Options and values that only a newer server knows are left at their defaults."""
+    """Read a table's rules, leaving at its default any option or value that only a newer server knows."""
     sent = orjson.loads(text)
     known: dict[str, Any] = {}
     for name in (name for name in OPTIONS if name in sent):

@@ -40,10 +40,10 @@ class Welcome:
     name: str
     token: Secret = field(repr=False)
     bots: tuple[str, ...] = ()
-    table: str | None = None  # where a seat is being resumed
+    table: str | None = None  # This names the table at which a seat is being resumed.
     host_table: str | None = None
     server: str = ""
-    presets: tuple[NamedPreset, ...] = ()  # the operator's own
+    presets: tuple[NamedPreset, ...] = ()  # These are the operator's own presets.
     tournament: str | None = None  # the one that the player has entered
     motd: str = ""
 
@@ -218,7 +218,7 @@ class Record:
 
 @frozen
 class Report:
-    """The answer to `admin`."""
+    """The answer to one of the operator's commands."""
 
     report: dict[str, Any]
 
@@ -233,7 +233,7 @@ _DETAIL_BYTES = 6000  # The line must fit the limit though JSON writes each of t
 
 
 class Fault(Failure):
-    """The bot's own. `detail` has whatever else may help its author, on any number of lines."""
+    """A bot has gone wrong. `detail` has whatever else may help its author, on any number of lines."""
 
     def __init__(self, kind: str, message: str, detail: str = "") -> None:
         super().__init__(message)
@@ -245,7 +245,7 @@ class Fault(Failure):
 
     @classmethod
     def from_line(cls, line: bytes) -> "Fault | None":
-        """None if the line is anything else."""
+        """Return the fault that an engine has reported on this line, or None if the line is anything else."""
         try:
             report = orjson.loads(line) if line.startswith(b"[") else None
         except orjson.JSONDecodeError:

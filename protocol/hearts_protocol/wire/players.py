@@ -42,7 +42,7 @@ class Standings:
 class RatedGame:
     game: int
     date: str
-    rating: int  # after it
+    rating: int  # This is the rating after the game.
     change: int
 
 

@@ -33,7 +33,7 @@ class TournamentSummary:
     seating: str = "mixed"
     duplicate: bool = False
     final: bool = False
-    restricted: bool = False  # by a code or a list of names
+    restricted: bool = False  # Entering takes a code, or a place on a list of names.
     paused: bool = False
     rated: bool = False
 
@@ -87,8 +87,9 @@ class Board:
     standings: tuple[Entry, ...]
     skip: int = 0
     time_left_ms: int | None = None  # of the round, or of the break
-    waiting: int = 0  # for this many tables or, in a break, entrants
-    waiting_for: tuple[str, ...] = ()  # the first few of them
+    # This counts the tables that are still playing or, in a break, the entrants who are not ready.
+    waiting: int = 0
+    waiting_for: tuple[str, ...] = ()  # These are the names of the first few of those.
     you: Entry | None = None
     placing: Placing | None = None  # In a break, it is for the next round.
     ready: bool = False

@@ -50,7 +50,10 @@ def leave_key(folder: Path, address: Address, secret: Secret) -> Iterator[None]:
 
 
 def served_folder(config: Config) -> Path:
-    """With no folder given and no `hearts serve` on the usual one, that of a running `hearts host`."""
+    """Return the data folder of the server that the operator means.
+
+    If they give none, and no `hearts serve` is on the usual one, it is that of a running `hearts host`.
+    """
     usual = data_folder(config)
     hosts = (
         [] if config.data else sorted(key.parent for key in FOLDERS.user_data_path.glob(f"host*/{KEY_FILE}"))
@@ -59,7 +62,7 @@ def served_folder(config: Config) -> Path:
 
 
 def _is_served(folder: Path) -> bool:
-    """A server that was killed leaves its key behind, but not its lock."""
+    """Return whether a server is running there. One that was killed leaves its key, but not its lock."""
     from hearts_server.store.database import LOCK_NAME
 
     try:
@@ -73,7 +76,7 @@ def _is_served(folder: Path) -> bool:
 
 
 def operator_key(config: Config) -> tuple[Address, Secret]:
-    """Where the running server is, and what proves to it that we are its operator."""
+    """Return where the running server is, and the secret that proves to it that we are its operator."""
     folder = served_folder(config)
     try:
         key = orjson.loads((folder / KEY_FILE).read_bytes())
@@ -168,7 +171,7 @@ def _words(text: str) -> str:
 
 
 def _seconds(text: str | int) -> int:
-    """`90m`, `2 days` or `1h30m`. A lone `m` is minutes."""
+    """Read a length of time such as `90m`, `2 days` or `1h30m`. A lone `m` is minutes."""
     typed, total = str(text).casefold(), 0.0
     for number, unit in re.findall(part := r"\s*([0-9]{1,6}(?:\.[0-9]+)?)\s*([a-z]+)\s*", typed):
         total += float(number) * next((size for name, size in _UNITS.items() if name.startswith(unit)), -1e18)

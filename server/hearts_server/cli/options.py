@@ -18,7 +18,7 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class Programs(NamedTuple):
-    """The commands that run the client's side of things."""
+    """The command lines that start the house bots and the SSH gateway, which live in the client."""
 
     house: Mapping[str, tuple[str, ...]]
     gateway: tuple[str, ...]
@@ -36,12 +36,12 @@ config_file_option = click.option(
 
 
 def config_file() -> Path | None:
-    """What the running command's `config_file_option` was given."""
+    """Return the file that the running command's `config_file_option` was given."""
     return click.get_current_context().meta.get("config_file")
 
 
 def setting_option(setting: Setting, **more: Any) -> Decorator:
-    """A flag that gives the setting as text, or None."""
+    """Return a click option for a setting. Its value is the text that was typed, or None."""
     flag, values = "--" + setting.name.replace("_", "-"), setting.values
     help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
     shape: dict[str, Any] = {"metavar": "N" if isinstance(values, Number) else "TEXT"}
@@ -53,7 +53,7 @@ def setting_option(setting: Setting, **more: Any) -> Decorator:
 
 
 def config_options(*names: str, only: bool = False) -> Decorator:
-    """Adds --config and a flag for each named setting. They reach the command as one `config` argument.
+    """Add --config and a flag for each named setting. They reach the command as one `config` argument.
 
     If the command uses `only` those, a fault in another setting is a warning.
     """

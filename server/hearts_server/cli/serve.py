@@ -1,4 +1,4 @@
-"""`hearts serve`."""
+"""The `hearts serve` command, which runs a dedicated server."""
 
 import gc
 import logging
@@ -40,7 +40,8 @@ def serve(programs: Programs, config: Config) -> None:
     from hearts_server.store.store import Store
 
     logging.basicConfig(level=logging.INFO, format=LOG_FORMAT)
-    # A full collection stops a large server for a second. This way it comes of growth, and not of play.
+    # A full garbage collection stops a large server for a second. With these thresholds, only growth leads to
+    # one, and play does not.
     gc.set_threshold(50_000, 3, 3)
     folder = data_folder(config)
     load_operators_certificate(config)  # A fault in it is reported before anything is made.
@@ -87,7 +88,7 @@ def serve(programs: Programs, config: Config) -> None:
         log.info("invitation: hearts join %s", invited_to.invitation)
         log.info("house bots: %s", ", ".join(config.house))
         for name, (program, *_) in config.house.items():
-            if not shutil.which(program):  # No reason to keep every other game from starting.
+            if not shutil.which(program):  # That is no reason to keep every other game from starting.
                 log.error("house bot %s cannot play: there is no program %s to run", name, program)
         log.info("tables restored: %d", len(server.hub.tables.directory.by_id))
         with leave_key(folder, own, server.hub.operator_secret):

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Certificate:
-    """It is read again whenever its files, or the settings that name them, have changed."""
+    """The certificate in use. It is read again whenever its files, or the settings that name them, change."""
 
     def __init__(self, config: Config, own_key: Path) -> None:
         """Make `own_key` if it is not there. Raises `Failure`."""

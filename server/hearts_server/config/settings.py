@@ -53,15 +53,16 @@ _NOT_FOR_A_HOST = ("tls_cert", "tls_key", "password")
 
 @define(kw_only=True, repr=False)
 class Config:
-    """A running server's is changed in place by a reload, so read a setting when it is needed."""
+    """A server's settings. A reload changes them in place, so read a setting when it is needed."""
 
     # The command that runs each house bot as an engine. The first bot fills empty seats.
     house: Mapping[str, tuple[str, ...]]
-    presets: Presets = Factory(dict)  # the operator's own
-    host_table: str | None = None  # where newcomers are pointed
+    presets: Presets = Factory(dict)  # These are the operator's own presets.
+    host_table: str | None = None  # Newcomers are pointed to this table. Only `hearts host` sets it.
     internet: bool = False  # A host has asked their router to let friends in.
     files_for: int = 1 << 30  # how many connections the system's limit on open files allows
-    as_read: Mapping[str, Any] = Factory(dict)  # from the file, the variables and the flags
+    # These are the settings as they were last read from the file, the variables and the flags.
+    as_read: Mapping[str, Any] = Factory(dict)
     read_again: Callable[[], Mapping[str, Any]] = field(default=dict, eq=False)
 
     bind: str = setting("", Text(255), "The address to listen on; loopback if not given.")
@@ -138,7 +139,7 @@ class Config:
         return next(iter(self.house))
 
     def house_bot(self, name: str | None) -> str:
-        """The one that a player has named, or else the default."""
+        """Return the house bot that a player has named, or the default if they have named none."""
         if bot := self.default_bot if name is None else find_keyword(name, self.house):
             return bot
         hint = suggest(name or "", self.house)
@@ -163,7 +164,7 @@ def configure(
     typed: Mapping[str, str | None],
     needed: Collection[str] | None = None,
 ) -> Config:
-    """What was `typed`, in flags or variables, overrides the file.
+    """Read the settings. What was `typed`, in flags or variables, overrides the file.
 
     A fault in the file raises `Failure` if it is in a key that is `needed`, as all are by default. Any other
     is a warning on standard error.
@@ -250,7 +251,7 @@ def _read_key(name: str, value: Any) -> Any:
 
 
 def _check_above_headings(written: Mapping[str, Any]) -> None:
-    """In TOML, a line added to the end of a file belongs to its last heading."""
+    """Refuse a server setting that is under a heading, as a line added to the end of a TOML file is."""
     presets = written.get("presets")
     for table in (written.get("house"), *(presets.values() if isinstance(presets, dict) else ())):
         for name, value in table.items() if isinstance(table, dict) else ():
@@ -267,7 +268,9 @@ def _engines(written: object) -> dict[str, tuple[str, ...]]:
 
 
 def reload(config: Config, check: Callable[[Config], object]) -> tuple[list[str], list[str]]:
-    """Returns the settings that it has changed, and those that wait. After a `Failure`, none has changed.
+    """Read the config file again. Return the settings that have changed, and those that need a restart.
+
+    `check` is shown the new settings first. If it or the reading raises `Failure`, none has changed.
 
     The file is compared with what it said before, so what the program has set for itself is left alone.
     """

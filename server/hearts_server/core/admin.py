@@ -183,7 +183,7 @@ class AdminActions:
 
     @handles(admin.AdminRecover, who=Role.OPERATOR)
     def recover(self, _: Connection, asked: admin.AdminRecover) -> Report:
-        """The code is for the operator's eyes, and not for the log."""
+        """Give the operator a recovery code for a player. The code itself is kept out of the log."""
         code = self._devices.new_code(player := self._exactly(asked.name), _RECOVERY_SECONDS)
         done = self.record(f"{player.name} has a recovery code, for {duration(_RECOVERY_SECONDS)}.")
         return Report(done.report | {"code": code})
@@ -222,7 +222,7 @@ class AdminActions:
 
     @handles(admin.AdminUnban, admin.AdminUnmute, who=Role.OPERATOR)
     def lift(self, _: Connection, asked: admin.AdminUnban | admin.AdminUnmute) -> Report:
-        """A player is found by the name that they have now, or by the one that they had then."""
+        """Lift a ban or mute. A player is found by their name now, or by the one that they had then."""
         kind = BAN if isinstance(asked, admin.AdminUnban) else MUTE
         if _is_address(name := asked.target):
             target = origin_of(name)
@@ -319,7 +319,7 @@ class AdminActions:
         return Report({"done": f"{player.name} has been erased.{may_remain if unchanged else ''}"})
 
     def _exactly(self, name: str) -> Player:
-        """For what cannot be undone, a name that only looks the same will not do."""
+        """Return the player with exactly this name. A look-alike will not do for what cannot be undone."""
         if (player := self._reports.player(name)).name.casefold() != name.strip().casefold():
             raise Refusal(
                 Code.NO_SUCH_PLAYER, f"There is no player {quote(name)}. Did you mean {player.name}?"

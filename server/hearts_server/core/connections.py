@@ -24,7 +24,8 @@ from hearts_server.table import inputs
 
 _BURST_SECONDS = 4
 _CONNECTIONS_WORTH = 4  # An address as a whole has the command rate of this many connections.
-_OPERATORS_PLACES = 4  # Connections from loopback that are let in, but not greeted, when the server is full.
+# When the server is full, this many connections from loopback are still let in, but not greeted.
+_OPERATORS_PLACES = 4
 
 _WENT_BACK_LATELY_SECONDS = 30 * DAY
 _TOKEN_BYTES = 16
@@ -67,7 +68,7 @@ class Admission:
         self.connections[connection] = None
 
     def let_in_for(self, connection: Connection, address: str) -> None:
-        """A gateway's connection is from now on held to the limits and bans of the address that it serves."""
+        """Hold a gateway's connection, from now on, to the limits and bans of the address that it serves."""
         if connection.origin is not None:
             raise Refusal(Code.NOT_ALLOWED, "on_behalf_of is only for a gateway on the server's own machine.")
         try:
@@ -103,14 +104,20 @@ class Admission:
         self.sanctions.check(BAN, target)
 
     def guesses_at_codes(self, connection: Connection) -> Allowance:
-        """Raises `Refusal` if there are none left. A code is worth a player, so loopback is not exempt."""
+        """Return the connection's allowance of wrong codes. Raises `Refusal` if it is used up.
+
+        A code is worth a player, so loopback is not exempt.
+        """
         if (guesses := self._code_guesses[connection.origin or ""]).left < 1:
             message = "There have been too many wrong codes. Wait a minute."
             raise Refusal(Code.LIMIT_REACHED, message, "guesses_per_minute")
         return guesses
 
     def check_password(self, connection: Connection, given: str | None, wanted: str) -> None:
-        """Once the guesses are used up even the right one is refused, or guessing could go on."""
+        """Refuse a wrong password.
+
+        Once the guesses are used up, refuse the right one too, or they could go on.
+        """
         guesses = self._guesses[connection.origin] if connection.origin else None
         if guesses and guesses.left < 1:
             raise Refusal(Code.TOO_MANY_GUESSES, "There have been too many wrong passwords. Wait a minute.")
@@ -319,7 +326,10 @@ class Connections:
         return version
 
     def _may_have_forgotten(self, token: Secret | None) -> bool:
-        """Refusing a token that was given out after a backup would make its holder throw it away for good."""
+        """Return whether an unknown token may be one that a recent restore has lost.
+
+        Refusing a token that was given out after the backup would make its holder throw it away for good.
+        """
         went_back = self._store.went_back_at_age
         if went_back is None or self._context.clock() - went_back > _WENT_BACK_LATELY_SECONDS:
             return False

@@ -38,7 +38,7 @@ class HangUp(NamedTuple):
 
 
 class HouseRequest(NamedTuple):
-    """Have a house bot choose, and bring its choice to `Hub.house_moved`."""
+    """The shell is to have a house bot choose, and bring its choice to `Hub.house_moved`."""
 
     table_id: int
     ask: AskHouse
@@ -115,7 +115,10 @@ class Timers:
 
 
 class Announcement(Generic[P]):
-    """Calling it calls each of its listeners, at once and in the order in which they began to listen."""
+    """Something that can happen.
+
+    Calling it calls each listener at once, in the order that they were added.
+    """
 
     def __init__(self) -> None:
         self._listeners: list[Callable[P, None]] = []

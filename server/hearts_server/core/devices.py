@@ -25,7 +25,7 @@ class Devices:
         tables: Directory,
         commit: Callable[[], None],
     ) -> None:
-        """These things are rare, so the store is their only memory, and `commit` brings it up to date."""
+        """Keep devices and codes only in the store, as they seldom change. `commit` brings it up to date."""
         self._rows = context.store.players
         self._chance = context.chance
         self._clock = context.clock

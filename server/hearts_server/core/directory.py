@@ -14,7 +14,7 @@ from hearts_server.core.players import Connection, Player
 from hearts_server.table.state import TableState
 from hearts_server.table.table import Table
 
-CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None can be mistaken for another.
+CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None of these can be mistaken for another.
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
 LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]
@@ -41,7 +41,7 @@ class OpenTable:
     saved_at: int = 0  # by the calendar, when it was last changed
     company: dict[str, Player] = Factory(dict)  # by id: everyone seated or watching
     encoder: UpdateEncoder = Factory(UpdateEncoder)
-    filed_as: str = ""  # its key, when the directory last saw it
+    filed_as: str = ""  # This was its key when the directory last saw it.
     groups: frozenset[Hashable] = frozenset()
 
     @property
@@ -87,7 +87,10 @@ class Directory:
         return None if player.table_id is None else self.by_id[player.table_id]
 
     def check_free(self, player: Player) -> None:
-        """Going elsewhere gives up a seat at a finished game, but never at one that is waiting or running."""
+        """Refuse a player who is seated at a game that is waiting or running.
+
+        A seat at a finished game is no obstacle, since going elsewhere gives it up.
+        """
         table = self.of(player)
         if table and table.state.is_seated(player.id) and not table.state.played_out:
             raise Refusal(Code.ALREADY_SEATED, f"You are at {table.state.name}. Leave it first.")

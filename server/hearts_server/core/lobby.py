@@ -36,7 +36,7 @@ class Lobby:
 
     @handles(commands.Move, who=Role.PLAYER, cost=0)
     def move(self, player: Player, move: commands.Move) -> None:
-        """Bots play fast, so only a move that is not made counts against the rate.
+        """Make a move. Bots play fast, so only one that is refused counts against the rate.
 
         Repeating the last move succeeds, even after leaving, since a client may not know that it arrived.
         """

@@ -28,7 +28,7 @@ class Sanctions:
         return None if sanction.until is None else max(0, sanction.until - self._clock())
 
     def impose(self, kind: str, target: str, name: str, reason: str, seconds: int) -> Sanction:
-        """For ever, if there are no `seconds`."""
+        """Ban or mute a target for this many seconds or, with 0, for ever."""
         sanction = Sanction(kind, target, name, reason, self._clock() + seconds if seconds else None)
         self._put(sanction)
         return sanction
@@ -38,7 +38,7 @@ class Sanctions:
         self._rows.drop_sanction(sanction)
 
     def pass_on(self, gone: str, kept: str, name: str) -> None:
-        """To the player that another is merged into. Of two, the longer stays."""
+        """Move a merged player's sanctions to the player who is kept. Of two of a kind, the longer stays."""
         for kind in (BAN, MUTE):
             if old := self._all.get((kind, gone)):
                 self.lift(old)
@@ -56,7 +56,7 @@ class Sanctions:
         return Refusal(Code.NOT_ALLOWED, f"The operator has muted you{self.terms(sanction)}", "muted")
 
     def terms(self, sanction: Sanction) -> str:
-        """The end of a sentence."""
+        """Return the end of a sentence about a sanction: how long it has left to run, and its reason."""
         left, reason = self.seconds_left(sanction), sanction.reason.rstrip(".")
         return f"{'' if left is None else f' for {duration(left)}'}{f': {reason}' if reason else ''}."
 
@@ -91,7 +91,9 @@ class ChatRoom:
             context.store.moderation.add_remark(*when, player.id, player.name, remark.table, text)
 
     def _forget_old_remarks(self) -> None:
-        """The date counts as well as uptime, so that a server which is seldom running keeps its promise."""
+        """Delete chat that is too old by uptime or by date, so that a server that seldom runs keeps its
+        promise.
+        """
         context = self._context
         kept_for = context.config.chat_log_days * DAY
         context.store.moderation.forget_remarks(context.clock() - kept_for, context.wall_clock() - kept_for)

@@ -41,12 +41,13 @@ class Player:
     id: str
     name: str = "Player"
     kind: str = "human"
-    missed_restore: bool = False  # games have gone back, and they have not been told
-    reserved: str = ""  # the likeness of the name that stays theirs while they are away
-    came_back: bool = False  # If they never have, that lapses.
+    missed_restore: bool = False  # The store has gone back to an earlier state, and they have not been told.
+    reserved: str = ""  # This is the likeness of the name that stays theirs while they are away.
+    # They have returned after an absence. Until they do, their reserved name can lapse.
+    came_back: bool = False
     seen_at: float = 0
     guest: bool = False  # They have no way to come back, so nothing is reserved for them.
-    devices: set[str] = Factory(set)  # those that they have come with lately
+    devices: set[str] = Factory(set)  # These are the devices that they have come with lately.
     connection: Connection | None = None
     table_id: int | None = None
     booked_by: str | None = None  # This names the event that gives them their seats, if one does.
@@ -70,7 +71,10 @@ class Player:
 
 
 class Roster:
-    """In memory it keeps those who are connected, at a table or booked. The store has the rest."""
+    """All the players.
+
+    Those who are connected, at a table or booked are in memory; the store has the rest.
+    """
 
     def __init__(self, config: Config, store: Store, clock: Clock, wall_clock: Clock) -> None:
         self._config, self._rows, self._clock, self._wall_clock = config, store.players, clock, wall_clock
@@ -109,21 +113,27 @@ class Roster:
         return self._by_id[player_id]
 
     def named(self, name: str) -> Player | None:
-        """Among those who are here."""
+        """Return the player of that name among those who are here."""
         player = self._by_name.get(likeness(name))
         return player if player and player.here else None
 
     def called(self, name: str) -> Player | None:
-        """Here or not. Of several, the one who has the name now, or else had it last."""
+        """Return the player of that name, here or not.
+
+        Of several, it is whoever has it now or had it last.
+        """
         player = self.holder(name) or self._rows.holder(likeness(name)) or self._rows.last_called(name)
         return self.find(player) if player else None
 
     def holder(self, name: str) -> str | None:
-        """The player who keeps others from having that name."""
+        """Return the id of the player who keeps others from having that name."""
         return next(filter(None, map(self._holder_of, likenesses(name))), None)
 
     def is_a_house_bots(self, name: str, kind: str) -> bool:
-        """Whether the name is kept for the house. A program may be named after the bot that it runs."""
+        """Return whether the name is kept for the house.
+
+        A program may be named after the bot that it runs.
+        """
         kept = (*HOUSE_NAMES, *(self._config.house if kind == "human" else ()))
         return likeness(name).removesuffix("(house)") in map(likeness, kept)
 
@@ -138,7 +148,7 @@ class Roster:
         return None if renamed or lapsed else absent
 
     def may_be(self, newcomer: Player, name: str) -> bool:
-        """Whether they might be the regular of that name, on a new device."""
+        """Return whether a newcomer might be the player who has reserved that name, on a new device."""
         holder = self.holder(name)
         return (
             not newcomer.reserved
@@ -232,5 +242,8 @@ class Roster:
 
 
 def digest(secret: str) -> str:
-    """What the store has in place of a token. That is 128 random bits, so a quick hash is good enough."""
+    """Return the hash that is stored in place of a token.
+
+    A token is 128 random bits, so a quick one will do.
+    """
     return hashlib.sha256(secret.encode()).hexdigest()[:32]

@@ -50,7 +50,7 @@ class TableList:
                 self._outbox.waiting.append(Send(connection, lines[had.page]))
 
     def _page(self, number: int) -> Tables:
-        """A number past either end gives the page at that end."""
+        """Return one page of the list. A number past either end gives the page at that end."""
         directory = self._directory
         pages = max(1, -(-sum(map(directory.count, LISTED)) // PAGE))
         number = min(max(number, 0), pages - 1)

@@ -52,7 +52,10 @@ class TableManager:
         return self.directory.by_id[player.table_id]
 
     def _restore(self) -> None:
-        """A table that cannot be read stays in the store, untouched, and holds up no other."""
+        """Open each saved table.
+
+        One that cannot be read stays in the store, untouched, and holds up no other.
+        """
         store, roster = self._store, self._roster
         for table_id, seating in store.tables():
             self._ids = itertools.count(table_id + 1)

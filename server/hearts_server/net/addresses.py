@@ -77,7 +77,10 @@ def _own_addresses() -> list[tuple[str, str]]:
 
 
 def ranked(own: Iterable[tuple[str, str]], versions: set[int], routed: set[str]) -> list[str]:
-    """`own` has each address with the name of its interface. `routed` are those on a default route."""
+    """Return this machine's addresses, with the likeliest to be reachable first.
+
+    `own` has each address with the name of its interface. `routed` are those on a default route.
+    """
     found = [(name, ipaddress.ip_address(text)) for name, text in own]
     order = sorted(
         (
@@ -116,7 +119,7 @@ async def keep_forwarded(binding: Binding, ports: Sequence[int], changed: Callab
 
 
 class _Forwarding:
-    """Its methods wait for the router, so call them in a thread."""
+    """The ports that we have forwarded on the router. Its methods block, so call them in a thread."""
 
     def __init__(self, ports: Sequence[int]) -> None:
         self._ports = tuple(ports)

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Gateway:
-    """We hold both of its ports, so they stay the same if it has to be restarted. The caller closes it."""
+    """The gateway's process. We hold both of its ports, so they outlast a restart. The caller closes it."""
 
     def __init__(self, command: Sequence[str], config: Config, host: str, port: int) -> None:
         require("ssh", "--ssh")
@@ -51,7 +51,10 @@ class Gateway:
         self.loopback_port.close()
 
     async def run(self) -> None:
-        """Until cancelled. Raises `Failure` if the gateway cannot start at all."""
+        """Run the gateway until cancelled, restarting it if it ends.
+
+        Raises `Failure` if it cannot start at all.
+        """
         if trouble := await self._run_once():
             raise Failure(trouble)
         while True:
@@ -65,7 +68,7 @@ class Gateway:
                 log.error("the SSH gateway cannot start: %s", trouble)
 
     async def _run_once(self) -> str:
-        """Returns why it did not start, if it did not."""
+        """Run the gateway's process until it ends. Return why it did not start, if it did not."""
         pipe = subprocess.PIPE
         process = await trio.lowlevel.open_process(
             self._command, stdin=pipe, stdout=pipe, stderr=pipe, **APART, **inherited(self.listening)
@@ -94,5 +97,5 @@ class Gateway:
 
 
 def open_gateway(command: Sequence[str], config: Config, host: str) -> AbstractContextManager[Gateway | None]:
-    """If the config asks for one."""
+    """Return a context manager that gives a `Gateway`, or None if the config asks for none."""
     return nullcontext() if config.ssh is None else closing(Gateway(command, config, host, config.ssh))

@@ -24,7 +24,8 @@ _KEEPALIVE = {
     "TCP_USER_TIMEOUT": 30_000,
 }
 
-# For the store, the house bots' pipes, the operator, and those who are being told that the server is full.
+# These many open files are kept for the store, the house bots' pipes, the operator, and those who are being
+# told that the server is full.
 _SPARE = 128
 _ROOM_TO_GROW = 20_000  # A reload may raise the setting.
 
@@ -32,7 +33,10 @@ log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
-    """One socket, and so one port, even when it serves both IPv4 and IPv6. The caller closes it."""
+    """Open a listening socket.
+
+    It is one socket even if it serves both IPv4 and IPv6. The caller closes it.
+    """
     if host.count(":") == 1 or "]:" in host:
         raise Failure(f"{quote(host)} has a port in it. Give the address alone, and the port with --port.")
     try:
@@ -80,7 +84,7 @@ def _warn_once(option: str, why: str | None) -> None:
 
 
 def fit_to_open_files(config: Config) -> None:
-    """Raises the limit as far as is needed and allowed, and notes how many connections then fit."""
+    """Raise the limit on open files as far as is needed and allowed, and note how many connections fit."""
     limit = raise_open_files(max(config.max_connections, _ROOM_TO_GROW) + _SPARE)
     fit = max(limit - _SPARE, limit // 2)
     if fit < config.max_connections:

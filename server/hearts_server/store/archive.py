@@ -20,26 +20,29 @@ log = logging.getLogger(__name__)
 
 
 class Archive:
-    """Its methods raise `StoreFailure` if they come upon a damaged page."""
+    """The queries about past games. They raise `StoreFailure` if they come upon a damaged page."""
 
     def __init__(self, read: Read) -> None:
         self._read = read
 
     def latest_games(self, count: int) -> list[PastGame]:
-        """Everyone's, newest first."""
+        """Return everyone's latest games, newest first."""
         return _past_games(
             self._read("SELECT number, summary FROM games ORDER BY number DESC LIMIT ?", count)
         )
 
     def games_of(self, player: str, count: int, skip: int) -> tuple[list[PastGame], bool]:
-        """Newest first, and whether there are older ones."""
+        """Return a page of a player's games, newest first, and whether there are older ones."""
         ((played,),) = self._read("SELECT coalesce(max(nth), 0) FROM played WHERE player = ?", player)
         source = "played JOIN games ON number = game WHERE player = ? AND nth <= ?"
         query = f"SELECT number, summary FROM {source} ORDER BY nth DESC LIMIT ?"
         return _past_games(self._read(query, player, played - skip, count)), played > skip + count
 
     def record(self, game: int, player: str | None, hands: range = range(1, 1 << 30)) -> tuple[bytes, int]:
-        """The lines of those hands, with the header before the first; and how many hands have been scored."""
+        """Return the record of those hands, and how many hands the game has scored.
+
+        The header comes before the first hand. With a `player`, the game must be one of theirs.
+        """
         header = 0 < game < 1 << 63 and self._read("SELECT header FROM games WHERE number = ?", game)
         mine = "SELECT 1 FROM played WHERE player = ? AND game = ?"
         if not header or (player is not None and not self._read(mine, player, game)):
@@ -55,7 +58,7 @@ class Archive:
 
 @contextmanager
 def open_archive(folder: Path) -> Iterator[Archive]:
-    """Whether or not the folder's server is running."""
+    """Open a folder's past games for reading, whether or not its server is running."""
     with reading(folder / FILE_NAME) as db:
         yield Archive(reader(db, folder / FILE_NAME))
 

@@ -66,15 +66,15 @@ def read_note(folder: Path) -> BackupNote:
 
 
 def write_note(folder: Path, note: BackupNote) -> None:
-    with suppress(Failure, TypeError):  # A backup is no less good for it.
+    with suppress(Failure, TypeError):  # The backup is good even if its note cannot be written.
         replace_bytes(folder / NOTE_NAME, to_json(note))
 
 
 class Restored(NamedTuple):
     games: int
     latest: str  # when the last of them began
-    stranger: bool  # it is the backup of a different store from the one that was here
-    replaced: Path | None  # the folder that now holds that one's files
+    stranger: bool  # It is the backup of a different store from the one that was here.
+    replaced: Path | None  # This folder now holds the files of the store that was replaced.
     protected: bool  # Whatever bans, mutes, revocations and erasures came after the backup still hold.
 
 
@@ -88,9 +88,10 @@ def copy_store(db: sqlite3.Connection, to: Path, date: str | None = None) -> Non
 
 
 def back_up(folder: Path, to: Path) -> Path | None:
-    """Safe beside a running server. If `to` held another store's backup, returns where that now is.
+    """Write a backup, which is safe while the server runs.
 
-    Keeping it matters when a server has lost its store and begun a new one.
+    If `to` held another store's backup, that is kept, and its new path is returned. This matters when a
+    server has lost its store and begun a new one.
     """
     file, kept, reached = folder / FILE_NAME, None, noted_progress(folder)
     now = datetime.now(UTC)
@@ -107,7 +108,10 @@ def back_up(folder: Path, to: Path) -> Path | None:
 
 
 def _pack(folder: Path, copy: sqlite3.Connection) -> None:
-    """Chat must not outlast its time in a backup, nor a code its one use. The server's keys go in."""
+    """Put the server's keys into a backup, and take its chat and codes out.
+
+    Chat must not outlast its time in a backup, nor a code its one use.
+    """
     copy.execute("PRAGMA secure_delete = ON")
     for table in ("chat", "codes") if version_of(copy) > 3 else ():
         copy.execute(f"DELETE FROM {table}")
@@ -137,7 +141,7 @@ def _put_back(folder: Path, file: Path, key: bytes) -> None:
 
 
 def restore(backup: Path, folder: Path) -> Restored:
-    """The server must be stopped."""
+    """Put a backup in the store's place, and set aside what it replaces. The server must be stopped."""
     file = folder / FILE_NAME
     with explained(backup):
         if not backup.is_file():
@@ -226,7 +230,10 @@ def carry_over(replaced: Path, draft: Path) -> bool:
 
 
 def _read_all(replaced: Path, new: sqlite3.Connection) -> tuple[_Rows, dict[str, _Rows], bool]:
-    """Each part is read by itself, since a store that is being replaced is often damaged somewhere."""
+    """Read what is to be carried over, and say whether all of it could be read.
+
+    Each part is read by itself, since a store that is being replaced is often damaged somewhere.
+    """
     found: dict[str, _Rows] = {}
     parts: dict[str, Callable[[sqlite3.Connection], _Rows]] = {
         "earlier": _carried,
@@ -258,7 +265,7 @@ def _carried(db: sqlite3.Connection) -> _Rows:
 
 
 def _sanctions(db: sqlite3.Connection) -> _Rows:
-    """Return each with the seconds that it has left, since the two stores' ages differ."""
+    """Return each sanction with the seconds that it has left, since the two stores' ages differ."""
     if version_of(db) < 4:
         return db.execute("SELECT 'ban', target, name, '', NULL FROM bans").fetchall()
     return db.execute(
@@ -309,7 +316,7 @@ def apply_carried_over(db: sqlite3.Connection) -> Residue:
 
 
 def _new_deeds(db: sqlite3.Connection, deeds: _Rows) -> _Rows:
-    """They are told apart by date, since an erasure changes the words of earlier ones."""
+    """Return the log entries that the store lacks. They go by date, since an erasure changes their words."""
     known = {row[0] for row in db.execute("SELECT date FROM deeds")}
     return [(date, text) for date, text in deeds if date not in known]
 

@@ -21,7 +21,7 @@ from hearts_server.store.database import beside, connect, explained
 
 class Loss(NamedTuple):
     file: Path
-    overwritten: bool  # rather than deleted, moved or replaced, which leave our open handles good
+    overwritten: bool  # Otherwise it was deleted, moved or replaced, which leaves our open handles good.
 
     def __str__(self) -> str:
         how = "written to, touched or cut short" if self.overwritten else "deleted, moved or replaced"
@@ -31,7 +31,7 @@ class Loss(NamedTuple):
 class FileWatch:
     def __init__(self, file: Path, lock: Path) -> None:
         self._file, self._log = str(file), str(beside(file, "-wal"))
-        # Names, because this runs before every commit and `Path.stat` takes twice as long.
+        # These are strings, because they are checked before every commit and `Path.stat` takes twice as long.
         names = (self._file, self._log, str(beside(file, "-shm")), str(lock))
         self._seen = {name: os.stat(name) for name in names}  # noqa: PTH116
 
@@ -53,7 +53,10 @@ class FileWatch:
 
     @contextmanager
     def own_change(self) -> Iterator[None]:
-        """Only a checkpoint writes to the main file, or empties the log."""
+        """Accept what the block does to the files.
+
+        Only a checkpoint writes the main one or empties the log.
+        """
         try:
             yield
         finally:
@@ -71,7 +74,10 @@ class Step(NamedTuple):
 
 
 class Checkpointer:
-    """Close this after `db`: while our reader is open, SQLite makes no checkpoint of its own on closing."""
+    """Makes the checkpoints. Close it after `db`, so that SQLite makes none of its own on closing that.
+
+    SQLite holds back for as long as our reader is open.
+    """
 
     def __init__(self, file: Path, db: sqlite3.Connection, watch: FileWatch) -> None:
         self._file, self._db, self._watch = file, db, watch
@@ -83,7 +89,10 @@ class Checkpointer:
             self.close = stack.pop_all().close
 
     def let_go_of_log(self) -> None:
-        """So that SQLite deletes it on closing. Windows would refuse, after a second of trying."""
+        """Close our handles on the log, so that SQLite can delete it on closing.
+
+        Otherwise Windows would refuse, after a second of trying.
+        """
         self.reader.close()
         self._handles.pop().close()  # The log has no locks to drop.
 
@@ -114,7 +123,9 @@ class Checkpointer:
         yield Step(self.at_once, holds_up_commits=True)
 
     def at_once(self, empty_log: bool = False) -> bool:
-        """Returns whether the whole log is now in the file, which a reader can prevent.
+        """Make a checkpoint in one step.
+
+        Return whether the file has the whole log, which a reader can prevent.
 
         The log's file is reused and so keeps old pages, unless `empty_log` is asked for.
         """
@@ -132,7 +143,10 @@ class Checkpointer:
             return True
 
     def _empty_log(self) -> bool:
-        """Return whether a reader prevented it. SQLite would wait for the reader, and all play with it."""
+        """Truncate the log, and return whether a reader prevented that.
+
+        SQLite is told not to wait for the reader, since all play would wait with it.
+        """
         ((patience,),) = self._db.execute("PRAGMA busy_timeout")
         self._db.execute("PRAGMA busy_timeout = 0")
         ((busy, _, _),) = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

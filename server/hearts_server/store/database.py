@@ -20,12 +20,14 @@ from hearts_server.store import schema
 from hearts_server.store.schema import APPLICATION_ID, version_of
 
 FILE_NAME, LOCK_NAME = "hearts.sqlite3", "lock"
-RESCUED = "rescued-*.sqlite3"  # what a server saved when the store went from under it
-REPLACED = "replaced-"  # begins the name of a folder of what a restore replaced
+# A server saves a copy under such a name if its store's files are taken from under it.
+RESCUED = "rescued-*.sqlite3"
+REPLACED = "replaced-"  # A restore keeps what it replaced in a folder whose name begins with this.
 _LEAST_BYTES = 512  # SQLite's smallest page
-_HEAD_BYTES = 2 * 65536  # The header and the `server` row, at any page size.
+_HEAD_BYTES = 2 * 65536  # This many bytes hold the header and the `server` row, at any page size.
 
-Read = Callable[..., list[Any]]  # a query and its values in, and its rows out; or `StoreFailure`
+# It takes a query and its values, and returns the rows or raises `StoreFailure`.
+Read = Callable[..., list[Any]]
 
 PROGRESS_NAME = "progress"
 
@@ -63,7 +65,7 @@ def restore_command(folder: Path, backup: Path | str = "FILE") -> str:
 
 @contextmanager
 def explained(file: Path) -> Iterator[None]:
-    """Turns SQLite's errors, and the system's, into a `StoreFailure` that names the file."""
+    """Turn SQLite's errors, and the system's, into a `StoreFailure` that names the file."""
     try:
         yield
     except OSError as error:
@@ -84,30 +86,30 @@ def reader(db: sqlite3.Connection, file: Path) -> Read:
 
 
 def beside(file: Path, suffix: str) -> Path:
-    """SQLite's own files, `-wal` and `-shm`. It keeps them with the target of a symbolic link."""
+    """Return the path of a file such as `-wal`, which SQLite keeps beside the target of any symbolic link."""
     real = file.resolve()
     return real.with_name(real.name + suffix)
 
 
 def own_files(folder: Path) -> list[Path]:
-    """The store, and those that SQLite keeps beside it."""
+    """Return the store's file, and those that SQLite keeps beside it."""
     return [beside(folder / FILE_NAME, end) for end in ("", "-wal", "-shm", "-journal")]
 
 
 def has_log(file: Path) -> bool:
-    """Whether its write-ahead log holds anything."""
+    """Return whether the store's write-ahead log holds anything."""
     log = beside(file, "-wal")
     return log.exists() and log.stat().st_size > 0
 
 
 def is_backup(file: Path) -> bool:
-    """A live store is in WAL mode and a backup is not, which byte 18 of the header tells."""
+    """Tell a backup from a live store by byte 18 of its header, which shows whether it is in WAL mode."""
     with file.open("rb") as raw:
         return raw.read(19)[18:] == b"\x01"
 
 
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
-    """Only the holder may write to the store there. The caller releases it."""
+    """Take the lock that lets its holder write to the folder's store. The caller releases it."""
     lock = filelock.FileLock(folder / LOCK_NAME, blocking=False)
     with explained(folder):
         private_folder(folder)
@@ -125,7 +127,7 @@ def connect(file: Path, mode: str) -> sqlite3.Connection:
 
 @contextmanager
 def reading(file: Path) -> Iterator[sqlite3.Connection]:
-    """One unchanging view of a store of any version that we know, whether or not its server is running."""
+    """Yield one unchanging view of a store of any known version, whether or not its server is running."""
     with explained(file):
         if file.parent.is_file():
             raise StoreFailure(
@@ -164,9 +166,10 @@ def _check_known(db: sqlite3.Connection, file: Path) -> None:
 
 
 def _log_fits(db: sqlite3.Connection, head: bytes) -> bool:
-    """SQLite would apply any log to any file. See `Checkpointer` for the stamp that pairs ours.
+    """Return whether the write-ahead log belongs to this file, as SQLite would apply any log to any file.
 
-    The file's own stamp is looked for in its raw bytes, since SQLite would give us the log's.
+    `Checkpointer` writes the stamp that pairs them. The file's own stamp is looked for in its raw bytes,
+    since SQLite would give us the log's.
     """
     stamp = db.execute("SELECT stamp FROM server").fetchone()[0] if version_of(db) > 1 else ""
     before, _, latest = stamp.partition(".")
@@ -174,7 +177,7 @@ def _log_fits(db: sqlite3.Connection, head: bytes) -> bool:
 
 
 def noted_progress(folder: Path) -> tuple[str, int]:
-    """The server's id, and the count of its syncs. Read it before the store, which may be moving on."""
+    """Return the server's id and its count of syncs, as noted. Call it before reading a live store."""
     with suppress(OSError, ValueError), (folder / PROGRESS_NAME).open("rb") as file:
         server, syncs = file.read(100).decode().split()
         return server, int(syncs)
@@ -191,12 +194,15 @@ def is_behind(db: sqlite3.Connection, reached: tuple[str, int]) -> bool:
 
 
 def earlier_point(backup_date: str) -> str:
-    """What a store has gone back to, in words."""
+    """Return, in words, what a store has gone back to."""
     return f"its backup of {backup_date}" if backup_date else "an earlier state"
 
 
 class Rows:
-    """A write is a statement, or a function that is given the connection, and then its values."""
+    """The base of each group of the store's tables. Reads happen now, and writes at the next commit.
+
+    A write is a statement, or a function that is given the connection, followed by its values.
+    """
 
     def __init__(self, read: Read, write: Callable[..., None]) -> None:
         self._read, self._write = read, write

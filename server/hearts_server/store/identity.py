@@ -60,7 +60,7 @@ def current_id(db: sqlite3.Connection, player: str) -> str | None:
 
 
 def merge(db: sqlite3.Connection, gone: str, kept: str) -> None:
-    """Counts are added up. Of two ratings, the one that is known better stays."""
+    """Give one player's past to another. Counts are added up, and of two ratings the surer one stays."""
     both = {"gone": gone, "kept": kept}
     sums = ", ".join(f"{each} = {each} + excluded.{each}" for each in (*Figures._fields, "change"))
     rated = "SELECT player FROM figures WHERE player IN (:gone, :kept) AND period = '' AND mu IS NOT NULL"
@@ -95,7 +95,7 @@ def merge(db: sqlite3.Connection, gone: str, kept: str) -> None:
 
 
 def forget(db: sqlite3.Connection, player: str) -> None:
-    """Their games stay, in the others' histories."""
+    """Delete a player and all that is theirs alone. Their games stay in the other players' histories."""
     db.execute("DELETE FROM players WHERE id = ?", (player,))
     for table in _PLAYERS_OWN:
         db.execute(f"DELETE FROM {table} WHERE player = ?", (player,))
@@ -136,7 +136,10 @@ def erase(db: sqlite3.Connection, player_id: str) -> Residue:
 
 
 def _erase_from_game(db: sqlite3.Connection, game: int, first_name: str) -> set[str]:
-    """Return the names that they had in it. Someone who left and came back may have had several."""
+    """Erase a player from one game, and return the names that they had in it.
+
+    Someone who left and came back may have had several.
+    """
     ((header, summary),) = db.execute("SELECT header, summary FROM games WHERE number = ?", (game,))
     stored = db.execute("SELECT rowid, lines FROM hands WHERE game = ?", (game,))
     hands = {row: lines for row, deflated in stored if b'"seated"' in (lines := zlib.decompress(deflated))}
@@ -161,7 +164,7 @@ def _erase_from_game(db: sqlite3.Connection, game: int, first_name: str) -> set[
 
 
 def _erase_from_tournaments(db: sqlite3.Connection, player: str) -> set[str]:
-    """Return the names under which they entered or organised."""
+    """Erase a player from tournaments, and return the names under which they entered or organised."""
     text = "CAST(body AS TEXT)"
     entered = f"SELECT tournament, json_extract({text}, '$.name') FROM entrants WHERE player = ?1"
     organiser = f"json_extract({text}, '$.organiser')"
@@ -184,7 +187,7 @@ def _erase_from_tournaments(db: sqlite3.Connection, player: str) -> set[str]:
 
 
 def _erase_from_sentences(db: sqlite3.Connection, names: Collection[str]) -> None:
-    """Leave alone a longer name that has theirs in it, such as theirs with a number."""
+    """Erase the names from free text, but not from a longer name, such as one of them with a number."""
     if not names:
         return
     every_name = "SELECT name FROM players UNION ALL SELECT name FROM sanctions"
@@ -223,7 +226,7 @@ def earlier_stores(folder: Path) -> list[Path]:
 
 
 def erase_from_earlier_stores(folder: Path, player: str) -> list[Path]:
-    """Return those that are too old or too damaged to be changed."""
+    """Erase a player from the folder's earlier stores. Return those too old or damaged to be changed."""
     known = "SELECT 1 FROM players WHERE id = ?1 UNION SELECT 1 FROM aliases WHERE id = ?1"
     return [
         file
@@ -233,7 +236,7 @@ def erase_from_earlier_stores(folder: Path, player: str) -> list[Path]:
 
 
 def drop_chat_from_earlier_stores(folder: Path) -> None:
-    """No server looks after those, so chat would stay in them for ever."""
+    """Delete all chat from the folder's earlier stores, where no server would ever expire it."""
     for file in earlier_stores(folder):
         _rewrite(file, "SELECT 1 FROM chat", (), lambda db: db.execute("DELETE FROM chat"))
 

@@ -23,7 +23,7 @@ from hearts_server.ratings import ANCHORS, HOUSE, Outcome, anchor
 from hearts_server.store import schema
 
 Json = dict[str, Any]
-_STAND_IN = "strong"  # Stores before schema 5 do not say, and this was every release's.
+_STAND_IN = "strong"  # Stores before schema 5 do not name their stand-in, and every release used this one.
 
 _RESERVED = """SELECT id, name, kind, reserved_name, reserved FROM players WHERE reserved IS NOT NULL
     ORDER BY (SELECT min(added) FROM devices WHERE player = players.id), id"""
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Each step is one transaction, so one that fails leaves the version before it."""
+    """Bring the store to today's schema. Each step is a transaction, so a failure leaves the one before."""
     version = schema.version_of(db)
     for reached, script in enumerate(schema.MIGRATIONS[version:], version + 1):
         with db:
@@ -54,7 +54,7 @@ def migrate(db: sqlite3.Connection) -> None:
 
 
 def _reserve_names(db: sqlite3.Connection) -> None:
-    """Of namesakes, the one with the most games keeps the name, and the others get numbers."""
+    """Reserve players' names. Of namesakes, the one with most games keeps it, and the others get numbers."""
     source = "players JOIN figures ON player = id WHERE kind != 'house' AND games > 0"
     players = db.execute(f"SELECT id, name FROM {source} ORDER BY games DESC, seen DESC").fetchall()
     holders = {likeness(name): player for player, name in reversed(players)}
@@ -75,7 +75,10 @@ def _anchor_house_bots(db: sqlite3.Connection) -> None:
 
 
 def _find_reserved_names(db: sqlite3.Connection) -> None:
-    """Schema 4 kept only a key. It is that of the player's present name, or of one that they played under."""
+    """Work out each reserved name from its key, which is all that schema 4 kept.
+
+    The key is that of the player's present name, or of one that they played under.
+    """
     reserved = db.execute("SELECT id, name, reserved FROM players WHERE reserved IS NOT NULL").fetchall()
     for player, name, key in reserved:
         query = "SELECT name FROM played WHERE player = ? AND name != '' ORDER BY nth DESC"
@@ -87,7 +90,7 @@ def _find_reserved_names(db: sqlite3.Connection) -> None:
 def _convert_each(
     db: sqlite3.Connection, table: str, column: str, convert: Callable[[sqlite3.Connection, Json], Json]
 ) -> None:
-    """A row that cannot be read is left as it is, and holds up no other."""
+    """Convert the JSON in each row. One that cannot be read is left as it is, and holds up no other."""
     for row, body in db.execute(f"SELECT rowid, {column} FROM {table}").fetchall():
         try:
             converted = orjson.dumps(convert(db, orjson.loads(body)))
@@ -127,7 +130,10 @@ def _stake_before_schema_4(db: sqlite3.Connection, seat: Json) -> Json:
 
 
 def _why_unrated(table: Json) -> str:
-    """A game stays rated only if it would be today, and nobody has undone a move or steered a player."""
+    """Return why an old game in play is now unrated, or nothing if it stays rated.
+
+    It stays rated only if it would be today, and nobody has undone a move or steered a player.
+    """
     policy, stakes = table["policy"], [seat["stake"] for seat in table["seats"]]
     alone = [stake["kind"] for stake in stakes if stake["kind"] != "house"] == ["human"]
     friendly = policy.get("among_friends") or (alone and policy.get("in_charge") != "nobody")
@@ -231,14 +237,17 @@ def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
 
 
 def _convert_tournament(db: sqlite3.Connection, course: Json) -> Json:
-    """An admission used to stay on the list once it had been used, and now it is taken off."""
+    """Take off a tournament's list the admissions that have been used, which earlier schemas kept."""
     entrants = db.execute("SELECT body FROM entrants WHERE tournament = ?", (course["number"],))
     used = {each["name"].casefold() for (body,) in entrants if not (each := orjson.loads(body))["barred"]}
     return course | {"admitted": [name for name in course["admitted"] if name not in used]}
 
 
 def remake_keys(db: sqlite3.Connection) -> None:
-    """Make every key again. Of two names that have come to be alike, the later player's gets a number."""
+    """Make the key of each reserved name again, since the tables of look-alike letters may have changed.
+
+    Of two names that have come to be alike, the later player's gets a number.
+    """
     seat_names, levels = set(map(likeness, HOUSE_NAMES)), set(map(likeness, ANCHORS))
     players = db.execute(_RESERVED).fetchall()
     holders = {likeness(wanted): player for player, _, _, wanted, _ in reversed(players)}

@@ -1,4 +1,4 @@
-"""What keeps order, in the store: bans and mutes, the chat log, and the record of what the operator did."""
+"""The store's tables for moderation: bans and mutes, the chat log, and the operator's log."""
 
 import sqlite3
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class Sanction(NamedTuple):
     target: str  # a player or an origin
     name: str  # what the operator called the target
     reason: str
-    until: float | None  # by the store's age
+    until: float | None  # This is by the server's total uptime.
 
 
 class ModerationRows(Rows):
@@ -37,7 +37,7 @@ class ModerationRows(Rows):
         self._write(_forget_remarks, up_to_age, up_to_date)
 
     def remarks(self, before: int, count: int) -> list[tuple[int, float, str, str | None, str]]:
-        """Newest first, each with its number."""
+        """Return the remarks before the one with this number, newest first. Each begins with its number."""
         query = "SELECT rowid, date, name, place, text FROM chat WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
         return self._read(query, before, count)
 

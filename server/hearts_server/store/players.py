@@ -13,7 +13,7 @@ class SavedPlayer(NamedTuple):
     missed_restore: bool
     reserved: str
     came_back: bool
-    seen_at: float  # by the store's age
+    seen_at: float  # This is by the server's total uptime.
 
 
 class SavedDevice(NamedTuple):
@@ -35,7 +35,10 @@ class PlayerRows(Rows):
         return None
 
     def board(self, player: str) -> str:
-        """Nothing, until they have had a hand in a game that has ended."""
+        """Return which leaderboard a player is on.
+
+        It is empty until they have had a hand in an ended game.
+        """
         rows = self._read("SELECT board FROM figures WHERE player = ? AND period = ''", player)
         return str(rows[0][0]) if rows else ""
 
@@ -60,7 +63,7 @@ class PlayerRows(Rows):
         self._write("UPDATE players SET seen_at_age = ? WHERE id = ?", age, player)
 
     def reserve(self, player: str, name: str) -> None:
-        """In place of what they had, and of whoever had that."""
+        """Reserve a name for a player. They lose any other, and whoever had this one loses it."""
         key = likeness(name)
         self._write("UPDATE players SET (reserved, reserved_name) = (NULL, NULL) WHERE reserved = ?", key)
         self._write("UPDATE players SET (reserved, reserved_name) = (?, ?) WHERE id = ?", key, name, player)
@@ -76,7 +79,7 @@ class PlayerRows(Rows):
         return next((str(row[0]) for row in self._read(query, name)), None)
 
     def names_like(self, name: str) -> list[str]:
-        """Those on either side of it in the alphabet."""
+        """Return the names on either side of this one in the alphabet."""
         query = (
             "SELECT name FROM players WHERE kind != 'house' AND name {} ? COLLATE NOCASE ORDER BY {} LIMIT 9"
         )
@@ -87,7 +90,7 @@ class PlayerRows(Rows):
         self._write("UPDATE players SET missed_restore = 0 WHERE id = ?", player)
 
     def idle(self, since_age: float, strangers_since_age: float, most: int) -> list[str]:
-        """Strangers are those who have never had a hand scored."""
+        """Return players who have not been seen since these times. A stranger has never had a hand scored."""
         idle = "SELECT id FROM players WHERE kind != 'house' AND seen_at_age < ?"
         rows = self._read(f"{idle} LIMIT ?", since_age, most)
         rows += self._read(f"{idle} AND NOT has_played LIMIT ?", strangers_since_age, most)
@@ -114,7 +117,7 @@ class PlayerRows(Rows):
         return list(map(SavedDevice._make, rows))
 
     def save_device(self, device: str, player: str, label: str, asked: str, date: float) -> None:
-        """A device that is new is its player's first. Others come by `merge`."""
+        """Add or update a device. A new one is always its player's first, since others come by `merge`."""
         insert = "INSERT INTO devices VALUES (?1, ?2, 1, ?3, ?4, ?5, ?5)"
         update = "UPDATE SET label = coalesce(nullif(?3, ''), label), asked = ?4, seen = ?5"
         self._write(f"{insert} ON CONFLICT (id) DO {update}", device, player, label, asked, date)

@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 
 
 class Statistics:
-    """The `asker` is a player, or nobody. Periods are in UTC, as `today` is."""
+    """The queries about players' figures. An `asker` is a player's id, or empty. Periods are in UTC."""
 
     def __init__(self, read: Read) -> None:
         self._read = read
@@ -104,7 +104,10 @@ class Statistics:
 
 @contextmanager
 def open_statistics(folder: Path) -> Iterator[Statistics]:
-    """Whether or not the folder's server is running. An older store is read through a migrated copy."""
+    """Open a folder's statistics, whether or not its server is running.
+
+    An older store is read through a migrated copy.
+    """
     with (
         reading(file := folder / FILE_NAME) as db,
         closing(sqlite3.connect("", isolation_level=None)) as copy,
@@ -128,7 +131,7 @@ def _period(text: str, today: date) -> str:
 
 
 def _order_on_a_page(row: Any) -> tuple[float, ...]:
-    """It is the query's order, with ties going to fewer points a hand, which no index could give."""
+    """Return a sort key in the query's order, with ties going to fewer points a hand, as no index could."""
     each = _standing(row, "")
     return (
         each.rating is None,
@@ -196,7 +199,7 @@ def _ratings_earned(db: sqlite3.Connection, outcome: Outcome) -> dict[Result, Ra
 
 
 def _rate(db: sqlite3.Connection, date: str, player: str, kind: str, earned: Rating) -> tuple[int, int]:
-    """Returns the new rating as it is shown, and the change."""
+    """Save a player's new rating. Return it as it is shown, and the change."""
     before, board = _rating(db, player) or NEWCOMER, _board(db, player, kind)
     if board == "people" and kind != "human":  # A program has played with a person's token.
         earned = no_gain(before, earned)
@@ -223,7 +226,7 @@ def _rating(db: sqlite3.Connection, player: str) -> Rating | None:
 
 
 def _board(db: sqlite3.Connection, player: str, kind: str) -> str:
-    """Their first game settles it."""
+    """Return the leaderboard that a player is on, for people or for bots. Their first game settles that."""
     query = "SELECT board FROM figures WHERE player = ? AND period = '' AND board != ''"
     return next(
         (str(row[0]) for row in db.execute(query, (player,))), "people" if kind == "human" else "bots"
@@ -251,5 +254,5 @@ def _rank(db: sqlite3.Connection, date: str, player: str, board: str, rating: Ra
 
 
 def _periods(date: str) -> tuple[str, str, str]:
-    """All time, and the date's year and month."""
+    """Return the periods that a date counts in: all time, its year and its month."""
     return "", date[:4], date[:7]

@@ -65,7 +65,7 @@ class Store(Writer):
         return self.last_game
 
     def next_series(self) -> int:
-        """A block of prompt ids that has never been used."""
+        """Return the number of a block of prompt ids that has never been used."""
         self.last_series += 1
         self._write("UPDATE server SET last_series = ?", self.last_series)
         return self.last_series
@@ -100,7 +100,7 @@ class Store(Writer):
         self._write("DELETE FROM open_hands WHERE game = ?", game)
 
     def close_hand(self, game: int, number: int, lines: Sequence[bytes], summary: bytes) -> None:
-        """The last of the lines is the score."""
+        """Move a scored hand from the open hands to the record. The last of its lines is its score."""
         self._drop_open_hand(game)
         self._write(
             "INSERT INTO hands VALUES (?, ?, ?, ?)", game, number, lines[-1], _deflated(b"".join(lines))
@@ -108,7 +108,7 @@ class Store(Writer):
         self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
 
     def game_so_far(self, game: int) -> tuple[bytes, list[bytes], list[bytes]]:
-        """Return its header, the scores of the hands before the latest, and the lines of the latest."""
+        """Return a game's header, the scores of the hands before the latest, and the lines of the latest."""
         ((header,),) = self._read("SELECT header FROM games WHERE number = ?", game)
         scores = [
             row[0] for row in self._read("SELECT score FROM hands WHERE game = ? ORDER BY number", game)
@@ -131,7 +131,7 @@ class Store(Writer):
 
 
 def _deflated(hand: bytes) -> bytes:
-    """A hand is about 3 kB, and zlib's usual tables would take longer to set up than to use."""
+    """Compress a hand. It is about 3 kB, so zlib's usual tables would take longer to set up than to use."""
     packer = zlib.compressobj(wbits=12, memLevel=4)
     return packer.compress(hand) + packer.flush()
 
@@ -149,7 +149,7 @@ def _end_record(db: sqlite3.Connection, game: int, hands_scored: int, lines: byt
 
 
 def _list_game(db: sqlite3.Connection, player: str, game: int, name: str) -> None:
-    """A latecomer may join a game that is older than some of their own, so the later ones move up."""
+    """Add a game to a player's history. A latecomer's may be older than others of theirs, which move up."""
     before = "SELECT nth FROM played WHERE player = ?1 AND game < ?2 ORDER BY game DESC LIMIT 1"
     insert = f"INSERT OR IGNORE INTO played VALUES (?1, ?2, coalesce(({before}), 0) + 1, ?3)"
     if db.execute(insert, (player, game, name)).rowcount:

@@ -46,9 +46,9 @@ from hearts_server.store.database import (
 from hearts_server.store.identity import Residue
 from hearts_server.store.migrations import migrate
 
-# In writes since the last: when a checkpoint is worth its steps, and when it can wait for them no longer.
+# After this many writes a checkpoint is worth making in steps, and after this many it is made at once.
 _CHECKPOINT_DUE, _CHECKPOINT_OVERDUE = 4000, 30_000
-_NOTHING_LOST = "rescued"  # in place of a backup's date
+_NOTHING_LOST = "rescued"  # A rescued copy has this in place of a backup's date.
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,10 @@ class _Found(Enum):
 
 
 class Writer:
-    """It has the folder to itself until it is closed. Opening and every method raise `StoreFailure`."""
+    """The store's writer, which has the folder to itself until it is closed.
+
+    Opening it, and every method, may raise `StoreFailure`.
+    """
 
     def __init__(self, folder: Path, durable: bool) -> None:
         self.file = folder / FILE_NAME
@@ -155,7 +158,7 @@ class Writer:
         return found
 
     def close(self) -> None:
-        """Whatever has not been committed is dropped. After a failure the files are left as they are."""
+        """Close the store, dropping what has not been committed. After a failure the files are left alone."""
         try:
             if not self._failure:
                 with self._guarded():
@@ -166,7 +169,10 @@ class Writer:
             self._release()
 
     def _finish(self) -> bool:
-        """Returns whether everything is now in the file itself."""
+        """Mark the store as stopped, and empty its log into it.
+
+        Return whether the file now has everything.
+        """
         self._count_sync()
         self.db.execute("UPDATE server SET running = 0")
         # Twice, so that the file's stamp moves on past any copy of the last log.
@@ -266,7 +272,7 @@ class Writer:
             raise self._failure
 
     def _rescue(self, loss: Loss) -> str:
-        """Save what our open handles can still reach. Returns what the operator should do next."""
+        """Save what our open handles can still reach, and return what the operator should do next."""
         if loss.overwritten:
             return "It has been left as it is, and will be checked when the server is started again."
         try:
@@ -285,7 +291,7 @@ class Writer:
 
 
 def _note_going_back(db: sqlite3.Connection, backup_date: str) -> None:
-    """For the players to be told, and for the operator's log."""
+    """Record that the store has gone back, for the players to be told and in the operator's log."""
     db.execute("UPDATE server SET went_back_at_age = age, went_back_to = ?", (backup_date,))
     db.execute("UPDATE players SET missed_restore = 1")
     deed = f"The store went back to {earlier_point(backup_date)}."
@@ -293,7 +299,7 @@ def _note_going_back(db: sqlite3.Connection, backup_date: str) -> None:
 
 
 def _past_lost_series(last: int, found: _Found) -> int:
-    """Where to go on numbering series of prompt ids, so as to miss those that the file has forgotten."""
+    """Return where to go on numbering series of prompt ids, so as to skip any that the file has forgotten."""
     if found is _Found.WENT_BACK:
         # The same backup can be restored twice, so nothing in it can say how far to go.
         return 10**9 + secrets.randbelow(8 * 10**10)

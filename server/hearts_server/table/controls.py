@@ -111,7 +111,7 @@ def _seat_of(table: TableState, person: Person) -> Seat:
 
 
 def reconfigure(table: TableState, asked: inputs.Reconfigure) -> None:
-    """The lobby has already checked that this player may."""
+    """Change a table's name, rules, options or bots. The lobby has already checked that this player may."""
     person = table.member(asked.player)
     size, people = asked.rules.players, len(table.seated)
     if asked.bots and len(asked.bots) + people > size:
@@ -134,7 +134,7 @@ def reconfigure(table: TableState, asked: inputs.Reconfigure) -> None:
 
 @handles(commands.Rotate, who=Role.HOST, verb="rotate the players")
 def rotate(table: TableState, host: Person, asked: commands.Rotate) -> None:
-    """The first in the queue takes the seat of the last game's loser, or of whoever has played longest."""
+    """Give the first in the queue the seat of the last game's loser, or of whoever has played longest."""
     table.check_between_games(host.id, "rotate the players")
     coming = next((person for person in table.queue if person.connected), None)
     if coming is None:
@@ -170,7 +170,10 @@ def call_time(table: TableState, given: inputs.CallTime) -> None:
 
 
 def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None) -> list[events.Seated]:
-    """People keep their seats where the size allows, and come before house bots. The rest join the queue."""
+    """Set the table up for a new game, and return the events of those who come in from the queue.
+
+    People keep their seats where the size allows, and come before house bots. The rest join the queue.
+    """
     old = table.seats
     table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
     table.seats = [Seat(number) for number in range(rules.players)]

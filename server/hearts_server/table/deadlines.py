@@ -1,4 +1,4 @@
-"""Not waiting for ever on someone who is not there.
+"""The deadlines that keep a table from waiting for ever on someone who is not there.
 
 - When a turn's clock runs out, a house bot makes that move.
 - Nobody can hurry a rated game, so there even a turn with no clock ends at last, and a house bot stands in.
@@ -16,7 +16,7 @@ from hearts_server.table.state import NEVER, Seat, TableState
 from hearts_server.table.updates import ask_house, tell_of_change
 
 _AFTER_RESTART_SECONDS = _QUEUE_GRACE_SECONDS = 600
-_ROUND_HELD_UP_SECONDS = 30 * 60  # by a rated table that nobody is at
+_ROUND_HELD_UP_SECONDS = 30 * 60  # Others wait only this long for a rated table that nobody is at.
 _TIMEOUTS_BORNE = 2  # in a row
 
 
@@ -49,7 +49,10 @@ def review(table: TableState) -> None:
 
 
 def _rematch_is_timed(table: TableState) -> bool:
-    """Among friends nobody loses their seat for being slow: the host can put a bot in it."""
+    """Return whether people must agree to a rematch in time.
+
+    Among friends nobody loses their seat for being slow, since the host can put a bot in it.
+    """
     asked = any(seat.wants_rematch for seat in table.seats)
     return asked and table.policy.rematches and not table.policy.among_friends
 

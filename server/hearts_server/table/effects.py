@@ -40,7 +40,7 @@ class AskHouse(NamedTuple):
 
 
 class SetTimer(NamedTuple):
-    """A table has one timer, which this replaces."""
+    """Set the table's one timer, in place of any earlier setting."""
 
     at: float
 
@@ -127,7 +127,10 @@ class GameFinished(NamedTuple):
 
 
 class GameGivenUp(NamedTuple):
-    """Its scored hands stay in the history. Of the hand in play, the record keeps only who came and went."""
+    """A game has ended with no winner.
+
+    Its scored hands stay in the history. Of the hand in play, the record keeps only who came and went.
+    """
 
     outcome: Outcome
     hands_scored: int

@@ -24,7 +24,7 @@ from hearts_server.table.effects import (
 )
 from hearts_server.table.state import Seat, TableState
 
-_TALLIES = 20  # Those who played longest ago make way.
+_TALLIES = 20  # A table keeps this many people's standings, and drops those who played longest ago.
 _A_DEAL = b'{"type":"deal"'
 
 
@@ -34,7 +34,7 @@ def move_line(seat: int, choice: tuple[str, ...], by: record.StandIn | None, cla
 
 
 def played_again(rules: Rules, sheet: Sheet, lines: Sequence[bytes]) -> tuple[list[record.Entry], list[Game]]:
-    """The entries of the hand that follows `sheet`; and the game before each of them, and after the last."""
+    """Replay the hand that follows `sheet`. Return its entries, and the game before and after each."""
     entries = list(map(record.read_entry, lines))
     start = Game(rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
     return entries, list(accumulate(entries, lambda game, entry: record.apply(game, entry)[0], initial=start))

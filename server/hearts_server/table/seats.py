@@ -12,7 +12,10 @@ from hearts_server.table.updates import refresh_setup, show, tell_of_change
 
 
 def seat_visitor(table: TableState, asked: inputs.Seat) -> None:
-    """Once the cards are out, a latecomer watches until the next deal: the bot's hand stays hidden."""
+    """Seat a visitor.
+
+    Once the cards are out, they watch until the next deal, so the bot's hand stays hidden.
+    """
     _check_welcome(table, asked.visitor.id)
     seat, watcher = _free_seat(table, asked.visitor.id, asked.seat), _watcher(table, asked.visitor.id)
     person = watcher.person if watcher else Person(*asked.visitor)
@@ -45,7 +48,7 @@ def change_seat(table: TableState, person: Person, asked: commands.Sit) -> None:
 
 
 def add_watcher(table: TableState, asked: inputs.AddWatcher) -> None:
-    """The others hear the new count with their next update, so coming and going cannot flood them."""
+    """Let someone watch. The others hear only with their next update, so that this cannot flood them."""
     if table.is_seated(asked.visitor.id) or _watcher(table, asked.visitor.id):
         raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already.")
     _check_welcome(table, asked.visitor.id)

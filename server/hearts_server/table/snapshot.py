@@ -66,7 +66,7 @@ class Snapshot:
     game: int
     started: str
     prompt_ids: PromptIds
-    lines: int = 0  # of the hand in play, when it was taken
+    lines: int = 0  # The hand in play had this many lines when the snapshot was taken.
     unattended_since: int | None = None
     people: tuple[SavedPerson, ...] = ()
     queue: tuple[str, ...] = ()
@@ -118,7 +118,10 @@ def restore(
     scores: Sequence[bytes],
     lines: list[bytes],
 ) -> TableState:
-    """With everyone absent. `lines` are the latest hand's, and `scores` those of the hands before it."""
+    """Rebuild a saved table, with everyone disconnected.
+
+    `lines` are the latest hand's, and `scores` are those of the hands before it.
+    """
     people = {player: Person(*visitors[player]._replace(connected=False)) for player in saved.arrivals}
     rules, seats = shared(resolve_rules(saved.rules)), []
     for number, was in zip(range(rules.players), saved.seats, strict=True):
@@ -155,7 +158,7 @@ def restore(
 
 
 def open_table(table: TableState, given: inputs.Open) -> None:
-    """Prompts that were open keep their ids, so that a move that was on its way still counts."""
+    """Start a new or restored table. Open prompts keep their ids, so a move that was on its way counts."""
     game = table.game
     kept = () if given.went_back else tuple(table.prompt_ids.of(game, seat) for seat in game.turn)
     table.prompt_ids = PromptIds(given.series, kept)

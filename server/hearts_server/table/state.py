@@ -63,13 +63,16 @@ class AbsenceRules:
 
 @frozen
 class PromptIds:
-    """A game takes a new series when it begins, and again whenever it may have gone back."""
+    """The ids of a game's prompts, each of which is a series and a place in the game.
+
+    A game takes a new series when it begins, and again whenever it may have gone back.
+    """
 
     series: int = 0
-    kept: tuple[int, ...] = ()  # of an earlier series: those that were open when this one was taken
+    kept: tuple[int, ...] = ()  # These ids, of an earlier series, were open when this one was taken.
 
     def of(self, game: Game, seat: int) -> int:
-        """For a seat that has something to decide."""
+        """Return the id of a seat's prompt. The seat must have something to decide."""
         if game.phase is PLAYING:
             tricks = game.tricks
             step = _FIRST_PLAY + (
@@ -95,7 +98,8 @@ class Person:
     updates: Updates
     connected: bool = True
     away: bool = False  # A house bot plays for them, though they may be connected.
-    just_seated: bool = False  # and yet to be told, whatever they have asked to hear
+    # They have just been seated, and must be told so whatever they have asked to hear.
+    just_seated: bool = False
     games_in_a_row: int = 0
     last_total: int = 0  # in the last game that they finished here
     last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
@@ -119,7 +123,7 @@ class Seat:
     wants_rematch: bool = False
     unheard: list[Event] = Factory(list)
     prompted: int | None = None  # the open prompt, once it has been given
-    decision: Decision | None = None  # what that asks
+    decision: Decision | None = None  # This is what the open prompt asks.
     pauses: int = 0  # asked for from this seat, in this game
     turn_ends: float = NEVER
     turn_left: float = NEVER  # seconds, while the clock is stopped
@@ -138,7 +142,7 @@ class Seat:
 
 @lru_cache(maxsize=256)
 def shared(rules: Rules) -> Rules:
-    """Tables with equal rules have the very same, and so share all that is worked out from them."""
+    """Return one object for all equal rules, so that tables share what is worked out from them."""
     return rules
 
 
@@ -153,7 +157,8 @@ class TableState:
     queue: list[Person] = Factory(list)  # They are watchers too.
     watchers: list[Watcher] = Factory(list)
 
-    removed: list[str] = Factory(list)  # by the host, who keeps them out until the next game
+    # The host has removed these players, who must stay out until the next game.
+    removed: list[str] = Factory(list)
     tallies: dict[str, Tally] = Factory(dict)  # by player
     paused_by: str | None = None
 
@@ -173,13 +178,14 @@ class TableState:
     rematch_ends: float = NEVER
     pause_ends: float = NEVER
     opening_grace_ends: float = 0  # Until then, no clock runs out on someone who has yet to reconnect.
-    timer: float = NEVER  # as last set. It may be earlier than any deadline, but is never later.
+    # This is when the timer was last set for. It may be earlier than any deadline, but is never later.
+    timer: float = NEVER
 
     # Every update has these, so they are made only when they change.
     occupants: Occupants = ()
     setup: Setup = field(default=Setup())
 
-    # Of the input that is being handled.
+    # These belong to the input that is being handled.
     now: float = 0
     effects: list[Effect] = Factory(list)
     changed: bool = False
@@ -213,7 +219,7 @@ class TableState:
             return "hints are on"
         if self.is_friendly:
             return "it is a friendly"
-        # Nobody is to forfeit a game that was dealt without them, unless they entered a tournament for it.
+        # Nobody is to forfeit a game that was dealt without them, unless they signed up with its organiser.
         someone_is_away = any(person.away or not person.connected for person in self.seated)
         return "someone is away" if someone_is_away and not self.policy.organised else ""
 
@@ -231,7 +237,8 @@ class TableState:
 
     @property
     def attended(self) -> bool:
-        if self.policy.plays_on and self.in_play and not self.in_rated_game:  # An outage is no forfeit.
+        # A rated game waits instead, so that an outage is no forfeit.
+        if self.policy.plays_on and self.in_play and not self.in_rated_game:
             return True
         return any(seat.person and seat.person.connected for seat in self.seats)
 
@@ -240,13 +247,13 @@ class TableState:
         return [seat for seat in self.seats if seat.empty]
 
     def open_seats(self) -> list[Seat]:
-        """Empty seats first, then those that a latecomer may have from a house bot."""
+        """Return the empty seats, and then those that a latecomer may have from a house bot."""
         bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
         free = self.empty_seats + (bots if self.policy.latecomers else [])
         return [] if self.policy.organised else free
 
     def has_had_part(self, player: str) -> bool:
-        """Whether the table's game or its standings have this player's name in them."""
+        """Return whether the table's game or its standings have this player's name in them."""
         return player in self.outcome.people or player in self.tallies
 
     def is_seated(self, player: str) -> bool:
@@ -310,7 +317,10 @@ class TableState:
         self.check_in_charge(player, "start this table")
 
     def check_has_say(self, player: str, verb: str) -> Person:
-        """A host who has only just dropped keeps their say, so that nobody can use the moment."""
+        """Refuse anyone but the person in charge.
+
+        A host who has only just dropped keeps their say, so that nobody can use the moment.
+        """
         person = self.check_in_charge(player, verb)
         for earlier in self.people[: self.people.index(person)] if self.host else ():
             if self.is_seated(earlier.id) and not self.seat_of(earlier.id).bot:
@@ -320,7 +330,10 @@ class TableState:
         return person
 
     def check_host(self, player: str, verb: str) -> Person:
-        """Where anyone may start the table, they are strangers, and none has any say over the others."""
+        """Refuse anyone but the host.
+
+        Where anyone may start the table they are strangers, and there is none.
+        """
         if self.policy.in_charge == "anyone":
             raise Refusal(Code.NOT_ALLOWED, f"{self.name} has no host, so nobody can {verb}.")
         return self.check_has_say(player, verb)
@@ -349,7 +362,10 @@ class TableState:
         self.effects.append(Closed(reason))
 
     def deadline(self, seconds: float) -> float:
-        """That long from now. The timer is only ever brought forward, so most moves leave it alone."""
+        """Return the time that long from now, and see that the timer fires by then.
+
+        The timer is only ever brought forward, so most moves leave it alone.
+        """
         self.wake_by(at := self.now + seconds)
         return at
 

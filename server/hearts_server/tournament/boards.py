@@ -55,15 +55,17 @@ class Boards:
         context.announce.connection_closed.listen(self.forget)
         self._followers: dict[Tournament, dict[Connection, BoardRange]] = {}
         self._followed: dict[Connection, Tournament] = {}  # A connection follows one at a time.
-        self._stages: dict[Tournament, tuple[str, int]] = {}  # as last told
-        self._seated: dict[Tournament, dict[str, Placing]] = {}  # A draw is slow, so it waits for a refresh.
+        # These are each stage and round as the followers were last told them.
+        self._stages: dict[Tournament, tuple[str, int]] = {}
+        # A draw is slow to work out, so these are kept until the next refresh.
+        self._seated: dict[Tournament, dict[str, Placing]] = {}
 
     def show(self, connection: Connection, tournament: Tournament, rows: BoardRange, follow: bool) -> None:
         most = min(max(rows.most, 0), _MOST_FOLLOWED if follow else MOST_ENTRANTS)
         rows = BoardRange(min(max(rows.skip, 0), MOST_ENTRANTS), most)
         self._send(tournament, {connection: rows})
         if connection.player and connection.player.booked_by not in (None, tournament.name):
-            follow = False  # An entrant keeps their own.
+            follow = False  # An entrant goes on following their own tournament.
         if follow:
             self.forget(connection)
         if follow and not tournament.ended:
@@ -103,7 +105,7 @@ class Boards:
         )
 
     def _send(self, tournament: Tournament, to: dict[Connection, BoardRange]) -> None:
-        """What is the same for everyone is encoded once."""
+        """Send each connection its board. What is the same for everyone is encoded once."""
         if not to:
             return
         if tournament not in self._seated and not tournament.ended:
@@ -183,7 +185,7 @@ def results(tournament: Tournament, asked: commands.Results) -> Results:
 
 
 def export(tournament: Tournament, archive: Archive, skip: int) -> Export:
-    """The records come in parts, of which the asker has `skip` already."""
+    """Return the next parts of a tournament's records, of which the asker has `skip` already."""
     every_part = (
         (fixture, table, range(first, min(first + _HANDS_A_PART, len(fixture.hands) + 1)))
         for fixtures in tournament.finished_rounds

@@ -52,7 +52,7 @@ class Director:
         return self._context.chance.randbytes(16).hex(), self._store.went_back_at_age
 
     def _change_cards(self, tournament: Tournament) -> None:
-        """The store has gone back, so people may have seen every hand that the old secret would deal."""
+        """Choose a new secret after the store has gone back, as people may have seen the old one's hands."""
         progress = tournament.progress
         progress.secret, progress.secret_since = self.new_secret()
         unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
@@ -66,7 +66,7 @@ class Director:
         return self._tables.directory.members(in_group(tournament.progress.number))
 
     def _note_news(self, table: OpenTable, effect: effects.Effect) -> None:
-        """Keep it for later, since the table is still in the middle of an input."""
+        """Keep a table's effect for later, since the table is still in the middle of an input."""
         if table.opening.group:
             self.news.append((table, effect))
 
@@ -101,7 +101,7 @@ class Director:
                 self._timers.set_at(tournament, min(coming), partial(self._registry.changed, tournament))
 
     def due_to_play(self, tournament: Tournament) -> list[Entrant]:
-        """In the next round. Whoever has been gone for longer than the grace period gets no seat.
+        """Return who is to play in the next round. Whoever has been gone past the grace period gets no seat.
 
         But someone who played the last round may only be waiting for the network, and has the whole break.
         """
@@ -122,7 +122,7 @@ class Director:
         return sorted(present, key=lambda each: places[each.player])[: tournament.rules.players]
 
     def welcome_back(self, tournament: Tournament, player: str) -> None:
-        """The first back after an outage must not start a round alone."""
+        """Note an entrant's return. After an outage, give the others time so that the first is not alone."""
         if all(each.player in tournament.dropped_at for each in tournament.remaining):
             tournament.dropped_at = dict.fromkeys(tournament.dropped_at, now := self._context.clock())
             if tournament.progress.stage == Stage.BREAK and tournament.progress.paused_at is None:
@@ -153,7 +153,7 @@ class Director:
         return any(each.player not in tournament.dropped_at for each in self.due_to_play(tournament))
 
     def draw(self, tournament: Tournament) -> Draw:
-        """For the next round. It stays the same for as long as the same people are due to play."""
+        """Return the next round's seating. It stays the same while the same people are due to play."""
         players = tuple(each.player for each in self.due_to_play(tournament))
         if tournament.plan.seating == "swiss" and tournament.progress.round:
             players = tuple(filter(set(players).__contains__, standings(tournament)))
@@ -179,7 +179,7 @@ class Director:
         log.info("%s: round %d begins at %d tables", tournament.name, progress.round, len(draw))
 
     def call_time(self, tournament: Tournament, by: str) -> None:
-        """The hands that have been scored count."""
+        """End the round's unfinished games now. The hands that have been scored count."""
         self.hear_news()
         unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
         for table in self.tables(tournament):
@@ -200,7 +200,10 @@ class Director:
         self.hear_news()
 
     def change_length(self, tournament: Tournament, rounds: int, final: bool) -> None:
-        """If that leaves nothing to play, the tournament is over."""
+        """Change the number of rounds, and whether there is a final.
+
+        With nothing left to play, it is over.
+        """
         progress = tournament.progress
         progress.plan = evolve(progress.plan, rounds=rounds, final=final)
         self._registry.changed(tournament, progress)
@@ -217,7 +220,10 @@ class Director:
                 self._tables.give_or_log(table, inputs.Hold(ORGANISER if paused else None))
 
     def end(self, tournament: Tournament, stage: Stage) -> None:
-        """People may stay at their last table to look at it, unless they have asked to go on."""
+        """Finish or cancel a tournament.
+
+        After a finish, people may stay at their last table to look at it, unless they have asked to go on.
+        """
         progress = tournament.progress
         if tournament.playing:
             self._unseal(tournament)
@@ -283,7 +289,10 @@ class Director:
             self.end(tournament, Stage.OVER)
 
     def _unseal(self, tournament: Tournament) -> None:
-        """Until now, a moon on the leaderboard would have told of cards that others were yet to play."""
+        """Add a sealed round's games to the statistics.
+
+        Any sooner, a moon on the leaderboard would have told of cards that others were yet to play.
+        """
         for fixture in tournament.playing if tournament.sealed else ():
             self._store.credit_hands(self._context.date, Outcome(), fixture.outcome)
             self._store.credit_game(self._context.date, fixture.outcome)

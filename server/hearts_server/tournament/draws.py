@@ -9,12 +9,16 @@ from random import Random
 from hearts_protocol.game.rules import Rules
 from hearts_server.tournament.state import Draw
 
-_SWAPS = 12_000  # tried in one draw, which bounds its time
-_SMALL_FIELD = 24  # In one, a careless round can spoil the later ones, so they are planned together.
+_SWAPS = 12_000  # One draw tries at most this many swaps, which bounds its time.
+# With this few entrants, a careless round can spoil the later ones, so they are planned together.
+_SMALL_FIELD = 24
 _ROUNDS_PLANNED = 5
 _SEATINGS_TRIED = 12
-_BOT_WEIGHT = 6  # in repeated meetings. A bot changes a score, so fairness over them comes first.
-_PLACE_WEIGHT = 1 / 3  # in repeated meetings, for each place that someone sits from their own table
+# Meeting a bot again counts as this many repeated meetings. A bot changes a score, so fairness over them
+# comes first.
+_BOT_WEIGHT = 6
+# Each place that someone sits from their own table counts as this many repeated meetings.
+_PLACE_WEIGHT = 1 / 3
 _SWISS_PASSES = 3
 
 Group = list[str | None]
@@ -47,7 +51,7 @@ class Meetings:
 
 
 def mixed(rules: Rules, players: Sequence[str], past: Draw, rounds_left: int, chance: Random) -> Draw:
-    """As few repeated meetings as a bounded search finds."""
+    """Draw a round with as few repeated meetings as a bounded search can find."""
     meetings = Meetings(rules, past)
     planned = min(rounds_left, _ROUNDS_PLANNED) if len(players) <= _SMALL_FIELD else 1
     rounds = [
@@ -78,7 +82,7 @@ def _try_swap(meetings: Meetings, here: Group, i: int, there: Group, j: int, all
 
 
 def by_standing(rules: Rules, ranked: Sequence[str], past: Draw, chance: Random) -> Draw:
-    """Neighbours in the standings sit together, but change tables with near neighbours to avoid rematches."""
+    """Draw a round in which neighbours in the standings sit together, with swaps to avoid rematches."""
     meetings, sizes = Meetings(rules, past), _sizes(rules, ranked)
     small, full = min(sizes), max(sizes)
     # By how many small tables there are so far: the fewest bots met again, and the sizes that give it.
@@ -122,13 +126,13 @@ def _avoid_rematches(tables: list[Group], ranked: Sequence[str], meetings: Meeti
 
 
 def final(rules: Rules, ranked: Sequence[str]) -> Draw:
-    """With partners, the first plays with the last."""
+    """Seat the leaders at one table. With partners, the first plays with the last."""
     (table,), half = _split(ranked[: rules.players], [rules.players], rules), rules.players // 2
     return [(*table[:half], *reversed(table[half:]))]
 
 
 def _sizes(rules: Rules, players: Sequence[str]) -> list[int]:
-    """How many entrants each table has: as nearly the same as can be."""
+    """Return how many entrants each table has, as nearly the same as can be."""
     tables = -(-len(players) // rules.players)
     return [(len(players) + table) // tables for table in reversed(range(tables))]
 
@@ -140,7 +144,7 @@ def _split(players: Sequence[str], sizes: Sequence[int], rules: Rules) -> list[G
 
 
 def _seated(rules: Rules, table: Group, meetings: Meetings, chance: Random) -> tuple[str | None, ...]:
-    """In any order; with partners, in one that repeats few partnerships."""
+    """Put a table's players in a random order or, with partners, in one that repeats few partnerships."""
     orders = (chance.sample(table, len(table)) for _ in range(_SEATINGS_TRIED if rules.teams else 1))
     return tuple(min(orders, key=lambda order: sum(meetings.partnered[p] for p in _partners(rules, order))))
 

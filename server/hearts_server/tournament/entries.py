@@ -34,7 +34,10 @@ class Entries:
         self._tables = tables
 
     def enter(self, player: Player, tournament: Tournament, key: str) -> None:
-        """Entering again does no harm. `key` is the name or code that they gave."""
+        """Enter a player, which does no harm if they are in already.
+
+        `key` is the name or code that they gave.
+        """
         if player.booked_by != tournament.name:
             self._check(player, ids := self._roster.ids_of(player.id), tournament, key)
             if self._tables.directory.of(player):
@@ -62,7 +65,7 @@ class Entries:
             self._boards.show(player.connection, tournament, BoardRange(), follow=True)
 
     def admit(self, tournament: Tournament, names: list[str]) -> None:
-        """Anyone of those names who has asked to enter, and is still there, is entered at once."""
+        """Let these names enter. Anyone who has asked to, and is still there, is entered at once."""
         progress = tournament.progress
         playing = {likeness(each.name) for each in tournament.remaining}
         by_key = {likeness(name): name for name in (*progress.admitted, *names)}
@@ -83,7 +86,10 @@ class Entries:
                     )
 
     def withdraw(self, tournament: Tournament, entrant: Entrant, by_organiser: bool) -> None:
-        """A stand-in plays out their game. Before the start, no trace of them is left."""
+        """Take an entrant out, and let a stand-in finish their game.
+
+        Before the start, they leave the standings.
+        """
         progress, player = tournament.progress, self._roster.find(entrant.player)
         table = self._tables.directory.of(player)
         if table and table.opening.group == progress.number:

@@ -60,7 +60,7 @@ class Organiser:
         self._tables = tables
 
     def create(self, organiser: Player | None, origin: str | None, asked: CreateTournament) -> Tournament:
-        """With no `organiser` it is the operator's, and no limit applies."""
+        """Create a tournament. With no `organiser` it is the operator's, and no limit applies."""
         plan = self._filled_in(asked)
         self._tables.check_unused(plan.tournament, plan.tournament)
         if organiser:
@@ -83,7 +83,7 @@ class Organiser:
         return tournament
 
     def check_no_rated_game_is_touched(self, tournament: Tournament, asked: Organise) -> None:
-        """An organiser is a player too, and has no more power over a rated game than anyone else."""
+        """Refuse an action that would affect a rated game, over which an organiser has no special power."""
         touched = self._director.tables(tournament)
         if asked.action == "withdraw":
             players = [tournament.named(name).player for name in tidy_names(asked.names)]
@@ -184,7 +184,7 @@ class Organiser:
         self._director.change_length(tournament, rounds, tournament.plan.final if final is None else final)
 
     def _correct(self, tournament: Tournament, names: list[str], round: int, score: float | None) -> None:
-        """With no score, the one that was played for counts again."""
+        """Set these entrants' scores for a round. With no score, the one that was played for counts again."""
         check_finished(tournament, round)
         if score is not None and abs(score) > _MOST_SCORE:
             raise Refusal(Code.MALFORMED, f"score must be within ±{_MOST_SCORE:,}.", "bad_field")

@@ -35,7 +35,7 @@ class TournamentRows(Rows):
         return [row[0] for row in self._read(query, self.last_number() - skip, count)]
 
     def latest_called(self, key: str) -> int:
-        """0 if there is none."""
+        """Return the number of the latest tournament with this name, or 0 if there is none."""
         return int(self._read("SELECT coalesce(max(number), 0) FROM tournaments WHERE key = ?", key)[0][0])
 
     def of_game(self, game: int) -> int:
@@ -43,7 +43,7 @@ class TournamentRows(Rows):
         return int(rows[0][0]) if rows else 0
 
     def load(self, number: int) -> tuple[list[bytes], ...]:
-        """The bodies: its own if it is there, its entrants' in order of entry, and its fixtures'."""
+        """Return three lists of JSON: the tournament's own if it exists, its entrants' and its fixtures'."""
         queries = (
             "SELECT body FROM tournaments WHERE number = ?",
             "SELECT body FROM entrants WHERE tournament = ? ORDER BY rowid",
@@ -68,14 +68,18 @@ class TournamentRows(Rows):
 
 class Registry:
     def __init__(self, store: Store, roster: Roster, tables: Directory) -> None:
-        """One that cannot be read stays in the store, untouched, and holds up no other."""
+        """Load the unfinished tournaments.
+
+        One that cannot be read stays in the store, and holds up no other.
+        """
         self._rows, self._roster, self._tables = store.rows(TournamentRows), roster, tables
         self._last_number = self._rows.last_number()
         self.unfinished: dict[int, Tournament] = {}
         self._by_key: dict[str, Tournament] = {}  # by name and by code
         self._ended: dict[int, Tournament] = {}  # the last few to be asked for
         self._unsaved: dict[TournamentProgress | Entrant | Fixture, Tournament] = {}
-        self.to_review: dict[Tournament, None] = {}  # since their director last looked
+        # These have changed since the director last looked at them.
+        self.to_review: dict[Tournament, None] = {}
         for number in self._rows.unfinished():
             if tournament := self._load(number):
                 self.add(tournament)
@@ -99,7 +103,7 @@ class Registry:
             self._roster.label(player, entrant.name)
 
     def retire(self, tournament: Tournament) -> None:
-        """Its name is free again, and so are its entrants."""
+        """Put an ended tournament away, which frees its name and its entrants."""
         self._keep_ended(self.unfinished.pop(tournament.progress.number))
         for key in _keys(tournament):
             del self._by_key[key]
@@ -139,11 +143,11 @@ class Registry:
         self._unsaved.clear()
 
     def forget_ended(self) -> None:
-        """They are to be read from the store again. Call it only when all has been saved."""
+        """Drop the ended tournaments from memory, to be read again. Call it only when all has been saved."""
         self._ended.clear()
 
     def going_on(self, key: str | None) -> Tournament | None:
-        """By its name or its code."""
+        """Return the unfinished tournament that has this name or code."""
         return self._by_key.get(key.casefold()) if key else None
 
     def latest_called(self, name: str) -> Tournament | None:
@@ -152,7 +156,10 @@ class Registry:
         return self.going_on(name) or unsaved or self.numbered(self._rows.latest_called(name.casefold()))
 
     def find(self, name: str) -> Tournament:
-        """A name can be used again, so the earlier holders of it go by their numbers."""
+        """Return the tournament with this name, code or number. Raises `Refusal` if there is none.
+
+        A name can be used again, so the earlier holders of it go by their numbers.
+        """
         name = self._tables.key_meant_by(name, "A tournament's name")
         number = re.fullmatch(r"#?([0-9]{1,9})", name)
         found = None if number and name.startswith("#") else self.latest_called(name)

@@ -115,7 +115,7 @@ class TournamentService:
 
     @intercepts(commands.Join, commands.Queue, commands.Watch)
     def go_to(self, connection: Connection, command: commands.Join | commands.Queue | commands.Watch) -> bool:
-        """A tournament is entered or watched by its name or its code, as a table is."""
+        """Enter or watch a tournament, if the command has its name or code in place of a table's."""
         if command.table is None or connection.player is None:
             return False
         key = self._tables.directory.key_meant_by(command.table)
@@ -138,7 +138,7 @@ class TournamentService:
 
     @intercepts(commands.Rematch)
     def get_ready(self, connection: Connection, command: commands.Rematch) -> bool:
-        """An entrant is ready for the next round. After the last, they are done with their table."""
+        """Mark an entrant as ready for the next round. After the last round, take them from their table."""
         player = connection.player
         assert player
         table = self._tables.directory.of(player)
@@ -156,7 +156,7 @@ class TournamentService:
 
     @intercepts(commands.Leave)
     def quit(self, connection: Connection, _: commands.Leave) -> bool:
-        """An entrant withdraws, unless they are only leaving a table that they watch."""
+        """Withdraw an entrant, unless they are only leaving a table that they watch."""
         player = connection.player
         assert player
         table, entered = self._tables.directory.of(player), self._entered_by(player)
@@ -167,7 +167,7 @@ class TournamentService:
 
     @intercepts(commands.Say, commands.Create)
     def keep_cards_secret(self, connection: Connection, _: commands.Say | commands.Create) -> bool:
-        """While others are playing their cards, an entrant may talk only at their own table."""
+        """Refuse an entrant's words anywhere but at their own table, while others are playing their cards."""
         player = connection.player
         assert player
         table = self._tables.directory.of(player)
@@ -177,7 +177,7 @@ class TournamentService:
 
     @intercepts(commands.Replay)
     def share_game(self, connection: Connection, command: commands.Replay) -> bool:
-        """A tournament's finished games are open to all who may look at it, and sealed ones to nobody."""
+        """Show a tournament's finished game to anyone who may look at it, and a sealed one to nobody."""
         tournament = self.registry.of_game(command.game)
         in_play = tournament and any(fixture.game == command.game for fixture in tournament.playing)
         if tournament and in_play and tournament.sealed:
@@ -189,7 +189,10 @@ class TournamentService:
         return True
 
     def _check_may_talk(self, player: str | None) -> None:
-        """Naming a table or a tournament counts as talking."""
+        """Refuse a player whose cards others are still playing.
+
+        Naming a table or tournament is talking too.
+        """
         if player and any(each.sealed and each.fixture_of(player) for each in self.registry):
             why = "Others are playing your cards. Until the round ends, you can talk only at your table."
             raise Refusal(Code.NOT_ALLOWED, why, "sealed")

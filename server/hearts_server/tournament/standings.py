@@ -26,11 +26,11 @@ class RoundScores(NamedTuple):
     by_table: list[list[RoundScore]]  # and then by seat
     by_player: dict[str, RoundScore]
     missed: RoundScore  # for whoever had no seat
-    share: float  # of the others' results with the same cards that was taken off
+    share: float  # This share of the others' results with the same cards was taken off.
 
 
 def leads(rules: Rules, scores: BySeat) -> list[float]:
-    """By seat: how many points fewer its side took than the mean of the other sides."""
+    """Return, for each seat, how many points fewer its side took than the mean of the other sides."""
     sides = [scores[side[0]] for side in rules.sides]
     return [(sum(sides) - own) / (len(sides) - 1) - own for own in scores]
 
@@ -53,7 +53,7 @@ def score_round(rules: Rules, fixtures: Sequence[Fixture], duplicate: bool) -> R
 def _against_the_same_cards(
     tables: list[list[list[float]]], fixtures: Sequence[Fixture]
 ) -> tuple[list[list[list[float]]], float]:
-    """By table, hand and seat: each lead, less a share of the others' mean lead with those cards.
+    """Return, by table, hand and seat, each lead less a share of the others' mean lead with those cards.
 
     The mean of a few tables has more of their play in it than of the cards, and taking all of it away would
     add luck. So the share, which is returned too, is the one that leaves the least spread.
@@ -87,12 +87,13 @@ def _cards(fixture: Fixture, hands_before: int, seat: int) -> _Cards:
 
 
 def _played(rules: Rules, fixture: Fixture, seat: int, gains: list[float]) -> RoundScore:
-    """A stand-in's play can cost a seat's entrant points, and never wins them any."""
+    """Return a seat's score for the round. A stand-in's play can cost its entrant, but never helps them."""
     hands = fixture.hands
     counted = [min(gain, 0) if hand.stood_in[seat] else gain for hand, gain in zip(hands, gains, strict=True)]
     result = next((each for each in fixture.outcome.results if each.person == seat), None)
     return RoundScore(
-        rounded(sum(counted) / (rules.hands or max(1, len(counted)))),  # So stalling cannot keep a lead.
+        # Unplayed hands count as 0, so stalling cannot keep a lead.
+        rounded(sum(counted) / (rules.hands or max(1, len(counted)))),
         missed=bool(fixture.players[seat] and (seat in fixture.absent or (result and result.gone))),
         won=bool(result and result.won),
         points=sum(hand.scores[seat] for hand in hands),
@@ -104,7 +105,7 @@ def rounded(score: float) -> float:
 
 
 def scores_of(tournament: Tournament, round: int) -> RoundScores:
-    """For a round that has finished."""
+    """Return the scores of a round that has finished."""
     return _scored(tournament.rules, tuple(tournament.rounds[round - 1]), tournament.is_duplicate(round))
 
 

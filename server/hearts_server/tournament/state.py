@@ -25,16 +25,16 @@ class TournamentProgress:
 
     number: int
     plan: CreateTournament  # with every default filled in
-    organiser: str  # a player; none if it is the operator
+    organiser: str  # This is a player's id, or is empty for the operator.
     organiser_name: str
     origin: str | None
     secret: str  # The deals and the draws follow from it.
     code: str | None
     touched: float  # when it last changed
-    admitted: tuple[str, ...] = ()  # names that may enter whatever else holds, each until it has
+    admitted: tuple[str, ...] = ()  # Each of these names may enter once, whatever else would keep it out.
     stage: str = Stage.OPEN
     round: int = 0
-    ends: float = 0  # when the round or the break does
+    ends: float = 0  # This is when the round or the break ends.
     paused_at: float | None = None
     entrants: int = 0
     barred: tuple[str, ...] = ()  # players whom the organiser has withdrawn
@@ -145,7 +145,10 @@ class Tournament:
         return [each for each in self.entrants.values() if not each.withdrawn]
 
     def is_duplicate(self, round: int) -> bool:
-        """A final has only one table."""
+        """Return whether a round's tables get the same deals.
+
+        A final has only one table, so it never does.
+        """
         return self.plan.duplicate and round <= self.plan.rounds
 
     @property
@@ -164,7 +167,7 @@ class Tournament:
         return tuple(player and self.entrants[player].name for player in players)
 
     def table_name(self, round: int, table: int, again: int = 0) -> str:
-        """Tables count from 1. If the name is taken, ask `again`."""
+        """Return the name of a round's table, counting from 1. If it is taken, ask with a higher `again`."""
         ending = (" final" if round > self.plan.rounds else f" {round}.{table}") + (
             f"-{again}" if again else ""
         )
