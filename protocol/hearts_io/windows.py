@@ -14,7 +14,7 @@ _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
 _TO_JOIN_A_JOB = 0x0101  # PROCESS_SET_QUOTA and PROCESS_TERMINATE
 _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
 _ACCESS_LIST = 4
-# Nothing inherited; full access for the owner, the system and the administrators.
+# This inherits nothing, and gives full access to the owner, the system and the administrators.
 _PRIVATE = "D:P(A;OICI;FA;;;OW)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)"
 
 

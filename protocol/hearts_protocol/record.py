@@ -20,7 +20,7 @@ from hearts_protocol.wire.converter import converter, structure, tag, to_json
 VERSION = 1
 MAX_BYTES = 16 * 1024 * 1024  # A game of 1,000 hands takes about 3 MiB.
 
-# Who chose a move, if not a player in their own seat.
+# This says who chose a move, if it was not a player in their own seat.
 StandIn = Literal["house", "timeout"]
 
 
@@ -48,7 +48,7 @@ class Move:
     seat: int
     choice: tuple[str, ...]
     by: StandIn | None = None
-    claimed: bool = False  # played out after a claim, when no choice could matter
+    claimed: bool = False  # It was played out after a claim, when no choice could matter.
 
 
 @frozen

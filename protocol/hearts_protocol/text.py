@@ -15,7 +15,7 @@ MAX_PASTE = 400  # This many characters are read of a pasted code, with whatever
 TABLE_CODE_LENGTH = 5
 _QUOTED = 40
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
-_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # Letters and symbols that leave no mark.
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # These letters and symbols leave no mark.
 _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelled with these.
 
 

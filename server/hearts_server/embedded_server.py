@@ -67,18 +67,22 @@ class EmbeddedServer:
         self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
     ) -> None:
         fit_to_open_files(config)
-        self._listening, self._gateway, self._folder = listening, gateway, store.file.parent
+        self._listening = listening
+        self._gateway = gateway
+        self._folder = store.file.parent
         # Solo play never leaves loopback, and starts sooner without a key.
         certificate = Certificate(config, self._folder / OWN_KEY) if config.host_table else None
         self._server = Server(config, store, certificate)
         self._secret_file = store.file.with_name("invitation-secret")
         self._password_mark = store.file.with_name("had-password")
-        self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()
+        self._last_run_file = store.file.with_name("last-run.json")
+        self.last_run = LastRun()
         with suppress(OSError, ValueError, Failure):
             self.last_run = from_json(read_text(self._last_run_file), LastRun)
         self.config = config
         self._binding = Binding(listening)
-        self.address, self.lan_addresses = own_address(listening), self._binding.lan_addresses()
+        self.address = own_address(listening)
+        self.lan_addresses = self._binding.lan_addresses()
         if certificate:
             self.address = evolve(self.address, scheme="", key=certificate.fingerprint)
         if config.internet and not self.lan_addresses:
@@ -135,7 +139,8 @@ class EmbeddedServer:
     def give_up(self, left: LeftTable) -> None:
         """Close the table. In a rated game this server's own player forfeits, and their guests do not."""
         hub = self._server.hub
-        table, own = hub.tables.directory.by_id[left.id], hub.roster.owner(self.last_run.host)
+        table = hub.tables.directory.by_id[left.id]
+        own = hub.roster.owner(self.last_run.host)
         if table.state.in_rated_game and own and table.state.is_seated(own):
             hub.tables.give(table, inputs.SendAway(own))
         hub.tables.close(table, "abandoned")
@@ -156,7 +161,9 @@ class EmbeddedServer:
         A secret lasts as long as its evening, so that an invitation outlasts a restart but not the occasion.
         Return what the host should be told, if an evening goes on under different terms.
         """
-        goes_on, secret, news = bool(self.tables or self.tournaments), "", ""
+        goes_on = bool(self.tables or self.tournaments)
+        secret = ""
+        news = ""
         if self.config.password:
             self._password_mark.touch()
         elif goes_on and self._password_mark.exists():

@@ -30,7 +30,7 @@ _TABLES_REMEMBERED = 10_000
 log = logging.getLogger(__name__)
 
 
-class Tables(Protocol):
+class HouseTables(Protocol):
     """What the house needs of the tables that it plays at."""
 
     def still_wanted(self, request: HouseRequest) -> bool: ...
@@ -48,7 +48,8 @@ class _Job(NamedTuple):
 
 class _Bot:
     def __init__(self, name: str, command: Sequence[str]) -> None:
-        self.name, self.command = name, command
+        self.name = name
+        self.command = command
         self.jobs, self.waiting = trio.open_memory_channel[_Job](math.inf)
         self.trouble = ""  # why it is not playing, if it is not
         self.retry_at = math.inf
@@ -71,7 +72,7 @@ class _Bot:
 
 
 class House:
-    def __init__(self, commands: Mapping[str, Sequence[str]], tables: Tables) -> None:
+    def __init__(self, commands: Mapping[str, Sequence[str]], tables: HouseTables) -> None:
         self._bots = {name: _Bot(name, command) for name, command in commands.items()}
         self._tables = tables
         self._complaints = Allowances(trio.current_time, 10, 10 / 60)  # so that a flood cannot fill the disk
@@ -94,7 +95,8 @@ class House:
 
         If none is, the first legal option is played.
         """
-        owner, chosen = self._bots[job.request.ask.bot], None
+        owner = self._bots[job.request.ask.bot]
+        chosen = None
         for bot in (owner, *self._bots.values()):
             if bot.name in job.tried:
                 continue
@@ -131,13 +133,13 @@ class House:
             async for job in bot.waiting:
                 if job.is_trial or self._tables.still_wanted(job.request):
                     async with trio.open_nursery() as timer:
-                        timer.start_soon(self._mind_the_loading, bot, engine, job)
+                        timer.start_soon(self._watch_loading, bot, engine, job)
                         await self._answer(bot, engine, job)
                         timer.cancel_scope.cancel()
         finally:
             await engine.aclose()
 
-    async def _mind_the_loading(self, bot: _Bot, engine: Engine, job: _Job) -> None:
+    async def _watch_loading(self, bot: _Bot, engine: Engine, job: _Job) -> None:
         await trio.sleep(LOADING_PATIENCE_SECONDS)
         if engine.loading:
             self._disable(bot, job, "is slow to load")
@@ -179,7 +181,8 @@ class House:
         jobs = [] if bot.trouble else [in_hand, *(bot.waiting.receive_nowait() for _ in range(bot.queued))]
         if not bot.trouble:
             bot.tables_told.clear()
-        bot.trouble, bot.failed_kind = trouble, in_hand.request.ask.prompt.kind
+        bot.trouble = trouble
+        bot.failed_kind = in_hand.request.ask.prompt.kind
         for job in jobs:
             if self._tables.still_wanted(job.request):
                 self._assign(job)
@@ -189,4 +192,5 @@ class House:
             log.info("house bot %s is playing again", bot.name)
             for table_id in bot.tables_told:
                 self._tables.announce(table_id, f"The house bot {bot.name} is playing again.")
-            bot.trouble, bot.tables_told = "", {}
+            bot.trouble = ""
+            bot.tables_told = {}

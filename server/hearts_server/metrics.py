@@ -26,7 +26,8 @@ _GAUGES = {
 
 class _Figures(Collector):
     def __init__(self, server: Server) -> None:
-        self._server, self._trio = server, trio.lowlevel.current_trio_token()
+        self._server = server
+        self._trio = trio.lowlevel.current_trio_token()
 
     def _look(self) -> tuple[dict[str, Any], dict[str, int]]:
         return self._server.hub.reports.status(), dict(self._server.house.faults)

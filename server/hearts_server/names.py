@@ -44,7 +44,8 @@ def likenesses(name: str) -> list[str]:
 
 def find_name(typed: str, names: Collection[str]) -> str | None:
     """Return the name that was meant: the same in any letter case, or else one that looks like it."""
-    folded, key = typed.strip().casefold(), likeness(typed)
+    folded = typed.strip().casefold()
+    key = likeness(typed)
     same = (name for name in names if name.casefold() == folded)
     alike = (name for name in names if likeness(name) == key)
     return next(itertools.chain(same, alike), None)

@@ -28,7 +28,7 @@ ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1690, "expert"
 
 
 @frozen
-class Outcome:
+class GameOutcome:
     """A game's results, with the players that they belong to on this server.
 
     It is saved with tables and tournaments, so a new field needs a default.
@@ -99,9 +99,10 @@ def by_place(before: Sequence[Rating], order: Sequence[int]) -> list[Rating]:
     from openskill.models import PlackettLuce  # It is slow to import, and is not needed until a game ends.
 
     # Its usual gamma is slow to grow sure, which would leave a rating jumpy after hundreds of games.
-    model, results = PlackettLuce(tau=_DRIFT, gamma=lambda *_: 1.0), list(zip(order, before, strict=True))
+    model = PlackettLuce(tau=_DRIFT, gamma=lambda *_: 1.0)
+    results = list(zip(order, before, strict=True))
     ties = [sorted(each for each in results if each[0] == place) for place in sorted(set(order))]
-    # By place and rating, not by seat, so that equals come out alike.
+    # These go by place and rating, not by seat, so that equals come out alike.
     outcomes: defaultdict[tuple[int, Rating], list[Rating]] = defaultdict(list)
     for turn in range(math.lcm(*map(len, ties))):
         ranked = [tie[(at + turn) % len(tie)] for tie in ties for at in range(len(tie))]

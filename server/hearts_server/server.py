@@ -30,7 +30,7 @@ from hearts_server.house import House
 from hearts_server.net.channel import BREATHER_SECONDS, Channel
 from hearts_server.net.gateway import Gateway
 from hearts_server.net.stream import ClientListener, ClientStream, HandshakeThreads
-from hearts_server.store.checkpoints import Step
+from hearts_server.store.checkpoints import DiskStep
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 from hearts_server.tournament.service import TournamentService
@@ -157,7 +157,7 @@ class Server:
         except StoreFailure as failure:
             self._fail(failure)
 
-    async def _take_step(self, step: Step) -> None:
+    async def _take_step(self, step: DiskStep) -> None:
         done = trio.Event()
         self._checkpoint = done if step.holds_up_commits else None
         try:

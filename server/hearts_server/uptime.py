@@ -21,7 +21,8 @@ class Uptime:
         self._is_held = True  # The hub is made before Trio runs, and until then its time stands still.
 
     def start(self) -> None:
-        self._last_read, self._is_held = trio.current_time(), False
+        self._last_read = trio.current_time()
+        self._is_held = False
 
     def seconds(self) -> float:
         if not self._is_held:

@@ -3,7 +3,7 @@
 import pytest
 
 from hearts_server.tournament.service import IDLE_SECONDS
-from hearts_server.tournament.standings import Standings
+from hearts_server.tournament.standings import Ranking
 from tests.support.cup import Cup
 
 
@@ -192,8 +192,8 @@ def test_a_listed_name_admits_one_player_however_it_is_typed_and_they_may_change
 def test_entries_and_withdrawals_do_not_rank_the_field_again(monkeypatch):
     cup = Cup(40, rounds=2)
     cup.organise("call_time")
-    ranked, real = [], Standings._line
-    monkeypatch.setattr(Standings, "_line", lambda self, each: ranked.append(each.name) or real(self, each))
+    ranked, real = [], Ranking._line
+    monkeypatch.setattr(Ranking, "_line", lambda self, each: ranked.append(each.name) or real(self, each))
     cup.organise("withdraw", names=list(map(str, range(10))))
     cup.clients[0].say("leave")
     cup.organise("admit", names=["Zed"])

@@ -9,7 +9,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.wire import commands
 from hearts_server.table import effects, inputs, snapshot
-from hearts_server.table.state import AbsenceRules, Policy
+from hearts_server.table.state import AbsenceRules, TablePolicy
 from hearts_server.table.table import Table
 
 ABSENCE = AbsenceRules("casual", 30, 1000)
@@ -20,10 +20,10 @@ class Maker:
     """Answers what the table asks, and keeps every effect."""
 
     def __init__(self, *names, bots=(), **policy):
-        self.table = Table.new("k", Rules(players=3, hands=1), Policy(**policy), ABSENCE, bots)
+        self.table = Table.new("k", Rules(players=3, hands=1), TablePolicy(**policy), ABSENCE, bots)
         self.done = self.table.handle(inputs.Open(), 0)
         for name in names:
-            self.give(inputs.Seat(PEOPLE[name]))
+            self.give(inputs.SeatVisitor(PEOPLE[name]))
 
     def give(self, given, now=0):
         self.done += (done := self.table.handle(given, now))
@@ -38,7 +38,7 @@ class Maker:
         return [effect for effect in self.done if isinstance(effect, kind)]
 
     def prompts(self):
-        latest = {tell.player: tell.update.prompt for tell in self.of(effects.Tell)}
+        latest = {tell.player: tell.update.prompt for tell in self.of(effects.SendUpdate)}
         return {player: prompt for player, prompt in latest.items() if prompt}
 
     def answer(self):
@@ -56,9 +56,9 @@ def test_a_whole_game_is_effects_and_each_move_is_recorded_before_it_is_told():
 
 
 def test_its_maker_supplies_the_deals():
-    table = Table.new("k", Rules(), Policy(deals="board 5"), ABSENCE, ["casual"] * 3)
+    table = Table.new("k", Rules(), TablePolicy(deals="board 5"), ABSENCE, ["casual"] * 3)
     table.handle(inputs.Open(), 0)
-    assert table.handle(inputs.Seat(PEOPLE["Ada"]), 0)[-1] == effects.NeedGame()
+    assert table.handle(inputs.SeatVisitor(PEOPLE["Ada"]), 0)[-1] == effects.NeedGame()
     assert table.handle(inputs.NewGame(1, 1, ""), 0)[-1] == effects.NeedDeal(Rules(), 1, "board 5")
     with pytest.raises(RuntimeError, match="awaited"):
         table.handle(inputs.SendAway("Ada"), 0)
@@ -70,7 +70,7 @@ def test_and_seats_whom_it_likes_and_nobody_else():
     maker = Maker(in_charge="nobody", latecomers=True)
     maker.give(inputs.SeatAll([PEOPLE["Bo"], None, PEOPLE["Ada"]], "casual"))
     for refused in (
-        inputs.Seat(PEOPLE["Di"]),
+        inputs.SeatVisitor(PEOPLE["Di"]),
         inputs.AddToQueue(PEOPLE["Di"]),
         inputs.Obey("Bo", commands.Pause()),
         inputs.Obey("Bo", commands.End()),
@@ -108,7 +108,7 @@ def test_a_table_that_nobody_comes_to_is_saved_and_in_the_end_closes():
 
 def test_someone_who_is_seated_while_away_has_a_bot_stand_in():
     maker = Maker("Ada", "Bo")
-    maker.give(inputs.Seat(PEOPLE["Cy"]._replace(connected=False)))
+    maker.give(inputs.SeatVisitor(PEOPLE["Cy"]._replace(connected=False)))
     maker.give(inputs.TimerFired(), 30)
     assert [(ask.seat, ask.by) for ask in maker.of(effects.AskHouse)] == [(2, "house")]
 
@@ -137,7 +137,7 @@ def test_once_reopened_it_gives_no_id_that_it_might_have_given_before(went_back)
     def ids_to_the_end():
         while maker.prompts():
             maker.answer()
-        return {tell.update.prompt.id for tell in maker.of(effects.Tell) if tell.update.prompt}
+        return {tell.update.prompt.id for tell in maker.of(effects.SendUpdate) if tell.update.prompt}
 
     first = ids_to_the_end()
     maker.table, maker.done = Table(snapshot.restore(saved, ABSENCE, PEOPLE, header, [], lines)), []

@@ -8,7 +8,7 @@ import pytest
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.results import Result
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.tournament import draws
 from hearts_server.tournament.standings import score_round
 from hearts_server.tournament.state import Fixture, Hand
@@ -59,7 +59,7 @@ def test_hands_that_were_never_finished_count_as_nothing():
 def test_a_stand_in_wins_no_hand_and_a_seat_that_goes_to_it_loses_the_round():
     hands = (2, 8, 8, 8), (2, 8, 8, 8)
     assert scores(fixture("ab--", *hands, stood_in=[(7, 7, 0, 0)])) == {"a": 3, "b": -2}
-    away = Outcome(1, (Result(0, "a", "human", 0, gone="away"),))
+    away = GameOutcome(1, (Result(0, "a", "human", 0, gone="away"),))
     assert scores(fixture("ab--", *hands, stood_in=[(8, 0, 0, 0)], outcome=away)) == {"a": -2, "b": -2}
 
 

@@ -73,7 +73,7 @@ class Crowd:
             )
         elif isinstance(effect, effects.HandFinished):
             self.live[table.game_number] = table.game
-        elif isinstance(effect, effects.Tell | effects.AskHouse):
+        elif isinstance(effect, effects.SendUpdate | effects.AskHouse):
             if isinstance(effect, effects.AskHouse):
                 seat = effect.seat
             elif table.is_seated(effect.player):

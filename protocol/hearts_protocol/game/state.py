@@ -248,7 +248,7 @@ def _play(game: Game, seat: int, card: Card) -> Step:
     breaking = not game.hearts_broken and breaks_hearts(rules, card)
     if breaking:
         happened += (events.HeartsBroken(seat),)
-    # Written out, because `_replace` would take a third of a move's time.
+    # The fields are written out, because `_replace` would take a third of a move's time.
     game = Game(
         rules,
         game.phase,

@@ -12,7 +12,7 @@ from hearts_protocol.settings import Flag, Number, OneOf, declared, setting
 VERSIONS = (1,)
 MAX_CLOCK = DAY
 
-# Compared, never shown: the one kind of text that the codec leaves exactly as it came.
+# A secret is compared and never shown, so it is the one kind of text that the codec leaves as it came.
 Secret = NewType("Secret", str)
 CommandId = int | str | None
 PlayerKind = Literal["human", "bot"]

@@ -228,7 +228,8 @@ Message = (
 ) | (Profile | Devices | Tournaments | Board | Results | Export)
 
 
-TELLS_FAULTS = "HEARTS_TELL_FAULTS"  # Set for an engine whose host is ours, and can read such a report.
+# This variable is set for an engine whose host is ours, and so can read its reports of faults.
+TELLS_FAULTS = "HEARTS_TELL_FAULTS"
 _DETAIL_BYTES = 6000  # The line must fit the limit though JSON writes each of them as two.
 
 

@@ -123,7 +123,8 @@ def backup(config: Config, to: Path, replace: bool) -> None:
     from hearts_server.store.backups import KEY_FILES, NOTE_NAME, back_up
     from hearts_server.store.database import LOCK_NAME, PROGRESS_NAME, own_files
 
-    folder, to = served_folder(config), expanded(to)
+    folder = served_folder(config)
+    to = expanded(to)
     if to.is_dir():
         raise Failure(f"{to} is a folder. Name a file in it.")
     names = (KEY_FILE, LOCK_NAME, *KEY_FILES.values(), PROGRESS_NAME, NOTE_NAME)
@@ -172,7 +173,8 @@ def _words(text: str) -> str:
 
 def _seconds(text: str | int) -> int:
     """Read a length of time such as `90m`, `2 days` or `1h30m`. A lone `m` is minutes."""
-    typed, total = str(text).casefold(), 0.0
+    typed = str(text).casefold()
+    total = 0.0
     for number, unit in re.findall(part := r"\s*([0-9]{1,6}(?:\.[0-9]+)?)\s*([a-z]+)\s*", typed):
         total += float(number) * next((size for name, size in _UNITS.items() if name.startswith(unit)), -1e18)
     if total < 1 or not re.fullmatch(f"(?:{part})+", typed):
@@ -215,7 +217,8 @@ def status(config: Config, as_json: bool) -> None:
     if as_json:
         click.echo(orjson.dumps(report).decode())
         return
-    date, file = report["last_backup"], report.pop("last_backup_file")
+    date = report["last_backup"]
+    file = report.pop("last_backup_file")
     report["last_backup"] = f"{when(date)}, {file}" if date else "never"
     for name, value in report.items():
         if value is not None:

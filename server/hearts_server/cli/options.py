@@ -42,11 +42,13 @@ def config_file() -> Path | None:
 
 def setting_option(setting: Setting, **more: Any) -> Decorator:
     """Return a click option for a setting. Its value is the text that was typed, or None."""
-    flag, values = "--" + setting.name.replace("_", "-"), setting.values
+    flag = "--" + setting.name.replace("_", "-")
+    values = setting.values
     help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
     shape: dict[str, Any] = {"metavar": "N" if isinstance(values, Number) else "TEXT"}
     if isinstance(values, Flag):
-        flag, shape = f"{flag}/--no{flag[1:]}", {"default": None}
+        flag = f"{flag}/--no{flag[1:]}"
+        shape = {"default": None}
     elif isinstance(values, Number) and values.bare is not None:
         shape = {"is_flag": False, "flag_value": str(values.bare), "metavar": "[N]"}
     return click.option(flag, setting.name, help=help, **shape, **more)

@@ -78,7 +78,8 @@ def serve(programs: Programs, config: Config) -> None:
         closing(Store(folder, config.durability == "full")) as store,
     ):
         fit_to_open_files(config)
-        certificate, own = Certificate(config, folder / OWN_KEY), own_address(listening)
+        certificate = Certificate(config, folder / OWN_KEY)
+        own = own_address(listening)
         server = Server(config, store, certificate)
         guards = "required" if config.refuses_plain else "offered", "on" if config.password else "off"
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)

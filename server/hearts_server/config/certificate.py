@@ -25,7 +25,8 @@ class Certificate:
 
     def __init__(self, config: Config, own_key: Path) -> None:
         """Make `own_key` if it is not there. Raises `Failure`."""
-        self._config, self._own_key = config, own_key
+        self._config = config
+        self._own_key = own_key
         if not own_key.exists():
             replace_bytes(own_key, _new_key_and_certificate(), private=True)
             log.info("made a new key, %s", own_key)

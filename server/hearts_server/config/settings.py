@@ -60,7 +60,7 @@ class Config:
     presets: Presets = Factory(dict)  # These are the operator's own presets.
     host_table: str | None = None  # Newcomers are pointed to this table. Only `hearts host` sets it.
     internet: bool = False  # A host has asked their router to let friends in.
-    files_for: int = 1 << 30  # how many connections the system's limit on open files allows
+    connections_that_fit: int = 1 << 30  # how many connections the system's limit on open files allows
     # These are the settings as they were last read from the file, the variables and the flags.
     as_read: Mapping[str, Any] = Factory(dict)
     read_again: Callable[[], Mapping[str, Any]] = field(default=dict, eq=False)
@@ -274,7 +274,8 @@ def reload(config: Config, check: Callable[[Config], object]) -> tuple[list[str]
 
     The file is compared with what it said before, so what the program has set for itself is left alone.
     """
-    was, now = Config(**config.as_read), Config(**config.read_again())
+    was = Config(**config.as_read)
+    now = Config(**config.read_again())
     differing = [name for name in (*SETTINGS, "house", "presets") if getattr(was, name) != getattr(now, name)]
     fixed = NEED_A_RESTART + (_NOT_FOR_A_HOST if config.host_table else ())
     changes = {name: getattr(now, name) for name in differing if name not in fixed}

@@ -18,7 +18,7 @@ from hearts_server.config.certificate import load_operators_certificate
 from hearts_server.config.settings import reload
 from hearts_server.core.connections import Connections
 from hearts_server.core.context import Context
-from hearts_server.core.devices import Devices
+from hearts_server.core.devices import DeviceManager
 from hearts_server.core.directory import ALL, IN_PLAY, Directory, OpenTable
 from hearts_server.core.moderation import BAN, MUTE
 from hearts_server.core.players import Connection, Player, Roster
@@ -38,7 +38,12 @@ log = logging.getLogger(__name__)
 
 class AdminReports:
     def __init__(
-        self, context: Context, roster: Roster, tables: Directory, connections: Connections, devices: Devices
+        self,
+        context: Context,
+        roster: Roster,
+        tables: Directory,
+        connections: Connections,
+        devices: DeviceManager,
     ) -> None:
         self._config = context.config
         self._store = context.store
@@ -66,7 +71,7 @@ class AdminReports:
 
     @handles(admin.AdminLog, who=Role.OPERATOR)
     def log(self, _: Connection, asked: admin.AdminLog) -> Report:
-        return Report({"rows": self._store.moderation.deeds(asked.before or _NO_BOUND, _ROWS_A_PAGE)})
+        return Report({"rows": self._store.moderation.log_entries(asked.before or _NO_BOUND, _ROWS_A_PAGE)})
 
     @handles(admin.AdminChat, who=Role.OPERATOR)
     def chat(self, _: Connection, asked: admin.AdminChat) -> Report:
@@ -87,7 +92,8 @@ class AdminReports:
         )
 
     def status(self) -> Fields:
-        file, sanctions = self._store.file, list(self._connections.admission.sanctions)
+        file = self._store.file
+        sanctions = list(self._connections.admission.sanctions)
         backup = read_note(file.parent)
         return {
             "name": self._config.name,
@@ -162,7 +168,7 @@ class AdminActions:
         roster: Roster,
         tables: TableManager,
         connections: Connections,
-        devices: Devices,
+        devices: DeviceManager,
         reports: AdminReports,
     ) -> None:
         self._context = context
@@ -178,7 +184,7 @@ class AdminActions:
     def record(self, done: str) -> Report:
         """Put a sentence in the operator's log, and return it as the answer."""
         log.info("operator: %s", done)
-        self._store.moderation.add_deed(self._context.wall_clock(), done)
+        self._store.moderation.add_log_entry(self._context.wall_clock(), done)
         return Report({"done": done})
 
     @handles(admin.AdminRecover, who=Role.OPERATOR)
@@ -197,7 +203,8 @@ class AdminActions:
 
     @handles(admin.AdminBan, who=Role.OPERATOR)
     def ban(self, _: Connection, asked: admin.AdminBan) -> Report:
-        origin, reason = self._reports.origin(asked.target, asked.with_address), _reason(asked.reason)
+        origin = self._reports.origin(asked.target, asked.with_address)
+        reason = _reason(asked.reason)
         player = self._reports.player(asked.target) if not _is_address(asked.target) else None
         name = player.name if player else asked.target
         for target in filter(None, (player.id if player else None, origin)):
@@ -275,14 +282,15 @@ class AdminActions:
 
     @handles(admin.AdminRename, who=Role.OPERATOR)
     def rename(self, _: Connection, asked: admin.AdminRename) -> Report:
-        player, name = self._reports.player(asked.name), tidy(asked.new_name, "A name")
+        player = self._reports.player(asked.name)
+        name = tidy(asked.new_name, "A name")
         self._devices.check_free(player)
         if self._roster.holder(name) not in (None, player.id):
             raise Refusal(Code.NAME_TAKEN, f"{name} is someone else's name. Rename or merge them first.")
-        if self._roster.is_a_house_bots(name, player.kind):
+        if self._roster.is_kept_for_house(name, player.kind):
             raise Refusal(Code.NAME_TAKEN, f"{name} is a house bot's name.")
         had = player.name
-        self._roster.label(player, name)
+        self._roster.give_name(player, name)
         if player.reserved:
             self._roster.reserve(player)
         if player.connection:
@@ -304,7 +312,7 @@ class AdminActions:
     def erase(self, _: Connection, asked: admin.AdminErase) -> Report:
         self._devices.check_free(player := self._exactly(asked.name))
         ids = self._roster.ids_of(player.id)
-        for table in self._tables.directory:  # It would write their name again.
+        for table in self._tables.directory:  # An open table would write their name to the store again.
             if any(map(table.state.has_had_part, ids)):
                 problem = f"{table.state.name}, where {player.name} has played, has to close first."
                 raise Refusal(Code.ALREADY_SEATED, problem)
@@ -313,9 +321,8 @@ class AdminActions:
         self._context.announce.player_erased()
         unchanged = self._store.erase_from_earlier_stores(ids)
         may_remain = f" The name may still be in {listed(map(str, unchanged))}, which you can delete."
-        self.record(
-            "A player has been erased."
-        )  # The operator is told the name, but the log must not keep it.
+        # The operator is told the name, but the log must not keep it.
+        self.record("A player has been erased.")
         return Report({"done": f"{player.name} has been erased.{may_remain if unchanged else ''}"})
 
     def _exactly(self, name: str) -> Player:

@@ -36,7 +36,9 @@ log = logging.getLogger(__name__)
 
 class Admission:
     def __init__(self, config: Config, sanctions: Sanctions, clock: Clock) -> None:
-        self._config, self.sanctions, self._clock = config, sanctions, clock
+        self._config = config
+        self.sanctions = sanctions
+        self._clock = clock
         self._addresses = AddressLimits[Connection](clock, 0, 0)
         self.connections: dict[Connection, None] = {}  # These have been let in, in this order.
         self.follow_config()
@@ -45,7 +47,8 @@ class Admission:
         """Take up the config's limits. Every allowance starts afresh."""
         config, clock = self._config, self._clock
         self._addresses.set_terms(config.connections_per_address, config.connections_per_minute)
-        guesses, rate = config.guesses_per_minute, config.commands_per_second * _CONNECTIONS_WORTH
+        guesses = config.guesses_per_minute
+        rate = config.commands_per_second * _CONNECTIONS_WORTH
         self._guesses, self._code_guesses = (Allowances(clock, guesses, guesses / 60) for _ in range(2))
         self._commands = Allowances(clock, rate * _BURST_SECONDS, rate)
         for connection in self.connections:
@@ -76,7 +79,8 @@ class Admission:
         except ValueError:
             raise Refusal(Code.MALFORMED, "on_behalf_of must be an IP address.", "bad_field") from None
         self.let_out(connection)
-        connection.address, connection.origin = address[:64], origin
+        connection.address = address[:64]
+        connection.origin = origin
         self.let_in(connection)
 
     def let_out(self, connection: Connection) -> None:
@@ -84,7 +88,9 @@ class Admission:
         self._addresses.let_out(connection.origin, connection)
 
     def check_room(self, more: int = 0) -> None:
-        if len(self.connections) + more > min(self._config.max_connections, self._config.files_for):
+        if len(self.connections) + more > min(
+            self._config.max_connections, self._config.connections_that_fit
+        ):
             raise Refusal(Code.TOO_MANY_CONNECTIONS, SERVER_FULL, "max_connections")
 
     def charge(self, connection: Connection, cost: int) -> None:
@@ -188,7 +194,8 @@ class Connections:
         self.players_connected = 0
 
     def connected(self, address: str) -> Connection:
-        connection, seconds = self.admission.connection_from(address), self._config.handshake_seconds
+        connection = self.admission.connection_from(address)
+        seconds = self._config.handshake_seconds
         try:
             self.admission.let_in(connection)
         except Refusal as refusal:
@@ -208,7 +215,8 @@ class Connections:
 
     @handles(Hello, who=Role.ANYONE)
     def greet(self, connection: Connection, hello: Hello) -> None:
-        connection.version, connection.updates = self._admit(connection, hello), hello.updates
+        connection.version = self._admit(connection, hello)
+        connection.updates = hello.updates
         if hello.look_only:
             connection.token = hello.token or Secret("")
             self.identify_reader(connection)
@@ -219,7 +227,8 @@ class Connections:
             return
         name = None if hello.name is None else tidy(hello.name, "A name")
         token = hello.token or Secret(self._context.chance.randbytes(_TOKEN_BYTES).hex())
-        forgotten, by_gateway = self._may_have_forgotten(hello.token), hello.on_behalf_of is not None
+        forgotten = self._may_have_forgotten(hello.token)
+        by_gateway = hello.on_behalf_of is not None
         # A gateway makes its own tokens, from its players' keys.
         player = self._roster.with_device(digest(token), forgotten or not hello.token or by_gateway)
         self.admission.check_ban(player.id)
@@ -230,12 +239,17 @@ class Connections:
         connection.token = token
         self._timers.cancel(connection)
         self.welcome(connection, player)
-        if name and name != player.name and hello.kind == "human" and self._roster.may_be(player, name):
+        if (
+            name
+            and name != player.name
+            and hello.kind == "human"
+            and self._roster.may_be_returning(player, name)
+        ):
             taken = f"{name} is another player's name here, so you are {player.name}."
             self._context.notify(
                 [connection], f"{taken} If that player is you, link this device: d in the lobby."
             )
-        elif name and is_numbered(player.name, name) and self._roster.is_a_house_bots(name, hello.kind):
+        elif name and is_numbered(player.name, name) and self._roster.is_kept_for_house(name, hello.kind):
             self._context.notify([connection], f"{name} is a house bot's name, so you are {player.name}.")
 
     def identify_reader(self, connection: Connection) -> None:
@@ -248,17 +262,16 @@ class Connections:
         if connection.player:
             connection.player.connection = None
             self.players_connected -= 1
-        older, player.connection, connection.player, connection.reader = (
-            player.connection,
-            connection,
-            player,
-            player.id,
-        )
+        older = player.connection
+        player.connection = connection
+        connection.player = player
+        connection.reader = player.id
         connection.reader_ids = self._roster.ids_of(player.id)
         self.players_connected += not older
         if older:
             self.refuse(older, Refusal(Code.SUPERSEDED, "You have connected from somewhere else."))
-        config, table = self._config, self._tables.directory.of(player)
+        config = self._config
+        table = self._tables.directory.of(player)
         where = table.state.name if table else None
         presets = tuple(
             NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
@@ -297,7 +310,8 @@ class Connections:
             self.disconnected(connection)
 
     def disconnected(self, connection: Connection) -> None:
-        player, connection.open = connection.player, False
+        player = connection.player
+        connection.open = False
         self._timers.cancel(connection)
         self.admission.let_out(connection)
         self._context.announce.connection_closed(connection)

@@ -66,7 +66,8 @@ class Outbox:
         ]
 
     def take(self) -> list[Output]:
-        taken, self.waiting = self.waiting, []
+        taken = self.waiting
+        self.waiting = []
         return taken
 
 

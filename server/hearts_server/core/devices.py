@@ -16,7 +16,7 @@ _CODE_SECONDS, _CODE_LENGTH = 10 * 60, 8
 _MOST_DEVICES = 20
 
 
-class Devices:
+class DeviceManager:
     def __init__(
         self,
         context: Context,
@@ -88,7 +88,7 @@ class Devices:
                 Code.NOT_ALLOWED, "That is this device. Revoke it from another, or you would be shut out."
             )
         self._roster.revoke(player, device)
-        self._rows.drop_code(player.id)  # It may have been asked for there.
+        self._rows.drop_code(player.id)  # The code may have been asked for on the revoked device.
         if player.connection and digest(player.connection.token) == device:
             self._connections.refuse(
                 player.connection, Refusal(Code.KICKED, "This device has been revoked.", "revoked")

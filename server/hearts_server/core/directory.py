@@ -136,7 +136,8 @@ class Directory:
         """Bring the indexes up to date after a change to the table's seating or its game."""
         if table.filed_as != table.key:
             self.by_key.pop(table.filed_as, None)
-            self.by_key[table.key], table.filed_as = table, table.key
+            self.by_key[table.key] = table
+            table.filed_as = table.key
         self._regroup(table, frozenset(_groups_of(table)))
 
     def _regroup(self, table: OpenTable, groups: frozenset[Hashable]) -> None:

@@ -15,7 +15,7 @@ from hearts_server.store.archive import Archive
 _LAST_PAGE = 1_000_000
 
 
-class History:
+class HistoryQueries:
     def __init__(self, context: Context) -> None:
         self._store = context.store
         self._wall_clock = context.wall_clock

@@ -19,9 +19,9 @@ from hearts_server.config.settings import Config
 from hearts_server.core.admin import AdminActions, AdminReports
 from hearts_server.core.connections import Admission, Connections, OwnHost
 from hearts_server.core.context import Context, Dealer, HangUp, HouseRequest, Output, Send, Timers
-from hearts_server.core.devices import Devices
-from hearts_server.core.history import History
-from hearts_server.core.lobby import Lobby
+from hearts_server.core.devices import DeviceManager
+from hearts_server.core.history import HistoryQueries
+from hearts_server.core.lobby import LobbyCommands
 from hearts_server.core.moderation import BAN, ChatRoom, Sanctions
 from hearts_server.core.players import Connection, Roster
 from hearts_server.core.tables import TableManager
@@ -62,15 +62,15 @@ class Hub:
         self.host = OwnHost(config, roster, tables)
         self.admission = admission = Admission(config, Sanctions(store.moderation, clock), clock)
         self.connections = connections = Connections(context, roster, tables, self.host, admission)
-        devices = Devices(context, roster, connections, tables.directory, self.commit)
+        devices = DeviceManager(context, roster, connections, tables.directory, self.commit)
         self.reports = reports = AdminReports(context, roster, tables.directory, connections, devices)
         self.admin = AdminActions(context, roster, tables, connections, devices, reports)
         self.commands = CommandTable(
             *HANDLER_MODULES,
             connections,
-            Lobby(context, tables, self.host, admission),
+            LobbyCommands(context, tables, self.host, admission),
             ChatRoom(context, tables, admission.sanctions),
-            History(context),
+            HistoryQueries(context),
             devices,
             reports,
             self.admin,
@@ -89,7 +89,7 @@ class Hub:
             if is_erased or player.id in banned:
                 self.connections.expel(player, Refusal(Code.KICKED, "The operator has sent you away."))
             if is_erased:
-                self.roster.label(player, ERASED)
+                self.roster.give_name(player, ERASED)
                 stored.forget(player.id)
 
     def stop(self) -> None:

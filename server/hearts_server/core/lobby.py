@@ -20,10 +20,10 @@ from hearts_server.core.players import Player
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
 from hearts_server.table import inputs
-from hearts_server.table.state import Policy
+from hearts_server.table.state import TablePolicy
 
 
-class Lobby:
+class LobbyCommands:
     def __init__(self, context: Context, tables: TableManager, host: OwnHost, admission: Admission) -> None:
         self._config = context.config
         self._chance = context.chance
@@ -70,11 +70,11 @@ class Lobby:
         bots = [self._config.house_bot(name) for name in command.bots]
         self._check_bots(player, len(bots))
         name = self._unused_name("table") if command.table is None else tidy(command.table, "A table's name")
-        usual = Policy(
+        usual = TablePolicy(
             clock=self._config.turn_seconds, set_deal=command.deal, among_friends=self._among_friends
         )
         table = self._open(player, name, rules, self._with_options(usual, command), bots)
-        self._tables.give(table, inputs.Seat(player.as_visitor), player)
+        self._tables.give(table, inputs.SeatVisitor(player.as_visitor), player)
         self._host.note_sat_down(player)
 
     @handles(commands.Start, who=Role.PLAYER)
@@ -90,7 +90,7 @@ class Lobby:
         table = (
             self._quick_table(player, command.seat) if command.table is None else self._find(command.table)
         )
-        self._tables.give(table, inputs.Seat(player.as_visitor, command.seat), player)
+        self._tables.give(table, inputs.SeatVisitor(player.as_visitor, command.seat), player)
         self._host.note_sat_down(player)
 
     @handles(commands.Configure, who=Role.PLAYER, cost=5, is_remark=True)
@@ -130,7 +130,7 @@ class Lobby:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.state.name}.", "watchers_per_table")
         return table
 
-    def _with_options(self, policy: Policy, asked: TableOptions) -> Policy:
+    def _with_options(self, policy: TablePolicy, asked: TableOptions) -> TablePolicy:
         """Return the policy with the options that were given, and with a code if it is private."""
         policy = evolve(policy, **asked.given_options())
         code = (policy.code or self._directory.unused_code(self._chance)) if policy.private else None
@@ -154,7 +154,7 @@ class Lobby:
         player: Player,
         name: str,
         rules: Rules,
-        policy: Policy,
+        policy: TablePolicy,
         bots: Sequence[str],
         quick: bool = False,
     ) -> OpenTable:
@@ -179,7 +179,7 @@ class Lobby:
             raise Refusal(Code.NO_SUCH_SEAT, f"The seats at a quick table are 0 to {rules.players - 1}.")
         for table in self._directory.members(gathering(seat), 0, 1):
             return table
-        policy = Policy(
+        policy = TablePolicy(
             in_charge="anyone", clock=self._config.turn_seconds, among_friends=self._among_friends
         )
         return self._open(player, self._unused_name("quick"), rules, policy, (), quick=True)

@@ -18,7 +18,8 @@ BAN, MUTE = "ban", "mute"
 
 class Sanctions:
     def __init__(self, rows: ModerationRows, clock: Clock) -> None:
-        self._rows, self._clock = rows, clock
+        self._rows = rows
+        self._clock = clock
         self._all = {(each.kind, each.target): each for each in rows.sanctions()}
 
     def __iter__(self) -> Iterator[Sanction]:
@@ -57,7 +58,8 @@ class Sanctions:
 
     def terms(self, sanction: Sanction) -> str:
         """Return the end of a sentence about a sanction: how long it has left to run, and its reason."""
-        left, reason = self.seconds_left(sanction), sanction.reason.rstrip(".")
+        left = self.seconds_left(sanction)
+        reason = sanction.reason.rstrip(".")
         return f"{'' if left is None else f' for {duration(left)}'}{f': {reason}' if reason else ''}."
 
     def sweep(self) -> None:
@@ -91,9 +93,7 @@ class ChatRoom:
             context.store.moderation.add_remark(*when, player.id, player.name, remark.table, text)
 
     def _forget_old_remarks(self) -> None:
-        """Delete chat that is too old by uptime or by date, so that a server that seldom runs keeps its
-        promise.
-        """
+        """Delete chat that is too old. The date counts as well as uptime, for a server that seldom runs."""
         context = self._context
         kept_for = context.config.chat_log_days * DAY
         context.store.moderation.forget_remarks(context.clock() - kept_for, context.wall_clock() - kept_for)

@@ -77,7 +77,10 @@ class Roster:
     """
 
     def __init__(self, config: Config, store: Store, clock: Clock, wall_clock: Clock) -> None:
-        self._config, self._rows, self._clock, self._wall_clock = config, store.players, clock, wall_clock
+        self._config = config
+        self._rows = store.players
+        self._clock = clock
+        self._wall_clock = wall_clock
         self._by_id: dict[str, Player] = {}
         self._by_name: dict[str, Player] = {}  # by likeness
         self._by_device: dict[str, Player] = {}
@@ -96,7 +99,9 @@ class Roster:
             return self.find(owner)
         if not enrol:
             raise Refusal(Code.BAD_TOKEN, "This server does not know that token. Say hello without it.")
-        player = device  # So a ban holds for an SSH key, even after its player has been forgotten.
+        # A new player takes their device's id, so a ban holds for an SSH key even after its player has been
+        # forgotten.
+        player = device
         while player in self._by_id or self._rows.was_ever(player):
             player = digest(player)
         return self.find(player)
@@ -129,7 +134,7 @@ class Roster:
         """Return the id of the player who keeps others from having that name."""
         return next(filter(None, map(self._holder_of, likenesses(name))), None)
 
-    def is_a_house_bots(self, name: str, kind: str) -> bool:
+    def is_kept_for_house(self, name: str, kind: str) -> bool:
         """Return whether the name is kept for the house.
 
         A program may be named after the bot that it runs.
@@ -147,7 +152,7 @@ class Roster:
         lapsed = not saved.came_back and self._clock() - saved.seen_at > hours * HOUR
         return None if renamed or lapsed else absent
 
-    def may_be(self, newcomer: Player, name: str) -> bool:
+    def may_be_returning(self, newcomer: Player, name: str) -> bool:
         """Return whether a newcomer might be the player who has reserved that name, on a new device."""
         holder = self.holder(name)
         return (
@@ -169,14 +174,14 @@ class Roster:
             if likeness(before) == player.reserved != likeness(player.name):
                 usual = False  # Another device has come under a name that the player has yet to make theirs.
             player.kind = kind
-            self.label(player, player.name if usual or asked is None else asked)
+            self.give_name(player, player.name if usual or asked is None else asked)
         player.devices.add(device)
         self._by_device[device] = player
         self._rows.save_device(device, player.id, label, asked or before, self._wall_clock())
 
-    def label(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
+    def give_name(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
         """Name the player, with a number if that name is someone else's, or its likeness is `taken`."""
-        self._unlabel(player)
+        self._release_name(player)
         names = numbered(wanted, itertools.chain(_LOW_NUMBERS, self._high_numbers))
         player.name = next(
             name for name in names if self._may_have(player, name) and likeness(name) not in taken
@@ -185,7 +190,7 @@ class Roster:
         self.save(player)
 
     def _may_have(self, player: Player, name: str) -> bool:
-        return self.holder(name) in (None, player.id) and not self.is_a_house_bots(name, player.kind)
+        return self.holder(name) in (None, player.id) and not self.is_kept_for_house(name, player.kind)
 
     def reserve(self, player: Player) -> None:
         if self._config.name_hours and not player.guest:
@@ -206,9 +211,10 @@ class Roster:
     def merge(self, gone: Player, kept: Player) -> None:
         self._let_go(gone)
         self._rows.merge(gone.id, kept.id)
-        kept.came_back, kept.guest = True, False
+        kept.came_back = True
+        kept.guest = False
         if not kept.here:
-            self.label(kept, kept.name)
+            self.give_name(kept, kept.name)
         if gone.reserved and not kept.reserved:
             self.reserve(kept)
 
@@ -218,7 +224,8 @@ class Roster:
 
     def sweep(self) -> None:
         """Forget a few of those who have been away too long, and let go of those who have gone."""
-        now, kept_for = self._clock(), self._config.identity_days * DAY
+        now = self._clock()
+        kept_for = self._config.identity_days * DAY
         for player_id in self._rows.idle(now - kept_for, now - DAY, _EXPIRED_AT_ONCE):
             if player := self._by_id.get(player_id):
                 self.save(player)
@@ -231,12 +238,12 @@ class Roster:
             self._let_go(player)
 
     def _let_go(self, player: Player) -> None:
-        self._unlabel(player)
+        self._release_name(player)
         del self._by_id[player.id]
         for device in player.devices:
             del self._by_device[device]
 
-    def _unlabel(self, player: Player) -> None:
+    def _release_name(self, player: Player) -> None:
         if self._by_name.get(key := likeness(player.name)) is player:
             del self._by_name[key]
 

@@ -23,7 +23,7 @@ from hearts_server.store.store import Store
 from hearts_server.table import effects, game_record, inputs, snapshot
 from hearts_server.table.effects import Effect
 from hearts_server.table.snapshot import Snapshot
-from hearts_server.table.state import AbsenceRules, Policy
+from hearts_server.table.state import AbsenceRules, TablePolicy
 from hearts_server.table.table import Table
 
 log = logging.getLogger(__name__)
@@ -71,13 +71,13 @@ class TableManager:
             for person in table.state.people:
                 player = table.company[person.id]
                 player.table_id, player.last_move = table_id, person.last_move
-                roster.label(player, player.name)
+                roster.give_name(player, player.name)
             saved_at = table.saved_at  # A restart does not count as a change.
             self._carry_out(table, opened)
             table.saved_at = saved_at
 
     def open(
-        self, name: str, rules: Rules, policy: Policy, opening: Opening, bots: Sequence[str]
+        self, name: str, rules: Rules, policy: TablePolicy, opening: Opening, bots: Sequence[str]
     ) -> OpenTable:
         table = OpenTable(next(self._ids), Table.new(name, rules, policy, self._absence, bots), opening)
         self.directory.add(table)
@@ -140,7 +140,8 @@ class TableManager:
     def _carry_out(self, table: OpenTable, done: list[Effect]) -> None:
         answer: inputs.Input | None = None
         for effect in done:
-            if type(effect) is effects.Tell:  # Nearly all are these two, and `match` is slow.
+            # Nearly all effects are of these two kinds, and `match` is slow.
+            if type(effect) is effects.SendUpdate:
                 if connection := table.company[effect.player].connection:
                     self._outbox.waiting.append(Send(connection, table.encoder.encode(effect.update)))
             elif type(effect) is effects.Recorded:
@@ -178,7 +179,7 @@ class TableManager:
                 self.directory.refile(table)
             case effects.Departed(player, reason):
                 self._part(table, player, reason)
-            case effects.StoodIn(name):
+            case effects.StandInBegan(name):
                 log.info("a house bot stands in for %s at %s", name, table.state.name)
             case effects.Closed(reason):
                 self.close(table, reason)

@@ -17,7 +17,7 @@ import trio
 from hearts_protocol.text import listed
 from hearts_protocol.wire.address import TO_BE_FILLED_IN, Outside
 
-# Bridges for containers and virtual machines, and tunnels, as each system names them.
+# These are the names that systems give to tunnels, and to bridges for containers and virtual machines.
 _VIRTUAL = re.compile(
     r"^(docker|br-|veth|virbr|vmnet|vboxnet|lx[cd]|cni|podman|flannel|bridge\d|u?tun|tap|wg|zt|ppp|awdl|llw)"
     r"|tailscale|hyper-v|virtualbox|vmware|wireguard|wintun|vpn",
@@ -25,7 +25,7 @@ _VIRTUAL = re.compile(
 )
 _VPN = re.compile(r"^(u?tun|wg|zt|ham\d|nebula)|tailscale|zerotier|wireguard|wintun|hamachi", re.IGNORECASE)
 _LOOK_SECONDS = 3
-# Addresses that are set aside for examples, so that only the default route leads to them.
+# These addresses are set aside for examples, so only the default route leads to them.
 _FAR_AWAY = (socket.AF_INET, "192.0.2.1"), (socket.AF_INET6, "2001:db8::1")
 
 if TYPE_CHECKING:
@@ -139,7 +139,8 @@ class _Forwarding:
             if _is_public(own):
                 return Outside(own, self._ports)
             return self._by_hand("No router answered.", own, "", vpns)
-        self._router, outside = router, ""
+        self._router = router
+        outside = ""
         try:
             if not _is_public(outside := router.outside_host()):
                 return self._behind_another(own, outside, vpns)

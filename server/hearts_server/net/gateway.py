@@ -62,7 +62,8 @@ class Gateway:
             await trio.sleep(_RESTART_SECONDS)
             try:
                 trouble = await self._run_once()
-            except (OSError, trio.BrokenResourceError) as error:  # Out of memory, say. The games go on.
+            # The system may be out of memory, say. The games go on.
+            except (OSError, trio.BrokenResourceError) as error:
                 trouble = repr(error)
             if trouble:
                 log.error("the SSH gateway cannot start: %s", trouble)
@@ -80,7 +81,7 @@ class Gateway:
                 # It names its own process, since in a Windows venv the one that we started is a launcher.
                 if (answer := await process.stdio.receive_some()).strip().isdigit():
                     settings = evolve(self._settings, listening=socket_for(int(answer), self.listening))
-                    # Not orjson, which refuses a folder whose name is not UTF-8.
+                    # We use json here because orjson refuses a folder whose name is not UTF-8.
                     await process.stdio.send_all(json.dumps(asdict(settings)).encode() + b"\n")
                     answer = await process.stdio.receive_some()
         finally:

@@ -24,7 +24,7 @@ _KEEPALIVE = {
     "TCP_USER_TIMEOUT": 30_000,
 }
 
-# These many open files are kept for the store, the house bots' pipes, the operator, and those who are being
+# This many open files are kept for the store, the house bots' pipes, the operator, and those who are being
 # told that the server is full.
 _SPARE = 128
 _ROOM_TO_GROW = 20_000  # A reload may raise the setting.
@@ -91,4 +91,4 @@ def fit_to_open_files(config: Config) -> None:
         log.warning(
             "max_connections is lowered to %d: the system allows %d open files (ulimit -Hn)", fit, limit
         )
-    config.files_for = fit
+    config.connections_that_fit = fit

@@ -27,12 +27,12 @@ from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
     RESCUED,
-    Damaged,
-    Mixed,
+    DamagedStore,
+    MismatchedLog,
     StoreFailure,
+    as_store_failure,
     check_pages,
     connect,
-    explained,
     is_behind,
     lock_folder,
     noted_progress,
@@ -93,7 +93,9 @@ def back_up(folder: Path, to: Path) -> Path | None:
     If `to` held another store's backup, that is kept, and its new path is returned. This matters when a
     server has lost its store and begun a new one.
     """
-    file, kept, reached = folder / FILE_NAME, None, noted_progress(folder)
+    file = folder / FILE_NAME
+    kept = None
+    reached = noted_progress(folder)
     now = datetime.now(UTC)
     with reading(file) as db:
         check_pages(db, file)  # SQLite copies damaged pages without complaint.
@@ -124,7 +126,7 @@ def _pack(folder: Path, copy: sqlite3.Connection) -> None:
 def _unpack(draft: Path, folder: Path) -> dict[Path, bytes]:
     """Take the keys out of a backup's copy, and return those that differ from the folder's."""
     keys: dict[Path, bytes] = {}
-    with explained(draft), closing(connect(draft, "rw")) as db:
+    with as_store_failure(draft), closing(connect(draft, "rw")) as db:
         for table, name in KEY_FILES.items():
             if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchall():
                 ((keys[folder / name],),) = db.execute(f"SELECT bytes FROM {table}").fetchall()
@@ -143,7 +145,7 @@ def _put_back(folder: Path, file: Path, key: bytes) -> None:
 def restore(backup: Path, folder: Path) -> Restored:
     """Put a backup in the store's place, and set aside what it replaces. The server must be stopped."""
     file = folder / FILE_NAME
-    with explained(backup):
+    with as_store_failure(backup):
         if not backup.is_file():
             raise StoreFailure(f"{backup} is a folder." if backup.is_dir() else f"There is no file {backup}.")
     lock = lock_folder(folder)
@@ -172,8 +174,8 @@ def _copy_checked(backup: Path, draft: Path, file: Path) -> None:
         with reading(backup) as db:
             check_pages(db, backup)
             _write_copy(db, draft, file)
-    except Mixed:  # The log beside it is another file's, and must not be read.
-        with explained(backup), closing(connect(backup, "ro&immutable=1")) as db:
+    except MismatchedLog:  # The log beside it is another file's, and must not be read.
+        with as_store_failure(backup), closing(connect(backup, "ro&immutable=1")) as db:
             check_pages(db, backup)
             _write_copy(db, draft, file)
 
@@ -185,7 +187,7 @@ def _write_copy(
     date: str | None = None,
     finish: Callable[[sqlite3.Connection], None] = lambda copy: None,
 ) -> None:
-    with explained(to), closing(connect(draft, "rw")) as copy:
+    with as_store_failure(to), closing(connect(draft, "rw")) as copy:
         db.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
         if date and version_of(copy) > 1:
@@ -193,7 +195,7 @@ def _write_copy(
         finish(copy)
         try:
             check_pages(copy, to)
-        except Damaged:
+        except DamagedStore:
             raise StoreFailure(f"The copy for {to} came out damaged, so nothing has been replaced.") from None
 
 
@@ -217,7 +219,7 @@ def _set_aside(folder: Path, more: list[Path]) -> Path | None:
 
 def carry_over(replaced: Path, draft: Path) -> bool:
     """Copy into the draft whatever can be read of the replaced store. Return whether that was everything."""
-    with explained(draft), closing(connect(draft, "rw")) as new:
+    with as_store_failure(draft), closing(connect(draft, "rw")) as new:
         earlier, found, whole = _read_all(replaced, new)
         with new:
             new.execute("BEGIN")
@@ -283,13 +285,13 @@ def _removals_before_schema_5(old: sqlite3.Connection, new: sqlite3.Connection) 
     )
     if server != backed_up or syncs < then or went_back != went_back_then:
         return []
-    deeds = {row[0] for row in old.execute("SELECT text FROM deeds")}
+    entries = {row[0] for row in old.execute("SELECT text FROM deeds")}
     removals = []
     for device, player, name in new.execute(
         "SELECT devices.id, player, name FROM devices JOIN players ON players.id = player"
     ):
         if not current_id(old, player):
-            removals += [("player", player, 0)] if f"{name} has been erased." in deeds else []
+            removals += [("player", player, 0)] if f"{name} has been erased." in entries else []
         elif not old.execute("SELECT 1 FROM devices WHERE id = ?", (device,)).fetchall():
             removals.append(("device", device, 0))
     return removals
@@ -300,7 +302,7 @@ def apply_carried_over(db: sqlite3.Connection) -> Residue:
     residue = Residue.NONE
     for (body,) in _carried(db):
         found = orjson.loads(body)
-        db.executemany("INSERT INTO deeds VALUES (?, ?)", _new_deeds(db, found.get("deeds", [])))
+        db.executemany("INSERT INTO deeds VALUES (?, ?)", _new_log_entries(db, found.get("deeds", [])))
         for kind, target, date in found.get("removals", []):
             if db.execute("INSERT OR IGNORE INTO removals VALUES (?, ?, ?)", (kind, target, date)).rowcount:
                 residue = max(residue, _remove(db, kind, target, found))
@@ -315,10 +317,10 @@ def apply_carried_over(db: sqlite3.Connection) -> Residue:
     return residue
 
 
-def _new_deeds(db: sqlite3.Connection, deeds: _Rows) -> _Rows:
+def _new_log_entries(db: sqlite3.Connection, entries: _Rows) -> _Rows:
     """Return the log entries that the store lacks. They go by date, since an erasure changes their words."""
     known = {row[0] for row in db.execute("SELECT date FROM deeds")}
-    return [(date, text) for date, text in deeds if date not in known]
+    return [(date, text) for date, text in entries if date not in known]
 
 
 def _remove(db: sqlite3.Connection, kind: str, target: str, found: dict[str, _Rows]) -> Residue:

@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hearts_io.system import sync_to_disk
-from hearts_server.store.database import beside, connect, explained
+from hearts_server.store.database import as_store_failure, beside, connect
 
 
-class Loss(NamedTuple):
+class FileLoss(NamedTuple):
     file: Path
     overwritten: bool  # Otherwise it was deleted, moved or replaced, which leaves our open handles good.
 
@@ -30,25 +30,26 @@ class Loss(NamedTuple):
 
 class FileWatch:
     def __init__(self, file: Path, lock: Path) -> None:
-        self._file, self._log = str(file), str(beside(file, "-wal"))
+        self._file = str(file)
+        self._log = str(beside(file, "-wal"))
         # These are strings, because they are checked before every commit and `Path.stat` takes twice as long.
         names = (self._file, self._log, str(beside(file, "-shm")), str(lock))
         self._seen = {name: os.stat(name) for name in names}  # noqa: PTH116
 
-    def loss(self) -> Loss | None:
+    def loss(self) -> FileLoss | None:
         for name, was in self._seen.items():
             try:
                 now = os.stat(name)  # noqa: PTH116
             except OSError:
-                return Loss(Path(name), overwritten=False)
+                return FileLoss(Path(name), overwritten=False)
             if now.st_ino != was.st_ino or now.st_dev != was.st_dev:
-                return Loss(Path(name), overwritten=False)
+                return FileLoss(Path(name), overwritten=False)
             if name is self._log:  # It is reused, and only we make it shorter.
                 if now.st_size < was.st_size:
-                    return Loss(Path(name), overwritten=True)
+                    return FileLoss(Path(name), overwritten=True)
                 self._seen[name] = now
             elif name is self._file and (now.st_size != was.st_size or now.st_mtime_ns != was.st_mtime_ns):
-                return Loss(Path(name), overwritten=True)
+                return FileLoss(Path(name), overwritten=True)
         return None
 
     @contextmanager
@@ -66,7 +67,7 @@ class FileWatch:
                         self._seen[name] = now
 
 
-class Step(NamedTuple):
+class DiskStep(NamedTuple):
     """Something that waits for the disk, and so is to be run in a thread."""
 
     run: Callable[[], object]
@@ -80,7 +81,9 @@ class Checkpointer:
     """
 
     def __init__(self, file: Path, db: sqlite3.Connection, watch: FileWatch) -> None:
-        self._file, self._db, self._watch = file, db, watch
+        self._file = file
+        self._db = db
+        self._watch = watch
         with ExitStack() as stack:
             # Closing any handle drops this process's locks on the file, so these stay open to the end.
             self._handles = [stack.enter_context(each.open("r+b")) for each in (file, beside(file, "-wal"))]
@@ -98,45 +101,45 @@ class Checkpointer:
 
     def sync(self) -> None:
         """Wait until the disk has both files. Any thread may call it."""
-        with explained(self._file):
+        with as_store_failure(self._file):
             for handle in self._handles:
                 sync_to_disk(handle.fileno())
 
     def sync_log(self) -> None:
         """Wait until the disk has every commit so far. Any thread may call it."""
-        with explained(self._file):
+        with as_store_failure(self._file):
             sync_to_disk(self._handles[-1].fileno())
 
-    def in_steps(self, write_something: Callable[[], None]) -> Generator[Step, None, None]:
+    def in_steps(self, write_something: Callable[[], None]) -> Generator[DiskStep, None, None]:
         """Yield the steps of a checkpoint.
 
         A reader that is one write behind holds the first pass short of the log's end. SQLite then leaves the
         file unsynced, so the long wait for that can come while commits go on.
         """
-        with explained(self._file), self.reader:
+        with as_store_failure(self._file), self.reader:
             self.reader.execute("BEGIN")
             self._read()
             write_something()
-            yield Step(self.sync)
-            yield Step(self.at_once, holds_up_commits=True)
-        yield Step(self.sync)
-        yield Step(self.at_once, holds_up_commits=True)
+            yield DiskStep(self.sync)
+            yield DiskStep(self.checkpoint, holds_up_commits=True)
+        yield DiskStep(self.sync)
+        yield DiskStep(self.checkpoint, holds_up_commits=True)
 
-    def at_once(self, empty_log: bool = False) -> bool:
+    def checkpoint(self, empty_log: bool = False) -> bool:
         """Make a checkpoint in one step.
 
         Return whether the file has the whole log, which a reader can prevent.
 
         The log's file is reused and so keeps old pages, unless `empty_log` is asked for.
         """
-        with explained(self._file):
+        with as_store_failure(self._file):
             with self._watch.own_change():
                 busy, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
                 if empty_log and not busy and copied == logged:
                     busy = self._empty_log()
             if busy or copied < logged:
                 return False
-            # A stamp is "previous.latest". A log fits a file whose latest is either half of the log's.
+            # A stamp is "previous.latest". A log fits a file whose latest is either half of the log's stamp.
             (stamp,) = self._db.execute("SELECT stamp FROM server").fetchone()
             stamp = f"{stamp.partition('.')[2]}.{secrets.token_hex(8)}"
             self._db.execute("UPDATE server SET stamp = ?", (stamp,))

@@ -40,7 +40,7 @@ class FolderInUse(StoreFailure):
     pass
 
 
-class Mixed(StoreFailure):
+class MismatchedLog(StoreFailure):
     def __init__(self, file: Path) -> None:
         super().__init__(
             f"{file} and {file.name}-wal beside it do not belong together: one has been replaced. Both have "
@@ -48,7 +48,7 @@ class Mixed(StoreFailure):
         )
 
 
-class Damaged(StoreFailure):
+class DamagedStore(StoreFailure):
     def __init__(self, file: Path, how: object) -> None:
         if file.name == FILE_NAME:
             advice = f"To put a backup in its place, run: {restore_command(file.parent)}"
@@ -64,7 +64,7 @@ def restore_command(folder: Path, backup: Path | str = "FILE") -> str:
 
 
 @contextmanager
-def explained(file: Path) -> Iterator[None]:
+def as_store_failure(file: Path) -> Iterator[None]:
     """Turn SQLite's errors, and the system's, into a `StoreFailure` that names the file."""
     try:
         yield
@@ -72,14 +72,14 @@ def explained(file: Path) -> Iterator[None]:
         raise StoreFailure(f"Cannot use {error.filename or file}: {error.strerror}.") from None
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise Damaged(file, error) from None
+            raise DamagedStore(file, error) from None
         advice = "Check that its disk has space and can be written to. What was saved before is safe."
         raise StoreFailure(f"Cannot use {file}: {error}. {advice}") from None
 
 
 def reader(db: sqlite3.Connection, file: Path) -> Read:
     def read(query: str, *values: object) -> list[Any]:
-        with explained(file):
+        with as_store_failure(file):
             return db.execute(query, values).fetchall()
 
     return read
@@ -111,7 +111,7 @@ def is_backup(file: Path) -> bool:
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
     """Take the lock that lets its holder write to the folder's store. The caller releases it."""
     lock = filelock.FileLock(folder / LOCK_NAME, blocking=False)
-    with explained(folder):
+    with as_store_failure(folder):
         private_folder(folder)
         try:
             lock.acquire()
@@ -128,7 +128,7 @@ def connect(file: Path, mode: str) -> sqlite3.Connection:
 @contextmanager
 def reading(file: Path) -> Iterator[sqlite3.Connection]:
     """Yield one unchanging view of a store of any known version, whether or not its server is running."""
-    with explained(file):
+    with as_store_failure(file):
         if file.parent.is_file():
             raise StoreFailure(
                 f"{file.parent} is a file. Put it in a folder as {FILE_NAME}, and name the folder."
@@ -136,15 +136,15 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
         if not file.exists():
             raise StoreFailure(f"There are no saved games in {file.parent}.")
         if (size := file.stat().st_size) < _LEAST_BYTES:  # SQLite may take it for new, and delete its log.
-            raise Damaged(file, f"it has only {size} bytes" if size else "it is empty")
+            raise DamagedStore(file, f"it has only {size} bytes" if size else "it is empty")
         if has_log(file) and is_backup(file):
-            raise Mixed(file)
+            raise MismatchedLog(file)
         # Closing any handle drops this process's locks on the file, so ours outlasts SQLite's.
         with file.open("rb") as raw, closing(connect(file, "ro")) as db:
             db.execute("BEGIN")
             _check_known(db, file)
             if not _log_fits(db, raw.read(_HEAD_BYTES)):
-                raise Mixed(file)
+                raise MismatchedLog(file)
             yield db
 
 
@@ -152,7 +152,7 @@ def check_pages(db: sqlite3.Connection, file: Path) -> None:
     """Read every page. SQLite itself notices damage only when it comes upon it."""
     (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
-        raise Damaged(file, verdict.splitlines()[-1])
+        raise DamagedStore(file, verdict.splitlines()[-1])
 
 
 def _check_known(db: sqlite3.Connection, file: Path) -> None:
@@ -205,7 +205,8 @@ class Rows:
     """
 
     def __init__(self, read: Read, write: Callable[..., None]) -> None:
-        self._read, self._write = read, write
+        self._read = read
+        self._write = write
 
     def _note_removal(self, kind: str, target: str) -> None:
         """Remember that something was taken away on purpose, so that no restore brings it back."""

@@ -26,17 +26,17 @@ from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
     StoreFailure,
+    as_store_failure,
     check_pages,
     connect,
-    explained,
     reading,
 )
 from hearts_server.store.schema import version_of
 
 _CURRENT = "SELECT id FROM players WHERE id = coalesce((SELECT player FROM aliases WHERE id = ?1), ?1)"
-# Every id that means the player ?1.
+# This gives every id that means the player ?1.
 IDS_OF = "SELECT ?1 UNION ALL SELECT id FROM aliases WHERE player = ?1"
-# Gives a row if something stored refers to the player ?1. Games count only for someone who has never had a
+# This gives a row if something stored refers to the player ?1. Games count only if they have never had a
 # hand scored, and would otherwise go after a day. Everyone else has the operator's `identity_days`.
 REFERENCES = f"""
     SELECT 1 FROM tournaments WHERE organiser IN ({IDS_OF})
@@ -252,7 +252,7 @@ def _rewrite(
             if not db.execute(needed, values).fetchone():
                 return True
             check_pages(db, file)
-        with explained(file), closing(connect(file, "rw")) as db:
+        with as_store_failure(file), closing(connect(file, "rw")) as db:
             with db:
                 db.execute("BEGIN")
                 change(db)

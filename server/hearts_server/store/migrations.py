@@ -19,7 +19,7 @@ from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.results import HOUSE_NAMES, Result
 from hearts_protocol.wire.converter import converter, from_json
 from hearts_server.names import likeness, numbered
-from hearts_server.ratings import ANCHORS, HOUSE, Outcome, anchor
+from hearts_server.ratings import ANCHORS, HOUSE, GameOutcome, anchor
 from hearts_server.store import schema
 
 Json = dict[str, Any]
@@ -50,7 +50,7 @@ def migrate(db: sqlite3.Connection) -> None:
                 _convert_each(db, "tournaments", "body", _convert_tournament)
     with db:
         db.execute("BEGIN")
-        remake_keys(db)
+        remake_name_keys(db)
 
 
 def _reserve_names(db: sqlite3.Connection) -> None:
@@ -64,8 +64,8 @@ def _reserve_names(db: sqlite3.Connection) -> None:
         name = next(each for each in names if holders.setdefault(likeness(each), player) == player)
         db.execute("UPDATE players SET name = ?, reserved = ? WHERE id = ?", (name, likeness(name), player))
         if name != had:
-            deed = f"One of the players called {had} is now {name}."
-            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+            entry = f"One of the players called {had} is now {name}."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (entry,))
 
 
 def _anchor_house_bots(db: sqlite3.Connection) -> None:
@@ -134,7 +134,8 @@ def _why_unrated(table: Json) -> str:
 
     It stays rated only if it would be today, and nobody has undone a move or steered a player.
     """
-    policy, stakes = table["policy"], [seat["stake"] for seat in table["seats"]]
+    policy = table["policy"]
+    stakes = [seat["stake"] for seat in table["seats"]]
     alone = [stake["kind"] for stake in stakes if stake["kind"] != "house"] == ["human"]
     friendly = policy.get("among_friends") or (alone and policy.get("in_charge") != "nobody")
     steered = table.get("undone") or any(stake.get("excused") for stake in stakes)
@@ -147,7 +148,7 @@ def _why_unrated(table: Json) -> str:
     return "it is a friendly" if friendly or steered or not policy.get("rated", True) else ""
 
 
-def _complete_record(db: sqlite3.Connection, table: Json) -> Outcome:
+def _complete_record(db: sqlite3.Connection, table: Json) -> GameOutcome:
     game, seats = table["game"], table["seats"]
     ((line,),) = db.execute("SELECT header FROM games WHERE number = ?", (game,))
     stakes = [seat["stake"] for seat in seats]
@@ -194,15 +195,18 @@ def _complete_record(db: sqlite3.Connection, table: Json) -> Outcome:
             evolve(each, name=seats[each.seat]["credit"]["name"]) if each.total is not None else each
             for each in so_far
         )
-    return Outcome(game, so_far, tuple(people))
+    return GameOutcome(game, so_far, tuple(people))
 
 
 def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
     """Give a tournament's game the results that it was scored by, so that no standing changes."""
-    hands, old, winners = fixture["hands"], fixture["outcome"], fixture.pop("winners")
+    hands = fixture["hands"]
+    old = fixture["outcome"]
+    winners = fixture.pop("winners")
     own = "SELECT CAST(tournaments.body AS TEXT) FROM fixtures JOIN tournaments ON number = tournament"
     ((course,),) = db.execute(f"{own} WHERE game = ?", (fixture["game"],))
-    filler, converted = orjson.loads(course)["plan"]["bot"], []
+    filler = orjson.loads(course)["plan"]["bot"]
+    converted = []
     totals = [each["total"] for each in old["seats"]] if old else []
     for seat, player in enumerate(fixture["players"]):
         moves, missed = (
@@ -231,7 +235,7 @@ def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
         if totals:
             result = evolve(result, total=totals[seat], place=1 + sum(each < totals[seat] for each in totals))
         converted.append(result)
-    outcome = Outcome(fixture["game"], tuple(converted), tuple(each or "" for each in fixture["players"]))
+    outcome = GameOutcome(fixture["game"], tuple(converted), tuple(each or "" for each in fixture["players"]))
     hands = [{"scores": hand["scores"], "stood_in": hand["stood_in"]} for hand in hands]
     return fixture | {"hands": hands, "outcome": converter.unstructure(outcome)}
 
@@ -243,12 +247,13 @@ def _convert_tournament(db: sqlite3.Connection, course: Json) -> Json:
     return course | {"admitted": [name for name in course["admitted"] if name not in used]}
 
 
-def remake_keys(db: sqlite3.Connection) -> None:
+def remake_name_keys(db: sqlite3.Connection) -> None:
     """Make the key of each reserved name again, since the tables of look-alike letters may have changed.
 
     Of two names that have come to be alike, the later player's gets a number.
     """
-    seat_names, levels = set(map(likeness, HOUSE_NAMES)), set(map(likeness, ANCHORS))
+    seat_names = set(map(likeness, HOUSE_NAMES))
+    levels = set(map(likeness, ANCHORS))
     players = db.execute(_RESERVED).fetchall()
     holders = {likeness(wanted): player for player, _, _, wanted, _ in reversed(players)}
     changes = []
@@ -261,7 +266,7 @@ def remake_keys(db: sqlite3.Connection) -> None:
         if key != old_key:
             changes.append((reserved if name == wanted else name, reserved, key, player))
         if reserved != wanted:
-            deed = f"{wanted} is now {reserved}, since another player or a house bot has a name like it."
-            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+            entry = f"{wanted} is now {reserved}, since another player or a house bot has a name like it."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (entry,))
     db.executemany("UPDATE players SET reserved = NULL WHERE id = ?", [each[-1:] for each in changes])
     db.executemany("UPDATE players SET (name, reserved_name, reserved) = (?, ?, ?) WHERE id = ?", changes)

@@ -41,10 +41,10 @@ class ModerationRows(Rows):
         query = "SELECT rowid, date, name, place, text FROM chat WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
         return self._read(query, before, count)
 
-    def add_deed(self, date: float, text: str) -> None:
+    def add_log_entry(self, date: float, text: str) -> None:
         self._write("INSERT INTO deeds VALUES (?, ?)", date, text)
 
-    def deeds(self, before: int, count: int) -> list[tuple[int, float, str]]:
+    def log_entries(self, before: int, count: int) -> list[tuple[int, float, str]]:
         query = "SELECT rowid, date, text FROM deeds WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
         return self._read(query, before, count)
 

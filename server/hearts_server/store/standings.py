@@ -23,7 +23,17 @@ from hearts_protocol.text import keyword, quote
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.players import Anchor, Profile, RatedGame, Rival, Standing, Standings
 from hearts_server.names import likeness
-from hearts_server.ratings import ANCHORS, HOUSE, NEWCOMER, Outcome, Rating, after_game, anchor, mean, no_gain
+from hearts_server.ratings import (
+    ANCHORS,
+    HOUSE,
+    NEWCOMER,
+    GameOutcome,
+    Rating,
+    after_game,
+    anchor,
+    mean,
+    no_gain,
+)
 from hearts_server.store import schema
 from hearts_server.store.database import FILE_NAME, Read, reader, reading
 from hearts_server.store.identity import current_id
@@ -52,7 +62,8 @@ class Statistics:
         self._read = read
 
     def standings(self, asked: commands.Leaderboard, asker: str, today: date) -> Standings:
-        period, page = _period(asked.period, today), min(max(asked.page, 0), _PAGES - 1)
+        period = _period(asked.period, today)
+        page = min(max(asked.page, 0), _PAGES - 1)
         own = self._standing(asker, "")
         who = asked.who or ("bots" if own and own.kind == "bot" else "people")
         board = "board != ''" + (f" AND board = '{who}'" if who != "all" else "")
@@ -154,7 +165,7 @@ def _standing(row: Any, period: str) -> Standing:
     )
 
 
-def credit_hands(db: sqlite3.Connection, date: str, before: Outcome, after: Outcome) -> None:
+def credit_hands(db: sqlite3.Connection, date: str, before: GameOutcome, after: GameOutcome) -> None:
     """Add to each player's figures whatever the later outcome has that the earlier did not."""
     earlier = before.figures
     for player, figures in after.figures.items():
@@ -164,7 +175,7 @@ def credit_hands(db: sqlite3.Connection, date: str, before: Outcome, after: Outc
             _add(db, date, known, **gained._asdict())
 
 
-def credit_game(db: sqlite3.Connection, date: str, outcome: Outcome) -> None:
+def credit_game(db: sqlite3.Connection, date: str, outcome: GameOutcome) -> None:
     """Rate a game that has ended or been given up, and put its players on the leaderboard."""
     by_player: defaultdict[str, list[Result]] = defaultdict(list)
     for each in outcome.results:
@@ -187,7 +198,7 @@ def credit_game(db: sqlite3.Connection, date: str, outcome: Outcome) -> None:
             db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def _ratings_earned(db: sqlite3.Connection, outcome: Outcome) -> dict[Result, Rating]:
+def _ratings_earned(db: sqlite3.Connection, outcome: GameOutcome) -> dict[Result, Rating]:
     if any(each.rated for each in outcome.results):
         starters = (_player(db, outcome.player_of(each)) for each in outcome.results if each.began)
         before = [_rating(db, player or "") or NEWCOMER for player in starters]
@@ -200,7 +211,8 @@ def _ratings_earned(db: sqlite3.Connection, outcome: Outcome) -> dict[Result, Ra
 
 def _rate(db: sqlite3.Connection, date: str, player: str, kind: str, earned: Rating) -> tuple[int, int]:
     """Save a player's new rating. Return it as it is shown, and the change."""
-    before, board = _rating(db, player) or NEWCOMER, _board(db, player, kind)
+    before = _rating(db, player) or NEWCOMER
+    board = _board(db, player, kind)
     if board == "people" and kind != "human":  # A program has played with a person's token.
         earned = no_gain(before, earned)
     after = anchor(player) or earned

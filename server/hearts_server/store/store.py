@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.store import identity, standings
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import Rows, reader
@@ -123,10 +123,10 @@ class Store(Writer):
         )
         return header, scores[:-1], zlib.decompress(deflated).splitlines(keepends=True)
 
-    def credit_hands(self, date: str, before: Outcome, after: Outcome) -> None:
+    def credit_hands(self, date: str, before: GameOutcome, after: GameOutcome) -> None:
         self._write(standings.credit_hands, date, before, after)
 
-    def credit_game(self, date: str, outcome: Outcome) -> None:
+    def credit_game(self, date: str, outcome: GameOutcome) -> None:
         self._write(standings.credit_game, date, outcome)
 
 

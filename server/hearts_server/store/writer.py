@@ -23,17 +23,17 @@ from hearts_io.files import private_folder, replacing
 from hearts_protocol.errors import Failure
 from hearts_server.store import identity, schema
 from hearts_server.store.backups import apply_carried_over, copy_store, now_in_a_name
-from hearts_server.store.checkpoints import Checkpointer, FileWatch, Loss, Step
+from hearts_server.store.checkpoints import Checkpointer, DiskStep, FileLoss, FileWatch
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
     RESCUED,
     StoreFailure,
+    as_store_failure,
     beside,
     check_pages,
     connect,
     earlier_point,
-    explained,
     has_log,
     is_backup,
     is_behind,
@@ -79,18 +79,19 @@ class Writer:
         self._residue = Residue.NONE
         self.server_id = ""
         self._failure: StoreFailure | None = None
-        with ExitStack() as stack, explained(self.file):
+        with ExitStack() as stack, as_store_failure(self.file):
             lock = lock_folder(folder)
             stack.callback(lock.release)
             self._check_before_opening()
-            restored, logged = is_backup(self.file), has_log(self.file)
+            restored = is_backup(self.file)
+            logged = has_log(self.file)
             closed_last = stack.enter_context(ExitStack())
             self.db = stack.enter_context(closing(connect(self.file, "rw")))
             self.went_back = self._start(restored, logged) is _Found.WENT_BACK
             self._watch = FileWatch(self.file, Path(lock.lock_file))
             self._checkpoints = Checkpointer(self.file, self.db, self._watch)
             closed_last.callback(self._checkpoints.close)
-            self._checkpoints.at_once()
+            self._checkpoints.checkpoint()
             self._clear_residue()
             identity.drop_chat_from_earlier_stores(folder)
             self.db.execute("PRAGMA synchronous = NORMAL")
@@ -142,7 +143,7 @@ class Writer:
         self.server_id, syncs, crashed, backed_up, last_series = row
         found = _Found.AFTER_CRASH if crashed or logged else _Found.CLEAN
         reached = noted_progress(self.file.parent)
-        with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
+        with db:  # This comes before the switch to WAL mode, after which a backup no longer looks like one.
             db.execute("BEGIN")
             self._residue = max(apply_carried_over(db), Residue.IN_LOG if logged else Residue.NONE)
             if (restored and backed_up != _NOTHING_LOST) or is_behind(db, reached):
@@ -175,8 +176,8 @@ class Writer:
         """
         self._count_sync()
         self.db.execute("UPDATE server SET running = 0")
-        # Twice, so that the file's stamp moves on past any copy of the last log.
-        if whole := self._checkpoints.at_once() and self._checkpoints.at_once():
+        # It is done twice, so that the file's stamp moves on past any copy of the last log.
+        if whole := self._checkpoints.checkpoint() and self._checkpoints.checkpoint():
             note_progress(self.file.parent, self.server_id, self._syncs)
         return whole
 
@@ -205,31 +206,31 @@ class Writer:
             self.needs_sync = self._durable
             if self._in_log >= _CHECKPOINT_OVERDUE:
                 self._in_log = 0
-                self._checkpoints.at_once()
+                self._checkpoints.checkpoint()
 
-    def sync(self) -> Step:
+    def sync(self) -> DiskStep:
         """Return the step that waits until the disk has every commit so far."""
         self.needs_sync = False
-        return self._checked(Step(self._checkpoints.sync_log))
+        return self._checked(DiskStep(self._checkpoints.sync_log))
 
     def _clear_residue(self) -> None:
         """Leave no trace of what has been deleted. A reader can keep the log, and then it is tried later."""
         if self._residue is Residue.IN_PAGES:
             self.db.execute("VACUUM")
             self._residue = Residue.IN_LOG
-        if self._residue and self._checkpoints.at_once(empty_log=True):
+        if self._residue and self._checkpoints.checkpoint(empty_log=True):
             self._residue = Residue.NONE
 
-    def upkeep(self) -> Generator[Step, None, None]:
+    def upkeep(self) -> Generator[DiskStep, None, None]:
         """Yield the steps that are due. It is to be called twice a second."""
         with self._guarded(), closing(self._steps_due()) as steps:
             for step in steps:
                 yield self._checked(step)
                 self._check()
 
-    def _steps_due(self) -> Generator[Step, None, None]:
+    def _steps_due(self) -> Generator[DiskStep, None, None]:
         if self._residue:
-            yield Step(self._clear_residue, holds_up_commits=True)
+            yield DiskStep(self._clear_residue, holds_up_commits=True)
         if self._synced:
             return
         self._synced = True
@@ -238,15 +239,15 @@ class Writer:
             yield from self._checkpoints.in_steps(self._count_sync)
         else:
             self._count_sync()
-            yield Step(self._checkpoints.sync)
-        yield Step(partial(note_progress, self.file.parent, self.server_id, self._syncs))
+            yield DiskStep(self._checkpoints.sync)
+        yield DiskStep(partial(note_progress, self.file.parent, self.server_id, self._syncs))
 
-    def _checked(self, step: Step) -> Step:
+    def _checked(self, step: DiskStep) -> DiskStep:
         """Make the step keep commits out if it must, and make its failure the store's."""
 
         def run() -> None:
             try:
-                with self._writing if step.holds_up_commits else nullcontext(), explained(self.file):
+                with self._writing if step.holds_up_commits else nullcontext(), as_store_failure(self.file):
                     step.run()
             except StoreFailure as failure:
                 self._failure = failure
@@ -259,7 +260,7 @@ class Writer:
     def _guarded(self) -> Iterator[None]:
         self._check()
         try:
-            with explained(self.file):
+            with as_store_failure(self.file):
                 yield
         except StoreFailure as failure:
             self._failure = failure
@@ -271,12 +272,12 @@ class Writer:
         if self._failure:
             raise self._failure
 
-    def _rescue(self, loss: Loss) -> str:
+    def _rescue(self, loss: FileLoss) -> str:
         """Save what our open handles can still reach, and return what the operator should do next."""
         if loss.overwritten:
             return "It has been left as it is, and will be checked when the server is started again."
         try:
-            with explained(self.file):
+            with as_store_failure(self.file):
                 self._checkpoints.reader.rollback()
                 if loss.file != self.file and self._finish():
                     return f"Every move has been saved in {self.file}. Start the server again."
@@ -294,8 +295,8 @@ def _note_going_back(db: sqlite3.Connection, backup_date: str) -> None:
     """Record that the store has gone back, for the players to be told and in the operator's log."""
     db.execute("UPDATE server SET went_back_at_age = age, went_back_to = ?", (backup_date,))
     db.execute("UPDATE players SET missed_restore = 1")
-    deed = f"The store went back to {earlier_point(backup_date)}."
-    db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+    entry = f"The store went back to {earlier_point(backup_date)}."
+    db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (entry,))
 
 
 def _past_lost_series(last: int, found: _Found) -> int:

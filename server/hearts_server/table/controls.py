@@ -14,7 +14,7 @@ from hearts_protocol.text import counted, listed, quote, suggest
 from hearts_protocol.wire import commands
 from hearts_server.dispatch import Role, handles
 from hearts_server.names import find_name
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table import game_record, inputs, play, seats
 from hearts_server.table.state import NEVER, Person, Seat, TableState, Watcher, shared
 from hearts_server.table.updates import ask_house, tell_of_change
@@ -113,7 +113,8 @@ def _seat_of(table: TableState, person: Person) -> Seat:
 def reconfigure(table: TableState, asked: inputs.Reconfigure) -> None:
     """Change a table's name, rules, options or bots. The lobby has already checked that this player may."""
     person = table.member(asked.player)
-    size, people = asked.rules.players, len(table.seated)
+    size = asked.rules.players
+    people = len(table.seated)
     if asked.bots and len(asked.bots) + people > size:
         room = counted(max(0, size - people), "bot")
         raise Refusal(
@@ -122,8 +123,10 @@ def reconfigure(table: TableState, asked: inputs.Reconfigure) -> None:
     changes = dict(_changes(table, asked))
     if not changes:
         return
-    table.name, table.policy = asked.name, asked.policy
-    had_seats, seated = table.seated, _wait_for_a_game(table, asked.rules, asked.bots)
+    table.name = asked.name
+    table.policy = asked.policy
+    had_seats = table.seated
+    seated = _wait_for_a_game(table, asked.rules, asked.bots)
     tell_of_change(table, events.Configured(person.name, tuple(changes)), *seated)
     table.announce(f"{person.name} has changed the table: {'; '.join(changes.values())}.")
     if standing := [person.name for person in had_seats if person in table.queue]:
@@ -175,9 +178,12 @@ def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None
     People keep their seats where the size allows, and come before house bots. The rest join the queue.
     """
     old = table.seats
-    table.game, table.game_number, table.lines, table.paused_by = Game(shared(rules)), 0, [], None
+    table.game = Game(shared(rules))
+    table.game_number = 0
+    table.lines = []
+    table.paused_by = None
     table.seats = [Seat(number) for number in range(rules.players)]
-    table.header, table.outcome = None, Outcome()
+    table.header, table.outcome = None, GameOutcome()
     heirs = [seat.heir for seat in old if seat.heir]
     table.people, table.queue = table.people + heirs, heirs + table.queue
     _reseat(table, old)
@@ -205,7 +211,8 @@ def _reseat(table: TableState, old: list[Seat]) -> None:
 def _keep(was: Seat, seat: Seat) -> None:
     """Move a person to their new seat. Their wish for a rematch lapses, so that they see what has changed."""
     assert was.person
-    seat.person, seat.bot = was.person, was.bot if was.person.away else None
+    seat.person = was.person
+    seat.bot = was.bot if was.person.away else None
 
 
 def _stand_up(table: TableState, person: Person) -> None:

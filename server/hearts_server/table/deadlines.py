@@ -11,13 +11,13 @@
 
 from hearts_protocol.game import events
 from hearts_server.table import game_record, inputs, pauses, seats
-from hearts_server.table.effects import StoodIn
+from hearts_server.table.effects import StandInBegan
 from hearts_server.table.state import NEVER, Seat, TableState
 from hearts_server.table.updates import ask_house, tell_of_change
 
 _AFTER_RESTART_SECONDS = _QUEUE_GRACE_SECONDS = 600
 _ROUND_HELD_UP_SECONDS = 30 * 60  # Others wait only this long for a rated table that nobody is at.
-_TIMEOUTS_BORNE = 2  # in a row
+_TIMEOUTS_ALLOWED = 2  # This counts only those that come in a row.
 
 
 def review(table: TableState) -> None:
@@ -26,7 +26,9 @@ def review(table: TableState) -> None:
     def wait(wanted: object, ends: float, seconds: float) -> float:
         return NEVER if not wanted else table.deadline(seconds) if ends == NEVER else ends
 
-    attended, absence, clock = table.attended, table.absence, table.policy.clock
+    attended = table.attended
+    absence = table.absence
+    clock = table.policy.clock
     since = table.now if table.unattended_since is None else min(table.unattended_since, table.now)
     table.unattended_since = None if attended else since
     # The wait goes on across restarts, but after one there is always a little time to come back.
@@ -94,7 +96,7 @@ def _earliest(table: TableState) -> float:
 
 def _time_out(table: TableState, seat: Seat) -> None:
     seat.turn_ends = NEVER
-    keeps_timing_out = table.policy.plays_on and seat.timeouts >= _TIMEOUTS_BORNE
+    keeps_timing_out = table.policy.plays_on and seat.timeouts >= _TIMEOUTS_ALLOWED
     if seat.person and (keeps_timing_out or (table.attended and not table.policy.clock)):
         seat.person.away = seat.person.connected
         _give_up_on(table, seat)
@@ -106,8 +108,9 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
     assert seat.person
     seat.grace_ends = NEVER
     if table.in_play:
-        seat.bot, seat.prompted = table.absence.stand_in, None
-        table.effects.append(StoodIn(seat.name))
+        seat.bot = table.absence.stand_in
+        seat.prompted = None
+        table.effects.append(StandInBegan(seat.name))
         tell_of_change(table, events.StoodIn(seat.number))
     else:
         seats.send_away(table, inputs.SendAway(seat.person.id))

@@ -10,11 +10,11 @@ from hearts_protocol.game.scoring import BySeat
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.commands import SetDeal
 from hearts_protocol.wire.messages import Prompt, Update
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 
 
 @define  # There are several for each move, and a named tuple is slower to make and to read.
-class Tell:
+class SendUpdate:
     player: str
     update: Update
 
@@ -66,7 +66,7 @@ class Departed(NamedTuple):
     reason: str
 
 
-class StoodIn(NamedTuple):
+class StandInBegan(NamedTuple):
     """A house bot now plays for someone who is away."""
 
     name: str
@@ -118,12 +118,12 @@ class HandFinished(NamedTuple):
     lines: Sequence[bytes]  # the last is its score
     summary: bytes
     scores: BySeat
-    before: Outcome
-    outcome: Outcome
+    before: GameOutcome
+    outcome: GameOutcome
 
 
 class GameFinished(NamedTuple):
-    outcome: Outcome
+    outcome: GameOutcome
 
 
 class GameGivenUp(NamedTuple):
@@ -132,7 +132,7 @@ class GameGivenUp(NamedTuple):
     Its scored hands stay in the history. Of the hand in play, the record keeps only who came and went.
     """
 
-    outcome: Outcome
+    outcome: GameOutcome
     hands_scored: int
     lines: Sequence[bytes]
     summary: bytes
@@ -140,7 +140,7 @@ class GameGivenUp(NamedTuple):
 
 ToRecord = GameGivenUp | GameBegan | Rewound | Joined | HandFinished | GameFinished
 Effect = (
-    Tell
+    SendUpdate
     | Announce
     | AskHouse
     | SetTimer
@@ -148,7 +148,7 @@ Effect = (
     | NeedDeal
     | NeedSeries
     | Departed
-    | StoodIn
+    | StandInBegan
     | Closed
     | Changed
     | Recorded

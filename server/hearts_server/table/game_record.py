@@ -12,7 +12,7 @@ from hearts_protocol.game.scoring import Sheet
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.wire.converter import to_json
 from hearts_protocol.wire.messages import Tally
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table.effects import (
     GameBegan,
     GameFinished,
@@ -54,7 +54,7 @@ def begin_game(table: TableState) -> None:
         chosen_deal=bool(table.policy.set_deal),
     )
     people = tuple(seat.person.id if seat.person else "" for seat in seats)
-    table.outcome = Outcome(table.game_number, results.at_the_deal(header), people)
+    table.outcome = GameOutcome(table.game_number, results.at_the_deal(header), people)
     table.effects.append(GameBegan(table.game_number, record.write_line(header), _summary(table)))
     table.effects += [Joined(table.game_number, person.id, person.name) for person in table.seated]
 
@@ -94,7 +94,8 @@ def finish_hand(table: TableState) -> None:
     score = game.sheet[-1]
     after = results.after_hand(table.header, before.results, _moves_and_changes(table), game)
     table.outcome = evolve(before, results=after)
-    lines, table.lines = [*table.lines, record.write_line(score)], []
+    lines = [*table.lines, record.write_line(score)]
+    table.lines = []
     table.effects.append(
         HandFinished(game.hand_number, lines, _summary(table), score.scores, before, table.outcome)
     )

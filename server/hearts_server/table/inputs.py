@@ -10,7 +10,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import Deal
 from hearts_protocol.record import StandIn
 from hearts_protocol.wire.commands import Command, Made, Move, Updates
-from hearts_server.table.state import Policy
+from hearts_server.table.state import TablePolicy
 
 
 class Visitor(NamedTuple):
@@ -40,7 +40,7 @@ class OwnMove(NamedTuple):
 # These come from the lobby, once it has checked the server's limits and looked up any names.
 
 
-class Seat(NamedTuple):
+class SeatVisitor(NamedTuple):
     visitor: Visitor
     seat: int | None = None  # Without one, they get the first that is open to them.
 
@@ -61,7 +61,7 @@ class Reconfigure(NamedTuple):
     player: str
     name: str
     rules: Rules
-    policy: Policy
+    policy: TablePolicy
     bots: Sequence[str] | None  # None keeps those that still fit.
 
 
@@ -157,7 +157,7 @@ class Open(NamedTuple):
 Input = (
     Obey
     | OwnMove
-    | Seat
+    | SeatVisitor
     | AddWatcher
     | AddToQueue
     | FillAndDeal

@@ -78,7 +78,8 @@ def end_pause_of(table: TableState, leaver: str) -> None:
 
 def end_pause(table: TableState, name: str | None) -> None:
     """Let each clock go on from where it stopped."""
-    table.paused_by, table.pause_ends = None, NEVER
+    table.paused_by = None
+    table.pause_ends = NEVER
     for seat in table.seats:
         if seat.bot:
             seat.prompted = None  # The house is then asked again.

@@ -11,17 +11,19 @@ from hearts_server.table.state import Person, Seat, TableState, Watcher
 from hearts_server.table.updates import refresh_setup, show, tell_of_change
 
 
-def seat_visitor(table: TableState, asked: inputs.Seat) -> None:
+def seat_visitor(table: TableState, asked: inputs.SeatVisitor) -> None:
     """Seat a visitor.
 
     Once the cards are out, they watch until the next deal, so the bot's hand stays hidden.
     """
     _check_welcome(table, asked.visitor.id)
-    seat, watcher = _free_seat(table, asked.visitor.id, asked.seat), _watcher(table, asked.visitor.id)
+    seat = _free_seat(table, asked.visitor.id, asked.seat)
+    watcher = _watcher(table, asked.visitor.id)
     person = watcher.person if watcher else Person(*asked.visitor)
     _stop_watching(table, person.id)
     if table.game.phase is not Phase.WAITING:
-        seat.heir, table.people = person, [each for each in table.people if each is not person]
+        seat.heir = person
+        table.people = [each for each in table.people if each is not person]
         table.watchers.append(Watcher(person))
         tell_of_change(table, newcomer=person)
         return
@@ -59,14 +61,15 @@ def add_watcher(table: TableState, asked: inputs.AddWatcher) -> None:
 
 def add_to_queue(table: TableState, asked: inputs.AddToQueue) -> None:
     """Let someone watch, and take the next seat that comes free."""
-    player, watcher = asked.visitor.id, _watcher(table, asked.visitor.id)
+    player = asked.visitor.id
+    watcher = _watcher(table, asked.visitor.id)
     if any(person.id == player for person in table.people) or table.is_heir(player):
         raise Refusal(Code.ALREADY_SEATED, f"You have a seat at {table.name}, or are waiting for one.")
     _check_welcome(table, player)
     if table.policy.organised:
         raise Refusal(Code.NOT_ALLOWED, f"The seats at {table.name} are given out by its organiser.")
     if table.game.phase is Phase.WAITING and table.open_seats():
-        seat_visitor(table, inputs.Seat(asked.visitor))
+        seat_visitor(table, inputs.SeatVisitor(asked.visitor))
         return
     person = watcher.person if watcher else Person(*asked.visitor)
     table.watchers += [] if watcher else [Watcher(person)]
@@ -106,7 +109,10 @@ def send_away(table: TableState, asked: inputs.SendAway) -> None:
         game_record.note_departure(table, seat, asked.reason)
     seat.bot = None if table.game.phase is Phase.WAITING else table.absence.stand_in
     table.people = [person for person in table.people if person is not seat.person]
-    seat.person, seat.prompted, seat.wants_rematch, seat.timeouts = None, None, False, 0
+    seat.person = None
+    seat.prompted = None
+    seat.wants_rematch = False
+    seat.timeouts = 0
     newcomers = seat_the_queue(table) if table.game.phase is Phase.WAITING else []
     if not table.seated:
         table.close("deserted")
@@ -135,20 +141,24 @@ def dropped(table: TableState, gone: inputs.Dropped) -> None:
 def returned(table: TableState, back: inputs.Returned) -> None:
     """Welcome someone back. This is also used when a new connection takes over from one that is open."""
     if watcher := _watcher(table, back.player):
-        watcher.person.connected, watcher.person.updates = True, back.updates
+        watcher.person.connected = True
+        watcher.person.updates = back.updates
         if watcher.person in table.queue:
             newcomers = seat_the_queue(table) if table.game.phase is Phase.WAITING else []
             tell_of_change(table, *newcomers, newcomer=watcher.person)
         else:
             show(table, watcher)
         return
-    own, after_pause = table.seat_of(back.player), not table.attended
+    own = table.seat_of(back.player)
+    after_pause = not table.attended
     assert own.person
-    own.person.connected, own.person.updates = True, back.updates
+    own.person.connected = True
+    own.person.updates = back.updates
     # A clock starts afresh only if it was stopped, so that reconnecting wins no time.
     for seat in table.seats:
         if seat.person and (after_pause or (seat is own and (seat.bot or own.person.away))):
-            seat.bot, seat.prompted = table.absence.stand_in if seat.person.away else None, None
+            seat.bot = table.absence.stand_in if seat.person.away else None
+            seat.prompted = None
     tell_of_change(table, events.Returned(own.number), newcomer=own.person)
 
 
@@ -171,7 +181,8 @@ def _free_seat(table: TableState, player: str, number: int | None) -> Seat:
         raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already. Ask for a rematch.")
     if number is None and table.is_heir(player):
         raise Refusal(Code.ALREADY_SEATED, "You have a seat from the next deal already.")
-    asked, free = None if number is None else _numbered(table, number), table.open_seats()
+    asked = None if number is None else _numbered(table, number)
+    free = table.open_seats()
     if not free:
         raise Refusal(Code.TABLE_FULL, f"Every seat at {table.name} is taken.")
     if asked and asked not in free:

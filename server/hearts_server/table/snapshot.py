@@ -15,15 +15,15 @@ from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.converter import converter, from_json
 from hearts_protocol.wire.messages import Tally
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table import inputs
 from hearts_server.table.game_record import played_again
 from hearts_server.table.state import (
     AbsenceRules,
     Person,
-    Policy,
     PromptIds,
     Seat,
+    TablePolicy,
     TableState,
     Watcher,
     shared,
@@ -60,7 +60,7 @@ class SavedTally:
 class Snapshot:
     name: str
     rules: dict[str, Any]
-    policy: Policy
+    policy: TablePolicy
     seats: tuple[SavedSeat, ...]
     arrivals: tuple[str, ...]
     game: int
@@ -74,7 +74,7 @@ class Snapshot:
     tallies: tuple[SavedTally, ...] = ()
     paused_by: str | None = None
     why_unrated_at_deal: str = ""
-    outcome: Outcome = Factory(Outcome)
+    outcome: GameOutcome = Factory(GameOutcome)
 
 
 def take(table: TableState) -> Snapshot:
@@ -123,7 +123,8 @@ def restore(
     `lines` are the latest hand's, and `scores` are those of the hands before it.
     """
     people = {player: Person(*visitors[player]._replace(connected=False)) for player in saved.arrivals}
-    rules, seats = shared(resolve_rules(saved.rules)), []
+    rules = shared(resolve_rules(saved.rules))
+    seats = []
     for number, was in zip(range(rules.players), saved.seats, strict=True):
         person = people[was.player] if was.player else None
         seats.append(
@@ -139,8 +140,11 @@ def restore(
         if person and was.last_prompt:
             person.last_move = was.last_prompt, was.last_choice
     table = TableState(saved.name, saved.policy, absence, Game(rules), seats, list(people.values()))
-    table.game_number, table.started, table.prompt_ids = saved.game, saved.started, saved.prompt_ids
-    table.unattended_since, table.awaited = saved.unattended_since, inputs.Open
+    table.game_number = saved.game
+    table.started = saved.started
+    table.prompt_ids = saved.prompt_ids
+    table.unattended_since = saved.unattended_since
+    table.awaited = inputs.Open
     for each in saved.people:
         person = people[each.player]
         person.away = each.away
@@ -148,8 +152,10 @@ def restore(
         person.last_total = each.last_total
     table.queue = [people[player] for player in saved.queue]
     table.watchers = [Watcher(person) for person in table.queue]
-    table.removed, table.paused_by = list(saved.removed), saved.paused_by
-    table.why_unrated_at_deal, table.outcome = saved.why_unrated_at_deal, saved.outcome
+    table.removed = list(saved.removed)
+    table.paused_by = saved.paused_by
+    table.why_unrated_at_deal = saved.why_unrated_at_deal
+    table.outcome = saved.outcome
     table.tallies = {each.key: each.tally for each in saved.tallies}
     if saved.game:
         table.header = from_json(header, record.Header)
@@ -170,7 +176,8 @@ def open_table(table: TableState, given: inputs.Open) -> None:
 def _play_again(table: TableState, scores: Sequence[bytes], lines: list[bytes], known: int) -> None:
     sheet = tuple(from_json(score, HandScore) for score in scores)
     entries, games = played_again(table.game.rules, sheet, lines)
-    table.game, table.lines = games[-1], lines
+    table.game = games[-1]
+    table.lines = lines
     if table.game.needs_deal:
         raise ValueError("the next deal is missing")
     if table.game.winners:  # Its snapshot came after every move.

@@ -19,7 +19,7 @@ from hearts_protocol.record import Header
 from hearts_protocol.results import HOUSE_NAMES
 from hearts_protocol.wire.commands import SetDeal, TableOptions, Updates
 from hearts_protocol.wire.messages import Listing, Setup, Tally
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table.effects import Announce, Closed, Effect, SetTimer
 
 _PER_HAND = 100
@@ -28,7 +28,7 @@ _FIRST_PASS, _FIRST_PLAY, _BURY, _MOON = 1, 10, 70, 80
 
 
 @frozen(kw_only=True)
-class Policy(TableOptions):
+class TablePolicy(TableOptions):
     """The options that a player chose, and what only the server can choose.
 
     It is saved with the table, so a new field needs a default.
@@ -119,7 +119,7 @@ class Seat:
     person: Person | None = None
     heir: Person | None = None  # a latecomer who takes over from the bot at the next deal
     left: str = ""  # the name of whoever finished the game here, if they have since gone
-    timeouts: int = 0  # in a row
+    timeouts: int = 0  # This counts only those that come in a row.
     wants_rematch: bool = False
     unheard: list[Event] = Factory(list)
     prompted: int | None = None  # the open prompt, once it has been given
@@ -149,7 +149,7 @@ def shared(rules: Rules) -> Rules:
 @define(eq=False)
 class TableState:
     name: str
-    policy: Policy
+    policy: TablePolicy
     absence: AbsenceRules
     game: Game
     seats: list[Seat]
@@ -166,7 +166,7 @@ class TableState:
     started: str = ""
     why_unrated_at_deal: str = ""
     header: Header | None = None  # of the game's record
-    outcome: Outcome = field(default=Outcome())  # as of the last hand to be scored
+    outcome: GameOutcome = field(default=GameOutcome())  # as of the last hand to be scored
     prompt_ids: PromptIds = field(default=PromptIds())
     lines: list[bytes] = Factory(list)  # the record of the hand in play
     awaited: type | None = None  # the input that has to come next, if one does
@@ -350,7 +350,8 @@ class TableState:
         return self.seats[seat].prompted == prompt and (by == "timeout" or bool(self.seats[seat].bot))
 
     def listing(self) -> Listing:
-        game, seats = self.game, tuple(seat.number for seat in self.open_seats())
+        game = self.game
+        seats = tuple(seat.number for seat in self.open_seats())
         terms = self.policy.clock, not self.why_unrated
         return Listing(self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, *terms)
 

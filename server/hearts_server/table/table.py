@@ -17,7 +17,7 @@ from hearts_server.dispatch import CommandTable, Role
 from hearts_server.table import controls, deadlines, inputs, pauses, play, seats, snapshot
 from hearts_server.table.effects import Changed, Effect
 from hearts_server.table.inputs import Input
-from hearts_server.table.state import AbsenceRules, Policy, Seat, TableState, shared
+from hearts_server.table.state import AbsenceRules, Seat, TablePolicy, TableState, shared
 
 HANDLER_MODULES = controls, pauses, play, seats  # These declare the commands that a table takes.
 _COMMANDS = CommandTable(*HANDLER_MODULES)
@@ -39,7 +39,7 @@ def _obey(table: TableState, given: inputs.Obey) -> None:
 _ON_INPUT: dict[type, Callable[[TableState, Any], None]] = {
     inputs.Obey: _obey,
     inputs.OwnMove: play.own_move,
-    inputs.Seat: seats.seat_visitor,
+    inputs.SeatVisitor: seats.seat_visitor,
     inputs.AddWatcher: seats.add_watcher,
     inputs.AddToQueue: seats.add_to_queue,
     inputs.FillAndDeal: play.fill_and_deal,
@@ -67,7 +67,7 @@ class Table:
 
     @classmethod
     def new(
-        cls, name: str, rules: Rules, policy: Policy, absence: AbsenceRules, bots: Sequence[str] = ()
+        cls, name: str, rules: Rules, policy: TablePolicy, absence: AbsenceRules, bots: Sequence[str] = ()
     ) -> "Table":
         """Return a table that awaits `Open`. The house `bots` take its last seats."""
         by_seat = [*[None] * (rules.players - len(bots)), *bots]
@@ -75,14 +75,17 @@ class Table:
         return cls(TableState(name, policy, absence, Game(shared(rules)), places, awaited=inputs.Open))
 
     def handle(self, given: Input, now: float) -> list[Effect]:
-        table, kind = self.state, type(given)
+        table = self.state
+        kind = type(given)
         if table.awaited is not (kind if kind in _ANSWERS else None):
             raise RuntimeError(f"{kind.__name__} came when the table awaited {table.awaited}.")
-        table.now, table.awaited = now, None
+        table.now = now
+        table.awaited = None
         _ON_INPUT[kind](table, given)
         if table.changed and not table.awaited and not table.closed:
             table.changed = False
             deadlines.review(table)
             table.effects.append(Changed())
-        effects, table.effects = table.effects, []
+        effects = table.effects
+        table.effects = []
         return effects

@@ -6,7 +6,7 @@ from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.record import StandIn
 from hearts_protocol.results import owners
 from hearts_protocol.wire.messages import Prompt, Setup, Update
-from hearts_server.table.effects import AskHouse, Tell
+from hearts_server.table.effects import AskHouse, SendUpdate
 from hearts_server.table.state import NEVER, Person, Seat, TableState, Watcher
 
 # Someone who has let the clock run out twice running gets no longer than this, until they move again.
@@ -28,7 +28,7 @@ def tell(table: TableState, happened: Events, newcomer: Person | None = None) ->
         wants_it = person and (newly_prompted or person.updates == "all" or hand_ended or person is newcomer)
         if person and (wants_it or person.just_seated) and person.connected:
             person.just_seated = False
-            effects.append(Tell(person.id, _update(table, seat, with_prompt=not seat.bot)))
+            effects.append(SendUpdate(person.id, _update(table, seat, with_prompt=not seat.bot)))
             seat.unheard.clear()
     for watcher in table.watchers:
         watcher.unheard += happened
@@ -71,7 +71,7 @@ def refresh_setup(table: TableState) -> None:
 def show(table: TableState, watcher: Watcher) -> None:
     view = project(table.game, None, table.occupants)
     update = Update(table.name, tuple(watcher.unheard[-_BACKLOG:]), view, None, table.setup)
-    table.effects.append(Tell(watcher.person.id, update))
+    table.effects.append(SendUpdate(watcher.person.id, update))
     watcher.unheard.clear()
 
 

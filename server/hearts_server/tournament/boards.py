@@ -69,10 +69,8 @@ class Boards:
         if follow:
             self.forget(connection)
         if follow and not tournament.ended:
-            self._followed[connection], self._followers.setdefault(tournament, {})[connection] = (
-                tournament,
-                rows,
-            )
+            self._followed[connection] = tournament
+            self._followers.setdefault(tournament, {})[connection] = rows
 
     def forget(self, connection: Connection) -> None:
         if tournament := self._followed.pop(connection, None):
@@ -110,14 +108,13 @@ class Boards:
             return
         if tournament not in self._seated and not tournament.ended:
             self._seated[tournament] = self._placings(tournament)
-        ranked, placings = standings(tournament), self._seated.get(tournament, {})
+        ranked = standings(tournament)
+        placings = self._seated.get(tournament, {})
         shared = converter.unstructure(self._shared(tournament))
         pages = {rows: _encoded(ranked.rows(*rows)) for rows in set(to.values())}
         for connection, rows in to.items():
-            entrant, organising = (
-                tournament.entrant_among(connection.reader_ids),
-                is_organiser(connection, tournament),
-            )
+            entrant = tournament.entrant_among(connection.reader_ids)
+            organising = is_organiser(connection, tournament)
             player = entrant.player if entrant else ""
             own = {
                 "standings": pages[rows],
@@ -133,7 +130,8 @@ class Boards:
             self._outbox.waiting.append(Send(connection, line))
 
     def _shared(self, tournament: Tournament) -> Board:
-        progress, left = tournament.progress, None
+        progress = tournament.progress
+        left = None
         waiting = [fixture.table for fixture in tournament.playing if not fixture.done]
         if progress.stage == Stage.BREAK:
             waiting = [each.name for each in self._director.awaited(tournament)]
@@ -143,7 +141,8 @@ class Boards:
         return Board(progress.summary(), (), 0, left, len(waiting), tuple(waiting[:_MOST_NAMED]))
 
     def _placings(self, tournament: Tournament) -> dict[str, Placing]:
-        tables, progress = [(each.table, each.players) for each in tournament.playing], tournament.progress
+        tables = [(each.table, each.players) for each in tournament.playing]
+        progress = tournament.progress
         if progress.stage == Stage.BREAK:
             draw = enumerate(self._director.draw(tournament), 1)
             tables = [(tournament.table_name(progress.round + 1, number), seats) for number, seats in draw]
@@ -167,7 +166,8 @@ def check_finished(tournament: Tournament, round: int) -> None:
 
 def results(tournament: Tournament, asked: commands.Results) -> Results:
     check_finished(tournament, asked.round)
-    page, scored = max(asked.page, 0), scores_of(tournament, asked.round)
+    page = max(asked.page, 0)
+    scored = scores_of(tournament, asked.round)
     rest = list(zip(tournament.rounds[asked.round - 1], scored.by_table, strict=True))[
         page * _TABLES_A_PAGE :
     ]

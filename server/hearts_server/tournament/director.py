@@ -12,9 +12,9 @@ from hearts_server.core.context import Context
 from hearts_server.core.directory import Opening, OpenTable, in_group
 from hearts_server.core.players import Roster
 from hearts_server.core.tables import TableManager
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table import effects, inputs
-from hearts_server.table.state import Policy
+from hearts_server.table.state import TablePolicy
 from hearts_server.tournament import draws
 from hearts_server.tournament.registry import Registry
 from hearts_server.tournament.standings import scores_of, standings
@@ -35,9 +35,8 @@ class Director:
         self._registry = registry
         self._roster = roster
         self._tables = tables
-        self.news: list[
-            tuple[OpenTable, effects.Effect]
-        ] = []  # It is from our tables, and waits to be heard.
+        # These effects are from our tables, and wait to be heard.
+        self.news: list[tuple[OpenTable, effects.Effect]] = []
         context.announce.table_progressed.listen(self._note_news)
         for tournament in registry:
             tournament.dropped_at = dict.fromkeys(tournament.entrants, context.clock())
@@ -71,7 +70,8 @@ class Director:
             self.news.append((table, effect))
 
     def hear_news(self) -> None:
-        news, self.news = self.news, []
+        news = self.news
+        self.news = []
         for table, effect in news:
             tournament = self._registry.unfinished.get(table.opening.group)
             fixtures = tournament.playing if tournament else ()
@@ -81,7 +81,8 @@ class Director:
 
     def review(self, tournament: Tournament) -> None:
         """Do whatever is due, and set a timer for when more may be."""
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         running = progress.paused_at is None
         if progress.stage == Stage.PLAYING and tournament.is_timed and running and now >= progress.ends:
             self.call_time(tournament, CLOCK)
@@ -105,7 +106,8 @@ class Director:
 
         But someone who played the last round may only be waiting for the network, and has the whole break.
         """
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         gone = {
             player for player, at in tournament.dropped_at.items() if at <= now - self._config.grace_seconds
         }
@@ -162,14 +164,19 @@ class Director:
         )
 
     def start_round(self, tournament: Tournament) -> None:
-        progress, plan, draw = tournament.progress, tournament.plan, self.draw(tournament)
+        progress = tournament.progress
+        plan = tournament.plan
+        draw = self.draw(tournament)
         seated = {player for table in draw for player in table if player}
         for table in self.tables(tournament):
             self._tables.close(table, "round_over", moving_on=seated)
         self.hear_news()
         tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
-        progress.round, progress.stage, progress.paused_at = progress.round + 1, Stage.PLAYING, None
-        progress.touched, progress.regathering = self._context.clock(), False
+        progress.round = progress.round + 1
+        progress.stage = Stage.PLAYING
+        progress.paused_at = None
+        progress.touched = self._context.clock()
+        progress.regathering = False
         progress.ends = progress.touched + 60 * (plan.minutes or 0)
         for player in seated:
             tournament.entrants[player].ready = False
@@ -211,7 +218,8 @@ class Director:
             self.end(tournament, Stage.OVER)
 
     def hold(self, tournament: Tournament, paused: bool) -> None:
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         if paused != (progress.paused_at is not None):
             progress.ends += 0 if progress.paused_at is None else max(0, now - progress.paused_at)
             progress.paused_at = now if paused else None
@@ -229,12 +237,11 @@ class Director:
             self._unseal(tournament)
             progress.round -= 1
             tournament.rounds.pop()
-        progress.stage, progress.paused_at = stage, None
-        progress.plan, progress.admitted, progress.barred = (
-            evolve(progress.plan, names=progress.plan.names[:1]),
-            (),
-            (),
-        )
+        progress.stage = stage
+        progress.paused_at = None
+        progress.plan = evolve(progress.plan, names=progress.plan.names[:1])
+        progress.admitted = ()
+        progress.barred = ()
         for table in self.tables(tournament):
             if stage == Stage.CANCELLED:
                 self._tables.close(table, "cancelled")
@@ -250,7 +257,7 @@ class Director:
         progress = tournament.progress
         plan = tournament.plan
         sealed = tournament.is_duplicate(round)
-        policy = Policy(
+        policy = TablePolicy(
             in_charge="nobody",
             autostart=False,
             rematches=False,
@@ -275,13 +282,12 @@ class Director:
         return bot if bot and bot in self._config.house else self._config.default_bot
 
     def _finish_round(self, tournament: Tournament) -> None:
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         self._unseal(tournament)
-        progress.stage, progress.touched, progress.ends = (
-            Stage.BREAK,
-            now,
-            now + tournament.plan.break_seconds,
-        )
+        progress.stage = Stage.BREAK
+        progress.touched = now
+        progress.ends = now + tournament.plan.break_seconds
         progress.paused_at = None if progress.paused_at is None else now
         tournament.revision += 1
         self._registry.changed(tournament, progress)
@@ -294,7 +300,7 @@ class Director:
         Any sooner, a moon on the leaderboard would have told of cards that others were yet to play.
         """
         for fixture in tournament.playing if tournament.sealed else ():
-            self._store.credit_hands(self._context.date, Outcome(), fixture.outcome)
+            self._store.credit_hands(self._context.date, GameOutcome(), fixture.outcome)
             self._store.credit_game(self._context.date, fixture.outcome)
 
 
@@ -323,7 +329,8 @@ def _note_in_fixture(fixture: Fixture, effect: effects.Effect) -> bool:
             fixture.hands += (Hand(scores, tuple(now - then for then, now in zip(*missed, strict=True))),)
             fixture.outcome = outcome
         case effects.GameFinished(outcome) | effects.GameGivenUp(outcome):
-            fixture.done, fixture.outcome = True, outcome
+            fixture.done = True
+            fixture.outcome = outcome
         case effects.Closed():
             fixture.done = True
         case _:

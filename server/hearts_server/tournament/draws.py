@@ -78,14 +78,17 @@ def _try_swap(meetings: Meetings, here: Group, i: int, there: Group, j: int, all
         for player, (old, seat), (new, to) in ((one, (here, i), (there, j)), (other, (there, j), (here, i))):
             meetings.move(player, old, seat, -1)
             meetings.move(player, new, to, 1)
-        here[i], there[j] = other, one
+        here[i] = other
+        there[j] = one
 
 
 def by_standing(rules: Rules, ranked: Sequence[str], past: Draw, chance: Random) -> Draw:
     """Draw a round in which neighbours in the standings sit together, with swaps to avoid rematches."""
-    meetings, sizes = Meetings(rules, past), _sizes(rules, ranked)
-    small, full = min(sizes), max(sizes)
-    # By how many small tables there are so far: the fewest bots met again, and the sizes that give it.
+    meetings = Meetings(rules, past)
+    sizes = _sizes(rules, ranked)
+    small = min(sizes)
+    full = max(sizes)
+    # For each number of small tables so far, this has the fewest bots met again, and the sizes that give it.
     best: dict[int, tuple[int, tuple[int, ...]]] = {0: (0, ())}
     for table in range(len(sizes)):
         options: defaultdict[int, list[tuple[int, tuple[int, ...]]]] = defaultdict(list)

@@ -42,17 +42,18 @@ class Entries:
             self._check(player, ids := self._roster.ids_of(player.id), tournament, key)
             if self._tables.directory.of(player):
                 self._leave_table(player, "left")
-            progress, used = tournament.progress, self._admission_of(player, tournament)
+            progress = tournament.progress
+            used = self._admission_of(player, tournament)
             progress.admitted = tuple(name for name in progress.admitted if name != used)
             progress.barred = tuple(each for each in progress.barred if each not in ids)
             self._director.regather(tournament)
             entrant = tournament.entrants.get(player.id)
             if entrant is None:
-                self._roster.label(
+                self._roster.give_name(
                     player, player.name, {likeness(e.name) for e in tournament.entrants.values()}
                 )
                 self._registry.enrol(tournament, entrant := Entrant(player.id, player.name))
-            self._roster.label(player, entrant.name)
+            self._roster.give_name(player, entrant.name)
             self._roster.save(player)
             player.booked_by = tournament.name
             entrant.withdrawn = False
@@ -90,22 +91,23 @@ class Entries:
 
         Before the start, they leave the standings.
         """
-        progress, player = tournament.progress, self._roster.find(entrant.player)
+        progress = tournament.progress
+        player = self._roster.find(entrant.player)
         table = self._tables.directory.of(player)
         if table and table.opening.group == progress.number:
             self._leave_table(player, "withdrawn" if by_organiser else "left")
         if not entrant.withdrawn:
             player.booked_by = None
-        entrant.withdrawn, entrant.barred = True, by_organiser
+        entrant.withdrawn = True
+        entrant.barred = by_organiser
         if by_organiser:
             progress.barred = tuple(dict.fromkeys((*progress.barred, entrant.player)))[-MOST_ENTRANTS:]
             progress.admitted = tuple(
                 name for name in progress.admitted if likeness(name) != likeness(entrant.name)
             )
         elif progress.stage == Stage.OPEN and progress.plan.names:
-            progress.admitted = (*progress.admitted, entrant.name)[
-                -MOST_ENTRANTS:
-            ]  # They may change their mind.
+            # They may change their mind, so they get their admission back.
+            progress.admitted = (*progress.admitted, entrant.name)[-MOST_ENTRANTS:]
         self._registry.changed(tournament, entrant, progress)
         if progress.stage == Stage.OPEN:
             progress.departed = (*progress.departed, entrant.name)[-MOST_ENTRANTS:]
@@ -138,7 +140,8 @@ class Entries:
         A name also means someone who has it with a number only because it is a house bot's, or belongs to an
         entrant who has withdrawn.
         """
-        progress, earlier = tournament.progress, tournament.entrants.get(player.id)
+        progress = tournament.progress
+        earlier = tournament.entrants.get(player.id)
         if own := find_name(earlier.name if earlier else player.name, progress.admitted):
             return own
         wanted = without_number(player.name)
@@ -146,7 +149,7 @@ class Entries:
             *progress.departed,
             *(each.name for each in tournament.entrants.values() if each.withdrawn),
         ]
-        is_meant = find_name(wanted, withdrawn) or self._roster.is_a_house_bots(wanted, player.kind)
+        is_meant = find_name(wanted, withdrawn) or self._roster.is_kept_for_house(wanted, player.kind)
         return find_name(wanted, progress.admitted) if is_meant else None
 
     def _leave_table(self, player: Player, reason: str) -> None:

@@ -30,7 +30,7 @@ _STAGES_FOR = {
     "resume": _UNDER_WAY,
     "correct": tuple(Stage),
 }
-_DEEDS_AT_TABLES = {
+_VERBS_AT_TABLES = {
     "call_time": "call time",
     "pause": "pause the tournament",
     "withdraw": "withdraw its players",
@@ -88,12 +88,14 @@ class Organiser:
         if asked.action == "withdraw":
             players = [tournament.named(name).player for name in tidy_names(asked.names)]
             touched = [table for table in touched if any(each in table.company for each in players)]
-        if asked.action in _DEEDS_AT_TABLES:
+        if asked.action in _VERBS_AT_TABLES:
             for table in touched:
-                table.state.check_unrated(f"{_DEEDS_AT_TABLES[asked.action]} until the round is over")
+                table.state.check_unrated(f"{_VERBS_AT_TABLES[asked.action]} until the round is over")
 
     def act(self, tournament: Tournament, asked: Organise) -> None:
-        stage, names, director = tournament.progress.stage, tidy_names(asked.names), self._director
+        stage = tournament.progress.stage
+        names = tidy_names(asked.names)
+        director = self._director
         if stage not in _STAGES_FOR.get(asked.action, (Stage.OPEN, *_UNDER_WAY)):
             raise Refusal(Code.WRONG_PHASE, f"{tournament.name} {_STATES[stage]}.")
         if asked.action in ("admit", "withdraw", "correct") and not names:
@@ -175,7 +177,8 @@ class Organiser:
             raise Refusal(Code.WRONG_PHASE, f"No entrant of {tournament.name} is connected.", "too_few")
 
     def _change_length(self, tournament: Tournament, rounds: int | None, final: bool | None) -> None:
-        rounds, begun = FORMAT["rounds"].check(rounds), tournament.progress.round
+        rounds = FORMAT["rounds"].check(rounds)
+        begun = tournament.progress.round
         assert rounds
         if begun > tournament.plan.rounds:
             raise Refusal(Code.WRONG_PHASE, f"The final of {tournament.name} has begun.")

@@ -72,7 +72,9 @@ class Registry:
 
         One that cannot be read stays in the store, and holds up no other.
         """
-        self._rows, self._roster, self._tables = store.rows(TournamentRows), roster, tables
+        self._rows = store.rows(TournamentRows)
+        self._roster = roster
+        self._tables = tables
         self._last_number = self._rows.last_number()
         self.unfinished: dict[int, Tournament] = {}
         self._by_key: dict[str, Tournament] = {}  # by name and by code
@@ -92,7 +94,8 @@ class Registry:
         return self._last_number
 
     def add(self, tournament: Tournament) -> None:
-        self.unfinished[tournament.progress.number], self.to_review[tournament] = tournament, None
+        self.unfinished[tournament.progress.number] = tournament
+        self.to_review[tournament] = None
         self._by_key |= dict.fromkeys(_keys(tournament), tournament)
         self._tables.taken_keys |= dict.fromkeys(_keys(tournament), "tournament")
         for player in self._referred_to_by(tournament):
@@ -100,7 +103,7 @@ class Registry:
         for entrant in tournament.remaining:
             player = self._roster.find(entrant.player)
             player.booked_by = tournament.name
-            self._roster.label(player, entrant.name)
+            self._roster.give_name(player, entrant.name)
 
     def retire(self, tournament: Tournament) -> None:
         """Put an ended tournament away, which frees its name and its entrants."""
@@ -133,7 +136,8 @@ class Registry:
 
     def save(self) -> None:
         for part, tournament in self._unsaved.items():
-            number, body = tournament.progress.number, to_json(part)
+            number = tournament.progress.number
+            body = to_json(part)
             if isinstance(part, TournamentProgress):
                 self._rows.save(number, tournament.name.casefold(), tournament.ended, body, part.organiser)
             elif isinstance(part, Entrant):

@@ -159,7 +159,8 @@ class TournamentService:
         """Withdraw an entrant, unless they are only leaving a table that they watch."""
         player = connection.player
         assert player
-        table, entered = self._tables.directory.of(player), self._entered_by(player)
+        table = self._tables.directory.of(player)
+        entered = self._entered_by(player)
         if not entered or (table and not table.state.is_seated(player.id)):
             return False
         self._entries.withdraw(entered, entered.entrants[player.id], by_organiser=False)
@@ -203,7 +204,8 @@ class TournamentService:
         """Act on what has happened, so that a game's end and what follows from it are saved together."""
         while self.director.news or self.registry.to_review:
             self.director.hear_news()
-            to_review, self.registry.to_review = self.registry.to_review, {}
+            to_review = self.registry.to_review
+            self.registry.to_review = {}
             for tournament in to_review:
                 try:
                     self.director.review(tournament)

@@ -112,7 +112,7 @@ def scores_of(tournament: Tournament, round: int) -> RoundScores:
 _scored = lru_cache(maxsize=256)(score_round)
 
 
-class _Line(NamedTuple):
+class _RankedEntrant(NamedTuple):
     order: tuple[float, ...]  # Lower is better, and equals share a place.
     arrival: int
     player: str
@@ -120,7 +120,7 @@ class _Line(NamedTuple):
     final: RoundScore | None
 
 
-class Standings(Mapping[str, Entry]):
+class Ranking(Mapping[str, Entry]):
     """Each entrant's row, by player and best first.
 
     The field is ranked once for each change of scores. Someone who enters or goes is put in or taken out of
@@ -142,7 +142,8 @@ class Standings(Mapping[str, Entry]):
 
     def __getitem__(self, player: str) -> Entry:
         line, entrant = self._by_player[player], self._tournament.entrants[player]
-        rounds, final = line.rounds.values(), line.final
+        rounds = line.rounds.values()
+        final = line.final
         before_final = self._tournament.plan.rounds
         missed = tuple(number for number, each in line.rounds.items() if each.missed)
         return Entry(
@@ -159,7 +160,7 @@ class Standings(Mapping[str, Entry]):
             withdrawn=entrant.barred or (entrant.withdrawn and self._has_rounds_unplayed(line)),
         )
 
-    def _has_rounds_unplayed(self, line: _Line) -> bool:
+    def _has_rounds_unplayed(self, line: _RankedEntrant) -> bool:
         missed = any(each.missed for each in line.rounds.values())
         return missed or len(line.rounds) < self._tournament.plan.rounds
 
@@ -175,7 +176,7 @@ class Standings(Mapping[str, Entry]):
         if line := self._by_player.pop(entrant.player, None):
             del self._ranked[bisect_left(self._ranked, line)]
 
-    def _line(self, entrant: Entrant) -> _Line:
+    def _line(self, entrant: Entrant) -> _RankedEntrant:
         before_final = self._tournament.plan.rounds
         rounds = {
             number: scored.by_player.get(entrant.player, scored.missed)
@@ -193,13 +194,13 @@ class Standings(Mapping[str, Entry]):
             -sum(each.won for each in rounds.values()),
             sum(each.points for each in rounds.values()),
         )
-        return _Line(order, next(self._arrivals), entrant.player, rounds, final)
+        return _RankedEntrant(order, next(self._arrivals), entrant.player, rounds, final)
 
 
-def standings(tournament: Tournament) -> Standings:
+def standings(tournament: Tournament) -> Ranking:
     return _standings(tournament, tournament.revision)
 
 
 @lru_cache(maxsize=128)
-def _standings(tournament: Tournament, _revision: int) -> Standings:
-    return Standings(tournament)
+def _standings(tournament: Tournament, _revision: int) -> Ranking:
+    return Ranking(tournament)

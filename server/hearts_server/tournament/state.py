@@ -14,7 +14,7 @@ from hearts_protocol.text import MAX_NAME, quote, suggest
 from hearts_protocol.wire.commands import CreateTournament
 from hearts_protocol.wire.tournaments import Stage, TournamentSummary
 from hearts_server.names import find_name
-from hearts_server.ratings import Outcome
+from hearts_server.ratings import GameOutcome
 
 Draw = list[tuple[str | None, ...]]  # by table and seat: the player, or None for a house bot
 
@@ -88,7 +88,7 @@ class Fixture:
     players: tuple[str | None, ...]
     hands: tuple[Hand, ...] = ()
     done: bool = False
-    outcome: Outcome = Factory(Outcome)  # as its table last told it
+    outcome: GameOutcome = Factory(GameOutcome)  # as its table last told it
     absent: BySeat = ()  # the seats whose players were not there, if it was stopped in its first hand
     redealt: tuple[int, ...] = ()  # for each restore that changed its cards, how many hands had been dealt
 
