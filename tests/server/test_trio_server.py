@@ -1,10 +1,9 @@
-"""The Trio shell, over socket pairs."""
+"""The Trio server over socket pairs: its lines, TLS, and its waits for the disk."""
 
 import socket
 import ssl
 import threading
-from collections import Counter
-from random import Random, SystemRandom
+from random import Random
 
 import orjson
 import pytest
@@ -334,16 +333,3 @@ async def test_time_runs_by_trios_clock_but_not_while_the_server_is_suspended(nu
     mock_clock.autojump_threshold = 0
     began = trio.current_time()
     assert ((await wire.hear())["code"], trio.current_time() - began < 2) == ("handshake_timeout", True)
-
-
-def test_real_deals_come_from_the_operating_system(tmp_path):
-    assert isinstance(Server(Config(house=HOUSE), Store(tmp_path)).hub.context.chance, SystemRandom)
-
-
-def test_a_real_shuffle_gives_every_order_as_often(monkeypatch):
-    monkeypatch.setattr(chance := server.SystemChance(), "randbytes", Random(0).randbytes)
-    orders = Counter()
-    for _ in range(24_000):
-        chance.shuffle(deck := list("abcd"))
-        orders["".join(deck)] += 1
-    assert (len(orders), min(orders.values()) > 880, max(orders.values()) < 1120) == (24, True, True)

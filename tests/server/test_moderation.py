@@ -1,4 +1,4 @@
-"""What the operator can do to keep order."""
+"""The operator's kicks, bans, mutes and announcements, and their logs."""
 
 import pytest
 

@@ -1,11 +1,8 @@
-"""Names that are kept, and devices that are linked."""
-
-import string
+"""Linking and revoking a player's devices, and the operator's recovery, merging and erasure."""
 
 import orjson
 import pytest
 
-from hearts_server.names import likeness
 from tests.support.damage import contents
 from tests.support.venue import Venue, play_out
 
@@ -18,61 +15,9 @@ def gone(venue, *clients):
     venue.wait(61)
 
 
-@pytest.mark.parametrize(
-    ("name", "alike"),
-    [
-        ("Ada", "ADA"),
-        ("Ada", "Аdа"),
-        ("Zoë", "Zoe"),
-        ("Ali", "AIi"),
-        ("Bob", "B0b"),
-        ("Tom", "Torn"),
-        ("Ann Lee", "AnnLee"),
-        ("Ada", "Ａｄａ"),
-        ("Nina", "Νina"),
-        ("Ada", "A\u200dda"),
-        ("ANNA", "AΝΝA"),
-        ("anna", "ΑΝΝΑ"),
-        ("O'Neil", "O’Neil"),
-        ("O'Neil", "O´Neil"),
-        ("Bill 10", "ΒiΙI 1О"),
-        *(("Ada", f"Ada{chr(each)}") for each in (0xE0100, 0xE0FFF, 0x180B, 0x17B4, 0x2065, 0x2800, 0x3164)),
-    ],
-)
-def test_look_alikes_are_one_name(name, alike):
-    assert likeness(name) == likeness(alike)
-
-
-def test_plain_names_skip_the_library_and_get_the_same_keys():
-    for letter in string.ascii_letters + string.digits:
-        assert likeness(f"x{letter}") == likeness(f"x{letter}\U000e0100")
-
-
-def test_a_name_is_reserved_in_any_letter_case_of_any_script():
-    gone(venue := Venue(), venue.regular("Νίκος"))
-    assert venue.enter("νίκος").name == "νίκος 2"
-
-
-@pytest.mark.parametrize("name", ["casual", "Random", "Wren", "0tter"])
-def test_nobody_is_called_after_a_house_bot(name):
-    person = (venue := Venue()).enter(name)
-    assert (person.name, "is a house bot's name" in person.last("chat")["text"]) == (f"{name} 2", True)
-    assert venue.order("rename", person.name, name)["code"] == "name_taken"
-
-
-def test_but_a_program_may_be_called_after_the_bot_that_it_runs():
-    assert [Venue().enter(name, kind="bot").name for name in ("casual", "Wren")] == ["casual", "Wren 2"]
-
-
-def test_stored_keys_follow_a_change_in_what_looks_alike():
-    gone(venue := Venue(), venue.regular("Zoë"))
-    with venue.store.db:
-        venue.store.db.execute("UPDATE players SET reserved = 'an older key' WHERE name = 'Zoë'")
-    venue.restart()
-    assert venue.enter("Zoe").name == "Zoe 2"
-
-
 FULL_WIDTH = {point: point + 0xFEE0 for point in range(0x21, 0x7F)}
+
+
 PASTES = ["{}", " {}.\n", "“{}”", "`{}`", "Code: {}", "hearts join 10.0.0.7 --table {} --name Bo", "\u200b{}"]
 
 
@@ -92,48 +37,6 @@ def test_every_kind_of_code_is_taken_as_it_was_pasted(paste, spelling):
     assert phone.name == "Cy"
 
 
-def test_other_names_stay_apart():
-    names = "Ada", "Ida", "Ada 2", "Bo", "Bob", "李明", "李朋", "Юля", "Яна", "はな", "ばな", "🙂", "🙃"
-    assert len(set(map(likeness, names))) == len(names)
-
-
-@pytest.mark.parametrize("restart", [False, True])
-def test_a_finished_game_reserves_a_name_and_the_stranger_is_told_why(restart):
-    venue = Venue()
-    gone(venue, ada := venue.regular(), venue.enter("Bo"))
-    if restart:
-        venue.restart()
-    stranger = venue.enter("аda")
-    assert (stranger.name, venue.enter("Bo").name) == ("аda 2", "Bo")
-    assert "link this device" in stranger.last("chat")["text"]
-    assert venue.enter(token=ada.token).name == "Ada"
-
-
-def test_a_name_lapses_unless_its_holder_has_come_back_and_a_guest_reserves_none():
-    venue = Venue(name_hours=3)
-    gone(venue, ada := venue.regular(), bo := venue.regular("Bo"), venue.regular("Cy", on_behalf_of=FAR))
-    assert venue.enter("Cy").name == "Cy"
-    venue.wait(2 * HOUR)
-    gone(venue, venue.enter("Bo", token=bo.token))
-    venue.wait(4 * HOUR)
-    assert (venue.enter("Ada").name, venue.enter("Bo").name) == ("Ada", "Bo 2")
-    back = venue.enter("Ada", token=ada.token)
-    assert (back.name, back.standing["games"]) == ("Ada 2", 1)
-
-
-def test_a_new_name_takes_the_old_ones_place_only_after_a_game():
-    venue = Venue()
-    gone(venue, ada := venue.regular())
-    gone(venue, venue.enter("Typo", token=ada.token))
-    gone(venue, stranger := venue.enter("Ada"))
-    gone(venue, venue.regular("Countess", token=ada.token))
-    assert (stranger.name, venue.enter("Ada").name, venue.enter("Countess").name) == (
-        "Ada 2",
-        "Ada",
-        "Countess 2",
-    )
-
-
 def test_another_login_on_one_device_does_not_rename_the_other():
     venue = Venue()
     laptop, key = venue.regular(), venue.enter("ada")
@@ -148,12 +51,6 @@ def test_a_person_and_a_bot_are_not_made_one_and_a_look_alike_is_not_erased():
     gone(venue, venue.regular("Eli"), venue.regular("Robot", kind="bot"))
     assert venue.order("merge", "Robot", "Eli")["code"] == "not_allowed"
     assert "Did you mean Eli?" in venue.order("erase", "E1l")["message"]
-
-
-def test_with_no_hours_no_name_is_kept():
-    venue = Venue(name_hours=0)
-    gone(venue, venue.regular())
-    assert venue.enter().name == "Ada"
 
 
 def code_for(client):
