@@ -6,7 +6,6 @@ from itertools import chain
 from hearts_protocol import record
 from hearts_protocol.results import Figures, owners, results, summary
 from hearts_server.store.identity import current_id
-from hearts_server.tournament.registry import TournamentRows
 from hearts_server.tournament.standings import scores_of
 
 
@@ -51,9 +50,7 @@ def check_no_power_was_used(hub, player, before, asked_of_the_house):
 def check_readers_agree(venue, outcomes, tallies):
     """`outcomes` has each game's as its table last told it, and `tallies` what each added to the evening."""
     db, register, expected = venue.store.db, venue.tournaments.registry, defaultdict(Figures)
-    tournaments = filter(
-        None, map(register.numbered, range(1, 1 + venue.store.rows(TournamentRows).last_number()))
-    )
+    tournaments = filter(None, map(register.numbered, range(1, 1 + register._last_number)))
     fixtures = {each.game: (t, each) for t in tournaments for each in chain(*t.rounds)}
     for past in venue.store.archive.latest_games(10_000):
         header, moments = record.replay(venue.store.archive.record(past.game, None)[0])

@@ -32,7 +32,6 @@ from hearts_server.store.database import FILE_NAME
 from hearts_server.store.store import Store
 from hearts_server.table import effects
 from hearts_server.table.table import Table
-from hearts_server.tournament.registry import TournamentRows
 from hearts_server.tournament.standings import standings
 from tests.simulation.checks import Alarm, check_for_leaks, fingerprint, state_of
 from tests.simulation.result_checks import check_no_power_was_used, check_readers_agree, stakes_of_others
@@ -236,7 +235,8 @@ class Crowd:
                 assert (client.hung_up, new.connection.player) == (True, player)
                 self.clients[who], self.tokens[who] = new, new.token
             case 1:
-                venue.order(chance.choice(["mute", "unmute", "kick", "announce"]), name, seconds=30)
+                action = chance.choice(["mute", "unmute", "kick", "announce"])
+                venue.order(action, name, **{"seconds": 30} if action == "mute" else {})
                 self.last_moves.clear()
             case 2:
                 venue.order("rename", name, f"P{chance.randrange(5)}")
@@ -310,8 +310,7 @@ class Crowd:
             self.house() if venue.asks else venue.wait(20)
         assert not any(table.state.in_play for table in venue.hub.tables.directory)
         assert not any(each.progress.round for each in register)
-        last_number = venue.store.rows(TournamentRows).last_number()
-        for tournament in filter(None, map(register.numbered, range(1, 1 + last_number))):
+        for tournament in filter(None, map(register.numbered, range(1, 1 + register._last_number))):
             for fixture in chain(*tournament.rounds):
                 sheet = self.live[fixture.game].sheet if fixture.game in self.live else ()
                 assert [hand.scores for hand in fixture.hands] == [line.scores for line in sheet]
