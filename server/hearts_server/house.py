@@ -165,11 +165,13 @@ class House:
             self._tables.house_moved(job.request, choice)
 
     def _note_fault(self, bot: _Bot, fault: Exception, rests: bool) -> None:
-        bot.faults, now = bot.faults + 1, trio.current_time()
+        bot.faults += 1
+        now = trio.current_time()
         if rests:
             again = bot.trouble or now - bot.failed_at < 3 * _LONGEST_REST
             bot.rest = min(max(2 * bot.rest, _FIRST_REST), _LONGEST_REST) if again else _FIRST_REST
-            bot.failed_at, bot.retry_at = now, now + bot.rest
+            bot.failed_at = now
+            bot.retry_at = now + bot.rest
         if self._complaints[bot.name].take():
             outcome = f"rests for {bot.rest:g} s" if rests else "goes on"
             log.warning("house bot %s %s (fault %d): %s", bot.name, outcome, bot.faults, fault)

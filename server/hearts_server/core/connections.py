@@ -317,7 +317,8 @@ class Connections:
         self._context.announce.connection_closed(connection)
         if player and player.connection is connection:
             log.info("%s has gone", player.name)
-            player.connection, player.seen_at = None, self._context.clock()
+            player.connection = None
+            player.seen_at = self._context.clock()
             self.players_connected -= 1
             self._context.announce.player_dropped(player)
             if table := self._tables.directory.of(player):

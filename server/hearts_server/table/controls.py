@@ -183,9 +183,11 @@ def _wait_for_a_game(table: TableState, rules: Rules, bots: Sequence[str] | None
     table.lines = []
     table.paused_by = None
     table.seats = [Seat(number) for number in range(rules.players)]
-    table.header, table.outcome = None, GameOutcome()
+    table.header = None
+    table.outcome = GameOutcome()
     heirs = [seat.heir for seat in old if seat.heir]
-    table.people, table.queue = table.people + heirs, heirs + table.queue
+    table.people = table.people + heirs
+    table.queue = heirs + table.queue
     _reseat(table, old)
     seated = seats.seat_the_queue(table)
     if bots is None:

@@ -61,7 +61,8 @@ def _rematch_is_timed(table: TableState) -> bool:
 
 def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
     """Act on the earliest deadline, if it has come. If another has too, the timer is set for the past."""
-    table.timer, first = NEVER, _earliest(table)
+    table.timer = NEVER
+    first = _earliest(table)
     if first <= table.now:
         if first == table.abandoned_at:
             for seat in table.seats:

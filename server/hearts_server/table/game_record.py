@@ -66,7 +66,8 @@ def add_line(table: TableState, line: bytes) -> None:
 
 def note_latecomer(table: TableState, seat: Seat) -> None:
     assert seat.person
-    person, people = seat.person, table.outcome.people
+    person = seat.person
+    people = table.outcome.people
     if person.id not in people:
         table.outcome = evolve(table.outcome, people=(people := (*people, person.id)))
     change = record.Seated(seat.number, person.name, person.kind, people.index(person.id))
@@ -90,7 +91,8 @@ def rewind(table: TableState, steps: int) -> None:
 
 def finish_hand(table: TableState) -> None:
     assert table.header
-    game, before = table.game, table.outcome
+    game = table.game
+    before = table.outcome
     score = game.sheet[-1]
     after = results.after_hand(table.header, before.results, _moves_and_changes(table), game)
     table.outcome = evolve(before, results=after)

@@ -165,7 +165,8 @@ def _objection(
     player: Player, ids: tuple[str, ...], tournament: Tournament, key: str
 ) -> tuple[str, str] | None:
     """Return a reason and a sentence, if a player with these ids and no admission may not enter."""
-    progress, name = tournament.progress, tournament.name
+    progress = tournament.progress
+    name = tournament.name
     if any(each in progress.barred for each in ids):
         return "withdrawn", f"You have been withdrawn from {name}."
     if player.id in tournament.entrants or player.id == progress.organiser:
