@@ -119,7 +119,7 @@ def _with_optional_options(_: type, fields: list[Any]) -> list[Any]:
 
 @frozen(field_transformer=_with_optional_options)
 class Configure(TableOptions, Command):
-    """Whatever is None stays as it is, and here every table option is None unless it is given."""
+    """Change a table between games. Any field that is None, as all are by default, stays as it is."""
 
     table: str | None = None
     rules: dict[str, Any] | None = None

@@ -54,7 +54,7 @@ class OpenTable:
 
     @property
     def key(self) -> str:
-        """Its code or else its name, in the form in which those are looked up."""
+        """The table's code or else its name, in the form in which those are looked up."""
         return (self.state.policy.code or self.state.name).casefold()
 
 

@@ -34,7 +34,10 @@ class Channel:
     """The task that calls `run` reads the stream. It has a child to write only while the socket is full."""
 
     def __init__(self, stream: ClientStream, config: Config, nursery: trio.Nursery) -> None:
-        """The nursery is this connection's own, and is cancelled when it ends."""
+        """Wrap a client's stream.
+
+        The nursery must be this connection's own, as it is cancelled at the end.
+        """
         self._stream = stream
         self._config = config
         self._nursery = nursery

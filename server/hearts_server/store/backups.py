@@ -276,7 +276,7 @@ def _sanctions(db: sqlite3.Connection) -> _Rows:
 
 
 def _removals_before_schema_5(old: sqlite3.Connection, new: sqlite3.Connection) -> _Rows:
-    """An older store kept no list of removals, so find what the backup has and its later self lacks."""
+    """Return the removals that an older store did not list: what the backup has and its later self lacks."""
     if not version_of(old) >= 4 == version_of(new):
         return []
     about = "SELECT id, syncs, went_back_at_age FROM server"

@@ -216,6 +216,9 @@ def go_on_after_undo(table: TableState, given: inputs.NewSeries) -> None:
 
 
 def _has_company(table: TableState, player: str) -> bool:
-    """Someone who has left still counts, since an undo could take their leaving out of the record."""
+    """Return whether anyone else has been part of this game, is watching it, or organises it.
+
+    Someone who has left still counts, since an undo could take their leaving out of the record.
+    """
     others = set(table.outcome.people) | {person.id for person in table.people}
     return bool(others - {player, ""} or table.watchers) or table.policy.organised

@@ -281,7 +281,10 @@ class TableState:
 
     @property
     def undecided(self) -> list[Person]:
-        """Those whom a rematch waits for. A program asks only when a game ends, and not after a change."""
+        """The people whom a rematch waits for.
+
+        A program asks only when a game ends, and not after a change.
+        """
         people = [seat.person for seat in self.seats if seat.person and not seat.wants_rematch]
         return [each for each in people if not each.away and (each.kind == "human" or self.game.winners)]
 
