@@ -7,7 +7,7 @@ import click
 import pytest
 
 from hearts_client.cli.program import hearts
-from hearts_server.config.loading import configure
+from hearts_server.config.settings import configure
 from tests.support.processes import ROOT
 
 PAGES = {file: file.read_text("utf-8") for file in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

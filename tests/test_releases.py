@@ -19,7 +19,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.settings import read_config
 from hearts_protocol.wire.converter import to_json
-from hearts_server.config.loading import configure
+from hearts_server.config.settings import configure
 from hearts_server.store.database import FILE_NAME
 from tests.support import FIXTURES
 from tests.support.cup import Cup

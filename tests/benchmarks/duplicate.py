@@ -12,7 +12,7 @@ import numpy as np
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import shuffle_and_deal
 from hearts_server.tournament import draws
-from hearts_server.tournament.scores import score_round
+from hearts_server.tournament.standings import score_round
 from hearts_server.tournament.state import Fixture, Hand
 from tests.benchmarks.playing import bot_called, play_game
 

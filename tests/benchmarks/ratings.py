@@ -12,7 +12,7 @@ import numpy as np
 
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.state import shuffle_and_deal
-from hearts_server.rating import model
+from hearts_server import ratings as model
 from tests.benchmarks.playing import bot_called, play_game
 
 RULES, CLUB, POOL, SEASONS = Rules(), 12, 3000, 100

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from hearts_protocol.errors import Failure
-from hearts_server.cli import admin, calling
+from hearts_server.cli import admin
 from hearts_server.cli.options import Programs
 from hearts_server.net.listener import LOOPBACK, listen, own_address
 from tests.stress.kills import survive
@@ -182,10 +182,10 @@ def test_a_server_that_is_allowed_few_open_files_is_full_before_they_run_out(pro
 
 
 def test_admin_tells_a_silent_server_from_none(tmp_path, monkeypatch):
-    monkeypatch.setattr(calling, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(admin, "_PATIENCE_SECONDS", 0.01)
     with (
         listen(LOOPBACK, 0) as silent,
-        calling.leave_key(tmp_path, own_address(silent), "secret"),
+        admin.leave_key(tmp_path, own_address(silent), "secret"),
         pytest.raises(Failure, match="has not answered"),
     ):
         admin.status.main(["--data", str(tmp_path)], obj=Programs({"casual": ()}, ()))

@@ -72,8 +72,8 @@ def test_a_host_who_moves_in_mid_game_is_told_that_the_invitation_has_changed(ho
 def test_the_lease_is_renewed_and_so_outlasts_a_restart_of_the_router(home, processes, tmp_path):
     adas = home("11.0.0.1")
     daemon = adas.start_upnp(processes, tmp_path)
-    hurried = "from hearts_client import cli; from hearts_server.net import forwarding; "
-    hurried += "forwarding.RENEW_SECONDS = 0.1; cli.main()"
+    hurried = "from hearts_client import cli; from hearts_server.net import addresses; "
+    hurried += "addresses.RENEW_SECONDS = 0.1; cli.main()"
     with Pty(*HOST, command=[*adas.laptop(5), sys.executable, "-c", hurried]) as host:
         line = line_on(host)
         daemon.terminate()

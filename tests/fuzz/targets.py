@@ -31,7 +31,7 @@ from hearts_protocol.wire.codec import decode_command, decode_message, encode
 from hearts_protocol.wire.converter import tag
 from hearts_protocol.wire.messages import Fault
 from hearts_server.cli.admin import _seconds
-from hearts_server.config.loading import configure
+from hearts_server.config.settings import configure
 from hearts_server.names import likeness
 from hearts_server.store.standings import _period
 from tests.simulation.checks import Alarm

@@ -12,8 +12,8 @@ from tests.support.processes import HEARTS, PATIENCE, Processes
 _THINK = 0.02  # Any faster, and the games would end before the kills do.
 
 
-def organise(folder, deed, *options):
-    command = [*HEARTS, "admin", "tournament", deed, "cup", "--data", folder, *options]
+def organise(folder, action, *options):
+    command = [*HEARTS, "admin", "tournament", action, "cup", "--data", folder, *options]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 

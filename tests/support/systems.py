@@ -13,5 +13,5 @@ deletes_open_files = pytest.mark.skipif(WINDOWS, reason="Windows lets nobody del
 
 
 def is_private(file):
-    """Windows keeps that in an access list, which `test_system.py` looks at."""
+    """Windows keeps that in an access list, which `test_operating_systems.py` looks at."""
     return WINDOWS or file.stat().st_mode & 0o077 == 0
