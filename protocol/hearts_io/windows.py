@@ -14,7 +14,7 @@ _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
 _TO_JOIN_A_JOB = 0x0101  # PROCESS_SET_QUOTA and PROCESS_TERMINATE
 _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
 _ACCESS_LIST = 4
-# Nothing inherited; full access for the owner, the system and the administrators.
+# This inherits nothing, and gives full access to the owner, the system and the administrators.
 _PRIVATE = "D:P(A;OICI;FA;;;OW)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)"
 
 
@@ -49,7 +49,7 @@ class Job:
 
 
 def make_private(path: Path) -> None:
-    """A drive with no access lists, such as a FAT stick, is left as it is."""
+    """Keep other users out of a file. A drive with no access lists, such as a FAT stick, is left alone."""
     rights = wintypes.LPVOID()
     _security.ConvertStringSecurityDescriptorToSecurityDescriptorW(_PRIVATE, 1, ctypes.byref(rights), None)
     _security.SetFileSecurityW(str(path), _ACCESS_LIST, rights)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hearts_io.files import FOLDERS
-from hearts_server.cli.admin import admin
-from hearts_server.cli.calling import operator_key
+from hearts_server.cli.admin import admin, operator_key
 from hearts_server.cli.options import (
     A_PATH,
     LOG_FORMAT,
@@ -19,8 +18,7 @@ from hearts_server.cli.options import (
     setting_option,
 )
 from hearts_server.cli.serve import serve
-from hearts_server.config.loading import configure, data_folder, expanded
-from hearts_server.config.settings import SETTINGS, Config
+from hearts_server.config.settings import SETTINGS, Config, configure, data_folder, expanded
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 
 if TYPE_CHECKING:
@@ -53,7 +51,10 @@ __all__ = [
 
 
 def own_config(*needed: str) -> Config:
-    """For a command with `config_file_option`. A fault in any other key of the file is only a warning."""
+    """Read the `needed` settings, for a command that has `config_file_option`.
+
+    A fault in any other key of the file is only a warning.
+    """
     return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")}, needed)
 
 
@@ -84,7 +85,7 @@ def open_statistics(folder: Path) -> "AbstractContextManager[Statistics]":
 
 
 def own_stores(config: Config) -> Iterator[tuple[str, Path]]:
-    """The data folders of this user's servers, each with a short name."""
+    """Yield the data folders of this user's servers, each with a short name."""
     from hearts_server.store.database import FILE_NAME
 
     folders = [file.parent for file in sorted(FOLDERS.user_data_path.glob(f"*/{FILE_NAME}"))]

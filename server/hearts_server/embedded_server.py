@@ -22,21 +22,19 @@ from hearts_protocol.wire.address import Outside
 from hearts_protocol.wire.commands import Secret
 from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Stage
-from hearts_server.cli.calling import leave_key
+from hearts_server.cli.admin import leave_key
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
 from hearts_server.core.players import digest
-from hearts_server.net.addresses import Binding
-from hearts_server.net.forwarding import keep_forwarded
+from hearts_server.net.addresses import Binding, keep_forwarded
 from hearts_server.net.gateway import Gateway, open_gateway
-from hearts_server.net.listener import LOOPBACK, listen, own_address
-from hearts_server.net.open_files import fit_to_open_files
+from hearts_server.net.listener import LOOPBACK, fit_to_open_files, listen, own_address
 from hearts_server.server import Server
 from hearts_server.store.backups import OWN_KEY
 from hearts_server.store.database import FolderInUse, StoreFailure
 from hearts_server.store.store import Store
 from hearts_server.table import inputs
-from hearts_server.tournament.rows import TournamentRows
+from hearts_server.tournament.registry import TournamentRows
 from hearts_server.tournament.state import TournamentProgress
 
 _SECRET_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None is mistaken for another when it is typed.
@@ -44,7 +42,7 @@ _SECRET_LENGTH = 10
 
 
 class LeftTable(NamedTuple):
-    """One that was still open when the server last stopped."""
+    """A table that was still open when the server last stopped."""
 
     id: int
     name: str
@@ -60,7 +58,7 @@ class LeftTable(NamedTuple):
 
 @frozen
 class LastRun:
-    host: str = ""  # their device
+    host: str = ""  # This is the id of the host's device.
     rules: dict[str, Any] = Factory(dict)  # as asked for on the command line
 
 
@@ -69,18 +67,22 @@ class EmbeddedServer:
         self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
     ) -> None:
         fit_to_open_files(config)
-        self._listening, self._gateway, self._folder = listening, gateway, store.file.parent
+        self._listening = listening
+        self._gateway = gateway
+        self._folder = store.file.parent
         # Solo play never leaves loopback, and starts sooner without a key.
         certificate = Certificate(config, self._folder / OWN_KEY) if config.host_table else None
         self._server = Server(config, store, certificate)
         self._secret_file = store.file.with_name("invitation-secret")
         self._password_mark = store.file.with_name("had-password")
-        self._last_run_file, self.last_run = store.file.with_name("last-run.json"), LastRun()
+        self._last_run_file = store.file.with_name("last-run.json")
+        self.last_run = LastRun()
         with suppress(OSError, ValueError, Failure):
             self.last_run = from_json(read_text(self._last_run_file), LastRun)
         self.config = config
         self._binding = Binding(listening)
-        self.address, self.lan_addresses = own_address(listening), self._binding.lan_addresses()
+        self.address = own_address(listening)
+        self.lan_addresses = self._binding.lan_addresses()
         if certificate:
             self.address = evolve(self.address, scheme="", key=certificate.fingerprint)
         if config.internet and not self.lan_addresses:
@@ -110,18 +112,21 @@ class EmbeddedServer:
 
     @property
     def faults(self) -> dict[str, int]:
-        """By house bot."""
+        """How many faults each house bot has had."""
         return self._server.house.faults
 
     def note_host(self, token: Secret, rules: dict[str, Any]) -> None:
-        """Guests are from now on pointed to this player's table."""
+        """Remember who the host is and what rules they asked for, and point guests to their table."""
         if self.config.host_table:
             self._server.hub.host.has_come(token)
         with suppress(Failure):
             replace_bytes(self._last_run_file, to_json(LastRun(digest(token), rules)))
 
     def change_rules(self, left: LeftTable, rules: Rules) -> None:
-        """Everyone keeps their seat, and a game in play is ended. Only walking out can end a rated one."""
+        """Give a table new rules. Everyone keeps their seat, and a game in play is ended.
+
+        Only walking out can end a rated game, so a table that has one, or has no host, is given up instead.
+        """
         tables = self._server.hub.tables
         table = tables.directory.by_id[left.id]
         if not (host := table.state.host) or table.state.in_rated_game:
@@ -134,14 +139,15 @@ class EmbeddedServer:
     def give_up(self, left: LeftTable) -> None:
         """Close the table. In a rated game this server's own player forfeits, and their guests do not."""
         hub = self._server.hub
-        table, own = hub.tables.directory.by_id[left.id], hub.roster.owner(self.last_run.host)
+        table = hub.tables.directory.by_id[left.id]
+        own = hub.roster.owner(self.last_run.host)
         if table.state.in_rated_game and own and table.state.is_seated(own):
             hub.tables.give(table, inputs.SendAway(own))
         hub.tables.close(table, "abandoned")
 
     @property
     def tournaments(self) -> list[TournamentProgress]:
-        """The unfinished ones."""
+        """The tournaments that have not ended."""
         return [each.progress for each in self._server.tournaments.registry]
 
     def cancel_tournaments(self) -> None:
@@ -155,7 +161,9 @@ class EmbeddedServer:
         A secret lasts as long as its evening, so that an invitation outlasts a restart but not the occasion.
         Return what the host should be told, if an evening goes on under different terms.
         """
-        goes_on, secret, news = bool(self.tables or self.tournaments), "", ""
+        goes_on = bool(self.tables or self.tournaments)
+        secret = ""
+        news = ""
         if self.config.password:
             self._password_mark.touch()
         elif goes_on and self._password_mark.exists():
@@ -196,7 +204,7 @@ class EmbeddedServer:
         return None
 
     def _start_being_found(self, nursery: trio.Nursery, moved: Callable[[], None]) -> None:
-        from hearts_server.net.announce import keep_announced  # It is slow to import.
+        from hearts_server.net.mdns import keep_announced  # It is slow to import.
 
         def moved_on_lan(addresses: list[str]) -> None:
             self.lan_addresses = addresses
@@ -227,7 +235,7 @@ def open_server(
 
 @contextmanager
 def open_scratch_server(config: Config) -> Iterator[EmbeddedServer]:
-    """On loopback, and nothing of it is kept."""
+    """Open a server on loopback, with a temporary store that is deleted afterwards."""
     with (
         TemporaryDirectory(prefix="hearts-") as folder,
         listen(LOOPBACK, 0) as listening,
@@ -237,7 +245,7 @@ def open_scratch_server(config: Config) -> Iterator[EmbeddedServer]:
 
 
 def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> Store:
-    """One that has a game to continue, if there is such a one."""
+    """Open a store that no other server is using. Prefer one that has a game to continue."""
     free: list[Store] = []
     for number in itertools.count(1):
         folder = FOLDERS.user_data_path / f"{stem}{number}"

@@ -30,7 +30,7 @@ _TABLES_REMEMBERED = 10_000
 log = logging.getLogger(__name__)
 
 
-class Tables(Protocol):
+class HouseTables(Protocol):
     """What the house needs of the tables that it plays at."""
 
     def still_wanted(self, request: HouseRequest) -> bool: ...
@@ -48,18 +48,22 @@ class _Job(NamedTuple):
 
 class _Bot:
     def __init__(self, name: str, command: Sequence[str]) -> None:
-        self.name, self.command = name, command
+        self.name = name
+        self.command = command
         self.jobs, self.waiting = trio.open_memory_channel[_Job](math.inf)
         self.trouble = ""  # why it is not playing, if it is not
         self.retry_at = math.inf
         self.failed_at = -math.inf
-        self.failed_kind = ""  # of prompt
+        self.failed_kind = ""  # This is the kind of prompt that it last failed at.
         self.rest = 0.0
         self.tables_told: dict[int, None] = {}
         self.faults = 0
 
     def is_due_a_trial(self, kind: str) -> bool:
-        """A bot that hangs on a play may well manage a pass, so that proves little."""
+        """Return whether to try the bot again on a prompt of this kind.
+
+        A bot that hangs on a play may well manage a pass, so a different kind has to wait much longer.
+        """
         return trio.current_time() >= self.retry_at + (0 if kind == self.failed_kind else _ANY_KIND_AFTER)
 
     @property
@@ -68,7 +72,7 @@ class _Bot:
 
 
 class House:
-    def __init__(self, commands: Mapping[str, Sequence[str]], tables: Tables) -> None:
+    def __init__(self, commands: Mapping[str, Sequence[str]], tables: HouseTables) -> None:
         self._bots = {name: _Bot(name, command) for name, command in commands.items()}
         self._tables = tables
         self._complaints = Allowances(trio.current_time, 10, 10 / 60)  # so that a flood cannot fill the disk
@@ -78,7 +82,7 @@ class House:
         return {name: bot.faults for name, bot in self._bots.items() if bot.faults}
 
     async def run(self) -> None:
-        """Until cancelled, leaving no process behind. An engine starts when it is first needed."""
+        """Answer requests until cancelled, leaving no process behind. An engine starts when it is needed."""
         async with trio.open_nursery() as nursery:
             for bot in self._bots.values():
                 nursery.start_soon(self._play, bot, nursery)
@@ -87,8 +91,12 @@ class House:
         self._assign(_Job(request))
 
     def _assign(self, job: _Job) -> None:
-        """To its own bot, or else the first that is in order. With none, the first legal option is played."""
-        owner, chosen = self._bots[job.request.ask.bot], None
+        """Give a job to its own bot, or else to the first that is working.
+
+        If none is, the first legal option is played.
+        """
+        owner = self._bots[job.request.ask.bot]
+        chosen = None
         for bot in (owner, *self._bots.values()):
             if bot.name in job.tried:
                 continue
@@ -125,13 +133,13 @@ class House:
             async for job in bot.waiting:
                 if job.is_trial or self._tables.still_wanted(job.request):
                     async with trio.open_nursery() as timer:
-                        timer.start_soon(self._mind_the_loading, bot, engine, job)
+                        timer.start_soon(self._watch_loading, bot, engine, job)
                         await self._answer(bot, engine, job)
                         timer.cancel_scope.cancel()
         finally:
             await engine.aclose()
 
-    async def _mind_the_loading(self, bot: _Bot, engine: Engine, job: _Job) -> None:
+    async def _watch_loading(self, bot: _Bot, engine: Engine, job: _Job) -> None:
         await trio.sleep(LOADING_PATIENCE_SECONDS)
         if engine.loading:
             self._disable(bot, job, "is slow to load")
@@ -157,11 +165,13 @@ class House:
             self._tables.house_moved(job.request, choice)
 
     def _note_fault(self, bot: _Bot, fault: Exception, rests: bool) -> None:
-        bot.faults, now = bot.faults + 1, trio.current_time()
+        bot.faults += 1
+        now = trio.current_time()
         if rests:
             again = bot.trouble or now - bot.failed_at < 3 * _LONGEST_REST
             bot.rest = min(max(2 * bot.rest, _FIRST_REST), _LONGEST_REST) if again else _FIRST_REST
-            bot.failed_at, bot.retry_at = now, now + bot.rest
+            bot.failed_at = now
+            bot.retry_at = now + bot.rest
         if self._complaints[bot.name].take():
             outcome = f"rests for {bot.rest:g} s" if rests else "goes on"
             log.warning("house bot %s %s (fault %d): %s", bot.name, outcome, bot.faults, fault)
@@ -169,11 +179,12 @@ class House:
                 log.info("house bot %s: %s", bot.name, line)
 
     def _disable(self, bot: _Bot, in_hand: _Job, trouble: str) -> None:
-        """Hand on all that it was to answer, unless that has been done."""
+        """Take a bot out of play, and give its waiting jobs to others unless that has been done."""
         jobs = [] if bot.trouble else [in_hand, *(bot.waiting.receive_nowait() for _ in range(bot.queued))]
         if not bot.trouble:
             bot.tables_told.clear()
-        bot.trouble, bot.failed_kind = trouble, in_hand.request.ask.prompt.kind
+        bot.trouble = trouble
+        bot.failed_kind = in_hand.request.ask.prompt.kind
         for job in jobs:
             if self._tables.still_wanted(job.request):
                 self._assign(job)
@@ -183,4 +194,5 @@ class House:
             log.info("house bot %s is playing again", bot.name)
             for table_id in bot.tables_told:
                 self._tables.announce(table_id, f"The house bot {bot.name} is playing again.")
-            bot.trouble, bot.tables_told = "", {}
+            bot.trouble = ""
+            bot.tables_told = {}

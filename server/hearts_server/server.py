@@ -30,7 +30,7 @@ from hearts_server.house import House
 from hearts_server.net.channel import BREATHER_SECONDS, Channel
 from hearts_server.net.gateway import Gateway
 from hearts_server.net.stream import ClientListener, ClientStream, HandshakeThreads
-from hearts_server.store.checkpoints import Step
+from hearts_server.store.checkpoints import DiskStep
 from hearts_server.store.database import StoreFailure
 from hearts_server.store.store import Store
 from hearts_server.tournament.service import TournamentService
@@ -38,7 +38,8 @@ from hearts_server.uptime import Uptime
 
 _UPKEEP_SECONDS = 0.5
 _CLIENTS_A_ROUND = 250  # More would save little, and keep their answers waiting.
-_LINES_A_ROUND = 4  # From one client. Its task then stops reading until they have been taken.
+# Once one client has this many lines waiting, its task stops reading until they have been taken.
+_LINES_A_ROUND = 4
 _CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
 
 log = logging.getLogger(__name__)
@@ -156,7 +157,7 @@ class Server:
         except StoreFailure as failure:
             self._fail(failure)
 
-    async def _take_step(self, step: Step) -> None:
+    async def _take_step(self, step: DiskStep) -> None:
         done = trio.Event()
         self._checkpoint = done if step.holds_up_commits else None
         try:
@@ -193,7 +194,8 @@ class Server:
                     await self._inbox_full.park()
 
         def ended() -> None:
-            self._has_gone(connection)  # Before it sees us hang up, since it may come straight back.
+            # The core hears before the client sees us hang up, since it may come straight back.
+            self._has_gone(connection)
             self._finished_sending.append(channel)
 
         async with trio.open_nursery() as nursery:

@@ -12,7 +12,7 @@ from hearts_protocol.settings import Flag, Number, OneOf, declared, setting
 VERSIONS = (1,)
 MAX_CLOCK = DAY
 
-# Compared, never shown: the one kind of text that the codec leaves exactly as it came.
+# A secret is compared and never shown, so it is the one kind of text that the codec leaves as it came.
 Secret = NewType("Secret", str)
 CommandId = int | str | None
 PlayerKind = Literal["human", "bot"]
@@ -119,7 +119,7 @@ def _with_optional_options(_: type, fields: list[Any]) -> list[Any]:
 
 @frozen(field_transformer=_with_optional_options)
 class Configure(TableOptions, Command):
-    """Whatever is None stays as it is, and here every table option is None unless it is given."""
+    """Change a table between games. Any field that is None, as all are by default, stays as it is."""
 
     table: str | None = None
     rules: dict[str, Any] | None = None
@@ -148,7 +148,7 @@ class Resume(Command):
 
 @frozen
 class Away(Command):
-    name: str | None = None  # someone else's, for the host
+    name: str | None = None  # The host may name someone else.
 
 
 @frozen
@@ -266,7 +266,7 @@ class Devices(Command):
 
 @frozen
 class LinkDevice(Command):
-    code: str | None = field(default=None, repr=False)  # None asks for one
+    code: str | None = field(default=None, repr=False)  # Without a code, this asks for one.
 
 
 @frozen

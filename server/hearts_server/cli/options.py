@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import click
 
 from hearts_protocol.settings import Flag, Number, Setting
-from hearts_server.config.loading import configure
-from hearts_server.config.settings import SETTINGS
+from hearts_server.config.settings import SETTINGS, configure
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
@@ -19,7 +18,7 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class Programs(NamedTuple):
-    """The commands that run the client's side of things."""
+    """The command lines that start the house bots and the SSH gateway, which live in the client."""
 
     house: Mapping[str, tuple[str, ...]]
     gateway: tuple[str, ...]
@@ -37,24 +36,26 @@ config_file_option = click.option(
 
 
 def config_file() -> Path | None:
-    """What the running command's `config_file_option` was given."""
+    """Return the file that the running command's `config_file_option` was given."""
     return click.get_current_context().meta.get("config_file")
 
 
 def setting_option(setting: Setting, **more: Any) -> Decorator:
-    """A flag that gives the setting as text, or None."""
-    flag, values = "--" + setting.name.replace("_", "-"), setting.values
+    """Return a click option for a setting. Its value is the text that was typed, or None."""
+    flag = "--" + setting.name.replace("_", "-")
+    values = setting.values
     help = setting.help + (f"  [default: {setting.default}]" if setting.default else "")
     shape: dict[str, Any] = {"metavar": "N" if isinstance(values, Number) else "TEXT"}
     if isinstance(values, Flag):
-        flag, shape = f"{flag}/--no{flag[1:]}", {"default": None}
+        flag = f"{flag}/--no{flag[1:]}"
+        shape = {"default": None}
     elif isinstance(values, Number) and values.bare is not None:
         shape = {"is_flag": False, "flag_value": str(values.bare), "metavar": "[N]"}
     return click.option(flag, setting.name, help=help, **shape, **more)
 
 
 def config_options(*names: str, only: bool = False) -> Decorator:
-    """Adds --config and a flag for each named setting. They reach the command as one `config` argument.
+    """Add --config and a flag for each named setting. They reach the command as one `config` argument.
 
     If the command uses `only` those, a fault in another setting is a warning.
     """

@@ -12,8 +12,7 @@ from hearts_io.files import replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import listed
 from hearts_protocol.wire.address import SELF_MADE, fingerprint
-from hearts_server.config.loading import expanded
-from hearts_server.config.settings import Config
+from hearts_server.config.settings import Config, expanded
 
 # Clients know the server by this one certificate, so it must be good for ever, whatever the date.
 _FROM, _UNTIL = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
@@ -22,11 +21,12 @@ log = logging.getLogger(__name__)
 
 
 class Certificate:
-    """It is read again whenever its files, or the settings that name them, have changed."""
+    """The certificate in use. It is read again whenever its files, or the settings that name them, change."""
 
     def __init__(self, config: Config, own_key: Path) -> None:
         """Make `own_key` if it is not there. Raises `Failure`."""
-        self._config, self._own_key = config, own_key
+        self._config = config
+        self._own_key = own_key
         if not own_key.exists():
             replace_bytes(own_key, _new_key_and_certificate(), private=True)
             log.info("made a new key, %s", own_key)

@@ -16,20 +16,17 @@ from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Command, Secret
 from hearts_protocol.wire.messages import Error, Message, Ok
 from hearts_server.config.settings import Config
-from hearts_server.core.admin_actions import AdminActions
-from hearts_server.core.admin_reports import AdminReports
-from hearts_server.core.admission import Admission
-from hearts_server.core.chat import ChatRoom
-from hearts_server.core.connections import Connections
+from hearts_server.core.admin import AdminActions, AdminReports
+from hearts_server.core.connections import Admission, Connections, OwnHost
 from hearts_server.core.context import Context, Dealer, HangUp, HouseRequest, Output, Send, Timers
-from hearts_server.core.devices import Devices
-from hearts_server.core.history import History
-from hearts_server.core.lobby import Lobby, OwnHost
+from hearts_server.core.devices import DeviceManager
+from hearts_server.core.history import HistoryQueries
+from hearts_server.core.lobby import LobbyCommands
+from hearts_server.core.moderation import BAN, ChatRoom, Sanctions
 from hearts_server.core.players import Connection, Roster
-from hearts_server.core.sanctions import BAN, Sanctions
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import TABLE_ROLES, CommandTable, Handler, Role
-from hearts_server.store.erasing import ERASED
+from hearts_server.store.identity import ERASED
 from hearts_server.store.store import Store
 from hearts_server.table import inputs
 from hearts_server.table.table import HANDLER_MODULES
@@ -65,15 +62,15 @@ class Hub:
         self.host = OwnHost(config, roster, tables)
         self.admission = admission = Admission(config, Sanctions(store.moderation, clock), clock)
         self.connections = connections = Connections(context, roster, tables, self.host, admission)
-        devices = Devices(context, roster, connections, tables.directory, self.commit)
+        devices = DeviceManager(context, roster, connections, tables.directory, self.commit)
         self.reports = reports = AdminReports(context, roster, tables.directory, connections, devices)
         self.admin = AdminActions(context, roster, tables, connections, devices, reports)
         self.commands = CommandTable(
             *HANDLER_MODULES,
             connections,
-            Lobby(context, tables, self.host, admission),
+            LobbyCommands(context, tables, self.host, admission),
             ChatRoom(context, tables, admission.sanctions),
-            History(context),
+            HistoryQueries(context),
             devices,
             reports,
             self.admin,
@@ -92,7 +89,7 @@ class Hub:
             if is_erased or player.id in banned:
                 self.connections.expel(player, Refusal(Code.KICKED, "The operator has sent you away."))
             if is_erased:
-                self.roster.label(player, ERASED)
+                self.roster.give_name(player, ERASED)
                 stored.forget(player.id)
 
     def stop(self) -> None:

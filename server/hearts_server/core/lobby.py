@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from attrs import evolve
 
@@ -12,59 +12,18 @@ from hearts_protocol.game.rules import Rules, resolve_rules, spelled_out
 from hearts_protocol.game.state import Deal
 from hearts_protocol.text import counted, quote, tidy
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.commands import Secret, TableOptions
-from hearts_server.config.settings import Config
-from hearts_server.core.admission import Admission
+from hearts_protocol.wire.commands import TableOptions
+from hearts_server.core.connections import Admission, OwnHost
 from hearts_server.core.context import Context
 from hearts_server.core.directory import ALL, Opening, OpenTable, gathering, opened_by
-from hearts_server.core.players import Player, Roster, digest
+from hearts_server.core.players import Player
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
 from hearts_server.table import inputs
-from hearts_server.table.policy import Policy
+from hearts_server.table.state import TablePolicy
 
 
-class OwnHost:
-    """The player whose own server this is, under `hearts host`. Their guests go where they are."""
-
-    def __init__(self, config: Config, roster: Roster, tables: TableManager) -> None:
-        self._config = config
-        self._roster = roster
-        self._tables = tables
-        self._device: str | None = None
-        # Whoever is built on the core may replace this. It names any event that a player is running.
-        self.event_run_by: Callable[[str], str | None] = lambda player: None
-
-    def has_come(self, token: Secret) -> None:
-        self._device = digest(token)
-
-    @property
-    def _player(self) -> str | None:
-        return self._device and self._roster.owner(self._device)
-
-    @property
-    def table(self) -> str | None:
-        """The name that newcomers are told to join: the host's event, or their table unless it is private."""
-        if not (host := self._player):
-            return self._config.host_table
-        if event := self.event_run_by(host):
-            return event
-        table = self._tables.directory.of(self._roster.find(host))
-        if table is None or table.opening.group:
-            return self._config.host_table
-        return None if table.state.policy.code else table.state.name
-
-    def note_sat_down(self, player: Player) -> None:
-        """If it is the host who has sat down, tell the other tables where."""
-        own = self._tables.directory.of(player)
-        if own and player.id == self._player and not own.state.policy.code:
-            news = f"{player.name} is now at {own.state.name}. Leave this table to join them."
-            for table in self._tables.directory:  # A host's server has only a few.
-                if table is not own:
-                    self._tables.notify(table, news)
-
-
-class Lobby:
+class LobbyCommands:
     def __init__(self, context: Context, tables: TableManager, host: OwnHost, admission: Admission) -> None:
         self._config = context.config
         self._chance = context.chance
@@ -77,7 +36,7 @@ class Lobby:
 
     @handles(commands.Move, who=Role.PLAYER, cost=0)
     def move(self, player: Player, move: commands.Move) -> None:
-        """Bots play fast, so only a move that is not made counts against the rate.
+        """Make a move. Bots play fast, so only one that is refused counts against the rate.
 
         Repeating the last move succeeds, even after leaving, since a client may not know that it arrived.
         """
@@ -111,11 +70,11 @@ class Lobby:
         bots = [self._config.house_bot(name) for name in command.bots]
         self._check_bots(player, len(bots))
         name = self._unused_name("table") if command.table is None else tidy(command.table, "A table's name")
-        usual = Policy(
+        usual = TablePolicy(
             clock=self._config.turn_seconds, set_deal=command.deal, among_friends=self._among_friends
         )
         table = self._open(player, name, rules, self._with_options(usual, command), bots)
-        self._tables.give(table, inputs.Seat(player.as_visitor), player)
+        self._tables.give(table, inputs.SeatVisitor(player.as_visitor), player)
         self._host.note_sat_down(player)
 
     @handles(commands.Start, who=Role.PLAYER)
@@ -131,7 +90,7 @@ class Lobby:
         table = (
             self._quick_table(player, command.seat) if command.table is None else self._find(command.table)
         )
-        self._tables.give(table, inputs.Seat(player.as_visitor, command.seat), player)
+        self._tables.give(table, inputs.SeatVisitor(player.as_visitor, command.seat), player)
         self._host.note_sat_down(player)
 
     @handles(commands.Configure, who=Role.PLAYER, cost=5, is_remark=True)
@@ -171,7 +130,7 @@ class Lobby:
             raise Refusal(Code.LIMIT_REACHED, f"No more can watch {table.state.name}.", "watchers_per_table")
         return table
 
-    def _with_options(self, policy: Policy, asked: TableOptions) -> Policy:
+    def _with_options(self, policy: TablePolicy, asked: TableOptions) -> TablePolicy:
         """Return the policy with the options that were given, and with a code if it is private."""
         policy = evolve(policy, **asked.given_options())
         code = (policy.code or self._directory.unused_code(self._chance)) if policy.private else None
@@ -195,7 +154,7 @@ class Lobby:
         player: Player,
         name: str,
         rules: Rules,
-        policy: Policy,
+        policy: TablePolicy,
         bots: Sequence[str],
         quick: bool = False,
     ) -> OpenTable:
@@ -220,7 +179,7 @@ class Lobby:
             raise Refusal(Code.NO_SUCH_SEAT, f"The seats at a quick table are 0 to {rules.players - 1}.")
         for table in self._directory.members(gathering(seat), 0, 1):
             return table
-        policy = Policy(
+        policy = TablePolicy(
             in_charge="anyone", clock=self._config.turn_seconds, among_friends=self._among_friends
         )
         return self._open(player, self._unused_name("quick"), rules, policy, (), quick=True)

@@ -15,8 +15,7 @@ from hearts_io.processes import pass_on_stderr
 from hearts_io.system import APART, inherited, require, socket_for
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.admin import LINGERING, READY, GatewaySettings
-from hearts_server.config.loading import data_folder
-from hearts_server.config.settings import Config
+from hearts_server.config.settings import Config, data_folder
 from hearts_server.net.listener import LOOPBACK, listen, notice_dead_peers
 
 _RESTART_SECONDS, _FAREWELL_SECONDS = 1, 3
@@ -26,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Gateway:
-    """We hold both of its ports, so they stay the same if it has to be restarted. The caller closes it."""
+    """The gateway's process. We hold both of its ports, so they outlast a restart. The caller closes it."""
 
     def __init__(self, command: Sequence[str], config: Config, host: str, port: int) -> None:
         require("ssh", "--ssh")
@@ -52,7 +51,10 @@ class Gateway:
         self.loopback_port.close()
 
     async def run(self) -> None:
-        """Until cancelled. Raises `Failure` if the gateway cannot start at all."""
+        """Run the gateway until cancelled, restarting it if it ends.
+
+        Raises `Failure` if it cannot start at all.
+        """
         if trouble := await self._run_once():
             raise Failure(trouble)
         while True:
@@ -60,13 +62,14 @@ class Gateway:
             await trio.sleep(_RESTART_SECONDS)
             try:
                 trouble = await self._run_once()
-            except (OSError, trio.BrokenResourceError) as error:  # Out of memory, say. The games go on.
+            # The system may be out of memory, say. The games go on.
+            except (OSError, trio.BrokenResourceError) as error:
                 trouble = repr(error)
             if trouble:
                 log.error("the SSH gateway cannot start: %s", trouble)
 
     async def _run_once(self) -> str:
-        """Returns why it did not start, if it did not."""
+        """Run the gateway's process until it ends. Return why it did not start, if it did not."""
         pipe = subprocess.PIPE
         process = await trio.lowlevel.open_process(
             self._command, stdin=pipe, stdout=pipe, stderr=pipe, **APART, **inherited(self.listening)
@@ -78,7 +81,7 @@ class Gateway:
                 # It names its own process, since in a Windows venv the one that we started is a launcher.
                 if (answer := await process.stdio.receive_some()).strip().isdigit():
                     settings = evolve(self._settings, listening=socket_for(int(answer), self.listening))
-                    # Not orjson, which refuses a folder whose name is not UTF-8.
+                    # We use json here because orjson refuses a folder whose name is not UTF-8.
                     await process.stdio.send_all(json.dumps(asdict(settings)).encode() + b"\n")
                     answer = await process.stdio.receive_some()
         finally:
@@ -95,5 +98,5 @@ class Gateway:
 
 
 def open_gateway(command: Sequence[str], config: Config, host: str) -> AbstractContextManager[Gateway | None]:
-    """If the config asks for one."""
+    """Return a context manager that gives a `Gateway`, or None if the config asks for none."""
     return nullcontext() if config.ssh is None else closing(Gateway(command, config, host, config.ssh))

@@ -1,8 +1,13 @@
-"""Opening the store's file, and refusing one that cannot be trusted. Nothing here changes it."""
+"""Opening the store's file, and telling whether it can be trusted. Nothing here changes that file.
+
+A note beside the store says how far it has got, so that we can tell when it has gone back. SQLite cannot
+tell: it reads a damaged log only as far as the damage, and an older copy of the file is a good one. The note
+is written after the disk has the store, so not even a power cut puts it ahead.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +20,16 @@ from hearts_server.store import schema
 from hearts_server.store.schema import APPLICATION_ID, version_of
 
 FILE_NAME, LOCK_NAME = "hearts.sqlite3", "lock"
-RESCUED = "rescued-*.sqlite3"  # what a server saved when the store went from under it
-REPLACED = "replaced-"  # begins the name of a folder of what a restore replaced
+# A server saves a copy under such a name if its store's files are taken from under it.
+RESCUED = "rescued-*.sqlite3"
+REPLACED = "replaced-"  # A restore keeps what it replaced in a folder whose name begins with this.
 _LEAST_BYTES = 512  # SQLite's smallest page
-_HEAD_BYTES = 2 * 65536  # The header and the `server` row, at any page size.
+_HEAD_BYTES = 2 * 65536  # This many bytes hold the header and the `server` row, at any page size.
 
-Read = Callable[..., list[Any]]  # a query and its values in, and its rows out; or `StoreFailure`
+# It takes a query and its values, and returns the rows or raises `StoreFailure`.
+Read = Callable[..., list[Any]]
+
+PROGRESS_NAME = "progress"
 
 
 class StoreFailure(Failure):
@@ -31,7 +40,7 @@ class FolderInUse(StoreFailure):
     pass
 
 
-class Mixed(StoreFailure):
+class MismatchedLog(StoreFailure):
     def __init__(self, file: Path) -> None:
         super().__init__(
             f"{file} and {file.name}-wal beside it do not belong together: one has been replaced. Both have "
@@ -39,7 +48,7 @@ class Mixed(StoreFailure):
         )
 
 
-class Damaged(StoreFailure):
+class DamagedStore(StoreFailure):
     def __init__(self, file: Path, how: object) -> None:
         if file.name == FILE_NAME:
             advice = f"To put a backup in its place, run: {restore_command(file.parent)}"
@@ -55,54 +64,54 @@ def restore_command(folder: Path, backup: Path | str = "FILE") -> str:
 
 
 @contextmanager
-def explained(file: Path) -> Iterator[None]:
-    """Turns SQLite's errors, and the system's, into a `StoreFailure` that names the file."""
+def as_store_failure(file: Path) -> Iterator[None]:
+    """Turn SQLite's errors, and the system's, into a `StoreFailure` that names the file."""
     try:
         yield
     except OSError as error:
         raise StoreFailure(f"Cannot use {error.filename or file}: {error.strerror}.") from None
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise Damaged(file, error) from None
+            raise DamagedStore(file, error) from None
         advice = "Check that its disk has space and can be written to. What was saved before is safe."
         raise StoreFailure(f"Cannot use {file}: {error}. {advice}") from None
 
 
 def reader(db: sqlite3.Connection, file: Path) -> Read:
     def read(query: str, *values: object) -> list[Any]:
-        with explained(file):
+        with as_store_failure(file):
             return db.execute(query, values).fetchall()
 
     return read
 
 
 def beside(file: Path, suffix: str) -> Path:
-    """SQLite's own files, `-wal` and `-shm`. It keeps them with the target of a symbolic link."""
+    """Return the path of a file such as `-wal`, which SQLite keeps beside the target of any symbolic link."""
     real = file.resolve()
     return real.with_name(real.name + suffix)
 
 
 def own_files(folder: Path) -> list[Path]:
-    """The store, and those that SQLite keeps beside it."""
+    """Return the store's file, and those that SQLite keeps beside it."""
     return [beside(folder / FILE_NAME, end) for end in ("", "-wal", "-shm", "-journal")]
 
 
 def has_log(file: Path) -> bool:
-    """Whether its write-ahead log holds anything."""
+    """Return whether the store's write-ahead log holds anything."""
     log = beside(file, "-wal")
     return log.exists() and log.stat().st_size > 0
 
 
 def is_backup(file: Path) -> bool:
-    """A live store is in WAL mode and a backup is not, which byte 18 of the header tells."""
+    """Tell a backup from a live store by byte 18 of its header, which shows whether it is in WAL mode."""
     with file.open("rb") as raw:
         return raw.read(19)[18:] == b"\x01"
 
 
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
-    """Only the holder may write to the store there. The caller releases it."""
+    """Take the lock that lets its holder write to the folder's store. The caller releases it."""
     lock = filelock.FileLock(folder / LOCK_NAME, blocking=False)
-    with explained(folder):
+    with as_store_failure(folder):
         private_folder(folder)
         try:
             lock.acquire()
@@ -118,8 +127,8 @@ def connect(file: Path, mode: str) -> sqlite3.Connection:
 
 @contextmanager
 def reading(file: Path) -> Iterator[sqlite3.Connection]:
-    """One unchanging view of a store of any version that we know, whether or not its server is running."""
-    with explained(file):
+    """Yield one unchanging view of a store of any known version, whether or not its server is running."""
+    with as_store_failure(file):
         if file.parent.is_file():
             raise StoreFailure(
                 f"{file.parent} is a file. Put it in a folder as {FILE_NAME}, and name the folder."
@@ -127,15 +136,15 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
         if not file.exists():
             raise StoreFailure(f"There are no saved games in {file.parent}.")
         if (size := file.stat().st_size) < _LEAST_BYTES:  # SQLite may take it for new, and delete its log.
-            raise Damaged(file, f"it has only {size} bytes" if size else "it is empty")
+            raise DamagedStore(file, f"it has only {size} bytes" if size else "it is empty")
         if has_log(file) and is_backup(file):
-            raise Mixed(file)
+            raise MismatchedLog(file)
         # Closing any handle drops this process's locks on the file, so ours outlasts SQLite's.
         with file.open("rb") as raw, closing(connect(file, "ro")) as db:
             db.execute("BEGIN")
             _check_known(db, file)
             if not _log_fits(db, raw.read(_HEAD_BYTES)):
-                raise Mixed(file)
+                raise MismatchedLog(file)
             yield db
 
 
@@ -143,7 +152,7 @@ def check_pages(db: sqlite3.Connection, file: Path) -> None:
     """Read every page. SQLite itself notices damage only when it comes upon it."""
     (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
-        raise Damaged(file, verdict.splitlines()[-1])
+        raise DamagedStore(file, verdict.splitlines()[-1])
 
 
 def _check_known(db: sqlite3.Connection, file: Path) -> None:
@@ -157,10 +166,48 @@ def _check_known(db: sqlite3.Connection, file: Path) -> None:
 
 
 def _log_fits(db: sqlite3.Connection, head: bytes) -> bool:
-    """SQLite would apply any log to any file. See `Checkpointer` for the stamp that pairs ours.
+    """Return whether the write-ahead log belongs to this file, as SQLite would apply any log to any file.
 
-    The file's own stamp is looked for in its raw bytes, since SQLite would give us the log's.
+    `Checkpointer` writes the stamp that pairs them. The file's own stamp is looked for in its raw bytes,
+    since SQLite would give us the log's.
     """
     stamp = db.execute("SELECT stamp FROM server").fetchone()[0] if version_of(db) > 1 else ""
     before, _, latest = stamp.partition(".")
     return not before or any(f".{each}".encode() in head for each in (before, latest))
+
+
+def noted_progress(folder: Path) -> tuple[str, int]:
+    """Return the server's id and its count of syncs, as noted. Call it before reading a live store."""
+    with suppress(OSError, ValueError), (folder / PROGRESS_NAME).open("rb") as file:
+        server, syncs = file.read(100).decode().split()
+        return server, int(syncs)
+    return "", 0
+
+
+def note_progress(folder: Path, server: str, syncs: int) -> None:
+    (folder / PROGRESS_NAME).write_text(f"{server} {syncs}\n")
+
+
+def is_behind(db: sqlite3.Connection, reached: tuple[str, int]) -> bool:
+    server, syncs = db.execute(f"SELECT id, {'syncs' if version_of(db) > 1 else 0} FROM server").fetchone()
+    return bool(server == reached[0] and syncs < reached[1])
+
+
+def earlier_point(backup_date: str) -> str:
+    """Return, in words, what a store has gone back to."""
+    return f"its backup of {backup_date}" if backup_date else "an earlier state"
+
+
+class Rows:
+    """The base of each group of the store's tables. Reads happen now, and writes at the next commit.
+
+    A write is a statement, or a function that is given the connection, followed by its values.
+    """
+
+    def __init__(self, read: Read, write: Callable[..., None]) -> None:
+        self._read = read
+        self._write = write
+
+    def _note_removal(self, kind: str, target: str) -> None:
+        """Remember that something was taken away on purpose, so that no restore brings it back."""
+        self._write("INSERT OR IGNORE INTO removals VALUES (?, ?, julianday())", kind, target)

@@ -19,19 +19,20 @@ from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.results import HOUSE_NAMES, Result
 from hearts_protocol.wire.converter import converter, from_json
 from hearts_server.names import likeness, numbered
-from hearts_server.rating.model import ANCHORS, anchor
-from hearts_server.rating.outcomes import HOUSE, Outcome
+from hearts_server.ratings import ANCHORS, HOUSE, GameOutcome, anchor
 from hearts_server.store import schema
-from hearts_server.store.reserved_names import remake_keys
 
 Json = dict[str, Any]
-_STAND_IN = "strong"  # Stores before schema 5 do not say, and this was every release's.
+_STAND_IN = "strong"  # Stores before schema 5 do not name their stand-in, and every release used this one.
+
+_RESERVED = """SELECT id, name, kind, reserved_name, reserved FROM players WHERE reserved IS NOT NULL
+    ORDER BY (SELECT min(added) FROM devices WHERE player = players.id), id"""
 
 log = logging.getLogger(__name__)
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Each step is one transaction, so one that fails leaves the version before it."""
+    """Bring the store to today's schema. Each step is a transaction, so a failure leaves the one before."""
     version = schema.version_of(db)
     for reached, script in enumerate(schema.MIGRATIONS[version:], version + 1):
         with db:
@@ -49,11 +50,11 @@ def migrate(db: sqlite3.Connection) -> None:
                 _convert_each(db, "tournaments", "body", _convert_tournament)
     with db:
         db.execute("BEGIN")
-        remake_keys(db)
+        remake_name_keys(db)
 
 
 def _reserve_names(db: sqlite3.Connection) -> None:
-    """Of namesakes, the one with the most games keeps the name, and the others get numbers."""
+    """Reserve players' names. Of namesakes, the one with most games keeps it, and the others get numbers."""
     source = "players JOIN figures ON player = id WHERE kind != 'house' AND games > 0"
     players = db.execute(f"SELECT id, name FROM {source} ORDER BY games DESC, seen DESC").fetchall()
     holders = {likeness(name): player for player, name in reversed(players)}
@@ -63,8 +64,8 @@ def _reserve_names(db: sqlite3.Connection) -> None:
         name = next(each for each in names if holders.setdefault(likeness(each), player) == player)
         db.execute("UPDATE players SET name = ?, reserved = ? WHERE id = ?", (name, likeness(name), player))
         if name != had:
-            deed = f"One of the players called {had} is now {name}."
-            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+            entry = f"One of the players called {had} is now {name}."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (entry,))
 
 
 def _anchor_house_bots(db: sqlite3.Connection) -> None:
@@ -74,7 +75,10 @@ def _anchor_house_bots(db: sqlite3.Connection) -> None:
 
 
 def _find_reserved_names(db: sqlite3.Connection) -> None:
-    """Schema 4 kept only a key. It is that of the player's present name, or of one that they played under."""
+    """Work out each reserved name from its key, which is all that schema 4 kept.
+
+    The key is that of the player's present name, or of one that they played under.
+    """
     reserved = db.execute("SELECT id, name, reserved FROM players WHERE reserved IS NOT NULL").fetchall()
     for player, name, key in reserved:
         query = "SELECT name FROM played WHERE player = ? AND name != '' ORDER BY nth DESC"
@@ -86,7 +90,7 @@ def _find_reserved_names(db: sqlite3.Connection) -> None:
 def _convert_each(
     db: sqlite3.Connection, table: str, column: str, convert: Callable[[sqlite3.Connection, Json], Json]
 ) -> None:
-    """A row that cannot be read is left as it is, and holds up no other."""
+    """Convert the JSON in each row. One that cannot be read is left as it is, and holds up no other."""
     for row, body in db.execute(f"SELECT rowid, {column} FROM {table}").fetchall():
         try:
             converted = orjson.dumps(convert(db, orjson.loads(body)))
@@ -126,8 +130,12 @@ def _stake_before_schema_4(db: sqlite3.Connection, seat: Json) -> Json:
 
 
 def _why_unrated(table: Json) -> str:
-    """A game stays rated only if it would be today, and nobody has undone a move or steered a player."""
-    policy, stakes = table["policy"], [seat["stake"] for seat in table["seats"]]
+    """Return why an old game in play is now unrated, or nothing if it stays rated.
+
+    It stays rated only if it would be today, and nobody has undone a move or steered a player.
+    """
+    policy = table["policy"]
+    stakes = [seat["stake"] for seat in table["seats"]]
     alone = [stake["kind"] for stake in stakes if stake["kind"] != "house"] == ["human"]
     friendly = policy.get("among_friends") or (alone and policy.get("in_charge") != "nobody")
     steered = table.get("undone") or any(stake.get("excused") for stake in stakes)
@@ -140,7 +148,7 @@ def _why_unrated(table: Json) -> str:
     return "it is a friendly" if friendly or steered or not policy.get("rated", True) else ""
 
 
-def _complete_record(db: sqlite3.Connection, table: Json) -> Outcome:
+def _complete_record(db: sqlite3.Connection, table: Json) -> GameOutcome:
     game, seats = table["game"], table["seats"]
     ((line,),) = db.execute("SELECT header FROM games WHERE number = ?", (game,))
     stakes = [seat["stake"] for seat in seats]
@@ -187,15 +195,18 @@ def _complete_record(db: sqlite3.Connection, table: Json) -> Outcome:
             evolve(each, name=seats[each.seat]["credit"]["name"]) if each.total is not None else each
             for each in so_far
         )
-    return Outcome(game, so_far, tuple(people))
+    return GameOutcome(game, so_far, tuple(people))
 
 
 def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
     """Give a tournament's game the results that it was scored by, so that no standing changes."""
-    hands, old, winners = fixture["hands"], fixture["outcome"], fixture.pop("winners")
+    hands = fixture["hands"]
+    old = fixture["outcome"]
+    winners = fixture.pop("winners")
     own = "SELECT CAST(tournaments.body AS TEXT) FROM fixtures JOIN tournaments ON number = tournament"
     ((course,),) = db.execute(f"{own} WHERE game = ?", (fixture["game"],))
-    filler, converted = orjson.loads(course)["plan"]["bot"], []
+    filler = orjson.loads(course)["plan"]["bot"]
+    converted = []
     totals = [each["total"] for each in old["seats"]] if old else []
     for seat, player in enumerate(fixture["players"]):
         moves, missed = (
@@ -224,13 +235,38 @@ def _convert_fixture(db: sqlite3.Connection, fixture: Json) -> Json:
         if totals:
             result = evolve(result, total=totals[seat], place=1 + sum(each < totals[seat] for each in totals))
         converted.append(result)
-    outcome = Outcome(fixture["game"], tuple(converted), tuple(each or "" for each in fixture["players"]))
+    outcome = GameOutcome(fixture["game"], tuple(converted), tuple(each or "" for each in fixture["players"]))
     hands = [{"scores": hand["scores"], "stood_in": hand["stood_in"]} for hand in hands]
     return fixture | {"hands": hands, "outcome": converter.unstructure(outcome)}
 
 
 def _convert_tournament(db: sqlite3.Connection, course: Json) -> Json:
-    """An admission used to stay on the list once it had been used, and now it is taken off."""
+    """Take off a tournament's list the admissions that have been used, which earlier schemas kept."""
     entrants = db.execute("SELECT body FROM entrants WHERE tournament = ?", (course["number"],))
     used = {each["name"].casefold() for (body,) in entrants if not (each := orjson.loads(body))["barred"]}
     return course | {"admitted": [name for name in course["admitted"] if name not in used]}
+
+
+def remake_name_keys(db: sqlite3.Connection) -> None:
+    """Make the key of each reserved name again, since the tables of look-alike letters may have changed.
+
+    Of two names that have come to be alike, the later player's gets a number.
+    """
+    seat_names = set(map(likeness, HOUSE_NAMES))
+    levels = set(map(likeness, ANCHORS))
+    players = db.execute(_RESERVED).fetchall()
+    holders = {likeness(wanted): player for player, _, _, wanted, _ in reversed(players)}
+    changes = []
+    for player, name, kind, wanted, old_key in players:
+        for reserved in numbered(wanted, itertools.count(2)):
+            key = likeness(reserved)
+            of_the_house = key in seat_names or (kind == "human" and key in levels)
+            if not of_the_house and holders.setdefault(key, player) == player:
+                break
+        if key != old_key:
+            changes.append((reserved if name == wanted else name, reserved, key, player))
+        if reserved != wanted:
+            entry = f"{wanted} is now {reserved}, since another player or a house bot has a name like it."
+            db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (entry,))
+    db.executemany("UPDATE players SET reserved = NULL WHERE id = ?", [each[-1:] for each in changes])
+    db.executemany("UPDATE players SET (name, reserved_name, reserved) = (?, ?, ?) WHERE id = ?", changes)

@@ -1,10 +1,10 @@
-"""What keeps order, in the store: bans and mutes, the chat log, and the record of what the operator did."""
+"""The store's tables for moderation: bans and mutes, the chat log, and the operator's log."""
 
 import sqlite3
 from typing import NamedTuple
 
-from hearts_server.store.erasing import Residue
-from hearts_server.store.rows import Rows
+from hearts_server.store.database import Rows
+from hearts_server.store.identity import Residue
 
 _FORGOTTEN_AT_ONCE = 5000
 
@@ -14,7 +14,7 @@ class Sanction(NamedTuple):
     target: str  # a player or an origin
     name: str  # what the operator called the target
     reason: str
-    until: float | None  # by the store's age
+    until: float | None  # This is by the server's total uptime.
 
 
 class ModerationRows(Rows):
@@ -37,14 +37,14 @@ class ModerationRows(Rows):
         self._write(_forget_remarks, up_to_age, up_to_date)
 
     def remarks(self, before: int, count: int) -> list[tuple[int, float, str, str | None, str]]:
-        """Newest first, each with its number."""
+        """Return the remarks before the one with this number, newest first. Each begins with its number."""
         query = "SELECT rowid, date, name, place, text FROM chat WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
         return self._read(query, before, count)
 
-    def add_deed(self, date: float, text: str) -> None:
+    def add_log_entry(self, date: float, text: str) -> None:
         self._write("INSERT INTO deeds VALUES (?, ?)", date, text)
 
-    def deeds(self, before: int, count: int) -> list[tuple[int, float, str]]:
+    def log_entries(self, before: int, count: int) -> list[tuple[int, float, str]]:
         query = "SELECT rowid, date, text FROM deeds WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
         return self._read(query, before, count)
 

@@ -7,13 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from hearts_server.rating.outcomes import Outcome
-from hearts_server.store import erasing, identity, ledger
+from hearts_server.ratings import GameOutcome
+from hearts_server.store import identity, standings
 from hearts_server.store.archive import Archive
-from hearts_server.store.database import reader
+from hearts_server.store.database import Rows, reader
 from hearts_server.store.moderation import ModerationRows
 from hearts_server.store.players import PlayerRows
-from hearts_server.store.rows import Rows
 from hearts_server.store.standings import Statistics
 from hearts_server.store.writer import Writer
 
@@ -46,7 +45,7 @@ class Store(Writer):
     def erase_from_earlier_stores(self, players: Iterable[str]) -> list[Path]:
         """Erase a player's ids from the folder's other stores, and return those that could not be changed."""
         folder = self.file.parent
-        return sorted({file for each in players for file in erasing.erase_from_earlier_stores(folder, each)})
+        return sorted({file for each in players for file in identity.erase_from_earlier_stores(folder, each)})
 
     def save_age(self, age: float) -> None:
         self._write("UPDATE server SET age = ?", age)
@@ -66,7 +65,7 @@ class Store(Writer):
         return self.last_game
 
     def next_series(self) -> int:
-        """A block of prompt ids that has never been used."""
+        """Return the number of a block of prompt ids that has never been used."""
         self.last_series += 1
         self._write("UPDATE server SET last_series = ?", self.last_series)
         return self.last_series
@@ -101,7 +100,7 @@ class Store(Writer):
         self._write("DELETE FROM open_hands WHERE game = ?", game)
 
     def close_hand(self, game: int, number: int, lines: Sequence[bytes], summary: bytes) -> None:
-        """The last of the lines is the score."""
+        """Move a scored hand from the open hands to the record. The last of its lines is its score."""
         self._drop_open_hand(game)
         self._write(
             "INSERT INTO hands VALUES (?, ?, ?, ?)", game, number, lines[-1], _deflated(b"".join(lines))
@@ -109,7 +108,7 @@ class Store(Writer):
         self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
 
     def game_so_far(self, game: int) -> tuple[bytes, list[bytes], list[bytes]]:
-        """Return its header, the scores of the hands before the latest, and the lines of the latest."""
+        """Return a game's header, the scores of the hands before the latest, and the lines of the latest."""
         ((header,),) = self._read("SELECT header FROM games WHERE number = ?", game)
         scores = [
             row[0] for row in self._read("SELECT score FROM hands WHERE game = ? ORDER BY number", game)
@@ -124,15 +123,15 @@ class Store(Writer):
         )
         return header, scores[:-1], zlib.decompress(deflated).splitlines(keepends=True)
 
-    def credit_hands(self, date: str, before: Outcome, after: Outcome) -> None:
-        self._write(ledger.credit_hands, date, before, after)
+    def credit_hands(self, date: str, before: GameOutcome, after: GameOutcome) -> None:
+        self._write(standings.credit_hands, date, before, after)
 
-    def credit_game(self, date: str, outcome: Outcome) -> None:
-        self._write(ledger.credit_game, date, outcome)
+    def credit_game(self, date: str, outcome: GameOutcome) -> None:
+        self._write(standings.credit_game, date, outcome)
 
 
 def _deflated(hand: bytes) -> bytes:
-    """A hand is about 3 kB, and zlib's usual tables would take longer to set up than to use."""
+    """Compress a hand. It is about 3 kB, so zlib's usual tables would take longer to set up than to use."""
     packer = zlib.compressobj(wbits=12, memLevel=4)
     return packer.compress(hand) + packer.flush()
 
@@ -150,7 +149,7 @@ def _end_record(db: sqlite3.Connection, game: int, hands_scored: int, lines: byt
 
 
 def _list_game(db: sqlite3.Connection, player: str, game: int, name: str) -> None:
-    """A latecomer may join a game that is older than some of their own, so the later ones move up."""
+    """Add a game to a player's history. A latecomer's may be older than others of theirs, which move up."""
     before = "SELECT nth FROM played WHERE player = ?1 AND game < ?2 ORDER BY game DESC LIMIT 1"
     insert = f"INSERT OR IGNORE INTO played VALUES (?1, ?2, coalesce(({before}), 0) + 1, ?3)"
     if db.execute(insert, (player, game, name)).rowcount:

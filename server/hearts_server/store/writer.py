@@ -21,31 +21,34 @@ from pathlib import Path
 
 from hearts_io.files import private_folder, replacing
 from hearts_protocol.errors import Failure
-from hearts_server.store import erasing, progress, protections, schema
-from hearts_server.store.backups import copy_store, now_in_a_name
-from hearts_server.store.checkpoints import Checkpointer, Step
+from hearts_server.store import identity, schema
+from hearts_server.store.backups import apply_carried_over, copy_store, now_in_a_name
+from hearts_server.store.checkpoints import Checkpointer, DiskStep, FileLoss, FileWatch
 from hearts_server.store.database import (
     FILE_NAME,
     REPLACED,
     RESCUED,
     StoreFailure,
+    as_store_failure,
     beside,
     check_pages,
     connect,
-    explained,
+    earlier_point,
     has_log,
     is_backup,
+    is_behind,
     lock_folder,
+    note_progress,
+    noted_progress,
     reading,
     restore_command,
 )
-from hearts_server.store.erasing import Residue
+from hearts_server.store.identity import Residue
 from hearts_server.store.migrations import migrate
-from hearts_server.store.watch import FileWatch, Loss
 
-# In writes since the last: when a checkpoint is worth its steps, and when it can wait for them no longer.
+# After this many writes a checkpoint is worth making in steps, and after this many it is made at once.
 _CHECKPOINT_DUE, _CHECKPOINT_OVERDUE = 4000, 30_000
-_NOTHING_LOST = "rescued"  # in place of a backup's date
+_NOTHING_LOST = "rescued"  # A rescued copy has this in place of a backup's date.
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +62,10 @@ class _Found(Enum):
 
 
 class Writer:
-    """It has the folder to itself until it is closed. Opening and every method raise `StoreFailure`."""
+    """The store's writer, which has the folder to itself until it is closed.
+
+    Opening it, and every method, may raise `StoreFailure`.
+    """
 
     def __init__(self, folder: Path, durable: bool) -> None:
         self.file = folder / FILE_NAME
@@ -73,20 +79,21 @@ class Writer:
         self._residue = Residue.NONE
         self.server_id = ""
         self._failure: StoreFailure | None = None
-        with ExitStack() as stack, explained(self.file):
+        with ExitStack() as stack, as_store_failure(self.file):
             lock = lock_folder(folder)
             stack.callback(lock.release)
             self._check_before_opening()
-            restored, logged = is_backup(self.file), has_log(self.file)
+            restored = is_backup(self.file)
+            logged = has_log(self.file)
             closed_last = stack.enter_context(ExitStack())
             self.db = stack.enter_context(closing(connect(self.file, "rw")))
             self.went_back = self._start(restored, logged) is _Found.WENT_BACK
             self._watch = FileWatch(self.file, Path(lock.lock_file))
             self._checkpoints = Checkpointer(self.file, self.db, self._watch)
             closed_last.callback(self._checkpoints.close)
-            self._checkpoints.at_once()
+            self._checkpoints.checkpoint()
             self._clear_residue()
-            erasing.drop_chat_from_earlier_stores(folder)
+            identity.drop_chat_from_earlier_stores(folder)
             self.db.execute("PRAGMA synchronous = NORMAL")
             # Queries have a connection of their own, so that they never wait for a checkpoint.
             self.queries = stack.enter_context(closing(connect(self.file, "ro")))
@@ -135,11 +142,11 @@ class Writer:
         row = db.execute("SELECT id, syncs, running, backed_up, last_series FROM server").fetchone()
         self.server_id, syncs, crashed, backed_up, last_series = row
         found = _Found.AFTER_CRASH if crashed or logged else _Found.CLEAN
-        reached = progress.noted(self.file.parent)
-        with db:  # Before the switch to WAL mode, after which a backup no longer looks like one.
+        reached = noted_progress(self.file.parent)
+        with db:  # This comes before the switch to WAL mode, after which a backup no longer looks like one.
             db.execute("BEGIN")
-            self._residue = max(protections.apply(db), Residue.IN_LOG if logged else Residue.NONE)
-            if (restored and backed_up != _NOTHING_LOST) or progress.is_behind(db, reached):
+            self._residue = max(apply_carried_over(db), Residue.IN_LOG if logged else Residue.NONE)
+            if (restored and backed_up != _NOTHING_LOST) or is_behind(db, reached):
                 found = _Found.WENT_BACK
                 why = "a backup" if restored else "older, or its -wal is damaged or gone"
                 log.warning("games have gone back, and players will be told: %s is %s", self.file, why)
@@ -152,7 +159,7 @@ class Writer:
         return found
 
     def close(self) -> None:
-        """Whatever has not been committed is dropped. After a failure the files are left as they are."""
+        """Close the store, dropping what has not been committed. After a failure the files are left alone."""
         try:
             if not self._failure:
                 with self._guarded():
@@ -163,12 +170,15 @@ class Writer:
             self._release()
 
     def _finish(self) -> bool:
-        """Returns whether everything is now in the file itself."""
+        """Mark the store as stopped, and empty its log into it.
+
+        Return whether the file now has everything.
+        """
         self._count_sync()
         self.db.execute("UPDATE server SET running = 0")
-        # Twice, so that the file's stamp moves on past any copy of the last log.
-        if whole := self._checkpoints.at_once() and self._checkpoints.at_once():
-            progress.note(self.file.parent, self.server_id, self._syncs)
+        # It is done twice, so that the file's stamp moves on past any copy of the last log.
+        if whole := self._checkpoints.checkpoint() and self._checkpoints.checkpoint():
+            note_progress(self.file.parent, self.server_id, self._syncs)
         return whole
 
     def _count_sync(self) -> None:
@@ -196,31 +206,31 @@ class Writer:
             self.needs_sync = self._durable
             if self._in_log >= _CHECKPOINT_OVERDUE:
                 self._in_log = 0
-                self._checkpoints.at_once()
+                self._checkpoints.checkpoint()
 
-    def sync(self) -> Step:
+    def sync(self) -> DiskStep:
         """Return the step that waits until the disk has every commit so far."""
         self.needs_sync = False
-        return self._checked(Step(self._checkpoints.sync_log))
+        return self._checked(DiskStep(self._checkpoints.sync_log))
 
     def _clear_residue(self) -> None:
         """Leave no trace of what has been deleted. A reader can keep the log, and then it is tried later."""
         if self._residue is Residue.IN_PAGES:
             self.db.execute("VACUUM")
             self._residue = Residue.IN_LOG
-        if self._residue and self._checkpoints.at_once(empty_log=True):
+        if self._residue and self._checkpoints.checkpoint(empty_log=True):
             self._residue = Residue.NONE
 
-    def upkeep(self) -> Generator[Step, None, None]:
+    def upkeep(self) -> Generator[DiskStep, None, None]:
         """Yield the steps that are due. It is to be called twice a second."""
         with self._guarded(), closing(self._steps_due()) as steps:
             for step in steps:
                 yield self._checked(step)
                 self._check()
 
-    def _steps_due(self) -> Generator[Step, None, None]:
+    def _steps_due(self) -> Generator[DiskStep, None, None]:
         if self._residue:
-            yield Step(self._clear_residue, holds_up_commits=True)
+            yield DiskStep(self._clear_residue, holds_up_commits=True)
         if self._synced:
             return
         self._synced = True
@@ -229,15 +239,15 @@ class Writer:
             yield from self._checkpoints.in_steps(self._count_sync)
         else:
             self._count_sync()
-            yield Step(self._checkpoints.sync)
-        yield Step(partial(progress.note, self.file.parent, self.server_id, self._syncs))
+            yield DiskStep(self._checkpoints.sync)
+        yield DiskStep(partial(note_progress, self.file.parent, self.server_id, self._syncs))
 
-    def _checked(self, step: Step) -> Step:
+    def _checked(self, step: DiskStep) -> DiskStep:
         """Make the step keep commits out if it must, and make its failure the store's."""
 
         def run() -> None:
             try:
-                with self._writing if step.holds_up_commits else nullcontext(), explained(self.file):
+                with self._writing if step.holds_up_commits else nullcontext(), as_store_failure(self.file):
                     step.run()
             except StoreFailure as failure:
                 self._failure = failure
@@ -250,7 +260,7 @@ class Writer:
     def _guarded(self) -> Iterator[None]:
         self._check()
         try:
-            with explained(self.file):
+            with as_store_failure(self.file):
                 yield
         except StoreFailure as failure:
             self._failure = failure
@@ -262,12 +272,12 @@ class Writer:
         if self._failure:
             raise self._failure
 
-    def _rescue(self, loss: Loss) -> str:
-        """Save what our open handles can still reach. Returns what the operator should do next."""
+    def _rescue(self, loss: FileLoss) -> str:
+        """Save what our open handles can still reach, and return what the operator should do next."""
         if loss.overwritten:
             return "It has been left as it is, and will be checked when the server is started again."
         try:
-            with explained(self.file):
+            with as_store_failure(self.file):
                 self._checkpoints.reader.rollback()
                 if loss.file != self.file and self._finish():
                     return f"Every move has been saved in {self.file}. Start the server again."
@@ -282,15 +292,15 @@ class Writer:
 
 
 def _note_going_back(db: sqlite3.Connection, backup_date: str) -> None:
-    """For the players to be told, and for the operator's log."""
+    """Record that the store has gone back, for the players to be told and in the operator's log."""
     db.execute("UPDATE server SET went_back_at_age = age, went_back_to = ?", (backup_date,))
     db.execute("UPDATE players SET missed_restore = 1")
-    deed = f"The store went back to {progress.earlier_point(backup_date)}."
-    db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (deed,))
+    entry = f"The store went back to {earlier_point(backup_date)}."
+    db.execute("INSERT INTO deeds VALUES (strftime('%s'), ?)", (entry,))
 
 
 def _past_lost_series(last: int, found: _Found) -> int:
-    """Where to go on numbering series of prompt ids, so as to miss those that the file has forgotten."""
+    """Return where to go on numbering series of prompt ids, so as to skip any that the file has forgotten."""
     if found is _Found.WENT_BACK:
         # The same backup can be restored twice, so nothing in it can say how far to go.
         return 10**9 + secrets.randbelow(8 * 10**10)

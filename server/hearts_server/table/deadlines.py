@@ -1,4 +1,4 @@
-"""Not waiting for ever on someone who is not there.
+"""The deadlines that keep a table from waiting for ever on someone who is not there.
 
 - When a turn's clock runs out, a house bot makes that move.
 - Nobody can hurry a rated game, so there even a turn with no clock ends at last, and a house bot stands in.
@@ -11,13 +11,13 @@
 
 from hearts_protocol.game import events
 from hearts_server.table import game_record, inputs, pauses, seats
-from hearts_server.table.effects import StoodIn
+from hearts_server.table.effects import StandInBegan
 from hearts_server.table.state import NEVER, Seat, TableState
 from hearts_server.table.updates import ask_house, tell_of_change
 
 _AFTER_RESTART_SECONDS = _QUEUE_GRACE_SECONDS = 600
-_ROUND_HELD_UP_SECONDS = 30 * 60  # by a rated table that nobody is at
-_TIMEOUTS_BORNE = 2  # in a row
+_ROUND_HELD_UP_SECONDS = 30 * 60  # Others wait only this long for a rated table that nobody is at.
+_TIMEOUTS_ALLOWED = 2  # This counts only those that come in a row.
 
 
 def review(table: TableState) -> None:
@@ -26,7 +26,9 @@ def review(table: TableState) -> None:
     def wait(wanted: object, ends: float, seconds: float) -> float:
         return NEVER if not wanted else table.deadline(seconds) if ends == NEVER else ends
 
-    attended, absence, clock = table.attended, table.absence, table.policy.clock
+    attended = table.attended
+    absence = table.absence
+    clock = table.policy.clock
     since = table.now if table.unattended_since is None else min(table.unattended_since, table.now)
     table.unattended_since = None if attended else since
     # The wait goes on across restarts, but after one there is always a little time to come back.
@@ -49,14 +51,18 @@ def review(table: TableState) -> None:
 
 
 def _rematch_is_timed(table: TableState) -> bool:
-    """Among friends nobody loses their seat for being slow: the host can put a bot in it."""
+    """Return whether people must agree to a rematch in time.
+
+    Among friends nobody loses their seat for being slow, since the host can put a bot in it.
+    """
     asked = any(seat.wants_rematch for seat in table.seats)
     return asked and table.policy.rematches and not table.policy.among_friends
 
 
 def timer_fired(table: TableState, _: inputs.TimerFired) -> None:
     """Act on the earliest deadline, if it has come. If another has too, the timer is set for the past."""
-    table.timer, first = NEVER, _earliest(table)
+    table.timer = NEVER
+    first = _earliest(table)
     if first <= table.now:
         if first == table.abandoned_at:
             for seat in table.seats:
@@ -91,7 +97,7 @@ def _earliest(table: TableState) -> float:
 
 def _time_out(table: TableState, seat: Seat) -> None:
     seat.turn_ends = NEVER
-    keeps_timing_out = table.policy.plays_on and seat.timeouts >= _TIMEOUTS_BORNE
+    keeps_timing_out = table.policy.plays_on and seat.timeouts >= _TIMEOUTS_ALLOWED
     if seat.person and (keeps_timing_out or (table.attended and not table.policy.clock)):
         seat.person.away = seat.person.connected
         _give_up_on(table, seat)
@@ -103,8 +109,9 @@ def _give_up_on(table: TableState, seat: Seat) -> None:
     assert seat.person
     seat.grace_ends = NEVER
     if table.in_play:
-        seat.bot, seat.prompted = table.absence.stand_in, None
-        table.effects.append(StoodIn(seat.name))
+        seat.bot = table.absence.stand_in
+        seat.prompted = None
+        table.effects.append(StandInBegan(seat.name))
         tell_of_change(table, events.StoodIn(seat.number))
     else:
         seats.send_away(table, inputs.SendAway(seat.person.id))

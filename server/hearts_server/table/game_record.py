@@ -12,7 +12,7 @@ from hearts_protocol.game.scoring import Sheet
 from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.wire.converter import to_json
 from hearts_protocol.wire.messages import Tally
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table.effects import (
     GameBegan,
     GameFinished,
@@ -24,7 +24,7 @@ from hearts_server.table.effects import (
 )
 from hearts_server.table.state import Seat, TableState
 
-_TALLIES = 20  # Those who played longest ago make way.
+_TALLIES = 20  # A table keeps this many people's standings, and drops those who played longest ago.
 _A_DEAL = b'{"type":"deal"'
 
 
@@ -34,7 +34,7 @@ def move_line(seat: int, choice: tuple[str, ...], by: record.StandIn | None, cla
 
 
 def played_again(rules: Rules, sheet: Sheet, lines: Sequence[bytes]) -> tuple[list[record.Entry], list[Game]]:
-    """The entries of the hand that follows `sheet`; and the game before each of them, and after the last."""
+    """Replay the hand that follows `sheet`. Return its entries, and the game before and after each."""
     entries = list(map(record.read_entry, lines))
     start = Game(rules, Phase.SCORED, hand_number=len(sheet), sheet=sheet)
     return entries, list(accumulate(entries, lambda game, entry: record.apply(game, entry)[0], initial=start))
@@ -54,7 +54,7 @@ def begin_game(table: TableState) -> None:
         chosen_deal=bool(table.policy.set_deal),
     )
     people = tuple(seat.person.id if seat.person else "" for seat in seats)
-    table.outcome = Outcome(table.game_number, results.at_the_deal(header), people)
+    table.outcome = GameOutcome(table.game_number, results.at_the_deal(header), people)
     table.effects.append(GameBegan(table.game_number, record.write_line(header), _summary(table)))
     table.effects += [Joined(table.game_number, person.id, person.name) for person in table.seated]
 
@@ -66,7 +66,8 @@ def add_line(table: TableState, line: bytes) -> None:
 
 def note_latecomer(table: TableState, seat: Seat) -> None:
     assert seat.person
-    person, people = seat.person, table.outcome.people
+    person = seat.person
+    people = table.outcome.people
     if person.id not in people:
         table.outcome = evolve(table.outcome, people=(people := (*people, person.id)))
     change = record.Seated(seat.number, person.name, person.kind, people.index(person.id))
@@ -90,11 +91,13 @@ def rewind(table: TableState, steps: int) -> None:
 
 def finish_hand(table: TableState) -> None:
     assert table.header
-    game, before = table.game, table.outcome
+    game = table.game
+    before = table.outcome
     score = game.sheet[-1]
     after = results.after_hand(table.header, before.results, _moves_and_changes(table), game)
     table.outcome = evolve(before, results=after)
-    lines, table.lines = [*table.lines, record.write_line(score)], []
+    lines = [*table.lines, record.write_line(score)]
+    table.lines = []
     table.effects.append(
         HandFinished(game.hand_number, lines, _summary(table), score.scores, before, table.outcome)
     )

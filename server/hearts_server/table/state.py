@@ -6,6 +6,7 @@ The server's `Player` comes to a table as a `Visitor`, and is kept there as a `P
 
 import math
 from functools import lru_cache
+from typing import Literal
 
 from attrs import Factory, define, field, frozen
 
@@ -16,26 +17,62 @@ from hearts_protocol.game.state import PLAYING, Decision, Game, Phase
 from hearts_protocol.game.view import Occupants
 from hearts_protocol.record import Header
 from hearts_protocol.results import HOUSE_NAMES
-from hearts_protocol.wire.commands import Updates
+from hearts_protocol.wire.commands import SetDeal, TableOptions, Updates
 from hearts_protocol.wire.messages import Listing, Setup, Tally
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table.effects import Announce, Closed, Effect, SetTimer
-from hearts_server.table.policy import AbsenceRules, Policy
 
 _PER_HAND = 100
 _PER_SERIES = MAX_HANDS * _PER_HAND
 _FIRST_PASS, _FIRST_PLAY, _BURY, _MOON = 1, 10, 70, 80
 
 
+@frozen(kw_only=True)
+class TablePolicy(TableOptions):
+    """The options that a player chose, and what only the server can choose.
+
+    It is saved with the table, so a new field needs a default.
+    """
+
+    clock: int = 0  # The server's default has been filled in.
+    code: str | None = None  # A private table is found by this, in place of its name.
+
+    # The table is run by the earliest arrival who is connected, by anyone seated, or only by its organiser.
+    in_charge: Literal["first", "anyone", "nobody"] = "first"
+    rematches: bool = True  # Without them, asking for one only shows that a player is ready for more.
+    watchable: bool = True
+    plays_on: bool = False  # Others depend on its game ending, so it does not wait for people who are gone.
+    deals: str | None = None  # Its deals follow from this seed. Without one, each is a fresh shuffle.
+    set_deal: SetDeal | None = None  # Each of its games is this one hand.
+    among_friends: bool = False  # Games are then unrated by default, and nobody is hurried.
+
+    @property
+    def organised(self) -> bool:
+        """Whether an organiser who is not at the table gives out its seats and calls its pauses."""
+        return self.in_charge == "nobody"
+
+
+@frozen
+class AbsenceRules:
+    """What is done about people who are not there. It follows the server's settings, so it is not saved."""
+
+    stand_in: str  # This house bot plays for them.
+    grace_seconds: float
+    abandon_seconds: float
+
+
 @frozen
 class PromptIds:
-    """A game takes a new series when it begins, and again whenever it may have gone back."""
+    """The ids of a game's prompts, each of which is a series and a place in the game.
+
+    A game takes a new series when it begins, and again whenever it may have gone back.
+    """
 
     series: int = 0
-    kept: tuple[int, ...] = ()  # of an earlier series: those that were open when this one was taken
+    kept: tuple[int, ...] = ()  # These ids, of an earlier series, were open when this one was taken.
 
     def of(self, game: Game, seat: int) -> int:
-        """For a seat that has something to decide."""
+        """Return the id of a seat's prompt. The seat must have something to decide."""
         if game.phase is PLAYING:
             tricks = game.tricks
             step = _FIRST_PLAY + (
@@ -61,7 +98,8 @@ class Person:
     updates: Updates
     connected: bool = True
     away: bool = False  # A house bot plays for them, though they may be connected.
-    just_seated: bool = False  # and yet to be told, whatever they have asked to hear
+    # They have just been seated, and must be told so whatever they have asked to hear.
+    just_seated: bool = False
     games_in_a_row: int = 0
     last_total: int = 0  # in the last game that they finished here
     last_move: tuple[int, tuple[str, ...]] | None = None  # the prompt, and the choice
@@ -81,11 +119,11 @@ class Seat:
     person: Person | None = None
     heir: Person | None = None  # a latecomer who takes over from the bot at the next deal
     left: str = ""  # the name of whoever finished the game here, if they have since gone
-    timeouts: int = 0  # in a row
+    timeouts: int = 0  # This counts only those that come in a row.
     wants_rematch: bool = False
     unheard: list[Event] = Factory(list)
     prompted: int | None = None  # the open prompt, once it has been given
-    decision: Decision | None = None  # what that asks
+    decision: Decision | None = None  # This is what the open prompt asks.
     pauses: int = 0  # asked for from this seat, in this game
     turn_ends: float = NEVER
     turn_left: float = NEVER  # seconds, while the clock is stopped
@@ -104,14 +142,14 @@ class Seat:
 
 @lru_cache(maxsize=256)
 def shared(rules: Rules) -> Rules:
-    """Tables with equal rules have the very same, and so share all that is worked out from them."""
+    """Return one object for all equal rules, so that tables share what is worked out from them."""
     return rules
 
 
 @define(eq=False)
 class TableState:
     name: str
-    policy: Policy
+    policy: TablePolicy
     absence: AbsenceRules
     game: Game
     seats: list[Seat]
@@ -119,7 +157,8 @@ class TableState:
     queue: list[Person] = Factory(list)  # They are watchers too.
     watchers: list[Watcher] = Factory(list)
 
-    removed: list[str] = Factory(list)  # by the host, who keeps them out until the next game
+    # The host has removed these players, who must stay out until the next game.
+    removed: list[str] = Factory(list)
     tallies: dict[str, Tally] = Factory(dict)  # by player
     paused_by: str | None = None
 
@@ -127,7 +166,7 @@ class TableState:
     started: str = ""
     why_unrated_at_deal: str = ""
     header: Header | None = None  # of the game's record
-    outcome: Outcome = field(default=Outcome())  # as of the last hand to be scored
+    outcome: GameOutcome = field(default=GameOutcome())  # as of the last hand to be scored
     prompt_ids: PromptIds = field(default=PromptIds())
     lines: list[bytes] = Factory(list)  # the record of the hand in play
     awaited: type | None = None  # the input that has to come next, if one does
@@ -139,13 +178,14 @@ class TableState:
     rematch_ends: float = NEVER
     pause_ends: float = NEVER
     opening_grace_ends: float = 0  # Until then, no clock runs out on someone who has yet to reconnect.
-    timer: float = NEVER  # as last set. It may be earlier than any deadline, but is never later.
+    # This is when the timer was last set for. It may be earlier than any deadline, but is never later.
+    timer: float = NEVER
 
     # Every update has these, so they are made only when they change.
     occupants: Occupants = ()
     setup: Setup = field(default=Setup())
 
-    # Of the input that is being handled.
+    # These belong to the input that is being handled.
     now: float = 0
     effects: list[Effect] = Factory(list)
     changed: bool = False
@@ -179,7 +219,7 @@ class TableState:
             return "hints are on"
         if self.is_friendly:
             return "it is a friendly"
-        # Nobody is to forfeit a game that was dealt without them, unless they entered a tournament for it.
+        # Nobody is to forfeit a game that was dealt without them, unless they signed up with its organiser.
         someone_is_away = any(person.away or not person.connected for person in self.seated)
         return "someone is away" if someone_is_away and not self.policy.organised else ""
 
@@ -197,7 +237,8 @@ class TableState:
 
     @property
     def attended(self) -> bool:
-        if self.policy.plays_on and self.in_play and not self.in_rated_game:  # An outage is no forfeit.
+        # A rated game waits instead, so that an outage is no forfeit.
+        if self.policy.plays_on and self.in_play and not self.in_rated_game:
             return True
         return any(seat.person and seat.person.connected for seat in self.seats)
 
@@ -206,13 +247,13 @@ class TableState:
         return [seat for seat in self.seats if seat.empty]
 
     def open_seats(self) -> list[Seat]:
-        """Empty seats first, then those that a latecomer may have from a house bot."""
+        """Return the empty seats, and then those that a latecomer may have from a house bot."""
         bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
         free = self.empty_seats + (bots if self.policy.latecomers else [])
         return [] if self.policy.organised else free
 
     def has_had_part(self, player: str) -> bool:
-        """Whether the table's game or its standings have this player's name in them."""
+        """Return whether the table's game or its standings have this player's name in them."""
         return player in self.outcome.people or player in self.tallies
 
     def is_seated(self, player: str) -> bool:
@@ -240,7 +281,10 @@ class TableState:
 
     @property
     def undecided(self) -> list[Person]:
-        """Those whom a rematch waits for. A program asks only when a game ends, and not after a change."""
+        """The people whom a rematch waits for.
+
+        A program asks only when a game ends, and not after a change.
+        """
         people = [seat.person for seat in self.seats if seat.person and not seat.wants_rematch]
         return [each for each in people if not each.away and (each.kind == "human" or self.game.winners)]
 
@@ -276,7 +320,10 @@ class TableState:
         self.check_in_charge(player, "start this table")
 
     def check_has_say(self, player: str, verb: str) -> Person:
-        """A host who has only just dropped keeps their say, so that nobody can use the moment."""
+        """Refuse anyone but the person in charge.
+
+        A host who has only just dropped keeps their say, so that nobody can use the moment.
+        """
         person = self.check_in_charge(player, verb)
         for earlier in self.people[: self.people.index(person)] if self.host else ():
             if self.is_seated(earlier.id) and not self.seat_of(earlier.id).bot:
@@ -286,7 +333,10 @@ class TableState:
         return person
 
     def check_host(self, player: str, verb: str) -> Person:
-        """Where anyone may start the table, they are strangers, and none has any say over the others."""
+        """Refuse anyone but the host.
+
+        Where anyone may start the table they are strangers, and there is none.
+        """
         if self.policy.in_charge == "anyone":
             raise Refusal(Code.NOT_ALLOWED, f"{self.name} has no host, so nobody can {verb}.")
         return self.check_has_say(player, verb)
@@ -303,7 +353,8 @@ class TableState:
         return self.seats[seat].prompted == prompt and (by == "timeout" or bool(self.seats[seat].bot))
 
     def listing(self) -> Listing:
-        game, seats = self.game, tuple(seat.number for seat in self.open_seats())
+        game = self.game
+        seats = tuple(seat.number for seat in self.open_seats())
         terms = self.policy.clock, not self.why_unrated
         return Listing(self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, *terms)
 
@@ -315,7 +366,10 @@ class TableState:
         self.effects.append(Closed(reason))
 
     def deadline(self, seconds: float) -> float:
-        """That long from now. The timer is only ever brought forward, so most moves leave it alone."""
+        """Return the time that long from now, and see that the timer fires by then.
+
+        The timer is only ever brought forward, so most moves leave it alone.
+        """
         self.wake_by(at := self.now + seconds)
         return at
 

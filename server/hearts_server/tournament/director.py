@@ -12,13 +12,12 @@ from hearts_server.core.context import Context
 from hearts_server.core.directory import Opening, OpenTable, in_group
 from hearts_server.core.players import Roster
 from hearts_server.core.tables import TableManager
-from hearts_server.rating.outcomes import Outcome
+from hearts_server.ratings import GameOutcome
 from hearts_server.table import effects, inputs
-from hearts_server.table.policy import Policy
+from hearts_server.table.state import TablePolicy
 from hearts_server.tournament import draws
 from hearts_server.tournament.registry import Registry
-from hearts_server.tournament.scores import scores_of
-from hearts_server.tournament.standings import standings
+from hearts_server.tournament.standings import scores_of, standings
 from hearts_server.tournament.state import Draw, Entrant, Fixture, Hand, Tournament
 
 ORGANISER, CLOCK = "The organiser", "The round's clock"
@@ -36,9 +35,8 @@ class Director:
         self._registry = registry
         self._roster = roster
         self._tables = tables
-        self.news: list[
-            tuple[OpenTable, effects.Effect]
-        ] = []  # It is from our tables, and waits to be heard.
+        # These effects are from our tables, and wait to be heard.
+        self.news: list[tuple[OpenTable, effects.Effect]] = []
         context.announce.table_progressed.listen(self._note_news)
         for tournament in registry:
             tournament.dropped_at = dict.fromkeys(tournament.entrants, context.clock())
@@ -53,7 +51,7 @@ class Director:
         return self._context.chance.randbytes(16).hex(), self._store.went_back_at_age
 
     def _change_cards(self, tournament: Tournament) -> None:
-        """The store has gone back, so people may have seen every hand that the old secret would deal."""
+        """Choose a new secret after the store has gone back, as people may have seen the old one's hands."""
         progress = tournament.progress
         progress.secret, progress.secret_since = self.new_secret()
         unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
@@ -67,12 +65,13 @@ class Director:
         return self._tables.directory.members(in_group(tournament.progress.number))
 
     def _note_news(self, table: OpenTable, effect: effects.Effect) -> None:
-        """Keep it for later, since the table is still in the middle of an input."""
+        """Keep a table's effect for later, since the table is still in the middle of an input."""
         if table.opening.group:
             self.news.append((table, effect))
 
     def hear_news(self) -> None:
-        news, self.news = self.news, []
+        news = self.news
+        self.news = []
         for table, effect in news:
             tournament = self._registry.unfinished.get(table.opening.group)
             fixtures = tournament.playing if tournament else ()
@@ -82,7 +81,8 @@ class Director:
 
     def review(self, tournament: Tournament) -> None:
         """Do whatever is due, and set a timer for when more may be."""
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         running = progress.paused_at is None
         if progress.stage == Stage.PLAYING and tournament.is_timed and running and now >= progress.ends:
             self.call_time(tournament, CLOCK)
@@ -102,11 +102,12 @@ class Director:
                 self._timers.set_at(tournament, min(coming), partial(self._registry.changed, tournament))
 
     def due_to_play(self, tournament: Tournament) -> list[Entrant]:
-        """In the next round. Whoever has been gone for longer than the grace period gets no seat.
+        """Return who is to play in the next round. Whoever has been gone past the grace period gets no seat.
 
         But someone who played the last round may only be waiting for the network, and has the whole break.
         """
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         gone = {
             player for player, at in tournament.dropped_at.items() if at <= now - self._config.grace_seconds
         }
@@ -123,7 +124,7 @@ class Director:
         return sorted(present, key=lambda each: places[each.player])[: tournament.rules.players]
 
     def welcome_back(self, tournament: Tournament, player: str) -> None:
-        """The first back after an outage must not start a round alone."""
+        """Note an entrant's return. After an outage, give the others time so that the first is not alone."""
         if all(each.player in tournament.dropped_at for each in tournament.remaining):
             tournament.dropped_at = dict.fromkeys(tournament.dropped_at, now := self._context.clock())
             if tournament.progress.stage == Stage.BREAK and tournament.progress.paused_at is None:
@@ -154,7 +155,7 @@ class Director:
         return any(each.player not in tournament.dropped_at for each in self.due_to_play(tournament))
 
     def draw(self, tournament: Tournament) -> Draw:
-        """For the next round. It stays the same for as long as the same people are due to play."""
+        """Return the next round's seating. It stays the same while the same people are due to play."""
         players = tuple(each.player for each in self.due_to_play(tournament))
         if tournament.plan.seating == "swiss" and tournament.progress.round:
             players = tuple(filter(set(players).__contains__, standings(tournament)))
@@ -163,14 +164,19 @@ class Director:
         )
 
     def start_round(self, tournament: Tournament) -> None:
-        progress, plan, draw = tournament.progress, tournament.plan, self.draw(tournament)
+        progress = tournament.progress
+        plan = tournament.plan
+        draw = self.draw(tournament)
         seated = {player for table in draw for player in table if player}
         for table in self.tables(tournament):
             self._tables.close(table, "round_over", moving_on=seated)
         self.hear_news()
         tournament.rounds.append([self._open_table(tournament, *each) for each in enumerate(draw, 1)])
-        progress.round, progress.stage, progress.paused_at = progress.round + 1, Stage.PLAYING, None
-        progress.touched, progress.regathering = self._context.clock(), False
+        progress.round = progress.round + 1
+        progress.stage = Stage.PLAYING
+        progress.paused_at = None
+        progress.touched = self._context.clock()
+        progress.regathering = False
         progress.ends = progress.touched + 60 * (plan.minutes or 0)
         for player in seated:
             tournament.entrants[player].ready = False
@@ -180,7 +186,7 @@ class Director:
         log.info("%s: round %d begins at %d tables", tournament.name, progress.round, len(draw))
 
     def call_time(self, tournament: Tournament, by: str) -> None:
-        """The hands that have been scored count."""
+        """End the round's unfinished games now. The hands that have been scored count."""
         self.hear_news()
         unfinished = {fixture.table: fixture for fixture in tournament.playing if not fixture.done}
         for table in self.tables(tournament):
@@ -201,7 +207,10 @@ class Director:
         self.hear_news()
 
     def change_length(self, tournament: Tournament, rounds: int, final: bool) -> None:
-        """If that leaves nothing to play, the tournament is over."""
+        """Change the number of rounds, and whether there is a final.
+
+        With nothing left to play, it is over.
+        """
         progress = tournament.progress
         progress.plan = evolve(progress.plan, rounds=rounds, final=final)
         self._registry.changed(tournament, progress)
@@ -209,7 +218,8 @@ class Director:
             self.end(tournament, Stage.OVER)
 
     def hold(self, tournament: Tournament, paused: bool) -> None:
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         if paused != (progress.paused_at is not None):
             progress.ends += 0 if progress.paused_at is None else max(0, now - progress.paused_at)
             progress.paused_at = now if paused else None
@@ -218,18 +228,20 @@ class Director:
                 self._tables.give_or_log(table, inputs.Hold(ORGANISER if paused else None))
 
     def end(self, tournament: Tournament, stage: Stage) -> None:
-        """People may stay at their last table to look at it, unless they have asked to go on."""
+        """Finish or cancel a tournament.
+
+        After a finish, people may stay at their last table to look at it, unless they have asked to go on.
+        """
         progress = tournament.progress
         if tournament.playing:
             self._unseal(tournament)
             progress.round -= 1
             tournament.rounds.pop()
-        progress.stage, progress.paused_at = stage, None
-        progress.plan, progress.admitted, progress.barred = (
-            evolve(progress.plan, names=progress.plan.names[:1]),
-            (),
-            (),
-        )
+        progress.stage = stage
+        progress.paused_at = None
+        progress.plan = evolve(progress.plan, names=progress.plan.names[:1])
+        progress.admitted = ()
+        progress.barred = ()
         for table in self.tables(tournament):
             if stage == Stage.CANCELLED:
                 self._tables.close(table, "cancelled")
@@ -245,7 +257,7 @@ class Director:
         progress = tournament.progress
         plan = tournament.plan
         sealed = tournament.is_duplicate(round)
-        policy = Policy(
+        policy = TablePolicy(
             in_charge="nobody",
             autostart=False,
             rematches=False,
@@ -270,13 +282,12 @@ class Director:
         return bot if bot and bot in self._config.house else self._config.default_bot
 
     def _finish_round(self, tournament: Tournament) -> None:
-        progress, now = tournament.progress, self._context.clock()
+        progress = tournament.progress
+        now = self._context.clock()
         self._unseal(tournament)
-        progress.stage, progress.touched, progress.ends = (
-            Stage.BREAK,
-            now,
-            now + tournament.plan.break_seconds,
-        )
+        progress.stage = Stage.BREAK
+        progress.touched = now
+        progress.ends = now + tournament.plan.break_seconds
         progress.paused_at = None if progress.paused_at is None else now
         tournament.revision += 1
         self._registry.changed(tournament, progress)
@@ -284,9 +295,12 @@ class Director:
             self.end(tournament, Stage.OVER)
 
     def _unseal(self, tournament: Tournament) -> None:
-        """Until now, a moon on the leaderboard would have told of cards that others were yet to play."""
+        """Add a sealed round's games to the statistics.
+
+        Any sooner, a moon on the leaderboard would have told of cards that others were yet to play.
+        """
         for fixture in tournament.playing if tournament.sealed else ():
-            self._store.credit_hands(self._context.date, Outcome(), fixture.outcome)
+            self._store.credit_hands(self._context.date, GameOutcome(), fixture.outcome)
             self._store.credit_game(self._context.date, fixture.outcome)
 
 
@@ -315,7 +329,8 @@ def _note_in_fixture(fixture: Fixture, effect: effects.Effect) -> bool:
             fixture.hands += (Hand(scores, tuple(now - then for then, now in zip(*missed, strict=True))),)
             fixture.outcome = outcome
         case effects.GameFinished(outcome) | effects.GameGivenUp(outcome):
-            fixture.done, fixture.outcome = True, outcome
+            fixture.done = True
+            fixture.outcome = outcome
         case effects.Closed():
             fixture.done = True
         case _:

@@ -8,7 +8,7 @@ from hearts_server.core.players import Player, Roster
 from hearts_server.core.tables import TableManager
 from hearts_server.names import find_name, likeness, without_number
 from hearts_server.table import inputs
-from hearts_server.tournament.boards import Boards, Rows
+from hearts_server.tournament.boards import BoardRange, Boards
 from hearts_server.tournament.director import Director
 from hearts_server.tournament.registry import Registry
 from hearts_server.tournament.state import Entrant, Tournament
@@ -34,22 +34,26 @@ class Entries:
         self._tables = tables
 
     def enter(self, player: Player, tournament: Tournament, key: str) -> None:
-        """Entering again does no harm. `key` is the name or code that they gave."""
+        """Enter a player, which does no harm if they are in already.
+
+        `key` is the name or code that they gave.
+        """
         if player.booked_by != tournament.name:
             self._check(player, ids := self._roster.ids_of(player.id), tournament, key)
             if self._tables.directory.of(player):
                 self._leave_table(player, "left")
-            progress, used = tournament.progress, self._admission_of(player, tournament)
+            progress = tournament.progress
+            used = self._admission_of(player, tournament)
             progress.admitted = tuple(name for name in progress.admitted if name != used)
             progress.barred = tuple(each for each in progress.barred if each not in ids)
             self._director.regather(tournament)
             entrant = tournament.entrants.get(player.id)
             if entrant is None:
-                self._roster.label(
+                self._roster.give_name(
                     player, player.name, {likeness(e.name) for e in tournament.entrants.values()}
                 )
                 self._registry.enrol(tournament, entrant := Entrant(player.id, player.name))
-            self._roster.label(player, entrant.name)
+            self._roster.give_name(player, entrant.name)
             self._roster.save(player)
             player.booked_by = tournament.name
             entrant.withdrawn = False
@@ -59,10 +63,10 @@ class Entries:
             tournament.dropped_at.pop(player.id, None)
             self._registry.changed(tournament, entrant, progress)
         if player.connection:
-            self._boards.show(player.connection, tournament, Rows(), follow=True)
+            self._boards.show(player.connection, tournament, BoardRange(), follow=True)
 
     def admit(self, tournament: Tournament, names: list[str]) -> None:
-        """Anyone of those names who has asked to enter, and is still there, is entered at once."""
+        """Let these names enter. Anyone who has asked to, and is still there, is entered at once."""
         progress = tournament.progress
         playing = {likeness(each.name) for each in tournament.remaining}
         by_key = {likeness(name): name for name in (*progress.admitted, *names)}
@@ -83,29 +87,33 @@ class Entries:
                     )
 
     def withdraw(self, tournament: Tournament, entrant: Entrant, by_organiser: bool) -> None:
-        """A stand-in plays out their game. Before the start, no trace of them is left."""
-        progress, player = tournament.progress, self._roster.find(entrant.player)
+        """Take an entrant out, and let a stand-in finish their game.
+
+        Before the start, they leave the standings.
+        """
+        progress = tournament.progress
+        player = self._roster.find(entrant.player)
         table = self._tables.directory.of(player)
         if table and table.opening.group == progress.number:
             self._leave_table(player, "withdrawn" if by_organiser else "left")
         if not entrant.withdrawn:
             player.booked_by = None
-        entrant.withdrawn, entrant.barred = True, by_organiser
+        entrant.withdrawn = True
+        entrant.barred = by_organiser
         if by_organiser:
             progress.barred = tuple(dict.fromkeys((*progress.barred, entrant.player)))[-MOST_ENTRANTS:]
             progress.admitted = tuple(
                 name for name in progress.admitted if likeness(name) != likeness(entrant.name)
             )
         elif progress.stage == Stage.OPEN and progress.plan.names:
-            progress.admitted = (*progress.admitted, entrant.name)[
-                -MOST_ENTRANTS:
-            ]  # They may change their mind.
+            # They may change their mind, so they get their admission back.
+            progress.admitted = (*progress.admitted, entrant.name)[-MOST_ENTRANTS:]
         self._registry.changed(tournament, entrant, progress)
         if progress.stage == Stage.OPEN:
             progress.departed = (*progress.departed, entrant.name)[-MOST_ENTRANTS:]
             self._registry.strike_off(tournament, entrant)
         if player.connection:
-            self._boards.show(player.connection, tournament, Rows(), follow=False)
+            self._boards.show(player.connection, tournament, BoardRange(), follow=False)
 
     def _check(self, player: Player, ids: tuple[str, ...], tournament: Tournament, key: str) -> None:
         self._tables.directory.check_free(player)
@@ -132,7 +140,8 @@ class Entries:
         A name also means someone who has it with a number only because it is a house bot's, or belongs to an
         entrant who has withdrawn.
         """
-        progress, earlier = tournament.progress, tournament.entrants.get(player.id)
+        progress = tournament.progress
+        earlier = tournament.entrants.get(player.id)
         if own := find_name(earlier.name if earlier else player.name, progress.admitted):
             return own
         wanted = without_number(player.name)
@@ -140,7 +149,7 @@ class Entries:
             *progress.departed,
             *(each.name for each in tournament.entrants.values() if each.withdrawn),
         ]
-        is_meant = find_name(wanted, withdrawn) or self._roster.is_a_house_bots(wanted, player.kind)
+        is_meant = find_name(wanted, withdrawn) or self._roster.is_kept_for_house(wanted, player.kind)
         return find_name(wanted, progress.admitted) if is_meant else None
 
     def _leave_table(self, player: Player, reason: str) -> None:
@@ -156,7 +165,8 @@ def _objection(
     player: Player, ids: tuple[str, ...], tournament: Tournament, key: str
 ) -> tuple[str, str] | None:
     """Return a reason and a sentence, if a player with these ids and no admission may not enter."""
-    progress, name = tournament.progress, tournament.name
+    progress = tournament.progress
+    name = tournament.name
     if any(each in progress.barred for each in ids):
         return "withdrawn", f"You have been withdrawn from {name}."
     if player.id in tournament.entrants or player.id == progress.organiser:

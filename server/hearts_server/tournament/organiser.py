@@ -13,10 +13,10 @@ from hearts_protocol.wire.tournaments import FEWEST_ENTRANTS, MOST_ENTRANTS, Sta
 from hearts_server.core.context import Context
 from hearts_server.core.directory import ALL, Directory
 from hearts_server.core.players import Player
+from hearts_server.tournament.boards import check_finished
 from hearts_server.tournament.director import ORGANISER, Director
 from hearts_server.tournament.entries import Entries, tidy_names
 from hearts_server.tournament.registry import Registry
-from hearts_server.tournament.results import check_finished
 from hearts_server.tournament.state import Correction, Tournament, TournamentProgress
 
 _MINUTES_A_HAND, _MINUTES_TO_A_TARGET, _MOST_MINUTES = 10, 90, 24 * 60
@@ -30,7 +30,7 @@ _STAGES_FOR = {
     "resume": _UNDER_WAY,
     "correct": tuple(Stage),
 }
-_DEEDS_AT_TABLES = {
+_VERBS_AT_TABLES = {
     "call_time": "call time",
     "pause": "pause the tournament",
     "withdraw": "withdraw its players",
@@ -60,7 +60,7 @@ class Organiser:
         self._tables = tables
 
     def create(self, organiser: Player | None, origin: str | None, asked: CreateTournament) -> Tournament:
-        """With no `organiser` it is the operator's, and no limit applies."""
+        """Create a tournament. With no `organiser` it is the operator's, and no limit applies."""
         plan = self._filled_in(asked)
         self._tables.check_unused(plan.tournament, plan.tournament)
         if organiser:
@@ -83,17 +83,19 @@ class Organiser:
         return tournament
 
     def check_no_rated_game_is_touched(self, tournament: Tournament, asked: Organise) -> None:
-        """An organiser is a player too, and has no more power over a rated game than anyone else."""
+        """Refuse an action that would affect a rated game, over which an organiser has no special power."""
         touched = self._director.tables(tournament)
         if asked.action == "withdraw":
             players = [tournament.named(name).player for name in tidy_names(asked.names)]
             touched = [table for table in touched if any(each in table.company for each in players)]
-        if asked.action in _DEEDS_AT_TABLES:
+        if asked.action in _VERBS_AT_TABLES:
             for table in touched:
-                table.state.check_unrated(f"{_DEEDS_AT_TABLES[asked.action]} until the round is over")
+                table.state.check_unrated(f"{_VERBS_AT_TABLES[asked.action]} until the round is over")
 
     def act(self, tournament: Tournament, asked: Organise) -> None:
-        stage, names, director = tournament.progress.stage, tidy_names(asked.names), self._director
+        stage = tournament.progress.stage
+        names = tidy_names(asked.names)
+        director = self._director
         if stage not in _STAGES_FOR.get(asked.action, (Stage.OPEN, *_UNDER_WAY)):
             raise Refusal(Code.WRONG_PHASE, f"{tournament.name} {_STATES[stage]}.")
         if asked.action in ("admit", "withdraw", "correct") and not names:
@@ -175,7 +177,8 @@ class Organiser:
             raise Refusal(Code.WRONG_PHASE, f"No entrant of {tournament.name} is connected.", "too_few")
 
     def _change_length(self, tournament: Tournament, rounds: int | None, final: bool | None) -> None:
-        rounds, begun = FORMAT["rounds"].check(rounds), tournament.progress.round
+        rounds = FORMAT["rounds"].check(rounds)
+        begun = tournament.progress.round
         assert rounds
         if begun > tournament.plan.rounds:
             raise Refusal(Code.WRONG_PHASE, f"The final of {tournament.name} has begun.")
@@ -184,7 +187,7 @@ class Organiser:
         self._director.change_length(tournament, rounds, tournament.plan.final if final is None else final)
 
     def _correct(self, tournament: Tournament, names: list[str], round: int, score: float | None) -> None:
-        """With no score, the one that was played for counts again."""
+        """Set these entrants' scores for a round. With no score, the one that was played for counts again."""
         check_finished(tournament, round)
         if score is not None and abs(score) > _MOST_SCORE:
             raise Refusal(Code.MALFORMED, f"score must be within ±{_MOST_SCORE:,}.", "bad_field")

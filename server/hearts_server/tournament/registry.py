@@ -10,8 +10,8 @@ from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import TournamentSummary
 from hearts_server.core.directory import Directory
 from hearts_server.core.players import Player, Roster
+from hearts_server.store.database import Rows
 from hearts_server.store.store import Store
-from hearts_server.tournament.rows import TournamentRows
 from hearts_server.tournament.standings import standings
 from hearts_server.tournament.state import Entrant, Fixture, Tournament, TournamentProgress
 
@@ -21,16 +21,67 @@ _HOLD = "a tournament"
 log = logging.getLogger(__name__)
 
 
+class TournamentRows(Rows):
+    def last_number(self) -> int:
+        return int(self._read("SELECT coalesce(max(number), 0) FROM tournaments")[0][0])
+
+    def unfinished(self) -> list[int]:
+        return [
+            row[0] for row in self._read("SELECT number FROM tournaments WHERE NOT ended ORDER BY number")
+        ]
+
+    def latest(self, count: int, skip: int) -> list[bytes]:
+        query = "SELECT body FROM tournaments WHERE number <= ? ORDER BY number DESC LIMIT ?"
+        return [row[0] for row in self._read(query, self.last_number() - skip, count)]
+
+    def latest_called(self, key: str) -> int:
+        """Return the number of the latest tournament with this name, or 0 if there is none."""
+        return int(self._read("SELECT coalesce(max(number), 0) FROM tournaments WHERE key = ?", key)[0][0])
+
+    def of_game(self, game: int) -> int:
+        rows = 0 < game < 1 << 63 and self._read("SELECT tournament FROM fixtures WHERE game = ?", game)
+        return int(rows[0][0]) if rows else 0
+
+    def load(self, number: int) -> tuple[list[bytes], ...]:
+        """Return three lists of JSON: the tournament's own if it exists, its entrants' and its fixtures'."""
+        queries = (
+            "SELECT body FROM tournaments WHERE number = ?",
+            "SELECT body FROM entrants WHERE tournament = ? ORDER BY rowid",
+            "SELECT body FROM fixtures WHERE tournament = ? ORDER BY game",
+        )
+        return tuple([row[0] for row in self._read(query, number)] for query in queries)
+
+    def save(self, number: int, key: str, ended: bool, body: bytes, organiser: str) -> None:
+        insert = "INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?, ?)"
+        self._write(insert, number, key, ended, body, organiser)
+
+    def save_entrant(self, number: int, player: str, body: bytes) -> None:
+        update = "ON CONFLICT (tournament, player) DO UPDATE SET body = ?3"
+        self._write(f"INSERT INTO entrants VALUES (?1, ?2, ?3) {update}", number, player, body)
+
+    def drop_entrant(self, number: int, player: str) -> None:
+        self._write("DELETE FROM entrants WHERE tournament = ? AND player = ?", number, player)
+
+    def save_fixture(self, number: int, game: int, body: bytes) -> None:
+        self._write("INSERT OR REPLACE INTO fixtures VALUES (?, ?, ?)", game, number, body)
+
+
 class Registry:
     def __init__(self, store: Store, roster: Roster, tables: Directory) -> None:
-        """One that cannot be read stays in the store, untouched, and holds up no other."""
-        self._rows, self._roster, self._tables = store.rows(TournamentRows), roster, tables
+        """Load the unfinished tournaments.
+
+        One that cannot be read stays in the store, and holds up no other.
+        """
+        self._rows = store.rows(TournamentRows)
+        self._roster = roster
+        self._tables = tables
         self._last_number = self._rows.last_number()
         self.unfinished: dict[int, Tournament] = {}
         self._by_key: dict[str, Tournament] = {}  # by name and by code
         self._ended: dict[int, Tournament] = {}  # the last few to be asked for
         self._unsaved: dict[TournamentProgress | Entrant | Fixture, Tournament] = {}
-        self.to_review: dict[Tournament, None] = {}  # since their director last looked
+        # These have changed since the director last looked at them.
+        self.to_review: dict[Tournament, None] = {}
         for number in self._rows.unfinished():
             if tournament := self._load(number):
                 self.add(tournament)
@@ -43,7 +94,8 @@ class Registry:
         return self._last_number
 
     def add(self, tournament: Tournament) -> None:
-        self.unfinished[tournament.progress.number], self.to_review[tournament] = tournament, None
+        self.unfinished[tournament.progress.number] = tournament
+        self.to_review[tournament] = None
         self._by_key |= dict.fromkeys(_keys(tournament), tournament)
         self._tables.taken_keys |= dict.fromkeys(_keys(tournament), "tournament")
         for player in self._referred_to_by(tournament):
@@ -51,10 +103,10 @@ class Registry:
         for entrant in tournament.remaining:
             player = self._roster.find(entrant.player)
             player.booked_by = tournament.name
-            self._roster.label(player, entrant.name)
+            self._roster.give_name(player, entrant.name)
 
     def retire(self, tournament: Tournament) -> None:
-        """Its name is free again, and so are its entrants."""
+        """Put an ended tournament away, which frees its name and its entrants."""
         self._keep_ended(self.unfinished.pop(tournament.progress.number))
         for key in _keys(tournament):
             del self._by_key[key]
@@ -84,7 +136,8 @@ class Registry:
 
     def save(self) -> None:
         for part, tournament in self._unsaved.items():
-            number, body = tournament.progress.number, to_json(part)
+            number = tournament.progress.number
+            body = to_json(part)
             if isinstance(part, TournamentProgress):
                 self._rows.save(number, tournament.name.casefold(), tournament.ended, body, part.organiser)
             elif isinstance(part, Entrant):
@@ -94,11 +147,11 @@ class Registry:
         self._unsaved.clear()
 
     def forget_ended(self) -> None:
-        """They are to be read from the store again. Call it only when all has been saved."""
+        """Drop the ended tournaments from memory, to be read again. Call it only when all has been saved."""
         self._ended.clear()
 
     def going_on(self, key: str | None) -> Tournament | None:
-        """By its name or its code."""
+        """Return the unfinished tournament that has this name or code."""
         return self._by_key.get(key.casefold()) if key else None
 
     def latest_called(self, name: str) -> Tournament | None:
@@ -107,7 +160,10 @@ class Registry:
         return self.going_on(name) or unsaved or self.numbered(self._rows.latest_called(name.casefold()))
 
     def find(self, name: str) -> Tournament:
-        """A name can be used again, so the earlier holders of it go by their numbers."""
+        """Return the tournament with this name, code or number. Raises `Refusal` if there is none.
+
+        A name can be used again, so the earlier holders of it go by their numbers.
+        """
         name = self._tables.key_meant_by(name, "A tournament's name")
         number = re.fullmatch(r"#?([0-9]{1,9})", name)
         found = None if number and name.startswith("#") else self.latest_called(name)

@@ -15,8 +15,7 @@ from hearts_server.core.hub import Hub
 from hearts_server.core.players import Connection, Player, digest
 from hearts_server.dispatch import Role, handles, intercepts
 from hearts_server.table import inputs
-from hearts_server.tournament import results
-from hearts_server.tournament.boards import Boards, Rows, is_organiser
+from hearts_server.tournament.boards import BoardRange, Boards, export, is_organiser, results
 from hearts_server.tournament.director import Director
 from hearts_server.tournament.entries import Entries
 from hearts_server.tournament.organiser import Organiser
@@ -61,7 +60,7 @@ class TournamentService:
         self._check_may_talk(connection.reader)
         organiser = None if connection.is_operator else self._hub.roster.with_device(digest(connection.token))
         created = self._organiser.create(organiser, connection.origin, command)
-        self._boards.show(connection, created, Rows(), follow=bool(connection.player))
+        self._boards.show(connection, created, BoardRange(), follow=bool(connection.player))
         if connection.is_operator:
             self._hub.admin.record(f"The tournament {command.tournament} has been created.")
 
@@ -88,19 +87,19 @@ class TournamentService:
     @handles(commands.Board, who=Role.READER, cost=_BOARD_COST)
     def board(self, connection: Connection, command: commands.Board) -> None:
         self._begin(connection)
-        rows = Rows(command.skip, command.count)
+        rows = BoardRange(command.skip, command.count)
         self._boards.show(connection, self.registry.find(command.tournament), rows, command.follow)
 
     @handles(commands.Results, who=Role.READER, cost=10)
     def round_results(self, connection: Connection, command: commands.Results) -> tournaments.Results:
         self._begin(connection)
-        return results.results(self._open_to(connection, command.tournament), command)
+        return results(self._open_to(connection, command.tournament), command)
 
     @handles(commands.Export, who=Role.READER, cost=25)
     def export(self, connection: Connection, command: commands.Export) -> tournaments.Export:
         self._begin(connection)
         tournament = self._open_to(connection, command.tournament)
-        return results.export(tournament, self._context.store.archive, command.skip)
+        return export(tournament, self._context.store.archive, command.skip)
 
     def _begin(self, connection: Connection) -> None:
         """Refuse a player who has been banned since their hello, and bring the tournaments up to date."""
@@ -116,7 +115,7 @@ class TournamentService:
 
     @intercepts(commands.Join, commands.Queue, commands.Watch)
     def go_to(self, connection: Connection, command: commands.Join | commands.Queue | commands.Watch) -> bool:
-        """A tournament is entered or watched by its name or its code, as a table is."""
+        """Enter or watch a tournament, if the command has its name or code in place of a table's."""
         if command.table is None or connection.player is None:
             return False
         key = self._tables.directory.key_meant_by(command.table)
@@ -130,7 +129,7 @@ class TournamentService:
         before = len(outbox.waiting)
         self._hub.admission.charge(connection, _BOARD_COST)
         if isinstance(command, commands.Watch):
-            self._boards.show(connection, tournament, Rows(), follow=True)
+            self._boards.show(connection, tournament, BoardRange(), follow=True)
         else:
             self._entries.enter(connection.player, tournament, key)
         if command.id is None:  # There may be no update for a long time, so it is answered all the same.
@@ -139,7 +138,7 @@ class TournamentService:
 
     @intercepts(commands.Rematch)
     def get_ready(self, connection: Connection, command: commands.Rematch) -> bool:
-        """An entrant is ready for the next round. After the last, they are done with their table."""
+        """Mark an entrant as ready for the next round. After the last round, take them from their table."""
         player = connection.player
         assert player
         table = self._tables.directory.of(player)
@@ -157,10 +156,11 @@ class TournamentService:
 
     @intercepts(commands.Leave)
     def quit(self, connection: Connection, _: commands.Leave) -> bool:
-        """An entrant withdraws, unless they are only leaving a table that they watch."""
+        """Withdraw an entrant, unless they are only leaving a table that they watch."""
         player = connection.player
         assert player
-        table, entered = self._tables.directory.of(player), self._entered_by(player)
+        table = self._tables.directory.of(player)
+        entered = self._entered_by(player)
         if not entered or (table and not table.state.is_seated(player.id)):
             return False
         self._entries.withdraw(entered, entered.entrants[player.id], by_organiser=False)
@@ -168,7 +168,7 @@ class TournamentService:
 
     @intercepts(commands.Say, commands.Create)
     def keep_cards_secret(self, connection: Connection, _: commands.Say | commands.Create) -> bool:
-        """While others are playing their cards, an entrant may talk only at their own table."""
+        """Refuse an entrant's words anywhere but at their own table, while others are playing their cards."""
         player = connection.player
         assert player
         table = self._tables.directory.of(player)
@@ -178,7 +178,7 @@ class TournamentService:
 
     @intercepts(commands.Replay)
     def share_game(self, connection: Connection, command: commands.Replay) -> bool:
-        """A tournament's finished games are open to all who may look at it, and sealed ones to nobody."""
+        """Show a tournament's finished game to anyone who may look at it, and a sealed one to nobody."""
         tournament = self.registry.of_game(command.game)
         in_play = tournament and any(fixture.game == command.game for fixture in tournament.playing)
         if tournament and in_play and tournament.sealed:
@@ -190,7 +190,10 @@ class TournamentService:
         return True
 
     def _check_may_talk(self, player: str | None) -> None:
-        """Naming a table or a tournament counts as talking."""
+        """Refuse a player whose cards others are still playing.
+
+        Naming a table or tournament is talking too.
+        """
         if player and any(each.sealed and each.fixture_of(player) for each in self.registry):
             why = "Others are playing your cards. Until the round ends, you can talk only at your table."
             raise Refusal(Code.NOT_ALLOWED, why, "sealed")
@@ -201,7 +204,8 @@ class TournamentService:
         """Act on what has happened, so that a game's end and what follows from it are saved together."""
         while self.director.news or self.registry.to_review:
             self.director.hear_news()
-            to_review, self.registry.to_review = self.registry.to_review, {}
+            to_review = self.registry.to_review
+            self.registry.to_review = {}
             for tournament in to_review:
                 try:
                     self.director.review(tournament)
@@ -221,7 +225,7 @@ class TournamentService:
     def _welcome_back(self, player: Player) -> None:
         if (entered := self._entered_by(player)) and player.connection:
             self.director.welcome_back(entered, player.id)
-            self._boards.show(player.connection, entered, Rows(), follow=True)
+            self._boards.show(player.connection, entered, BoardRange(), follow=True)
 
     def _note_dropped(self, player: Player) -> None:
         if entered := self._entered_by(player):
