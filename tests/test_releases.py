@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from hearts_client.arena.journal import Journal
+from hearts_client.arena.journal import MatchJournal
 from hearts_client.arena.match import Match
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.replay import Replay
@@ -165,8 +165,8 @@ def test_an_arena_journal_of_0_2_0_is_resumed(monkeypatch):
     monkeypatch.setattr(sys, "executable", "python")
     bots = find_bot("casual"), find_bot("random")
     match = Match(bots=bots, entries=bots, rules=Rules(), seed=1)
-    with closing(Journal(match, {}, False, True, bool)) as journal:
-        found = [(each.showings[0, 1].points, each.conduct[1].moves) for each in journal.earlier()]
+    with closing(MatchJournal(match, {}, False, True, bool)) as journal:
+        found = [(each.pair_stats[0, 1].points, each.conduct[1].moves) for each in journal.earlier()]
     assert found == [(6, 168), (19, 168)]
     with pytest.raises(Failure, match="has changed"):
-        Journal(match, {"model.npz": "another"}, False, True, bool)
+        MatchJournal(match, {"model.npz": "another"}, False, True, bool)

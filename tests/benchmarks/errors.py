@@ -9,10 +9,8 @@ from random import Random
 
 import numpy as np
 
-from hearts_client.ai.candidates import alike
-from hearts_client.ai.judgement import Judgement, candidates
-from hearts_client.ai.policy import load_policy
-from hearts_client.ai.search import mean_and_error
+from hearts_client.ai.network import load_policy
+from hearts_client.ai.search import Judgement, alike, candidates, mean_and_error
 from hearts_client.sdk import World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
@@ -26,7 +24,7 @@ def error_in(position, made):
     if not others:
         return 0
     first = Judgement(position, policy, dict.fromkeys([made, *others], 0), "errors").weigh(96)
-    if not (best := first.weighed.cost.mean(1).argmin()):
+    if not (best := first.playouts.cost.mean(1).argmin()):
         return 0
     return Judgement(position, policy, {made: 0, first.choices[best]: 0}, "fresh").weigh(192).gain(1, 0)[0]
 

@@ -1,7 +1,7 @@
 """Whole games between bots, in this process."""
 
 from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.loading import load_bot
+from hearts_client.runners.python_bots import load_bot
 from hearts_client.sdk import Position
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.view import project

@@ -11,10 +11,10 @@ from random import Random
 import orjson
 from attrs import evolve
 
-from hearts_client.ai.candidates import distinct
-from hearts_client.coach import moons
-from hearts_client.coach.puzzles import BOOK, THEMES, book
-from hearts_client.coach.setting_puzzles import set_puzzle
+from hearts_client.ai.search import distinct
+from hearts_client.coach import dangers
+from hearts_client.coach.notebook import BOOK, THEMES, book
+from hearts_client.coach.study import set_puzzle
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
@@ -28,7 +28,7 @@ EACH = 12
 PLAYERS = tuple(map(Occupant, ("You", "Otter", "Heron", "Badger")))
 # Where a theme is worth looking for.
 LIKELY = {
-    "stop": moons.is_plain,
+    "stop": dangers.moon_is_obvious,
     "shoot": lambda p: (
         p.scorers == [p.seat] and p.penalties_taken(p.seat) not in (1, 2, 13) and len(p.hand) < 9
     ),

@@ -9,16 +9,13 @@ import numpy as np
 import pytest
 import trio
 
-from hearts_client.arena.conduct import Conduct
-from hearts_client.arena.entrants import told_apart
-from hearts_client.arena.journal import Journal
-from hearts_client.arena.match import Match
-from hearts_client.arena.mixed import fit
-from hearts_client.arena.referee import Outcome, Referee
-from hearts_client.arena.statistics import Margin, Mean, Wager
-from hearts_client.arena.tally import Tally, _widest_gap
-from hearts_client.bots.random import RandomBot
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.arena.journal import MatchJournal
+from hearts_client.arena.match import Match, with_distinct_labels
+from hearts_client.arena.referee import DealOutcome, Referee
+from hearts_client.arena.results import Conduct
+from hearts_client.arena.tally import BettingTest, MarginTest, Mean, PairTally, _widest_gap, fit
+from hearts_client.bots.simple import RandomBot
+from hearts_client.runners.catalog import NamedBot, find_bot
 from hearts_client.sdk import World
 from hearts_io import engines
 from hearts_protocol import record
@@ -31,7 +28,7 @@ from tests.support.positions import random_options, rigged_deal
 def run(*bots, deals, rules=None, **options):
     entrants = tuple(find_bot(bot) if isinstance(bot, str) else bot for bot in bots)
     match = Match(bots=entrants, rules=rules or Rules(), seed=1, **options)
-    tally, conduct = Tally(match, (), worst=2), [Conduct() for _ in entrants]
+    tally, conduct = PairTally(match, (), worst=2), [Conduct() for _ in entrants]
 
     async def play():
         async with trio.open_nursery() as nursery, aclosing(Referee(match, nursery)) as referee:
@@ -68,7 +65,7 @@ def test_a_deterministic_bot_against_itself_comes_out_at_exactly_zero(rules):
 
 def test_casual_beats_random_by_five_points_a_hand_and_a_deal_is_one_sample():
     results, outcomes = run("casual", "random", deals=30)
-    gaps = [(each.showings[0, 1].points - each.showings[1, 0].points) / 12 for each in outcomes]
+    gaps = [(each.pair_stats[0, 1].points - each.pair_stats[1, 0].points) / 12 for each in outcomes]
     assert results["difference"]["mean"] == pytest.approx(statistics.fmean(gaps))
     assert results["difference"]["stderr"] == pytest.approx(statistics.stdev(gaps) / 30**0.5)
     assert results["difference"]["mean"] < -5
@@ -112,7 +109,7 @@ def test_between_equals_the_wager_seldom_settles_however_long_it_looks():
     chance = Random(0)
 
     def settles(edge):
-        wager = Wager(26, 0.05)
+        wager = BettingTest(26, 0.05)
         for _ in range(500):
             wager.add(max(-26, min(26, chance.gauss(edge, 8))))
         return wager.settled
@@ -152,7 +149,7 @@ def test_a_bad_engine_is_counted_and_leaves_no_process_behind(tmp_path, monkeypa
     monkeypatch.setattr(engines, "FIRST_ANSWER_SECONDS", 0)
     child = f"tail -f /dev/null >/dev/null 2>&1 & echo $! $$ >> {tmp_path}/pids; echo oh dear >&2"
     results, (outcome,) = run(
-        Named("bad", ("sh", "-c", f"{child}; {script}"), None),
+        NamedBot("bad", ("sh", "-c", f"{child}; {script}"), None),
         "random",
         deals=1,
         timeout=0.3 if kind == "timeout" else 30,
@@ -190,7 +187,7 @@ def test_between_equals_a_margin_settles_and_at_its_edge_seldom():
     chance = Random(0)
 
     def settles(edge):
-        margin = Margin(26, 0.05, 1)
+        margin = MarginTest(26, 0.05, 1)
         for _ in range(400):
             margin.add(chance.gauss(edge, 3))
         return margin.settled
@@ -236,7 +233,7 @@ def test_entrants_are_named_by_what_differs(tmp_path, monkeypatch):
     for file in map(tmp_path.joinpath, files):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch()
-    named = told_apart(
+    named = with_distinct_labels(
         [find_bot(each) for each in (*files, f"Ann={files[0]}", "casual", "casual", "expert,rounds=1")]
     )
     assert [each.label for each in named] == [
@@ -254,15 +251,15 @@ def test_a_run_that_was_cut_short_is_not_thrown_away_unasked_and_a_finished_one_
     match, asked = Match(bots=(find_bot("casual"), find_bot("random")), rules=Rules(), seed=1), []
 
     def run(answer):
-        return closing(Journal(match, {}, False, False, lambda deals: asked.append(deals) or answer))
+        return closing(MatchJournal(match, {}, False, False, lambda deals: asked.append(deals) or answer))
 
     with run(True) as journal:
-        journal.add(played := Outcome(1, {}, {}, worst_seating=3))
+        journal.add(played := DealOutcome(1, {}, {}, worst_seating=3))
     with run(True) as journal:
         assert (asked, list(journal.earlier())) == ([1], [played])
         journal.note_finished()
     with run(True) as journal:
         assert (asked, list(journal.earlier())) == ([1], [])
-        journal.add(Outcome(1, {}, {}))
+        journal.add(DealOutcome(1, {}, {}))
     with run(False) as journal:
         assert (asked, list(journal.earlier())) == ([1, 1], [])

@@ -6,12 +6,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from hearts_client.ai.bits import mask_of, planes
-from hearts_client.ai.card_reading import tells
-from hearts_client.ai.features import Sight
-from hearts_client.ai.from_view import as_seen
-from hearts_client.ai.simulator import Batch, Step
-from hearts_client.ai.stakes import reckon
+from hearts_client.ai.network import Features, reading_features
+from hearts_client.ai.search import hand_worth
+from hearts_client.ai.simulator import Batch, HandStep, as_seen, mask_of, planes
 from hearts_client.reasoning.inference import known_voids
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK, Suit
@@ -27,8 +24,8 @@ def cards_in(mask):
 
 
 def features(batch, row):
-    sight, places = Sight(batch), np.flatnonzero(planes(batch.legal()[row]))
-    told = sight.table()[row], sight.cards(np.full(len(places), row), places), tells(batch)[row]
+    sight, places = Features(batch), np.flatnonzero(planes(batch.legal()[row]))
+    told = sight.table()[row], sight.cards(np.full(len(places), row), places), reading_features(batch)[row]
     return [each.tolist() for each in told]
 
 
@@ -43,7 +40,7 @@ def test_legal_cards_turns_and_scores_agree_and_the_network_is_told_only_what_th
     games = [engine.deal(Game(rules, hand_number=seed), deal)[0] for deal in deals]
     hands = np.array([[mask_of(hand) for hand in deal.hands] for deal in deals])
     batch = Batch(rules, games[0].pass_offset, hands, np.array([mask_of(deal.kitty) for deal in deals]))
-    while batch.step is not Step.DONE:
+    while batch.step is not HandStep.DONE:
         asked = [engine.decision(game, game.turn[0]) for game in games]
         assert batch.turn.tolist() == [game.turn[0] for game in games]
         assert list(map(cards_in, batch.legal())) == [each.options for each in asked]
@@ -80,7 +77,7 @@ def test_the_search_ends_a_game_and_turns_a_moon_as_the_rules_do(seed):
         for card in choice:
             batch.move(np.array([card.place]))
     for seat in range(rules.players):
-        (points,), _, (winning,), _ = reckon(batch, project(first, seat, ()), seat)
+        (points,), _, (winning,), _ = hand_worth(batch, project(first, seat, ()), seat)
         assert points == game.sheet[-1].scores[seat]
         if game.winners:
             assert winning == pytest.approx((seat in game.winners) * (1 + rules.teams) / len(game.winners))

@@ -2,8 +2,7 @@ from random import Random
 
 import pytest
 
-from hearts_client.bots.casual import CasualBot
-from hearts_client.bots.random import RandomBot
+from hearts_client.bots.simple import CasualBot, RandomBot
 from hearts_client.sdk import Position
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import PRESETS, Rules, resolve_rules

@@ -1,8 +1,7 @@
 import pytest
 
 from hearts_client.coach import review
-from hearts_client.coach.hints import hint
-from hearts_client.coach.reasons import reason
+from hearts_client.coach.hints import hint, reason
 from hearts_client.sdk import World, cards
 from hearts_client.session.coaching import Coaching
 from hearts_protocol.game import state as engine

@@ -8,9 +8,8 @@ from random import Random
 import pytest
 from attrs import evolve
 
-from hearts_client.coach import moons
-from hearts_client.coach.hints import hint
-from hearts_client.coach.reasons import reason
+from hearts_client.coach import dangers
+from hearts_client.coach.hints import hint, reason
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import of_suit, without
@@ -147,7 +146,7 @@ REASONS = {
 }
 WARNINGS = {
     r"A moon is on: .* has (\d+) points?, and nobody else has any\.": lambda c, points: (
-        c.takers() == {moons.shooter(c.seen): int(points)} and moons.shooter(c.seen) != c.seat
+        c.takers() == {dangers.shooter(c.seen): int(points)} and dangers.shooter(c.seen) != c.seat
     ),
     r"Any card stops it now\.": lambda c: all(map(c.stops, c.seen.options)),
     r"The (\S+) stops it now\.": lambda c, card: c.stops(card_in(card)),
@@ -185,21 +184,27 @@ def test_every_warning_of_a_moon_is_true():
     seen = Counter()
     for game in games():
         case = Case(game, engine.decision(game, game.turn[0]).options)
-        if moons.shooter(case.seen) is not None:
-            check(case, moons.warning(case.seen), WARNINGS, seen)
+        if dangers.shooter(case.seen) is not None:
+            check(case, dangers.moon_warning(case.seen), WARNINGS, seen)
     assert (set(seen), seen.total() > 1000) == (set(WARNINGS), True)
 
 
 def test_a_moon_that_is_plainly_on_is_always_mentioned():
-    plain = [seen for game in games() if moons.is_plain(seen := seat_on_turn(game)) and len(seen.hand) < 6]
+    plain = [
+        seen for game in games() if dangers.moon_is_obvious(seen := seat_on_turn(game)) and len(seen.hand) < 6
+    ]
     assert [hint(seen).warning.startswith("A moon is on") for seen in plain[:8]] == [True] * 8
 
 
 def test_advice_that_passes_over_a_stopper_says_what_it_risks():
-    late = (seen for game in games() if len((seen := seat_on_turn(game)).hand) < 8 and moons.is_plain(seen))
-    hints = ((seen, hint(seen)) for seen in late if 0 < len(moons.stoppers(seen)) < len(seen.options))
+    late = (
+        seen
+        for game in games()
+        if len((seen := seat_on_turn(game)).hand) < 8 and dangers.moon_is_obvious(seen)
+    )
+    hints = ((seen, hint(seen)) for seen in late if 0 < len(dangers.moon_stoppers(seen)) < len(seen.options))
     assert "It risks the moon" in next(
-        h.advice for seen, h in hints if h.choice[0] not in moons.stoppers(seen)
+        h.advice for seen, h in hints if h.choice[0] not in dangers.moon_stoppers(seen)
     )
 
 

@@ -8,17 +8,17 @@ import orjson
 import pytest
 from attrs import evolve
 
-from hearts_client.coach.par import experts_score
-from hearts_client.coach.review import decisions
-from hearts_client.history import deal_codes
-from hearts_client.history.deal_codes import code_of, read_code
+from hearts_client.coach.review import decisions, experts_score
+from hearts_client.history import deals
 from hearts_client.history.deals import (
     OPPONENTS,
     Practice,
+    code_of,
     deal_of_the_day,
     from_a_decision,
     from_a_game,
     one_hand,
+    read_code,
 )
 from hearts_client.history.replay import Replay
 from hearts_protocol.errors import Failure
@@ -62,7 +62,7 @@ def test_a_code_holds_any_deal_rules_and_bots():
 
 def test_every_option_is_in_a_code_or_does_not_bear_on_one_hand():
     elsewhere = {"players", "passing", "remove", "target", "hands", "ties", "exact_reset"}
-    assert set(OPTIONS) == set(deal_codes.OPTIONS) | elsewhere
+    assert set(OPTIONS) == set(deals.OPTIONS) | elsewhere
 
 
 @pytest.mark.parametrize(
@@ -90,9 +90,9 @@ def test_a_slip_of_the_finger_is_noticed():
 def test_any_code_that_passes_its_check_is_a_deal_or_is_refused():
     read = 0
     for chance in map(Random, range(2000)):
-        body = "".join(chance.choices(deal_codes._ALPHABET, k=chance.randint(1, 50)))
+        body = "".join(chance.choices(deals._ALPHABET, k=chance.randint(1, 50)))
         with suppress(Failure):
-            deal = read_code(body + deal_codes._check(body))
+            deal = read_code(body + deals._check(body))
             assert deal.cards.fits(deal.rules)
             read += 1
     assert read > 100

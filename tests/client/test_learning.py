@@ -10,9 +10,9 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import vector as wrappers
 from pettingzoo.test import api_test
 
-from hearts_client.ai.bits import planes
-from hearts_client.ai.observing import of_view
-from hearts_client.bots.random import RandomBot
+from hearts_client.ai.observations import of_view
+from hearts_client.ai.simulator import planes
+from hearts_client.bots.simple import RandomBot
 from hearts_client.sdk import World
 from hearts_client.sdk.environment import env, seat_env, vector_env
 from hearts_client.sdk.learning import ACTIONS, observe, recorded_choices
@@ -98,7 +98,7 @@ def test_each_row_of_the_vector_form_is_the_one_seat_environment_step_for_step(s
         steps.append((observations, info["action_mask"], actions, rewards, ended))
     for row in range(6):
         monkeypatch.setattr(
-            "hearts_client.envs.episode.shuffle_and_deal", lambda *_, row=row: dealt[row].pop(0)
+            "hearts_client.envs.single.shuffle_and_deal", lambda *_, row=row: dealt[row].pop(0)
         )
         one = seat_env(Rested(), **options)
         observation, info = one.reset()

@@ -7,11 +7,10 @@ import orjson
 import pytest
 
 from hearts_client.coach import progress, review
-from hearts_client.coach.blunders import warning_of
+from hearts_client.coach.dangers import blunder_warning
 from hearts_client.coach.lesson import CLOSING, LESSON, note_on
-from hearts_client.coach.notebook import Attempt, Notebook, Notes, Result, StudiedHand
-from hearts_client.coach.puzzles import THEMES, book
-from hearts_client.coach.setting_puzzles import set_puzzle
+from hearts_client.coach.notebook import THEMES, Attempt, GameResult, Notebook, Notes, StudiedHand, book
+from hearts_client.coach.study import set_puzzle
 from hearts_client.history.replay import Replay
 from hearts_client.sdk import QUEEN_OF_SPADES
 from hearts_client.session.exercises import Solving
@@ -72,7 +71,7 @@ def test_each_warning_of_a_blunder_is_true_and_rare():
         seen = seat_on_turn(game)
         for card in seen.options if seen.prompt.kind == "play" and len(seen.hand) < 6 else ():
             cards += 1
-            if words := warning_of(seen, card):
+            if words := blunder_warning(seen, card):
                 case, better = Case(game, (card,)), next(c for c in seen.options if f" {c.label}" in words)
                 warned.add((words[:14], seen.view, card))
                 assert (case.wins(), QUEEN_OF_SPADES in (*case.table, card)) == ({True}, True)
@@ -91,7 +90,7 @@ def test_the_card_that_completes_a_moon_is_warned_of():
         spare = [card for card in engine.decision(game, game.turn[0]).options if card not in kept]
         game = play(game, max(spare, key=lambda card: (card in rules.penalties, card.suit == "C", card.rank)))
     seen = seat_on_turn(play(game, f"5D 2H {game.hands[2][0]}"))
-    assert [warning_of(seen, card) for card in seen.options] == [
+    assert [blunder_warning(seen, card) for card in seen.options] == [
         "That completes the moon, and the 9♦ would stop it.",
         "",
     ]
@@ -277,14 +276,14 @@ def test_progress_claims_only_a_change_that_is_clear(fall, words):
     ],
 )
 def test_a_level_is_suggested_from_results(level, games, advice):
-    notes = Notes(results=[Result(n, level, each == "W", each == "L") for n, each in enumerate(games)])
+    notes = Notes(results=[GameResult(n, level, each == "W", each == "L") for n, each in enumerate(games)])
     assert progress.suggestion(notes).rpartition(" ")[2] == advice
 
 
 def test_the_suggestion_is_shown_after_a_game(notebook, monkeypatch):
     monkeypatch.setattr(review, "judge", lambda *_: None)
     with notebook.changing() as notes:
-        notes.results = [Result(n, "casual", True, False) for n in range(2)]
+        notes.results = [GameResult(n, "casual", True, False) for n in range(2)]
     me = solo(
         dealer=rigged_dealer(), rules={"hands": 2, "passing": "none"}, notebook=notebook, speed="instant"
     )

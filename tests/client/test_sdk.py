@@ -4,10 +4,9 @@ import pytest
 from attrs import evolve
 from pettingzoo.test import api_test, seed_test
 
-from hearts_client.bots.random import RandomBot
+from hearts_client.bots.simple import RandomBot
 from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.in_process import InProcess
-from hearts_client.runners.loading import load_bot
+from hearts_client.runners.python_bots import InProcess, load_bot
 from hearts_client.sdk import Bot, Position, World, cards
 from hearts_client.sdk.environment import env
 from hearts_protocol.errors import Failure

@@ -6,12 +6,10 @@ from random import Random
 import pytest
 from attrs import evolve
 
-from hearts_client.ai.candidates import sensible
-from hearts_client.ai.policy import SHIPPED
-from hearts_client.bots import REPEATABLE, expert
-from hearts_client.bots.expert import ExpertBot
-from hearts_client.bots.keen import KeenBot
-from hearts_client.bots.strong import StrongBot
+from hearts_client.ai.network import SHIPPED
+from hearts_client.ai.search import sensible
+from hearts_client.bots import REPEATABLE, neural
+from hearts_client.bots.neural import ExpertBot, KeenBot, StrongBot
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol.game import state as engine
@@ -142,7 +140,7 @@ def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_be
 
 
 def test_short_of_time_the_expert_plays_as_strong_does_without_a_search(monkeypatch):
-    monkeypatch.setattr(expert, "Judgement", None)
+    monkeypatch.setattr(neural, "Judgement", None)
     for seen in positions(0)[:40]:
         hurried = Position(seen.view, evolve(seen.prompt, time_left_ms=25))
         assert ExpertBot().play(hurried) == StrongBot().play(seen)

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from hearts_client.ai.policy import SHIPPED
+from hearts_client.ai.network import SHIPPED
 from hearts_client.ai.training import selfplay
 from hearts_client.cli.train import train
 from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.loading import load_bot
+from hearts_client.runners.python_bots import load_bot
 from hearts_client.sdk import World
 from hearts_protocol.errors import Failure
 from tests.support import FIXTURES

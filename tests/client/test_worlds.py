@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from hearts_client.ai.dealing import _count_ways
-from hearts_client.ai.movers import mover_for
+from hearts_client.ai.dealer import _count_ways
+from hearts_client.ai.observations import mover_for
 from hearts_client.sdk import World
 from hearts_client.sdk.learning import ACTIONS, Agent, observe
 from hearts_protocol.game import state as engine

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from hearts_client.runners.catalog import find_bot
-from hearts_client.runners.loading import load_bot
+from hearts_client.runners.python_bots import load_bot
 from hearts_client.sdk import World
 from tests.support.positions import dealt
 from tests.support.processes import HEARTS, PATIENCE, ROOT, Line, hearts
@@ -96,7 +96,7 @@ def test_check_gives_up_on_an_engine_that_never_runs(folder):
 
 def test_results_depend_on_the_seed_and_not_on_the_workers(folder):
     (folder / "mybot.py").write_text(
-        "from hearts_client.bots.random import RandomBot\nclass Dice(RandomBot): pass"
+        "from hearts_client.bots.simple import RandomBot\nclass Dice(RandomBot): pass"
     )
 
     def result(*more):

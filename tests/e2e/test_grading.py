@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from hearts_client.arena.entrants import told_apart
+from hearts_client.arena.match import with_distinct_labels
 from hearts_client.runners.catalog import find_bot
 from tests.support.entries import entry, results, write_files
 from tests.support.processes import HEARTS, hearts
@@ -115,7 +115,7 @@ def test_quitting_the_debugger_ends_the_run(tmp_path):
 
 def test_bots_are_told_apart_by_the_parameters_that_differ():
     twins = [find_bot(f"expert,seconds=0.123456789,rounds={rounds}") for rounds in (1, 2)]
-    assert [each.label for each in told_apart(twins)] == ["expert,rounds=1", "expert,rounds=2"]
+    assert [each.label for each in with_distinct_labels(twins)] == ["expert,rounds=1", "expert,rounds=2"]
 
 
 @pytest.mark.parametrize("mode", [[], ["--mixed"], ["--gauntlet"], ["--games", 3, "--rule", "hands=2"]])

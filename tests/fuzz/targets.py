@@ -14,7 +14,7 @@ import orjson
 
 from hearts_client.cli.entrant_lists import read_names
 from hearts_client.coach.notebook import Notebook
-from hearts_client.history import deal_codes
+from hearts_client.history import deals
 from hearts_client.history.replay import Replay, caption
 from hearts_client.runners.catalog import find_bot
 from hearts_client.session.following import read_correction
@@ -146,10 +146,10 @@ def records(data):
 @target(lambda: [b"REV6G-24D24-JSJ51-RCE8K-03BAM"])
 def codes(data):
     """With its check made good too, or nothing would get past that."""
-    body = "".join(deal_codes._ALPHABET[byte % 32] for byte in data)
-    for typed in (data.decode(errors="replace"), body + deal_codes._check(body)):
+    body = "".join(deals._ALPHABET[byte % 32] for byte in data)
+    for typed in (data.decode(errors="replace"), body + deals._check(body)):
         with suppress(Failure):
-            deal = deal_codes.read_code(typed)
+            deal = deals.read_code(typed)
             assert deal.cards.fits(deal.rules)
 
 

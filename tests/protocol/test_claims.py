@@ -1,6 +1,6 @@
 from random import Random
 
-from hearts_client.reasoning.sampling import Sampler
+from hearts_client.reasoning.inference import Sampler
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.view import project, sure_card
 from tests.support.positions import dealt, random_options, random_step

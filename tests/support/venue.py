@@ -10,7 +10,7 @@ from random import Random
 import orjson
 from attrs import evolve
 
-from hearts_client.bots.casual import CasualBot
+from hearts_client.bots.simple import CasualBot
 from hearts_client.sdk import Position
 from hearts_protocol.game.state import shuffle_and_deal
 from hearts_protocol.wire import admin

@@ -3,25 +3,143 @@
 Every choice is played to the end in the same deals, with the policy in all the seats.
 """
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from random import Random
 
 import numpy as np
-from attrs import frozen
+from attrs import astuple, frozen
 
-from hearts_client.ai.bits import Array
-from hearts_client.ai.dealing import Dealer
-from hearts_client.ai.from_view import as_seen
-from hearts_client.ai.policy import Policy
-from hearts_client.ai.simulator import Step
-from hearts_client.ai.stakes import reckon
+from hearts_client.ai.dealer import Dealer
+from hearts_client.ai.network import PolicyNetwork
+from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
 from hearts_client.reasoning.situation import Situation
-from hearts_protocol.game.cards import DECK, Cards, in_order
+from hearts_protocol.game.cards import (
+    DECK,
+    JACK_OF_DIAMONDS,
+    QUEEN_OF_SPADES,
+    Card,
+    Cards,
+    Suit,
+    in_order,
+    of_suit,
+    without,
+)
+from hearts_protocol.game.scoring import adding_loses, next_line, winners_of
+from hearts_protocol.game.state import Kind
+from hearts_protocol.game.view import View
+
+
+def sensible(position: Situation) -> Cards:
+    """Some of the options, never none. A network alone still makes these blunders now and then."""
+    options, trick, rules = position.sparing_partner(position.options), position.trick, position.rules
+    if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
+        return options
+    top, last = trick.top_card, not position.yet_to_play
+    scorers = position.scorers
+    no_moon = len(scorers) > 1 or rules.moon == "off"
+    takers = tuple(card for card in options if card.suit is top.suit and card > top)
+    ducks = without(options, takers)
+    if no_moon and QUEEN_OF_SPADES in ducks and (last or not rules.teams):
+        return (QUEEN_OF_SPADES,)
+    # Once a third seat has points, neither we nor the winner can be shooting.
+    settled = no_moon or set(scorers) - {position.seat, position.winning}
+    if settled and QUEEN_OF_SPADES in trick.cards and last and position.trick_points > 0:
+        return ducks or options
+    low_spades = tuple(card for card in of_suit(options, Suit.SPADES) if card < QUEEN_OF_SPADES)
+    under_her = top.suit is Suit.SPADES and top < QUEEN_OF_SPADES
+    exposed = under_her and QUEEN_OF_SPADES in position.unseen and len(position.yet_to_play) > 1
+    if no_moon and exposed and len(low_spades) > 1:
+        return low_spades
+    nearly = (
+        scorers == [position.winning] and 3 * position.penalties_taken(scorers[0]) >= 2 * rules.moon_points
+    )
+    if nearly and not no_moon and last and any(card in rules.penalties for card in trick.cards):
+        return takers or options
+    if rules.jack_of_diamonds and JACK_OF_DIAMONDS in ducks and len(position.hand) > 4:
+        return without(options, [JACK_OF_DIAMONDS]) or options
+    return options
+
+
+def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
+    """The first of each run of cards that are worth the same and have no live card between them."""
+    runs = dict[object, Card]()
+    for card in cards:
+        runs.setdefault(_run_of(position, card), card)
+    return list(runs.values())
+
+
+def alike(position: Situation, choice: Cards) -> list[Cards]:
+    """The choice, and then those that come to the same."""
+    if position.prompt.kind != "play":
+        return [choice]
+    run = _run_of(position, choice[0])
+    return list(
+        dict.fromkeys([choice, *((card,) for card in position.options if _run_of(position, card) == run)])
+    )
+
+
+def _run_of(position: Situation, card: Card) -> object:
+    live = *position.unseen, *(position.trick.cards if position.trick else ())
+    below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
+    return card.suit, below, position.rules.card_points.get(card)
+
+
+_GAME_IN_MOONS = 5  # What winning the game is worth, beside the hand's own points.
+
+
+def may_end_within(view: View, hands: int) -> bool:
+    """Whether the game could be over after that many hands, counting this one.
+
+    A lone hand is practice, or one deal of many, and so is played for its points.
+    """
+    rules = view.rules
+    if rules.hands:
+        return rules.hands > 1 and rules.hands - view.hand_number < hands
+    return max(view.totals) + hands * rules.moon_points >= rules.target
+
+
+def hand_worth(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array, Array]:
+    """By hand: the seat's score, its lead over the others, its chance of the game, and the cost of it all."""
+    rules, scores = view.rules, hand_scores(batch, view)
+    sides = len(rules.sides)
+    lead = batch.leads(scores)[:, seat]
+    winning = _chances(view, scores)[:, seat % sides] if may_end_within(view, 2) else 0 * lead
+    return scores[:, seat], lead, winning, -lead - _GAME_IN_MOONS * rules.moon_points * winning
+
+
+def hand_scores(batch: Batch, view: View) -> Array:
+    """A shooter who may choose is taken to do as `moon=auto` does."""
+    rules, sheet = view.rules, view.whole_sheet
+    scores = batch.scores(subtract=rules.moon == "subtract")
+    if rules.moon in ("auto", "choose"):
+        subtracted = batch.scores(subtract=True)
+        for hand, shooter in np.argwhere(batch.with_buried()[1] == rules.moon_points).tolist():
+            if adding_loses(rules, sheet, next_line(rules, sheet, scores[hand].tolist(), shooter)):
+                scores[hand] = subtracted[hand]
+    return scores
+
+
+def _chances(view: View, scores: Array) -> Array:
+    """[hand, side]: the chance of winning the game after these scores."""
+    rules, sheet, sides = view.rules, view.whole_sheet, len(view.rules.sides)
+    distinct, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
+    lines = [next_line(rules, sheet, each, None) for each in distinct.tolist()]
+    winners = [winners_of(rules, (*sheet, line)) for line in lines]
+    won = np.array([[side in each for side in range(sides)] for each in winners])
+    totals = np.array([line.totals[:sides] for line in lines])
+    points_left = np.maximum(rules.target - totals.max(1, keepdims=True), 0)
+    hands_left = rules.hands - view.hand_number if rules.hands else points_left * sides / rules.moon_points
+    # A lead is worth more the fewer hands there are left in which to lose it.
+    spread = rules.moon_points / 5 * np.sqrt(np.maximum(hands_left, 1))
+    odds = np.where(won.any(1, keepdims=True), won, np.exp((totals.min(1, keepdims=True) - totals) / spread))
+    chances: Array = (odds / odds.sum(1, keepdims=True))[which.ravel()]
+    return chances
 
 
 @frozen
-class Weighed:
-    """As [choice, deal]: what `reckon` gives, and whether each of the hand's great events came about."""
+class Playouts:
+    """As [choice, deal]: what `hand_worth` gives, and whether each of the hand's great events came about."""
 
     points: Array
     lead: Array
@@ -37,7 +155,7 @@ def mean_and_error(by_deal: Array) -> tuple[float, float]:
     return float(by_deal.mean()), float(by_deal.std(ddof=1) / np.sqrt(len(by_deal)))
 
 
-def likely_choices(position: Situation, policy: Policy, most: int, among: Cards) -> dict[Cards, float]:
+def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among: Cards) -> dict[Cards, float]:
     """The policy's favourites `among` some options, best first, each with the logarithm of its chance."""
     batch, allowed = as_seen(position.view), [card.place for card in among]
     found: dict[Cards, float] = {(): 0.0}
@@ -59,21 +177,101 @@ def likely_choices(position: Situation, policy: Policy, most: int, among: Cards)
 
 
 class Search:
-    def __init__(self, position: Situation, policy: Policy, chance: Random) -> None:
+    def __init__(self, position: Situation, policy: PolicyNetwork, chance: Random) -> None:
         self._position, self._policy = position, policy
         self._dealer, self._chance = Dealer(position, policy), np.random.default_rng(chance.getrandbits(64))
 
-    def weigh(self, choices: Sequence[Cards], size: int) -> Weighed:
+    def weigh(self, choices: Sequence[Cards], size: int) -> Playouts:
         """One round, on that many fresh deals."""
         batch = self._dealer.deal(size, self._chance).pick(np.tile(np.arange(size), len(choices)))
         for cards in zip(*choices, strict=True):
             batch.move(np.repeat([card.place for card in cards], size))
-        while batch.step is not Step.DONE:
+        while batch.step is not HandStep.DONE:
             batch.move(self._policy.logits(batch).argmax(1))
         view, seat = self._position.view, self._position.seat
         points, penalties = batch.with_buried()
         moons = batch.by_side((penalties == view.rules.moon_points) & (view.rules.moon != "off"))
         moon = moons[:, seat]
         queen, jack = (batch.queen_taker == seat) & ~moon, points[:, seat] < penalties[:, seat]
-        reckoned = *reckon(batch, view, seat), moon, moons.any(1) & ~moon, queen, jack
-        return Weighed(*(each.reshape(len(choices), size) for each in reckoned))
+        reckoned = *hand_worth(batch, view, seat), moon, moons.any(1) & ~moon, queen, jack
+        return Playouts(*(each.reshape(len(choices), size) for each in reckoned))
+
+
+LEAST_LIKED = -10.0  # as a logarithm
+CLEAR = 2  # standard errors
+# In moons: what a choice must gain for each factor of e by which the policy likes it less; and what it must
+# stand to gain, allowing for this many standard errors, to be worth more deals.
+_TRUST, _WORTH_IT, _DOUBT = 0.06 / 26, 0.2 / 26, 1.5
+
+
+def candidates(
+    position: Situation, policy: PolicyNetwork, most: int, any_card: bool = False
+) -> dict[Cards, float]:
+    """Choices that really differ, the policy's favourite first, each with the logarithm of its chance.
+
+    Neither the policy nor common sense knows the totals, so in a game's last hand nothing is ruled out.
+    """
+    last_hand = may_end_within(position.view, 1)
+    sound = position.sparing_partner(position.options) if last_hand else sensible(position)
+    among = position.options if any_card else sound
+    liked = likely_choices(position, policy, most if position.count > 1 else len(among), among)
+    ranked = sorted(liked, key=lambda choice: not set(sound).issuperset(choice))
+    if position.prompt.kind == Kind.PLAY:
+        ranked = [(card,) for card in distinct(position, [card for (card,) in ranked])]
+    return {
+        each: max(liked[each], LEAST_LIKED) if set(sound).issuperset(each) else LEAST_LIKED
+        for each in ranked[:most]
+    }
+
+
+class Judgement:
+    """Its deals follow from the position, so it is the same each time. Another `purpose` gets fresh ones."""
+
+    def __init__(
+        self, position: Situation, policy: PolicyNetwork, liked: Mapping[Cards, float], purpose: str = ""
+    ) -> None:
+        view, self._liked = position.view, liked
+        self.choices, self._moon = list(liked), position.rules.moon_points
+        seed = zlib.crc32(" ".join((purpose, *view.hand, *view.passed, *position.played)).encode())
+        self._search, self._so_far = Search(position, policy, Random(seed)), list[Array]()
+
+    @property
+    def playouts(self) -> Playouts:
+        return Playouts(*self._so_far)
+
+    def weigh(self, deals: int) -> "Judgement":
+        """In that many more."""
+        more = astuple(self._search.weigh(self.choices, deals), recurse=False)
+        both = zip(self._so_far, more, strict=False)
+        self._so_far = [np.hstack(each) for each in both] or list(more)
+        return self
+
+    def gain(self, better: int, worse: int) -> tuple[float, float]:
+        """In points, with the game's worth among them; and its standard error."""
+        return mean_and_error(self.playouts.cost[worse] - self.playouts.cost[better])
+
+    def is_clear(self, better: int, worse: int) -> bool:
+        gain, error = self.gain(better, worse)
+        return gain > CLEAR * error + 1e-9
+
+    @property
+    def best(self) -> int:
+        """Between choices that the deals cannot tell apart, the policy decides."""
+        best = int(self._tempered.mean(1).argmin())
+        for other in np.argsort(-self.playouts.cost.mean(1)).tolist():
+            best = other if self.is_clear(other, best) else best
+        return best
+
+    def narrow(self) -> bool:
+        """Drops the choices that are out of the running. Returns whether the best still has a rival."""
+        gains = self._tempered[best := self.best] - self._tempered
+        hopes = gains.mean(1) + _DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
+        kept = [best, *np.flatnonzero(hopes > _WORTH_IT * self._moon)]
+        self.choices, self._so_far = [self.choices[n] for n in kept], [each[kept] for each in self._so_far]
+        return len(kept) > 1
+
+    @property
+    def _tempered(self) -> Array:
+        liked = np.array([[self._liked[each]] for each in self.choices])
+        costs: Array = self.playouts.cost - _TRUST * self._moon * liked
+        return costs

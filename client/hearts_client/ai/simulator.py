@@ -4,15 +4,46 @@ Every move is one card, so a pass or a burial is several. Sets of cards are [han
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hearts_client.ai.bits import CLUBS, HEARTS, LOWEST, SPADES, Array, mask_of, masks_of, planes
-from hearts_protocol.game.cards import DECK, QUEEN_OF_SPADES
+from hearts_protocol.game.cards import DECK, QUEEN_OF_SPADES, Card
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.tricks import Trick, Tricks
+from hearts_protocol.game.view import View
+
+Array = NDArray[Any]
+CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
+
+# Indexed by a suit's mask.
+BITS: Array = ((np.arange(1 << 13)[:, None] >> np.arange(13)) & 1).astype(np.float32)
+COUNT: Array = BITS.sum(1)
+LOWEST: Array = np.where(COUNT > 0, BITS.argmax(1), 13)
+HIGHEST: Array = np.where(COUNT > 0, 12 - BITS[:, ::-1].argmax(1), -1)
+
+
+def mask_of(cards: Iterable[Card]) -> Array:
+    mask = [0, 0, 0, 0]
+    for card in cards:
+        mask[card.place // 13] |= 1 << card.place % 13
+    return np.array(mask)
+
+
+def planes(masks: Array) -> Array:
+    """From [..., 4] masks to [..., 52] zeros and ones."""
+    return np.take(BITS, masks, axis=0).reshape(*masks.shape[:-1], 52)
+
+
+def masks_of(flags: Array) -> Array:
+    """The reverse of `planes`."""
+    masks: Array = flags.reshape(*flags.shape[:-1], 4, 13).astype(np.int64) @ (1 << np.arange(13))
+    return masks
+
 
 QUEEN = QUEEN_OF_SPADES.place
 QUEEN_BIT = 1 << QUEEN % 13
@@ -22,7 +53,7 @@ _SUIT, _BIT = np.arange(len(DECK)) // 13, 1 << np.arange(len(DECK)) % 13
 _SUIT_OF = (_SUIT[:, None] == _SUITS) * ((1 << 13) - 1)
 
 
-class Step(Enum):
+class HandStep(Enum):
     PASS = auto()
     PLAY = auto()
     BURY = auto()
@@ -51,7 +82,7 @@ class Batch:
         # The open trick: its top card, who played that, its points and its penalties.
         self.top, self.winning = np.zeros(size, np.int64), np.zeros(size, np.int64)
         self.pot, self.pot_penalties = np.zeros(size, np.float32), np.zeros(size, np.float32)
-        self.step, self.picks, self.in_trick, self.tricks_done = Step.PASS, 0, 0, 0
+        self.step, self.picks, self.in_trick, self.tricks_done = HandStep.PASS, 0, 0, 0
         self.passes_done = 0
         if not offset:
             self.open_play()
@@ -75,12 +106,12 @@ class Batch:
 
     @property
     def stage(self) -> tuple[int, ...]:
-        """What all its hands have in common, in the order in which a hand goes through it."""
+        """What all its hands have in shared_features, in the order in which a hand goes through it."""
         return (
             self.offset,
             self.passes_done,
             self.tricks_done,
-            self.step is Step.PLAY,
+            self.step is HandStep.PLAY,
             self.in_trick,
             self.picks,
         )
@@ -102,7 +133,7 @@ class Batch:
     def legal(self) -> Array:
         """[hand, suit] masks, for the seat on turn."""
         rules, hand = self.rules, self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
-        if self.step is not Step.PLAY:
+        if self.step is not HandStep.PLAY:
             return hand
         if not self.in_trick:
             if not self.tricks_done:
@@ -123,16 +154,16 @@ class Batch:
         """Each must be legal: nothing is checked."""
         suit, bit, seat = _SUIT[cards], _BIT[cards], 4 * self._seats_on_turn()
         self.hands.put(seat + suit, self.hands.take(seat + suit) & ~bit)
-        if self.step is Step.PLAY:
+        if self.step is HandStep.PLAY:
             _add(self.played, seat + suit, bit)
             self._play(cards, suit, bit, seat)
-        elif self.step is Step.PASS:
+        elif self.step is HandStep.PASS:
             _add(self.passed, seat + suit, bit)
             self._after_pass_pick()
         else:
             self.buried[self.rows, suit] |= bit
             self.picks = (self.picks + 1) % self.rules.kitty_size
-            self.step = Step.BURY if self.picks else Step.PLAY
+            self.step = HandStep.BURY if self.picks else HandStep.PLAY
 
     def _seats_on_turn(self) -> Array:
         """Counted through the whole batch, because numpy is far quicker with one index than with several."""
@@ -148,7 +179,7 @@ class Batch:
                 self.open_play()
 
     def open_play(self) -> None:
-        self.step, self.turn = Step.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
+        self.step, self.turn = HandStep.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
 
     def _play(self, cards: Array, suit: Array, bit: Array, at: Array) -> None:
         rules, seat = self.rules, self.turn
@@ -183,11 +214,11 @@ class Batch:
         self.pot, self.pot_penalties = np.zeros_like(self.pot), np.zeros_like(self.pot)
         self.tricks_done += 1
         if self.tricks_done == self.rules.hand_size:
-            self.step = Step.DONE
+            self.step = HandStep.DONE
         elif self.tricks_done == 1 and self.rules.kitty_size:
             self.hands[rows, self.turn] |= self.kitty
             self.voids[rows, self.turn] = 0
-            self.step, self.kitty_winner = Step.BURY, self.turn
+            self.step, self.kitty_winner = HandStep.BURY, self.turn
 
     def with_buried(self, seen_by: Array | None = None) -> tuple[Array, Array]:
         """Points and penalties by seat, with the buried cards; if `seen_by` is given, only their own."""
@@ -230,3 +261,32 @@ def _if_any(narrowed: Array, otherwise: Array) -> Array:
 
 def _add(masks: Array, at: Array, bits: Array) -> None:
     masks.put(at, masks.take(at) | bits)
+
+
+_ONE_ROW = np.zeros(1, np.int64)
+
+
+def as_seen(view: View) -> Batch:
+    """A batch of one, for the seat on turn, in which the other hands are empty."""
+    assert view.seat is not None
+    batch = _after(view.rules, view.tricks).pick(_ONE_ROW)
+    batch.offset, batch.turn[0] = view.pass_offset, view.seat
+    batch.step = {"passing": HandStep.PASS, "burying": HandStep.BURY}.get(view.phase, HandStep.PLAY)
+    batch.hands[0, view.seat], batch.buried[0] = mask_of(view.hand), mask_of(view.buried)
+    batch.kitty[0] = mask_of(view.kitty)
+    batch.passed[0, view.seat] = mask_of(view.passed)
+    batch.passed[0, view.seat - view.pass_offset] |= mask_of(view.received)
+    return batch
+
+
+@lru_cache(maxsize=4096)  # Playing a hand again from its start would take most of a move's time.
+def _after(rules: Rules, tricks: Tricks) -> Batch:
+    """With only what the whole table has seen. It is shared, so it must not be changed."""
+    if not tricks:
+        return Batch(rules, 0, np.zeros((1, rules.players, 4), np.int64), np.zeros((1, 4), np.int64))
+    *earlier, last = tricks
+    begun = [Trick(last.leader, last.cards[:-1])] if len(last.cards) > 1 else []
+    batch = _after(rules, (*earlier, *begun)).pick(_ONE_ROW)
+    batch.step, batch.turn[0] = HandStep.PLAY, (last.leader + len(last.cards) - 1) % rules.players
+    batch.move(np.array([last.cards[-1].place]))
+    return batch

@@ -19,10 +19,10 @@ from typing import Any
 
 from attrs import evolve
 
-from hearts_client.arena.referee import Batch
+from hearts_client.arena.referee import PlayedBatch
 from hearts_client.arena.workers import Order, Run, end_run, play_batch
 from hearts_client.runners.bot_files import digests, files_under, first_change
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.hand_ins import read_hand_in
 from hearts_client.runners.sandbox import check_sandbox
 from hearts_io.system import require
@@ -83,14 +83,14 @@ class ClusterWorkers:
     def submit(self, order: Order) -> Any:
         return self._client.submit(eval, _TASK, self._scope("play", order), pure=False, retries=2)
 
-    def result(self, future: Any) -> Batch:
+    def result(self, future: Any) -> PlayedBatch:
         try:
             answer = future.result()
         except (Exception, CancelledError) as error:  # It is whatever a worker, or Dask, has raised.
             answer = error
         if problem := _problem(answer):
             raise Failure(f"A worker of the cluster {problem} {_RESUME}")
-        batch: Batch = pickle.loads(answer)
+        batch: PlayedBatch = pickle.loads(answer)
         return batch
 
     def check(self) -> None:
@@ -153,7 +153,7 @@ def _moved_here(packed: bytes) -> Run:
     return run._replace(match=evolve(run.match, bots=bots, entries=entries))
 
 
-def _as_run_here(named: Named) -> Named:
+def _as_run_here(named: NamedBot) -> NamedBot:
     """A Python bot is run by this machine's Python, and an archive is unpacked in this machine's cache."""
     if named.hand_in and named.hand_in.exists():
         return evolve(read_hand_in(named.hand_in), label=named.label)

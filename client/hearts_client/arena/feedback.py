@@ -11,13 +11,13 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from hearts_client.arena import report
-from hearts_client.arena.conduct import Conduct, FaultExample
 from hearts_client.arena.match import Match
-from hearts_client.arena.page import document
+from hearts_client.arena.match_runner import MatchRunner
 from hearts_client.arena.referee import FAILED, WorstPlay
-from hearts_client.arena.running import Running
+from hearts_client.arena.report import document
+from hearts_client.arena.results import Conduct, FaultExample
 from hearts_client.coach.review import Slip, could_matter, judge
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.hand_ins import which_file
 from hearts_client.runners.players import Unloadable
 from hearts_client.sdk.position import Position
@@ -40,7 +40,11 @@ _NOT_IN_A_FILE_NAME = r'[\\/:*?"<>|]|^[. ]+|[. ]+$'
 
 
 def write_pages(
-    folder: Path, running: Running, results: report.Results, unloadable: dict[str, Unloadable], workers: int
+    folder: Path,
+    running: MatchRunner,
+    results: report.Results,
+    unloadable: dict[str, Unloadable],
+    workers: int,
 ) -> Iterator[None]:
     """Write one page for each entrant, and yield after each."""
     with writing(folder):
@@ -78,7 +82,7 @@ def _file_name(label: str, taken: set[str]) -> str:
     return f"{stem}.html"
 
 
-def _file(entrant: Named) -> str:
+def _file(entrant: NamedBot) -> str:
     return f"<p>The bot is {escape(which_file(entrant))}.</p>" if entrant.script else ""
 
 
@@ -127,7 +131,7 @@ def _fault(example: FaultExample) -> str:
     )
 
 
-def _worst_plays(running: Running, bot: int) -> list[tuple[WorstPlay, int]]:
+def _worst_plays(running: MatchRunner, bot: int) -> list[tuple[WorstPlay, int]]:
     """Return each with its deal's number. A built-in bot, or a disqualified one, has none."""
     plays = [(each.worst_plays[bot], each.number) for each in running.outcomes if bot in each.worst_plays]
     return [] if bot in running.out else heapq.nlargest(_DEALS_READ, plays)

@@ -14,11 +14,12 @@ import filelock
 import orjson
 from attrs import asdict, astuple, evolve
 
-from hearts_client.arena.conduct import Conduct, FaultExample
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Outcome, Showing, WorstPlay
+from hearts_client.arena.referee import DealOutcome, PairStats, WorstPlay
+from hearts_client.arena.results import Conduct, FaultExample
+from hearts_client.bots import BUILT_IN
 from hearts_client.runners.bot_files import digests
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_io.files import FOLDERS, private_folder
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS
@@ -29,7 +30,7 @@ _OPTIONS = ("whole_games", "mixed", "gauntlet", "timeout", "fresh", "sandbox")
 _DAMAGED = "What was kept of this match is damaged. Run it again without --resume."
 
 
-class Journal:
+class MatchJournal:
     """The first line has the seed and the hashes of the bots' files, and each other is an outcome.
 
     The caller closes it.
@@ -121,24 +122,24 @@ class Journal:
     def close(self) -> None:
         self._held.close()
 
-    def earlier(self) -> Iterator[Outcome]:
+    def earlier(self) -> Iterator[DealOutcome]:
         """Yield the outcomes that it had when it was opened."""
         for line in islice(self._lines(), 1, 1 + self.deals) if self.deals else ():
             try:
-                number, showings, conducts, worst_seating, *more = orjson.loads(line)
-                shown = {tuple(pair): Showing(*each) for pair, each in showings}
+                number, pair_stats, conducts, worst_seating, *more = orjson.loads(line)
+                shown = {tuple(pair): PairStats(*each) for pair, each in pair_stats}
                 plays = {bot: WorstPlay(*each) for bot, each in (more[0] if more else ())}
-                yield Outcome(
+                yield DealOutcome(
                     number, shown, {bot: _conduct(each) for bot, each in conducts}, worst_seating, plays
                 )
             except (ValueError, TypeError, KeyError):
                 raise Failure(_DAMAGED) from None
 
-    def add(self, outcome: Outcome) -> None:
-        showings = [(pair, astuple(each)) for pair, each in outcome.showings.items()]
+    def add(self, outcome: DealOutcome) -> None:
+        pair_stats = [(pair, astuple(each)) for pair, each in outcome.pair_stats.items()]
         conduct = [(bot, asdict(each)) for bot, each in outcome.conduct.items()]
         plays = [(bot, tuple(each)) for bot, each in outcome.worst_plays.items()]
-        line = orjson.dumps([outcome.number, showings, conduct, outcome.worst_seating, plays])
+        line = orjson.dumps([outcome.number, pair_stats, conduct, outcome.worst_seating, plays])
         try:
             if self._file:
                 self._file.write(line + b"\n")
@@ -163,7 +164,8 @@ def _by_safe_name(files: dict[str, str]) -> dict[str, str]:
 def _name(match: Match, seed: int) -> str:
     """It depends only on what was asked for, so that a later release finds the same journal."""
     bots = [
-        (each.label, str(each.hand_in or each.source or each.command), each.parameters) for each in match.bots
+        (each.label, str(each.hand_in or _lasting_source(each) or each.command), each.parameters)
+        for each in match.bots
     ]
     rules = {
         name: value
@@ -176,14 +178,14 @@ def _name(match: Match, seed: int) -> str:
 def _name_in_0_2_0(match: Match, seed: int) -> str:
     """That release named a journal by how Python printed the match, and by its files' hashes."""
 
-    def printed(named: Named) -> str:
+    def printed(named: NamedBot) -> str:
         command = named.command
         if named.source:
             command = sys.executable, "-P", "-m", "hearts_client", "engine", command[-1]
-        fields = f"{command=}, source={named.source!r}, parameters={named.parameters!r}"
+        fields = f"{command=}, source={_lasting_source(named)!r}, parameters={named.parameters!r}"
         return f"Named(label={named.label!r}, {fields}, is_renamed={named.is_renamed})"
 
-    def digest(named: Named) -> str:
+    def digest(named: NamedBot) -> str:
         files = [named.script, *(() if named.source else named.given)] if named.script else named.given
         return hashlib.sha256(bytes.fromhex("".join(digests(files).values()))).hexdigest()
 
@@ -192,6 +194,14 @@ def _name_in_0_2_0(match: Match, seed: int) -> str:
     fields = f"bots=({bots}), entries=({entries}), rules={match.rules!r}, {seed=}, {options}"
     text = f"('0.2.0', Match({fields}, echo=False, keep_records=False), {list(map(digest, match.bots))})"
     return _hashed(text)
+
+
+def _lasting_source(named: NamedBot) -> str | None:
+    """Return the bot's source as journals' names have always spelled it, wherever a built-in bot now is."""
+    for name, source in BUILT_IN.items():
+        if named.source == source:
+            return f"hearts_client.bots.{name}:{name.title()}Bot"
+    return named.source
 
 
 def _hashed(key: object) -> str:

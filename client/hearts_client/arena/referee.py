@@ -5,11 +5,13 @@ of every deal in the batch is played, then every process is started afresh for t
 """
 
 import math
+import os
 import random
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import aclosing
 from functools import partial
 from itertools import zip_longest
 from statistics import fmean
@@ -18,13 +20,14 @@ from typing import NamedTuple
 import trio
 from attrs import Factory, define, evolve
 
-from hearts_client.arena.conduct import NOT_ASKED, Conduct, FaultExample
 from hearts_client.arena.match import Group, Match, Pair, Seating
-from hearts_client.runners.catalog import Named
-from hearts_client.runners.memory_cap import remove_empty_groups
-from hearts_client.runners.players import BotPlayer, player_for
-from hearts_client.runners.sandbox import confined
+from hearts_client.arena.results import NOT_ASKED, Conduct, FaultExample
+from hearts_client.bots import REPEATABLE
+from hearts_client.runners.catalog import NamedBot
+from hearts_client.runners.players import BotPlayer, DebuggedPlayer, player_for
+from hearts_client.runners.sandbox import remove_empty_groups, sandboxed
 from hearts_protocol import record
+from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as hearts
 from hearts_protocol.game.events import Event
 from hearts_protocol.game.scoring import Sheet
@@ -41,7 +44,7 @@ FAILED = "!"  # in a list of moves, goes before one that was made for a bot
 
 
 @define
-class Showing:
+class PairStats:
     """How one bot did against another, summed over seats and seatings."""
 
     seats: int = 0
@@ -61,17 +64,17 @@ class WorstPlay(NamedTuple):
 
 
 @define
-class Outcome:
+class DealOutcome:
     number: int
-    showings: dict[Pair, Showing]  # by the bot and its opponent
+    pair_stats: dict[Pair, PairStats]  # by the bot and its opponent
     conduct: dict[int, Conduct]  # by bot
     worst_seating: int = 1  # for the first bot, counted from 1
     worst_plays: dict[int, WorstPlay] = Factory(dict)  # by bot, apart from the built-in ones
     records: list[bytes] = Factory(list)
 
 
-class Batch(NamedTuple):
-    outcomes: list[Outcome]
+class PlayedBatch(NamedTuple):
+    outcomes: list[DealOutcome]
     playing_seconds: float
     restart_seconds: float  # what starting the processes would take in a batch that seated every bot
 
@@ -105,13 +108,13 @@ class Referee:
         if self._match.sandbox:
             remove_empty_groups()
 
-    async def play(self, numbers: Sequence[int], out: Collection[int] = ()) -> Batch:
+    async def play(self, numbers: Sequence[int], out: Collection[int] = ()) -> PlayedBatch:
         """Play these deals, but no table that has a bot which is `out`."""
         match, began = self._match, time.perf_counter()
         self._timeouts.clear()
         self._in_this_batch.clear()
         self._starts.clear()
-        outcomes = [Outcome(number, {}, {}) for number in numbers]
+        outcomes = [DealOutcome(number, {}, {}) for number in numbers]
         played: dict[int, list[_Played]] = {number: [] for number in numbers}
         tables = [
             [(group, seating) for group in match.groups(number, out) for seating in match.seatings(group)]
@@ -133,7 +136,7 @@ class Referee:
             if lately.stopped:
                 _disqualify_at_first_deal(bot, lately.stopped, outcomes)
         restarting = 0 if match.fresh else sum(self._starts)
-        return Batch(outcomes, time.perf_counter() - began - restarting, self._restart_seconds)
+        return PlayedBatch(outcomes, time.perf_counter() - began - restarting, self._restart_seconds)
 
     @property
     def _restart_seconds(self) -> float:
@@ -144,7 +147,7 @@ class Referee:
         processes = len(match.rules.sides) * sum(not each.built_in for each in match.bots)
         return fmean(self._starts) * (processes if match.mixed else len(self._starts))
 
-    def _sum_up(self, outcome: Outcome, played: list[_Played]) -> None:
+    def _sum_up(self, outcome: DealOutcome, played: list[_Played]) -> None:
         losses = [_first_bots_loss(each.seating, each.sheet) for each in played]
         outcome.worst_seating = losses.index(max(losses)) + 1 if losses else 1
         points = [
@@ -158,7 +161,7 @@ class Referee:
                     play = WorstPlay(taken[seat] - usual[seat], seat, each.moves)
                     outcome.worst_plays[bot] = max(play, outcome.worst_plays.get(bot, play))
 
-    async def play_seating(self, outcome: Outcome, seating: Seating) -> tuple[Game, str]:
+    async def play_seating(self, outcome: DealOutcome, seating: Seating) -> tuple[Game, str]:
         """Return the game at its end, and its moves as a `WorstPlay` has them."""
         match, number = self._match, outcome.number
         self._faults.clear()
@@ -194,7 +197,7 @@ class Referee:
         return game, ",".join(moves)
 
     async def ask(
-        self, player: BotPlayer, bot: int, update: Update, outcome: Outcome
+        self, player: BotPlayer, bot: int, update: Update, outcome: DealOutcome
     ) -> tuple[str, ...] | None:
         if bot not in outcome.conduct:
             outcome.conduct[bot] = Conduct()
@@ -233,10 +236,10 @@ class Referee:
             self._players[bot, nth_seat] = self.new_player(self._match.bots[bot])
         return self._players[bot, nth_seat]
 
-    def new_player(self, named: Named) -> BotPlayer:
+    def new_player(self, named: NamedBot) -> BotPlayer:
         match = self._match
         if match.sandbox:
-            named = confined(named, match.entries, match.sandbox)
+            named = sandboxed(named, match.entries, match.sandbox)
         echo = partial(print, file=sys.stderr) if match.echo else None
         return player_for(named, match.timeout, self._nursery, echo, may_block=True)
 
@@ -249,7 +252,7 @@ class Referee:
         return b"".join(map(record.write_line, [header, *entries]))
 
 
-def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[Outcome]) -> None:
+def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[DealOutcome]) -> None:
     """The bot's conduct in the whole batch goes with that deal, since none of its deals there can count."""
     seated, whole = [each for each in outcomes if bot in each.conduct], Conduct(stopped=why)
     for each in seated:
@@ -257,17 +260,19 @@ def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[Outcome]) -> No
     seated[0].conduct[bot] = whole
 
 
-def _credit(outcome: Outcome, group: Group, seating: Seating, game: Game) -> None:
+def _credit(outcome: DealOutcome, group: Group, seating: Seating, game: Game) -> None:
     for bot in group:
-        showing = outcome.showings.setdefault((bot, THE_TABLE if group[2:] else sum(group) - bot), Showing())
+        stats = outcome.pair_stats.setdefault(
+            (bot, THE_TABLE if group[2:] else sum(group) - bot), PairStats()
+        )
         seats = [seat for seat, each in enumerate(seating) if each == bot]
-        showing.seats += len(seats)
-        showing.hands += len(seats) * len(game.sheet)
-        showing.wins += sum(seat in seats for seat in game.winners) / max(len(game.winners), 1)
+        stats.seats += len(seats)
+        stats.hands += len(seats) * len(game.sheet)
+        stats.wins += sum(seat in seats for seat in game.winners) / max(len(game.winners), 1)
         for line in game.sheet:
-            showing.points += sum(line.scores[seat] for seat in seats)
-            showing.moons += line.moon in seats
-            showing.moons_allowed += line.moon is not None and line.moon not in seats
+            stats.points += sum(line.scores[seat] for seat in seats)
+            stats.moons += line.moon in seats
+            stats.moons_allowed += line.moon is not None and line.moon not in seats
 
 
 def _first_bots_loss(seating: Seating, sheet: Sheet) -> float:
@@ -278,3 +283,59 @@ def _first_bots_loss(seating: Seating, sheet: Sheet) -> float:
     return fmean(score for bot, score in scores if bot == 0) - fmean(
         score for bot, score in scores if bot != 0
     )
+
+
+class _Narrator(Referee):
+    def __init__(self, match: Match, nursery: trio.Nursery, bot: int, say: Callable[[str], None]) -> None:
+        super().__init__(match, nursery)
+        self._bot, self._say = bot, say
+
+    def new_player(self, named: NamedBot) -> BotPlayer:
+        own = named is self._match.bots[self._bot] and not named.built_in
+        return DebuggedPlayer(named) if own else super().new_player(named)
+
+    async def ask(
+        self, player: BotPlayer, bot: int, update: Update, outcome: DealOutcome
+    ) -> tuple[str, ...] | None:
+        choice = await super().ask(player, bot, update, outcome)
+        if bot == self._bot and (prompt := update.prompt):
+            seat = (update.view.seat or 0) + 1
+            chosen = " ".join(choice) if choice else "(a fault)"
+            self._say(f"  seat {seat} {prompt.kind}: {chosen}, of {' '.join(prompt.options)}")
+        return choice
+
+
+def debug(match: Match, bot: int, deal: int, seat: int | None, say: Callable[[str], None]) -> None:
+    """Each seating in which the bot has that seat, counted from 1, or any."""
+    named = match.bots[bot]
+    seatings = [each for group in match.groups(deal) for each in match.seatings(group)]
+    if not named.source:
+        raise Failure(f"{named.label} is an engine, and only a Python bot can run in this process.")
+    chosen = {
+        n: each for n, each in enumerate(seatings, 1) if bot in (each[seat - 1 : seat] if seat else each)
+    }
+    if not chosen:
+        raise Failure(f"{named.label} does not have {f'seat {seat}' if seat else 'a seat'} in deal {deal}.")
+    if match.sandbox:
+        say(f"{named.label} runs outside the sandbox, as you.")
+    if sys.flags.hash_randomization:
+        say(
+            "If it loops over a set of cards, set PYTHONHASHSEED=0, as the arena does, to get the same moves."
+        )
+    os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
+
+    async def play() -> None:
+        async with trio.open_nursery() as nursery:
+            async with aclosing(_Narrator(match, nursery, bot, say)) as referee:
+                for number, seating in chosen.items():
+                    names = ", ".join(match.bots[each].label for each in seating)
+                    say(f"Deal {deal}, seating {number}: {names}")
+                    game, _ = await referee.play_seating(outcome := DealOutcome(deal, {}, {}), seating)
+                    await referee.aclose()
+                    say(
+                        outcome.conduct[bot].first_fault
+                        or f"  Totals: {' '.join(map(str, game.sheet[-1].totals))}"
+                    )
+            nursery.cancel_scope.cancel()
+
+    trio.run(play)

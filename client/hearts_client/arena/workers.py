@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Batch
+from hearts_client.arena.referee import PlayedBatch
 from hearts_client.bots import REPEATABLE
 from hearts_io.system import APART
 from hearts_protocol.errors import Failure
@@ -48,7 +48,7 @@ class Workers(Protocol):
 
     def submit(self, order: Order) -> Any: ...
 
-    def result(self, future: Any) -> Batch: ...
+    def result(self, future: Any) -> PlayedBatch: ...
 
     def check(self) -> None:
         """Raise `Failure` if nothing more can be played."""
@@ -63,8 +63,8 @@ class LocalWorkers:
     def submit(self, order: Order) -> Any:
         return self._threads.submit(play_batch, self._run, order)
 
-    def result(self, future: Any) -> Batch:
-        batch: Batch = future.result()
+    def result(self, future: Any) -> PlayedBatch:
+        batch: PlayedBatch = future.result()
         return batch
 
     def check(self) -> None:
@@ -76,7 +76,7 @@ class LocalWorkers:
         self._threads.shutdown()
 
 
-def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) -> Iterator[Batch]:
+def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) -> Iterator[PlayedBatch]:
     """Yield each batch, in order.
 
     `next_order` is given how many deals a batch should have, and how many have been ordered and not yielded.
@@ -100,13 +100,13 @@ def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) ->
             workers.check()
 
 
-def _next_size(batch: Batch) -> int:
+def _next_size(batch: PlayedBatch) -> int:
     deals = len(batch.outcomes)
     seconds = min(max(batch.restart_seconds / _RESTART_SHARE, _SHORTEST_SECONDS), _LONGEST_SECONDS)
     return max(1, min(_GROWTH * deals, round(seconds * deals / max(batch.playing_seconds, 1e-3))))
 
 
-def play_batch(run: Run, order: Order) -> Batch:
+def play_batch(run: Run, order: Order) -> PlayedBatch:
     """Play it in this thread's own process, which lasts from one batch to the next."""
     orders: list[object] = [tuple(order)]
     with _lock:
@@ -122,7 +122,7 @@ def play_batch(run: Run, order: Order) -> Batch:
     try:
         process.stdin.write(b"".join(map(pickle.dumps, orders)))
         process.stdin.flush()
-        batch: Batch | Failure = pickle.load(process.stdout)
+        batch: PlayedBatch | Failure = pickle.load(process.stdout)
     except (EOFError, OSError, ValueError):
         raise Failure("One of the arena's own processes ended early.") from None
     if isinstance(batch, Failure):

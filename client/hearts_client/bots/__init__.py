@@ -6,9 +6,9 @@ REPEATABLE = "HEARTS_SEED_FROM_PROMPT"
 
 # The first is the house's default.
 BUILT_IN = {
-    "strong": "hearts_client.bots.strong:StrongBot",
-    "expert": "hearts_client.bots.expert:ExpertBot",
-    "keen": "hearts_client.bots.keen:KeenBot",
-    "casual": "hearts_client.bots.casual:CasualBot",
-    "random": "hearts_client.bots.random:RandomBot",
+    "strong": "hearts_client.bots.neural:StrongBot",
+    "expert": "hearts_client.bots.neural:ExpertBot",
+    "keen": "hearts_client.bots.neural:KeenBot",
+    "casual": "hearts_client.bots.simple:CasualBot",
+    "random": "hearts_client.bots.simple:RandomBot",
 }

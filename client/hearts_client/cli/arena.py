@@ -13,7 +13,7 @@ from attrs import evolve
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import complain, rules_options, sandbox_options, timeout_option
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_io.files import replace_bytes
 from hearts_io.system import usable_cores
 from hearts_protocol.errors import Failure
@@ -22,7 +22,7 @@ from hearts_protocol.text import counted, quote, suggest
 from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
-    from hearts_client.arena.running import Running
+    from hearts_client.arena.match_runner import MatchRunner
     from hearts_client.runners.players import Unloadable
 
 _COUNT = click.IntRange(1, 10**9)
@@ -82,19 +82,18 @@ _NOT_TOGETHER = [
 @rules_options
 def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     """Measure bots against each other on duplicate deals. Ctrl-C gives the results so far."""
-    from hearts_client.arena.entrants import told_apart
-    from hearts_client.arena.journal import Journal
-    from hearts_client.arena.match import Match
-    from hearts_client.arena.running import MAKE_UP, Plan, Running, admitted, bots_files
+    from hearts_client.arena.journal import MatchJournal
+    from hearts_client.arena.match import Match, with_distinct_labels
+    from hearts_client.arena.match_runner import MAKE_UP, MatchPlan, MatchRunner, admit_bots, bots_files
     from hearts_client.runners.hand_ins import find_entrants, how_it_was_read
 
     _check_options(given, named)
-    entrants: list[Named] = []
+    entrants: list[NamedBot] = []
     for text in named:
         entrants += (found := find_entrants(text, must_be_several=len(named) == 1))
         for sentence in how_it_was_read(text, found):
             complain(sentence)
-    bots = told_apart(entrants)
+    bots = with_distinct_labels(entrants)
     secret = bool(given["sandbox"]) and given["seed"] is None
     match = Match(
         bots=bots,
@@ -110,9 +109,9 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     cores = usable_cores()
     about_one = given["debug"] or given["gauntlet"] or given["worst"]
     needed = bots[_number_of(given["debugged"], bots)].label if about_one else None
-    match, unloadable = admitted(match, cores + 1, complain, needed)
+    match, unloadable = admit_bots(match, cores + 1, complain, needed)
     if given["debug"]:
-        from hearts_client.arena.debugging import debug
+        from hearts_client.arena.referee import debug
 
         debug(match, _number_of(given["debugged"], match.bots), given["debug"], given["seat"], click.echo)
         return
@@ -121,12 +120,12 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
     outputs = tuple(given[name] for name in ("html", "records", "feedback") if given[name])
     workers = min(given["workers"] or cores, deals)
-    plan = Plan(deals=deals, workers=workers, until_settled=settling, **rest)
+    plan = MatchPlan(deals=deals, workers=workers, until_settled=settling, **rest)
     files = bots_files(match.bots, outputs)
-    with closing(Journal(match, files, secret, given["resume"], _resume_after_all)) as journal:
+    with closing(MatchJournal(match, files, secret, given["resume"], _resume_after_all)) as journal:
         if plan.records and not _has_records(plan.records) and journal.deals:
             raise Failure(f"{plan.records} lacks the deals so far. Go on without --records, or start again.")
-        running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
+        running = MatchRunner(evolve(match, seed=journal.seed), plan, journal, complain)
         if not (interrupted := _play(running, deals)):
             journal.note_finished()
     for each, conduct in zip(match.bots, running.conduct, strict=True):
@@ -151,7 +150,7 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
 
 def _write_feedback(
     folder: Path,
-    running: "Running",
+    running: "MatchRunner",
     results: dict[str, Any],
     unloadable: "dict[str, Unloadable]",
     workers: int,
@@ -206,7 +205,7 @@ def _has_records(folder: Path | None) -> bool:
     return bool(folder and (folder / "1-1.jsonl").exists())
 
 
-def _number_of(name: str | None, bots: tuple[Named, ...]) -> int:
+def _number_of(name: str | None, bots: tuple[NamedBot, ...]) -> int:
     labels = [each.label for each in bots]
     if name is not None and name not in labels:
         raise Failure(f"There is no entrant {quote(name)}. {suggest(name, labels)}")
@@ -218,7 +217,7 @@ def _resume_after_all(deals: int) -> bool:
     return sys.stdin.isatty() and click.confirm(question, default=True, err=True)
 
 
-def _play(running: "Running", deals: int) -> bool:
+def _play(running: "MatchRunner", deals: int) -> bool:
     """Whether it was interrupted."""
     bar = click.progressbar(length=deals, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty())
     try:
@@ -232,7 +231,7 @@ def _play(running: "Running", deals: int) -> bool:
 
 def _show(results: dict[str, Any], given: dict[str, Any]) -> None:
     from hearts_client.arena import report
-    from hearts_client.arena.page import page
+    from hearts_client.arena.report import page
     from hearts_client.text.spreadsheet import as_csv
 
     if given["as_json"]:

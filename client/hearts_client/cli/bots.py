@@ -18,7 +18,7 @@ from hearts_client.cli.options import (
     server_option,
     timeout_option,
 )
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.runners.catalog import NamedBot, find_bot
 from hearts_io.signals import until_signalled
 from hearts_io.system import usable_cores
 from hearts_protocol.errors import Failure
@@ -84,7 +84,7 @@ def bot(
     from hearts_client.net.reconnecting import Route
     from hearts_client.net.seat_request import SeatRequest
     from hearts_client.runners.hand_ins import find_entrants, how_it_was_read, names_at_a_table
-    from hearts_client.runners.headless import Headless, Plan
+    from hearts_client.runners.headless import HeadlessSeat, SeatGroup
     from hearts_client.runners.players import player_for
 
     entrants = find_entrants(text)
@@ -100,12 +100,12 @@ def bot(
             complain(f"{each.label} plays as {names[each.label]}.")
     table = table or (bots[0].label if rules and seats > 1 else None)  # or each seat would open its own
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
-    plan = Plan(
+    plan = SeatGroup(
         wanted, games, start, seats * len(bots), click.echo, complain, trio.Event(), len(entrants) > 1
     )
     secret = Secret(password) if password else None
 
-    def route(named: Named, number: int) -> Route:
+    def route(named: NamedBot, number: int) -> Route:
         called = tidy(name or names[named.label], "A name")
         hello = Hello(VERSIONS, called, "bot", password=secret, updates="turns")
         label = f"[{number}] " if plan.seats > 1 else ""
@@ -114,7 +114,7 @@ def bot(
             server, hello, trace=tracer, owner="" if name else str(named.hand_in or named.script or "")
         )
 
-    def echo_of(named: Named) -> Callable[[str], None] | None:
+    def echo_of(named: NamedBot) -> Callable[[str], None] | None:
         return complain if not plan.has_several_bots else partial(_say_as, named) if trace else None
 
     async def play() -> None:
@@ -122,7 +122,7 @@ def bot(
             async with trio.open_nursery() as nursery:
                 for number, named in enumerate(bots * seats, 1):
                     player = player_for(named, timeout, engines, echo_of(named))
-                    seat = Headless(player, named.label, plan, tells_scores=number == 1)
+                    seat = HeadlessSeat(player, named.label, plan, tells_scores=number == 1)
                     nursery.start_soon(seat.play, route(named, number))
             engines.cancel_scope.cancel()
 
@@ -131,19 +131,19 @@ def bot(
         raise Failure(f"{'; '.join(troubles)}; see above.")
 
 
-def _say_as(named: Named, line: str) -> None:
+def _say_as(named: NamedBot, line: str) -> None:
     complain(f"{named.label}: {line}")
 
 
-def _ready_to_play(entrants: list[Named], sandbox: int) -> list[Named]:
+def _ready_to_play(entrants: list[NamedBot], sandbox: int) -> list[NamedBot]:
     """Return those that load, each in its sandbox if there is to be one. Raises `Failure` if none does."""
     from hearts_client.runners.check_positions import first_prompt
     from hearts_client.runners.players import check_loads, find_unloadable
-    from hearts_client.runners.sandbox import check_sandbox, confined
+    from hearts_client.runners.sandbox import check_sandbox, sandboxed
 
     if sandbox:
         complain(check_sandbox(sandbox))
-        entrants = [confined(each, entrants, sandbox) for each in entrants]
+        entrants = [sandboxed(each, entrants, sandbox) for each in entrants]
     if len(entrants) == 1:
         check_loads(entrants[0], complain)
         return entrants
@@ -158,7 +158,7 @@ def _ready_to_play(entrants: list[Named], sandbox: int) -> list[Named]:
 @click.command(epilog=WHAT_A_BOT_IS)
 @click.argument("named", metavar="BOT", type=find_bot, shell_complete=a_bot)
 @timeout_option
-def engine(named: Named, timeout: float) -> None:
+def engine(named: NamedBot, timeout: float) -> None:
     """Run a bot on standard input and output."""
     from hearts_client.runners.as_engine import on_standard_streams, run_python_bot
 
@@ -169,7 +169,7 @@ def engine(named: Named, timeout: float) -> None:
 
 
 def _relay(
-    named: Named, timeout: float, serve: Callable[[Callable[[Update], tuple[str, ...]]], None]
+    named: NamedBot, timeout: float, serve: Callable[[Callable[[Update], tuple[str, ...]]], None]
 ) -> None:
     """Stand between an `exec:` engine and whoever runs us."""
     import trio
@@ -203,12 +203,12 @@ def check(text: str, timeout: float, sandbox: int) -> None:
 
     from hearts_client.runners.checker import run_checks
     from hearts_client.runners.hand_ins import find_entrant, how_it_was_read
-    from hearts_client.runners.sandbox import is_a_main_folder
+    from hearts_client.runners.sandbox import is_a_general_folder
 
     named = find_entrant(text)
     for sentence in how_it_was_read(text, [named]):
         complain(sentence)
-    if sandbox and not named.hand_in and named.folder and not is_a_main_folder(named.folder):
+    if sandbox and not named.hand_in and named.folder and not is_a_general_folder(named.folder):
         complain("It is checked with its whole folder, so hand in the folder, or a zip of it.")
         named = evolve(named, home=named.folder)
     (named,) = _ready_to_play([named], sandbox)

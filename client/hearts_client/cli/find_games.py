@@ -10,7 +10,7 @@ from attrs import evolve
 
 from hearts_client.cli.player_options import own_name
 from hearts_client.history.guest_games import GuestGames
-from hearts_client.history.sources import Remote, Source, joined
+from hearts_client.history.sources import ServerGames, Source, joined
 from hearts_io.files import read_start, unreadable
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
@@ -58,7 +58,7 @@ def sources_at(server: Address | None, data: Path | None, password: str | None) 
     if server and data:
         raise Failure("Give --server or --data, not both.")
     if server:
-        return [Remote(server, password, own_name())]
+        return [ServerGames(server, password, own_name())]
     return (
         [Folder(data, "")]
         if data

@@ -133,7 +133,7 @@ def review(
 
 def _review_in_words(replay: "Replay", seat: int, notebook: "Notebook | None") -> None:
     from hearts_client.coach.review import Review
-    from hearts_client.coach.studying import note_mistakes, note_result
+    from hearts_client.coach.study import note_mistakes, note_result
     from hearts_client.text.glyphs import spoken
 
     if sys.stderr.isatty():
@@ -172,8 +172,7 @@ def deal(
     """Play the deal of the day, or the one that a friend's CODE names."""
     from hearts_client.cli.find_games import find_record
     from hearts_client.cli.launch import show
-    from hearts_client.history.deal_codes import code_of, read_code
-    from hearts_client.history.deals import deal_of_the_day, from_a_game
+    from hearts_client.history.deals import code_of, deal_of_the_day, from_a_game, read_code
     from hearts_client.history.replay import Replay
 
     typed, past = " ".join(code), any((game, hand, seat, server, data))

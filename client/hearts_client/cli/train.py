@@ -32,7 +32,7 @@ from hearts_server.embed import A_PATH
 def train(folder: Path, deals: int, seed: int, start: str | None) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
     require("train", "Training")
-    from hearts_client.ai.policy import SHIPPED
+    from hearts_client.ai.network import SHIPPED
     from hearts_client.ai.training import trainer
 
     weights = None if start is None else SHIPPED if keyword(start) == "strong" else Path(start)

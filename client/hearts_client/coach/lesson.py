@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hearts_client.coach import moons
+from hearts_client.coach import dangers
 from hearts_client.history.deals import Practice, one_hand
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import Situation
@@ -36,21 +36,23 @@ CLOSING = (
 )
 
 
-class Note(NamedTuple):
+class LessonNote(NamedTuple):
     topic: str
     text: str
     advised: Cards
 
 
-def note_on(position: Situation) -> Note:
+def note_on(position: Situation) -> LessonNote:
     if position.prompt.kind == Kind.PASS:
         advised = in_order(map(Card, rules_of_thumb.decide(position)))
         aim = "Take as few points as you can: each heart is 1 and the Q♠ 13."
-        return Note("Passing", f"{aim} High cards take them, so pass three: {labels(advised)}.", advised)
+        return LessonNote(
+            "Passing", f"{aim} High cards take them, so pass three: {labels(advised)}.", advised
+        )
     card = rules_of_thumb.play(position)
-    shooter = moons.shooter(position)
+    shooter = dangers.shooter(position)
     if shooter is not None and QUEEN_OF_SPADES in position.played and of_suit(position.played, Suit.HEARTS):
-        stoppers = moons.stoppers(position)
+        stoppers = dangers.moon_stoppers(position)
         card = min(stoppers, default=card)
         danger = f"{name_of(position.view, shooter)} has every point so far. Taking all 26 shoots the moon,"
         remedy = "Stop it: someone else takes a heart if you play" if stoppers else "For now, play"
@@ -61,7 +63,7 @@ def note_on(position: Situation) -> Note:
         topic, text = _on_following(position, position.trick, card)
     else:
         topic, text = _on_discarding(position, position.trick, card)
-    return Note(topic, f"{text} the {card.label}.", (card,))
+    return LessonNote(topic, f"{text} the {card.label}.", (card,))
 
 
 def _on_leading(position: Situation) -> tuple[str, str]:

@@ -1,17 +1,59 @@
 """What the coach remembers of a player: their mistakes, their results and their puzzles."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import filelock
 import orjson
 from attrs import Factory, define, frozen
 
-from hearts_client.coach.puzzles import Puzzle, book
+from hearts_client.reasoning.situation import Situation
 from hearts_io.files import FOLDERS, private_folder, read_text, replace_bytes, writing
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.converter import structure, to_json
+from hearts_protocol.game.cards import Cards
+from hearts_protocol.game.view import View
+from hearts_protocol.wire.converter import from_json, structure, to_json
+from hearts_protocol.wire.messages import Prompt
+
+BOOK = Path(__file__).with_name("puzzles.jsonl")  # made by `python -m tests.benchmarks.puzzles make`
+THEMES = {
+    "stop": "Stop the moon.",
+    "shoot": "Shoot the moon.",
+    "queen": "Keep clear of the queen.",
+    "pass": "Choose the pass.",
+    "jack": "Win the jack.",
+    "game": "Play for the game.",
+    "": "Find the best card.",
+}
+
+
+@frozen
+class Puzzle:
+    """It is saved, so a new field needs a default."""
+
+    theme: str
+    view: View
+    prompt: Prompt
+    given: Cards  # Where several cards are chosen together, all but one.
+    answers: Cards  # More than one only if they come to the same.
+    why: str
+
+    @property
+    def position(self) -> Situation:
+        return Situation(self.view, self.prompt)
+
+    @property
+    def id(self) -> int:
+        return zlib.crc32(" ".join((*self.view.hand, *self.position.played)).encode())
+
+
+@cache
+def book() -> list[Puzzle]:
+    return [from_json(line, Puzzle) for line in BOOK.read_bytes().splitlines()]
+
 
 VERSION = 1
 _HANDS, _GAMES, _PUZZLES = 2000, 100, 60  # The latest are kept.
@@ -27,7 +69,7 @@ class StudiedHand:
 
 
 @frozen
-class Result:
+class GameResult:
     id: int
     level: str  # of all the opponents
     won: bool
@@ -46,7 +88,7 @@ class Notes:
 
     version: int = VERSION
     hands: list[StudiedHand] = Factory(list)
-    results: list[Result] = Factory(list)
+    results: list[GameResult] = Factory(list)
     puzzles: list[Puzzle] = Factory(list)  # from their own mistakes
     attempts: list[Attempt] = Factory(list)  # the latest at each puzzle, oldest first
 

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from pkgutil import resolve_name
 
 from attrs import frozen
 
-from hearts_client.ai.candidates import alike
-from hearts_client.ai.judgement import Judgement, candidates
-from hearts_client.ai.policy import load_policy
-from hearts_client.ai.search import mean_and_error
-from hearts_client.coach.hints import hint
-from hearts_client.coach.reasons import BY_THE_NUMBERS, reason, turning_point
+from hearts_client.ai.network import load_policy
+from hearts_client.ai.search import Judgement, alike, candidates, mean_and_error
+from hearts_client.bots import BUILT_IN
+from hearts_client.bots.neural import ExpertBot
+from hearts_client.coach.hints import BY_THE_NUMBERS, hint, reason, turning_point
+from hearts_client.history.deals import Practice
 from hearts_client.history.replay import Replay, view_of
 from hearts_client.reasoning.situation import Situation
+from hearts_client.sdk.position import World
 from hearts_client.text.wording import labels
 from hearts_protocol import record
+from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import Card, Cards, in_order
 from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Decision, Kind, decision
@@ -92,13 +95,13 @@ def judge(position: Situation, made: Cards) -> Slip | None:
         return None
     fresh = Judgement(position, policy, {made: 0, advised.choice: 0}, "review").weigh(_FRESH_DEALS)
     # It must be better for the hand's points, which are shown, and also for the game.
-    gains = mean_and_error(fresh.weighed.lead[1] - fresh.weighed.lead[0]), fresh.gain(1, 0)
+    gains = mean_and_error(fresh.playouts.lead[1] - fresh.playouts.lead[0]), fresh.gain(1, 0)
     if any(gain <= max(least, _ERRORS * error) for gain, error in gains):
         return None
-    why = turning_point(fresh.weighed, 1, 0)[1] or reason(position, advised.choice)
+    why = turning_point(fresh.playouts, 1, 0)[1] or reason(position, advised.choice)
     if why in ("", reason(position, made)):  # What is true of both explains nothing.
         why = BY_THE_NUMBERS
-    area = _AREAS.get(turning_point(fresh.weighed, 1, 0, _BEARING)[0], "the rest")
+    area = _AREAS.get(turning_point(fresh.playouts, 1, 0, _BEARING)[0], "the rest")
     if position.prompt.kind != Kind.PLAY:
         area = "the pass"
     elif area == "the rest" and len(position.hand) <= _LAST_TRICKS:
@@ -171,3 +174,16 @@ class Review:
             yield f"{number}. {slip}"
             trick = f" On the table: {labels(slip.position.trick.cards)}." if slip.position.trick else ""
             yield f"  You held {labels(slip.position.hand)}.{trick}"
+
+
+def experts_score(practice: Practice) -> int:
+    bots = [resolve_name(BUILT_IN[name])() for name in ("expert", *practice.bots)]
+    for bot in bots:
+        if isinstance(bot, ExpertBot):
+            bot.repeatable = True
+    game, _ = hearts.deal(hearts.Game(practice.rules), practice.cards)
+    for made in practice.moves:
+        game, _ = hearts.move(game, made.seat, made.choice)
+    while game.turn:
+        game, _ = hearts.move(game, seat := game.turn[0], bots[seat].decide(World(game).position()))
+    return game.sheet[-1].scores[0]

@@ -13,18 +13,23 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from hearts_client.ai.bits import Array
-from hearts_client.ai.movers import BatchedPolicy, allowed, mover_for
-from hearts_client.ai.observing import ACTIONS, Observed, observation_size
-from hearts_client.ai.simulator import Step
-from hearts_client.envs.episode import is_a_game, observation_space
+from hearts_client.ai.observations import (
+    ACTIONS,
+    BatchedPolicy,
+    ObservedBatch,
+    allowed,
+    mover_for,
+    observation_size,
+)
+from hearts_client.ai.simulator import Array, HandStep
+from hearts_client.envs.single import is_a_game, observation_space
 from hearts_protocol.game.rules import PASS_CYCLE, Rules
 from hearts_protocol.game.scoring import Sheet, adding_loses, next_line, winners_of
 
 _SUBTRACT = ACTIONS.index("subtract")
 
 
-class _Hands(Observed):
+class _Hands(ObservedBatch):
     envs: Array  # by hand, which environment it is
 
 
@@ -110,7 +115,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             held, moving = _split(waiting, self._held)
             going += held
             for hands in moving:
-                if hands.step is Step.DONE:
+                if hands.step is HandStep.DONE:
                     going += self._score(hands, actions[hands.envs] == _SUBTRACT)
                 else:
                     hands.move(actions[hands.envs])
@@ -162,7 +167,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
     def _advance(self, hands: _Hands) -> list[_Hands]:
         """Those in which it is the agent's turn wait. Returns the rest, one move on."""
         ours = hands.turn == 0
-        if hands.step is Step.DONE:
+        if hands.step is HandStep.DONE:
             ours = (hands.with_buried()[1][:, 0] == self._rules.moon_points) & (self._rules.moon == "choose")
             hands.turn = np.zeros_like(hands.turn)
         if ours.any():
@@ -170,7 +175,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             if ours.all():
                 return []
             hands = hands.pick(np.flatnonzero(~ours))
-        if hands.step is Step.DONE:
+        if hands.step is HandStep.DONE:
             return self._score(hands, self._would_subtract(hands))
         hands.move(self._move(hands))
         return [hands]

@@ -1,18 +1,21 @@
 """A hand to practise on: its cards, its rules and its opponents, with the player in seat 0."""
 
 import hashlib
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import dropwhile
+from math import comb, prod
+from typing import Any, TypeVar
 
 from attrs import evolve, frozen
 
 from hearts_client.history.replay import Replay
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.cards import DECK, in_order
+from hearts_protocol.game.cards import DECK, Card, Cards, in_order, without
 from hearts_protocol.game.rules import Passing, Rules
 from hearts_protocol.game.state import Deal, decision
-from hearts_protocol.text import counted
+from hearts_protocol.text import bare_code, counted
 from hearts_protocol.wire.commands import Create, Made, SetDeal
 from hearts_protocol.wire.converter import converter
 
@@ -88,3 +91,103 @@ def from_a_decision(replay: Replay, hand_number: int, seat: int, held: int, kind
         if asked and asked.kind == kind and len(moment.game.hands[seat]) == held:
             return from_a_game(replay, hand_number, seat, moves)
     raise ValueError("The seat made no such decision.")
+
+
+T = TypeVar("T")
+_ALPHABET, _MISREAD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ", str.maketrans("OIL", "011")
+_GROUP, _CHECKS, _LONGEST = 5, 3, 60
+_FORMS, _SIZES, _PASSES, _BOTH = (1, 2), (4, 3, 5, 6), ("left", "right", "across", "none"), (False, True)
+# Each option's values, with the usual one first.
+OPTIONS: dict[str, Sequence[Any]] = {
+    "odd_cards": ("remove", "kitty"),
+    "queen_breaks_hearts": _BOTH,
+    "jack_of_diamonds": range(0, -14, -1),
+    "forced_queen": _BOTH,
+    "moon": ("add", "subtract", "choose", "auto", "off"),
+    "scoring": ("standard", "spot", "british"),
+    "sun": range(1001),
+    "no_trick_bonus": range(0, -6, -1),
+    "first_trick_points": _BOTH,
+    "must_break_hearts": (True, False),
+    "pass_count": (3, 1, 2, 4),
+    "teams": _BOTH,
+}
+_MISTYPED = "That is not a deal's code: a character is wrong or missing."
+
+
+def code_of(practice: Practice) -> str:
+    digits, number = list(_digits(practice)), 0
+    for digit, base in reversed(digits):
+        number = number * base + digit
+    length = -(-(prod(base for _, base in digits) - 1).bit_length() // 5)
+    text = _written(number, length)
+    text += _check(text)
+    return "-".join(text[at : at + _GROUP] for at in range(0, len(text), _GROUP))
+
+
+def _digits(practice: Practice) -> Iterator[tuple[int, int]]:
+    def one_of(values: Sequence[T], value: T) -> tuple[int, int]:
+        return values.index(value), len(values)
+
+    rules = practice.rules
+    passing: str = rules.direction(rules.pass_offset(1))
+    yield from (one_of(_FORMS, 1), one_of(_SIZES, rules.players), one_of(_PASSES, passing))
+    yield from (one_of(OPPONENTS, bot) for bot in practice.bots)
+    options = [one_of(values, getattr(rules, name)) for name, values in OPTIONS.items()]
+    yield one_of(_BOTH, unusual := any(digit for digit, _ in options))
+    yield from options * unusual
+    left = DECK
+    for hand in practice.cards.hands:
+        places = sorted(map(left.index, hand))
+        yield sum(comb(place, nth) for nth, place in enumerate(places, 1)), comb(len(left), len(hand))
+        left = without(left, hand)
+
+
+def read_code(typed: str) -> Practice:
+    """Case, spaces and dashes do not matter, nor does the command before it. Raises `Failure`."""
+    text = bare_code(typed).translate(_MISREAD)
+    body = text[:-_CHECKS]
+    if not 0 < len(body) < _LONGEST or set(text) - set(_ALPHABET) or text[-_CHECKS:] != _check(body):
+        raise Failure(_MISTYPED)
+    number = _Digits(sum(_ALPHABET.index(each) << 5 * place for place, each in enumerate(body)))
+    if number.take(_FORMS) != 1:
+        raise Failure("That code is from a newer Hearts. Upgrade to play it.")
+    players, passing = number.take(_SIZES), number.take(_PASSES)
+    bots = tuple(number.take(OPPONENTS) for _ in range(players - 1))
+    unusual = number.take(_BOTH)
+    options = {name: number.take(values) if unusual else values[0] for name, values in OPTIONS.items()}
+    left, hands = DECK, []
+    for _ in range(players):
+        hands.append(number.take_hand(left, len(DECK) // players))
+        left = without(left, hands[-1])
+    kitty = options["odd_cards"] == "kitty"
+    rules = Rules(players=players, passing=passing, remove=() if kitty else left, **options)  # type: ignore[arg-type]
+    return Practice("A shared deal", one_hand(rules, rules.passing), Deal(tuple(hands), left * kitty), bots)
+
+
+class _Digits:
+    def __init__(self, number: int) -> None:
+        self._number = number
+
+    def _next(self, base: int) -> int:
+        self._number, digit = divmod(self._number, base)
+        return digit
+
+    def take(self, values: Sequence[T]) -> T:
+        return values[self._next(len(values))]
+
+    def take_hand(self, among: Cards, size: int) -> Cards:
+        rank, hand = self._next(comb(len(among), size)), list[Card]()
+        for place in reversed(range(len(among))):
+            if len(hand) < size and (below := comb(place, size - len(hand))) <= rank:
+                rank -= below
+                hand.insert(0, among[place])
+        return tuple(hand)
+
+
+def _written(number: int, length: int) -> str:
+    return "".join(_ALPHABET[number >> 5 * place & 31] for place in range(length))
+
+
+def _check(body: str) -> str:
+    return _written(int.from_bytes(hashlib.sha256(body.encode()).digest()), _CHECKS)

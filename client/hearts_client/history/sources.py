@@ -34,7 +34,7 @@ def joined(earlier: Standings, page: Standings) -> Standings:
     return evolve(earlier, leaders=earlier.leaders + page.leaders, you=you, more=page.more)
 
 
-class Remote:
+class ServerGames:
     """It looks as each of this user's identities there, without disturbing one that is playing."""
 
     prefix = ""

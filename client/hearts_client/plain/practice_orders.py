@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from hearts_client.coach import progress
 from hearts_client.coach.lesson import LESSON
 from hearts_client.coach.notebook import Notebook
-from hearts_client.history.deal_codes import read_code
-from hearts_client.history.deals import deal_of_the_day
+from hearts_client.history.deals import deal_of_the_day, read_code
 from hearts_client.plain import reports
 from hearts_client.plain.order_group import Lines, OrderGroup, Talk
 from hearts_client.plain.typed import described, filled, number_from_one

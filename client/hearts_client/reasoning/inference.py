@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
-from hearts_protocol.game.cards import Card, Suit, in_order, of_suit
+from hearts_protocol.game.cards import Card, Cards, Suit, in_order, of_suit, without
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.scoring import points_in
+from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.game.tricks import Trick, Tricks, breaks_hearts, playable
+from hearts_protocol.game.view import View
 
 
-class Tell(NamedTuple):
+class RuledOut(NamedTuple):
     """The seat held none of these cards, since any of them would have made its play illegal."""
 
     seat: int
@@ -18,14 +22,14 @@ class Tell(NamedTuple):
     in_first_trick: bool
 
 
-def tells(rules: Rules, tricks: Tricks) -> Iterator[Tell]:
+def ruled_out_by_play(rules: Rules, tricks: Tricks) -> Iterator[RuledOut]:
     broken = False
     for number, trick in enumerate(tricks):
         lead = trick.cards[0]
         for turn, card in enumerate(trick.cards):
             if card.suit is not lead.suit if turn else card.suit is Suit.HEARTS:
                 barred = _barred(rules, card, lead.suit if turn else None, not number, broken)
-                yield Tell((trick.leader + turn) % rules.players, *barred, not number)
+                yield RuledOut((trick.leader + turn) % rules.players, *barred, not number)
             broken = broken or breaks_hearts(rules, card)
 
 
@@ -33,9 +37,9 @@ def known_voids(rules: Rules, tricks: Tricks) -> tuple[frozenset[Suit], ...]:
     """By seat. What the kitty's winner showed in the first trick no longer holds."""
     refilled = tricks[0].winner if rules.kitty_size and tricks else None
     voids = [frozenset[Suit]()] * rules.players
-    for tell in tells(rules, tricks):
-        if not (tell.in_first_trick and tell.seat == refilled):
-            voids[tell.seat] |= tell.suits
+    for each in ruled_out_by_play(rules, tricks):
+        if not (each.in_first_trick and each.seat == refilled):
+            voids[each.seat] |= each.suits
     return tuple(voids)
 
 
@@ -51,3 +55,124 @@ def _barred(
         if card not in playable(rules, in_order({card, other}), tricks, broken).cards
     )
     return barred, frozenset(suit for suit in Suit if barred.issuperset(of_suit(rules.deck, suit)))
+
+
+FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
+_TRIES = 100_000
+
+
+class Sampler:
+    def __init__(self, view: View, seat: int) -> None:
+        self._view, self._seat, rules = view, seat, view.rules
+        self._winner = view.tricks[0].winner if rules.kitty_size and view.tricks else None
+        self._played: list[list[Card]] = [[] for _ in range(rules.players)]
+        for trick in view.tricks:
+            for player, card in trick.plays(rules.players):
+                self._played[player].append(card)
+        seen = view.hand + view.buried + tuple(card for cards in self._played for card in cards)
+        self._unseen = without(rules.deck, seen)
+        self.room = {
+            each: rules.hand_size - len(self._played[each]) for each in range(rules.players) if each != seat
+        }
+        self.room[FACE_DOWN] = 0 if self._winner == seat else rules.kitty_size
+        self.from_kitty: set[Card] = set()  # The kitty's winner can have had these only from the kitty.
+        self.holders = {card: set(self.room) for card in self._unseen}
+        self._rule_out()
+
+    def _rule_out(self) -> None:
+        view, holders = self._view, self.holders
+        for player, card, in_first_trick in self._impossible():
+            if player == self._winner and in_first_trick:
+                self.from_kitty.add(card)
+            elif card in holders:
+                holders[card].discard(player)
+        taker = (self._seat + view.pass_offset) % view.rules.players
+        for card in set(view.passed) & holders.keys():
+            holders[card] &= {taker, FACE_DOWN} if taker == self._winner else {taker}
+
+    def _impossible(self) -> Iterator[tuple[int, Card, bool]]:
+        """Each seat with a card that it did not hold, and whether that was during the first trick."""
+        view, rules = self._view, self._view.rules
+        others = [seat for seat in range(rules.players) if seat != self._seat]
+        if view.tricks:
+            opener = view.tricks[0].cards[0]
+            yield from (
+                (seat, card, True) for seat in others for card in rules.deck if card.place < opener.place
+            )
+        elif view.phase == Phase.PLAYING:
+            yield from (
+                (seat, card, True)
+                for seat in others
+                for card in rules.deck
+                if card.place < view.hand[0].place
+            )
+        for tell in ruled_out_by_play(rules, view.tricks):
+            if tell.seat != self._seat:
+                yield from ((tell.seat, card, tell.in_first_trick) for card in tell.cards)
+
+    def sample(self, chance: Random) -> Game:
+        """Every deal that fits can come up, though not with exactly equal chances."""
+        for _ in range(_TRIES):
+            if (hands := self._deal(chance)) and (game := self._game(hands, chance)):
+                return game
+        raise ValueError("No deal fits this position.")
+
+    def _deal(self, chance: Random) -> dict[int, list[Card]] | None:
+        room, hands = dict(self.room), {holder: list[Card]() for holder in self.room}
+        # The cards with fewest places to go are dealt first, so dead ends are rare.
+        for card in sorted(
+            chance.sample(self._unseen, len(self._unseen)), key=lambda each: len(self.holders[each])
+        ):
+            holders = [holder for holder in sorted(self.holders[card]) if room[holder]]
+            if not holders:
+                return None
+            (holder,) = chance.choices(holders, [room[each] for each in holders])
+            room[holder] -= 1
+            hands[holder].append(card)
+        return hands
+
+    def _game(self, dealt: dict[int, list[Card]], chance: Random) -> Game | None:
+        view, rules, seats = self._view, self._view.rules, range(self._view.rules.players)
+        hands = tuple(view.hand if seat == self._seat else in_order(dealt[seat]) for seat in seats)
+        face_down = in_order(dealt[FACE_DOWN])
+        kitty, buried = (view.kitty, view.buried) if self._winner == self._seat else (face_down, ())
+        # By seat, the hand just after the pass.
+        after_pass = [{*hands[seat], *self._played[seat]} for seat in seats]
+        if self._winner == self._seat:
+            after_pass[self._seat] = (after_pass[self._seat] | set(buried)) - set(kitty)
+        elif self._winner is not None:
+            buried, had = face_down, in_order(after_pass[self._winner] | set(face_down))
+            given = view.passed if (self._seat + view.pass_offset) % rules.players == self._winner else ()
+            certain = [card for card in had if card in self.from_kitty]
+            if len(certain) > rules.kitty_size:
+                return None
+            possible = without(had, [*certain, *given, self._played[self._winner][0]])
+            kitty = in_order(certain + chance.sample(possible, rules.kitty_size - len(certain)))
+            after_pass[self._winner] = set(had) - set(kitty)
+        passing = view.phase == Phase.PASSING
+        taken = [0] * rules.players
+        for trick in view.tricks:
+            if trick.winner is not None:
+                taken[trick.winner] += points_in(rules, trick.cards)
+
+        def passed_by(seat: int) -> Cards:
+            taker = (seat + view.pass_offset) % rules.players
+            if passing or not view.pass_offset or self._seat in (seat, taker):
+                return view.passed if seat == self._seat else view.received if taker == self._seat else ()
+            return in_order(chance.sample(in_order(after_pass[taker]), rules.pass_count))
+
+        return Game(
+            rules,
+            Phase(view.phase),
+            turn=(self._seat, *(seat for seat in seats if seat != self._seat)) if passing else (self._seat,),
+            hand_number=view.hand_number,
+            pass_offset=view.pass_offset,
+            hands=hands,
+            passed=tuple(map(passed_by, seats)),
+            kitty=kitty,
+            buried=buried,
+            tricks=view.tricks,
+            hearts_broken=view.hearts_broken,
+            trick_points=tuple(taken),
+            sheet=view.whole_sheet,
+        )

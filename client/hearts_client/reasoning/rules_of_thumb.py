@@ -1,8 +1,10 @@
 """How a sensible player who never tries for the moon answers each prompt."""
 
-from hearts_client.reasoning import shedding
+from collections.abc import Callable
+
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import (
+    JACK,
     JACK_OF_DIAMONDS,
     QUEEN,
     QUEEN_OF_SPADES,
@@ -22,9 +24,9 @@ def decide(position: Situation) -> tuple[str, ...]:
         case Kind.PLAY:
             return (play(position),)
         case Kind.PASS:
-            return shedding.to_pass(position)
+            return to_pass(position)
         case Kind.BURY:
-            return shedding.to_bury(position)
+            return to_bury(position)
     return (moon(position),)
 
 
@@ -163,4 +165,56 @@ def _discard(position: Situation, options: Cards) -> Card:
     if heavy:
         return max(heavy, key=lambda card: rules.penalties[card])
     options = without(options, [JACK_OF_DIAMONDS]) if rules.jack_of_diamonds else options
-    return max(options, key=lambda card: shedding.danger(position, card, position.hand))
+    return max(options, key=lambda card: danger(position, card, position.hand))
+
+
+_GUARDS = 4  # With this many low spades, the high ones cannot be smoked out.
+
+
+def to_pass(position: Situation) -> Cards:
+    return _shed(position.hand, position.count, lambda card, hand: danger(position, card, hand))
+
+
+def to_bury(position: Situation) -> Cards:
+    """What is buried scores for us: so the jack goes under, and penalty cards stay out."""
+    points = position.rules.card_points
+    return _shed(
+        position.hand,
+        position.count,
+        lambda card, hand: danger(position, card, hand) - 50 * points.get(card, 0),
+    )
+
+
+def danger(position: Situation, card: Card, hand: Cards) -> float:
+    """How glad we would be to see the back of a card. Only the order of the results means anything."""
+    rules, suit = position.rules, of_suit(hand, card.suit)
+    if any(worth < 0 and card.suit is prize.suit and card.rank >= prize.rank and prize not in position.played
+           for prize, worth in rules.card_points.items()):  # fmt: skip
+        return rules.card_points.get(card, 0) - 1  # The jack, or a card that can catch it.
+    queen_is_live = QUEEN_OF_SPADES in hand or QUEEN_OF_SPADES in position.unseen
+    if card.suit is Suit.SPADES and (queen_is_live or card in rules.penalties):
+        guards = sum(spade.rank <= JACK for spade in suit)
+        if card.rank <= JACK:
+            return card.rank / 10
+        if guards < _GUARDS:
+            return 15 + card.rank + rules.penalties.get(card, 0)
+        return 6
+    # A high card is worse without low ones to play first, and a short suit is nearly a void.
+    out = of_suit(position.unseen, card.suit)
+    height = position.unseen_below(card) / len(out) if out else 0
+    cover = sum(position.unseen_below(low) <= len(out) / 3 for low in suit if low < card)
+    return (
+        12 * height
+        - 1.5 * cover
+        + 5 / len(suit)
+        + (2 + rules.penalties[card] / 2 if card in rules.penalties else 0) * height
+    )
+
+
+def _shed(hand: Cards, count: int, eagerness: Callable[[Card, Cards], float]) -> Cards:
+    """One at a time, since each card that goes changes the worth of those that stay."""
+    kept = hand
+    for _ in range(count):
+        _, worst = max((eagerness(card, kept), card) for card in kept)
+        kept = without(kept, [worst])
+    return without(hand, kept)

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from hearts_client.bots import REPEATABLE
-from hearts_client.runners.catalog import Named, find_bot
-from hearts_client.runners.in_process import InProcess
-from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
+from hearts_client.runners.catalog import NamedBot, find_bot
+from hearts_client.runners.python_bots import InProcess, load_bot, warn_of_misspelt_methods
 from hearts_io.signals import exit_when_told
 from hearts_io.system import claim_stdout
 from hearts_protocol.errors import Failure
@@ -63,7 +62,7 @@ def on_standard_streams() -> Callable[[Choose], None]:
     return serve
 
 
-def run_python_bot(named: Named, load_only: bool = False) -> None:
+def run_python_bot(named: NamedBot, load_only: bool = False) -> None:
     serve = on_standard_streams()
     if named.folder:
         os.chdir(named.folder)

@@ -9,14 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from hearts_client.runners.archives import MOST_FILES
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_io.files import MAX_TEXT_BYTES, read_start
 
 _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _LIBRARIES = ("node_modules", "site-packages", "venv")
 _CODE = (".py", ".js", ".mjs", ".sh")
 _SETTINGS = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")  # These may name more files.
-_USES_THE_NETWORK = ("strong", "expert", "keen")
 
 
 def is_clutter(path: Path) -> bool:
@@ -44,7 +43,7 @@ def text_of(file: Path) -> str:
     return ""
 
 
-def files_of(named: Named) -> list[Path]:
+def files_of(named: NamedBot) -> list[Path]:
     """Return the files on which its play may depend."""
     if named.hand_in and named.hand_in.is_file():
         return [named.hand_in]
@@ -82,10 +81,10 @@ def _is_named(path: Path, text: str, words: set[str]) -> bool:
     return path.stem in words or (bool(path.suffix) and path.name in text)
 
 
-def _installed(named: Named) -> list[Path]:
+def _installed(named: NamedBot) -> list[Path]:
     module = (named.source or "").partition(":")[0]
     if named.built_in:
-        uses_weights = module.rpartition(".")[2] in _USES_THE_NETWORK
+        uses_weights = module == "hearts_client.bots.neural"
         return [Path(__file__).parents[1] / "ai" / "weights.npz"] if uses_weights else []
     spec = importlib.util.find_spec(module.partition(".")[0]) if module else None
     places = spec and (spec.submodule_search_locations or [spec.origin or ""])

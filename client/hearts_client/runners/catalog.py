@@ -27,7 +27,7 @@ _OUTPUTS = (".log", ".txt", ".csv", ".json", ".jsonl", ".npz", ".pkl")  # Such a
 
 
 @frozen
-class Named:
+class NamedBot:
     """A bot as someone has named it. Nothing of it has been loaded or run."""
 
     label: str
@@ -51,7 +51,7 @@ class Named:
         return self.source in BUILT_IN.values()
 
 
-def find_bot(text: str) -> Named:
+def find_bot(text: str) -> NamedBot:
     """Raises `Failure` if there is no such bot. Nothing is loaded or run."""
     if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):
         return _find(text)
@@ -78,12 +78,12 @@ def _path_meant_by(typed: str, script: Path | None) -> Path | None:
     return path.absolute() if os.path.exists(path) or (is_to_be_written and not is_its_own) else None
 
 
-def _engine(words: tuple[str, ...]) -> Named:
+def _engine(words: tuple[str, ...]) -> NamedBot:
     if not (program := shutil.which(words[0])):
         raise Failure(f"There is no program {quote(words[0])} to run.")
     label = _label(Path(next((word for word in words if Path(word).suffix), words[0])).stem)
     if not (script := _script_in(words)):
-        return Named(
+        return NamedBot(
             label, words, None, given=tuple(Path(w).absolute() for w in words[1:] if os.path.isfile(w))
         )
     command = [words[0] if Path(words[0]).name == words[0] else str(Path(program).absolute())]
@@ -93,7 +93,7 @@ def _engine(words: tuple[str, ...]) -> Named:
         path = _path_meant_by(value, script)
         command.append(f"{word.removesuffix(value)}{path}" if path else word)
         given += [path] if path and path != script and path.exists() else []
-    return Named(label, tuple(command), None, script=script, given=tuple(given))
+    return NamedBot(label, tuple(command), None, script=script, given=tuple(given))
 
 
 def _script_in(words: tuple[str, ...]) -> Path | None:
@@ -118,7 +118,7 @@ def _value(text: str) -> Any:
     return text
 
 
-def _find(text: str) -> Named:
+def _find(text: str) -> NamedBot:
     if command := engine_command(text):
         return _engine(command)
     if found := re.fullmatch(r"(.+\.py)(:\w+)?", text, re.IGNORECASE):
@@ -126,12 +126,14 @@ def _find(text: str) -> Named:
         if not file.is_file():
             raise Failure(f"There is no file {found[1]}.")
         source = f"{file}{found[2] or ''}"
-        return Named(_label(found[2][1:] if found[2] else file.stem), _as_engine(source), source, script=file)
+        return NamedBot(
+            _label(found[2][1:] if found[2] else file.stem), _as_engine(source), source, script=file
+        )
     if text.endswith(".npz") and (file := Path(text).absolute()).is_file():
-        return Named(_label(file.parent.name), _as_engine(str(file)), str(file), script=file)
+        return NamedBot(_label(file.parent.name), _as_engine(str(file)), str(file), script=file)
     known = BUILT_IN if find_keyword(text, BUILT_IN) else {**_installed(), **BUILT_IN}
     if name := find_keyword(text, known):
-        return Named(_label(name), _as_engine(name), known[name])
+        return NamedBot(_label(name), _as_engine(name), known[name])
     if " " in text.strip() and shutil.which(text.split()[0]):
         raise Failure(f'To run a command, write "exec:{text}".')
     if Path(text).is_dir() or is_archive(Path(text)):
@@ -156,7 +158,7 @@ def _as_engine(name: str) -> tuple[str, ...]:
     return sys.executable, "-P", "-m", "hearts_client.runners.as_engine", name
 
 
-def house_command(named: Named) -> tuple[str, ...]:
+def house_command(named: NamedBot) -> tuple[str, ...]:
     """Return a command that runs the bot in its own folder, wherever the command itself is started."""
     if named.source or not named.script:
         return named.command

@@ -6,7 +6,7 @@ from itertools import count
 import orjson
 import trio
 
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.check_positions import trials
 from hearts_client.runners.players import working_folder
 from hearts_io.engines import Engine
@@ -20,7 +20,7 @@ _SHOWN_BYTES, _SHOWN_LINES = 4000, 5000
 
 
 async def run_checks(
-    named: Named, seconds: float, say: Callable[[str], None], echo: Callable[[str], None]
+    named: NamedBot, seconds: float, say: Callable[[str], None], echo: Callable[[str], None]
 ) -> None:
     """Raises `Failure` at the end, unless every one passed."""
     printed = count(1)
@@ -43,7 +43,9 @@ async def run_checks(
     say(f"{named.label} passed every check.")
 
 
-async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[[str], None]) -> list[Fault]:
+async def _failures(
+    engine: Engine, named: NamedBot, seconds: float, say: Callable[[str], None]
+) -> list[Fault]:
     faults: list[Fault] = []
     for tried, trial in enumerate(trials(), 1):
         try:

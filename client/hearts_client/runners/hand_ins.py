@@ -19,7 +19,7 @@ from attrs import evolve
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.archives import bare_name, is_archive, unpacked
 from hearts_client.runners.bot_files import files_under, is_clutter, mentioned_from, text_of
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.runners.catalog import NamedBot, find_bot
 from hearts_io.files import unreadable
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_NAME, counted, listed, printable
@@ -41,7 +41,7 @@ class _Kind(Enum):
     ENGINE = auto()
 
 
-def find_entrants(text: str, must_be_several: bool = False) -> list[Named]:
+def find_entrants(text: str, must_be_several: bool = False) -> list[NamedBot]:
     """Return the bot that is named or, for a folder or archive of hand-ins, an entrant for each of them."""
     path = Path(text)
     if not _is_a_container(text):
@@ -62,7 +62,7 @@ def find_entrants(text: str, must_be_several: bool = False) -> list[Named]:
     ]
 
 
-def how_it_was_read(text: str, entrants: Sequence[Named]) -> Iterator[str]:
+def how_it_was_read(text: str, entrants: Sequence[NamedBot]) -> Iterator[str]:
     """Yield a sentence for each guess that finding these entrants took."""
     if entrants[1:]:
         yield f"{text} has {counted(len(entrants), 'hand-in')}."
@@ -71,7 +71,7 @@ def how_it_was_read(text: str, entrants: Sequence[Named]) -> Iterator[str]:
             yield f"The bot in {each.label} is {which_file(each)}."
 
 
-def which_file(named: Named) -> str:
+def which_file(named: NamedBot) -> str:
     """Return the name of a hand-in's bot file, with those of any other bots that were in it."""
     if not named.script:
         return ""
@@ -98,7 +98,7 @@ def names_at_a_table(labels: Sequence[str]) -> list[str]:
     return names
 
 
-def find_entrant(text: str) -> Named:
+def find_entrant(text: str) -> NamedBot:
     """As `find_bot`, and a folder or an archive is taken as one hand-in."""
     name, _, rest = text.partition("=")
     if _is_a_container(text):
@@ -114,7 +114,7 @@ def _is_a_container(text: str) -> bool:
     return exists and text not in BUILT_IN and (Path(text).is_dir() or is_archive(Path(text)))
 
 
-def read_hand_in(path: Path) -> Named:
+def read_hand_in(path: Path) -> NamedBot:
     path = Path(os.path.normpath(path.absolute()))
     name = path.name if path.is_dir() else bare_name(path) if is_archive(path) else path.stem
     try:
@@ -125,13 +125,13 @@ def read_hand_in(path: Path) -> Named:
         else:
             raise Failure(_why_no_bot([path], "It is not a bot."))
     except OSError as error:
-        found = Named("", (), None, problem=f"It cannot be read: {error.strerror}.")
+        found = NamedBot("", (), None, problem=f"It cannot be read: {error.strerror}.")
     except Failure as failure:
-        found = Named("", (), None, problem=str(failure))
+        found = NamedBot("", (), None, problem=str(failure))
     return evolve(found, label=_label(name), is_renamed=True, hand_in=path)
 
 
-def _bot_within(path: Path, name: str, depth: int = 0) -> Named:
+def _bot_within(path: Path, name: str, depth: int = 0) -> NamedBot:
     """Raises `Failure` unless this folder or archive has one clear bot."""
     home = path if path.is_dir() else unpacked(path)
     files = files_under(home)
@@ -220,7 +220,7 @@ def _is_a_test(file: Path) -> bool:
     return bool(re.search(r"^test|_test$", file.stem)) or file.parent.name in ("test", "tests")
 
 
-def _as_bot(file: Path, kind: _Kind) -> Named:
+def _as_bot(file: Path, kind: _Kind) -> NamedBot:
     if kind is not _Kind.ENGINE:
         return find_bot(str(file))
     interpreter = _INTERPRETERS.get(file.suffix.casefold())

@@ -9,8 +9,8 @@ from attrs import Factory, define
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.runners.in_process import without_the_test
 from hearts_client.runners.players import BotPlayer
+from hearts_client.runners.python_bots import without_the_test
 from hearts_client.text import tournaments, wording
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.events import GameOver, HandScored
@@ -23,7 +23,7 @@ _TOO_LATE = "That took too long: the house has moved for the bot."
 
 
 @define
-class Plan:
+class SeatGroup:
     """What all the seats of one command share."""
 
     wanted: SeatRequest
@@ -61,8 +61,8 @@ class Plan:
             yield f"{bot} {listed(parts)}"
 
 
-class Headless:
-    def __init__(self, player: BotPlayer, label: str, plan: Plan, tells_scores: bool) -> None:
+class HeadlessSeat:
+    def __init__(self, player: BotPlayer, label: str, plan: SeatGroup, tells_scores: bool) -> None:
         self._label = label
         self._player = player
         self._asked: Update | None = None  # the latest prompt, until the bot takes it up

@@ -14,9 +14,8 @@ import trio
 from attrs import evolve
 
 from hearts_client.runners.as_engine import LOAD_ONLY
-from hearts_client.runners.catalog import Named
-from hearts_client.runners.in_process import InProcess
-from hearts_client.runners.loading import in_its_folder, load_bot
+from hearts_client.runners.catalog import NamedBot
+from hearts_client.runners.python_bots import InProcess, in_its_folder, load_bot
 from hearts_io.engines import Engine
 from hearts_io.signals import Ended, until_signalled
 from hearts_protocol.errors import Failure
@@ -51,7 +50,7 @@ class BotPlayer(Protocol):
 
 
 def player_for(
-    named: Named, timeout: float, nursery: trio.Nursery, echo: Echo, may_block: bool = False
+    named: NamedBot, timeout: float, nursery: trio.Nursery, echo: Echo, may_block: bool = False
 ) -> BotPlayer:
     """The caller closes it. One that `may_block` thinks on the event loop itself, which is quicker."""
     if named.built_in:
@@ -62,7 +61,7 @@ def player_for(
 class _BuiltIn(InProcess):
     running, starting_seconds = True, 0.0
 
-    def __init__(self, named: Named, may_block: bool) -> None:
+    def __init__(self, named: NamedBot, may_block: bool) -> None:
         super().__init__(load_bot(named))
         self._may_block = may_block
 
@@ -80,10 +79,10 @@ class _BuiltIn(InProcess):
         """There is nothing to end."""
 
 
-class Debugged(_BuiltIn):
+class DebuggedPlayer(_BuiltIn):
     """An author's bot in this process. Its chance is seeded as in an engine, so it plays the same."""
 
-    def __init__(self, named: Named) -> None:
+    def __init__(self, named: NamedBot) -> None:
         super().__init__(named, may_block=True)
         self._named = named
 
@@ -111,7 +110,7 @@ def _is_the_debuggers_quit(error: BaseException | None) -> bool:
 
 
 class _External(Engine):
-    def __init__(self, named: Named, timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
+    def __init__(self, named: NamedBot, timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
         super().__init__(named.command, nursery, echo, folder=working_folder(named))
         self._timeout, self._is_python = timeout, bool(named.source)
 
@@ -127,7 +126,7 @@ class _External(Engine):
         return await self.ask(encode(evolve(update, prompt=prompt)), prompt, self._timeout)
 
 
-def working_folder(named: Named) -> Path | None:
+def working_folder(named: NamedBot) -> Path | None:
     """A Python bot's engine goes to the bot's folder by itself, once it has read its command line."""
     return None if named.source else named.folder
 
@@ -137,24 +136,24 @@ class Unloadable(NamedTuple):
     output: str = ""  # the end of what it printed, with any traceback
 
 
-def check_loads(named: Named, echo: Callable[[str], None]) -> None:
+def check_loads(named: NamedBot, echo: Callable[[str], None]) -> None:
     """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
     for found in find_unloadable([named], echo, 1).values():
         raise Failure(f"{named.label}: {found.reason}")
 
 
 def find_unloadable(
-    bots: Sequence[Named], echo: Callable[[str], None], at_once: int, trial: Update | None = None
+    bots: Sequence[NamedBot], echo: Callable[[str], None], at_once: int, trial: Update | None = None
 ) -> dict[str, Unloadable]:
     """Load each bot, and return by label those that fail. Only a `trial` prompt can show it of an engine."""
     found = {each.label: Unloadable(each.problem) for each in bots if each.problem}
     room = trio.CapacityLimiter(at_once)
 
-    async def explain_the_wait(named: Named) -> None:
+    async def explain_the_wait(named: NamedBot) -> None:
         await trio.sleep(_PATIENCE_SECONDS * at_once)
         echo(f"Loading {named.label}...")
 
-    async def load(named: Named) -> None:
+    async def load(named: NamedBot) -> None:
         verdicts: list[str] = []
         output: deque[str] = deque(maxlen=_LINES_KEPT)
 
@@ -192,7 +191,7 @@ def find_unloadable(
     return {each.label: found[each.label] for each in bots if each.label in found}
 
 
-async def _check_starts(named: Named, trial: Update, nursery: trio.Nursery) -> None:
+async def _check_starts(named: NamedBot, trial: Update, nursery: trio.Nursery) -> None:
     async with aclosing(_External(named, 1, nursery, None)) as engine:
         try:
             await engine.answer(trial)

@@ -9,14 +9,15 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from attrs import evolve
 
 from hearts_client.bots import REPEATABLE
-from hearts_client.runners.catalog import Named
-from hearts_client.runners.memory_cap import PROCESSES, memory_cap, remove_empty_groups
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.players import working_folder
 from hearts_io.system import APART, kill_switch
 from hearts_protocol.errors import Failure
@@ -45,7 +46,7 @@ exit $?
 """
 
 
-def confined(named: Named, field: Sequence[Named], megabytes: int) -> Named:
+def sandboxed(named: NamedBot, field: Sequence[NamedBot], megabytes: int) -> NamedBot:
     """Return the bot with the command that runs it there. Raises `Failure` if it could not be kept apart."""
     if named.built_in or named.problem:
         return named
@@ -80,7 +81,7 @@ def check_sandbox(megabytes: int) -> str:
     return f"In its sandbox, a bot has {memory_cap(megabytes).in_words}."
 
 
-def own_places(named: Named, field: Sequence[Named]) -> list[Path]:
+def own_places(named: NamedBot, field: Sequence[NamedBot]) -> list[Path]:
     """Return the files and folders of its own that a bot is shown."""
     if not named.script:
         return list(named.given)
@@ -93,13 +94,13 @@ def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
     """Any other folder may hold the rest of a class, or the user's own things."""
     folder = file.parent.resolve()
     foreign = [*(each.resolve() for each in others), Path.cwd().resolve()]
-    if is_a_main_folder(folder) or any(each.is_relative_to(folder) for each in foreign):
+    if is_a_general_folder(folder) or any(each.is_relative_to(folder) for each in foreign):
         return False
     one_each = any(each.resolve().parent.parent == folder.parent for each in others)
     return one_each or file.stem.casefold() in ("bot", "mybot", "main", folder.name.casefold())
 
 
-def is_a_main_folder(folder: Path) -> bool:
+def is_a_general_folder(folder: Path) -> bool:
     """Whether it is the user's home, or a folder such as Downloads or /tmp."""
     folder, home = folder.resolve(), Path.home().resolve()
     return folder.parent in (home, Path("/")) or home.is_relative_to(folder)
@@ -129,3 +130,80 @@ def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
     words += ["--dir", str(folder), "--chdir", str(folder), "--remount-ro", "/dev", "--remount-ro", "/"]
     limits = *cap.limits, f"--nproc={PROCESSES}", "--core=0"
     return [*words, "--", shutil.which("prlimit") or "prlimit", *limits, "--"]
+
+
+PROCESSES = 64
+_PREFIX = "hearts-sandbox-"
+# Makes a version 1 control group under $1, named after this process, and runs the command in it.
+_JOIN_A_GROUP = f"""group="$1/{_PREFIX}$$"
+mkdir -p "$group" && echo $2 > "$group/memory.limit_in_bytes" || exit
+swap="$group/memory.memsw.limit_in_bytes"; [ ! -e "$swap" ] || echo $2 > "$swap"
+echo $$ > "$group/cgroup.procs" && shift 2 && exec "$@"
+"""
+# Prints the limit of the version 2 control group that it runs in.
+_READ_OWN_LIMIT = 'cat "/sys/fs/cgroup$(sed -n s/^0:://p /proc/self/cgroup)/memory.max"'
+
+
+class MemoryCap(NamedTuple):
+    outside: tuple[str, ...]  # the words that go before the sandbox's command
+    limits: tuple[str, ...]  # the options for prlimit, inside it
+    in_words: str
+
+
+@cache
+def memory_cap(megabytes: int) -> MemoryCap:
+    size = megabytes << 20
+    if group := _by_systemd(size) or _by_a_group_of_our_own(size):
+        return MemoryCap(group, (), f"{megabytes:,} MB of memory in all")
+    why = "this system gives us no control group with which to cap the total"
+    return MemoryCap(
+        (), (f"--as={size}",), f"{megabytes:,} MB of address space for each of its processes, as {why}"
+    )
+
+
+def _by_systemd(size: int) -> tuple[str, ...]:
+    """A manager may accept a limit that it cannot enforce, so the limit is read back."""
+    if not (program := shutil.which("systemd-run")) or not Path("/run/systemd/system").is_dir():
+        return ()
+    properties = (f"MemoryMax={size}", "MemorySwapMax=0", f"TasksMax={4 * PROCESSES}", "OOMPolicy=continue")
+    for manager in ("--user", "--system"):
+        for given in (properties, properties[:-1]):  # Before version 253, a scope has no OOMPolicy.
+            scope = program, manager, "--scope", "--quiet", "--collect", "--no-ask-password"
+            words = (*scope, *(f"--property={each}" for each in given), "--")
+            if _output_of((*words, "sh", "-c", _READ_OWN_LIMIT)) == str(size):
+                return words
+    return ()
+
+
+def _by_a_group_of_our_own(size: int) -> tuple[str, ...]:
+    """The group lies inside this process's own, so whatever limits that has still hold."""
+    if not (own := _own_group()):
+        return ()
+    words = "sh", "-c", _JOIN_A_GROUP, "sh", str(own), str(size)
+    works = _output_of((*words, "echo", "joined")) == "joined"
+    remove_empty_groups()
+    return words if works else ()
+
+
+@cache
+def _own_group() -> Path | None:
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if "memory" in controllers.split(","):
+                return Path(f"/sys/fs/cgroup/memory{path}")
+    return None
+
+
+def remove_empty_groups() -> None:
+    """Remove the groups of our own making whose sandboxes have ended."""
+    for group in own.glob(f"{_PREFIX}*") if (own := _own_group()) else ():
+        if not Path("/proc", group.name.removeprefix(_PREFIX)).exists():
+            with suppress(OSError):
+                group.rmdir()
+
+
+def _output_of(command: tuple[str, ...]) -> str:
+    with suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(command, capture_output=True, text=True, timeout=10, check=True).stdout.strip()
+    return ""

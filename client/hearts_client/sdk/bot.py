@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from hearts_client.reasoning import rules_of_thumb, shedding
+from hearts_client.reasoning import rules_of_thumb
 from hearts_client.sdk.position import Position
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.state import Kind
@@ -21,11 +21,11 @@ class Bot(ABC):
 
     def pass_cards(self, position: Position) -> Sequence[Card]:
         """`position.count` cards from the hand."""
-        return shedding.to_pass(position)
+        return rules_of_thumb.to_pass(position)
 
     def bury(self, position: Position) -> Sequence[Card]:
         """`position.count` cards from the hand, which includes the kitty. They score for us."""
-        return shedding.to_bury(position)
+        return rules_of_thumb.to_bury(position)
 
     def moon(self, position: Position) -> str:
         """`add` or `subtract`. The default adds, unless that would lose the game."""

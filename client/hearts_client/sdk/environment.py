@@ -13,9 +13,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from hearts_client.ai.movers import BatchedPolicy
-from hearts_client.envs.every_seat import HeartsEnv
-from hearts_client.envs.one_seat import SeatEnv
+from hearts_client.ai.observations import BatchedPolicy
+from hearts_client.envs.single import HeartsEnv, SeatEnv
 from hearts_client.envs.vector import SeatVectorEnv
 from hearts_client.sdk.bot import Bot
 from hearts_protocol.game.rules import resolve_rules

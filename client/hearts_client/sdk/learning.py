@@ -6,8 +6,8 @@ from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
-from hearts_client.ai.bits import Array
-from hearts_client.ai.observing import ACTIONS, of_view
+from hearts_client.ai.observations import ACTIONS, of_view
+from hearts_client.ai.simulator import Array
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
 from hearts_io.files import read_start

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from hearts_client.reasoning import rules_of_thumb
-from hearts_client.reasoning.sampling import Sampler
+from hearts_client.reasoning.inference import Sampler
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import state as hearts
@@ -54,20 +54,20 @@ class Position(Situation):
 
     def samples(self, count: int, likely: bool = False) -> "Worlds":
         """Deals that fit everything seen, each with the same chance; or as `likely` as the play suggests."""
-        from hearts_client.ai.dealing import Dealer
-        from hearts_client.ai.observing import Observed
-        from hearts_client.ai.policy import load_policy
+        from hearts_client.ai.dealer import Dealer
+        from hearts_client.ai.network import load_policy
+        from hearts_client.ai.observations import ObservedBatch
         from hearts_client.sdk.worlds import Worlds, fresh_chance
 
         if count < 1:
             raise ValueError(f"Ask for at least one sample, not {count}.")
         batch = Dealer(self, load_policy() if likely else None).deal(count, fresh_chance())
-        return Worlds(Observed.of(batch, self.view), self.view)
+        return Worlds(ObservedBatch.of(batch, self.view), self.view)
 
     def probabilities(self) -> dict[str, float]:
         """By option, how likely the network of `strong` is to pick it, or to pick it first."""
-        from hearts_client.ai.from_view import as_seen
-        from hearts_client.ai.policy import load_policy
+        from hearts_client.ai.network import load_policy
+        from hearts_client.ai.simulator import as_seen
 
         if not self.options:
             return {option: float(option == rules_of_thumb.moon(self)) for option in self.prompt.options}

@@ -4,11 +4,9 @@ import random
 
 import numpy as np
 
-from hearts_client.ai.bits import Array, planes
-from hearts_client.ai.movers import BatchedPolicy, mover_for
-from hearts_client.ai.observing import Observed
-from hearts_client.ai.simulator import Step
-from hearts_client.ai.stakes import hand_scores
+from hearts_client.ai.observations import BatchedPolicy, ObservedBatch, mover_for
+from hearts_client.ai.search import hand_scores
+from hearts_client.ai.simulator import Array, HandStep, planes
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.scoring import MOON_CHOICES
 from hearts_protocol.game.state import Phase, read_choice
@@ -23,10 +21,10 @@ def fresh_chance() -> np.random.Generator:
 class Worlds:
     """Ways that the hand might be, from `Position.samples`. They never change: moving gives new ones."""
 
-    def __init__(self, batch: Observed, view: View, moon: str | None = None) -> None:
+    def __init__(self, batch: ObservedBatch, view: View, moon: str | None = None) -> None:
         self._batch, self._view, self._moon = batch, view, moon
         if view.phase == Phase.MOON:
-            batch.step = Step.DONE
+            batch.step = HandStep.DONE
 
     def __len__(self) -> int:
         return len(self._batch.rows)
@@ -41,9 +39,11 @@ class Worlds:
         batch, picks = self._batch.pick(self._batch.rows), read_choice(choice)
         if self._view.phase == Phase.MOON and not self._moon and len(picks) == 1 and picks[0] in MOON_CHOICES:
             return Worlds(batch, self._view, picks[0])
-        if batch.step is Step.DONE:
+        if batch.step is HandStep.DONE:
             raise ValueError("The cards have all been played.")
-        count = {Step.PASS: batch.rules.pass_count, Step.BURY: batch.rules.kitty_size}.get(batch.step, 1)
+        count = {HandStep.PASS: batch.rules.pass_count, HandStep.BURY: batch.rules.kitty_size}.get(
+            batch.step, 1
+        )
         if len(picks) != count:
             raise ValueError(f"Choose {count}, not {len(picks)}.")
         for pick in picks:
@@ -61,7 +61,7 @@ class Worlds:
         It is "random", "strong", a weights file, or a function from observations and masks to actions.
         """
         batch, move = self._batch.pick(self._batch.rows), mover_for(policy, fresh_chance())
-        while batch.step is not Step.DONE:
+        while batch.step is not HandStep.DONE:
             batch.move(move(batch))
         scores = batch.scores(self._moon == "subtract") if self._moon else hand_scores(batch, self._view)
         return scores.astype(np.int64)

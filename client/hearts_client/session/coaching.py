@@ -90,7 +90,7 @@ class Coaching:
 
     def _take_up(self) -> None:
         from hearts_client.coach.review import Review
-        from hearts_client.coach.studying import note_result
+        from hearts_client.coach.study import note_result
 
         lines, seat = given = self._given
         replay = Replay(lines)
@@ -105,7 +105,7 @@ class Coaching:
             self.suggestion = progress.suggestion(notebook.read())
 
     def _go_on(self, review: "Review") -> None:
-        from hearts_client.coach.studying import note_mistakes, note_puzzle
+        from hearts_client.coach.study import note_mistakes, note_puzzle
 
         if not review.done:
             review.judge_next()

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from hearts_client.coach.notebook import Notebook
-from hearts_client.coach.puzzles import THEMES
+from hearts_client.coach.notebook import THEMES, Notebook
 from hearts_client.history.deals import Practice, from_a_decision
 from hearts_client.reasoning.situation import Situation
 from hearts_client.session.choosing import Choosing

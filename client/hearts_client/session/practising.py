@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from hearts_client.coach import lesson
-from hearts_client.history.deal_codes import code_of
-from hearts_client.history.deals import Practice
+from hearts_client.history.deals import Practice, code_of
 from hearts_client.session.sitting import Sitting
 from hearts_protocol.errors import Failure
 
@@ -33,7 +32,7 @@ class Practising:
 
     def find_experts_score(self, chores: list[Callable[[], None]]) -> None:
         def play() -> None:
-            from hearts_client.coach.par import experts_score
+            from hearts_client.coach.review import experts_score
 
             assert self.now
             self.experts_score = experts_score(self.now)
@@ -41,7 +40,7 @@ class Practising:
         if self.awaits_expert:
             chores.append(play)
 
-    def note(self, sitting: Sitting) -> lesson.Note | None:
+    def note(self, sitting: Sitting) -> lesson.LessonNote | None:
         guided = self.now and self.now.guided
         return lesson.note_on(position) if guided and (position := sitting.position) else None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from hearts_client.coach.blunders import warning_of
+from hearts_client.coach.dangers import blunder_warning
 from hearts_client.reasoning.situation import Situation
 from hearts_client.session.autoplay import autoplay_pause
 from hearts_client.session.choosing import Choosing
@@ -183,7 +183,7 @@ class Sitting(Choosing):
         go_ahead, position = partial(self._move, self.picker.prompt.id, choice), self.position
         asked = self._preferences.warn_of_blunders and self.latest.setup.hints
         playing = self.picker.prompt.kind == Kind.PLAY
-        if asked and playing and position and (warning := warning_of(position, Card(choice[0]))):
+        if asked and playing and position and (warning := blunder_warning(position, Card(choice[0]))):
             raise Doubt(warning, go_ahead)
         go_ahead()
 

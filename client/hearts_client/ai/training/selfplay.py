@@ -6,10 +6,26 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from hearts_client.ai.bits import BITS, COUNT, HIGHEST, LOWEST, SPADES, Array, planes
-from hearts_client.ai.features import SEATS, Sight, common, for_every_seat, side_by_side
-from hearts_client.ai.policy import Policy
-from hearts_client.ai.simulator import QUEEN_BIT, Batch, Step
+from hearts_client.ai.network import (
+    SEATS,
+    Features,
+    PolicyNetwork,
+    for_every_seat,
+    shared_features,
+    side_by_side,
+)
+from hearts_client.ai.simulator import (
+    BITS,
+    COUNT,
+    HIGHEST,
+    LOWEST,
+    QUEEN_BIT,
+    SPADES,
+    Array,
+    Batch,
+    HandStep,
+    planes,
+)
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
 
@@ -51,11 +67,11 @@ def edge(batch: Batch, scores: Array) -> Array:
     return batch.leads(scores) / (batch.rules.moon_points / 2)
 
 
-def everything(batch: Batch, sight: Sight) -> Array:
+def critic_features(batch: Batch, features: Features) -> Array:
     """What the critic sees, which is every hand. Only training uses it."""
-    rows, order = batch.rows[:, None], sight.order
+    rows, order = batch.rows[:, None], features.order
     hands = batch.hands
-    if batch.step is Step.PASS:  # Where the cards that have been picked will end up.
+    if batch.step is HandStep.PASS:  # Where the cards that have been picked will end up.
         hands = hands | np.roll(batch.passed, batch.offset, axis=1)
     hands = hands[rows, order]
     others, held = np.bitwise_or.reduce(hands, axis=1)[:, None] & ~hands, COUNT[hands]
@@ -74,12 +90,12 @@ def everything(batch: Batch, sight: Sight) -> Array:
     ]
     by_seat = [
         *(
-            points / sight.half,
+            points / features.half,
             penalties > 0,
-            (scorers == 1) * penalties / sight.half,
+            (scorers == 1) * penalties / features.half,
             batch.tricks[rows, order] > 0,
         ),
-        *(winning, winning * batch.pot[:, None] / sight.half, queen, queen * held[:, :, SPADES] / 4),
+        *(winning, winning * batch.pot[:, None] / features.half, queen, queen * held[:, :, SPADES] / 4),
         *((led == 0) * open_trick, (LOWEST[led] < top) * open_trick, (HIGHEST[led] > top) * open_trick),
     ]
     # Card by card: the jack, the hearts, and the spades around the queen.
@@ -92,10 +108,12 @@ def everything(batch: Batch, sight: Sight) -> Array:
             scorers == 0,
             scorers > 1,
             batch.broken,
-            batch.pot / sight.half,
+            batch.pot / features.half,
             (batch.top[:, None] // 13 == np.arange(4)) * open_trick,
         ),
-        np.broadcast_to(np.array(common(batch), np.float32), (len(hands), len(common(batch)))),
+        np.broadcast_to(
+            np.array(shared_features(batch), np.float32), (len(hands), len(shared_features(batch)))
+        ),
     )
 
 
@@ -114,27 +132,27 @@ class Turn:
     log_chance: Array
 
 
-def play(batch: Batch, policy: Policy, chance: np.random.Generator) -> tuple[list[Turn], Array]:
+def play(batch: Batch, policy: PolicyNetwork, chance: np.random.Generator) -> tuple[list[Turn], Array]:
     """Every turn, and each seat's edge at the end. The last trick plays itself."""
     turns = []
-    while batch.step is not Step.DONE:
+    while batch.step is not HandStep.DONE:
         legal = planes(batch.legal())
         options, moves = legal.sum(1).astype(np.int64), legal.argmax(1)
         (free,) = np.nonzero(options > 1)
         if len(free):
-            sight = Sight(batch)
+            features = Features(batch)
             rows, cards = np.nonzero(legal[free])
-            table, candidates = sight.table()[free], sight.cards(free[rows], cards)
+            table, candidates = features.table()[free], features.cards(free[rows], cards)
             scores, starts = policy.scores(table, candidates, rows), np.cumsum(options[free]) - options[free]
             noisy = scores + chance.gumbel(size=len(scores))
             (picked,) = np.nonzero(noisy == np.maximum.reduceat(noisy, starts)[rows])
             moves[free] = cards[picked]
             log_chance = scores[picked] - np.logaddexp.reduceat(scores, starts)
             so_far = edge(batch, batch.by_side(batch.with_buried()[0]))
-            seen = everything(batch, sight)
+            seen = critic_features(batch, features)
             turns.append(
                 Turn(
-                    sight.order,
+                    features.order,
                     seen,
                     so_far,
                     free,
@@ -149,7 +167,7 @@ def play(batch: Batch, policy: Policy, chance: np.random.Generator) -> tuple[lis
     return turns, edge(batch, batch.scores(subtract=False))
 
 
-def lessons(
+def advantages_and_targets(
     turns: list[Turn], values: list[Array], result: Array, decay: float
 ) -> tuple[list[Array], list[Array]]:
     """By turn: the mover's advantage in each free hand, and the critic's target, by TD(λ) with λ = `decay`.

@@ -1,6 +1,6 @@
 """Training by self-play, with PPO and a critic that sees every hand. It needs the `train` extra."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hearts_client.ai.features import SEATS, Sight
-from hearts_client.ai.policy import Policy
-from hearts_client.ai.simulator import Batch
+from hearts_client.ai.network import SEATS, Features, PolicyNetwork, other_seats, reading_features
+from hearts_client.ai.simulator import Array, Batch, HandStep, planes
 from hearts_client.ai.training import selfplay
-from hearts_client.ai.training.card_reading import learn_to_read
-from hearts_client.ai.training.optimiser import descend, optimisers_for
 from hearts_client.ai.training.selfplay import DEALS_A_ROUND
 from hearts_io.files import replace_bytes, replacing
 from hearts_protocol.errors import Failure
@@ -31,7 +28,7 @@ _ROUNDS_TO_ONE_OF_READING = 12
 
 
 class Network(nn.Module):
-    """The twin of `Policy`, which has its weights under the same names."""
+    """The twin of `PolicyNetwork`, which has its weights under the same names."""
 
     def __init__(self, table: int, card: int, widths: Sequence[int]) -> None:
         super().__init__()
@@ -60,11 +57,11 @@ class Trainer:
         self.inherited = {name: torch.as_tensor(each).float() for name, each in (start or {}).items()}
         widths = [len(self.inherited[f"{name}.bias"]) for name in _WIDTHS] if start else [*_WIDTHS.values()]
         sample = Batch.dealt(Rules(), 1, 1, np.random.default_rng(0))
-        sight, first = Sight(sample), np.zeros(1, np.int64)
-        self.network = Network(sight.table().shape[1], sight.cards(first, first).shape[1], widths)
+        features, first = Features(sample), np.zeros(1, np.int64)
+        self.network = Network(features.table().shape[1], features.cards(first, first).shape[1], widths)
         if start:
             self.network.load_state_dict({name: self.inherited[name] for name in self.network.state_dict()})
-        inputs = selfplay.everything(sample, sight).shape[1]
+        inputs = selfplay.critic_features(sample, features).shape[1]
         self.critic = nn.Sequential(
             nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 96), nn.ReLU(), nn.Linear(96, SEATS)
         )
@@ -123,13 +120,13 @@ class Trainer:
         return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].mean().item()}
 
     def _gather(self, chance: np.random.Generator) -> dict[str, Tensor]:
-        policy, gathered = Policy(self.network.weights()), []
+        policy, gathered = PolicyNetwork(self.network.weights()), []
         for batch in selfplay.deals(chance):
             turns, result = selfplay.play(batch, policy, chance)
             seen = np.concatenate([turn.seen_by_critic for turn in turns])
             with torch.no_grad():
                 values = np.split(self.critic(torch.from_numpy(seen)).numpy(), len(turns))
-            advantages, targets = selfplay.lessons(turns, values, result, _DECAY)
+            advantages, targets = selfplay.advantages_and_targets(turns, values, result, _DECAY)
             moons = (batch.penalties == batch.rules.moon_points).any(1) * 1.0
             columns = {
                 name: [getattr(turn, name) for turn in turns]
@@ -197,3 +194,98 @@ def train(folder: Path, deals: int, seed: int, start: Path | None, report: Calla
     reading, surprise = learn_to_read(weights, 1 + rounds // _ROUNDS_TO_ONE_OF_READING, seed)
     _save_weights(folder, weights | reading)
     report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")
+
+
+_READING_RATE, _LOOKS, _READING_MINIBATCHES = (3e-3, 5e-5), 0.25, 8
+
+
+def _examples(
+    batch: Batch, policy: PolicyNetwork, chance: np.random.Generator
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Yield, at some turns, the features, and by [hand, holder, card] where a card cannot be and is."""
+    while batch.tricks_done < batch.rules.hand_size - 1:
+        if batch.step is HandStep.PLAY and chance.random() < _LOOKS:
+            rows, seats = batch.rows[:, None], other_seats(batch)
+            hidden = batch.unseen() & ~batch.passed[batch.rows, batch.turn]
+            face_down = np.where(batch.kitty_winner[:, None] < 0, batch.kitty, batch.buried)[:, None]
+            held = np.concatenate([batch.hands[rows, seats], face_down], axis=1) & hidden[:, None]
+            barred = np.concatenate([batch.voids[rows, seats], np.zeros_like(face_down)], axis=1)
+            barred[:, -1] = ~held[:, -1].any(1, keepdims=True)
+            yield reading_features(batch), barred.repeat(13, axis=2) > 0, planes(held)
+        logits = policy.logits(batch)
+        batch.move((logits + chance.gumbel(size=logits.shape)).argmax(1))
+
+
+def learn_to_read(weights: Mapping[str, Array], rounds: int, seed: int) -> tuple[dict[str, Array], float]:
+    """The weights, and the last round's surprise at a card, in nats. It goes on from any that it is given."""
+    torch.manual_seed(seed)
+    policy, trained = PolicyNetwork(weights), "read1.weight" in weights
+    chance = np.random.default_rng(seed)
+    inputs = reading_features(next(selfplay.deals(chance))).shape[2]
+    sizes = {"read1": (inputs, 192), "read2": (192, 160), "read3": (160, 52)}
+    layers = nn.ModuleDict({name: nn.Linear(*size) for name, size in sizes.items()})
+    if trained:
+        layers.load_state_dict({name: torch.tensor(weights[name]) for name in layers.state_dict()})
+    rates = (_READING_RATE[0] / 10, _READING_RATE[1]) if trained else _READING_RATE
+    network = nn.Sequential(layers["read1"], nn.ReLU(), layers["read2"], nn.ReLU(), layers["read3"])
+    optimisers = optimisers_for(network.parameters())
+    for done in range(rounds):
+        # Tables differ in their number of holders, so each is a tensor of its own.
+        tables = [
+            [torch.from_numpy(np.concatenate(column)) for column in zip(*examples, strict=True)]
+            for batch in selfplay.deals(chance)
+            if (examples := list(_examples(batch, policy, chance)))
+        ]
+        for part in range(_READING_MINIBATCHES):
+            surprise, cards = torch.zeros(()), torch.zeros(())
+            for seen, barred, held in (
+                [each[part::_READING_MINIBATCHES] for each in table] for table in tables
+            ):
+                chances = network(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1)
+                surprise, cards = surprise - (chances * held).sum(), cards + held.sum()
+            descend(surprise / cards, optimisers, float(np.interp(done / rounds, (0.2, 1), rates)))
+    return {name: tensor.numpy() for name, tensor in layers.state_dict().items()}, (surprise / cards).item()
+
+
+_NARROW = 6  # A matrix with no more rows than this is an output, which does better with Adam.
+
+
+def optimisers_for(parameters: Iterable[nn.Parameter]) -> list[torch.optim.Optimizer]:
+    matrices, rest = list[nn.Parameter](), list[nn.Parameter]()
+    for each in parameters:
+        (matrices if each.dim() == 2 and min(each.shape) > _NARROW else rest).append(each)
+    return [Muon(matrices), torch.optim.Adam(rest, betas=(0.9, 0.99))]
+
+
+def descend(loss: torch.Tensor, optimisers: list[torch.optim.Optimizer], rate: float) -> None:
+    torch.autograd.backward(loss)
+    for optimiser in optimisers:
+        optimiser.param_groups[0]["lr"] = rate
+        optimiser.step()
+        optimiser.zero_grad()
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum, with each matrix's step made nearly orthogonal. Torch's needs bfloat16, slow on most CPUs."""
+
+    def __init__(self, matrices: list[nn.Parameter]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def step(self) -> None:
+        rate = self.param_groups[0]["lr"]
+        for matrix in (each for each in self.param_groups[0]["params"] if each.grad is not None):
+            momentum = (
+                self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.1)
+            )
+            tall = matrix.shape[0] > matrix.shape[1]
+            step = matrix.grad.lerp(momentum, 0.9)
+            step = (step.T if tall else step) / (step.norm() + 1e-12)
+            for _ in range(5):  # Newton-Schulz
+                square = step @ step.T
+                step = torch.addmm(
+                    step, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445
+                )
+            matrix.mul_(1 - 0.02 * rate).sub_(
+                step.T if tall else step, alpha=rate * 0.2 * max(matrix.shape) ** 0.5
+            )

@@ -5,8 +5,7 @@ from datetime import date
 from functools import partial
 
 from hearts_client.coach.lesson import LESSON
-from hearts_client.history.deal_codes import read_code
-from hearts_client.history.deals import deal_of_the_day
+from hearts_client.history.deals import deal_of_the_day, read_code
 from hearts_client.history.replay import Replay
 from hearts_client.session.exercises import Solving
 from hearts_client.tui.screen import Action, Desk, Question

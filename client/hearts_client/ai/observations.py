@@ -5,13 +5,15 @@ our own, its card in this trick, its plays, its leads and what it took. Last com
 of prompt, and whether hearts are broken.
 """
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from hearts_client.ai.bits import BITS, Array, mask_of
-from hearts_client.ai.simulator import Batch, Step
+from hearts_client.ai.network import SHIPPED, load_policy
+from hearts_client.ai.simulator import BITS, COUNT, Array, Batch, HandStep, mask_of
 from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import MOON_CHOICES, piles
@@ -52,7 +54,7 @@ def of_view(
     return observation, mask
 
 
-class Observed(Batch):
+class ObservedBatch(Batch):
     """A batch that also keeps the cards of the open trick, and each seat's pile."""
 
     def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
@@ -82,7 +84,11 @@ class Observed(Batch):
     def observe(self) -> tuple[Array, Array]:
         """[hand, ...] for the seat on turn. In a batch that is done, that seat is to score its moon."""
         rows, me, players, size = self.rows, self.turn, self.rules.players, len(self.rows)
-        passing, burying, none = self.step is Step.PASS, self.step is Step.BURY, np.zeros_like(self.kitty)
+        passing, burying, none = (
+            self.step is HandStep.PASS,
+            self.step is HandStep.BURY,
+            np.zeros_like(self.kitty),
+        )
         passed, has_kitty = self.passed[rows, me], (self.kitty_winner == me)[:, None]
         picked = passed if passing else self.buried if burying else none
         cards = np.empty((size, _OWN_ROWS + _ROWS_A_SEAT * players, 4), np.int64)
@@ -98,11 +104,61 @@ class Observed(Batch):
         mask = np.zeros((size, len(ACTIONS)), np.int8)
         facts = cards.shape[1] * len(DECK)
         observation[:, :facts] = _BITS.take(cards, axis=0).reshape(size, facts)
-        kind = Kind.MOON if self.step is Step.DONE else Kind[self.step.name]
+        kind = Kind.MOON if self.step is HandStep.DONE else Kind[self.step.name]
         observation[:, [facts + self.offset, facts + players + _KINDS.index(kind)]] = 1
         observation[:, -1] = self.broken
-        if self.step is Step.DONE:
+        if self.step is HandStep.DONE:
             mask[:, len(DECK) :] = 1
         else:
             mask[:, : len(DECK)] = _BITS.take(self.legal(), axis=0).reshape(size, len(DECK))
         return observation, mask
+
+
+# Observations and masks in, one row a hand; an action for each out.
+BatchedPolicy = Callable[[Array, Array], Any]
+Mover = Callable[[ObservedBatch], Array]
+
+_NTH: Array = np.argsort(-BITS, axis=1, kind="stable").astype(np.int8)  # by a suit's mask, its ranks in order
+_COUNT: Array = COUNT.astype(np.int64)
+
+
+def mover_for(policy: str | BatchedPolicy, chance: np.random.Generator) -> Mover:
+    """Raises ValueError if there is no such policy."""
+    if callable(policy):
+        return lambda batch: _asked(policy, batch)
+    if policy == "random":
+        return lambda batch: _any_card(batch, chance)
+    if policy == "strong" or str(policy).endswith(".npz"):
+        network = load_policy(SHIPPED if policy == "strong" else Path(policy))
+        return lambda batch: network.logits(batch).argmax(1)
+    raise ValueError(f'A batched policy is "random", "strong", a weights file or a function, not {policy!r}.')
+
+
+def _any_card(batch: ObservedBatch, chance: np.random.Generator) -> Array:
+    legal = batch.legal()
+    counts = _COUNT[legal.T]
+    ends = np.array(list(accumulate(counts)))  # Several times quicker than `cumsum`, for so few rows.
+    nth = (chance.random(len(legal)) * ends[-1]).astype(np.int64)
+    suit = (ends <= nth).sum(0)
+    at = suit * len(legal) + batch.rows
+    cards: Array = 13 * suit + _NTH[legal.take(4 * batch.rows + suit), nth - ends.take(at) + counts.take(at)]
+    return cards
+
+
+def _asked(policy: BatchedPolicy, batch: ObservedBatch) -> Array:
+    observations, masks = batch.observe()
+    actions = np.asarray(policy(observations, masks))
+    if not allowed(actions, masks).all():
+        raise ValueError("The policy chose an action that its mask rules out.")
+    return actions.astype(np.int64)
+
+
+def allowed(actions: Array, masks: Array) -> Array:
+    """By row. Raises ValueError unless there is one whole number for each."""
+    if actions.shape != masks.shape[:1] or actions.dtype.kind not in "iu":
+        raise ValueError(
+            f"Give {len(masks)} whole numbers, one for each hand, not {actions.dtype}{actions.shape}."
+        )
+    inside = (actions >= 0) & (actions < masks.shape[1])
+    legal: Array = inside & (masks[np.arange(len(masks)), actions * inside] > 0)
+    return legal

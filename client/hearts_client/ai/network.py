@@ -1,20 +1,35 @@
-"""What the network is told. It is all known to the seat on turn: other hands are never read here.
+"""The policy network, in numpy.
 
-Seats are counted clockwise from that seat, and points are in half moons, so one network serves every table.
-Clubs and diamonds play alike, so the network is always shown the one that the seat holds less of first.
+A trunk reads the table once. Its output scales and shifts a small network that is shared by all the candidate
+cards, and gives each a score.
 """
 
+from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
-from hearts_client.ai.bits import CLUBS, COUNT, DIAMONDS, HEARTS, HIGHEST, LOWEST, SPADES, Array, planes
-from hearts_client.ai.simulator import QUEEN, QUEEN_BIT, Batch, Step
+from hearts_client.ai.simulator import (
+    CLUBS,
+    COUNT,
+    DIAMONDS,
+    HEARTS,
+    HIGHEST,
+    LOWEST,
+    QUEEN,
+    QUEEN_BIT,
+    SPADES,
+    Array,
+    Batch,
+    HandStep,
+    planes,
+)
 from hearts_protocol.game.rules import Rules
 
 SEATS = 6
 _BELOW: Array = (1 << np.arange(15)) - 1  # by rank, the mask of the lower ranks
-_STEPS = (Step.PASS, Step.BURY)
+_STEPS = (HandStep.PASS, HandStep.BURY)
 _SUIT_ORDERS: Array = np.array([[CLUBS, DIAMONDS, HEARTS, SPADES], [DIAMONDS, CLUBS, HEARTS, SPADES]])
 
 
@@ -31,11 +46,11 @@ def _rules_row(rules: Rules) -> tuple[float, ...]:
     )
 
 
-def common(batch: Batch) -> list[float]:
+def shared_features(batch: Batch) -> list[float]:
     """What is the same for every hand in the batch."""
-    rules, playing = batch.rules, batch.step is Step.PLAY
+    rules, playing = batch.rules, batch.step is HandStep.PLAY
     left, behind = rules.hand_size - batch.tricks_done, rules.players - 1 - batch.in_trick
-    picks_left = (rules.pass_count if batch.step is Step.PASS else rules.kitty_size) - batch.picks
+    picks_left = (rules.pass_count if batch.step is HandStep.PASS else rules.kitty_size) - batch.picks
     return [
         *_rules_row(rules),
         *(batch.step is step for step in _STEPS),
@@ -62,7 +77,7 @@ def for_every_seat(block: Array, seats: int = SEATS) -> Array:
     return padded
 
 
-class Sight:
+class Features:
     """One decision in each hand of a batch."""
 
     def __init__(self, batch: Batch) -> None:
@@ -75,7 +90,7 @@ class Sight:
         self._swapped = (length[:, CLUBS] > length[:, DIAMONDS]) & (not batch.rules.jack_of_diamonds)
         self._suits = _SUIT_ORDERS[self._swapped * 1]
         unseen = batch.unseen()
-        received = batch.passed[rows, (me - batch.offset) % players] * (batch.step is not Step.PASS)
+        received = batch.passed[rows, (me - batch.offset) % players] * (batch.step is not HandStep.PASS)
         mine = np.array([hand, unseen, batch.passed[rows, me] & unseen, received])
         self._hand, self._unseen, self._given, self._received = mine[:, rows[:, None], self._suits]
         others = (rows[:, None, None] * players + self.order[:, 1:, None]) * 4 + self._suits[:, None]
@@ -119,7 +134,7 @@ class Sight:
             *(batch.top % 13 / 12 * open_trick, batch.pot / self.half, batch.pot_penalties > 0, batch.broken),
             *(scorers == 0, scorers > 1, mine, theirs, mine * taken, theirs * taken, partner_winning),
             self._swapped & (not batch.tricks_done),
-            np.broadcast_to(row := np.array(common(batch), np.float32), (size, len(row))),
+            np.broadcast_to(row := np.array(shared_features(batch), np.float32), (size, len(row))),
         )
 
     def cards(self, rows: Array, cards: Array) -> Array:
@@ -165,3 +180,95 @@ class Sight:
             (suit == SPADES) * (out & QUEEN_BIT > 0),
         ]
         return np.array(columns, np.float32).T
+
+
+SHIPPED = Path(__file__).with_name("weights.npz")
+_NEVER = 1e9
+
+
+class Layers:
+    """Linear layers, by the names that training gave them."""
+
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        self._weights = {name: np.ascontiguousarray(array.T, np.float32) for name, array in weights.items()}
+
+    def __call__(self, name: str, inputs: Array) -> Array:
+        outputs: Array = inputs @ self._weights[f"{name}.weight"]
+        outputs += self._weights[f"{name}.bias"]
+        return outputs
+
+
+def relu(values: Array) -> Array:
+    return np.maximum(values, np.zeros(values.shape[-1], np.float32), out=values)
+
+
+class PolicyNetwork:
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        self.layers = Layers(weights)
+
+    def scores(self, table: Array, cards: Array, rows: Array) -> Array:
+        """One for each of `cards`, which belongs to the row of `table` that `rows` gives."""
+        layers = self.layers
+        trunk = relu(layers("trunk2", relu(layers("trunk1", table))))
+        each = layers("card1", cards)
+        each *= (1 + layers("scale", trunk)).take(rows, axis=0)
+        each += layers("shift", trunk).take(rows, axis=0)
+        return layers("score", relu(layers("card2", relu(each))))[:, 0]
+
+    def logits(self, batch: Batch) -> Array:
+        """[hand, card]: the higher, the likelier the seat on turn is to choose it."""
+        legal = planes(batch.legal())
+        logits: Array = (legal - 1) * np.float32(_NEVER)
+        (free,) = np.nonzero(legal.sum(1) > 1)
+        if len(free):  # A forced move needs no network.
+            rows, cards = np.nonzero(legal[free])
+            features = Features(batch if len(free) == len(legal) else batch.pick(free))
+            logits[free[rows], cards] = self.scores(features.table(), features.cards(rows, cards), rows)
+        return logits
+
+    def log_chances(self, batch: Batch) -> Array:
+        logits = self.logits(batch)
+        logits -= logits.max(1, keepdims=True)
+        chances: Array = logits - np.log(np.exp(logits).sum(1, keepdims=True))
+        return chances
+
+
+@cache
+def load_policy(file: Path = SHIPPED) -> PolicyNetwork:
+    with np.load(file) as weights:
+        return PolicyNetwork(weights)
+
+
+def other_seats(batch: Batch) -> Array:
+    """[hand, holder]: the other seats."""
+    players = batch.rules.players
+    return (batch.turn[:, None] + np.arange(1, players)) % players
+
+
+def reading_features(batch: Batch) -> Array:
+    """[hand, holder, feature]. It is all known to the seat on turn: other hands are never read here."""
+    rows, me, seats, rules = batch.rows[:, None], batch.turn[:, None], other_seats(batch), batch.rules
+    unseen, arrived = batch.unseen()[:, None], batch.step is not HandStep.PASS
+    gave_to, got_from = (seats == (me + way * batch.offset) % rules.players for way in (1, -1))
+    history = [each[rows, seats] for each in (batch.played, batch.led, batch.discarded)]
+    history += [each[rows, seats] & unseen for each in (batch.higher_ducks, batch.ducks_forgone)]
+    history += [batch.passed[rows, seats] * (got_from * arrived)[:, :, None]]
+    penalties = batch.penalties[rows, seats] / rules.moon_points
+    facts = [
+        gave_to,
+        got_from,
+        penalties,
+        (penalties > 0) & ((batch.penalties > 0).sum(1, keepdims=True) == 1),
+    ]
+    facts += [batch.tricks[rows, seats] / 4, seats == batch.kitty_winner[:, None], np.ones_like(seats)]
+    theirs = [*map(planes, history), batch.voids[rows, seats], COUNT[history[0]] / 3, np.stack(facts, axis=2)]
+    face_down = ((0, 0), (0, 1), (0, 0))
+    each = np.pad(np.concatenate(theirs, axis=2, dtype=np.float32), face_down)
+    table = np.broadcast_to(row := np.array(shared_features(batch), np.float32), (len(rows), 1, len(row)))
+    ours = [planes(unseen), planes(batch.passed[rows, me] & unseen), COUNT[unseen] / 6, table]
+    return np.concatenate([each, np.concatenate(ours, axis=2).repeat(rules.players, axis=1)], axis=2)
+
+
+def holder_logits(layers: Layers, batch: Batch) -> Array:
+    """[hand, holder, card]: the logarithm of how likely each holder is, give or take a constant by card."""
+    return layers("read3", relu(layers("read2", relu(layers("read1", reading_features(batch))))))

@@ -1,17 +1,67 @@
-"""`expert`: the policy of `strong`, checked by search."""
+"""`strong`: a policy network trained by self-play, with no search."""
 
+import math
 import os
 import time
+import zlib
 from collections.abc import Sequence
+from pathlib import Path
 
-from hearts_client.ai.judgement import Judgement, candidates
-from hearts_client.ai.stakes import may_end_within
+import numpy as np
+
+from hearts_client.ai.network import SHIPPED, load_policy
+from hearts_client.ai.search import Judgement, candidates, may_end_within, sensible
+from hearts_client.ai.simulator import as_seen
 from hearts_client.bots import REPEATABLE
-from hearts_client.bots.strong import StrongBot
+from hearts_client.reasoning import rules_of_thumb
+from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
-from hearts_protocol.game.cards import Card, Cards
+from hearts_protocol.game.cards import DECK, Card, Cards
 from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
+
+
+class StrongBot(Bot):
+    def __init__(self, weights: Path = SHIPPED) -> None:
+        self._policy = load_policy(weights)
+
+    def play(self, position: Position) -> Card:
+        options = sensible(position)
+        if len(options) == 1:
+            return options[0]
+        chances = self._policy.log_chances(as_seen(position.view))[0]
+        return max(options, key=lambda card: chances[card.place])
+
+    def pass_cards(self, position: Position) -> Sequence[Card]:
+        batch, picks = as_seen(position.view), list[Card]()
+        while len(picks) < position.count:
+            if picks:
+                batch.move(np.array([picks[-1].place]))
+            picks.append(DECK[self._policy.log_chances(batch)[0].argmax()])
+        return picks
+
+    bury = pass_cards
+
+
+class KeenBot(StrongBot):
+    habit = 11.0  # How much better a card must look, on average, to be noticed. It is a logarithm of odds.
+
+    def play(self, position: Position) -> Card:
+        usual, best = rules_of_thumb.play(position), super().play(position)
+        if usual == best:
+            return best
+        chances = self._policy.log_chances(as_seen(position.view))[0]
+        noticed = chances[best.place] - chances[usual.place] > -self.habit * math.log(_whim(position))
+        return best if noticed else usual
+
+    def pass_cards(self, position: Position) -> Sequence[Card]:
+        return super().pass_cards(position) if _whim(position) < 0.5 else Bot.pass_cards(self, position)
+
+
+def _whim(position: Position) -> float:
+    """Between 0 and 1. It follows from the cards, so that a deal which is played again goes the same way."""
+    return (zlib.crc32(" ".join((*position.hand, *sorted(position.played))).encode()) + 1) / 2**32
+
 
 # Most of the gain is in cards that the policy would never play. Early in a hand they cost most to try, and
 # gain least.

@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import re
 import sys
+import time
 import traceback
 from contextlib import AbstractContextManager, chdir, nullcontext
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -14,16 +15,18 @@ from pkgutil import resolve_name
 from typing import cast
 
 from hearts_client.bots import BUILT_IN
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.runners.catalog import NamedBot, find_bot
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
 from hearts_io.signals import Ended
-from hearts_protocol.errors import Failure
+from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.cards import Card
 from hearts_protocol.text import listed
+from hearts_protocol.wire.codec import check_choice
+from hearts_protocol.wire.messages import Fault, Update
 
 
-def load_bot(named: Named) -> Bot:
+def load_bot(named: NamedBot) -> Bot:
     """Raises `Failure`, after showing the traceback, if the author's code does not get as far as a bot."""
     assert named.source
     try:
@@ -43,12 +46,12 @@ def load_bot(named: Named) -> Bot:
     return bot
 
 
-def in_its_folder(named: Named) -> AbstractContextManager[object]:
+def in_its_folder(named: NamedBot) -> AbstractContextManager[object]:
     """A bot opens its own files by their bare names, wherever it is run from."""
     return chdir(named.folder) if named.folder else nullcontext()
 
 
-def _with_weights(named: Named, file: Path) -> Bot:
+def _with_weights(named: NamedBot, file: Path) -> Bot:
     """It makes one decision, since a file can have the wrong arrays in it and still open."""
     from hearts_client.runners.check_positions import first_prompt
 
@@ -65,7 +68,7 @@ def _with_weights(named: Named, file: Path) -> Bot:
 
 
 class _InItsFolder(Bot):
-    def __init__(self, named: Named) -> None:
+    def __init__(self, named: NamedBot) -> None:
         self._named, self._bot = named, load_bot(named)
 
     def play(self, position: Position) -> Card:
@@ -86,7 +89,7 @@ def load_by_name(text: str) -> Bot:
         raise ValueError(f"{text}: {failure}") from None
 
 
-def _made(cls: type, named: Named, *args: object) -> object:
+def _made(cls: type, named: NamedBot, *args: object) -> object:
     """A parameter goes to the constructor if that takes it, and otherwise sets an attribute."""
     takes, given = inspect.signature(cls).parameters, dict(named.parameters)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
@@ -160,3 +163,52 @@ def _class_in(file: Path, wanted: str | None) -> type:
             f"{file.name} has no subclass of hearts_client.sdk.Bot. For a program, use exec:COMMAND."
         )
     raise Failure(f"Say which bot you mean: {listed((f'{file.name}:{name}' for name in own), 'or')}.")
+
+
+_TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
+_FROM_ZERO = "A position counts seats from 0, and the command line from 1."
+
+
+def without_the_test(detail: str) -> str:
+    """A teacher has no use for the test that a fault gives to the bot's author."""
+    return detail.partition(_TEST_HEADING)[0]
+
+
+class InProcess:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self.seconds = 0.0
+
+    def choose(self, update: Update) -> tuple[str, ...]:
+        """Raises `Fault`."""
+        assert update.prompt
+        began = time.perf_counter()
+        try:
+            choice: tuple[object, ...] = self._bot.decide(Position(update.view, update.prompt))
+        except Ended:
+            raise
+        except (Exception, SystemExit) as error:
+            raise Fault(
+                "crash",
+                f"It raised {error!r}.{advice_on(error)}",
+                own_traceback(error) + self._as_test(update),
+            ) from None
+        self.seconds = time.perf_counter() - began
+        try:
+            return check_choice(
+                [each if isinstance(each, str) else repr(each) for each in choice], update.prompt
+            )
+        except Refusal as refusal:
+            problem = "It returned None. Is a return missing?" if choice == (None,) else refusal.message
+            raise Fault("illegal", problem, self._as_test(update)) from None
+
+    def _as_test(self, update: Update) -> str:
+        assert update.prompt
+        position = Position(update.view, update.prompt)
+        summary = "".join(f"    # {line}\n" for line in f"{position}\n{_FROM_ZERO}".splitlines())
+        return (
+            f"{_TEST_HEADING}\n\n"
+            f"def test_this_position():\n{summary}"
+            f"    position = Position.from_json({position.to_json()!r})\n"
+            f"    assert position.allows({type(self._bot).__name__}().decide(position))\n"
+        )

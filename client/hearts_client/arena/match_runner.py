@@ -9,19 +9,18 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from hearts_client.arena.conduct import Conduct
-from hearts_client.arena.journal import Journal
+from hearts_client.arena.journal import MatchJournal
 from hearts_client.arena.match import Match
-from hearts_client.arena.mixed import MixedTally
-from hearts_client.arena.referee import Outcome
-from hearts_client.arena.tally import Tally
+from hearts_client.arena.referee import DealOutcome
+from hearts_client.arena.results import Conduct
+from hearts_client.arena.tally import MixedTally, PairTally
 from hearts_client.arena.workers import LocalWorkers, Order, Run, Workers, batches
 from hearts_client.runners.bot_files import digests, files_of, first_change, stamp
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.check_positions import first_prompt
-from hearts_client.runners.in_process import without_the_test
 from hearts_client.runners.players import Unloadable, find_unloadable
-from hearts_client.runners.sandbox import check_sandbox, confined, own_places
+from hearts_client.runners.python_bots import without_the_test
+from hearts_client.runners.sandbox import check_sandbox, own_places, sandboxed
 from hearts_io.files import writing
 from hearts_protocol.errors import Failure
 
@@ -30,7 +29,7 @@ MAKE_UP = "Add casual, as often as it takes, to make up the numbers."
 
 
 @frozen(kw_only=True)
-class Plan:
+class MatchPlan:
     """How much of a match to play, and where. None of it changes what happens in a deal."""
 
     deals: int
@@ -42,7 +41,7 @@ class Plan:
     records: Path | None = None
 
 
-def admitted(
+def admit_bots(
     match: Match, at_once: int, say: Callable[[str], None], needed: str | None
 ) -> tuple[Match, dict[str, Unloadable]]:
     """The match without the bots that cannot load, and by name why. It cannot go on without the `needed`."""
@@ -52,7 +51,7 @@ def admitted(
         for each in bots:
             if each.script in own_places(each, bots) and not each.hand_in and files_of(each)[1:]:
                 say(f"{each.label} is shown only its own file. For more, name its folder.")
-        bots = [confined(each, match.entries, match.sandbox) for each in bots]
+        bots = [sandboxed(each, match.entries, match.sandbox) for each in bots]
     # With none to spare, an engine plays whatever it does, and its author sees its faults.
     out = find_unloadable(bots, say, at_once, first_prompt() if len(bots) > fewest else None)
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
@@ -70,7 +69,7 @@ def admitted(
     return left, out
 
 
-def bots_files(bots: Iterable[Named], outputs: tuple[Path, ...]) -> dict[str, str]:
+def bots_files(bots: Iterable[NamedBot], outputs: tuple[Path, ...]) -> dict[str, str]:
     """Return the hash of every file on which these bots' play may depend. The `outputs` are left out."""
     files = (file for each in bots for file in files_of(each))
     return digests(
@@ -78,20 +77,22 @@ def bots_files(bots: Iterable[Named], outputs: tuple[Path, ...]) -> dict[str, st
     )
 
 
-class Running:
-    def __init__(self, match: Match, plan: Plan, journal: Journal, say: Callable[[str], None]) -> None:
+class MatchRunner:
+    def __init__(
+        self, match: Match, plan: MatchPlan, journal: MatchJournal, say: Callable[[str], None]
+    ) -> None:
         self.match, self._plan, self._journal, self._say = match, plan, journal, say
         self.conduct = [Conduct() for _ in match.bots]
         self.out: dict[int, str] = {}  # by bot, why it is disqualified
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[DealOutcome] = []
         self.tally = self._new_tally()
 
-    def _new_tally(self) -> Tally | MixedTally:
+    def _new_tally(self) -> PairTally | MixedTally:
         match, plan = self.match, self._plan
         return (
             MixedTally(match, self.out, plan.margin)
             if match.mixed
-            else Tally(match, self.out, plan.worst, plan.margin)
+            else PairTally(match, self.out, plan.worst, plan.margin)
         )
 
     def play(self) -> Generator[int, None, None]:
@@ -148,7 +149,7 @@ class Running:
         enough = self.tally.deals >= self._plan.deals or (self._plan.until_settled and self.tally.settled)
         return self.too_few or enough
 
-    def _count(self, outcome: Outcome) -> int:
+    def _count(self, outcome: DealOutcome) -> int:
         before = self.tally.deals
         for bot, conduct in outcome.conduct.items():
             if conduct.first_fault and not self.conduct[bot].first_fault:
@@ -173,7 +174,7 @@ class Running:
             for outcome in self.outcomes:
                 self.tally.add(outcome)
 
-    def _save_records(self, outcome: Outcome) -> None:
+    def _save_records(self, outcome: DealOutcome) -> None:
         if folder := self._plan.records:
             with writing(folder):
                 folder.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import name_of
-from hearts_protocol.game.cards import Card, Suit, of_suit
+from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, of_suit
 from hearts_protocol.game.state import Kind
 from hearts_protocol.text import counted
 
@@ -22,7 +22,7 @@ def shooter(position: Situation) -> int | None:
     return scorers[0]
 
 
-def is_plain(position: Situation) -> bool:
+def moon_is_obvious(position: Situation) -> bool:
     """Whether anyone who was counting would see it coming."""
     if (seat := shooter(position)) is None:
         return False
@@ -40,7 +40,7 @@ def is_sure_to_win(position: Situation, card: Card) -> bool:
     return card.suit is top.suit and card.rank >= top.rank and unbeatable
 
 
-def stops_it(position: Situation, card: Card) -> bool:
+def stops_the_moon(position: Situation, card: Card) -> bool:
     """Whatever the others hold or play."""
     seat, cards = shooter(position), (*(position.trick.cards if position.trick else ()), card)
     if seat is None or not any(each in position.rules.penalties for each in cards):
@@ -51,22 +51,65 @@ def stops_it(position: Situation, card: Card) -> bool:
     return position.winning != seat or (card.suit is top.suit and card > top)
 
 
-def stoppers(position: Situation) -> list[Card]:
+def moon_stoppers(position: Situation) -> list[Card]:
     return [
-        card for card in position.options if position.prompt.kind == Kind.PLAY and stops_it(position, card)
+        card
+        for card in position.options
+        if position.prompt.kind == Kind.PLAY and stops_the_moon(position, card)
     ]
 
 
-def warning(position: Situation) -> str:
+def moon_warning(position: Situation) -> str:
     """For a position that has a `shooter`."""
     seat = shooter(position)
     assert seat is not None
     points = counted(position.penalties_taken(seat), "point")
     alarm = f"A moon is on: {name_of(position.view, seat)} has {points}, and nobody else has any."
-    if cards := stoppers(position):
+    if cards := moon_stoppers(position):
         which = "Any card" if len(cards) == len(position.options) else f"The {min(cards).label}"
         return f"{alarm} {which} stops it now."
     tops = [card for card in of_suit(position.hand, Suit.HEARTS) if not position.unseen_above(card)]
     open_hearts = of_suit(position.trick.cards, Suit.HEARTS) if position.trick else ()
     keep = f" Your {max(tops).label} beats every heart still out." if tops and not open_hearts else ""
     return f"{alarm} Someone else has to take a point.{keep}"
+
+
+_DEALS, _ERRORS = 64, 3
+_LARGE = 6 / 26  # in moons
+
+
+def blunder_warning(position: Situation, card: Card) -> str:
+    """Nothing, unless the loss is a fact of the position and the search agrees that it is a large one."""
+    for better, words in (_takes_the_queen(position, card), _lets_the_moon_through(position, card)):
+        if better and _is_much_better(position, better, card):
+            return words
+    return ""
+
+
+def _takes_the_queen(position: Situation, card: Card) -> tuple[Card | None, str]:
+    table = position.trick.cards if position.trick else ()
+    if QUEEN_OF_SPADES not in (*table, card) or not is_sure_to_win(position, card):
+        return None, ""
+    if position.trick and (ducks := [each for each in position.options if each < position.trick.top_card]):
+        return max(ducks), f"That takes the queen, and the {max(ducks).label} would duck."
+    other = max((each for each in position.options if each is not card), default=None)
+    if other and card is QUEEN_OF_SPADES:
+        return other, f"That takes your own queen, and you could play the {other.label}."
+    return None, ""
+
+
+def _lets_the_moon_through(position: Situation, card: Card) -> tuple[Card | None, str]:
+    to_come = {*position.unseen, *position.hand} - {card}
+    if position.yet_to_play or to_come & set(position.rules.penalties) or stops_the_moon(position, card):
+        return None, ""
+    stopper = min(moon_stoppers(position), default=None)
+    return stopper, f"That completes the moon, and the {stopper.label} would stop it." if stopper else ""
+
+
+def _is_much_better(position: Situation, better: Card, card: Card) -> bool:
+    """It may be the price of a moon, or of the game."""
+    from hearts_client.ai.network import load_policy
+    from hearts_client.ai.search import Judgement  # It brings numpy, and few cards get this far.
+
+    gain, error = Judgement(position, load_policy(), {(better,): 0, (card,): 0}).weigh(_DEALS).gain(0, 1)
+    return gain > max(_LARGE * position.rules.moon_points, _ERRORS * error)

@@ -4,12 +4,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from hearts_client.ai.bits import COUNT, Array, mask_of, masks_of, planes
-from hearts_client.ai.card_reading import hunches, others
-from hearts_client.ai.from_view import as_seen
-from hearts_client.ai.policy import Policy
-from hearts_client.ai.simulator import Batch, Step
-from hearts_client.reasoning.sampling import FACE_DOWN, Sampler
+from hearts_client.ai.network import PolicyNetwork, holder_logits, other_seats
+from hearts_client.ai.simulator import COUNT, Array, Batch, HandStep, as_seen, mask_of, masks_of, planes
+from hearts_client.reasoning.inference import FACE_DOWN, Sampler
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
 
@@ -21,16 +18,16 @@ _HIGH_FIRST: Array = np.arange(len(DECK)) % 13 / 2
 class Dealer:
     """A deal's chance is the product of its cards' weights. With no `policy` they are all alike."""
 
-    def __init__(self, position: Situation, policy: Policy | None) -> None:
+    def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
         self._seen, facts = as_seen(position.view), Sampler(position.view, position.seat)
-        self._seats, self._from_kitty = others(self._seen)[0], mask_of(facts.from_kitty)
+        self._seats, self._from_kitty = other_seats(self._seen)[0], mask_of(facts.from_kitty)
         holders = [*self._seats.tolist(), FACE_DOWN]
         self._room = np.array([facts.room[holder] for holder in holders])
         self._places = np.array([card.place for card in facts.holders], np.int64)
         allowed = [[holder in each for holder in holders] for each in facts.holders.values()]
         self._weights = np.array(allowed, float).reshape(-1, len(holders))  # [card, holder]
-        if policy and self._seen.step is Step.PLAY:
-            logits = hunches(policy.layers, self._seen)[0].T[self._places]
+        if policy and self._seen.step is HandStep.PLAY:
+            logits = holder_logits(policy.layers, self._seen)[0].T[self._places]
             logits = np.where(self._weights * self._room > 0, logits, -1e4)
             self._weights *= np.exp(_BELIEF * np.maximum(logits - logits.max(1, keepdims=True), -12))
         self._ways = _count_ways(self._weights, self._room)
@@ -44,7 +41,7 @@ class Dealer:
             batch.kitty = piles[:, -1]
         elif self._room[-1]:
             batch.buried = batch.kitty = piles[:, -1]
-        if batch.step is not Step.PASS and batch.offset:
+        if batch.step is not HandStep.PASS and batch.offset:
             self._guess_passes(batch, chance)
         return batch
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from hearts_client.reasoning import rules_of_thumb
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
 from hearts_protocol.game.cards import Card
@@ -19,3 +20,8 @@ class RandomBot(Bot):
 
     def moon(self, position: Position) -> str:
         return random.choice(position.prompt.options)
+
+
+class CasualBot(Bot):
+    def play(self, position: Position) -> Card:
+        return rules_of_thumb.play(position)

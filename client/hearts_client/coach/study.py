@@ -1,0 +1,108 @@
+"""From a finished review to the notebook."""
+
+import zlib
+
+from hearts_client.ai.network import load_policy
+from hearts_client.ai.search import Judgement, alike, candidates
+from hearts_client.coach.hints import BY_THE_NUMBERS, reason, turning_point
+from hearts_client.coach.notebook import GameResult, Notebook, Puzzle, StudiedHand
+from hearts_client.coach.review import Review, Slip
+from hearts_client.history.replay import Replay
+from hearts_client.reasoning.situation import Situation
+from hearts_client.text.wording import labels
+from hearts_protocol.game.cards import Cards, in_order
+from hearts_protocol.game.state import Deal
+from hearts_protocol.results import owners
+
+_WORTH_A_PUZZLE = 2 / 26  # in moons
+
+
+def _ids(replay: Replay) -> dict[int, int]:
+    """By hand's number. Its cards tell it from every other."""
+    deals = [each.game for each in replay.moments if isinstance(each.entry, Deal)]
+    return {game.hand_number: zlib.crc32(" ".join(sum(game.hands, ())).encode()) for game in deals}
+
+
+def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
+    """Only a whole game against one level says anything of that level."""
+    game, header = replay.moments[-1].game, replay.header
+    levels = {bot for other, bot in enumerate(header.bots) if other != seat}
+    own = owners(replay.results)[seat]
+    whole = own.began and own.place and len(game.sheet) > 1 and not header.undone
+    if whole and len(levels) == 1 and (level := levels.pop()):
+        result = GameResult(_ids(replay)[1], level, own.won, own.total == max(game.sheet[-1].totals))
+        with notebook.changing() as notes:
+            if result not in notes.results:
+                notes.results.append(result)
+
+
+def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:
+    """In the hands that it has not heard of. Returns those that might make puzzles."""
+    ids, found = _ids(review.replay), []
+    with notebook.changing() as notes:
+        known = {each.id for each in notes.hands}
+        for number in (each for each in review.hands if ids[each] not in known):
+            slips = [each for each in review.every_slip if each.position.view.hand_number == number]
+            scale = 26 / review.replay.moments[0].game.rules.moon_points
+            lost = {
+                area: round(scale * sum(each.gain for each in slips if each.area == area), 1)
+                for area in dict.fromkeys(each.area for each in slips)
+            }
+            notes.hands.append(StudiedHand(ids[number], review.replay.header.started, lost))
+            found += slips
+    return [each for each in found if each.gain >= _WORTH_A_PUZZLE * each.position.rules.moon_points]
+
+
+def note_puzzle(notebook: Notebook, slip: Slip) -> None:
+    """Of a pass, all but one of the better cards are given."""
+    changed = next((card for card in slip.better if card not in slip.made), None)
+    puzzle = set_puzzle(slip.position, tuple(card for card in slip.better if card != changed))
+    if puzzle and not set(puzzle.answers) & set(slip.made):
+        with notebook.changing() as notes:
+            notes.puzzles.append(puzzle)
+
+
+_FIRST_DEALS, _DEEP_DEALS, _ERRORS = 48, 500, 3
+_MARGIN, _MARGIN_OF_A_PASS = 1.5 / 26, 0.8 / 26  # in moons, over every other choice
+_TELLING_CHANCE = 0.08  # of the game
+
+
+def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") -> Puzzle | None:
+    """If there is one here. The answer is picked in some deals, and has to hold up in many fresh ones."""
+    policy = load_policy()
+    choices = [in_order([*given, card]) for card in position.options if card not in given]
+    if position.count == 1:
+        choices = list(candidates(position, policy, len(choices), any_card=True))
+    margin = position.rules.moon_points * (_MARGIN if position.count == 1 else _MARGIN_OF_A_PASS)
+    if len(choices) < 2:
+        return None
+    glance = Judgement(position, policy, dict.fromkeys(choices, 0.0), purpose).weigh(_FIRST_DEALS)
+    ranked = [choices[n] for n in glance.playouts.cost.mean(1).argsort()]
+    if glance.gain(*map(choices.index, ranked[:2]))[0] < margin:
+        return None
+    deep = Judgement(position, policy, dict.fromkeys(ranked, 0.0), f"deep {purpose}")
+    for deals, errors in ((_DEEP_DEALS // 5, 0), (_DEEP_DEALS * 4 // 5, _ERRORS)):
+        deep.weigh(deals)
+        gains = [deep.gain(0, other) for other in range(1, len(ranked))]
+        if any(gain < max(margin, errors * error) for gain, error in gains):
+            return None
+    answers = tuple(card for each in alike(position, ranked[0]) for card in each if card not in given)
+    theme, why = _explained(position, deep, 1 + gains.index(min(gains)))
+    return Puzzle(theme, position.view, position.prompt, given, answers, why)
+
+
+def _explained(position: Situation, deep: Judgement, second: int) -> tuple[str, str]:
+    leads, winning = deep.playouts.lead.mean(1), deep.playouts.winning.mean(1)
+    rival = labels(card for card in deep.choices[second] if card not in deep.choices[0])
+    gain = leads[0] - leads[second]
+    if winning[0] - winning[second] >= _TELLING_CHANCE or gain < 1:
+        chances = f"{winning[0]:.0%} of the time, against {winning[second]:.0%} after {rival}"
+        if winning[0] > winning[second]:
+            return "game", f"With it you win the game {chances}."
+    theme, event = turning_point(deep.playouts, 0, second)
+    fact = reason(position, deep.choices[0])
+    why = event or (fact if fact not in ("", reason(position, deep.choices[second])) else BY_THE_NUMBERS)
+    return (
+        theme if position.count == 1 else "pass",
+        f"It is about {gain:.1f} points better than the next best, {rival}: {why}.",
+    )
