@@ -6,13 +6,14 @@ from contextlib import aclosing, closing
 from random import Random
 
 import numpy as np
+import orjson
 import pytest
 import trio
 
 from hearts_client.arena.journal import MatchJournal
 from hearts_client.arena.match import Match, with_distinct_labels
-from hearts_client.arena.referee import DealOutcome, Referee
-from hearts_client.arena.results import Conduct
+from hearts_client.arena.referee import Referee
+from hearts_client.arena.results import Conduct, DealOutcome
 from hearts_client.arena.tally import BettingTest, MarginTest, Mean, PairTally, _widest_gap, fit
 from hearts_client.bots.simple import RandomBot
 from hearts_client.runners.catalog import NamedBot, find_bot
@@ -39,8 +40,7 @@ def run(*bots, deals, rules=None, **options):
         tally.add(outcome)
         for bot, each in outcome.conduct.items():
             conduct[bot].add(each)
-    results = tally.results()
-    results["bots"] = [bot | each.figures() for bot, each in zip(results["bots"], conduct, strict=True)]
+    results = orjson.loads(tally.results(conduct).to_json())
     return results, outcomes
 
 

@@ -10,7 +10,7 @@ from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import distinct
 from hearts_client.ai.simulator import mask_of, planes
 from hearts_client.bots.neural import StrongBot
-from hearts_client.reasoning.inference import FACE_DOWN, Sampler
+from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
 from hearts_client.sdk import World, cards
 from hearts_protocol.game.cards import DECK
 from tests.support.positions import dealt, play, position, random_options, random_step
@@ -26,7 +26,7 @@ def test_every_unseen_card_goes_to_one_holder_that_may_have_it(seed):
     game = dealt(seed, **random_options(chance, moon="add", **{"odd_cards": "kitty"} if seed % 2 else {}))
     while game.turn:
         seen = World(game).position()
-        batch, facts = deals_for(seen, 3), Sampler(seen.view, seen.seat)
+        batch, facts = deals_for(seen, 3), HiddenCards(seen.view, seen.seat)
         piles = {FACE_DOWN: batch.kitty & ~mask_of(seen.view.kitty)}
         piles |= {seat: batch.hands[:, seat] for seat in facts.room if seat != FACE_DOWN}
         assert (sum(map(planes, piles.values())) == planes(mask_of(seen.unseen))).all()
@@ -45,9 +45,7 @@ def test_reading_the_play_puts_more_cards_in_the_right_hands():
         truth = planes(np.array([mask_of(hand) for hand in world.hands]))
         truth[seen.seat] = 0
         read += (planes(deals_for(seen, 40).hands) * truth).sum()
-        sampler, chance = Sampler(seen.view, seen.seat), Random(seed)
-        guesses = [[mask_of(hand) for hand in sampler.sample(chance).hands] for _ in range(40)]
-        blind += (planes(np.array(guesses)) * truth).sum()
+        blind += (planes(Dealer(seen, None).deal(40, np.random.default_rng(seed)).hands) * truth).sum()
     assert read > 1.1 * blind
 
 

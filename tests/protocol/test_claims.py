@@ -1,6 +1,7 @@
 from random import Random
 
-from hearts_client.reasoning.inference import Sampler
+from hearts_client.ai.dealer import Dealer
+from hearts_client.sdk import World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.view import project, sure_card
 from tests.support.positions import dealt, random_options, random_step
@@ -21,7 +22,7 @@ def test_a_claim_holds_however_the_unseen_cards_lie_and_are_played():
             continue
         claims, taken = claims + 1, sum(trick.winner is not None for trick in game.tricks)
         for _ in range(5):
-            world = Sampler(view_of(game), claimant).sample(chance)
+            world = Dealer(World(game).position(), None).deal_game(chance)
             world = engine.move(world, claimant, [sure_card(view_of(game))])[0]
             while world.phase == "playing":
                 highest = [max(engine.decision(world, world.turn[0]).options)]

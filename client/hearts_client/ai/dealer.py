@@ -1,14 +1,16 @@
 """Dealing the cards that a seat cannot see, many times over: evenly, or each where it is likely to be."""
 
-from itertools import accumulate
+from itertools import accumulate, compress
+from random import Random
 
 import numpy as np
 
 from hearts_client.ai.network import PolicyNetwork, holder_logits, other_seats
 from hearts_client.ai.simulator import COUNT, Array, Batch, HandStep, as_seen, mask_of, masks_of, planes
-from hearts_client.reasoning.inference import FACE_DOWN, Sampler
+from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.state import Game
 
 _BELIEF = 0.85  # The others are not the policy, so what their play suggests is taken with some salt.
 _TRIES = 1000
@@ -19,7 +21,8 @@ class Dealer:
     """A deal's chance is the product of its cards' weights. With no `policy` they are all alike."""
 
     def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
-        self._seen, facts = as_seen(position.view), Sampler(position.view, position.seat)
+        self._seen = as_seen(position.view)
+        self._facts = facts = HiddenCards(position.view, position.seat)
         self._seats, self._from_kitty = other_seats(self._seen)[0], mask_of(facts.from_kitty)
         holders = [*self._seats.tolist(), FACE_DOWN]
         self._room = np.array([facts.room[holder] for holder in holders])
@@ -44,6 +47,15 @@ class Dealer:
         if batch.step is not HandStep.PASS and batch.offset:
             self._guess_passes(batch, chance)
         return batch
+
+    def deal_game(self, chance: Random) -> Game:
+        """Return one deal as a `Game`, which the real rules can play on."""
+        piles = planes(self._piles(1, np.random.default_rng(chance.getrandbits(64)))[0])
+        dealt = {
+            holder: tuple(compress(DECK, pile))
+            for holder, pile in zip([*self._seats.tolist(), FACE_DOWN], piles.tolist(), strict=True)
+        }
+        return self._facts.game_with(dealt, chance)
 
     def _piles(self, size: int, chance: np.random.Generator) -> Array:
         """[deal, holder, suit]. Only the kitty can have brought its winner a card that they once lacked."""

@@ -13,9 +13,9 @@ from pathlib import Path
 from hearts_client.arena import report
 from hearts_client.arena.match import Match
 from hearts_client.arena.match_runner import MatchRunner
-from hearts_client.arena.referee import FAILED, WorstPlay
+from hearts_client.arena.referee import FAILED
 from hearts_client.arena.report import document
-from hearts_client.arena.results import Conduct, FaultExample
+from hearts_client.arena.results import Conduct, FaultExample, MatchResults, WorstPlay
 from hearts_client.coach.review import Slip, could_matter, judge
 from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.hand_ins import which_file
@@ -41,17 +41,17 @@ _NOT_IN_A_FILE_NAME = r'[\\/:*?"<>|]|^[. ]+|[. ]+$'
 
 def write_pages(
     folder: Path,
-    running: MatchRunner,
-    results: report.Results,
+    runner: MatchRunner,
+    results: MatchResults,
     unloadable: dict[str, Unloadable],
     workers: int,
 ) -> Iterator[None]:
     """Write one page for each entrant, and yield after each."""
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    match, taken = running.match, set[str]()
-    conduct = {each.label: its for each, its in zip(match.bots, running.conduct, strict=True)}
-    worst = {each.label: _worst_plays(running, bot) for bot, each in enumerate(match.bots)}
+    match, taken = runner.match, set[str]()
+    conduct = {each.label: its for each, its in zip(match.bots, runner.conduct, strict=True)}
+    worst = {each.label: _worst_plays(runner, bot) for bot, each in enumerate(match.bots)}
     to_judge = [worst.get(each.label, []) for each in match.entries]
     # Ctrl-C is left to this process, which ends the others.
     pool = get_context("spawn").Pool(
@@ -86,22 +86,23 @@ def _file(entrant: NamedBot) -> str:
     return f"<p>The bot is {escape(which_file(entrant))}.</p>" if entrant.script else ""
 
 
-def _standing(name: str, results: report.Results) -> str:
-    for each in results["disqualified"]:
-        if each["name"] == name:
-            return f"<h2>Disqualified</h2><p>It has no rating. {escape(each['reason'])}</p>"
-    ranked = [results["bots"][number] for number in report.ranked(results)]
+def _standing(name: str, results: MatchResults) -> str:
+    for each in results.disqualified:
+        if each.name == name:
+            return f"<h2>Disqualified</h2><p>It has no rating. {escape(each.reason)}</p>"
+    ranked = results.ranking
     for place, bot in enumerate(ranked, 1):
-        if bot["name"] == name:
-            rating, points = report.figure(**bot["rating"], form="+.2f"), bot["points_per_hand"]
-            errors = report.NO_ERRORS if bot["rating"]["stderr"] is None else "± is one standard error."
-            hands = counted(bot["hands"], "hand")
+        if bot.name == name:
+            rating = report.figure(bot.rating, "+.2f")
+            errors = report.NO_ERRORS if bot.rating.stderr is None else "± is one standard error."
+            hands = counted(bot.hands, "hand")
+            times = f"{bot.conduct.ms_per_move:.1f} ms, and {bot.conduct.longest_ms:,.0f} ms at most"
             facts = {
                 "Place": f"{ordinal(place)} of {len(ranked)}",
-                "Points a hand": f"{report.figure(points, bot['stderr'])}, over {hands}",
-                "Moons": f"shot {bot['moons']:,}, and let others shoot {bot['moons_allowed']:,}",
-                "Time for a move": f"{bot['ms_per_move']:.1f} ms, and {bot['longest_ms']:,.0f} ms at most",
-                "Rules": escape(results["rules"]),
+                "Points a hand": f"{report.figure(bot.points)}, over {hands}",
+                "Moons": f"shot {bot.moons:,}, and let others shoot {bot.moons_allowed:,}",
+                "Time for a move": times,
+                "Rules": escape(results.match.rules.summary()),
             }
             return f"<h2>Rating: {rating}</h2><p>{_ABOUT_RATINGS} {errors}</p>{_facts(facts)}"
     return "<p>No deal has counted yet for this entrant, so it has no rating.</p>"
@@ -131,10 +132,10 @@ def _fault(example: FaultExample) -> str:
     )
 
 
-def _worst_plays(running: MatchRunner, bot: int) -> list[tuple[WorstPlay, int]]:
+def _worst_plays(runner: MatchRunner, bot: int) -> list[tuple[WorstPlay, int]]:
     """Return each with its deal's number. A built-in bot, or a disqualified one, has none."""
-    plays = [(each.worst_plays[bot], each.number) for each in running.outcomes if bot in each.worst_plays]
-    return [] if bot in running.out else heapq.nlargest(_DEALS_READ, plays)
+    plays = [(each.worst_plays[bot], each.number) for each in runner.outcomes if bot in each.worst_plays]
+    return [] if bot in runner.out else heapq.nlargest(_DEALS_READ, plays)
 
 
 def _decisions(match: Match, worst: list[tuple[WorstPlay, int]]) -> str:

@@ -15,8 +15,7 @@ import orjson
 from attrs import asdict, astuple, evolve
 
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import DealOutcome, PairStats, WorstPlay
-from hearts_client.arena.results import Conduct, FaultExample
+from hearts_client.arena.results import Conduct, DealOutcome, FaultExample, PairStats, WorstPlay
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.bot_files import digests
 from hearts_client.runners.catalog import NamedBot

@@ -5,18 +5,16 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from itertools import count, islice
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve, frozen
 
 from hearts_client.arena.journal import MatchJournal
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import DealOutcome
-from hearts_client.arena.results import Conduct
+from hearts_client.arena.results import Conduct, DealOutcome, Disqualified, MatchResults
 from hearts_client.arena.tally import MixedTally, PairTally
 from hearts_client.arena.workers import LocalWorkers, Order, Run, Workers, batches
 from hearts_client.runners.bot_files import digests, files_of, first_change, stamp
-from hearts_client.runners.catalog import NamedBot
+from hearts_client.runners.catalog import NOTES, NamedBot
 from hearts_client.runners.check_positions import first_prompt
 from hearts_client.runners.players import Unloadable, find_unloadable
 from hearts_client.runners.python_bots import without_the_test
@@ -24,7 +22,6 @@ from hearts_client.runners.sandbox import check_sandbox, own_places, sandboxed
 from hearts_io.files import writing
 from hearts_protocol.errors import Failure
 
-_NOTES = (".txt", ".csv", ".jsonl")  # Outside a sandbox, a bot may be writing such a file itself.
 MAKE_UP = "Add casual, as often as it takes, to make up the numbers."
 
 
@@ -106,9 +103,7 @@ class MatchRunner:
         # Our own weights are a part of the release, and a cluster's workers have them at other paths.
         ours = {str(file) for each in self.match.bots if each.built_in for file in files_of(each)}
         files = {path: digest for path, digest in self._journal.files.items() if path not in ours}
-        stamps = {
-            path: stamp(Path(path)) for path in files if self.match.sandbox or not path.endswith(_NOTES)
-        }
+        stamps = {path: stamp(Path(path)) for path in files if self.match.sandbox or not path.endswith(NOTES)}
         numbers = count(self.outcomes[-1].number + 1 if self.outcomes else 1)
         with closing(self._workers(Run(secrets.token_hex(8), self.match, str(Path.cwd()), files))) as workers:
 
@@ -181,25 +176,14 @@ class MatchRunner:
                 for seating, lines in enumerate(outcome.records, 1):
                     (folder / f"{outcome.number}-{seating}.jsonl").write_bytes(lines)
 
-    def results(self, unloadable: dict[str, Unloadable]) -> dict[str, Any]:
-        """Every entrant is in `bots` or `disqualified`, or else has yet to play and is in `unplayed`."""
+    def results(self, unloadable: dict[str, Unloadable], interrupted: bool) -> MatchResults:
         match = self.match
-        conduct = {named.label: each for named, each in zip(match.bots, self.conduct, strict=True)}
-        out = [{"name": name, "reason": each.reason, "faults": {}} for name, each in unloadable.items()]
+        out = [Disqualified(name, each.reason) for name, each in unloadable.items()]
         for bot, why in self.out.items():
-            out.append(
-                {"name": match.bots[bot].label, "reason": why, "faults": dict(self.conduct[bot].faults)}
-            )
-        found: dict[str, Any] = {"deals": 0, "bots": [], "pairs": []}
+            out.append(Disqualified(match.bots[bot].label, why, dict(self.conduct[bot].faults)))
+        results = MatchResults(match)
         if self.tally.deals:
-            found = self.tally.results(self._plan.until_settled)
-        accounted_for = {each["name"] for each in (*found["bots"], *out)}
-        return found | {
-            "bots": [each | conduct[each["name"]].figures() for each in found["bots"]],
-            "seed": match.seed,
-            "whole_games": match.whole_games,
-            "mixed": match.mixed,
-            "rules": match.rules.summary(),
-            "disqualified": out,
-            "unplayed": [name for name in conduct if name not in accounted_for],
-        }
+            results = self.tally.results(self.conduct, self._plan.until_settled)
+        accounted_for = {each.name for each in results.bots} | {each.name for each in out}
+        unplayed = tuple(each.label for each in match.bots if each.label not in accounted_for)
+        return evolve(results, disqualified=tuple(out), unplayed=unplayed, interrupted=interrupted)

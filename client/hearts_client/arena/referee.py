@@ -18,10 +18,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 import trio
-from attrs import Factory, define, evolve
+from attrs import evolve
 
-from hearts_client.arena.match import Group, Match, Pair, Seating
-from hearts_client.arena.results import NOT_ASKED, Conduct, FaultExample
+from hearts_client.arena.match import Group, Match, Seating
+from hearts_client.arena.results import NOT_ASKED, Conduct, DealOutcome, FaultExample, PairStats, WorstPlay
 from hearts_client.bots import REPEATABLE
 from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.players import BotPlayer, DebuggedPlayer, player_for
@@ -41,36 +41,6 @@ from hearts_protocol.wire.messages import Fault, Prompt, Update
 _FAULTS, _TIMEOUTS = 3, 2
 THE_TABLE = -1  # a bot's opponent, where that is several others
 FAILED = "!"  # in a list of moves, goes before one that was made for a bot
-
-
-@define
-class PairStats:
-    """How one bot did against another, summed over seats and seatings."""
-
-    seats: int = 0
-    hands: int = 0
-    points: int = 0
-    moons: int = 0
-    moons_allowed: int = 0
-    wins: float = 0  # shares of whole games
-
-
-class WorstPlay(NamedTuple):
-    """Where in a deal a bot did worst. Its feedback is drawn from these."""
-
-    loss: float  # the points a hand that it took beyond the mean for those cards
-    seat: int
-    moves: str  # every seat's, in order, with commas between them
-
-
-@define
-class DealOutcome:
-    number: int
-    pair_stats: dict[Pair, PairStats]  # by the bot and its opponent
-    conduct: dict[int, Conduct]  # by bot
-    worst_seating: int = 1  # for the first bot, counted from 1
-    worst_plays: dict[int, WorstPlay] = Factory(dict)  # by bot, apart from the built-in ones
-    records: list[bytes] = Factory(list)
 
 
 class PlayedBatch(NamedTuple):

@@ -1,59 +1,57 @@
 """A match's results, for people and for spreadsheets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
-from typing import Any
 
+from attrs import evolve
+
+from hearts_client.arena.results import BotResult, Estimate, MatchResults, PairResult
 from hearts_client.arena.tally import NINETY_FIVE
 from hearts_client.text.columns import pad, width_of
 from hearts_protocol.text import counted, listed
 
-Results = dict[str, Any]
 NO_ERRORS = "There are too few deals to say how far out the ratings may be."
 FAULTS = "At each fault the first option was played, and the figures include those moves."
 _MOST_PAIRS_IN_WORDS = 10
 
 
-def figure(mean: float, stderr: float | None, form: str = ".2f") -> str:
-    return f"{mean:{form}}" + ("" if stderr is None else f" ± {stderr:{form.lstrip('+')}}")
+def figure(estimate: Estimate, form: str = ".2f") -> str:
+    error = "" if estimate.stderr is None else f" ± {estimate.stderr:{form.lstrip('+')}}"
+    return f"{estimate.mean:{form}}{error}"
 
 
-def ranked(results: Results) -> list[int]:
-    """The bots' numbers, best first."""
-    return sorted(range(len(results["bots"])), key=lambda bot: -results["bots"][bot]["rating"]["mean"])
+def headline(results: MatchResults) -> str:
+    played = counted(results.deals, "game" if results.match.whole_games else "deal")
+    how = "each at one mixed table, turned round" if results.match.mixed else "each in every seating"
+    return f"{played}, {how}. {results.match.rules.summary()}. Seed {results.match.seed}."
 
 
-def headline(results: Results) -> str:
-    played = counted(results["deals"], "game" if results["whole_games"] else "deal")
-    how = "each at one mixed table, turned round" if results["mixed"] else "each in every seating"
-    return f"{played}, {how}. {results['rules']}. Seed {results['seed']}."
-
-
-def table(results: Results) -> list[list[str]]:
-    """A heading, and a row for each bot."""
-    bots, games = results["bots"], results["whole_games"]
-    columns: dict[str, Callable[[Any], str] | None] = {
-        "points a hand": lambda bot: figure(bot["points_per_hand"], bot["stderr"]),
-        "games won": (lambda bot: figure(**bot["win_rate"], form=".1%")) if games else None,
-        "rating": (lambda bot: figure(**bot["rating"], form="+.2f")) if bots[2:] else None,
-        "moons": lambda bot: f"{bot['moons'] / bot['hands']:.1%}",
-        "allowed": lambda bot: f"{bot['moons_allowed'] / bot['hands']:.1%}",
-        "ms a move": lambda bot: f"{bot['ms_per_move']:.2f}" if bot["ms_per_move"] else "-",
-        "faults": lambda bot: str(sum(bot["faults"].values())),
+def table(results: MatchResults, bots: Sequence[BotResult]) -> list[list[str]]:
+    """Return a row of headings, and a row of figures for each of the `bots`."""
+    columns: dict[str, Callable[[BotResult], str]] = {
+        "points a hand": lambda bot: figure(bot.points),
+        "games won": lambda bot: figure(bot.win_rate, ".1%") if bot.win_rate else "",
+        "rating": lambda bot: figure(bot.rating, "+.2f"),
+        "moons": lambda bot: f"{bot.moons / bot.hands:.1%}",
+        "allowed": lambda bot: f"{bot.moons_allowed / bot.hands:.1%}",
+        "ms a move": lambda bot: f"{bot.conduct.ms_per_move:.2f}" if bot.conduct.ms_per_move else "-",
+        "faults": lambda bot: str(bot.conduct.faults.total()),
     }
-    shown = {heading: cell for heading, cell in columns.items() if cell}
-    in_order = [bots[number] for number in ranked(results)] if bots[2:] else bots
-    return [["", *shown], *([bot["name"], *(cell(bot) for cell in shown.values())] for bot in in_order)]
+    if not results.match.whole_games:
+        del columns["games won"]
+    if len(bots) <= 2:
+        del columns["rating"]
+    return [["", *columns], *([bot.name, *(cell(bot) for cell in columns.values())] for bot in bots)]
 
 
-def cross_table(results: Results) -> list[list[str]]:
+def cross_table(results: MatchResults) -> list[list[str]]:
     """How many points a hand the row's bot is better than the column's."""
-    leads = {(pair["second"], pair["first"]): pair["mean"] for pair in results["pairs"]}
+    leads = {(pair.second, pair.first): pair.gap.mean for pair in results.pairs}
     leads |= {(second, first): -lead + 0.0 for (first, second), lead in leads.items()}
-    order = ranked(results)
+    order = results.order
     rows = [
         [
-            f"{place} {results['bots'][bot]['name']}",
+            f"{place} {results.bots[bot].name}",
             *(f"{leads[bot, o]:+.1f}" if (bot, o) in leads else "" for o in order),
         ]
         for place, bot in enumerate(order, 1)
@@ -61,71 +59,72 @@ def cross_table(results: Results) -> list[list[str]]:
     return [["", *(str(place + 1) for place in range(len(order)))], *rows]
 
 
-def cross_caption(results: Results) -> str:
-    fitted = ", going by their ratings" if results["mixed"] else ""
+def cross_caption(results: MatchResults) -> str:
+    fitted = ", going by their ratings" if results.match.mixed else ""
     return f"The row's bot is that many points a hand better than the column's{fitted}."
 
 
-def spreadsheet_rows(results: Results) -> Iterator[list[object]]:
+def spreadsheet_rows(results: MatchResults) -> Iterator[list[object]]:
     plain = ["points_per_hand", "stderr", "hands", "moons", "moons_allowed", "ms_per_move"]
     yield ["place", "name", "rating", "rating_stderr", *plain, "win_rate", "faults", "disqualified"]
-    for place, bot in enumerate((results["bots"][number] for number in ranked(results)), 1):
+    for place, bot in enumerate(results.ranking, 1):
         figures = [
-            *bot["rating"].values(),
-            *(bot[name] for name in plain),
-            bot.get("win_rate", {}).get("mean"),
+            *(bot.rating.mean, bot.rating.stderr, bot.points.mean, bot.points.stderr),
+            *(bot.hands, bot.moons, bot.moons_allowed, bot.conduct.ms_per_move),
+            bot.win_rate.mean if bot.win_rate else None,
         ]
         yield [
             place,
-            bot["name"],
+            bot.name,
             *(each and round(each, 4) for each in figures),
-            sum(bot["faults"].values()),
+            bot.conduct.faults.total(),
             "",
         ]
-    for each in results["disqualified"]:
-        yield ["", each["name"], *[""] * (len(plain) + 4), each["reason"]]
-    for name in results["unplayed"]:
+    for each in results.disqualified:
+        yield ["", each.name, *[""] * (len(plain) + 4), each.reason]
+    for name in results.unplayed:
         yield ["", name, *[""] * (len(plain) + 5)]
 
 
-def report(results: Results, crossed: bool) -> Iterator[str]:
-    bots, pairs = results["bots"], results["pairs"]
-    yield from (headline(results), "", *_aligned(table(results), "   "), "")
+def report(results: MatchResults, crossed: bool) -> Iterator[str]:
+    bots, pairs = results.bots, results.pairs
+    shown = results.ranking if len(bots) > 2 else bots
+    yield from (headline(results), "", *_aligned(table(results, shown), "   "), "")
     if crossed:
         yield from (*_aligned(cross_table(results), " "), cross_caption(results), "")
-    if results["mixed"]:
+    if results.match.mixed:
         yield "A rating is points a hand better than the average entrant. ± is one standard error."
-        if bots[0]["rating"]["stderr"] is None:
+        if bots[0].rating.stderr is None:
             yield NO_ERRORS
     else:
         few = len(pairs) <= max(_MOST_PAIRS_IN_WORDS, len(bots))
         yield from (_verdict(results, pair) for pair in pairs if few)
         if not few:
-            yield f"{sum(pair['settled'] for pair in pairs)} of the {len(pairs)} pairs are settled."
-        unsettled = any(not (pair["settled"] or "within" in pair) for pair in pairs)
+            yield f"{sum(pair.settled for pair in pairs)} of the {len(pairs)} pairs are settled."
+        unsettled = any(not pair.settled and pair.within is None for pair in pairs)
         yield (
             "Fewer points are better. ± is one standard error."
             + (" --until-settled plays on until it is clear." if unsettled else "")
         )
-    if any(bot["faults"] for bot in bots):
+    if any(bot.conduct.faults for bot in bots):
         yield FAULTS
-    yield from (f"Disqualified: {each['name']}. {each['reason']}" for each in results["disqualified"])
-    if results["unplayed"]:
-        yield f"No deal has counted yet for {listed(results['unplayed'])}."
-    if worst := results.get("worst"):
-        deals = ", ".join(f"{each['deal']} ({each['difference']:+.1f})" for each in worst)
-        yield f"{bots[0]['name']} lost most points a hand in {'deals' if worst[1:] else 'deal'} {deals}"
+    yield from (f"Disqualified: {each.name}. {each.reason}" for each in results.disqualified)
+    if results.unplayed:
+        yield f"No deal has counted yet for {listed(results.unplayed)}."
+    if worst := results.worst:
+        deals = ", ".join(f"{each.deal} ({each.difference:+.1f})" for each in worst)
+        yield f"{bots[0].name} lost most points a hand in {'deals' if worst[1:] else 'deal'} {deals}"
 
 
-def _verdict(results: Results, pair: dict[str, Any]) -> str:
-    first, second = (results["bots"][pair[which]]["name"] for which in ("first", "second"))
-    about = "games won: " if results["whole_games"] else ""
-    verdicts = [f"{about}settled"] if pair["settled"] else []
-    if "within" in pair:
-        verdicts.append(f"no difference larger than {pair['within']}")
+def _verdict(results: MatchResults, pair: PairResult) -> str:
+    first, second = results.bots[pair.first].name, results.bots[pair.second].name
+    about = "games won: " if results.match.whole_games else ""
+    verdicts = [f"{about}settled"] if pair.settled else []
+    if pair.within is not None:
+        verdicts.append(f"no difference larger than {pair.within}")
     verdict = ", and ".join(verdicts) or f"{about}not settled"
-    fewer = "fewer" if pair["mean"] < 0 else "more"
-    gap = f"{figure(abs(pair['mean']), pair['stderr'])} {fewer} points a hand"
+    fewer = "fewer" if pair.gap.mean < 0 else "more"
+    gap = f"{figure(evolve(pair.gap, mean=abs(pair.gap.mean)))} {fewer} points a hand"
     return f"{first} takes {gap} than {second} ({verdict})."
 
 
@@ -155,30 +154,27 @@ dd { margin: 0 }
 _CHART, _ROW, _INSET = 240, 18, 6  # pixels
 
 
-def page(results: Results) -> str:
-    order = ranked(results)
-    bots = [results["bots"][number] for number in order]
-    known = all(bot["rating"]["stderr"] is not None for bot in bots)
-    heading, *rows = table(results | {"bots": bots})
-    bars = _bars([(bot["rating"]["mean"], NINETY_FIVE * (bot["rating"]["stderr"] or 0)) for bot in bots])
+def page(results: MatchResults) -> str:
+    bots = results.ranking
+    known = all(bot.rating.stderr is not None for bot in bots)
+    heading, *rows = table(results, bots)
+    bars = _bars([(bot.rating.mean, NINETY_FIVE * (bot.rating.stderr or 0)) for bot in bots])
     ranking = [_row(heading, "th", f"<th>{'95% interval of the rating' if known else ''}</th>")]
     ranking += [_row(row, "td", f"<td>{bar}</td>") for row, bar in zip(rows, bars, strict=True)]
     numbers, *crossed = cross_table(results)
-    out = "".join(
-        f"<li>{escape(each['name'])}: {escape(each['reason'])}</li>" for each in results["disqualified"]
-    )
-    unplayed = f"<p>No deal has counted yet for {escape(listed(results['unplayed']))}.</p>"
+    out = "".join(f"<li>{escape(each.name)}: {escape(each.reason)}</li>" for each in results.disqualified)
+    unplayed = f"<p>No deal has counted yet for {escape(listed(results.unplayed))}.</p>"
     body = f"""<p>{escape(headline(results))}
 A rating is points a hand better than the average entrant, and ± is one standard error.
-{"The match was interrupted." if results["interrupted"] else ""}
+{"The match was interrupted." if results.interrupted else ""}
 {"" if known else NO_ERRORS}
-{FAULTS if any(bot["faults"] for bot in results["bots"]) else ""}</p>
+{FAULTS if any(bot.conduct.faults for bot in results.bots) else ""}</p>
 <div><table>{"".join(ranking)}</table></div>
 {f"<h2>Disqualified</h2><ul>{out}</ul>" if out else ""}
 <h2>Bot against bot</h2>
 <p>{cross_caption(results)}</p>
 <div><table>{_row(numbers, "th")}{"".join(_row(row, "td") for row in crossed)}</table></div>"""
-    return document("Hearts arena", body + (unplayed if results["unplayed"] else ""))
+    return document("Hearts arena", body + (unplayed if results.unplayed else ""))
 
 
 def document(title: str, body: str) -> str:

@@ -3,16 +3,24 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
 from hearts_client.ai.simulator import Array
 from hearts_client.arena.match import Match, Pair
-from hearts_client.arena.referee import DealOutcome, PairStats
+from hearts_client.arena.results import (
+    BotResult,
+    Conduct,
+    DealOutcome,
+    Estimate,
+    MatchResults,
+    PairResult,
+    PairStats,
+    WorstDeal,
+)
 from hearts_protocol.game.rules import Rules
 
 NINETY_FIVE = 1.96  # standard errors
@@ -37,6 +45,10 @@ class Mean:
     @property
     def stderr(self) -> float | None:
         return math.sqrt(self._squares / (self.count - 1) / self.count) if self.count > 1 else None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, self.stderr)
 
     @property
     def excludes_zero(self) -> bool:
@@ -72,15 +84,15 @@ class MarginTest:
     """Tests whether the mean is within ±`margin`, by one wager against each end of that."""
 
     def __init__(self, bound: float, alpha: float, margin: float) -> None:
-        self._wagers = {sign * margin: BettingTest(bound + margin, alpha, (sign,)) for sign in (1, -1)}
+        self._tests = {sign * margin: BettingTest(bound + margin, alpha, (sign,)) for sign in (1, -1)}
 
     def add(self, sample: float) -> None:
-        for shift, wager in self._wagers.items():
-            wager.add(sample + shift)
+        for shift, test in self._tests.items():
+            test.add(sample + shift)
 
     @property
     def settled(self) -> bool:
-        return all(wager.settled for wager in self._wagers.values())
+        return all(test.settled for test in self._tests.values())
 
 
 ALPHA = 0.05
@@ -104,14 +116,14 @@ class PairTally:
         self._totals = [PairStats() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat
         gap, alpha = _widest_gap(match.rules), ALPHA / max(len(self._pairs), 1)
-        self._wagers = {pair: BettingTest(1 if match.whole_games else gap, alpha) for pair in self._pairs}
+        self._tests = {pair: BettingTest(1 if match.whole_games else gap, alpha) for pair in self._pairs}
         self._margin = margin
         self._margins = {pair: MarginTest(gap, alpha, margin) for pair in self._pairs if margin}
         self._worst: list[tuple[float, int, int]] = []
 
     @property
     def settled(self) -> bool:
-        return all(wager.settled or self._is_close(pair) for pair, wager in self._wagers.items())
+        return all(test.settled or self._is_close(pair) for pair, test in self._tests.items())
 
     def _is_close(self, pair: Pair) -> bool:
         return pair in self._margins and self._margins[pair].settled
@@ -124,11 +136,11 @@ class PairTally:
         points = {pair: each.points / each.hands for pair, each in pair_stats.items()}
         wins = {pair: each.wins / len(match.seatings(pair)) for pair, each in pair_stats.items()}
         gaps: dict[Pair, float] = {pair: points[pair] - points[pair[::-1]] for pair in points}
-        for pair, wager in self._wagers.items():
+        for pair, test in self._tests.items():
             contested = wins[pair] - wins[pair[::-1]] if match.whole_games else gaps[pair]
             self._means["gap", pair].add(gaps[pair])
             self._means["contested", pair].add(contested)
-            wager.add(contested)
+            test.add(contested)
             if pair in self._margins:
                 self._margins[pair].add(gaps[pair])
         for bot in bots:
@@ -153,50 +165,37 @@ class PairTally:
             )
         self.deals += 1
 
-    def results(self, until_settled: bool = False) -> dict[str, Any]:
-        """A match that stops once it is settled goes by the wager, and any other by its interval."""
-        pairs = [
-            {
-                "first": self._bots.index(pair[0]),
-                "second": self._bots.index(pair[1]),
-                **self._figure("gap", pair),
-            }
-            | {"settled": wager.settled if until_settled else self._means["contested", pair].excludes_zero}
-            | ({"within": self._margin} if self._is_close(pair) else {})
-            for pair, wager in self._wagers.items()
-        ]
-        results: dict[str, Any] = {
-            "deals": self.deals,
-            "bots": list(map(self._bot, self._bots)),
-            "pairs": pairs,
-        }
-        if len(pairs) == 1:
-            results["difference"] = {
-                name: value for name, value in pairs[0].items() if name not in ("first", "second")
-            }
-        if self._keep:
-            results["worst"] = [
-                {"deal": -number, "seating": seating, "difference": loss}
-                for loss, number, seating in self._worst
-            ]
-        return results
+    def results(self, conduct: Sequence[Conduct], until_settled: bool = False) -> MatchResults:
+        """Return the figures so far, each bot's with its `conduct`.
 
-    def _figure(self, what: str, whose: object) -> dict[str, Any]:
-        mean = self._means[what, whose]
-        return {"mean": mean.mean, "stderr": mean.stderr}
+        In a match that stops as soon as it is settled, only the betting test can fairly say that a pair is.
+        In any other, a pair is settled if its 95% interval leaves out zero.
+        """
+        pairs = tuple(
+            PairResult(
+                self._bots.index(pair[0]),
+                self._bots.index(pair[1]),
+                self._means["gap", pair].estimate,
+                settled=test.settled if until_settled else self._means["contested", pair].excludes_zero,
+                within=self._margin if self._is_close(pair) else None,
+            )
+            for pair, test in self._tests.items()
+        )
+        bots = tuple(self._bot(bot, conduct[bot]) for bot in self._bots)
+        worst = tuple(WorstDeal(-number, seating, loss) for loss, number, seating in self._worst)
+        return MatchResults(self._match, self.deals, bots, pairs, worst if self._keep else None)
 
-    def _bot(self, bot: int) -> dict[str, Any]:
-        points = self._means["points", bot]
-        return {
-            "name": self._match.bots[bot].label,
-            "points_per_hand": points.mean,
-            "stderr": points.stderr,
-            "rating": self._figure("rating", bot),
-            **({"win_rate": self._figure("wins", bot)} if self._match.whole_games else {}),
-            "hands": self._tables[bot],
-            "moons": self._totals[bot].moons,
-            "moons_allowed": self._totals[bot].moons_allowed,
-        }
+    def _bot(self, bot: int, conduct: Conduct) -> BotResult:
+        return BotResult(
+            name=self._match.bots[bot].label,
+            points=self._means["points", bot].estimate,
+            rating=self._means["rating", bot].estimate,
+            win_rate=self._means["wins", bot].estimate if self._match.whole_games else None,
+            hands=self._tables[bot],
+            moons=self._totals[bot].moons,
+            moons_allowed=self._totals[bot].moons_allowed,
+            conduct=conduct,
+        )
 
 
 _LEAST_DEALS = 30  # for each bot, before the errors are trusted. With fewer they come out too small.
@@ -240,23 +239,27 @@ class MixedTally:
     def _fit(self) -> tuple[Array, Array]:
         return fit(np.array(self._tables), np.array(self._points), len(self._match.bots))
 
-    def results(self, until_settled: bool = False) -> dict[str, Any]:
-        """A bot that has not played yet is left out."""
-        (ratings, spread), played = self._fit(), sorted({bot for table in self._tables for bot in table})
+    def results(self, conduct: Sequence[Conduct], until_settled: bool = False) -> MatchResults:
+        """Return the figures so far, each bot's with its `conduct`, for the bots that have played."""
+        ratings, spread = self._fit()
+        played = sorted({bot for table in self._tables for bot in table})
         known = self._has_enough
 
-        def figure(mean: float, variance: float) -> dict[str, float | None]:
-            return {"mean": float(mean), "stderr": float(np.sqrt(max(variance, 0))) if known else None}
+        def estimate(mean: float, variance: float) -> Estimate:
+            return Estimate(float(mean), float(np.sqrt(max(variance, 0))) if known else None)
 
-        pairs = [
-            {"first": first, "second": second}
-            | figure(ratings[b] - ratings[a], spread[a, a] + spread[b, b] - 2 * spread[a, b])
+        pairs = tuple(
+            PairResult(
+                first,
+                second,
+                estimate(ratings[b] - ratings[a], spread[a, a] + spread[b, b] - 2 * spread[a, b]),
+            )
             for (first, a), (second, b) in combinations(enumerate(played), 2)
-        ]
-        bots = [self._bot(bot) | {"rating": figure(ratings[bot], spread[bot, bot])} for bot in played]
-        return {"deals": self.deals, "bots": bots, "pairs": pairs}
+        )
+        bots = tuple(self._bot(bot, estimate(ratings[bot], spread[bot, bot]), conduct[bot]) for bot in played)
+        return MatchResults(self._match, self.deals, bots, pairs)
 
-    def _bot(self, bot: int) -> dict[str, Any]:
+    def _bot(self, bot: int, rating: Estimate, conduct: Conduct) -> BotResult:
         pair_stats = [
             each for outcome in self._outcomes for (own, _), each in outcome.pair_stats.items() if own == bot
         ]
@@ -264,15 +267,16 @@ class MixedTally:
         for each in pair_stats:
             points.add(each.points / each.hands)
             wins.add(each.wins / sides)
-        return {
-            "name": self._match.bots[bot].label,
-            "points_per_hand": points.mean,
-            "stderr": points.stderr,
-            **({"win_rate": {"mean": wins.mean, "stderr": wins.stderr}} if self._match.whole_games else {}),
-            "hands": sum(each.hands for each in pair_stats) * sides // self._match.rules.players,
-            "moons": sum(each.moons for each in pair_stats),
-            "moons_allowed": sum(each.moons_allowed for each in pair_stats),
-        }
+        return BotResult(
+            name=self._match.bots[bot].label,
+            points=points.estimate,
+            rating=rating,
+            win_rate=wins.estimate if self._match.whole_games else None,
+            hands=sum(each.hands for each in pair_stats) * sides // self._match.rules.players,
+            moons=sum(each.moons for each in pair_stats),
+            moons_allowed=sum(each.moons_allowed for each in pair_stats),
+            conduct=conduct,
+        )
 
 
 def fit(tables: Array, points: Array, bots: int) -> tuple[Array, Array]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import orjson
 from attrs import evolve
 
 from hearts_client.cli.bots import WHAT_A_BOT_IS
@@ -23,6 +22,7 @@ from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
     from hearts_client.arena.match_runner import MatchRunner
+    from hearts_client.arena.results import MatchResults
     from hearts_client.runners.players import Unloadable
 
 _COUNT = click.IntRange(1, 10**9)
@@ -125,39 +125,39 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     with closing(MatchJournal(match, files, secret, given["resume"], _resume_after_all)) as journal:
         if plan.records and not _has_records(plan.records) and journal.deals:
             raise Failure(f"{plan.records} lacks the deals so far. Go on without --records, or start again.")
-        running = MatchRunner(evolve(match, seed=journal.seed), plan, journal, complain)
-        if not (interrupted := _play(running, deals)):
+        runner = MatchRunner(evolve(match, seed=journal.seed), plan, journal, complain)
+        if not (interrupted := _play(runner, deals)):
             journal.note_finished()
-    for each, conduct in zip(match.bots, running.conduct, strict=True):
+    for each, conduct in zip(match.bots, runner.conduct, strict=True):
         if kinds := ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items()):
             complain(f"{each.label} had faults ({kinds}), and the first option was played for it.")
-    results = running.results(unloadable) | {"interrupted": interrupted}
-    if running.tally.deals or (running.too_few and (given["as_json"] or given["as_table"])):
+    results = runner.results(unloadable, interrupted)
+    if runner.tally.deals or (runner.too_few and (given["as_json"] or given["as_table"])):
         _show(results, given)
     if secret and given["as_table"]:
         complain(f"The seed was {journal.seed}.")
     if interrupted:
-        nothing = "" if running.tally.deals else "No deal was finished, so there are no results yet. "
+        nothing = "" if runner.tally.deals else "No deal was finished, so there are no results yet. "
         feedback = ", and writes the feedback" if given["feedback"] else ""
         complain(f"{nothing}The same command with --resume goes on from here{feedback}.")
         raise click.Abort
     if given["feedback"]:
-        _write_feedback(given["feedback"], running, results, unloadable, given["workers"] or cores)
-    if not running.tally.deals:
+        _write_feedback(given["feedback"], runner, results, unloadable, given["workers"] or cores)
+    if not runner.tally.deals:
         advice = f" {MAKE_UP}" if match.mixed else ""
         raise Failure(f"Too few bots are left to fill a table, so there are no results.{advice}")
 
 
 def _write_feedback(
     folder: Path,
-    running: "MatchRunner",
-    results: dict[str, Any],
+    runner: "MatchRunner",
+    results: "MatchResults",
     unloadable: "dict[str, Unloadable]",
     workers: int,
 ) -> None:
     from hearts_client.arena.feedback import write_pages
 
-    pages, count = write_pages(folder, running, results, unloadable, workers), len(running.match.entries)
+    pages, count = write_pages(folder, runner, results, unloadable, workers), len(runner.match.entries)
     with click.progressbar(pages, count, "Feedback", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         for _ in bar:
             pass
@@ -217,11 +217,11 @@ def _resume_after_all(deals: int) -> bool:
     return sys.stdin.isatty() and click.confirm(question, default=True, err=True)
 
 
-def _play(running: "MatchRunner", deals: int) -> bool:
+def _play(runner: "MatchRunner", deals: int) -> bool:
     """Whether it was interrupted."""
     bar = click.progressbar(length=deals, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty())
     try:
-        with closing(running.play()) as steps, bar:
+        with closing(runner.play()) as steps, bar:
             for step in steps:
                 bar.update(step)
     except KeyboardInterrupt:
@@ -229,26 +229,26 @@ def _play(running: "MatchRunner", deals: int) -> bool:
     return False
 
 
-def _show(results: dict[str, Any], given: dict[str, Any]) -> None:
+def _show(results: "MatchResults", given: dict[str, Any]) -> None:
     from hearts_client.arena import report
     from hearts_client.arena.report import page
     from hearts_client.text.spreadsheet import as_csv
 
     if given["as_json"]:
-        click.echo(orjson.dumps(results))
+        click.echo(results.to_json())
     elif given["as_table"]:
         click.echo(as_csv(report.spreadsheet_rows(results)), nl=False)
     else:
         click.echo("\n".join(report.report(results, given["cross_table"])))
         if given["records"] or given["worst"]:
             click.echo(_how_to_look(results, given["records"]))
-    if given["html"] and results["bots"]:
+    if given["html"] and results.bots:
         replace_bytes(given["html"], page(results).encode())
 
 
-def _how_to_look(results: dict[str, Any], records: Path | None) -> str:
-    worst = results.get("worst")
-    deal, seating = (worst[0]["deal"], worst[0]["seating"]) if worst else (1, 1)
+def _how_to_look(results: "MatchResults", records: Path | None) -> str:
+    worst = results.worst
+    deal, seating = (worst[0].deal, worst[0].seating) if worst else (1, 1)
     if not records:
         return f"To see them, run this again with --records DIR, or with --debug {deal}."
     which = "its worst" if worst else "the first"

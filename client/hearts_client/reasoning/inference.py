@@ -1,6 +1,6 @@
 """What a seat's play gives away. It knows no rule itself, but asks the rules about every other card."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -58,10 +58,9 @@ def _barred(
 
 
 FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
-_TRIES = 100_000
 
 
-class Sampler:
+class HiddenCards:
     def __init__(self, view: View, seat: int) -> None:
         self._view, self._seat, rules = view, seat, view.rules
         self._winner = view.tricks[0].winner if rules.kitty_size and view.tricks else None
@@ -70,13 +69,13 @@ class Sampler:
             for player, card in trick.plays(rules.players):
                 self._played[player].append(card)
         seen = view.hand + view.buried + tuple(card for cards in self._played for card in cards)
-        self._unseen = without(rules.deck, seen)
+        unseen = without(rules.deck, seen)
         self.room = {
             each: rules.hand_size - len(self._played[each]) for each in range(rules.players) if each != seat
         }
         self.room[FACE_DOWN] = 0 if self._winner == seat else rules.kitty_size
         self.from_kitty: set[Card] = set()  # The kitty's winner can have had these only from the kitty.
-        self.holders = {card: set(self.room) for card in self._unseen}
+        self.holders = {card: set(self.room) for card in unseen}
         self._rule_out()
 
     def _rule_out(self) -> None:
@@ -110,31 +109,14 @@ class Sampler:
             if tell.seat != self._seat:
                 yield from ((tell.seat, card, tell.in_first_trick) for card in tell.cards)
 
-    def sample(self, chance: Random) -> Game:
-        """Every deal that fits can come up, though not with exactly equal chances."""
-        for _ in range(_TRIES):
-            if (hands := self._deal(chance)) and (game := self._game(hands, chance)):
-                return game
-        raise ValueError("No deal fits this position.")
+    def game_with(self, dealt: Mapping[int, Cards], chance: Random) -> Game:
+        """Return the whole game in which each holder has the cards `dealt` to it, which must fit the facts.
 
-    def _deal(self, chance: Random) -> dict[int, list[Card]] | None:
-        room, hands = dict(self.room), {holder: list[Card]() for holder in self.room}
-        # The cards with fewest places to go are dealt first, so dead ends are rare.
-        for card in sorted(
-            chance.sample(self._unseen, len(self._unseen)), key=lambda each: len(self.holders[each])
-        ):
-            holders = [holder for holder in sorted(self.holders[card]) if room[holder]]
-            if not holders:
-                return None
-            (holder,) = chance.choices(holders, [room[each] for each in holders])
-            room[holder] -= 1
-            hands[holder].append(card)
-        return hands
-
-    def _game(self, dealt: dict[int, list[Card]], chance: Random) -> Game | None:
+        What the seat never saw of the past, namely the kitty and the others' passes, is chosen at random.
+        """
         view, rules, seats = self._view, self._view.rules, range(self._view.rules.players)
-        hands = tuple(view.hand if seat == self._seat else in_order(dealt[seat]) for seat in seats)
-        face_down = in_order(dealt[FACE_DOWN])
+        hands = tuple(view.hand if seat == self._seat else dealt[seat] for seat in seats)
+        face_down = dealt[FACE_DOWN]
         kitty, buried = (view.kitty, view.buried) if self._winner == self._seat else (face_down, ())
         # By seat, the hand just after the pass.
         after_pass = [{*hands[seat], *self._played[seat]} for seat in seats]
@@ -144,8 +126,6 @@ class Sampler:
             buried, had = face_down, in_order(after_pass[self._winner] | set(face_down))
             given = view.passed if (self._seat + view.pass_offset) % rules.players == self._winner else ()
             certain = [card for card in had if card in self.from_kitty]
-            if len(certain) > rules.kitty_size:
-                return None
             possible = without(had, [*certain, *given, self._played[self._winner][0]])
             kitty = in_order(certain + chance.sample(possible, rules.kitty_size - len(certain)))
             after_pass[self._winner] = set(had) - set(kitty)

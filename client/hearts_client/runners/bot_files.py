@@ -9,13 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from hearts_client.runners.archives import MOST_FILES
-from hearts_client.runners.catalog import NamedBot
+from hearts_client.runners.catalog import CODE_AND_SETTINGS, NamedBot
 from hearts_io.files import MAX_TEXT_BYTES, read_start
 
 _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _LIBRARIES = ("node_modules", "site-packages", "venv")
-_CODE = (".py", ".js", ".mjs", ".sh")
-_SETTINGS = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")  # These may name more files.
 
 
 def is_clutter(path: Path) -> bool:
@@ -73,7 +71,7 @@ def mentioned_from(script: Path) -> list[Path]:
             beside -= named
             files = [file for each in sorted(named) for file in _all_of(each)]
             found += files
-            to_read += [each for each in files if each.suffix in _CODE + _SETTINGS]
+            to_read += [each for each in files if each.suffix in CODE_AND_SETTINGS]
     return found
 
 

@@ -22,8 +22,23 @@ from hearts_protocol.settings import engine_command
 from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest, tidy
 
 ENTRY_POINTS = "hearts.bots"
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".jl", ".jar", ".sh")
-_OUTPUTS = (".log", ".txt", ".csv", ".json", ".jsonl", ".npz", ".pkl")  # Such a word is a file, there or not.
+
+# What a file's name says about it. Every part of Hearts that guesses at a bot's files goes by these.
+
+# By suffix, the program that runs a script which is found in a hand-in.
+INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".sh": "sh"}
+# A word of an `exec:` command with one of these suffixes is taken to be the engine's script.
+_SCRIPTS = (*INTERPRETERS, ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".jl", ".jar")
+# Such files are searched for the names of other files that a bot needs.
+CODE_AND_SETTINGS = (*INTERPRETERS, ".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")
+# Outside a sandbox, a bot may be writing such a file during a match, so a change to one is no alarm.
+NOTES = (".txt", ".csv", ".jsonl")
+# An argument with one of these suffixes is taken to be a path, even if there is no such file yet.
+_OUTPUTS = (*NOTES, ".log", ".json", ".npz", ".pkl")
+# A file with one of these stems is so surely a project's main file that a sandbox shows its whole folder.
+SURE_MAIN_NAMES = ("bot", "mybot", "main")
+# Among the files of a hand-in, one with any of these stems is taken to be the main one.
+MAIN_NAMES = (*SURE_MAIN_NAMES, "my_bot", "run", "engine", "agent")
 
 
 @frozen

@@ -6,7 +6,6 @@ Every hand-in gives one entrant. If it has no bot, or several, the entrant has a
 import os
 import re
 import shlex
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -19,16 +18,15 @@ from attrs import evolve
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.archives import bare_name, is_archive, unpacked
 from hearts_client.runners.bot_files import files_under, is_clutter, mentioned_from, text_of
-from hearts_client.runners.catalog import NamedBot, find_bot
+from hearts_client.runners.catalog import INTERPRETERS, MAIN_NAMES, NamedBot, find_bot
 from hearts_io.files import unreadable
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_NAME, counted, listed, printable
 
 MOST_ENTRANTS = 1000
 _LONGEST_NAME, _DEEPEST_ARCHIVE, _DEEPEST_SUBCLASS, _MOST_COMPARED = 100, 2, 5, 50
-_MAIN_NAMES = ("bot", "mybot", "my_bot", "main", "run", "engine", "agent")
 _A_CLASS = re.compile(r"\bclass\s+(\w+)\s*\(([^)]{0,200})")
-_INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".sh": "sh"}
+_RECOGNISED_BY_TEXT = INTERPRETERS.keys() - {".sh"}  # A shell script is recognised by its name instead.
 _ADVICE = {
     (".ipynb",): "Save the notebook as a .py file.",
     (".rar", ".7z"): "Pack it as a zip.",
@@ -154,7 +152,7 @@ def _bot_within(path: Path, name: str, depth: int = 0) -> NamedBot:
 
 def _bots_among(files: Sequence[Path]) -> dict[Path, _Kind]:
     """It goes by their text, so that a bot with a mistake in it is found, and its author is told."""
-    texts = {each: text_of(each) for each in files if each.suffix.casefold() in (".py", ".js", ".mjs")}
+    texts = {each: text_of(each) for each in files if each.suffix.casefold() in _RECOGNISED_BY_TEXT}
     classes = [
         (file, name, set(re.findall(r"\w+", bases)))
         for file, text in texts.items()
@@ -173,7 +171,7 @@ def _bots_among(files: Sequence[Path]) -> dict[Path, _Kind]:
         speaks = all(word in texts.get(file, "") for word in ("prompt", "move", "choice"))
         if suffix == ".npz":
             found[file] = _Kind.WEIGHTS
-        elif speaks or (is_a_program and file.stem.casefold() in _MAIN_NAMES):
+        elif speaks or (is_a_program and file.stem.casefold() in MAIN_NAMES):
             found[file] = _Kind.ENGINE
     return dict(sorted(found.items()))
 
@@ -202,7 +200,7 @@ def _by_name(bots: list[Path], name: str) -> list[Path]:
     left = _narrowed(
         bots,
         lambda file: file.stem.casefold() == "bot",
-        lambda file: file.stem.casefold() in (*_MAIN_NAMES, name.casefold()),
+        lambda file: file.stem.casefold() in (*MAIN_NAMES, name.casefold()),
     )
     return _narrowed(
         left, lambda file: all(each.name == file.name and file.parent in each.parents for each in left)
@@ -223,7 +221,7 @@ def _is_a_test(file: Path) -> bool:
 def _as_bot(file: Path, kind: _Kind) -> NamedBot:
     if kind is not _Kind.ENGINE:
         return find_bot(str(file))
-    interpreter = _INTERPRETERS.get(file.suffix.casefold())
+    interpreter = INTERPRETERS.get(file.suffix.casefold())
     return find_bot("exec:" + shlex.join([interpreter, str(file)] if interpreter else [str(file)]))
 
 
@@ -265,7 +263,7 @@ def _is_one_hand_in(children: list[Path]) -> bool:
     programs = [each for each in loose if each.suffix != ".npz"][:_MOST_COMPARED]
     parts = [part for each in programs for part in mentioned_from(each)[1:]]
     apart = [each for each in holders if not any(part.is_relative_to(each) for part in parts)]
-    return len(apart) <= 1 + any(each.stem.casefold() in _MAIN_NAMES for each in programs)
+    return len(apart) <= 1 + any(each.stem.casefold() in MAIN_NAMES for each in programs)
 
 
 def _has_a_bot(box: Path) -> bool:

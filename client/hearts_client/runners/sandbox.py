@@ -17,7 +17,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from hearts_client.bots import REPEATABLE
-from hearts_client.runners.catalog import NamedBot
+from hearts_client.runners.catalog import SURE_MAIN_NAMES, NamedBot
 from hearts_client.runners.players import working_folder
 from hearts_io.system import APART, kill_switch
 from hearts_protocol.errors import Failure
@@ -97,7 +97,7 @@ def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
     if is_a_general_folder(folder) or any(each.is_relative_to(folder) for each in foreign):
         return False
     one_each = any(each.resolve().parent.parent == folder.parent for each in others)
-    return one_each or file.stem.casefold() in ("bot", "mybot", "main", folder.name.casefold())
+    return one_each or file.stem.casefold() in (*SURE_MAIN_NAMES, folder.name.casefold())
 
 
 def is_a_general_folder(folder: Path) -> bool:

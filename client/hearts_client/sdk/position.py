@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from hearts_client.reasoning import rules_of_thumb
-from hearts_client.reasoning.inference import Sampler
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import state as hearts
@@ -18,6 +17,7 @@ from hearts_protocol.wire.codec import check_choice, decode_message, encode
 from hearts_protocol.wire.messages import Prompt, Update
 
 if TYPE_CHECKING:  # These bring numpy, which a simple bot need not wait for.
+    from hearts_client.ai.dealer import Dealer
     from hearts_client.sdk.worlds import Worlds
 
 
@@ -50,7 +50,7 @@ class Position(Situation):
 
     def sample(self) -> "World":
         """A random deal of the hidden cards that fits everything seen: voids, our pass, forced plays."""
-        return World(self._sampler.sample(random.Random(random.getrandbits(64))))
+        return World(self._even_dealer.deal_game(random.Random(random.getrandbits(64))))
 
     def samples(self, count: int, likely: bool = False) -> "Worlds":
         """Deals that fit everything seen, each with the same chance; or as `likely` as the play suggests."""
@@ -61,7 +61,8 @@ class Position(Situation):
 
         if count < 1:
             raise ValueError(f"Ask for at least one sample, not {count}.")
-        batch = Dealer(self, load_policy() if likely else None).deal(count, fresh_chance())
+        dealer = Dealer(self, load_policy()) if likely else self._even_dealer
+        batch = dealer.deal(count, fresh_chance())
         return Worlds(ObservedBatch.of(batch, self.view), self.view)
 
     def probabilities(self) -> dict[str, float]:
@@ -75,8 +76,10 @@ class Position(Situation):
         return {card: math.exp(chances[card.place]) for card in self.options}
 
     @cached_property
-    def _sampler(self) -> Sampler:
-        return Sampler(self.view, self.seat)
+    def _even_dealer(self) -> "Dealer":
+        from hearts_client.ai.dealer import Dealer
+
+        return Dealer(self, None)
 
 
 class Decider(Protocol):
