@@ -1,4 +1,4 @@
-"""Dealing the cards that a seat cannot see, many times over: evenly, or each where it is likely to be."""
+"""The one sampler of hidden cards, which deals what a seat cannot see in ways that fit all it has seen."""
 
 from itertools import accumulate, compress
 from random import Random
@@ -12,13 +12,18 @@ from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.state import Game
 
-_BELIEF = 0.85  # The others are not the policy, so what their play suggests is taken with some salt.
+_BELIEF = 0.85  # The others do not play just as the policy does, so the network is not fully believed.
 _TRIES = 1000
 _HIGH_FIRST: Array = np.arange(len(DECK)) % 13 / 2
 
 
 class Dealer:
-    """A deal's chance is the product of its cards' weights. With no `policy` they are all alike."""
+    """Deals the unseen cards of one position, as many times as it is asked to.
+
+    Each card has a weight for each holder, and a deal's chance is the product of its cards' weights. With a
+    `policy`, the weights come from its card-reading network. Without one, every deal that fits is equally
+    likely.
+    """
 
     def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
         self._seen = as_seen(position.view)
@@ -36,7 +41,7 @@ class Dealer:
         self._ways = _count_ways(self._weights, self._room)
 
     def deal(self, size: int, chance: np.random.Generator) -> Batch:
-        """The position, `size` times over, with all the hands filled in."""
+        """Return a batch of `size` copies of the position, each with the hidden cards dealt afresh."""
         piles = self._piles(size, chance)
         batch = self._seen.pick(np.zeros(size, np.int64))
         batch.hands[:, self._seats] = piles[:, :-1]
@@ -58,7 +63,11 @@ class Dealer:
         return self._facts.game_with(dealt, chance)
 
     def _piles(self, size: int, chance: np.random.Generator) -> Array:
-        """[deal, holder, suit]. Only the kitty can have brought its winner a card that they once lacked."""
+        """Return `size` deals, as [deal, holder, suit] masks.
+
+        Only the kitty can have brought its winner a card that they once lacked. A deal that needs more such
+        cards than the kitty holds is thrown away.
+        """
         found, winner = np.empty((0, len(self._room), 4), np.int64), self._seen.kitty_winner[0]
         for _ in range(_TRIES):
             piles = self._draw(size, chance)
@@ -71,7 +80,7 @@ class Dealer:
         raise ValueError("No deal fits this position.")
 
     def _draw(self, size: int, chance: np.random.Generator) -> Array:
-        """Each card goes to a holder in proportion to the ways that there then are to deal the rest."""
+        """Deal card by card, choosing each holder in proportion to the ways left to deal the rest."""
         shape = self._ways[0].shape
         strides = np.array([0, *(np.prod(shape[after:], dtype=int) for after in range(1, len(shape) + 1))])
         holders, at = np.arange(len(self._room))[:, None], np.zeros(size, np.int64)
@@ -88,7 +97,7 @@ class Dealer:
 
     @staticmethod
     def _guess_passes(batch: Batch, chance: np.random.Generator) -> None:
-        """A seat plays knowing what it passed, so passes that we did not see are made up, of high cards."""
+        """Make up the passes that we did not see, mostly of high cards, as a seat knows what it passed."""
         rules = batch.rules
         for seat in np.flatnonzero(~batch.passed[0].any(1)):
             taker = (seat + batch.offset) % rules.players
@@ -98,7 +107,10 @@ class Dealer:
 
 
 def _count_ways(weights: Array, room: Array) -> list[Array]:
-    """By card, and by how many each holder but the first has been dealt: the weight of all the ways on."""
+    """Return, for each card, the total weight of all the ways to deal it and the cards after it.
+
+    Each array is indexed by how many cards every holder but the first has been dealt so far.
+    """
     ways = [np.zeros(room[1:] + 1)]
     ways[0][tuple(room[1:])] = 1
     for card in weights[::-1]:

@@ -1,7 +1,10 @@
-"""The policy network, in numpy.
+"""The two neural networks, in numpy, and the features that they are given.
 
-A trunk reads the table once. Its output scales and shifts a small network that is shared by all the candidate
-cards, and gives each a score.
+The policy network chooses a card. The card-reading network guesses where the unseen cards are, from how the
+others have passed and played. Every feature is known to the seat on turn: other hands are never read here.
+
+Seats are counted clockwise from that seat, and points are in half moons, so one network serves every table.
+Clubs and diamonds play alike, so the policy is always shown first the one of which the seat holds less.
 """
 
 from collections.abc import Mapping
@@ -47,7 +50,7 @@ def _rules_row(rules: Rules) -> tuple[float, ...]:
 
 
 def shared_features(batch: Batch) -> list[float]:
-    """What is the same for every hand in the batch."""
+    """Return the features that are the same for every hand in the batch."""
     rules, playing = batch.rules, batch.step is HandStep.PLAY
     left, behind = rules.hand_size - batch.tricks_done, rules.players - 1 - batch.in_trick
     picks_left = (rules.pass_count if batch.step is HandStep.PASS else rules.kitty_size) - batch.picks
@@ -67,6 +70,7 @@ def shared_features(batch: Batch) -> list[float]:
 
 
 def side_by_side(size: int, *blocks: Array) -> Array:
+    """Flatten each block to one row for each of `size` hands, and join the rows end to end."""
     return np.concatenate([block.reshape(size, -1) for block in blocks], axis=1, dtype=np.float32)
 
 
@@ -78,7 +82,7 @@ def for_every_seat(block: Array, seats: int = SEATS) -> Array:
 
 
 class Features:
-    """One decision in each hand of a batch."""
+    """The policy network's inputs for the next decision in each hand of a batch."""
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
@@ -101,6 +105,7 @@ class Features:
         self._scorers = (self._penalties > 0).sum(1)
 
     def table(self) -> Array:
+        """Return a row for each hand, which describes the position as a whole."""
         batch, hand, unseen, size = self._batch, self._hand, self._unseen, len(self._hand)
         scorers, given, received, rows = self._scorers, self._given, self._received, batch.rows
         mine = (scorers == 1) & (self._penalties[:, 0] > 0)
@@ -138,7 +143,7 @@ class Features:
         )
 
     def cards(self, rows: Array, cards: Array) -> Array:
-        """A row for each candidate: the card `cards[i]` in the hand `rows[i]`."""
+        """Return a row for each candidate, where candidate `i` is `cards[i]` in the hand `rows[i]`."""
         batch, rank, top = self._batch, cards % 13, self._batch.top[rows]
         suit = self._suits[rows, cards // 13]
         below, above, at = _BELOW[rank], ~_BELOW[rank + 1], rows * 4 + suit
@@ -203,11 +208,17 @@ def relu(values: Array) -> Array:
 
 
 class PolicyNetwork:
+    """The network that says how good each legal card looks.
+
+    A trunk reads the table once. Its output scales and shifts a small network that is shared by all the
+    candidate cards, and that gives each of them a score.
+    """
+
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.layers = Layers(weights)
 
     def scores(self, table: Array, cards: Array, rows: Array) -> Array:
-        """One for each of `cards`, which belongs to the row of `table` that `rows` gives."""
+        """Return a score for each row of `cards`. `rows` says to which row of `table` each belongs."""
         layers = self.layers
         trunk = relu(layers("trunk2", relu(layers("trunk1", table))))
         each = layers("card1", cards)
@@ -216,7 +227,7 @@ class PolicyNetwork:
         return layers("score", relu(layers("card2", relu(each))))[:, 0]
 
     def logits(self, batch: Batch) -> Array:
-        """[hand, card]: the higher, the likelier the seat on turn is to choose it."""
+        """Return [hand, card] scores. The higher one is, the likelier the seat on turn is to choose it."""
         legal = planes(batch.legal())
         logits: Array = (legal - 1) * np.float32(_NEVER)
         (free,) = np.nonzero(legal.sum(1) > 1)
@@ -240,13 +251,16 @@ def load_policy(file: Path = SHIPPED) -> PolicyNetwork:
 
 
 def other_seats(batch: Batch) -> Array:
-    """[hand, holder]: the other seats."""
+    """Return, as [hand, holder], the other seats in clockwise order from the seat on turn."""
     players = batch.rules.players
     return (batch.turn[:, None] + np.arange(1, players)) % players
 
 
 def reading_features(batch: Batch) -> Array:
-    """[hand, holder, feature]. It is all known to the seat on turn: other hands are never read here."""
+    """Return the card-reading network's inputs, as [hand, holder, feature].
+
+    The network is asked about each holder in turn: the `other_seats`, and then whatever lies face down.
+    """
     rows, me, seats, rules = batch.rows[:, None], batch.turn[:, None], other_seats(batch), batch.rules
     unseen, arrived = batch.unseen()[:, None], batch.step is not HandStep.PASS
     gave_to, got_from = (seats == (me + way * batch.offset) % rules.players for way in (1, -1))
@@ -270,5 +284,8 @@ def reading_features(batch: Batch) -> Array:
 
 
 def holder_logits(layers: Layers, batch: Batch) -> Array:
-    """[hand, holder, card]: the logarithm of how likely each holder is, give or take a constant by card."""
+    """Return, as [hand, holder, card], the logarithm of how likely each holder is to have each card.
+
+    They are not normalised, so only the differences between one card's holders mean anything.
+    """
     return layers("read3", relu(layers("read2", relu(layers("read1", reading_features(batch))))))

@@ -1,8 +1,9 @@
-"""The observation that learning agents get, for one seat's view or for a whole batch. The two must agree.
+"""What a learning agent observes, and the batched policies that act on it.
 
-Rows of 52 cards: the hand, those picked so far, passed, received, the kitty, buried; then for each seat from
-our own, its card in this trick, its plays, its leads and what it took. Last come the pass offset, the kind
-of prompt, and whether hearts are broken.
+An observation is made from one seat's view or from a whole batch, and the two must agree. It begins with rows
+of 52 cards: the hand, those picked so far, passed, received, the kitty, and buried. Then, for each seat from
+our own, come its card in this trick, its plays, its leads and what it took. Last come the pass offset, the
+kind of prompt, and whether hearts are broken.
 """
 
 from collections.abc import Callable, Sequence
@@ -35,7 +36,7 @@ def observation_size(players: int) -> int:
 def of_view(
     view: View, kind: str | None, options: Sequence[str], picked: Sequence[str]
 ) -> tuple[Array, Array]:
-    """The observation, and the mask of the legal actions."""
+    """Return the observation of a view, and the mask of the legal actions."""
     players, seat = view.rules.players, view.seat or 0
     own = view.hand, picked, view.passed, view.received, view.kitty, view.buried
     lit = [row * len(DECK) + _NUMBERS[card] for row, cards in enumerate(own) for card in cards]
@@ -55,7 +56,7 @@ def of_view(
 
 
 class ObservedBatch(Batch):
-    """A batch that also keeps the cards of the open trick, and each seat's pile."""
+    """A batch that also keeps what observations need: the open trick's cards, and each seat's pile."""
 
     def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
         super().__init__(rules, offset, hands, kitty)
@@ -63,7 +64,7 @@ class ObservedBatch(Batch):
 
     @classmethod
     def of(cls, batch: Batch, view: View) -> Self:
-        """For a batch whose hands all stand as in this view."""
+        """Convert a plain batch, in every hand of which the tricks so far are those of this view."""
         made, trick, size = cls.__new__(cls), open_trick(view.tricks), len(batch.rows)
         vars(made).update(vars(batch))
         plays = dict(trick.plays(view.rules.players)) if trick else {}
@@ -82,7 +83,10 @@ class ObservedBatch(Batch):
         super()._take_trick()
 
     def observe(self) -> tuple[Array, Array]:
-        """[hand, ...] for the seat on turn. In a batch that is done, that seat is to score its moon."""
+        """Return the observation and the action mask of the seat on turn, with a row for each hand.
+
+        In a batch that is done, that seat is taken to be choosing how to score its moon.
+        """
         rows, me, players, size = self.rows, self.turn, self.rules.players, len(self.rows)
         passing, burying, none = (
             self.step is HandStep.PASS,
@@ -114,7 +118,7 @@ class ObservedBatch(Batch):
         return observation, mask
 
 
-# Observations and masks in, one row a hand; an action for each out.
+# It takes observations and masks, with a row for each hand, and returns an action for each hand.
 BatchedPolicy = Callable[[Array, Array], Any]
 Mover = Callable[[ObservedBatch], Array]
 
@@ -123,7 +127,7 @@ _COUNT: Array = COUNT.astype(np.int64)
 
 
 def mover_for(policy: str | BatchedPolicy, chance: np.random.Generator) -> Mover:
-    """Raises ValueError if there is no such policy."""
+    """Return a function that picks a card in each hand of a batch. Raises ValueError at an unknown policy."""
     if callable(policy):
         return lambda batch: _asked(policy, batch)
     if policy == "random":
@@ -137,7 +141,7 @@ def mover_for(policy: str | BatchedPolicy, chance: np.random.Generator) -> Mover
 def _any_card(batch: ObservedBatch, chance: np.random.Generator) -> Array:
     legal = batch.legal()
     counts = _COUNT[legal.T]
-    ends = np.array(list(accumulate(counts)))  # Several times quicker than `cumsum`, for so few rows.
+    ends = np.array(list(accumulate(counts)))  # For so few rows, `cumsum` is several times slower.
     nth = (chance.random(len(legal)) * ends[-1]).astype(np.int64)
     suit = (ends <= nth).sum(0)
     at = suit * len(legal) + batch.rows
@@ -154,7 +158,7 @@ def _asked(policy: BatchedPolicy, batch: ObservedBatch) -> Array:
 
 
 def allowed(actions: Array, masks: Array) -> Array:
-    """By row. Raises ValueError unless there is one whole number for each."""
+    """Return whether each row's mask allows its action. Raises ValueError unless each has one integer."""
     if actions.shape != masks.shape[:1] or actions.dtype.kind not in "iu":
         raise ValueError(
             f"Give {len(masks)} whole numbers, one for each hand, not {actions.dtype}{actions.shape}."

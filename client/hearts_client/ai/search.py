@@ -1,6 +1,8 @@
-"""Weighing choices by playing them out in deals that fit what a seat has seen.
+"""The search behind `expert`, hints, reviews and puzzles.
 
-Every choice is played to the end in the same deals, with the policy in all the seats.
+A few candidate choices are picked, and each is played to the end of the hand in the same deals, with the
+policy network in every seat. A finished hand is worth its points and, near the end of a game, what they do to
+the chance of winning it. Amounts "in moons" are fractions of the points in one hand.
 """
 
 import zlib
@@ -31,7 +33,10 @@ from hearts_protocol.game.view import View
 
 
 def sensible(position: Situation) -> Cards:
-    """Some of the options, never none. A network alone still makes these blunders now and then."""
+    """Return the options without the obvious blunders, which a network alone still makes now and then.
+
+    At least one option is always left.
+    """
     options, trick, rules = position.sparing_partner(position.options), position.trick, position.rules
     if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
         return options
@@ -62,7 +67,7 @@ def sensible(position: Situation) -> Cards:
 
 
 def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
-    """The first of each run of cards that are worth the same and have no live card between them."""
+    """Keep only the first of each run of cards that score the same and have no live card between them."""
     runs = dict[object, Card]()
     for card in cards:
         runs.setdefault(_run_of(position, card), card)
@@ -70,7 +75,7 @@ def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
 
 
 def alike(position: Situation, choice: Cards) -> list[Cards]:
-    """The choice, and then those that come to the same."""
+    """Return the choice, followed by every other choice that would have just the same effect."""
     if position.prompt.kind != "play":
         return [choice]
     run = _run_of(position, choice[0])
@@ -85,13 +90,13 @@ def _run_of(position: Situation, card: Card) -> object:
     return card.suit, below, position.rules.card_points.get(card)
 
 
-_GAME_IN_MOONS = 5  # What winning the game is worth, beside the hand's own points.
+_GAME_IN_MOONS = 5  # This is what winning the game is worth, on top of the hand's own points.
 
 
 def may_end_within(view: View, hands: int) -> bool:
-    """Whether the game could be over after that many hands, counting this one.
+    """Return whether the game could be over after that many hands, counting this one.
 
-    A lone hand is practice, or one deal of many, and so is played for its points.
+    A game of one hand is practice, or one deal of many, and so is played for its points alone.
     """
     rules = view.rules
     if rules.hands:
@@ -100,7 +105,10 @@ def may_end_within(view: View, hands: int) -> bool:
 
 
 def hand_worth(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array, Array]:
-    """By hand: the seat's score, its lead over the others, its chance of the game, and the cost of it all."""
+    """Return, for each finished hand, the seat's score, its lead, its chance of the game, and the cost.
+
+    The cost combines the lead and the chance, and is what the search tries to make small.
+    """
     rules, scores = view.rules, hand_scores(batch, view)
     sides = len(rules.sides)
     lead = batch.leads(scores)[:, seat]
@@ -109,7 +117,7 @@ def hand_worth(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array
 
 
 def hand_scores(batch: Batch, view: View) -> Array:
-    """A shooter who may choose is taken to do as `moon=auto` does."""
+    """Return the [hand, seat] scores. A shooter who may choose is taken to do as `moon=auto` does."""
     rules, sheet = view.rules, view.whole_sheet
     scores = batch.scores(subtract=rules.moon == "subtract")
     if rules.moon in ("auto", "choose"):
@@ -121,7 +129,7 @@ def hand_scores(batch: Batch, view: View) -> Array:
 
 
 def _chances(view: View, scores: Array) -> Array:
-    """[hand, side]: the chance of winning the game after these scores."""
+    """Return, as [hand, side], the chance of winning the game after these scores."""
     rules, sheet, sides = view.rules, view.whole_sheet, len(view.rules.sides)
     distinct, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
     lines = [next_line(rules, sheet, each, None) for each in distinct.tolist()]
@@ -139,7 +147,10 @@ def _chances(view: View, scores: Array) -> Array:
 
 @frozen
 class Playouts:
-    """As [choice, deal]: what `hand_worth` gives, and whether each of the hand's great events came about."""
+    """How each choice turned out in each deal. Every field is an array of [choice, deal].
+
+    The first four are what `hand_worth` returns. The others say whether a notable event happened.
+    """
 
     points: Array
     lead: Array
@@ -156,7 +167,10 @@ def mean_and_error(by_deal: Array) -> tuple[float, float]:
 
 
 def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among: Cards) -> dict[Cards, float]:
-    """The policy's favourites `among` some options, best first, each with the logarithm of its chance."""
+    """Return the `most` choices that the policy likes best from the cards `among`, best first.
+
+    Each comes with the logarithm of its chance. A choice of several cards is built up one card at a time.
+    """
     batch, allowed = as_seen(position.view), [card.place for card in among]
     found: dict[Cards, float] = {(): 0.0}
     for pick in range(position.count):
@@ -182,7 +196,7 @@ class Search:
         self._dealer, self._chance = Dealer(position, policy), np.random.default_rng(chance.getrandbits(64))
 
     def weigh(self, choices: Sequence[Cards], size: int) -> Playouts:
-        """One round, on that many fresh deals."""
+        """Play each choice out in the same `size` fresh deals."""
         batch = self._dealer.deal(size, self._chance).pick(np.tile(np.arange(size), len(choices)))
         for cards in zip(*choices, strict=True):
             batch.move(np.repeat([card.place for card in cards], size))
@@ -199,17 +213,20 @@ class Search:
 
 LEAST_LIKED = -10.0  # as a logarithm
 CLEAR = 2  # standard errors
-# In moons: what a choice must gain for each factor of e by which the policy likes it less; and what it must
-# stand to gain, allowing for this many standard errors, to be worth more deals.
-_TRUST, _WORTH_IT, _DOUBT = 0.06 / 26, 0.2 / 26, 1.5
+# A choice must gain this much, in moons, for each factor of e by which the policy likes it less.
+_TRUST = 0.06 / 26
+# A choice is worth more deals if it stands to gain this much, in moons, allowing for `_DOUBT`.
+_WORTH_IT = 0.2 / 26
+_DOUBT = 1.5  # standard errors
 
 
 def candidates(
     position: Situation, policy: PolicyNetwork, most: int, any_card: bool = False
 ) -> dict[Cards, float]:
-    """Choices that really differ, the policy's favourite first, each with the logarithm of its chance.
+    """Return choices that really differ, the policy's favourite first, each with the log of its chance.
 
-    Neither the policy nor common sense knows the totals, so in a game's last hand nothing is ruled out.
+    Obvious blunders are left out or, with `any_card`, put last. Neither the policy nor `sensible` knows the
+    totals, so in what may be a game's last hand no choice counts as a blunder.
     """
     last_hand = may_end_within(position.view, 1)
     sound = position.sparing_partner(position.options) if last_hand else sensible(position)
@@ -225,7 +242,12 @@ def candidates(
 
 
 class Judgement:
-    """Its deals follow from the position, so it is the same each time. Another `purpose` gets fresh ones."""
+    """A comparison of some choices, which grows more exact as they are played out in more deals.
+
+    `liked` gives each choice with the logarithm of its chance under the policy. The deals are seeded from the
+    position, so the verdict is the same each time; a different `purpose` gets different deals. Methods refer
+    to a choice by its place in `choices`.
+    """
 
     def __init__(
         self, position: Situation, policy: PolicyNetwork, liked: Mapping[Cards, float], purpose: str = ""
@@ -240,14 +262,17 @@ class Judgement:
         return Playouts(*self._so_far)
 
     def weigh(self, deals: int) -> "Judgement":
-        """In that many more."""
+        """Play each choice out in `deals` more deals."""
         more = astuple(self._search.weigh(self.choices, deals), recurse=False)
         both = zip(self._so_far, more, strict=False)
         self._so_far = [np.hstack(each) for each in both] or list(more)
         return self
 
     def gain(self, better: int, worse: int) -> tuple[float, float]:
-        """In points, with the game's worth among them; and its standard error."""
+        """Return how many points the `better` choice saves, and the standard error of that.
+
+        The points include what the choice does to the chance of winning the game.
+        """
         return mean_and_error(self.playouts.cost[worse] - self.playouts.cost[better])
 
     def is_clear(self, better: int, worse: int) -> bool:
@@ -256,14 +281,14 @@ class Judgement:
 
     @property
     def best(self) -> int:
-        """Between choices that the deals cannot tell apart, the policy decides."""
+        """The choice to make. Between choices that the deals cannot tell apart, the policy decides."""
         best = int(self._tempered.mean(1).argmin())
         for other in np.argsort(-self.playouts.cost.mean(1)).tolist():
             best = other if self.is_clear(other, best) else best
         return best
 
     def narrow(self) -> bool:
-        """Drops the choices that are out of the running. Returns whether the best still has a rival."""
+        """Drop the choices that cannot catch up, and put the best first. Return whether any other is left."""
         gains = self._tempered[best := self.best] - self._tempered
         hopes = gains.mean(1) + _DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
         kept = [best, *np.flatnonzero(hopes > _WORTH_IT * self._moon)]
@@ -272,6 +297,7 @@ class Judgement:
 
     @property
     def _tempered(self) -> Array:
+        """The [choice, deal] costs, with a penalty on the choices that the policy dislikes."""
         liked = np.array([[self._liked[each]] for each in self.choices])
         costs: Array = self.playouts.cost - _TRUST * self._moon * liked
         return costs

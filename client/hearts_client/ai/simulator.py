@@ -1,6 +1,8 @@
-"""Many hands under one set of rules, played in step. It mirrors `hearts_protocol.game`, move for move.
+"""The batch simulator, which plays many hands in step with numpy, under one set of rules.
 
-Every move is one card, so a pass or a burial is several. Sets of cards are [hand, seat, suit] masks.
+It mirrors `hearts_protocol.game`, move for move. Every move is one card, so a pass or a burial is several
+moves. A card is its place in the deck, and a set of cards is four 13-bit masks, one for each suit. Docstrings
+give an array's axes in brackets, as in [hand, seat, suit].
 """
 
 import copy
@@ -20,7 +22,7 @@ from hearts_protocol.game.view import View
 Array = NDArray[Any]
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 
-# Indexed by a suit's mask.
+# These tables are indexed by a suit's mask. They give its 13 bits, its size, and its end ranks.
 BITS: Array = ((np.arange(1 << 13)[:, None] >> np.arange(13)) & 1).astype(np.float32)
 COUNT: Array = BITS.sum(1)
 LOWEST: Array = np.where(COUNT > 0, BITS.argmax(1), 13)
@@ -35,12 +37,12 @@ def mask_of(cards: Iterable[Card]) -> Array:
 
 
 def planes(masks: Array) -> Array:
-    """From [..., 4] masks to [..., 52] zeros and ones."""
+    """Turn [..., 4] masks into [..., 52] zeros and ones."""
     return np.take(BITS, masks, axis=0).reshape(*masks.shape[:-1], 52)
 
 
 def masks_of(flags: Array) -> Array:
-    """The reverse of `planes`."""
+    """Turn [..., 52] zeros and ones into [..., 4] masks."""
     masks: Array = flags.reshape(*flags.shape[:-1], 4, 13).astype(np.int64) @ (1 << np.arange(13))
     return masks
 
@@ -48,7 +50,7 @@ def masks_of(flags: Array) -> Array:
 QUEEN = QUEEN_OF_SPADES.place
 QUEEN_BIT = 1 << QUEEN % 13
 _SUITS = np.arange(4)
-# By card: its suit, its bit there, and the masks of that whole suit.
+# For each card, these give its suit, its bit in that suit's mask, and the masks of the whole suit.
 _SUIT, _BIT = np.arange(len(DECK)) // 13, 1 << np.arange(len(DECK)) % 13
 _SUIT_OF = (_SUIT[:, None] == _SUITS) * ((1 << 13) - 1)
 
@@ -61,6 +63,8 @@ class HandStep(Enum):
 
 
 class Batch:
+    """Many hands that are all at the same point of play. Most attributes are arrays with a row for each."""
+
     def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
         size, players = hands.shape[:2]
         self.rules, self.offset = rules, offset
@@ -70,16 +74,17 @@ class Batch:
         self.rows = np.arange(size)
         self.hands, self.kitty = hands.copy(), kitty
         self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
-        self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # both among `played`
-        # Cards that would have ducked: higher than the one that did, and in place of one that did not.
+        self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # These are in `played` too.
+        # A seat probably lacks these cards: the ducks that are higher than one that it played, and the ducks
+        # that it could have played when it beat the top card instead.
         self.higher_ducks, self.ducks_forgone = np.zeros_like(hands), np.zeros_like(hands)
         self.buried = np.zeros_like(kitty)
         self.kitty_winner, self.queen_taker = np.full(size, -1), np.full(size, -1)
-        # By seat, and face up: what it has taken, the penalties in that, and how many tricks.
+        # For each seat, these are the points it has taken face up, the penalties in them, and its tricks.
         self.points, self.penalties, self.tricks = (np.zeros((size, players), np.float32) for _ in range(3))
         self.broken = np.zeros(size, bool)
         self.turn = np.zeros(size, np.int64)
-        # The open trick: its top card, who played that, its points and its penalties.
+        # These describe the open trick: its top card, who played that, its points and its penalties.
         self.top, self.winning = np.zeros(size, np.int64), np.zeros(size, np.int64)
         self.pot, self.pot_penalties = np.zeros(size, np.float32), np.zeros(size, np.float32)
         self.step, self.picks, self.in_trick, self.tricks_done = HandStep.PASS, 0, 0, 0
@@ -97,16 +102,16 @@ class Batch:
         return cls(rules, offset, piles[:, :-1], piles[:, -1])
 
     def pick(self, rows: Array) -> Self:
-        """A new batch of these hands, which may repeat."""
+        """Return a new batch of the hands in these rows. A row may be given more than once."""
         return self._with(lambda name: getattr(self, name)[rows])
 
     def joined(self, other: Self) -> Self:
-        """A new batch of both, which must be at the same `stage`."""
+        """Return a new batch with the hands of both, which must be at the same `stage`."""
         return self._with(lambda name: np.concatenate([getattr(self, name), getattr(other, name)]))
 
     @property
     def stage(self) -> tuple[int, ...]:
-        """What all its hands have in shared_features, in the order in which a hand goes through it."""
+        """The point of play that all the hands have reached. A later point compares as greater."""
         return (
             self.offset,
             self.passes_done,
@@ -117,6 +122,7 @@ class Batch:
         )
 
     def _with(self, by_hand: Callable[[str], Array]) -> Self:
+        """Return a copy in which each array that has a row for each hand is replaced by `by_hand(its name)`."""
         other = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray) and name not in ("deck", "penalty_cards", "worth", "penalty"):
@@ -125,13 +131,15 @@ class Batch:
         return other
 
     def unseen(self) -> Array:
-        """[hand, suit] masks: what the seat on turn has neither in hand nor seen played or buried."""
+        """Return [hand, suit] masks of the cards that the seat on turn has not held, or seen played or
+        buried.
+        """
         own = self.hands[self.rows, self.turn] | self.buried * (self.kitty_winner == self.turn)[:, None]
         unseen: Array = self.deck & ~(own | np.bitwise_or.reduce(self.played, axis=1))
         return unseen
 
     def legal(self) -> Array:
-        """[hand, suit] masks, for the seat on turn."""
+        """Return [hand, suit] masks of the cards that the seat on turn may choose."""
         rules, hand = self.rules, self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
         if self.step is not HandStep.PLAY:
             return hand
@@ -151,7 +159,7 @@ class Batch:
         return _if_any(hand & _SUIT_OF.take(self.top, axis=0), discards)
 
     def move(self, cards: Array) -> None:
-        """Each must be legal: nothing is checked."""
+        """Have the seat on turn choose one card in each hand. Each must be legal, as nothing is checked."""
         suit, bit, seat = _SUIT[cards], _BIT[cards], 4 * self._seats_on_turn()
         self.hands.put(seat + suit, self.hands.take(seat + suit) & ~bit)
         if self.step is HandStep.PLAY:
@@ -166,7 +174,10 @@ class Batch:
             self.step = HandStep.BURY if self.picks else HandStep.PLAY
 
     def _seats_on_turn(self) -> Array:
-        """Counted through the whole batch, because numpy is far quicker with one index than with several."""
+        """Return each seat on turn as a flat index into [hand, seat].
+
+        Numpy is far quicker with one index than with several.
+        """
         return self.rows * self.rules.players + self.turn
 
     def _after_pass_pick(self) -> None:
@@ -221,7 +232,10 @@ class Batch:
             self.step, self.kitty_winner = HandStep.BURY, self.turn
 
     def with_buried(self, seen_by: Array | None = None) -> tuple[Array, Array]:
-        """Points and penalties by seat, with the buried cards; if `seen_by` is given, only their own."""
+        """Return the points and the penalties as [hand, seat], counting the buried cards.
+
+        If `seen_by` gives a seat for each hand, the buried cards count only where that seat buried them.
+        """
         if not self.rules.kitty_size:
             return self.points, self.penalties
         owner = self.kitty_winner[:, None] == np.arange(self.rules.players)
@@ -231,17 +245,17 @@ class Batch:
         return self.points + owner * points[:, None], self.penalties + owner * penalties[:, None]
 
     def by_side(self, own: Array) -> Array:
-        """[hand, seat], with partners' figures added together."""
+        """Return the [hand, seat] figures with partners' added together."""
         return own + np.roll(own, self.rules.players // 2, axis=1) if self.rules.teams else own
 
     def leads(self, scores: Array) -> Array:
-        """[hand, seat]: how many points better a side did than the mean of the others."""
+        """Return, as [hand, seat], how many points better each side did than the mean of the others."""
         sides = len(self.rules.sides)
         leads: Array = (scores.mean(1, keepdims=True) - scores) * sides / (sides - 1)
         return leads
 
     def scores(self, subtract: bool) -> Array:
-        """[hand, seat], once the batch is done. `subtract` says which way a moon goes."""
+        """Return the [hand, seat] scores of a finished batch. `subtract` says which way a moon is scored."""
         rules = self.rules
         points, penalties = self.with_buried()
         shooter = (penalties == rules.moon_points) & (rules.moon != "off")
@@ -254,6 +268,7 @@ class Batch:
 
 
 def _if_any(narrowed: Array, otherwise: Array) -> Array:
+    """Return each row of `narrowed` that has a card in it, and in place of the rest that of `otherwise`."""
     clubs, diamonds, hearts, spades = narrowed.T
     either: Array = narrowed | otherwise * ((clubs | diamonds | hearts | spades) == 0)[:, None]
     return either
@@ -267,7 +282,7 @@ _ONE_ROW = np.zeros(1, np.int64)
 
 
 def as_seen(view: View) -> Batch:
-    """A batch of one, for the seat on turn, in which the other hands are empty."""
+    """Return a batch of one hand, with the view's seat on turn and the other seats' hands empty."""
     assert view.seat is not None
     batch = _after(view.rules, view.tricks).pick(_ONE_ROW)
     batch.offset, batch.turn[0] = view.pass_offset, view.seat
@@ -281,7 +296,7 @@ def as_seen(view: View) -> Batch:
 
 @lru_cache(maxsize=4096)  # Playing a hand again from its start would take most of a move's time.
 def _after(rules: Rules, tricks: Tricks) -> Batch:
-    """With only what the whole table has seen. It is shared, so it must not be changed."""
+    """Return a batch of one hand with only these tricks in it. It is cached, so it must not be changed."""
     if not tricks:
         return Batch(rules, 0, np.zeros((1, rules.players, 4), np.int64), np.zeros((1, 4), np.int64))
     *earlier, last = tricks

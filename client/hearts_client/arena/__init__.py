@@ -1,1 +1,1 @@
-"""Duplicate matches between bots, with no server."""
+"""The arena, which measures bots against each other on duplicate deals, with no server."""

@@ -1,4 +1,4 @@
-"""Playing a match's batches on a Dask cluster, whose every machine is checked first.
+"""The workers that play a match on a Dask cluster, every machine of which is checked first.
 
 A Dask worker that cannot unpickle a task shuts down for good. So a task is only a line of Python and some
 bytes, which any worker can read, and one that lacks our code fails it in the ordinary way.
@@ -36,7 +36,10 @@ _RESUME = "--resume goes on from here."
 
 
 class ClusterWorkers:
-    """Dask itself gives a lost worker's batches to another. Making one raises `Failure` if any is unfit."""
+    """The `Workers` of a Dask cluster. Dask itself gives a lost worker's batches to another.
+
+    Making one raises `Failure` if any machine of the cluster cannot play the match.
+    """
 
     def __init__(self, run: Run, address: str, say: Callable[[str], None]) -> None:
         require("cluster", "--cluster")
@@ -144,6 +147,7 @@ def on_a_worker(release: str, run: bytes, action: str, order: bytes) -> bytes | 
 
 @lru_cache(maxsize=8)
 def _moved_here(packed: bytes) -> Run:
+    """Unpickle a run and adapt it to this machine. Raises `Failure` if it cannot be played here."""
     run: Run = pickle.loads(packed)
     if path := first_change(run.files):
         raise Failure(f"It does not have the same file at {path}.")
@@ -154,7 +158,7 @@ def _moved_here(packed: bytes) -> Run:
 
 
 def _as_run_here(named: NamedBot) -> NamedBot:
-    """A Python bot is run by this machine's Python, and an archive is unpacked in this machine's cache."""
+    """Return the bot as this machine runs it: with its own Python, and unpacked in its own cache."""
     if named.hand_in and named.hand_in.exists():
         return evolve(read_hand_in(named.hand_in), label=named.label)
     return evolve(named, command=(sys.executable, *named.command[1:])) if named.source else named

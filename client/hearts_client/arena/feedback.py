@@ -1,4 +1,7 @@
-"""A page for each entrant: its rating, faults and costliest decisions, and nothing of anyone else's."""
+"""The feedback page for each entrant, with its rating, faults and costliest decisions.
+
+A page shows nothing of any other entrant.
+"""
 
 import heapq
 import os
@@ -30,7 +33,7 @@ from hearts_protocol.game.view import project
 from hearts_protocol.text import counted, listed, ordinal
 from hearts_protocol.wire.messages import Prompt
 
-# Judging a decision is slow. So of a bot's worst deals, only the decisions that `strong` finds oddest are.
+# Judging is slow, so only the decisions that `strong` finds oddest in a bot's worst deals are judged.
 _DEALS_READ, _DECISIONS_JUDGED, _SHOWN = 12, 16, 5
 _ABOUT_RATINGS = (
     "A rating is how many points a hand fewer it takes than the average entrant would with the same cards, "
@@ -67,14 +70,14 @@ def write_pages(
                 f"Feedback for {name}",
                 "\n".join([_file(entrant), _standing(name, results), troubles, decisions]),
             )
-            if entrant.script:  # Where the teacher keeps the hand-ins is no part of a student's traceback.
+            if entrant.script:  # A student's traceback should not show where the teacher keeps the hand-ins.
                 page = page.replace(escape(f"{entrant.home or entrant.script.parent}{os.sep}"), "")
             replace_bytes(folder / _file_name(name, taken), page.encode())
             yield None
 
 
 def _file_name(label: str, taken: set[str]) -> str:
-    """Return one that no other page has, on a disk that ignores case too."""
+    """Return a file name that no other page has, even on a disk that ignores case."""
     stem = re.sub(_NOT_IN_A_FILE_NAME, "_", label).encode()[:200].decode(errors="ignore")
     while stem.casefold() in taken:
         stem += "_"
@@ -133,7 +136,7 @@ def _fault(example: FaultExample) -> str:
 
 
 def _worst_plays(runner: MatchRunner, bot: int) -> list[tuple[WorstPlay, int]]:
-    """Return each with its deal's number. A built-in bot, or a disqualified one, has none."""
+    """Return the bot's worst plays, each with its deal's number. A built-in or disqualified bot has none."""
     plays = [(each.worst_plays[bot], each.number) for each in runner.outcomes if bot in each.worst_plays]
     return [] if bot in runner.out else heapq.nlargest(_DEALS_READ, plays)
 
@@ -171,6 +174,7 @@ def _choices_made(match: Match, deal: int, play: WorstPlay) -> Iterator[tuple[Po
 
 
 def _likelihood(position: Position, choice: Cards) -> float:
+    """Return how much `strong` likes the choice, compared with its own favourite."""
     chances = position.probabilities()
     return sum(chances[card] for card in choice) / max(chances.values())
 
@@ -221,5 +225,5 @@ def _cards(cards: Iterable[Card]) -> str:
 
 
 def _facts(facts: dict[str, str]) -> str:
-    """The values are HTML."""
+    """Return a definition list. The values must be HTML already, as they are not escaped."""
     return "<dl>" + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items()) + "</dl>"

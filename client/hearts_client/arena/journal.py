@@ -1,4 +1,4 @@
-"""Keeping each deal's outcome as it comes, so that a match can be resumed."""
+"""The journal that keeps each deal's outcome as it comes, so that a match can be resumed."""
 
 import hashlib
 import shutil
@@ -23,24 +23,27 @@ from hearts_io.files import FOLDERS, private_folder
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS
 
-_KEPT = 20  # matches
+_KEPT = 20  # The journals of this many matches are kept.
 _LONGEST_LINE = 64 << 20
 _OPTIONS = ("whole_games", "mixed", "gauntlet", "timeout", "fresh", "sandbox")
 _DAMAGED = "What was kept of this match is damaged. Run it again without --resume."
 
 
 class MatchJournal:
-    """The first line has the seed and the hashes of the bots' files, and each other is an outcome.
+    """A file in the cache, which is found again by the match's bots, rules and options.
 
+    Its first line has the seed and the hashes of the bots' files, and each other line is a deal's outcome.
     The caller closes it.
     """
 
     def __init__(
         self, match: Match, files: dict[str, str], any_seed: bool, resume: bool, ask: Callable[[int], bool]
     ) -> None:
-        """With `any_seed`, the match is the same whatever its seed, and a resumed one has its old one.
+        """Open the match's journal. Raises `Failure` if it is to be resumed and cannot be.
 
-        Before the deals of a run that was cut short are thrown away, we `ask` whether to resume it after all.
+        With `any_seed`, the seed plays no part in finding the journal, and a resumed match gets its old seed
+        back. Before the deals of a run that was cut short are thrown away, `ask` is called with their number,
+        and returns whether to resume after all.
         """
         folder, seed = FOLDERS.user_cache_path / "arena", -any_seed or match.seed
         self._path = folder / f"{_name(match, seed)}.jsonl"
@@ -79,7 +82,10 @@ class MatchJournal:
                 raise Failure(f"There is no such match to resume. {why}") from None
 
     def _take_over(self, older: Path) -> None:
-        """Release 0.2.0 began a journal with only the seed, and had its hashes in the journal's name."""
+        """Convert the journal that release 0.2.0 kept of this match, if there is one.
+
+        That release began a journal with only the seed, and had the hashes in the journal's name.
+        """
         with suppress(FileNotFoundError, ValueError):
             with older.open("rb") as lines:
                 header = _header(int(lines.readline(_LONGEST_LINE)), self.files)
@@ -90,7 +96,10 @@ class MatchJournal:
             older.with_suffix(".unfinished").rename(self._unfinished)
 
     def _survey(self) -> tuple[int, int, int]:
-        """Return the seed, the number of deals, and the length of the whole lines. Raises `Failure`."""
+        """Return the seed, the number of deals, and the length in bytes of the complete lines.
+
+        Raises `Failure` if the journal is damaged, or if a bot's file has changed.
+        """
         lines = self._lines()
         first, now = next(lines, b""), _by_safe_name(self.files)
         try:
@@ -107,7 +116,7 @@ class MatchJournal:
         return seed, deals, length
 
     def _lines(self) -> Iterator[bytes]:
-        """A last line that was cut short is left out."""
+        """Yield the complete lines, leaving out a last one that was cut short."""
         with self._path.open("rb") as opened:
             while (line := opened.readline(_LONGEST_LINE)).endswith(b"\n"):
                 yield line
@@ -122,7 +131,7 @@ class MatchJournal:
         self._held.close()
 
     def earlier(self) -> Iterator[DealOutcome]:
-        """Yield the outcomes that it had when it was opened."""
+        """Yield the outcomes that were in the journal when it was opened."""
         for line in islice(self._lines(), 1, 1 + self.deals) if self.deals else ():
             try:
                 number, pair_stats, conducts, worst_seating, *more = orjson.loads(line)
@@ -156,12 +165,12 @@ def _conduct(fields: dict[str, Any]) -> Conduct:
 
 
 def _by_safe_name(files: dict[str, str]) -> dict[str, str]:
-    """A file's name need not be UTF-8, and JSON must."""
+    """Escape whatever in the paths is not UTF-8, since JSON cannot hold it."""
     return {path.encode(errors="backslashreplace").decode(): digest for path, digest in files.items()}
 
 
 def _name(match: Match, seed: int) -> str:
-    """It depends only on what was asked for, so that a later release finds the same journal."""
+    """Name a journal only by what was asked for, so that a later release finds the same one."""
     bots = [
         (each.label, str(each.hand_in or _lasting_source(each) or each.command), each.parameters)
         for each in match.bots
@@ -175,7 +184,7 @@ def _name(match: Match, seed: int) -> str:
 
 
 def _name_in_0_2_0(match: Match, seed: int) -> str:
-    """That release named a journal by how Python printed the match, and by its files' hashes."""
+    """Name a journal as release 0.2.0 did: by how Python printed the match, and by its files' hashes."""
 
     def printed(named: NamedBot) -> str:
         command = named.command

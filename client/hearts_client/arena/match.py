@@ -1,4 +1,4 @@
-"""What is to be played, and who sits where."""
+"""What a match is: its bots and their labels, its rules, and who sits where in each deal."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -21,16 +21,16 @@ Group = tuple[int, ...]  # the bots that share a table
 @frozen(kw_only=True)
 class Match:
     bots: tuple[NamedBot, ...]
-    entries: tuple[NamedBot, ...] = ()  # the bots, and those that have been disqualified
+    entries: tuple[NamedBot, ...] = ()  # every entrant, including those that could not be loaded
     rules: Rules
     seed: int
     whole_games: bool = False
     mixed: bool = False  # Each side of a table is a different bot.
     gauntlet: bool = False  # Only the first bot meets the others.
     timeout: float = 10
-    fresh: bool = False  # a new process for each seating of each deal, and not only of each batch
-    sandbox: int = 0  # the megabytes that each bot has in one; 0 for none
-    echo: bool = False  # what the bots print
+    fresh: bool = False  # Start new processes for each seating of each deal, and not only of each batch.
+    sandbox: int = 0  # the megabytes that each bot has in its sandbox, or 0 for no sandbox
+    echo: bool = False  # Show what the bots print.
     keep_records: bool = False
 
     @cached_property
@@ -47,9 +47,10 @@ class Match:
         return Game(self.rules, hand_number=hands_before), Random(f"{self.seed} {deal}")
 
     def groups(self, deal: int, out: Collection[int] = ()) -> list[Group]:
-        """Those that play a deal: every pair, or else one mixed table; but none with a bot that is `out`.
+        """Return the groups of bots that play a deal: every pair, or else one mixed table.
 
-        In each run of as many mixed deals as there are bots, every bot plays equally often.
+        A group is left out if it has a bot that is `out`. In each run of as many mixed deals as there are
+        bots, every bot plays equally often.
         """
         if not self.mixed:
             return [pair for pair in self.pairs if pair[0] not in out and pair[1] not in out]
@@ -61,9 +62,10 @@ class Match:
         return [] if any(bot in out for bot in table) else [table]
 
     def seatings(self, group: Group) -> list[Seating]:
-        """Each bot holds every hand equally often. Partners are always the same bot.
+        """Return the ways in which a group is seated, so that each bot holds every hand equally often.
 
-        A mixed table is turned round. A pair shares it in every way that is as even as can be.
+        A mixed table is rotated. A pair shares the table in every way that is as even as can be. Partners are
+        always the same bot.
         """
         sides, seats = len(self.rules.sides), range(self.rules.players)
         if self.mixed:
@@ -74,7 +76,7 @@ class Match:
 
 
 def with_distinct_labels(bots: Sequence[NamedBot]) -> tuple[NamedBot, ...]:
-    """Those of one name are called by what differs in their parameters or paths, or else numbered."""
+    """Relabel bots that share a label by what differs in their parameters or paths, or else by number."""
     labels = [_by_parameters(each, bots) for each in bots]
     for label in (label for label, times in Counter(labels).items() if times > 1):
         twins = {
@@ -96,7 +98,7 @@ def with_distinct_labels(bots: Sequence[NamedBot]) -> tuple[NamedBot, ...]:
 
 
 def _by_parameters(named: NamedBot, bots: Sequence[NamedBot]) -> str:
-    """A label is cut short, perhaps before the part that differs."""
+    """Return a label with only the parameters that differ, as the usual one may be cut short before them."""
     twins = [each for each in bots if each.label == named.label and not each.is_renamed]
     own = [pair for pair in named.parameters if any(pair not in each.parameters for each in twins)]
     if named.is_renamed or not own:

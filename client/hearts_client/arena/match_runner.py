@@ -41,7 +41,10 @@ class MatchPlan:
 def admit_bots(
     match: Match, at_once: int, say: Callable[[str], None], needed: str | None
 ) -> tuple[Match, dict[str, Unloadable]]:
-    """The match without the bots that cannot load, and by name why. It cannot go on without the `needed`."""
+    """Return the match without the bots that cannot be loaded, and the reason for each of those by label.
+
+    Raises `Failure` if too few are left, or if the bot labelled `needed` is not among them.
+    """
     bots, fewest = list(match.bots), match.fewest_bots
     if match.sandbox:
         say(check_sandbox(match.sandbox))
@@ -49,7 +52,7 @@ def admit_bots(
             if each.script in own_places(each, bots) and not each.hand_in and files_of(each)[1:]:
                 say(f"{each.label} is shown only its own file. For more, name its folder.")
         bots = [sandboxed(each, match.entries, match.sandbox) for each in bots]
-    # With none to spare, an engine plays whatever it does, and its author sees its faults.
+    # If no bot can be spared, engines are not tried first. A broken one plays, so its faults are shown.
     out = find_unloadable(bots, say, at_once, first_prompt() if len(bots) > fewest else None)
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
     if out and (len(left.bots) < fewest or needed in out):
@@ -75,6 +78,7 @@ def bots_files(bots: Iterable[NamedBot], outputs: tuple[Path, ...]) -> dict[str,
 
 
 class MatchRunner:
+    """Hands a match's deals to the workers, and adds up their outcomes as they come back."""
     def __init__(
         self, match: Match, plan: MatchPlan, journal: MatchJournal, say: Callable[[str], None]
     ) -> None:
@@ -93,7 +97,10 @@ class MatchRunner:
         )
 
     def play(self) -> Generator[int, None, None]:
-        """Yields how many deals each step has got further. Close it, and its processes have ended."""
+        """Play the match, yielding after each deal the change in the number of deals that count.
+
+        Closing the generator ends the match's processes.
+        """
         for outcome in self._journal.earlier():
             if self._is_over():
                 return
@@ -108,7 +115,11 @@ class MatchRunner:
         with closing(self._workers(Run(secrets.token_hex(8), self.match, str(Path.cwd()), files))) as workers:
 
             def next_order(size: int, ordered: int) -> Order | None:
-                """Deals that go with a disqualified bot are made up. The last are shared out evenly."""
+                """Return the next deals to play, or None if enough have been ordered.
+
+                Deals that were lost with a disqualified bot are made up, and the last deals are shared evenly
+                among the workers.
+                """
                 left = min(self._plan.deals, self.tally.deals_needed or self._plan.deals) - self.tally.deals
                 size = min(size, left - ordered, -(-left // workers.count))
                 playable = (number for number in numbers if self.match.groups(number, self.out))
@@ -145,6 +156,7 @@ class MatchRunner:
         return self.too_few or enough
 
     def _count(self, outcome: DealOutcome) -> int:
+        """Add a deal's outcome, and return the change in the number of deals that count."""
         before = self.tally.deals
         for bot, conduct in outcome.conduct.items():
             if conduct.first_fault and not self.conduct[bot].first_fault:
@@ -159,7 +171,7 @@ class MatchRunner:
         return self.tally.deals - before
 
     def _disqualify(self, bots: Iterable[int]) -> None:
-        """Everything is then added up again without them."""
+        """Disqualify those of the bots that deserve it, and add everything up again without them."""
         reasons = {bot: self.conduct[bot].why_disqualified(self.match.timeout) for bot in bots}
         if newly_out := {bot: why for bot, why in reasons.items() if why and bot not in self.out}:
             for bot, why in newly_out.items():

@@ -1,7 +1,8 @@
-"""Playing a batch of deals in all their seatings. What happens follows from the seed and each deal's number.
+"""The referee, which plays a batch of deals in all their seatings, or one deal under a debugger.
 
-No process may see one deal twice, or a bot that remembered would know the other hands. So the first seating
-of every deal in the batch is played, then every process is started afresh for the second, and so on.
+What happens follows from the seed and each deal's number. No process may see one deal twice, or a bot that
+remembered would know the other hands. So the first seating of every deal in the batch is played, then every
+process is started afresh for the second, and so on.
 """
 
 import math
@@ -36,11 +37,12 @@ from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Fault, Prompt, Update
 
-# Restarting is slow, and a hang slower. So after this many faults in a row a bot is not asked again in that
-# seating; and after this many timeouts in a row, in that deal against that opponent.
-_FAULTS, _TIMEOUTS = 3, 2
-THE_TABLE = -1  # a bot's opponent, where that is several others
-FAILED = "!"  # in a list of moves, goes before one that was made for a bot
+# Restarting a bot is slow, so after this many faults in a row it is not asked again in that seating.
+_FAULTS = 3
+# A hang is slower, so after this many in a row it is not asked again in that deal against that opponent.
+_TIMEOUTS = 2
+THE_TABLE = -1  # This stands for a bot's opponent at a mixed table, where it has several.
+FAILED = "!"  # In a list of moves, this marks one that was made for a bot after its fault.
 
 
 class PlayedBatch(NamedTuple):
@@ -56,7 +58,7 @@ class _Played(NamedTuple):
 
 
 class Referee:
-    """The caller closes it."""
+    """Plays deals between a match's bots, and starts their processes as needed. The caller closes it."""
 
     def __init__(self, match: Match, nursery: trio.Nursery) -> None:
         self._match, self._nursery = match, nursery
@@ -79,7 +81,7 @@ class Referee:
             remove_empty_groups()
 
     async def play(self, numbers: Sequence[int], out: Collection[int] = ()) -> PlayedBatch:
-        """Play these deals, but no table that has a bot which is `out`."""
+        """Play the deals with these numbers, leaving out every table that has a bot which is `out`."""
         match, began = self._match, time.perf_counter()
         self._timeouts.clear()
         self._in_this_batch.clear()
@@ -110,7 +112,10 @@ class Referee:
 
     @property
     def _restart_seconds(self) -> float:
-        """A short batch at mixed tables does not seat every bot, but a long one will."""
+        """An estimate of the time that a long batch would spend on starting processes.
+
+        A short batch at mixed tables does not seat every bot, but a long one will.
+        """
         match = self._match
         if match.fresh or not self._starts:
             return 0
@@ -118,6 +123,7 @@ class Referee:
         return fmean(self._starts) * (processes if match.mixed else len(self._starts))
 
     def _sum_up(self, outcome: DealOutcome, played: list[_Played]) -> None:
+        """Note in the outcome the first bot's worst seating, and where each author's bot did worst."""
         losses = [_first_bots_loss(each.seating, each.sheet) for each in played]
         outcome.worst_seating = losses.index(max(losses)) + 1 if losses else 1
         points = [
@@ -132,7 +138,7 @@ class Referee:
                     outcome.worst_plays[bot] = max(play, outcome.worst_plays.get(bot, play))
 
     async def play_seating(self, outcome: DealOutcome, seating: Seating) -> tuple[Game, str]:
-        """Return the game at its end, and its moves as a `WorstPlay` has them."""
+        """Play one seating of a deal. Return the finished game, and its moves as `WorstPlay` has them."""
         match, number = self._match, outcome.number
         self._faults.clear()
         self._table = frozenset(seating)
@@ -169,6 +175,8 @@ class Referee:
     async def ask(
         self, player: BotPlayer, bot: int, update: Update, outcome: DealOutcome
     ) -> tuple[str, ...] | None:
+        """Return the bot's choice, or None if it fails or is not asked. Its conduct is noted in the outcome.
+        """
         if bot not in outcome.conduct:
             outcome.conduct[bot] = Conduct()
         conduct, lately = outcome.conduct[bot], self._in_this_batch[bot]
@@ -201,7 +209,7 @@ class Referee:
         return choice
 
     def _player(self, bot: int, nth_seat: int) -> BotPlayer:
-        """A bot has one for each seat that it holds at once."""
+        """Return a player for the bot, which needs a separate one for each seat that it holds at once."""
         if (bot, nth_seat) not in self._players:
             self._players[bot, nth_seat] = self.new_player(self._match.bots[bot])
         return self._players[bot, nth_seat]
@@ -215,7 +223,7 @@ class Referee:
 
     def _record(self, game: Game, seating: Seating, number: int, entries: list[record.Entry]) -> bytes:
         rules = game.rules
-        if not self._match.whole_games:  # As the only hand of a game, with the pass that it had.
+        if not self._match.whole_games:  # It is recorded as a game of one hand, with the pass that it had.
             rules = evolve(rules, hands=1, passing=rules.direction(game.pass_offset))
         names = [f"{self._match.bots[bot].label[:21]} {seat}" for seat, bot in enumerate(seating, 1)]
         header = record.Header.of(rules, names, f"deal {number}", "")
@@ -223,7 +231,7 @@ class Referee:
 
 
 def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[DealOutcome]) -> None:
-    """The bot's conduct in the whole batch goes with that deal, since none of its deals there can count."""
+    """Move the bot's conduct in the whole batch to its first deal, since none of them can count."""
     seated, whole = [each for each in outcomes if bot in each.conduct], Conduct(stopped=why)
     for each in seated:
         whole.add(each.conduct.pop(bot))
@@ -231,6 +239,7 @@ def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[DealOutcome]) -
 
 
 def _credit(outcome: DealOutcome, group: Group, seating: Seating, game: Game) -> None:
+    """Add a finished game to the figures of each bot that played in it."""
     for bot in group:
         stats = outcome.pair_stats.setdefault(
             (bot, THE_TABLE if group[2:] else sum(group) - bot), PairStats()
@@ -246,7 +255,7 @@ def _credit(outcome: DealOutcome, group: Group, seating: Seating, game: Game) ->
 
 
 def _first_bots_loss(seating: Seating, sheet: Sheet) -> float:
-    """How many more points a hand it took than the others."""
+    """Return how many more points a hand the match's first bot took than the others."""
     if 0 not in seating:
         return -math.inf
     scores = [(bot, score) for line in sheet for bot, score in zip(seating, line.scores, strict=True)]
@@ -256,6 +265,7 @@ def _first_bots_loss(seating: Seating, sheet: Sheet) -> float:
 
 
 class _Narrator(Referee):
+    """A referee that runs one bot in this process, and says each choice that it makes."""
     def __init__(self, match: Match, nursery: trio.Nursery, bot: int, say: Callable[[str], None]) -> None:
         super().__init__(match, nursery)
         self._bot, self._say = bot, say
@@ -276,7 +286,10 @@ class _Narrator(Referee):
 
 
 def debug(match: Match, bot: int, deal: int, seat: int | None, say: Callable[[str], None]) -> None:
-    """Each seating in which the bot has that seat, counted from 1, or any."""
+    """Play one deal again with the bot in this very process, for a debugger or a profiler.
+
+    It plays each seating in which the bot has that `seat`, counted from 1, or else any seat.
+    """
     named = match.bots[bot]
     seatings = [each for group in match.groups(deal) for each in match.seatings(group)]
     if not named.source:

@@ -1,4 +1,4 @@
-"""A match's results, for people and for spreadsheets."""
+"""A match's results as text, as rows for a spreadsheet, and as an HTML page."""
 
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
@@ -45,7 +45,7 @@ def table(results: MatchResults, bots: Sequence[BotResult]) -> list[list[str]]:
 
 
 def cross_table(results: MatchResults) -> list[list[str]]:
-    """How many points a hand the row's bot is better than the column's."""
+    """Return a table of how many points a hand the row's bot is better than the column's."""
     leads = {(pair.second, pair.first): pair.gap.mean for pair in results.pairs}
     leads |= {(second, first): -lead + 0.0 for (first, second), lead in leads.items()}
     order = results.order
@@ -155,6 +155,7 @@ _CHART, _ROW, _INSET = 240, 18, 6  # pixels
 
 
 def page(results: MatchResults) -> str:
+    """Return the results as one HTML page, which needs no other file and runs no script."""
     bots = results.ranking
     known = all(bot.rating.stderr is not None for bot in bots)
     heading, *rows = table(results, bots)
@@ -195,7 +196,7 @@ def _row(cells: list[str], tag: str, second: str = "") -> str:
 
 
 def _bars(intervals: list[tuple[float, float]]) -> list[str]:
-    """On one scale, with a line at 0."""
+    """Draw each (mean, reach) interval as an SVG error bar. They share one scale, with a line at 0."""
     low, high = min(mean - reach for mean, reach in intervals), max(mean + reach for mean, reach in intervals)
 
     def x(rating: float) -> str:

@@ -1,4 +1,4 @@
-"""How a bot has behaved in a match, and the one rule by which it is disqualified."""
+"""What a match produces: each bot's conduct, each deal's outcome, and the final results."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from attrs import Factory, asdict, define, frozen
 from hearts_client.arena.match import Match, Pair
 from hearts_protocol.text import counted
 
-NOT_ASKED = "not asked"  # the kind of fault that a move counts as if the bot has been given up on for a while
+NOT_ASKED = "not asked"  # A move counts as this kind of fault while the bot is being passed over.
 _MOST_TIMEOUTS = 6
 _MOST_RESTARTS, _MOVES_A_RESTART = 30, 10
 _MOST_FAULTS = 30
@@ -26,7 +26,10 @@ class FaultExample:
 
 @define
 class Conduct:
-    """It is kept in journals, so a new field needs a default."""
+    """How a bot has behaved, and the one rule by which it is disqualified.
+
+    It is kept in journals, so a new field needs a default.
+    """
 
     moves: int = 0  # that it made without a fault
     seconds: float = 0
@@ -56,7 +59,7 @@ class Conduct:
         return 1000 * self.longest
 
     def why_too_slow(self, timeout: float) -> str:
-        """Return a sentence if its timeouts or restarts are holding the whole match up."""
+        """Return a sentence if the bot's timeouts or restarts are holding the match up, and otherwise ""."""
         if self.faults["timeout"] >= _MOST_TIMEOUTS:
             return f"It ran out of time {_MOST_TIMEOUTS} times, with {timeout:g} s for a move."
         if self.restarts >= max(_MOST_RESTARTS, self.moves / _MOVES_A_RESTART):
@@ -66,7 +69,11 @@ class Conduct:
         return self.stopped
 
     def why_disqualified(self, timeout: float) -> str:
-        """Return a sentence if it is. With faults at most of its moves, its mark would not be its own."""
+        """Return a sentence if the bot is to be disqualified, and otherwise "".
+
+        It is if it is too slow, or has failed at most of its moves, since its score would then not be its
+        own.
+        """
         failed = self.faults.total()
         is_clear = failed - self.faults[NOT_ASKED] >= _MOST_FAULTS
         if why := self.why_too_slow(timeout):
@@ -93,7 +100,7 @@ class PairStats:
 
 
 class WorstPlay(NamedTuple):
-    """Where in a deal a bot did worst. Its feedback is drawn from these."""
+    """The seat and seating of a deal in which a bot did worst. Its feedback is drawn from these."""
 
     loss: float  # the points a hand that it took beyond the mean for those cards
     seat: int
@@ -102,6 +109,7 @@ class WorstPlay(NamedTuple):
 
 @define
 class DealOutcome:
+    """What happened in one deal, over all its seatings."""
     number: int
     pair_stats: dict[Pair, PairStats]  # by the bot and its opponent
     conduct: dict[int, Conduct]  # by bot

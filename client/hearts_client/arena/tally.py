@@ -1,4 +1,7 @@
-"""Adding up a match between pairs. One deal, in all its seatings, is one sample."""
+"""The statistics of a match: means, their errors, and tests of whether it is settled.
+
+One deal, in all its seatings, is one sample.
+"""
 
 import heapq
 import math
@@ -24,13 +27,14 @@ from hearts_client.arena.results import (
 from hearts_protocol.game.rules import Rules
 
 NINETY_FIVE = 1.96  # standard errors
-# Student's t for 95%, by the number of samples less one. Past these, a formula is close enough.
+# These are Student's t for 95%, by the number of samples less one. Past them, a formula is close enough.
 _FEW = (math.inf, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
-# The shares of its wealth that each of several gamblers stakes on every sample.
+# Each gambler of a `BettingTest` stakes one of these shares of its wealth on every sample.
 _STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
 
 
 class Mean:
+    """A running mean, with its standard error."""
     def __init__(self) -> None:
         self.count = 0
         self.mean = 0.0
@@ -52,7 +56,7 @@ class Mean:
 
     @property
     def excludes_zero(self) -> bool:
-        """Whether its 95% interval does. That is a fair test only for a fixed number of samples."""
+        """True if the 95% interval leaves out 0. That is a fair test only for a fixed number of samples."""
         free = max(self.count - 1, 0)
         errors = _FEW[free] if free < len(_FEW) else NINETY_FIVE + 2.372 / free + 3.2 / free**2
         return self.stderr is not None and abs(self.mean) > errors * self.stderr
@@ -67,7 +71,7 @@ class BettingTest:
     """
 
     def __init__(self, bound: float, alpha: float, signs: tuple[int, ...] = (1, -1)) -> None:
-        """With one of the `signs`, it tests only whether the mean is on that side."""
+        """With only one of the `signs`, it tests only whether the mean is on that side of zero."""
         self._bound, self._goal = bound, 1 / alpha
         self._wealth = dict.fromkeys((sign * stake for stake in _STAKES for sign in signs), 1.0)
         self.settled = False
@@ -81,7 +85,7 @@ class BettingTest:
 
 
 class MarginTest:
-    """Tests whether the mean is within ±`margin`, by one wager against each end of that."""
+    """Tests whether the mean is within ±`margin`, by one `BettingTest` against each end of that range."""
 
     def __init__(self, bound: float, alpha: float, margin: float) -> None:
         self._tests = {sign * margin: BettingTest(bound + margin, alpha, (sign,)) for sign in (1, -1)}
@@ -99,19 +103,20 @@ ALPHA = 0.05
 
 
 def _widest_gap(rules: Rules) -> int:
-    """No two seats' scores for a hand can differ by more."""
+    """Return the most by which two seats' scores for one hand can differ."""
     most = max(rules.moon_points, rules.sun)
     return most - rules.jack_of_diamonds - 2 * rules.no_trick_bonus
 
 
 class PairTally:
+    """Adds up a match in which the bots meet in pairs."""
     def __init__(self, match: Match, out: Collection[int], worst: int, margin: float | None = None) -> None:
-        """The bots that are `out` are left out, with every pair that they are in."""
+        """The bots that are `out` are ignored, and so is every pair that they are in."""
         self._match, self._keep = match, worst
         self._bots = [bot for bot in range(len(match.bots)) if bot not in out]
         self._pairs = [pair for pair in match.pairs if {*pair} <= {*self._bots}]
         self.deals = 0
-        self.deals_needed: int | None = None  # A wager gives no estimate of when it will be settled.
+        self.deals_needed: int | None = None  # A betting test cannot say when it will be settled.
         self._means: defaultdict[tuple[str, object], Mean] = defaultdict(Mean)
         self._totals = [PairStats() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat
@@ -147,7 +152,7 @@ class PairTally:
             own = [(bot, other) for other in bots if (bot, other) in points]
             self._means["points", bot].add(fmean(points[pair] for pair in own))
             self._means["wins", bot].add(fmean(wins[pair] for pair in own))
-            # The least-squares fit to all the pairs' differences.
+            # The rating is the least-squares fit to all the pairs' differences.
             rating = -sum(gaps[pair] for pair in own) / len(bots)
             if match.gauntlet and bot:
                 rating = gaps[0, bot] - sum(gaps[0, other] for other in bots[1:]) / len(bots)
@@ -198,14 +203,19 @@ class PairTally:
         )
 
 
-_LEAST_DEALS = 30  # for each bot, before the errors are trusted. With fewer they come out too small.
+_LEAST_DEALS = 30  # Errors are given once each bot has this many deals. With fewer they come out too small.
 _LOOK_EVERY = 100  # deals
 _TO_SPARE = 1.05  # One more batch costs more than a few deals too many.
 
 
 class MixedTally:
+    """Adds up a match at mixed tables.
+
+    A bot's points, less the mean of its table's, are taken to be the mean rating there less its own. The
+    ratings are the least-squares fit, and their errors come from how each deal departs from it.
+    """
     def __init__(self, match: Match, out: Collection[int], margin: float | None) -> None:
-        """The bots that are `out` are left out, with every deal that they sat in."""
+        """The bots that are `out` are ignored, and so is every deal that they sat in."""
         self._match, self._margin = match, margin
         self._in = [bot for bot in range(len(match.bots)) if bot not in out]
         self._outcomes: list[DealOutcome] = []
@@ -280,7 +290,10 @@ class MixedTally:
 
 
 def fit(tables: Array, points: Array, bots: int) -> tuple[Array, Array]:
-    """From [deal, side]: the ratings, which add up to 0, and their covariance."""
+    """Return the ratings, which add up to 0, and their covariance.
+
+    `tables` says which bot had each side, and `points` what it took. Both are arrays of [deal, side].
+    """
     deals, sides = tables.shape
     gains = points.mean(1, keepdims=True) - points
     design = np.zeros((bots, bots))

@@ -1,4 +1,8 @@
-"""A process that plays deals: a match and then batches come in, and their outcomes go out, as pickles."""
+"""The program that each of the arena's worker processes runs. `workers.py` starts it by name.
+
+It reads pickles from standard input: first the match and the folder to play in, and then one order after
+another. It answers each order on standard output, with a pickled `PlayedBatch` or `Failure`.
+"""
 
 import io
 import os
@@ -18,6 +22,7 @@ _IDLE_SECONDS = 300  # On a cluster, whoever asked for the match may have gone.
 
 
 async def serve() -> None:
+    """Play orders until the input ends, or until none has come for a long time."""
     orders, outcomes = io.BufferedReader(claim_stdin()), claim_stdout()
 
     async def next_order() -> Any:

@@ -1,4 +1,4 @@
-"""Spreading batches of deals over processes. Their outcomes come back in the deals' order."""
+"""The pool of processes over which batches of deals are spread. Outcomes come back in the deals' order."""
 
 import os
 import pickle
@@ -17,7 +17,7 @@ from hearts_client.bots import REPEATABLE
 from hearts_io.system import APART
 from hearts_protocol.errors import Failure
 
-_AHEAD = 8  # batches for each worker, so that one slow batch does not leave the others idle
+_AHEAD = 8  # This many batches a worker may be pending, so that one slow batch leaves no other worker idle.
 # A batch is made long enough that restarting its bots adds about this share to it, within these times.
 _RESTART_SHARE, _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 0.1, 120
 _FIRST_SIZE, _GROWTH = 2, 32
@@ -30,6 +30,7 @@ _lock = threading.Lock()
 
 
 class Run(NamedTuple):
+    """One running of a match, with all that a worker needs in order to take part."""
     id: str
     match: Match
     folder: str  # where the command was typed
@@ -37,6 +38,7 @@ class Run(NamedTuple):
 
 
 class Order(NamedTuple):
+    """The deals that a worker is to play as one batch."""
     numbers: list[int]
     out: frozenset[int]  # the bots that have been disqualified
 
@@ -68,7 +70,7 @@ class LocalWorkers:
         return batch
 
     def check(self) -> None:
-        """A process that is lost fails its batch, so there is nothing to watch."""
+        """Do nothing, since a process that is lost fails its own batch."""
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -101,13 +103,14 @@ def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) ->
 
 
 def _next_size(batch: PlayedBatch) -> int:
+    """Return how many deals to put in the next batch, going by how long this one took."""
     deals = len(batch.outcomes)
     seconds = min(max(batch.restart_seconds / _RESTART_SHARE, _SHORTEST_SECONDS), _LONGEST_SECONDS)
     return max(1, min(_GROWTH * deals, round(seconds * deals / max(batch.playing_seconds, 1e-3))))
 
 
 def play_batch(run: Run, order: Order) -> PlayedBatch:
-    """Play it in this thread's own process, which lasts from one batch to the next."""
+    """Play the order in the calling thread's own worker process, which lasts from one batch to the next."""
     orders: list[object] = [tuple(order)]
     with _lock:
         if run.id in _ended:
@@ -131,6 +134,7 @@ def play_batch(run: Run, order: Order) -> PlayedBatch:
 
 
 def end_run(run_id: str) -> None:
+    """End the run's worker processes on this machine, and let no more be started."""
     with _lock:
         _ended.add(run_id)
         own = [_processes.pop(key) for key in list(_processes) if key[0] == run_id]

@@ -1,10 +1,10 @@
 """The built-in opponents."""
 
-# A variable that the arena sets. Its prompt ids are then random numbers that follow from its seed, and a bot
-# must not let the time affect its choice.
+# The arena sets this environment variable. Its prompt ids are then random numbers that follow from its seed,
+# and a bot must not let the time affect its choice.
 REPEATABLE = "HEARTS_SEED_FROM_PROMPT"
 
-# The first is the house's default.
+# Each bot's class is named and not imported, as some need numpy. The first is the house's default.
 BUILT_IN = {
     "strong": "hearts_client.bots.neural:StrongBot",
     "expert": "hearts_client.bots.neural:ExpertBot",

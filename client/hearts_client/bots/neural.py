@@ -1,4 +1,4 @@
-"""`strong`: a policy network trained by self-play, with no search."""
+"""The built-in bots that play by the policy network: `strong`, `keen` and `expert`."""
 
 import math
 import os
@@ -22,6 +22,8 @@ from hearts_protocol.game.state import Kind
 
 
 class StrongBot(Bot):
+    """`strong` plays what a network trained by self-play likes best, with no search."""
+
     def __init__(self, weights: Path = SHIPPED) -> None:
         self._policy = load_policy(weights)
 
@@ -44,7 +46,10 @@ class StrongBot(Bot):
 
 
 class KeenBot(StrongBot):
-    habit = 11.0  # How much better a card must look, on average, to be noticed. It is a logarithm of odds.
+    """`keen` knows what `strong` knows, but errs as people do: out of habit, and not at random."""
+
+    # On average, a card must look this much better than the usual one to be noticed, as a logarithm of odds.
+    habit = 11.0
 
     def play(self, position: Position) -> Card:
         usual, best = rules_of_thumb.play(position), super().play(position)
@@ -59,7 +64,7 @@ class KeenBot(StrongBot):
 
 
 def _whim(position: Position) -> float:
-    """Between 0 and 1. It follows from the cards, so that a deal which is played again goes the same way."""
+    """Return a number between 0 and 1 that follows from the cards, so a replayed deal goes the same way."""
     return (zlib.crc32(" ".join((*position.hand, *sorted(position.played))).encode()) + 1) / 2**32
 
 
@@ -71,9 +76,11 @@ _LEAST_SECONDS = 0.05  # With less on the clock than a round takes, it trusts th
 
 
 class ExpertBot(StrongBot):
+    """`expert` takes the choices that the policy of `strong` likes, and checks them by search."""
+
     seconds = 0.25  # It starts no round of search that would end after this, or half its clock.
-    rounds = 2  # In the arena this is its limit instead, so that a match can be repeated.
-    repeatable = False  # It is so elsewhere too.
+    rounds = 2  # In the arena it is limited by rounds and not by time, so that a match can be repeated.
+    repeatable = False  # Set this to limit the search by rounds outside the arena too.
 
     def play(self, position: Position) -> Card:
         return self._choose(position)[0]

@@ -1,4 +1,4 @@
-"""`random`: any legal move. The bottom of the ladder."""
+"""The built-in bots that need no network, and so start without importing numpy."""
 
 import random
 from collections.abc import Sequence
@@ -10,6 +10,8 @@ from hearts_protocol.game.cards import Card
 
 
 class RandomBot(Bot):
+    """`random` makes any legal move, and is the weakest of the bots."""
+
     def play(self, position: Position) -> Card:
         return random.choice(position.options)
 
@@ -23,5 +25,7 @@ class RandomBot(Bot):
 
 
 class CasualBot(Bot):
+    """`casual` is a sensible player who goes by rules of thumb and never tries for the moon."""
+
     def play(self, position: Position) -> Card:
         return rules_of_thumb.play(position)

@@ -1,4 +1,4 @@
-"""`hearts arena`."""
+"""The `hearts arena` command, which measures bots against each other."""
 
 import secrets
 import sys
@@ -218,7 +218,7 @@ def _resume_after_all(deals: int) -> bool:
 
 
 def _play(runner: "MatchRunner", deals: int) -> bool:
-    """Whether it was interrupted."""
+    """Play the match with a progress bar, and return whether it was interrupted."""
     bar = click.progressbar(length=deals, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty())
     try:
         with closing(runner.play()) as steps, bar:

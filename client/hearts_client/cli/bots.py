@@ -1,4 +1,4 @@
-"""Commands that run one bot."""
+"""The commands that run one bot: `hearts bot`, `hearts engine` and `hearts check`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -98,7 +98,8 @@ def bot(
     for each in bots:
         if not name and names[each.label] != each.label:
             complain(f"{each.label} plays as {names[each.label]}.")
-    table = table or (bots[0].label if rules and seats > 1 else None)  # or each seat would open its own
+    # With rules and no table's name, each seat would open a table of its own.
+    table = table or (bots[0].label if rules and seats > 1 else None)
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
     plan = SeatGroup(
         wanted, games, start, seats * len(bots), click.echo, complain, trio.Event(), len(entrants) > 1
@@ -136,7 +137,7 @@ def _say_as(named: NamedBot, line: str) -> None:
 
 
 def _ready_to_play(entrants: list[NamedBot], sandbox: int) -> list[NamedBot]:
-    """Return those that load, each in its sandbox if there is to be one. Raises `Failure` if none does."""
+    """Return the entrants that load, each in its sandbox if one is wanted. Raises `Failure` if none does."""
     from hearts_client.runners.check_positions import first_prompt
     from hearts_client.runners.players import check_loads, find_unloadable
     from hearts_client.runners.sandbox import check_sandbox, sandboxed
@@ -171,7 +172,7 @@ def engine(named: NamedBot, timeout: float) -> None:
 def _relay(
     named: NamedBot, timeout: float, serve: Callable[[Callable[[Update], tuple[str, ...]]], None]
 ) -> None:
-    """Stand between an `exec:` engine and whoever runs us."""
+    """Pass updates and moves between our own standard streams and an `exec:` engine."""
     import trio
 
     from hearts_client.runners.players import player_for

@@ -1,4 +1,4 @@
-"""`hearts train`."""
+"""The `hearts train` command, which trains a bot by self-play."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Teaching with the expert's search: hints during a game, and a review after it."""
+"""The coach, which teaches with hints during a game, a review after it, puzzles and a guided hand."""

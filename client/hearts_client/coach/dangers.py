@@ -1,4 +1,7 @@
-"""Telling that a rival's moon is on, and what would stop it. Each statement is a fact of the position."""
+"""Warnings for the player: that a rival may be shooting the moon, or that a card is a costly blunder.
+
+Everything that a warning states is a fact of the position.
+"""
 
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import name_of
@@ -10,20 +13,20 @@ _PLAIN_HEARTS, _HEARTS_WITH_THE_QUEEN = 4, 2
 
 
 def shooter(position: Situation) -> int | None:
-    """The rival who has taken every penalty so far, where that is known and could become a moon."""
+    """Return the rival who is known to have taken every penalty so far, if that could become a moon."""
     rules, scorers = position.rules, position.scorers
     if len(scorers) != 1 or rules.moon == "off" or position.is_ours(scorers[0]):
         return None
     to_be_taken = *position.hand, *position.unseen, *(position.trick.cards if position.trick else ())
     if rules.penalties.keys().isdisjoint(to_be_taken):
         return None
-    if rules.kitty_size and not position.view.buried:  # Its winner may have buried one.
+    if rules.kitty_size and not position.view.buried:  # The kitty's winner may have buried a penalty.
         return scorers[0] if position.view.tricks[0].winner == scorers[0] else None
     return scorers[0]
 
 
 def moon_is_obvious(position: Situation) -> bool:
-    """Whether anyone who was counting would see it coming."""
+    """Return whether anyone who was counting the points would see a rival's moon coming."""
     if (seat := shooter(position)) is None:
         return False
     taken = [card for trick in position.view.tricks if trick.winner == seat for card in trick.cards]
@@ -32,7 +35,7 @@ def moon_is_obvious(position: Situation) -> bool:
 
 
 def is_sure_to_win(position: Situation, card: Card) -> bool:
-    """The open trick, or the one that it leads."""
+    """Return whether the card must take the open trick, or the trick that it leads."""
     top = position.trick.top_card if position.trick else card
     unbeatable = not position.unseen_above(card) or all(
         card.suit in position.voids[s] for s in position.yet_to_play
@@ -41,7 +44,7 @@ def is_sure_to_win(position: Situation, card: Card) -> bool:
 
 
 def stops_the_moon(position: Situation, card: Card) -> bool:
-    """Whatever the others hold or play."""
+    """Return whether playing the card ends a rival's moon, whatever the others hold or play."""
     seat, cards = shooter(position), (*(position.trick.cards if position.trick else ()), card)
     if seat is None or not any(each in position.rules.penalties for each in cards):
         return False
@@ -60,7 +63,7 @@ def moon_stoppers(position: Situation) -> list[Card]:
 
 
 def moon_warning(position: Situation) -> str:
-    """For a position that has a `shooter`."""
+    """Say who may be shooting the moon, and what would stop them. The position must have a `shooter`."""
     seat = shooter(position)
     assert seat is not None
     points = counted(position.penalties_taken(seat), "point")
@@ -79,7 +82,10 @@ _LARGE = 6 / 26  # in moons
 
 
 def blunder_warning(position: Situation, card: Card) -> str:
-    """Nothing, unless the loss is a fact of the position and the search agrees that it is a large one."""
+    """Return a warning against playing the card, or "" if there is no need of one.
+
+    There is one only if the loss is a fact of the position, and the search agrees that it is large.
+    """
     for better, words in (_takes_the_queen(position, card), _lets_the_moon_through(position, card)):
         if better and _is_much_better(position, better, card):
             return words
@@ -87,6 +93,7 @@ def blunder_warning(position: Situation, card: Card) -> str:
 
 
 def _takes_the_queen(position: Situation, card: Card) -> tuple[Card | None, str]:
+    """If the card needlessly takes the Q♠, return a better card and the warning."""
     table = position.trick.cards if position.trick else ()
     if QUEEN_OF_SPADES not in (*table, card) or not is_sure_to_win(position, card):
         return None, ""
@@ -99,6 +106,7 @@ def _takes_the_queen(position: Situation, card: Card) -> tuple[Card | None, str]
 
 
 def _lets_the_moon_through(position: Situation, card: Card) -> tuple[Card | None, str]:
+    """If the card needlessly completes a rival's moon, return a better card and the warning."""
     to_come = {*position.unseen, *position.hand} - {card}
     if position.yet_to_play or to_come & set(position.rules.penalties) or stops_the_moon(position, card):
         return None, ""
@@ -107,7 +115,7 @@ def _lets_the_moon_through(position: Situation, card: Card) -> tuple[Card | None
 
 
 def _is_much_better(position: Situation, better: Card, card: Card) -> bool:
-    """It may be the price of a moon, or of the game."""
+    """Check by search, since an apparent blunder may be the price of a moon, or of winning the game."""
     from hearts_client.ai.network import load_policy
     from hearts_client.ai.search import Judgement  # It brings numpy, and few cards get this far.
 

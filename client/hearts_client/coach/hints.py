@@ -1,4 +1,8 @@
-"""What to do now, and what each choice is likely to cost."""
+"""Hints: what to do now, why, and what each choice is likely to cost.
+
+Each reason is a fact of the position, or of the deals that were tried. With a kitty, an unseen card may be
+buried, so no reason claims that anyone holds one.
+"""
 
 from typing import NamedTuple
 
@@ -22,9 +26,9 @@ _AS_GOOD = "no other choice is clearly better"
 
 class HintRow(NamedTuple):
     choice: Cards
-    points: float  # that you can expect in this hand
-    rivals: float  # and each of them
-    winning: float | None  # your chance of the game, once its end is in sight
+    points: float  # what the player can expect to take in this hand
+    rivals: float  # what each rival can expect to take
+    winning: float | None  # the player's chance of the game, once its end is in sight
 
 
 @frozen
@@ -32,12 +36,12 @@ class Hint:
     choice: Cards
     advice: str
     warning: str
-    table: list[HintRow]  # the advised one first
-    as_good: list[Cards]  # those that cannot be told from it, with it first
+    table: list[HintRow]  # with the advised choice first
+    as_good: list[Cards]  # the advised choice, and then those that the search cannot tell from it
 
 
 def hint(position: Situation) -> Hint:
-    """The same position always gets the same one."""
+    """Return the advice for a position. The same position always gets the same advice."""
     policy, most = load_policy(), len(position.options) if position.count == 1 else _PASSES
     judged = Judgement(position, policy, candidates(position, policy, most, any_card=True)).weigh(_DEALS)
     best, playouts = judged.best, judged.playouts
@@ -76,7 +80,7 @@ def hint(position: Situation) -> Hint:
 
 
 def _why_not(best: HintRow, others: list[HintRow]) -> list[str]:
-    """A word on each kind of figure in the table that seems to contradict the advice."""
+    """Return a sentence for each kind of figure in the table that seems to contradict the advice."""
 
     def lead(row: HintRow) -> float:
         return round(row.rivals, 1) - round(row.points, 1)
@@ -102,7 +106,7 @@ _TELLING = 0.25  # the share of the deals in which two choices must differ, for 
 
 
 def reason(position: Situation, choice: Cards) -> str:
-    """Empty if there is nothing to say."""
+    """Return a clause that says what is good about the choice, or "" if there is nothing to say."""
     if position.prompt.kind != Kind.PLAY:
         return _for_shedding(position, choice)
     (card,) = choice
@@ -117,7 +121,10 @@ def reason(position: Situation, choice: Cards) -> str:
 
 
 def turning_point(playouts: Playouts, better: int, worse: int, telling: float = _TELLING) -> tuple[str, str]:
-    """The greatest event of the hand that sets two choices apart: a theme, and a reason. Empty if none."""
+    """Return the theme of the greatest event that sets two choices apart, and a clause about it.
+
+    Both are "" if no event differs between the choices in as much as the `telling` share of the deals.
+    """
     events = [
         ("shoot", "you shot the moon", playouts.moon, 1),
         ("stop", "a rival shot the moon", playouts.moon_against, -1),

@@ -37,6 +37,8 @@ CLOSING = (
 
 
 class LessonNote(NamedTuple):
+    """What the lesson says about one decision, and the cards that it advises."""
+
     topic: str
     text: str
     advised: Cards

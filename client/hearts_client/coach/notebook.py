@@ -1,4 +1,4 @@
-"""What the coach remembers of a player: their mistakes, their results and their puzzles."""
+"""The notebook, in which the coach keeps a player's mistakes, results and puzzles between games."""
 
 import zlib
 from collections.abc import Iterator
@@ -32,13 +32,16 @@ THEMES = {
 
 @frozen
 class Puzzle:
-    """It is saved, so a new field needs a default."""
+    """A position with one answer that is clearly best, going by what the seat can know.
+
+    Puzzles are saved, so a new field needs a default.
+    """
 
     theme: str
     view: View
     prompt: Prompt
-    given: Cards  # Where several cards are chosen together, all but one.
-    answers: Cards  # More than one only if they come to the same.
+    given: Cards  # Where several cards are chosen together, all but one of them are given.
+    answers: Cards  # There are several only if they have the same effect.
     why: str
 
     @property
@@ -52,26 +55,28 @@ class Puzzle:
 
 @cache
 def book() -> list[Puzzle]:
+    """Return the puzzles that come with Hearts."""
     return [from_json(line, Puzzle) for line in BOOK.read_bytes().splitlines()]
 
 
 VERSION = 1
-_HANDS, _GAMES, _PUZZLES = 2000, 100, 60  # The latest are kept.
-_BACK_AFTER = 3  # other puzzles
+# The notebook keeps this many of the latest hands, games and puzzles.
+_HANDS, _GAMES, _PUZZLES = 2000, 100, 60
+_BACK_AFTER = 3  # A failed puzzle comes back after this many others.
 _PATIENCE_SECONDS = 10
 
 
 @frozen
 class StudiedHand:
     id: int
-    started: str  # when its game did
-    lost: dict[str, float]  # by area of the game
+    started: str  # when its game started
+    lost: dict[str, float]  # the points that mistakes cost, by area of the game
 
 
 @frozen
 class GameResult:
     id: int
-    level: str  # of all the opponents
+    level: str  # the bot that all the opponents were
     won: bool
     last: bool
 
@@ -84,7 +89,7 @@ class Attempt:
 
 @define
 class Notes:
-    """It is saved, so a new field needs a default."""
+    """The contents of the notebook. They are saved, so a new field needs a default."""
 
     version: int = VERSION
     hands: list[StudiedHand] = Factory(list)
@@ -93,7 +98,11 @@ class Notes:
     attempts: list[Attempt] = Factory(list)  # the latest at each puzzle, oldest first
 
     def next_puzzle(self) -> Puzzle:
-        """One that was failed a few puzzles ago; or else a new one, their own first; or else the stalest."""
+        """Choose a puzzle that was failed a few puzzles ago, if there is one.
+
+        Failing that, choose a new one, with those from the player's own games first; and failing that, the
+        one that was tried longest ago.
+        """
         by_id = {each.id: each for each in (*self.puzzles[::-1], *book())}
         tried = [each for each in self.attempts if each.puzzle in by_id]
         due = [each.puzzle for each in tried[:-_BACK_AFTER] if not each.solved]
@@ -109,7 +118,7 @@ class Notebook:
         self.file = file or FOLDERS.user_data_path / "notebook.json"
 
     def read(self) -> Notes:
-        """Raises `Failure`."""
+        """Return the saved notes, or empty ones if there are none. Raises `Failure` at a bad file."""
         try:
             fields = orjson.loads(read_text(self.file).strip() or "{}")
             notes = structure(fields, Notes)
@@ -124,7 +133,10 @@ class Notebook:
 
     @contextmanager
     def changing(self) -> Iterator[Notes]:
-        """Read it, and save it after the block, while other threads and clients wait. Raises `Failure`."""
+        """Yield the notes, and save them after the block. Other threads and clients wait meanwhile.
+
+        Raises `Failure` if they cannot be read or saved.
+        """
         with ExitStack() as held:
             with writing(self.file):
                 private_folder(self.file.parent)

@@ -8,12 +8,14 @@ from hearts_protocol.text import counted
 
 LEVELS = ("casual", "keen", "strong", "expert")
 AREAS = ("the pass", "the queen", "moons", "the end of the hand", "the rest")
-_LATELY, _A_BAR = 50, 10  # hands
+_LATELY = 50  # At most this many hands count as recent.
+_A_BAR = 10  # Each bar of the trend stands for this many hands.
+# Another level is suggested to a player who won, or was last in, `_TELLING` of their latest `_GAMES`.
 _GAMES, _TELLING = 4, 3
 
 
 def _span(notes: Notes) -> int:
-    """How many hands count as lately."""
+    """Return how many of the latest hands count as recent."""
     return min(_LATELY, max(len(notes.hands) // 2, _A_BAR))
 
 
@@ -40,13 +42,13 @@ def summary(notes: Notes) -> list[str]:
 
 
 def trend(notes: Notes) -> list[float]:
-    """Points lost a hand, in each ten, with the latest last."""
+    """Return the mean points lost a hand in each run of ten hands, with the latest last."""
     lost = _lost(notes.hands)
     return [fmean(lost[at : at + _A_BAR]) for at in range(len(lost) % _A_BAR, len(lost), _A_BAR)]
 
 
 def by_area(notes: Notes) -> list[tuple[str, float]]:
-    """Points lost a hand, lately."""
+    """Return the mean points lost in each area of the game, over the recent hands."""
     hands, lost = notes.hands[-_span(notes) :], Counter[str]()
     for each in hands:
         lost.update(each.lost)
@@ -64,7 +66,7 @@ def puzzles(notes: Notes) -> str:
 
 
 def suggestion(notes: Notes) -> str:
-    """Nothing, while the level that they last played suits them."""
+    """Suggest harder or easier opponents, or return "" if the level last played suits the player."""
     if not notes.results or (level := notes.results[-1].level) not in LEVELS:
         return ""
     games, at = [each for each in notes.results if each.level == level][-_GAMES:], LEVELS.index(level)

@@ -1,4 +1,7 @@
-"""A seat's costliest decisions in a past game, judged only on what it could know at the time."""
+"""The review of a past game, which compares a seat's play with the expert's.
+
+Each decision is judged only on what the seat could know at the time.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -34,6 +37,8 @@ _AREAS = {"shoot": "moons", "stop": "moons", "queen": "the queen"}
 
 @frozen
 class Slip:
+    """A decision that was clearly a mistake, with the better choice and the points that it would have saved."""
+
     position: Situation
     made: Cards
     better: Cards
@@ -41,7 +46,7 @@ class Slip:
     stderr: float
     why: str
     area: str  # of the game: the pass, the queen, moons, the end of the hand, or the rest
-    as_good: list[Cards]  # as the better one
+    as_good: list[Cards]  # the choices that are as good as `better`
 
     @property
     def what_was_done(self) -> str:
@@ -60,13 +65,13 @@ class Slip:
 
 
 def could_matter(asked: Decision, view: View) -> bool:
-    """Whether it is a real choice of cards, in a hand whose points are still open."""
+    """Return whether the decision is a real choice of cards, in a hand whose points are still open."""
     is_a_choice = asked.kind != Kind.MOON and len(asked.options) > 1
     return is_a_choice and not is_settled(view.rules, view.tricks, view.buried)
 
 
 def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
-    """Those that the seat's last player made, and that could matter."""
+    """Return each decision that could matter and that the seat's last player made, with their choice."""
     found = []
     for before, after in pairwise(replay.moments):
         move, asked = after.entry, decision(before.game, seat)
@@ -84,7 +89,11 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
 
 
 def judge(position: Situation, made: Cards) -> Slip | None:
-    """The better choice is always the hint's. It is measured on fresh deals, so a lucky pick is no gain."""
+    """Return the mistake, if the choice that was made is clearly one.
+
+    The better choice is always the hint's. Its gain is measured on fresh deals, so that a choice which was
+    only lucky in the hint's deals shows none.
+    """
     policy, least = load_policy(), _LEAST_GAIN * position.rules.moon_points
     same = alike(position, made)
     others = [each for each in candidates(position, policy, _CHOICES, any_card=True) if each not in same]
@@ -110,17 +119,20 @@ def judge(position: Situation, made: Cards) -> Slip | None:
 
 
 class Review:
+    """One seat's mistakes in a game. They are found one decision at a time, by calling `judge_next`."""
+
     def __init__(self, replay: Replay, seat: int) -> None:
         self.seat, self.judged = seat, 0
         self.every_slip: list[Slip] = []  # the costliest first
         self.go_on_to(replay)
 
     def is_of(self, replay: Replay, seat: int) -> bool:
+        """Return whether this reviews that seat in that game, or in an earlier part of that game."""
         first, last = self.replay.moments[0], self.replay.moments[-1]
         return seat == self.seat and first == replay.moments[0] and last in replay.moments
 
     def go_on_to(self, replay: Replay) -> None:
-        """The same game, with more of its hands."""
+        """Extend the review to a later replay of the same game, which has more hands."""
         self.replay, self._decisions = replay, decisions(replay, self.seat)
 
     @property
@@ -137,7 +149,7 @@ class Review:
 
     @property
     def hands(self) -> list[int]:
-        """The numbers of those in which the player decided anything."""
+        """The numbers of the hands in which the player decided anything."""
         return sorted({position.view.hand_number for position, _ in self._decisions})
 
     @property
@@ -148,7 +160,7 @@ class Review:
         ]
 
     def judge_next(self) -> None:
-        """It takes a fraction of a second. The same game always gets the same review."""
+        """Judge one more decision, in a fraction of a second. A game always gets the same review."""
         if slip := judge(*self._decisions[self.judged]):
             self.every_slip = sorted([*self.every_slip, slip], key=lambda each: -each.gain)
         self.judged += 1
@@ -177,6 +189,7 @@ class Review:
 
 
 def experts_score(practice: Practice) -> int:
+    """Return what `expert` scores in a practice hand, from the player's seat and against the same bots."""
     bots = [resolve_name(BUILT_IN[name])() for name in ("expert", *practice.bots)]
     for bot in bots:
         if isinstance(bot, ExpertBot):

@@ -1,4 +1,4 @@
-"""From a finished review to the notebook."""
+"""What the coach puts in the notebook after a game: its result, its mistakes, and puzzles made from them."""
 
 import zlib
 
@@ -18,13 +18,16 @@ _WORTH_A_PUZZLE = 2 / 26  # in moons
 
 
 def _ids(replay: Replay) -> dict[int, int]:
-    """By hand's number. Its cards tell it from every other."""
+    """Return an id for each hand, by its number. The id is a hash of the cards that were dealt."""
     deals = [each.game for each in replay.moments if isinstance(each.entry, Deal)]
     return {game.hand_number: zlib.crc32(" ".join(sum(game.hands, ())).encode()) for game in deals}
 
 
 def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
-    """Only a whole game against one level says anything of that level."""
+    """Note how the game ended, if it was a whole game against one level of bot.
+
+    No other game says anything about how that level suits the player.
+    """
     game, header = replay.moments[-1].game, replay.header
     levels = {bot for other, bot in enumerate(header.bots) if other != seat}
     own = owners(replay.results)[seat]
@@ -37,7 +40,7 @@ def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
 
 
 def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:
-    """In the hands that it has not heard of. Returns those that might make puzzles."""
+    """Note the mistakes in the hands that the notebook lacks, and return those that might make puzzles."""
     ids, found = _ids(review.replay), []
     with notebook.changing() as notes:
         known = {each.id for each in notes.hands}
@@ -54,7 +57,7 @@ def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:
 
 
 def note_puzzle(notebook: Notebook, slip: Slip) -> None:
-    """Of a pass, all but one of the better cards are given."""
+    """Keep the mistake as a puzzle, if it makes one. In a pass, all but one of the better cards are given."""
     changed = next((card for card in slip.better if card not in slip.made), None)
     puzzle = set_puzzle(slip.position, tuple(card for card in slip.better if card != changed))
     if puzzle and not set(puzzle.answers) & set(slip.made):
@@ -63,12 +66,16 @@ def note_puzzle(notebook: Notebook, slip: Slip) -> None:
 
 
 _FIRST_DEALS, _DEEP_DEALS, _ERRORS = 48, 500, 3
-_MARGIN, _MARGIN_OF_A_PASS = 1.5 / 26, 0.8 / 26  # in moons, over every other choice
-_TELLING_CHANCE = 0.08  # of the game
+# A puzzle's answer must beat every other choice by this much, in moons.
+_MARGIN, _MARGIN_OF_A_PASS = 1.5 / 26, 0.8 / 26
+_TELLING_CHANCE = 0.08  # A gain of this much in the chance of the game is given as the reason.
 
 
 def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") -> Puzzle | None:
-    """If there is one here. The answer is picked in some deals, and has to hold up in many fresh ones."""
+    """Return the position as a puzzle, if a deep search finds one answer clearly best.
+
+    The answer is picked in a few deals, and then has to hold up in many fresh ones.
+    """
     policy = load_policy()
     choices = [in_order([*given, card]) for card in position.options if card not in given]
     if position.count == 1:
@@ -92,6 +99,7 @@ def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") 
 
 
 def _explained(position: Situation, deep: Judgement, second: int) -> tuple[str, str]:
+    """Return the puzzle's theme, and why its answer beats the `second` best choice."""
     leads, winning = deep.playouts.lead.mean(1), deep.playouts.winning.mean(1)
     rival = labels(card for card in deep.choices[second] if card not in deep.choices[0])
     gain = leads[0] - leads[second]

@@ -1,4 +1,4 @@
-"""A hand or a game, played one action at a time."""
+"""The environments that play one table at a time, by the real rules: Gymnasium's and PettingZoo's."""
 
 import random
 from collections.abc import Sequence
@@ -31,11 +31,16 @@ def observation_space(rules: Rules) -> spaces.Box:
 
 
 def is_a_game(rules: Rules, whole_game: bool) -> bool:
-    """With `hands=1` the one hand has any pass direction, as it has with no `hands`."""
+    """Return whether an episode has several hands.
+
+    `hands=1` counts as no `hands` at all, so that the one hand can have any pass direction.
+    """
     return whole_game or (rules.hands or 1) > 1
 
 
 class Episode:
+    """A hand or a whole game, played one action at a time."""
+
     def __init__(self, rules: Rules, whole_game: bool, chance: Random) -> None:
         self._chance, self._whole_game = chance, is_a_game(rules, whole_game)
         self.game = Game(rules, hand_number=0 if self._whole_game else chance.randrange(PASS_CYCLE))
@@ -55,11 +60,11 @@ class Episode:
         )
 
     def totals(self, seat: int) -> Array:
-        """Clockwise from the seat's own."""
+        """Return the game's totals, clockwise from the seat's own."""
         return np.roll(np.array(project(self.game, seat, ()).totals, np.int32), -seat)
 
     def act(self, action: int | None) -> bool:
-        """For the seat on turn. False, and nothing happens, if it is not legal."""
+        """Take an action for the seat on turn. If it is not legal, do nothing and return False."""
         asked = hearts.decision(self.game, self.game.turn[0])
         choice = ACTIONS[action] if action is not None and 0 <= action < len(ACTIONS) else None
         if asked is None or choice is None or choice not in asked.options or choice in self._picked:
@@ -83,6 +88,8 @@ class Episode:
 
 
 class SeatEnv(gymnasium.Env[Any, Any]):
+    """The Gymnasium environment, in which the agent has seat 0."""
+
     def __init__(self, rules: Rules, whole_game: bool, opponents: str | Bot | Sequence[str | Bot]) -> None:
         named = [opponents] * (rules.players - 1) if isinstance(opponents, str | Bot) else list(opponents)
         if len(named) != rules.players - 1:
@@ -118,7 +125,10 @@ class SeatEnv(gymnasium.Env[Any, Any]):
         return self._mask.astype(bool)
 
     def _play_on(self, illegal: bool) -> tuple[Array, dict[str, Any]]:
-        """Bots take their chance from the `random` module, which is seeded for them and then put back."""
+        """Play the opponents' moves up to the agent's turn, and return its observation and info.
+
+        Bots take their chance from the `random` module, so that is seeded for them and then put back.
+        """
         episode, theirs = self._episode, random.getstate()
         random.seed(self._chance.getrandbits(64))
         try:
@@ -134,6 +144,8 @@ _MOST_TOTAL = 1 << 20
 
 
 class HeartsEnv(AECEnv):  # type: ignore[misc]
+    """The PettingZoo environment, in which every seat is an agent."""
+
     metadata: ClassVar = {"name": "hearts_v0", "render_modes": ["ansi"], "is_parallelizable": False}
 
     def __init__(self, rules: Rules, whole_game: bool, render_mode: str | None) -> None:
@@ -199,4 +211,4 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         return "\n".join([*hands, f"trick: {' '.join(trick.cards if trick else ())}"])
 
     def close(self) -> None:
-        """It holds nothing that needs closing."""
+        """Do nothing, as the environment holds nothing that needs closing."""

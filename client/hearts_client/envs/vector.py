@@ -1,4 +1,4 @@
-"""Many of the one-seat environment, on the batch simulator.
+"""The vector environment, which plays many one-seat tables at once on the batch simulator.
 
 A batch's hands are all at one stage, but the agent's turn comes at any place in a trick. So the hands wait
 for it in a few batches, which are split as it comes to its turn and joined again when they meet.
@@ -54,7 +54,11 @@ def _autoreset_mode(asked: AutoresetMode | str) -> AutoresetMode:
 
 
 class SeatVectorEnv(VectorEnv[Any, Any, Any]):
-    """The next episode is dealt as soon as one ends. With next-step autoreset, it is held for a step."""
+    """Many tables, at each of which the agent has seat 0.
+
+    A table's next episode is dealt as soon as one ends. With next-step autoreset, the table is then held for
+    one step.
+    """
 
     def __init__(
         self,
@@ -77,7 +81,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._waiting: list[_Hands] = []
         self._sheets: list[Sheet] = [()] * count
         self._totals = np.zeros((count, rules.players), np.int32)
-        self._paid = np.zeros(count)  # of the score of the hand in play
+        self._paid = np.zeros(count)  # how much of this hand's score has been given as rewards
         self._held = np.zeros(count, bool)  # The next step ignores these tables' actions.
         self._last_seen = np.zeros((count, observation_size(rules.players)), np.int8)
         self._last_totals = np.zeros_like(self._totals)
@@ -131,7 +135,10 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return observations, self._rewards, ended, np.zeros_like(ended), info
 
     def _shown(self, observations: Array, illegal: Array) -> tuple[Array, dict[str, Any]]:
-        """A held table shows the end of its last episode. Each entry of the info has Gymnasium's mask."""
+        """Return the observations and the info, in which a held table shows the end of its last episode.
+
+        Each entry of the info comes with the mask that Gymnasium expects.
+        """
         held, totals = self._held, self._totals.copy()
         observations[held], totals[held], self._masks[held] = (
             self._last_seen[held],
@@ -165,7 +172,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return observations
 
     def _advance(self, hands: _Hands) -> list[_Hands]:
-        """Those in which it is the agent's turn wait. Returns the rest, one move on."""
+        """Set aside the hands in which it is the agent's turn, and return the rest one move further on."""
         ours = hands.turn == 0
         if hands.step is HandStep.DONE:
             ours = (hands.with_buried()[1][:, 0] == self._rules.moon_points) & (self._rules.moon == "choose")
@@ -181,7 +188,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return [hands]
 
     def _would_subtract(self, hands: _Hands) -> Array:
-        """An opponent who may choose does as `moon=auto` does."""
+        """Return whether each hand's moon is subtracted. An opponent chooses as `moon=auto` does."""
         rules, subtract = self._rules, np.full(len(hands.rows), self._rules.moon == "subtract")
         if rules.moon in ("auto", "choose"):
             added = hands.scores(subtract=False).astype(int)
@@ -193,7 +200,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return subtract
 
     def _score(self, hands: _Hands, subtract: Array) -> list[_Hands]:
-        """Returns the next hands."""
+        """Score these finished hands, and return the hands that are dealt in their place."""
         scores = np.where(
             subtract[:, None], hands.scores(subtract=True), hands.scores(subtract=False)
         ).astype(int)
@@ -212,7 +219,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._paid[envs] = points
 
     def _dealt(self, envs: Array) -> list[_Hands]:
-        """Single hands that begin together have one pass direction, which keeps them in one batch."""
+        """Deal at these tables. Single hands dealt together pass the same way, to stay in one batch."""
         rules, chance, dealt = self._rules, self.np_random, []
         offsets = np.full(len(envs), rules.pass_offset(1 + int(chance.integers(PASS_CYCLE))))
         if self._whole_game:

@@ -1,4 +1,9 @@
-"""A hand to practise on: its cards, its rules and its opponents, with the player in seat 0."""
+"""Hands to practise on, and the codes by which one is sent to a friend.
+
+A code holds the cards themselves, so it tells nothing of any other deal. It is one number, written in
+Crockford's base 32, and three characters that check it. The number is made of digits, each with its own base.
+Their order and meaning must never change: a new form needs a new first digit.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -19,12 +24,14 @@ from hearts_protocol.text import bare_code, counted
 from hearts_protocol.wire.commands import Create, Made, SetDeal
 from hearts_protocol.wire.converter import converter
 
-# Deal codes number these, so the order is for ever. The first stands in for people and other bots.
+# Deal codes number these, so the order must not change. The first stands in for people and other bots.
 OPPONENTS = ("strong", "expert", "keen", "casual", "random")
 
 
 @frozen
 class Practice:
+    """A hand to practise on: its cards, its rules and its opponents, with the player in seat 0."""
+
     title: str
     rules: Rules
     cards: Deal
@@ -48,13 +55,13 @@ class Practice:
 
 
 def one_hand(rules: Rules, passing: Passing) -> Rules:
-    """Without what only matters over a whole game."""
+    """Return the rules for a game of one hand, with the options that concern whole games at their defaults."""
     usual, passing = Rules(), "rotate" if passing == "left" else passing
     return evolve(rules, hands=1, passing=passing, target=usual.target, ties=usual.ties, exact_reset=False)
 
 
 def deal_of_the_day(day: date) -> Practice:
-    """By a hash and not by `random`, whose shuffle may change between versions of Python."""
+    """Shuffle by a hash of the date, since `random` may shuffle differently in another Python."""
     deck = sorted(DECK, key=lambda card: hashlib.sha256(f"{day.isoformat()} {card}".encode()).digest())
     passing: tuple[Passing, ...] = "left", "right", "across", "none"
     cards = Deal(tuple(in_order(deck[seat::4]) for seat in range(4)))
@@ -63,7 +70,7 @@ def deal_of_the_day(day: date) -> Practice:
 
 
 def from_a_game(replay: Replay, hand_number: int, seat: int, moves: int = 0) -> Practice:
-    """That hand as that seat had it, after that many of its moves."""
+    """Return a past hand to be played from that seat, with its first `moves` moves already made."""
     hand = [each for each in replay.moments if each.game.hand_number == hand_number]
     if not hand or hand[-1].game.turn:
         raise Failure(f"That game has {counted(replay.hands_scored, 'finished hand')}.")
@@ -84,7 +91,7 @@ def from_a_game(replay: Replay, hand_number: int, seat: int, moves: int = 0) -> 
 
 
 def from_a_decision(replay: Replay, hand_number: int, seat: int, held: int, kind: str) -> Practice:
-    """Up to the seat's decision of that kind, when it held that many cards."""
+    """Return a past hand, played up to the seat's decision of that kind when it `held` so many cards."""
     hand = dropwhile(lambda each: each.game.hand_number < hand_number, replay.moments)
     for moves, moment in enumerate(hand):
         asked = decision(moment.game, seat)
@@ -97,7 +104,7 @@ T = TypeVar("T")
 _ALPHABET, _MISREAD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ", str.maketrans("OIL", "011")
 _GROUP, _CHECKS, _LONGEST = 5, 3, 60
 _FORMS, _SIZES, _PASSES, _BOTH = (1, 2), (4, 3, 5, 6), ("left", "right", "across", "none"), (False, True)
-# Each option's values, with the usual one first.
+# These are the values that a code can hold for each option, with the usual one first.
 OPTIONS: dict[str, Sequence[Any]] = {
     "odd_cards": ("remove", "kitty"),
     "queen_breaks_hearts": _BOTH,
@@ -126,6 +133,8 @@ def code_of(practice: Practice) -> str:
 
 
 def _digits(practice: Practice) -> Iterator[tuple[int, int]]:
+    """Yield each digit of the deal's code with its base, the least significant first."""
+
     def one_of(values: Sequence[T], value: T) -> tuple[int, int]:
         return values.index(value), len(values)
 
@@ -144,7 +153,10 @@ def _digits(practice: Practice) -> Iterator[tuple[int, int]]:
 
 
 def read_code(typed: str) -> Practice:
-    """Case, spaces and dashes do not matter, nor does the command before it. Raises `Failure`."""
+    """Return the deal that a code stands for. Raises `Failure` if it is mistyped.
+
+    Case, spaces and dashes do not matter, and neither does a command that was copied with the code.
+    """
     text = bare_code(typed).translate(_MISREAD)
     body = text[:-_CHECKS]
     if not 0 < len(body) < _LONGEST or set(text) - set(_ALPHABET) or text[-_CHECKS:] != _check(body):
@@ -166,6 +178,8 @@ def read_code(typed: str) -> Practice:
 
 
 class _Digits:
+    """Reads back, in the same order, the digits that `_digits` yields."""
+
     def __init__(self, number: int) -> None:
         self._number = number
 

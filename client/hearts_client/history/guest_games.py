@@ -22,12 +22,12 @@ def _folder() -> Path:
 
 
 def _numbered() -> list[tuple[int, Path]]:
-    """Newest first."""
+    """Return the number and the file of each kept game, newest first."""
     return sorted(((int(f.stem), f) for f in _folder().glob("*.jsonl") if f.stem.isdecimal()), reverse=True)
 
 
 def keep(lines: bytes) -> None:
-    """In place of what was kept of that game before. Raises `Failure`."""
+    """Save a game's record, replacing any earlier record of the same game. Raises `Failure` if it cannot."""
     game, kept = _identity(lines.splitlines()), _numbered()
     with writing(_folder()):
         private_folder(_folder())
@@ -45,7 +45,7 @@ def _identity(lines: list[bytes]) -> tuple[object, ...]:
 
 
 class GuestGames:
-    """A `Source`. A file that cannot be read is passed over."""
+    """The `Source` of the games that are kept here. A file that cannot be read is passed over."""
 
     prefix = "guest-"
 
@@ -67,7 +67,7 @@ class GuestGames:
         raise Refusal(Code.NO_SUCH_PLAYER, "Profiles are each server's own. Add --server HOST.")
 
     def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
-        """One page for all time, by name, and with no ratings: the rest is each server's own."""
+        """Return one page of all-time figures by name. Ratings and periods exist only on a server."""
         if asked.page or asked.period:
             return Standings((), None)
         totals: defaultdict[tuple[str, str], Figures] = defaultdict(Figures)

@@ -1,4 +1,4 @@
-"""Stepping through a recorded game."""
+"""A recorded game that can be stepped through, with a caption for each step."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def view_of(moment: Moment, seat: int | None) -> View:
 
 
 def caption(moment: Moment) -> list[str]:
-    """What has just happened, with the cards that were secret at the time."""
+    """Return sentences on what has just happened, which name the cards that were secret at the time."""
     game, view, lines = moment.game, view_of(moment, None), []
     for event in moment.events:
         match event:
@@ -38,7 +38,7 @@ def caption(moment: Moment) -> list[str]:
 
 
 def _deals_and_moves(moments: list[Moment]) -> Iterator[Moment]:
-    """A change of seats is told together with whatever comes next."""
+    """Yield only the deals and moves. The events of a change of seats are added to the next of them."""
     untold: Events = ()
     for each in moments:
         if isinstance(each.entry, record.Seated):
@@ -50,7 +50,7 @@ def _deals_and_moves(moments: list[Moment]) -> Iterator[Moment]:
 
 class Replay:
     def __init__(self, data: bytes) -> None:
-        """Raises `Failure` if the record does not hold up."""
+        """Read a record. Raises `Failure` if it is damaged, or has no finished hand."""
         self.header, moments = record.replay(data)
         self.results = results(self.header, moments)
         self.moments = list(_deals_and_moves(moments))
@@ -73,7 +73,10 @@ class Replay:
         return len(self.moments[-1].game.sheet)
 
     def go(self, direction: int, unit: str = "move") -> None:
-        """To the next or previous `move`, finished `trick`, or start of a `hand`, or else the end."""
+        """Step forward (1) or back (-1) to the nearest "move", finished "trick" or start of a "hand".
+
+        If there is none, it stops at that end of the game.
+        """
         while 0 <= self.at + direction < len(self.moments):
             self.at += direction
             game, dealt = self.moment.game, isinstance(self.moment.entry, Deal)

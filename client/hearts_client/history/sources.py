@@ -1,4 +1,4 @@
-"""What a source of past games offers, and the one that asks a server."""
+"""The interface of a source of past games, and the source that asks a server."""
 
 from functools import partial, reduce
 from typing import Protocol, TypeVar
@@ -17,14 +17,14 @@ T = TypeVar("T")
 
 
 class Source(Protocol):
-    prefix: str  # before a game's number, in its name
+    prefix: str  # A game's name is this prefix and its number.
 
     def games(self, count: int) -> list[PastGame]: ...
 
     def record(self, game: int) -> bytes: ...
 
     def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
-        """Up to that many pages, from the one that is asked for, as one."""
+        """Return up to that many pages joined into one, beginning at the page that is asked for."""
 
     def profile(self, asked: commands.Profile) -> Profile: ...
 
@@ -35,7 +35,10 @@ def joined(earlier: Standings, page: Standings) -> Standings:
 
 
 class ServerGames:
-    """It looks as each of this user's identities there, without disturbing one that is playing."""
+    """The `Source` of a server's games.
+
+    It asks as each of this user's identities there, without disturbing one that is playing.
+    """
 
     prefix = ""
 

@@ -1,4 +1,7 @@
-"""What a seat's play gives away. It knows no rule itself, but asks the rules about every other card."""
+"""What the play so far proves about the cards that a seat cannot see.
+
+This module knows no rule of play itself. It asks the rules which cards would have made each play illegal.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -14,11 +17,11 @@ from hearts_protocol.game.view import View
 
 
 class RuledOut(NamedTuple):
-    """The seat held none of these cards, since any of them would have made its play illegal."""
+    """Cards that a seat cannot have held, since any of them would have made one of its plays illegal."""
 
     seat: int
     cards: frozenset[Card]
-    suits: frozenset[Suit]  # those that are among them whole
+    suits: frozenset[Suit]  # the suits of which every card is ruled out
     in_first_trick: bool
 
 
@@ -34,7 +37,10 @@ def ruled_out_by_play(rules: Rules, tricks: Tricks) -> Iterator[RuledOut]:
 
 
 def known_voids(rules: Rules, tricks: Tricks) -> tuple[frozenset[Suit], ...]:
-    """By seat. What the kitty's winner showed in the first trick no longer holds."""
+    """Return the suits that each seat is known to lack.
+
+    The kitty may have refilled its winner's hand, so what that seat showed in the first trick is ignored.
+    """
     refilled = tricks[0].winner if rules.kitty_size and tricks else None
     voids = [frozenset[Suit]()] * rules.players
     for each in ruled_out_by_play(rules, tricks):
@@ -47,6 +53,7 @@ def known_voids(rules: Rules, tricks: Tricks) -> tuple[frozenset[Suit], ...]:
 def _barred(
     rules: Rules, card: Card, led: Suit | None, first_trick: bool, broken: bool
 ) -> tuple[frozenset[Card], frozenset[Suit]]:
+    """Return the cards, and the whole suits, that could not have been held when this card was played."""
     earlier = () if first_trick else (Trick(0, (), 0),)
     tricks = earlier + ((Trick(0, of_suit(rules.deck, led)[:1]),) if led else ())
     barred = frozenset(
@@ -61,6 +68,12 @@ FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
 
 
 class HiddenCards:
+    """Where the cards that a seat has not seen can be. `ai/dealer.py` deals them by these facts.
+
+    A holder is another seat, or `FACE_DOWN`. `holders` gives each unseen card's possible holders, and `room`
+    says how many cards each holder has.
+    """
+
     def __init__(self, view: View, seat: int) -> None:
         self._view, self._seat, rules = view, seat, view.rules
         self._winner = view.tricks[0].winner if rules.kitty_size and view.tricks else None
@@ -90,7 +103,7 @@ class HiddenCards:
             holders[card] &= {taker, FACE_DOWN} if taker == self._winner else {taker}
 
     def _impossible(self) -> Iterator[tuple[int, Card, bool]]:
-        """Each seat with a card that it did not hold, and whether that was during the first trick."""
+        """Yield each seat with a card that it did not hold, and whether that was in the first trick."""
         view, rules = self._view, self._view.rules
         others = [seat for seat in range(rules.players) if seat != self._seat]
         if view.tricks:
@@ -118,7 +131,7 @@ class HiddenCards:
         hands = tuple(view.hand if seat == self._seat else dealt[seat] for seat in seats)
         face_down = dealt[FACE_DOWN]
         kitty, buried = (view.kitty, view.buried) if self._winner == self._seat else (face_down, ())
-        # By seat, the hand just after the pass.
+        # This is each seat's hand as it was just after the pass.
         after_pass = [{*hands[seat], *self._played[seat]} for seat in seats]
         if self._winner == self._seat:
             after_pass[self._seat] = (after_pass[self._seat] | set(buried)) - set(kitty)

@@ -31,7 +31,7 @@ def decide(position: Situation) -> tuple[str, ...]:
 
 
 def moon(position: Situation) -> str:
-    """Add, unless that would lose the game."""
+    """Choose to add a moon to the others' scores, unless that would lose the game."""
     rules, view = position.rules, position.view
     return auto_moon(rules, view.whole_sheet, piles(rules, view.tricks, view.buried))
 
@@ -56,7 +56,7 @@ def play(position: Situation) -> Card:
 
 
 def _shooter(position: Situation) -> int | None:
-    """A rival who has every penalty so far, and enough of them to be plainly going for the moon."""
+    """Return the rival, if any, who has every penalty so far, and enough to be plainly after the moon."""
     rules = position.rules
     if rules.moon == "off" or len(position.scorers) != 1 or position.is_ours(seat := position.scorers[0]):
         return None
@@ -66,7 +66,7 @@ def _shooter(position: Situation) -> int | None:
 
 
 def _heavy(position: Situation, card: Card) -> bool:
-    """The Q♠ and, where they cost too, the spades above her."""
+    """Return whether it is the Q♠ or, under rules where they cost points too, a spade above her."""
     return card.suit is Suit.SPADES and card in position.rules.penalties
 
 
@@ -76,7 +76,7 @@ def _jack_is_out(position: Situation) -> bool:
 
 def _cost_of_leading(position: Situation, card: Card) -> float:
     rules, out = position.rules, of_suit(position.unseen, card.suit)
-    # The chance that the card holds the trick, and what the trick would then cost.
+    # Estimate the chance that the card wins the trick, and what the trick would then cost.
     holds = (position.unseen_below(card) / len(out)) ** 2 if out else 1
     queen_is_out = QUEEN_OF_SPADES in position.unseen
     ruffers = sum(card.suit in position.voids[seat] for seat in position.yet_to_play)
@@ -88,7 +88,7 @@ def _cost_of_leading(position: Situation, card: Card) -> float:
     if _shooter(position) is not None and card.suit is Suit.HEARTS and not position.unseen_above(card):
         return -20
     if card.suit is Suit.DIAMONDS and card > JACK_OF_DIAMONDS and _jack_is_out(position):
-        return 4  # Kept to catch the jack.
+        return 4  # It is better kept to catch the jack.
     if card.suit is Suit.SPADES:
         high_spades = any(spade.rank >= QUEEN for spade in of_suit(position.hand, Suit.SPADES))
         if _heavy(position, card):
@@ -96,9 +96,9 @@ def _cost_of_leading(position: Situation, card: Card) -> float:
         if queen_is_out and card.rank > QUEEN:
             return 15
         if queen_is_out and not high_spades:
-            return -1 - card.rank / 100  # Smoke her out.
+            return -1 - card.rank / 100  # Low spade leads force the queen out.
         if high_spades and (queen_is_out or QUEEN_OF_SPADES in position.hand):
-            return 3 + holds * cost  # These are guards.
+            return 3 + holds * cost  # Our low spades guard our high ones.
     return holds * (cost + worth) + len(of_suit(position.hand, card.suit)) / 10
 
 
@@ -176,7 +176,7 @@ def to_pass(position: Situation) -> Cards:
 
 
 def to_bury(position: Situation) -> Cards:
-    """What is buried scores for us: so the jack goes under, and penalty cards stay out."""
+    """Choose the cards to bury. They score for us, so the jack is buried and penalty cards are kept."""
     points = position.rules.card_points
     return _shed(
         position.hand,
@@ -186,11 +186,11 @@ def to_bury(position: Situation) -> Cards:
 
 
 def danger(position: Situation, card: Card, hand: Cards) -> float:
-    """How glad we would be to see the back of a card. Only the order of the results means anything."""
+    """Return how much we want to be rid of a card. Only the order of the results means anything."""
     rules, suit = position.rules, of_suit(hand, card.suit)
     if any(worth < 0 and card.suit is prize.suit and card.rank >= prize.rank and prize not in position.played
            for prize, worth in rules.card_points.items()):  # fmt: skip
-        return rules.card_points.get(card, 0) - 1  # The jack, or a card that can catch it.
+        return rules.card_points.get(card, 0) - 1  # It is the jack, or a card that can catch it.
     queen_is_live = QUEEN_OF_SPADES in hand or QUEEN_OF_SPADES in position.unseen
     if card.suit is Suit.SPADES and (queen_is_live or card in rules.penalties):
         guards = sum(spade.rank <= JACK for spade in suit)
@@ -212,7 +212,7 @@ def danger(position: Situation, card: Card, hand: Cards) -> float:
 
 
 def _shed(hand: Cards, count: int, eagerness: Callable[[Card, Cards], float]) -> Cards:
-    """One at a time, since each card that goes changes the worth of those that stay."""
+    """Pick the cards to be rid of one at a time, since each that goes changes the worth of the rest."""
     kept = hand
     for _ in range(count):
         _, worst = max((eagerness(card, kept), card) for card in kept)

@@ -13,7 +13,7 @@ from hearts_protocol.wire.messages import Prompt
 
 
 class Situation:
-    """The SDK's `Position` is one of these, so each public name here is part of that API."""
+    """A seat's view and prompt. The SDK's `Position` inherits from this, so each public name is API."""
 
     def __init__(self, view: View, prompt: Prompt) -> None:
         assert view.seat is not None, "only a seat has a position"
@@ -37,7 +37,7 @@ class Situation:
 
     @cached_property
     def voids(self) -> tuple[frozenset[Suit], ...]:
-        """By seat, the suits that its play has shown it to be out of."""
+        """For each seat, the suits that its play has shown it to be out of."""
         return known_voids(self.rules, self.view.tricks)
 
     @property
@@ -46,11 +46,14 @@ class Situation:
         return self.trick.seat_of(self.trick.top_card, self.rules.players) if self.trick else None
 
     def is_ours(self, seat: int | None) -> bool:
-        """Whether the seat is our own or our partner's."""
+        """Return whether the seat is our own or our partner's."""
         return seat in self.rules.side_of(self.seat)
 
     def sparing_partner(self, options: Cards) -> Cards:
-        """The cheapest of the options if our partner has the trick or may well be left with it; else all."""
+        """Return only the cheapest options if our partner has the trick, or may well be left with it.
+
+        Otherwise all the options are returned.
+        """
         if not self.rules.teams or self.trick is None:
             return options
         top = self.trick.top_card
@@ -74,14 +77,14 @@ class Situation:
         return [(self.seat + step) % players for step in range(1, behind + 1)]
 
     def penalties_taken(self, seat: int) -> int:
-        """The penalty points that we have seen a seat take."""
+        """Return the penalty points that we have seen a seat take."""
         pile = [card for trick in self.view.tricks if trick.winner == seat for card in trick.cards]
         pile += self.view.buried if seat == self.seat else ()
         return sum(self.rules.penalties.get(card, 0) for card in pile)
 
     @cached_property
     def scorers(self) -> list[int]:
-        """The seats that we have seen take a penalty. While there is at most one, a moon is on."""
+        """The seats that we have seen take a penalty. While there is at most one, a moon is possible."""
         return [seat for seat in range(self.rules.players) if self.penalties_taken(seat)]
 
     def unseen_above(self, card: Card) -> int:

@@ -1,4 +1,4 @@
-"""Unpacking a stranger's zip or tar file into the cache, within limits and never outside its own folder."""
+"""The unpacking of a stranger's zip or tar file into the cache, within limits and inside its own folder."""
 
 import hashlib
 import shutil
@@ -79,7 +79,7 @@ def unpacked(archive: Path) -> Path:
 
 
 def _is_untouched(folder: Path) -> bool:
-    """Outside a sandbox, a bot can write to its copy."""
+    """Return whether the files are as they were unpacked. Outside a sandbox, a bot can write to them."""
     with suppress(OSError):
         return (folder / _LISTING).read_bytes() == _listing(folder)
     return False
@@ -94,7 +94,10 @@ def _listing(folder: Path) -> bytes:
 
 
 def _unpack(archive: Path, into: Path) -> None:
-    """Links are left out. A reader never gives more of a file than the size that was declared for it."""
+    """Write the archive's files into the folder, leaving out links. Raises `Failure` past the limits.
+
+    The declared sizes can be trusted, because a reader never gives more of a file than was declared.
+    """
     total = 0
     for count, member in enumerate(_members(archive), 1):
         total += member.size

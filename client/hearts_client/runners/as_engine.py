@@ -1,6 +1,6 @@
-"""A bot as an engine: updates in, moves out, one line each.
+"""The program that runs a Python bot as an engine, which reads updates and writes moves, one line each.
 
-Hearts runs this module as a program for every Python bot. That starts sooner than `hearts engine` does.
+Hearts runs this module by name for every Python bot, because it starts sooner than `hearts engine` does.
 """
 
 import os
@@ -26,7 +26,11 @@ Choose = Callable[[Update], tuple[str, ...]]
 
 
 def run_engine(choose: Choose, updates: BinaryIO, moves: BinaryIO, tell_faults: bool) -> None:
-    """Runs until the input ends. Raises `Refusal` at a line that is not a message, and the bot's `Fault`."""
+    """Answer each prompt until the input ends.
+
+    Raises `Refusal` at a line that is not a message. The bot's `Fault` is raised too, unless `tell_faults` is
+    set, when it is written in place of the move.
+    """
     splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
         # A file's last line may have no newline.
@@ -52,7 +56,7 @@ def on_standard_streams() -> Callable[[Choose], None]:
 
     def serve(choose: Choose) -> None:
         try:
-            # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
+            # A thread left waiting on `sys.stdin` would hold a lock that Python needs at exit.
             with os.fdopen(os.dup(0), "rb") as updates:
                 run_engine(choose, updates, moves, tell_faults)
         except Fault as fault:

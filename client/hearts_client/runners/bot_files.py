@@ -17,12 +17,12 @@ _LIBRARIES = ("node_modules", "site-packages", "venv")
 
 
 def is_clutter(path: Path) -> bool:
-    """Whether a system or a tool left it there, and no person."""
+    """Return whether a system or a tool left the file there, and not a person."""
     return path.name.startswith((".", "~$")) or path.name in _CLUTTER
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Return its ordinary files, without clutter or installed libraries. No link is followed."""
+    """Return a folder's ordinary files, without clutter or installed libraries. No link is followed."""
     found: list[Path] = []
     for place, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names or len(found) >= MOST_FILES:
@@ -35,14 +35,14 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def text_of(file: Path) -> str:
-    """Return the ASCII words of its first megabyte, whatever its encoding. It is for searching alone."""
+    """Return the ASCII words of a file's first megabyte, whatever its encoding. It is only for searching."""
     with suppress(OSError):
         return read_start(file, MAX_TEXT_BYTES).replace(b"\0", b"").decode(errors="ignore")
     return ""
 
 
 def files_of(named: NamedBot) -> list[Path]:
-    """Return the files on which its play may depend."""
+    """Return the files on which a bot's play may depend."""
     if named.hand_in and named.hand_in.is_file():
         return [named.hand_in]
     if named.home:
@@ -56,9 +56,10 @@ def files_of(named: NamedBot) -> list[Path]:
 
 
 def mentioned_from(script: Path) -> list[Path]:
-    """Return a script, and whatever beside it is named in it, or in those, by its stem or by its suffix.
+    """Return a script, and the files beside it that it mentions, and those that they mention in turn.
 
-    Its folder may be anyone's, and full of other things. A suffix catches `f"model_{n}.pt"` and `"*.npz"`.
+    The whole folder is not taken, because it may be full of other things. A file is mentioned by its stem or
+    by its suffix, and the suffix catches `f"model_{n}.pt"` and `"*.npz"`.
     """
     found, to_read = [script], [script]
     with suppress(OSError):
@@ -80,6 +81,7 @@ def _is_named(path: Path, text: str, words: set[str]) -> bool:
 
 
 def _installed(named: NamedBot) -> list[Path]:
+    """Return the files of an installed bot's package, or the weights of a built-in bot that uses them."""
     module = (named.source or "").partition(":")[0]
     if named.built_in:
         uses_weights = module == "hearts_client.bots.neural"
@@ -109,7 +111,7 @@ def first_change(earlier: dict[str, str]) -> str | None:
 
 
 def stamp(file: Path) -> tuple[int, int] | None:
-    """Return its size and the time of its last change, which are much quicker to get than its hash."""
+    """Return a file's size and the time of its last change, which are much quicker to get than its hash."""
     with suppress(OSError):
         return (status := file.stat()).st_size, status.st_mtime_ns
     return None

@@ -1,6 +1,6 @@
-"""Finding a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`.
+"""The lookup of a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`.
 
-`NAME=` before it gives it another name, and `,KEY=VALUE` after a Python bot gives it a parameter.
+`NAME=` before that gives the bot another name, and `,KEY=VALUE` after a Python bot gives it a parameter.
 """
 
 import os
@@ -46,11 +46,11 @@ class NamedBot:
     """A bot as someone has named it. Nothing of it has been loaded or run."""
 
     label: str
-    command: tuple[str, ...]  # runs it as an engine
+    command: tuple[str, ...]  # the command that runs it as an engine
     source: str | None  # `module:Class`, `file.py[:Class]` or `weights.npz`; None for an `exec:` engine
     parameters: tuple[tuple[str, Any], ...] = ()
     is_renamed: bool = False
-    script: Path | None = None  # its main file. It runs in the folder that holds this.
+    script: Path | None = None  # its main file, in whose folder it runs
     given: tuple[Path, ...] = ()  # the other files and folders that its name mentions
     home: Path | None = None  # a folder that is known to be all its own
     hand_in: Path | None = None  # the folder, archive or file in which it was found
@@ -67,7 +67,8 @@ class NamedBot:
 
 
 def find_bot(text: str) -> NamedBot:
-    """Raises `Failure` if there is no such bot. Nothing is loaded or run."""
+    """Return the bot that the text names, without loading or running it. Raises `Failure` if there is none.
+    """
     if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):
         return _find(text)
     if renamed := re.fullmatch(r"([^:/\\,=]+|=[^:/\\,=]*)=(.+)", text, re.S):
@@ -119,13 +120,13 @@ def _script_in(words: tuple[str, ...]) -> Path | None:
     first = next((word for word in words[1:] if not word.startswith("-")), None)
     scripts = (word for word in words[1:] if word == first or Path(word).suffix in _SCRIPTS)
     found = next((Path(word) for word in scripts if os.path.isfile(word)), None)
-    # A program in a bin folder that comes alone is the bot, and no interpreter.
+    # A program in a bin folder is usually an interpreter, but with no arguments it is the bot itself.
     found = found or (program if program.name != words[0] and not words[1:] else None)
     return found.absolute() if found else None
 
 
 def _value(text: str) -> Any:
-    """As JSON or Python would read a number or a truth value; or else as text."""
+    """Read a parameter as JSON or Python would read a number or a truth value, or else keep it as text."""
     with suppress(ValueError):
         return orjson.loads(
             {"True": "true", "False": "false", "None": "null"}.get(text, re.sub(r"^\.", "0.", text))
@@ -165,6 +166,7 @@ def _find(text: str) -> NamedBot:
 
 
 def house_commands() -> dict[str, tuple[str, ...]]:
+    """Return, by name, the command with which a server runs each built-in bot."""
     return {name: _as_engine(name) for name in BUILT_IN}
 
 

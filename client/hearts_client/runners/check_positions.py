@@ -21,13 +21,14 @@ _PENALTIES = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH QS"
 
 @frozen
 class Trial:
+    """One check, which is some prompts of one kind that the bot must answer legally."""
     title: str
     hint: str  # what a bot that fails here has most likely overlooked
     updates: list[tuple[dict[str, Any], Prompt]]  # as JSON objects
 
 
 def _hand(rigged: str = "", **options: Any) -> list[Update]:
-    """Every prompt of one hand of random play. Seat 0 is dealt the `rigged` cards, if any."""
+    """Return every prompt of one hand of random play. Seat 0 is dealt the `rigged` cards, if any."""
     rules, chance = resolve_rules(options), Random(0)
     deal = shuffle_and_deal(rules, chance)
     if rigged:
@@ -53,7 +54,7 @@ def _trial(title: str, hint: str, updates: list[Update], wanted: Callable[[Updat
 
 
 def _altered(title: str, hint: str, alter: Callable[[dict[str, Any]], object]) -> Trial:
-    """As a later server might send it."""
+    """Return a trial of one ordinary update, changed by `alter` to what a later server might send."""
     fields = orjson.loads(encode(_hand()[9]))
     alter(fields)
     return Trial(title, hint, [(fields, Prompt(**{k: fields["prompt"][k] for k in _PROMPT}))])
@@ -63,6 +64,7 @@ _PROMPT = ("id", "kind", "count", "options")
 
 
 def first_prompt() -> Update:
+    """Return an ordinary prompt, with which to find out whether a bot works at all."""
     return next(each for each in _hand() if each.prompt)
 
 

@@ -1,4 +1,4 @@
-"""Taking a bot through the trials, and explaining what goes wrong."""
+"""The work of `hearts check`, which takes a bot through the trials and explains what goes wrong."""
 
 from collections.abc import Callable
 from itertools import count
@@ -14,15 +14,15 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted
 from hearts_protocol.wire.messages import Fault
 
-_IN_FULL = 3  # Failures after these usually have the same cause.
-_FIRST_TRIALS = 3  # They differ so much that an engine that crashes at each has never run.
+_IN_FULL = 3  # Only this many failures are explained, as later ones usually have the same cause.
+_FIRST_TRIALS = 3  # These differ so much that an engine which crashes at them all cannot be starting.
 _SHOWN_BYTES, _SHOWN_LINES = 4000, 5000
 
 
 async def run_checks(
     named: NamedBot, seconds: float, say: Callable[[str], None], echo: Callable[[str], None]
 ) -> None:
-    """Raises `Failure` at the end, unless every one passed."""
+    """Put the bot through every trial, and say how each went. Raises `Failure` unless all passed."""
     printed = count(1)
 
     def echo_the_first(line: str) -> None:

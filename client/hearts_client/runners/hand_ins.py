@@ -1,4 +1,4 @@
-"""Finding the bot in what a student hands in: a folder, an archive or a file. Nothing of it is run.
+"""The search for the bot in what a student hands in: a folder, an archive or a file. Nothing of it is run.
 
 Every hand-in gives one entrant. If it has no bot, or several, the entrant has a `problem` that says so.
 """
@@ -79,7 +79,10 @@ def which_file(named: NamedBot) -> str:
 
 
 def names_at_a_table(labels: Sequence[str]) -> list[str]:
-    """Return names that fit there and still differ. If any is too long, the words that all share go first."""
+    """Shorten the labels to names that fit at a table and still differ.
+
+    If any is too long, the words that they all begin or end with are dropped first.
+    """
     parts = [re.findall(r"[^\W_]+|.", label) for label in labels]
     for end in (0, -1) if parts[1:] and max(map(len, labels)) > MAX_NAME else ():
         while min(map(len, parts)) > 1 and len({each[end] for each in parts}) == 1:
@@ -97,7 +100,7 @@ def names_at_a_table(labels: Sequence[str]) -> list[str]:
 
 
 def find_entrant(text: str) -> NamedBot:
-    """As `find_bot`, and a folder or an archive is taken as one hand-in."""
+    """Find a bot as `find_bot` does, except that a folder or an archive is taken as one hand-in."""
     name, _, rest = text.partition("=")
     if _is_a_container(text):
         return read_hand_in(Path(text))
@@ -107,7 +110,7 @@ def find_entrant(text: str) -> NamedBot:
 
 
 def _is_a_container(text: str) -> bool:
-    """A built-in bot's name means that bot, even beside a folder of that name."""
+    """Return whether the text names a folder or an archive. A built-in bot's name never does."""
     exists = os.path.exists(text)  # noqa: PTH110  Path's own raises at a long command.
     return exists and text not in BUILT_IN and (Path(text).is_dir() or is_archive(Path(text)))
 
@@ -130,7 +133,7 @@ def read_hand_in(path: Path) -> NamedBot:
 
 
 def _bot_within(path: Path, name: str, depth: int = 0) -> NamedBot:
-    """Raises `Failure` unless this folder or archive has one clear bot."""
+    """Return the one clear bot in a folder or an archive. Raises `Failure` if there is not just one."""
     home = path if path.is_dir() else unpacked(path)
     files = files_under(home)
     bots, archives = _bots_among(files), [each for each in files if is_archive(each)]
@@ -151,7 +154,10 @@ def _bot_within(path: Path, name: str, depth: int = 0) -> NamedBot:
 
 
 def _bots_among(files: Sequence[Path]) -> dict[Path, _Kind]:
-    """It goes by their text, so that a bot with a mistake in it is found, and its author is told."""
+    """Return the files that look like bots, each with its kind.
+
+    They are judged by their text, so that a bot with a mistake in it is still found, and its author is told.
+    """
     texts = {each: text_of(each) for each in files if each.suffix.casefold() in _RECOGNISED_BY_TEXT}
     classes = [
         (file, name, set(re.findall(r"\w+", bases)))
@@ -254,7 +260,11 @@ def _contents(path: Path, depth: int = 0) -> list[Path]:
 
 
 def _is_one_hand_in(children: list[Path]) -> bool:
-    """It is if one thing in it has a bot that no other names. A file such as bot.py allows for one more."""
+    """Return whether a folder with these contents is one hand-in, and not a collection of them.
+
+    It is if at most one of them holds a bot that no other mentions. If there is a main file such as bot.py,
+    one more is allowed.
+    """
     loose = [
         each for each in _bots_among([each for each in children if each.is_file()]) if not _is_a_test(each)
     ]

@@ -1,4 +1,4 @@
-"""A bot as a client: it finds a seat and plays."""
+"""The client behind `hearts bot`, which finds a seat at a server and has a bot play in it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ _TOO_LATE = "That took too long: the house has moved for the bot."
 
 @define
 class SeatGroup:
-    """What all the seats of one command share."""
+    """The options and the running totals that all the seats of one `hearts bot` command share."""
 
     wanted: SeatRequest
     games: int | None  # 0 for no end; None for one, or for a whole tournament
@@ -40,7 +40,10 @@ class SeatGroup:
     lost_seats: Counter[str] = Factory(Counter)
 
     def note_fault(self, bot: str, fault: Fault) -> None:
-        """Each kind is explained once. Among several bots, only the first of each is."""
+        """Count a fault, and explain it unless it is a repeat.
+
+        Where there are several bots, only the first fault of each is explained.
+        """
         kind = bot, "" if self.has_several_bots else str(fault)
         if kind not in self.explained:
             self.explained.add(kind)
@@ -49,7 +52,7 @@ class SeatGroup:
         self.faults[bot] += 1
 
     def lose_seat(self, bot: str, why: Failure) -> None:
-        """Any others play on."""
+        """Note that a bot has lost its seat, and say why. The other seats play on."""
         self.lost_seats[bot] += 1
         self.complain(f"{bot}: {why}" if self.has_several_bots else str(why))
 
@@ -62,6 +65,7 @@ class SeatGroup:
 
 
 class HeadlessSeat:
+    """One bot's connection to a server, which it keeps up until its games are over."""
     def __init__(self, player: BotPlayer, label: str, plan: SeatGroup, tells_scores: bool) -> None:
         self._label = label
         self._player = player
@@ -84,7 +88,7 @@ class HeadlessSeat:
         return bool(self._board and self._board.bill.ended) or 0 < self._games <= self._played
 
     async def play(self, route: Route) -> None:
-        """Raises `Failure` if there is no seat to be had, or the game cannot go on."""
+        """Play to the end. Raises `Failure` if a lone bot can get no seat; other failures go to the group."""
         try:
             await self._player.get_ready()
             async with trio.open_nursery() as nursery:
@@ -103,7 +107,7 @@ class HeadlessSeat:
             self._plan.complain(f"{why} Reconnecting...")
 
     async def _think(self) -> None:
-        """Beside the reading of the socket, so that a slow bot is not taken for a slow reader."""
+        """Answer prompts in a task apart from the socket's, so a slow bot is not taken for a slow reader."""
         while True:
             await self._has_work.wait()
             update, self._asked, self._has_work = self._asked, None, trio.Event()
@@ -150,7 +154,7 @@ class HeadlessSeat:
             case Error(code=Code.STALE_PROMPT):
                 self._plan.complain(_TOO_LATE)
             case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE) if self._seated or self._board:
-                pass  # Someone else starts the table, or has.
+                pass  # The table is someone else's to start, or has started already.
             case Error() as error:
                 request = None if self._seated else self._plan.wanted.next_request(error)
                 if request is None:

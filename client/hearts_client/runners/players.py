@@ -1,4 +1,4 @@
-"""Any bot behind one interface. Only our own run in this process; every other is an engine."""
+"""One interface to any bot. Only the built-in bots run in this process, and every other is an engine."""
 
 import bdb
 import random
@@ -30,21 +30,21 @@ _LINES_KEPT = 40
 class BotPlayer(Protocol):
     @property
     def seconds(self) -> float:
-        """What the last answer took, leaving out any loading."""
+        """The time that the last answer took, leaving out any loading."""
 
     @property
     def running(self) -> bool:
-        """After a fault, whether it goes on without being started again."""
+        """True if the bot can go on after a fault without being started again."""
 
     @property
     def starting_seconds(self) -> float:
-        """What its process has taken to start, in all."""
+        """The total time that the bot's process has taken to start."""
 
     async def get_ready(self) -> None:
-        """Load now, so that it need not while a table's clock is running."""
+        """Load the bot now, so that it need not load while a table's clock is running."""
 
     async def answer(self, update: Update) -> tuple[str, ...]:
-        """A legal choice. Raises `Fault` if there is none."""
+        """Return the bot's choice, which is legal. Raises `Fault` if it gives no such choice."""
 
     async def aclose(self) -> None: ...
 
@@ -52,7 +52,10 @@ class BotPlayer(Protocol):
 def player_for(
     named: NamedBot, timeout: float, nursery: trio.Nursery, echo: Echo, may_block: bool = False
 ) -> BotPlayer:
-    """The caller closes it. One that `may_block` thinks on the event loop itself, which is quicker."""
+    """Return a player for the bot, which the caller closes.
+
+    With `may_block`, a built-in bot thinks on the event loop itself, which is quicker than in a thread.
+    """
     if named.built_in:
         return _BuiltIn(named, may_block)
     return _External(named, timeout, nursery, echo)
@@ -73,10 +76,10 @@ class _BuiltIn(InProcess):
         return self.choose(update)
 
     async def get_ready(self) -> None:
-        """It is loaded already."""
+        """Do nothing, as the bot is loaded already."""
 
     async def aclose(self) -> None:
-        """There is nothing to end."""
+        """Do nothing, as there is no process to end."""
 
 
 class DebuggedPlayer(_BuiltIn):
@@ -102,7 +105,7 @@ class DebuggedPlayer(_BuiltIn):
 
 
 def _is_the_debuggers_quit(error: BaseException | None) -> bool:
-    """From Python 3.14 it calls `exit`, as a faulty bot might."""
+    """Return whether the user quit the debugger. From Python 3.14 that calls `exit`, as a bad bot might."""
     if isinstance(error, SystemExit):
         innermost, _line = list(traceback.walk_tb(error.__traceback__))[-1]
         return innermost.f_globals.get("__name__") == "pdb"
@@ -119,7 +122,7 @@ class _External(Engine):
             await self.load()
 
     async def answer(self, update: Update) -> tuple[str, ...]:
-        """It is told the nearer of its two deadlines: the table's and ours."""
+        """Ask the engine, and tell it the nearer of its two deadlines: the table's and ours."""
         assert update.prompt
         ours, theirs = int(self._timeout * 1000), update.prompt.time_left_ms
         prompt = evolve(update.prompt, time_left_ms=ours if theirs is None else min(ours, theirs))
@@ -127,7 +130,10 @@ class _External(Engine):
 
 
 def working_folder(named: NamedBot) -> Path | None:
-    """A Python bot's engine goes to the bot's folder by itself, once it has read its command line."""
+    """Return the folder in which to start the bot's command, or None for the current one.
+
+    A Python bot's engine goes to the bot's folder by itself, once it has read its command line.
+    """
     return None if named.source else named.folder
 
 
@@ -137,7 +143,7 @@ class Unloadable(NamedTuple):
 
 
 def check_loads(named: NamedBot, echo: Callable[[str], None]) -> None:
-    """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
+    """Raise `Failure` if the bot cannot be loaded, so that a typo is one message and not many faults."""
     for found in find_unloadable([named], echo, 1).values():
         raise Failure(f"{named.label}: {found.reason}")
 
@@ -145,7 +151,11 @@ def check_loads(named: NamedBot, echo: Callable[[str], None]) -> None:
 def find_unloadable(
     bots: Sequence[NamedBot], echo: Callable[[str], None], at_once: int, trial: Update | None = None
 ) -> dict[str, Unloadable]:
-    """Load each bot, and return by label those that fail. Only a `trial` prompt can show it of an engine."""
+    """Load each bot, and return by label those that fail.
+
+    An `exec:` engine can be tested only by asking it something, so it is tested only if there is a `trial`
+    prompt.
+    """
     found = {each.label: Unloadable(each.problem) for each in bots if each.problem}
     room = trio.CapacityLimiter(at_once)
 

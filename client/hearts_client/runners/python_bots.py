@@ -1,4 +1,7 @@
-"""Loading a Python bot into this process. Unless its author asks, only `hearts engine` loads theirs."""
+"""The loading of a Python bot into this process, and the asking of it, with clear accounts of any failure.
+
+An author's bot is loaded only by an engine's own process, unless the author asks otherwise.
+"""
 
 import difflib
 import errno
@@ -27,7 +30,7 @@ from hearts_protocol.wire.messages import Fault, Update
 
 
 def load_bot(named: NamedBot) -> Bot:
-    """Raises `Failure`, after showing the traceback, if the author's code does not get as far as a bot."""
+    """Import the bot and make one. If that fails, print the author's traceback and raise `Failure`."""
     assert named.source
     try:
         if named.source.endswith(".npz"):
@@ -47,12 +50,12 @@ def load_bot(named: NamedBot) -> Bot:
 
 
 def in_its_folder(named: NamedBot) -> AbstractContextManager[object]:
-    """A bot opens its own files by their bare names, wherever it is run from."""
+    """Work in the bot's folder for a while, so that it can open its own files by their bare names."""
     return chdir(named.folder) if named.folder else nullcontext()
 
 
 def _with_weights(named: NamedBot, file: Path) -> Bot:
-    """It makes one decision, since a file can have the wrong arrays in it and still open."""
+    """Make `strong` with other weights, and try one decision, as a file can open with the wrong arrays."""
     from hearts_client.runners.check_positions import first_prompt
 
     update = first_prompt()
@@ -80,7 +83,7 @@ class _InItsFolder(Bot):
 
 
 def load_by_name(text: str) -> Bot:
-    """For the SDK, whose user has asked for the bot to run in their own process. Raises ValueError."""
+    """Load a bot for an SDK user who wants it in their own process. Raises ValueError if that fails."""
     try:
         if not (named := find_bot(text)).source:
             raise Failure("An opponent here has to be a Python bot, and not an engine.")
@@ -90,7 +93,7 @@ def load_by_name(text: str) -> Bot:
 
 
 def _made(cls: type, named: NamedBot, *args: object) -> object:
-    """A parameter goes to the constructor if that takes it, and otherwise sets an attribute."""
+    """Make the bot. Each parameter goes to the constructor if that takes it, and else sets an attribute."""
     takes, given = inspect.signature(cls).parameters, dict(named.parameters)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
     bot = cls(*args, **{name: given.pop(name) for name in list(given) if takes_any or name in takes})
@@ -102,7 +105,7 @@ def _made(cls: type, named: NamedBot, *args: object) -> object:
 
 
 def warn_of_misspelt_methods(cls: type) -> None:
-    """Its author would be measuring the default, and never know."""
+    """Point out a name such as `pass_card`, or its author would measure the default and never know."""
     missing = [name for name in ("pass_cards", "bury", "moon", "decide") if name not in vars(cls)]
     for own in (name for name in vars(cls) if not name.startswith("_")):
         for meant in difflib.get_close_matches(own, missing, 1, 0.85):
@@ -115,7 +118,7 @@ def advice_on(error: BaseException) -> str:
 
 
 def own_traceback(error: BaseException) -> str:
-    """From the first frame that is the author's."""
+    """Return the error's traceback, beginning at the first frame that is in the author's code."""
     frames, ours = error.__traceback__, str(Path(__file__).parents[1])
     while frames and frames.tb_frame.f_code.co_filename.startswith((ours, "<frozen")):
         frames = frames.tb_next
@@ -123,7 +126,7 @@ def own_traceback(error: BaseException) -> str:
 
 
 def _class_in(file: Path, wanted: str | None) -> type:
-    sys.path.append(str(file.parent))  # For the modules beside it; last, so that none shadows a library.
+    sys.path.append(str(file.parent))  # It goes last, so that no module beside the bot shadows a library.
     if (
         (folder := file.parent.name).isidentifier()
         and folder not in sys.modules
@@ -170,17 +173,18 @@ _FROM_ZERO = "A position counts seats from 0, and the command line from 1."
 
 
 def without_the_test(detail: str) -> str:
-    """A teacher has no use for the test that a fault gives to the bot's author."""
+    """Return a fault's detail without the test for the bot's author, for which a teacher has no use."""
     return detail.partition(_TEST_HEADING)[0]
 
 
 class InProcess:
+    """Asks a loaded bot for its choices, and checks them."""
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self.seconds = 0.0
 
     def choose(self, update: Update) -> tuple[str, ...]:
-        """Raises `Fault`."""
+        """Return the bot's choice. Raises `Fault` if it crashes, or if the choice is not legal."""
         assert update.prompt
         began = time.perf_counter()
         try:
@@ -203,6 +207,7 @@ class InProcess:
             raise Fault("illegal", problem, self._as_test(update)) from None
 
     def _as_test(self, update: Update) -> str:
+        """Return the source of a test with which the author can reproduce a fault at this update."""
         assert update.prompt
         position = Position(update.view, update.prompt)
         summary = "".join(f"    # {line}\n" for line in f"{position}\n{_FROM_ZERO}".splitlines())

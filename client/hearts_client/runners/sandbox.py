@@ -1,4 +1,7 @@
-"""Running a stranger's bot under bubblewrap, where it sees the system, Python, Hearts and its own files."""
+"""The bubblewrap sandbox, in which a stranger's bot sees only the system, Python, Hearts and its own files.
+
+Its memory is capped as a whole where the system gives us a control group, and otherwise process by process.
+"""
 
 import atexit
 import os
@@ -47,7 +50,10 @@ exit $?
 
 
 def sandboxed(named: NamedBot, field: Sequence[NamedBot], megabytes: int) -> NamedBot:
-    """Return the bot with the command that runs it there. Raises `Failure` if it could not be kept apart."""
+    """Return the bot with a command that runs it in a sandbox. `field` is all the entrants.
+
+    Raises `Failure` if its files could not be hidden from the other bots.
+    """
     if named.built_in or named.problem:
         return named
     shared, own = _shared(), own_places(named, field)
@@ -63,7 +69,7 @@ def sandboxed(named: NamedBot, field: Sequence[NamedBot], megabytes: int) -> Nam
 
 
 def check_sandbox(megabytes: int) -> str:
-    """Raises `Failure` unless one can be made here. Returns a sentence on what each bot gets."""
+    """Return a sentence on how much memory a bot gets. Raises `Failure` if no sandbox can be made here."""
     for program, package in (("bwrap", "bubblewrap"), ("prlimit", "util-linux")):
         if not shutil.which(program):
             raise Failure(
@@ -91,7 +97,10 @@ def own_places(named: NamedBot, field: Sequence[NamedBot]) -> list[Path]:
 
 
 def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
-    """Any other folder may hold the rest of a class, or the user's own things."""
+    """Return whether the file's folder is clearly the bot's own.
+
+    Any other folder may hold the rest of a class's hand-ins, or the user's own things.
+    """
     folder = file.parent.resolve()
     foreign = [*(each.resolve() for each in others), Path.cwd().resolve()]
     if is_a_general_folder(folder) or any(each.is_relative_to(folder) for each in foreign):
@@ -101,12 +110,13 @@ def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
 
 
 def is_a_general_folder(folder: Path) -> bool:
-    """Whether it is the user's home, or a folder such as Downloads or /tmp."""
+    """Return whether it is the user's home, or a folder such as Downloads or /tmp."""
     folder, home = folder.resolve(), Path.home().resolve()
     return folder.parent in (home, Path("/")) or home.is_relative_to(folder)
 
 
 def _shared() -> list[Path]:
+    """Return the places that every bot sees. Raises `Failure` if the user's own files are among them."""
     ours = [Path(str(files(f"hearts_{each}"))) for each in ("client", "io", "protocol", "server")]
     pythons = [Path(each) for each in (sys.prefix, sys.base_prefix)]
     pythons += [each for each in map(Path, sys.path) if each.name == "site-packages" and each.is_dir()]
@@ -117,6 +127,7 @@ def _shared() -> list[Path]:
 
 
 def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
+    """Return the words that go before a command to run it in a sandbox, where it also sees `shown`."""
     cap, bwrap = memory_cap(megabytes), shutil.which("bwrap") or "bwrap"
     words = [*cap.outside, "sh", "-c", _GO_BETWEEN, "sh", bwrap]
     words += ["--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]
@@ -126,7 +137,7 @@ def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
     size = [] if Path(bwrap).stat().st_mode & stat.S_ISUID else ["--size", str(_SCRATCH_BYTES)]
     words += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm"]
     words += [word for each in (*_shared(), *shown) for word in ("--ro-bind", str(each), str(each))]
-    # Every place that could be written to is memory, so only those two, with their sizes, are left so.
+    # Whatever a bot writes takes memory, so only /tmp and /dev/shm, which have sizes, are left writable.
     words += ["--dir", str(folder), "--chdir", str(folder), "--remount-ro", "/dev", "--remount-ro", "/"]
     limits = *cap.limits, f"--nproc={PROCESSES}", "--core=0"
     return [*words, "--", shutil.which("prlimit") or "prlimit", *limits, "--"]
@@ -134,13 +145,13 @@ def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
 
 PROCESSES = 64
 _PREFIX = "hearts-sandbox-"
-# Makes a version 1 control group under $1, named after this process, and runs the command in it.
+# This script makes a version 1 control group under $1, named after this process, and runs the command in it.
 _JOIN_A_GROUP = f"""group="$1/{_PREFIX}$$"
 mkdir -p "$group" && echo $2 > "$group/memory.limit_in_bytes" || exit
 swap="$group/memory.memsw.limit_in_bytes"; [ ! -e "$swap" ] || echo $2 > "$swap"
 echo $$ > "$group/cgroup.procs" && shift 2 && exec "$@"
 """
-# Prints the limit of the version 2 control group that it runs in.
+# This script prints the limit of the version 2 control group that it runs in.
 _READ_OWN_LIMIT = 'cat "/sys/fs/cgroup$(sed -n s/^0:://p /proc/self/cgroup)/memory.max"'
 
 
@@ -162,7 +173,10 @@ def memory_cap(megabytes: int) -> MemoryCap:
 
 
 def _by_systemd(size: int) -> tuple[str, ...]:
-    """A manager may accept a limit that it cannot enforce, so the limit is read back."""
+    """Return the words that run a command in a systemd scope with that limit, or () if none works.
+
+    A manager may accept a limit that it cannot enforce, so the limit is read back.
+    """
     if not (program := shutil.which("systemd-run")) or not Path("/run/systemd/system").is_dir():
         return ()
     properties = (f"MemoryMax={size}", "MemorySwapMax=0", f"TasksMax={4 * PROCESSES}", "OOMPolicy=continue")
@@ -176,7 +190,10 @@ def _by_systemd(size: int) -> tuple[str, ...]:
 
 
 def _by_a_group_of_our_own(size: int) -> tuple[str, ...]:
-    """The group lies inside this process's own, so whatever limits that has still hold."""
+    """Return the words that run a command in a new control group with that limit, or () if that fails.
+
+    The group lies inside this process's own, so whatever limits that has still hold.
+    """
     if not (own := _own_group()):
         return ()
     words = "sh", "-c", _JOIN_A_GROUP, "sh", str(own), str(size)

@@ -1,4 +1,4 @@
-"""Writing a Hearts bot in Python. These names, `learning` and `environment` are the public API."""
+"""The SDK for writing a bot in Python. These names, `learning` and `environment` are the public API."""
 
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position, World

@@ -1,4 +1,4 @@
-"""What a bot is."""
+"""The base class of every Python bot."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -10,29 +10,48 @@ from hearts_protocol.game.state import Kind
 
 
 class Bot(ABC):
-    """Write `play`; the rest have sensible defaults. A position has all there is to know: keep no state.
+    """A player of Hearts. A subclass has to write only `play`, as the other methods have sensible defaults.
 
-    For chance, use the `random` module: the arena seeds it, to make matches repeatable.
+    A bot need keep no state, because each position holds all that its seat knows. Take any random numbers
+    from the `random` module, which the arena seeds so that a match can be repeated.
+
+    This is a whole bot:
+
+        class Lowest(Bot):
+            def play(self, position):
+                return min(position.options, key=lambda card: card.rank)
     """
 
     @abstractmethod
     def play(self, position: Position) -> Card:
-        """One of `position.options`."""
+        """Return the card to play, which must be one of `position.options`."""
 
     def pass_cards(self, position: Position) -> Sequence[Card]:
-        """`position.count` cards from the hand."""
+        """Return `position.count` cards of the hand to pass.
+
+        The default passes the cards that are likeliest to take points, as `casual` does.
+        """
         return rules_of_thumb.to_pass(position)
 
     def bury(self, position: Position) -> Sequence[Card]:
-        """`position.count` cards from the hand, which includes the kitty. They score for us."""
+        """Return `position.count` cards to bury, from a hand that now includes the kitty.
+
+        Buried cards score for the seat that buries them, so the default keeps its penalty cards.
+        """
         return rules_of_thumb.to_bury(position)
 
     def moon(self, position: Position) -> str:
-        """`add` or `subtract`. The default adds, unless that would lose the game."""
+        """Return "add" to give the others our moon's points, or "subtract" to take them off our own.
+
+        The default adds, unless that would lose the game.
+        """
         return rules_of_thumb.moon(position)
 
     def decide(self, position: Position) -> tuple[str, ...]:
-        """The answer to any prompt, from whichever of the methods above it calls for."""
+        """Answer any prompt, by calling whichever of the methods above it is for.
+
+        A kind of prompt that this release does not know is answered with its first options.
+        """
         match position.prompt.kind:
             case Kind.PLAY:
                 return (self.play(position),)

@@ -23,14 +23,23 @@ __all__ = ["env", "seat_env", "vector_env"]
 
 
 def env(render_mode: str | None = None, *, whole_game: bool = False, **rules: Any) -> AECEnv:
-    """Every seat is an agent. `rules` are a `preset` and any rule options."""
+    """Make a PettingZoo environment, in which every seat is an agent.
+
+    `rules` are a `preset` and any rule options. The seats are called `seat_0`, `seat_1` and so on. An action
+    that the mask rules out raises ValueError.
+    """
     return OrderEnforcingWrapper(HeartsEnv(resolve_rules(rules), whole_game, render_mode))
 
 
 def seat_env(
     opponents: str | Bot | Sequence[str | Bot] = "casual", *, whole_game: bool = False, **rules: Any
 ) -> "gymnasium.Env[Any, Any]":
-    """One seat, against one kind of bot, or one for each other seat, clockwise."""
+    """Make a Gymnasium environment, in which the agent has seat 0 and bots have the others.
+
+    `opponents` is one bot for all the other seats, or one for each of them, clockwise. A bot is given as a
+    `Bot`, or by its name on the command line, and runs in this process. In place of an action that the mask
+    rules out, the lowest legal one is taken.
+    """
     return SeatEnv(resolve_rules(rules), whole_game, opponents)
 
 
@@ -42,8 +51,9 @@ def vector_env(
     autoreset_mode: AutoresetMode | str = "same_step",
     **rules: Any,
 ) -> "VectorEnv[Any, Any, Any]":
-    """`count` of `seat_env` in one batch. The opponents are a policy, as for `Worlds.play_out`.
+    """Make `count` tables like that of `seat_env`, which are all stepped together on numpy arrays.
 
-    Gymnasium's wrappers for observations need `autoreset_mode="next_step"`.
+    The opponents are a policy, as for `Worlds.play_out`. Gymnasium's wrappers for observations need
+    `autoreset_mode="next_step"`.
     """
     return SeatVectorEnv(count, resolve_rules(rules), whole_game, opponents, autoreset_mode)

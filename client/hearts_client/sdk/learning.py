@@ -1,4 +1,4 @@
-"""Between positions and arrays: for training on records, and for seating an agent. It needs only numpy."""
+"""Positions as arrays, for training on records and for seating a trained agent. It needs only numpy."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -22,16 +22,19 @@ __all__ = ["ACTIONS", "Agent", "observe", "recorded_choices"]
 
 
 def observe(position: Position, picked: Sequence[str] = ()) -> tuple[Array, Array]:
-    """The observation and the action mask, as the environments give them. A pass is `picked` card by card."""
+    """Return the observation and the action mask of a position, as the environments give them.
+
+    A pass or a burial is chosen card by card, and `picked` holds the cards that have been chosen so far.
+    """
     return of_view(position.view, position.prompt.kind, position.prompt.options, read_choice(picked))
 
 
 class Agent(Bot):
-    """A bot that plays by what it learned in an environment. Write `act`."""
+    """A bot that plays by what it learned in an environment. A subclass has to write only `act`."""
 
     @abstractmethod
     def act(self, observation: Array, mask: Array, position: Position) -> int:
-        """An action that the mask allows."""
+        """Return the number of an action that the mask allows."""
 
     def decide(self, position: Position) -> tuple[str, ...]:
         picked: tuple[str, ...] = ()
@@ -46,9 +49,10 @@ class Agent(Bot):
 def recorded_choices(
     path: str | PathLike[str], house: bool = True
 ) -> Iterator[tuple[Position, tuple[str, ...]]]:
-    """Each decision in a record, or in a folder's `.jsonl` files, as its seat saw it, with the choice made.
+    """Yield each decision in a record, or in a folder's `.jsonl` files, with the choice that was made.
 
-    Without `house`, those that a house bot or the clock made are left out. Raises ValueError at a bad record.
+    Each position is as its seat saw it. If `house` is false, the choices that a house bot or the clock made
+    are left out. Raises ValueError at a bad record.
     """
     for file in sorted(Path(path).rglob("*.jsonl")) if Path(path).is_dir() else [Path(path)]:
         try:

@@ -1,4 +1,7 @@
-"""A position that a bot is asked about, and the worlds in which it might lie. Each leads to the other."""
+"""A `Position`, which is what a bot can see, and a `World`, which is one guess at all the cards.
+
+They share a module because each makes the other.
+"""
 
 import math
 import random
@@ -26,7 +29,7 @@ class Position(Situation):
 
     @classmethod
     def from_json(cls, line: str) -> "Position":
-        """From `to_json`, or any `update` line that has a prompt."""
+        """Read the result of `to_json`, or any `update` line that has a prompt."""
         update = decode_message(line.encode())
         if not isinstance(update, Update) or update.prompt is None:
             raise ValueError("That is not an update with a prompt.")
@@ -49,11 +52,15 @@ class Position(Situation):
             return False
 
     def sample(self) -> "World":
-        """A random deal of the hidden cards that fits everything seen: voids, our pass, forced plays."""
+        """Return one random deal of the hidden cards that fits the voids, our pass and the forced plays."""
         return World(self._even_dealer.deal_game(random.Random(random.getrandbits(64))))
 
     def samples(self, count: int, likely: bool = False) -> "Worlds":
-        """Deals that fit everything seen, each with the same chance; or as `likely` as the play suggests."""
+        """Return `count` random deals that fit everything seen.
+
+        Every such deal has the same chance, unless `likely` is set. They are then weighted by what the
+        network of `strong` reads from the play.
+        """
         from hearts_client.ai.dealer import Dealer
         from hearts_client.ai.network import load_policy
         from hearts_client.ai.observations import ObservedBatch
@@ -66,7 +73,7 @@ class Position(Situation):
         return Worlds(ObservedBatch.of(batch, self.view), self.view)
 
     def probabilities(self) -> dict[str, float]:
-        """By option, how likely the network of `strong` is to pick it, or to pick it first."""
+        """Return how likely the network of `strong` is to pick each option, or in a pass to pick it first."""
         from hearts_client.ai.network import load_policy
         from hearts_client.ai.simulator import as_seen
 
@@ -83,7 +90,7 @@ class Position(Situation):
 
 
 class Decider(Protocol):
-    """Any `Bot` is one."""
+    """Anything that can answer a prompt, such as a `Bot`."""
 
     def decide(self, position: Position) -> tuple[str, ...]: ...
 
@@ -105,17 +112,17 @@ class World:
 
     @property
     def scores(self) -> tuple[int, ...] | None:
-        """By seat, what the hand scored; None until it has been."""
+        """What each seat scored in the hand, or None until the hand is over."""
         return None if self._game.turn else self._game.sheet[-1].scores
 
     def position(self) -> Position:
-        """What the seat to move can see."""
+        """Return what the seat on turn can see. Raises ValueError if the hand is over."""
         if self.turn is None or (asked := hearts.decision(self._game, self.turn)) is None:
             raise ValueError("The hand is over.")
         return Position(project(self._game, self.turn, ()), Prompt(0, *asked))
 
     def after(self, *choice: str) -> "World":
-        """The seat to move makes that choice. Raises ValueError, with the reason, if it is not legal."""
+        """Return the world after the seat on turn makes that choice. Raises ValueError if it is illegal."""
         if self.turn is None:
             raise ValueError("The hand is over.")
         try:
@@ -124,7 +131,7 @@ class World:
             raise ValueError(refusal.message) from None
 
     def play_out(self, bot: Decider | None = None) -> tuple[int, ...]:
-        """The hand's scores, with `bot` in every seat: by default the built-in `casual`."""
+        """Finish the hand with `bot` in every seat, or else `casual`, and return its scores."""
         world, decide = self, bot.decide if bot else rules_of_thumb.decide
         while (scores := world.scores) is None:
             world = world.after(*decide(world.position()))

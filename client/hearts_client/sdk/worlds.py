@@ -14,7 +14,7 @@ from hearts_protocol.game.view import View
 
 
 def fresh_chance() -> np.random.Generator:
-    """It follows from the `random` module, which the arena seeds."""
+    """Return a numpy generator that is seeded from the `random` module, which the arena seeds."""
     return np.random.default_rng(random.getrandbits(64))
 
 
@@ -31,11 +31,14 @@ class Worlds:
 
     @property
     def hands(self) -> Array:
-        """[world, seat, card]: whether the seat holds the card. Cards are numbered as in `ACTIONS`."""
+        """An array of [world, seat, card], true where a card is held. Cards are numbered as in `ACTIONS`."""
         return planes(self._batch.hands) > 0
 
     def after(self, *choice: str) -> "Worlds":
-        """The seat to move makes that choice. Raises ValueError unless it is legal in every world."""
+        """Return the worlds after the seat on turn makes that choice.
+
+        Raises ValueError unless the choice is legal in every world.
+        """
         batch, picks = self._batch.pick(self._batch.rows), read_choice(choice)
         if self._view.phase == Phase.MOON and not self._moon and len(picks) == 1 and picks[0] in MOON_CHOICES:
             return Worlds(batch, self._view, picks[0])
@@ -56,9 +59,9 @@ class Worlds:
         return Worlds(batch, self._view)
 
     def play_out(self, policy: str | BatchedPolicy = "random") -> Array:
-        """[world, seat]: the hand's scores, with the policy in every seat.
+        """Finish the hand with the policy in every seat, and return the scores as [world, seat].
 
-        It is "random", "strong", a weights file, or a function from observations and masks to actions.
+        A policy is "random", "strong", a weights file, or a function from observations and masks to actions.
         """
         batch, move = self._batch.pick(self._batch.rows), mover_for(policy, fresh_chance())
         while batch.step is not HandStep.DONE:

@@ -1,4 +1,4 @@
-"""Playing practice hands, and noting what training needs from them."""
+"""The hands that the policy plays against itself, and what training records of them. It needs no torch."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -29,10 +29,10 @@ from hearts_client.ai.simulator import (
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
 
-# A round is these batches of hands: whether each is the standard game, and its size.
+# A round plays these batches. Each is given by whether it has the standard rules, and its size.
 _BATCHES = ((True, 288), (True, 288), (False, 96), (False, 96))
 DEALS_A_ROUND = sum(size for _, size in _BATCHES)
-# The options that change how a hand should be played.
+# These are the options that change how a hand should be played.
 _VARIED = (
     *("odd_cards", "queen_breaks_hearts", "jack_of_diamonds", "forced_queen", "moon", "scoring", "sun"),
     *("no_trick_bonus", "first_trick_points", "must_break_hearts", "pass_count", "teams"),
@@ -41,7 +41,7 @@ _RANK_SUM: Array = BITS @ np.arange(13, dtype=np.float32)
 
 
 def _varied_rules(chance: np.random.Generator) -> Rules:
-    """A preset at some table size, now and then with other options on top."""
+    """Return a random preset at a random table size, now and then with other options on top."""
 
     def any_of(values: Any) -> Any:
         return values[chance.integers(len(values))]
@@ -56,22 +56,22 @@ def _varied_rules(chance: np.random.Generator) -> Rules:
 
 
 def deals(chance: np.random.Generator) -> Iterator[Batch]:
-    """One round's."""
+    """Yield the freshly dealt batches for one round of training."""
     for standard, size in _BATCHES:
         rules = Rules() if standard else _varied_rules(chance)
         yield Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
 
 
 def edge(batch: Batch, scores: Array) -> Array:
-    """[hand, seat]: each side's lead, in half moons."""
+    """Return each side's lead over the others as [hand, seat], in half moons."""
     return batch.leads(scores) / (batch.rules.moon_points / 2)
 
 
 def critic_features(batch: Batch, features: Features) -> Array:
-    """What the critic sees, which is every hand. Only training uses it."""
+    """Return the critic's inputs, which show every seat's cards. Only training uses them."""
     rows, order = batch.rows[:, None], features.order
     hands = batch.hands
-    if batch.step is HandStep.PASS:  # Where the cards that have been picked will end up.
+    if batch.step is HandStep.PASS:  # Show the cards picked so far in the hands that will get them.
         hands = hands | np.roll(batch.passed, batch.offset, axis=1)
     hands = hands[rows, order]
     others, held = np.bitwise_or.reduce(hands, axis=1)[:, None] & ~hands, COUNT[hands]
@@ -98,7 +98,7 @@ def critic_features(batch: Batch, features: Features) -> Array:
         *(winning, winning * batch.pot[:, None] / features.half, queen, queen * held[:, :, SPADES] / 4),
         *((led == 0) * open_trick, (LOWEST[led] < top) * open_trick, (HIGHEST[led] > top) * open_trick),
     ]
-    # Card by card: the jack, the hearts, and the spades around the queen.
+    # These cards are shown one by one: the jack, the hearts, and the spades around the queen.
     top_cards = planes(hands)[:, :, [22, *range(26, 39), *range(48, 52)]]
     seats = np.concatenate([*by_suit, np.stack(by_seat, axis=2), top_cards], axis=2, dtype=np.float32)
     return side_by_side(
@@ -119,7 +119,10 @@ def critic_features(batch: Batch, features: Features) -> Array:
 
 @frozen
 class Turn:
-    """One step of a batch. The policy's part covers only the hands in which there was a choice."""
+    """The record of one move in every hand of a batch.
+
+    A hand is `free` if there was a choice in it. The fields after `free` cover only those hands.
+    """
 
     order: Array  # [hand, nth from the mover]: the seat
     seen_by_critic: Array
@@ -133,7 +136,7 @@ class Turn:
 
 
 def play(batch: Batch, policy: PolicyNetwork, chance: np.random.Generator) -> tuple[list[Turn], Array]:
-    """Every turn, and each seat's edge at the end. The last trick plays itself."""
+    """Play the batch out, and return each turn that had a choice in it, and each seat's final `edge`."""
     turns = []
     while batch.step is not HandStep.DONE:
         legal = planes(batch.legal())
@@ -170,9 +173,10 @@ def play(batch: Batch, policy: PolicyNetwork, chance: np.random.Generator) -> tu
 def advantages_and_targets(
     turns: list[Turn], values: list[Array], result: Array, decay: float
 ) -> tuple[list[Array], list[Array]]:
-    """By turn: the mover's advantage in each free hand, and the critic's target, by TD(λ) with λ = `decay`.
+    """Return, for each turn, the mover's advantage in each free hand, and the critic's targets.
 
-    `values` and the targets are [hand, nth from the mover], and leave out what has been taken so far.
+    They are worked out by TD(λ), with λ = `decay`. `values` and the targets are [hand, nth from the mover],
+    and leave out the points that have been taken so far.
     """
     advantages, targets, ahead = [], [], result
     for turn, value in zip(turns[::-1], values[::-1], strict=True):

@@ -1,4 +1,8 @@
-"""Training by self-play, with PPO and a critic that sees every hand. It needs the `train` extra."""
+"""The training of both networks, which needs torch from the `train` extra.
+
+The policy learns by self-play, with PPO and a critic that sees every hand. The card-reading network then
+learns to guess the hidden cards in that policy's games.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
@@ -19,16 +23,18 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 
 _MINIBATCHES, _CLIP, _DECAY = 8, 0.2, 0.92
-_RATE, _ENTROPY = (1.6e-3, 3e-5), (0.035, 0.003)  # at the start, and at the end
+_RATE = (1.6e-3, 3e-5)  # at the start, and at the end
+_ENTROPY = (0.035, 0.003)  # at the start, and at the end
 _WIDTHS = {"trunk1": 192, "trunk2": 128, "scale": 80, "card2": 48}
 # Trained weights are spoilt by the early rate and entropy, so they join the schedule this far along.
-_INHERITED_PROGRESS, _CRITIC_ROUNDS = 0.9, 100
+_INHERITED_PROGRESS = 0.9
+_CRITIC_ROUNDS = 100  # Inherited weights come with no critic, so these first rounds train only that.
 _SAVE_EVERY = 25
 _ROUNDS_TO_ONE_OF_READING = 12
 
 
 class Network(nn.Module):
-    """The twin of `PolicyNetwork`, which has its weights under the same names."""
+    """The torch form of `PolicyNetwork`. Both give their weights the same names."""
 
     def __init__(self, table: int, card: int, widths: Sequence[int]) -> None:
         super().__init__()
@@ -51,7 +57,7 @@ class Network(nn.Module):
 
 class Trainer:
     def __init__(self, seed: int, start: Mapping[str, Any] | None = None) -> None:
-        """`start` is a weights file's arrays. It has no critic, so the first rounds then train only that."""
+        """Begin from random weights, or from `start`, which holds the arrays of a weights file."""
         torch.manual_seed(seed)
         self.seed, self.rounds_done = seed, 0
         self.inherited = {name: torch.as_tensor(each).float() for name, each in (start or {}).items()}
@@ -82,7 +88,7 @@ class Trainer:
         yield from (self.network, self.critic, *self.optimisers)
 
     def weights(self) -> dict[str, Any]:
-        """With the card reading that it started from, if any."""
+        """Return the policy's weights, and any card-reading weights that training started from."""
         return {name: each.numpy() for name, each in self.inherited.items()} | self.network.weights()
 
     def save(self, folder: Path) -> None:
@@ -97,7 +103,7 @@ class Trainer:
         _save_weights(folder, self.weights())
 
     def round(self, progress: float) -> dict[str, float]:
-        """Play some hands and learn from them once. Chance follows from the seed and the round."""
+        """Play some hands and learn from them once. The random numbers follow from the seed and the round."""
         chance = np.random.default_rng([self.seed, self.rounds_done])
         data = self._gather(chance)
         critic_only = self.inherited and self.rounds_done < _CRITIC_ROUNDS
@@ -106,7 +112,8 @@ class Trainer:
         rate = float(np.interp(progress, (0.2, 1), _RATE))
         bonus = _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress
         starts = data["options"].cumsum(0) - data["options"]
-        # A choice that the policy was sure of teaches little, and a hand's states are much alike: use some.
+        # A choice that the policy was sure of teaches little, and a hand's states are much alike. So only a
+        # share of each is used.
         data["share"] = (3 * (1 - data["log_chance"].exp())).clamp(0.1, 1)
         decisions, states = (
             torch.from_numpy(chance.permutation(np.flatnonzero(chance.random(size) < share)))
@@ -143,7 +150,7 @@ class Trainer:
         return data
 
     def _gain(self, data: dict[str, Tensor], these: Tensor, starts: Tensor) -> tuple[Tensor, Tensor]:
-        """PPO's clipped objective on these decisions, and their mean entropy."""
+        """Return PPO's clipped objective on these decisions, and their mean entropy."""
         options = data["options"][these]
         rows, firsts = torch.repeat_interleave(options), options.cumsum(0) - options
         nth = torch.arange(len(rows)) - firsts[rows]
@@ -177,7 +184,10 @@ def _begun(seed: int, start: Path | None) -> Trainer:
 
 
 def train(folder: Path, deals: int, seed: int, start: Path | None, report: Callable[[str], None]) -> None:
-    """From the folder's checkpoint, or else from `start`. `deals` counts those already played."""
+    """Train until `deals` have been played in all, saving into the folder as it goes.
+
+    It resumes from the folder's checkpoint if there is one, and otherwise begins from `start`.
+    """
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     folder.mkdir(parents=True, exist_ok=True)
@@ -202,7 +212,10 @@ _READING_RATE, _LOOKS, _READING_MINIBATCHES = (3e-3, 5e-5), 0.25, 8
 def _examples(
     batch: Batch, policy: PolicyNetwork, chance: np.random.Generator
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """Yield, at some turns, the features, and by [hand, holder, card] where a card cannot be and is."""
+    """Play the batch, and at some of its turns yield an example for the card-reading network.
+
+    An example is the features, and two [hand, holder, card] arrays: where a card cannot be, and where it is.
+    """
     while batch.tricks_done < batch.rules.hand_size - 1:
         if batch.step is HandStep.PLAY and chance.random() < _LOOKS:
             rows, seats = batch.rows[:, None], other_seats(batch)
@@ -217,7 +230,10 @@ def _examples(
 
 
 def learn_to_read(weights: Mapping[str, Array], rounds: int, seed: int) -> tuple[dict[str, Array], float]:
-    """The weights, and the last round's surprise at a card, in nats. It goes on from any that it is given."""
+    """Train the card-reading network, going on from its part of `weights` if there is one.
+
+    Returns its weights, and its mean surprise at a hidden card in the last round, in nats.
+    """
     torch.manual_seed(seed)
     policy, trained = PolicyNetwork(weights), "read1.weight" in weights
     chance = np.random.default_rng(seed)
@@ -258,6 +274,7 @@ def optimisers_for(parameters: Iterable[nn.Parameter]) -> list[torch.optim.Optim
 
 
 def descend(loss: torch.Tensor, optimisers: list[torch.optim.Optimizer], rate: float) -> None:
+    """Take one step of gradient descent on the loss."""
     torch.autograd.backward(loss)
     for optimiser in optimisers:
         optimiser.param_groups[0]["lr"] = rate
@@ -266,7 +283,10 @@ def descend(loss: torch.Tensor, optimisers: list[torch.optim.Optimizer], rate: f
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, with each matrix's step made nearly orthogonal. Torch's needs bfloat16, slow on most CPUs."""
+    """An optimiser with momentum that makes each matrix's step nearly orthogonal.
+
+    Torch has its own, but that needs bfloat16, which is slow on most CPUs.
+    """
 
     def __init__(self, matrices: list[nn.Parameter]) -> None:
         super().__init__(matrices, {"lr": 0.0})
