@@ -28,7 +28,8 @@ class Dealer:
     def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
         self._seen = as_seen(position.view)
         self._facts = facts = HiddenCards(position.view, position.seat)
-        self._seats, self._from_kitty = other_seats(self._seen)[0], mask_of(facts.from_kitty)
+        self._seats = other_seats(self._seen)[0]
+        self._from_kitty = mask_of(facts.from_kitty)
         holders = [*self._seats.tolist(), FACE_DOWN]
         self._room = np.array([facts.room[holder] for holder in holders])
         self._places = np.array([card.place for card in facts.holders], np.int64)
@@ -68,7 +69,8 @@ class Dealer:
         Only the kitty can have brought its winner a card that they once lacked. A deal that needs more such
         cards than the kitty holds is thrown away.
         """
-        found, winner = np.empty((0, len(self._room), 4), np.int64), self._seen.kitty_winner[0]
+        found = np.empty((0, len(self._room), 4), np.int64)
+        winner = self._seen.kitty_winner[0]
         for _ in range(_TRIES):
             piles = self._draw(size, chance)
             if winner in self._seats:
@@ -83,8 +85,10 @@ class Dealer:
         """Deal card by card, choosing each holder in proportion to the ways left to deal the rest."""
         shape = self._ways[0].shape
         strides = np.array([0, *(np.prod(shape[after:], dtype=int) for after in range(1, len(shape) + 1))])
-        holders, at = np.arange(len(self._room))[:, None], np.zeros(size, np.int64)
-        room, piles = np.repeat(self._room[:, None], size, 1), np.zeros((4, len(holders), size), np.int64)
+        holders = np.arange(len(self._room))[:, None]
+        at = np.zeros(size, np.int64)
+        room = np.repeat(self._room[:, None], size, 1)
+        piles = np.zeros((4, len(holders), size), np.int64)
         for place, weights, ways in zip(self._places, self._weights, self._ways[1:], strict=True):
             odds = ways.take(at + strides[:, None], mode="clip") * weights[:, None] * (room > 0)
             ends = np.array(list(accumulate(odds)))
@@ -114,7 +118,8 @@ def _count_ways(weights: Array, room: Array) -> list[Array]:
     ways = [np.zeros(room[1:] + 1)]
     ways[0][tuple(room[1:])] = 1
     for card in weights[::-1]:
-        later, now = ways[-1], ways[-1] * card[0]
+        later = ways[-1]
+        now = ways[-1] * card[0]
         for axis, weight in enumerate(card[1:]):
             before = (slice(None),) * axis
             now[(*before, slice(-1))] += weight * later[(*before, slice(1, None))]

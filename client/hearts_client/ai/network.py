@@ -51,8 +51,10 @@ def _rules_row(rules: Rules) -> tuple[float, ...]:
 
 def shared_features(batch: Batch) -> list[float]:
     """Return the features that are the same for every hand in the batch."""
-    rules, playing = batch.rules, batch.step is HandStep.PLAY
-    left, behind = rules.hand_size - batch.tricks_done, rules.players - 1 - batch.in_trick
+    rules = batch.rules
+    playing = batch.step is HandStep.PLAY
+    left = rules.hand_size - batch.tricks_done
+    behind = rules.players - 1 - batch.in_trick
     picks_left = (rules.pass_count if batch.step is HandStep.PASS else rules.kitty_size) - batch.picks
     return [
         *_rules_row(rules),
@@ -86,7 +88,9 @@ class Features:
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        rows, me, players = batch.rows, batch.turn, batch.rules.players
+        rows = batch.rows
+        me = batch.turn
+        players = batch.rules.players
         self.half = batch.rules.moon_points / 2
         self.order = (me[:, None] + np.arange(players)) % players
         hand = batch.hands[rows, me]
@@ -106,12 +110,19 @@ class Features:
 
     def table(self) -> Array:
         """Return a row for each hand, which describes the position as a whole."""
-        batch, hand, unseen, size = self._batch, self._hand, self._unseen, len(self._hand)
-        scorers, given, received, rows = self._scorers, self._given, self._received, batch.rows
+        batch = self._batch
+        hand = self._hand
+        unseen = self._unseen
+        size = len(self._hand)
+        scorers = self._scorers
+        given = self._given
+        received = self._received
+        rows = batch.rows
         mine = (scorers == 1) & (self._penalties[:, 0] > 0)
         theirs = (scorers == 1) & (self._penalties[:, 0] == 0)
         taken = self._penalties.sum(1) / self.half
-        open_trick, held = bool(batch.in_trick), COUNT[hand]
+        open_trick = bool(batch.in_trick)
+        held = COUNT[hand]
         winning = (batch.winning[:, None] == self.order) * open_trick
         tricks = batch.tricks[rows[:, None], self.order]
         partner_winning = winning[:, batch.rules.players // 2] * batch.rules.teams
@@ -144,11 +155,19 @@ class Features:
 
     def cards(self, rows: Array, cards: Array) -> Array:
         """Return a row for each candidate, where candidate `i` is `cards[i]` in the hand `rows[i]`."""
-        batch, rank, top = self._batch, cards % 13, self._batch.top[rows]
+        batch = self._batch
+        rank = cards % 13
+        top = self._batch.top[rows]
         suit = self._suits[rows, cards // 13]
-        below, above, at = _BELOW[rank], ~_BELOW[rank + 1], rows * 4 + suit
-        mine, out, given = self._hand.take(at), self._unseen.take(at), self._given.take(at)
-        out_above, out_below, out_all = COUNT[out & above], COUNT[out & below], COUNT[out]
+        below = _BELOW[rank]
+        above = ~_BELOW[rank + 1]
+        at = rows * 4 + suit
+        mine = self._hand.take(at)
+        out = self._unseen.take(at)
+        given = self._given.take(at)
+        out_above = COUNT[out & above]
+        out_below = COUNT[out & below]
+        out_all = COUNT[out]
         mine_above, mine_below = COUNT[mine & above], COUNT[mine & below]
         follows = (cards // 13 == top // 13) & bool(batch.in_trick)
         takes = follows & (cards > top)
@@ -261,8 +280,12 @@ def reading_features(batch: Batch) -> Array:
 
     The network is asked about each holder in turn: the `other_seats`, and then whatever lies face down.
     """
-    rows, me, seats, rules = batch.rows[:, None], batch.turn[:, None], other_seats(batch), batch.rules
-    unseen, arrived = batch.unseen()[:, None], batch.step is not HandStep.PASS
+    rows = batch.rows[:, None]
+    me = batch.turn[:, None]
+    seats = other_seats(batch)
+    rules = batch.rules
+    unseen = batch.unseen()[:, None]
+    arrived = batch.step is not HandStep.PASS
     gave_to, got_from = (seats == (me + way * batch.offset) % rules.players for way in (1, -1))
     history = [each[rows, seats] for each in (batch.played, batch.led, batch.discarded)]
     history += [each[rows, seats] & unseen for each in (batch.higher_ducks, batch.ducks_forgone)]

@@ -25,7 +25,8 @@ from hearts_protocol.game.view import View
 ACTIONS: tuple[str, ...] = (*DECK, *MOON_CHOICES)
 _NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 _KINDS = list(Kind)
-_OWN_ROWS, _ROWS_A_SEAT = 6, 4
+_OWN_ROWS = 6
+_ROWS_A_SEAT = 4
 _BITS: Array = BITS.astype(np.int8)
 
 
@@ -37,7 +38,8 @@ def of_view(
     view: View, kind: str | None, options: Sequence[str], picked: Sequence[str]
 ) -> tuple[Array, Array]:
     """Return the observation of a view, and the mask of the legal actions."""
-    players, seat = view.rules.players, view.seat or 0
+    players = view.rules.players
+    seat = view.seat or 0
     own = view.hand, picked, view.passed, view.received, view.kitty, view.buried
     lit = [row * len(DECK) + _NUMBERS[card] for row, cards in enumerate(own) for card in cards]
     starts = [(_OWN_ROWS + _ROWS_A_SEAT * ((other - seat) % players)) * len(DECK) for other in range(players)]
@@ -50,7 +52,8 @@ def of_view(
     facts = (_OWN_ROWS + _ROWS_A_SEAT * players) * len(DECK)
     lit += [facts + view.pass_offset, *([facts + players + _KINDS.index(Kind(kind))] if kind else [])]
     observation, mask = np.zeros(observation_size(players), np.int8), np.zeros(len(ACTIONS), np.int8)
-    observation[lit], observation[-1] = 1, view.hearts_broken
+    observation[lit] = 1
+    observation[-1] = view.hearts_broken
     mask[[_NUMBERS[option] for option in options if option not in picked]] = 1
     return observation, mask
 
@@ -60,12 +63,15 @@ class ObservedBatch(Batch):
 
     def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
         super().__init__(rules, offset, hands, kitty)
-        self.on_table, self.taken = np.zeros_like(hands), np.zeros_like(hands)
+        self.on_table = np.zeros_like(hands)
+        self.taken = np.zeros_like(hands)
 
     @classmethod
     def of(cls, batch: Batch, view: View) -> Self:
         """Convert a plain batch, in every hand of which the tricks so far are those of this view."""
-        made, trick, size = cls.__new__(cls), open_trick(view.tricks), len(batch.rows)
+        made = cls.__new__(cls)
+        trick = open_trick(view.tricks)
+        size = len(batch.rows)
         vars(made).update(vars(batch))
         plays = dict(trick.plays(view.rules.players)) if trick else {}
         on_table = [mask_of([plays[seat]] if seat in plays else []) for seat in range(view.rules.players)]
@@ -87,20 +93,23 @@ class ObservedBatch(Batch):
 
         In a batch that is done, that seat is taken to be choosing how to score its moon.
         """
-        rows, me, players, size = self.rows, self.turn, self.rules.players, len(self.rows)
-        passing, burying, none = (
-            self.step is HandStep.PASS,
-            self.step is HandStep.BURY,
-            np.zeros_like(self.kitty),
-        )
-        passed, has_kitty = self.passed[rows, me], (self.kitty_winner == me)[:, None]
+        rows = self.rows
+        me = self.turn
+        players = self.rules.players
+        size = len(self.rows)
+        passing = self.step is HandStep.PASS
+        burying = self.step is HandStep.BURY
+        none = np.zeros_like(self.kitty)
+        passed = self.passed[rows, me]
+        has_kitty = (self.kitty_winner == me)[:, None]
         picked = passed if passing else self.buried if burying else none
         cards = np.empty((size, _OWN_ROWS + _ROWS_A_SEAT * players, 4), np.int64)
         cards[:, 0] = self.hands[rows, me] | picked
         cards[:, 1] = picked
         cards[:, 2] = none if passing else passed
         cards[:, 3] = none if passing else self.passed[rows, (me - self.offset) % players]
-        cards[:, 4], cards[:, 5] = self.kitty * has_kitty, none if burying else self.buried * has_kitty
+        cards[:, 4] = self.kitty * has_kitty
+        cards[:, 5] = none if burying else self.buried * has_kitty
         order = rows[:, None], (me[:, None] + np.arange(players)) % players
         for row, by_seat in enumerate((self.on_table, self.played, self.led, self.taken), _OWN_ROWS):
             cards[:, row::_ROWS_A_SEAT] = by_seat[order]

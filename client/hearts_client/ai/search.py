@@ -37,10 +37,13 @@ def sensible(position: Situation) -> Cards:
 
     At least one option is always left.
     """
-    options, trick, rules = position.sparing_partner(position.options), position.trick, position.rules
+    options = position.sparing_partner(position.options)
+    trick = position.trick
+    rules = position.rules
     if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
         return options
-    top, last = trick.top_card, not position.yet_to_play
+    top = trick.top_card
+    last = not position.yet_to_play
     scorers = position.scorers
     no_moon = len(scorers) > 1 or rules.moon == "off"
     takers = tuple(card for card in options if card.suit is top.suit and card > top)
@@ -109,7 +112,8 @@ def hand_worth(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array
 
     The cost combines the lead and the chance, and is what the search tries to make small.
     """
-    rules, scores = view.rules, hand_scores(batch, view)
+    rules = view.rules
+    scores = hand_scores(batch, view)
     sides = len(rules.sides)
     lead = batch.leads(scores)[:, seat]
     winning = _chances(view, scores)[:, seat % sides] if may_end_within(view, 2) else 0 * lead
@@ -130,7 +134,9 @@ def hand_scores(batch: Batch, view: View) -> Array:
 
 def _chances(view: View, scores: Array) -> Array:
     """Return, as [hand, side], the chance of winning the game after these scores."""
-    rules, sheet, sides = view.rules, view.whole_sheet, len(view.rules.sides)
+    rules = view.rules
+    sheet = view.whole_sheet
+    sides = len(view.rules.sides)
     distinct, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
     lines = [next_line(rules, sheet, each, None) for each in distinct.tolist()]
     winners = [winners_of(rules, (*sheet, line)) for line in lines]
@@ -171,7 +177,8 @@ def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among:
 
     Each comes with the logarithm of its chance. A choice of several cards is built up one card at a time.
     """
-    batch, allowed = as_seen(position.view), [card.place for card in among]
+    batch = as_seen(position.view)
+    allowed = [card.place for card in among]
     found: dict[Cards, float] = {(): 0.0}
     for pick in range(position.count):
         longer: dict[Cards, tuple[float, int, int]] = {}
@@ -192,8 +199,10 @@ def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among:
 
 class Search:
     def __init__(self, position: Situation, policy: PolicyNetwork, chance: Random) -> None:
-        self._position, self._policy = position, policy
-        self._dealer, self._chance = Dealer(position, policy), np.random.default_rng(chance.getrandbits(64))
+        self._position = position
+        self._policy = policy
+        self._dealer = Dealer(position, policy)
+        self._chance = np.random.default_rng(chance.getrandbits(64))
 
     def weigh(self, choices: Sequence[Cards], size: int) -> Playouts:
         """Play each choice out in the same `size` fresh deals."""
@@ -206,7 +215,8 @@ class Search:
         points, penalties = batch.with_buried()
         moons = batch.by_side((penalties == view.rules.moon_points) & (view.rules.moon != "off"))
         moon = moons[:, seat]
-        queen, jack = (batch.queen_taker == seat) & ~moon, points[:, seat] < penalties[:, seat]
+        queen = (batch.queen_taker == seat) & ~moon
+        jack = points[:, seat] < penalties[:, seat]
         reckoned = *hand_worth(batch, view, seat), moon, moons.any(1) & ~moon, queen, jack
         return Playouts(*(each.reshape(len(choices), size) for each in reckoned))
 
@@ -252,10 +262,13 @@ class Judgement:
     def __init__(
         self, position: Situation, policy: PolicyNetwork, liked: Mapping[Cards, float], purpose: str = ""
     ) -> None:
-        view, self._liked = position.view, liked
-        self.choices, self._moon = list(liked), position.rules.moon_points
+        view = position.view
+        self._liked = liked
+        self.choices = list(liked)
+        self._moon = position.rules.moon_points
         seed = zlib.crc32(" ".join((purpose, *view.hand, *view.passed, *position.played)).encode())
-        self._search, self._so_far = Search(position, policy, Random(seed)), list[Array]()
+        self._search = Search(position, policy, Random(seed))
+        self._so_far = list[Array]()
 
     @property
     def playouts(self) -> Playouts:
@@ -292,7 +305,8 @@ class Judgement:
         gains = self._tempered[best := self.best] - self._tempered
         hopes = gains.mean(1) + _DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
         kept = [best, *np.flatnonzero(hopes > _WORTH_IT * self._moon)]
-        self.choices, self._so_far = [self.choices[n] for n in kept], [each[kept] for each in self._so_far]
+        self.choices = [self.choices[n] for n in kept]
+        self._so_far = [each[kept] for each in self._so_far]
         return len(kept) > 1
 
     @property

@@ -51,7 +51,8 @@ QUEEN = QUEEN_OF_SPADES.place
 QUEEN_BIT = 1 << QUEEN % 13
 _SUITS = np.arange(4)
 # For each card, these give its suit, its bit in that suit's mask, and the masks of the whole suit.
-_SUIT, _BIT = np.arange(len(DECK)) // 13, 1 << np.arange(len(DECK)) % 13
+_SUIT = np.arange(len(DECK)) // 13
+_BIT = 1 << np.arange(len(DECK)) % 13
 _SUIT_OF = (_SUIT[:, None] == _SUITS) * ((1 << 13) - 1)
 
 
@@ -67,27 +68,37 @@ class Batch:
 
     def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
         size, players = hands.shape[:2]
-        self.rules, self.offset = rules, offset
-        self.deck, self.penalty_cards = mask_of(rules.deck), mask_of(rules.penalties)
+        self.rules = rules
+        self.offset = offset
+        self.deck = mask_of(rules.deck)
+        self.penalty_cards = mask_of(rules.penalties)
         self.worth = np.array([rules.card_points.get(card, 0) for card in DECK], np.float32)
         self.penalty = np.maximum(self.worth, 0)
         self.rows = np.arange(size)
-        self.hands, self.kitty = hands.copy(), kitty
+        self.hands = hands.copy()
+        self.kitty = kitty
         self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
         self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # These are in `played` too.
         # A seat probably lacks these cards: the ducks that are higher than one that it played, and the ducks
         # that it could have played when it beat the top card instead.
-        self.higher_ducks, self.ducks_forgone = np.zeros_like(hands), np.zeros_like(hands)
+        self.higher_ducks = np.zeros_like(hands)
+        self.ducks_forgone = np.zeros_like(hands)
         self.buried = np.zeros_like(kitty)
-        self.kitty_winner, self.queen_taker = np.full(size, -1), np.full(size, -1)
+        self.kitty_winner = np.full(size, -1)
+        self.queen_taker = np.full(size, -1)
         # For each seat, these are the points it has taken face up, the penalties in them, and its tricks.
         self.points, self.penalties, self.tricks = (np.zeros((size, players), np.float32) for _ in range(3))
         self.broken = np.zeros(size, bool)
         self.turn = np.zeros(size, np.int64)
         # These describe the open trick: its top card, who played that, its points and its penalties.
-        self.top, self.winning = np.zeros(size, np.int64), np.zeros(size, np.int64)
-        self.pot, self.pot_penalties = np.zeros(size, np.float32), np.zeros(size, np.float32)
-        self.step, self.picks, self.in_trick, self.tricks_done = HandStep.PASS, 0, 0, 0
+        self.top = np.zeros(size, np.int64)
+        self.winning = np.zeros(size, np.int64)
+        self.pot = np.zeros(size, np.float32)
+        self.pot_penalties = np.zeros(size, np.float32)
+        self.step = HandStep.PASS
+        self.picks = 0
+        self.in_trick = 0
+        self.tricks_done = 0
         self.passes_done = 0
         if not offset:
             self.open_play()
@@ -122,7 +133,7 @@ class Batch:
         )
 
     def _with(self, by_hand: Callable[[str], Array]) -> Self:
-        """Return a copy in which each array that has a row for each hand is replaced by `by_hand(its name)`."""
+        """Return a copy in which every array with a row for each hand is replaced by `by_hand(name)`."""
         other = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray) and name not in ("deck", "penalty_cards", "worth", "penalty"):
@@ -131,16 +142,15 @@ class Batch:
         return other
 
     def unseen(self) -> Array:
-        """Return [hand, suit] masks of the cards that the seat on turn has not held, or seen played or
-        buried.
-        """
+        """Return [hand, suit] masks of what the seat on turn does not hold, and has not seen go."""
         own = self.hands[self.rows, self.turn] | self.buried * (self.kitty_winner == self.turn)[:, None]
         unseen: Array = self.deck & ~(own | np.bitwise_or.reduce(self.played, axis=1))
         return unseen
 
     def legal(self) -> Array:
         """Return [hand, suit] masks of the cards that the seat on turn may choose."""
-        rules, hand = self.rules, self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
+        rules = self.rules
+        hand = self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
         if self.step is not HandStep.PLAY:
             return hand
         if not self.in_trick:
@@ -160,7 +170,9 @@ class Batch:
 
     def move(self, cards: Array) -> None:
         """Have the seat on turn choose one card in each hand. Each must be legal, as nothing is checked."""
-        suit, bit, seat = _SUIT[cards], _BIT[cards], 4 * self._seats_on_turn()
+        suit = _SUIT[cards]
+        bit = _BIT[cards]
+        seat = 4 * self._seats_on_turn()
         self.hands.put(seat + suit, self.hands.take(seat + suit) & ~bit)
         if self.step is HandStep.PLAY:
             _add(self.played, seat + suit, bit)
@@ -190,33 +202,40 @@ class Batch:
                 self.open_play()
 
     def open_play(self) -> None:
-        self.step, self.turn = HandStep.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
+        self.step = HandStep.PLAY
+        self.turn = LOWEST[self.hands[:, :, CLUBS]].argmin(1)
 
     def _play(self, cards: Array, suit: Array, bit: Array, at: Array) -> None:
         rules, seat = self.rules, self.turn
         if self.in_trick:
-            led, ducks = _SUIT[self.top], _BIT[self.top] - 1
+            led = _SUIT[self.top]
+            ducks = _BIT[self.top] - 1
             follows = suit == led
             beats = follows & (cards > self.top)
             _add(self.voids, at + led, ~follows)
             _add(self.discarded, at + suit, bit * ~follows)
             _add(self.higher_ducks, at + led, (ducks & -bit) * follows)
             _add(self.ducks_forgone, at + led, ducks * beats)
-            self.top, self.winning = np.where(beats, cards, self.top), np.where(beats, seat, self.winning)
+            self.top = np.where(beats, cards, self.top)
+            self.winning = np.where(beats, seat, self.winning)
         else:
-            self.top, self.winning = cards, seat
+            self.top = cards
+            self.winning = seat
             _add(self.led, at + suit, bit)
             if rules.must_break_hearts:
                 only_hearts = np.flatnonzero((suit == HEARTS) & ~self.broken)
                 self.voids[only_hearts, seat[only_hearts]] |= _SUITS != HEARTS
-        self.pot, self.pot_penalties = self.pot + self.worth[cards], self.pot_penalties + self.penalty[cards]
+        self.pot = self.pot + self.worth[cards]
+        self.pot_penalties = self.pot_penalties + self.penalty[cards]
         self.broken = self.broken | (suit == HEARTS) | (rules.queen_breaks_hearts & (cards == QUEEN))
-        self.in_trick, self.turn = (self.in_trick + 1) % rules.players, (seat + 1) % rules.players
+        self.in_trick = (self.in_trick + 1) % rules.players
+        self.turn = (seat + 1) % rules.players
         if not self.in_trick:
             self._take_trick()
 
     def _take_trick(self) -> None:
-        rows, self.turn = self.rows, self.winning
+        rows = self.rows
+        self.turn = self.winning
         self.points[rows, self.turn] += self.pot
         self.penalties[rows, self.turn] += self.pot_penalties
         self.tricks[rows, self.turn] += 1
@@ -229,7 +248,8 @@ class Batch:
         elif self.tricks_done == 1 and self.rules.kitty_size:
             self.hands[rows, self.turn] |= self.kitty
             self.voids[rows, self.turn] = 0
-            self.step, self.kitty_winner = HandStep.BURY, self.turn
+            self.step = HandStep.BURY
+            self.kitty_winner = self.turn
 
     def with_buried(self, seen_by: Array | None = None) -> tuple[Array, Array]:
         """Return the points and the penalties as [hand, seat], counting the buried cards.
@@ -262,7 +282,8 @@ class Batch:
         moon = shooter.any(1, keepdims=True)
         own = points - shooter * rules.moon_points + (self.tricks == 0) * ~moon * rules.no_trick_bonus
         sun = (self.tricks == rules.hand_size).any(1, keepdims=True) & bool(rules.sun)
-        worth, ours = np.where(sun, rules.sun, rules.moon_points) * moon, self.by_side(shooter * 1)
+        worth = np.where(sun, rules.sun, rules.moon_points) * moon
+        ours = self.by_side(shooter * 1)
         scores: Array = self.by_side(own) + worth * (-ours if subtract else 1 - ours)
         return scores
 
@@ -285,9 +306,11 @@ def as_seen(view: View) -> Batch:
     """Return a batch of one hand, with the view's seat on turn and the other seats' hands empty."""
     assert view.seat is not None
     batch = _after(view.rules, view.tricks).pick(_ONE_ROW)
-    batch.offset, batch.turn[0] = view.pass_offset, view.seat
+    batch.offset = view.pass_offset
+    batch.turn[0] = view.seat
     batch.step = {"passing": HandStep.PASS, "burying": HandStep.BURY}.get(view.phase, HandStep.PLAY)
-    batch.hands[0, view.seat], batch.buried[0] = mask_of(view.hand), mask_of(view.buried)
+    batch.hands[0, view.seat] = mask_of(view.hand)
+    batch.buried[0] = mask_of(view.buried)
     batch.kitty[0] = mask_of(view.kitty)
     batch.passed[0, view.seat] = mask_of(view.passed)
     batch.passed[0, view.seat - view.pass_offset] |= mask_of(view.received)
@@ -302,6 +325,7 @@ def _after(rules: Rules, tricks: Tricks) -> Batch:
     *earlier, last = tricks
     begun = [Trick(last.leader, last.cards[:-1])] if len(last.cards) > 1 else []
     batch = _after(rules, (*earlier, *begun)).pick(_ONE_ROW)
-    batch.step, batch.turn[0] = HandStep.PLAY, (last.leader + len(last.cards) - 1) % rules.players
+    batch.step = HandStep.PLAY
+    batch.turn[0] = (last.leader + len(last.cards) - 1) % rules.players
     batch.move(np.array([last.cards[-1].place]))
     return batch

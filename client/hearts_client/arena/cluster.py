@@ -29,7 +29,8 @@ from hearts_io.system import require
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 
-_CONNECT_SECONDS, _NO_WORKER_SECONDS = 15, 30
+_CONNECT_SECONDS = 15
+_NO_WORKER_SECONDS = 30
 _TASK = f"__import__('pkgutil').resolve_name('{__name__}:on_a_worker')(*arguments)"
 _VERSIONS = "__import__('sys').version_info[:2], __import__('distributed').__version__"
 _RESUME = "--resume goes on from here."
@@ -45,7 +46,8 @@ class ClusterWorkers:
         require("cluster", "--cluster")
         import distributed
 
-        self._say, self._arguments = say, (_release(), pickle.dumps(run))
+        self._say = say
+        self._arguments = (_release(), pickle.dumps(run))
         self._lost_at: float | None = None  # when the last worker went
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

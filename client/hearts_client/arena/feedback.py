@@ -34,7 +34,9 @@ from hearts_protocol.text import counted, listed, ordinal
 from hearts_protocol.wire.messages import Prompt
 
 # Judging is slow, so only the decisions that `strong` finds oddest in a bot's worst deals are judged.
-_DEALS_READ, _DECISIONS_JUDGED, _SHOWN = 12, 16, 5
+_DEALS_READ = 12
+_DECISIONS_JUDGED = 16
+_SHOWN = 5
 _ABOUT_RATINGS = (
     "A rating is how many points a hand fewer it takes than the average entrant would with the same cards, "
     "so more is better."
@@ -52,7 +54,8 @@ def write_pages(
     """Write one page for each entrant, and yield after each."""
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    match, taken = runner.match, set[str]()
+    match = runner.match
+    taken = set[str]()
     conduct = {each.label: its for each, its in zip(match.bots, runner.conduct, strict=True)}
     worst = {each.label: _worst_plays(runner, bot) for bot, each in enumerate(match.bots)}
     to_judge = [worst.get(each.label, []) for each in match.entries]
@@ -164,7 +167,8 @@ def _choices_made(match: Match, deal: int, play: WorstPlay) -> Iterator[tuple[Po
     for move in play.moves.split(","):
         if game.needs_deal:
             game, _ = hearts.deal(game, shuffle_and_deal(match.rules, cards))
-        seat, choice = game.turn[0], move.removeprefix(FAILED).split()
+        seat = game.turn[0]
+        choice = move.removeprefix(FAILED).split()
         asked = hearts.decision(game, seat)
         if asked and seat == play.seat and not move.startswith(FAILED):
             view = project(game, seat, (None,) * match.rules.players)

@@ -45,10 +45,13 @@ class MatchJournal:
         back. Before the deals of a run that was cut short are thrown away, `ask` is called with their number,
         and returns whether to resume after all.
         """
-        folder, seed = FOLDERS.user_cache_path / "arena", -any_seed or match.seed
+        folder = FOLDERS.user_cache_path / "arena"
+        seed = -any_seed or match.seed
         self._path = folder / f"{_name(match, seed)}.jsonl"
         self._unfinished = self._path.with_suffix(".unfinished")
-        self.seed, self.deals, self._held = match.seed, 0, ExitStack()
+        self.seed = match.seed
+        self.deals = 0
+        self._held = ExitStack()
         self.files = files
         self._file: BinaryIO | None = None
         try:
@@ -101,7 +104,8 @@ class MatchJournal:
         Raises `Failure` if the journal is damaged, or if a bot's file has changed.
         """
         lines = self._lines()
-        first, now = next(lines, b""), _by_safe_name(self.files)
+        first = next(lines, b"")
+        now = _by_safe_name(self.files)
         try:
             header = orjson.loads(first)
             seed, then = int(header["seed"]), dict(header["files"])
@@ -110,9 +114,11 @@ class MatchJournal:
         for path in sorted({*then, *now}):
             if then.get(path) != now.get(path):
                 raise Failure(f"There is no such match to resume. {path} has changed since it began.")
-        deals, length = 0, len(first)
+        deals = 0
+        length = len(first)
         for line in lines:
-            deals, length = deals + 1, length + len(line)
+            deals = deals + 1
+            length = length + len(line)
         return seed, deals, length
 
     def _lines(self) -> Iterator[bytes]:

@@ -57,7 +57,8 @@ class Match:
         count = len(self.bots)
         run, turn = divmod(deal - 1, count)
         chance = Random(f"{self.seed} run {run}")
-        order, steps = chance.sample(range(count), count), chance.sample(range(count), len(self.rules.sides))
+        order = chance.sample(range(count), count)
+        steps = chance.sample(range(count), len(self.rules.sides))
         table = tuple(order[(turn + step) % count] for step in steps)
         return [] if any(bot in out for bot in table) else [table]
 
@@ -70,7 +71,8 @@ class Match:
         sides, seats = len(self.rules.sides), range(self.rules.players)
         if self.mixed:
             return [tuple(group[(seat - turn) % sides] for seat in seats) for turn in range(sides)]
-        sizes, (first, second) = sorted({sides // 2, (sides + 1) // 2}), group
+        sizes = sorted({sides // 2, (sides + 1) // 2})
+        (first, second) = group
         shares = [each for size in sizes for each in combinations(range(sides), size)]
         return [tuple(first if seat % sides in share else second for seat in seats) for share in shares]
 

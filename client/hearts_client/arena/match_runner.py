@@ -45,7 +45,8 @@ def admit_bots(
 
     Raises `Failure` if too few are left, or if the bot labelled `needed` is not among them.
     """
-    bots, fewest = list(match.bots), match.fewest_bots
+    bots = list(match.bots)
+    fewest = match.fewest_bots
     if match.sandbox:
         say(check_sandbox(match.sandbox))
         for each in bots:
@@ -79,10 +80,14 @@ def bots_files(bots: Iterable[NamedBot], outputs: tuple[Path, ...]) -> dict[str,
 
 class MatchRunner:
     """Hands a match's deals to the workers, and adds up their outcomes as they come back."""
+
     def __init__(
         self, match: Match, plan: MatchPlan, journal: MatchJournal, say: Callable[[str], None]
     ) -> None:
-        self.match, self._plan, self._journal, self._say = match, plan, journal, say
+        self.match = match
+        self._plan = plan
+        self._journal = journal
+        self._say = say
         self.conduct = [Conduct() for _ in match.bots]
         self.out: dict[int, str] = {}  # by bot, why it is disqualified
         self.outcomes: list[DealOutcome] = []

@@ -61,7 +61,8 @@ class Referee:
     """Plays deals between a match's bots, and starts their processes as needed. The caller closes it."""
 
     def __init__(self, match: Match, nursery: trio.Nursery) -> None:
-        self._match, self._nursery = match, nursery
+        self._match = match
+        self._nursery = nursery
         self._players: dict[tuple[int, int], BotPlayer] = {}
         self._faults = Counter[int]()  # in a row, in this seating
         self._timeouts = Counter[tuple[int, frozenset[int], int]]()  # in a row: by deal, table and bot
@@ -82,7 +83,8 @@ class Referee:
 
     async def play(self, numbers: Sequence[int], out: Collection[int] = ()) -> PlayedBatch:
         """Play the deals with these numbers, leaving out every table that has a bot which is `out`."""
-        match, began = self._match, time.perf_counter()
+        match = self._match
+        began = time.perf_counter()
         self._timeouts.clear()
         self._in_this_batch.clear()
         self._starts.clear()
@@ -147,7 +149,9 @@ class Referee:
         game, cards = match.new_game(number)
         players = [self._player(bot, seating[:seat].count(bot)) for seat, bot in enumerate(seating)]
         events: list[Event] = []
-        heard, entries, moves = [0] * len(seating), list[record.Entry](), list[str]()
+        heard = [0] * len(seating)
+        entries = list[record.Entry]()
+        moves = list[str]()
         while game.needs_deal and (match.whole_games or not game.sheet):
             deal = shuffle_and_deal(match.rules, cards)
             game, happened = hearts.deal(game, deal)
@@ -175,8 +179,7 @@ class Referee:
     async def ask(
         self, player: BotPlayer, bot: int, update: Update, outcome: DealOutcome
     ) -> tuple[str, ...] | None:
-        """Return the bot's choice, or None if it fails or is not asked. Its conduct is noted in the outcome.
-        """
+        """Return the bot's choice, or None if it fails or is not asked. Note its conduct in the outcome."""
         if bot not in outcome.conduct:
             outcome.conduct[bot] = Conduct()
         conduct, lately = outcome.conduct[bot], self._in_this_batch[bot]
@@ -232,7 +235,8 @@ class Referee:
 
 def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[DealOutcome]) -> None:
     """Move the bot's conduct in the whole batch to its first deal, since none of them can count."""
-    seated, whole = [each for each in outcomes if bot in each.conduct], Conduct(stopped=why)
+    seated = [each for each in outcomes if bot in each.conduct]
+    whole = Conduct(stopped=why)
     for each in seated:
         whole.add(each.conduct.pop(bot))
     seated[0].conduct[bot] = whole
@@ -266,9 +270,11 @@ def _first_bots_loss(seating: Seating, sheet: Sheet) -> float:
 
 class _Narrator(Referee):
     """A referee that runs one bot in this process, and says each choice that it makes."""
+
     def __init__(self, match: Match, nursery: trio.Nursery, bot: int, say: Callable[[str], None]) -> None:
         super().__init__(match, nursery)
-        self._bot, self._say = bot, say
+        self._bot = bot
+        self._say = say
 
     def new_player(self, named: NamedBot) -> BotPlayer:
         own = named is self._match.bots[self._bot] and not named.built_in

@@ -197,7 +197,8 @@ def _row(cells: list[str], tag: str, second: str = "") -> str:
 
 def _bars(intervals: list[tuple[float, float]]) -> list[str]:
     """Draw each (mean, reach) interval as an SVG error bar. They share one scale, with a line at 0."""
-    low, high = min(mean - reach for mean, reach in intervals), max(mean + reach for mean, reach in intervals)
+    low = min(mean - reach for mean, reach in intervals)
+    high = max(mean + reach for mean, reach in intervals)
 
     def x(rating: float) -> str:
         return f"{_INSET + (rating - low) / (high - low or 1) * (_CHART - 2 * _INSET):.1f}"

@@ -11,7 +11,8 @@ from hearts_protocol.text import counted
 
 NOT_ASKED = "not asked"  # A move counts as this kind of fault while the bot is being passed over.
 _MOST_TIMEOUTS = 6
-_MOST_RESTARTS, _MOVES_A_RESTART = 30, 10
+_MOST_RESTARTS = 30
+_MOVES_A_RESTART = 10
 _MOST_FAULTS = 30
 _EXAMPLES = 5
 
@@ -110,6 +111,7 @@ class WorstPlay(NamedTuple):
 @define
 class DealOutcome:
     """What happened in one deal, over all its seatings."""
+
     number: int
     pair_stats: dict[Pair, PairStats]  # by the bot and its opponent
     conduct: dict[int, Conduct]  # by bot

@@ -35,6 +35,7 @@ _STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
 
 class Mean:
     """A running mean, with its standard error."""
+
     def __init__(self) -> None:
         self.count = 0
         self.mean = 0.0
@@ -72,7 +73,8 @@ class BettingTest:
 
     def __init__(self, bound: float, alpha: float, signs: tuple[int, ...] = (1, -1)) -> None:
         """With only one of the `signs`, it tests only whether the mean is on that side of zero."""
-        self._bound, self._goal = bound, 1 / alpha
+        self._bound = bound
+        self._goal = 1 / alpha
         self._wealth = dict.fromkeys((sign * stake for stake in _STAKES for sign in signs), 1.0)
         self.settled = False
 
@@ -110,9 +112,11 @@ def _widest_gap(rules: Rules) -> int:
 
 class PairTally:
     """Adds up a match in which the bots meet in pairs."""
+
     def __init__(self, match: Match, out: Collection[int], worst: int, margin: float | None = None) -> None:
         """The bots that are `out` are ignored, and so is every pair that they are in."""
-        self._match, self._keep = match, worst
+        self._match = match
+        self._keep = worst
         self._bots = [bot for bot in range(len(match.bots)) if bot not in out]
         self._pairs = [pair for pair in match.pairs if {*pair} <= {*self._bots}]
         self.deals = 0
@@ -120,7 +124,8 @@ class PairTally:
         self._means: defaultdict[tuple[str, object], Mean] = defaultdict(Mean)
         self._totals = [PairStats() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat
-        gap, alpha = _widest_gap(match.rules), ALPHA / max(len(self._pairs), 1)
+        gap = _widest_gap(match.rules)
+        alpha = ALPHA / max(len(self._pairs), 1)
         self._tests = {pair: BettingTest(1 if match.whole_games else gap, alpha) for pair in self._pairs}
         self._margin = margin
         self._margins = {pair: MarginTest(gap, alpha, margin) for pair in self._pairs if margin}
@@ -214,9 +219,11 @@ class MixedTally:
     A bot's points, less the mean of its table's, are taken to be the mean rating there less its own. The
     ratings are the least-squares fit, and their errors come from how each deal departs from it.
     """
+
     def __init__(self, match: Match, out: Collection[int], margin: float | None) -> None:
         """The bots that are `out` are ignored, and so is every deal that they sat in."""
-        self._match, self._margin = match, margin
+        self._match = match
+        self._margin = margin
         self._in = [bot for bot in range(len(match.bots)) if bot not in out]
         self._outcomes: list[DealOutcome] = []
         self._tables: list[list[int]] = []
@@ -273,7 +280,9 @@ class MixedTally:
         pair_stats = [
             each for outcome in self._outcomes for (own, _), each in outcome.pair_stats.items() if own == bot
         ]
-        points, wins, sides = Mean(), Mean(), len(self._match.rules.sides)
+        points = Mean()
+        wins = Mean()
+        sides = len(self._match.rules.sides)
         for each in pair_stats:
             points.add(each.points / each.hands)
             wins.add(each.wins / sides)

@@ -23,7 +23,8 @@ _IDLE_SECONDS = 300  # On a cluster, whoever asked for the match may have gone.
 
 async def serve() -> None:
     """Play orders until the input ends, or until none has come for a long time."""
-    orders, outcomes = io.BufferedReader(claim_stdin()), claim_stdout()
+    orders = io.BufferedReader(claim_stdin())
+    outcomes = claim_stdout()
 
     async def next_order() -> Any:
         with trio.move_on_after(_IDLE_SECONDS), suppress(EOFError):

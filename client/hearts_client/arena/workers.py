@@ -19,8 +19,11 @@ from hearts_protocol.errors import Failure
 
 _AHEAD = 8  # This many batches a worker may be pending, so that one slow batch leaves no other worker idle.
 # A batch is made long enough that restarting its bots adds about this share to it, within these times.
-_RESTART_SHARE, _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 0.1, 120
-_FIRST_SIZE, _GROWTH = 2, 32
+_RESTART_SHARE = 0.2
+_SHORTEST_SECONDS = 0.1
+_LONGEST_SECONDS = 120
+_FIRST_SIZE = 2  # deals
+_GROWTH = 32  # A batch has at most this many times the deals of the one before.
 # An engine's chance, and the order of its sets, must not differ from run to run.
 _VARIABLES = {REPEATABLE: "1", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 
@@ -31,6 +34,7 @@ _lock = threading.Lock()
 
 class Run(NamedTuple):
     """One running of a match, with all that a worker needs in order to take part."""
+
     id: str
     match: Match
     folder: str  # where the command was typed
@@ -39,6 +43,7 @@ class Run(NamedTuple):
 
 class Order(NamedTuple):
     """The deals that a worker is to play as one batch."""
+
     numbers: list[int]
     out: frozenset[int]  # the bots that have been disqualified
 
@@ -60,7 +65,9 @@ class Workers(Protocol):
 
 class LocalWorkers:
     def __init__(self, run: Run, count: int) -> None:
-        self._run, self.count, self._threads = run, count, ThreadPoolExecutor(count)
+        self._run = run
+        self.count = count
+        self._threads = ThreadPoolExecutor(count)
 
     def submit(self, order: Order) -> Any:
         return self._threads.submit(play_batch, self._run, order)
@@ -84,7 +91,8 @@ def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) ->
     `next_order` is given how many deals a batch should have, and how many have been ordered and not yielded.
     """
     pending: deque[tuple[int, Any]] = deque()
-    size, something_is_done = _FIRST_SIZE, threading.Event()
+    size = _FIRST_SIZE
+    something_is_done = threading.Event()
     while True:
         something_is_done.clear()
         while pending and pending[0][1].done():
@@ -117,9 +125,11 @@ def play_batch(run: Run, order: Order) -> PlayedBatch:
             raise Failure("The match has ended.")
         process = _processes.get(key := (run.id, threading.get_ident()))
         if process is None or process.poll() is not None:
-            command, pipe = [sys.executable, "-P", "-m", "hearts_client.arena.worker"], subprocess.PIPE
+            command = [sys.executable, "-P", "-m", "hearts_client.arena.worker"]
+            pipe = subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _VARIABLES, **APART)
-            _processes[key], orders = process, [(run.match, run.folder), *orders]
+            _processes[key] = process
+            orders = [(run.match, run.folder), *orders]
     assert process.stdin
     assert process.stdout
     try:

@@ -35,7 +35,8 @@ class StrongBot(Bot):
         return max(options, key=lambda card: chances[card.place])
 
     def pass_cards(self, position: Position) -> Sequence[Card]:
-        batch, picks = as_seen(position.view), list[Card]()
+        batch = as_seen(position.view)
+        picks = list[Card]()
         while len(picks) < position.count:
             if picks:
                 batch.move(np.array([picks[-1].place]))
@@ -52,7 +53,8 @@ class KeenBot(StrongBot):
     habit = 11.0
 
     def play(self, position: Position) -> Card:
-        usual, best = rules_of_thumb.play(position), super().play(position)
+        usual = rules_of_thumb.play(position)
+        best = super().play(position)
         if usual == best:
             return best
         chances = self._policy.log_chances(as_seen(position.view))[0]
@@ -70,8 +72,11 @@ def _whim(position: Position) -> float:
 
 # Most of the gain is in cards that the policy would never play. Early in a hand they cost most to try, and
 # gain least.
-_CHOICES, _EARLY_CHOICES, _EARLY_TRICKS = 6, 3, 3
-_FIRST_DEALS, _MORE_DEALS = 20, 48
+_CHOICES = 6
+_EARLY_CHOICES = 3
+_EARLY_TRICKS = 3
+_FIRST_DEALS = 20
+_MORE_DEALS = 48
 _LEAST_SECONDS = 0.05  # With less on the clock than a round takes, it trusts the policy.
 
 
@@ -91,7 +96,8 @@ class ExpertBot(StrongBot):
     bury = pass_cards
 
     def _choose(self, position: Position) -> Cards:
-        began, view = time.perf_counter(), position.view
+        began = time.perf_counter()
+        view = position.view
         clock = position.prompt.time_left_ms
         seconds = self.seconds if clock is None else min(self.seconds, clock / 2000)
         searching = seconds >= _LEAST_SECONDS and not is_settled(view.rules, view.tricks, view.buried)
@@ -108,9 +114,11 @@ class ExpertBot(StrongBot):
         liked = candidates(position, self._policy, _EARLY_CHOICES if early else _CHOICES)
         if len(liked) < 2:
             return next(iter(liked))
-        judgement, done = Judgement(position, self._policy, liked), 0
+        judgement = Judgement(position, self._policy, liked)
+        done = 0
         while True:
-            round_began, done = time.perf_counter(), done + 1
+            round_began = time.perf_counter()
+            done = done + 1
             in_doubt = judgement.weigh(_FIRST_DEALS if done == 1 else _MORE_DEALS).narrow()
             now = time.perf_counter()
             out_of_time = now - began + (now - round_began) * (2 if done == 1 else 1) > seconds

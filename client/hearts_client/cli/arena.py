@@ -157,7 +157,8 @@ def _write_feedback(
 ) -> None:
     from hearts_client.arena.feedback import write_pages
 
-    pages, count = write_pages(folder, runner, results, unloadable, workers), len(runner.match.entries)
+    pages = write_pages(folder, runner, results, unloadable, workers)
+    count = len(runner.match.entries)
     with click.progressbar(pages, count, "Feedback", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         for _ in bar:
             pass

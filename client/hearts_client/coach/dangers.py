@@ -9,7 +9,9 @@ from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, of_suit
 from hearts_protocol.game.state import Kind
 from hearts_protocol.text import counted
 
-_PLAIN_HEARTS, _HEARTS_WITH_THE_QUEEN = 4, 2
+# A moon is obvious once the shooter has this many hearts, or the fewer with half the points.
+_PLAIN_HEARTS = 4
+_HEARTS_WITH_THE_QUEEN = 2
 
 
 def shooter(position: Situation) -> int | None:
@@ -45,7 +47,8 @@ def is_sure_to_win(position: Situation, card: Card) -> bool:
 
 def stops_the_moon(position: Situation, card: Card) -> bool:
     """Return whether playing the card ends a rival's moon, whatever the others hold or play."""
-    seat, cards = shooter(position), (*(position.trick.cards if position.trick else ()), card)
+    seat = shooter(position)
+    cards = (*(position.trick.cards if position.trick else ()), card)
     if seat is None or not any(each in position.rules.penalties for each in cards):
         return False
     if seat in position.yet_to_play:
@@ -77,7 +80,8 @@ def moon_warning(position: Situation) -> str:
     return f"{alarm} Someone else has to take a point.{keep}"
 
 
-_DEALS, _ERRORS = 64, 3
+_DEALS = 64
+_ERRORS = 3  # A blunder's cost must be this many standard errors.
 _LARGE = 6 / 26  # in moons
 
 

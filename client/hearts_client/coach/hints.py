@@ -17,8 +17,10 @@ from hearts_protocol.game.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit
 from hearts_protocol.game.state import Kind
 from hearts_protocol.text import counted, listed
 
-_PASSES, _DEALS = 5, 160
-_LIKELY_MOON, _THREATENING_MOON = 0.25, 0.15
+_PASSES = 5  # This many different passes or burials are compared.
+_DEALS = 160
+_LIKELY_MOON = 0.25
+_THREATENING_MOON = 0.15
 _NEARLY = 0.5 / 26  # in moons
 _TELLING_PER_CENT = 3  # of games won
 _AS_GOOD = "no other choice is clearly better"
@@ -42,7 +44,8 @@ class Hint:
 
 def hint(position: Situation) -> Hint:
     """Return the advice for a position. The same position always gets the same advice."""
-    policy, most = load_policy(), len(position.options) if position.count == 1 else _PASSES
+    policy = load_policy()
+    most = len(position.options) if position.count == 1 else _PASSES
     judged = Judgement(position, policy, candidates(position, policy, most, any_card=True)).weigh(_DEALS)
     best, playouts = judged.best, judged.playouts
     others = [number for number in playouts.cost.mean(1).argsort().tolist() if number != best]
@@ -87,7 +90,8 @@ def _why_not(best: HintRow, others: list[HintRow]) -> list[str]:
 
     said: dict[str, str] = {}
     for other in sorted(others, key=lambda row: row.points):
-        cheaper, name = round(other.points, 1) < round(best.points, 1), labels(other.choice)
+        cheaper = round(other.points, 1) < round(best.points, 1)
+        name = labels(other.choice)
         ours, theirs = (round(100 * (row.winning or 0)) for row in (best, other))
         if not (cheaper or lead(other) > lead(best) + 0.05 or theirs > ours):
             continue
@@ -139,7 +143,8 @@ def turning_point(playouts: Playouts, better: int, worse: int, telling: float = 
 
 
 def _for_shedding(position: Situation, cards: Cards) -> str:
-    kept, facts = without(position.hand, cards), []
+    kept = without(position.hand, cards)
+    facts = []
     suits = list(dict.fromkeys(card.suit for card in cards))
     if QUEEN_OF_SPADES in cards and position.prompt.kind == Kind.PASS:
         guards = sum(spade.rank < QUEEN for spade in of_suit(position.hand, Suit.SPADES))
@@ -153,7 +158,9 @@ def _for_shedding(position: Situation, cards: Cards) -> str:
 
 
 def _for_a_lead(position: Situation, card: Card) -> str:
-    above, below, suit = position.unseen_above(card), position.unseen_below(card), card.suit.plural
+    above = position.unseen_above(card)
+    below = position.unseen_below(card)
+    suit = card.suit.plural
     if dangers.is_sure_to_win(position, card):
         # Keeping the lead is a merit only to a seat that may shoot the moon.
         moon = position.scorers == [position.seat] and position.rules.moon != "off"
@@ -171,7 +178,9 @@ def _for_a_lead(position: Situation, card: Card) -> str:
 
 def _for_following(position: Situation, card: Card, top: Card) -> str:
     assert position.trick
-    rules, cards, last = position.rules, (*position.trick.cards, card), not position.yet_to_play
+    rules = position.rules
+    cards = (*position.trick.cards, card)
+    last = not position.yet_to_play
     if card < top:
         highest = card == max(each for each in position.options if each < top)
         if card is QUEEN_OF_SPADES:
@@ -200,7 +209,8 @@ def _for_following(position: Situation, card: Card, top: Card) -> str:
 
 
 def _for_a_discard(position: Situation, card: Card) -> str:
-    rules, suit = position.rules, of_suit(position.hand, card.suit)
+    rules = position.rules
+    suit = of_suit(position.hand, card.suit)
     if cost := rules.penalties.get(card):
         if any(map(position.is_ours, [position.winning, *position.yet_to_play])):
             return f"it gets the {card.label} out of your hand, though your partner may take it"

@@ -58,7 +58,8 @@ def note_on(position: Situation) -> LessonNote:
         card = min(stoppers, default=card)
         danger = f"{name_of(position.view, shooter)} has every point so far. Taking all 26 shoots the moon,"
         remedy = "Stop it: someone else takes a heart if you play" if stoppers else "For now, play"
-        topic, text = "The moon", f"{danger} and costs you 26. {remedy}"
+        topic = "The moon"
+        text = f"{danger} and costs you 26. {remedy}"
     elif position.trick is None:
         topic, text = _on_leading(position)
     elif card.suit is position.trick.cards[0].suit:
@@ -81,7 +82,8 @@ def _on_leading(position: Situation) -> tuple[str, str]:
 
 
 def _on_following(position: Situation, trick: Trick, card: Card) -> tuple[str, str]:
-    suit, top = card.suit.plural, trick.top_card
+    suit = card.suit.plural
+    top = trick.top_card
     if len(position.view.tricks) == 1:
         rule = f"A trick is one card each. You must follow the suit led, {suit}, and the highest takes it."
         return "Following suit", f"{rule} No points go on the first, so spend"

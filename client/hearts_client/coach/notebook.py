@@ -61,7 +61,9 @@ def book() -> list[Puzzle]:
 
 VERSION = 1
 # The notebook keeps this many of the latest hands, games and puzzles.
-_HANDS, _GAMES, _PUZZLES = 2000, 100, 60
+_HANDS = 2000
+_GAMES = 100
+_PUZZLES = 60
 _BACK_AFTER = 3  # A failed puzzle comes back after this many others.
 _PATIENCE_SECONDS = 10
 

@@ -11,7 +11,8 @@ AREAS = ("the pass", "the queen", "moons", "the end of the hand", "the rest")
 _LATELY = 50  # At most this many hands count as recent.
 _A_BAR = 10  # Each bar of the trend stands for this many hands.
 # Another level is suggested to a player who won, or was last in, `_TELLING` of their latest `_GAMES`.
-_GAMES, _TELLING = 4, 3
+_GAMES = 4
+_TELLING = 3
 
 
 def _span(notes: Notes) -> int:
@@ -27,11 +28,13 @@ def summary(notes: Notes) -> list[str]:
     if not notes.hands:
         return ["Nothing yet. Each hand that you finish is reviewed, and its mistakes are counted here."]
     span = _span(notes)
-    now, before = _lost(notes.hands[-span:]), _lost(notes.hands[-2 * span : -span])
+    now = _lost(notes.hands[-span:])
+    before = _lost(notes.hands[-2 * span : -span])
     hands = counted(len(now), "hand")
     lines = [f"Mistakes cost you {fmean(now):.1f} points a hand against your rivals, over {hands}."]
     if len(before) >= _A_BAR:
-        gain, error = fmean(before) - fmean(now), sum(stdev(x) ** 2 / len(x) for x in (before, now)) ** 0.5
+        gain = fmean(before) - fmean(now)
+        error = sum(stdev(x) ** 2 / len(x) for x in (before, now)) ** 0.5
         verdict = (
             "too close to tell apart"
             if abs(gain) <= 2 * error
@@ -49,7 +52,8 @@ def trend(notes: Notes) -> list[float]:
 
 def by_area(notes: Notes) -> list[tuple[str, float]]:
     """Return the mean points lost in each area of the game, over the recent hands."""
-    hands, lost = notes.hands[-_span(notes) :], Counter[str]()
+    hands = notes.hands[-_span(notes) :]
+    lost = Counter[str]()
     for each in hands:
         lost.update(each.lost)
     return [(area, lost[area] / len(hands)) for area in AREAS] if hands else []
@@ -69,7 +73,8 @@ def suggestion(notes: Notes) -> str:
     """Suggest harder or easier opponents, or return "" if the level last played suits the player."""
     if not notes.results or (level := notes.results[-1].level) not in LEVELS:
         return ""
-    games, at = [each for each in notes.results if each.level == level][-_GAMES:], LEVELS.index(level)
+    games = [each for each in notes.results if each.level == level][-_GAMES:]
+    at = LEVELS.index(level)
     won, last = sum(each.won for each in games), sum(each.last for each in games)
     against = f"of your last {len(games)} against {level}"
     if won >= _TELLING and LEVELS[at + 1 :]:

@@ -28,16 +28,19 @@ from hearts_protocol.game.view import View
 from hearts_protocol.wire.messages import Prompt
 
 SHOWN = 8
-_CHOICES, _FIRST_DEALS, _FRESH_DEALS = 4, 40, 256
+_CHOICES = 4
+_FIRST_DEALS = 40
+_FRESH_DEALS = 256
 _LEAST_GAIN = 0.5 / 26  # in moons
 _ERRORS = 3  # A gain must be this many standard errors, since a game has about a hundred decisions.
-_LAST_TRICKS, _BEARING = 4, 0.1
+_LAST_TRICKS = 4  # These count as the end of the hand.
+_BEARING = 0.1  # An event sets a mistake's area if the choices differ on it in this share of the deals.
 _AREAS = {"shoot": "moons", "stop": "moons", "queen": "the queen"}
 
 
 @frozen
 class Slip:
-    """A decision that was clearly a mistake, with the better choice and the points that it would have saved."""
+    """A decision that was clearly a mistake, with the better choice and the points that would have saved."""
 
     position: Situation
     made: Cards
@@ -74,7 +77,8 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
     """Return each decision that could matter and that the seat's last player made, with their choice."""
     found = []
     for before, after in pairwise(replay.moments):
-        move, asked = after.entry, decision(before.game, seat)
+        move = after.entry
+        asked = decision(before.game, seat)
         if (
             isinstance(move, record.Move)
             and move.seat == seat
@@ -94,7 +98,8 @@ def judge(position: Situation, made: Cards) -> Slip | None:
     The better choice is always the hint's. Its gain is measured on fresh deals, so that a choice which was
     only lucky in the hint's deals shows none.
     """
-    policy, least = load_policy(), _LEAST_GAIN * position.rules.moon_points
+    policy = load_policy()
+    least = _LEAST_GAIN * position.rules.moon_points
     same = alike(position, made)
     others = [each for each in candidates(position, policy, _CHOICES, any_card=True) if each not in same]
     if not others:
@@ -122,18 +127,21 @@ class Review:
     """One seat's mistakes in a game. They are found one decision at a time, by calling `judge_next`."""
 
     def __init__(self, replay: Replay, seat: int) -> None:
-        self.seat, self.judged = seat, 0
+        self.seat = seat
+        self.judged = 0
         self.every_slip: list[Slip] = []  # the costliest first
         self.go_on_to(replay)
 
     def is_of(self, replay: Replay, seat: int) -> bool:
         """Return whether this reviews that seat in that game, or in an earlier part of that game."""
-        first, last = self.replay.moments[0], self.replay.moments[-1]
+        first = self.replay.moments[0]
+        last = self.replay.moments[-1]
         return seat == self.seat and first == replay.moments[0] and last in replay.moments
 
     def go_on_to(self, replay: Replay) -> None:
         """Extend the review to a later replay of the same game, which has more hands."""
-        self.replay, self._decisions = replay, decisions(replay, self.seat)
+        self.replay = replay
+        self._decisions = decisions(replay, self.seat)
 
     @property
     def total(self) -> int:

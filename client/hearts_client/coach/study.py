@@ -28,7 +28,8 @@ def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
 
     No other game says anything about how that level suits the player.
     """
-    game, header = replay.moments[-1].game, replay.header
+    game = replay.moments[-1].game
+    header = replay.header
     levels = {bot for other, bot in enumerate(header.bots) if other != seat}
     own = owners(replay.results)[seat]
     whole = own.began and own.place and len(game.sheet) > 1 and not header.undone
@@ -41,7 +42,8 @@ def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
 
 def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:
     """Note the mistakes in the hands that the notebook lacks, and return those that might make puzzles."""
-    ids, found = _ids(review.replay), []
+    ids = _ids(review.replay)
+    found = []
     with notebook.changing() as notes:
         known = {each.id for each in notes.hands}
         for number in (each for each in review.hands if ids[each] not in known):
@@ -65,9 +67,12 @@ def note_puzzle(notebook: Notebook, slip: Slip) -> None:
             notes.puzzles.append(puzzle)
 
 
-_FIRST_DEALS, _DEEP_DEALS, _ERRORS = 48, 500, 3
+_FIRST_DEALS = 48
+_DEEP_DEALS = 500
+_ERRORS = 3  # An answer's gain must be this many standard errors.
 # A puzzle's answer must beat every other choice by this much, in moons.
-_MARGIN, _MARGIN_OF_A_PASS = 1.5 / 26, 0.8 / 26
+_MARGIN = 1.5 / 26
+_MARGIN_OF_A_PASS = 0.8 / 26
 _TELLING_CHANCE = 0.08  # A gain of this much in the chance of the game is given as the reason.
 
 

@@ -42,7 +42,8 @@ class Episode:
     """A hand or a whole game, played one action at a time."""
 
     def __init__(self, rules: Rules, whole_game: bool, chance: Random) -> None:
-        self._chance, self._whole_game = chance, is_a_game(rules, whole_game)
+        self._chance = chance
+        self._whole_game = is_a_game(rules, whole_game)
         self.game = Game(rules, hand_number=0 if self._whole_game else chance.randrange(PASS_CYCLE))
         self.scored = [0] * rules.players  # in the hands that have ended
         self._picked: list[str] = []
@@ -75,7 +76,8 @@ class Episode:
         return True
 
     def move(self, choice: tuple[str, ...]) -> None:
-        self.game, self._picked = hearts.move(self.game, self.game.turn[0], choice)[0], []
+        self.game = hearts.move(self.game, self.game.turn[0], choice)[0]
+        self._picked = []
         if not self.game.turn:
             self.scored = [
                 had + more for had, more in zip(self.scored, self.game.sheet[-1].scores, strict=True)
@@ -95,7 +97,8 @@ class SeatEnv(gymnasium.Env[Any, Any]):
         if len(named) != rules.players - 1:
             raise ValueError(f"Name one opponent or {rules.players - 1}, not {len(named)}.")
         self._opponents = [load_by_name(each) if isinstance(each, str) else each for each in named]
-        self._rules, self._whole_game = rules, whole_game
+        self._rules = rules
+        self._whole_game = whole_game
         self.observation_space = observation_space(rules)
         self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
 
@@ -104,7 +107,8 @@ class SeatEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=None if seed is None else int(seed))
         self._chance = random.Random(int(self.np_random.integers(1 << 62)))
-        self._episode, self._cost = Episode(self._rules, self._whole_game, self._chance), 0
+        self._episode = Episode(self._rules, self._whole_game, self._chance)
+        self._cost = 0
         return self._play_on(illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
@@ -118,7 +122,8 @@ class SeatEnv(gymnasium.Env[Any, Any]):
         taken = sum(episode.game.trick_points[seat] for seat in self._rules.side_of(0)) * (
             episode.turn is not None
         )
-        before, self._cost = self._cost, episode.scored[0] + taken
+        before = self._cost
+        self._cost = episode.scored[0] + taken
         return observation, float(before - self._cost), episode.turn is None, False, info
 
     def action_masks(self) -> Array:
@@ -129,7 +134,8 @@ class SeatEnv(gymnasium.Env[Any, Any]):
 
         Bots take their chance from the `random` module, so that is seeded for them and then put back.
         """
-        episode, theirs = self._episode, random.getstate()
+        episode = self._episode
+        theirs = random.getstate()
         random.seed(self._chance.getrandbits(64))
         try:
             while episode.turn:
@@ -151,7 +157,9 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, rules: Rules, whole_game: bool, render_mode: str | None) -> None:
         super().__init__()
         self.render_mode = render_mode
-        self._rules, self._whole_game, self._chance = rules, is_a_game(rules, whole_game), Random()
+        self._rules = rules
+        self._whole_game = is_a_game(rules, whole_game)
+        self._chance = Random()
         self.possible_agents = [f"seat_{seat}" for seat in range(rules.players)]
         self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self.possible_agents}
         self.observation_spaces = {agent: self._space() for agent in self.possible_agents}
@@ -172,7 +180,8 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
             self._chance = Random(int(seed))
         self._episode = Episode(self._rules, self._whole_game, self._chance)
         self.agents = self.possible_agents[:]
-        self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0), dict.fromkeys(self.agents, 0)
+        self.rewards = dict.fromkeys(self.agents, 0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}

@@ -72,8 +72,11 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             raise ValueError(f"Ask for at least one environment, not {count}.")
         self._mode = _autoreset_mode(mode)
         self.metadata = {"autoreset_mode": self._mode}
-        self.num_envs, self._rules, self._whole_game = count, rules, is_a_game(rules, whole_game)
-        self._opponents, self._move = opponents, mover_for(opponents, self.np_random)
+        self.num_envs = count
+        self._rules = rules
+        self._whole_game = is_a_game(rules, whole_game)
+        self._opponents = opponents
+        self._move = mover_for(opponents, self.np_random)
         self.single_observation_space = observation_space(rules)
         self.single_action_space = spaces.Discrete(len(ACTIONS))
         self.observation_space = batch_space(self.single_observation_space, count)
@@ -102,7 +105,9 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._move = mover_for(self._opponents, self.np_random)
         for env in (envs := np.flatnonzero(chosen)):
             self._sheets[env] = ()
-        self._totals[envs], self._paid[envs], self._held[envs] = 0, 0, False
+        self._totals[envs] = 0
+        self._paid[envs] = 0
+        self._held[envs] = False
         self._begin_step()
         kept = [part for hands in self._waiting for part in _split(hands, ~chosen)[0]]
         dealt = self._dealt(envs) if len(envs) else []
@@ -113,7 +118,8 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         if not self._waiting:
             raise ResetNeeded("Call reset before step.")
         legal = allowed(actions := np.asarray(actions), self._masks) | self._held
-        actions, going = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64), []
+        actions = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64)
+        going = []
         self._begin_step()
         for waiting in self._waiting:
             held, moving = _split(waiting, self._held)
@@ -124,10 +130,12 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
                 else:
                     hands.move(actions[hands.envs])
                     going.append(hands)
-        observations, ended = self._play_on(going), self._ended
+        observations = self._play_on(going)
+        ended = self._ended
         if self._mode is AutoresetMode.NEXT_STEP:
             self._held = ended.copy()
-            self._last_seen[ended], self._last_totals[ended] = self._final[ended], self._final_totals[ended]
+            self._last_seen[ended] = self._final[ended]
+            self._last_totals[ended] = self._final_totals[ended]
         observations, info = self._shown(observations, ~legal)
         if self._mode is AutoresetMode.SAME_STEP and ended.any():
             info |= {"final_obs": self._final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
@@ -139,17 +147,17 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
 
         Each entry of the info comes with the mask that Gymnasium expects.
         """
-        held, totals = self._held, self._totals.copy()
-        observations[held], totals[held], self._masks[held] = (
-            self._last_seen[held],
-            self._last_totals[held],
-            0,
-        )
+        held = self._held
+        totals = self._totals.copy()
+        observations[held] = self._last_seen[held]
+        totals[held] = self._last_totals[held]
+        self._masks[held] = 0
         info = {"action_mask": self._masks, "totals": totals, "illegal": illegal}
         return observations, info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
 
     def _begin_step(self) -> None:
-        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        self._rewards = np.zeros(self.num_envs)
+        self._ended = np.zeros(self.num_envs, bool)
         self._final = np.zeros((self.num_envs, observation_size(self._rules.players)), np.int8)
         self._final_totals = np.zeros_like(self._totals)
 
@@ -189,7 +197,8 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _would_subtract(self, hands: _Hands) -> Array:
         """Return whether each hand's moon is subtracted. An opponent chooses as `moon=auto` does."""
-        rules, subtract = self._rules, np.full(len(hands.rows), self._rules.moon == "subtract")
+        rules = self._rules
+        subtract = np.full(len(hands.rows), self._rules.moon == "subtract")
         if rules.moon in ("auto", "choose"):
             added = hands.scores(subtract=False).astype(int)
             for row, shooter in np.argwhere(hands.with_buried()[1] == rules.moon_points).tolist():
@@ -205,8 +214,10 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             subtract[:, None], hands.scores(subtract=True), hands.scores(subtract=False)
         ).astype(int)
         self._pay(hands.envs, scores[:, 0])
-        self._paid[hands.envs], self._ended[hands.envs] = 0, True
-        self._final[hands.envs], self._final_totals[hands.envs] = hands.observe()[0], scores
+        self._paid[hands.envs] = 0
+        self._ended[hands.envs] = True
+        self._final[hands.envs] = hands.observe()[0]
+        self._final_totals[hands.envs] = scores
         for env, line in zip(hands.envs, scores.tolist(), strict=True) if self._whole_game else ():
             sheet = (*self._sheets[env], next_line(self._rules, self._sheets[env], line, None))
             self._ended[env] = over = bool(winners_of(self._rules, sheet))
@@ -220,7 +231,9 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _dealt(self, envs: Array) -> list[_Hands]:
         """Deal at these tables. Single hands dealt together pass the same way, to stay in one batch."""
-        rules, chance, dealt = self._rules, self.np_random, []
+        rules = self._rules
+        chance = self.np_random
+        dealt = []
         offsets = np.full(len(envs), rules.pass_offset(1 + int(chance.integers(PASS_CYCLE))))
         if self._whole_game:
             offsets = np.array([rules.pass_offset(1 + len(self._sheets[env])) for env in envs])

@@ -55,8 +55,9 @@ class Practice:
 
 
 def one_hand(rules: Rules, passing: Passing) -> Rules:
-    """Return the rules for a game of one hand, with the options that concern whole games at their defaults."""
-    usual, passing = Rules(), "rotate" if passing == "left" else passing
+    """Return the rules for a game of one hand, with the options for whole games at their defaults."""
+    usual = Rules()
+    passing = "rotate" if passing == "left" else passing
     return evolve(rules, hands=1, passing=passing, target=usual.target, ties=usual.ties, exact_reset=False)
 
 
@@ -74,7 +75,8 @@ def from_a_game(replay: Replay, hand_number: int, seat: int, moves: int = 0) -> 
     hand = [each for each in replay.moments if each.game.hand_number == hand_number]
     if not hand or hand[-1].game.turn:
         raise Failure(f"That game has {counted(replay.hands_scored, 'finished hand')}.")
-    dealt, players = hand[0].game, hand[0].game.rules.players
+    dealt = hand[0].game
+    players = hand[0].game.rules.players
     if not 0 <= seat < players:
         raise Failure(f"The seats in that game are 1 to {players}.")
     order = [(seat + step) % players for step in range(players)]
@@ -101,9 +103,15 @@ def from_a_decision(replay: Replay, hand_number: int, seat: int, held: int, kind
 
 
 T = TypeVar("T")
-_ALPHABET, _MISREAD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ", str.maketrans("OIL", "011")
-_GROUP, _CHECKS, _LONGEST = 5, 3, 60
-_FORMS, _SIZES, _PASSES, _BOTH = (1, 2), (4, 3, 5, 6), ("left", "right", "across", "none"), (False, True)
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_MISREAD = str.maketrans("OIL", "011")
+_GROUP = 5  # characters between dashes
+_CHECKS = 3  # characters that check the rest
+_LONGEST = 60
+_FORMS = (1, 2)
+_SIZES = (4, 3, 5, 6)
+_PASSES = ("left", "right", "across", "none")
+_BOTH = (False, True)
 # These are the values that a code can hold for each option, with the usual one first.
 OPTIONS: dict[str, Sequence[Any]] = {
     "odd_cards": ("remove", "kitty"),
@@ -123,7 +131,8 @@ _MISTYPED = "That is not a deal's code: a character is wrong or missing."
 
 
 def code_of(practice: Practice) -> str:
-    digits, number = list(_digits(practice)), 0
+    digits = list(_digits(practice))
+    number = 0
     for digit, base in reversed(digits):
         number = number * base + digit
     length = -(-(prod(base for _, base in digits) - 1).bit_length() // 5)
@@ -168,7 +177,8 @@ def read_code(typed: str) -> Practice:
     bots = tuple(number.take(OPPONENTS) for _ in range(players - 1))
     unusual = number.take(_BOTH)
     options = {name: number.take(values) if unusual else values[0] for name, values in OPTIONS.items()}
-    left, hands = DECK, []
+    left = DECK
+    hands = []
     for _ in range(players):
         hands.append(number.take_hand(left, len(DECK) // players))
         left = without(left, hands[-1])
@@ -191,7 +201,8 @@ class _Digits:
         return values[self._next(len(values))]
 
     def take_hand(self, among: Cards, size: int) -> Cards:
-        rank, hand = self._next(comb(len(among), size)), list[Card]()
+        rank = self._next(comb(len(among), size))
+        hand = list[Card]()
         for place in reversed(range(len(among))):
             if len(hand) < size and (below := comb(place, size - len(hand))) <= rank:
                 rank -= below

@@ -28,7 +28,8 @@ def _numbered() -> list[tuple[int, Path]]:
 
 def keep(lines: bytes) -> None:
     """Save a game's record, replacing any earlier record of the same game. Raises `Failure` if it cannot."""
-    game, kept = _identity(lines.splitlines()), _numbered()
+    game = _identity(lines.splitlines())
+    kept = _numbered()
     with writing(_folder()):
         private_folder(_folder())
         for _, file in kept[:_RECENT]:

@@ -21,7 +21,9 @@ def view_of(moment: Moment, seat: int | None) -> View:
 
 def caption(moment: Moment) -> list[str]:
     """Return sentences on what has just happened, which name the cards that were secret at the time."""
-    game, view, lines = moment.game, view_of(moment, None), []
+    game = moment.game
+    view = view_of(moment, None)
+    lines = []
     for event in moment.events:
         match event:
             case Passed(seat):
@@ -79,7 +81,8 @@ class Replay:
         """
         while 0 <= self.at + direction < len(self.moments):
             self.at += direction
-            game, dealt = self.moment.game, isinstance(self.moment.entry, Deal)
+            game = self.moment.game
+            dealt = isinstance(self.moment.entry, Deal)
             taken = bool(game.tricks) and game.tricks[-1].winner is not None
             if unit == "move" or dealt or (unit == "trick" and taken):
                 return

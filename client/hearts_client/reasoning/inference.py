@@ -75,7 +75,9 @@ class HiddenCards:
     """
 
     def __init__(self, view: View, seat: int) -> None:
-        self._view, self._seat, rules = view, seat, view.rules
+        self._view = view
+        self._seat = seat
+        rules = view.rules
         self._winner = view.tricks[0].winner if rules.kitty_size and view.tricks else None
         self._played: list[list[Card]] = [[] for _ in range(rules.players)]
         for trick in view.tricks:
@@ -104,7 +106,8 @@ class HiddenCards:
 
     def _impossible(self) -> Iterator[tuple[int, Card, bool]]:
         """Yield each seat with a card that it did not hold, and whether that was in the first trick."""
-        view, rules = self._view, self._view.rules
+        view = self._view
+        rules = self._view.rules
         others = [seat for seat in range(rules.players) if seat != self._seat]
         if view.tricks:
             opener = view.tricks[0].cards[0]
@@ -127,7 +130,9 @@ class HiddenCards:
 
         What the seat never saw of the past, namely the kitty and the others' passes, is chosen at random.
         """
-        view, rules, seats = self._view, self._view.rules, range(self._view.rules.players)
+        view = self._view
+        rules = self._view.rules
+        seats = range(self._view.rules.players)
         hands = tuple(view.hand if seat == self._seat else dealt[seat] for seat in seats)
         face_down = dealt[FACE_DOWN]
         kitty, buried = (view.kitty, view.buried) if self._winner == self._seat else (face_down, ())
@@ -136,7 +141,8 @@ class HiddenCards:
         if self._winner == self._seat:
             after_pass[self._seat] = (after_pass[self._seat] | set(buried)) - set(kitty)
         elif self._winner is not None:
-            buried, had = face_down, in_order(after_pass[self._winner] | set(face_down))
+            buried = face_down
+            had = in_order(after_pass[self._winner] | set(face_down))
             given = view.passed if (self._seat + view.pass_offset) % rules.players == self._winner else ()
             certain = [card for card in had if card in self.from_kitty]
             possible = without(had, [*certain, *given, self._played[self._winner][0]])

@@ -75,7 +75,8 @@ def _jack_is_out(position: Situation) -> bool:
 
 
 def _cost_of_leading(position: Situation, card: Card) -> float:
-    rules, out = position.rules, of_suit(position.unseen, card.suit)
+    rules = position.rules
+    out = of_suit(position.unseen, card.suit)
     # Estimate the chance that the card wins the trick, and what the trick would then cost.
     holds = (position.unseen_below(card) / len(out)) ** 2 if out else 1
     queen_is_out = QUEEN_OF_SPADES in position.unseen
@@ -104,7 +105,8 @@ def _cost_of_leading(position: Situation, card: Card) -> float:
 
 def _follow(position: Situation, trick: Trick, options: Cards) -> Card:
     rules, top = position.rules, trick.top_card
-    points, last = rules.card_points, not position.yet_to_play
+    points = rules.card_points
+    last = not position.yet_to_play
     ducks = [card for card in options if card < top and points.get(card, 0) >= 0]
     takers = [card for card in options if card > top and not _heavy(position, card)]
     sure = [card for card in takers if last or not position.unseen_above(card)]
@@ -153,7 +155,8 @@ def _nobody_will_discard(position: Situation, trick: Trick) -> bool:
 
 
 def _discard(position: Situation, options: Cards) -> Card:
-    rules, shooter = position.rules, _shooter(position)
+    rules = position.rules
+    shooter = _shooter(position)
     if shooter is not None:
         feeds_shooter = shooter in (position.winning, *position.yet_to_play)
         penalties = [card for card in options if card in rules.penalties]
@@ -187,7 +190,8 @@ def to_bury(position: Situation) -> Cards:
 
 def danger(position: Situation, card: Card, hand: Cards) -> float:
     """Return how much we want to be rid of a card. Only the order of the results means anything."""
-    rules, suit = position.rules, of_suit(hand, card.suit)
+    rules = position.rules
+    suit = of_suit(hand, card.suit)
     if any(worth < 0 and card.suit is prize.suit and card.rank >= prize.rank and prize not in position.played
            for prize, worth in rules.card_points.items()):  # fmt: skip
         return rules.card_points.get(card, 0) - 1  # It is the jack, or a card that can catch it.

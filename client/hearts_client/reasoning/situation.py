@@ -32,7 +32,7 @@ class Situation:
 
     @cached_property
     def unseen(self) -> Cards:
-        """The cards that others may still play."""
+        """The cards that we have not seen, which others hold or which lie face down."""
         return without(self.rules.deck, self.hand + self.played + self.view.buried)
 
     @cached_property

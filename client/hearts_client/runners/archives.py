@@ -16,7 +16,8 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.limits import DAY
 from hearts_protocol.text import printable, quote
 
-MOST_MEGABYTES, MOST_FILES = 500, 20_000
+MOST_MEGABYTES = 500
+MOST_FILES = 20_000
 _ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _LISTING = ".unpacked"
 _KEPT_SECONDS = 30 * DAY  # since it was last used

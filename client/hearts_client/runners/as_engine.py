@@ -31,7 +31,8 @@ def run_engine(choose: Choose, updates: BinaryIO, moves: BinaryIO, tell_faults: 
     Raises `Refusal` at a line that is not a message. The bot's `Fault` is raised too, unless `tell_faults` is
     set, when it is written in place of the move.
     """
-    splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
+    splitter = LineSplitter(MAX_SERVER_LINE)
+    repeatable = REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
         # A file's last line may have no newline.
         for line in splitter.feed(data + b"\n"):
@@ -52,7 +53,8 @@ def on_standard_streams() -> Callable[[Choose], None]:
     """Take standard output for moves before a bot can print to it, and return a function that plays."""
     if REPEATABLE in os.environ:
         random.seed(0)
-    moves, tell_faults = claim_stdout(), bool(os.environ.pop(TELLS_FAULTS, ""))
+    moves = claim_stdout()
+    tell_faults = bool(os.environ.pop(TELLS_FAULTS, ""))
 
     def serve(choose: Choose) -> None:
         try:

@@ -67,20 +67,21 @@ class NamedBot:
 
 
 def find_bot(text: str) -> NamedBot:
-    """Return the bot that the text names, without loading or running it. Raises `Failure` if there is none.
-    """
+    """Return the bot that the text names, without loading it. Raises `Failure` if there is none."""
     if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):
         return _find(text)
     if renamed := re.fullmatch(r"([^:/\\,=]+|=[^:/\\,=]*)=(.+)", text, re.S):
         return evolve(find_bot(renamed[2]), label=tidy(renamed[1], "A bot's name"), is_renamed=True)
     bare, *given = re.split(r",(?=[A-Za-z_]\w*=)", text)
-    named, tail = _find(bare), text[len(bare) :]
+    named = _find(bare)
+    tail = text[len(bare) :]
     parameters, paths = [], []
     for name, _, typed in (each.partition("=") for each in given):
         path = _path_meant_by(typed, named.script) if isinstance(_value(typed), str) else None
         parameters.append((name, str(path) if path else _value(typed)))
         paths += [path] if path and path.exists() else []
-    command, label = (*named.command[:-1], named.command[-1] + tail), _label(named.label + tail)
+    command = (*named.command[:-1], named.command[-1] + tail)
+    label = _label(named.label + tail)
     return evolve(named, label=label, command=command, parameters=tuple(parameters), given=tuple(paths))
 
 

@@ -22,6 +22,7 @@ _PENALTIES = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH QS"
 @frozen
 class Trial:
     """One check, which is some prompts of one kind that the bot must answer legally."""
+
     title: str
     hint: str  # what a bot that fails here has most likely overlooked
     updates: list[tuple[dict[str, Any], Prompt]]  # as JSON objects
@@ -29,7 +30,8 @@ class Trial:
 
 def _hand(rigged: str = "", **options: Any) -> list[Update]:
     """Return every prompt of one hand of random play. Seat 0 is dealt the `rigged` cards, if any."""
-    rules, chance = resolve_rules(options), Random(0)
+    rules = resolve_rules(options)
+    chance = Random(0)
     deal = shuffle_and_deal(rules, chance)
     if rigged:
         rest = without(rules.deck, cards(rigged))
@@ -76,7 +78,8 @@ def trials() -> Iterator[Trial]:
         return True
 
     count = "Choose exactly prompt.count of prompt.options."
-    usual, clubs = _hand(), " ".join(rank + "C" for rank in "23456789TJQKA")
+    usual = _hand()
+    clubs = " ".join(rank + "C" for rank in "23456789TJQKA")
     yield _trial("a pass", count, usual, kind(Kind.PASS))
     yield _trial(
         "the opening lead",

@@ -16,7 +16,8 @@ from hearts_protocol.wire.messages import Fault
 
 _IN_FULL = 3  # Only this many failures are explained, as later ones usually have the same cause.
 _FIRST_TRIALS = 3  # These differ so much that an engine which crashes at them all cannot be starting.
-_SHOWN_BYTES, _SHOWN_LINES = 4000, 5000
+_SHOWN_BYTES = 4000
+_SHOWN_LINES = 5000
 
 
 async def run_checks(

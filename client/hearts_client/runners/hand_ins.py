@@ -24,7 +24,10 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_NAME, counted, listed, printable
 
 MOST_ENTRANTS = 1000
-_LONGEST_NAME, _DEEPEST_ARCHIVE, _DEEPEST_SUBCLASS, _MOST_COMPARED = 100, 2, 5, 50
+_LONGEST_NAME = 100
+_DEEPEST_ARCHIVE = 2
+_DEEPEST_SUBCLASS = 5
+_MOST_COMPARED = 50
 _A_CLASS = re.compile(r"\bclass\s+(\w+)\s*\(([^)]{0,200})")
 _RECOGNISED_BY_TEXT = INTERPRETERS.keys() - {".sh"}  # A shell script is recognised by its name instead.
 _ADVICE = {
@@ -136,7 +139,8 @@ def _bot_within(path: Path, name: str, depth: int = 0) -> NamedBot:
     """Return the one clear bot in a folder or an archive. Raises `Failure` if there is not just one."""
     home = path if path.is_dir() else unpacked(path)
     files = files_under(home)
-    bots, archives = _bots_among(files), [each for each in files if is_archive(each)]
+    bots = _bots_among(files)
+    archives = [each for each in files if is_archive(each)]
     if not bots and len(archives) == 1 and depth < _DEEPEST_ARCHIVE:
         return _bot_within(archives[0], name, depth + 1)
     if not bots:

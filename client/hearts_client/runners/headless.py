@@ -66,6 +66,7 @@ class SeatGroup:
 
 class HeadlessSeat:
     """One bot's connection to a server, which it keeps up until its games are over."""
+
     def __init__(self, player: BotPlayer, label: str, plan: SeatGroup, tells_scores: bool) -> None:
         self._label = label
         self._player = player
@@ -110,7 +111,9 @@ class HeadlessSeat:
         """Answer prompts in a task apart from the socket's, so a slow bot is not taken for a slow reader."""
         while True:
             await self._has_work.wait()
-            update, self._asked, self._has_work = self._asked, None, trio.Event()
+            update = self._asked
+            self._asked = None
+            self._has_work = trio.Event()
             if update and update.prompt:
                 move = await self._choose(update)
                 if update.prompt.id != self._open_prompt:
@@ -174,7 +177,9 @@ class HeadlessSeat:
                 await self._follow(connection, update)
 
     async def _follow_board(self, connection: Connection, welcome: Welcome, board: Board) -> None:
-        before, self._board, bill = self._board, board, board.bill
+        before = self._board
+        self._board = board
+        bill = board.bill
         if board.you is None or (board.you.withdrawn and not bill.ended):
             raise Failure(f"{welcome.name} has been withdrawn from {bill.tournament}.")
         if before is None:
@@ -190,7 +195,9 @@ class HeadlessSeat:
             self._plan.say(f"{bill.tournament}: {tournaments.progress(bill)}.{standing}")
 
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
-        plan, view, self._seated = self._plan, update.view, True
+        plan = self._plan
+        view = update.view
+        self._seated = True
         if self._board:
             if view.seat is not None and (own := view.players[view.seat]) and own.bot:
                 await connection.send(commands.Back())  # An earlier run of it kept timing out.
@@ -209,9 +216,11 @@ class HeadlessSeat:
     async def _follow(self, connection: Connection, update: Update) -> None:
         if self._tells_scores and not self._plan.has_several_bots:
             self._tell_scores(update)
-        self._asked, self._open_prompt = update, update.prompt.id if update.prompt else None
+        self._asked = update
+        self._open_prompt = update.prompt.id if update.prompt else None
         self._has_work.set()
-        was_over, self._over = self._over, bool(update.view.winners)
+        was_over = self._over
+        self._over = bool(update.view.winners)
         self._played += self._over and not was_over
         if self._over and self._played != self._games:
             await connection.send(commands.Rematch())

@@ -115,7 +115,8 @@ def _is_the_debuggers_quit(error: BaseException | None) -> bool:
 class _External(Engine):
     def __init__(self, named: NamedBot, timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
         super().__init__(named.command, nursery, echo, folder=working_folder(named))
-        self._timeout, self._is_python = timeout, bool(named.source)
+        self._timeout = timeout
+        self._is_python = bool(named.source)
 
     async def get_ready(self) -> None:
         if self._is_python:  # Another engine may not allow for a blank line.
@@ -124,7 +125,8 @@ class _External(Engine):
     async def answer(self, update: Update) -> tuple[str, ...]:
         """Ask the engine, and tell it the nearer of its two deadlines: the table's and ours."""
         assert update.prompt
-        ours, theirs = int(self._timeout * 1000), update.prompt.time_left_ms
+        ours = int(self._timeout * 1000)
+        theirs = update.prompt.time_left_ms
         prompt = evolve(update.prompt, time_left_ms=ours if theirs is None else min(ours, theirs))
         return await self.ask(encode(evolve(update, prompt=prompt)), prompt, self._timeout)
 

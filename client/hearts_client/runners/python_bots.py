@@ -72,7 +72,8 @@ def _with_weights(named: NamedBot, file: Path) -> Bot:
 
 class _InItsFolder(Bot):
     def __init__(self, named: NamedBot) -> None:
-        self._named, self._bot = named, load_bot(named)
+        self._named = named
+        self._bot = load_bot(named)
 
     def play(self, position: Position) -> Card:
         return Card(self.decide(position)[0])
@@ -94,7 +95,8 @@ def load_by_name(text: str) -> Bot:
 
 def _made(cls: type, named: NamedBot, *args: object) -> object:
     """Make the bot. Each parameter goes to the constructor if that takes it, and else sets an attribute."""
-    takes, given = inspect.signature(cls).parameters, dict(named.parameters)
+    takes = inspect.signature(cls).parameters
+    given = dict(named.parameters)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
     bot = cls(*args, **{name: given.pop(name) for name in list(given) if takes_any or name in takes})
     for name, value in given.items():
@@ -119,7 +121,8 @@ def advice_on(error: BaseException) -> str:
 
 def own_traceback(error: BaseException) -> str:
     """Return the error's traceback, beginning at the first frame that is in the author's code."""
-    frames, ours = error.__traceback__, str(Path(__file__).parents[1])
+    frames = error.__traceback__
+    ours = str(Path(__file__).parents[1])
     while frames and frames.tb_frame.f_code.co_filename.startswith((ours, "<frozen")):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
@@ -179,6 +182,7 @@ def without_the_test(detail: str) -> str:
 
 class InProcess:
     """Asks a loaded bot for its choices, and checks them."""
+
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self.seconds = 0.0

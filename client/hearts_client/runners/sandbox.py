@@ -56,7 +56,8 @@ def sandboxed(named: NamedBot, field: Sequence[NamedBot], megabytes: int) -> Nam
     """
     if named.built_in or named.problem:
         return named
-    shared, own = _shared(), own_places(named, field)
+    shared = _shared()
+    own = own_places(named, field)
     for place in own:
         if exposed := next((each for each in shared if place.resolve().is_relative_to(each.resolve())), None):
             raise Failure(
@@ -111,7 +112,8 @@ def _has_own_folder(file: Path, others: Sequence[Path]) -> bool:
 
 def is_a_general_folder(folder: Path) -> bool:
     """Return whether it is the user's home, or a folder such as Downloads or /tmp."""
-    folder, home = folder.resolve(), Path.home().resolve()
+    folder = folder.resolve()
+    home = Path.home().resolve()
     return folder.parent in (home, Path("/")) or home.is_relative_to(folder)
 
 
@@ -128,7 +130,8 @@ def _shared() -> list[Path]:
 
 def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
     """Return the words that go before a command to run it in a sandbox, where it also sees `shown`."""
-    cap, bwrap = memory_cap(megabytes), shutil.which("bwrap") or "bwrap"
+    cap = memory_cap(megabytes)
+    bwrap = shutil.which("bwrap") or "bwrap"
     words = [*cap.outside, "sh", "-c", _GO_BETWEEN, "sh", bwrap]
     words += ["--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]
     words += [word for name, value in _VARIABLES.items() for word in ("--setenv", name, value)]

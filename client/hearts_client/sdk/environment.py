@@ -3,6 +3,8 @@
 An action is a card, numbered by suit (CDHS) and then rank from the two, or 52 and 53 to add or subtract a
 moon. A pass or a burial is several actions in a row. Over a hand, a seat's rewards add up to minus its score.
 An episode is one hand, unless the rules have `hands`, or `whole_game` is set.
+
+Each function takes the rules as keywords, as in `seat_env("strong", players=3)`.
 """
 
 from collections.abc import Sequence

@@ -132,7 +132,8 @@ class World:
 
     def play_out(self, bot: Decider | None = None) -> tuple[int, ...]:
         """Finish the hand with `bot` in every seat, or else `casual`, and return its scores."""
-        world, decide = self, bot.decide if bot else rules_of_thumb.decide
+        world = self
+        decide = bot.decide if bot else rules_of_thumb.decide
         while (scores := world.scores) is None:
             world = world.after(*decide(world.position()))
         return scores

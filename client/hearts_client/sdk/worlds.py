@@ -22,7 +22,9 @@ class Worlds:
     """Ways that the hand might be, from `Position.samples`. They never change: moving gives new ones."""
 
     def __init__(self, batch: ObservedBatch, view: View, moon: str | None = None) -> None:
-        self._batch, self._view, self._moon = batch, view, moon
+        self._batch = batch
+        self._view = view
+        self._moon = moon
         if view.phase == Phase.MOON:
             batch.step = HandStep.DONE
 
@@ -39,7 +41,8 @@ class Worlds:
 
         Raises ValueError unless the choice is legal in every world.
         """
-        batch, picks = self._batch.pick(self._batch.rows), read_choice(choice)
+        batch = self._batch.pick(self._batch.rows)
+        picks = read_choice(choice)
         if self._view.phase == Phase.MOON and not self._moon and len(picks) == 1 and picks[0] in MOON_CHOICES:
             return Worlds(batch, self._view, picks[0])
         if batch.step is HandStep.DONE:
@@ -63,7 +66,8 @@ class Worlds:
 
         A policy is "random", "strong", a weights file, or a function from observations and masks to actions.
         """
-        batch, move = self._batch.pick(self._batch.rows), mover_for(policy, fresh_chance())
+        batch = self._batch.pick(self._batch.rows)
+        move = mover_for(policy, fresh_chance())
         while batch.step is not HandStep.DONE:
             batch.move(move(batch))
         scores = batch.scores(self._moon == "subtract") if self._moon else hand_scores(batch, self._view)

@@ -69,17 +69,21 @@ def edge(batch: Batch, scores: Array) -> Array:
 
 def critic_features(batch: Batch, features: Features) -> Array:
     """Return the critic's inputs, which show every seat's cards. Only training uses them."""
-    rows, order = batch.rows[:, None], features.order
+    rows = batch.rows[:, None]
+    order = features.order
     hands = batch.hands
     if batch.step is HandStep.PASS:  # Show the cards picked so far in the hands that will get them.
         hands = hands | np.roll(batch.passed, batch.offset, axis=1)
     hands = hands[rows, order]
-    others, held = np.bitwise_or.reduce(hands, axis=1)[:, None] & ~hands, COUNT[hands]
+    others = np.bitwise_or.reduce(hands, axis=1)[:, None] & ~hands
+    held = COUNT[hands]
     points, penalties = (each[rows, order] for each in batch.with_buried())
-    scorers, open_trick = (penalties > 0).sum(1, keepdims=True), bool(batch.in_trick)
+    scorers = (penalties > 0).sum(1, keepdims=True)
+    open_trick = bool(batch.in_trick)
     winning = (batch.winning[:, None] == order) * open_trick
     led = hands[batch.rows, :, batch.top // 13]
-    top, queen = (batch.top % 13)[:, None], hands[:, :, SPADES] & QUEEN_BIT > 0
+    top = (batch.top % 13)[:, None]
+    queen = hands[:, :, SPADES] & QUEEN_BIT > 0
     by_suit = [
         *(held / 4, held == 0),
         COUNT[others & (1 << LOWEST[hands]) - 1] * (held > 0) / 4,
@@ -140,13 +144,16 @@ def play(batch: Batch, policy: PolicyNetwork, chance: np.random.Generator) -> tu
     turns = []
     while batch.step is not HandStep.DONE:
         legal = planes(batch.legal())
-        options, moves = legal.sum(1).astype(np.int64), legal.argmax(1)
+        options = legal.sum(1).astype(np.int64)
+        moves = legal.argmax(1)
         (free,) = np.nonzero(options > 1)
         if len(free):
             features = Features(batch)
             rows, cards = np.nonzero(legal[free])
-            table, candidates = features.table()[free], features.cards(free[rows], cards)
-            scores, starts = policy.scores(table, candidates, rows), np.cumsum(options[free]) - options[free]
+            table = features.table()[free]
+            candidates = features.cards(free[rows], cards)
+            scores = policy.scores(table, candidates, rows)
+            starts = np.cumsum(options[free]) - options[free]
             noisy = scores + chance.gumbel(size=len(scores))
             (picked,) = np.nonzero(noisy == np.maximum.reduceat(noisy, starts)[rows])
             moves[free] = cards[picked]
@@ -178,9 +185,12 @@ def advantages_and_targets(
     They are worked out by TD(λ), with λ = `decay`. `values` and the targets are [hand, nth from the mover],
     and leave out the points that have been taken so far.
     """
-    advantages, targets, ahead = [], [], result
+    advantages = []
+    targets = []
+    ahead = result
     for turn, value in zip(turns[::-1], values[::-1], strict=True):
-        rows, players = np.arange(len(ahead))[:, None], ahead.shape[1]
+        rows = np.arange(len(ahead))[:, None]
+        players = ahead.shape[1]
         target = (ahead - turn.so_far)[rows, turn.order]
         advantages.append((target[:, 0] - value[:, 0])[turn.free])
         targets.append(for_every_seat(target, SEATS))

@@ -22,7 +22,9 @@ from hearts_io.files import replace_bytes, replacing
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 
-_MINIBATCHES, _CLIP, _DECAY = 8, 0.2, 0.92
+_MINIBATCHES = 8
+_CLIP = 0.2
+_DECAY = 0.92
 _RATE = (1.6e-3, 3e-5)  # at the start, and at the end
 _ENTROPY = (0.035, 0.003)  # at the start, and at the end
 _WIDTHS = {"trunk1": 192, "trunk2": 128, "scale": 80, "card2": 48}
@@ -39,9 +41,13 @@ class Network(nn.Module):
     def __init__(self, table: int, card: int, widths: Sequence[int]) -> None:
         super().__init__()
         first, trunk, each, last = widths
-        self.trunk1, self.trunk2 = nn.Linear(table, first), nn.Linear(first, trunk)
-        self.scale, self.shift = nn.Linear(trunk, each), nn.Linear(trunk, each)
-        self.card1, self.card2, self.score = nn.Linear(card, each), nn.Linear(each, last), nn.Linear(last, 1)
+        self.trunk1 = nn.Linear(table, first)
+        self.trunk2 = nn.Linear(first, trunk)
+        self.scale = nn.Linear(trunk, each)
+        self.shift = nn.Linear(trunk, each)
+        self.card1 = nn.Linear(card, each)
+        self.card2 = nn.Linear(each, last)
+        self.score = nn.Linear(last, 1)
         nn.init.zeros_(self.score.weight)
 
     def forward(self, table: Tensor, cards: Tensor, rows: Tensor) -> Tensor:
@@ -59,11 +65,13 @@ class Trainer:
     def __init__(self, seed: int, start: Mapping[str, Any] | None = None) -> None:
         """Begin from random weights, or from `start`, which holds the arrays of a weights file."""
         torch.manual_seed(seed)
-        self.seed, self.rounds_done = seed, 0
+        self.seed = seed
+        self.rounds_done = 0
         self.inherited = {name: torch.as_tensor(each).float() for name, each in (start or {}).items()}
         widths = [len(self.inherited[f"{name}.bias"]) for name in _WIDTHS] if start else [*_WIDTHS.values()]
         sample = Batch.dealt(Rules(), 1, 1, np.random.default_rng(0))
-        features, first = Features(sample), np.zeros(1, np.int64)
+        features = Features(sample)
+        first = np.zeros(1, np.int64)
         self.network = Network(features.table().shape[1], features.cards(first, first).shape[1], widths)
         if start:
             self.network.load_state_dict({name: self.inherited[name] for name in self.network.state_dict()})
@@ -127,7 +135,8 @@ class Trainer:
         return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].mean().item()}
 
     def _gather(self, chance: np.random.Generator) -> dict[str, Tensor]:
-        policy, gathered = PolicyNetwork(self.network.weights()), []
+        policy = PolicyNetwork(self.network.weights())
+        gathered = []
         for batch in selfplay.deals(chance):
             turns, result = selfplay.play(batch, policy, chance)
             seen = np.concatenate([turn.seen_by_critic for turn in turns])
@@ -152,7 +161,8 @@ class Trainer:
     def _gain(self, data: dict[str, Tensor], these: Tensor, starts: Tensor) -> tuple[Tensor, Tensor]:
         """Return PPO's clipped objective on these decisions, and their mean entropy."""
         options = data["options"][these]
-        rows, firsts = torch.repeat_interleave(options), options.cumsum(0) - options
+        rows = torch.repeat_interleave(options)
+        firsts = options.cumsum(0) - options
         nth = torch.arange(len(rows)) - firsts[rows]
         scores = self.network(
             data["table"].index_select(0, these), data["cards"].index_select(0, starts[rows] + nth), rows
@@ -191,7 +201,8 @@ def train(folder: Path, deals: int, seed: int, start: Path | None, report: Calla
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint, rounds = folder / "checkpoint.pt", max(1, deals // DEALS_A_ROUND)
+    checkpoint = folder / "checkpoint.pt"
+    rounds = max(1, deals // DEALS_A_ROUND)
     trainer = Trainer.resumed(checkpoint, seed) if checkpoint.exists() else _begun(seed, start)
     while trainer.rounds_done < rounds:
         figures = trainer.round(trainer.rounds_done / rounds)
@@ -206,7 +217,9 @@ def train(folder: Path, deals: int, seed: int, start: Path | None, report: Calla
     report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")
 
 
-_READING_RATE, _LOOKS, _READING_MINIBATCHES = (3e-3, 5e-5), 0.25, 8
+_READING_RATE = (3e-3, 5e-5)
+_LOOKS = 0.25  # This share of the turns become examples.
+_READING_MINIBATCHES = 8
 
 
 def _examples(
@@ -218,7 +231,8 @@ def _examples(
     """
     while batch.tricks_done < batch.rules.hand_size - 1:
         if batch.step is HandStep.PLAY and chance.random() < _LOOKS:
-            rows, seats = batch.rows[:, None], other_seats(batch)
+            rows = batch.rows[:, None]
+            seats = other_seats(batch)
             hidden = batch.unseen() & ~batch.passed[batch.rows, batch.turn]
             face_down = np.where(batch.kitty_winner[:, None] < 0, batch.kitty, batch.buried)[:, None]
             held = np.concatenate([batch.hands[rows, seats], face_down], axis=1) & hidden[:, None]
@@ -235,7 +249,8 @@ def learn_to_read(weights: Mapping[str, Array], rounds: int, seed: int) -> tuple
     Returns its weights, and its mean surprise at a hidden card in the last round, in nats.
     """
     torch.manual_seed(seed)
-    policy, trained = PolicyNetwork(weights), "read1.weight" in weights
+    policy = PolicyNetwork(weights)
+    trained = "read1.weight" in weights
     chance = np.random.default_rng(seed)
     inputs = reading_features(next(selfplay.deals(chance))).shape[2]
     sizes = {"read1": (inputs, 192), "read2": (192, 160), "read3": (160, 52)}
@@ -258,7 +273,8 @@ def learn_to_read(weights: Mapping[str, Array], rounds: int, seed: int) -> tuple
                 [each[part::_READING_MINIBATCHES] for each in table] for table in tables
             ):
                 chances = network(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1)
-                surprise, cards = surprise - (chances * held).sum(), cards + held.sum()
+                surprise = surprise - (chances * held).sum()
+                cards = cards + held.sum()
             descend(surprise / cards, optimisers, float(np.interp(done / rounds, (0.2, 1), rates)))
     return {name: tensor.numpy() for name, tensor in layers.state_dict().items()}, (surprise / cards).item()
 
