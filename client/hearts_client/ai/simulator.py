@@ -1,28 +1,62 @@
-"""Many hands under one set of rules, played in step. It mirrors `hearts_protocol.game`, move for move.
+"""The batch simulator, which plays many hands in step with numpy, under one set of rules.
 
-Every move is one card, so a pass or a burial is several. Sets of cards are [hand, seat, suit] masks.
+It mirrors `hearts_protocol.game`, move for move. Every move is one card, so a pass or a burial is several
+moves. A card is its place in the deck, and a set of cards is four 13-bit masks, one for each suit. Docstrings
+give an array's axes in brackets, as in [hand, seat, suit].
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hearts_client.ai.bits import CLUBS, HEARTS, LOWEST, SPADES, Array, mask_of, masks_of, planes
-from hearts_protocol.game.cards import DECK, QUEEN_OF_SPADES
+from hearts_protocol.game.cards import DECK, QUEEN_OF_SPADES, Card
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.tricks import Trick, Tricks
+from hearts_protocol.game.view import View
+
+Array = NDArray[Any]
+CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
+
+# These tables are indexed by a suit's mask. They give its 13 bits, its size, and its end ranks.
+BITS: Array = ((np.arange(1 << 13)[:, None] >> np.arange(13)) & 1).astype(np.float32)
+COUNT: Array = BITS.sum(1)
+LOWEST: Array = np.where(COUNT > 0, BITS.argmax(1), 13)
+HIGHEST: Array = np.where(COUNT > 0, 12 - BITS[:, ::-1].argmax(1), -1)
+
+
+def mask_of(cards: Iterable[Card]) -> Array:
+    mask = [0, 0, 0, 0]
+    for card in cards:
+        mask[card.place // 13] |= 1 << card.place % 13
+    return np.array(mask)
+
+
+def planes(masks: Array) -> Array:
+    """Turn [..., 4] masks into [..., 52] zeros and ones."""
+    return np.take(BITS, masks, axis=0).reshape(*masks.shape[:-1], 52)
+
+
+def masks_of(flags: Array) -> Array:
+    """Turn [..., 52] zeros and ones into [..., 4] masks."""
+    masks: Array = flags.reshape(*flags.shape[:-1], 4, 13).astype(np.int64) @ (1 << np.arange(13))
+    return masks
+
 
 QUEEN = QUEEN_OF_SPADES.place
 QUEEN_BIT = 1 << QUEEN % 13
 _SUITS = np.arange(4)
-# By card: its suit, its bit there, and the masks of that whole suit.
-_SUIT, _BIT = np.arange(len(DECK)) // 13, 1 << np.arange(len(DECK)) % 13
+# For each card, these give its suit, its bit in that suit's mask, and the masks of the whole suit.
+_SUIT = np.arange(len(DECK)) // 13
+_BIT = 1 << np.arange(len(DECK)) % 13
 _SUIT_OF = (_SUIT[:, None] == _SUITS) * ((1 << 13) - 1)
 
 
-class Step(Enum):
+class HandStep(Enum):
     PASS = auto()
     PLAY = auto()
     BURY = auto()
@@ -30,28 +64,41 @@ class Step(Enum):
 
 
 class Batch:
+    """Many hands that are all at the same point of play. Most attributes are arrays with a row for each."""
+
     def __init__(self, rules: Rules, offset: int, hands: Array, kitty: Array) -> None:
         size, players = hands.shape[:2]
-        self.rules, self.offset = rules, offset
-        self.deck, self.penalty_cards = mask_of(rules.deck), mask_of(rules.penalties)
+        self.rules = rules
+        self.offset = offset
+        self.deck = mask_of(rules.deck)
+        self.penalty_cards = mask_of(rules.penalties)
         self.worth = np.array([rules.card_points.get(card, 0) for card in DECK], np.float32)
         self.penalty = np.maximum(self.worth, 0)
         self.rows = np.arange(size)
-        self.hands, self.kitty = hands.copy(), kitty
+        self.hands = hands.copy()
+        self.kitty = kitty
         self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
-        self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # both among `played`
-        # Cards that would have ducked: higher than the one that did, and in place of one that did not.
-        self.higher_ducks, self.ducks_forgone = np.zeros_like(hands), np.zeros_like(hands)
+        self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # These are in `played` too.
+        # A seat probably lacks these cards: the ducks that are higher than one that it played, and the ducks
+        # that it could have played when it beat the top card instead.
+        self.higher_ducks = np.zeros_like(hands)
+        self.ducks_forgone = np.zeros_like(hands)
         self.buried = np.zeros_like(kitty)
-        self.kitty_winner, self.queen_taker = np.full(size, -1), np.full(size, -1)
-        # By seat, and face up: what it has taken, the penalties in that, and how many tricks.
+        self.kitty_winner = np.full(size, -1)
+        self.queen_taker = np.full(size, -1)
+        # For each seat, these are the points it has taken face up, the penalties in them, and its tricks.
         self.points, self.penalties, self.tricks = (np.zeros((size, players), np.float32) for _ in range(3))
         self.broken = np.zeros(size, bool)
         self.turn = np.zeros(size, np.int64)
-        # The open trick: its top card, who played that, its points and its penalties.
-        self.top, self.winning = np.zeros(size, np.int64), np.zeros(size, np.int64)
-        self.pot, self.pot_penalties = np.zeros(size, np.float32), np.zeros(size, np.float32)
-        self.step, self.picks, self.in_trick, self.tricks_done = Step.PASS, 0, 0, 0
+        # These describe the open trick: its top card, who played that, its points and its penalties.
+        self.top = np.zeros(size, np.int64)
+        self.winning = np.zeros(size, np.int64)
+        self.pot = np.zeros(size, np.float32)
+        self.pot_penalties = np.zeros(size, np.float32)
+        self.step = HandStep.PASS
+        self.picks = 0
+        self.in_trick = 0
+        self.tricks_done = 0
         self.passes_done = 0
         if not offset:
             self.open_play()
@@ -66,26 +113,27 @@ class Batch:
         return cls(rules, offset, piles[:, :-1], piles[:, -1])
 
     def pick(self, rows: Array) -> Self:
-        """A new batch of these hands, which may repeat."""
+        """Return a new batch of the hands in these rows. A row may be given more than once."""
         return self._with(lambda name: getattr(self, name)[rows])
 
     def joined(self, other: Self) -> Self:
-        """A new batch of both, which must be at the same `stage`."""
+        """Return a new batch with the hands of both, which must be at the same `stage`."""
         return self._with(lambda name: np.concatenate([getattr(self, name), getattr(other, name)]))
 
     @property
     def stage(self) -> tuple[int, ...]:
-        """What all its hands have in common, in the order in which a hand goes through it."""
+        """The point of play that all the hands have reached. A later point compares as greater."""
         return (
             self.offset,
             self.passes_done,
             self.tricks_done,
-            self.step is Step.PLAY,
+            self.step is HandStep.PLAY,
             self.in_trick,
             self.picks,
         )
 
     def _with(self, by_hand: Callable[[str], Array]) -> Self:
+        """Return a copy in which every array with a row for each hand is replaced by `by_hand(name)`."""
         other = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray) and name not in ("deck", "penalty_cards", "worth", "penalty"):
@@ -94,15 +142,16 @@ class Batch:
         return other
 
     def unseen(self) -> Array:
-        """[hand, suit] masks: what the seat on turn has neither in hand nor seen played or buried."""
+        """Return [hand, suit] masks of what the seat on turn does not hold, and has not seen go."""
         own = self.hands[self.rows, self.turn] | self.buried * (self.kitty_winner == self.turn)[:, None]
         unseen: Array = self.deck & ~(own | np.bitwise_or.reduce(self.played, axis=1))
         return unseen
 
     def legal(self) -> Array:
-        """[hand, suit] masks, for the seat on turn."""
-        rules, hand = self.rules, self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
-        if self.step is not Step.PLAY:
+        """Return [hand, suit] masks of the cards that the seat on turn may choose."""
+        rules = self.rules
+        hand = self.hands.reshape(-1, 4).take(self._seats_on_turn(), axis=0)
+        if self.step is not HandStep.PLAY:
             return hand
         if not self.in_trick:
             if not self.tricks_done:
@@ -120,22 +169,27 @@ class Batch:
         return _if_any(hand & _SUIT_OF.take(self.top, axis=0), discards)
 
     def move(self, cards: Array) -> None:
-        """Each must be legal: nothing is checked."""
-        suit, bit, seat = _SUIT[cards], _BIT[cards], 4 * self._seats_on_turn()
+        """Have the seat on turn choose one card in each hand. Each must be legal, as nothing is checked."""
+        suit = _SUIT[cards]
+        bit = _BIT[cards]
+        seat = 4 * self._seats_on_turn()
         self.hands.put(seat + suit, self.hands.take(seat + suit) & ~bit)
-        if self.step is Step.PLAY:
+        if self.step is HandStep.PLAY:
             _add(self.played, seat + suit, bit)
             self._play(cards, suit, bit, seat)
-        elif self.step is Step.PASS:
+        elif self.step is HandStep.PASS:
             _add(self.passed, seat + suit, bit)
             self._after_pass_pick()
         else:
             self.buried[self.rows, suit] |= bit
             self.picks = (self.picks + 1) % self.rules.kitty_size
-            self.step = Step.BURY if self.picks else Step.PLAY
+            self.step = HandStep.BURY if self.picks else HandStep.PLAY
 
     def _seats_on_turn(self) -> Array:
-        """Counted through the whole batch, because numpy is far quicker with one index than with several."""
+        """Return each seat on turn as a flat index into [hand, seat].
+
+        Numpy is far quicker with one index than with several.
+        """
         return self.rows * self.rules.players + self.turn
 
     def _after_pass_pick(self) -> None:
@@ -148,33 +202,40 @@ class Batch:
                 self.open_play()
 
     def open_play(self) -> None:
-        self.step, self.turn = Step.PLAY, LOWEST[self.hands[:, :, CLUBS]].argmin(1)
+        self.step = HandStep.PLAY
+        self.turn = LOWEST[self.hands[:, :, CLUBS]].argmin(1)
 
     def _play(self, cards: Array, suit: Array, bit: Array, at: Array) -> None:
         rules, seat = self.rules, self.turn
         if self.in_trick:
-            led, ducks = _SUIT[self.top], _BIT[self.top] - 1
+            led = _SUIT[self.top]
+            ducks = _BIT[self.top] - 1
             follows = suit == led
             beats = follows & (cards > self.top)
             _add(self.voids, at + led, ~follows)
             _add(self.discarded, at + suit, bit * ~follows)
             _add(self.higher_ducks, at + led, (ducks & -bit) * follows)
             _add(self.ducks_forgone, at + led, ducks * beats)
-            self.top, self.winning = np.where(beats, cards, self.top), np.where(beats, seat, self.winning)
+            self.top = np.where(beats, cards, self.top)
+            self.winning = np.where(beats, seat, self.winning)
         else:
-            self.top, self.winning = cards, seat
+            self.top = cards
+            self.winning = seat
             _add(self.led, at + suit, bit)
             if rules.must_break_hearts:
                 only_hearts = np.flatnonzero((suit == HEARTS) & ~self.broken)
                 self.voids[only_hearts, seat[only_hearts]] |= _SUITS != HEARTS
-        self.pot, self.pot_penalties = self.pot + self.worth[cards], self.pot_penalties + self.penalty[cards]
+        self.pot = self.pot + self.worth[cards]
+        self.pot_penalties = self.pot_penalties + self.penalty[cards]
         self.broken = self.broken | (suit == HEARTS) | (rules.queen_breaks_hearts & (cards == QUEEN))
-        self.in_trick, self.turn = (self.in_trick + 1) % rules.players, (seat + 1) % rules.players
+        self.in_trick = (self.in_trick + 1) % rules.players
+        self.turn = (seat + 1) % rules.players
         if not self.in_trick:
             self._take_trick()
 
     def _take_trick(self) -> None:
-        rows, self.turn = self.rows, self.winning
+        rows = self.rows
+        self.turn = self.winning
         self.points[rows, self.turn] += self.pot
         self.penalties[rows, self.turn] += self.pot_penalties
         self.tricks[rows, self.turn] += 1
@@ -183,14 +244,18 @@ class Batch:
         self.pot, self.pot_penalties = np.zeros_like(self.pot), np.zeros_like(self.pot)
         self.tricks_done += 1
         if self.tricks_done == self.rules.hand_size:
-            self.step = Step.DONE
+            self.step = HandStep.DONE
         elif self.tricks_done == 1 and self.rules.kitty_size:
             self.hands[rows, self.turn] |= self.kitty
             self.voids[rows, self.turn] = 0
-            self.step, self.kitty_winner = Step.BURY, self.turn
+            self.step = HandStep.BURY
+            self.kitty_winner = self.turn
 
     def with_buried(self, seen_by: Array | None = None) -> tuple[Array, Array]:
-        """Points and penalties by seat, with the buried cards; if `seen_by` is given, only their own."""
+        """Return the points and the penalties as [hand, seat], counting the buried cards.
+
+        If `seen_by` gives a seat for each hand, the buried cards count only where that seat buried them.
+        """
         if not self.rules.kitty_size:
             return self.points, self.penalties
         owner = self.kitty_winner[:, None] == np.arange(self.rules.players)
@@ -200,29 +265,31 @@ class Batch:
         return self.points + owner * points[:, None], self.penalties + owner * penalties[:, None]
 
     def by_side(self, own: Array) -> Array:
-        """[hand, seat], with partners' figures added together."""
+        """Return the [hand, seat] figures with partners' added together."""
         return own + np.roll(own, self.rules.players // 2, axis=1) if self.rules.teams else own
 
     def leads(self, scores: Array) -> Array:
-        """[hand, seat]: how many points better a side did than the mean of the others."""
+        """Return, as [hand, seat], how many points better each side did than the mean of the others."""
         sides = len(self.rules.sides)
         leads: Array = (scores.mean(1, keepdims=True) - scores) * sides / (sides - 1)
         return leads
 
     def scores(self, subtract: bool) -> Array:
-        """[hand, seat], once the batch is done. `subtract` says which way a moon goes."""
+        """Return the [hand, seat] scores of a finished batch. `subtract` says which way a moon is scored."""
         rules = self.rules
         points, penalties = self.with_buried()
         shooter = (penalties == rules.moon_points) & (rules.moon != "off")
         moon = shooter.any(1, keepdims=True)
         own = points - shooter * rules.moon_points + (self.tricks == 0) * ~moon * rules.no_trick_bonus
         sun = (self.tricks == rules.hand_size).any(1, keepdims=True) & bool(rules.sun)
-        worth, ours = np.where(sun, rules.sun, rules.moon_points) * moon, self.by_side(shooter * 1)
+        worth = np.where(sun, rules.sun, rules.moon_points) * moon
+        ours = self.by_side(shooter * 1)
         scores: Array = self.by_side(own) + worth * (-ours if subtract else 1 - ours)
         return scores
 
 
 def _if_any(narrowed: Array, otherwise: Array) -> Array:
+    """Return each row of `narrowed` that has a card in it, and in place of the rest that of `otherwise`."""
     clubs, diamonds, hearts, spades = narrowed.T
     either: Array = narrowed | otherwise * ((clubs | diamonds | hearts | spades) == 0)[:, None]
     return either
@@ -230,3 +297,35 @@ def _if_any(narrowed: Array, otherwise: Array) -> Array:
 
 def _add(masks: Array, at: Array, bits: Array) -> None:
     masks.put(at, masks.take(at) | bits)
+
+
+_ONE_ROW = np.zeros(1, np.int64)
+
+
+def as_seen(view: View) -> Batch:
+    """Return a batch of one hand, with the view's seat on turn and the other seats' hands empty."""
+    assert view.seat is not None
+    batch = _after(view.rules, view.tricks).pick(_ONE_ROW)
+    batch.offset = view.pass_offset
+    batch.turn[0] = view.seat
+    batch.step = {"passing": HandStep.PASS, "burying": HandStep.BURY}.get(view.phase, HandStep.PLAY)
+    batch.hands[0, view.seat] = mask_of(view.hand)
+    batch.buried[0] = mask_of(view.buried)
+    batch.kitty[0] = mask_of(view.kitty)
+    batch.passed[0, view.seat] = mask_of(view.passed)
+    batch.passed[0, view.seat - view.pass_offset] |= mask_of(view.received)
+    return batch
+
+
+@lru_cache(maxsize=4096)  # Playing a hand again from its start would take most of a move's time.
+def _after(rules: Rules, tricks: Tricks) -> Batch:
+    """Return a batch of one hand with only these tricks in it. It is cached, so it must not be changed."""
+    if not tricks:
+        return Batch(rules, 0, np.zeros((1, rules.players, 4), np.int64), np.zeros((1, 4), np.int64))
+    *earlier, last = tricks
+    begun = [Trick(last.leader, last.cards[:-1])] if len(last.cards) > 1 else []
+    batch = _after(rules, (*earlier, *begun)).pick(_ONE_ROW)
+    batch.step = HandStep.PLAY
+    batch.turn[0] = (last.leader + len(last.cards) - 1) % rules.players
+    batch.move(np.array([last.cards[-1].place]))
+    return batch

@@ -1,4 +1,4 @@
-"""Playing a match's batches on a Dask cluster, whose every machine is checked first.
+"""The workers that play a match on a Dask cluster, every machine of which is checked first.
 
 A Dask worker that cannot unpickle a task shuts down for good. So a task is only a line of Python and some
 bytes, which any worker can read, and one that lacks our code fails it in the ordinary way.
@@ -19,30 +19,35 @@ from typing import Any
 
 from attrs import evolve
 
-from hearts_client.arena.referee import Batch
+from hearts_client.arena.referee import PlayedBatch
 from hearts_client.arena.workers import Order, Run, end_run, play_batch
 from hearts_client.runners.bot_files import digests, files_under, first_change
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.hand_ins import read_hand_in
 from hearts_client.runners.sandbox import check_sandbox
 from hearts_io.system import require
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import printable
 
-_CONNECT_SECONDS, _NO_WORKER_SECONDS = 15, 30
+_CONNECT_SECONDS = 15
+_NO_WORKER_SECONDS = 30
 _TASK = f"__import__('pkgutil').resolve_name('{__name__}:on_a_worker')(*arguments)"
 _VERSIONS = "__import__('sys').version_info[:2], __import__('distributed').__version__"
 _RESUME = "--resume goes on from here."
 
 
 class ClusterWorkers:
-    """Dask itself gives a lost worker's batches to another. Making one raises `Failure` if any is unfit."""
+    """The `Workers` of a Dask cluster. Dask itself gives a lost worker's batches to another.
+
+    Making one raises `Failure` if any machine of the cluster cannot play the match.
+    """
 
     def __init__(self, run: Run, address: str, say: Callable[[str], None]) -> None:
         require("cluster", "--cluster")
         import distributed
 
-        self._say, self._arguments = say, (_release(), pickle.dumps(run))
+        self._say = say
+        self._arguments = (_release(), pickle.dumps(run))
         self._lost_at: float | None = None  # when the last worker went
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -83,14 +88,14 @@ class ClusterWorkers:
     def submit(self, order: Order) -> Any:
         return self._client.submit(eval, _TASK, self._scope("play", order), pure=False, retries=2)
 
-    def result(self, future: Any) -> Batch:
+    def result(self, future: Any) -> PlayedBatch:
         try:
             answer = future.result()
         except (Exception, CancelledError) as error:  # It is whatever a worker, or Dask, has raised.
             answer = error
         if problem := _problem(answer):
             raise Failure(f"A worker of the cluster {problem} {_RESUME}")
-        batch: Batch = pickle.loads(answer)
+        batch: PlayedBatch = pickle.loads(answer)
         return batch
 
     def check(self) -> None:
@@ -144,6 +149,7 @@ def on_a_worker(release: str, run: bytes, action: str, order: bytes) -> bytes | 
 
 @lru_cache(maxsize=8)
 def _moved_here(packed: bytes) -> Run:
+    """Unpickle a run and adapt it to this machine. Raises `Failure` if it cannot be played here."""
     run: Run = pickle.loads(packed)
     if path := first_change(run.files):
         raise Failure(f"It does not have the same file at {path}.")
@@ -153,8 +159,8 @@ def _moved_here(packed: bytes) -> Run:
     return run._replace(match=evolve(run.match, bots=bots, entries=entries))
 
 
-def _as_run_here(named: Named) -> Named:
-    """A Python bot is run by this machine's Python, and an archive is unpacked in this machine's cache."""
+def _as_run_here(named: NamedBot) -> NamedBot:
+    """Return the bot as this machine runs it: with its own Python, and unpacked in its own cache."""
     if named.hand_in and named.hand_in.exists():
         return evolve(read_hand_in(named.hand_in), label=named.label)
     return evolve(named, command=(sys.executable, *named.command[1:])) if named.source else named

@@ -1,4 +1,7 @@
-"""A page for each entrant: its rating, faults and costliest decisions, and nothing of anyone else's."""
+"""The feedback page for each entrant, with its rating, faults and costliest decisions.
+
+A page shows nothing of any other entrant.
+"""
 
 import heapq
 import os
@@ -11,13 +14,13 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from hearts_client.arena import report
-from hearts_client.arena.conduct import Conduct, FaultExample
 from hearts_client.arena.match import Match
-from hearts_client.arena.page import document
-from hearts_client.arena.referee import FAILED, WorstPlay
-from hearts_client.arena.running import Running
+from hearts_client.arena.match_runner import MatchRunner
+from hearts_client.arena.referee import FAILED
+from hearts_client.arena.report import document
+from hearts_client.arena.results import Conduct, FaultExample, MatchResults, WorstPlay
 from hearts_client.coach.review import Slip, could_matter, judge
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.hand_ins import which_file
 from hearts_client.runners.players import Unloadable
 from hearts_client.sdk.position import Position
@@ -30,8 +33,10 @@ from hearts_protocol.game.view import project
 from hearts_protocol.text import counted, listed, ordinal
 from hearts_protocol.wire.messages import Prompt
 
-# Judging a decision is slow. So of a bot's worst deals, only the decisions that `strong` finds oddest are.
-_DEALS_READ, _DECISIONS_JUDGED, _SHOWN = 12, 16, 5
+# Judging is slow, so only the decisions that `strong` finds oddest in a bot's worst deals are judged.
+_DEALS_READ = 12
+_DECISIONS_JUDGED = 16
+_SHOWN = 5
 _ABOUT_RATINGS = (
     "A rating is how many points a hand fewer it takes than the average entrant would with the same cards, "
     "so more is better."
@@ -40,14 +45,19 @@ _NOT_IN_A_FILE_NAME = r'[\\/:*?"<>|]|^[. ]+|[. ]+$'
 
 
 def write_pages(
-    folder: Path, running: Running, results: report.Results, unloadable: dict[str, Unloadable], workers: int
+    folder: Path,
+    runner: MatchRunner,
+    results: MatchResults,
+    unloadable: dict[str, Unloadable],
+    workers: int,
 ) -> Iterator[None]:
     """Write one page for each entrant, and yield after each."""
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    match, taken = running.match, set[str]()
-    conduct = {each.label: its for each, its in zip(match.bots, running.conduct, strict=True)}
-    worst = {each.label: _worst_plays(running, bot) for bot, each in enumerate(match.bots)}
+    match = runner.match
+    taken = set[str]()
+    conduct = {each.label: its for each, its in zip(match.bots, runner.conduct, strict=True)}
+    worst = {each.label: _worst_plays(runner, bot) for bot, each in enumerate(match.bots)}
     to_judge = [worst.get(each.label, []) for each in match.entries]
     # Ctrl-C is left to this process, which ends the others.
     pool = get_context("spawn").Pool(
@@ -63,14 +73,14 @@ def write_pages(
                 f"Feedback for {name}",
                 "\n".join([_file(entrant), _standing(name, results), troubles, decisions]),
             )
-            if entrant.script:  # Where the teacher keeps the hand-ins is no part of a student's traceback.
+            if entrant.script:  # A student's traceback should not show where the teacher keeps the hand-ins.
                 page = page.replace(escape(f"{entrant.home or entrant.script.parent}{os.sep}"), "")
             replace_bytes(folder / _file_name(name, taken), page.encode())
             yield None
 
 
 def _file_name(label: str, taken: set[str]) -> str:
-    """Return one that no other page has, on a disk that ignores case too."""
+    """Return a file name that no other page has, even on a disk that ignores case."""
     stem = re.sub(_NOT_IN_A_FILE_NAME, "_", label).encode()[:200].decode(errors="ignore")
     while stem.casefold() in taken:
         stem += "_"
@@ -78,26 +88,27 @@ def _file_name(label: str, taken: set[str]) -> str:
     return f"{stem}.html"
 
 
-def _file(entrant: Named) -> str:
+def _file(entrant: NamedBot) -> str:
     return f"<p>The bot is {escape(which_file(entrant))}.</p>" if entrant.script else ""
 
 
-def _standing(name: str, results: report.Results) -> str:
-    for each in results["disqualified"]:
-        if each["name"] == name:
-            return f"<h2>Disqualified</h2><p>It has no rating. {escape(each['reason'])}</p>"
-    ranked = [results["bots"][number] for number in report.ranked(results)]
+def _standing(name: str, results: MatchResults) -> str:
+    for each in results.disqualified:
+        if each.name == name:
+            return f"<h2>Disqualified</h2><p>It has no rating. {escape(each.reason)}</p>"
+    ranked = results.ranking
     for place, bot in enumerate(ranked, 1):
-        if bot["name"] == name:
-            rating, points = report.figure(**bot["rating"], form="+.2f"), bot["points_per_hand"]
-            errors = report.NO_ERRORS if bot["rating"]["stderr"] is None else "± is one standard error."
-            hands = counted(bot["hands"], "hand")
+        if bot.name == name:
+            rating = report.figure(bot.rating, "+.2f")
+            errors = report.NO_ERRORS if bot.rating.stderr is None else "± is one standard error."
+            hands = counted(bot.hands, "hand")
+            times = f"{bot.conduct.ms_per_move:.1f} ms, and {bot.conduct.longest_ms:,.0f} ms at most"
             facts = {
                 "Place": f"{ordinal(place)} of {len(ranked)}",
-                "Points a hand": f"{report.figure(points, bot['stderr'])}, over {hands}",
-                "Moons": f"shot {bot['moons']:,}, and let others shoot {bot['moons_allowed']:,}",
-                "Time for a move": f"{bot['ms_per_move']:.1f} ms, and {bot['longest_ms']:,.0f} ms at most",
-                "Rules": escape(results["rules"]),
+                "Points a hand": f"{report.figure(bot.points)}, over {hands}",
+                "Moons": f"shot {bot.moons:,}, and let others shoot {bot.moons_allowed:,}",
+                "Time for a move": times,
+                "Rules": escape(results.match.rules.summary()),
             }
             return f"<h2>Rating: {rating}</h2><p>{_ABOUT_RATINGS} {errors}</p>{_facts(facts)}"
     return "<p>No deal has counted yet for this entrant, so it has no rating.</p>"
@@ -127,10 +138,10 @@ def _fault(example: FaultExample) -> str:
     )
 
 
-def _worst_plays(running: Running, bot: int) -> list[tuple[WorstPlay, int]]:
-    """Return each with its deal's number. A built-in bot, or a disqualified one, has none."""
-    plays = [(each.worst_plays[bot], each.number) for each in running.outcomes if bot in each.worst_plays]
-    return [] if bot in running.out else heapq.nlargest(_DEALS_READ, plays)
+def _worst_plays(runner: MatchRunner, bot: int) -> list[tuple[WorstPlay, int]]:
+    """Return the bot's worst plays, each with its deal's number. A built-in or disqualified bot has none."""
+    plays = [(each.worst_plays[bot], each.number) for each in runner.outcomes if bot in each.worst_plays]
+    return [] if bot in runner.out else heapq.nlargest(_DEALS_READ, plays)
 
 
 def _decisions(match: Match, worst: list[tuple[WorstPlay, int]]) -> str:
@@ -156,7 +167,8 @@ def _choices_made(match: Match, deal: int, play: WorstPlay) -> Iterator[tuple[Po
     for move in play.moves.split(","):
         if game.needs_deal:
             game, _ = hearts.deal(game, shuffle_and_deal(match.rules, cards))
-        seat, choice = game.turn[0], move.removeprefix(FAILED).split()
+        seat = game.turn[0]
+        choice = move.removeprefix(FAILED).split()
         asked = hearts.decision(game, seat)
         if asked and seat == play.seat and not move.startswith(FAILED):
             view = project(game, seat, (None,) * match.rules.players)
@@ -166,6 +178,7 @@ def _choices_made(match: Match, deal: int, play: WorstPlay) -> Iterator[tuple[Po
 
 
 def _likelihood(position: Position, choice: Cards) -> float:
+    """Return how much `strong` likes the choice, compared with its own favourite."""
     chances = position.probabilities()
     return sum(chances[card] for card in choice) / max(chances.values())
 
@@ -216,5 +229,5 @@ def _cards(cards: Iterable[Card]) -> str:
 
 
 def _facts(facts: dict[str, str]) -> str:
-    """The values are HTML."""
+    """Return a definition list. The values must be HTML already, as they are not escaped."""
     return "<dl>" + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items()) + "</dl>"

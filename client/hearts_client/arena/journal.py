@@ -1,4 +1,4 @@
-"""Keeping each deal's outcome as it comes, so that a match can be resumed."""
+"""The journal that keeps each deal's outcome as it comes, so that a match can be resumed."""
 
 import hashlib
 import shutil
@@ -14,38 +14,44 @@ import filelock
 import orjson
 from attrs import asdict, astuple, evolve
 
-from hearts_client.arena.conduct import Conduct, FaultExample
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Outcome, Showing, WorstPlay
+from hearts_client.arena.results import Conduct, DealOutcome, FaultExample, PairStats, WorstPlay
+from hearts_client.bots import BUILT_IN
 from hearts_client.runners.bot_files import digests
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_io.files import FOLDERS, private_folder
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS
 
-_KEPT = 20  # matches
+_KEPT = 20  # The journals of this many matches are kept.
 _LONGEST_LINE = 64 << 20
 _OPTIONS = ("whole_games", "mixed", "gauntlet", "timeout", "fresh", "sandbox")
 _DAMAGED = "What was kept of this match is damaged. Run it again without --resume."
 
 
-class Journal:
-    """The first line has the seed and the hashes of the bots' files, and each other is an outcome.
+class MatchJournal:
+    """A file in the cache, which is found again by the match's bots, rules and options.
 
+    Its first line has the seed and the hashes of the bots' files, and each other line is a deal's outcome.
     The caller closes it.
     """
 
     def __init__(
         self, match: Match, files: dict[str, str], any_seed: bool, resume: bool, ask: Callable[[int], bool]
     ) -> None:
-        """With `any_seed`, the match is the same whatever its seed, and a resumed one has its old one.
+        """Open the match's journal. Raises `Failure` if it is to be resumed and cannot be.
 
-        Before the deals of a run that was cut short are thrown away, we `ask` whether to resume it after all.
+        With `any_seed`, the seed plays no part in finding the journal, and a resumed match gets its old seed
+        back. Before the deals of a run that was cut short are thrown away, `ask` is called with their number,
+        and returns whether to resume after all.
         """
-        folder, seed = FOLDERS.user_cache_path / "arena", -any_seed or match.seed
+        folder = FOLDERS.user_cache_path / "arena"
+        seed = -any_seed or match.seed
         self._path = folder / f"{_name(match, seed)}.jsonl"
         self._unfinished = self._path.with_suffix(".unfinished")
-        self.seed, self.deals, self._held = match.seed, 0, ExitStack()
+        self.seed = match.seed
+        self.deals = 0
+        self._held = ExitStack()
         self.files = files
         self._file: BinaryIO | None = None
         try:
@@ -79,7 +85,10 @@ class Journal:
                 raise Failure(f"There is no such match to resume. {why}") from None
 
     def _take_over(self, older: Path) -> None:
-        """Release 0.2.0 began a journal with only the seed, and had its hashes in the journal's name."""
+        """Convert the journal that release 0.2.0 kept of this match, if there is one.
+
+        That release began a journal with only the seed, and had the hashes in the journal's name.
+        """
         with suppress(FileNotFoundError, ValueError):
             with older.open("rb") as lines:
                 header = _header(int(lines.readline(_LONGEST_LINE)), self.files)
@@ -90,9 +99,13 @@ class Journal:
             older.with_suffix(".unfinished").rename(self._unfinished)
 
     def _survey(self) -> tuple[int, int, int]:
-        """Return the seed, the number of deals, and the length of the whole lines. Raises `Failure`."""
+        """Return the seed, the number of deals, and the length in bytes of the complete lines.
+
+        Raises `Failure` if the journal is damaged, or if a bot's file has changed.
+        """
         lines = self._lines()
-        first, now = next(lines, b""), _by_safe_name(self.files)
+        first = next(lines, b"")
+        now = _by_safe_name(self.files)
         try:
             header = orjson.loads(first)
             seed, then = int(header["seed"]), dict(header["files"])
@@ -101,13 +114,15 @@ class Journal:
         for path in sorted({*then, *now}):
             if then.get(path) != now.get(path):
                 raise Failure(f"There is no such match to resume. {path} has changed since it began.")
-        deals, length = 0, len(first)
+        deals = 0
+        length = len(first)
         for line in lines:
-            deals, length = deals + 1, length + len(line)
+            deals = deals + 1
+            length = length + len(line)
         return seed, deals, length
 
     def _lines(self) -> Iterator[bytes]:
-        """A last line that was cut short is left out."""
+        """Yield the complete lines, leaving out a last one that was cut short."""
         with self._path.open("rb") as opened:
             while (line := opened.readline(_LONGEST_LINE)).endswith(b"\n"):
                 yield line
@@ -121,24 +136,24 @@ class Journal:
     def close(self) -> None:
         self._held.close()
 
-    def earlier(self) -> Iterator[Outcome]:
-        """Yield the outcomes that it had when it was opened."""
+    def earlier(self) -> Iterator[DealOutcome]:
+        """Yield the outcomes that were in the journal when it was opened."""
         for line in islice(self._lines(), 1, 1 + self.deals) if self.deals else ():
             try:
-                number, showings, conducts, worst_seating, *more = orjson.loads(line)
-                shown = {tuple(pair): Showing(*each) for pair, each in showings}
+                number, pair_stats, conducts, worst_seating, *more = orjson.loads(line)
+                shown = {tuple(pair): PairStats(*each) for pair, each in pair_stats}
                 plays = {bot: WorstPlay(*each) for bot, each in (more[0] if more else ())}
-                yield Outcome(
+                yield DealOutcome(
                     number, shown, {bot: _conduct(each) for bot, each in conducts}, worst_seating, plays
                 )
             except (ValueError, TypeError, KeyError):
                 raise Failure(_DAMAGED) from None
 
-    def add(self, outcome: Outcome) -> None:
-        showings = [(pair, astuple(each)) for pair, each in outcome.showings.items()]
+    def add(self, outcome: DealOutcome) -> None:
+        pair_stats = [(pair, astuple(each)) for pair, each in outcome.pair_stats.items()]
         conduct = [(bot, asdict(each)) for bot, each in outcome.conduct.items()]
         plays = [(bot, tuple(each)) for bot, each in outcome.worst_plays.items()]
-        line = orjson.dumps([outcome.number, showings, conduct, outcome.worst_seating, plays])
+        line = orjson.dumps([outcome.number, pair_stats, conduct, outcome.worst_seating, plays])
         try:
             if self._file:
                 self._file.write(line + b"\n")
@@ -156,14 +171,15 @@ def _conduct(fields: dict[str, Any]) -> Conduct:
 
 
 def _by_safe_name(files: dict[str, str]) -> dict[str, str]:
-    """A file's name need not be UTF-8, and JSON must."""
+    """Escape whatever in the paths is not UTF-8, since JSON cannot hold it."""
     return {path.encode(errors="backslashreplace").decode(): digest for path, digest in files.items()}
 
 
 def _name(match: Match, seed: int) -> str:
-    """It depends only on what was asked for, so that a later release finds the same journal."""
+    """Name a journal only by what was asked for, so that a later release finds the same one."""
     bots = [
-        (each.label, str(each.hand_in or each.source or each.command), each.parameters) for each in match.bots
+        (each.label, str(each.hand_in or _lasting_source(each) or each.command), each.parameters)
+        for each in match.bots
     ]
     rules = {
         name: value
@@ -174,16 +190,16 @@ def _name(match: Match, seed: int) -> str:
 
 
 def _name_in_0_2_0(match: Match, seed: int) -> str:
-    """That release named a journal by how Python printed the match, and by its files' hashes."""
+    """Name a journal as release 0.2.0 did: by how Python printed the match, and by its files' hashes."""
 
-    def printed(named: Named) -> str:
+    def printed(named: NamedBot) -> str:
         command = named.command
         if named.source:
             command = sys.executable, "-P", "-m", "hearts_client", "engine", command[-1]
-        fields = f"{command=}, source={named.source!r}, parameters={named.parameters!r}"
+        fields = f"{command=}, source={_lasting_source(named)!r}, parameters={named.parameters!r}"
         return f"Named(label={named.label!r}, {fields}, is_renamed={named.is_renamed})"
 
-    def digest(named: Named) -> str:
+    def digest(named: NamedBot) -> str:
         files = [named.script, *(() if named.source else named.given)] if named.script else named.given
         return hashlib.sha256(bytes.fromhex("".join(digests(files).values()))).hexdigest()
 
@@ -192,6 +208,14 @@ def _name_in_0_2_0(match: Match, seed: int) -> str:
     fields = f"bots=({bots}), entries=({entries}), rules={match.rules!r}, {seed=}, {options}"
     text = f"('0.2.0', Match({fields}, echo=False, keep_records=False), {list(map(digest, match.bots))})"
     return _hashed(text)
+
+
+def _lasting_source(named: NamedBot) -> str | None:
+    """Return the bot's source as journals' names have always spelled it, wherever a built-in bot now is."""
+    for name, source in BUILT_IN.items():
+        if named.source == source:
+            return f"hearts_client.bots.{name}:{name.title()}Bot"
+    return named.source
 
 
 def _hashed(key: object) -> str:

@@ -1,4 +1,4 @@
-"""Spreading batches of deals over processes. Their outcomes come back in the deals' order."""
+"""The pool of processes over which batches of deals are spread. Outcomes come back in the deals' order."""
 
 import os
 import pickle
@@ -12,15 +12,18 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from hearts_client.arena.match import Match
-from hearts_client.arena.referee import Batch
+from hearts_client.arena.referee import PlayedBatch
 from hearts_client.bots import REPEATABLE
 from hearts_io.system import APART
 from hearts_protocol.errors import Failure
 
-_AHEAD = 8  # batches for each worker, so that one slow batch does not leave the others idle
+_AHEAD = 8  # This many batches a worker may be pending, so that one slow batch leaves no other worker idle.
 # A batch is made long enough that restarting its bots adds about this share to it, within these times.
-_RESTART_SHARE, _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.2, 0.1, 120
-_FIRST_SIZE, _GROWTH = 2, 32
+_RESTART_SHARE = 0.2
+_SHORTEST_SECONDS = 0.1
+_LONGEST_SECONDS = 120
+_FIRST_SIZE = 2  # deals
+_GROWTH = 32  # A batch has at most this many times the deals of the one before.
 # An engine's chance, and the order of its sets, must not differ from run to run.
 _VARIABLES = {REPEATABLE: "1", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 
@@ -30,6 +33,8 @@ _lock = threading.Lock()
 
 
 class Run(NamedTuple):
+    """One running of a match, with all that a worker needs in order to take part."""
+
     id: str
     match: Match
     folder: str  # where the command was typed
@@ -37,6 +42,8 @@ class Run(NamedTuple):
 
 
 class Order(NamedTuple):
+    """The deals that a worker is to play as one batch."""
+
     numbers: list[int]
     out: frozenset[int]  # the bots that have been disqualified
 
@@ -48,7 +55,7 @@ class Workers(Protocol):
 
     def submit(self, order: Order) -> Any: ...
 
-    def result(self, future: Any) -> Batch: ...
+    def result(self, future: Any) -> PlayedBatch: ...
 
     def check(self) -> None:
         """Raise `Failure` if nothing more can be played."""
@@ -58,17 +65,19 @@ class Workers(Protocol):
 
 class LocalWorkers:
     def __init__(self, run: Run, count: int) -> None:
-        self._run, self.count, self._threads = run, count, ThreadPoolExecutor(count)
+        self._run = run
+        self.count = count
+        self._threads = ThreadPoolExecutor(count)
 
     def submit(self, order: Order) -> Any:
         return self._threads.submit(play_batch, self._run, order)
 
-    def result(self, future: Any) -> Batch:
-        batch: Batch = future.result()
+    def result(self, future: Any) -> PlayedBatch:
+        batch: PlayedBatch = future.result()
         return batch
 
     def check(self) -> None:
-        """A process that is lost fails its batch, so there is nothing to watch."""
+        """Do nothing, since a process that is lost fails its own batch."""
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -76,13 +85,14 @@ class LocalWorkers:
         self._threads.shutdown()
 
 
-def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) -> Iterator[Batch]:
+def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) -> Iterator[PlayedBatch]:
     """Yield each batch, in order.
 
     `next_order` is given how many deals a batch should have, and how many have been ordered and not yielded.
     """
     pending: deque[tuple[int, Any]] = deque()
-    size, something_is_done = _FIRST_SIZE, threading.Event()
+    size = _FIRST_SIZE
+    something_is_done = threading.Event()
     while True:
         something_is_done.clear()
         while pending and pending[0][1].done():
@@ -100,29 +110,32 @@ def batches(workers: Workers, next_order: Callable[[int, int], Order | None]) ->
             workers.check()
 
 
-def _next_size(batch: Batch) -> int:
+def _next_size(batch: PlayedBatch) -> int:
+    """Return how many deals to put in the next batch, going by how long this one took."""
     deals = len(batch.outcomes)
     seconds = min(max(batch.restart_seconds / _RESTART_SHARE, _SHORTEST_SECONDS), _LONGEST_SECONDS)
     return max(1, min(_GROWTH * deals, round(seconds * deals / max(batch.playing_seconds, 1e-3))))
 
 
-def play_batch(run: Run, order: Order) -> Batch:
-    """Play it in this thread's own process, which lasts from one batch to the next."""
+def play_batch(run: Run, order: Order) -> PlayedBatch:
+    """Play the order in the calling thread's own worker process, which lasts from one batch to the next."""
     orders: list[object] = [tuple(order)]
     with _lock:
         if run.id in _ended:
             raise Failure("The match has ended.")
         process = _processes.get(key := (run.id, threading.get_ident()))
         if process is None or process.poll() is not None:
-            command, pipe = [sys.executable, "-P", "-m", "hearts_client.arena.worker"], subprocess.PIPE
+            command = [sys.executable, "-P", "-m", "hearts_client.arena.worker"]
+            pipe = subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _VARIABLES, **APART)
-            _processes[key], orders = process, [(run.match, run.folder), *orders]
+            _processes[key] = process
+            orders = [(run.match, run.folder), *orders]
     assert process.stdin
     assert process.stdout
     try:
         process.stdin.write(b"".join(map(pickle.dumps, orders)))
         process.stdin.flush()
-        batch: Batch | Failure = pickle.load(process.stdout)
+        batch: PlayedBatch | Failure = pickle.load(process.stdout)
     except (EOFError, OSError, ValueError):
         raise Failure("One of the arena's own processes ended early.") from None
     if isinstance(batch, Failure):
@@ -131,6 +144,7 @@ def play_batch(run: Run, order: Order) -> Batch:
 
 
 def end_run(run_id: str) -> None:
+    """End the run's worker processes on this machine, and let no more be started."""
     with _lock:
         _ended.add(run_id)
         own = [_processes.pop(key) for key in list(_processes) if key[0] == run_id]

@@ -1,4 +1,4 @@
-"""`hearts arena`."""
+"""The `hearts arena` command, which measures bots against each other."""
 
 import secrets
 import sys
@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import orjson
 from attrs import evolve
 
 from hearts_client.cli.bots import WHAT_A_BOT_IS
 from hearts_client.cli.completion import a_bot
 from hearts_client.cli.options import complain, rules_options, sandbox_options, timeout_option
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_io.files import replace_bytes
 from hearts_io.system import usable_cores
 from hearts_protocol.errors import Failure
@@ -22,7 +21,8 @@ from hearts_protocol.text import counted, quote, suggest
 from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
-    from hearts_client.arena.running import Running
+    from hearts_client.arena.match_runner import MatchRunner
+    from hearts_client.arena.results import MatchResults
     from hearts_client.runners.players import Unloadable
 
 _COUNT = click.IntRange(1, 10**9)
@@ -82,19 +82,18 @@ _NOT_TOGETHER = [
 @rules_options
 def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     """Measure bots against each other on duplicate deals. Ctrl-C gives the results so far."""
-    from hearts_client.arena.entrants import told_apart
-    from hearts_client.arena.journal import Journal
-    from hearts_client.arena.match import Match
-    from hearts_client.arena.running import MAKE_UP, Plan, Running, admitted, bots_files
+    from hearts_client.arena.journal import MatchJournal
+    from hearts_client.arena.match import Match, with_distinct_labels
+    from hearts_client.arena.match_runner import MAKE_UP, MatchPlan, MatchRunner, admit_bots, bots_files
     from hearts_client.runners.hand_ins import find_entrants, how_it_was_read
 
     _check_options(given, named)
-    entrants: list[Named] = []
+    entrants: list[NamedBot] = []
     for text in named:
         entrants += (found := find_entrants(text, must_be_several=len(named) == 1))
         for sentence in how_it_was_read(text, found):
             complain(sentence)
-    bots = told_apart(entrants)
+    bots = with_distinct_labels(entrants)
     secret = bool(given["sandbox"]) and given["seed"] is None
     match = Match(
         bots=bots,
@@ -110,9 +109,9 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     cores = usable_cores()
     about_one = given["debug"] or given["gauntlet"] or given["worst"]
     needed = bots[_number_of(given["debugged"], bots)].label if about_one else None
-    match, unloadable = admitted(match, cores + 1, complain, needed)
+    match, unloadable = admit_bots(match, cores + 1, complain, needed)
     if given["debug"]:
-        from hearts_client.arena.debugging import debug
+        from hearts_client.arena.referee import debug
 
         debug(match, _number_of(given["debugged"], match.bots), given["debug"], given["seat"], click.echo)
         return
@@ -121,44 +120,45 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
     rest = {name: given[name] for name in ("margin", "worst", "cluster", "records")}
     outputs = tuple(given[name] for name in ("html", "records", "feedback") if given[name])
     workers = min(given["workers"] or cores, deals)
-    plan = Plan(deals=deals, workers=workers, until_settled=settling, **rest)
+    plan = MatchPlan(deals=deals, workers=workers, until_settled=settling, **rest)
     files = bots_files(match.bots, outputs)
-    with closing(Journal(match, files, secret, given["resume"], _resume_after_all)) as journal:
+    with closing(MatchJournal(match, files, secret, given["resume"], _resume_after_all)) as journal:
         if plan.records and not _has_records(plan.records) and journal.deals:
             raise Failure(f"{plan.records} lacks the deals so far. Go on without --records, or start again.")
-        running = Running(evolve(match, seed=journal.seed), plan, journal, complain)
-        if not (interrupted := _play(running, deals)):
+        runner = MatchRunner(evolve(match, seed=journal.seed), plan, journal, complain)
+        if not (interrupted := _play(runner, deals)):
             journal.note_finished()
-    for each, conduct in zip(match.bots, running.conduct, strict=True):
+    for each, conduct in zip(match.bots, runner.conduct, strict=True):
         if kinds := ", ".join(f"{count} {kind}" for kind, count in conduct.faults.items()):
             complain(f"{each.label} had faults ({kinds}), and the first option was played for it.")
-    results = running.results(unloadable) | {"interrupted": interrupted}
-    if running.tally.deals or (running.too_few and (given["as_json"] or given["as_table"])):
+    results = runner.results(unloadable, interrupted)
+    if runner.tally.deals or (runner.too_few and (given["as_json"] or given["as_table"])):
         _show(results, given)
     if secret and given["as_table"]:
         complain(f"The seed was {journal.seed}.")
     if interrupted:
-        nothing = "" if running.tally.deals else "No deal was finished, so there are no results yet. "
+        nothing = "" if runner.tally.deals else "No deal was finished, so there are no results yet. "
         feedback = ", and writes the feedback" if given["feedback"] else ""
         complain(f"{nothing}The same command with --resume goes on from here{feedback}.")
         raise click.Abort
     if given["feedback"]:
-        _write_feedback(given["feedback"], running, results, unloadable, given["workers"] or cores)
-    if not running.tally.deals:
+        _write_feedback(given["feedback"], runner, results, unloadable, given["workers"] or cores)
+    if not runner.tally.deals:
         advice = f" {MAKE_UP}" if match.mixed else ""
         raise Failure(f"Too few bots are left to fill a table, so there are no results.{advice}")
 
 
 def _write_feedback(
     folder: Path,
-    running: "Running",
-    results: dict[str, Any],
+    runner: "MatchRunner",
+    results: "MatchResults",
     unloadable: "dict[str, Unloadable]",
     workers: int,
 ) -> None:
     from hearts_client.arena.feedback import write_pages
 
-    pages, count = write_pages(folder, running, results, unloadable, workers), len(running.match.entries)
+    pages = write_pages(folder, runner, results, unloadable, workers)
+    count = len(runner.match.entries)
     with click.progressbar(pages, count, "Feedback", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         for _ in bar:
             pass
@@ -206,7 +206,7 @@ def _has_records(folder: Path | None) -> bool:
     return bool(folder and (folder / "1-1.jsonl").exists())
 
 
-def _number_of(name: str | None, bots: tuple[Named, ...]) -> int:
+def _number_of(name: str | None, bots: tuple[NamedBot, ...]) -> int:
     labels = [each.label for each in bots]
     if name is not None and name not in labels:
         raise Failure(f"There is no entrant {quote(name)}. {suggest(name, labels)}")
@@ -218,11 +218,11 @@ def _resume_after_all(deals: int) -> bool:
     return sys.stdin.isatty() and click.confirm(question, default=True, err=True)
 
 
-def _play(running: "Running", deals: int) -> bool:
-    """Whether it was interrupted."""
+def _play(runner: "MatchRunner", deals: int) -> bool:
+    """Play the match with a progress bar, and return whether it was interrupted."""
     bar = click.progressbar(length=deals, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty())
     try:
-        with closing(running.play()) as steps, bar:
+        with closing(runner.play()) as steps, bar:
             for step in steps:
                 bar.update(step)
     except KeyboardInterrupt:
@@ -230,26 +230,26 @@ def _play(running: "Running", deals: int) -> bool:
     return False
 
 
-def _show(results: dict[str, Any], given: dict[str, Any]) -> None:
+def _show(results: "MatchResults", given: dict[str, Any]) -> None:
     from hearts_client.arena import report
-    from hearts_client.arena.page import page
+    from hearts_client.arena.report import page
     from hearts_client.text.spreadsheet import as_csv
 
     if given["as_json"]:
-        click.echo(orjson.dumps(results))
+        click.echo(results.to_json())
     elif given["as_table"]:
         click.echo(as_csv(report.spreadsheet_rows(results)), nl=False)
     else:
         click.echo("\n".join(report.report(results, given["cross_table"])))
         if given["records"] or given["worst"]:
             click.echo(_how_to_look(results, given["records"]))
-    if given["html"] and results["bots"]:
+    if given["html"] and results.bots:
         replace_bytes(given["html"], page(results).encode())
 
 
-def _how_to_look(results: dict[str, Any], records: Path | None) -> str:
-    worst = results.get("worst")
-    deal, seating = (worst[0]["deal"], worst[0]["seating"]) if worst else (1, 1)
+def _how_to_look(results: "MatchResults", records: Path | None) -> str:
+    worst = results.worst
+    deal, seating = (worst[0].deal, worst[0].seating) if worst else (1, 1)
     if not records:
         return f"To see them, run this again with --records DIR, or with --debug {deal}."
     which = "its worst" if worst else "the first"

@@ -1,20 +1,26 @@
-"""A seat's costliest decisions in a past game, judged only on what it could know at the time."""
+"""The review of a past game, which compares a seat's play with the expert's.
+
+Each decision is judged only on what the seat could know at the time.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
+from pkgutil import resolve_name
 
 from attrs import frozen
 
-from hearts_client.ai.candidates import alike
-from hearts_client.ai.judgement import Judgement, candidates
-from hearts_client.ai.policy import load_policy
-from hearts_client.ai.search import mean_and_error
-from hearts_client.coach.hints import hint
-from hearts_client.coach.reasons import BY_THE_NUMBERS, reason, turning_point
+from hearts_client.ai.network import load_policy
+from hearts_client.ai.search import Judgement, alike, candidates, mean_and_error
+from hearts_client.bots import BUILT_IN
+from hearts_client.bots.neural import ExpertBot
+from hearts_client.coach.hints import BY_THE_NUMBERS, hint, reason, turning_point
+from hearts_client.history.deals import Practice
 from hearts_client.history.replay import Replay, view_of
 from hearts_client.reasoning.situation import Situation
+from hearts_client.sdk.position import World
 from hearts_client.text.wording import labels
 from hearts_protocol import record
+from hearts_protocol.game import state as hearts
 from hearts_protocol.game.cards import Card, Cards, in_order
 from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Decision, Kind, decision
@@ -22,15 +28,20 @@ from hearts_protocol.game.view import View
 from hearts_protocol.wire.messages import Prompt
 
 SHOWN = 8
-_CHOICES, _FIRST_DEALS, _FRESH_DEALS = 4, 40, 256
+_CHOICES = 4
+_FIRST_DEALS = 40
+_FRESH_DEALS = 256
 _LEAST_GAIN = 0.5 / 26  # in moons
 _ERRORS = 3  # A gain must be this many standard errors, since a game has about a hundred decisions.
-_LAST_TRICKS, _BEARING = 4, 0.1
+_LAST_TRICKS = 4  # These count as the end of the hand.
+_BEARING = 0.1  # An event sets a mistake's area if the choices differ on it in this share of the deals.
 _AREAS = {"shoot": "moons", "stop": "moons", "queen": "the queen"}
 
 
 @frozen
 class Slip:
+    """A decision that was clearly a mistake, with the better choice and the points that would have saved."""
+
     position: Situation
     made: Cards
     better: Cards
@@ -38,7 +49,7 @@ class Slip:
     stderr: float
     why: str
     area: str  # of the game: the pass, the queen, moons, the end of the hand, or the rest
-    as_good: list[Cards]  # as the better one
+    as_good: list[Cards]  # the choices that are as good as `better`
 
     @property
     def what_was_done(self) -> str:
@@ -57,16 +68,17 @@ class Slip:
 
 
 def could_matter(asked: Decision, view: View) -> bool:
-    """Whether it is a real choice of cards, in a hand whose points are still open."""
+    """Return whether the decision is a real choice of cards, in a hand whose points are still open."""
     is_a_choice = asked.kind != Kind.MOON and len(asked.options) > 1
     return is_a_choice and not is_settled(view.rules, view.tricks, view.buried)
 
 
 def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
-    """Those that the seat's last player made, and that could matter."""
+    """Return each decision that could matter and that the seat's last player made, with their choice."""
     found = []
     for before, after in pairwise(replay.moments):
-        move, asked = after.entry, decision(before.game, seat)
+        move = after.entry
+        asked = decision(before.game, seat)
         if (
             isinstance(move, record.Move)
             and move.seat == seat
@@ -81,8 +93,13 @@ def decisions(replay: Replay, seat: int) -> list[tuple[Situation, Cards]]:
 
 
 def judge(position: Situation, made: Cards) -> Slip | None:
-    """The better choice is always the hint's. It is measured on fresh deals, so a lucky pick is no gain."""
-    policy, least = load_policy(), _LEAST_GAIN * position.rules.moon_points
+    """Return the mistake, if the choice that was made is clearly one.
+
+    The better choice is always the hint's. Its gain is measured on fresh deals, so that a choice which was
+    only lucky in the hint's deals shows none.
+    """
+    policy = load_policy()
+    least = _LEAST_GAIN * position.rules.moon_points
     same = alike(position, made)
     others = [each for each in candidates(position, policy, _CHOICES, any_card=True) if each not in same]
     if not others:
@@ -92,13 +109,13 @@ def judge(position: Situation, made: Cards) -> Slip | None:
         return None
     fresh = Judgement(position, policy, {made: 0, advised.choice: 0}, "review").weigh(_FRESH_DEALS)
     # It must be better for the hand's points, which are shown, and also for the game.
-    gains = mean_and_error(fresh.weighed.lead[1] - fresh.weighed.lead[0]), fresh.gain(1, 0)
+    gains = mean_and_error(fresh.playouts.lead[1] - fresh.playouts.lead[0]), fresh.gain(1, 0)
     if any(gain <= max(least, _ERRORS * error) for gain, error in gains):
         return None
-    why = turning_point(fresh.weighed, 1, 0)[1] or reason(position, advised.choice)
+    why = turning_point(fresh.playouts, 1, 0)[1] or reason(position, advised.choice)
     if why in ("", reason(position, made)):  # What is true of both explains nothing.
         why = BY_THE_NUMBERS
-    area = _AREAS.get(turning_point(fresh.weighed, 1, 0, _BEARING)[0], "the rest")
+    area = _AREAS.get(turning_point(fresh.playouts, 1, 0, _BEARING)[0], "the rest")
     if position.prompt.kind != Kind.PLAY:
         area = "the pass"
     elif area == "the rest" and len(position.hand) <= _LAST_TRICKS:
@@ -107,18 +124,24 @@ def judge(position: Situation, made: Cards) -> Slip | None:
 
 
 class Review:
+    """One seat's mistakes in a game. They are found one decision at a time, by calling `judge_next`."""
+
     def __init__(self, replay: Replay, seat: int) -> None:
-        self.seat, self.judged = seat, 0
+        self.seat = seat
+        self.judged = 0
         self.every_slip: list[Slip] = []  # the costliest first
         self.go_on_to(replay)
 
     def is_of(self, replay: Replay, seat: int) -> bool:
-        first, last = self.replay.moments[0], self.replay.moments[-1]
+        """Return whether this reviews that seat in that game, or in an earlier part of that game."""
+        first = self.replay.moments[0]
+        last = self.replay.moments[-1]
         return seat == self.seat and first == replay.moments[0] and last in replay.moments
 
     def go_on_to(self, replay: Replay) -> None:
-        """The same game, with more of its hands."""
-        self.replay, self._decisions = replay, decisions(replay, self.seat)
+        """Extend the review to a later replay of the same game, which has more hands."""
+        self.replay = replay
+        self._decisions = decisions(replay, self.seat)
 
     @property
     def total(self) -> int:
@@ -134,7 +157,7 @@ class Review:
 
     @property
     def hands(self) -> list[int]:
-        """The numbers of those in which the player decided anything."""
+        """The numbers of the hands in which the player decided anything."""
         return sorted({position.view.hand_number for position, _ in self._decisions})
 
     @property
@@ -145,7 +168,7 @@ class Review:
         ]
 
     def judge_next(self) -> None:
-        """It takes a fraction of a second. The same game always gets the same review."""
+        """Judge one more decision, in a fraction of a second. A game always gets the same review."""
         if slip := judge(*self._decisions[self.judged]):
             self.every_slip = sorted([*self.every_slip, slip], key=lambda each: -each.gain)
         self.judged += 1
@@ -171,3 +194,17 @@ class Review:
             yield f"{number}. {slip}"
             trick = f" On the table: {labels(slip.position.trick.cards)}." if slip.position.trick else ""
             yield f"  You held {labels(slip.position.hand)}.{trick}"
+
+
+def experts_score(practice: Practice) -> int:
+    """Return what `expert` scores in a practice hand, from the player's seat and against the same bots."""
+    bots = [resolve_name(BUILT_IN[name])() for name in ("expert", *practice.bots)]
+    for bot in bots:
+        if isinstance(bot, ExpertBot):
+            bot.repeatable = True
+    game, _ = hearts.deal(hearts.Game(practice.rules), practice.cards)
+    for made in practice.moves:
+        game, _ = hearts.move(game, made.seat, made.choice)
+    while game.turn:
+        game, _ = hearts.move(game, seat := game.turn[0], bots[seat].decide(World(game).position()))
+    return game.sheet[-1].scores[0]

@@ -1,4 +1,4 @@
-"""Many of the one-seat environment, on the batch simulator.
+"""The vector environment, which plays many one-seat tables at once on the batch simulator.
 
 A batch's hands are all at one stage, but the agent's turn comes at any place in a trick. So the hands wait
 for it in a few batches, which are split as it comes to its turn and joined again when they meet.
@@ -13,18 +13,23 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from hearts_client.ai.bits import Array
-from hearts_client.ai.movers import BatchedPolicy, allowed, mover_for
-from hearts_client.ai.observing import ACTIONS, Observed, observation_size
-from hearts_client.ai.simulator import Step
-from hearts_client.envs.episode import is_a_game, observation_space
+from hearts_client.ai.observations import (
+    ACTIONS,
+    BatchedPolicy,
+    ObservedBatch,
+    allowed,
+    mover_for,
+    observation_size,
+)
+from hearts_client.ai.simulator import Array, HandStep
+from hearts_client.envs.single import is_a_game, observation_space
 from hearts_protocol.game.rules import PASS_CYCLE, Rules
 from hearts_protocol.game.scoring import Sheet, adding_loses, next_line, winners_of
 
 _SUBTRACT = ACTIONS.index("subtract")
 
 
-class _Hands(Observed):
+class _Hands(ObservedBatch):
     envs: Array  # by hand, which environment it is
 
 
@@ -49,7 +54,11 @@ def _autoreset_mode(asked: AutoresetMode | str) -> AutoresetMode:
 
 
 class SeatVectorEnv(VectorEnv[Any, Any, Any]):
-    """The next episode is dealt as soon as one ends. With next-step autoreset, it is held for a step."""
+    """Many tables, at each of which the agent has seat 0.
+
+    A table's next episode is dealt as soon as one ends. With next-step autoreset, the table is then held for
+    one step.
+    """
 
     def __init__(
         self,
@@ -63,8 +72,11 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             raise ValueError(f"Ask for at least one environment, not {count}.")
         self._mode = _autoreset_mode(mode)
         self.metadata = {"autoreset_mode": self._mode}
-        self.num_envs, self._rules, self._whole_game = count, rules, is_a_game(rules, whole_game)
-        self._opponents, self._move = opponents, mover_for(opponents, self.np_random)
+        self.num_envs = count
+        self._rules = rules
+        self._whole_game = is_a_game(rules, whole_game)
+        self._opponents = opponents
+        self._move = mover_for(opponents, self.np_random)
         self.single_observation_space = observation_space(rules)
         self.single_action_space = spaces.Discrete(len(ACTIONS))
         self.observation_space = batch_space(self.single_observation_space, count)
@@ -72,7 +84,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._waiting: list[_Hands] = []
         self._sheets: list[Sheet] = [()] * count
         self._totals = np.zeros((count, rules.players), np.int32)
-        self._paid = np.zeros(count)  # of the score of the hand in play
+        self._paid = np.zeros(count)  # how much of this hand's score has been given as rewards
         self._held = np.zeros(count, bool)  # The next step ignores these tables' actions.
         self._last_seen = np.zeros((count, observation_size(rules.players)), np.int8)
         self._last_totals = np.zeros_like(self._totals)
@@ -93,7 +105,9 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._move = mover_for(self._opponents, self.np_random)
         for env in (envs := np.flatnonzero(chosen)):
             self._sheets[env] = ()
-        self._totals[envs], self._paid[envs], self._held[envs] = 0, 0, False
+        self._totals[envs] = 0
+        self._paid[envs] = 0
+        self._held[envs] = False
         self._begin_step()
         kept = [part for hands in self._waiting for part in _split(hands, ~chosen)[0]]
         dealt = self._dealt(envs) if len(envs) else []
@@ -104,21 +118,24 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         if not self._waiting:
             raise ResetNeeded("Call reset before step.")
         legal = allowed(actions := np.asarray(actions), self._masks) | self._held
-        actions, going = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64), []
+        actions = np.where(legal, actions, self._masks.argmax(1)).astype(np.int64)
+        going = []
         self._begin_step()
         for waiting in self._waiting:
             held, moving = _split(waiting, self._held)
             going += held
             for hands in moving:
-                if hands.step is Step.DONE:
+                if hands.step is HandStep.DONE:
                     going += self._score(hands, actions[hands.envs] == _SUBTRACT)
                 else:
                     hands.move(actions[hands.envs])
                     going.append(hands)
-        observations, ended = self._play_on(going), self._ended
+        observations = self._play_on(going)
+        ended = self._ended
         if self._mode is AutoresetMode.NEXT_STEP:
             self._held = ended.copy()
-            self._last_seen[ended], self._last_totals[ended] = self._final[ended], self._final_totals[ended]
+            self._last_seen[ended] = self._final[ended]
+            self._last_totals[ended] = self._final_totals[ended]
         observations, info = self._shown(observations, ~legal)
         if self._mode is AutoresetMode.SAME_STEP and ended.any():
             info |= {"final_obs": self._final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
@@ -126,18 +143,21 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return observations, self._rewards, ended, np.zeros_like(ended), info
 
     def _shown(self, observations: Array, illegal: Array) -> tuple[Array, dict[str, Any]]:
-        """A held table shows the end of its last episode. Each entry of the info has Gymnasium's mask."""
-        held, totals = self._held, self._totals.copy()
-        observations[held], totals[held], self._masks[held] = (
-            self._last_seen[held],
-            self._last_totals[held],
-            0,
-        )
+        """Return the observations and the info, in which a held table shows the end of its last episode.
+
+        Each entry of the info comes with the mask that Gymnasium expects.
+        """
+        held = self._held
+        totals = self._totals.copy()
+        observations[held] = self._last_seen[held]
+        totals[held] = self._last_totals[held]
+        self._masks[held] = 0
         info = {"action_mask": self._masks, "totals": totals, "illegal": illegal}
         return observations, info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
 
     def _begin_step(self) -> None:
-        self._rewards, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+        self._rewards = np.zeros(self.num_envs)
+        self._ended = np.zeros(self.num_envs, bool)
         self._final = np.zeros((self.num_envs, observation_size(self._rules.players)), np.int8)
         self._final_totals = np.zeros_like(self._totals)
 
@@ -160,9 +180,9 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return observations
 
     def _advance(self, hands: _Hands) -> list[_Hands]:
-        """Those in which it is the agent's turn wait. Returns the rest, one move on."""
+        """Set aside the hands in which it is the agent's turn, and return the rest one move further on."""
         ours = hands.turn == 0
-        if hands.step is Step.DONE:
+        if hands.step is HandStep.DONE:
             ours = (hands.with_buried()[1][:, 0] == self._rules.moon_points) & (self._rules.moon == "choose")
             hands.turn = np.zeros_like(hands.turn)
         if ours.any():
@@ -170,14 +190,15 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             if ours.all():
                 return []
             hands = hands.pick(np.flatnonzero(~ours))
-        if hands.step is Step.DONE:
+        if hands.step is HandStep.DONE:
             return self._score(hands, self._would_subtract(hands))
         hands.move(self._move(hands))
         return [hands]
 
     def _would_subtract(self, hands: _Hands) -> Array:
-        """An opponent who may choose does as `moon=auto` does."""
-        rules, subtract = self._rules, np.full(len(hands.rows), self._rules.moon == "subtract")
+        """Return whether each hand's moon is subtracted. An opponent chooses as `moon=auto` does."""
+        rules = self._rules
+        subtract = np.full(len(hands.rows), self._rules.moon == "subtract")
         if rules.moon in ("auto", "choose"):
             added = hands.scores(subtract=False).astype(int)
             for row, shooter in np.argwhere(hands.with_buried()[1] == rules.moon_points).tolist():
@@ -188,13 +209,15 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         return subtract
 
     def _score(self, hands: _Hands, subtract: Array) -> list[_Hands]:
-        """Returns the next hands."""
+        """Score these finished hands, and return the hands that are dealt in their place."""
         scores = np.where(
             subtract[:, None], hands.scores(subtract=True), hands.scores(subtract=False)
         ).astype(int)
         self._pay(hands.envs, scores[:, 0])
-        self._paid[hands.envs], self._ended[hands.envs] = 0, True
-        self._final[hands.envs], self._final_totals[hands.envs] = hands.observe()[0], scores
+        self._paid[hands.envs] = 0
+        self._ended[hands.envs] = True
+        self._final[hands.envs] = hands.observe()[0]
+        self._final_totals[hands.envs] = scores
         for env, line in zip(hands.envs, scores.tolist(), strict=True) if self._whole_game else ():
             sheet = (*self._sheets[env], next_line(self._rules, self._sheets[env], line, None))
             self._ended[env] = over = bool(winners_of(self._rules, sheet))
@@ -207,8 +230,10 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self._paid[envs] = points
 
     def _dealt(self, envs: Array) -> list[_Hands]:
-        """Single hands that begin together have one pass direction, which keeps them in one batch."""
-        rules, chance, dealt = self._rules, self.np_random, []
+        """Deal at these tables. Single hands dealt together pass the same way, to stay in one batch."""
+        rules = self._rules
+        chance = self.np_random
+        dealt = []
         offsets = np.full(len(envs), rules.pass_offset(1 + int(chance.integers(PASS_CYCLE))))
         if self._whole_game:
             offsets = np.array([rules.pass_offset(1 + len(self._sheets[env])) for env in envs])

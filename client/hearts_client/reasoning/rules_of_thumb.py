@@ -1,8 +1,10 @@
 """How a sensible player who never tries for the moon answers each prompt."""
 
-from hearts_client.reasoning import shedding
+from collections.abc import Callable
+
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import (
+    JACK,
     JACK_OF_DIAMONDS,
     QUEEN,
     QUEEN_OF_SPADES,
@@ -22,14 +24,14 @@ def decide(position: Situation) -> tuple[str, ...]:
         case Kind.PLAY:
             return (play(position),)
         case Kind.PASS:
-            return shedding.to_pass(position)
+            return to_pass(position)
         case Kind.BURY:
-            return shedding.to_bury(position)
+            return to_bury(position)
     return (moon(position),)
 
 
 def moon(position: Situation) -> str:
-    """Add, unless that would lose the game."""
+    """Choose to add a moon to the others' scores, unless that would lose the game."""
     rules, view = position.rules, position.view
     return auto_moon(rules, view.whole_sheet, piles(rules, view.tricks, view.buried))
 
@@ -54,7 +56,7 @@ def play(position: Situation) -> Card:
 
 
 def _shooter(position: Situation) -> int | None:
-    """A rival who has every penalty so far, and enough of them to be plainly going for the moon."""
+    """Return the rival, if any, who has every penalty so far, and enough to be plainly after the moon."""
     rules = position.rules
     if rules.moon == "off" or len(position.scorers) != 1 or position.is_ours(seat := position.scorers[0]):
         return None
@@ -64,7 +66,7 @@ def _shooter(position: Situation) -> int | None:
 
 
 def _heavy(position: Situation, card: Card) -> bool:
-    """The Q♠ and, where they cost too, the spades above her."""
+    """Return whether it is the Q♠ or, under rules where they cost points too, a spade above her."""
     return card.suit is Suit.SPADES and card in position.rules.penalties
 
 
@@ -73,8 +75,9 @@ def _jack_is_out(position: Situation) -> bool:
 
 
 def _cost_of_leading(position: Situation, card: Card) -> float:
-    rules, out = position.rules, of_suit(position.unseen, card.suit)
-    # The chance that the card holds the trick, and what the trick would then cost.
+    rules = position.rules
+    out = of_suit(position.unseen, card.suit)
+    # Estimate the chance that the card wins the trick, and what the trick would then cost.
     holds = (position.unseen_below(card) / len(out)) ** 2 if out else 1
     queen_is_out = QUEEN_OF_SPADES in position.unseen
     ruffers = sum(card.suit in position.voids[seat] for seat in position.yet_to_play)
@@ -86,7 +89,7 @@ def _cost_of_leading(position: Situation, card: Card) -> float:
     if _shooter(position) is not None and card.suit is Suit.HEARTS and not position.unseen_above(card):
         return -20
     if card.suit is Suit.DIAMONDS and card > JACK_OF_DIAMONDS and _jack_is_out(position):
-        return 4  # Kept to catch the jack.
+        return 4  # It is better kept to catch the jack.
     if card.suit is Suit.SPADES:
         high_spades = any(spade.rank >= QUEEN for spade in of_suit(position.hand, Suit.SPADES))
         if _heavy(position, card):
@@ -94,15 +97,16 @@ def _cost_of_leading(position: Situation, card: Card) -> float:
         if queen_is_out and card.rank > QUEEN:
             return 15
         if queen_is_out and not high_spades:
-            return -1 - card.rank / 100  # Smoke her out.
+            return -1 - card.rank / 100  # Low spade leads force the queen out.
         if high_spades and (queen_is_out or QUEEN_OF_SPADES in position.hand):
-            return 3 + holds * cost  # These are guards.
+            return 3 + holds * cost  # Our low spades guard our high ones.
     return holds * (cost + worth) + len(of_suit(position.hand, card.suit)) / 10
 
 
 def _follow(position: Situation, trick: Trick, options: Cards) -> Card:
     rules, top = position.rules, trick.top_card
-    points, last = rules.card_points, not position.yet_to_play
+    points = rules.card_points
+    last = not position.yet_to_play
     ducks = [card for card in options if card < top and points.get(card, 0) >= 0]
     takers = [card for card in options if card > top and not _heavy(position, card)]
     sure = [card for card in takers if last or not position.unseen_above(card)]
@@ -151,7 +155,8 @@ def _nobody_will_discard(position: Situation, trick: Trick) -> bool:
 
 
 def _discard(position: Situation, options: Cards) -> Card:
-    rules, shooter = position.rules, _shooter(position)
+    rules = position.rules
+    shooter = _shooter(position)
     if shooter is not None:
         feeds_shooter = shooter in (position.winning, *position.yet_to_play)
         penalties = [card for card in options if card in rules.penalties]
@@ -163,4 +168,57 @@ def _discard(position: Situation, options: Cards) -> Card:
     if heavy:
         return max(heavy, key=lambda card: rules.penalties[card])
     options = without(options, [JACK_OF_DIAMONDS]) if rules.jack_of_diamonds else options
-    return max(options, key=lambda card: shedding.danger(position, card, position.hand))
+    return max(options, key=lambda card: danger(position, card, position.hand))
+
+
+_GUARDS = 4  # With this many low spades, the high ones cannot be smoked out.
+
+
+def to_pass(position: Situation) -> Cards:
+    return _shed(position.hand, position.count, lambda card, hand: danger(position, card, hand))
+
+
+def to_bury(position: Situation) -> Cards:
+    """Choose the cards to bury. They score for us, so the jack is buried and penalty cards are kept."""
+    points = position.rules.card_points
+    return _shed(
+        position.hand,
+        position.count,
+        lambda card, hand: danger(position, card, hand) - 50 * points.get(card, 0),
+    )
+
+
+def danger(position: Situation, card: Card, hand: Cards) -> float:
+    """Return how much we want to be rid of a card. Only the order of the results means anything."""
+    rules = position.rules
+    suit = of_suit(hand, card.suit)
+    if any(worth < 0 and card.suit is prize.suit and card.rank >= prize.rank and prize not in position.played
+           for prize, worth in rules.card_points.items()):  # fmt: skip
+        return rules.card_points.get(card, 0) - 1  # It is the jack, or a card that can catch it.
+    queen_is_live = QUEEN_OF_SPADES in hand or QUEEN_OF_SPADES in position.unseen
+    if card.suit is Suit.SPADES and (queen_is_live or card in rules.penalties):
+        guards = sum(spade.rank <= JACK for spade in suit)
+        if card.rank <= JACK:
+            return card.rank / 10
+        if guards < _GUARDS:
+            return 15 + card.rank + rules.penalties.get(card, 0)
+        return 6
+    # A high card is worse without low ones to play first, and a short suit is nearly a void.
+    out = of_suit(position.unseen, card.suit)
+    height = position.unseen_below(card) / len(out) if out else 0
+    cover = sum(position.unseen_below(low) <= len(out) / 3 for low in suit if low < card)
+    return (
+        12 * height
+        - 1.5 * cover
+        + 5 / len(suit)
+        + (2 + rules.penalties[card] / 2 if card in rules.penalties else 0) * height
+    )
+
+
+def _shed(hand: Cards, count: int, eagerness: Callable[[Card, Cards], float]) -> Cards:
+    """Pick the cards to be rid of one at a time, since each that goes changes the worth of the rest."""
+    kept = hand
+    for _ in range(count):
+        _, worst = max((eagerness(card, kept), card) for card in kept)
+        kept = without(kept, [worst])
+    return without(hand, kept)

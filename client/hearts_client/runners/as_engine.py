@@ -1,6 +1,6 @@
-"""A bot as an engine: updates in, moves out, one line each.
+"""The program that runs a Python bot as an engine, which reads updates and writes moves, one line each.
 
-Hearts runs this module as a program for every Python bot. That starts sooner than `hearts engine` does.
+Hearts runs this module by name for every Python bot, because it starts sooner than `hearts engine` does.
 """
 
 import os
@@ -10,9 +10,8 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from hearts_client.bots import REPEATABLE
-from hearts_client.runners.catalog import Named, find_bot
-from hearts_client.runners.in_process import InProcess
-from hearts_client.runners.loading import load_bot, warn_of_misspelt_methods
+from hearts_client.runners.catalog import NamedBot, find_bot
+from hearts_client.runners.python_bots import InProcess, load_bot, warn_of_misspelt_methods
 from hearts_io.signals import exit_when_told
 from hearts_io.system import claim_stdout
 from hearts_protocol.errors import Failure
@@ -27,8 +26,13 @@ Choose = Callable[[Update], tuple[str, ...]]
 
 
 def run_engine(choose: Choose, updates: BinaryIO, moves: BinaryIO, tell_faults: bool) -> None:
-    """Runs until the input ends. Raises `Refusal` at a line that is not a message, and the bot's `Fault`."""
-    splitter, repeatable = LineSplitter(MAX_SERVER_LINE), REPEATABLE in os.environ
+    """Answer each prompt until the input ends.
+
+    Raises `Refusal` at a line that is not a message. The bot's `Fault` is raised too, unless `tell_faults` is
+    set, when it is written in place of the move.
+    """
+    splitter = LineSplitter(MAX_SERVER_LINE)
+    repeatable = REPEATABLE in os.environ
     while data := updates.readline(MAX_SERVER_LINE + 2):
         # A file's last line may have no newline.
         for line in splitter.feed(data + b"\n"):
@@ -49,11 +53,12 @@ def on_standard_streams() -> Callable[[Choose], None]:
     """Take standard output for moves before a bot can print to it, and return a function that plays."""
     if REPEATABLE in os.environ:
         random.seed(0)
-    moves, tell_faults = claim_stdout(), bool(os.environ.pop(TELLS_FAULTS, ""))
+    moves = claim_stdout()
+    tell_faults = bool(os.environ.pop(TELLS_FAULTS, ""))
 
     def serve(choose: Choose) -> None:
         try:
-            # Not `sys.stdin`: a thread that is left waiting on it holds a lock that Python needs at exit.
+            # A thread left waiting on `sys.stdin` would hold a lock that Python needs at exit.
             with os.fdopen(os.dup(0), "rb") as updates:
                 run_engine(choose, updates, moves, tell_faults)
         except Fault as fault:
@@ -63,7 +68,7 @@ def on_standard_streams() -> Callable[[Choose], None]:
     return serve
 
 
-def run_python_bot(named: Named, load_only: bool = False) -> None:
+def run_python_bot(named: NamedBot, load_only: bool = False) -> None:
     serve = on_standard_streams()
     if named.folder:
         os.chdir(named.folder)

@@ -9,23 +9,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from hearts_client.runners.archives import MOST_FILES
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import CODE_AND_SETTINGS, NamedBot
 from hearts_io.files import MAX_TEXT_BYTES, read_start
 
 _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 _LIBRARIES = ("node_modules", "site-packages", "venv")
-_CODE = (".py", ".js", ".mjs", ".sh")
-_SETTINGS = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")  # These may name more files.
-_USES_THE_NETWORK = ("strong", "expert", "keen")
 
 
 def is_clutter(path: Path) -> bool:
-    """Whether a system or a tool left it there, and no person."""
+    """Return whether a system or a tool left the file there, and not a person."""
     return path.name.startswith((".", "~$")) or path.name in _CLUTTER
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Return its ordinary files, without clutter or installed libraries. No link is followed."""
+    """Return a folder's ordinary files, without clutter or installed libraries. No link is followed."""
     found: list[Path] = []
     for place, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names or len(found) >= MOST_FILES:
@@ -38,14 +35,14 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def text_of(file: Path) -> str:
-    """Return the ASCII words of its first megabyte, whatever its encoding. It is for searching alone."""
+    """Return the ASCII words of a file's first megabyte, whatever its encoding. It is only for searching."""
     with suppress(OSError):
         return read_start(file, MAX_TEXT_BYTES).replace(b"\0", b"").decode(errors="ignore")
     return ""
 
 
-def files_of(named: Named) -> list[Path]:
-    """Return the files on which its play may depend."""
+def files_of(named: NamedBot) -> list[Path]:
+    """Return the files on which a bot's play may depend."""
     if named.hand_in and named.hand_in.is_file():
         return [named.hand_in]
     if named.home:
@@ -59,9 +56,10 @@ def files_of(named: Named) -> list[Path]:
 
 
 def mentioned_from(script: Path) -> list[Path]:
-    """Return a script, and whatever beside it is named in it, or in those, by its stem or by its suffix.
+    """Return a script, and the files beside it that it mentions, and those that they mention in turn.
 
-    Its folder may be anyone's, and full of other things. A suffix catches `f"model_{n}.pt"` and `"*.npz"`.
+    The whole folder is not taken, because it may be full of other things. A file is mentioned by its stem or
+    by its suffix, and the suffix catches `f"model_{n}.pt"` and `"*.npz"`.
     """
     found, to_read = [script], [script]
     with suppress(OSError):
@@ -74,7 +72,7 @@ def mentioned_from(script: Path) -> list[Path]:
             beside -= named
             files = [file for each in sorted(named) for file in _all_of(each)]
             found += files
-            to_read += [each for each in files if each.suffix in _CODE + _SETTINGS]
+            to_read += [each for each in files if each.suffix in CODE_AND_SETTINGS]
     return found
 
 
@@ -82,10 +80,11 @@ def _is_named(path: Path, text: str, words: set[str]) -> bool:
     return path.stem in words or (bool(path.suffix) and path.name in text)
 
 
-def _installed(named: Named) -> list[Path]:
+def _installed(named: NamedBot) -> list[Path]:
+    """Return the files of an installed bot's package, or the weights of a built-in bot that uses them."""
     module = (named.source or "").partition(":")[0]
     if named.built_in:
-        uses_weights = module.rpartition(".")[2] in _USES_THE_NETWORK
+        uses_weights = module == "hearts_client.bots.neural"
         return [Path(__file__).parents[1] / "ai" / "weights.npz"] if uses_weights else []
     spec = importlib.util.find_spec(module.partition(".")[0]) if module else None
     places = spec and (spec.submodule_search_locations or [spec.origin or ""])
@@ -112,7 +111,7 @@ def first_change(earlier: dict[str, str]) -> str | None:
 
 
 def stamp(file: Path) -> tuple[int, int] | None:
-    """Return its size and the time of its last change, which are much quicker to get than its hash."""
+    """Return a file's size and the time of its last change, which are much quicker to get than its hash."""
     with suppress(OSError):
         return (status := file.stat()).st_size, status.st_mtime_ns
     return None

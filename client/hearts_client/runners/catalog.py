@@ -1,6 +1,6 @@
-"""Finding a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`.
+"""The lookup of a bot by what a person calls it: its name, `file.py[:Class]`, or `exec:COMMAND`.
 
-`NAME=` before it gives it another name, and `,KEY=VALUE` after a Python bot gives it a parameter.
+`NAME=` before that gives the bot another name, and `,KEY=VALUE` after a Python bot gives it a parameter.
 """
 
 import os
@@ -22,20 +22,35 @@ from hearts_protocol.settings import engine_command
 from hearts_protocol.text import MAX_NAME, find_keyword, printable, quote, suggest, tidy
 
 ENTRY_POINTS = "hearts.bots"
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".jl", ".jar", ".sh")
-_OUTPUTS = (".log", ".txt", ".csv", ".json", ".jsonl", ".npz", ".pkl")  # Such a word is a file, there or not.
+
+# What a file's name says about it. Every part of Hearts that guesses at a bot's files goes by these.
+
+# By suffix, the program that runs a script which is found in a hand-in.
+INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".sh": "sh"}
+# A word of an `exec:` command with one of these suffixes is taken to be the engine's script.
+_SCRIPTS = (*INTERPRETERS, ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".jl", ".jar")
+# Such files are searched for the names of other files that a bot needs.
+CODE_AND_SETTINGS = (*INTERPRETERS, ".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")
+# Outside a sandbox, a bot may be writing such a file during a match, so a change to one is no alarm.
+NOTES = (".txt", ".csv", ".jsonl")
+# An argument with one of these suffixes is taken to be a path, even if there is no such file yet.
+_OUTPUTS = (*NOTES, ".log", ".json", ".npz", ".pkl")
+# A file with one of these stems is so surely a project's main file that a sandbox shows its whole folder.
+SURE_MAIN_NAMES = ("bot", "mybot", "main")
+# Among the files of a hand-in, one with any of these stems is taken to be the main one.
+MAIN_NAMES = (*SURE_MAIN_NAMES, "my_bot", "run", "engine", "agent")
 
 
 @frozen
-class Named:
+class NamedBot:
     """A bot as someone has named it. Nothing of it has been loaded or run."""
 
     label: str
-    command: tuple[str, ...]  # runs it as an engine
+    command: tuple[str, ...]  # the command that runs it as an engine
     source: str | None  # `module:Class`, `file.py[:Class]` or `weights.npz`; None for an `exec:` engine
     parameters: tuple[tuple[str, Any], ...] = ()
     is_renamed: bool = False
-    script: Path | None = None  # its main file. It runs in the folder that holds this.
+    script: Path | None = None  # its main file, in whose folder it runs
     given: tuple[Path, ...] = ()  # the other files and folders that its name mentions
     home: Path | None = None  # a folder that is known to be all its own
     hand_in: Path | None = None  # the folder, archive or file in which it was found
@@ -51,20 +66,22 @@ class Named:
         return self.source in BUILT_IN.values()
 
 
-def find_bot(text: str) -> Named:
-    """Raises `Failure` if there is no such bot. Nothing is loaded or run."""
+def find_bot(text: str) -> NamedBot:
+    """Return the bot that the text names, without loading it. Raises `Failure` if there is none."""
     if os.path.exists(re.sub(r":\w+$", "", text)) or engine_command(text):
         return _find(text)
     if renamed := re.fullmatch(r"([^:/\\,=]+|=[^:/\\,=]*)=(.+)", text, re.S):
         return evolve(find_bot(renamed[2]), label=tidy(renamed[1], "A bot's name"), is_renamed=True)
     bare, *given = re.split(r",(?=[A-Za-z_]\w*=)", text)
-    named, tail = _find(bare), text[len(bare) :]
+    named = _find(bare)
+    tail = text[len(bare) :]
     parameters, paths = [], []
     for name, _, typed in (each.partition("=") for each in given):
         path = _path_meant_by(typed, named.script) if isinstance(_value(typed), str) else None
         parameters.append((name, str(path) if path else _value(typed)))
         paths += [path] if path and path.exists() else []
-    command, label = (*named.command[:-1], named.command[-1] + tail), _label(named.label + tail)
+    command = (*named.command[:-1], named.command[-1] + tail)
+    label = _label(named.label + tail)
     return evolve(named, label=label, command=command, parameters=tuple(parameters), given=tuple(paths))
 
 
@@ -78,12 +95,12 @@ def _path_meant_by(typed: str, script: Path | None) -> Path | None:
     return path.absolute() if os.path.exists(path) or (is_to_be_written and not is_its_own) else None
 
 
-def _engine(words: tuple[str, ...]) -> Named:
+def _engine(words: tuple[str, ...]) -> NamedBot:
     if not (program := shutil.which(words[0])):
         raise Failure(f"There is no program {quote(words[0])} to run.")
     label = _label(Path(next((word for word in words if Path(word).suffix), words[0])).stem)
     if not (script := _script_in(words)):
-        return Named(
+        return NamedBot(
             label, words, None, given=tuple(Path(w).absolute() for w in words[1:] if os.path.isfile(w))
         )
     command = [words[0] if Path(words[0]).name == words[0] else str(Path(program).absolute())]
@@ -93,7 +110,7 @@ def _engine(words: tuple[str, ...]) -> Named:
         path = _path_meant_by(value, script)
         command.append(f"{word.removesuffix(value)}{path}" if path else word)
         given += [path] if path and path != script and path.exists() else []
-    return Named(label, tuple(command), None, script=script, given=tuple(given))
+    return NamedBot(label, tuple(command), None, script=script, given=tuple(given))
 
 
 def _script_in(words: tuple[str, ...]) -> Path | None:
@@ -104,13 +121,13 @@ def _script_in(words: tuple[str, ...]) -> Path | None:
     first = next((word for word in words[1:] if not word.startswith("-")), None)
     scripts = (word for word in words[1:] if word == first or Path(word).suffix in _SCRIPTS)
     found = next((Path(word) for word in scripts if os.path.isfile(word)), None)
-    # A program in a bin folder that comes alone is the bot, and no interpreter.
+    # A program in a bin folder is usually an interpreter, but with no arguments it is the bot itself.
     found = found or (program if program.name != words[0] and not words[1:] else None)
     return found.absolute() if found else None
 
 
 def _value(text: str) -> Any:
-    """As JSON or Python would read a number or a truth value; or else as text."""
+    """Read a parameter as JSON or Python would read a number or a truth value, or else keep it as text."""
     with suppress(ValueError):
         return orjson.loads(
             {"True": "true", "False": "false", "None": "null"}.get(text, re.sub(r"^\.", "0.", text))
@@ -118,7 +135,7 @@ def _value(text: str) -> Any:
     return text
 
 
-def _find(text: str) -> Named:
+def _find(text: str) -> NamedBot:
     if command := engine_command(text):
         return _engine(command)
     if found := re.fullmatch(r"(.+\.py)(:\w+)?", text, re.IGNORECASE):
@@ -126,12 +143,14 @@ def _find(text: str) -> Named:
         if not file.is_file():
             raise Failure(f"There is no file {found[1]}.")
         source = f"{file}{found[2] or ''}"
-        return Named(_label(found[2][1:] if found[2] else file.stem), _as_engine(source), source, script=file)
+        return NamedBot(
+            _label(found[2][1:] if found[2] else file.stem), _as_engine(source), source, script=file
+        )
     if text.endswith(".npz") and (file := Path(text).absolute()).is_file():
-        return Named(_label(file.parent.name), _as_engine(str(file)), str(file), script=file)
+        return NamedBot(_label(file.parent.name), _as_engine(str(file)), str(file), script=file)
     known = BUILT_IN if find_keyword(text, BUILT_IN) else {**_installed(), **BUILT_IN}
     if name := find_keyword(text, known):
-        return Named(_label(name), _as_engine(name), known[name])
+        return NamedBot(_label(name), _as_engine(name), known[name])
     if " " in text.strip() and shutil.which(text.split()[0]):
         raise Failure(f'To run a command, write "exec:{text}".')
     if Path(text).is_dir() or is_archive(Path(text)):
@@ -148,6 +167,7 @@ def _find(text: str) -> Named:
 
 
 def house_commands() -> dict[str, tuple[str, ...]]:
+    """Return, by name, the command with which a server runs each built-in bot."""
     return {name: _as_engine(name) for name in BUILT_IN}
 
 
@@ -156,7 +176,7 @@ def _as_engine(name: str) -> tuple[str, ...]:
     return sys.executable, "-P", "-m", "hearts_client.runners.as_engine", name
 
 
-def house_command(named: Named) -> tuple[str, ...]:
+def house_command(named: NamedBot) -> tuple[str, ...]:
     """Return a command that runs the bot in its own folder, wherever the command itself is started."""
     if named.source or not named.script:
         return named.command

@@ -1,4 +1,4 @@
-"""Taking a bot through the trials, and explaining what goes wrong."""
+"""The work of `hearts check`, which takes a bot through the trials and explains what goes wrong."""
 
 from collections.abc import Callable
 from itertools import count
@@ -6,7 +6,7 @@ from itertools import count
 import orjson
 import trio
 
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NamedBot
 from hearts_client.runners.check_positions import trials
 from hearts_client.runners.players import working_folder
 from hearts_io.engines import Engine
@@ -14,15 +14,16 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import counted
 from hearts_protocol.wire.messages import Fault
 
-_IN_FULL = 3  # Failures after these usually have the same cause.
-_FIRST_TRIALS = 3  # They differ so much that an engine that crashes at each has never run.
-_SHOWN_BYTES, _SHOWN_LINES = 4000, 5000
+_IN_FULL = 3  # Only this many failures are explained, as later ones usually have the same cause.
+_FIRST_TRIALS = 3  # These differ so much that an engine which crashes at them all cannot be starting.
+_SHOWN_BYTES = 4000
+_SHOWN_LINES = 5000
 
 
 async def run_checks(
-    named: Named, seconds: float, say: Callable[[str], None], echo: Callable[[str], None]
+    named: NamedBot, seconds: float, say: Callable[[str], None], echo: Callable[[str], None]
 ) -> None:
-    """Raises `Failure` at the end, unless every one passed."""
+    """Put the bot through every trial, and say how each went. Raises `Failure` unless all passed."""
     printed = count(1)
 
     def echo_the_first(line: str) -> None:
@@ -43,7 +44,9 @@ async def run_checks(
     say(f"{named.label} passed every check.")
 
 
-async def _failures(engine: Engine, named: Named, seconds: float, say: Callable[[str], None]) -> list[Fault]:
+async def _failures(
+    engine: Engine, named: NamedBot, seconds: float, say: Callable[[str], None]
+) -> list[Fault]:
     faults: list[Fault] = []
     for tried, trial in enumerate(trials(), 1):
         try:

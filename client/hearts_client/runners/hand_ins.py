@@ -1,4 +1,4 @@
-"""Finding the bot in what a student hands in: a folder, an archive or a file. Nothing of it is run.
+"""The search for the bot in what a student hands in: a folder, an archive or a file. Nothing of it is run.
 
 Every hand-in gives one entrant. If it has no bot, or several, the entrant has a `problem` that says so.
 """
@@ -6,7 +6,6 @@ Every hand-in gives one entrant. If it has no bot, or several, the entrant has a
 import os
 import re
 import shlex
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -19,16 +18,18 @@ from attrs import evolve
 from hearts_client.bots import BUILT_IN
 from hearts_client.runners.archives import bare_name, is_archive, unpacked
 from hearts_client.runners.bot_files import files_under, is_clutter, mentioned_from, text_of
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.runners.catalog import INTERPRETERS, MAIN_NAMES, NamedBot, find_bot
 from hearts_io.files import unreadable
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_NAME, counted, listed, printable
 
 MOST_ENTRANTS = 1000
-_LONGEST_NAME, _DEEPEST_ARCHIVE, _DEEPEST_SUBCLASS, _MOST_COMPARED = 100, 2, 5, 50
-_MAIN_NAMES = ("bot", "mybot", "my_bot", "main", "run", "engine", "agent")
+_LONGEST_NAME = 100
+_DEEPEST_ARCHIVE = 2
+_DEEPEST_SUBCLASS = 5
+_MOST_COMPARED = 50
 _A_CLASS = re.compile(r"\bclass\s+(\w+)\s*\(([^)]{0,200})")
-_INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".sh": "sh"}
+_RECOGNISED_BY_TEXT = INTERPRETERS.keys() - {".sh"}  # A shell script is recognised by its name instead.
 _ADVICE = {
     (".ipynb",): "Save the notebook as a .py file.",
     (".rar", ".7z"): "Pack it as a zip.",
@@ -41,7 +42,7 @@ class _Kind(Enum):
     ENGINE = auto()
 
 
-def find_entrants(text: str, must_be_several: bool = False) -> list[Named]:
+def find_entrants(text: str, must_be_several: bool = False) -> list[NamedBot]:
     """Return the bot that is named or, for a folder or archive of hand-ins, an entrant for each of them."""
     path = Path(text)
     if not _is_a_container(text):
@@ -62,7 +63,7 @@ def find_entrants(text: str, must_be_several: bool = False) -> list[Named]:
     ]
 
 
-def how_it_was_read(text: str, entrants: Sequence[Named]) -> Iterator[str]:
+def how_it_was_read(text: str, entrants: Sequence[NamedBot]) -> Iterator[str]:
     """Yield a sentence for each guess that finding these entrants took."""
     if entrants[1:]:
         yield f"{text} has {counted(len(entrants), 'hand-in')}."
@@ -71,7 +72,7 @@ def how_it_was_read(text: str, entrants: Sequence[Named]) -> Iterator[str]:
             yield f"The bot in {each.label} is {which_file(each)}."
 
 
-def which_file(named: Named) -> str:
+def which_file(named: NamedBot) -> str:
     """Return the name of a hand-in's bot file, with those of any other bots that were in it."""
     if not named.script:
         return ""
@@ -81,7 +82,10 @@ def which_file(named: Named) -> str:
 
 
 def names_at_a_table(labels: Sequence[str]) -> list[str]:
-    """Return names that fit there and still differ. If any is too long, the words that all share go first."""
+    """Shorten the labels to names that fit at a table and still differ.
+
+    If any is too long, the words that they all begin or end with are dropped first.
+    """
     parts = [re.findall(r"[^\W_]+|.", label) for label in labels]
     for end in (0, -1) if parts[1:] and max(map(len, labels)) > MAX_NAME else ():
         while min(map(len, parts)) > 1 and len({each[end] for each in parts}) == 1:
@@ -98,8 +102,8 @@ def names_at_a_table(labels: Sequence[str]) -> list[str]:
     return names
 
 
-def find_entrant(text: str) -> Named:
-    """As `find_bot`, and a folder or an archive is taken as one hand-in."""
+def find_entrant(text: str) -> NamedBot:
+    """Find a bot as `find_bot` does, except that a folder or an archive is taken as one hand-in."""
     name, _, rest = text.partition("=")
     if _is_a_container(text):
         return read_hand_in(Path(text))
@@ -109,12 +113,12 @@ def find_entrant(text: str) -> Named:
 
 
 def _is_a_container(text: str) -> bool:
-    """A built-in bot's name means that bot, even beside a folder of that name."""
+    """Return whether the text names a folder or an archive. A built-in bot's name never does."""
     exists = os.path.exists(text)  # noqa: PTH110  Path's own raises at a long command.
     return exists and text not in BUILT_IN and (Path(text).is_dir() or is_archive(Path(text)))
 
 
-def read_hand_in(path: Path) -> Named:
+def read_hand_in(path: Path) -> NamedBot:
     path = Path(os.path.normpath(path.absolute()))
     name = path.name if path.is_dir() else bare_name(path) if is_archive(path) else path.stem
     try:
@@ -125,17 +129,18 @@ def read_hand_in(path: Path) -> Named:
         else:
             raise Failure(_why_no_bot([path], "It is not a bot."))
     except OSError as error:
-        found = Named("", (), None, problem=f"It cannot be read: {error.strerror}.")
+        found = NamedBot("", (), None, problem=f"It cannot be read: {error.strerror}.")
     except Failure as failure:
-        found = Named("", (), None, problem=str(failure))
+        found = NamedBot("", (), None, problem=str(failure))
     return evolve(found, label=_label(name), is_renamed=True, hand_in=path)
 
 
-def _bot_within(path: Path, name: str, depth: int = 0) -> Named:
-    """Raises `Failure` unless this folder or archive has one clear bot."""
+def _bot_within(path: Path, name: str, depth: int = 0) -> NamedBot:
+    """Return the one clear bot in a folder or an archive. Raises `Failure` if there is not just one."""
     home = path if path.is_dir() else unpacked(path)
     files = files_under(home)
-    bots, archives = _bots_among(files), [each for each in files if is_archive(each)]
+    bots = _bots_among(files)
+    archives = [each for each in files if is_archive(each)]
     if not bots and len(archives) == 1 and depth < _DEEPEST_ARCHIVE:
         return _bot_within(archives[0], name, depth + 1)
     if not bots:
@@ -153,8 +158,11 @@ def _bot_within(path: Path, name: str, depth: int = 0) -> Named:
 
 
 def _bots_among(files: Sequence[Path]) -> dict[Path, _Kind]:
-    """It goes by their text, so that a bot with a mistake in it is found, and its author is told."""
-    texts = {each: text_of(each) for each in files if each.suffix.casefold() in (".py", ".js", ".mjs")}
+    """Return the files that look like bots, each with its kind.
+
+    They are judged by their text, so that a bot with a mistake in it is still found, and its author is told.
+    """
+    texts = {each: text_of(each) for each in files if each.suffix.casefold() in _RECOGNISED_BY_TEXT}
     classes = [
         (file, name, set(re.findall(r"\w+", bases)))
         for file, text in texts.items()
@@ -173,7 +181,7 @@ def _bots_among(files: Sequence[Path]) -> dict[Path, _Kind]:
         speaks = all(word in texts.get(file, "") for word in ("prompt", "move", "choice"))
         if suffix == ".npz":
             found[file] = _Kind.WEIGHTS
-        elif speaks or (is_a_program and file.stem.casefold() in _MAIN_NAMES):
+        elif speaks or (is_a_program and file.stem.casefold() in MAIN_NAMES):
             found[file] = _Kind.ENGINE
     return dict(sorted(found.items()))
 
@@ -202,7 +210,7 @@ def _by_name(bots: list[Path], name: str) -> list[Path]:
     left = _narrowed(
         bots,
         lambda file: file.stem.casefold() == "bot",
-        lambda file: file.stem.casefold() in (*_MAIN_NAMES, name.casefold()),
+        lambda file: file.stem.casefold() in (*MAIN_NAMES, name.casefold()),
     )
     return _narrowed(
         left, lambda file: all(each.name == file.name and file.parent in each.parents for each in left)
@@ -220,10 +228,10 @@ def _is_a_test(file: Path) -> bool:
     return bool(re.search(r"^test|_test$", file.stem)) or file.parent.name in ("test", "tests")
 
 
-def _as_bot(file: Path, kind: _Kind) -> Named:
+def _as_bot(file: Path, kind: _Kind) -> NamedBot:
     if kind is not _Kind.ENGINE:
         return find_bot(str(file))
-    interpreter = _INTERPRETERS.get(file.suffix.casefold())
+    interpreter = INTERPRETERS.get(file.suffix.casefold())
     return find_bot("exec:" + shlex.join([interpreter, str(file)] if interpreter else [str(file)]))
 
 
@@ -256,7 +264,11 @@ def _contents(path: Path, depth: int = 0) -> list[Path]:
 
 
 def _is_one_hand_in(children: list[Path]) -> bool:
-    """It is if one thing in it has a bot that no other names. A file such as bot.py allows for one more."""
+    """Return whether a folder with these contents is one hand-in, and not a collection of them.
+
+    It is if at most one of them holds a bot that no other mentions. If there is a main file such as bot.py,
+    one more is allowed.
+    """
     loose = [
         each for each in _bots_among([each for each in children if each.is_file()]) if not _is_a_test(each)
     ]
@@ -265,7 +277,7 @@ def _is_one_hand_in(children: list[Path]) -> bool:
     programs = [each for each in loose if each.suffix != ".npz"][:_MOST_COMPARED]
     parts = [part for each in programs for part in mentioned_from(each)[1:]]
     apart = [each for each in holders if not any(part.is_relative_to(each) for part in parts)]
-    return len(apart) <= 1 + any(each.stem.casefold() in _MAIN_NAMES for each in programs)
+    return len(apart) <= 1 + any(each.stem.casefold() in MAIN_NAMES for each in programs)
 
 
 def _has_a_bot(box: Path) -> bool:

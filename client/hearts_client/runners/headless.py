@@ -1,4 +1,4 @@
-"""A bot as a client: it finds a seat and plays."""
+"""The client behind `hearts bot`, which finds a seat at a server and has a bot play in it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,8 +9,8 @@ from attrs import Factory, define
 from hearts_client.net.connection import Connection
 from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.runners.in_process import without_the_test
 from hearts_client.runners.players import BotPlayer
+from hearts_client.runners.python_bots import without_the_test
 from hearts_client.text import tournaments, wording
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.events import GameOver, HandScored
@@ -23,8 +23,8 @@ _TOO_LATE = "That took too long: the house has moved for the bot."
 
 
 @define
-class Plan:
-    """What all the seats of one command share."""
+class SeatGroup:
+    """The options and the running totals that all the seats of one `hearts bot` command share."""
 
     wanted: SeatRequest
     games: int | None  # 0 for no end; None for one, or for a whole tournament
@@ -40,7 +40,10 @@ class Plan:
     lost_seats: Counter[str] = Factory(Counter)
 
     def note_fault(self, bot: str, fault: Fault) -> None:
-        """Each kind is explained once. Among several bots, only the first of each is."""
+        """Count a fault, and explain it unless it is a repeat.
+
+        Where there are several bots, only the first fault of each is explained.
+        """
         kind = bot, "" if self.has_several_bots else str(fault)
         if kind not in self.explained:
             self.explained.add(kind)
@@ -49,7 +52,7 @@ class Plan:
         self.faults[bot] += 1
 
     def lose_seat(self, bot: str, why: Failure) -> None:
-        """Any others play on."""
+        """Note that a bot has lost its seat, and say why. The other seats play on."""
         self.lost_seats[bot] += 1
         self.complain(f"{bot}: {why}" if self.has_several_bots else str(why))
 
@@ -61,8 +64,10 @@ class Plan:
             yield f"{bot} {listed(parts)}"
 
 
-class Headless:
-    def __init__(self, player: BotPlayer, label: str, plan: Plan, tells_scores: bool) -> None:
+class HeadlessSeat:
+    """One bot's connection to a server, which it keeps up until its games are over."""
+
+    def __init__(self, player: BotPlayer, label: str, plan: SeatGroup, tells_scores: bool) -> None:
         self._label = label
         self._player = player
         self._asked: Update | None = None  # the latest prompt, until the bot takes it up
@@ -84,7 +89,7 @@ class Headless:
         return bool(self._board and self._board.bill.ended) or 0 < self._games <= self._played
 
     async def play(self, route: Route) -> None:
-        """Raises `Failure` if there is no seat to be had, or the game cannot go on."""
+        """Play to the end. Raises `Failure` if a lone bot can get no seat; other failures go to the group."""
         try:
             await self._player.get_ready()
             async with trio.open_nursery() as nursery:
@@ -103,10 +108,12 @@ class Headless:
             self._plan.complain(f"{why} Reconnecting...")
 
     async def _think(self) -> None:
-        """Beside the reading of the socket, so that a slow bot is not taken for a slow reader."""
+        """Answer prompts in a task apart from the socket's, so a slow bot is not taken for a slow reader."""
         while True:
             await self._has_work.wait()
-            update, self._asked, self._has_work = self._asked, None, trio.Event()
+            update = self._asked
+            self._asked = None
+            self._has_work = trio.Event()
             if update and update.prompt:
                 move = await self._choose(update)
                 if update.prompt.id != self._open_prompt:
@@ -150,7 +157,7 @@ class Headless:
             case Error(code=Code.STALE_PROMPT):
                 self._plan.complain(_TOO_LATE)
             case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE) if self._seated or self._board:
-                pass  # Someone else starts the table, or has.
+                pass  # The table is someone else's to start, or has started already.
             case Error() as error:
                 request = None if self._seated else self._plan.wanted.next_request(error)
                 if request is None:
@@ -170,7 +177,9 @@ class Headless:
                 await self._follow(connection, update)
 
     async def _follow_board(self, connection: Connection, welcome: Welcome, board: Board) -> None:
-        before, self._board, bill = self._board, board, board.bill
+        before = self._board
+        self._board = board
+        bill = board.bill
         if board.you is None or (board.you.withdrawn and not bill.ended):
             raise Failure(f"{welcome.name} has been withdrawn from {bill.tournament}.")
         if before is None:
@@ -186,7 +195,9 @@ class Headless:
             self._plan.say(f"{bill.tournament}: {tournaments.progress(bill)}.{standing}")
 
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
-        plan, view, self._seated = self._plan, update.view, True
+        plan = self._plan
+        view = update.view
+        self._seated = True
         if self._board:
             if view.seat is not None and (own := view.players[view.seat]) and own.bot:
                 await connection.send(commands.Back())  # An earlier run of it kept timing out.
@@ -205,9 +216,11 @@ class Headless:
     async def _follow(self, connection: Connection, update: Update) -> None:
         if self._tells_scores and not self._plan.has_several_bots:
             self._tell_scores(update)
-        self._asked, self._open_prompt = update, update.prompt.id if update.prompt else None
+        self._asked = update
+        self._open_prompt = update.prompt.id if update.prompt else None
         self._has_work.set()
-        was_over, self._over = self._over, bool(update.view.winners)
+        was_over = self._over
+        self._over = bool(update.view.winners)
         self._played += self._over and not was_over
         if self._over and self._played != self._games:
             await connection.send(commands.Rematch())

@@ -1,4 +1,4 @@
-"""Any bot behind one interface. Only our own run in this process; every other is an engine."""
+"""One interface to any bot. Only the built-in bots run in this process, and every other is an engine."""
 
 import bdb
 import random
@@ -14,9 +14,8 @@ import trio
 from attrs import evolve
 
 from hearts_client.runners.as_engine import LOAD_ONLY
-from hearts_client.runners.catalog import Named
-from hearts_client.runners.in_process import InProcess
-from hearts_client.runners.loading import in_its_folder, load_bot
+from hearts_client.runners.catalog import NamedBot
+from hearts_client.runners.python_bots import InProcess, in_its_folder, load_bot
 from hearts_io.engines import Engine
 from hearts_io.signals import Ended, until_signalled
 from hearts_protocol.errors import Failure
@@ -31,29 +30,32 @@ _LINES_KEPT = 40
 class BotPlayer(Protocol):
     @property
     def seconds(self) -> float:
-        """What the last answer took, leaving out any loading."""
+        """The time that the last answer took, leaving out any loading."""
 
     @property
     def running(self) -> bool:
-        """After a fault, whether it goes on without being started again."""
+        """True if the bot can go on after a fault without being started again."""
 
     @property
     def starting_seconds(self) -> float:
-        """What its process has taken to start, in all."""
+        """The total time that the bot's process has taken to start."""
 
     async def get_ready(self) -> None:
-        """Load now, so that it need not while a table's clock is running."""
+        """Load the bot now, so that it need not load while a table's clock is running."""
 
     async def answer(self, update: Update) -> tuple[str, ...]:
-        """A legal choice. Raises `Fault` if there is none."""
+        """Return the bot's choice, which is legal. Raises `Fault` if it gives no such choice."""
 
     async def aclose(self) -> None: ...
 
 
 def player_for(
-    named: Named, timeout: float, nursery: trio.Nursery, echo: Echo, may_block: bool = False
+    named: NamedBot, timeout: float, nursery: trio.Nursery, echo: Echo, may_block: bool = False
 ) -> BotPlayer:
-    """The caller closes it. One that `may_block` thinks on the event loop itself, which is quicker."""
+    """Return a player for the bot, which the caller closes.
+
+    With `may_block`, a built-in bot thinks on the event loop itself, which is quicker than in a thread.
+    """
     if named.built_in:
         return _BuiltIn(named, may_block)
     return _External(named, timeout, nursery, echo)
@@ -62,7 +64,7 @@ def player_for(
 class _BuiltIn(InProcess):
     running, starting_seconds = True, 0.0
 
-    def __init__(self, named: Named, may_block: bool) -> None:
+    def __init__(self, named: NamedBot, may_block: bool) -> None:
         super().__init__(load_bot(named))
         self._may_block = may_block
 
@@ -74,16 +76,16 @@ class _BuiltIn(InProcess):
         return self.choose(update)
 
     async def get_ready(self) -> None:
-        """It is loaded already."""
+        """Do nothing, as the bot is loaded already."""
 
     async def aclose(self) -> None:
-        """There is nothing to end."""
+        """Do nothing, as there is no process to end."""
 
 
-class Debugged(_BuiltIn):
+class DebuggedPlayer(_BuiltIn):
     """An author's bot in this process. Its chance is seeded as in an engine, so it plays the same."""
 
-    def __init__(self, named: Named) -> None:
+    def __init__(self, named: NamedBot) -> None:
         super().__init__(named, may_block=True)
         self._named = named
 
@@ -103,7 +105,7 @@ class Debugged(_BuiltIn):
 
 
 def _is_the_debuggers_quit(error: BaseException | None) -> bool:
-    """From Python 3.14 it calls `exit`, as a faulty bot might."""
+    """Return whether the user quit the debugger. From Python 3.14 that calls `exit`, as a bad bot might."""
     if isinstance(error, SystemExit):
         innermost, _line = list(traceback.walk_tb(error.__traceback__))[-1]
         return innermost.f_globals.get("__name__") == "pdb"
@@ -111,24 +113,29 @@ def _is_the_debuggers_quit(error: BaseException | None) -> bool:
 
 
 class _External(Engine):
-    def __init__(self, named: Named, timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
+    def __init__(self, named: NamedBot, timeout: float, nursery: trio.Nursery, echo: Echo) -> None:
         super().__init__(named.command, nursery, echo, folder=working_folder(named))
-        self._timeout, self._is_python = timeout, bool(named.source)
+        self._timeout = timeout
+        self._is_python = bool(named.source)
 
     async def get_ready(self) -> None:
         if self._is_python:  # Another engine may not allow for a blank line.
             await self.load()
 
     async def answer(self, update: Update) -> tuple[str, ...]:
-        """It is told the nearer of its two deadlines: the table's and ours."""
+        """Ask the engine, and tell it the nearer of its two deadlines: the table's and ours."""
         assert update.prompt
-        ours, theirs = int(self._timeout * 1000), update.prompt.time_left_ms
+        ours = int(self._timeout * 1000)
+        theirs = update.prompt.time_left_ms
         prompt = evolve(update.prompt, time_left_ms=ours if theirs is None else min(ours, theirs))
         return await self.ask(encode(evolve(update, prompt=prompt)), prompt, self._timeout)
 
 
-def working_folder(named: Named) -> Path | None:
-    """A Python bot's engine goes to the bot's folder by itself, once it has read its command line."""
+def working_folder(named: NamedBot) -> Path | None:
+    """Return the folder in which to start the bot's command, or None for the current one.
+
+    A Python bot's engine goes to the bot's folder by itself, once it has read its command line.
+    """
     return None if named.source else named.folder
 
 
@@ -137,24 +144,28 @@ class Unloadable(NamedTuple):
     output: str = ""  # the end of what it printed, with any traceback
 
 
-def check_loads(named: Named, echo: Callable[[str], None]) -> None:
-    """So that an author's typo is one message now, rather than a fault at every move. Raises `Failure`."""
+def check_loads(named: NamedBot, echo: Callable[[str], None]) -> None:
+    """Raise `Failure` if the bot cannot be loaded, so that a typo is one message and not many faults."""
     for found in find_unloadable([named], echo, 1).values():
         raise Failure(f"{named.label}: {found.reason}")
 
 
 def find_unloadable(
-    bots: Sequence[Named], echo: Callable[[str], None], at_once: int, trial: Update | None = None
+    bots: Sequence[NamedBot], echo: Callable[[str], None], at_once: int, trial: Update | None = None
 ) -> dict[str, Unloadable]:
-    """Load each bot, and return by label those that fail. Only a `trial` prompt can show it of an engine."""
+    """Load each bot, and return by label those that fail.
+
+    An `exec:` engine can be tested only by asking it something, so it is tested only if there is a `trial`
+    prompt.
+    """
     found = {each.label: Unloadable(each.problem) for each in bots if each.problem}
     room = trio.CapacityLimiter(at_once)
 
-    async def explain_the_wait(named: Named) -> None:
+    async def explain_the_wait(named: NamedBot) -> None:
         await trio.sleep(_PATIENCE_SECONDS * at_once)
         echo(f"Loading {named.label}...")
 
-    async def load(named: Named) -> None:
+    async def load(named: NamedBot) -> None:
         verdicts: list[str] = []
         output: deque[str] = deque(maxlen=_LINES_KEPT)
 
@@ -192,7 +203,7 @@ def find_unloadable(
     return {each.label: found[each.label] for each in bots if each.label in found}
 
 
-async def _check_starts(named: Named, trial: Update, nursery: trio.Nursery) -> None:
+async def _check_starts(named: NamedBot, trial: Update, nursery: trio.Nursery) -> None:
     async with aclosing(_External(named, 1, nursery, None)) as engine:
         try:
             await engine.answer(trial)

@@ -1,4 +1,7 @@
-"""A position that a bot is asked about, and the worlds in which it might lie. Each leads to the other."""
+"""A `Position`, which is what a bot can see, and a `World`, which is one guess at all the cards.
+
+They share a module because each makes the other.
+"""
 
 import math
 import random
@@ -7,7 +10,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from hearts_client.reasoning import rules_of_thumb
-from hearts_client.reasoning.sampling import Sampler
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game import state as hearts
@@ -18,6 +20,7 @@ from hearts_protocol.wire.codec import check_choice, decode_message, encode
 from hearts_protocol.wire.messages import Prompt, Update
 
 if TYPE_CHECKING:  # These bring numpy, which a simple bot need not wait for.
+    from hearts_client.ai.dealer import Dealer
     from hearts_client.sdk.worlds import Worlds
 
 
@@ -26,7 +29,7 @@ class Position(Situation):
 
     @classmethod
     def from_json(cls, line: str) -> "Position":
-        """From `to_json`, or any `update` line that has a prompt."""
+        """Read the result of `to_json`, or any `update` line that has a prompt."""
         update = decode_message(line.encode())
         if not isinstance(update, Update) or update.prompt is None:
             raise ValueError("That is not an update with a prompt.")
@@ -49,25 +52,30 @@ class Position(Situation):
             return False
 
     def sample(self) -> "World":
-        """A random deal of the hidden cards that fits everything seen: voids, our pass, forced plays."""
-        return World(self._sampler.sample(random.Random(random.getrandbits(64))))
+        """Return one random deal of the hidden cards that fits the voids, our pass and the forced plays."""
+        return World(self._even_dealer.deal_game(random.Random(random.getrandbits(64))))
 
     def samples(self, count: int, likely: bool = False) -> "Worlds":
-        """Deals that fit everything seen, each with the same chance; or as `likely` as the play suggests."""
-        from hearts_client.ai.dealing import Dealer
-        from hearts_client.ai.observing import Observed
-        from hearts_client.ai.policy import load_policy
+        """Return `count` random deals that fit everything seen.
+
+        Every such deal has the same chance, unless `likely` is set. They are then weighted by what the
+        network of `strong` reads from the play.
+        """
+        from hearts_client.ai.dealer import Dealer
+        from hearts_client.ai.network import load_policy
+        from hearts_client.ai.observations import ObservedBatch
         from hearts_client.sdk.worlds import Worlds, fresh_chance
 
         if count < 1:
             raise ValueError(f"Ask for at least one sample, not {count}.")
-        batch = Dealer(self, load_policy() if likely else None).deal(count, fresh_chance())
-        return Worlds(Observed.of(batch, self.view), self.view)
+        dealer = Dealer(self, load_policy()) if likely else self._even_dealer
+        batch = dealer.deal(count, fresh_chance())
+        return Worlds(ObservedBatch.of(batch, self.view), self.view)
 
     def probabilities(self) -> dict[str, float]:
-        """By option, how likely the network of `strong` is to pick it, or to pick it first."""
-        from hearts_client.ai.from_view import as_seen
-        from hearts_client.ai.policy import load_policy
+        """Return how likely the network of `strong` is to pick each option, or in a pass to pick it first."""
+        from hearts_client.ai.network import load_policy
+        from hearts_client.ai.simulator import as_seen
 
         if not self.options:
             return {option: float(option == rules_of_thumb.moon(self)) for option in self.prompt.options}
@@ -75,12 +83,14 @@ class Position(Situation):
         return {card: math.exp(chances[card.place]) for card in self.options}
 
     @cached_property
-    def _sampler(self) -> Sampler:
-        return Sampler(self.view, self.seat)
+    def _even_dealer(self) -> "Dealer":
+        from hearts_client.ai.dealer import Dealer
+
+        return Dealer(self, None)
 
 
 class Decider(Protocol):
-    """Any `Bot` is one."""
+    """Anything that can answer a prompt, such as a `Bot`."""
 
     def decide(self, position: Position) -> tuple[str, ...]: ...
 
@@ -102,17 +112,17 @@ class World:
 
     @property
     def scores(self) -> tuple[int, ...] | None:
-        """By seat, what the hand scored; None until it has been."""
+        """What each seat scored in the hand, or None until the hand is over."""
         return None if self._game.turn else self._game.sheet[-1].scores
 
     def position(self) -> Position:
-        """What the seat to move can see."""
+        """Return what the seat on turn can see. Raises ValueError if the hand is over."""
         if self.turn is None or (asked := hearts.decision(self._game, self.turn)) is None:
             raise ValueError("The hand is over.")
         return Position(project(self._game, self.turn, ()), Prompt(0, *asked))
 
     def after(self, *choice: str) -> "World":
-        """The seat to move makes that choice. Raises ValueError, with the reason, if it is not legal."""
+        """Return the world after the seat on turn makes that choice. Raises ValueError if it is illegal."""
         if self.turn is None:
             raise ValueError("The hand is over.")
         try:
@@ -121,8 +131,9 @@ class World:
             raise ValueError(refusal.message) from None
 
     def play_out(self, bot: Decider | None = None) -> tuple[int, ...]:
-        """The hand's scores, with `bot` in every seat: by default the built-in `casual`."""
-        world, decide = self, bot.decide if bot else rules_of_thumb.decide
+        """Finish the hand with `bot` in every seat, or else `casual`, and return its scores."""
+        world = self
+        decide = bot.decide if bot else rules_of_thumb.decide
         while (scores := world.scores) is None:
             world = world.after(*decide(world.position()))
         return scores

@@ -5,32 +5,28 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from itertools import count, islice
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve, frozen
 
-from hearts_client.arena.conduct import Conduct
-from hearts_client.arena.journal import Journal
+from hearts_client.arena.journal import MatchJournal
 from hearts_client.arena.match import Match
-from hearts_client.arena.mixed import MixedTally
-from hearts_client.arena.referee import Outcome
-from hearts_client.arena.tally import Tally
+from hearts_client.arena.results import Conduct, DealOutcome, Disqualified, MatchResults
+from hearts_client.arena.tally import MixedTally, PairTally
 from hearts_client.arena.workers import LocalWorkers, Order, Run, Workers, batches
 from hearts_client.runners.bot_files import digests, files_of, first_change, stamp
-from hearts_client.runners.catalog import Named
+from hearts_client.runners.catalog import NOTES, NamedBot
 from hearts_client.runners.check_positions import first_prompt
-from hearts_client.runners.in_process import without_the_test
 from hearts_client.runners.players import Unloadable, find_unloadable
-from hearts_client.runners.sandbox import check_sandbox, confined, own_places
+from hearts_client.runners.python_bots import without_the_test
+from hearts_client.runners.sandbox import check_sandbox, own_places, sandboxed
 from hearts_io.files import writing
 from hearts_protocol.errors import Failure
 
-_NOTES = (".txt", ".csv", ".jsonl")  # Outside a sandbox, a bot may be writing such a file itself.
 MAKE_UP = "Add casual, as often as it takes, to make up the numbers."
 
 
 @frozen(kw_only=True)
-class Plan:
+class MatchPlan:
     """How much of a match to play, and where. None of it changes what happens in a deal."""
 
     deals: int
@@ -42,18 +38,22 @@ class Plan:
     records: Path | None = None
 
 
-def admitted(
+def admit_bots(
     match: Match, at_once: int, say: Callable[[str], None], needed: str | None
 ) -> tuple[Match, dict[str, Unloadable]]:
-    """The match without the bots that cannot load, and by name why. It cannot go on without the `needed`."""
-    bots, fewest = list(match.bots), match.fewest_bots
+    """Return the match without the bots that cannot be loaded, and the reason for each of those by label.
+
+    Raises `Failure` if too few are left, or if the bot labelled `needed` is not among them.
+    """
+    bots = list(match.bots)
+    fewest = match.fewest_bots
     if match.sandbox:
         say(check_sandbox(match.sandbox))
         for each in bots:
             if each.script in own_places(each, bots) and not each.hand_in and files_of(each)[1:]:
                 say(f"{each.label} is shown only its own file. For more, name its folder.")
-        bots = [confined(each, match.entries, match.sandbox) for each in bots]
-    # With none to spare, an engine plays whatever it does, and its author sees its faults.
+        bots = [sandboxed(each, match.entries, match.sandbox) for each in bots]
+    # If no bot can be spared, engines are not tried first. A broken one plays, so its faults are shown.
     out = find_unloadable(bots, say, at_once, first_prompt() if len(bots) > fewest else None)
     left = evolve(match, bots=tuple(each for each in match.bots if each.label not in out))
     if out and (len(left.bots) < fewest or needed in out):
@@ -70,7 +70,7 @@ def admitted(
     return left, out
 
 
-def bots_files(bots: Iterable[Named], outputs: tuple[Path, ...]) -> dict[str, str]:
+def bots_files(bots: Iterable[NamedBot], outputs: tuple[Path, ...]) -> dict[str, str]:
     """Return the hash of every file on which these bots' play may depend. The `outputs` are left out."""
     files = (file for each in bots for file in files_of(each))
     return digests(
@@ -78,24 +78,34 @@ def bots_files(bots: Iterable[Named], outputs: tuple[Path, ...]) -> dict[str, st
     )
 
 
-class Running:
-    def __init__(self, match: Match, plan: Plan, journal: Journal, say: Callable[[str], None]) -> None:
-        self.match, self._plan, self._journal, self._say = match, plan, journal, say
+class MatchRunner:
+    """Hands a match's deals to the workers, and adds up their outcomes as they come back."""
+
+    def __init__(
+        self, match: Match, plan: MatchPlan, journal: MatchJournal, say: Callable[[str], None]
+    ) -> None:
+        self.match = match
+        self._plan = plan
+        self._journal = journal
+        self._say = say
         self.conduct = [Conduct() for _ in match.bots]
         self.out: dict[int, str] = {}  # by bot, why it is disqualified
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[DealOutcome] = []
         self.tally = self._new_tally()
 
-    def _new_tally(self) -> Tally | MixedTally:
+    def _new_tally(self) -> PairTally | MixedTally:
         match, plan = self.match, self._plan
         return (
             MixedTally(match, self.out, plan.margin)
             if match.mixed
-            else Tally(match, self.out, plan.worst, plan.margin)
+            else PairTally(match, self.out, plan.worst, plan.margin)
         )
 
     def play(self) -> Generator[int, None, None]:
-        """Yields how many deals each step has got further. Close it, and its processes have ended."""
+        """Play the match, yielding after each deal the change in the number of deals that count.
+
+        Closing the generator ends the match's processes.
+        """
         for outcome in self._journal.earlier():
             if self._is_over():
                 return
@@ -105,14 +115,16 @@ class Running:
         # Our own weights are a part of the release, and a cluster's workers have them at other paths.
         ours = {str(file) for each in self.match.bots if each.built_in for file in files_of(each)}
         files = {path: digest for path, digest in self._journal.files.items() if path not in ours}
-        stamps = {
-            path: stamp(Path(path)) for path in files if self.match.sandbox or not path.endswith(_NOTES)
-        }
+        stamps = {path: stamp(Path(path)) for path in files if self.match.sandbox or not path.endswith(NOTES)}
         numbers = count(self.outcomes[-1].number + 1 if self.outcomes else 1)
         with closing(self._workers(Run(secrets.token_hex(8), self.match, str(Path.cwd()), files))) as workers:
 
             def next_order(size: int, ordered: int) -> Order | None:
-                """Deals that go with a disqualified bot are made up. The last are shared out evenly."""
+                """Return the next deals to play, or None if enough have been ordered.
+
+                Deals that were lost with a disqualified bot are made up, and the last deals are shared evenly
+                among the workers.
+                """
                 left = min(self._plan.deals, self.tally.deals_needed or self._plan.deals) - self.tally.deals
                 size = min(size, left - ordered, -(-left // workers.count))
                 playable = (number for number in numbers if self.match.groups(number, self.out))
@@ -148,7 +160,8 @@ class Running:
         enough = self.tally.deals >= self._plan.deals or (self._plan.until_settled and self.tally.settled)
         return self.too_few or enough
 
-    def _count(self, outcome: Outcome) -> int:
+    def _count(self, outcome: DealOutcome) -> int:
+        """Add a deal's outcome, and return the change in the number of deals that count."""
         before = self.tally.deals
         for bot, conduct in outcome.conduct.items():
             if conduct.first_fault and not self.conduct[bot].first_fault:
@@ -163,7 +176,7 @@ class Running:
         return self.tally.deals - before
 
     def _disqualify(self, bots: Iterable[int]) -> None:
-        """Everything is then added up again without them."""
+        """Disqualify those of the bots that deserve it, and add everything up again without them."""
         reasons = {bot: self.conduct[bot].why_disqualified(self.match.timeout) for bot in bots}
         if newly_out := {bot: why for bot, why in reasons.items() if why and bot not in self.out}:
             for bot, why in newly_out.items():
@@ -173,32 +186,21 @@ class Running:
             for outcome in self.outcomes:
                 self.tally.add(outcome)
 
-    def _save_records(self, outcome: Outcome) -> None:
+    def _save_records(self, outcome: DealOutcome) -> None:
         if folder := self._plan.records:
             with writing(folder):
                 folder.mkdir(parents=True, exist_ok=True)
                 for seating, lines in enumerate(outcome.records, 1):
                     (folder / f"{outcome.number}-{seating}.jsonl").write_bytes(lines)
 
-    def results(self, unloadable: dict[str, Unloadable]) -> dict[str, Any]:
-        """Every entrant is in `bots` or `disqualified`, or else has yet to play and is in `unplayed`."""
+    def results(self, unloadable: dict[str, Unloadable], interrupted: bool) -> MatchResults:
         match = self.match
-        conduct = {named.label: each for named, each in zip(match.bots, self.conduct, strict=True)}
-        out = [{"name": name, "reason": each.reason, "faults": {}} for name, each in unloadable.items()]
+        out = [Disqualified(name, each.reason) for name, each in unloadable.items()]
         for bot, why in self.out.items():
-            out.append(
-                {"name": match.bots[bot].label, "reason": why, "faults": dict(self.conduct[bot].faults)}
-            )
-        found: dict[str, Any] = {"deals": 0, "bots": [], "pairs": []}
+            out.append(Disqualified(match.bots[bot].label, why, dict(self.conduct[bot].faults)))
+        results = MatchResults(match)
         if self.tally.deals:
-            found = self.tally.results(self._plan.until_settled)
-        accounted_for = {each["name"] for each in (*found["bots"], *out)}
-        return found | {
-            "bots": [each | conduct[each["name"]].figures() for each in found["bots"]],
-            "seed": match.seed,
-            "whole_games": match.whole_games,
-            "mixed": match.mixed,
-            "rules": match.rules.summary(),
-            "disqualified": out,
-            "unplayed": [name for name in conduct if name not in accounted_for],
-        }
+            results = self.tally.results(self.conduct, self._plan.until_settled)
+        accounted_for = {each.name for each in results.bots} | {each.name for each in out}
+        unplayed = tuple(each.label for each in match.bots if each.label not in accounted_for)
+        return evolve(results, disqualified=tuple(out), unplayed=unplayed, interrupted=interrupted)

@@ -1,42 +1,48 @@
-"""Dealing the cards that a seat cannot see, many times over: evenly, or each where it is likely to be."""
+"""The one sampler of hidden cards, which deals what a seat cannot see in ways that fit all it has seen."""
 
-from itertools import accumulate
+from itertools import accumulate, compress
+from random import Random
 
 import numpy as np
 
-from hearts_client.ai.bits import COUNT, Array, mask_of, masks_of, planes
-from hearts_client.ai.card_reading import hunches, others
-from hearts_client.ai.from_view import as_seen
-from hearts_client.ai.policy import Policy
-from hearts_client.ai.simulator import Batch, Step
-from hearts_client.reasoning.sampling import FACE_DOWN, Sampler
+from hearts_client.ai.network import PolicyNetwork, holder_logits, other_seats
+from hearts_client.ai.simulator import COUNT, Array, Batch, HandStep, as_seen, mask_of, masks_of, planes
+from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
+from hearts_protocol.game.state import Game
 
-_BELIEF = 0.85  # The others are not the policy, so what their play suggests is taken with some salt.
+_BELIEF = 0.85  # The others do not play just as the policy does, so the network is not fully believed.
 _TRIES = 1000
 _HIGH_FIRST: Array = np.arange(len(DECK)) % 13 / 2
 
 
 class Dealer:
-    """A deal's chance is the product of its cards' weights. With no `policy` they are all alike."""
+    """Deals the unseen cards of one position, as many times as it is asked to.
 
-    def __init__(self, position: Situation, policy: Policy | None) -> None:
-        self._seen, facts = as_seen(position.view), Sampler(position.view, position.seat)
-        self._seats, self._from_kitty = others(self._seen)[0], mask_of(facts.from_kitty)
+    Each card has a weight for each holder, and a deal's chance is the product of its cards' weights. With a
+    `policy`, the weights come from its card-reading network. Without one, every deal that fits is equally
+    likely.
+    """
+
+    def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
+        self._seen = as_seen(position.view)
+        self._facts = facts = HiddenCards(position.view, position.seat)
+        self._seats = other_seats(self._seen)[0]
+        self._from_kitty = mask_of(facts.from_kitty)
         holders = [*self._seats.tolist(), FACE_DOWN]
         self._room = np.array([facts.room[holder] for holder in holders])
         self._places = np.array([card.place for card in facts.holders], np.int64)
         allowed = [[holder in each for holder in holders] for each in facts.holders.values()]
         self._weights = np.array(allowed, float).reshape(-1, len(holders))  # [card, holder]
-        if policy and self._seen.step is Step.PLAY:
-            logits = hunches(policy.layers, self._seen)[0].T[self._places]
+        if policy and self._seen.step is HandStep.PLAY:
+            logits = holder_logits(policy.layers, self._seen)[0].T[self._places]
             logits = np.where(self._weights * self._room > 0, logits, -1e4)
             self._weights *= np.exp(_BELIEF * np.maximum(logits - logits.max(1, keepdims=True), -12))
         self._ways = _count_ways(self._weights, self._room)
 
     def deal(self, size: int, chance: np.random.Generator) -> Batch:
-        """The position, `size` times over, with all the hands filled in."""
+        """Return a batch of `size` copies of the position, each with the hidden cards dealt afresh."""
         piles = self._piles(size, chance)
         batch = self._seen.pick(np.zeros(size, np.int64))
         batch.hands[:, self._seats] = piles[:, :-1]
@@ -44,13 +50,27 @@ class Dealer:
             batch.kitty = piles[:, -1]
         elif self._room[-1]:
             batch.buried = batch.kitty = piles[:, -1]
-        if batch.step is not Step.PASS and batch.offset:
+        if batch.step is not HandStep.PASS and batch.offset:
             self._guess_passes(batch, chance)
         return batch
 
+    def deal_game(self, chance: Random) -> Game:
+        """Return one deal as a `Game`, which the real rules can play on."""
+        piles = planes(self._piles(1, np.random.default_rng(chance.getrandbits(64)))[0])
+        dealt = {
+            holder: tuple(compress(DECK, pile))
+            for holder, pile in zip([*self._seats.tolist(), FACE_DOWN], piles.tolist(), strict=True)
+        }
+        return self._facts.game_with(dealt, chance)
+
     def _piles(self, size: int, chance: np.random.Generator) -> Array:
-        """[deal, holder, suit]. Only the kitty can have brought its winner a card that they once lacked."""
-        found, winner = np.empty((0, len(self._room), 4), np.int64), self._seen.kitty_winner[0]
+        """Return `size` deals, as [deal, holder, suit] masks.
+
+        Only the kitty can have brought its winner a card that they once lacked. A deal that needs more such
+        cards than the kitty holds is thrown away.
+        """
+        found = np.empty((0, len(self._room), 4), np.int64)
+        winner = self._seen.kitty_winner[0]
         for _ in range(_TRIES):
             piles = self._draw(size, chance)
             if winner in self._seats:
@@ -62,11 +82,13 @@ class Dealer:
         raise ValueError("No deal fits this position.")
 
     def _draw(self, size: int, chance: np.random.Generator) -> Array:
-        """Each card goes to a holder in proportion to the ways that there then are to deal the rest."""
+        """Deal card by card, choosing each holder in proportion to the ways left to deal the rest."""
         shape = self._ways[0].shape
         strides = np.array([0, *(np.prod(shape[after:], dtype=int) for after in range(1, len(shape) + 1))])
-        holders, at = np.arange(len(self._room))[:, None], np.zeros(size, np.int64)
-        room, piles = np.repeat(self._room[:, None], size, 1), np.zeros((4, len(holders), size), np.int64)
+        holders = np.arange(len(self._room))[:, None]
+        at = np.zeros(size, np.int64)
+        room = np.repeat(self._room[:, None], size, 1)
+        piles = np.zeros((4, len(holders), size), np.int64)
         for place, weights, ways in zip(self._places, self._weights, self._ways[1:], strict=True):
             odds = ways.take(at + strides[:, None], mode="clip") * weights[:, None] * (room > 0)
             ends = np.array(list(accumulate(odds)))
@@ -79,7 +101,7 @@ class Dealer:
 
     @staticmethod
     def _guess_passes(batch: Batch, chance: np.random.Generator) -> None:
-        """A seat plays knowing what it passed, so passes that we did not see are made up, of high cards."""
+        """Make up the passes that we did not see, mostly of high cards, as a seat knows what it passed."""
         rules = batch.rules
         for seat in np.flatnonzero(~batch.passed[0].any(1)):
             taker = (seat + batch.offset) % rules.players
@@ -89,11 +111,15 @@ class Dealer:
 
 
 def _count_ways(weights: Array, room: Array) -> list[Array]:
-    """By card, and by how many each holder but the first has been dealt: the weight of all the ways on."""
+    """Return, for each card, the total weight of all the ways to deal it and the cards after it.
+
+    Each array is indexed by how many cards every holder but the first has been dealt so far.
+    """
     ways = [np.zeros(room[1:] + 1)]
     ways[0][tuple(room[1:])] = 1
     for card in weights[::-1]:
-        later, now = ways[-1], ways[-1] * card[0]
+        later = ways[-1]
+        now = ways[-1] * card[0]
         for axis, weight in enumerate(card[1:]):
             before = (slice(None),) * axis
             now[(*before, slice(-1))] += weight * later[(*before, slice(1, None))]

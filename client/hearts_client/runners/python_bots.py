@@ -1,4 +1,7 @@
-"""Loading a Python bot into this process. Unless its author asks, only `hearts engine` loads theirs."""
+"""The loading of a Python bot into this process, and the asking of it, with clear accounts of any failure.
+
+An author's bot is loaded only by an engine's own process, unless the author asks otherwise.
+"""
 
 import difflib
 import errno
@@ -6,6 +9,7 @@ import importlib.util
 import inspect
 import re
 import sys
+import time
 import traceback
 from contextlib import AbstractContextManager, chdir, nullcontext
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -14,17 +18,19 @@ from pkgutil import resolve_name
 from typing import cast
 
 from hearts_client.bots import BUILT_IN
-from hearts_client.runners.catalog import Named, find_bot
+from hearts_client.runners.catalog import NamedBot, find_bot
 from hearts_client.sdk.bot import Bot
 from hearts_client.sdk.position import Position
 from hearts_io.signals import Ended
-from hearts_protocol.errors import Failure
+from hearts_protocol.errors import Failure, Refusal
 from hearts_protocol.game.cards import Card
 from hearts_protocol.text import listed
+from hearts_protocol.wire.codec import check_choice
+from hearts_protocol.wire.messages import Fault, Update
 
 
-def load_bot(named: Named) -> Bot:
-    """Raises `Failure`, after showing the traceback, if the author's code does not get as far as a bot."""
+def load_bot(named: NamedBot) -> Bot:
+    """Import the bot and make one. If that fails, print the author's traceback and raise `Failure`."""
     assert named.source
     try:
         if named.source.endswith(".npz"):
@@ -43,13 +49,13 @@ def load_bot(named: Named) -> Bot:
     return bot
 
 
-def in_its_folder(named: Named) -> AbstractContextManager[object]:
-    """A bot opens its own files by their bare names, wherever it is run from."""
+def in_its_folder(named: NamedBot) -> AbstractContextManager[object]:
+    """Work in the bot's folder for a while, so that it can open its own files by their bare names."""
     return chdir(named.folder) if named.folder else nullcontext()
 
 
-def _with_weights(named: Named, file: Path) -> Bot:
-    """It makes one decision, since a file can have the wrong arrays in it and still open."""
+def _with_weights(named: NamedBot, file: Path) -> Bot:
+    """Make `strong` with other weights, and try one decision, as a file can open with the wrong arrays."""
     from hearts_client.runners.check_positions import first_prompt
 
     update = first_prompt()
@@ -65,8 +71,9 @@ def _with_weights(named: Named, file: Path) -> Bot:
 
 
 class _InItsFolder(Bot):
-    def __init__(self, named: Named) -> None:
-        self._named, self._bot = named, load_bot(named)
+    def __init__(self, named: NamedBot) -> None:
+        self._named = named
+        self._bot = load_bot(named)
 
     def play(self, position: Position) -> Card:
         return Card(self.decide(position)[0])
@@ -77,7 +84,7 @@ class _InItsFolder(Bot):
 
 
 def load_by_name(text: str) -> Bot:
-    """For the SDK, whose user has asked for the bot to run in their own process. Raises ValueError."""
+    """Load a bot for an SDK user who wants it in their own process. Raises ValueError if that fails."""
     try:
         if not (named := find_bot(text)).source:
             raise Failure("An opponent here has to be a Python bot, and not an engine.")
@@ -86,9 +93,10 @@ def load_by_name(text: str) -> Bot:
         raise ValueError(f"{text}: {failure}") from None
 
 
-def _made(cls: type, named: Named, *args: object) -> object:
-    """A parameter goes to the constructor if that takes it, and otherwise sets an attribute."""
-    takes, given = inspect.signature(cls).parameters, dict(named.parameters)
+def _made(cls: type, named: NamedBot, *args: object) -> object:
+    """Make the bot. Each parameter goes to the constructor if that takes it, and else sets an attribute."""
+    takes = inspect.signature(cls).parameters
+    given = dict(named.parameters)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
     bot = cls(*args, **{name: given.pop(name) for name in list(given) if takes_any or name in takes})
     for name, value in given.items():
@@ -99,7 +107,7 @@ def _made(cls: type, named: Named, *args: object) -> object:
 
 
 def warn_of_misspelt_methods(cls: type) -> None:
-    """Its author would be measuring the default, and never know."""
+    """Point out a name such as `pass_card`, or its author would measure the default and never know."""
     missing = [name for name in ("pass_cards", "bury", "moon", "decide") if name not in vars(cls)]
     for own in (name for name in vars(cls) if not name.startswith("_")):
         for meant in difflib.get_close_matches(own, missing, 1, 0.85):
@@ -112,15 +120,16 @@ def advice_on(error: BaseException) -> str:
 
 
 def own_traceback(error: BaseException) -> str:
-    """From the first frame that is the author's."""
-    frames, ours = error.__traceback__, str(Path(__file__).parents[1])
+    """Return the error's traceback, beginning at the first frame that is in the author's code."""
+    frames = error.__traceback__
+    ours = str(Path(__file__).parents[1])
     while frames and frames.tb_frame.f_code.co_filename.startswith((ours, "<frozen")):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
 
 
 def _class_in(file: Path, wanted: str | None) -> type:
-    sys.path.append(str(file.parent))  # For the modules beside it; last, so that none shadows a library.
+    sys.path.append(str(file.parent))  # It goes last, so that no module beside the bot shadows a library.
     if (
         (folder := file.parent.name).isidentifier()
         and folder not in sys.modules
@@ -160,3 +169,55 @@ def _class_in(file: Path, wanted: str | None) -> type:
             f"{file.name} has no subclass of hearts_client.sdk.Bot. For a program, use exec:COMMAND."
         )
     raise Failure(f"Say which bot you mean: {listed((f'{file.name}:{name}' for name in own), 'or')}.")
+
+
+_TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
+_FROM_ZERO = "A position counts seats from 0, and the command line from 1."
+
+
+def without_the_test(detail: str) -> str:
+    """Return a fault's detail without the test for the bot's author, for which a teacher has no use."""
+    return detail.partition(_TEST_HEADING)[0]
+
+
+class InProcess:
+    """Asks a loaded bot for its choices, and checks them."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self.seconds = 0.0
+
+    def choose(self, update: Update) -> tuple[str, ...]:
+        """Return the bot's choice. Raises `Fault` if it crashes, or if the choice is not legal."""
+        assert update.prompt
+        began = time.perf_counter()
+        try:
+            choice: tuple[object, ...] = self._bot.decide(Position(update.view, update.prompt))
+        except Ended:
+            raise
+        except (Exception, SystemExit) as error:
+            raise Fault(
+                "crash",
+                f"It raised {error!r}.{advice_on(error)}",
+                own_traceback(error) + self._as_test(update),
+            ) from None
+        self.seconds = time.perf_counter() - began
+        try:
+            return check_choice(
+                [each if isinstance(each, str) else repr(each) for each in choice], update.prompt
+            )
+        except Refusal as refusal:
+            problem = "It returned None. Is a return missing?" if choice == (None,) else refusal.message
+            raise Fault("illegal", problem, self._as_test(update)) from None
+
+    def _as_test(self, update: Update) -> str:
+        """Return the source of a test with which the author can reproduce a fault at this update."""
+        assert update.prompt
+        position = Position(update.view, update.prompt)
+        summary = "".join(f"    # {line}\n" for line in f"{position}\n{_FROM_ZERO}".splitlines())
+        return (
+            f"{_TEST_HEADING}\n\n"
+            f"def test_this_position():\n{summary}"
+            f"    position = Position.from_json({position.to_json()!r})\n"
+            f"    assert position.allows({type(self._bot).__name__}().decide(position))\n"
+        )
