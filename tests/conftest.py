@@ -41,8 +41,10 @@ def own_home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def closed_stores():
     yield
+    from tests.support.driver import close_shells
     from tests.support.venue import close_venues
 
+    close_shells()
     close_venues()
 
 

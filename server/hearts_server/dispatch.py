@@ -99,6 +99,8 @@ class CommandTable(dict[type[Command], Handler]):
                     raise RuntimeError(f"{handler.command.__name__} has two handlers.")
                 self[handler.command] = evolve(handler, function=function, interceptors=[])
             for command in getattr(function, "intercepted", ()):
+                if command not in self:
+                    raise RuntimeError(f"{command.__name__} is intercepted, but has no handler yet.")
                 self[command].interceptors.append(function)
 
 

@@ -3,7 +3,6 @@ import pytest
 from hearts_client.coach import review
 from hearts_client.coach.hints import hint, reason
 from hearts_client.sdk import World, cards
-from hearts_client.session.coaching import Coaching
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
@@ -57,14 +56,14 @@ def test_a_hint_tells_of_a_moon_that_is_on():
 
 def test_a_review_that_is_opened_again_is_the_same_one():
     me = scenes.review()
-    first = me.session.coaching.review
+    first = me.session.coach.review
     me.type(ESC, "v")
-    assert (me.session.coaching.review is first, "try it again" in me.text) == (True, True)
+    assert (me.session.coach.review is first, "try it again" in me.text) == (True, True)
 
 
 def test_a_hint_lists_every_legal_card_and_only_points_at_its_choice():
     me = scenes.hint()
-    found = me.session.coaching.hint[1]
+    found = me.session.coach.hint_for(me.picker.prompt.id)
     assert {row.choice[0] for row in found.table} == set(me.picker.prompt.options)
     me.type(ENTER)
     assert me.picker.cursor == found.choice[0]
@@ -96,13 +95,13 @@ def test_near_the_end_the_review_does_not_fault_what_the_hint_advised():
         assert review.judge(late.position(), hint(late.position()).choice) is None
 
 
-def test_a_review_whose_record_was_lost_on_the_way_can_be_asked_for_again():
+def test_a_review_whose_record_was_lost_on_the_way_is_asked_for_again():
     me = scenes.review()
-    coaching = me.session.coaching = Coaching(me.session.send, me.session.preferences)
-    coaching.ask_review(me.sitting)
-    me.session.outbox.clear()
+    me.lose_connection()
     me.type(ESC, "v")
-    assert coaching.review.done
+    assert me.session.coach.busy
+    me.reconnect()
+    assert "try it again" in me.text
 
 
 def test_the_plain_client_has_the_coach_too():
@@ -110,7 +109,7 @@ def test_the_plain_client_has_the_coach_too():
     me.type("create players=6 bots=5 hands=1")
     assert "you can expect" in me.type("h")
     assert "Still out: clubs" in me.type("unseen")
-    while picker := me.session.sitting.picker:
+    while picker := me.session.table.picker:
         me.type(" ".join(picker.prompt.first_options))
     assert "Ada's totals" in me.type("review")
 
@@ -119,7 +118,6 @@ def test_the_plain_client_has_the_coach_too():
 def test_a_refused_record_does_not_leave_the_review_waiting(code, asks_again):
     me = scenes.review()
     session = me.session
-    session.coaching = Coaching(session.send, session.preferences)
-    session.coaching.ask_review(me.sitting)
-    session.hear(Error(code, "No.", False, id=session.outbox.pop().id))
-    assert (session.coaching.busy, bool(session.outbox)) == (asks_again, asks_again)
+    session.coach.ask_review(me.table.setup.game, 0)
+    session.hear(Error(code, "No.", False, id=session.requests.outbox.pop().id))
+    assert (session.coach.busy, bool(session.requests.outbox)) == (asks_again, asks_again)

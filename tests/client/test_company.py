@@ -3,7 +3,7 @@
 import pytest
 
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.session.draft import Draft, SoloDraft
+from hearts_client.session.forms import SoloForm, TableForm
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import OPTIONS, Preset, Rules, read_presets
@@ -46,7 +46,7 @@ def test_the_lobby_offers_its_pages_and_keeps_the_place_through_a_restart(key):
     assert "←→ page" in me.text
     me.type(key)
     assert "page 2 of 2" in me.text
-    me.session.lost("The connection was lost.")
+    me.lose_connection()
     venue.restart()
     me.reconnect()
     assert "page 2 of 2" in me.text
@@ -58,7 +58,7 @@ def test_the_form_opens_a_table_with_a_preset_bots_and_a_typed_option():
     me.click("Target")
     me.type("61", ENTER, ENTER)
     rules = me.view.rules
-    assert (me.sitting.latest.table, rules.players, rules.odd_cards, rules.target) == ("Den", 3, "kitty", 61)
+    assert (me.table.latest.table, rules.players, rules.odd_cards, rules.target) == ("Den", 3, "kitty", 61)
     assert [each and each.bot for each in me.view.players] == [None, None, "random"]
 
 
@@ -74,7 +74,8 @@ def test_a_refused_form_says_why_and_keeps_what_was_filled_in():
 
 def test_a_seat_is_chosen_and_the_table_started_with_bots_of_a_level():
     me = visitor(Venue())
-    me.type("p", "3", "b", ENTER)
+    me.choose("quick")
+    me.type(DOWN, DOWN, RIGHT, ENTER)
     assert (me.view.seat, me.view.phase, me.view.players[0].bot) == (2, "passing", "random")
 
 
@@ -82,7 +83,7 @@ def test_a_private_table_is_joined_by_its_code_in_any_case():
     host = scenes.waiting_room()
     me = visitor(host.venue, "Pat")
     assert "Sam's table" not in me.text
-    me.type("j", f" {host.sitting.latest.setup.code.lower()} ", ENTER)
+    me.choose("code", f" {host.table.latest.setup.code.lower()} ")
     assert "Sam's table" in me.text
 
 
@@ -91,7 +92,10 @@ def test_chat_reaches_the_table_and_can_be_muted_for_one_or_all():
     bo = next(iter(me.venue.clients.values()))
     me.type(ENTER)
     assert bo.last("chat").items() >= {"name": "Ada", "text": "on my way", "table": "kitchen"}.items()
-    for mute, unmute in ((("c", "/mute bo", ENTER), ("c", "/unmute Bo", ENTER)), (("m",), ("m",))):
+    for mute, unmute in (
+        (("c", "/mute bo", ENTER), ("c", "/unmute Bo", ENTER)),
+        (("g", "mute all", ENTER), ("g", "unmute", ENTER)),
+    ):
         me.type(*mute)
         bo.say("say", text="hush")
         assert "hush" not in me.text
@@ -111,7 +115,7 @@ def test_a_huge_paste_is_cut_short_and_plays_no_card():
 def test_a_latecomer_watches_until_the_next_deal_and_then_has_the_seat():
     me = scenes.watching(speed="instant")
     lee = next(client for client in me.venue.clients.values() if client.last("welcome")["name"] == "Lee")
-    me.type("p")
+    me.type(ENTER, ENTER)
     assert "You take over from Otter at the next deal" in me.text
     play_until([lee], lambda: lee.view["hand_number"] == 2)
     me.wait(10)
@@ -122,7 +126,7 @@ def test_leaving_a_game_asks_first_and_leads_to_the_lobby():
     me = scenes.chatting()
     me.type(ESC, ESC)
     assert "a bot will take" in me.text
-    me.type("y")
+    me.type("y", ENTER)
     assert "playing hand 1" in me.text
 
 
@@ -140,7 +144,7 @@ def test_a_table_asked_for_by_name_is_that_or_nothing():
 
 def test_the_host_is_asked_before_ending_everyones_games():
     me = visitor(Venue())
-    me.session.invitation = Invitation(Address("127.0.0.1"))
+    me.session.invite_with(Invitation(Address("127.0.0.1")))
     me.type(ESC)
     assert "You are the host" in me.text
 
@@ -166,7 +170,7 @@ def test_a_half_typed_remark_does_not_follow_you_to_the_lobby():
 def test_a_lost_connection_is_shown_and_the_move_made_meanwhile_is_kept():
     me = scenes.chatting()
     me.type(ESC)
-    me.session.lost("The connection was lost.")
+    me.lose_connection()
     me.venue.restart()
     assert "Reconnecting" in me.text
     cards = me.view.hand[:3]
@@ -187,7 +191,7 @@ def test_the_form_offers_the_operators_presets_and_the_players_own():
 def test_every_option_has_a_row_in_the_form():
     me, seen = visitor(Venue()), ""
     me.type("n")
-    for _ in Draft(me.session.welcome, {}).settings:
+    for _ in TableForm(me.session.welcome, {}).settings:
         seen += " ".join(me.text.replace("│", "").split())
         me.type(DOWN)
     assert [name for name, option in OPTIONS.items() if option.help[:40] not in seen] == []
@@ -195,8 +199,8 @@ def test_every_option_has_a_row_in_the_form():
 
 def test_a_preset_that_is_passed_on_the_way_to_another_leaves_nothing_behind():
     me, own = solo(rules={"players": 3, "target": 50}), {"short": Preset("", {"players": 5, "hands": 2})}
-    table = Draft.of(me.sitting.latest, me.session.welcome, own)
-    for draft in (table, SoloDraft(me.session.solo_game, me.session.welcome, own)):
+    table = TableForm.of(me.table.latest, me.session.welcome, own)
+    for draft in (table, SoloForm(me.session.lobby.wanted.create, me.session.welcome, own)):
         for preset in [*draft.presets, "standard"]:
             draft["preset"] = preset
         assert (draft["players"], draft["hands"]) == (3, Rules().hands)
@@ -219,7 +223,7 @@ def test_a_remark_on_a_choice_goes_when_the_clock_has_made_it():
 
 def test_a_notice_from_the_server_stays_on_screen_until_a_key_and_cannot_be_muted():
     me = solo()
-    me.type("m")
+    me.session.log.mute("", True)
     me.session.hear(
         Chat("Hearts", "This server has gone back to a backup. " + "It is lost. " * 4, None, notice=True)
     )

@@ -7,7 +7,7 @@ import pytest
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.text import standings, wording
+from hearts_client.text import players, wording
 from hearts_protocol.game.rules import Preset, resolve_rules
 from hearts_protocol.wire.commands import Create, Leaderboard
 from tests.support.positions import rigged_dealer
@@ -35,7 +35,7 @@ def hosted(*guests, hands=1, **terminal):
 def finish(me, others):
     for each in others:
         each.say("away")
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     for each in others:
         each.say("back")
     me.catch_up()
@@ -61,10 +61,10 @@ def test_a_small_window_says_who_has_dropped_come_back_been_stood_in_for_or_left
 def test_pausing_and_stepping_away_each_have_a_key_and_a_hint():
     _, me, (bo,) = hosted("Bo")
     me.type("g")
-    assert "p  Pause the clocks and the bots" in me.text
-    me.type("p")
+    assert re.search("Pause the clocks and the bots +p", me.text)
+    me.type("p", ENTER)
     assert "Paused by Ada. Press p to resume." in me.text
-    me.type("p", "w")
+    me.type("p", ENTER, "w", ENTER)
     assert "A bot is playing for you. Press w when you are back." in me.text
     me.type("w")
     assert (bo.view["players"][0]["bot"], bo.last("update")["setup"]["paused_by"]) == (None, None)
@@ -73,25 +73,22 @@ def test_pausing_and_stepping_away_each_have_a_key_and_a_hint():
 def test_the_host_moves_for_someone_by_picking_their_name():
     _, me, (bo,) = hosted("Bo")
     me.answer()
-    assert "Waiting for Bo to pass.  (f: move for them)" in me.text
-    me.type("f")
+    assert "Waiting for Bo to pass.  (g: hurry them)" in me.text
+    me.choose("player bo")
     assert bo.view["phase"] == "passing"
-    me.type("1")
+    me.type(ENTER)
     assert bo.view["phase"] == "playing"
 
 
-def test_after_a_game_the_standings_and_the_whole_prompt_show_and_one_key_rotates_or_grows():
-    for key, seats in (("x", 3), ("y", 3), ("+", 4)):
+def test_after_a_game_the_standings_and_the_whole_prompt_show_and_the_menu_rotates_or_grows():
+    for words, seats in (("loser", 3), ("longest", 3), ("add a seat", 4)):
         _, me, (bo, cy, di) = hosted("Bartholomew Longname", "Cy", "Di")
         finish(me, [bo, cy])
         bo.say("rematch")
         me.catch_up()
-        assert [
-            words
-            for words in ("Wins (and points)", "would play again", "review.", "+: add")
-            if words not in me.text
-        ] == []
-        me.type(key)
+        shown = "wins  games  points", "would play again", "review.", "find a seat for Di"
+        assert [each for each in shown if each not in me.text] == []
+        me.choose(words)
         me.catch_up()
         assert (di.view["seat"] is not None, len(di.view["players"]), "Enter: start" in me.text) == (
             True,
@@ -120,8 +117,8 @@ def test_a_claim_is_offered_when_it_is_sure():
     me.answer()
     me.catch_up()
     assert "Press x to claim them" in me.text
-    me.type("x")
-    me.wait_until(lambda: me.sitting.at_the_end)
+    me.type("x", ENTER)
+    me.wait_until(lambda: me.table.at_the_end)
     assert "You win" in me.text
 
 
@@ -145,9 +142,9 @@ def test_with_click_twice_one_click_only_raises_a_card():
     me = solo(rules={"passing": "none"}, click_twice=True)
     me.play_until(lambda: me.picker and len(me.picker.prompt.options) > 1)
     card = me.picker.prompt.options[-1]
-    me.sitting.click(card)
+    me.table.click(card)
     assert me.picker.cursor == card
-    me.sitting.click(card)
+    me.table.click(card)
     assert me.picker is None
 
 
@@ -163,7 +160,7 @@ def test_the_same_evening_in_words():
     assert me.type("repeat") == "Ada has paused the game.\n"
     assert "has had a bot move for Bo" in me.type("resume", "move-for")
     said = me.type("away Bo", "away")
-    assert ("Wins (and points)" in said, "configure, rotate or grow" in said) == (True, True)
+    assert ("wins  games  points" in said, "configure, rotate or grow" in said) == (True, True)
     assert "changed the table: jack of diamonds -10." in me.type("back", "configure preset=omnibus")
     assert "nobody will win" in me.type("start", "end")
     assert "Ada has ended the game early." in me.type("yes")
@@ -173,8 +170,7 @@ def test_the_same_evening_in_words():
 def test_a_guest_keeps_each_game_as_its_hands_are_scored():
     venue = Venue()
     venue.enter("Bo").say("create", table="k", rules={"hands": 22, "players": 6}, bots=["casual"] * 4)
-    me = Teletype(venue)
-    me.session._keep_record = guest_games.keep
+    me = Teletype(venue, keep=guest_games.keep)
     me.type("join k")
     next(iter(venue.clients.values())).say("away")
     me.type("away")
@@ -201,7 +197,7 @@ def test_a_form_opens_on_the_tables_own_preset_and_another_takes_its_place(prese
     me.type(f"create preset={preset} hands=2")
     assert f"preset={preset}:" in me.type("configure")
     me.type("configure preset=beginner")
-    assert me.session.sitting.view.rules == resolve_rules({"preset": "beginner", "hands": 2})
+    assert me.session.table.view.rules == resolve_rules({"preset": "beginner", "hands": 2})
     alone = solo(rules={"preset": preset})
     alone.type("e")
     assert re.search(rf"Preset +{preset}", alone.text)
@@ -210,7 +206,7 @@ def test_a_form_opens_on_the_tables_own_preset_and_another_takes_its_place(prese
 def test_a_table_keeps_its_size_and_length_though_they_came_from_the_preset_that_is_replaced():
     me = Teletype(Venue(), presets={"family": Preset("Ours.", {"players": 5, "target": 50})})
     me.type("create preset=family", "configure preset=omnibus")
-    assert me.session.sitting.view.rules == resolve_rules({"preset": "omnibus", "players": 5, "target": 50})
+    assert me.session.table.view.rules == resolve_rules({"preset": "omnibus", "players": 5, "target": 50})
 
 
 @pytest.mark.parametrize("watching", [False, True])
@@ -225,29 +221,27 @@ def test_a_guest_follows_a_host_who_starts_afresh(watching):
     me.wait(1)
     host.say("create", table="home", clock=15)
     me.wait(1)
-    assert (me.view.seat is None, me.sitting.latest.setup.clock) == (watching, 15)
+    assert (me.view.seat is None, me.table.latest.setup.clock) == (watching, 15)
     assert ("seat was not kept" in me.text) is not watching
 
 
 def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():
     venue = Venue()
-    me = Teletype(venue)
-    me.session._keep_record = guest_games.keep
+    me = Teletype(venue, keep=guest_games.keep)
     me.type("create hands=1 bots=3")
-    while not me.session.sitting.view.winners:
-        me.type(" ".join(me.session.sitting.picker.prompt.first_options))
+    while not me.session.table.view.winners:
+        me.type(" ".join(me.session.table.picker.prompt.first_options))
     board = GuestGames().standings(Leaderboard(who="all"), 1)
     assert sorted((row.name, row.kind) for row in board.leaders) == [("Ada", "human"), ("casual", "house")]
-    assert standings.notes(board) == []
+    assert players.notes(board) == []
 
 
 def test_a_guest_who_walks_out_has_that_in_their_own_history_and_is_warned_before_stepping_away():
     venue = Venue()
-    me = Teletype(venue)
-    me.session._keep_record = guest_games.keep
+    me = Teletype(venue, keep=guest_games.keep)
     me.type("create rated=yes bots=3")
-    while not me.session.sitting.view.sheet or not me.session.sitting.picker:
-        me.type(" ".join(me.session.sitting.picker.prompt.first_options))
+    while not me.session.table.view.sheet or not me.session.table.picker:
+        me.type(" ".join(me.session.table.picker.prompt.first_options))
     assert "you are rated last" in me.type("away")
     me.type("no")
     me.type("leave", "yes")

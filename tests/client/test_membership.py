@@ -3,12 +3,13 @@
 import re
 
 import pytest
-from attrs import evolve
 
+from hearts_client.actions import ACTIONS
+from hearts_client.actions.action import find_typed
 from hearts_client.text.chart import bars
 from hearts_protocol.wire.commands import Leaderboard, Profile
 from tests.support.teletype import Teletype
-from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
+from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, TAB, solo, visitor
 from tests.support.venue import Venue
 
 
@@ -20,7 +21,7 @@ def test_a_rated_game_says_so_warns_before_a_forfeit_and_ends_with_the_new_ratin
     me.type("n")
     assert "last place" in me.text
     me.type(ESC)
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     assert f"Your rating is {me.client.standing['rating']} (provisional): " in me.text
 
 
@@ -40,19 +41,20 @@ def test_the_board_turns_pages_and_opens_a_profile(monkeypatch):
     for name in ("Ada", "Bo", "Cy"):
         venue.regular(name)
     me = visitor(venue, "Sam")
-    me.type("b", "t", RIGHT)
-    (last,) = re.findall(r"►\s+3 (\w+)", me.text)
+    me.type("b", TAB, RIGHT)
+    (last,) = re.findall(r"►\s+3 +(\w+)", me.text)
     assert "People, December 2026, page 2" in me.text
     me.type(DOWN, ENTER)
     assert f"{last} has no rating for December 2026." in me.text
-    me.type(ESC, "t")
+    me.type(ESC, TAB)
     assert "No person has finished a game here in November 2026." in me.text
 
 
 def test_a_device_is_linked_from_the_screen_to_plain_and_revoked():
     venue = Venue()
     laptop, phone = visitor(venue), Teletype(venue, "Phone")
-    laptop.type("d", "g")
+    laptop.choose("devices")
+    laptop.choose("get a code")
     assert "wrong" in phone.type("link nonsense")
     assert "You are Ada.\n1. A device, last seen" in phone.type(
         "link " + re.search(r"\w{4}-\w{4}", laptop.text)[0]
@@ -74,10 +76,9 @@ def test_a_device_is_linked_from_the_screen_to_plain_and_revoked():
     ],
 )
 def test_plain_words(line, command):
-    me = Teletype(Venue())
-    me.display.take([line])
-    me.display.refresh()
-    assert evolve(me.session.outbox[0], id=None) == command
+    session = Teletype(Venue()).session
+    action, rest = find_typed(ACTIONS, session, line)
+    assert action.perform(session, rest) == command
 
 
 def test_the_message_of_the_day_is_shown_once_wherever_one_arrives():

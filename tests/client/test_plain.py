@@ -18,7 +18,7 @@ def test_a_whole_game_is_played_in_words(seed):
         + " ".join(f'"{n}={OPTIONS[n].values.show(OPTIONS[n].check(v))}"' for n, v in options.items())
     )
     said += me.type("start")
-    while picker := me.session.sitting.picker:
+    while picker := me.session.table.picker:
         said += me.type(" ".join(picker.prompt.first_options))
     assert "Hand 2 (and totals)" in said
     assert "Type rematch" in said

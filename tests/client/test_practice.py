@@ -6,6 +6,7 @@ from random import Random
 import orjson
 import pytest
 
+from hearts_client.actions.game import claim
 from hearts_client.coach import progress, review
 from hearts_client.coach.dangers import blunder_warning
 from hearts_client.coach.lesson import CLOSING, LESSON, note_on
@@ -13,7 +14,8 @@ from hearts_client.coach.notebook import THEMES, Attempt, GameResult, Notebook, 
 from hearts_client.coach.study import set_puzzle
 from hearts_client.history.replay import Replay
 from hearts_client.sdk import QUEEN_OF_SPADES
-from hearts_client.session.exercises import Solving
+from hearts_client.session.exercises import PuzzleAttempt
+from hearts_client.session.practice import PracticeState
 from hearts_client.session.preferences import Preferences
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as engine
@@ -22,7 +24,7 @@ from tests.client.test_coach_claims import Case, games, seat_on_turn
 from tests.support import scenes
 from tests.support.positions import play, random_step, rigged_deal, rigged_dealer
 from tests.support.teletype import Teletype
-from tests.support.terminal import DOWN, ENTER, ESC, LEFT, practice, solo, visitor
+from tests.support.terminal import DOWN, ENTER, ESC, LEFT, TAB, practice, solo, visitor
 from tests.support.venue import Venue, play_out, play_until
 
 
@@ -43,7 +45,7 @@ def test_a_game_that_has_begun_is_given_up_only_after_a_question():
     me = solo()
     me.answer()
     me.type("e", ENTER)
-    assert ("left unfinished" in me.text, me.sitting.latest.setup.game) == (True, 1)
+    assert ("left unfinished" in me.text, me.table.latest.setup.game) == (True, 1)
 
 
 @pytest.mark.parametrize("saved", [{"rules": {"players": 9}}, {"rules": 4}, {"opponents": [3]}])
@@ -60,7 +62,7 @@ def test_undo_shows_at_once_and_autoplay_does_not_make_the_move_again():
     me.wait_until(lambda: me.picker)
     held = me.view.hand
     me.wait_until(lambda: me.picker is None)
-    me.type("z")
+    me.type("z" + ENTER)
     me.wait(10)
     assert (me.view.hand, me.picker.automatic) == (held, False)
 
@@ -125,9 +127,9 @@ def test_a_blunder_is_played_only_after_a_question_if_that_is_asked_for(facing_t
 
 def test_a_pupil_who_takes_the_advice_plays_every_topic_and_stops_a_moon():
     me, topics = practice(LESSON, speed="instant"), []
-    while not me.sitting.at_the_end:
+    while not me.table.at_the_end:
         me.catch_up()
-        note = me.session.practising.note(me.sitting)
+        note = me.session.practice.lesson_note(me.table)
         assert note.topic in me.text
         topics.append(note.topic)
         me.type(*"".join(note.advised).lower(), ENTER)
@@ -147,7 +149,7 @@ def test_the_lesson_has_a_legal_word_for_whatever_is_played():
 
 def test_the_lessons_last_words_are_whole_sentences_in_a_small_window():
     me = practice(LESSON, speed="instant", size=(40, 20))
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     shown = " ".join(me.text.replace("│", "").split())
     ends = [each for each in CLOSING if " ".join(each.split()[-2:]) in shown]
     assert ends
@@ -159,14 +161,13 @@ def test_a_claim_that_may_cost_more_than_playing_on_is_not_urged_and_asks_first(
     for cards in ("6cjcad", "5s", "3s", "qs", "4s", "9h"):
         me.catch_up()
         me.type(*cards, ENTER)
-    assert (me.session.table_actions.may_claim, "The rest are yours" in me.text) == (True, False)
+    assert (not claim.why_not(me.session), "The rest are yours" in me.text) == (True, False)
     me.type("x")
     assert "The tricks that are left have 12 points." in me.text
 
 
 def test_there_is_no_practice_while_a_clock_runs():
-    me = visitor(Venue(turn_seconds=30))
-    me.session.practising.offered = True
+    me = visitor(Venue(turn_seconds=30), practice=PracticeState(is_offered=True))
     me.client.say("create", bots=["casual"] * 3)
     with pytest.raises(Failure, match="will not wait"):
         me.session.practise(LESSON)
@@ -187,25 +188,31 @@ def test_a_review_is_not_of_whoever_had_the_seat_before():
 
 def test_a_mistyped_code_stays_to_be_mended():
     me = solo()
-    me.type("d", "2", *"abc", ENTER)
-    assert ("not a deal's code" in me.text, "The deal's code: abc" in me.text) == (True, True)
+    me.choose("friend's deal")
+    me.type("abc", ENTER)
+    assert ("not a deal's code" in me.text, "number: abc" in me.text) == (True, True)
 
 
 def test_the_first_screen_offers_the_lesson_and_no_more():
     me = solo()
-    assert ("Press b for one guided hand" in me.text, "uzzle" in me.text) == (True, False)
-    me.type("b")
-    assert me.session.practising.wanted is LESSON
+    assert ("Press i for one guided hand" in me.text, "uzzle" in me.text) == (True, False)
+    hand = me.view.hand
+    me.type("i", ENTER)
+    assert "Take as few points" in me.text
+    me.type(ESC)
+    me.wait(1)
+    assert (me.view.hand, me.session.practice.wanted) == (hand, None)
 
 
 def test_a_mistake_is_tried_before_its_answer_is_shown_and_can_be_played_on_from():
     me = scenes.retry()
-    slip = me.session.coaching.review.slips[0]
+    slip = me.session.coach.review.slips[0]
     assert "points better" not in me.text
     me.type(*"".join(slip.better).lower(), ENTER)
     assert ("Yes!" in me.text, "points better" in me.text) == (True, True)
-    me.type("p")
-    assert me.session.practising.wanted.first_time == ("Ada", me.view.totals[0])
+    total = me.view.totals[0]
+    me.type(TAB)
+    assert (me.window.session.practice.hand.first_time, me.view.hand) == (("Ada", total), slip.position.hand)
 
 
 def test_the_book_has_every_theme_and_its_answers_hold_on_fresh_deals():
@@ -217,7 +224,7 @@ def test_the_book_has_every_theme_and_its_answers_hold_on_fresh_deals():
 
 def test_a_failed_puzzle_comes_back_until_it_is_solved(notebook):
     def attempt(solve):
-        exercise = Solving(Preferences(), notebook)
+        exercise = PuzzleAttempt(Preferences(), notebook)
         exercise.answer(*exercise.best[:solve])
         assert exercise.verdict.startswith("Yes") == solve
         return exercise.view
@@ -229,21 +236,22 @@ def test_a_failed_puzzle_comes_back_until_it_is_solved(notebook):
 
 def test_every_puzzle_can_be_solved_at_the_keyboard(notebook):
     me = solo(notebook=notebook)
-    me.type("p")
+    me.choose("puzzle")
     for puzzle in book()[:6]:
         me.type(*puzzle.answers[0].lower(), ENTER)
         assert "Yes!" in me.text
         me.type(ENTER)
-    me.type(ESC, "i")
+    me.type(ESC)
+    me.choose("progress")
     assert "Puzzles: 6 solved" in me.text
 
 
 def test_each_hand_is_studied_once_and_a_costly_mistake_becomes_a_puzzle(notebook, monkeypatch):
     monkeypatch.setattr(review, "judge", scenes.judge_once)
     me = solo(3, {"hands": 1, "players": 6}, notebook=notebook)
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     me.type("v", ESC, "v")
-    notes, slips = notebook.read(), me.session.coaching.review.every_slip
+    notes, slips = notebook.read(), me.session.coach.review.every_slip
     assert [sum(each.lost.values()) for each in notes.hands] == [
         pytest.approx(sum(s.gain for s in slips), abs=0.3)
     ]
@@ -253,7 +261,7 @@ def test_each_hand_is_studied_once_and_a_costly_mistake_becomes_a_puzzle(noteboo
 def test_progress_is_not_kept_for_someone_who_has_switched_it_off(notebook, monkeypatch):
     monkeypatch.setattr(review, "judge", scenes.judge_once)
     me = solo(3, {"hands": 1, "players": 6}, notebook=notebook, track_progress=False)
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     me.type("v")
     assert not notebook.file.exists()
 
@@ -287,7 +295,7 @@ def test_the_suggestion_is_shown_after_a_game(notebook, monkeypatch):
     me = solo(
         dealer=rigged_dealer(), rules={"hands": 2, "passing": "none"}, notebook=notebook, speed="instant"
     )
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     assert "You have won 3 of your last 3 against casual. Try keen." in me.text
 
 

@@ -8,15 +8,17 @@ from prompt_toolkit.output import ColorDepth
 
 from hearts_client.session.preferences import THEMES
 from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.tui.cards import arranged
 from hearts_client.tui.layout import lay_out
 from hearts_client.tui.window import LEAST_SIZES
+from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.view import Occupant
 from tests.support.scenes import SCENES, four_seats
 from tests.support.terminal import solo, visitor
 from tests.support.venue import Venue
 
 # What a small window has no room for.
-LEFT_OUT = {"done", "seat on offer", "partner", "void in", "queens", "The others type", "t turn", "partners"}
+LEFT_OUT = {"done", "seat on offer", "partner", "void in", "queens", "The others type", "f turn", "partners"}
 LEFT_OUT |= {"hearts://100.101.102.103/"}
 
 
@@ -52,9 +54,9 @@ def check_small(terminal, words, monkeypatch):
 def test_a_screen_has_its_words_and_keeps_them_when_small_or_in_ascii_without_colour(name, monkeypatch):
     reach, words = SCENES[name]
     terminal = reach()
-    questions = terminal.text.count("?")
     assert [word for word in words if word not in terminal.text] == []
     check_small(terminal, words, monkeypatch)
+    questions = terminal.text.count("?")
     terminal.session.preferences.ascii, terminal.session.preferences.theme = True, "mono"
     assert [word for word in words if word not in terminal.text] == []
     assert terminal.text.isascii()
@@ -110,7 +112,7 @@ def test_nothing_overlaps_or_leaves_the_felt_at_any_size(players):
         cells = [(x, y) for box in boxes for x in range(box.x, box.right) for y in range(box.y, box.bottom)]
         assert len(cells) == len(set(cells))
         assert all(felt.holds(*cell) for cell in cells)
-        fan = layout.fan(-(-52 // players))
+        fan = layout.fan(arranged(DECK[::players][: -(-52 // players)]))
         assert fan[1].x - fan[0].x >= 4
         assert all(felt.holds(card.x, card.y) and felt.holds(card.right - 1, card.bottom - 1) for card in fan)
 
@@ -130,8 +132,8 @@ def test_a_terminal_that_draws_an_emoji_narrow_is_left_with_nothing_stale_beside
     """This one gives the heart one column, and we give it two."""
     me = solo(name="Adelaide")
     x, y = me.find("Adelaide")
-    me.session.sitting.frame = evolve(
-        frame := me.sitting.frame,
+    me.session.table.frame = evolve(
+        frame := me.table.frame,
         update=evolve(
             frame.update, view=evolve(me.view, players=(Occupant("❤\ufe0f"), *me.view.players[1:]))
         ),
@@ -170,17 +172,16 @@ def test_a_whole_game_by_touch_alone(size):
     touch("none")
     touch("open the table")
     touch("start with")
-    while me.catch_up() or not me.sitting.at_the_end:
+    while me.catch_up() or not me.table.at_the_end:
         picker = me.picker
         for card in picker.prompt.first_options:
-            touch(f"│{card.label}", 1) if picker.cursor is None or picker.marks else touch(
-                f"┃{card.label}", 1
-            )
+            touch(card.label)
         if picker.marks:
             touch("► Pass")
-    touch(". more")
-    touch("options")
+    touch("g menu")
+    while "Options" not in me.text:
+        touch("▼")
+    touch("Options")
     touch("Enter: done")
     touch("Esc")
-    touch("Leave")
     assert "no tables yet" in me.text

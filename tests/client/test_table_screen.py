@@ -1,6 +1,6 @@
 import pytest
 
-from hearts_client.session.pacing import Stage
+from hearts_client.session.pacing import FrameKind
 from hearts_client.tui.screen import Question
 from hearts_protocol.game.tricks import open_trick
 from tests.support import scenes
@@ -42,7 +42,7 @@ def test_the_hand_the_seats_and_the_state_of_play_fit_80_by_24(players):
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
 def test_a_taken_trick_stays_with_every_card_and_its_winner(players):
     terminal = solo(rules={"players": players})
-    terminal.play_until(lambda: terminal.sitting.frame.stage is Stage.TRICK_TAKEN)
+    terminal.play_until(lambda: terminal.table.frame.kind is FrameKind.TRICK_TAKEN)
     terminal.wait(1)
     text = terminal.text
     assert "the trick" in text
@@ -89,7 +89,7 @@ def test_a_card_that_cannot_be_played_says_why():
     barred = next(card for card in terminal.view.hand if card not in options)
     assert terminal.cell(barred.label).bg != terminal.cell(options[0].label).bg
     terminal.type(RIGHT, barred)
-    assert terminal.session.notice == f"You must follow {options[0].suit.plural}."
+    assert terminal.session.notices.reply == f"You must follow {options[0].suit.plural}."
     terminal.type(ENTER)
     assert my_plays(terminal) == before
 
@@ -123,7 +123,7 @@ def test_a_game_ends_in_a_standing_and_a_rematch():
     terminal = solo(rules={"hands": 2}, speed="instant")
     terminal.play_until(lambda: terminal.view.winners)
     assert "Final standing" in terminal.text
-    terminal.type("r")
+    terminal.type("r", ENTER)
     assert "Hand 1 of 2" in terminal.text
 
 
@@ -133,7 +133,7 @@ def test_quitting_mid_game_asks_first():
     assert "Quit?" in terminal.text
     terminal.type(ENTER)
     assert not terminal.session.finished
-    terminal.type("\x03", "y")
+    terminal.type("\x03", "y", ENTER)
     assert terminal.session.finished
 
 
@@ -185,7 +185,7 @@ def test_a_forced_card_is_autoplayed_after_a_pause_that_no_speed_shortens():
     me.wait(0.79)
     assert "Playing for you" in me.text
     me.wait(2.8)
-    assert card not in me.sitting.latest.view.hand
+    assert card not in me.table.latest.view.hand
 
 
 def test_the_rest_of_a_hand_is_autoplayed_only_once_every_point_is_taken():
@@ -210,15 +210,15 @@ def test_the_bell_rings_once_a_turn_in_company(bell):
 
 def test_a_summary_does_not_keep_other_people_waiting_for_long():
     me, bo = with_company()
-    play_with(me, bo, lambda: me.sitting.frame.stage is Stage.SUMMARY)
+    play_with(me, bo, lambda: me.table.frame.kind is FrameKind.SUMMARY)
     me.wait(10)
     assert "Hand 2 of 2" in me.text
 
 
-def test_help_has_this_tables_rules_the_keys_the_terms_and_tips():
+def test_help_has_this_tables_rules_the_terms_and_tips():
     terminal = solo(rules={"preset": "omnibus"})
     terminal.type("?")
-    for words in ("the J♦ is -10", "Type a card", "Breaking hearts", "Empty a suit early"):
+    for words in ("the J♦ is -10", "Breaking hearts", "Empty a suit early"):
         assert words in " ".join(terminal.text.replace("│", "").split())
         terminal.type(RIGHT)
     terminal.type(ESC)
@@ -252,7 +252,7 @@ def test_a_mistyped_card_plays_nothing_and_enter_keeps_the_reason(typo):
 
 def test_ctrl_c_does_not_wait_for_a_second_key_while_text_is_selected():
     terminal = at_a_free_choice()
-    terminal.display._window.desk.ask(Question("Say", print, 20))
+    terminal.display._window.stack.ask(Question("Say", print, 20))
     terminal.display.refresh()
     assert "Say" in terminal.text
     terminal.type("hi", "\x1b[1;2D", "\x03")
@@ -273,12 +273,12 @@ def test_the_turn_clock_counts_down_and_a_timeout_is_told():
     me.wait(me.session.next_tick)
     assert " 1:04 " in me.text
     me.wait(64)
-    assert "You are out of time, so a bot moves." in [line.text for line in me.session.journal.lines]
+    assert "You are out of time, so a bot moves." in [line.text for line in me.session.log.story]
     assert len(me.view.passed) == 3
 
 
 def test_a_solo_game_can_be_given_up_for_a_new_one():
     terminal = solo()
     hand = terminal.view.hand
-    terminal.type("n", "y")
+    terminal.type("n", "y", ENTER)
     assert terminal.view.hand != hand

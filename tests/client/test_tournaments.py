@@ -16,27 +16,36 @@ def test_an_organiser_does_it_all_from_the_full_screen():
     cup = Cup(0, venue := Venue(), start=False)
     cup.organise("cancel")
     olga = visitor(venue, "Org")
-    olga.type("t", DOWN, DOWN, DOWN, RIGHT, DOWN, LEFT, LEFT, ENTER)  # One hand, and two rounds.
+    olga.choose("tournament")
+    olga.type(DOWN, DOWN, DOWN, RIGHT, DOWN, LEFT, LEFT, ENTER)  # One hand, and two rounds.
     assert "2 rounds · 4 seats · 1 hand" in olga.text
     cup.clients = [venue.enter(name) for name in ("Ada", "Bo", "Cy", "Di, Jr")]
     for client in cup.clients[:3]:
         client.say("join", table="cup")
-    olga.type("s")
+    olga.type(ENTER, ENTER)
     cup.clients[3].refused("join", table="cup")
     olga.wait(1)
     assert "Asking to enter: Di, Jr." in olga.text
-    olga.type("g", "a", ENTER, "g", "p")
+    olga.choose("admit")
+    olga.type(ENTER)
+    olga.choose("pause")
     olga.wait(1)
     assert ("cup is paused" in olga.text, "Di, Jr" in cup.standings) == (True, True)
-    olga.type("g", "p", "w", "1")
+    olga.choose("resume")
+    olga.choose("watch", "cup 1.1")
     assert "You are watching" in olga.text
-    olga.type("b", "g", "t", "y")
+    olga.choose("call time")
+    olga.type("y", ENTER)
     assert "before round 2 of 2" in olga.text
-    olga.type("g", "e", "Di, Jr 1 2,5", ENTER, "g", "-", "bo", ENTER, "s")
+    olga.choose("correct", "Di, Jr 1 2,5")
+    olga.choose("withdraw", "bo")
+    olga.choose("next round")
     assert (cup.standings["Di, Jr"]["score"], cup.standings["Bo"]["withdrawn"]) == (2.5, True)
-    olga.type("g", "!", "y")
+    olga.choose("cancel")
+    olga.type("y", ENTER)
     assert "cup has been cancelled" in olga.text
-    olga.type(ESC, ENTER)
+    olga.type(ESC)
+    olga.wait(1)
     assert "no tables yet" in olga.text
 
 
@@ -52,11 +61,11 @@ def test_an_entrant_picks_it_in_the_lobby_plays_it_and_ends_at_the_standings():
         assert "scores as its worst" in me.text
         me.type("n")
         cup.play([*cup.clients, me.client])
-        me.wait_until(lambda: me.sitting.at_the_end)
+        me.wait_until(lambda: me.table.at_the_end)
         me.type("b")  # The next round takes the board away.
         cup.ready()
-        me.type("r") if round == 1 else me.type(ESC, "r")
-    assert (me.sitting, "won cup!" in me.text, "of 5, on" in me.text) == (None, True, True)
+        me.type("r", ENTER) if round == 1 else me.type(ESC, "r", ENTER)
+    assert (me.table, "won cup!" in me.text, "of 5, on" in me.text) == (None, True, True)
 
 
 def test_how_another_table_played_the_same_hand_is_a_few_keys_away():
@@ -68,13 +77,12 @@ def test_how_another_table_played_the_same_hand_is_a_few_keys_away():
 
 
 def test_a_sealed_record_is_kept_once_the_round_ends_and_nothing_is_said_of_it():
-    cup, me = scenes.entered()
     kept = []
-    me.session._keep_record = kept.append
+    cup, me = scenes.entered(keep=kept.append)
     cup.organise("start")
     cup.play([me.client, *cup.at_the_table_of(me.client)])
     me.wait(1)
-    assert (kept, me.session.notice) == ([], "")
+    assert (kept, me.session.notices.reply) == ([], "")
     cup.play()
     me.wait(1)
     assert record.replay(kept[-1])[1][-1].game.winners

@@ -12,12 +12,12 @@ from typing import get_args
 import click
 import orjson
 
+from hearts_client.actions.tournament import read_correction
 from hearts_client.cli.entrant_lists import read_names
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history import deals
 from hearts_client.history.replay import Replay, caption
 from hearts_client.runners.catalog import find_bot
-from hearts_client.session.following import read_correction
 from hearts_client.session.preferences import Preferences
 from hearts_client.tui.key_reader import KeyReader
 from hearts_protocol.errors import Failure
@@ -37,6 +37,7 @@ from hearts_server.store.standings import _period
 from tests.simulation.checks import Alarm
 from tests.support import FIXTURES
 from tests.support.cup import Cup
+from tests.support.driver import close_shells
 from tests.support.teletype import Teletype
 from tests.support.venue import HOUSE, Venue, close_venues
 
@@ -126,6 +127,7 @@ class _Watched:
 
     def __exit__(self, *_):
         logging.getLogger("hearts_server").removeHandler(self._alarm)
+        close_shells()
         close_venues()
         self._folder.cleanup()
         assert not self._alarm.heard, self._alarm.heard[0]

@@ -43,12 +43,15 @@ def test_when_the_creator_leaves_the_next_to_arrive_may_start():
     assert kinds(bo) == ["house", "house", "human", "house"]
 
 
-def test_a_creator_who_has_dropped_does_not_block_the_start():
+def test_a_creator_who_has_dropped_stays_the_host_only_for_the_grace_period():
     venue = Venue()
     ada, bo = venue.enter("Ada"), venue.enter("Bo")
     ada.say("create", table="k")
     bo.say("join", table="k")
     ada.drop()
+    assert (bo.last("update")["setup"]["host"], bo.view["players"][1]["may_start"]) == ("Ada", False)
+    assert "may be back in a moment" in bo.refused("start")["message"]
+    venue.wait(30)
     assert bo.say("start")[0]["view"]["phase"] == "passing"
 
 

@@ -1,10 +1,8 @@
-"""The real full-screen client against the real core: key and mouse bytes in, a pyte screen out.
-
-Everything is synchronous and the clock is ours, so no test waits.
-"""
+"""The real full-screen client against the real core: key and mouse bytes in, a pyte screen out."""
 
 import asyncio
 import math
+from functools import partial
 
 import pyte
 from attrs import evolve
@@ -15,22 +13,23 @@ from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.session.practising import Practising
+from hearts_client.session.practice import PracticeState
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.session import Session
 from hearts_client.tui.app import FullScreen
 from hearts_client.tui.key_reader import KeyReader
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.game.state import shuffle_and_deal
-from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Create
+from tests.support.driver import Driver
 from tests.support.venue import Venue
 
 ENTER, ESC, LEFT, RIGHT, UP, DOWN = "\r", "\x1b", "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
+TAB = "\t"
 
 
 class Glass:
-    """Stands for standard output."""
+    """A stand-in for standard output."""
 
     encoding = "utf-8"
 
@@ -47,7 +46,7 @@ class Glass:
         pass
 
 
-class Terminal:
+class Terminal(Driver):
     def __init__(
         self,
         venue,
@@ -56,40 +55,38 @@ class Terminal:
         solo=False,
         away=None,
         notebook=None,
+        keep=None,
+        practice=None,
         size=(80, 24),
         depth=ColorDepth.DEPTH_8_BIT,
         **preferences,
     ):
-        self.venue, self.now = venue, 0.0
+        super().__init__(venue)
         self.glass = Glass(*size)
-        self.session = Session(seating, Preferences(**preferences), lambda: self.now, solo, notebook=notebook)
-        self.session.practising.offered = solo
+        practice = practice or PracticeState(is_offered=solo)
+        session = Session(
+            seating,
+            Preferences(**preferences),
+            self.clock,
+            solo=solo,
+            keep=keep,
+            notebook=notebook,
+            practice=practice,
+        )
         screen = self.glass.screen
         output = Vt100_Output(
             self.glass, lambda: Size(screen.lines, screen.columns), "xterm", depth, enable_cpr=False
         )
-        self.window = GameWindow(self.session, away)
-        self.display = FullScreen(self.window, DummyInput(), output)
-        self.app = self.display.app
+        display = FullScreen(GameWindow(session, away), DummyInput(), output)
+        self.app = display.app
         self._reader = KeyReader(self.app.key_processor.feed)
-        self._connect(name=name)
+        self.start(session, display, name)
 
-    def _connect(self, **hello):
-        self.client = self.venue.connect()
-        self.client.on_line = lambda line: self.session.hear(decode_message(line))
-        self.client.say("hello", versions=[1], **hello)
-        self._send()
-
-    def reconnect(self):
-        self._connect(token=self.client.token)
-
-    def _send(self):
-        self.session.tick()
-        self.display.refresh()
-        while self.session.outbox and not self.session.offline:
-            self.client.send_line(encode(self.session.outbox.pop(0)))
-        while chores := self.session.coaching.hints_to_find or self.session.coaching.chores:
-            chores.pop(0)()
+    @property
+    def window(self):
+        """The window that is on show, which may be a practice hand's."""
+        self.hear()
+        return self.display._window
 
     def _in_app(self, work):
         async def with_a_loop():
@@ -99,18 +96,26 @@ class Terminal:
         asyncio.run(with_a_loop())
 
     def type(self, *keys, unawares=False):
-        """There is a pause after each. Unless `unawares`, we have first taken in any new screen."""
+        """Type each of these in a burst. Unless we are `unawares`, we first look at the screen."""
 
-        def feed():
-            self._send()
-            self.now = self.now if unawares else max(self.now, self.window.deaf_until)
-            for key in keys:
-                self._reader.feed(key)
-                self._reader.flush()
-                self.app.key_processor.process_keys()
-                self._send()
+        def feed(key):
+            self._reader.feed(key)
+            self._reader.flush()
+            self.app.key_processor.process_keys()
 
-        self._in_app(feed)
+        for key in keys:
+            self.settle()
+            if not unawares:
+                self.advance_to(self.window.calm_at)
+                self.settle()
+            self._in_app(partial(feed, key))
+        self.settle()
+
+    def choose(self, *searches):
+        """Open the menu, and take the first item that each search finds."""
+        self.type("g")
+        for search in searches:
+            self.type(search, ENTER)
 
     def click(self, text):
         x, y = self.find(text)
@@ -120,18 +125,20 @@ class Terminal:
         self.glass.screen.resize(height, width)
 
     def wait(self, seconds):
-        self.now += seconds
+        self.advance_to(self.now + seconds)
         self.venue.wait(seconds)
-        self._send()
+        self.settle()
 
     def wait_until(self, done):
+        self.settle()
         while not done():
-            assert self.session.next_tick < math.inf, f"Nothing more will happen:\n{self.text}"
-            self.now = max(self.now, self.session.next_tick)
-            self._send()
+            due = self.window.session.next_tick
+            assert due < math.inf, f"Nothing more will happen:\n{self.text}"
+            self.advance_to(due)
+            self.settle()
 
     def catch_up(self):
-        self.wait_until(lambda: self.session.next_tick == math.inf)
+        self.wait_until(lambda: self.window.session.next_tick == math.inf)
 
     def answer(self):
         """Take the first options of the next prompt, by arrows and Enter."""
@@ -143,26 +150,27 @@ class Terminal:
         while not done():
             if self.picker:
                 self.answer()
-            elif self.session.next_tick == math.inf:
+            elif self.window.session.next_tick == math.inf:
                 assert "next hand" in self.text
                 self.type(ENTER)
             else:
-                self.wait(max(0, self.session.next_tick - self.now))
+                self.wait(max(0, self.window.session.next_tick - self.now))
 
     @property
     def view(self):
-        return self.sitting.view
+        return self.table.view
 
     @property
-    def sitting(self):
-        return self.session.sitting
+    def table(self):
+        return self.window.session.table
 
     @property
     def picker(self):
-        return self.sitting.picker
+        return self.table.picker
 
     @property
     def screen(self):
+        self.hear()
         self._in_app(lambda: self.app.renderer.render(self.app, self.app.layout))
         return self.glass.screen
 
@@ -189,15 +197,11 @@ def solo(seed=0, rules=None, rated=None, dealer=shuffle_and_deal, **terminal):
 
 
 def practice(hand, **terminal):
-    """As the shell seats it."""
-    me = Terminal(
-        Venue(),
-        SeatRequest(create=evolve(hand.request, bots=("casual",) * len(hand.bots))),
-        solo=True,
-        **terminal,
+    """Seat a player at a practice hand as the shell does, but with no expert's score to wait for."""
+    wanted = SeatRequest(create=evolve(hand.request, bots=("casual",) * len(hand.bots)))
+    return Terminal(
+        Venue(), wanted, solo=True, practice=PracticeState(True, hand, may_go_back=True), **terminal
     )
-    me.session.practising = Practising(hand, may_go_back=True)
-    return me
 
 
 def visitor(venue, name="Ada", table=None, watch=False, **terminal):

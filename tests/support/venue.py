@@ -95,7 +95,7 @@ class Client:
 class Venue:
     def __init__(self, seed=0, folder=None, dealer=shuffle_and_deal, **config):
         self.now = 0.0
-        self.config = Config(house=HOUSE, **{"turn_seconds": 0, "commands_per_second": 10_000} | config)
+        self.config = Config(**{"house": HOUSE, "turn_seconds": 0, "commands_per_second": 10_000} | config)
         self.chance = Random(seed)
         self.folder = folder or Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
         self.dealer = dealer

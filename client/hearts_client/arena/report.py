@@ -7,7 +7,7 @@ from attrs import evolve
 
 from hearts_client.arena.results import BotResult, Estimate, MatchResults, PairResult
 from hearts_client.arena.tally import NINETY_FIVE
-from hearts_client.text.columns import pad, width_of
+from hearts_client.text.columns import as_lines, tabulate
 from hearts_protocol.text import counted, listed
 
 NO_ERRORS = "There are too few deals to say how far out the ratings may be."
@@ -89,9 +89,9 @@ def spreadsheet_rows(results: MatchResults) -> Iterator[list[object]]:
 def report(results: MatchResults, crossed: bool) -> Iterator[str]:
     bots, pairs = results.bots, results.pairs
     shown = results.ranking if len(bots) > 2 else bots
-    yield from (headline(results), "", *_aligned(table(results, shown), "   "), "")
+    yield from (headline(results), "", *as_lines(tabulate(table(results, shown), gap="   ")), "")
     if crossed:
-        yield from (*_aligned(cross_table(results), " "), cross_caption(results), "")
+        yield from (*as_lines(tabulate(cross_table(results), gap=" ")), cross_caption(results), "")
     if results.match.mixed:
         yield "A rating is points a hand better than the average entrant. ± is one standard error."
         if bots[0].rating.stderr is None:
@@ -126,12 +126,6 @@ def _verdict(results: MatchResults, pair: PairResult) -> str:
     fewer = "fewer" if pair.gap.mean < 0 else "more"
     gap = f"{figure(evolve(pair.gap, mean=abs(pair.gap.mean)))} {fewer} points a hand"
     return f"{first} takes {gap} than {second} ({verdict})."
-
-
-def _aligned(rows: list[list[str]], gap: str) -> Iterator[str]:
-    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        yield gap.join([pad(name, widths[0]), *map(str.rjust, cells, widths[1:])])
 
 
 _STYLE = """

@@ -4,7 +4,7 @@ import click
 
 from hearts_client.cli.options import password_option, server_option
 from hearts_client.cli.player_options import own_name
-from hearts_client.text import devices as words
+from hearts_client.text import players
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.text import printable, tidy
@@ -22,18 +22,16 @@ def devices(words_typed: tuple[str, ...], server: Address, name: str | None, pas
     """Be one player at a server on several devices.
 
     Type `hearts devices link` on the device that has your name, and it gives a code. Then type `hearts
-    devices link CODE` on the other. In the lobby, and so over SSH, press d for the same.
+    devices link CODE` on the other. The lobby's menu has the same, over SSH too.
     """
-    import trio
+    from hearts_client.net.callers import User
 
-    from hearts_client.net.errands import User
-
-    command, name = _command(*words_typed), tidy(name, "A name") if name else own_name()
-    user = User(server, password, name)
+    command = _command(*words_typed)
+    user = User(server, password, tidy(name, "A name") if name else own_name())
     linking = isinstance(command, commands.LinkDevice) and command.code
-    run = user.run_as_someone if linking else user.run
+    run = user.run_as_a_player if linking else user.run
     try:
-        found = trio.run(run, lambda connection: connection.ask(command, Devices))
+        found = run(lambda connection: connection.ask(command, Devices))
     except Refusal as refusal:
         if refusal.code == Code.BAD_TOKEN:
             raise Failure(
@@ -41,9 +39,9 @@ def devices(words_typed: tuple[str, ...], server: Address, name: str | None, pas
             ) from None
         raise
     if linking:
-        trio.run(user.answer_to, found.name)
+        user.file_token_under(found.name)
     click.echo(
-        "\n".join(words.in_full(found, shell_line(["hearts", "devices", "--server", server.short, "link"])))
+        "\n".join(players.devices(found, shell_line(["hearts", "devices", "--server", server.short, "link"])))
     )
 
 

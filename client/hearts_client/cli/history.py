@@ -1,7 +1,6 @@
 """Commands that look back: `history`, `replay`, `review`, and `deal`, which plays a hand again."""
 
 import sys
-import time
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,6 @@ from hearts_server.embed import A_PATH
 if TYPE_CHECKING:
     from hearts_client.coach.notebook import Notebook
     from hearts_client.history.replay import Replay
-    from hearts_client.session.session import Session
 
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
@@ -76,7 +74,7 @@ def replay(
     by playing it through.
     """
     from hearts_client.cli.find_games import find_record
-    from hearts_client.cli.launch import show, wants_plain
+    from hearts_client.cli.launch import new_session, show, wants_plain
     from hearts_client.history.replay import Replay
 
     lines = find_record(game, server, data, password, person.name)
@@ -93,7 +91,7 @@ def replay(
     else:
         from hearts_client.tui.screens.replay import ReplayScreen
 
-        show(_session(person), person, partial(ReplayScreen, checked))
+        show(new_session(person), person, partial(ReplayScreen, checked))
 
 
 @click.command()
@@ -111,7 +109,7 @@ def review(
 ) -> None:
     """Show your costliest decisions in a game. GAME is as for `hearts replay`."""
     from hearts_client.cli.find_games import find_record
-    from hearts_client.cli.launch import show, wants_plain
+    from hearts_client.cli.launch import new_session, show, wants_plain
     from hearts_client.coach.notebook import Notebook
     from hearts_client.history.replay import Replay
 
@@ -125,9 +123,8 @@ def review(
         return
     from hearts_client.tui.screens.review import ReviewScreen
 
-    session = _session(person, notebook=notebook)
-    session.coaching.study(lines, number)
-    session.coaching.reviewing = True
+    session = new_session(person, notebook=notebook)
+    session.coach.review_record(lines, number)
     show(session, person, ReviewScreen)
 
 
@@ -171,7 +168,7 @@ def deal(
 ) -> None:
     """Play the deal of the day, or the one that a friend's CODE names."""
     from hearts_client.cli.find_games import find_record
-    from hearts_client.cli.launch import show
+    from hearts_client.cli.launch import practise
     from hearts_client.history.deals import code_of, deal_of_the_day, from_a_game, read_code
     from hearts_client.history.replay import Replay
 
@@ -186,9 +183,7 @@ def deal(
     if share:
         click.echo(f"hearts deal {code_of(practice)}")
         return
-    session = _session(person, solo=True)
-    session.practising.wanted, session.practising.for_good = practice, True
-    show(session, person)
+    practise(person, practice)
 
 
 def _seat(replay: "Replay", given: int | None, person: Person) -> int:
@@ -199,13 +194,6 @@ def _seat(replay: "Replay", given: int | None, person: Person) -> int:
             f"Say whose play with --seat: {listed(f'{n} is {name}' for n, name in enumerate(players, 1))}."
         )
     return number
-
-
-def _session(person: Person, solo: bool = False, notebook: "Notebook | None" = None) -> "Session":
-    from hearts_client.net.seat_request import SeatRequest
-    from hearts_client.session.session import Session
-
-    return Session(SeatRequest(), person.preferences, time.monotonic, solo, notebook=notebook)
 
 
 def _export(lines: bytes, to: Path) -> None:

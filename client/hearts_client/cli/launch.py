@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 import trio
@@ -19,15 +19,18 @@ from attrs import evolve
 from hearts_client.cli.player_options import Person
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history import guest_games
-from hearts_client.net.reconnecting import Route
+from hearts_client.history.deals import Practice
+from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.runners.catalog import find_bot, house_commands
-from hearts_client.session.following import ROWS
+from hearts_client.session.practice import PracticeState
 from hearts_client.session.session import Session
-from hearts_client.session.shell import Display, Shell
+from hearts_client.session.shell import Server, Shell
+from hearts_client.session.tournament import ROWS
 from hearts_client.text.invitation import Invitation
 from hearts_io.files import FOLDERS
 from hearts_io.signals import until_signalled
+from hearts_protocol.errors import Failure
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
@@ -35,18 +38,29 @@ from hearts_protocol.wire.messages import Welcome
 from hearts_server.embed import LOG_FORMAT, Config, open_scratch_server
 
 if TYPE_CHECKING:
-    from hearts_client.tui.screen import Desk, Screen
+    from hearts_client.tui.screen import DialogStack, Screen
     from hearts_server.embed import EmbeddedServer
 
 Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
 
 def visit(address: Address, password: str | None, person: Person, wanted: SeatRequest) -> None:
-    session = Session(wanted, person.preferences, time.monotonic, keep=guest_games.keep, notebook=Notebook())
-    display, run = _choose_display(session, person)
+    session = new_session(person, wanted, keep=guest_games.keep, notebook=Notebook())
+    shell, run = _prepare(session, person)
     hello = Hello(VERSIONS, person.name, password=Secret(password) if password else None)
     route = Route(address, hello, warn=partial(_announce, session, person))
-    run(partial(_shell(session, display, person).visit, route))
+
+    def arrived(_: Welcome) -> None:
+        with suppress(Failure):
+            person.preferences.remember_server(address.short)
+
+    run(partial(shell.visit, partial(stay, route), arrived))
+
+
+def new_session(person: Person, wanted: SeatRequest | None = None, **options: Any) -> Session:
+    """Return a session on this machine, where practice hands can be offered."""
+    practice = PracticeState(is_offered=True)
+    return Session(wanted or SeatRequest(), person.preferences, time.monotonic, practice=practice, **options)
 
 
 def show_board(address: Address, password: str | None, person: Person, tournament: str) -> None:
@@ -58,19 +72,15 @@ def show_board(address: Address, password: str | None, person: Person, tournamen
 def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, news: str) -> None:
     config = server.config
     address = evolve(server.address, secret=config.password)
-    session = Session(wanted, person.preferences, time.monotonic, not config.host_table, notebook=Notebook())
+    session = new_session(person, wanted, solo=not config.host_table, notebook=Notebook())
 
     def moved() -> None:
         ways_in = server.lan_addresses, server.ssh_port, config.internet, server.outside
-        before, session.invitation = session.invitation, Invitation(address, *ways_in)
-        if before and session.sitting and session.sitting.view.hand_number:  # The table does not show it.
-            change = session.invitation.change_from(before)
-            session.announcement = f"{session.announcement} {change}".strip()
-        session.changed()
+        session.invite_with(Invitation(address, *ways_in))
 
     if config.host_table:
         moved()
-    display, run = _choose_display(session, person)
+    shell, run = _prepare(session, person)
     _announce(session, person, news)
     hello = Hello(VERSIONS, person.name)
     route = Route(address, hello, own=True, patience=0, warn=partial(_announce, session, person))
@@ -82,41 +92,39 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.run, moved)
             try:
-                await _shell(session, display, person, welcomed).visit(route)
+                await shell.visit(partial(stay, route), welcomed)
             finally:
                 server.stop()
 
     run(main)
 
 
-def show(session: Session, person: Person, screen: "Callable[[Desk], Screen] | None" = None) -> None:
-    """With no server, but those of any practice hands."""
-    display, run = _choose_display(session, person, screen)
-    run(_shell(session, display, person).show)
+def show(session: Session, person: Person, screen: "Callable[[DialogStack], Screen]") -> None:
+    """Show one screen, with no server but those of any practice hands."""
+    shell, run = _prepare(session, person, screen)
+    run(shell.show)
+
+
+def practise(person: Person, hand: Practice) -> None:
+    shell, run = _prepare(new_session(person, solo=True), person)
+    run(partial(shell.only_practise, hand))
 
 
 def _announce(session: Session, person: Person, news: str) -> None:
-    session.announcement = news
+    session.notices.announce(news)
     if news and wants_plain(person):
-        session.journal.note(news)
-
-
-def _shell(
-    session: Session, display: Display, person: Person, welcomed: Callable[[Welcome], None] | None = None
-) -> Shell:
-    log_to_a_file()
-    return Shell(session, display, welcomed, partial(_practice_server, person))
+        session.log.note(news)
 
 
 @asynccontextmanager
-async def _practice_server(person: Person) -> AsyncIterator[Route]:
+async def _practice_server(person: Person) -> AsyncIterator[Server]:
     house = house_commands() | {"expert": find_bot("expert,repeatable=true").command}
     with open_scratch_server(Config(house=house, password=secrets.token_urlsafe())) as server:
         hello = Hello(VERSIONS, person.name, password=Secret(server.config.password))
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.run)
             try:
-                yield Route(server.address, hello, own=True, uses_keyring=False, patience=0)
+                yield partial(stay, Route(server.address, hello, own=True, uses_keyring=False, patience=0))
             finally:
                 server.stop()
 
@@ -128,10 +136,12 @@ def wants_plain(person: Person) -> bool:
     return person.plain or not on_screen
 
 
-def _choose_display(
-    session: Session, person: Person, screen: "Callable[[Desk], Screen] | None" = None
-) -> tuple[Display, Runner]:
-    """The display, and the way to run Trio beside it."""
+def _prepare(
+    session: Session, person: Person, screen: "Callable[[DialogStack], Screen] | None" = None
+) -> tuple[Shell, Runner]:
+    """Return a shell with the display that suits this terminal, and the way to run Trio beside that."""
+    log_to_a_file()
+    practice_server = partial(_practice_server, person)
     if wants_plain(person):
         from hearts_client.plain.display import Plain
 
@@ -139,17 +149,17 @@ def _choose_display(
         if scripted:
             session.preferences.speed = "instant"
         display = Plain(session, lambda text: click.echo(text, nl=False), scripted)
-        return display, lambda main: trio.run(until_signalled, main)
+        return Shell(session, display, practice_server), lambda main: trio.run(until_signalled, main)
     from hearts_client.tui.app import FullScreen
     from hearts_client.tui.trio_on_asyncio import run_as_guest
     from hearts_client.tui.window import GameWindow
 
     def run(main: Callable[[], Awaitable[None]]) -> None:
         run_as_guest(partial(until_signalled, main))
-        if session.practising.shared:
-            click.echo(f"To play the deal that you shared: {session.practising.shared}")
+        if session.practice.shared:
+            click.echo(f"To play the deal that you shared: {session.practice.shared}")
 
-    return FullScreen(GameWindow(session, screen)), run
+    return Shell(session, FullScreen(GameWindow(session, screen)), practice_server), run
 
 
 @cache

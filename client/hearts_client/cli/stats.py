@@ -7,7 +7,7 @@ import click
 import orjson
 
 from hearts_client.cli.history import source_options
-from hearts_client.text import standings
+from hearts_client.text import players
 from hearts_protocol.errors import Refusal
 from hearts_protocol.text import printable
 from hearts_protocol.wire import commands
@@ -78,22 +78,23 @@ def _profiles(sources: "list[Source]", asked: commands.Profile) -> "list[tuple[S
 
 
 def _show_profile(found: Profile, place: str, against: str | None) -> None:
-    rivals = standings.rivals(found) or ([f"No finished game with {against}."] if against else [])
+    rivals = players.rivals(found) or ([f"No finished game with {against}."] if against else [])
     if place:
         click.secho(place, bold=True)
-    click.echo("\n".join([*standings.profile(found), *standings.trend(found, standings.FULL_WIDTH), *rivals]))
+    click.echo("\n".join([*players.profile(found), *players.trend(found, players.FULL_WIDTH), *rivals]))
 
 
 def _show_board(board: Standings, place: str) -> None:
     if not board.leaders:
         others = " For bots, add --bots." if board.who == "people" and not board.page else ""
-        click.echo(standings.nobody(board) + others)
+        click.echo(players.nobody(board) + others)
         return
-    click.secho((f"{place}: " if place else "") + standings.title(board), bold=True)
-    click.secho(standings.heading(board), bold=True)
-    for mine, row in standings.rows(board):
-        click.secho(row + (" you" if mine else ""), bold=mine)
-    for note in standings.notes(board):
+    click.secho((f"{place}: " if place else "") + players.title(board), bold=True)
+    heading, *rows = players.leaderboard(board)
+    click.secho(heading, bold=True)
+    for each, row in zip(players.shown(board), rows, strict=True):
+        click.secho(row + (" you" if each == board.you else ""), bold=each == board.you)
+    for note in players.notes(board):
         click.echo(note)
     if board.more:
         click.echo(f"For more, add --page {board.page + 1 + len(board.leaders) // 20}.")

@@ -2,12 +2,14 @@
 
 import functools
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import orjson
+from attrs import evolve
 
 from hearts_client.cli.options import password_option, read_table_or_code, rules_options, server_option
 from hearts_client.cli.player_options import Person, look_options, own_name
@@ -22,14 +24,17 @@ from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import FORMAT, OrganiserAction
 from hearts_protocol.wire.converter import converter
-from hearts_protocol.wire.tournaments import Board
+from hearts_protocol.wire.messages import Ok
+from hearts_protocol.wire.tournaments import MOST_ENTRANTS, Board, Export, Results, Tournaments
 from hearts_server.embed import A_PATH, Config, config_file_option, config_options, operator_key
 
 if TYPE_CHECKING:
-    from hearts_client.net.office import Office
+    from hearts_client.net.callers import Caller
+    from hearts_client.net.connection import Connection
 
-Action = Callable[..., None]
-_DEEDS: dict[OrganiserAction, str] = {
+Handler = Callable[..., None]
+_NAMES_A_LINE = 100  # This many of the longest names fit on one line of the protocol.
+_ORDERS: dict[OrganiserAction, str] = {
     "start": "Seat the first round.",
     "next": "Start the next round, ready or not. It ends a pause.",
     "call_time": "End the round's games now. Their finished hands count.",
@@ -42,36 +47,36 @@ _DEEDS: dict[OrganiserAction, str] = {
 which = click.argument("tournament", type=read_table_or_code, metavar="TOURNAMENT")
 
 
-def as_a_player(action: Action) -> Action:
+def as_a_player(action: Handler) -> Handler:
     @server_option
     @password_option
     @config_file_option
     @functools.wraps(action)
     def at_a_server(server: Address, password: str | None, **rest: Any) -> None:
-        from hearts_client.net.errands import User
-        from hearts_client.net.office import Office
+        from hearts_client.net.callers import User
 
-        action(office=Office(User(server, password, own_name())), **rest)
+        action(caller=User(server, password, own_name()), **rest)
 
     return at_a_server
 
 
-def as_the_operator(action: Action) -> Action:
+def as_the_operator(action: Handler) -> Handler:
     @config_options("data", only=True)
     @functools.wraps(action)
     def on_this_machine(config: Config, **rest: Any) -> None:
-        from hearts_client.net.errands import Operator
-        from hearts_client.net.office import Office
+        from hearts_client.net.callers import Operator
 
-        action(office=Office(Operator(*operator_key(config))), **rest)
+        action(caller=Operator(*operator_key(config)), **rest)
 
     return on_this_machine
 
 
-def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
+def tournament_commands(where: Callable[[Handler], Handler]) -> click.Group:
     group = click.Group("tournament", help="Run a tournament, or follow one.")
 
-    def add(name: str, action: Action, *options: Callable[[Action], Action], help: str | None = None) -> None:
+    def add(
+        name: str, action: Handler, *options: Callable[[Handler], Handler], help: str | None = None
+    ) -> None:
         command = where(action)
         for option in reversed(options):
             command = option(command)
@@ -79,9 +84,9 @@ def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
 
     bot = click.option("--bot", metavar="BOT", help="The house bot that fills the gaps.")
     add("create", create, which, rules_options, format_options, bot)
-    for deed, help in _DEEDS.items():
-        names = [click.argument("names", nargs=-1, required=True)] if deed in ("admit", "withdraw") else []
-        add(deed.replace("_", "-"), _doing(deed), which, *names, help=help)
+    for order, help in _ORDERS.items():
+        names = [click.argument("names", nargs=-1, required=True)] if order in ("admit", "withdraw") else []
+        add(order.replace("_", "-"), _doing(order), which, *names, help=help)
     round_option = functools.partial(click.option, "--round", type=click.IntRange(1), metavar="N")
     score = click.option("--score", required=True, help="In points a hand; played takes a correction back.")
     add("correct", correct, which, click.argument("name"), round_option(required=True), score)
@@ -98,45 +103,51 @@ def tournament_commands(where: Callable[[Action], Action]) -> click.Group:
 
 
 def create(
-    office: "Office", tournament: str, rules: dict[str, Any], plan: dict[str, Any], bot: str | None
+    caller: "Caller", tournament: str, rules: dict[str, Any], plan: dict[str, Any], bot: str | None
 ) -> None:
     """Open a tournament for entries. You are its organiser, and need not play."""
-    board = office.create(commands.CreateTournament(tournament, rules, bot=bot, **plan))
+    asked = commands.CreateTournament(tournament, rules, bot=bot, **plan)
+
+    async def visit(connection: "Connection") -> Board:
+        board = await connection.ask(evolve(asked, names=asked.names[:_NAMES_A_LINE]), Board)
+        if rest := asked.names[_NAMES_A_LINE:]:
+            await _send_order(connection, commands.Organise(tournament, "admit", rest))
+        return board
+
+    board = caller.run_as_a_player(visit)
     click.echo(f"{board.bill.tournament} is taking entries: {words.format_of(board.bill)}.")
     key = board.code or board.bill.tournament
-    click.echo(
-        f"Players enter with: {shell_line(['hearts', 'join', office.caller.address.short, '--table', key])}"
-    )
+    click.echo(f"Players enter with: {shell_line(['hearts', 'join', caller.address.short, '--table', key])}")
 
 
-def _doing(deed: OrganiserAction) -> Action:
-    def do(office: "Office", tournament: str, names: tuple[str, ...] = ()) -> None:
-        if deed in words.WARNINGS and sys.stdin.isatty():
-            click.confirm(f"{words.WARNINGS[deed]} Go ahead?", abort=True, err=True)
-        board = office.organise(commands.Organise(tournament, deed, names))
+def _doing(order: OrganiserAction) -> Handler:
+    def do(caller: "Caller", tournament: str, names: tuple[str, ...] = ()) -> None:
+        if order in words.WARNINGS and sys.stdin.isatty():
+            click.confirm(f"{words.WARNINGS[order]} Go ahead?", abort=True, err=True)
+        board = _organise(caller, commands.Organise(tournament, order, names))
         playing = [each.name.casefold() for each in board.standings if not each.withdrawn]
         entered = {*playing, *(name.rstrip("0123456789").strip() for name in playing)}  # Ada may be Ada 2.
         for name in names:
             admitted = "has entered" if name.strip().casefold() in entered else "can now join"
-            click.echo(f"{name} {admitted if deed == 'admit' else 'has been withdrawn'}.")
+            click.echo(f"{name} {admitted if order == 'admit' else 'has been withdrawn'}.")
         _say_how_it_stands(board)
 
     return do
 
 
-def correct(office: "Office", tournament: str, name: str, round: int, score: str) -> None:
+def correct(caller: "Caller", tournament: str, name: str, round: int, score: str) -> None:
     """Set an entrant's score for a round. The board marks it as corrected."""
-    from hearts_client.session.following import read_score
+    from hearts_client.actions.tournament import read_score
 
-    board = office.organise(commands.Organise(tournament, "correct", (name,), round, read_score(score)))
+    board = _organise(caller, commands.Organise(tournament, "correct", (name,), round, read_score(score)))
     for entry in board.standings:
         if entry.name.casefold() == name.strip().casefold():
             click.echo(words.line_of(entry))
 
 
-def change_rounds(office: "Office", tournament: str, number: int, final: bool | None) -> None:
+def change_rounds(caller: "Caller", tournament: str, number: int, final: bool | None) -> None:
     """Change how many rounds there are. With as many as have been played, it ends as finished."""
-    board = office.organise(commands.Organise(tournament, "rounds", round=number, final=final))
+    board = _organise(caller, commands.Organise(tournament, "rounds", round=number, final=final))
     _say_how_it_stands(board)
     if board.bill.ended:
         click.echo(words.waiting(board))
@@ -149,21 +160,21 @@ def _say_how_it_stands(board: Board) -> None:
         click.echo(f"Asking to enter: {listed(board.asking)}.")
 
 
-def standings(office: "Office", tournament: str, as_json: bool, as_table: bool, person: Person) -> None:
+def standings(caller: "Caller", tournament: str, as_json: bool, as_table: bool, person: Person) -> None:
     """Show the board. In a terminal it stays, and keeps up to date."""
     from hearts_client.cli.launch import show_board, wants_plain
-    from hearts_client.net.errands import User
+    from hearts_client.net.callers import User
 
     if as_json and as_table:
         raise Failure("Give --json or --csv, not both.")
-    board = office.board(tournament)
+    board = _board(caller, tournament)
     if as_json:
         fields = converter.unstructure(board.bill) | {"standings": converter.unstructure(board.standings)}
         sys.stdout.buffer.write(orjson.dumps(fields) + b"\n")
     elif as_table:
         sys.stdout.buffer.write(as_csv(words.spreadsheet_rows(board)))
-    elif isinstance(office.caller, User) and not wants_plain(person):
-        show_board(office.caller.address, office.caller.password, person, f"#{board.bill.number}")
+    elif isinstance(caller, User) and not wants_plain(person):
+        show_board(caller.address, caller.password, person, f"#{board.bill.number}")
     else:
         _say_how_it_stands(board)
         click.echo("\n".join([*words.table_of(board.bill, board.standings, 1000), words.waiting(board)]))
@@ -171,21 +182,28 @@ def standings(office: "Office", tournament: str, as_json: bool, as_table: bool, 
             click.echo(words.scoring(board.bill))
 
 
-def results(office: "Office", tournament: str, round: int | None, hand: int | None) -> None:
+def results(caller: "Caller", tournament: str, round: int | None, hand: int | None) -> None:
     """Show how every table of a round did. `hearts replay GAME --server HOST` opens one."""
-    tables = office.results(tournament, round or office.board(tournament).bill.rounds_finished or 1)
+    number = round or _board(caller, tournament).bill.rounds_finished or 1
+    found = caller.ask_pages(lambda pages: commands.Results(tournament, number, len(pages)), Results)
+    tables = [table for page in found for table in page.tables]
     if (hand or 0) > (most := max(len(table.hands) for table in tables)):
         raise Failure(f"That round had {counted(most, 'hand')}.")
     for table in tables:
         click.echo(words.result_line(table, hand or 0))
 
 
-def export(office: "Office", tournament: str, folder: Path) -> None:
+def export(caller: "Caller", tournament: str, folder: Path) -> None:
     """Save the standings, and the record of every game of the finished rounds, in a new FOLDER."""
     if folder.is_dir() and any(folder.iterdir()):
         raise Failure(f"{folder} already has files in it. Name a new folder.")
-    board = office.board(tournament)
-    records = office.records(f"#{board.bill.number}")
+    board = _board(caller, tournament)
+    found = caller.ask_pages(
+        lambda pages: commands.Export(f"#{board.bill.number}", sum(len(page.parts) for page in pages)), Export
+    )
+    records: defaultdict[tuple[int, int], bytes] = defaultdict(bytes)
+    for part in (part for page in found for part in page.parts):
+        records[part.round, part.table] += "".join(f"{line}\n" for line in part.lines).encode()
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     write_new(folder / "standings.csv", as_csv(words.spreadsheet_rows(board)))
@@ -194,12 +212,33 @@ def export(office: "Office", tournament: str, folder: Path) -> None:
     click.echo(f"Saved the standings and {counted(len(records), 'record')} in {folder}.")
 
 
-def list_all(office: "Office") -> None:
+def list_all(caller: "Caller") -> None:
     """List the tournaments, newest first. One whose name has been used again goes by its number."""
-    for bill in (bills := office.bills()):
+    found = caller.ask_pages(lambda pages: commands.Tournaments(len(pages)), Tournaments)
+    bills = [bill for page in found for bill in page.tournaments]
+    for bill in bills:
         entrants = counted(bill.entrants, "entrant")
         click.echo(
             f"{bill.number:4}  {bill.tournament}: {words.progress(bill)}; {entrants}; {words.format_of(bill)}"
         )
     if not bills:
         click.echo("There are no tournaments yet.")
+
+
+def _board(caller: "Caller", tournament: str) -> Board:
+    return caller.ask(commands.Board(tournament, count=MOST_ENTRANTS), Board)
+
+
+def _organise(caller: "Caller", order: commands.Organise) -> Board:
+    """Give an order, and return the board as it then stands."""
+
+    async def visit(connection: "Connection") -> Board:
+        await _send_order(connection, order)
+        return await connection.ask(commands.Board(order.tournament, count=MOST_ENTRANTS), Board)
+
+    return caller.run(visit)
+
+
+async def _send_order(connection: "Connection", order: commands.Organise) -> None:
+    for first in range(0, max(1, len(order.names)), _NAMES_A_LINE):
+        await connection.ask(evolve(order, names=order.names[first : first + _NAMES_A_LINE]), Ok)

@@ -1,19 +1,16 @@
 """The interface of a source of past games, and the source that asks a server."""
 
-from functools import partial, reduce
-from typing import Protocol, TypeVar
+from functools import reduce
+from typing import Protocol
 
-import trio
 from attrs import evolve
 
-from hearts_client.net.errands import Errand, User
+from hearts_client.net.callers import User
 from hearts_protocol.game.rules import MAX_HANDS
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.messages import GAMES_A_PAGE, HANDS_A_PAGE, Games, PastGame, Record
 from hearts_protocol.wire.players import Profile, Standings
-
-T = TypeVar("T")
 
 
 class Source(Protocol):
@@ -47,26 +44,21 @@ class ServerGames:
 
     def games(self, count: int) -> list[PastGame]:
         most = -(-count // GAMES_A_PAGE)
-
-        async def go_round() -> list[PastGame]:
-            answers = self._user.as_each(lambda line: line.ask_pages(commands.History, Games, most), ())
-            return [game async for pages in answers for page in pages for game in page.games]
-
-        return list({game.game: game for game in trio.run(go_round)}.values())
+        answers = self._user.run_as_each(
+            lambda connection: connection.ask_pages(lambda pages: commands.History(len(pages)), Games, most)
+        )
+        return list({game.game: game for pages in answers for page in pages for game in page.games}.values())
 
     def record(self, game: int) -> bytes:
         most = MAX_HANDS // HANDS_A_PAGE
-        pages = self._ask(lambda line: line.ask_pages(partial(commands.Replay, game), Record, most))
-        return b"".join(page.as_saved for page in pages)
+        found = self._user.ask_pages(lambda pages: commands.Replay(game, len(pages)), Record, most)
+        return b"".join(page.as_saved for page in found)
 
     def standings(self, asked: commands.Leaderboard, pages: int) -> Standings:
-        def for_page(number: int) -> commands.Leaderboard:
-            return evolve(asked, page=asked.page + number)
-
-        return reduce(joined, self._ask(lambda line: line.ask_pages(for_page, Standings, pages)))
+        found = self._user.ask_pages(
+            lambda so_far: evolve(asked, page=asked.page + len(so_far)), Standings, pages
+        )
+        return reduce(joined, found)
 
     def profile(self, asked: commands.Profile) -> Profile:
-        return self._ask(lambda line: line.ask(asked, Profile))
-
-    def _ask(self, errand: Errand[T]) -> T:
-        return trio.run(self._user.run, errand)
+        return self._user.ask(asked, Profile)

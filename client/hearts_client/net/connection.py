@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 import trio
@@ -12,6 +13,7 @@ from attrs import evolve
 from hearts_client.net import known_servers
 from hearts_client.net.dialing import Disconnected, dial, no_answer
 from hearts_client.net.known_servers import Peer
+from hearts_client.net.requests import MOST_PAGES, M, P, Requests
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.limits import MAX_SERVER_LINE, LineSplitter
 from hearts_protocol.text import printable
@@ -19,18 +21,14 @@ from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Command, Hello, Secret
-from hearts_protocol.wire.messages import Error, Games, Info, Message, Record, Welcome
-from hearts_protocol.wire.players import Standings
-from hearts_protocol.wire.tournaments import Results, Tournaments
+from hearts_protocol.wire.messages import Error, Info, Message, Welcome
 
 CONNECT_SECONDS = 8
 QUIET_SECONDS = 15  # After this long we ping, and after as long again we give up.
-_MOST_PAGES = 2000  # A server could say for ever that there are more.
 _PASSING_TROUBLE = (Code.SERVER_STOPPING, Code.TOO_MANY_CONNECTIONS, Code.TOO_SLOW, Code.HANDSHAKE_TIMEOUT)
 
 Trace = Callable[[str], None] | None
-M = TypeVar("M", bound=Message)
-P = TypeVar("P", bound=Games | Record | Standings | Results | Tournaments)
+T = TypeVar("T")
 
 
 class Connection:
@@ -43,15 +41,16 @@ class Connection:
         self._splitter = LineSplitter(MAX_SERVER_LINE)
         self._lines: deque[bytes] = deque()
         self._sending = trio.Lock()
+        self._requests = Requests(_raise)
 
     async def send(self, command: Command) -> None:
-        """If the connection has broken, it is `receive` that says so."""
+        """Send a command. If the connection has broken, it is `receive` that says so."""
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
             async with self._sending:
                 await self._stream.send_all(self._shown(">", encode(command)))
 
     async def receive(self) -> Message:
-        """The next message of a type that we know.
+        """Return the next message of a type that we know.
 
         Raises `Disconnected` if trying again may help, and `Refusal` for any other fatal error.
         """
@@ -70,15 +69,26 @@ class Connection:
         return message
 
     async def ask(self, command: Command, reply: type[M]) -> M:
-        """For when nothing else that arrives matters. It waits out a rate limit; other errors are raised."""
-        await self.send(command)
-        while not isinstance(message := await self.receive(), reply):
-            if isinstance(message, Error):
-                if message.code != Code.RATE_LIMITED:
-                    raise message.refusal()
+        """Send a command and return its reply, ignoring whatever else arrives. A refusal is raised."""
+        return await self._answer_to(partial(self._requests.ask, command, reply))
+
+    async def ask_pages(
+        self, next_page: Callable[[list[P]], Command], reply: type[P], most: int = MOST_PAGES
+    ) -> list[P]:
+        """Fetch pages as `Requests.ask_pages` does, and return them."""
+        return await self._answer_to(partial(self._requests.ask_pages, next_page, reply, most=most))
+
+    async def _answer_to(self, request: Callable[[Callable[[T], None]], None]) -> T:
+        answers: list[T] = []
+        request(answers.append)
+        while not answers:
+            while self._requests.outbox:
+                await self.send(self._requests.outbox.popleft())
+            message = await self.receive()
+            if isinstance(message, Error) and message.code == Code.RATE_LIMITED:
                 await trio.sleep(0.5)
-                await self.send(command)
-        return message
+            self._requests.hear(message)
+        return answers[0]
 
     async def greet(self, hello: Hello, info: Info) -> Welcome:
         """Say hello. The invitation's secret, or else the password, goes only if it is needed and may."""
@@ -94,15 +104,6 @@ class Connection:
         if password:
             known_servers.note_password(self.peer, password)
         return welcome
-
-    async def ask_pages(
-        self, for_page: Callable[[int], Command], reply: type[P], most: int = _MOST_PAGES
-    ) -> list[P]:
-        """Until one says that there are no more."""
-        pages: list[P] = []
-        while len(pages) < most and (not pages or pages[-1].more):
-            pages.append(await self.ask(for_page(len(pages)), reply))
-        return pages
 
     async def say_goodbye(self) -> None:
         """Give up any seat, even while being cancelled, so that nobody is left waiting for us."""
@@ -134,6 +135,10 @@ class Connection:
         return line
 
 
+def _raise(error: Error) -> None:
+    raise error.refusal()
+
+
 @asynccontextmanager
 async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[Connection, Info]]:
     """Yield a connection that has not said hello yet, and what the server says of itself."""
@@ -150,6 +155,6 @@ async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[
 
 
 async def _close(stream: trio.abc.Stream) -> None:
-    """Even while being cancelled, so that TLS gets to send close_notify."""
+    """Close the stream even while being cancelled, so that TLS gets to send close_notify."""
     with trio.move_on_after(0.5, shield=True):
         await stream.aclose()

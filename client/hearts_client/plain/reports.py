@@ -1,14 +1,20 @@
 """What the full screen shows, as sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
+from hearts_client.actions import game
+from hearts_client.actions import table as table_actions
+from hearts_client.actions.outcomes import Page
+from hearts_client.coach import progress
+from hearts_client.coach.notebook import Notes
 from hearts_client.history.replay import Replay, caption
-from hearts_client.session import tracker
+from hearts_client.reasoning import tracker
+from hearts_client.session.exercises import Exercise, Retry
+from hearts_client.session.forms import Form
+from hearts_client.session.notices import Line
 from hearts_client.session.session import Session
-from hearts_client.session.sitting import Sitting
-from hearts_client.session.table_actions import TableActions
-from hearts_client.text import explain, seating, standings, tournaments, wording
+from hearts_client.text import explain, players, seating, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken
 from hearts_client.text.invitation import ways_to
 from hearts_protocol.game.cards import Card, Cards, Suit, of_suit
@@ -17,6 +23,7 @@ from hearts_protocol.game.state import Deal, Kind
 from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import View
 from hearts_protocol.record import Moment
+from hearts_protocol.settings import typed_as
 from hearts_protocol.text import counted, listed
 from hearts_protocol.wire.messages import Tables, Update
 from hearts_protocol.wire.players import Standings
@@ -26,18 +33,61 @@ if TYPE_CHECKING:
     from hearts_client.coach.hints import Hint  # It brings numpy, which is slow to import.
 
 
+def page(which: Page, session: Session) -> Iterable[str]:
+    match which:
+        case Page.RULES:
+            return rules(session.table.view.rules if session.table else Rules())
+        case Page.SCORES:
+            return sheet(session.here.view)
+        case Page.LAST_TRICK:
+            return last_trick(session.here.view)
+        case Page.UNSEEN:
+            return unseen(session.here.view)
+        case Page.HINT | Page.REVIEW:
+            return ()  # These are said when the coach has finished.
+        case Page.PROGRESS:
+            assert session.coach.notebook
+            return progress_made(session.coach.notebook.read())
+        case Page.CHAT:
+            return map(remark, session.log.remarks)
+        case Page.EVENING:
+            return seating.evening(session.here.standings)
+        case Page.INVITATION:
+            assert session.invitation
+            return [*session.invitation.in_short, *session.invitation.further_ways]
+        case Page.BOARD:
+            return board(session.tournament.shown, whole=True)
+        case _:
+            assert_never(which)
+
+
+def remark(line: Line) -> str:
+    return f"{line.speaker} says: {line.text}" if line.speaker else line.text
+
+
+def settings(form: Form) -> Iterator[str]:
+    for each in form.rows:
+        yield f"{each.name}={each.values.show(form[each.name])}: {each.help} ({typed_as(each.values)})"
+
+
 def hand(cards: Cards) -> str:
     suits = [(suit, of_suit(cards, suit)) for suit in Suit]
     return "; ".join(f"{suit.plural} {' '.join(c.index_mark for c in held)}" for suit, held in suits if held)
 
 
-def request(sitting: Sitting) -> Iterator[str]:
-    assert sitting.picker
-    view, prompt = sitting.view, sitting.picker.prompt
-    if sitting.seconds_left is not None:
-        yield f"You have {counted(sitting.seconds_left, 'second')}."
-    if view.hand:
-        yield f"Your hand: {hand(view.hand)}."
+def own_hand(view: View) -> str:
+    return f"Your hand: {hand(view.hand)}." if view.hand else ""
+
+
+def request(session: Session) -> Iterator[str]:
+    """Say what the open prompt asks for, and how to answer it."""
+    table = session.here
+    assert table.picker
+    view = table.view
+    prompt = table.picker.prompt
+    if table.seconds_left is not None:
+        yield f"You have {counted(table.seconds_left, 'second')}."
+    yield own_hand(view)
     yield wording.request(view, prompt)
     if not isinstance(prompt.options[0], Card):
         yield from (f"Type {option}: {wording.option_label(view, option)}." for option in prompt.options)
@@ -46,7 +96,7 @@ def request(sitting: Sitting) -> Iterator[str]:
         yield f"Type {'them on one line' if prompt.count > 1 else 'it'}, like: {example}"
     elif len(prompt.options) < len(view.hand):
         yield f"You can play: {' '.join(prompt.options).lower().replace('t', '10')}"
-    if (can := TableActions(sitting.frame.update, "")).may_claim and not can.cost_of_claiming:
+    if game.should_claim(session):
         yield "The rest are yours: you can type claim."
 
 
@@ -84,44 +134,82 @@ def status(update: Update) -> Iterator[str]:
         yield f"On the table: {wording.plays(view, trick)}."
 
 
-def arrival(session: Session, update: Update) -> Iterator[str]:
-    yield from (
-        status(update) if not session.solo or update.view.rules.teams else [f"Hearts: {terms(update)}."]
-    )
+def arrival(session: Session) -> Iterator[str]:
+    update = session.here.frame.update
+    if session.solo and not update.view.rules.teams:
+        yield f"Hearts: {terms(update)}."
+    else:
+        yield from status(update)
     yield from ways_to(None if session.solo else update.setup.code, None)
     yield from session.invitation.in_short if session.invitation else ()
-    if practice := session.practising.now:
-        yield f"{practice.title}." + (" Type leave to go back." if session.practising.may_go_back else "")
-    elif session.solo and session.practising.offered:
+    if hand := session.practice.hand:
+        yield f"{hand.title}." + (" Type leave to go back." if session.practice.may_go_back else "")
+    elif session.solo and session.practice.is_offered:
         yield "Type help for the commands, learn for one guided hand, or rules to read them."
     else:
         yield "Type help for the commands, or rules to learn the game."
 
 
-def next_step(session: Session, update: Update) -> str:
-    """What a table that is not playing waits for."""
-    can = session.table_actions
-    if can.organised:
-        ready = session.following.is_awaited and can.seated
-        return "Type ready for the next round, or standings." if ready else "Type standings."
-    allowed = {
-        "configure": can.may_start and not session.solo,
-        "rotate": can.may_rotate,
-        "grow": can.may_grow,
-    }
-    words = [word for word, may in allowed.items() if may]
+def ending(session: Session) -> Iterator[str]:
+    table = session.here
+    yield from session.practice.outcome(table)
+    if table_actions.evening.is_listed(session):
+        yield from seating.evening(table.standings)
+    yield next_step(session)
+
+
+def next_step(session: Session) -> str:
+    """Say what a table that is not playing waits for."""
+    table = session.here
+    update = table.frame.update
+    if table.setup.organised:
+        is_awaited = session.tournament.is_awaited and table.me
+        return "Type ready for the next round, or standings." if is_awaited else "Type standings."
+    changes = [
+        table_actions.configure,
+        *([table_actions.rotate_loser, table_actions.grow] if table.setup.queue else []),
+    ]
+    words = [
+        each.word.split()[0] for each in changes if each.is_listed(session) and not each.why_not(session)
+    ]
     more = f" You can also {listed(words, 'or')}." if words else ""
     if update.view.winners:
-        offer = "Type rematch to play again, or review." if can.seated else ""
-        if session.practising.now:
-            more = " You can also share" + (", or leave." if session.practising.may_go_back else " it.")
+        offer = "Type rematch to play again, or review." if table.me else ""
+        if session.practice.hand:
+            more = " You can also share" + (", or leave." if session.practice.may_go_back else " it.")
         elif session.solo:
             more = " Or retry your worst mistake, try a puzzle, share a deal, or see your progress."
         return seating.rematch_state(update.view, offer) + more
-    if can.may_start:
+    if not table_actions.start.why_not(session):
         bots = " with bots in the empty seats" if None in update.view.players else ""
         return f"Type start to begin{bots}.{more}"
     return seating.waiting_to_start(update)
+
+
+def exercise(given: Exercise) -> Iterator[str]:
+    view = given.view
+    yield f"{given.title}. {', '.join([*wording.state_of_play(view), *view.rules.in_brief()])}."
+    yield from (*seats(view), *exchange(view))
+    yield from wording.play_so_far(view) if view.tricks else ()
+    yield own_hand(view)
+    yield f"{given.task} Type your choice, or answer to be shown."
+
+
+def verdict(answered: Exercise) -> list[str]:
+    again = "Type puzzle for another"
+    if isinstance(answered, Retry):
+        again = "Type play-on to play on from there, or retry N for another"
+    return [answered.verdict, f"{again}. Type leave for your game."]
+
+
+def progress_made(notes: Notes) -> Iterator[str]:
+    yield from progress.summary(notes)
+    trend = progress.trend(notes)[-10:]
+    if len(trend) > 1:
+        yield f"In each ten hands, oldest first: {', '.join(f'{each:.1f}' for each in trend)}."
+    if areas := progress.by_area(notes):
+        yield f"Where they go: {', '.join(f'{area} {lost:.1f}' for area, lost in areas)}."
+    yield from (progress.puzzles(notes), progress.suggestion(notes))
 
 
 def last_trick(view: View) -> Iterator[str]:
@@ -143,8 +231,8 @@ def hint(found: "Hint", table: Rules) -> Iterator[str]:
     yield from (found.warning, found.advice)
     we, they = ("your side", "the other") if table.teams else ("you", "each rival")
     for cards, ours, theirs, winning in found.table:
-        game = "" if winning is None else f", and {we} to win the game {winning:.0%} of the time"
-        yield f"{wording.labels(cards)}: {we} can expect {ours:.1f} points, {they} {theirs:.1f}{game}."
+        chance = "" if winning is None else f", and {we} to win the game {winning:.0%} of the time"
+        yield f"{wording.labels(cards)}: {we} can expect {ours:.1f} points, {they} {theirs:.1f}{chance}."
 
 
 def tables(page: Tables) -> Iterator[str]:
@@ -152,8 +240,7 @@ def tables(page: Tables) -> Iterator[str]:
         yield f"{bill.tournament}: a tournament, {tournaments.progress(bill)}; {tournaments.format_of(bill)}."
     for listing in page.tables:
         who = ", ".join(each.name for each in listing.players if each)
-        game = seating.listing_rules(listing)
-        yield f"{listing.table}: {seating.listing_state(listing)}; {game}; {who}."
+        yield f"{listing.table}: {seating.listing_state(listing)}; {seating.listing_rules(listing)}; {who}."
     if not page.tables and not page.tournaments:
         yield "There are no tables yet."
     if page.pages > 1:
@@ -161,18 +248,17 @@ def tables(page: Tables) -> Iterator[str]:
 
 
 def leaders(board: Standings) -> Iterator[str]:
-    if not (rows := standings.rows(board)):
-        yield standings.nobody(board)
+    if not players.shown(board):
+        yield players.nobody(board)
         return
-    yield from (f"{standings.title(board)}:", standings.heading(board), *(row for _, row in rows))
-    yield from standings.notes(board)
+    yield f"{players.title(board)}:"
+    yield from (*players.leaderboard(board), *players.notes(board))
     yield f"There are more on page {board.page + 2}." if board.more else ""
 
 
 def rules(table: Rules) -> Iterator[str]:
-    for title, entries in explain.pages(table).items():
-        if title != "Keys":
-            yield from (f"{heading}: {text}" for heading, text in entries)
+    for entries in explain.pages(table).values():
+        yield from (f"{heading}: {text}" for heading, text in entries)
 
 
 def replay_in_words(replay: Replay, ascii: bool) -> Iterator[str]:

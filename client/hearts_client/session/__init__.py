@@ -1,1 +1,1 @@
-"""A person's visit to a server, whatever it is shown on. Only `shell` and `coach_threads` are async."""
+"""What a player's client knows, whichever front end shows it. All is synchronous but `shell.py`."""

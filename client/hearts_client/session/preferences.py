@@ -25,7 +25,7 @@ _SOLO = "opponents", "rules"
 
 
 @define
-class _Solo:
+class _SoloChoices:
     opponents: list[str] = Factory(list)
     rules: dict[str, Any] = Factory(dict)
 
@@ -50,16 +50,18 @@ class Preferences:
     track_progress: bool = setting(
         True, Flag(), "Review each hand as you play, for your progress and puzzles."
     )
-    opponents: list[str] = Factory(list)  # for games alone, as last chosen on screen
+    opponents: list[str] = Factory(
+        list
+    )  # These and the rules are the last that were chosen for a game alone.
     rules: dict[str, Any] = Factory(dict)
     recent_servers: list[str] = Factory(list)
-    presets: Presets = Factory(dict)  # from the config file, which only the player writes
+    presets: Presets = Factory(dict)  # These come from the config file, which only the player writes.
     file: Path | None = None
-    encoding: str = "utf-8"  # the terminal's
+    encoding: str = "utf-8"  # This is the terminal's encoding.
 
     @property
     def charset(self) -> str:
-        """What the text has to keep within, in the ASCII look; or nothing, if it may have every symbol."""
+        """The encoding that text must keep within, or the empty string if it may have every symbol."""
         return "ascii" if self.ascii else "" if carries_symbols(self.encoding) else self.encoding
 
     @classmethod
@@ -69,7 +71,7 @@ class Preferences:
         try:
             saved = by_keyword(written)
             known = {name: each.read(saved[name]) for name, each in PREFERENCES.items() if name in saved}
-            known |= asdict(structure({name: saved[name] for name in _SOLO if saved.get(name)}, _Solo))
+            known |= asdict(structure({name: saved[name] for name in _SOLO if saved.get(name)}, _SoloChoices))
             resolve_rules(known["rules"])
         except Failure as failure:
             raise Failure(f"In {file}, {failure}") from None
@@ -118,7 +120,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def name_for(login: str) -> str:
-    """For someone who has not chosen one."""
+    """Make a name from the login of someone who has not chosen one."""
     with suppress(Refusal):
         return tidy((login.capitalize() if login.islower() else login)[:MAX_NAME], "A name")
     return "Player"

@@ -1,43 +1,36 @@
-"""What the player knows and intends. Messages and the player's actions go in; commands come out."""
+"""One visit to one server. Messages and the player's actions go in, and commands come out."""
 
-import itertools
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from random import Random
-
-from attrs import evolve
 
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.deals import Practice
+from hearts_client.net.requests import Requests
 from hearts_client.net.seat_request import SeatRequest
-from hearts_client.session.arriving import Arrival
-from hearts_client.session.coaching import Coaching
-from hearts_client.session.following import Following
-from hearts_client.session.journal import Journal
-from hearts_client.session.keeping import RecordKeeper
-from hearts_client.session.membership import Membership
-from hearts_client.session.practising import Practising
+from hearts_client.session.coach import Coach
+from hearts_client.session.lobby import Lobby
+from hearts_client.session.notices import Log, Notices
+from hearts_client.session.practice import PracticeState
 from hearts_client.session.preferences import Preferences
-from hearts_client.session.sitting import Sitting
-from hearts_client.session.table_actions import TableActions
+from hearts_client.session.records import RecordKeeper
+from hearts_client.session.table import TableSession
+from hearts_client.session.tournament import FollowedTournament
 from hearts_client.text import seating
 from hearts_client.text.invitation import Invitation
-from hearts_protocol.errors import Code, Failure
-from hearts_protocol.text import MAX_REMARK, tidy
+from hearts_protocol.errors import Failure
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.commands import Command, CommandId, Secret
-from hearts_protocol.wire.messages import Chat, Error, Left, Message, Ok, Record, Tables, Update, Welcome
-from hearts_protocol.wire.players import Devices, Profile, Standings
-from hearts_protocol.wire.tournaments import Board, Results
+from hearts_protocol.wire.commands import Command, Secret
+from hearts_protocol.wire.messages import Chat, Left, Message, Tables, Update, Welcome
+from hearts_protocol.wire.tournaments import Board
 
-_LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table.
+_LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table, so it gets a banner.
 
 
 class Session:
-    """In the lobby, unless there is a `sitting`. A `solo` session has no lobby, and ends with its table.
+    """The parts of a visit, and the routing of the server's messages to them.
 
-    `keep` is given the record of each game that the player sits in, again after every hand.
+    Front ends read its attributes, and change things only through methods.
     """
 
     def __init__(
@@ -45,281 +38,231 @@ class Session:
         wanted: SeatRequest,
         preferences: Preferences,
         clock: Callable[[], float],
+        *,
         solo: bool = False,
         keep: Callable[[bytes], None] | None = None,
         notebook: Notebook | None = None,
+        practice: PracticeState | None = None,
     ) -> None:
+        """Begin a visit.
+
+        Args:
+            wanted: Where the player asked to go.
+            preferences: How they like to play.
+            clock: Any count of seconds.
+            solo: The server is for this player alone, so there is no lobby or chat.
+            keep: It is given the record of each game that the player sits in, again after every hand.
+            notebook: Where the coach notes their progress.
+            practice: Whether practice hands are offered, and whether this session is one.
+        """
         self.preferences = preferences
         self.clock = clock
         self.solo = solo
-        self.changed: Callable[[], None] = lambda: None  # wakes the shell
-        self.invitation: Invitation | None = None  # if we are the host
-        self.outbox: list[Command] = []
-        self.unanswered: dict[CommandId, Command] = {}
+        self.notices = Notices()
+        self.log = Log(clock)
+        self.requests = Requests(lambda error: self.notices.tell(error.message), self.changed)
+        self.lobby = Lobby(wanted, self.requests, self.notices)
+        self.table: TableSession | None = None
+        self.tournament = FollowedTournament(self.requests, clock)
+        self.records = RecordKeeper(self.requests, self._record_fetched)
+        self.coach = Coach(self.requests, self.notices, preferences, notebook)
+        self.practice = practice or PracticeState(is_offered=False)
         self.welcome = Welcome(0, "", Secret(""))
-        self.tables: Tables | None = None
-        self.lists_heard = 0  # in answer to us, as opposed to the changes that follow
-        self.sitting: Sitting | None = None
-        self.offline = ""  # why, while we are trying to reconnect
-        self.chance = Random()
-        self.journal = Journal()
-        self.coaching = Coaching(self.send, preferences, notebook)
-        self.practising = Practising()
-        self.following = Following(self.send, clock)
-        self.membership = Membership(self.send)
-        self.board_on_show = False  # Its clock then has to be redrawn.
-        self.keeper, self._keep_record = RecordKeeper(self.send, self._have_record), keep
-        self.notice = ""  # a remark on the player's last action
-        self.news = ""  # a remark that stays until the player does something
-        self.announcement = ""  # from the server; it too stays until then
-        self.may_go_plain = True  # not over SSH
+        self.offline = ""  # While we are trying to reconnect, this says why.
+        self.invitation: Invitation | None = None  # Only the server's host has one.
         self.finished = False
-        self.arrival = Arrival(wanted, self.send)
-        self._ids = itertools.count(1)
-        self._rung_for: int | None = None
-
-    def hear(self, message: Message) -> None:
-        """Raises `Failure` if the player cannot have what they came for."""
-        match message:
-            case Welcome():
-                self._welcomed(message)
-            case Ok():
-                self.lists_heard += isinstance(self.unanswered.pop(message.id, None), commands.List)
-            case Error():
-                self._refused(self.unanswered.pop(message.id, None), message)
-            case Tables():
-                self.tables = message
-                self.arrival.reach_the_lobby(message)
-            case Update():
-                self._hear_update(message)
-            case Standings() | Profile() | Devices():
-                self.membership.hear(message)
-            case Record():
-                self.coaching.hear(message)
-                self.following.hear_record(message)
-                self.keeper.hear_record(message)
-            case Board():
-                self._hear_board(message)
-            case Results():
-                self.following.hear_results(message)
-            case Chat(notice=True):
-                self.announcement = message.text if len(message.text) > _LONGEST_NOTE else ""
-                self.journal.note(message.text)
-            case Chat():
-                self.journal.hear(message)
-            case Left():
-                self._left(message)
-        self.tick(refused=isinstance(message, Error))
-
-    def _hear_update(self, update: Update) -> None:
-        if self.sitting and not _is_elsewhere(update, self.sitting.latest):
-            self.sitting.hear(update, self.clock())
-        else:
-            self.journal.clear()
-            self.sitting = Sitting(
-                update, self.preferences, self.journal, self.send, self.clock(), self.chance
-            )
-            if self.arrival.under_way:
-                self.announcement = self.announcement or self.welcome.motd
-            self.arrival.end()
-            self.notice = ""
-        self.membership.hear_update(update)
-        if self.solo or self._keep_record or self.coaching.tracking:
-            self.keeper.hear_update(update)
-
-    def _hear_board(self, board: Board) -> None:
-        before = self.following.board
-        self.arrival.end()
-        self.following.hear(board)
-        if before is None or (before.bill, before.you) != (board.bill, board.you):
-            self.notice = self.notice if board.bill.ended or (board.you and board.you.withdrawn) else ""
-        asking = [name for name in board.asking if not before or name not in before.asking]
-        if asking and self.sitting and not self.board_on_show:
-            self.journal.note(f"Asking to enter: {', '.join(asking)}.")
-        if before and before.you and before.bill.rounds_finished < board.bill.rounds_finished:
-            self.keeper.ask()  # A duplicate round's records are sealed until it ends.
-
-    def _have_record(self, lines: bytes, seat: int) -> None:
-        if self.coaching.tracking:
-            self.coaching.study(lines, seat)
-        try:
-            if self._keep_record:
-                self._keep_record(lines)
-        except Failure as failure:
-            self.journal.note(f"This game is not being kept on your machine. {failure}")
-
-    def _keep_departure(self, reason: str) -> None:
-        if (
-            self._keep_record
-            and self.sitting
-            and (lines := self.keeper.after_leaving(self.sitting.latest, reason))
-        ):
-            with suppress(Failure):  # The player was told when its first hand could not be kept.
-                self._keep_record(lines)
+        self._keep = keep
+        self._wake: Callable[[], None] = lambda: None
 
     @property
-    def table_actions(self) -> TableActions:
-        if self.sitting is None:
+    def here(self) -> TableSession:
+        """The table, for code that needs one. Raises `Failure` if there is none."""
+        if self.table is None:
             raise Failure("You are not at a table.")
-        return TableActions(self.sitting.latest, self.welcome.name)
+        return self.table
 
-    def _welcomed(self, welcome: Welcome) -> None:
-        """On arrival, after each reconnection, and on becoming someone else."""
-        self.journal.forget_notes()  # Those who came or went may have done so again meanwhile.
-        if welcome.motd not in ("", self.welcome.motd):
-            self.journal.note(welcome.motd)
-        self.welcome, self.offline = welcome, ""
-        moves = [command for command in self.unanswered.values() if isinstance(command, commands.Move)]
-        self.outbox, self.unanswered = [], {}
-        if self.following.board:
-            self.following.scroll_to(self.following.board.skip)
-        elif self.arrival.under_way and welcome.table and self.arrival.wanted.instead:
-            self.send(self.arrival.wanted.instead)
-        if welcome.table:
-            for move in moves:  # If it did arrive, repeating it does no harm.
-                self.send(move)
-            if self.sitting and not moves:  # The server may have gone back to a backup.
-                self.sitting.offer_again()
-            if self.arrival.under_way and self.solo:
-                self.news = "This is the game that you left unfinished."
-        elif self.arrival.under_way:
-            self.arrival.set_out(welcome)
-        else:
-            self._find_our_place_gone()
+    @property
+    def next_tick(self) -> float:
+        return self.table.next_tick if self.table else math.inf
 
-    def _find_our_place_gone(self) -> None:
-        """A watcher asks for theirs again, and a host's guest for a seat. A tournament gives out its own."""
-        was = self.sitting.latest if self.sitting else None
-        self.sitting, self.notice = None, ""
-        if was and not was.setup.organised:
-            name, table = self.welcome.name, was.setup.code or was.table
-            waiting = name in was.setup.queue or seating.is_heir(was.view, name)
-            watching = was.view.seat is None and not waiting
-            if was.table == self.welcome.host_table:
-                self.announcement = "" if was.view.seat is None else "Your old seat was not kept."
-                self.arrival = Arrival(SeatRequest(watch=watching), self.send)
-                self.arrival.set_out(self.welcome)
-                return
-            if watching:
-                self.send(commands.Watch(table))
-            elif waiting:
-                self.send((commands.Queue if name in was.setup.queue else commands.Join)(table))
-            else:
-                self.notice = "Your seat was not kept while you were away."
-        self.send(commands.List(self.tables.page if self.tables else 0, follow=True))
+    def tick(self) -> None:
+        if self.table:
+            self.table.tick(self.clock())
+
+    def on_change(self, wake: Callable[[], None]) -> None:
+        self._wake = wake
+
+    def changed(self) -> None:
+        """Have the shell redraw, and send whatever is waiting."""
+        self._wake()
+
+    def send(self, command: Command) -> None:
+        self.requests.send(command)
+
+    def connected(self, welcome: Welcome) -> None:
+        """Pick up on a new connection, which may be the first."""
+        self.offline = ""
+        self.log.forget_notes()  # Those who came or went may have done so again meanwhile.
+        self._hear_welcome(welcome)
+        # If a move did arrive, repeating it does no harm.
+        self.requests.start_again(lambda command: bool(welcome.table) and isinstance(command, commands.Move))
+        is_repeating_a_move = any(isinstance(each, commands.Move) for each in self.requests.outbox)
+        if self.table and welcome.table and not is_repeating_a_move:
+            self.table.offer_again()  # The server may have gone back to a backup.
+        if board := self.tournament.board:
+            self.tournament.scroll_to(board.skip)
+        if self.lobby.is_arriving:
+            self.lobby.set_out(welcome)
+            if welcome.table and self.solo:
+                self.log.note("This is the game that you left unfinished.")
+        elif not welcome.table:
+            self._lose_place(welcome)
 
     def lost(self, why: str) -> None:
         self.offline = why
         self.changed()
 
-    def _refused(self, command: Command | None, error: Error) -> None:
-        unasked = (
-            isinstance(command, commands.Replay) and error.reason == "sealed" and not self.coaching.reviewing
-        )
-        self.notice = self.notice if unasked else error.message
-        if self.arrival.under_way:
-            self.notice = self.arrival.try_another_way(command, error, self.welcome)
-        elif isinstance(command, commands.Move) and self.sitting and error.code != Code.STALE_PROMPT:
-            self.sitting.offer_again()
-        elif isinstance(command, commands.Replay) and error.code == Code.RATE_LIMITED:
-            self.notice = ""
-            self.send(command)  # The server reads us slowly until our allowance is back.
-        elif isinstance(command, commands.Replay):
-            self.coaching.reviewing = False
+    def hear(self, message: Message) -> None:
+        """Take in a message. Raises `Failure` if the player cannot have what they came for."""
+        match message:
+            case Welcome():  # Linking a device has made us another player.
+                self._hear_welcome(message)
+                if not message.table:
+                    self._lose_place(message)
+            case Tables():
+                self.lobby.hear(message)
+            case Update():
+                self._hear_update(message)
+            case Board():
+                self._hear_board(message)
+            case Chat(notice=True):
+                self.notices.announce(message.text if len(message.text) > _LONGEST_NOTE else "")
+                self.log.note(message.text)
+            case Chat():
+                self.log.hear(message, is_own=message.name == self.welcome.name)
+            case Left():
+                self._hear_left(message)
+        self.requests.hear(message)
+        self.tick()
 
-    def _left(self, left: Left) -> None:
-        self.notice = seating.why_we_left(left)
-        if left.reason in ("left", "removed", "kicked", "withdrawn"):
-            self._keep_departure(left.reason)
-        self.sitting = None
-        self.journal.clear()
-        if not self.solo:
-            self.send(commands.List(follow=True))
-        elif self.notice:
-            raise Failure(self.notice)
-
-    @property
-    def next_tick(self) -> float:
-        counting = self.board_on_show and self.following.board and self.following.board.bill.round
-        return min(
-            self.sitting.next_tick if self.sitting else math.inf,
-            self.clock() // 1 + 1 if counting else math.inf,
-        )
-
-    def tick(self, refused: bool = False) -> None:
-        """The notice goes when a turn begins or is taken from us, unless our move was just `refused`."""
-        if sitting := self.sitting:
-            before = sitting.picker
-            sitting.tick(self.clock())
-            if sitting.picker is not before and not refused:
-                self.notice = ""
-
-    def take_bell(self) -> bool:
-        """True once for each turn that deserves one. Against bots alone, your turn is no news."""
-        picker = self.sitting.picker if self.sitting else None
-        if not self.sitting or not picker or picker.prompt.id == self._rung_for:
-            return False
-        self._rung_for = picker.prompt.id
-        return self.preferences.bell and not picker.automatic and not self.sitting.alone
-
-    def send(self, command: Command) -> None:
-        command = evolve(command, id=next(self._ids))
-        self.unanswered[command.id] = command
-        self.outbox.append(command)
+    def invite_with(self, invitation: Invitation) -> None:
+        """Set or change the ways in which others can reach the server that we are hosting."""
+        before = self.invitation
+        self.invitation = invitation
+        if before and self.table and self.table.view.hand_number:  # A game's screen does not show it.
+            self.notices.announce(f"{self.notices.banner} {invitation.change_from(before)}".strip())
         self.changed()
 
-    def say(self, text: str) -> None:
-        word, _, name = text.strip().partition(" ")
-        if word.casefold() in ("/mute", "/unmute"):
-            self.notice = self.journal.mute(name.strip(), word.casefold() == "/mute")
-        elif word.startswith("/"):
-            raise Failure("Chat has two commands: /mute NAME and /unmute NAME.")
-        elif word:
-            self.send(commands.Say(tidy(text, "A remark", MAX_REMARK)))
-
-    @property
-    def solo_game(self) -> commands.Create:
-        """What the next game alone will be."""
-        assert self.arrival.wanted.create
-        return self.arrival.wanted.create
-
-    def new_game(self, chosen: commands.Create | None = None) -> None:
-        """Give up a solo game for another. Opponents and rules that are `chosen` are remembered."""
-        self.arrival.wanted = SeatRequest(create=chosen or self.solo_game)
-        self.send(commands.Leave())
-        self.send(self.solo_game)
-        if chosen:
-            self.preferences.remember("opponents", list(chosen.bots))
-            self.preferences.remember("rules", chosen.rules)
-
-    def practise(self, practice: Practice) -> None:
-        self.practising.ask(practice, self.sitting)
-        self.finished = bool(self.practising.now)  # One practice hand gives way to the next.
+    def practise(self, hand: Practice) -> None:
+        """Have the shell deal a practice hand. Raises `Failure` if that cannot be done now."""
+        if why := self.why_no_practice:
+            raise Failure(why)
+        self.practice.wanted = hand
+        self.practice.has_practised = True
+        self.finished = self.practice.hand is not None  # One practice hand gives way to the next.
         self.changed()
 
-    def deal_to_share(self) -> Practice:
-        return self.practising.now or self.keeper.past_hand()
+    @property
+    def why_no_practice(self) -> str:
+        if not self.practice.is_offered:
+            return "Practice needs Hearts on your own machine."
+        if self.table and not self.table.can_wait:
+            return "This game will not wait for you. Practise after it."
+        return ""
 
-    def for_practice(self, practice: Practice, may_go_back: bool) -> "Session":
-        session = Session(SeatRequest(create=practice.request), self.preferences, self.clock, solo=True)
-        session.practising = Practising(practice, may_go_back)
-        session.practising.find_experts_score(session.coaching.chores)
+    def for_practice(self, hand: Practice, may_go_back: bool) -> "Session":
+        """Return a new session, in which to play that hand."""
+        practice = PracticeState(True, hand, may_go_back)
+        wanted = SeatRequest(create=hand.request)
+        session = Session(wanted, self.preferences, self.clock, solo=True, practice=practice)
+        if practice.awaits_expert:
+            session.coach.slow_jobs.append(practice.find_experts_score)
         return session
 
-    def go_back(self) -> None:
-        """From a practice hand."""
-        self.practising.gone_back = self.finished = True
+    def end_practice(self) -> None:
+        self.practice.has_gone_back = True
+        self.finished = True
         self.changed()
 
     def quit(self) -> None:
-        """At our own server a game in play waits for us, and so does a host's table."""
+        """Finish, and give up our seat. But our own server keeps a host's table, and a solo game in play."""
         self.finished = True
-        if self.sitting and not (self.invitation or (self.solo and self.sitting.in_a_game)):
+        if self.table and not (self.invitation or (self.solo and self.table.in_a_game)):
             self.send(commands.Leave())
             self._keep_departure("left")
         self.changed()
 
+    def _hear_welcome(self, welcome: Welcome) -> None:
+        if welcome.motd not in ("", self.welcome.motd):
+            self.log.note(welcome.motd)
+        self.welcome = welcome
 
-def _is_elsewhere(update: Update, before: Update) -> bool:
-    """A tournament moves its entrants on with no `left`. A table that is renamed has no cards out."""
+    def _lose_place(self, welcome: Welcome) -> None:
+        was = self.table.latest if self.table else None
+        if was and welcome.left and welcome.left.table == was.table:
+            self._hear_left(welcome.left)
+            return
+        self.table = None
+        self.notices.tell("")
+        self.lobby.go_back_to(was, welcome)
+
+    def _hear_update(self, update: Update) -> None:
+        if self.table and not _is_another_table(update, self.table.latest):
+            self.table.hear(update, self.clock())
+        else:
+            if self.lobby.is_arriving:
+                self.notices.announce(self.notices.banner or self.welcome.motd)
+            if not (self.solo and self.lobby.is_arriving):
+                self.log.clear()
+            self.notices.tell("")
+            self.lobby.arrive()
+            self.table = TableSession(
+                update, self.preferences, self.requests, self.notices, self.log, self.clock()
+            )
+        if self.solo or self._keep or self.coach.tracked_in:
+            self.records.hear(update)
+
+    def _hear_board(self, board: Board) -> None:
+        before = self.tournament.board
+        self.lobby.arrive()
+        self.tournament.hear(board)
+        has_changed = before is None or (before.bill, before.you) != (board.bill, board.you)
+        is_over_for_us = board.bill.ended or (board.you and board.you.withdrawn)
+        if has_changed and not is_over_for_us:  # Otherwise the reply says why we have left our table.
+            self.notices.tell("")
+        asking = [name for name in board.asking if not before or name not in before.asking]
+        if asking and self.table and self.table.view.hand_number:
+            self.log.note(f"Asking to enter: {', '.join(asking)}.")
+        if before and before.you and before.bill.rounds_finished < board.bill.rounds_finished:
+            self.records.fetch()  # A duplicate round's records are sealed until it ends.
+
+    def _hear_left(self, left: Left) -> None:
+        why = seating.why_we_left(left)
+        if left.reason in ("left", "removed", "kicked", "withdrawn"):
+            self._keep_departure(left.reason)
+        self.table = None
+        self.log.clear()
+        self.notices.tell(why)
+        if not self.solo:
+            self.lobby.ask_page()
+        elif why:
+            raise Failure(why)
+
+    def _record_fetched(self, lines: bytes, seat: int) -> None:
+        if self.coach.tracked_in:
+            self.coach.study(lines, seat)
+        try:
+            if self._keep:
+                self._keep(lines)
+        except Failure as failure:
+            self.log.note(f"This game is not being kept on your machine. {failure}")
+
+    def _keep_departure(self, reason: str) -> None:
+        if self._keep and self.table and (lines := self.records.after_leaving(self.table.latest, reason)):
+            with suppress(Failure):  # The player was told when its first hand could not be kept.
+                self._keep(lines)
+
+
+def _is_another_table(update: Update, before: Update) -> bool:
+    """A tournament moves its entrants on with no `left`. A table that is only renamed has no cards out."""
     return update.table != before.table and bool(update.view.hand_number)

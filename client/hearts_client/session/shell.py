@@ -1,106 +1,81 @@
-"""The Trio shell of a session: its connection and its clock."""
+"""The Trio shell of a session: its connection, its clock, the coach's threads, and its practice hands."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, suppress
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager
 from typing import Protocol
 
 import trio
 
+from hearts_client.history.deals import Practice
 from hearts_client.net.connection import Connection
-from hearts_client.net.reconnecting import Route, stay
-from hearts_client.session.coach_threads import CoachThreads
+from hearts_client.session.coach import Job
 from hearts_client.session.session import Session
 from hearts_protocol.errors import Failure, first_of
 from hearts_protocol.wire.messages import Welcome
 
+log = logging.getLogger(__name__)
+
+# A `Server` keeps a player connected, as `net.reconnecting.stay` does once it has been given a route. Its
+# first argument is run on each connection in turn, and its second is told why each was lost.
+Server = Callable[[Callable[[Connection, Welcome], Awaitable[None]], Callable[[str], None]], Awaitable[None]]
+PracticeServer = Callable[[], AbstractAsyncContextManager[Server]]
+
 
 class Display(Protocol):
+    """A front end, which is the full screen or `--plain`."""
+
+    @property
+    def next_tick(self) -> float:
+        """When it next needs refreshing even if the session does not change, by the session's clock."""
+
     async def run(self) -> None:
-        """Take the player's input until cancelled, then give the terminal back as it was."""
+        """Take the player's input until cancelled, and then give the terminal back as it was."""
 
     def refresh(self) -> None: ...
 
     def showing(self, session: Session) -> AbstractContextManager[None]:
-        """Another session, for a while."""
-
-
-PracticeServer = Callable[[], AbstractAsyncContextManager[Route]]
+        """Show another session for a while."""
 
 
 class Shell:
     def __init__(
-        self,
-        session: Session,
-        display: Display,
-        on_welcome: Callable[[Welcome], None] | None = None,
-        practice_server: PracticeServer | None = None,
+        self, session: Session, display: Display, practice_server: PracticeServer | None = None
     ) -> None:
-        self._on_welcome, self._practice_server = on_welcome, practice_server
-        session.practising.offered = practice_server is not None
-        self._practice: trio.CancelScope | None = None  # while one is being played
         self._session = session
         self._display = display
+        self._practice_server = practice_server
+        self._practice: trio.CancelScope | None = None  # This is set while a practice hand is played.
         self._connection: Connection | None = None
         self._welcomed = trio.Event()
-        self._coach = CoachThreads(session)
+        self._may_have_jobs = trio.Event()
 
-    async def visit(self, route: Route) -> None:
-        """Until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
-        async with self._connected(route):
-            if not route.own:
-                with suppress(Failure):
-                    self._session.preferences.remember_server(route.address.short)
+    async def visit(self, server: Server, arrived: Callable[[Welcome], None] = lambda welcome: None) -> None:
+        """Run until the player quits. Raises `Failure`, in a group, if the visit cannot go on."""
+        async with self._connected(server):
+            arrived(self._session.welcome)
             await self.show()
 
-    @asynccontextmanager
-    async def _connected(self, route: Route) -> AsyncIterator[None]:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(stay, route, self._listen, self._lost)
-            await self._welcomed.wait()  # So that a wrong address is one line, with no flash of a screen.
-            yield
-            nursery.cancel_scope.cancel()
-
     async def show(self) -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._display.run)
+        """Run the display until the player quits. It needs no server, if it only shows a past game."""
+        async with _beside(self._display.run):
             await self._attend()
-            nursery.cancel_scope.cancel()
 
-    async def _attend(self) -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._coach.run)
-            await self._keep_up(nursery)
-            nursery.cancel_scope.cancel()
+    async def only_practise(self, hand: Practice) -> None:
+        """Play a practice hand, and any that the player asks for from it, with nothing to go back to."""
+        self._session.practice.wanted = hand
+        async with _beside(self._display.run):
+            await self._play_practice_hands(may_go_back=False)
 
-    async def _practise(self, scope: trio.CancelScope) -> None:
-        """Until the player goes back, or quits. Trouble there is no reason to end the real game."""
-        session, own = self._session, self._session.practising
-        try:
-            with scope:
-                while own.wanted:
-                    inner = session.for_practice(own.wanted, may_go_back=not own.for_good)
-                    await Shell(inner, self._display, None, self._practice_server)._visit_to_practise()
-                    own.wanted, own.shared = inner.practising.wanted, inner.practising.shared or own.shared
-                if not inner.practising.gone_back:
-                    session.quit()
-        except* (Failure, OSError) as trouble:
-            session.notice = f"The practice hand cannot go on. {first_of(trouble)}"
-            if own.for_good:
-                raise Failure(session.notice) from None
-        own.wanted = self._practice = None
-        session.changed()
-
-    async def _visit_to_practise(self) -> None:
-        assert self._practice_server
-        async with self._practice_server() as route, self._connected(route):
-            with self._display.showing(self._session):
-                await self._attend()
+    @asynccontextmanager
+    async def _connected(self, server: Server) -> AsyncIterator[None]:
+        async with _beside(lambda: server(self._listen, self._lost)):
+            await self._welcomed.wait()  # A wrong address should be one line, with no flash of a screen.
+            yield
 
     async def _listen(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
-        if self._on_welcome:
-            self._on_welcome(welcome)
-        self._session.hear(welcome)
+        self._session.connected(welcome)
         self._welcomed.set()
         while True:
             self._session.changed()
@@ -110,23 +85,93 @@ class Shell:
         self._connection = None
         self._session.lost(why)
 
-    async def _keep_up(self, nursery: trio.Nursery) -> None:
-        """Sleeps until something changes or falls due, so an idle client uses no processor time."""
+    async def _attend(self) -> None:
+        """Keep the session going until it is finished. An idle client uses no processor time."""
+        session = self._session
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._run_jobs, session.coach.hint_jobs)
+            nursery.start_soon(self._run_jobs, session.coach.slow_jobs)
+            while True:
+                changed = trio.Event()
+                session.on_change(changed.set)
+                session.tick()
+                if not self._practice:
+                    self._display.refresh()
+                while session.requests.outbox and self._connection:
+                    await self._connection.send(session.requests.outbox.popleft())
+                if session.finished:
+                    break
+                self._wake_jobs()
+                self._start_or_stop_practice(nursery)
+                due = session.next_tick if self._practice else min(session.next_tick, self._display.next_tick)
+                with trio.move_on_after(max(0, due - session.clock())):
+                    await changed.wait()
+            nursery.cancel_scope.cancel()
+
+    def _wake_jobs(self) -> None:
+        self._may_have_jobs.set()
+        self._may_have_jobs = trio.Event()
+
+    async def _run_jobs(self, jobs: list[Job]) -> None:
+        """Run the coach's jobs in a thread, one at a time, so that the game goes on meanwhile."""
         session = self._session
         while True:
-            changed = trio.Event()
-            session.changed = changed.set
-            session.tick()
-            self._display.refresh()
-            while session.outbox and self._connection:
-                await self._connection.send(session.outbox.pop(0))
-            self._coach.wake()
-            if session.finished:
-                return
-            if session.practising.wanted and not self._practice:
-                self._practice = trio.CancelScope()
-                nursery.start_soon(self._practise, self._practice)
-            elif self._practice and session.sitting and not session.sitting.can_wait:
-                self._practice.cancel()  # A game has begun.
-            with trio.move_on_after(max(0, session.next_tick - session.clock())):
-                await changed.wait()
+            while not jobs:
+                await self._may_have_jobs.wait()
+            try:
+                await trio.to_thread.run_sync(jobs.pop(0), abandon_on_cancel=True)
+            except Failure as failure:
+                session.log.note(str(failure))
+            except Exception:  # The game matters more than the coach.
+                log.exception("fault in the coach")
+                session.coach.give_up()
+                session.notices.tell("The coach has failed. The fault is in hearts.log.")
+            session.changed()
+
+    def _start_or_stop_practice(self, nursery: trio.Nursery) -> None:
+        session = self._session
+        if session.practice.wanted and not self._practice:
+            self._practice = trio.CancelScope()
+            nursery.start_soon(self._practise, self._practice)
+        elif self._practice and session.table and not session.table.can_wait:
+            self._practice.cancel()  # A real game has begun.
+
+    async def _practise(self, scope: trio.CancelScope) -> None:
+        """Practise until the player goes back or quits. Trouble there is no reason to end the real game."""
+        session = self._session
+        try:
+            with scope:
+                await self._play_practice_hands(may_go_back=True)
+        except* Failure as trouble:
+            session.notices.tell(str(first_of(trouble)))
+        session.practice.wanted = None
+        self._practice = None
+        session.changed()
+
+    async def _play_practice_hands(self, may_go_back: bool) -> None:
+        own = self._session.practice
+        try:
+            while own.wanted:
+                inner = self._session.for_practice(own.wanted, may_go_back)
+                await Shell(inner, self._display, self._practice_server)._visit_practice_server()
+                own.wanted = inner.practice.wanted
+                own.shared = inner.practice.shared or own.shared
+        except* (Failure, OSError) as trouble:
+            raise Failure(f"The practice hand cannot go on. {first_of(trouble)}") from None
+        if not inner.practice.has_gone_back:
+            self._session.quit()
+
+    async def _visit_practice_server(self) -> None:
+        assert self._practice_server
+        async with self._practice_server() as server, self._connected(server):
+            with self._display.showing(self._session):
+                await self._attend()
+
+
+@asynccontextmanager
+async def _beside(task: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    """Run a task for as long as the block does."""
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(task)
+        yield
+        nursery.cancel_scope.cancel()

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import logging
 import time
+from functools import partial
 
 import trio
 from attrs import evolve
@@ -12,7 +13,7 @@ from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.keys import Keys
 
 from hearts_client.net.dialing import Disconnected
-from hearts_client.net.reconnecting import Route
+from hearts_client.net.reconnecting import Route, stay
 from hearts_client.net.seat_request import SeatRequest
 from hearts_client.session.preferences import Preferences, name_for
 from hearts_client.session.session import Session
@@ -106,14 +107,15 @@ async def _typed_unseen(terminal: Terminal) -> str:
 
 async def _play(route: Route, preferences: Preferences, terminal: Terminal) -> None:
     session = Session(SeatRequest(), preferences, time.monotonic)
-    session.may_go_plain = False
     if route.one_way:
-        session.notice = "You are a guest: with no SSH key, a drop loses your seat."
-    display = FullScreen(GameWindow(session), terminal.keyboard, terminal.screen, shared=True)
+        session.notices.tell("You are a guest: with no SSH key, a drop loses your seat.")
+    display = FullScreen(
+        GameWindow(session, may_go_plain=False), terminal.keyboard, terminal.screen, shared=True
+    )
 
     def flooded() -> None:
-        session.notice = f"That was over {BURST:,} characters at once, so it was ignored."
+        session.notices.tell(f"That was over {BURST:,} characters at once, so it was ignored.")
         session.changed()
 
     terminal.resized, terminal.keyboard.flooded = display.app.invalidate, flooded
-    await Shell(session, display).visit(route)
+    await Shell(session, display).visit(partial(stay, route))

@@ -6,7 +6,7 @@ from hearts_protocol.game.cards import Suit, of_suit
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.text import counted, listed
 
-Entry = tuple[str, str]  # a heading of a word or two, and its text
+Entry = tuple[str, str]  # An entry is a heading of a word or two, and its text.
 
 TERMS: list[Entry] = [
     ("Trick", "One card from each player, in turn. Its winner takes them all."),
@@ -22,22 +22,6 @@ TIPS: list[Entry] = [
     ("Mind the queen", "Pass the Q♠ if you have few spades to guard her: fewer than three or four."),
     ("Smoke her out", "If you hold no high spades, lead low ones until she has to fall."),
 ]
-KEYS: list[Entry] = [
-    ("← → Enter", "Choose a card and play it. In a pass, Enter or Space picks or puts back."),
-    ("qs, 10h, 2c", "Type a card, then Enter."),
-    ("Mouse", "Click a card, a button, or a key at the foot of the screen."),
-    ("l  s", "The last trick; the score sheet."),
-    ("g  p  w", "All that you can do at this table; pause or resume; step away or come back."),
-    ("c  m", "Chat; mute it. In chat, /mute NAME silences one person."),
-    ("h  u", "A hint from the coach; the tracker of unseen cards and voids."),
-    ("z  n  e", "Alone: take back a move; a new game; choose opponents and rules."),
-    ("b  p  i  d", "Alone: a guided hand; puzzles; your progress; deals to play and share."),
-    ("o", "Options: speed, colours, autoplay, bell, a warning before a blunder."),
-    (".  @", "The keys that do not fit at the foot; as host, how others can join."),
-    ("Esc", "Back, or leave the table. Ctrl-C quits."),
-]
-
-
 TOURNAMENT: list[Entry] = [
     (
         "Score",
@@ -48,13 +32,11 @@ TOURNAMENT: list[Entry] = [
         "Every table has the same deals, and your score allows for how others did with your cards.",
     ),
     ("Missed", "A round that you miss, or that a bot plays much of for you, scores as its worst."),
-    ("b  r  v", "The standings; ready for the next round; how every table played."),
-    ("g", "At the standings, all that the organiser can do."),
 ]
 
 
 def pages(rules: Rules) -> dict[str, list[Entry]]:
-    return {"Rules": _in_words(rules), "Keys": KEYS, "Terms": TERMS, "Tips": list(_tips(rules))}
+    return {"Rules": _in_words(rules), "Terms": TERMS, "Tips": list(_tips(rules))}
 
 
 def _tips(rules: Rules) -> Iterator[Entry]:

@@ -7,8 +7,8 @@ from functools import cache
 
 from hearts_protocol.game.cards import DECK, Suit
 
-_SYMBOLS = "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±"
-_STAND_INS = str.maketrans(_SYMBOLS, "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~")
+_SYMBOLS = "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±●"
+_STAND_INS = str.maketrans(_SYMBOLS, "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~*")
 _RANK_WORDS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _SPOKEN = {
     card.label: f"{_RANK_WORDS.get(card.index_mark, card.index_mark)} of {card.suit.plural}" for card in DECK
@@ -17,7 +17,7 @@ _SPOKEN |= {suit.symbol: suit.plural for suit in Suit} | {" ·": ","}
 
 
 def in_ascii(text: str, charset: str = "ascii") -> str:
-    """Without our symbols. Letters that the charset lacks lose their accents, or become question marks."""
+    """Replace our symbols. Letters that the charset lacks lose their accents, or become question marks."""
     return text.translate(_STAND_INS).encode(charset, STAND_IN).decode(charset)
 
 
@@ -37,7 +37,7 @@ codecs.register_error(STAND_IN := "hearts-stand-in", _stand_in)
 
 
 def spoken(text: str) -> str:
-    """`Q♠ 2♣` becomes `queen of spades, 2 of clubs`."""
+    """Put cards into words, so that `Q♠ 2♣` becomes `queen of spades, 2 of clubs`."""
     text = re.sub(r"(?<=[\dJQKA][♣♦♥♠]) (?=(10|[\dJQKA])[♣♦♥♠])", ", ", text)
 
     def in_words(found: re.Match[str]) -> str:
@@ -51,7 +51,7 @@ def spoken(text: str) -> str:
 
 
 def unspoken(text: str) -> str:
-    """`Queen of spades` becomes `Q♠`, and `ten of clubs` becomes `10♣`."""
+    """Read cards that are in words: `Queen of spades` becomes `Q♠`, and `ten of clubs` becomes `10♣`."""
     numbers = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
     ranks = {word: str(rank) for rank, word in enumerate(numbers, 2)} | {w: r for r, w in _RANK_WORDS.items()}
     suits = {suit.plural: suit.symbol for suit in Suit}

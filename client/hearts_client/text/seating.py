@@ -1,10 +1,12 @@
 """A table's terms, and who is at it or waiting for it, in words."""
 
-from hearts_client.text.columns import width_of
+from collections.abc import Sequence
+
+from hearts_client.text.columns import as_lines, tabulate
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.view import View
 from hearts_protocol.text import counted, listed
-from hearts_protocol.wire.messages import Left, Listing, Setup, Update
+from hearts_protocol.wire.messages import Left, Listing, Setup, Tally, Update
 
 _WHY_WE_LEFT = {
     "left": "",
@@ -23,7 +25,7 @@ _WHY_WE_LEFT = {
 
 
 def rating(setup: Setup, why: bool = True) -> str:
-    """Nothing, from a server that does not say."""
+    """Say whether the game is rated and, if `why` is wanted, why not."""
     if setup.rated or not setup.why_unrated:
         return "rated" if setup.rated else ""
     return f"unrated, as {setup.why_unrated}" if why else "unrated"
@@ -48,6 +50,7 @@ def listing_state(listing: Listing) -> str:
 
 
 def watching(update: Update, name: str) -> str:
+    """Tell someone who has no seat when they will have one."""
     if name in (queue := update.setup.queue):
         heirs = [each.heir for each in update.view.players if each and each.heir]
         ahead = [*heirs, *queue[: queue.index(name)]]
@@ -63,6 +66,7 @@ def watching(update: Update, name: str) -> str:
 
 
 def rematch_state(view: View, offer: str) -> str:
+    """Say who would play again, and make the `offer` if the player has not answered."""
     people = {seat: each for seat, each in enumerate(view.players) if each and each.kind != "house"}
     keen = [each.name for each in people.values() if each.wants_rematch]
     if view.seat in people and not people[view.seat].wants_rematch:
@@ -71,18 +75,14 @@ def rematch_state(view: View, offer: str) -> str:
 
 
 def undecided(view: View) -> list[str]:
-    """Those whom a rematch would wait for."""
+    """Return the names of those whom a rematch would wait for."""
     return [each.name for each in view.players if each and not (each.wants_rematch or each.bot)]
 
 
-def evening(setup: Setup, width: int = 10_000) -> list[str]:
-    """The standings over this table's games, in lines that break between the players."""
-    lines = ["Wins (and points) so far:"] if setup.standings else []
-    for each in setup.standings:
-        entry = f"{each.name} {each.wins} ({each.points}){'.' if each is setup.standings[-1] else ','}"
-        fits = width_of(f"{lines[-1]} {entry}") <= width
-        lines[-1:] = [f"{lines[-1]} {entry}"] if fits else [lines[-1], entry]
-    return lines
+def evening(standings: Sequence[Tally], width: int = 80) -> list[str]:
+    """Return the standings over one table's games, as a heading and a line for each player."""
+    rows = [[place, each.name, each.wins, each.games, each.points] for place, each in enumerate(standings, 1)]
+    return as_lines(tabulate([["", "So far", "wins", "games", "points"], *rows], 1, width)) if rows else []
 
 
 def queue(setup: Setup) -> str:
@@ -95,11 +95,12 @@ def waiting_to_start(update: Update) -> str:
 
 
 def is_heir(view: View, name: str) -> bool:
+    """Return whether this person is to take over a bot's seat at the next deal."""
     return any(each and each.heir == name for each in view.players)
 
 
 def may_claim_seat(update: Update, name: str) -> bool:
-    """For someone who watches."""
+    """Return whether someone who is watching could take a house bot's seat."""
     occupants = [each for each in update.view.players if each]
     bots = any(each.kind == "house" and not each.heir for each in occupants)
     return (
@@ -108,7 +109,7 @@ def may_claim_seat(update: Update, name: str) -> bool:
 
 
 def why_we_left(left: Left) -> str:
-    """Nothing, if the player knows."""
+    """Say why we are no longer at a table, unless the player must know already."""
     if left.reason not in _WHY_WE_LEFT:
         return f"The server closed {left.table}: {left.reason}."
     return _WHY_WE_LEFT[left.reason].format(left.table)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hearts_client.text.columns import pad, width_of
-from hearts_protocol.text import counted, listed, ordinal
+from hearts_client.text.columns import as_lines, tabulate
+from hearts_protocol.text import MAX_NAME, counted, listed, ordinal
 from hearts_protocol.wire.tournaments import Board, Entry, Stage, TableResult, TournamentSummary
 
 LEAVING = "This withdraws you, and each round that you miss scores as its worst. You can join again."
@@ -12,7 +12,6 @@ WARNINGS = {
     "cancel": "Its games stop now, for everyone, and this cannot be undone.",
 }
 MARKS = "- missed, * corrected"
-_FIGURE = 8
 
 
 def scoring(bill: TournamentSummary) -> str:
@@ -41,7 +40,9 @@ def format_of(bill: TournamentSummary) -> str:
 
 
 def waiting(board: Board) -> str:
-    bill, more = board.bill, board.waiting - len(board.waiting_for)
+    """Say what the tournament is waiting for, or how it ended."""
+    bill = board.bill
+    more = board.waiting - len(board.waiting_for)
     if bill.stage == Stage.OPEN:
         return f"{counted(bill.entrants, 'entrant')} so far. {bill.organiser} will start it."
     if bill.stage == Stage.OVER:
@@ -62,8 +63,10 @@ def place(board: Board) -> str:
 
 
 def own_state(board: Board) -> str:
-    """Where the player stands, and where they sit next."""
-    bill, you, placing = board.bill, board.you, board.placing
+    """Say where the player stands, and where they sit next."""
+    bill = board.bill
+    you = board.you
+    placing = board.placing
     if you is None:
         return ""
     sentences = [f"You are {place(board)}, on {you.score:+.2f}." if place(board) else ""]
@@ -85,22 +88,21 @@ def own_state(board: Board) -> str:
 
 
 def table_of(bill: TournamentSummary, entries: Sequence[Entry], width: int) -> list[str]:
-    """A heading, then a row each, all of one width. As many of the latest rounds are shown as fit."""
-    digits = len(str(bill.entrants))
-    names = min(max([10, *(width_of(_name(each)) for each in entries)]), width - digits - 3 - _FIGURE)
-    room = max(0, (width - digits - 3 - names) // _FIGURE - 1)
-    rounds = list(range(1, bill.rounds_finished + 1))[-room:] if room else []
-
-    def row(place: object, name: str, figures: list[str]) -> str:
-        return f"{place:>{digits}}   {pad(name, names)}" + "".join(f"{each:>{_FIGURE}}" for each in figures)
-
-    heading = row("", "", ["score ", *("final " if n > bill.rounds else f"{n} " for n in rounds)])
-    return [heading] + [
-        row(each.place, _name(each), [f"{each.score:+.2f} ", *(_figure(bill, each, n) for n in rounds)])
-        if bill.rounds_finished
-        else row("", _name(each), [""])
+    """Return a heading and a line for each entry, all of one width. The earliest rounds go if need be."""
+    if not bill.rounds_finished:
+        return as_lines(tabulate([["", ""], *(["", _name(each)] for each in entries)], 1, width))
+    rounds = range(1, bill.rounds_finished + 1)
+    headings = [
+        " " * len(str(bill.entrants)),
+        "",
+        "score ",
+        *("final " if n > bill.rounds else f"{n} " for n in rounds),
+    ]
+    rows = [
+        [each.place, _name(each), f"{each.score:+.2f} ", *(_figure(bill, each, n) for n in rounds)]
         for each in entries
     ]
+    return as_lines(tabulate([headings, *rows], 1, width, range(3, len(headings)), MAX_NAME))
 
 
 def _name(entry: Entry) -> str:
@@ -114,7 +116,8 @@ def _figure(bill: TournamentSummary, entry: Entry, round: int) -> str:
 
 
 def spreadsheet_rows(board: Board) -> list[list[object]]:
-    rounds, final = min(board.bill.rounds_finished, board.bill.rounds), board.bill.final
+    rounds = min(board.bill.rounds_finished, board.bill.rounds)
+    final = board.bill.final
     by_round = [f"round {n + 1}" for n in range(rounds)] + (["final"] if final else [])
     rows: list[list[object]] = [
         ["place", "name", "score", *by_round, "missed", "wins", "points", "withdrawn"]
@@ -128,14 +131,14 @@ def spreadsheet_rows(board: Board) -> list[list[object]]:
 
 
 def line_of(entry: Entry) -> str:
-    """For reading aloud."""
+    """Return an entrant's standing as a sentence, for reading aloud."""
     final = "" if entry.final is None else f", and {entry.final:+.2f} in the final"
     missed = f", missed {counted(len(entry.missed), 'round')}" if entry.missed else ""
     return f"{ordinal(entry.place)}: {_name(entry)}, {entry.score:+.2f}{final}{missed}."
 
 
 def result_of(table: TableResult, hand: int) -> list[tuple[str, str]]:
-    """By seat: who, and the points that they took in that hand; or, for hand 0, their score for the round."""
+    """Return each seat's player, with their points in that hand or, for hand 0, their score for the round."""
     figures = [f"{score:+.2f}" for score in table.scores]
     if hand:
         figures = list(map(str, table.hands[hand - 1])) if hand <= len(table.hands) else ["-"] * len(figures)

@@ -1,5 +1,7 @@
 """The window, wired to prompt_toolkit."""
 
+import os
+import sys
 import time
 from base64 import b64encode
 from collections import defaultdict
@@ -11,9 +13,10 @@ from typing import Any
 from prompt_toolkit import Application
 from prompt_toolkit.application import get_app
 from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.data_structures import Size
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.input import Input
+from prompt_toolkit.input import Input, create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, ConditionalContainer, Float, FloatContainer, Layout, Window
@@ -21,23 +24,23 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
-from prompt_toolkit.output import Output
+from prompt_toolkit.output import Output, create_output
 from prompt_toolkit.styles import DynamicStyle
 
 from hearts_client.session.session import Session
 from hearts_client.tui import theme
-from hearts_client.tui.key_reader import NOT_ESCAPE
+from hearts_client.tui.key_reader import NOT_ESCAPE, KeyReader
 from hearts_client.tui.screen import Question
-from hearts_client.tui.system import RESIZE_POLL_SECONDS, own_keyboard, own_screen
 from hearts_client.tui.trio_on_asyncio import await_on_host
 from hearts_client.tui.window import GameWindow
 from hearts_protocol.text import printable
 
 _NAMED_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "enter", "escape", "tab", "backspace")
 _STALE = Char("", "stale")
+_RESIZE_POLL_SECONDS = 0.5 if sys.platform == "win32" else None  # Elsewhere a signal tells of a new size.
 
 
-class _Easel(Window):
+class _CanvasWindow(Window):
     """Copies the canvas straight to the screen, which spares laying out fragments a character at a time."""
 
     def __init__(self, window: GameWindow) -> None:
@@ -49,8 +52,10 @@ class _Easel(Window):
     def write_to_screen(
         self, screen: Screen, mouse_handlers: MouseHandlers, write_position: WritePosition, *_: Any, **__: Any
     ) -> None:
-        width, height, self.drawn_at = write_position.width, write_position.height, time.monotonic()
-        shown, before = get_app().renderer.last_rendered_screen, self._rows
+        width, height = write_position.width, write_position.height
+        self.drawn_at = time.monotonic()
+        shown = get_app().renderer.last_rendered_screen
+        before = self._rows
         self._rows = self.window.draw(width, height).rows
         for y, row in enumerate(self._rows):
             # The renderer compares two screens cell by cell, so a row that is the same is left out of both.
@@ -70,20 +75,23 @@ class _Easel(Window):
                     screen.zero_width_escapes[y][x - 2] += "\x1b[2X"
                 if shown:
                     shown.data_buffer[y][x] = _STALE
-        screen.height, screen.show_cursor = height, False
-        mouse_handlers.mouse_handlers = defaultdict(lambda: defaultdict(lambda: self._mouse))  # Every cell.
+        screen.height = height
+        screen.show_cursor = False
+        mouse_handlers.mouse_handlers = defaultdict(
+            lambda: defaultdict(lambda: self._mouse)
+        )  # It takes every cell.
 
     def _mouse(self, event: MouseEvent) -> Any:
         if event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:
             return self.window.click(*event.position)
         if event.event_type in (MouseEventType.SCROLL_UP, MouseEventType.SCROLL_DOWN):
             return self.window.scroll("up" if event.event_type is MouseEventType.SCROLL_UP else "down")
-        return NotImplemented  # Nothing to redraw.
+        return NotImplemented  # There is nothing to redraw.
 
 
-class _Line(Buffer):
+class _InputLine(Buffer):
     def save_to_undo_stack(self, clear_redo_stack: bool = True) -> None:
-        """There is no undoing, so a line takes no more memory however long it is typed in."""
+        """Keep no history, so that the line takes no more memory however long it is typed in."""
 
 
 class FullScreen:
@@ -97,8 +105,9 @@ class FullScreen:
         shared: bool = False,
     ) -> None:
         """A `shared` process has other people's screens to draw too."""
-        self._shared, self._easel = shared, _Easel(window)
-        self._line = _Line(multiline=False, on_text_changed=self._keep_in_bounds)
+        self._shared = shared
+        self._view = _CanvasWindow(window)
+        self._line = _InputLine(multiline=False, on_text_changed=self._keep_in_bounds)
         self._last_line = Document()
         self._asked: Question | None = None
         self._asking = Condition(lambda: self._asked is not None)
@@ -108,7 +117,7 @@ class FullScreen:
         )
         self.app: Application[None] = Application(
             Layout(
-                FloatContainer(self._easel, [Float(editor, bottom=0, left=0, right=0, height=1)]), self._easel
+                FloatContainer(self._view, [Float(editor, bottom=0, left=0, right=0, height=1)]), self._view
             ),
             style=DynamicStyle(self._style),
             key_bindings=self._bindings(),
@@ -116,11 +125,11 @@ class FullScreen:
             mouse_support=True,
             enable_page_navigation_bindings=False,
             max_render_postpone_time=None,
-            terminal_size_polling_interval=None if shared else RESIZE_POLL_SECONDS,
-            input=input or own_keyboard(),
-            output=output or own_screen(),
+            terminal_size_polling_interval=None if shared else _RESIZE_POLL_SECONDS,
+            input=input or _own_keyboard(),
+            output=output or _own_screen(),
         )
-        self.app.ttimeoutlen = 0.04  # How long Esc waits to see if it begins a sequence.
+        self.app.ttimeoutlen = 0.04  # Esc waits this long to see if it begins a sequence.
         self.app.timeoutlen = None  # type: ignore[assignment]  # No key of ours waits for a second one.
         self.app.key_processor.after_key_press += self._follow_question
         if shared:
@@ -133,36 +142,44 @@ class FullScreen:
 
     @property
     def _window(self) -> GameWindow:
-        return self._easel.window
+        return self._view.window
+
+    @property
+    def next_tick(self) -> float:
+        return self._window.next_tick
 
     @contextmanager
     def showing(self, session: Session) -> Iterator[None]:
-        before, self._easel.window = self._window, GameWindow(session)
+        before = self._window
+        self._view.window = GameWindow(session)
         try:
             yield
         finally:
-            self._easel.window = before
+            self._view.window = before
 
     def refresh(self) -> None:
-        if self._window.session.take_bell():
+        self._window.tick()
+        table = self._window.session.table
+        if table and table.take_bell():
             self.app.output.bell()
-        if text := self._window.desk.to_copy:
-            self._window.desk.to_copy = ""
+        if text := self._window.stack.to_copy:
+            self._window.stack.copy("")
             self.app.output.write_raw(f"\x1b]52;c;{b64encode(text.encode()).decode()}\a")
             self.app.output.flush()
         self._follow_question(None)
         self.app.invalidate()
 
     def _give_way(self, app: Application[None]) -> None:
-        """However large the window and fast the keys, one screen gets no more than a quarter of the time."""
-        app.min_redraw_interval = 4 * (time.monotonic() - self._easel.drawn_at)
+        """Limit this screen to a quarter of the time, however large its window and fast its keys."""
+        app.min_redraw_interval = 4 * (time.monotonic() - self._view.drawn_at)
 
     def _style(self) -> Any:
         preferences = self._window.session.preferences
         return theme.style(preferences.theme, preferences.four_colours, self.app.color_depth)
 
     def _bindings(self) -> KeyBindings:
-        keys, asking = KeyBindings(), self._asking
+        keys = KeyBindings()
+        asking = self._asking
 
         def press(name: str | None, event: KeyPressEvent) -> Any:
             if name or (len(event.data) == 1 and event.data.isprintable()):
@@ -191,16 +208,36 @@ class FullScreen:
             self._line.document = self._last_line
 
     def _follow_question(self, _: object) -> None:
+        """Open or close the line at the foot, to match the window's question."""
         question = self._window.question
         if question is not self._asked:
-            self._asked, typed = question, self._line.text
+            self._asked = question
+            typed = self._line.text
             self._line.reset(
                 Document("" if not question else typed if question.text is None else question.text)
             )
-            self.app.layout.focus(self._line if question else self._easel)
+            self.app.layout.focus(self._line if question else self._view)
 
     def _keep_in_bounds(self, line: Buffer) -> None:
-        """A paste can be of any size, and hold anything."""
+        """Cut the line down to what the question allows, since a paste can hold anything."""
         fit = printable(line.text[: self._asked.limit if self._asked else 0])
         if fit != line.text:
             line.text = fit
+
+
+def _own_keyboard() -> Input:
+    """Return this machine's keyboard, with our reader in the place of prompt_toolkit's parser."""
+    keyboard: Any = create_input()
+    if sys.platform != "win32":
+        keyboard.vt100_parser = KeyReader(keyboard.vt100_parser.feed_key_callback)
+    elif parser := getattr(keyboard.console_input_reader, "_vt100_parser", None):  # An old console has none.
+        keyboard.console_input_reader._vt100_parser = KeyReader(parser.feed_key_callback)
+    return keyboard  # type: ignore[no-any-return]
+
+
+def _own_screen() -> Output:
+    screen: Any = create_output()
+    if hasattr(screen, "vt100_output"):
+        # On Windows the library gives up a column lest a line wrap, but it also switches wrapping off.
+        screen.get_size = lambda: Size(*reversed(os.get_terminal_size()))
+    return screen  # type: ignore[no-any-return]

@@ -10,7 +10,7 @@ from wcwidth import iter_graphemes
 from hearts_client.text.columns import clip, pad, width_of, wrap
 from hearts_client.text.glyphs import in_ascii
 
-Span = tuple[str, str]  # a style's class name, and text
+Span = tuple[str, str]  # A span is the class name of a style, and some text.
 
 
 class Box(NamedTuple):
@@ -47,7 +47,7 @@ def _cell(char: str, style: str) -> Char:
 @lru_cache(maxsize=4096)  # Nearly all of one drawing is also in the next.
 def _cells(text: str, style: str, charset: str) -> list[Char]:
     cells: list[Char] = []
-    for glyph in iter_graphemes(text):  # such as a letter with its accents, or a flag
+    for glyph in iter_graphemes(text):  # A glyph may be a letter with its accents, or a flag.
         width = width_of(glyph)
         for part in (
             pad(in_ascii(glyph, charset)[:width], width) if charset and not glyph.isascii() else [glyph]
@@ -58,14 +58,14 @@ def _cells(text: str, style: str, charset: str) -> list[Char]:
 
 @lru_cache(maxsize=8192)
 def _faded(char: str, style: str) -> Char:
-    """Bare felt stays as it is, which spares repainting most of the window."""
-    char = " " if style.startswith("class:panel") else char  # Scraps of one panel around another confuse.
+    """Dim one cell. Bare felt stays as it is, which spares repainting most of the window."""
+    char = " " if style.startswith(("class:panel", "class:seam")) else char  # Scraps of these would confuse.
     surface = "page" if style.startswith(("class:page", "class:bar.")) or style == "class:bar" else "felt"
     return _cell(char, surface if char == " " else f"{surface}.faint")
 
 
 class Canvas:
-    """Whatever falls outside it is dropped."""
+    """One drawing of the window. Whatever falls outside it is dropped."""
 
     def __init__(self, width: int, height: int, charset: str = "") -> None:
         self.charset = charset
@@ -76,14 +76,15 @@ class Canvas:
 
     def fill(self, box: Box, style: str) -> None:
         """Cover a region, and whatever could be clicked in it."""
-        left, right = max(box.x, 0), min(box.right, self.box.width)
+        left = max(box.x, 0)
+        right = min(box.right, self.box.width)
         blanks = [_cell(" ", style)] * (right - left)
         for row in self.rows[max(box.y, 0) : max(box.bottom, 0)]:
             self._overwrite(row, left, blanks)
         self.on_click(box, lambda: None)
 
     def text(self, x: int, y: int, text: str, style: str) -> int:
-        """Returns the column after the text."""
+        """Write text, and return the column after it."""
         cells = _cells(text, style, self.charset)
         if 0 <= y < self.box.height:
             self._overwrite(self.rows[y], max(x, 0), cells[max(-x, 0) : max(self.box.width - x, 0)])
@@ -100,7 +101,7 @@ class Canvas:
         return Box(x, y, self.text(x, y, text, style) - x, 1)
 
     def paragraph(self, box: Box, text: str, style: str) -> None:
-        """Centred, in as many of the region's rows as it needs."""
+        """Write centred text, in as many of the region's rows as it needs."""
         lines = [text] if width_of(text) <= box.width else wrap(text, box.width)
         for y, line in enumerate([*lines[: box.height - 1], " ".join(lines[box.height - 1 :])], box.y):
             self.centre(box, y, line, style)
@@ -129,7 +130,7 @@ class Canvas:
         self._targets.append((box, act))
 
     def click(self, x: int, y: int) -> None:
-        """Whatever was drawn last is on top."""
+        """Act on a click. Of the regions at that place, the one that was drawn last gets it."""
         for box, act in reversed(self._targets):
             if box.holds(x, y):
                 return act()

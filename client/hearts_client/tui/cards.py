@@ -1,25 +1,20 @@
-"""Drawing a card."""
+"""Drawing a card, and the player's own hand."""
 
+from collections.abc import Callable
 from enum import Enum
-from typing import NamedTuple
+from functools import lru_cache, partial
 
+from hearts_client.session.choices import Picker
 from hearts_client.tui.canvas import Box, Canvas
-from hearts_protocol.game.cards import ACE, JACK, KING, QUEEN, Card
+from hearts_client.tui.layout import LARGE, SMALL, TINY, TableLayout
+from hearts_protocol.game.cards import ACE, JACK, KING, QUEEN, Card, Cards
+from hearts_protocol.game.view import View
 
-
-class CardSize(NamedTuple):
-    width: int
-    height: int
-
-    def at(self, x: int, y: int) -> Box:
-        return Box(x, y, self.width, self.height)
-
-
-TINY, SMALL, MEDIUM, LARGE = CardSize(5, 3), CardSize(6, 4), CardSize(7, 5), CardSize(9, 7)
+_SUIT_ORDER = "CDSH"  # Red and black take turns.
 
 
 class Look(Enum):
-    """A style and an edge: each look can be told from the others without colour."""
+    """A card's style and its edges. The edges alone tell the looks apart, for those who have no colour."""
 
     PLAIN = "card", "╭╮╰╯─│"
     BARRED = "barred", "╭╮╰╯╌╎"
@@ -44,14 +39,24 @@ _PIPS = {
 
 
 def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN, led: bool = False) -> None:
-    canvas.stamp(box, _paint_face, card, look, led)
+    canvas.stamp(box, _paint_face, card, look, led, False)
 
 
-def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool) -> None:
-    box, (paper, edges) = canvas.box, look.value
-    ink, face, suit = f"{paper},suit-{card.suit.lower()}", box.inset(1, 1), card.suit.symbol
+def draw_held_card(canvas: Canvas, box: Box, card: Card, look: Look) -> None:
+    """Draw a card of a hand. In colour its sides are bare felt, which parts it from its neighbours."""
+    canvas.stamp(box, _paint_face, card, look, False, True)
+
+
+def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool, is_held: bool) -> None:
+    box = canvas.box
+    paper, edges = look.value
+    ink = f"{paper},suit-{card.suit.lower()}"
+    face = box.inset(1, 1)
+    suit = card.suit.symbol
     canvas.fill(box, paper)
-    canvas.frame(box, f"{paper},edge", edges)
+    canvas.frame(box, "seam" if is_held else f"{paper},edge", edges)
+    for y in (box.y, box.bottom - 1):
+        canvas.text(face.x, y, edges[4] * face.width, f"{paper}.end" if is_held else f"{paper},edge")
     if led:
         canvas.centre(face, box.y, "led", f"{paper},edge")
     canvas.text(face.x, face.y, card.label, ink)
@@ -61,11 +66,13 @@ def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool) -> None:
         canvas.text(face.right - 1, face.bottom - 1, suit, ink)
         return
     canvas.text(face.right - len(card.label), face.bottom - 1, card.label, ink)
-    for row, pips in enumerate(_PIPS[card.rank] if box.height == LARGE.height else ("*",)):
-        canvas.centre(face, face.y + 1 + row, pips.replace("*", suit), ink)
+    pattern = _PIPS[card.rank] if box[2:] == LARGE else ("*",)
+    for row, pips in enumerate(pattern):
+        canvas.centre(face, face.y + (face.height - len(pattern)) // 2 + row, pips.replace("*", suit), ink)
 
 
 def draw_back(canvas: Canvas, box: Box, word: str) -> None:
+    """Draw a card that is face down, with a word across it."""
     canvas.stamp(box, _paint_back, word)
 
 
@@ -78,5 +85,34 @@ def _paint_back(canvas: Canvas, word: str) -> None:
 
 
 def draw_place(canvas: Canvas, box: Box, waiting: bool) -> None:
-    """The spot where a seat's card goes."""
+    """Draw the empty spot where a seat's card goes."""
     canvas.frame(box, "felt.accent" if waiting else "felt.faint", "╭╮╰╯╌╎")
+
+
+@lru_cache(maxsize=256)
+def arranged(hand: Cards) -> Cards:
+    """Return the cards in the order that they have on screen."""
+    return tuple(sorted(hand, key=lambda card: (_SUIT_ORDER.index(card.suit), card.rank)))
+
+
+def draw_hand(
+    canvas: Canvas, layout: TableLayout, view: View, picker: Picker | None, clicked: Callable[[Card], None]
+) -> None:
+    """Draw the player's cards, with the chosen ones raised, and marks on the new ones and at the cursor."""
+    hand = arranged(view.hand)
+    new = view.kitty if view.kitty and not view.buried else view.received if len(view.tricks) < 2 else ()
+    chosen = [] if picker is None else picker.marked if picker.marks else [picker.cursor]
+    # A chosen card is drawn last, so that both its edges show.
+    for card, box in sorted(zip(hand, layout.fan(hand), strict=True), key=lambda each: each[0] in chosen):
+        marks_row = box.bottom
+        look = Look.BARRED if picker and card not in picker.prompt.options else Look.PLAIN
+        if card in chosen:
+            look = Look.CHOSEN
+            box = box._replace(y=box.y - 1)
+        mark = "▲▲▲" if picker and card == picker.cursor else "new" if card in new else ""
+        draw_held_card(canvas, box, card, look)
+        if layout.in_a_row:  # There is no row to spare, so the mark goes on the card's lower edge.
+            canvas.text(box.x + 1, box.bottom - 1, mark, "lit")
+        else:
+            canvas.centre(box.inset(1, 0), marks_row, mark, "felt.accent")
+        canvas.on_click(box, partial(clicked, card))

@@ -18,12 +18,12 @@ from prompt_toolkit.keys import Keys
 NOT_ESCAPE = Keys.ControlF24
 
 _ESC, _PASTE_END = "\x1b", "\x1b[201~"
-# How long after an Esc these may still be the rest of its key. People do press Tab soon after one.
+# For this long after an Esc, these may still be the rest of its key. People do press Tab soon after one.
 _SECONDS_TO_FOLLOW = {"[": 10, "O": 10, "\t": 0.7}
 _LONGEST_SEQUENCE, _LONGEST_PASTE = 32, 4096
 _EIGHT_BIT = dict.fromkeys("\x9b\udc9b", "\x1b[") | dict.fromkeys("\x8f\udc8f", "\x1bO")
-# An old mouse report; a function key of the Linux console; parameters and a final byte, which for rxvt may be
-# `$`; or any key with Alt. Alt may also put a second Esc before the others.
+# A whole sequence is an old mouse report; a function key of the Linux console; parameters and a final byte,
+# which for rxvt may be `$`; or any key with Alt. Alt may also put a second Esc before the others.
 _WHOLE = re.compile(r"\x1b\x1b?(\[M...|\[\[.|\[(?![M\[])[ -#%-?]*[$@-~]|O[0-?]*[ -/@-~]|[^\[O\x1b])", re.S)
 _MOUSE = re.compile(r"\x1b\[<?\d{1,4};\d{1,4};\d{1,4}[mM]")
 _KEYPAD = {f"\x1bO{code}": key for code, key in zip("pqrstuvwxyjkmnoM", "0123456789*+-./\r", strict=True)}
@@ -33,8 +33,9 @@ class KeyReader:
     def __init__(
         self, pressed: Callable[[KeyPress], None], clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._pressed, self._clock = pressed, clock
-        self._begun = ""  # of a sequence
+        self._pressed = pressed
+        self._clock = clock
+        self._begun = ""  # This is the start of an unfinished sequence.
         self._paste: str | None = None
         self._last = ""
         self._escape_given_at = -math.inf
@@ -48,14 +49,16 @@ class KeyReader:
                 self._read(char, last)
 
     def flush(self) -> None:
-        """The input has paused. Only an Esc with nothing after it is given up waiting for."""
+        """Hand on a lone Esc, because the input has paused. Any other unfinished sequence goes on waiting."""
         if self._begun and not self._begun.strip(_ESC):
             for _ in self._begun:
                 self._pressed(KeyPress(Keys.Escape, _ESC))
-            self._begun, self._escape_given_at = "", self._clock()
+            self._begun = ""
+            self._escape_given_at = self._clock()
 
     def _read(self, char: str, last: str) -> None:
-        since, self._escape_given_at = self._clock() - self._escape_given_at, -math.inf
+        since = self._clock() - self._escape_given_at
+        self._escape_given_at = -math.inf
         if since < _SECONDS_TO_FOLLOW.get(char, 0):
             self._pressed(KeyPress(NOT_ESCAPE, ""))
             self._begun = _ESC

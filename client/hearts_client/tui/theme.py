@@ -31,11 +31,12 @@ class Palette(NamedTuple):
     barred: str
     chosen: str
     back: str
+    bubble: str
     edge: str
-    suits: tuple[str, str, str]  # red, and the green and blue of a four-colour deck
+    suits: tuple[str, str, str]  # These are red, and the green and blue of a four-colour deck.
 
 
-# All from the 256-colour cube, so that they look the same with or without true colour.
+# All these are from the 256-colour cube, so that they look the same with or without true colour.
 _INK = Surface("#1c1c1c", "#e4e4e4", "#9e9e9e", "#ffd75f", "#ff8787", "#585858")
 _SLATE = Surface("#303030", "#eeeeee", "#b2b2b2", "#ffd75f", "#ff8787", "#6c6c6c")
 _GREEN = Palette(
@@ -49,6 +50,7 @@ _GREEN = Palette(
     barred="bg:#b2b2b2 #303030",
     chosen="bg:#ffffaf #000000",
     back="bg:#870000 #ffd7d7",
+    bubble="bg:#afd7ff #000000",
     edge="#808080",
     suits=("#d70000", "#005f00", "#0000d7"),
 )
@@ -65,6 +67,7 @@ _PALETTES = {
         card="bg:#e4e4e4 #000000",
         barred="bg:#a8a8a8 #121212",
         chosen="bg:#ffffff #000000",
+        bubble="bg:#ffd7af #000000",
         edge="#585858",
         suits=("#af0000", "#005f00", "#0000af"),
     ),
@@ -87,16 +90,19 @@ _PALETTES = {
         barred="bg:ansigray ansiblack",
         chosen="bg:ansibrightyellow ansiblack",
         back="bg:ansired ansiwhite",
+        bubble="bg:ansicyan ansiblack",
         edge="ansiblack",
         suits=("ansired", "ansigreen", "ansiblue"),
     ),
-    "mono": Palette(_NONE, _NONE, _NONE, _NONE, _NONE, "reverse", "", "", "reverse", "", "", ("", "", "")),
+    "mono": Palette(
+        _NONE, _NONE, _NONE, _NONE, _NONE, "reverse", "", "", "reverse", "", "", "", ("", "", "")
+    ),
 }
 
 
 @cache
 def style(theme: str, four_colours: bool, depth: ColorDepth) -> Style:
-    """The theme, or the nearest that a terminal with this depth can show."""
+    """Return the theme, or the nearest that a terminal with this depth can show."""
     if depth is ColorDepth.DEPTH_1_BIT:
         theme = "mono"
     elif depth is ColorDepth.DEPTH_4_BIT and theme != "mono":
@@ -113,6 +119,13 @@ def style(theme: str, four_colours: bool, depth: ColorDepth) -> Style:
         "back": palette.back,
         "code": "" if theme == "mono" else "bg:#000000 #ffffff",
         "edge": f"{palette.edge} nobold",
+        # Where there is colour, a held card needs no outline. Its sides are felt, and its ends are paper.
+        "card.end": _background(palette.card),
+        "chosen.end": _background(palette.chosen),
+        "barred.end": palette.edge,
+        "seam": "" if theme == "mono" else f"bg:{palette.felt.back} {palette.felt.back}",
+        "alarm": "bold underline" if theme == "mono" else f"{palette.back} bold",
+        "bubble": "reverse" if theme == "mono" else palette.bubble,
         "suit-h": red,
         "suit-d": blue if four_colours else red,
         "suit-c": green if four_colours else "",
@@ -128,3 +141,7 @@ def style(theme: str, four_colours: bool, depth: ColorDepth) -> Style:
             f"{name}.bad": f"bold {surface.bad}",
         }
     return Style.from_dict(rules)
+
+
+def _background(style: str) -> str:
+    return "".join(word.removeprefix("bg:") for word in style.split() if word.startswith("bg:"))

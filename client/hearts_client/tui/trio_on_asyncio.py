@@ -32,7 +32,8 @@ async def await_on_host(work: Coroutine[Any, Any, T], alone: bool = False) -> T:
 
     If it has the loop `alone`, a crash in a callback, which asyncio would only log, is raised here.
     """
-    loop, ended = asyncio.get_running_loop(), trio.Event()
+    loop = asyncio.get_running_loop()
+    ended = trio.Event()
     crashes: list[BaseException] = []
 
     def crashed(_: object, context: dict[str, Any]) -> None:

@@ -1,174 +1,324 @@
-"""The whole window: which screen is showing, and who gets a key."""
+"""The whole window: which screen is showing, and who gets a key.
+
+A stray key must cost nothing, and three guards see to that.
+
+- An action's key works alone only if the action is harmless. Otherwise it has to be followed by Enter.
+- Several quick keys that are not cards are a sentence. Whatever they opened is closed again, and they go
+  to the chat or, for someone who is alone, to the menu's search.
+- When the screen changes under the player's fingers, keys are ignored until there is a pause.
+"""
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 
+from attrs import define
+
+from hearts_client.actions import ACTIONS, chat, general
+from hearts_client.actions.action import in_words, on_screen
+from hearts_client.actions.outcomes import Confirmation
 from hearts_client.session.session import Session
-from hearts_client.session.sitting import Doubt
+from hearts_client.session.table import BlunderWarning
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
-from hearts_client.tui.chat import draw_earlier_remarks
-from hearts_client.tui.screen import Desk, Question, Screen
+from hearts_client.tui.outcomes import screen_for
+from hearts_client.tui.screen import MENU_KEYS, Binding, DialogStack, Question, Screen
 from hearts_client.tui.screens.board import BoardScreen
-from hearts_client.tui.screens.common import ask_to_quit
-from hearts_client.tui.screens.confirm import Confirm
-from hearts_client.tui.screens.form import Form
-from hearts_client.tui.screens.lobby import Lobby
-from hearts_client.tui.screens.menu import Menu
+from hearts_client.tui.screens.form import FormDialog
+from hearts_client.tui.screens.lobby import LobbyScreen
+from hearts_client.tui.screens.menu import ConfirmDialog, Menu, main_menu
 from hearts_client.tui.screens.table import TableScreen
-from hearts_client.tui.screens.waiting import Dealing, WaitingRoom
-from hearts_client.tui.sidebar import WIDE
-from hearts_client.tui.widgets import MORE, draw_banner, draw_footer
+from hearts_client.tui.screens.waiting import DealingScreen, WaitingRoom
+from hearts_client.tui.widgets import draw_banner, draw_footer
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.commands import Move, Say
 
 LEAST_SIZES = (40, 20), (80, 15)
 _DOUBLE_CLICK_SECONDS = 0.4
-_TYPING_SECONDS, _DEAF_SECONDS, _ANSWER_SECONDS = 1, 0.5, 5
+_TYPING_SECONDS = 1  # Keys that come closer together than this may be part of a sentence.
+_DEAF_SECONDS = 0.5
+_ANSWER_SECONDS = 5  # A new screen that comes this soon after a request is taken to be its answer.
+_ESCAPE_SECONDS = 0.25  # An Esc that leaves a place waits this long, in case it is the start of another key.
+# This matches typed cards, the last perhaps unfinished. A slip after a digit is a typo, and not a word.
+_CARDS = re.compile(r"(?i)((\d+|[tjqka])[cdhs][ ,]*|\d+[a-z])*(\d+|[tjqka])?")
+_FOOTER_ORDER = "rvwpchzb?@nelsuo"  # When the footer is short of room, the last of these keys go first.
+
+
+@define
+class _Typing:
+    """A run of quick keys that began on the main screen, and how things stood before it."""
+
+    marked: tuple[str, ...]
+    tracker: bool
+    text: str = ""
+    ends_at: float = -math.inf
 
 
 class GameWindow:
-    def __init__(self, session: Session, away_from_tables: Callable[[Desk], Screen] | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        own_screen: Callable[[DialogStack], Screen] | None = None,
+        may_go_plain: bool = True,
+    ) -> None:
+        """`own_screen` takes the lobby's place, for a command that only shows one thing."""
         self.session = session
-        self.desk = Desk(session)
-        self._base = self._elsewhere = (away_from_tables or (Dealing if session.solo else Lobby))(self.desk)
+        self.stack = DialogStack(session, screen_for)
+        self._may_go_plain = may_go_plain
+        self._elsewhere = (own_screen or (DealingScreen if session.solo else LobbyScreen))(self.stack)
+        self._main = self._elsewhere
         self._place: object = None
         self._canvas = Canvas(0, 0)
-        self._too_small = False
-        self._clicked = -math.inf, 0, 0  # when and where
-        self._acted_at, self._had_asked = -math.inf, False  # the last key or click, and if it sent a request
-        self.deaf_until = -math.inf
+        self._is_too_small = False
+        self._last_click = -math.inf, 0, 0  # These are its time and its place.
+        self._acted_at = -math.inf
+        self._had_asked = False  # The last key or click sent a request.
+        self._deaf_until = -math.inf
+        self._typing: _Typing | None = None
         self._before_escape: tuple[Screen, list[Screen], Question | None, str] | None = None
+        self._held_escape: tuple[float, Callable[[], None]] | None = None
 
-    def _screens(self) -> list[Screen]:
-        """The screen for where we are, then the dialogs over it. Nothing follows us from place to place."""
-        sitting, board = self.session.sitting, self.session.following.board
-        place = sitting or (board and board.bill.number)
-        moved, self._place = place != self._place, place
-        before, had_dialogs = self._base, bool(self.desk.dialogs)
-        if moved:
-            self.desk.dialogs = []
-        wanted: type[Screen] = WaitingRoom
-        if sitting and sitting.view.hand_number:
-            wanted = TableScreen
-        elif board and (sitting is None or sitting.latest.setup.organised):
-            wanted = BoardScreen
-        if place is None:
-            self._base = self._elsewhere
-        elif moved or not isinstance(self._base, wanted):
-            self._base = wanted(self.desk)
-            self.desk.dialogs = [each for each in self.desk.dialogs if not each.about_the_game]
-        if self._base is not before:
-            self._guard_against_stray_input(moved, had_dialogs or place is None)
-        screens = [self._base, *self.desk.dialogs]
-        self.session.board_on_show = any(isinstance(each, BoardScreen) for each in screens)
-        return screens
+    @property
+    def next_tick(self) -> float:
+        held = self._held_escape[0] if self._held_escape else math.inf
+        return min(held, *(screen.next_tick for screen in self._screens()))
 
-    def _guard_against_stray_input(self, moved: bool, wary: bool) -> None:
-        """What was being typed or pressed for one screen must not act on the next."""
-        since, self._canvas = self.session.clock() - self._acted_at, Canvas(0, 0)
-        if (question := self.desk.question) and (moved or not question.chat):
-            self.desk.question = Question("Not sent (Enter clears it)", lambda _: None, question.limit, None)
-        if not (self._had_asked and since < _ANSWER_SECONDS) and (wary or since < _TYPING_SECONDS):
-            self.deaf_until = self.session.clock() + _DEAF_SECONDS
-
-    def _hears(self) -> bool:
-        """Once deaf, it stays so until there is a pause in the keys."""
+    @property
+    def calm_at(self) -> float:
+        """When a key will next be taken by itself, and neither ignored nor read as part of a sentence."""
         self._screens()
-        if (now := self.session.clock()) < self.deaf_until:
-            self.deaf_until = max(self.deaf_until, now + _DEAF_SECONDS / 2)
-        return now >= self.deaf_until
+        return max(self._deaf_until, self._typing.ends_at if self._typing else -math.inf)
 
     @property
     def question(self) -> Question | None:
         self._screens()
-        return self.desk.question
+        return self.stack.question
+
+    def tick(self) -> None:
+        if self._held_escape and self._held_escape[0] <= self.session.clock():
+            _, act = self._held_escape
+            self._held_escape = None
+            self._do(act)
+
+    def _screens(self) -> list[Screen]:
+        """Return the screen for where we are, and the dialogs over it. None follows us to another place."""
+        table = self.session.table
+        board = self.session.tournament.board
+        place = table or (board and board.bill.number)
+        has_moved = place != self._place
+        self._place = place
+        before = self._main
+        had_dialogs = bool(self.stack.dialogs)
+        if has_moved:
+            self.stack.dialogs.clear()
+            self._held_escape = None
+        wanted: type[Screen] = WaitingRoom
+        if table and table.view.hand_number:
+            wanted = TableScreen
+        elif board and (table is None or table.setup.organised):
+            wanted = BoardScreen
+        if place is None:
+            self._main = self._elsewhere
+        elif has_moved or not isinstance(self._main, wanted):
+            self._main = wanted(self.stack)
+            self.stack.dialogs[:] = [each for each in self.stack.dialogs if not each.is_about_the_game]
+        if self._main is not before:
+            self._guard_against_stray_input(has_moved, was_busy=had_dialogs or place is None)
+        return [self._main, *self.stack.dialogs]
+
+    def _guard_against_stray_input(self, has_moved: bool, was_busy: bool) -> None:
+        """What was being typed or pressed for one screen must not act on the next."""
+        since = self.session.clock() - self._acted_at
+        self._canvas = Canvas(0, 0)
+        self._typing = None
+        question = self.stack.question
+        if question and (has_moved or not question.is_chat):
+            self.stack.ask(Question("Not sent (Enter clears it)", lambda _: None, question.limit, None))
+        was_expected = self._had_asked and since < _ANSWER_SECONDS
+        if not was_expected and (was_busy or since < _TYPING_SECONDS):
+            self._deaf_until = self.session.clock() + _DEAF_SECONDS
+
+    def _hears(self) -> bool:
+        """Whether to take a key. Once deaf, the window stays so until there is a pause in the keys."""
+        self._screens()
+        now = self.session.clock()
+        if now < self._deaf_until:
+            self._deaf_until = max(self._deaf_until, now + _DEAF_SECONDS / 2)
+        return now >= self._deaf_until
+
+    def bindings(self) -> list[Binding]:
+        """Return the top screen's own bindings, the declared actions' if it offers them, and the menu's."""
+        screen = self._screens()[-1]
+        own = screen.bindings()
+        declared = self._declared_bindings() if screen.offers_actions else []
+        menu = []
+        if screen.offers_actions or any(each.title for each in own):
+            open_menu = partial(self._open_menu, "")
+            menu = [Binding(key, "menu" if key == MENU_KEYS[0] else "", open_menu) for key in MENU_KEYS]
+        first_for_key = {each.key: each for each in reversed([*own, *declared, *menu])}
+        kept = [each for each in (*own, *declared, *menu) if each.key and first_for_key[each.key] is each]
+        return sorted(kept, key=lambda each: each.key == "escape")
+
+    def _declared_bindings(self) -> list[Binding]:
+        session = self.session
+        bindings = []
+        for action in on_screen((each for each in ACTIONS if each.keys), session):
+            label = in_words(action.footer, session) if action.footer and not action.why_not(session) else ""
+            bindings += [
+                self.stack.binding(action, key, label if key == action.keys[0] else "") for key in action.keys
+            ]
+        return sorted(bindings, key=lambda each: _FOOTER_ORDER.find(each.key))
+
+    def _open_menu(self, search: str) -> None:
+        self.stack.open(main_menu(self.stack, self._screens()[-1], search))
 
     def draw(self, width: int, height: int) -> Canvas:
         screens = self._screens()
         canvas = self._canvas = Canvas(width, height, self.session.preferences.charset)
-        self._too_small = not any(width >= across and height >= down for across, down in LEAST_SIZES)
-        if self._too_small:
-            plea = f"Hearts needs 40×20 or 80×15. This window is only {width}×{height}."
-            advice = "Enlarge it, or use hearts --plain." if self.session.may_go_plain else "Enlarge it."
-            if isinstance(screens[-1], Confirm):
-                advice = "Ctrl-C again quits."
-            for row, line in enumerate(wrap(f"{plea} {advice}", max(width - 2, 2))):
-                canvas.centre(canvas.box, height // 3 + row, line, "page.strong")
+        self._is_too_small = not any(width >= across and height >= down for across, down in LEAST_SIZES)
+        if self._is_too_small:
+            self._draw_plea_for_room(canvas, is_asking=isinstance(screens[-1], ConfirmDialog))
             return canvas
         for screen in screens:
-            if screen is not self._base and screen.fades:
+            if isinstance(screen, Menu) and screen is not screens[-1]:
+                continue
+            if screen is not self._main and screen.fades:
                 canvas.fade()
-            canvas.on_click(canvas.box, self.desk.close)  # A click outside a dialog closes it.
+            canvas.on_click(canvas.box, self.stack.close)  # A click outside a dialog closes it.
             screen.draw(canvas, Box(0, 0, width, height - 1))
-        draw_footer(canvas, Box(0, height - 1, width, 1), screens[-1].actions(), self._list_actions)
-        chatting = self.desk.question and self.desk.question.chat
-        if chatting and isinstance(self._base, TableScreen) and width < WIDE:
-            draw_earlier_remarks(canvas, Box(0, height - 7, width, 6), self.session.journal.remarks)
+        draw_footer(canvas, Box(0, height - 1, width, 1), self.bindings())
         if self.session.offline:
             canvas.text(0, 0, pad(f" Reconnecting… {self.session.offline}", width), "lit")
         else:
-            draw_banner(canvas, self.session.announcement)
+            draw_banner(canvas, self.session.notices.banner)
         return canvas
 
-    def _list_actions(self) -> None:
-        """For what does not fit at the foot, where there may be no keyboard."""
-        actions = self._screens()[-1].actions()
-        self.desk.open(Menu(self.desk, "More", lambda: [a for a in actions if a.label and len(a.key) == 1]))
+    def _draw_plea_for_room(self, canvas: Canvas, is_asking: bool) -> None:
+        _, _, width, height = canvas.box
+        plea = f"Hearts needs 40×20 or 80×15. This window is only {width}×{height}."
+        advice = "Enlarge it, or use hearts --plain." if self._may_go_plain else "Enlarge it."
+        if is_asking:
+            advice = "Ctrl-C again quits."
+        for row, line in enumerate(wrap(f"{plea} {advice}", max(width - 2, 2))):
+            canvas.centre(canvas.box, height // 3 + row, line, "page.strong")
 
     def press(self, key: str) -> None:
-        if self.session.practising.wanted and key != "interrupt":
-            return
         if key == "interrupt":
-            self.desk.question = None
-            twice = isinstance(self._screens()[-1], Confirm)
-            self.do(self.session.quit if twice else lambda: ask_to_quit(self.desk))
-        elif self._hears() and not self._too_small:
-            self._before_escape = self._base, list(self.desk.dialogs), None, self.session.notice
-            screen = self._screens()[-1]
-            more = key == MORE and not isinstance(screen, Form | Menu)
-            self.do(self._list_actions if more else partial(screen.press, key))
+            self.stack.question = None
+            is_second = isinstance(self._screens()[-1], ConfirmDialog)
+            self._do(self.session.quit if is_second else partial(self.stack.perform, general.quit))
+        elif not self.session.practice.wanted and self._hears() and not self._is_too_small:
+            self._before_escape = self._main, list(self.stack.dialogs), None, self.session.notices.reply
+            self._do(partial(self._press, key))
+
+    def _press(self, key: str) -> None:
+        typing = self._note_typing(key)
+        screen = self._screens()[-1]
+        is_searching = (
+            isinstance(screen, Menu) and typing and typing.text[0] in MENU_KEYS and screen.would_find(key)
+        )
+        if typing and self._is_a_sentence(typing.text) and not is_searching:
+            self._take_as_a_sentence(typing)
+        elif not screen.takes(key):
+            binding = next((each for each in self.bindings() if each.key == key.lower()), None)
+            if binding and key == "escape" and self._leaves_at_once():
+                self._held_escape = self.session.clock() + _ESCAPE_SECONDS, binding.act
+            elif binding:
+                (binding.on_key or binding.act)()
+
+    def _leaves_at_once(self) -> bool:
+        """Whether Esc would now leave this place with no question, which cannot be taken back."""
+        ways_out = [each for each in on_screen(ACTIONS, self.session) if "escape" in each.keys]
+        return not self.stack.dialogs and ways_out[0].is_instant(self.session)
+
+    def _note_typing(self, key: str) -> _Typing | None:
+        """Add a key to the run of typing, or begin or end one."""
+        now = self.session.clock()
+        if len(key) > 1 or (self._typing and now >= self._typing.ends_at):
+            self._typing = None
+        if len(key) == 1 and not self._typing and not self.stack.dialogs and self._main.offers_actions:
+            picker = self.session.table.picker if self.session.table else None
+            self._typing = _Typing(tuple(picker.marked if picker else ()), self.session.preferences.tracker)
+        if self._typing:
+            self._typing.text += key
+            self._typing.ends_at = now + _TYPING_SECONDS
+        return self._typing
+
+    def _is_a_sentence(self, text: str) -> bool:
+        is_cards = isinstance(self._main, TableScreen) and _CARDS.fullmatch(text.lstrip())
+        return len(set(text)) > 1 and not is_cards
+
+    def _take_as_a_sentence(self, typing: _Typing) -> None:
+        """Undo what its first keys did, and put the text where it can be finished."""
+        session = self.session
+        self._typing = None
+        self.stack.dialogs.clear()
+        self._main.takes("backspace")
+        if session.table and session.table.picker:
+            session.table.picker.select(typing.marked)
+        if session.preferences.tracker != typing.tracker:
+            session.preferences.remember("tracker", typing.tracker)
+        if chat.say.is_listed(session):
+            self.stack.start(chat.say, typing.text)
+        else:
+            self._open_menu(typing.text)
 
     def end_question(self, text: str, answered: bool) -> None:
-        question, self.desk.question = self.question, None
-        self._before_escape = self._base, list(self.desk.dialogs), question, self.session.notice
-        if question and answered:
-            self.do(partial(question.answered, text))
+        question = self.question
+        self.stack.question = None
+        self._typing = None
+        self._before_escape = self._main, list(self.stack.dialogs), question, self.session.notices.reply
+        if question and question.is_chat:
+            self.session.log.mark_read()
+        self._do(partial(question.answered, text) if question and answered else lambda: None)
 
     def take_back_escape(self) -> None:
-        """That is possible because Esc itself only ever opens or closes a dialog or a question."""
+        """Undo the last Esc, which has proved to be the start of another key."""
+        self._held_escape = None
         if self._before_escape and self._before_escape[0] is self._screens()[0] and self._hears():
-            _, self.desk.dialogs, self.desk.question, self.session.notice = self._before_escape
-            if not self.desk.question:
+            _, self.stack.dialogs, self.stack.question, reply = self._before_escape
+            self.session.notices.tell(reply)
+            if not self.stack.question:
                 self._screens()[-1].take_back_escape()
             self.session.changed()
 
     def click(self, x: int, y: int) -> None:
-        (then, *where), self._clicked = self._clicked, (self.session.clock(), x, y)
+        then, *where = self._last_click
+        now = self.session.clock()
+        self._last_click = now, x, y
+        self._typing = None
         # The second half of a double click would land on whatever the first has brought there.
-        double = where == [x, y] and self.session.clock() - then < _DOUBLE_CLICK_SECONDS
-        sitting = self.session.sitting
-        raised = self.session.preferences.click_twice and sitting and sitting.picker and sitting.picker.cursor
-        repeats = isinstance(self._screens()[-1], Form) or y == self._canvas.box.height - 1  # as arrows do
-        if not self._hears() or (double and not repeats and not raised):
+        is_double = where == [x, y] and now - then < _DOUBLE_CLICK_SECONDS
+        table = self.session.table
+        has_raised_a_card = (
+            self.session.preferences.click_twice and table and table.picker and table.picker.cursor
+        )
+        is_on_arrows = isinstance(self._screens()[-1], FormDialog) or y == self._canvas.box.height - 1
+        if not self._hears() or (is_double and not is_on_arrows and not has_raised_a_card):
             return
-        canvas, self._canvas = self._canvas, Canvas(0, 0)  # Its targets may be stale until the next drawing.
-        self.desk.question = None
-        self.do(lambda: canvas.click(x, y))
+        canvas = self._canvas
+        self._canvas = Canvas(0, 0)  # Its targets may be stale until the next drawing.
+        self.stack.question = None
+        self._do(lambda: canvas.click(x, y))
 
     def scroll(self, key: str) -> None:
-        if self.desk.dialogs or self.session.sitting is None:
+        if self.stack.dialogs or self.session.table is None:
             self.press(key)
 
-    def do(self, act: Callable[[], None]) -> None:
-        self.session.notice = self.session.news = self.session.announcement = ""
-        sent, self._acted_at = len(self.session.outbox), self.session.clock()
+    def _do(self, act: Callable[[], None]) -> None:
+        """Do something for the player, and show them why if it fails."""
+        session = self.session
+        session.notices.clear()
+        self._acted_at = session.clock()
+        waiting = len(session.requests.outbox)
         try:
             act()
-        except Doubt as doubt:
-            self.desk.open(Confirm(self.desk, "Play it", str(doubt), doubt.go_ahead))
+        except BlunderWarning as warning:
+            self.stack.show(Confirmation("Play it", str(warning), warning.go_ahead))
         except Failure as failure:
-            self.session.notice = str(failure)
-        self._had_asked = any(not isinstance(each, Move | Say) for each in self.session.outbox[sent:])
-        self.session.changed()
+            session.notices.tell(str(failure))
+        self._had_asked = any(
+            not isinstance(each, Move | Say) for each in list(session.requests.outbox)[waiting:]
+        )
+        session.changed()

@@ -81,6 +81,7 @@ class UpdateEncoder:
             "view": parts,
             "prompt": update.prompt,
             "setup": setup,
+            "clocks": update.clocks,
         }
         return orjson.dumps(fields, vars, _NEWLINE)
 

@@ -35,6 +35,14 @@ class NamedPreset:
 
 
 @frozen
+class Left:
+    """The client is no longer at this table."""
+
+    table: str
+    reason: str
+
+
+@frozen
 class Welcome:
     version: int
     name: str
@@ -46,6 +54,7 @@ class Welcome:
     presets: tuple[NamedPreset, ...] = ()  # These are the operator's own presets.
     tournament: str | None = None  # the one that the player has entered
     motd: str = ""
+    left: Left | None = None  # The player was sent from this table while they were not connected.
 
 
 @frozen
@@ -155,6 +164,8 @@ class Update:
     view: View
     prompt: Prompt | None = None
     setup: Setup = _PLAIN
+    # These are the milliseconds that are left on each seat's clock. There are none if the table has no clock.
+    clocks: tuple[int | None, ...] = ()
 
 
 @frozen
@@ -163,14 +174,6 @@ class Chat:
     text: str
     table: str | None  # None in the lobby
     notice: bool = False  # from the server itself, whose name it has
-
-
-@frozen
-class Left:
-    """The client is no longer at this table."""
-
-    table: str
-    reason: str
 
 
 @frozen

@@ -18,6 +18,34 @@ class Stage(StrEnum):
     CANCELLED = auto()
 
 
+_UNDER_WAY = (Stage.PLAYING, Stage.BREAK)
+# An organiser's action that is not listed here can be taken at any stage before the end.
+_STAGES_FOR = {
+    "start": (Stage.OPEN,),
+    "next": (Stage.BREAK,),
+    "call_time": (Stage.PLAYING,),
+    "pause": _UNDER_WAY,
+    "resume": _UNDER_WAY,
+    "correct": tuple(Stage),
+}
+_STAGES_IN_WORDS: dict[str, str] = {
+    Stage.OPEN: "has not started",
+    Stage.PLAYING: "has a round in play",
+    Stage.BREAK: "is between rounds",
+    Stage.OVER: "is over",
+    Stage.CANCELLED: "has been cancelled",
+}
+# These actions stop every game in play, so they are refused while any of those is rated.
+STOPS_GAMES = {"call_time": "call time", "pause": "pause the tournament", "cancel": "cancel the tournament"}
+
+
+def why_not_at_this_stage(action: str, tournament: str, stage: str) -> str:
+    """Return why an organiser cannot take this action at this stage, or the empty string if they can."""
+    if stage in _STAGES_FOR.get(action, (Stage.OPEN, *_UNDER_WAY)):
+        return ""
+    return f"{tournament} {_STAGES_IN_WORDS.get(stage, 'is at another stage')}."
+
+
 @frozen
 class TournamentSummary:
     """What a tournament is, and how far it has got."""

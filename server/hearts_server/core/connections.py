@@ -247,7 +247,7 @@ class Connections:
         ):
             taken = f"{name} is another player's name here, so you are {player.name}."
             self._context.notify(
-                [connection], f"{taken} If that player is you, link this device: d in the lobby."
+                [connection], f"{taken} If that player is you, link this device, from the lobby's menu."
             )
         elif name and is_numbered(player.name, name) and self._roster.is_kept_for_house(name, hello.kind):
             self._context.notify([connection], f"{name} is a house bot's name, so you are {player.name}.")
@@ -276,7 +276,14 @@ class Connections:
         presets = tuple(
             NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
         )
-        rest = self._host.table, config.name, presets, player.booked_by, config.greeting
+        rest = (
+            self._host.table,
+            config.name,
+            presets,
+            player.booked_by,
+            config.greeting,
+            self._tables.take_left(player),
+        )
         self._outbox.send(
             connection,
             Welcome(connection.version, player.name, connection.token, tuple(config.house), where, *rest),
@@ -284,6 +291,9 @@ class Connections:
         self._context.announce.player_welcomed(player)
         if table:
             self._tables.give(table, inputs.Returned(player.id, connection.updates))
+        for remark in player.missed_remarks:
+            self._outbox.say([connection], remark)
+        player.missed_remarks = ()
         if player.missed_restore and connection.updates == "all":
             self._tell_of_going_back(player, where)
 

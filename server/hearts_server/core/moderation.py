@@ -13,6 +13,7 @@ from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
 from hearts_server.store.moderation import ModerationRows, Sanction
 
+_MOST_MISSED_REMARKS = 20
 BAN, MUTE = "ban", "mute"
 
 
@@ -88,6 +89,8 @@ class ChatRoom:
         remark = Chat(player.name, text, table.state.name if table else None)
         hearers = table.connections if table else [player.connection, *self._tables.table_list.followers]
         context.outbox.say(hearers, remark)
+        for absent in (each for each in table.company.values() if not each.connection) if table else ():
+            absent.missed_remarks = (*absent.missed_remarks, remark)[-_MOST_MISSED_REMARKS:]
         if context.config.chat_log_days:
             when = context.clock(), context.wall_clock()
             context.store.moderation.add_remark(*when, player.id, player.name, remark.table, text)

@@ -10,6 +10,7 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import DAY, HOUR, Allowance, Clock
 from hearts_protocol.results import HOUSE_NAMES
 from hearts_protocol.wire.commands import Secret, Updates
+from hearts_protocol.wire.messages import Chat
 from hearts_server.config.settings import Config
 from hearts_server.names import is_numbered, likeness, likenesses, numbered
 from hearts_server.store.store import Store
@@ -53,6 +54,7 @@ class Player:
     booked_by: str | None = None  # This names the event that gives them their seats, if one does.
     # Each of these describes something unfinished that refers to them, so that they must not be forgotten.
     holds: list[str] = Factory(list)
+    missed_remarks: tuple[Chat, ...] = ()  # These were made at their table while they were not connected.
     last_move: tuple[int, tuple[str, ...]] | None = None  # Repeating it succeeds, even after leaving.
 
     @property

@@ -26,6 +26,8 @@ from hearts_server.table.snapshot import Snapshot
 from hearts_server.table.state import AbsenceRules, TablePolicy
 from hearts_server.table.table import Table
 
+_MOST_UNHEARD = 1000
+
 log = logging.getLogger(__name__)
 
 
@@ -41,6 +43,7 @@ class TableManager:
         self._absence = AbsenceRules(config.default_bot, config.grace_seconds, config.abandon_seconds)
         self._ids = itertools.count(1)
         self._unsaved: dict[OpenTable, None] = {}
+        self._unheard: dict[str, Left] = {}  # These players were sent from a table while not connected.
         self.directory = Directory()
         self.table_list = TableList(context, self.directory)
         self._restore()
@@ -50,6 +53,11 @@ class TableManager:
         if player.table_id is None:
             raise Refusal(Code.NOT_SEATED, "You are not at a table.")
         return self.directory.by_id[player.table_id]
+
+    def take_left(self, player: Player) -> Left | None:
+        """Return, once, the news that the player was sent from their table while they were not connected."""
+        left = self._unheard.pop(player.id, None)
+        return left if player.table_id is None else None
 
     def _restore(self) -> None:
         """Open each saved table.
@@ -72,6 +80,8 @@ class TableManager:
                 player = table.company[person.id]
                 player.table_id, player.last_move = table_id, person.last_move
                 roster.give_name(player, player.name)
+            for removed in table.state.removed:
+                self._keep_for_later(removed, Left(table.state.name, "removed"))
             saved_at = table.saved_at  # A restart does not count as a change.
             self._carry_out(table, opened)
             table.saved_at = saved_at
@@ -203,8 +213,16 @@ class TableManager:
     def _part(self, table: OpenTable, player_id: str, reason: str | None) -> None:
         player = table.company.pop(player_id)
         player.table_id = None
-        if reason:
+        player.missed_remarks = ()
+        if reason and player.connection:
             self._outbox.send(player.connection, Left(table.state.name, reason))
+        elif reason in ("removed", "kicked"):
+            self._keep_for_later(player.id, Left(table.state.name, reason))
+
+    def _keep_for_later(self, player: str, left: Left) -> None:
+        self._unheard[player] = left
+        if len(self._unheard) > _MOST_UNHEARD:
+            del self._unheard[next(iter(self._unheard))]
 
 
 @frozen

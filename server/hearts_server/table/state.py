@@ -274,10 +274,14 @@ class TableState:
 
     @property
     def host(self) -> Person | None:
-        """The earliest arrival who is connected, at a table that has a host."""
+        """The earliest arrival who is still here, at a table that has a host.
+
+        Someone who has dropped counts until a bot stands in for them, so that nobody can use the moment.
+        """
         if self.policy.in_charge != "first" or not self.people:
             return None
-        return next((person for person in self.people if person.connected), self.people[0])
+        held = [seat.person for seat in self.seats if not seat.bot]
+        return next((person for person in self.people if person.connected or person in held), self.people[0])
 
     @property
     def undecided(self) -> list[Person]:
@@ -310,7 +314,8 @@ class TableState:
         if not self.is_in_charge(person := self.member(player)):
             others = "those in its seats" if self.policy.in_charge == "anyone" else "its organiser"
             who = self.host.name if self.host else others
-            raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {verb}.")
+            soon = ", and may be back in a moment" if self.host and not self.host.connected else ""
+            raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {verb}{soon}.")
         return person
 
     def check_start(self, player: str) -> None:
@@ -319,19 +324,6 @@ class TableState:
             raise Refusal(Code.WRONG_PHASE, "The game has already started.")
         self.check_in_charge(player, "start this table")
 
-    def check_has_say(self, player: str, verb: str) -> Person:
-        """Refuse anyone but the person in charge.
-
-        A host who has only just dropped keeps their say, so that nobody can use the moment.
-        """
-        person = self.check_in_charge(player, verb)
-        for earlier in self.people[: self.people.index(person)] if self.host else ():
-            if self.is_seated(earlier.id) and not self.seat_of(earlier.id).bot:
-                raise Refusal(
-                    Code.NOT_ALLOWED, f"Only {earlier.name} can {verb}, and may be back in a moment."
-                )
-        return person
-
     def check_host(self, player: str, verb: str) -> Person:
         """Refuse anyone but the host.
 
@@ -339,10 +331,10 @@ class TableState:
         """
         if self.policy.in_charge == "anyone":
             raise Refusal(Code.NOT_ALLOWED, f"{self.name} has no host, so nobody can {verb}.")
-        return self.check_has_say(player, verb)
+        return self.check_in_charge(player, verb)
 
     def check_between_games(self, player: str, verb: str) -> Person:
-        person = self.check_has_say(player, verb)
+        person = self.check_in_charge(player, verb)
         if self.in_play:
             raise Refusal(Code.WRONG_PHASE, "That has to wait for the end of the game.")
         return person

@@ -19,16 +19,22 @@ def tell(table: TableState, happened: Events, newcomer: Person | None = None) ->
     """Tell everyone as much as they asked to hear. A house bot hears only its prompts."""
     turn, effects = table.game.turn, table.effects
     hand_ended = not turn and any(isinstance(event, HandScored) for event in happened)
+    prompted = [
+        seat.number
+        for seat in table.seats
+        if (seat.prompted is not None or seat.number in turn) and _note_prompt(table, seat)
+    ]
+    clocks = _clocks(table)
     for seat in table.seats:
         seat.unheard += happened
-        newly_prompted = (seat.prompted is not None or seat.number in turn) and _note_prompt(table, seat)
+        newly_prompted = seat.number in prompted
         person = seat.person
         if newly_prompted and seat.bot and table.paused_by is None:
             ask_house(table, seat, seat.bot, "house")
         wants_it = person and (newly_prompted or person.updates == "all" or hand_ended or person is newcomer)
         if person and (wants_it or person.just_seated) and person.connected:
             person.just_seated = False
-            effects.append(SendUpdate(person.id, _update(table, seat, with_prompt=not seat.bot)))
+            effects.append(SendUpdate(person.id, _update(table, seat, clocks, with_prompt=not seat.bot)))
             seat.unheard.clear()
     for watcher in table.watchers:
         watcher.unheard += happened
@@ -70,13 +76,13 @@ def refresh_setup(table: TableState) -> None:
 
 def show(table: TableState, watcher: Watcher) -> None:
     view = project(table.game, None, table.occupants)
-    update = Update(table.name, tuple(watcher.unheard[-_BACKLOG:]), view, None, table.setup)
+    update = Update(table.name, tuple(watcher.unheard[-_BACKLOG:]), view, None, table.setup, _clocks(table))
     table.effects.append(SendUpdate(watcher.person.id, update))
     watcher.unheard.clear()
 
 
 def ask_house(table: TableState, seat: Seat, bot: str, by: StandIn) -> None:
-    table.effects.append(AskHouse(bot, seat.number, by, _update(table, seat)))
+    table.effects.append(AskHouse(bot, seat.number, by, _update(table, seat, _clocks(table))))
     if not seat.person:  # What an owner has yet to hear is kept for their return.
         seat.unheard.clear()
 
@@ -104,14 +110,28 @@ def _note_prompt(table: TableState, seat: Seat) -> bool:
     return True
 
 
-def _update(table: TableState, seat: Seat, with_prompt: bool = True) -> Update:
+def _clocks(table: TableState) -> tuple[int | None, ...]:
+    """Return the milliseconds that are left for each seat, with None for those whose clock is not running."""
+    if not table.policy.clock:
+        return ()
+    now = table.now
+    return tuple(
+        [
+            None if each.turn_ends == NEVER else max(0, round((each.turn_ends - now) * 1000))
+            for each in table.seats
+        ]
+    )
+
+
+def _update(
+    table: TableState, seat: Seat, clocks: tuple[int | None, ...], with_prompt: bool = True
+) -> Update:
     prompt = None
     if with_prompt and seat.prompted is not None and (asked := seat.decision):
-        timed = table.policy.clock and seat.turn_ends != NEVER
-        left = max(0, round((seat.turn_ends - table.now) * 1000)) if timed else None
+        left = clocks[seat.number] if clocks else None
         prompt = Prompt(seat.prompted, asked.kind, asked.count, asked.options, left)
     view = project(table.game, seat.number, table.occupants)
-    return Update(table.name, tuple(seat.unheard[-_BACKLOG:]), view, prompt, table.setup)
+    return Update(table.name, tuple(seat.unheard[-_BACKLOG:]), view, prompt, table.setup, clocks)
 
 
 def _occupant(table: TableState, seat: Seat) -> Occupant | None:

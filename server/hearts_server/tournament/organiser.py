@@ -9,7 +9,13 @@ from hearts_protocol.game.rules import resolve_rules, why_unrated
 from hearts_protocol.text import counted, tidy
 from hearts_protocol.wire.commands import FORMAT, CreateTournament, Organise
 from hearts_protocol.wire.converter import converter
-from hearts_protocol.wire.tournaments import FEWEST_ENTRANTS, MOST_ENTRANTS, Stage
+from hearts_protocol.wire.tournaments import (
+    FEWEST_ENTRANTS,
+    MOST_ENTRANTS,
+    STOPS_GAMES,
+    Stage,
+    why_not_at_this_stage,
+)
 from hearts_server.core.context import Context
 from hearts_server.core.directory import ALL, Directory
 from hearts_server.core.players import Player
@@ -21,28 +27,7 @@ from hearts_server.tournament.state import Correction, Tournament, TournamentPro
 
 _MINUTES_A_HAND, _MINUTES_TO_A_TARGET, _MOST_MINUTES = 10, 90, 24 * 60
 _MOST_SCORE = 1000
-_UNDER_WAY = (Stage.PLAYING, Stage.BREAK)
-_STAGES_FOR = {
-    "start": (Stage.OPEN,),
-    "next": (Stage.BREAK,),
-    "call_time": (Stage.PLAYING,),
-    "pause": _UNDER_WAY,
-    "resume": _UNDER_WAY,
-    "correct": tuple(Stage),
-}
-_VERBS_AT_TABLES = {
-    "call_time": "call time",
-    "pause": "pause the tournament",
-    "withdraw": "withdraw its players",
-    "cancel": "cancel the tournament",
-}
-_STATES: dict[str, str] = {
-    Stage.OPEN: "has not started",
-    Stage.PLAYING: "has a round in play",
-    Stage.BREAK: "is between rounds",
-    Stage.OVER: "is over",
-    Stage.CANCELLED: "has been cancelled",
-}
+_VERBS_AT_TABLES = STOPS_GAMES | {"withdraw": "withdraw its players"}
 
 log = logging.getLogger(__name__)
 
@@ -96,8 +81,8 @@ class Organiser:
         stage = tournament.progress.stage
         names = tidy_names(asked.names)
         director = self._director
-        if stage not in _STAGES_FOR.get(asked.action, (Stage.OPEN, *_UNDER_WAY)):
-            raise Refusal(Code.WRONG_PHASE, f"{tournament.name} {_STATES[stage]}.")
+        if why := why_not_at_this_stage(asked.action, tournament.name, stage):
+            raise Refusal(Code.WRONG_PHASE, why)
         if asked.action in ("admit", "withdraw", "correct") and not names:
             raise Refusal(Code.MALFORMED, "names is missing.", "bad_field")
         match asked.action:

@@ -3,7 +3,7 @@
 from tests.support.scenes.lobby import waiting_room
 from tests.support.scenes.practice import hint, judge_once, retry, review
 from tests.support.scenes.registry import SCENES
-from tests.support.scenes.table import burying, chatting, four_seats, moon_choice, watching
+from tests.support.scenes.table import burying, chatting, four_seats, moon_choice, watching, with_friends
 from tests.support.scenes.tournament import entered, round_results
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "round_results",
     "waiting_room",
     "watching",
+    "with_friends",
 ]

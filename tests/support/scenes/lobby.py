@@ -43,10 +43,10 @@ def new_table(**terminal):
 @scene("Friends join with the code", "The others type", "start with casual bots", "empty")
 def waiting_room(**terminal):
     me = visitor(busy_venue(), "Sam", **terminal)
-    me.session.invitation = Invitation(Address("127.0.0.1", key=KEY), ["192.168.1.20", "172.17.0.1"], 2222)
+    me.session.invite_with(Invitation(Address("127.0.0.1", key=KEY), ["192.168.1.20", "172.17.0.1"], 2222))
     me.type("n", DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT, DOWN, DOWN, RIGHT, ENTER)
     friend = me.venue.enter("Kit")
-    friend.say("join", table=me.sitting.latest.setup.code)
+    friend.say("join", table=me.table.latest.setup.code)
     friend.say("say", text="Two more on the way")
     return me
 
@@ -69,14 +69,14 @@ def no_router(**terminal):
         Address("127.0.0.1", key=KEY, secret="k7mq2xw9hd"),
         Outside("100.101.102.103", (26013,), trouble),
     )
-    me.session.invitation = Invitation(own, ["192.168.1.20"], None, True, outside)
+    me.session.invite_with(Invitation(own, ["192.168.1.20"], None, True, outside))
     return me
 
 
 @scene("next")
 def qr_code(**terminal):
     me = invitation(**terminal)
-    me.type(ENTER)
+    me.type(RIGHT)
     return me
 
 
@@ -89,7 +89,7 @@ def finished_venue():
 @scene("Everyone, all time", "casual (house)", "queens", "House bots: random")
 def leaderboard(**terminal):
     me = visitor(finished_venue(), "Sam", **terminal)
-    me.type("b", "w", "w")
+    me.type("b", " ", " ")
     return me
 
 
@@ -103,8 +103,8 @@ def profile(**terminal):
     return me
 
 
-@scene("Your devices", "You are Ada", "this one", "get a code")
+@scene("Your devices", "You are Ada", "this one")
 def devices(**terminal):
     me = visitor(Venue(name="The attic"), **terminal)
-    me.type("d")
+    me.choose("devices")
     return me

@@ -13,7 +13,7 @@ from hearts_client.coach.notebook import Notebook, StudiedHand
 from hearts_client.history.deals import deal_of_the_day
 from tests.support.scenes.registry import scene
 from tests.support.scenes.table import four_seats
-from tests.support.terminal import ENTER, practice, solo
+from tests.support.terminal import ENTER, TAB, practice, solo
 
 _JUDGED = {}
 
@@ -28,7 +28,7 @@ def hint(**terminal):
 @scene("Review", "Points lost to mistakes", "try it again")
 def review(**terminal):
     me = solo(3, {"hands": 1, "players": 6}, **terminal)
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(coach_review, "judge", judge_once)
         me.type("v")
@@ -52,7 +52,7 @@ def retry(**terminal):
 @scene("points", "best")
 def review_slip(**terminal):
     me = retry(**terminal)
-    me.type("s")
+    me.type(TAB)
     return me
 
 
@@ -62,7 +62,7 @@ def with_a_notebook(**terminal):
     )
 
 
-@scene("Menu", "Puzzles", "My progress")
+@scene("Menu", "Solve a puzzle", "See my progress")
 def solo_menu(**terminal):
     me = with_a_notebook(**terminal)
     me.type("g")
@@ -79,16 +79,16 @@ def solo_form(**terminal):
 @scene("Puzzle", "Stop the moon.")
 def puzzle(**terminal):
     me = with_a_notebook(**terminal)
-    me.type("p")
+    me.choose("puzzle")
     return me
 
 
 @scene("Your progress", "points a hand", "oldest first")
 def progress(**terminal):
     me = with_a_notebook(**terminal)
-    with me.session.coaching.notebook.changing() as notes:
+    with me.session.coach.notebook.changing() as notes:
         notes.hands = [StudiedHand(n, "", {"moons": n % 3, "the queen": (120 - n) / 20}) for n in range(120)]
-    me.type("i")
+    me.choose("progress")
     return me
 
 
@@ -102,14 +102,13 @@ def guided_hand(**terminal):
 @scene("You scored", "expert scores 3")
 def practice_over(**terminal):
     me = practice(deal_of_the_day(date(2026, 12, 25)), **terminal)
-    me.session.practising.experts_score = 3
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.session.practice.experts_score = 3
+    me.play_until(lambda: me.table.at_the_end)
     return me
 
 
 @scene("Share this deal", "hearts deal")
 def sharing(**terminal):
     me = practice(deal_of_the_day(date(2026, 12, 25)), **terminal)
-    me.session.practising.offered = True
-    me.type("d", "3")
+    me.type("d")
     return me

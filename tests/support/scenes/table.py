@@ -3,14 +3,15 @@
 from functools import partial
 
 from hearts_client.history.replay import Replay
-from hearts_client.session.pacing import Stage
+from hearts_client.net.seat_request import SeatRequest
+from hearts_client.session.pacing import FrameKind
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.commands import Create
 from tests.support.positions import rigged_dealer
 from tests.support.scenes.lobby import busy_venue, finished_venue
 from tests.support.scenes.registry import scene
-from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, solo, visitor
-from tests.support.venue import Venue
+from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, Terminal, solo, visitor
+from tests.support.venue import Venue, play_out
 
 
 def mid_trick(terminal):
@@ -58,7 +59,7 @@ def five_seats(**terminal):
 @scene("the trick", "Lynx")
 def six_seats(**terminal):
     me = solo(1, {"players": 6}, **terminal)
-    me.play_until(lambda: me.sitting.frame.stage is Stage.TRICK_TAKEN and any(me.view.points))
+    me.play_until(lambda: me.table.frame.kind is FrameKind.TRICK_TAKEN and any(me.view.points))
     return me
 
 
@@ -73,7 +74,7 @@ def chatting(**terminal):
     return me
 
 
-@scene("You are watching", "take a bot's seat")
+@scene("You are watching", "take a seat")
 def watching(**terminal):
     return visitor(busy_venue(), "Sam", "drop in", watch=True, **terminal)
 
@@ -116,7 +117,7 @@ def hand_summary(**terminal):
 @scene("Final standing", "rematch")
 def final_standing(**terminal):
     me = solo(4, {"hands": 2}, **terminal)
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     return me
 
 
@@ -148,14 +149,14 @@ def options(**terminal):
     return me
 
 
-@scene("Quit?", "Stay")
+@scene("Quit?", "Cancel")
 def quitting(**terminal):
     me = solo(**terminal)
     me.type(ESC)
     return me
 
 
-@scene("step 8 of", "t turn")
+@scene("step 8 of", "f turn")
 def replay(**terminal):
     venue = finished_venue()
     me = visitor(
@@ -175,7 +176,7 @@ def partners(**terminal):
 @scene("Ada & Heron", "Otter & Badger")
 def partners_standing(**terminal):
     me = solo(4, {"hands": 1, "preset": "partners"}, **terminal)
-    me.play_until(lambda: me.sitting.at_the_end)
+    me.play_until(lambda: me.table.at_the_end)
     return me
 
 
@@ -193,7 +194,7 @@ def tracker(**terminal):
     return me
 
 
-@scene("This table", "Pause the clocks", "End this game early")
+@scene("Menu", "Pause the clocks", "Player: Bo")
 def table_menu(**terminal):
     venue = Venue(3, turn_seconds=120)
     me = visitor(venue, **terminal)
@@ -206,8 +207,74 @@ def table_menu(**terminal):
     return me
 
 
-@scene("More", "options", "help")
-def more(**terminal):
-    me = solo(**terminal)
-    me.type(".")
+def with_friends(people=4, clock=0, **terminal):
+    """Return the host of a friendly game that has begun, and the others."""
+    venue = Venue(3, host_table="home")
+    create = Create("home", {"hands": 1}, ("casual",) * (4 - min(people, 4)), clock=clock)
+    me = Terminal(venue, SeatRequest("home", create), **terminal)
+    others = [venue.enter(name) for name in ("Bo", "Cy", "Di", "Ed")[: people - 1]]
+    for each in others:
+        each.say("queue", table="home")
+    me.settle()
+    return me, others
+
+
+@scene("Who ha", "Not me")
+def remarks(**terminal):
+    me, (bo, cy, di) = with_friends(**terminal)
+    bo.say("say", text="Who has the queen?")
+    cy.say("say", text="Not me")
+    di.say("say", text="I would not tell you if I had her, would I now?")
+    return me
+
+
+@scene("3 unread")
+def unread(**terminal):
+    me = remarks(**terminal)
+    me.wait(11)
+    return me
+
+
+@scene("What was said", "unread", "Cy: Not me")
+def what_was_said(**terminal):
+    me = unread(**terminal)
+    me.type("m")
+    return me
+
+
+@scene("0:09", "Waiting for Bo")
+def low_clock(**terminal):
+    me, (_, *others) = with_friends(clock=30, **terminal)
+    for each in (me.client, *others):
+        each.answer()
+    me.wait(21)
+    return me
+
+
+@scene("Bench Bo", "Remove Bo", "Mute Bo")
+def player_menu(**terminal):
+    me, _ = with_friends(**terminal)
+    me.choose("player bo")
+    return me
+
+
+@scene("Final standing", "wins", "find a seat for Ed")
+def end_of_a_friendly(**terminal):
+    me, others = with_friends(5, **terminal)
+    play_out([me.client, *others[:3]])
+    me.catch_up()
+    return me
+
+
+@scene("So far", "games", "Ada")
+def evening(**terminal):
+    me = end_of_a_friendly(**terminal)
+    me.type("b")
+    return me
+
+
+@scene("Ed", "Enter: start")
+def between_games(**terminal):
+    me = end_of_a_friendly(**terminal)
+    me.choose("add a seat")
     return me

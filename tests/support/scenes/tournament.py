@@ -2,14 +2,14 @@
 
 from tests.support.cup import Cup
 from tests.support.scenes.registry import scene
-from tests.support.terminal import RIGHT, visitor
+from tests.support.terminal import ENTER, RIGHT, visitor
 from tests.support.venue import Venue
 
 
 @scene("New tournament", "Rounds", "Duplicate")
 def new_tournament(**terminal):
     me = visitor(Venue(name="The attic"), "Sam", **terminal)
-    me.type("t")
+    me.choose("tournament")
     return me
 
 
@@ -31,7 +31,7 @@ def between_rounds(**terminal):
     cup.play([*cup.clients, me.client])
     cup.ready(cup.clients[1:])
     me.wait(1)
-    me.wait_until(lambda: me.sitting.at_the_end)
+    me.wait_until(lambda: me.table.at_the_end)
     return me
 
 
@@ -45,5 +45,5 @@ def standings(**terminal):
 @scene("Round 1 of 3: points in hand 1", "(house)", "Enter replays")
 def round_results(**terminal):
     me = standings(**terminal)
-    me.type("v", RIGHT)
+    me.type(ENTER, RIGHT)
     return me

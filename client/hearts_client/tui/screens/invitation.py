@@ -2,10 +2,11 @@
 
 from functools import lru_cache, partial
 
+from hearts_client.actions import general
 from hearts_client.text import invitation as words
 from hearts_client.text.columns import wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
-from hearts_client.tui.screen import Action, Desk, Screen
+from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.widgets import draw_title_bar
 from hearts_protocol.wire.address import TO_BE_FILLED_IN
 
@@ -36,10 +37,10 @@ def draw_invitation(canvas: Canvas, felt: Box, invitation: words.Invitation, mos
     return felt._replace(height=felt.height - len(rows))
 
 
-class Invitation(Screen):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._page = 0  # the words, then a code for each address
+class InvitationScreen(Screen):
+    def __init__(self, stack: DialogStack) -> None:
+        super().__init__(stack)
+        self._page = 0  # Page 0 has the words, and each later one has the QR code of an address.
         self._copied = ""
 
     def draw(self, canvas: Canvas, box: Box) -> None:
@@ -62,23 +63,25 @@ class Invitation(Screen):
 
     def _copy(self) -> None:
         assert self.session.invitation
-        self._copied = self.desk.to_copy = self.session.invitation.line
+        self._copied = self.session.invitation.line
+        self.stack.copy(self._copied)
 
-    def _turn(self, pages: int) -> None:
-        self._page = (self._page + 1) % pages
+    def _turn(self, step: int, pages: int) -> None:
+        self._page = (self._page + step) % pages
 
-    def actions(self) -> list[Action]:
-        invitation, actions = self.session.invitation, []
-        if invitation and invitation.line and not self._page:
-            actions.append(Action("c", "copy the line", self._copy))
-        if invitation and invitation.ssh_port is not None:
-            label = "next" if self._page else "QR code for phones"
-            actions.append(Action("enter", label, partial(self._turn, len(invitation.hosts) + 1)))
-        return [*actions, Action("escape", "close", self.desk.close)]
+    def bindings(self) -> list[Binding]:
+        invitation = self.session.invitation
+        assert invitation
+        own = [Binding("enter", "copy the line", self._copy)] if invitation.line and not self._page else []
+        if invitation.ssh_port is not None:
+            pages = len(invitation.hosts) + 1
+            own.append(Binding("right", "next" if self._page else "QR code", partial(self._turn, 1, pages)))
+            own.append(Binding("left", "", partial(self._turn, -1, pages)))
+        return own + self.closing_keys(general.invite)
 
 
 def _rows_of(ways: list[str], width: int) -> list[Span]:
-    """Each way is a few words and what to type, with two spaces between them."""
+    """Give rows of their own to each way's words and to what is typed. Two spaces come between those."""
     return [
         (style, line)
         for way in ways
@@ -105,8 +108,8 @@ def _draw_code(canvas: Canvas, box: Box, link: str) -> None:
 
 @lru_cache(maxsize=8)
 def _code(link: str, border: int) -> list[str]:
-    """Two rows of the code to a line. The light parts are the ones drawn, so it reads with no colours too."""
-    import segno  # from the ssh extra
+    """Return a QR code, with two of its rows to a line. The light parts are drawn, so it needs no colour."""
+    import segno  # It comes with the ssh extra.
 
     dark = [list(row) for row in segno.make_qr(link, error="l").matrix_iter(border=border)]
     halves = zip(dark[::2], [*dark[1::2], [0] * len(dark)], strict=False)

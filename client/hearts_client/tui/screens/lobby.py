@@ -4,24 +4,27 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from hearts_client.actions import lobby
 from hearts_client.text import seating, tournaments
 from hearts_client.text.columns import pad, width_of, wrap
 from hearts_client.tui.canvas import Box, Canvas
-from hearts_client.tui.cards import MEDIUM, TINY, draw_card
+from hearts_client.tui.cards import draw_card
 from hearts_client.tui.chat import draw_lines
-from hearts_client.tui.screen import Action, Desk, Question, Screen
-from hearts_client.tui.screens.common import common_actions
-from hearts_client.tui.screens.devices import DevicesScreen
-from hearts_client.tui.screens.forms import TableForm, TournamentForm
-from hearts_client.tui.screens.leaders import Leaders
+from hearts_client.tui.layout import MEDIUM, TINY
+from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.widgets import button_rows, draw_buttons, draw_scroll_marks, draw_title_bar
 from hearts_protocol.game.cards import cards
-from hearts_protocol.text import MAX_PASTE, counted
-from hearts_protocol.wire import commands
+from hearts_protocol.text import counted
 from hearts_protocol.wire.messages import Listing
 from hearts_protocol.wire.tournaments import Stage, TournamentSummary
 
 _MOST_WIDTH = 100
+_BUTTONS = {
+    lobby.create: "n: new table",
+    lobby.quick_play: "quick play",
+    lobby.join: "by code",
+    lobby.leaders: "b: leaders",
+}
 
 
 class _Row(NamedTuple):
@@ -31,31 +34,34 @@ class _Row(NamedTuple):
     state: str
     who: str
     rules: str
-    join: str  # the word for sitting down there, if we can
+    join: str  # This is the word for sitting down there, or is empty if we cannot.
     watch: Callable[[], None]
 
 
-class Lobby(Screen):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._chosen = ""  # by name, since the list changes under the cursor
+class LobbyScreen(Screen):
+    offers_actions = True
+
+    def __init__(self, stack: DialogStack) -> None:
+        super().__init__(stack)
+        self._chosen = ""  # The cursor is kept by name, since the list changes under it.
 
     @property
     def _listings(self) -> list[_Row]:
-        page = self.session.tables
+        page = self.session.lobby.page
         return [*map(self._of_bill, page.tournaments), *map(self._of_table, page.tables)] if page else []
 
     def _of_table(self, listing: Listing) -> _Row:
-        who, watch = ", ".join(each.name for each in listing.players if each), commands.Watch(listing.table)
-        state, join = seating.listing_state(listing), "sit down" if listing.open_seats else ""
+        who = ", ".join(each.name for each in listing.players if each)
+        join = "sit down" if listing.open_seats else ""
+        watch = partial(self.stack.perform, lobby.watch, listing.table)
         return _Row(
-            listing.table, state, who, seating.listing_rules(listing), join, partial(self.session.send, watch)
+            listing.table, seating.listing_state(listing), who, seating.listing_rules(listing), join, watch
         )
 
     def _of_bill(self, bill: TournamentSummary) -> _Row:
         who = f"{bill.organiser}'s tournament, {counted(bill.entrants, 'entrant')}"
         may_enter = bill.stage == Stage.OPEN and bill.organiser != self.session.welcome.name
-        look = partial(self.session.following.look_at, bill.tournament)
+        look = partial(self.session.tournament.look_at, bill.tournament)
         return _Row(
             bill.tournament,
             tournaments.progress(bill),
@@ -70,8 +76,9 @@ class Lobby(Screen):
         return next((row for row, each in enumerate(self._listings) if each.name == self._chosen), 0)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        tables, welcome = self.session.tables, self.session.welcome
-        if tables is None:  # Still on our way in.
+        tables = self.session.lobby.page
+        welcome = self.session.welcome
+        if tables is None:  # We are still on our way in.
             return canvas.fill(box, "felt")
         pages = [f"page {tables.page + 1} of {tables.pages}"] if tables.pages > 1 else []
         felt = draw_title_bar(canvas, box, welcome.server, [welcome.name, *pages])
@@ -79,17 +86,21 @@ class Lobby(Screen):
         felt = felt._replace(height=felt.height - talk)
         canvas.fill(felt, "felt")
         room = felt.centred(min(felt.width - 4, _MOST_WIDTH), felt.height - 2 + canvas.small)
-        ways_in = [(f"{way.key}: {way.label}", False, way.act) for way in self._ways_in()]
+        ways_in = [
+            (label, False, partial(self.stack.start, action))
+            for action, label in _BUTTONS.items()
+            if action.is_listed(self.session)
+        ]
         buttons = len(button_rows(ways_in, room.width))
-        notice = wrap(self.session.notice, room.width)[:3]
+        notice = wrap(self.session.notices.reply, room.width)[:3]
         above = room._replace(height=room.height - buttons - len(notice) - (not canvas.small))
         (self._draw_tables if self._listings else _draw_welcome)(canvas, above)
         for y, line in enumerate(notice, room.bottom - buttons - len(notice)):
             canvas.centre(room, y, line, "felt.bad")
         draw_buttons(canvas, room, room.bottom - buttons, ways_in)
         chat = Box(room.x, felt.bottom, room.width, talk)
-        if self.session.journal.remarks:
-            return draw_lines(canvas, chat, self.session.journal.remarks, "page")
+        if self.session.log.remarks:
+            return draw_lines(canvas, chat, self.session.log.remarks, "page")
         canvas.text(chat.x, chat.bottom - 1, "Press c to talk in the lobby.", "page.dim")
         return None
 
@@ -97,7 +108,8 @@ class Lobby(Screen):
         fit = (box.height + 1) // 3
         top = max(0, self._row - fit + 1)
         for row, listing in enumerate(self._listings[top : top + fit], top):
-            slab, lit = Box(box.x, box.y + 3 * (row - top), box.width, 2), row == self._row
+            slab = Box(box.x, box.y + 3 * (row - top), box.width, 2)
+            lit = row == self._row
             strong, plain, dim = ("lit",) * 3 if lit else ("plate.strong", "plate", "plate.dim")
             half = box.width // 2 if box.width > 60 else min(box.width // 2, width_of(listing.name) + 5)
             canvas.fill(slab, "lit" if lit else "plate")
@@ -110,42 +122,29 @@ class Lobby(Screen):
             canvas, box._replace(height=fit * 3 - 1), top * 3, len(self._listings) * 3 - 1, "felt"
         )
 
-    def _ways_in(self) -> list[Action]:
-        by_code = Question("The table's code", lambda code: self.session.send(commands.Join(code)), MAX_PASTE)
+    def bindings(self) -> list[Binding]:
+        page = self.session.lobby.page
+        if not (page and self._listings):
+            return []
+        listing = self._listings[self._row]
+        on, back = (partial(self.session.lobby.ask_page, page.page + step) for step in (1, -1))
         return [
-            Action("n", "new table", lambda: self.desk.open(TableForm(self.desk))),
-            Action("p", "quick play", partial(self.session.send, commands.Join())),
-            Action("j", "by code", partial(self.desk.ask, by_code)),
-            Action("b", "leaders", lambda: self.desk.open(Leaders(self.desk))),
+            Binding("down", "choose", partial(self._move, 1)),
+            Binding("up", "", partial(self._move, -1)),
+            Binding("enter", listing.join or "watch", partial(self._go, listing)),
+            Binding("tab", "watch" if listing.join else "", listing.watch, f"Watch {listing.name}"),
+            Binding("right", "page" if page.pages > 1 else "", on),
+            Binding("left", "", back),
+            Binding("pagedown", "", on),
+            Binding("pageup", "", back),
         ]
-
-    def actions(self) -> list[Action]:
-        own = [Action(way.key, "", way.act) for way in self._ways_in()]
-        if self._listings and self.session.tables:
-            listing, page = self._listings[self._row], self.session.tables.page
-            on, back = (
-                partial(self.session.send, commands.List(page + step, follow=True)) for step in (1, -1)
-            )
-            own += [
-                Action("down", "choose", partial(self._move, 1)),
-                Action("up", "", partial(self._move, -1)),
-                Action("enter", listing.join or "watch", partial(self._go, listing)),
-                Action("w", "watch" if listing.join else "", listing.watch),
-                Action("right", "page" if self.session.tables.pages > 1 else "", on),
-                Action("left", "", back),
-                Action("pagedown", "", on),
-                Action("pageup", "", back),
-            ]
-        own.append(Action("t", "tournament", lambda: self.desk.open(TournamentForm(self.desk))))
-        own.append(Action("d", "devices", lambda: self.desk.open(DevicesScreen(self.desk))))
-        return own + common_actions(self.desk)
 
     def _move(self, step: int) -> None:
         self._chosen = self._listings[(self._row + step) % len(self._listings)].name
 
     def _go(self, listing: _Row) -> None:
         if listing.join:
-            self.session.send(commands.Join(listing.name))
+            self.stack.perform(lobby.join, listing.name)
         else:
             listing.watch()
 

@@ -3,35 +3,37 @@
 import re
 from functools import partial
 
+from hearts_client.actions import practice
+from hearts_client.actions.outcomes import Sharing
 from hearts_client.history.deals import Practice, from_a_game
 from hearts_client.history.replay import Replay, caption, view_of
 from hearts_client.text import wording
 from hearts_client.text.columns import pad, width_of
 from hearts_client.tui.canvas import Box, Canvas, Span
+from hearts_client.tui.cards import arranged, draw_hand
 from hearts_client.tui.felt import draw_felt
-from hearts_client.tui.hand import arranged, draw_hand
 from hearts_client.tui.layout import lay_out
-from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.screens.common import way_out
-from hearts_client.tui.screens.reader import Sharing
+from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.widgets import draw_room, draw_rules_line
 from hearts_protocol.game.cards import Cards, of_suit
 
-_CARDS_A_ROW = 10  # as many as a seat holds where two plates are one above the other
+_CARDS_A_ROW = 10  # Where two plates are one above the other, no seat holds more than this.
 
 
 class ReplayScreen(Screen):
     fades = False
 
-    def __init__(self, replay: Replay, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, replay: Replay, stack: DialogStack) -> None:
+        super().__init__(stack)
         self._replay = replay
-        players, name = replay.header.players, desk.session.preferences.name
+        players = replay.header.players
+        name = stack.session.preferences.name
         self._bottom = players.index(name) if name in players else 0
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         moment = self._replay.moment
-        view, players = view_of(moment, self._bottom), moment.game.rules.players
+        view = view_of(moment, self._bottom)
+        players = moment.game.rules.players
         felt, foot = draw_room(canvas, box, self._replay.header.table, wording.state_of_play(view))
         draw_rules_line(canvas, felt, view.rules.in_brief())
         layout = lay_out(felt._replace(y=felt.y + 1, height=felt.height - 1), players)
@@ -53,7 +55,7 @@ class ReplayScreen(Screen):
         )
         canvas.paragraph(message, " ".join(caption(moment)), "felt.strong")
         where = f"step {self._replay.at + 1} of {len(self._replay.moments)}"
-        canvas.centre(foot, foot.y, self.session.notice or where, "page.dim")
+        canvas.centre(foot, foot.y, self.session.notices.reply or where, "page.dim")
 
     def _turn_table(self) -> None:
         self._bottom = (self._bottom + 1) % len(self._replay.header.players)
@@ -61,26 +63,34 @@ class ReplayScreen(Screen):
     def _this_hand(self) -> Practice:
         return from_a_game(self._replay, self._replay.moment.game.hand_number, self._bottom)
 
-    def actions(self) -> list[Action]:
+    def _play_this_hand(self) -> None:
+        self.session.practise(self._this_hand())
+
+    def bindings(self) -> list[Binding]:
         go = self._replay.go
-        again = [Action("a", "play it", lambda: self.session.practise(self._this_hand()))]
-        return [
-            Action("right", "card", partial(go, 1)),
-            Action("left", "", partial(go, -1)),
-            *(Action(key, "", partial(go, 1)) for key in ("enter", " ")),
-            Action("down", "trick", partial(go, 1, "trick")),
-            Action("up", "", partial(go, -1, "trick")),
-            Action("n", "next hand", partial(go, 1, "hand")),
-            Action("p", "previous hand", partial(go, -1, "hand"), seldom=True),
-            Action("t", "turn", self._turn_table),
-            *(again if self.session.practising.offered else []),
-            Action("d", "share", lambda: self.desk.open(Sharing(self.desk, self._this_hand()))),
-            way_out(self.desk, self),
+        own = [
+            Binding("right", "card", partial(go, 1)),
+            Binding("left", "", partial(go, -1)),
+            *(Binding(key, "", partial(go, 1)) for key in ("enter", " ")),
+            Binding("down", "trick", partial(go, 1, "trick")),
+            Binding("up", "", partial(go, -1, "trick")),
+            Binding("pagedown", "hand", partial(go, 1, "hand"), "Go to the next hand"),
+            Binding("pageup", "", partial(go, -1, "hand"), "Go to the hand before"),
+            Binding("f", "turn", self._turn_table, "Turn the table to face the next seat"),
+            Binding(
+                practice.share.keys[0],
+                "share",
+                lambda: self.stack.show(Sharing(self._this_hand())),
+                "Share this hand with a friend",
+            ),
         ]
+        if self.session.practice.is_offered:
+            own.append(Binding("", "", self._play_this_hand, "Play this hand myself, from the nearest seat"))
+        return [*own, self.stack.way_out(self)]
 
 
 def _by_suit(hand: Cards, room: int) -> list[Span]:
-    """With a space between the ranks, if there is room for that."""
+    """Write a hand suit by suit, with a space between the ranks if there is room."""
     suits = dict.fromkeys(card.suit for card in arranged(hand))
     ranks = {suit: " ".join(card.index_mark for card in of_suit(hand, suit)) for suit in suits}
     if sum(len(text) + 2 for text in ranks.values()) > room:
@@ -89,7 +99,7 @@ def _by_suit(hand: Cards, room: int) -> list[Span]:
 
 
 def _draw_open_hand(canvas: Canvas, plate: Box, hand: Cards, at_top: bool) -> None:
-    """A large hand takes two rows, of two suits each."""
+    """Write a seat's cards by its plate. A large hand takes two rows, of two suits each."""
     halves = [tuple(card for card in hand if card.suit in suits) for suits in ("CD", "SH")]
     rows = list(filter(None, halves)) if len(hand) > _CARDS_A_ROW else [hand]
     for down, cards in enumerate(rows):
@@ -101,8 +111,10 @@ def _draw_open_hand(canvas: Canvas, plate: Box, hand: Cards, at_top: bool) -> No
 
 def _list_hands(canvas: Canvas, box: Box, hands: list[tuple[str, Cards]]) -> None:
     columns = -(-len(hands) // box.height)
-    deep, across = -(-len(hands) // columns), box.width // columns
-    names, indent = 9 if across >= 44 else 5, max(0, across - 44) // 2
+    deep = -(-len(hands) // columns)
+    across = box.width // columns
+    names = 9 if across >= 44 else 5
+    indent = max(0, across - 44) // 2
     for number, (name, hand) in enumerate(hands):
         spans = [("felt.strong", pad(name, names) + " "), *_by_suit(hand, across - indent - names)]
         canvas.spans(box.x + number // deep * across + indent, box.y + number % deep, spans)

@@ -1,42 +1,45 @@
-"""A review: where the points went, and the mistakes, each to be tried again."""
+"""Where the player's points went: the review of one game, and their progress over many."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hearts_client.coach import progress
 from hearts_client.history.replay import view_of
 from hearts_client.session.exercises import Retry
 from hearts_client.text import wording
 from hearts_client.text.chart import bars, numbers_under
-from hearts_client.text.columns import pad
-from hearts_client.tui.canvas import Box, Canvas
-from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.screens.common import way_out
-from hearts_client.tui.screens.exercise import ExerciseScreen
-from hearts_client.tui.widgets import draw_panel
+from hearts_client.text.columns import pad, wrap
+from hearts_client.tui.canvas import Box, Canvas, Span
+from hearts_client.tui.screen import Binding, DialogStack, Screen
+from hearts_client.tui.screens.reader import Reader
+from hearts_client.tui.widgets import draw_panel, panel_width
 from hearts_protocol.game.view import View
 
 if TYPE_CHECKING:
     from hearts_client.coach.review import Review
 
-_WIDTH, _HEIGHT, _TOTALS = 72, 19, 24
+_WIDTH = 72
+_HEIGHT = 19
+_TOTALS = 24  # This is the width of the chart of totals.
 
 
 class ReviewScreen(Screen):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, stack: DialogStack) -> None:
+        super().__init__(stack)
         self._chosen = 0
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        coaching = self.session.coaching
+        coach = self.session.coach
         canvas.fill(box, "felt")
-        if not (review := coaching.finished_review):
-            inside, so_far = draw_panel(canvas, box, 34, 2, "Review"), coaching.review
+        if not (review := coach.finished_review):
+            inside = draw_panel(canvas, box, 34, 2, "Review")
+            so_far = coach.review
             filled = inside.width * so_far.judged // max(1, so_far.total) if so_far else 0
-            if coaching.reviewing:
+            if coach.is_review_wanted:
                 canvas.centre(inside, inside.y, "Looking at your play", "panel")
                 canvas.text(inside.x, inside.y + 1, ("█" * filled).ljust(inside.width, "·"), "panel.accent")
             else:
-                canvas.paragraph(inside, self.session.notice, "panel.bad")
+                canvas.paragraph(inside, self.session.notices.reply, "panel.bad")
             return
         inside = draw_panel(canvas, box, _WIDTH, min(_HEIGHT, 11 + len(review.slips)), "Review")
         tall = 6 if inside.height >= 11 + len(review.slips) else 3
@@ -48,7 +51,7 @@ class ReviewScreen(Screen):
         _draw_chart(canvas, chart, review)
         top = chart.bottom + (not canvas.small)
         verdict = Box(inside.x, top, inside.width, 1 + (inside.width < _WIDTH))
-        canvas.paragraph(verdict, self.session.notice or review.verdict, "panel.accent")
+        canvas.paragraph(verdict, self.session.notices.reply or review.verdict, "panel.accent")
         self._draw_slips(
             canvas, inside._replace(y=verdict.bottom, height=inside.bottom - verdict.bottom), review
         )
@@ -56,7 +59,8 @@ class ReviewScreen(Screen):
     def _draw_slips(self, canvas: Canvas, box: Box, review: "Review") -> None:
         first = max(0, self._chosen - box.height + 1)
         for y, (number, slip) in enumerate(list(enumerate(review.slips))[first : first + box.height], box.y):
-            lit, wide = number == self._chosen, box.width >= _WIDTH
+            lit = number == self._chosen
+            wide = box.width >= _WIDTH
             what = (
                 slip.what_was_done if wide else slip.what_was_done.replace("Hand ", "H").replace(" you", "")
             )
@@ -70,19 +74,19 @@ class ReviewScreen(Screen):
 
     def _retry(self, review: "Review", number: int) -> None:
         self._chosen = number
-        self.desk.open(ExerciseScreen(self.desk, Retry(self.session.preferences, review, number)))
+        self.stack.show(Retry(self.session.preferences, review, number))
 
-    def actions(self) -> list[Action]:
+    def bindings(self) -> list[Binding]:
         own = []
-        if (review := self.session.coaching.finished_review) and review.slips:
+        if (review := self.session.coach.finished_review) and review.slips:
             retry = partial(self._retry, review, self._chosen)
             own = [
-                Action("down", "choose", partial(self._step, review, 1)),
-                Action("up", "", partial(self._step, review, -1)),
-                Action("enter", "try it again", retry),
-                *(Action(key, "", retry) for key in ("right", " ")),
+                Binding("down", "choose", partial(self._step, review, 1)),
+                Binding("up", "", partial(self._step, review, -1)),
+                Binding("enter", "try it again", retry),
+                Binding("right", "", retry),
             ]
-        return [*own, way_out(self.desk, self)]
+        return [*own, self.stack.way_out(self)]
 
 
 def _draw_chart(canvas: Canvas, box: Box, review: "Review") -> None:
@@ -102,3 +106,31 @@ def _draw_totals(canvas: Canvas, box: Box, view: View) -> None:
         bar = "━" * -(-9 * max(0, view.totals[seat]) // max(1, *view.totals))
         style = "panel.accent" if wording.is_ours(view, seat) else "panel"
         canvas.spans(box.x, y, [(style, f"{pad(name, 10)}{view.totals[seat]:4} "), ("panel.dim", bar)])
+
+
+class ProgressDialog(Reader):
+    def __init__(self, stack: DialogStack) -> None:
+        super().__init__(stack)
+        assert self.session.coach.notebook
+        self._notes = self.session.coach.notebook.read()
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        notes = self._notes
+        width = panel_width(canvas, _WIDTH)
+
+        def words(style: str, *texts: str) -> list[list[Span]]:
+            return [[(style, line)] for text in texts if text for line in wrap(text, width)]
+
+        rows = words("panel.accent", *progress.summary(notes))
+        if (trend := progress.trend(notes))[1:]:
+            rows += [[], *words("panel.strong", "In each ten hands, oldest first")]
+            for scale, axis, columns in (line.partition("│") for line in bars(trend, width, 4, 0, 1)):
+                rows.append([("panel.dim", scale + axis), ("panel.bad", columns)])
+        if areas := progress.by_area(notes):
+            rows += [[], *words("panel.strong", "Where they go")]
+            most = max(0.1, *(lost for _, lost in areas))
+            for area, lost in areas:
+                bar = "━" * round(min(30, width - 25) * lost / most)
+                rows.append([("panel", f"{area:<20}{lost:4.1f} "), ("panel.bad", bar)])
+        rows += [[], *words("panel", progress.puzzles(notes), progress.suggestion(notes))]
+        self.draw_page(canvas, box, _WIDTH, "Your progress", rows)

@@ -2,215 +2,205 @@
 
 from functools import partial
 
-from hearts_client.session.pacing import Stage
+from hearts_client.actions import checks, game
+from hearts_client.actions import table as table_actions
+from hearts_client.session.pacing import FrameKind
 from hearts_client.text import seating, tournaments, wording
 from hearts_client.text.columns import clip, width_of
+from hearts_client.tui import chat
 from hearts_client.tui.canvas import Box, Canvas
-from hearts_client.tui.card_keys import Chooser
-from hearts_client.tui.felt import draw_felt
-from hearts_client.tui.hand import draw_hand
+from hearts_client.tui.card_keys import CardKeys
+from hearts_client.tui.cards import draw_hand
+from hearts_client.tui.felt import draw_felt, draw_taken, draw_unseen, draw_voids
 from hearts_client.tui.layout import TableLayout, lay_out
-from hearts_client.tui.moon import draw_moon
-from hearts_client.tui.results import RESULT_WIDTH, draw_result
-from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.screens.aside import Aside
-from hearts_client.tui.screens.board import BoardScreen
-from hearts_client.tui.screens.common import common_actions
-from hearts_client.tui.screens.game_over import what_next
-from hearts_client.tui.screens.hint import HintDialog, draw_note
-from hearts_client.tui.screens.reader import LastTrick, ScoreSheet
-from hearts_client.tui.screens.solo_menu import open_review
-from hearts_client.tui.screens.table_menu import table_keys
-from hearts_client.tui.sidebar import SIDEBAR_WIDTH, WIDE, draw_sidebar
-from hearts_client.tui.tracker import draw_taken, draw_unseen, draw_voids
-from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar, panel_width
+from hearts_client.tui.scores import draw_moon, draw_result
+from hearts_client.tui.screen import MENU_KEYS, Binding, DialogStack, Screen
+from hearts_client.tui.screens.hint import HintDialog, draw_advice
+from hearts_client.tui.screens.table_notes import UnderLine, after_the_game, press
+from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.events import TimedOut
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.tricks import open_trick
-from hearts_protocol.wire import commands
+
+_MOST_REMARKS_WHILE_TYPING = 6
 
 
 class TableScreen(Screen):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._chooser = Chooser(self.sitting)
-        self._aside = Aside(self.session, self.sitting)
+    offers_actions = True
+
+    def __init__(self, stack: DialogStack) -> None:
+        super().__init__(stack)
+        self._keys = CardKeys(self.table)
+        self._under_line = UnderLine(stack)
+
+    @property
+    def next_tick(self) -> float:
+        return chat.next_to_go_stale(self.session.log, self.session.clock())
+
+    @property
+    def _is_tracking(self) -> bool:
+        view = self.table.view
+        return self.session.preferences.tracker and view.seat is not None and view.phase == Phase.PLAYING
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        update, view = self.sitting.frame.update, self.sitting.view
-        felt = draw_title_bar(canvas, box, update.table, wording.state_of_play(view))
+        table = self.table
+        view = table.view
+        felt = draw_title_bar(canvas, box, table.frame.update.table, wording.state_of_play(view))
         felt = felt._replace(height=felt.height - 1)
-        if box.width >= WIDE:
-            felt = felt._replace(width=box.width - SIDEBAR_WIDTH)
-            draw_sidebar(canvas, felt._replace(x=felt.right, width=SIDEBAR_WIDTH), view, self.session.journal)
-        foot = Box(box.x + 1, felt.bottom, box.width - 2, 1)
-        self._aside.draw(canvas, foot, self._tracking, remarks=box.width < WIDE)
+        has_sidebar = box.width >= chat.WIDE
+        if has_sidebar:
+            felt = felt._replace(width=box.width - chat.SIDEBAR_WIDTH)
+            chat.draw_sidebar(
+                canvas, felt._replace(x=felt.right, width=chat.SIDEBAR_WIDTH), view, self.session.log
+            )
+            self.session.log.mark_read()
+        self._under_line.draw(
+            canvas, Box(box.x + 1, felt.bottom, box.width - 2, 1), self._is_tracking, has_sidebar
+        )
         canvas.fill(felt, "felt")
-        if not (canvas.small and (self.sitting.at_the_end or self.sitting.frame.stage is Stage.SUMMARY)):
+        if not (canvas.small and (table.at_the_end or table.frame.kind is FrameKind.SUMMARY)):
             self._draw_top_line(canvas, felt)
         below_rules = felt._replace(y=felt.y + 1, height=felt.height - 1)
         for_a_result = felt if canvas.small else below_rules
-        match self.sitting.frame.stage:
-            case Stage.MOON:
+        layout = lay_out(below_rules, view.rules.players)
+        match table.frame.kind:
+            case FrameKind.MOON:
                 draw_moon(canvas, felt, wording.moon(view))
-                canvas.on_click(felt, self.sitting.skip)
-            case Stage.SUMMARY:
-                draw_result(canvas, for_a_result, view, ["Press Enter for the next hand."])
-                canvas.on_click(felt, self.sitting.skip)
-            case _ if self.sitting.at_the_end:
-                notes = what_next(self.session, self.sitting, panel_width(canvas, RESULT_WIDTH))
-                title = "This table" if update.setup.organised else "Final standing"
-                draw_result(canvas, for_a_result, view, notes, title)
+                canvas.on_click(felt, table.skip)
+            case FrameKind.SUMMARY:
+                draw_result(
+                    canvas, for_a_result, view, ["Press Enter for the next hand."], f"Hand {view.hand_number}"
+                )
+                canvas.on_click(felt, table.skip)
+            case _ if table.at_the_end:
+                title = "This table" if table.setup.organised else "Final standing"
+                evening = table.standings if table_actions.evening.is_listed(self.session) else ()
+                draw_result(canvas, for_a_result, view, after_the_game(self.session), title, evening)
             case _:
-                self._draw_play(canvas, lay_out(below_rules, view.rules.players))
-                if note := self.session.practising.note(self.sitting):
-                    draw_note(canvas, box, note.topic, note.text)
+                self._draw_play(canvas, layout)
+        if self.stack.question and self.stack.question.is_chat and not has_sidebar:
+            height = min(_MOST_REMARKS_WHILE_TYPING, layout.message.y - box.y)
+            chat.draw_recent_remarks(canvas, box._replace(height=height), self.session.log.remarks)
 
     def _draw_top_line(self, canvas: Canvas, felt: Box) -> None:
-        view = self.sitting.view
-        board = self.session.following.board if self.sitting.latest.setup.organised else None
-        standing = [tournaments.progress(board.bill), tournaments.place(board)] if board else []
-        standing.append("rated" if self.sitting.frame.update.setup.rated else "")
-        exchange = "" if view.winners else " · ".join(wording.exchange(view))
-        if canvas.small and self.sitting.seconds_left is not None:
+        """Draw the rules in force, and the cards that were passed."""
+        table = self.table
+        view = table.view
+        board = self.session.tournament.board if table.setup.organised else None
+        terms = [tournaments.progress(board.bill), tournaments.place(board)] if board else []
+        terms = [each for each in (*terms, "rated" if table.frame.update.setup.rated else "") if each]
+        if canvas.small and table.seconds_left is not None:
             felt = felt._replace(
-                width=felt.width - _draw_clock(canvas, felt.right - 7, felt.y, self.sitting.seconds_left)
+                width=felt.width - _draw_clock(canvas, felt.right - 7, felt.y, table.seconds_left)
             )
-        if self._tracking and canvas.box.width < 70:  # The line under the table has room for only two suits.
+        if (
+            self._is_tracking and canvas.box.width < 70
+        ):  # The line under the table has room for only two suits.
             draw_unseen(canvas, felt.inset(1, 0), view, slice(2))
             return
-        rules = " · ".join(view.rules.in_brief())
-        if rules and view.tricks[1:] and width_of(exchange + rules) + 4 > felt.width:
+        rules = view.rules.in_brief()
+        exchange = "" if view.winners else " · ".join(wording.exchange(view))
+        if rules and view.tricks[1:] and width_of(exchange + " · ".join(rules)) + 4 > felt.width:
             exchange = ""  # By now the rules matter more.
         exchange = clip(exchange, felt.width - 2)
         canvas.text(felt.right - 1 - width_of(exchange), felt.y, exchange, "felt.dim")
-        draw_rules_line(
-            canvas,
-            felt._replace(width=felt.width - width_of(exchange) - 1),
-            [
-                *filter(None, standing),
-                *(view.rules.in_brief() or (["standard rules"] if any(standing) else [])),
-            ],
-        )
-
-    @property
-    def _tracking(self) -> bool:
-        view = self.sitting.view
-        return self.session.preferences.tracker and view.seat is not None and view.phase == Phase.PLAYING
+        room = felt._replace(width=felt.width - width_of(exchange) - 1)
+        draw_rules_line(canvas, room, [*terms, *(rules or (["standard rules"] if terms else []))])
 
     def _draw_play(self, canvas: Canvas, layout: TableLayout) -> None:
-        sitting, view = self.sitting, self.sitting.view
-        trick = view.tricks[-1] if sitting.frame.stage is Stage.TRICK_TAKEN else open_trick(view.tricks)
-        draw_felt(canvas, layout, view, trick, view.seat or 0)
-        draw_hand(canvas, layout, view, sitting.picker, sitting.click)
+        session = self.session
+        table = self.table
+        view = table.view
+        trick = view.tricks[-1] if table.frame.kind is FrameKind.TRICK_TAKEN else open_trick(view.tricks)
+        draw_felt(canvas, layout, view, trick, view.seat or 0, table.low_clocks)
+        draw_hand(canvas, layout, view, table.picker, table.click)
         draw_taken(canvas, layout, view)
         self._draw_message(canvas, layout.message)
-        if self._tracking:
+        if self._is_tracking:
             draw_voids(canvas, layout, view)
-        if (left := sitting.seconds_left) is not None and not canvas.small:
-            _draw_clock(canvas, layout.places[0].plate.right + 1, layout.places[0].plate.y, left)
-        options = self._chooser.options
+        if table.seconds_left is not None and not canvas.small:
+            own_plate = layout.places[0].plate
+            _draw_clock(canvas, own_plate.right + 1, own_plate.y, table.seconds_left)
+        options = self._keys.options
         if view.seat is None:
-            canvas.paragraph(
-                layout.hand._replace(y=layout.hand.y + 2, height=2),
-                seating.watching(sitting.frame.update, self.session.welcome.name),
-                "felt.strong",
-            )
-        elif sitting.picker and not isinstance(options[0], Card):
-            lit = [sitting.picker.cursor, *sitting.picker.marked]
-            buttons = [(wording.option_label(view, o), o in lit, partial(sitting.pick, o)) for o in options]
+            watching = seating.watching(table.frame.update, session.welcome.name)
+            canvas.paragraph(layout.hand._replace(y=layout.hand.y + 2, height=2), watching, "felt.strong")
+        elif table.picker and not isinstance(options[0], Card):
+            lit = [table.picker.cursor, *table.picker.marked]
+            buttons = [
+                (wording.option_label(view, each), each in lit, partial(table.pick, each)) for each in options
+            ]
             draw_buttons(canvas, layout.hand, layout.hand.y + 1, buttons)
+        chat.draw_bubbles(canvas, layout, view, chat.fresh(session.log, session.clock()))
+        if hint := next((each for each in self.stack.dialogs if isinstance(each, HintDialog)), None):
+            hint.draw_on_table(canvas, layout)
+        elif (note := session.practice.lesson_note(table)) and not session.notices.reply:
+            draw_advice(canvas, layout, note.topic, note.text, keeps_message=True)
 
     def _draw_message(self, canvas: Canvas, box: Box) -> None:
-        view, stage, picker = self.sitting.view, self.sitting.frame.stage, self.sitting.picker
-        can = self.session.table_actions
-        if self.session.notice:
-            canvas.paragraph(box, self.session.notice, "felt.bad")
-        elif (paused_by := self.sitting.latest.setup.paused_by) is not None and not self._chooser.typed:
-            resume = " Press p to resume." if can.may_pause else ""
-            canvas.paragraph(
-                box,
-                f"{paused_by} has paused the game." if can.organised else f"Paused by {paused_by}.{resume}",
-                "felt.accent",
-            )
-        elif can.away:
-            canvas.paragraph(box, "A bot is playing for you. Press w when you are back.", "felt.accent")
-        elif typed := self._chooser.typed:
-            canvas.paragraph(box, f"{typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent")
-        elif picker and picker.complete:
-            label = f"{picker.prompt.kind.capitalize()} {wording.labels(picker.marked)}"
-            draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._chooser.confirm)])
-        elif picker and picker.automatic:
-            canvas.paragraph(box, "Playing for you…", "felt.dim")
-        elif picker and can.may_claim and not can.cost_of_claiming:
-            canvas.paragraph(box, "The rest are yours. Press x to claim them, or play on.", "felt.accent")
-        elif picker:
-            canvas.paragraph(box, wording.request(view, picker.prompt), "felt.accent")
-        elif stage is Stage.TRICK_TAKEN:
-            canvas.paragraph(box, wording.taken(view, view.tricks[-1]), "felt.strong")
-        elif stage is Stage.EXCHANGE:
-            canvas.paragraph(box, wording.received(view), "felt.strong")
-        elif TimedOut(view.seat or 0) in self.sitting.frame.update.events and view.seat is not None:
-            canvas.paragraph(box, "You ran out of time, so a bot moved for you.", "felt.bad")
+        picker = self.table.picker
+        is_quiet = not (self.session.notices.reply or self._keys.typed or self.table.setup.paused_by)
+        if picker and picker.complete and is_quiet:
+            self._keys.draw_confirm_button(canvas, box)
         else:
-            stalled = "  (f: move for them)" if can.is_host and can.awaited else ""
-            canvas.paragraph(box, wording.waiting_for(view) + stalled, "felt.dim")
+            canvas.paragraph(box, *self._message())
 
-    def actions(self) -> list[Action]:
-        session, sitting, desk = self.session, self.sitting, self.desk
-        view, own = sitting.view, self._main_actions()
-        if session.following.board:
-            own.append(Action("b", "standings", lambda: desk.open(BoardScreen(desk))))
-        if sitting.at_the_end and view.seat is not None:
-            own.append(Action("v", "review", partial(open_review, desk)))
-        if session.table_actions.may_undo and session.solo:
-            own.append(Action("z", "undo", partial(session.send, commands.Undo())))
-        hints = sitting.picker and sitting.frame.update.setup.hints
-        track = partial(session.preferences.remember, "tracker", not session.preferences.tracker)
-        *common, options, leave = common_actions(desk)
-        return [
-            *own,
-            Action("h", "hint" if hints else "", lambda: desk.open(HintDialog(desk))),
-            *table_keys(desk),
-            *common,
-            Action("l", "last" if view.tricks else "", self._last_trick),
-            Action("s", "scores", lambda: desk.open(ScoreSheet(desk))),
-            Action("u", "unseen" if view.phase == Phase.PLAYING else "", track),
-            options,
-            leave,
-        ]
+    def _message(self) -> tuple[str, str]:
+        """Return the most pressing thing to tell the player, and its style."""
+        session = self.session
+        table = self.table
+        view = table.view
+        if session.notices.reply:
+            return session.notices.reply, "felt.bad"
+        if self._keys.typed:
+            return f"{self._keys.typed.upper()}_  Now its suit: c, d, h or s.", "felt.accent"
+        if (paused_by := table.setup.paused_by) is not None:
+            if game.resume.applies(session):
+                return f"Paused by {paused_by}. {press(game.resume)} to resume.", "felt.accent"
+            return f"{paused_by} has paused the game.", "felt.accent"
+        if game.is_away(session):
+            return f"A bot is playing for you. {press(game.back)} when you are back.", "felt.accent"
+        if table.picker and table.picker.automatic:
+            return "Playing for you…", "felt.dim"
+        if table.picker and game.should_claim(session):
+            return f"The rest are yours. {press(game.claim)} to claim them, or play on.", "felt.accent"
+        if table.picker:
+            return wording.request(view, table.picker.prompt), "felt.accent"
+        if table.frame.kind is FrameKind.TRICK_TAKEN:
+            return wording.taken(view, view.tricks[-1]), "felt.strong"
+        if table.frame.kind is FrameKind.EXCHANGE:
+            return wording.received(view), "felt.strong"
+        if view.seat is not None and TimedOut(view.seat) in table.frame.update.events:
+            return "You ran out of time, so a bot moved for you.", "felt.bad"
+        can_hurry = checks.is_host(session) and table_actions.awaited(session) and not checks.unrated(session)
+        return wording.waiting_for(view) + (
+            f"  ({MENU_KEYS[0]}: hurry them)" if can_hurry else ""
+        ), "felt.dim"
 
-    def _main_actions(self) -> list[Action]:
-        """Those that the table is waiting for."""
-        session, sitting, update = self.session, self.sitting, self.sitting.frame.update
-        if sitting.frame.stage in (Stage.MOON, Stage.SUMMARY):
-            label = "next hand" if sitting.frame.stage is Stage.SUMMARY else "go on"
-            return [Action("enter", label, sitting.skip), Action(" ", "", sitting.skip)]
-        if update.view.seat is None:
-            name, table = session.welcome.name, update.setup.code or update.table
-            if seating.may_claim_seat(update, name):
-                return [Action("p", "take a bot's seat", partial(session.send, commands.Join(table)))]
-            if session.table_actions.may_queue:
-                return [Action("w", "wait for a seat", partial(session.send, commands.Queue(table)))]
-        elif sitting.at_the_end and (me := update.view.players[update.view.seat]) and not me.wants_rematch:
-            label = "again" if session.practising.now else "rematch"
-            if update.setup.organised:
-                label = "ready" if session.following.is_awaited else ""
-            return [Action("r", label, partial(session.send, commands.Rematch()))]
-        return self._chooser.actions()
+    def bindings(self) -> list[Binding]:
+        table = self.table
+        if table.frame.kind in (FrameKind.MOON, FrameKind.SUMMARY):
+            return [
+                Binding(
+                    "enter", "next hand" if table.frame.kind is FrameKind.SUMMARY else "go on", table.skip
+                )
+            ]
+        for action, label in (
+            (table_actions.take_over, "take a seat"),
+            (table_actions.queue, "wait for a seat"),
+        ):
+            if action.applies(self.session):
+                return [self.stack.binding(action, "enter", label)]
+        return self._keys.bindings()
 
-    def _last_trick(self) -> None:
-        self.desk.open(LastTrick(self.desk, wording.last_trick(self.sitting.view)))
+    def takes(self, key: str) -> bool:
+        return not self.table.at_the_end and self._keys.takes(key.lower())
 
     def take_back_escape(self) -> None:
-        self._chooser.take_back_key()
-
-    def press(self, key: str) -> None:
-        if self.sitting.at_the_end or not self._chooser.takes(key.lower()):
-            super().press(key)
+        self._keys.take_back_key()
 
 
 def _draw_clock(canvas: Canvas, x: int, y: int, seconds: int) -> int:
-    """Returns its width."""
+    """Draw the player's own clock, and return its width."""
     return canvas.text(x, y, f" {wording.time_left(seconds)} ", "plate.bad" if seconds <= 10 else "plate") - x

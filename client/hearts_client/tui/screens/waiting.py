@@ -2,58 +2,53 @@
 
 from functools import partial
 
+from hearts_client.actions import table as table_actions
 from hearts_client.text import seating, wording
 from hearts_client.text.columns import clip, pad, width_of, wrap
 from hearts_client.text.invitation import ways_to
-from hearts_client.tui.canvas import Box, Canvas
+from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.chat import draw_lines
-from hearts_client.tui.screen import Action, Desk, Screen
-from hearts_client.tui.screens.common import common_actions, way_out
-from hearts_client.tui.screens.forms import ChangeForm
+from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.screens.invitation import draw_invitation
-from hearts_client.tui.screens.table_menu import table_keys
 from hearts_client.tui.widgets import draw_buttons, draw_panel, draw_title_bar, panel_width
-from hearts_protocol.wire import commands
 
 _WIDTH = 62
-_TALK = 3
-_BESIDE_SEATS = 4  # The rows that the panel needs for its frame, its rules and its button.
+_CHAT_ROWS = 3
+_BESIDE_SEATS = 4  # The panel needs this many rows for its frame, its rules and its button.
 
 
 class WaitingRoom(Screen):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    offers_actions = True
+
+    def __init__(self, stack: DialogStack) -> None:
+        super().__init__(stack)
         self._level = 0
 
     @property
     def _bot(self) -> str:
+        """The house bot that would fill the empty seats."""
         bots = self.session.welcome.bots
         return bots[self._level % len(bots)]
 
+    @property
+    def _may_start(self) -> bool:
+        return not table_actions.start.why_not(self.session)
+
     def draw(self, canvas: Canvas, box: Box) -> None:
-        update, session = self.sitting.frame.update, self.session
-        view, players = update.view, update.view.rules.players
+        session = self.session
+        update = self.table.frame.update
+        players = update.view.rules.players
         felt = draw_title_bar(canvas, box, session.welcome.server, [session.welcome.name])
         width = panel_width(canvas, _WIDTH)
-        talk = 1 if canvas.small else _TALK
-        felt = felt._replace(height=felt.height - talk)
+        chat_rows = 1 if canvas.small else _CHAT_ROWS
+        felt = felt._replace(height=felt.height - chat_rows)
         canvas.fill(felt, "felt")
-        draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, talk), session.journal.remarks, "page")
-        notes = ways_to(update.setup.code, session.invitation)
+        draw_lines(canvas, Box(box.x + 2, felt.bottom, box.width - 4, chat_rows), session.log.remarks, "page")
+        notes = self._notes(width)
         if session.invitation:
             spare = felt.height - players - len(notes) - _BESIDE_SEATS - 3 * (not canvas.small)
             felt = draw_invitation(canvas, felt, session.invitation, spare)
-        terms = (
-            seating.rating(update.setup, not canvas.small),
-            view.rules.summary(),
-            seating.clock(update.setup.clock),
-        )
-        rules = wrap(" · ".join(filter(None, terms)), width)
-        if rules[2:]:
-            rules = [rules[0], clip(rules[1], width - 20) + " and more: press ?"]
-        if between := [*filter(None, [seating.queue(update.setup)]), *seating.evening(update.setup, width)]:
-            notes = between[:3]
-        notes = [part for note in notes for part in ([note] if width_of(note) <= width else note.split("  "))]
+        rules = self._terms(canvas, width)
         gap = int(len(rules) + players + len(notes) + 6 <= felt.height)
         rules = rules[: max(1, felt.height - 4 - players)]
         notes = notes[: max(0, felt.height - 3 - len(rules) - players)]
@@ -64,71 +59,88 @@ class WaitingRoom(Screen):
         seats = inside.centred(min(44, width), 1)._replace(y=inside.y + len(rules) + gap)
         for seat in range(players):
             self._draw_seat(canvas, seats._replace(y=seats.y + seat), seat)
-        for y, line in enumerate(notes, seats.y + players + gap):
-            canvas.centre(inside, y, line, "panel.accent")
-        if session.notice:
-            lines = wrap(session.notice, width)
-            for y, line in enumerate(lines, inside.bottom - len(lines)):
-                canvas.centre(inside, y, pad(line, width) if lines[1:] else line, "panel.bad")
-        elif self.session.table_actions.may_start:
-            label = f"Enter: start with {self._bot} bots" if None in view.players else "Enter: start"
-            draw_buttons(canvas, inside, inside.bottom - 1, [(label, False, self._start)])
-        elif view.seat is None and not session.table_actions.queued:
-            canvas.centre(inside, inside.bottom - 1, "You are watching. Choose a seat.", "panel.dim")
+        for y, (style, line) in enumerate(notes, seats.y + players + gap):
+            canvas.centre(inside, y, line, style)
+        self._draw_last_line(canvas, inside)
+
+    def _terms(self, canvas: Canvas, width: int) -> list[str]:
+        update = self.table.frame.update
+        rating = seating.rating(update.setup, why=not canvas.small)
+        terms = filter(None, (rating, update.view.rules.summary(), seating.clock(update.setup.clock)))
+        lines = wrap(" · ".join(terms), width)
+        return [lines[0], clip(lines[1], width - 20) + " and more: press ?"] if lines[2:] else lines
+
+    def _notes(self, width: int) -> list[Span]:
+        """Return the queue and the standings or, before the first game, how others can come."""
+        table = self.table
+        queue = [("panel.accent", seating.queue(table.setup))] if table.setup.queue else []
+        if standings := seating.evening(table.standings, width):
+            return [*queue, ("panel.dim", standings[0]), *(("panel", line) for line in standings[1:])]
+        ways = ways_to(table.setup.code, self.session.invitation)
+        parts = [part for way in ways for part in ([way] if width_of(way) <= width else way.split("  "))]
+        return queue or [("panel.accent", part) for part in parts]
+
+    def _draw_last_line(self, canvas: Canvas, inside: Box) -> None:
+        table = self.table
+        y = inside.bottom - 1
+        if reply := self.session.notices.reply:
+            lines = wrap(reply, inside.width)
+            for row, line in enumerate(lines, inside.bottom - len(lines)):
+                canvas.centre(inside, row, pad(line, inside.width) if lines[1:] else line, "panel.bad")
+        elif self._may_start:
+            label = f"Enter: start with {self._bot} bots" if None in table.view.players else "Enter: start"
+            draw_buttons(canvas, inside, y, [(label, False, self._start)])
+        elif table.me is None and self.session.welcome.name not in table.setup.queue:
+            canvas.centre(inside, y, "You are watching. Choose a seat.", "panel.dim")
         else:
+            waiting = seating.waiting_to_start(table.frame.update)
             canvas.centre(
-                inside,
-                inside.bottom - 1,
-                seating.waiting_to_start(update) if width > 50 else "Waiting for the game to start.",
-                "panel.dim",
+                inside, y, waiting if inside.width > 50 else "Waiting for the game to start.", "panel.dim"
             )
 
     def _draw_seat(self, canvas: Canvas, box: Box, seat: int) -> None:
-        occupant, mine = self.sitting.view.players[seat], seat == self.sitting.view.seat
-        name, view = occupant.name if occupant else "· · ·", self.sitting.view
+        view = self.table.view
+        occupant = view.players[seat]
+        is_ours = seat == view.seat
+        name = pad(occupant.name if occupant else "· · ·", box.width - 18)
         notes = f"{wording.team(view, seat):2}{wording.role(view, seat):>9}"
-        text = f" {'►' if mine else ' '} {seat + 1}  {pad(name, box.width - 18)}{notes} "
-        canvas.text(box.x, box.y, text, "lit" if mine else "plate.strong" if occupant else "plate.dim")
+        text = f" {'►' if is_ours else ' '} {seat + 1}  {name}{notes} "
+        canvas.text(box.x, box.y, text, "lit" if is_ours else "plate.strong" if occupant else "plate.dim")
         canvas.on_click(box, partial(self._sit, seat))
 
     def _sit(self, seat: int) -> None:
-        watching = self.sitting.view.seat is None
-        update = self.sitting.frame.update
-        self.session.send(
-            commands.Join(update.setup.code or update.table, seat) if watching else commands.Sit(seat)
-        )
+        self.stack.perform(table_actions.sit, str(seat + 1))
 
     def _shift(self, step: int) -> None:
-        view = self.sitting.view
-        around = [((view.seat or 0) + step * n) % view.rules.players for n in range(1, view.rules.players)]
+        """Move to the next seat in that direction that has no person in it."""
+        view = self.table.view
+        around = [
+            ((view.seat or 0) + step * n) % view.rules.players for n in range(1, view.rules.players + 1)
+        ]
         free = [seat for seat in around if (each := view.players[seat]) is None or each.kind == "house"]
         if free:
             self._sit(free[0])
 
     def _start(self) -> None:
-        self.session.send(commands.Start(self._bot))
+        self.stack.perform(table_actions.start, self._bot)
 
-    def _next_level(self) -> None:
-        self._level += 1
+    def _change_level(self, step: int) -> None:
+        self._level += step
 
-    def actions(self) -> list[Action]:
-        own = [Action("down", "seat", partial(self._shift, 1)), Action("up", "", partial(self._shift, -1))]
-        own += [
-            Action(str(seat + 1), "", partial(self._sit, seat))
-            for seat in range(self.sitting.view.rules.players)
-        ]
-        if self.session.table_actions.may_start:
-            own += [Action("enter", "start", self._start), Action("b", "level", self._next_level)]
-            own.append(Action("e", "change", lambda: self.desk.open(ChangeForm(self.desk))))
-        return own + table_keys(self.desk) + common_actions(self.desk)
+    def bindings(self) -> list[Binding]:
+        own = [Binding("down", "seat", partial(self._shift, 1)), Binding("up", "", partial(self._shift, -1))]
+        if self._may_start and None in self.table.view.players:
+            own.append(Binding("right", "bots", partial(self._change_level, 1)))
+            own.append(Binding("left", "", partial(self._change_level, -1)))
+        return [*own, Binding("enter", "start", self._start)] if self._may_start else own
 
 
-class Dealing(Screen):
-    """For the moment before a game alone."""
+class DealingScreen(Screen):
+    """This is shown for the moment before a game alone."""
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         canvas.fill(box, "felt")
-        canvas.centre(box, box.y + box.height // 2, self.session.notice or "Dealing…", "felt.dim")
+        canvas.centre(box, box.y + box.height // 2, self.session.notices.reply or "Dealing…", "felt.dim")
 
-    def actions(self) -> list[Action]:
-        return [way_out(self.desk)]
+    def bindings(self) -> list[Binding]:
+        return [self.stack.way_out(self)]

@@ -1,0 +1,285 @@
+"""Getting a seat at the table that the player is at, and running that table."""
+
+from hearts_client.actions.action import Argument, action, number_from_one
+from hearts_client.actions.checks import (
+    at_a_table,
+    between_games,
+    hosting,
+    in_charge,
+    in_company,
+    in_play,
+    not_organised,
+    seated,
+    unless,
+    unrated,
+)
+from hearts_client.actions.outcomes import FormToFill, Page
+from hearts_client.session.forms import TableForm
+from hearts_client.session.session import Session
+from hearts_client.text import seating
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import OPTIONS
+from hearts_protocol.game.state import Phase
+from hearts_protocol.game.view import Occupant
+from hearts_protocol.text import listed
+from hearts_protocol.wire import commands
+from hearts_protocol.wire.converter import converter
+
+_ENDING = "The game will stop here for everyone, and nobody will win it."
+
+
+def _not_started(session: Session) -> str:
+    return unless(session.here.latest.view.phase == Phase.WAITING, "The game has already started.")
+
+
+def _has_empty_seats(session: Session) -> bool:
+    return None in session.here.latest.view.players
+
+
+@action(
+    "start",
+    lambda session: "Start, with bots in the empty seats" if _has_empty_seats(session) else "Start the game",
+    where=[at_a_table, _not_started, in_charge],
+    argument=Argument(
+        "[BOT]", choices=lambda session: session.welcome.bots if _has_empty_seats(session) else ()
+    ),
+)
+def start(session: Session, bot: str) -> None:
+    session.send(commands.Start(bot or None))
+
+
+@action("sit", "Change seats", where=[at_a_table, _not_started], argument=Argument("SEAT"), only="typed")
+def sit(session: Session, seat: str) -> None:
+    table = session.here
+    number = number_from_one(seat)
+    if number >= table.view.rules.players:
+        raise Failure(f"The seats here are 1 to {table.view.rules.players}.")
+    session.send(commands.Sit(number) if table.me else commands.Join(table.key, number))
+
+
+def _watching(session: Session) -> str:
+    return at_a_table(session) or unless(not session.here.me, "You have a seat.")
+
+
+def _a_bots_seat_is_on_offer(session: Session) -> str:
+    is_on_offer = session.here.in_play and seating.may_claim_seat(session.here.latest, session.welcome.name)
+    return unless(is_on_offer, "No bot's seat is on offer.")
+
+
+@action("take-over", "Take a bot's seat", where=[_watching, _a_bots_seat_is_on_offer])
+def take_over(session: Session) -> None:
+    session.send(commands.Join(session.here.key))
+
+
+def _not_yet_waiting(session: Session) -> str:
+    table = session.here
+    name = session.welcome.name
+    is_waiting = name in table.setup.queue or seating.is_heir(table.latest.view, name)
+    return unless(not is_waiting, "You are waiting for a seat already.")
+
+
+@action("queue", "Wait for a seat", where=[_watching, not_organised, _not_yet_waiting])
+def queue(session: Session) -> None:
+    session.send(commands.Queue(session.here.key))
+
+
+def _larger_table(session: Session) -> str:
+    size = session.here.latest.view.rules.players + 1
+    return unless(size in OPTIONS["players"].values.stops, "No table is larger than this.")
+
+
+def _first_in_line(session: Session) -> str:
+    return next(iter(session.here.setup.queue), "someone")
+
+
+@action(
+    "grow",
+    lambda session: f"Add a seat for {_first_in_line(session)}",
+    where=[in_charge],
+    when=[_larger_table, unrated],
+    listed=in_company,
+    confirm=lambda session: f"A larger table needs a new game. {_ENDING}" if session.here.in_play else "",
+    verb="Add a seat",
+)
+def grow(session: Session) -> None:
+    rules = session.here.latest.view.rules
+    if session.here.in_play:
+        session.send(commands.End())
+    # Which cards are left out has to follow from the new size.
+    larger = converter.unstructure(rules) | {"players": rules.players + 1, "remove": None}
+    session.send(commands.Configure(rules=larger))
+
+
+@action(
+    "rotate loser",
+    lambda session: f"Swap {_first_in_line(session)} in for the loser",
+    also=["rotate"],
+    where=[hosting],
+    when=[between_games],
+    listed=lambda session: session.here.setup.queue,
+)
+def rotate_loser(session: Session) -> None:
+    session.send(commands.Rotate("loser"))
+
+
+@action(
+    "rotate turn",
+    lambda session: f"Swap {_first_in_line(session)} in for whoever has played longest",
+    where=[hosting],
+    when=[between_games],
+    listed=lambda session: session.here.setup.queue,
+)
+def rotate_in_turn(session: Session) -> None:
+    session.send(commands.Rotate("turn"))
+
+
+@action(
+    "configure",
+    "Change the rules, bots or clock",
+    also=["change"],
+    keys="e",
+    footer="change",
+    where=[in_charge],
+    when=[between_games],
+    listed=in_company,
+    argument=Argument("[NAME=VALUE ...]"),
+    instant=True,
+)
+def configure(session: Session, settings: str) -> FormToFill:
+    form = TableForm.of(session.here.latest, session.welcome, session.preferences.presets)
+    return FormToFill("Change the table", form, "change it", lambda: session.send(form.changes()), settings)
+
+
+@action(
+    "evening",
+    "See the standings over this table's games",
+    also=["standings"],
+    keys="b",
+    footer="standings",
+    where=[at_a_table, not_organised],
+    when=[lambda session: unless(session.here.standings, "The standings come after the first game.")],
+    listed=in_company,
+    instant=True,
+)
+def evening(session: Session) -> Page:
+    return Page.EVENING
+
+
+def people(session: Session) -> list[str]:
+    """Return the names of the others who are seated here, or waiting for a seat."""
+    waiting = [name for name in session.here.setup.queue if name != session.welcome.name]
+    return [each.name for each in session.here.others] + waiting
+
+
+def awaited(session: Session) -> list[str]:
+    """Return the names of the others whose turn it is."""
+    view = session.here.latest.view
+    return [
+        each.name for each in session.here.others if not each.bot and view.players.index(each) in view.turn
+    ]
+
+
+def _seat_of(session: Session, name: str) -> Occupant | None:
+    return next((each for each in session.here.others if each.name == name), None)
+
+
+# These three checks pass a name that is not exactly someone's, as the server is better at guessing it.
+def _is_awaited(session: Session, name: str) -> str:
+    return unless(name in awaited(session) or name not in people(session), f"Nobody is waiting for {name}.")
+
+
+def _is_playing(session: Session, name: str) -> str:
+    occupant = _seat_of(session, name)
+    if occupant is None:
+        return unless(name not in people(session), f"{name} has no seat.")
+    return unless(not occupant.bot, f"A bot is playing for {name} already.")
+
+
+def _is_benched(session: Session, name: str) -> str:
+    occupant = _seat_of(session, name)
+    if occupant and occupant.bot:
+        return unless(occupant.connected, f"{name} will have it back on reconnecting.")
+    return unless(name not in people(session), f"No bot is playing for {name}.")
+
+
+def _anyone(session: Session, name: str) -> str:
+    return ""
+
+
+@action(
+    "move-for",
+    "Have a bot make one move for {name}",
+    where=[hosting, in_play],
+    when=[unrated],
+    argument=Argument("[NAME]", person=_is_awaited),
+)
+def move_for(session: Session, name: str) -> None:
+    """With no name, it moves for everyone who is holding things up."""
+    names = [name] if name else awaited(session)
+    if not names:
+        raise Failure("Nobody else is being waited for.")
+    for each in names:
+        session.send(commands.MoveFor(each))
+
+
+@action(
+    "away",
+    "Bench {name}: a bot takes their seat",
+    also=["bench"],
+    where=[hosting],
+    when=[unrated],
+    argument=Argument("NAME", person=_is_playing),
+)
+def bench(session: Session, name: str) -> None:
+    session.send(commands.Away(name))
+
+
+@action(
+    "back",
+    "Give {name} their seat back",
+    where=[hosting],
+    when=[unrated],
+    argument=Argument("NAME", person=_is_benched),
+)
+def give_seat_back(session: Session, name: str) -> None:
+    session.send(commands.Back(name))
+
+
+@action("hand-over", "Make {name} the host", where=[hosting], argument=Argument("NAME", person=_anyone))
+def hand_over(session: Session, name: str) -> None:
+    session.send(commands.HandOver(name))
+
+
+@action(
+    "remove",
+    "Remove {name} from the table",
+    where=[hosting],
+    when=[unrated],
+    argument=Argument("NAME", person=_anyone),
+    confirm="{name} cannot come back until this game is over.",
+)
+def remove(session: Session, name: str) -> None:
+    session.send(commands.Remove(name))
+
+
+def _undecided(session: Session) -> list[str]:
+    """Return whom a rematch is waiting for, once the player has asked for one."""
+    me = session.here.me
+    return seating.undecided(session.here.latest.view) if me and me.wants_rematch else []
+
+
+@action(
+    "go-on",
+    lambda session: f"Play again without {listed(_undecided(session))}",
+    where=[hosting, seated, lambda session: unless(_undecided(session), "No rematch is waiting for anyone.")],
+)
+def go_on_without_them(session: Session) -> None:
+    for name in _undecided(session):
+        session.send(commands.Away(name))
+
+
+@action(
+    "end", "End this game early", where=[hosting, in_play], when=[unrated], listed=in_company, confirm=_ENDING
+)
+def end(session: Session) -> None:
+    session.send(commands.End())
