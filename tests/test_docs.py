@@ -8,6 +8,7 @@ import pytest
 
 from hearts_client.cli.program import hearts
 from hearts_server.config.settings import configure
+from tests import reference
 from tests.support.processes import ROOT
 
 PAGES = {file: file.read_text("utf-8") for file in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -47,3 +48,7 @@ def test_the_recipe_gives_the_servers_user_a_home_and_leaves_the_gateway_to_the_
     unit = (ROOT / "server/hearts.service").read_text("utf-8").splitlines()
     (home,) = re.findall(r"useradd .*--home-dir (\S+)", PAGES[ROOT / "docs/hosting.md"])
     assert {f"StateDirectory={home.removeprefix('/var/lib/')}", "KillMode=mixed"} <= set(unit)
+
+
+def test_the_list_of_keys_is_the_one_that_the_actions_make():
+    assert reference.KEYS_PAGE.read_text(encoding="utf-8") == reference.keys_page()

@@ -14,8 +14,7 @@ from hearts_client.coach.notebook import THEMES, Attempt, GameResult, Notebook, 
 from hearts_client.coach.study import set_puzzle
 from hearts_client.history.replay import Replay
 from hearts_client.sdk import QUEEN_OF_SPADES
-from hearts_client.session.exercises import PuzzleAttempt
-from hearts_client.session.practice import PracticeState
+from hearts_client.session.practice import PracticeState, PuzzleAttempt
 from hearts_client.session.preferences import Preferences
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as engine
@@ -212,6 +211,7 @@ def test_a_mistake_is_tried_before_its_answer_is_shown_and_can_be_played_on_from
     assert ("Yes!" in me.text, "points better" in me.text) == (True, True)
     total = me.view.totals[0]
     me.type(TAB)
+    me.catch_up()
     assert (me.window.session.practice.hand.first_time, me.view.hand) == (("Ada", total), slip.position.hand)
 
 

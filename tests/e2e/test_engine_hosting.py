@@ -71,9 +71,9 @@ def test_a_bot_reads_its_socket_while_it_thinks(processes, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         client = processes.start(*HEARTS, "bot", slow, "--server", f"127.0.0.1:{server.getsockname()[1]}")
         with server.accept()[0] as line:
-            line.sendall(
-                b'{"type":"info","name":"x","server_id":"x","versions":[1]}\n' + ada.lines[0] + ada.lines[-1]
-            )
+            info = b'{"type":"info","name":"x","server_id":"x","versions":[1]}\n'
+            ok = b'{"type":"ok","id":%d}\n'
+            line.sendall(ok % 1 + info + ok % 2 + ada.lines[0] + ada.lines[-1])
             assert [client.stderr.readline() for _ in range(2)] == ["2000\n", "waiting\n"]
             line.sendall(b'{"type":"error","code":"kicked","message":"Out you go.","fatal":true}\n')
             assert "Out you go." in client.communicate(timeout=PATIENCE)[1]

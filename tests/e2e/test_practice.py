@@ -25,7 +25,7 @@ def test_opponents_and_rules_are_remembered_and_flags_are_not():
 def test_a_friend_gets_the_cards_of_a_shared_hand_and_the_same_replies():
     with Pty("--bot", "casual", "--rule", "hands=1", "--players", 6, "--speed", "instant") as pty:
         pty.play_to_the_end()
-        pty.type("d3")
+        pty.type("d")
         pty.wait_for("hearts deal")
     *_, code = hearts("deal", "--hand", 1, "--share").stdout.split()
     first = re.search(r"holds (.*)", hearts("replay", "--plain").stdout)[1]
@@ -38,12 +38,10 @@ def test_a_friend_gets_the_cards_of_a_shared_hand_and_the_same_replies():
 
 def test_the_full_screen_goes_to_a_practice_hand_and_back():
     with Pty("--bot", "casual") as pty:
-        pty.wait_for("Press b")
-        pty.type("b")
+        pty.wait_for("Press i")
+        pty.type("i\r")
         pty.wait_for("A guided hand", "Take as few")
         pty.type("\x1b")
-        pty.wait_for("Go back?")
-        pty.type("y")
         pty.wait_for("Hand 1, to 100")
 
 
@@ -102,5 +100,5 @@ def test_a_host_who_kept_a_game_is_asked_again_next_time():
 
 
 def test_a_game_alone_has_no_tournaments():
-    assert "is not a card or a command" in hearts(input="tournament name=cup\n").stdout
+    assert "has no tournaments" in hearts(input="tournament name=cup\n").stdout
     assert len(set(re.findall("Your hand.*", hearts(input="new\n").stdout))) == 2

@@ -62,7 +62,7 @@ def test_a_host_runs_one_and_the_same_command_continues_it():
             with Pty("join", host.text.partition("hearts join ")[2].split()[0], "--name", name) as guest:
                 guest.wait_for("You have entered")
                 host.wait_for(name)
-                assert ("Ada" in host.text, "s start" in host.text) == (True, True)
+                assert ("Ada" in host.text, "Enter start" in host.text) == (True, True)
     refused = hearts(*command, "--private", "--rule", "hands=1")
     assert "differs in private and rules" in refused.stderr
     with Pty(*command) as host:

@@ -42,7 +42,8 @@ class Action:
     """Something that a player can do. `action` describes the fields."""
 
     word: str
-    label: Words
+    label: str
+    label_now: Callable[[Session], str] | None
     handler: Callable[..., Outcome]
     also: Sequence[str]
     keys: Sequence[str]
@@ -55,6 +56,15 @@ class Action:
     verb: str
     instant: bool | Test
     only: Literal["typed", "screen", None]
+
+    @property
+    def usage(self) -> str:
+        return f"{self.word} {self.argument.usage}" if self.argument else self.word
+
+    def describe(self, session: Session, name: str = "NAME") -> str:
+        """Return its label as it should read just now, about the person of that name."""
+        now = self.label_now(session) if self.label_now and self.applies(session) else ""
+        return now or self.label.replace("{name}", name)
 
     def applies(self, session: Session) -> bool:
         """Whether it makes sense where the player is, even if they cannot do it just now."""
@@ -91,8 +101,9 @@ class Action:
 
 def action(
     word: str,
-    label: Words,
+    label: str,
     *,
+    label_now: Callable[[Session], str] | None = None,
     also: Sequence[str] = (),
     keys: Sequence[str] = (),
     footer: Words = "",
@@ -110,6 +121,7 @@ def action(
     Args:
         word: What is typed in `--plain`. Actions may share one if they differ in `where` or in `argument`.
         label: Its line in the menu and in the help. `{name}` stands for the person whom it is about.
+        label_now: A label that fits the moment better. If it gives the empty string, `label` is used.
         also: Other words for it.
         keys: Its keys on the full screen. Actions may share one only if they mean the same.
         footer: Its label at the foot of the screen, where it is shown while it can be done.
@@ -127,6 +139,7 @@ def action(
         return Action(
             word=word,
             label=label,
+            label_now=label_now,
             handler=handler,
             also=also,
             keys=keys,
@@ -171,7 +184,7 @@ def find_typed(actions: Iterable[Action], session: Session, line: str) -> tuple[
         matches, key=lambda match: (len(match[1]), not _takes(*match), not match[0].applies(session))
     )
     if found.argument and not _takes(found, rest):
-        raise Failure(found.why_not(session) or f"Type {found.word} {found.argument.usage}.")
+        raise Failure(found.why_not(session) or f"Type {found.usage}.")
     return found, rest
 
 

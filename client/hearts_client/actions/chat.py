@@ -3,6 +3,7 @@
 from hearts_client.actions.action import Action, Argument, action
 from hearts_client.actions.checks import in_company, unless
 from hearts_client.actions.outcomes import Page, Reply
+from hearts_client.actions.table import people
 from hearts_client.session.session import Session
 from hearts_protocol.errors import Failure
 from hearts_protocol.text import MAX_REMARK, tidy
@@ -39,12 +40,13 @@ def say(session: Session, text: str) -> Reply | None:
 
 def _messages_label(session: Session) -> str:
     unread = len(session.log.unread)
-    return "Read what was said" + (f" ({unread} unread)" if unread else "")
+    return f"Read what was said ({unread} unread)" if unread else ""
 
 
 @action(
     "messages",
-    _messages_label,
+    "Read what was said",
+    label_now=_messages_label,
     keys="m",
     when=[lambda session: unless(session.log.remarks, "Nothing has been said here yet.")],
     listed=in_company,
@@ -93,7 +95,12 @@ def _is_muted(session: Session, name: str) -> str:
     return unless(session.log.is_muted(name), f"{name} is not muted.")
 
 
-@action("mute", "Mute {name}", listed=in_company, argument=Argument("NAME", person=_is_heard))
+@action(
+    "mute",
+    "Mute {name}",
+    listed=lambda session: session.table and people(session),
+    argument=Argument("NAME", person=_is_heard),
+)
 def mute(session: Session, name: str) -> Reply:
     return Reply(session.log.mute(name, True))
 

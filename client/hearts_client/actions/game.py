@@ -30,7 +30,8 @@ def _not_yet_asked(session: Session) -> str:
 
 @action(
     "rematch",
-    lambda session: "Play this hand again" if session.practice.hand else "Play again",
+    "Play again",
+    label_now=lambda session: "Play this hand again" if session.practice.hand else "",
     also=["ready"],
     keys="r",
     footer=lambda session: "again" if session.practice.hand else "rematch",

@@ -159,9 +159,9 @@ def quit(session: Session) -> None:
 
 @action(
     "leave",
-    "Quit",
+    "Quit a game alone",
     where=[lambda session: unless(session.solo, "You are not at a table.")],
-    listed=lambda session: False,
+    only="typed",
     confirm=_cost_of_quitting,
 )
 def leave_solo_game(session: Session) -> None:

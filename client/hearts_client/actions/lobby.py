@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 from hearts_client.actions.action import Argument, action, number_from_one
-from hearts_client.actions.checks import is_in_a_public_lobby, is_in_the_lobby
+from hearts_client.actions.checks import in_company, is_in_a_public_lobby, is_in_the_lobby, unless
 from hearts_client.actions.outcomes import FormToFill
 from hearts_client.session.forms import TableForm, TournamentForm
 from hearts_client.session.session import Session
@@ -72,6 +72,7 @@ def tables(session: Session, page: str) -> None:
 @action(
     "tournament",
     "Create a tournament",
+    where=[lambda session: unless(in_company(session), "A game alone has no tournaments.")],
     listed=is_in_the_lobby,
     argument=Argument("[NAME=VALUE ...]"),
 )

@@ -7,8 +7,8 @@ from attrs import frozen
 
 from hearts_client.history.deals import Practice
 from hearts_client.history.replay import Replay
-from hearts_client.session.exercises import Exercise
 from hearts_client.session.forms import Form
+from hearts_client.session.practice import Exercise
 from hearts_protocol.wire import commands
 
 

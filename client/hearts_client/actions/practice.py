@@ -9,8 +9,8 @@ from hearts_client.actions.outcomes import Confirmation, FormToFill, Outcome, Pa
 from hearts_client.coach.lesson import LESSON
 from hearts_client.history.deals import deal_of_the_day, read_code
 from hearts_client.history.replay import Replay
-from hearts_client.session.exercises import PuzzleAttempt
 from hearts_client.session.forms import SoloForm
+from hearts_client.session.practice import PuzzleAttempt
 from hearts_client.session.session import Session
 from hearts_protocol.wire.commands import Create
 
@@ -60,7 +60,8 @@ def _cost_of_a_new_game(session: Session) -> str:
 
 @action(
     "new",
-    lambda session: "Deal this hand again" if session.practice.hand else "Start a new game",
+    "Start a new game",
+    label_now=lambda session: "Deal this hand again" if session.practice.hand else "",
     keys="n",
     where=[_solo],
     confirm=_cost_of_a_new_game,
@@ -142,7 +143,8 @@ def _has_a_record(session: Session) -> str:
 
 @action(
     "share",
-    lambda session: f"Share {'this deal' if session.practice.hand else 'the last hand'} with a friend",
+    "Share the last hand with a friend",
+    label_now=lambda session: "Share this deal with a friend" if session.practice.hand else "",
     keys="d",
     when=[lambda session: "" if session.practice.hand else _has_a_record(session)],
     listed=_is_offered,

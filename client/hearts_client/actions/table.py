@@ -1,5 +1,7 @@
 """Getting a seat at the table that the player is at, and running that table."""
 
+from collections.abc import Callable
+
 from hearts_client.actions.action import Argument, action, number_from_one
 from hearts_client.actions.checks import (
     at_a_table,
@@ -38,7 +40,8 @@ def _has_empty_seats(session: Session) -> bool:
 
 @action(
     "start",
-    lambda session: "Start, with bots in the empty seats" if _has_empty_seats(session) else "Start the game",
+    "Start the game",
+    label_now=lambda session: "Start, with bots in the empty seats" if _has_empty_seats(session) else "",
     where=[at_a_table, _not_started, in_charge],
     argument=Argument(
         "[BOT]", choices=lambda session: session.welcome.bots if _has_empty_seats(session) else ()
@@ -88,13 +91,15 @@ def _larger_table(session: Session) -> str:
     return unless(size in OPTIONS["players"].values.stops, "No table is larger than this.")
 
 
-def _first_in_line(session: Session) -> str:
-    return next(iter(session.here.setup.queue), "someone")
+def _about_the_next(label: str) -> Callable[[Session], str]:
+    """Return a label that names the first in the queue, while there is one."""
+    return lambda session: "".join(label.replace("{name}", name) for name in session.here.setup.queue[:1])
 
 
 @action(
     "grow",
-    lambda session: f"Add a seat for {_first_in_line(session)}",
+    "Add a seat for a friend",
+    label_now=_about_the_next("Add a seat for {name}"),
     where=[in_charge],
     when=[_larger_table, unrated],
     listed=in_company,
@@ -112,7 +117,8 @@ def grow(session: Session) -> None:
 
 @action(
     "rotate loser",
-    lambda session: f"Swap {_first_in_line(session)} in for the loser",
+    "Swap the next in the queue in for the loser",
+    label_now=_about_the_next("Swap {name} in for the loser"),
     also=["rotate"],
     where=[hosting],
     when=[between_games],
@@ -124,7 +130,8 @@ def rotate_loser(session: Session) -> None:
 
 @action(
     "rotate turn",
-    lambda session: f"Swap {_first_in_line(session)} in for whoever has played longest",
+    "Swap the next in the queue in for whoever has played longest",
+    label_now=_about_the_next("Swap {name} in for whoever has played longest"),
     where=[hosting],
     when=[between_games],
     listed=lambda session: session.here.setup.queue,
@@ -211,6 +218,7 @@ def _anyone(session: Session, name: str) -> str:
     "Have a bot make one move for {name}",
     where=[hosting, in_play],
     when=[unrated],
+    listed=people,
     argument=Argument("[NAME]", person=_is_awaited),
 )
 def move_for(session: Session, name: str) -> None:
@@ -228,6 +236,7 @@ def move_for(session: Session, name: str) -> None:
     also=["bench"],
     where=[hosting],
     when=[unrated],
+    listed=people,
     argument=Argument("NAME", person=_is_playing),
 )
 def bench(session: Session, name: str) -> None:
@@ -239,13 +248,20 @@ def bench(session: Session, name: str) -> None:
     "Give {name} their seat back",
     where=[hosting],
     when=[unrated],
+    listed=people,
     argument=Argument("NAME", person=_is_benched),
 )
 def give_seat_back(session: Session, name: str) -> None:
     session.send(commands.Back(name))
 
 
-@action("hand-over", "Make {name} the host", where=[hosting], argument=Argument("NAME", person=_anyone))
+@action(
+    "hand-over",
+    "Make {name} the host",
+    where=[hosting],
+    listed=people,
+    argument=Argument("NAME", person=_anyone),
+)
 def hand_over(session: Session, name: str) -> None:
     session.send(commands.HandOver(name))
 
@@ -255,6 +271,7 @@ def hand_over(session: Session, name: str) -> None:
     "Remove {name} from the table",
     where=[hosting],
     when=[unrated],
+    listed=people,
     argument=Argument("NAME", person=_anyone),
     confirm="{name} cannot come back until this game is over.",
 )
@@ -270,7 +287,8 @@ def _undecided(session: Session) -> list[str]:
 
 @action(
     "go-on",
-    lambda session: f"Play again without {listed(_undecided(session))}",
+    "Play again without those who have not answered",
+    label_now=lambda session: f"Play again without {listed(_undecided(session))}",
     where=[hosting, seated, lambda session: unless(_undecided(session), "No rematch is waiting for anyone.")],
 )
 def go_on_without_them(session: Session) -> None:

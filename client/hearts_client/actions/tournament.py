@@ -36,9 +36,8 @@ def _has_a_place(session: Session) -> str:
 
 @action(
     "ready",
-    lambda session: (
-        "I am ready for the next round" if session.tournament.is_awaited else "I have finished at this table"
-    ),
+    "I am ready for the next round",
+    label_now=lambda session: "" if session.tournament.is_awaited else "I have finished at this table",
     also=["rematch"],
     keys="r",
     footer=lambda session: "ready" if session.tournament.is_awaited else "done",

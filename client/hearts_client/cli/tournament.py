@@ -15,7 +15,7 @@ from hearts_client.cli.options import password_option, read_table_or_code, rules
 from hearts_client.cli.player_options import Person, look_options, own_name
 from hearts_client.cli.tournament_options import format_options
 from hearts_client.text import tournaments as words
-from hearts_client.text.spreadsheet import as_csv
+from hearts_client.text.tables import as_csv
 from hearts_io.files import write_new, writing
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from hearts_client.text.narration import narrate
-from hearts_client.text.wording import labels
+from hearts_client.text.wording import labels, narrate
 from hearts_protocol import record
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.events import Buried, CardsExchanged, Events, KittyTaken, Passed

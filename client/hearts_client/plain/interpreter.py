@@ -3,11 +3,10 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, assert_never
 
 from hearts_client.actions import ACTIONS, checks, game
-from hearts_client.actions.action import Action, Argument, action, find_typed, in_words, number_from_one
+from hearts_client.actions.action import Action, Argument, action, find_typed, number_from_one
 from hearts_client.actions.outcomes import (
     Confirmation,
     FormToFill,
@@ -20,7 +19,7 @@ from hearts_client.actions.outcomes import (
 from hearts_client.history.replay import Replay
 from hearts_client.plain import reports
 from hearts_client.session.choices import Chooser
-from hearts_client.session.exercises import Exercise, Retry
+from hearts_client.session.practice import Exercise, Retry
 from hearts_client.session.session import Session
 from hearts_client.session.table import BlunderWarning
 from hearts_client.text import players, seating, wording
@@ -268,13 +267,7 @@ class Interpreter:
         is_choosing = session.table and session.table.in_a_game
         if is_choosing or which:
             self._say(["qs, 10h, queen of spades: Play that card. For a pass, put the cards on one line"])
-        self._say(dict.fromkeys(map(partial(_help_line, session), typed)))
-
-
-def _help_line(session: Session, action: Action) -> str:
-    usage = f"{action.word} {action.argument.usage}" if action.argument else action.word
-    has_label = isinstance(action.label, str) or action.applies(session)
-    return f"{usage}: {in_words(action.label, session, 'NAME')}" if has_label else usage
+        self._say(dict.fromkeys(f"{each.usage}: {each.describe(session)}" for each in typed))
 
 
 def _answer(chooser: Chooser, choice: tuple[str, ...]) -> None:

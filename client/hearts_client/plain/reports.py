@@ -10,9 +10,9 @@ from hearts_client.coach import progress
 from hearts_client.coach.notebook import Notes
 from hearts_client.history.replay import Replay, caption
 from hearts_client.reasoning import tracker
-from hearts_client.session.exercises import Exercise, Retry
 from hearts_client.session.forms import Form
 from hearts_client.session.notices import Line
+from hearts_client.session.practice import Exercise, Retry
 from hearts_client.session.session import Session
 from hearts_client.text import explain, players, seating, tournaments, wording
 from hearts_client.text.glyphs import in_ascii, spoken

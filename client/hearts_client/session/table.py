@@ -13,7 +13,7 @@ from hearts_client.session.notices import Log, Notices
 from hearts_client.session.pacing import Frame, FrameKind, Pacer, is_an_undo, is_our_return
 from hearts_client.session.preferences import SPEEDS, Preferences
 from hearts_client.text import players
-from hearts_client.text.narration import narrate
+from hearts_client.text.wording import narrate
 from hearts_protocol.errors import Code, Failure
 from hearts_protocol.game import events
 from hearts_protocol.game.cards import Card

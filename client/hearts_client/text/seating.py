@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hearts_client.text.columns import as_lines, tabulate
+from hearts_client.text.tables import as_lines, tabulate
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.view import View
 from hearts_protocol.text import counted, listed

@@ -1,9 +1,11 @@
-"""The state of play, in words."""
+"""The state of play, and each thing that happens in it, in words."""
 
 from collections.abc import Iterable
 
 from hearts_protocol.errors import Failure
+from hearts_protocol.game import events
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, in_order, of_suit
+from hearts_protocol.game.events import Event
 from hearts_protocol.game.scoring import HandScore, moon_worth, piles, points_in
 from hearts_protocol.game.state import Kind, Phase
 from hearts_protocol.game.tricks import Trick, open_trick, playable
@@ -47,7 +49,7 @@ def stand_ins(view: View) -> str:
 
 
 def subject(view: View, seat: int, verb: str) -> str:
-    """`You take`, or `Wren takes`."""
+    """Put a seat before a verb, as in `You take` or `Wren takes`."""
     if seat == view.seat:
         return f"You {verb}"
     first, space, rest = verb.partition(" ")
@@ -83,7 +85,7 @@ def state_of_play(view: View) -> list[str]:
 
 
 def sides(view: View) -> list[tuple[int, str]]:
-    """Each side's first seat, and its name."""
+    """Return each side's first seat, and its name."""
     return [(side[0], " & ".join(owner_of(view, seat) for seat in side)) for side in view.rules.sides]
 
 
@@ -92,7 +94,7 @@ def is_ours(view: View, seat: int) -> bool:
 
 
 def role(view: View, seat: int) -> str:
-    """A word on a seat: whose it is to us, or else what is in it."""
+    """Return a word for a seat, which says whose it is to us or else what is in it."""
     occupant = view.players[seat]
     if seat == view.seat:
         return "away" if occupant and occupant.bot else "you"
@@ -102,12 +104,12 @@ def role(view: View, seat: int) -> str:
 
 
 def team(view: View, seat: int) -> str:
-    """The letter that partners share, if there are partners."""
+    """Return the letter that partners share, if there are partners."""
     return "ABC"[view.rules.side_of(seat)[0]] if view.rules.teams else ""
 
 
 def describe(occupant: Occupant) -> str:
-    """A word on who or what is in a seat; none for a person who is there."""
+    """Return a word for who or what is in a seat. A person who is there needs none."""
     if not occupant.connected:
         return "left" if occupant.kind == "house" else "away"
     if occupant.bot and occupant.kind != "house":
@@ -137,7 +139,7 @@ def play_so_far(view: View) -> list[str]:
 
 
 def request(view: View, prompt: Prompt) -> str:
-    """What the prompt asks of the player."""
+    """Say what the prompt asks of the player."""
     cards = counted(prompt.count, "card")
     match prompt.kind:
         case Kind.PASS:
@@ -156,7 +158,7 @@ def request(view: View, prompt: Prompt) -> str:
 
 
 def restriction(view: View) -> str:
-    """Why some of the hand cannot be played."""
+    """Say why some of the hand cannot be played."""
     return playable(view.rules, view.hand, view.tricks, view.hearts_broken).message or "That is not allowed."
 
 
@@ -193,14 +195,15 @@ def moon(view: View) -> str:
 
 
 def halved(view: View) -> str:
-    """Who has just landed exactly on the target, if that resets a total."""
-    line, before = view.sheet[-1], view.sheet[-2].totals if view.sheet[1:] else (0,) * view.rules.players
+    """Say who has just landed exactly on the target, if that halves a total."""
+    line = view.sheet[-1]
+    before = view.sheet[-2].totals if view.sheet[1:] else (0,) * view.rules.players
     names = [name for seat, name in sides(view) if before[seat] + line.scores[seat] != line.totals[seat]]
     return f"Exactly {view.rules.target}, so halved: {listed(names)}." if names else ""
 
 
 def taken_by(view: View, seat: int, in_words: bool = False) -> list[str]:
-    """The scoring cards that we have seen a seat take: each great one, and how many hearts."""
+    """Return the scoring cards that we have seen a seat take. Hearts are only counted."""
     pile = piles(view.rules, view.tricks, view.buried)[seat]
     great = [
         card.label
@@ -248,3 +251,57 @@ def past_game(game: PastGame) -> str:
 
 def time_left(seconds: int) -> str:
     return f"{seconds // 60}:{seconds % 60:02}"
+
+
+def narrate(event: Event, view: View, organised: bool = False) -> str | None:
+    """Return a sentence on an event, or None if it needs none."""
+    match event:
+        case events.Seated(seat, name):
+            return f"{'You sit' if seat == view.seat else f'{name} sits'} down in seat {seat + 1}."
+        case events.Unseated(_, name):
+            return f"{name} leaves{', and a bot takes the seat' if view.turn else ''}."
+        case events.Dropped(seat):
+            return f"{name_of(view, seat)} has lost the connection."
+        case events.Returned(seat) if (back := view.players[seat]) and back.bot:
+            return subject(view, seat, "are connected again, and still away.")
+        case events.Returned(seat):
+            return subject(view, seat, "are back.")
+        case events.StoodIn(seat) if seat == view.seat:
+            return "A bot plays for you until you say that you are back."
+        case events.StoodIn(seat):
+            return f"A bot plays for {name_of(view, seat)} until they are back."
+        case events.TimedOut(seat):
+            return subject(view, seat, "are out of time, so a bot moves.")
+        case events.RematchAsked(seat):
+            return subject(view, seat, "are ready." if organised else "ask for a rematch.")
+        case events.Undone(seat):
+            return subject(view, seat, "take back a move.")
+        case events.Dealt():
+            return f"{goal(view)}: {pass_direction(view)}."
+        case events.CardsExchanged():
+            return received(view)
+        case events.Played(seat, card):
+            return subject(view, seat, f"play the {card.label}.")
+        case events.HeartsBroken() if view.rules.must_break_hearts:
+            return "Hearts are broken."
+        case events.TrickTaken(seat, points):
+            return trick_result(view, seat, points)
+        case events.KittyTaken(seat):
+            seen = f": {labels(view.kitty)}" if view.kitty else ""
+            return subject(view, seat, f"pick up the kitty{seen}.")
+        case events.Buried(seat):
+            return subject(view, seat, f"bury {counted(view.rules.kitty_size, 'card')}.")
+        case events.HandScored():
+            return _score(event, view)
+        case events.GameOver():
+            return f"{result(view)} {stand_ins(view)}".rstrip()
+    return None
+
+
+def _score(scored: events.HandScored, view: View) -> str:
+    current = bool(view.sheet) and view.sheet[-1].totals == scored.totals
+    buried = f"Buried: {labels(scored.buried)}." if scored.buried else ""
+    lines = [f"{name} {scored.scores[seat]} ({scored.totals[seat]})" for seat, name in sides(view)]
+    score = f"Hand {scored.hand_number} (and totals): {', '.join(lines)}."
+    parts = [moon(view), buried, score, halved(view)] if current else [buried, score]
+    return " ".join(filter(None, parts))

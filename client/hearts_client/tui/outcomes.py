@@ -12,10 +12,10 @@ from hearts_client.actions.outcomes import (
     Sharing,
 )
 from hearts_client.history.replay import Replay
-from hearts_client.session.exercises import Exercise
+from hearts_client.session.practice import Exercise
 from hearts_client.tui.screen import Choice, DialogStack, Screen
 from hearts_client.tui.screens import reader
-from hearts_client.tui.screens.board import BoardScreen
+from hearts_client.tui.screens.board import BoardScreen, RoundResultsDialog
 from hearts_client.tui.screens.exercise import ExerciseScreen
 from hearts_client.tui.screens.form import FormDialog
 from hearts_client.tui.screens.hint import HintDialog
@@ -24,7 +24,6 @@ from hearts_client.tui.screens.menu import ConfirmDialog, choice_menu
 from hearts_client.tui.screens.players import DevicesDialog, LeaderboardDialog, ProfileDialog
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_client.tui.screens.review import ProgressDialog, ReviewScreen
-from hearts_client.tui.screens.round_results import RoundResultsDialog
 from hearts_protocol.wire import commands
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from random import Random
 
 from hearts_client.text import wording
-from hearts_client.text.columns import cut, tabulate, wrap
+from hearts_client.text.columns import cut, wrap
+from hearts_client.text.tables import tabulate
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.widgets import draw_panel, panel_width
 from hearts_protocol.game.view import View

@@ -97,7 +97,7 @@ class DialogStack:
             answered = partial(self._answered, action)
             self.ask(Question(argument.prompt, answered, argument.limit, text, is_chat=action.word == "say"))
         elif argument and argument.choices and (options := argument.choices(self.session)):
-            title = in_words(action.label, self.session)
+            title = action.describe(self.session)
             self.show(Choice(title, tuple(options), partial(self.perform, action)))
         else:
             self.perform(action)

@@ -1,7 +1,7 @@
 """A position to try, and then its answer."""
 
 from hearts_client.actions import game
-from hearts_client.session.exercises import Exercise, Retry
+from hearts_client.session.practice import Exercise, Retry
 from hearts_client.text import wording
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.card_keys import CardKeys

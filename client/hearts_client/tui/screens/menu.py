@@ -7,7 +7,7 @@ from functools import partial
 from attrs import frozen
 
 from hearts_client.actions import ACTIONS
-from hearts_client.actions.action import Action, in_words, on_screen
+from hearts_client.actions.action import Action, on_screen
 from hearts_client.actions.outcomes import Confirmation
 from hearts_client.actions.table import awaited, people
 from hearts_client.session.session import Session
@@ -90,9 +90,7 @@ class Menu(Screen):
         listed = max(len(items), sum(not each.is_hidden for each in self._items()))
         inside = draw_panel(canvas, box, _WIDTH, 1 + listed + gap + note_rows, self._title)
         search = f"Find: {self._search}_" if self._search else "Type part of a word to find it."
-        canvas.text(
-            inside.x, inside.y, clip(search, width), "panel.accent" if self._search else "panel.faint"
-        )
+        canvas.text(inside.x, inside.y, clip(search, width), "panel.accent" if self._search else "panel.dim")
         rows = inside._replace(y=inside.y + 1, height=inside.height - 1 - gap - note_rows)
         at = next((number for number, each in enumerate(items) if each.id == self._chosen), None)
         if at is not None:
@@ -188,7 +186,7 @@ def _action_items(stack: DialogStack) -> Iterator[Item]:
         if action not in about_people:
             key = next((each for each in action.keys[:1] if each not in keys_used), "")
             keys_used.add(key)
-            label = in_words(action.label, session)
+            label = action.describe(session)
             yield Item(
                 action, label, partial(stack.start, action), key, action.why_not(session), _words_of(action)
             )
@@ -216,7 +214,7 @@ def _items_about(stack: DialogStack, name: str, is_hidden: bool) -> list[Item]:
     return [
         Item(
             (action, name),
-            in_words(action.label, session, name),
+            action.describe(session, name),
             partial(stack.perform, action, name),
             why_not=action.why_not(session, name),
             words=_words_of(action),

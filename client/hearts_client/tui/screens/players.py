@@ -6,7 +6,6 @@ from typing import Any, get_args
 from attrs import evolve
 
 from hearts_client.actions import lobby
-from hearts_client.actions.action import in_words
 from hearts_client.text import players
 from hearts_client.text.columns import pad, width_of, wrap
 from hearts_client.tui.canvas import Box, Canvas
@@ -158,7 +157,6 @@ class DevicesDialog(Reader):
     def bindings(self) -> list[Binding]:
         actions = lobby.get_link_code, lobby.enter_link_code, lobby.revoke
         own = [
-            Binding("", "", partial(self.stack.start, each), in_words(each.label, self.session))
-            for each in actions
+            Binding("", "", partial(self.stack.start, each), each.describe(self.session)) for each in actions
         ]
         return own + super().bindings()

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from hearts_client.coach import progress
 from hearts_client.history.replay import view_of
-from hearts_client.session.exercises import Retry
+from hearts_client.session.practice import Retry
 from hearts_client.text import wording
-from hearts_client.text.chart import bars, numbers_under
 from hearts_client.text.columns import pad, wrap
+from hearts_client.text.tables import bars, numbers_under
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.screens.reader import Reader

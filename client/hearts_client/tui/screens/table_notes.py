@@ -4,7 +4,7 @@ from functools import partial
 
 from hearts_client.actions import chat, game, practice
 from hearts_client.actions import table as table_actions
-from hearts_client.actions.action import Action, in_words
+from hearts_client.actions.action import Action
 from hearts_client.session.session import Session
 from hearts_client.text import seating, tournaments
 from hearts_client.text.columns import width_of
@@ -59,10 +59,10 @@ class UnderLine:
         self._is_seasoned |= view.hand_number > 1 or len(view.tricks) > 1 or view.seat is None
         self._is_seasoned |= session.practice.has_practised or session.practice.hand is not None
         ways_in = [] if session.solo else ways_to(table.setup.code, session.invitation)[:1]
-        if not self._is_seasoned and not (ways_in and table.setup.code):
-            self._draw_tip_for_a_newcomer(canvas, box)
-        elif chat.REACTIONS[0].is_listed(session):
+        if chat.REACTIONS[0].is_listed(session):
             self._draw_reactions(canvas, box)
+        elif not self._is_seasoned and not (ways_in and table.setup.code):
+            self._draw_tip_for_a_newcomer(canvas, box)
         else:
             canvas.centre(box, box.y, " · ".join(filter(None, [self._watchers(), *ways_in])), "page.dim")
 
@@ -128,7 +128,7 @@ def _what_else(session: Session) -> str:
         return f"{session.coach.suggestion or 'e: other opponents or rules'} · {_MENU}: puzzles and more"
     offers = ["w: I am back"] if game.is_away(session) else []
     if table_actions.go_on_without_them.applies(session):
-        offers.append(f"{_MENU}: {in_words(table_actions.go_on_without_them.label, session)}")
+        offers.append(f"{_MENU}: {table_actions.go_on_without_them.describe(session)}")
     elif session.here.setup.queue and table_actions.grow.applies(session):
         offers.append(f"{_MENU}: find a seat for {session.here.setup.queue[0]}")
     if table_actions.configure.applies(session):

@@ -6,7 +6,7 @@ import pytest
 
 from hearts_client.actions import ACTIONS
 from hearts_client.actions.action import find_typed
-from hearts_client.text.chart import bars
+from hearts_client.text.tables import bars
 from hearts_protocol.wire.commands import Leaderboard, Profile
 from tests.support.teletype import Teletype
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, TAB, solo, visitor
@@ -46,7 +46,8 @@ def test_the_board_turns_pages_and_opens_a_profile(monkeypatch):
     assert "People, December 2026, page 2" in me.text
     me.type(DOWN, ENTER)
     assert f"{last} has no rating for December 2026." in me.text
-    me.type(ESC, TAB)
+    me.type(ESC)
+    me.choose("last month")
     assert "No person has finished a game here in November 2026." in me.text
 
 

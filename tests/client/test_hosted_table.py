@@ -1,4 +1,4 @@
-"""The same evening, on screen and in words."""
+"""Running a table for an evening, on screen and in words."""
 
 import re
 

@@ -1,0 +1,93 @@
+"""No sentence that is typed at any screen, short of Enter, makes a move or gives anything up."""
+
+import orjson
+import pytest
+from attrs import asdict
+from hypothesis import Phase, example, given, settings
+from hypothesis import strategies as st
+
+from tests.support import scenes
+from tests.support.terminal import ENTER, ESC, solo
+
+HARMLESS = {"say", "back", "replay", "leaderboard", "profile", "devices"}
+WORDS = [
+    "wait a sec",
+    "yes",
+    "why",
+    "no",
+    "qs",
+    "as",
+    "z",
+    "x",
+    "r",
+    "w y",
+    "p",
+    "n y",
+    "good game.",
+    "2 more",
+    "OK!",
+]
+sentences = st.lists(
+    st.sampled_from(WORDS) | st.text(st.characters(min_codepoint=32, max_codepoint=126), max_size=6),
+    max_size=4,
+)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", scenes.SCENES)
+def test_at_any_screen_and_any_speed(name):
+    me = scenes.SCENES[name][0]()
+    sent = set()
+    send_line = me.client.send_line
+    me.client.send_line = lambda line: (sent.add(orjson.loads(line)["type"]), send_line(line))
+    place = me.table
+    preferences = asdict(me.session.preferences) | {"tracker": None}
+    exercises = [each._exercise for each in me.window.stack.dialogs if hasattr(each, "_exercise")]
+    verdicts = [each.verdict for each in exercises]
+
+    @settings(max_examples=6, phases=[Phase.explicit, Phase.generate])
+    @given(sentences.map(" ".join), st.booleans())
+    @example("wait a sec", False)
+    @example("the quick brown fox jumps over the lazy dog? y", True)
+    def check(sentence, is_slow):
+        me.type(*sentence) if is_slow else me.type(sentence)
+        assert (sent - HARMLESS, me.session.finished, me.session.practice.wanted, me.table) == (
+            set(),
+            False,
+            None,
+            place,
+        )
+        assert asdict(me.session.preferences) | {"tracker": None} == preferences
+        assert [each.verdict for each in exercises] == verdicts
+        if me.window.question:
+            me.type(ESC)
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "sentence", ["wait a sec", "that was close", "as if", "gg all", "hello", "undo that", "ok"]
+)
+def test_in_company_a_sentence_becomes_a_remark_and_its_enter_sends_only_that(sentence):
+    me, (bo, *_) = scenes.with_friends()
+    me.type(me.view.hand[0])
+    marked = list(me.picker.marked)
+    me.type(sentence + ENTER)
+    assert (bo.last("chat")["text"], me.picker.marked, me.window.stack.dialogs) == (sentence, marked, [])
+    assert (me.table.me.bot, me.session.preferences.tracker) == (None, False)
+
+
+def test_alone_a_sentence_is_looked_for_in_the_menu():
+    me = solo()
+    sent = len(me.client.lines)
+    me.type("wait a sec" + ENTER)
+    assert ("Nothing here goes by that name." in me.text, len(me.client.lines)) == (True, sent)
+    me.type(ESC, "scores" + ENTER)
+    assert "Score sheet" in me.text
+
+
+def test_cards_that_are_typed_quickly_are_no_sentence():
+    me, _ = scenes.with_friends()
+    cards = me.view.hand[:3]
+    me.type(", ".join(cards).lower() + ENTER)
+    assert me.view.passed == cards
