@@ -143,7 +143,7 @@ def mover_for(policy: str | BatchedPolicy, chance: np.random.Generator) -> Mover
         return lambda batch: _any_card(batch, chance)
     if policy == "strong" or str(policy).endswith(".npz"):
         network = load_policy(SHIPPED if policy == "strong" else Path(policy))
-        return lambda batch: network.logits(batch).argmax(1)
+        return network.best_cards
     raise ValueError(f'A batched policy is "random", "strong", a weights file or a function, not {policy!r}.')
 
 

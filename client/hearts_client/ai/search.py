@@ -210,7 +210,7 @@ class Search:
         for cards in zip(*choices, strict=True):
             batch.move(np.repeat([card.place for card in cards], size))
         while batch.step is not HandStep.DONE:
-            batch.move(self._policy.logits(batch).argmax(1))
+            batch.move(self._policy.best_cards(batch))
         view, seat = self._position.view, self._position.seat
         points, penalties = batch.with_buried()
         moons = batch.by_side((penalties == view.rules.moon_points) & (view.rules.moon != "off"))

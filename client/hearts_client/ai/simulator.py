@@ -147,6 +147,19 @@ class Batch:
         unseen: Array = self.deck & ~(own | np.bitwise_or.reduce(self.played, axis=1))
         return unseen
 
+    def top_mask(self) -> Array:
+        """Return [hand, suit] masks of the card that is winning the open trick. With none, they are empty."""
+        masks: Array = _SUIT_OF.take(self.top, axis=0) & (_BIT.take(self.top) * bool(self.in_trick))[:, None]
+        return masks
+
+    def is_settled(self) -> Array:
+        """Return, for each hand, whether all its points have been seen to go, so that no choice matters."""
+        rules = self.rules
+        if rules.no_trick_bonus or rules.sun:
+            return np.zeros(len(self.rows), bool)
+        settled: Array = self.points.sum(1) == self.worth.sum()
+        return settled & (self.penalties.sum(1) == rules.moon_points)
+
     def legal(self) -> Array:
         """Return [hand, suit] masks of the cards that the seat on turn may choose."""
         rules = self.rules

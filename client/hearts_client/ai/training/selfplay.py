@@ -1,43 +1,36 @@
 """The hands that the policy plays against itself, and what training records of them. It needs no torch."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import frozen
 
-from hearts_client.ai.network import (
-    SEATS,
+from hearts_client.ai.features import (
+    OVER_HIGHEST,
+    UNDER_LOWEST,
+    Decisions,
     Features,
-    PolicyNetwork,
+    as_rows,
+    bits,
     for_every_seat,
-    shared_features,
-    side_by_side,
+    from_the_top,
+    packed,
 )
-from hearts_client.ai.simulator import (
-    BITS,
-    COUNT,
-    HIGHEST,
-    LOWEST,
-    QUEEN_BIT,
-    SPADES,
-    Array,
-    Batch,
-    HandStep,
-    planes,
-)
+from hearts_client.ai.network import PolicyNetwork
+from hearts_client.ai.simulator import COUNT, HEARTS, HIGHEST, SPADES, Array, Batch, HandStep, mask_of
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
 
-# A round plays these batches. Each is given by whether it has the standard rules, and its size.
-_BATCHES = ((True, 288), (True, 288), (False, 96), (False, 96))
-DEALS_A_ROUND = sum(size for _, size in _BATCHES)
 # These are the options that change how a hand should be played.
 _VARIED = (
     *("odd_cards", "queen_breaks_hearts", "jack_of_diamonds", "forced_queen", "moon", "scoring", "sun"),
     *("no_trick_bonus", "first_trick_points", "must_break_hearts", "pass_count", "teams"),
 )
-_RANK_SUM: Array = BITS @ np.arange(13, dtype=np.float32)
+_DECAY = 0.8  # This is the λ of TD(λ). The lower it is, the more the critic is trusted over what happened.
+_STATES_USED = 0.5  # A hand's states are much alike, so the critic learns from only this share of them.
+_LEAST_SHARE = 0.1
+
+Critic = Callable[[Array, Array], Array]  # It takes [hand, suit, feature] and [hand, feature] inputs.
 
 
 def _varied_rules(chance: np.random.Generator) -> Rules:
@@ -55,11 +48,12 @@ def _varied_rules(chance: np.random.Generator) -> Rules:
             continue
 
 
-def deals(chance: np.random.Generator) -> Iterator[Batch]:
-    """Yield the freshly dealt batches for one round of training."""
-    for standard, size in _BATCHES:
-        rules = Rules() if standard else _varied_rules(chance)
-        yield Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
+def deals(count: int, varied: float, chance: np.random.Generator) -> Iterator[Batch]:
+    """Yield that many fresh deals: a batch of the standard game, and one with the `varied` share of them."""
+    others = round(count * varied)
+    for rules, size in ((Rules(), count - others), (_varied_rules(chance), others)):
+        if size:
+            yield Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
 
 
 def edge(batch: Batch, scores: Array) -> Array:
@@ -67,134 +61,151 @@ def edge(batch: Batch, scores: Array) -> Array:
     return batch.leads(scores) / (batch.rules.moon_points / 2)
 
 
-def critic_features(batch: Batch, features: Features) -> Array:
-    """Return the critic's inputs, which show every seat's cards. Only training uses them."""
-    rows = batch.rows[:, None]
-    order = features.order
+def critic_features(features: Features) -> Array:
+    """Return, as [hand, suit, feature], every seat's cards in each suit. Only the critic sees these."""
+    batch = features.batch
     hands = batch.hands
     if batch.step is HandStep.PASS:  # Show the cards picked so far in the hands that will get them.
         hands = hands | np.roll(batch.passed, batch.offset, axis=1)
-    hands = hands[rows, order]
-    others = np.bitwise_or.reduce(hands, axis=1)[:, None] & ~hands
-    held = COUNT[hands]
-    points, penalties = (each[rows, order] for each in batch.with_buried())
-    scorers = (penalties > 0).sum(1, keepdims=True)
-    open_trick = bool(batch.in_trick)
-    winning = (batch.winning[:, None] == order) * open_trick
-    led = hands[batch.rows, :, batch.top // 13]
-    top = (batch.top % 13)[:, None]
-    queen = hands[:, :, SPADES] & QUEEN_BIT > 0
-    by_suit = [
-        *(held / 4, held == 0),
-        COUNT[others & (1 << LOWEST[hands]) - 1] * (held > 0) / 4,
-        COUNT[others & (1 << LOWEST[hands & hands - 1]) - 1] * (held > 1) / 4,
-        _RANK_SUM[hands] / 24,
-        COUNT[others >> HIGHEST[hands] + 1] * (held > 0) / 4,
-        COUNT[hands >> HIGHEST[others] + 1] / 2,
+    held = features.by_seat_and_suit(hands)
+    live = np.bitwise_or.reduce(held, axis=0)
+    others = live & ~held
+    in_order = packed(held, live)
+    length = COUNT.take(held)
+    top = features.top_mask
+    # These are the cards that count for most: the queen, with any that British scoring adds, and the jack.
+    great = mask_of(card for card in batch.rules.card_points if card.place // 13 != HEARTS).take(features.suits)
+    figures = [
+        *(length / 4, length == 0, length == 1),
+        COUNT.take(others & UNDER_LOWEST.take(held)) / 4,
+        COUNT.take(others & UNDER_LOWEST.take(held & held - 1)) / 4,
+        COUNT.take(held >> HIGHEST.take(others) + 1) / 2,
+        COUNT.take(others & OVER_HIGHEST.take(held)) / 4,
+        *(COUNT.take(held & great), COUNT.take(held & OVER_HIGHEST.take(live & great))),
+        *(held & UNDER_LOWEST.take(top) > 0, held & OVER_HIGHEST.take(top) > 0, features.voids),
     ]
-    by_seat = [
-        *(
-            points / features.half,
-            penalties > 0,
-            (scorers == 1) * penalties / features.half,
-            batch.tricks[rows, order] > 0,
-        ),
-        *(winning, winning * batch.pot[:, None] / features.half, queen, queen * held[:, :, SPADES] / 4),
-        *((led == 0) * open_trick, (LOWEST[led] < top) * open_trick, (HIGHEST[led] > top) * open_trick),
-    ]
-    # These cards are shown one by one: the jack, the hearts, and the spades around the queen.
-    top_cards = planes(hands)[:, :, [22, *range(26, 39), *range(48, 52)]]
-    seats = np.concatenate([*by_suit, np.stack(by_seat, axis=2), top_cards], axis=2, dtype=np.float32)
-    return side_by_side(
-        len(hands),
-        for_every_seat(seats),
-        *(
-            scorers == 0,
-            scorers > 1,
-            batch.broken,
-            batch.pot / features.half,
-            (batch.top[:, None] // 13 == np.arange(4)) * open_trick,
-        ),
-        np.broadcast_to(
-            np.array(shared_features(batch), np.float32), (len(hands), len(shared_features(batch)))
-        ),
+    by_seat = np.concatenate(
+        [bits(in_order, 11), bits(from_the_top(in_order, live, 6), 6), np.array(figures, np.float32)]
     )
+    kinds = [features.suits == HEARTS, features.suits == SPADES, top > 0, live & great > 0]
+    kinds.append((features.suits == 0) & (not batch.tricks_done))
+    named = {"seats": for_every_seat(by_seat.swapaxes(0, 1)), "kind": np.array(kinds)}
+    return by_hand(as_rows(named, live.size))
 
 
-@frozen
-class Turn:
-    """The record of one move in every hand of a batch.
+def by_hand(suits: Array) -> Array:
+    """View [suit and hand, feature] rows as [hand, suit, feature]."""
+    return suits.T.reshape(-1, 4, len(suits) // 4).T
 
-    A hand is `free` if there was a choice in it. The fields after `free` cover only those hands.
-    """
 
-    order: Array  # [hand, nth from the mover]: the seat
-    seen_by_critic: Array
-    so_far: Array  # [hand, seat]: the edge if nobody took any more
-    free: Array
-    table: Array
-    cards: Array
-    options: Array  # by free hand, how many of `cards` are its
-    chosen: Array  # by free hand, which of its options
+class Move(NamedTuple):
+    """What the policy did in those hands of a batch where its choice mattered."""
+
+    chosen: Array  # For each of those hands, this is the number of its choice, from 0.
     log_chance: Array
 
 
-def play(batch: Batch, policy: PolicyNetwork, chance: np.random.Generator) -> tuple[list[Turn], Array]:
-    """Play the batch out, and return each turn that had a choice in it, and each seat's final `edge`."""
+def sample_move(batch: Batch, decisions: Decisions, policy: PolicyNetwork, chance: np.random.Generator) -> Move:
+    """Draw a move by the policy's chances in every hand, and make it. Any card of a run may be played."""
+    picks = decisions.firsts.copy()
+    move = Move(np.zeros(0, np.int64), np.zeros(0, np.float32))
+    if len(decisions.hands):
+        scores = policy.scores(decisions)
+        starts = decisions.counts.cumsum() - decisions.counts
+        noisy = scores + chance.gumbel(size=len(scores))
+        (picked,) = np.nonzero(noisy == np.maximum.reduceat(noisy, starts).take(decisions.rows))
+        move = Move(picked - starts, scores.take(picked) - np.logaddexp.reduceat(scores, starts))
+        picks[decisions.hands] += move.chosen
+    choices = decisions.choices
+    batch.move(choices.cards.take(choices.starts.take(picks) + chance.integers(choices.sizes.take(picks))))
+    return move
+
+
+class _Turn(NamedTuple):
+    hands: Array
+    order: Array  # This is [hand, nth from the mover]: the seat.
+    so_far: Array  # This is [hand, seat]: the edge if nobody took any more points.
+    value: Array  # This is [hand, nth from the mover]: how much the critic expects each edge to change.
+    for_policy: Array  # These are the places, among `hands`, that each network is to learn from.
+    for_critic: Array
+
+
+def play(
+    batch: Batch, policy: PolicyNetwork, critic: Critic, chance: np.random.Generator, examples: dict[str, list[Array]]
+) -> None:
+    """Play the batch out, and add to `examples` what the policy and the critic can learn from it.
+
+    A choice that the policy was sure of teaches little. So only a share of such choices are kept, and each is
+    given a weight that makes up for the rest.
+    """
     turns = []
     while batch.step is not HandStep.DONE:
-        legal = planes(batch.legal())
-        options = legal.sum(1).astype(np.int64)
-        moves = legal.argmax(1)
-        (free,) = np.nonzero(options > 1)
-        if len(free):
-            features = Features(batch)
-            rows, cards = np.nonzero(legal[free])
-            table = features.table()[free]
-            candidates = features.cards(free[rows], cards)
-            scores = policy.scores(table, candidates, rows)
-            starts = np.cumsum(options[free]) - options[free]
-            noisy = scores + chance.gumbel(size=len(scores))
-            (picked,) = np.nonzero(noisy == np.maximum.reduceat(noisy, starts)[rows])
-            moves[free] = cards[picked]
-            log_chance = scores[picked] - np.logaddexp.reduceat(scores, starts)
-            so_far = edge(batch, batch.by_side(batch.with_buried()[0]))
-            seen = critic_features(batch, features)
-            turns.append(
-                Turn(
-                    features.order,
-                    seen,
-                    so_far,
-                    free,
-                    table,
-                    candidates,
-                    options[free],
-                    picked - starts,
-                    log_chance,
-                )
-            )
-        batch.move(moves)
-    return turns, edge(batch, batch.scores(subtract=False))
+        decisions = Decisions(batch, policy.in_runs)
+        if not len(hands := decisions.hands):
+            sample_move(batch, decisions, policy, chance)
+            continue
+        seen = critic_features(decisions.features)
+        so_far = edge(batch, batch.by_side(batch.with_buried()[0]))[hands]
+        move = sample_move(batch, decisions, policy, chance)
+        share = np.clip(3 * (1 - np.exp(move.log_chance)), _LEAST_SHARE, 1)
+        is_kept = chance.random(len(hands)) < share
+        kept = np.flatnonzero(is_kept)
+        states = np.flatnonzero(chance.random(len(hands)) < _STATES_USED)
+        kept_choices = np.flatnonzero(is_kept.take(decisions.rows))
+        for name, values in {
+            "table": decisions.table[kept],
+            "suits": by_hand(decisions.suits)[kept],
+            "cards": decisions.cards[kept_choices],
+            "suit_of_card": decisions.suit_places[kept_choices] // len(hands),
+            "options": decisions.counts[kept],
+            "chosen": move.chosen[kept],
+            "log_chance": move.log_chance[kept],
+            "weight": 1 / share[kept],
+            "critic_table": decisions.table[states],
+            "critic_suits": seen[states],
+        }.items():
+            examples[name].append(values)
+        turns.append(_Turn(hands, decisions.features.order.T, so_far, critic(seen, decisions.table), kept, states))
+    _add_outcomes(turns, edge(batch, batch.scores(subtract=False)), examples)
+    examples["moons"].append((batch.penalties == batch.rules.moon_points).any(1))
 
 
-def advantages_and_targets(
-    turns: list[Turn], values: list[Array], result: Array, decay: float
-) -> tuple[list[Array], list[Array]]:
-    """Return, for each turn, the mover's advantage in each free hand, and the critic's targets.
-
-    They are worked out by TD(λ), with λ = `decay`. `values` and the targets are [hand, nth from the mover],
-    and leave out the points that have been taken so far.
-    """
+def _add_outcomes(turns: list[_Turn], result: Array, examples: dict[str, list[Array]]) -> None:
+    """Work back from the result by TD(λ), and add each choice's advantage and each state's true value."""
     advantages = []
     targets = []
-    ahead = result
-    for turn, value in zip(turns[::-1], values[::-1], strict=True):
-        rows = np.arange(len(ahead))[:, None]
-        players = ahead.shape[1]
-        target = (ahead - turn.so_far)[rows, turn.order]
-        advantages.append((target[:, 0] - value[:, 0])[turn.free])
-        targets.append(for_every_seat(target, SEATS))
+    ahead = result.astype(np.float32)
+    for turn in reversed(turns):
+        rows = np.arange(len(turn.hands))[:, None]
+        later = ahead[turn.hands]
+        target = (later - turn.so_far)[rows, turn.order].astype(np.float32)
+        advantages.append((target[:, 0] - turn.value[:, 0])[turn.for_policy])
+        targets.append(for_every_seat(target[turn.for_critic].T).T)
         expected = turn.so_far.copy()
-        expected[rows, turn.order] += value[:, :players]
-        ahead = decay * ahead + (1 - decay) * expected
-    return advantages[::-1], targets[::-1]
+        expected[rows, turn.order] += turn.value[:, : ahead.shape[1]]
+        ahead[turn.hands] = _DECAY * later + (1 - _DECAY) * expected
+    examples["advantage"] += advantages[::-1]
+    examples["target"] += targets[::-1]
+
+
+def lead_over(policy: PolicyNetwork, rival: PolicyNetwork, rules: Rules, count: int, seed: int) -> tuple[float, float]:
+    """Return how many fewer points a hand the policy takes than its rival, and the standard error of that.
+
+    They have alternate seats, and each deal is played again with the seats exchanged.
+    """
+    chance = np.random.default_rng(seed)
+    leads = []
+    for number in range(1, 1 + 4):
+        dealt = Batch.dealt(rules, rules.pass_offset(number), count // 4, chance)
+        batch = dealt.pick(np.tile(dealt.rows, 2))
+        is_ours = (np.arange(rules.players) + (batch.rows // len(dealt.rows))[:, None]) % 2 == 0
+        while batch.step is not HandStep.DONE:
+            cards = np.zeros(len(batch.rows), np.int64)
+            for network, has_turn in ((policy, True), (rival, False)):
+                if len(rows := np.flatnonzero(is_ours[batch.rows, batch.turn] == has_turn)):
+                    cards[rows] = network.best_cards(batch.pick(rows))
+            batch.move(cards)
+        scores = batch.scores(subtract=False)
+        leads.append(np.where(is_ours, -scores, scores).reshape(2, len(dealt.rows), -1).sum(0).mean(1))
+    by_deal = np.concatenate(leads)
+    return float(by_deal.mean()), float(by_deal.std(ddof=1) / np.sqrt(len(by_deal)))

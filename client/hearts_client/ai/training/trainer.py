@@ -1,228 +1,271 @@
-"""The training of both networks, which needs torch from the `train` extra.
+"""Training both networks, which needs torch from the `train` extra.
 
-The policy learns by self-play, with PPO and a critic that sees every hand. The card-reading network then
-learns to guess the hidden cards in that policy's games.
+The policy learns by self-play, with PPO and a critic that sees every hand. The card-reading network then learns
+to guess the hidden cards in that policy's games. Each core has a worker, which plays its own deals and adds its
+gradients to the others'.
+
+A run's folder holds `checkpoint.pt`, from which it resumes exactly, and `weights.npz`. That also has the critic
+and the count of deals, so a run whose checkpoint is lost goes on from there, with only a fresh optimiser.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import signal
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
+from threading import Barrier, BrokenBarrierError
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import torch
+from attrs import frozen
 from torch import Tensor, nn
 
-from hearts_client.ai.network import SEATS, Features, PolicyNetwork, other_seats, reading_features
+from hearts_client.ai.features import Decisions
+from hearts_client.ai.network import (
+    TRAINING_ONLY,
+    PolicyNetwork,
+    load_policy,
+    migrated,
+    other_seats,
+    reading_features,
+)
 from hearts_client.ai.simulator import Array, Batch, HandStep, planes
 from hearts_client.ai.training import selfplay
-from hearts_client.ai.training.selfplay import DEALS_A_ROUND
+from hearts_client.ai.training.models import Critic, Optimiser, Policy, Reader, Team
 from hearts_io.files import replace_bytes, replacing
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 
-_MINIBATCHES = 8
 _CLIP = 0.2
-_DECAY = 0.92
-_RATE = (1.6e-3, 3e-5)  # at the start, and at the end
-_ENTROPY = (0.035, 0.003)  # at the start, and at the end
-_WIDTHS = {"trunk1": 192, "trunk2": 128, "scale": 80, "card2": 48}
-# Trained weights are spoilt by the early rate and entropy, so they join the schedule this far along.
-_INHERITED_PROGRESS = 0.9
-_CRITIC_ROUNDS = 100  # Inherited weights come with no critic, so these first rounds train only that.
-_SAVE_EVERY = 25
-_ROUNDS_TO_ONE_OF_READING = 12
+_USUAL_ADVANTAGE = 0.2  # Advantages are divided by this, so that the entropy's bonus has a fixed scale.
+_ENTROPY = 0.04, 0.005  # These are the bonus at the start and at the end.
+_LAST_RATE = 3e-5
+_WARM_UP_DEALS = 5000
+_INHERITED_PROGRESS = 0.9  # The early rate and bonus would spoil trained weights, so they join this far along.
+_CRITIC_DEALS = 76_800  # If inherited weights come with no critic, this many deals first train only that.
+_SAVE_SECONDS = 60
+_MEASURE_EVERY = 500_000
+_MEASURED_DEALS = 4000
+_PATIENCE_SECONDS = 300  # A worker that has waited this long for the others takes the run to be dead.
+_FIRST_FORMATS_ROUND = 768  # The checkpoints of releases up to 0.2.0 count rounds of this many deals.
+_DEALS_TO_ONE_OF_READING = 12
+_READING_RATES = 3e-3, 5e-5
+_LOOKS = 0.25  # This share of the turns become examples for reading the cards.
 
 
-class Network(nn.Module):
-    """The torch form of `PolicyNetwork`. Both give their weights the same names."""
+@frozen
+class Recipe:
+    """How a run learns. A short run does best with small rounds and bold steps, and a long one with larger."""
 
-    def __init__(self, table: int, card: int, widths: Sequence[int]) -> None:
-        super().__init__()
-        first, trunk, each, last = widths
-        self.trunk1 = nn.Linear(table, first)
-        self.trunk2 = nn.Linear(first, trunk)
-        self.scale = nn.Linear(trunk, each)
-        self.shift = nn.Linear(trunk, each)
-        self.card1 = nn.Linear(card, each)
-        self.card2 = nn.Linear(each, last)
-        self.score = nn.Linear(last, 1)
-        nn.init.zeros_(self.score.weight)
+    deals: int
+    round: int  # This many deals are played, by all the workers together, before they are learned from.
+    steps: int  # Each round's examples are split among this many steps.
+    rate: float
+    varied: float = 0.25  # This share of the deals have other rules than the standard ones.
 
-    def forward(self, table: Tensor, cards: Tensor, rows: Tensor) -> Tensor:
-        trunk = self.trunk2(self.trunk1(table).relu()).relu()
-        scale, shift = self.scale(trunk).index_select(0, rows), self.shift(trunk).index_select(0, rows)
-        each = torch.addcmul(shift, self.card1(cards), 1 + scale).relu()
-        scores: Tensor = self.score(self.card2(each).relu())[:, 0]
-        return scores
-
-    def weights(self) -> dict[str, Any]:
-        return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+    @classmethod
+    def for_run(cls, deals: int) -> "Recipe":
+        if deals <= 500_000:
+            return cls(deals, 256, 4, 3e-3)
+        return cls(deals, 512, 6, 3e-3) if deals <= 5_000_000 else cls(deals, 1024, 8, 2.2e-3)
 
 
 class Trainer:
-    def __init__(self, seed: int, start: Mapping[str, Any] | None = None) -> None:
+    """The networks and how far they have got. Each worker has a copy, and the copies share their tensors."""
+
+    def __init__(self, seed: int, workers: int, start: Mapping[str, Any] | None = None) -> None:
         """Begin from random weights, or from `start`, which holds the arrays of a weights file."""
         torch.manual_seed(seed)
         self.seed = seed
-        self.rounds_done = 0
-        self.inherited = {name: torch.as_tensor(each).float() for name, each in (start or {}).items()}
-        widths = [len(self.inherited[f"{name}.bias"]) for name in _WIDTHS] if start else [*_WIDTHS.values()]
-        sample = Batch.dealt(Rules(), 1, 1, np.random.default_rng(0))
-        features = Features(sample)
-        first = np.zeros(1, np.int64)
-        self.network = Network(features.table().shape[1], features.cards(first, first).shape[1], widths)
-        if start:
-            self.network.load_state_dict({name: self.inherited[name] for name in self.network.state_dict()})
-        inputs = selfplay.critic_features(sample, features).shape[1]
-        self.critic = nn.Sequential(
-            nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 96), nn.ReLU(), nn.Linear(96, SEATS)
-        )
-        self.optimisers = optimisers_for([*self.network.parameters(), *self.critic.parameters()])
+        self.deals = 0
+        self.is_inherited = start is not None
+        self.critic_alone_until = 0
+        self.policy = Policy(start and migrated(start))
+        self.critic = Critic()
+        self.reading = {name: np.asarray(each) for name, each in (start or {}).items() if name.startswith("read")}
+        critic = _with_prefix(start or {}, f"{TRAINING_ONLY}critic.")
+        if critic:
+            self.critic.load(critic)
+        elif start:
+            self.critic_alone_until = _CRITIC_DEALS
+        self.optimiser = Optimiser([*self.policy.parameters(), *self.critic.parameters()], workers)
 
-    @classmethod
-    def resumed(cls, file: Path, seed: int) -> "Trainer":
-        state = torch.load(file)
-        if state["seed"] != seed:
-            raise Failure(f"{file} was trained with --seed {state['seed']}. Give that, or another folder.")
-        trainer = cls(seed, state.get("inherited"))
-        trainer.rounds_done = state["rounds"]
-        for part, saved in zip(trainer._parts(), state["parts"], strict=True):
-            part.load_state_dict(saved)
-        return trainer
-
-    def _parts(self) -> Iterator[Any]:
-        yield from (self.network, self.critic, *self.optimisers)
-
-    def weights(self) -> dict[str, Any]:
-        """Return the policy's weights, and any card-reading weights that training started from."""
-        return {name: each.numpy() for name, each in self.inherited.items()} | self.network.weights()
+    def arrays(self, precision: type = np.float32) -> dict[str, Array]:
+        """Return all that a weights file holds."""
+        critic = {f"{TRAINING_ONLY}critic.{name}": each for name, each in self.critic.arrays().items()}
+        weights = self.policy.arrays() | self.reading | critic
+        progress = np.array([self.seed, self.deals, self.is_inherited, self.critic_alone_until])
+        return {name: each.astype(precision) for name, each in weights.items()} | {_PROGRESS: progress}
 
     def save(self, folder: Path) -> None:
-        state = {
-            "seed": self.seed,
-            "rounds": self.rounds_done,
-            "parts": [part.state_dict() for part in self._parts()],
-            "inherited": self.inherited,
-        }
-        torch.save(state, saved := BytesIO())
+        weights = {name: torch.from_numpy(each) for name, each in self.arrays().items()}
+        torch.save({"weights": weights, "optimiser": self.optimiser.state}, saved := BytesIO())
         replace_bytes(folder / "checkpoint.pt", saved.getvalue())
-        _save_weights(folder, self.weights())
+        with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
+            np.savez_compressed(opened, allow_pickle=False, **self.arrays(np.float16))
 
-    def round(self, progress: float) -> dict[str, float]:
-        """Play some hands and learn from them once. The random numbers follow from the seed and the round."""
-        chance = np.random.default_rng([self.seed, self.rounds_done])
-        data = self._gather(chance)
-        critic_only = self.inherited and self.rounds_done < _CRITIC_ROUNDS
-        if self.inherited and not critic_only:
-            progress = _INHERITED_PROGRESS + (1 - _INHERITED_PROGRESS) * progress
-        rate = float(np.interp(progress, (0.2, 1), _RATE))
-        bonus = _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress
-        starts = data["options"].cumsum(0) - data["options"]
-        # A choice that the policy was sure of teaches little, and a hand's states are much alike. So only a
-        # share of each is used.
-        data["share"] = (3 * (1 - data["log_chance"].exp())).clamp(0.1, 1)
+    def round(self, recipe: Recipe, team: Team) -> dict[str, float]:
+        """Play some deals and learn from them once. The random numbers follow from the seed and the count."""
+        chance = np.random.default_rng([self.seed, self.deals, team.number])
+        policy = PolicyNetwork(self.policy.arrays())
+        examples: defaultdict[str, list[Array]] = defaultdict(list)
+        for batch in selfplay.deals(recipe.round // team.size, recipe.varied, chance):
+            selfplay.play(batch, policy, self.critic.judge, chance, examples)
+        data = {name: torch.from_numpy(np.concatenate(arrays)) for name, arrays in examples.items()}
+        data["first_card"] = data["options"].cumsum(0) - data["options"]
+        rate, bonus = self._schedule(recipe)
         decisions, states = (
-            torch.from_numpy(chance.permutation(np.flatnonzero(chance.random(size) < share)))
-            for size, share in ((len(starts), data["share"].numpy()), (len(data["seen"]), 0.5))
+            torch.from_numpy(chance.permutation(len(data[name]))).tensor_split(recipe.steps)
+            for name in ("options", "target")
         )
-        for these, those in zip(decisions.chunk(_MINIBATCHES), states.chunk(_MINIBATCHES), strict=False):
-            gain, entropy = self._gain(data, these, starts[these])
-            error = ((self.critic(data["seen"].index_select(0, those)) - data["target"][those]) ** 2).mean()
-            descend(error if critic_only else error - gain - bonus * entropy, self.optimisers, rate)
-        self.rounds_done += 1
-        return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].mean().item()}
+        for these, those in zip(decisions, states, strict=True):
+            gain, entropy = self._gain(data, these)
+            values = self.critic(*(data[name].index_select(0, those) for name in ("critic_suits", "critic_table")))
+            error = ((values - data["target"][those]) ** 2).mean()
+            torch.autograd.backward(error if self.deals < self.critic_alone_until else error - gain - bonus * entropy)
+            self.optimiser.step(rate, team)
+        self.deals += recipe.round
+        return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].float().mean().item()}
 
-    def _gather(self, chance: np.random.Generator) -> dict[str, Tensor]:
-        policy = PolicyNetwork(self.network.weights())
-        gathered = []
-        for batch in selfplay.deals(chance):
-            turns, result = selfplay.play(batch, policy, chance)
-            seen = np.concatenate([turn.seen_by_critic for turn in turns])
-            with torch.no_grad():
-                values = np.split(self.critic(torch.from_numpy(seen)).numpy(), len(turns))
-            advantages, targets = selfplay.advantages_and_targets(turns, values, result, _DECAY)
-            moons = (batch.penalties == batch.rules.moon_points).any(1) * 1.0
-            columns = {
-                name: [getattr(turn, name) for turn in turns]
-                for name in ("table", "cards", "options", "chosen", "log_chance")
-            }
-            gathered.append(
-                columns | {"seen": [seen], "target": targets, "advantage": advantages, "moons": [moons]}
-            )
-        data = {
-            name: torch.from_numpy(np.concatenate([a for each in gathered for a in each[name]]))
-            for name in gathered[0]
-        }
-        data["advantage"] = (data["advantage"] / data["advantage"].std()).float()
-        return data
+    def _schedule(self, recipe: Recipe) -> tuple[float, float]:
+        """Return the learning rate and the entropy's bonus for this point of the run."""
+        progress = self.deals / recipe.deals
+        if self.is_inherited and self.deals >= self.critic_alone_until:
+            progress = _INHERITED_PROGRESS + (1 - _INHERITED_PROGRESS) * progress
+        rate = float(np.interp(progress, (0.2, 1), (recipe.rate, _LAST_RATE)))
+        warmth = min(1, (self.deals + recipe.round) / _WARM_UP_DEALS)
+        return rate * warmth, _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress
 
-    def _gain(self, data: dict[str, Tensor], these: Tensor, starts: Tensor) -> tuple[Tensor, Tensor]:
+    def _gain(self, data: dict[str, Tensor], these: Tensor) -> tuple[Tensor, Tensor]:
         """Return PPO's clipped objective on these decisions, and their mean entropy."""
         options = data["options"][these]
         rows = torch.repeat_interleave(options)
-        firsts = options.cumsum(0) - options
-        nth = torch.arange(len(rows)) - firsts[rows]
-        scores = self.network(
-            data["table"].index_select(0, these), data["cards"].index_select(0, starts[rows] + nth), rows
-        )
-        logits = (
-            torch.full((len(these), int(options.max())), -1e4).index_put((rows, nth), scores).log_softmax(1)
-        )
+        nth = torch.arange(len(rows)) - (options.cumsum(0) - options)[rows]
+        cards = data["first_card"][these][rows] + nth
+        table, suits = (data[name].index_select(0, these) for name in ("table", "suits"))
+        scores = self.policy(table, suits, data["cards"].index_select(0, cards), rows, data["suit_of_card"][cards])
+        logits = torch.full((len(these), int(options.max())), -1e4).index_put((rows, nth), scores).log_softmax(1)
         ratio = (logits.gather(1, data["chosen"][these, None])[:, 0] - data["log_chance"][these]).exp()
-        advantage = data["advantage"][these]
+        advantage = data["advantage"][these] / _USUAL_ADVANTAGE
         gain = torch.minimum(ratio * advantage, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantage)
-        weight = nn.functional.normalize(1 / data["share"][these], p=1, dim=0)
+        weight = nn.functional.normalize(data["weight"][these], p=1, dim=0)
         return gain @ weight, -(logits.exp() * logits).sum(1) @ weight
 
 
-def _save_weights(folder: Path, weights: dict[str, Any]) -> None:
-    halves: dict[str, Any] = {name: array.astype(np.float16) for name, array in weights.items()}
-    with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
-        np.savez_compressed(opened, **halves)
+_PROGRESS = f"{TRAINING_ONLY}progress"
 
 
-def _begun(seed: int, start: Path | None) -> Trainer:
-    if start is None:
-        return Trainer(seed)
+def _with_prefix(arrays: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    return {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
+
+
+def _read_weights(file: Path, seed: int, workers: int) -> tuple[Trainer, dict[str, Array]]:
     try:
-        with np.load(start) as arrays:
-            return Trainer(seed, dict(arrays))
+        with np.load(file) as saved:
+            arrays = dict(saved)
+        return Trainer(seed, workers, arrays), arrays
     except (ValueError, TypeError, KeyError, RuntimeError, EOFError, BadZipFile):
-        raise Failure(f"{start} is not a weights file that hearts train wrote.") from None
+        raise Failure(f"{file} is not a weights file that hearts train wrote.") from None
 
 
-def train(folder: Path, deals: int, seed: int, start: Path | None, report: Callable[[str], None]) -> None:
-    """Train until `deals` have been played in all, saving into the folder as it goes.
+def open_run(folder: Path, seed: int, workers: int, start: Path | None) -> Trainer:
+    """Resume from the folder's checkpoint or, failing that, its weights. Otherwise begin from `start`."""
+    checkpoint = folder / "checkpoint.pt"
+    weights = folder / "weights.npz"
+    if checkpoint.exists():
+        state = torch.load(checkpoint)
+        arrays = state["weights"] if "weights" in state else _first_checkpoint_as_weights(state)
+        arrays = {name: np.asarray(each) for name, each in arrays.items()}
+        trainer = Trainer(seed, workers, arrays)
+        for name, saved in state.get("optimiser", {}).items():
+            trainer.optimiser.state[name].copy_(saved)
+    elif weights.exists():
+        trainer, arrays = _read_weights(weights, seed, workers)
+    else:
+        return _read_weights(start, seed, workers)[0] if start else Trainer(seed, workers)
+    if _PROGRESS in arrays:
+        its_seed, trainer.deals, is_inherited, trainer.critic_alone_until = arrays[_PROGRESS].tolist()
+        trainer.is_inherited = bool(is_inherited)
+        if its_seed != seed:
+            raise Failure(f"{folder} was trained with --seed {its_seed}. Give that, or another folder.")
+    return trainer
 
-    It resumes from the folder's checkpoint if there is one, and otherwise begins from `start`.
-    """
+
+def _first_checkpoint_as_weights(state: dict[str, Any]) -> dict[str, Any]:
+    """Read a checkpoint of a release up to 0.2.0. Its critic had other inputs, so a new one is trained first."""
+    deals = state["rounds"] * _FIRST_FORMATS_ROUND
+    inherited = state.get("inherited") or {}
+    progress = [state["seed"], deals, bool(inherited), deals + _CRITIC_DEALS]
+    return {**inherited, **state["parts"][0], _PROGRESS: progress}
+
+
+def _set_up_torch() -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
+
+
+def _help(trainer: Trainer, recipe: Recipe, team: Team) -> None:
+    """Be one of the workers other than the first, until the run is finished or the first has gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _set_up_torch()
+    with suppress(BrokenBarrierError):
+        while trainer.deals < recipe.deals:
+            trainer.round(recipe, team)
+
+
+@contextmanager
+def _team(trainer: Trainer, recipe: Recipe, size: int) -> Iterator[Team]:
+    """Start the other workers, and yield the first one's place. Sending them the trainer shares its tensors."""
+    context = torch.multiprocessing.get_context("spawn")
+    barrier = context.Barrier(size, timeout=_PATIENCE_SECONDS)
+    others = [
+        context.Process(target=_help, args=(trainer, recipe, Team(number, size, barrier)), daemon=True)
+        for number in range(1, size)
+    ]
+    try:
+        for each in others:
+            each.start()
+        yield Team(0, size, barrier)
+    except BrokenBarrierError:
+        raise Failure("A worker has stopped. Run the command again to resume.") from None
+    finally:
+        for each in others:
+            each.kill()
+
+
+def train(
+    folder: Path, recipe: Recipe, seed: int, start: Path | None, workers: int, report: Callable[[str], None]
+) -> None:
+    """Train until the recipe's deals have been played in all, saving into the folder as it goes."""
+    _set_up_torch()
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint = folder / "checkpoint.pt"
-    rounds = max(1, deals // DEALS_A_ROUND)
-    trainer = Trainer.resumed(checkpoint, seed) if checkpoint.exists() else _begun(seed, start)
-    while trainer.rounds_done < rounds:
-        figures = trainer.round(trainer.rounds_done / rounds)
-        if trainer.rounds_done % _SAVE_EVERY == 0 or trainer.rounds_done == rounds:
-            trainer.save(folder)
-            shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
-            report(f"{trainer.rounds_done * DEALS_A_ROUND:,} deals: {shown}")
-    weights = trainer.weights()
+    trainer = open_run(folder, seed, workers, start)
+    saved_at = time.monotonic()
+    with _team(trainer, recipe, workers) as team:
+        while trainer.deals < recipe.deals:
+            figures = trainer.round(recipe, team)
+            is_milestone = trainer.deals % _MEASURE_EVERY < recipe.round
+            if is_milestone or trainer.deals >= recipe.deals or time.monotonic() > saved_at + _SAVE_SECONDS:
+                trainer.save(folder)
+                saved_at = time.monotonic()
+                shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
+                report(f"{trainer.deals:,} deals: {shown}")
+            if is_milestone:
+                policy = PolicyNetwork(trainer.policy.arrays())
+                lead, error = selfplay.lead_over(policy, load_policy(), Rules(), _MEASURED_DEALS, trainer.deals)
+                report(f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong's network")
     report("Learning to read the cards.")
-    reading, surprise = learn_to_read(weights, 1 + rounds // _ROUNDS_TO_ONE_OF_READING, seed)
-    _save_weights(folder, weights | reading)
+    surprise = learn_to_read(trainer, 1 + recipe.deals // _DEALS_TO_ONE_OF_READING // recipe.round, recipe)
+    with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
+        np.savez_compressed(opened, allow_pickle=False, **trainer.arrays(np.float16))
     report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")
 
 
-_READING_RATE = (3e-3, 5e-5)
-_LOOKS = 0.25  # This share of the turns become examples.
-_READING_MINIBATCHES = 8
-
-
-def _examples(
+def _reading_examples(
     batch: Batch, policy: PolicyNetwork, chance: np.random.Generator
 ) -> Iterator[tuple[Array, Array, Array]]:
     """Play the batch, and at some of its turns yield an example for the card-reading network.
@@ -239,89 +282,33 @@ def _examples(
             barred = np.concatenate([batch.voids[rows, seats], np.zeros_like(face_down)], axis=1)
             barred[:, -1] = ~held[:, -1].any(1, keepdims=True)
             yield reading_features(batch), barred.repeat(13, axis=2) > 0, planes(held)
-        logits = policy.logits(batch)
-        batch.move((logits + chance.gumbel(size=logits.shape)).argmax(1))
+        selfplay.sample_move(batch, Decisions(batch, policy.in_runs), policy, chance)
 
 
-def learn_to_read(weights: Mapping[str, Array], rounds: int, seed: int) -> tuple[dict[str, Array], float]:
-    """Train the card-reading network, going on from its part of `weights` if there is one.
-
-    Returns its weights, and its mean surprise at a hidden card in the last round, in nats.
-    """
-    torch.manual_seed(seed)
-    policy = PolicyNetwork(weights)
-    trained = "read1.weight" in weights
-    chance = np.random.default_rng(seed)
-    inputs = reading_features(next(selfplay.deals(chance))).shape[2]
-    sizes = {"read1": (inputs, 192), "read2": (192, 160), "read3": (160, 52)}
-    layers = nn.ModuleDict({name: nn.Linear(*size) for name, size in sizes.items()})
-    if trained:
-        layers.load_state_dict({name: torch.tensor(weights[name]) for name in layers.state_dict()})
-    rates = (_READING_RATE[0] / 10, _READING_RATE[1]) if trained else _READING_RATE
-    network = nn.Sequential(layers["read1"], nn.ReLU(), layers["read2"], nn.ReLU(), layers["read3"])
-    optimisers = optimisers_for(network.parameters())
+def learn_to_read(trainer: Trainer, rounds: int, recipe: Recipe) -> float:
+    """Train the trainer's card-reading network, and return its last mean surprise at a hidden card, in nats."""
+    torch.manual_seed(trainer.seed)
+    chance = np.random.default_rng(trainer.seed)
+    policy = PolicyNetwork(trainer.policy.arrays())
+    reader = Reader()
+    first_rate, last_rate = _READING_RATES
+    if trainer.reading:
+        reader.load(trainer.reading)
+        first_rate /= 10
+    optimiser = Optimiser(list(reader.parameters()), 1)
+    alone = Team(0, 1, Barrier(1))
     for done in range(rounds):
         # Tables differ in their number of holders, so each is a tensor of its own.
         tables = [
             [torch.from_numpy(np.concatenate(column)) for column in zip(*examples, strict=True)]
-            for batch in selfplay.deals(chance)
-            if (examples := list(_examples(batch, policy, chance)))
+            for batch in selfplay.deals(recipe.round, recipe.varied, chance)
+            if (examples := list(_reading_examples(batch, policy, chance)))
         ]
-        for part in range(_READING_MINIBATCHES):
-            surprise, cards = torch.zeros(()), torch.zeros(())
-            for seen, barred, held in (
-                [each[part::_READING_MINIBATCHES] for each in table] for table in tables
-            ):
-                chances = network(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1)
-                surprise = surprise - (chances * held).sum()
-                cards = cards + held.sum()
-            descend(surprise / cards, optimisers, float(np.interp(done / rounds, (0.2, 1), rates)))
-    return {name: tensor.numpy() for name, tensor in layers.state_dict().items()}, (surprise / cards).item()
-
-
-_NARROW = 6  # A matrix with no more rows than this is an output, which does better with Adam.
-
-
-def optimisers_for(parameters: Iterable[nn.Parameter]) -> list[torch.optim.Optimizer]:
-    matrices, rest = list[nn.Parameter](), list[nn.Parameter]()
-    for each in parameters:
-        (matrices if each.dim() == 2 and min(each.shape) > _NARROW else rest).append(each)
-    return [Muon(matrices), torch.optim.Adam(rest, betas=(0.9, 0.99))]
-
-
-def descend(loss: torch.Tensor, optimisers: list[torch.optim.Optimizer], rate: float) -> None:
-    """Take one step of gradient descent on the loss."""
-    torch.autograd.backward(loss)
-    for optimiser in optimisers:
-        optimiser.param_groups[0]["lr"] = rate
-        optimiser.step()
-        optimiser.zero_grad()
-
-
-class Muon(torch.optim.Optimizer):
-    """An optimiser with momentum that makes each matrix's step nearly orthogonal.
-
-    Torch has its own, but that needs bfloat16, which is slow on most CPUs.
-    """
-
-    def __init__(self, matrices: list[nn.Parameter]) -> None:
-        super().__init__(matrices, {"lr": 0.0})
-
-    @torch.no_grad()
-    def step(self) -> None:
-        rate = self.param_groups[0]["lr"]
-        for matrix in (each for each in self.param_groups[0]["params"] if each.grad is not None):
-            momentum = (
-                self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.1)
-            )
-            tall = matrix.shape[0] > matrix.shape[1]
-            step = matrix.grad.lerp(momentum, 0.9)
-            step = (step.T if tall else step) / (step.norm() + 1e-12)
-            for _ in range(5):  # Newton-Schulz
-                square = step @ step.T
-                step = torch.addmm(
-                    step, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445
-                )
-            matrix.mul_(1 - 0.02 * rate).sub_(
-                step.T if tall else step, alpha=rate * 0.2 * max(matrix.shape) ** 0.5
-            )
+        for step in range(recipe.steps):
+            parts = [[each[step :: recipe.steps] for each in table] for table in tables]
+            logs = [reader(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1) * held for seen, barred, held in parts]
+            surprise = -sum(each.sum() for each in logs) / sum(held.sum() for *_, held in parts)
+            torch.autograd.backward(surprise)
+            optimiser.step(float(np.interp(done / rounds, (0.2, 1), (first_rate, last_rate))), alone)
+    trainer.reading = reader.arrays()
+    return float(surprise.detach())
