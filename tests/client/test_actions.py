@@ -163,3 +163,32 @@ def test_esc_leaves_at_once_only_if_nothing_is_lost():
     assert "New table" not in me.text
     me.type("n", "Den", ENTER, ESC)
     assert "will be lost" in me.text
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("leave", "You are not at a table."),
+        ("back", "You are not at a table."),
+        ("rotate in turn", "Type rotate loser."),
+        ("remove", "Type remove NAME."),
+        ("hand over Bo", "You are not at a table."),
+        ("organise", "You are not at a tournament."),
+    ],
+)
+def test_a_line_that_cannot_be_obeyed_is_told_why(line, answer):
+    assert Teletype(Venue()).type(line) == answer + "\n"
+
+
+def test_a_table_that_cannot_grow_is_not_ended_in_the_attempt():
+    me = Teletype(Venue())
+    me.type("create teams=yes rated=no", "start")
+    assert ("needs an even table" in me.type("grow", "yes"), me.session.table.in_play) == (True, True)
+
+
+def test_a_link_code_is_not_sent_again_after_a_reconnection():
+    me = Teletype(Venue())
+    me.lose_connection()
+    me.type("link ABCD-EFGH", "leaders")
+    me.reconnect()
+    assert (me.client.heard("error"), len(me.client.heard("standings"))) == ([], 1)

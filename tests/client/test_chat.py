@@ -37,6 +37,7 @@ def test_typing_shows_the_recent_remarks_and_covers_none_of_my_cards(size):
 def test_a_reaction_is_ordinary_chat_at_one_key_or_one_tap():
     me, (bo, *_) = scenes.with_friends()
     me.type("+")
+    me.wait(0.3)
     assert bo.last("chat")["text"] == "Nicely played!"
     me.wait(11)
     me.click("Ouch!")

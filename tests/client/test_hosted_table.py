@@ -67,6 +67,7 @@ def test_pausing_and_stepping_away_each_have_a_key_and_a_hint():
     me.type("p", ENTER, "w", ENTER)
     assert "A bot is playing for you. Press w when you are back." in me.text
     me.type("w")
+    me.wait(0.3)
     assert (bo.view["players"][0]["bot"], bo.last("update")["setup"]["paused_by"]) == (None, None)
 
 

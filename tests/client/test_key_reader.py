@@ -14,7 +14,7 @@ from prompt_toolkit.keys import Keys
 
 from hearts_client.tui.key_reader import NOT_ESCAPE, KeyReader
 from tests.support import scenes
-from tests.support.terminal import ENTER, ESC, LEFT, RIGHT, visitor
+from tests.support.terminal import ENTER, LEFT, RIGHT, visitor
 from tests.support.venue import Venue
 
 TERMINALS = ("xterm-256color", "rxvt", "rxvt-unicode", "screen", "tmux", "putty", "linux", "vt220")
@@ -142,7 +142,7 @@ def test_nor_is_a_key_that_was_on_its_way_nor_any_until_there_is_a_pause():
     venue = Venue()
     (ada,) = venue.table(1)
     me = visitor(venue, "Sam", "kitchen", watch=True)
-    me.type(ESC, LEFT, RIGHT)
+    me.type("?", LEFT, RIGHT)
     ada.say("leave")
     for _ in range(10):
         me.type("n", unawares=True)

@@ -66,7 +66,18 @@ def test_at_any_screen_and_any_speed(name):
 
 
 @pytest.mark.parametrize(
-    "sentence", ["wait a sec", "that was close", "as if", "gg all", "hello", "undo that", "ok"]
+    "sentence",
+    [
+        "wait a sec",
+        "that was close",
+        "as if",
+        "gg all",
+        "hello",
+        "undo that",
+        "ok",
+        "*sigh*",
+        "will be 5 more min",
+    ],
 )
 def test_in_company_a_sentence_becomes_a_remark_and_its_enter_sends_only_that(sentence):
     me, (bo, *_) = scenes.with_friends()
@@ -75,6 +86,25 @@ def test_in_company_a_sentence_becomes_a_remark_and_its_enter_sends_only_that(se
     me.type(sentence + ENTER)
     assert (bo.last("chat")["text"], me.picker.marked, me.window.stack.dialogs) == (sentence, marked, [])
     assert (me.table.me.bot, me.session.preferences.tracker) == (None, False)
+
+
+@pytest.mark.parametrize("remark", ["gg", "gl", "gq"])
+def test_a_short_remark_that_begins_with_the_menus_key_does_nothing_in_the_menu(remark):
+    me = scenes.SCENES["end_of_a_friendly"][0]()
+    me.type(remark + ENTER, ENTER)
+    assert (me.client.last("chat")["text"], me.table.at_the_end) == (remark, True)
+
+
+def test_a_sentence_over_a_dialog_is_a_remark_too():
+    me, (bo, *_) = scenes.with_friends()
+    me.type("s", "ok so we stop" + ENTER)
+    assert bo.last("chat")["text"] == "ok so we stop"
+
+
+def test_ctrl_c_at_another_question_asks_its_own():
+    me, _ = scenes.with_friends()
+    me.type("p", "\x03")
+    assert ("Quit?" in me.text, me.session.finished) == (True, False)
 
 
 def test_alone_a_sentence_is_looked_for_in_the_menu():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import Literal
 
 from attrs import frozen
@@ -9,7 +10,7 @@ from attrs import frozen
 from hearts_client.actions.outcomes import Confirmation, Outcome
 from hearts_client.session.session import Session
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import MAX_PASTE, keyword, quote
+from hearts_protocol.text import MAX_PASTE, keyword, listed, quote
 
 # A check returns the empty string if it passes, and otherwise a sentence that tells the player why not.
 Check = Callable[[Session], str]
@@ -27,6 +28,7 @@ class Argument:
     usage: str  # This is how the help writes it. Square brackets make it optional.
     prompt: str = ""  # This labels a line on which it is typed.
     limit: int = MAX_PASTE
+    is_remark: bool = False  # The recent chat is shown while it is typed.
     start: Words = ""  # That line begins with this text in it.
     choices: Callable[[Session], Sequence[str]] | None = None
     # It is the name of someone at the table. Given their name, this says why not, as a `Check` does.
@@ -48,13 +50,14 @@ class Action:
     also: Sequence[str]
     keys: Sequence[str]
     footer: Words
-    where: Sequence[Check]
-    when: Sequence[Check]
-    listed: Test
+    hidden_unless: Sequence[Check]
+    dimmed_unless: Sequence[Check]
+    listed_if: Test
     argument: Argument | None
     confirm: Words
     verb: str
     instant: bool | Test
+    held: bool
     only: Literal["typed", "screen", None]
 
     @property
@@ -68,14 +71,14 @@ class Action:
 
     def applies(self, session: Session) -> bool:
         """Whether it makes sense where the player is, even if they cannot do it just now."""
-        return not any(check(session) for check in self.where)
+        return not any(check(session) for check in self.hidden_unless)
 
     def is_listed(self, session: Session) -> bool:
-        return self.applies(session) and bool(self.listed(session))
+        return self.applies(session) and bool(self.listed_if(session))
 
     def why_not(self, session: Session, name: str = "") -> str:
         """Return why it cannot be done now, or the empty string if it can."""
-        why = next(filter(None, (check(session) for check in (*self.where, *self.when))), "")
+        why = next(filter(None, (check(session) for check in (*self.hidden_unless, *self.dimmed_unless))), "")
         if name and self.argument and self.argument.person and not why:
             return self.argument.person(session, name)
         return why
@@ -107,31 +110,33 @@ def action(
     also: Sequence[str] = (),
     keys: Sequence[str] = (),
     footer: Words = "",
-    where: Sequence[Check] = (),
-    when: Sequence[Check] = (),
-    listed: Test = lambda session: True,
+    hidden_unless: Sequence[Check] = (),
+    dimmed_unless: Sequence[Check] = (),
+    listed_if: Test = lambda session: True,
     argument: Argument | None = None,
     confirm: Words = "",
     verb: str = "",
     instant: bool | Test = False,
+    held: bool = False,
     only: Literal["typed", "screen", None] = None,
 ) -> Callable[[Callable[..., Outcome]], Action]:
     """Declare an action. Its handler is given the session and, if there is an `argument`, the text of that.
 
     Args:
-        word: What is typed in `--plain`. Actions may share one if they differ in `where` or in `argument`.
+        word: What is typed in `--plain`. Actions may share one if they differ in place or in `argument`.
         label: Its line in the menu and in the help. `{name}` stands for the person whom it is about.
         label_now: A label that fits the moment better. If it gives the empty string, `label` is used.
         also: Other words for it.
         keys: Its keys on the full screen. Actions may share one only if they mean the same.
         footer: Its label at the foot of the screen, where it is shown while it can be done.
-        where: If one of these fails, the action makes no sense here, and is left out of the menu.
-        when: If one of these fails, the menu shows the action dimmed, with the reason.
-        listed: If this is false, the action is not offered, though its word still works.
+        hidden_unless: If one of these fails, the action makes no sense here, and is left out.
+        dimmed_unless: If one of these fails, the menu shows it dimmed, with the reason.
+        listed_if: If this is false, the action is not offered, though its word still works.
         argument: What else it has to be told.
         confirm: A warning, to which the player must agree first. It may have `{name}`, or be empty.
         verb: The label of the button that agrees. By default it is the word.
         instant: It costs nothing, so its key works alone. Any other key has to be followed by Enter.
+        held: Though instant, it cannot be taken back. So its key waits a moment, in case more is coming.
         only: It is for `--plain` alone, or for the full screen alone.
     """
 
@@ -144,13 +149,14 @@ def action(
             also=also,
             keys=keys,
             footer=footer,
-            where=where,
-            when=when,
-            listed=listed,
+            hidden_unless=hidden_unless,
+            dimmed_unless=dimmed_unless,
+            listed_if=listed_if,
             argument=argument,
             confirm=confirm,
             verb=verb or word.capitalize(),
             instant=instant,
+            held=held,
             only=only,
         )
 
@@ -169,32 +175,40 @@ def on_screen(actions: Iterable[Action], session: Session) -> list[Action]:
 def find_typed(actions: Iterable[Action], session: Session, line: str) -> tuple[Action, str] | None:
     """Return the action that a line begins with, and the rest of the line.
 
-    The longest word wins. Among actions that share it, one that takes what was typed comes first, and then
-    one that applies here. Raises `Failure` if the action needs more than was typed.
+    The longest word wins. Among actions that share it, the first that takes what was typed and applies here
+    is chosen. Raises `Failure` if none does.
     """
     matches = [
-        (each, rest)
+        (each, word, rest)
         for each in actions
         for word in (each.word, *each.also)
         if each.only != "screen" and (rest := _after(word, line)) is not None
     ]
     if not matches:
         return None
-    found, rest = min(
-        matches, key=lambda match: (len(match[1]), not _takes(*match), not match[0].applies(session))
-    )
-    if found.argument and not _takes(found, rest):
-        raise Failure(found.why_not(session) or f"Type {found.usage}.")
-    return found, rest
+    shortest = min(len(rest) for _, _, rest in matches)
+    matches = [each for each in matches if len(each[2]) == shortest]
+    fitting = [each for each in matches if _takes(each[0], each[2])]
+    for found, _, rest in fitting:
+        if found.applies(session):
+            return found, rest
+    if not fitting:
+        raise Failure(f"Type {listed(dict.fromkeys(each.usage for each, _, _ in matches), 'or')}.")
+
+    def nearness(match: tuple[Action, str, str]) -> tuple[bool, int]:
+        passed = takewhile(lambda check: not check(session), match[0].hidden_unless)
+        return match[1] == match[0].word, len(list(passed))
+
+    raise Failure(max(reversed(fitting), key=nearness)[0].why_not(session))
 
 
 def _after(word: str, line: str) -> str | None:
     """Return what follows the word in the line, or None if the line does not begin with it."""
-    count = len(word.split())
-    parts = line.split(maxsplit=count)
-    if keyword(" ".join(parts[:count])) != keyword(word):
-        return None
-    return "".join(parts[count:]).strip()
+    for count in range(1, 2 + keyword(word).count("_")):  # A hyphen may be typed as a space.
+        parts = line.split(maxsplit=count)
+        if keyword(" ".join(parts[:count])) == keyword(word):
+            return "".join(parts[count:]).strip()
+    return None
 
 
 def _takes(action: Action, text: str) -> bool:

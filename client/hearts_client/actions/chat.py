@@ -23,8 +23,8 @@ def _chat_label(session: Session) -> str:
     also=["chat"],
     keys="c/",
     footer=_chat_label,
-    listed=in_company,
-    argument=Argument("TEXT", prompt="Say", limit=MAX_REMARK),
+    listed_if=in_company,
+    argument=Argument("TEXT", prompt="Say", limit=MAX_REMARK, is_remark=True),
     instant=True,
 )
 def say(session: Session, text: str) -> Reply | None:
@@ -48,8 +48,8 @@ def _messages_label(session: Session) -> str:
     "Read what was said",
     label_now=_messages_label,
     keys="m",
-    when=[lambda session: unless(session.log.remarks, "Nothing has been said here yet.")],
-    listed=in_company,
+    dimmed_unless=[lambda session: unless(session.log.remarks, "Nothing has been said here yet.")],
+    listed_if=in_company,
     instant=True,
 )
 def messages(session: Session) -> Page:
@@ -63,8 +63,9 @@ def _reaction(key: str, brief: str, text: str) -> Action:
         f'React: "{text}"',
         keys=key,
         verb=brief,
-        listed=lambda session: in_company(session) and session.table and not session.table.alone,
+        listed_if=lambda session: in_company(session) and session.table and not session.table.alone,
         instant=True,
+        held=True,
         only="screen",
     )
     return declare(lambda session: session.send(commands.Say(text)))
@@ -77,29 +78,31 @@ good_game = _reaction("=", "Good game", "Good game.")
 REACTIONS = well_played, ouch, one_moment, good_game
 
 
-@action("mute", "Mute all chat", listed=lambda session: in_company(session) and not session.log.is_all_muted)
+@action(
+    "mute", "Mute all chat", listed_if=lambda session: in_company(session) and not session.log.is_all_muted
+)
 def mute_all(session: Session) -> Reply:
     return Reply(session.log.mute("", True))
 
 
-@action("unmute", "Unmute the chat", listed=lambda session: session.log.is_all_muted)
+@action("unmute", "Unmute the chat", listed_if=lambda session: session.log.is_all_muted)
 def unmute_all(session: Session) -> Reply:
     return Reply(session.log.mute("", False))
 
 
-def _is_heard(session: Session, name: str) -> str:
+def _why_not_mute(session: Session, name: str) -> str:
     return unless(not session.log.is_muted(name), f"{name} is muted already.")
 
 
-def _is_muted(session: Session, name: str) -> str:
+def _why_not_unmute(session: Session, name: str) -> str:
     return unless(session.log.is_muted(name), f"{name} is not muted.")
 
 
 @action(
     "mute",
     "Mute {name}",
-    listed=lambda session: session.table and people(session),
-    argument=Argument("NAME", person=_is_heard),
+    listed_if=lambda session: session.table and people(session),
+    argument=Argument("NAME", person=_why_not_mute),
 )
 def mute(session: Session, name: str) -> Reply:
     return Reply(session.log.mute(name, True))
@@ -108,8 +111,8 @@ def mute(session: Session, name: str) -> Reply:
 @action(
     "unmute",
     "Unmute {name}",
-    listed=lambda session: session.log.is_anyone_muted,
-    argument=Argument("NAME", person=_is_muted),
+    listed_if=lambda session: session.log.is_anyone_muted,
+    argument=Argument("NAME", person=_why_not_unmute),
 )
 def unmute(session: Session, name: str) -> Reply:
     return Reply(session.log.mute(name, False))

@@ -35,16 +35,20 @@ def _not_yet_asked(session: Session) -> str:
     also=["ready"],
     keys="r",
     footer=lambda session: "again" if session.practice.hand else "rematch",
-    where=[seated, not_organised, lambda session: unless(not session.here.in_play, "The game is not over.")],
-    when=[_not_yet_asked],
-    listed=lambda session: session.here.at_the_end,
+    hidden_unless=[
+        seated,
+        not_organised,
+        lambda session: unless(not session.here.in_play, "The game is not over."),
+    ],
+    dimmed_unless=[_not_yet_asked],
+    listed_if=lambda session: session.here.at_the_end,
     verb="Play again",
 )
 def rematch(session: Session) -> None:
     session.send(commands.Rematch())
 
 
-def _has_a_hand_to_review(session: Session) -> str:
+def _hand_to_review(session: Session) -> str:
     table = session.here
     may_look = table.latest.view.sheet and (table.at_the_end or table.setup.hints)
     return unless(may_look, "A review comes after a game that you have played.")
@@ -55,9 +59,9 @@ def _has_a_hand_to_review(session: Session) -> str:
     "Review my play, and try my mistakes again",
     keys="v",
     footer=lambda session: "review" if session.here.at_the_end else "",
-    where=[seated],
-    when=[_has_a_hand_to_review],
-    listed=lambda session: session.here.view.sheet,
+    hidden_unless=[seated],
+    dimmed_unless=[_hand_to_review],
+    listed_if=lambda session: session.here.view.sheet,
     instant=True,
 )
 def review(session: Session) -> Page:
@@ -72,7 +76,7 @@ def _hints_are_on(session: Session) -> str:
     return unless(setup.hints, f"Hints are off {'in a rated game' if setup.rated else 'at this table'}.")
 
 
-def _has_cards_to_choose(session: Session) -> str:
+def _cards_to_choose(session: Session) -> str:
     return unless(session.here.position, "There is a hint only when you have cards to choose.")
 
 
@@ -82,9 +86,9 @@ def _has_cards_to_choose(session: Session) -> str:
     also=["h"],
     keys="h",
     footer="hint",
-    where=[seated],
-    when=[_hints_are_on, _has_cards_to_choose],
-    listed=lambda session: session.here.in_play,
+    hidden_unless=[seated],
+    dimmed_unless=[_hints_are_on, _cards_to_choose],
+    listed_if=lambda session: session.here.in_play,
     instant=True,
 )
 def hint(session: Session) -> Page:
@@ -93,7 +97,7 @@ def hint(session: Session) -> Page:
     return Page.HINT
 
 
-def _has_a_move_to_take_back(session: Session) -> str:
+def _move_to_take_back(session: Session) -> str:
     table = session.here
     if table.others or table.setup.watchers:
         return "A move can be taken back only when you are alone with bots."
@@ -106,9 +110,9 @@ def _has_a_move_to_take_back(session: Session) -> str:
     also=["z"],
     keys="z",
     footer="undo",
-    where=[seated, in_play],
-    when=[unrated, _has_a_move_to_take_back],
-    listed=lambda session: not session.here.others,
+    hidden_unless=[seated, in_play],
+    dimmed_unless=[unrated, _move_to_take_back],
+    listed_if=lambda session: not session.here.others,
 )
 def undo(session: Session) -> None:
     session.send(commands.Undo())
@@ -141,9 +145,9 @@ def _cost_of_claiming(session: Session) -> str:
     "claim",
     "Claim the rest of the tricks",
     keys="x",
-    where=[seated, in_play],
-    when=[_sure_of_the_rest],
-    listed=lambda session: session.here.view.phase == Phase.PLAYING,
+    hidden_unless=[seated, in_play],
+    dimmed_unless=[_sure_of_the_rest],
+    listed_if=lambda session: session.here.view.phase == Phase.PLAYING,
     confirm=_cost_of_claiming,
 )
 def claim(session: Session) -> None:
@@ -165,15 +169,15 @@ def _a_trick_is_finished(session: Session) -> str:
     "See the last trick",
     keys="l",
     footer="last",
-    where=[dealt],
-    when=[_a_trick_is_finished],
+    hidden_unless=[dealt],
+    dimmed_unless=[_a_trick_is_finished],
     instant=True,
 )
 def last(session: Session) -> Page:
     return Page.LAST_TRICK
 
 
-@action("scores", "See the score sheet", keys="s", footer="scores", where=[dealt], instant=True)
+@action("scores", "See the score sheet", keys="s", footer="scores", hidden_unless=[dealt], instant=True)
 def scores(session: Session) -> Page:
     return Page.SCORES
 
@@ -184,8 +188,8 @@ def scores(session: Session) -> Page:
     also=["u", "tracker"],
     keys="u",
     footer=lambda session: "unseen" if session.here.view.phase == Phase.PLAYING else "",
-    where=[seated, dealt],
-    listed=lambda session: session.here.in_play,
+    hidden_unless=[seated, dealt],
+    listed_if=lambda session: session.here.in_play,
     instant=True,
 )
 def unseen(session: Session) -> Page:
@@ -204,13 +208,13 @@ def _is_paused(session: Session) -> bool:
     "pause",
     "Pause the clocks and the bots",
     keys="p",
-    where=[
+    hidden_unless=[
         _may_pause,
         not_organised,
         in_play,
         lambda session: unless(not _is_paused(session), "The game is paused."),
     ],
-    listed=in_company,
+    listed_if=in_company,
 )
 def pause(session: Session) -> None:
     session.send(commands.Pause())
@@ -221,7 +225,11 @@ def pause(session: Session) -> None:
     "Resume the game",
     keys="p",
     footer="resume",
-    where=[_may_pause, not_organised, lambda session: unless(_is_paused(session), "The game is not paused.")],
+    hidden_unless=[
+        _may_pause,
+        not_organised,
+        lambda session: unless(_is_paused(session), "The game is not paused."),
+    ],
 )
 def resume(session: Session) -> None:
     session.send(commands.Resume())
@@ -232,7 +240,7 @@ def is_away(session: Session) -> bool:
 
 
 def _present(session: Session) -> str:
-    return unless(not is_away(session), "A bot is playing for you until you are back.")
+    return session.here.why_no_choice if is_away(session) else ""
 
 
 def _cost_of_stepping_away(session: Session) -> str:
@@ -245,8 +253,8 @@ def _cost_of_stepping_away(session: Session) -> str:
     "away",
     "Step away: a bot plays for me",
     keys="w",
-    where=[seated, _present],
-    listed=lambda session: (
+    hidden_unless=[seated, _present],
+    listed_if=lambda session: (
         not session.here.alone and (session.here.in_play or not session.here.setup.organised)
     ),
     confirm=_cost_of_stepping_away,
@@ -261,8 +269,9 @@ def away(session: Session) -> None:
     "I am back: take my seat from the bot",
     keys="w",
     footer="I am back",
-    where=[at_a_table, lambda session: unless(is_away(session), "You have not stepped away.")],
+    hidden_unless=[at_a_table, lambda session: unless(is_away(session), "You have not stepped away.")],
     instant=True,
+    held=True,
 )
 def back(session: Session) -> None:
     session.send(commands.Back())

@@ -24,7 +24,9 @@ from hearts_protocol.wire import commands
     "Invite friends: every way to reach this game",
     keys="@",
     footer="invite",
-    where=[lambda session: unless(session.invitation, "That is for the machine that runs hearts host.")],
+    hidden_unless=[
+        lambda session: unless(session.invitation, "That is for the machine that runs hearts host.")
+    ],
     instant=True,
 )
 def invite(session: Session) -> Page:
@@ -59,9 +61,10 @@ def set_option(session: Session, text: str) -> Reply:
     also=["back"],
     keys=["escape"],
     footer="back",
-    where=[lambda session: unless(session.practice.may_go_back, "This is not a practice hand.")],
+    hidden_unless=[lambda session: unless(session.practice.may_go_back, "This is not a practice hand.")],
     verb="Go back",
     instant=lambda session: not (session.table and session.table.has_moved),
+    held=True,
 )
 def end_practice(session: Session) -> None:
     session.end_practice()
@@ -91,17 +94,21 @@ def _has_no_place_to_lose(session: Session) -> bool:
     "Leave the table",
     keys=["escape"],
     footer="leave",
-    where=[at_a_table, lambda session: unless(in_company(session), "There is no lobby here."), online],
+    hidden_unless=[
+        at_a_table,
+        lambda session: unless(in_company(session), "There is no lobby here."),
+        online,
+    ],
     confirm=_cost_of_leaving,
     instant=_has_no_place_to_lose,
+    held=True,
 )
 def leave_table(session: Session) -> None:
     session.send(commands.Leave())
 
 
 def _cost_of_withdrawing(session: Session) -> str:
-    has_begun = session.tournament.shown.bill.round
-    return tournaments.LEAVING if has_begun else "Your entry is taken back. To keep it, quit instead."
+    return tournaments.LEAVING if session.tournament.shown.bill.round else ""
 
 
 def _away_from_tables(session: Session) -> str:
@@ -113,7 +120,7 @@ def _away_from_tables(session: Session) -> str:
     "Withdraw from the tournament",
     keys=["escape"],
     footer="withdraw",
-    where=[
+    hidden_unless=[
         lambda session: unless(session.tournament.entered, "You have not entered."),
         _away_from_tables,
         online,
@@ -130,9 +137,10 @@ def withdraw(session: Session) -> None:
     "Go back to the lobby",
     keys=["escape"],
     footer="lobby",
-    where=[at_a_tournament, _away_from_tables, online],
-    listed=lambda session: not session.tournament.entered,
+    hidden_unless=[at_a_tournament, _away_from_tables, online],
+    listed_if=lambda session: not session.tournament.entered,
     instant=True,
+    held=True,
 )
 def back_to_the_lobby(session: Session) -> None:
     session.tournament.close()
@@ -160,7 +168,7 @@ def quit(session: Session) -> None:
 @action(
     "leave",
     "Quit a game alone",
-    where=[lambda session: unless(session.solo, "You are not at a table.")],
+    hidden_unless=[lambda session: unless(session.solo, "You are not at a table.")],
     only="typed",
     confirm=_cost_of_quitting,
 )

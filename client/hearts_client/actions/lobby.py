@@ -17,7 +17,7 @@ from hearts_protocol.wire import commands
     "Open a new table",
     keys="n",
     footer="new table",
-    listed=is_in_the_lobby,
+    listed_if=is_in_the_lobby,
     argument=Argument("[NAME=VALUE ...]"),
     instant=True,
 )
@@ -33,7 +33,7 @@ def create(session: Session, settings: str) -> FormToFill:
     )
 
 
-@action("join", "Quick play: sit down with whoever is waiting", listed=is_in_a_public_lobby)
+@action("join", "Quick play: sit down with whoever is waiting", listed_if=is_in_a_public_lobby)
 def quick_play(session: Session) -> None:
     session.send(commands.Join())
 
@@ -41,14 +41,14 @@ def quick_play(session: Session) -> None:
 @action(
     "join",
     "Join a table or tournament by its name or code",
-    listed=is_in_a_public_lobby,
+    listed_if=is_in_a_public_lobby,
     argument=Argument("TABLE", prompt="Its name or code"),
 )
 def join(session: Session, table: str) -> None:
     session.send(commands.Join(table))
 
 
-@action("watch", "Watch a table", listed=is_in_the_lobby, argument=Argument("TABLE"), only="typed")
+@action("watch", "Watch a table", listed_if=is_in_the_lobby, argument=Argument("TABLE"), only="typed")
 def watch(session: Session, table: str) -> None:
     session.send(commands.Watch(table))
 
@@ -56,7 +56,7 @@ def watch(session: Session, table: str) -> None:
 @action(
     "queue",
     "Watch a table, and wait for a seat",
-    listed=is_in_the_lobby,
+    listed_if=is_in_the_lobby,
     argument=Argument("TABLE"),
     only="typed",
 )
@@ -64,7 +64,7 @@ def queue(session: Session, table: str) -> None:
     session.send(commands.Queue(table))
 
 
-@action("tables", "List the tables", listed=is_in_the_lobby, argument=Argument("[PAGE]"), only="typed")
+@action("tables", "List the tables", listed_if=is_in_the_lobby, argument=Argument("[PAGE]"), only="typed")
 def tables(session: Session, page: str) -> None:
     session.lobby.ask_page(number_from_one(page or "1"), follow=session.table is None)
 
@@ -72,8 +72,8 @@ def tables(session: Session, page: str) -> None:
 @action(
     "tournament",
     "Create a tournament",
-    where=[lambda session: unless(in_company(session), "A game alone has no tournaments.")],
-    listed=is_in_the_lobby,
+    hidden_unless=[lambda session: unless(in_company(session), "A game alone has no tournaments.")],
+    listed_if=is_in_the_lobby,
     argument=Argument("[NAME=VALUE ...]"),
 )
 def create_tournament(session: Session, settings: str) -> FormToFill:
@@ -94,7 +94,7 @@ def create_tournament(session: Session, settings: str) -> FormToFill:
     also=["stats"],
     keys="b",
     footer="leaders",
-    listed=is_in_the_lobby,
+    listed_if=is_in_the_lobby,
     argument=Argument("[people, bots or all] [PERIOD] [page N]"),
     instant=True,
 )
@@ -112,7 +112,7 @@ def leaders(session: Session, line: str) -> commands.Leaderboard:
 @action(
     "profile",
     "See my rating, its trend and my rivals",
-    listed=is_in_a_public_lobby,
+    listed_if=is_in_a_public_lobby,
     argument=Argument("[NAME] [against NAME]"),
 )
 def profile(session: Session, line: str) -> commands.Profile:
@@ -120,12 +120,12 @@ def profile(session: Session, line: str) -> commands.Profile:
     return commands.Profile(name or None, against=next(iter(rival), None))
 
 
-@action("devices", "See my devices", listed=is_in_a_public_lobby)
+@action("devices", "See my devices", listed_if=is_in_a_public_lobby)
 def devices(session: Session) -> commands.Devices:
     return commands.Devices()
 
 
-@action("link", "Link another device: get a code", listed=is_in_a_public_lobby)
+@action("link", "Link another device: get a code", listed_if=is_in_a_public_lobby)
 def get_link_code(session: Session) -> commands.LinkDevice:
     return commands.LinkDevice()
 
@@ -133,7 +133,7 @@ def get_link_code(session: Session) -> commands.LinkDevice:
 @action(
     "link",
     "Link this device: enter a code",
-    listed=is_in_a_public_lobby,
+    listed_if=is_in_a_public_lobby,
     argument=Argument("CODE", prompt="The code"),
 )
 def enter_link_code(session: Session, code: str) -> commands.LinkDevice:
@@ -143,7 +143,7 @@ def enter_link_code(session: Session, code: str) -> commands.LinkDevice:
 @action(
     "revoke",
     "Revoke one of my devices",
-    listed=is_in_a_public_lobby,
+    listed_if=is_in_a_public_lobby,
     argument=Argument("NUMBER", prompt="Its number", limit=6),
     confirm=REVOKING,
 )

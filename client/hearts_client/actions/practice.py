@@ -4,7 +4,7 @@ from datetime import date
 from functools import partial
 
 from hearts_client.actions.action import Argument, action, number_from_one
-from hearts_client.actions.checks import forfeiting, unless
+from hearts_client.actions.checks import forfeiting, passes, unless
 from hearts_client.actions.outcomes import Confirmation, FormToFill, Outcome, Page, Sharing
 from hearts_client.coach.lesson import LESSON
 from hearts_client.history.deals import deal_of_the_day, read_code
@@ -24,7 +24,7 @@ def _solo(session: Session) -> str:
 
 
 def _is_solo(session: Session) -> bool:
-    return not _solo(session)
+    return passes(_solo, session)
 
 
 def _own_game(session: Session) -> str:
@@ -33,7 +33,7 @@ def _own_game(session: Session) -> str:
     )
 
 
-def _has_a_notebook(session: Session) -> str:
+def _with_a_notebook(session: Session) -> str:
     return unless(session.coach.notebook, "That is for your own games, and not for a practice hand.")
 
 
@@ -63,7 +63,7 @@ def _cost_of_a_new_game(session: Session) -> str:
     "Start a new game",
     label_now=lambda session: "Deal this hand again" if session.practice.hand else "",
     keys="n",
-    where=[_solo],
+    hidden_unless=[_solo],
     confirm=_cost_of_a_new_game,
     verb="New game",
 )
@@ -75,7 +75,7 @@ def new_game(session: Session) -> None:
     "new",
     "Choose opponents and rules",
     keys="e",
-    where=[_solo, _own_game],
+    hidden_unless=[_solo, _own_game],
     argument=Argument("NAME=VALUE ..."),
     instant=True,
 )
@@ -97,23 +97,35 @@ def choose_game(session: Session, settings: str) -> FormToFill:
     return FormToFill("Opponents and rules", form, "deal", submit, settings, opens_a_place=True)
 
 
-@action("learn", "Learn the game in one guided hand", keys="i", when=[_may_practise], listed=_is_offered)
+@action(
+    "learn",
+    "Learn the game in one guided hand",
+    keys="i",
+    dimmed_unless=[_may_practise],
+    listed_if=_is_offered,
+)
 def learn(session: Session) -> None:
     session.practise(LESSON)
 
 
-@action("puzzle", "Solve a puzzle", also=["puzzles"], where=[_has_a_notebook], listed=_is_solo)
+@action("puzzle", "Solve a puzzle", also=["puzzles"], hidden_unless=[_with_a_notebook], listed_if=_is_solo)
 def puzzle(session: Session) -> PuzzleAttempt:
     assert session.coach.notebook
     return PuzzleAttempt(session.preferences, session.coach.notebook)
 
 
-@action("progress", "See my progress", where=[_has_a_notebook], listed=_is_solo)
+@action("progress", "See my progress", hidden_unless=[_with_a_notebook], listed_if=_is_solo)
 def progress(session: Session) -> Page:
     return Page.PROGRESS
 
 
-@action("deal", "Play the deal of the day", also=["deal today"], when=[_may_practise], listed=_is_offered)
+@action(
+    "deal",
+    "Play the deal of the day",
+    also=["deal today"],
+    dimmed_unless=[_may_practise],
+    listed_if=_is_offered,
+)
 def todays_deal(session: Session) -> None:
     session.practise(deal_of_the_day(date.today()))
 
@@ -121,8 +133,8 @@ def todays_deal(session: Session) -> None:
 @action(
     "deal",
     "Play a friend's deal, or a hand of this game again",
-    when=[_may_practise],
-    listed=_is_offered,
+    dimmed_unless=[_may_practise],
+    listed_if=_is_offered,
     argument=Argument("CODE, or HAND [SEAT]", "The deal's code, or a hand's number", _LONGEST_CODE),
 )
 def play_deal(session: Session, text: str) -> None:
@@ -134,11 +146,8 @@ def play_deal(session: Session, text: str) -> None:
         session.practise(read_code(text))
 
 
-def _has_a_record(session: Session) -> str:
-    return unless(
-        session.records.lines,
-        "No hand of this game is finished. For an earlier game, see hearts deal --help.",
-    )
+def _with_a_record(session: Session) -> str:
+    return session.records.why_no_hand
 
 
 @action(
@@ -146,8 +155,8 @@ def _has_a_record(session: Session) -> str:
     "Share the last hand with a friend",
     label_now=lambda session: "Share this deal with a friend" if session.practice.hand else "",
     keys="d",
-    when=[lambda session: "" if session.practice.hand else _has_a_record(session)],
-    listed=_is_offered,
+    dimmed_unless=[lambda session: "" if session.practice.hand else _with_a_record(session)],
+    listed_if=_is_offered,
     argument=Argument("[HAND]"),
     instant=True,
 )
@@ -157,6 +166,8 @@ def share(session: Session, hand: str) -> Sharing:
     return Sharing(session.practice.hand or session.records.past_hand())
 
 
-@action("replay", "Replay this game, with every hand open", when=[_has_a_record], listed=_is_offered)
+@action(
+    "replay", "Replay this game, with every hand open", dimmed_unless=[_with_a_record], listed_if=_is_offered
+)
 def replay(session: Session) -> Replay:
     return Replay(session.records.lines)

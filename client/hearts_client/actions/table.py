@@ -1,6 +1,7 @@
 """Getting a seat at the table that the player is at, and running that table."""
 
 from collections.abc import Callable
+from typing import Any
 
 from hearts_client.actions.action import Argument, action, number_from_one
 from hearts_client.actions.checks import (
@@ -20,7 +21,7 @@ from hearts_client.session.forms import TableForm
 from hearts_client.session.session import Session
 from hearts_client.text import seating
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.rules import OPTIONS
+from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.view import Occupant
 from hearts_protocol.text import listed
@@ -42,7 +43,7 @@ def _has_empty_seats(session: Session) -> bool:
     "start",
     "Start the game",
     label_now=lambda session: "Start, with bots in the empty seats" if _has_empty_seats(session) else "",
-    where=[at_a_table, _not_started, in_charge],
+    hidden_unless=[at_a_table, _not_started, in_charge],
     argument=Argument(
         "[BOT]", choices=lambda session: session.welcome.bots if _has_empty_seats(session) else ()
     ),
@@ -51,7 +52,9 @@ def start(session: Session, bot: str) -> None:
     session.send(commands.Start(bot or None))
 
 
-@action("sit", "Change seats", where=[at_a_table, _not_started], argument=Argument("SEAT"), only="typed")
+@action(
+    "sit", "Change seats", hidden_unless=[at_a_table, _not_started], argument=Argument("SEAT"), only="typed"
+)
 def sit(session: Session, seat: str) -> None:
     table = session.here
     number = number_from_one(seat)
@@ -69,7 +72,7 @@ def _a_bots_seat_is_on_offer(session: Session) -> str:
     return unless(is_on_offer, "No bot's seat is on offer.")
 
 
-@action("take-over", "Take a bot's seat", where=[_watching, _a_bots_seat_is_on_offer])
+@action("take-over", "Take a bot's seat", hidden_unless=[_watching, _a_bots_seat_is_on_offer])
 def take_over(session: Session) -> None:
     session.send(commands.Join(session.here.key))
 
@@ -81,14 +84,24 @@ def _not_yet_waiting(session: Session) -> str:
     return unless(not is_waiting, "You are waiting for a seat already.")
 
 
-@action("queue", "Wait for a seat", where=[_watching, not_organised, _not_yet_waiting])
+@action("queue", "Wait for a seat", hidden_unless=[_watching, not_organised, _not_yet_waiting])
 def queue(session: Session) -> None:
     session.send(commands.Queue(session.here.key))
 
 
+def _larger_rules(session: Session) -> dict[str, Any]:
+    """Return this table's rules with one more seat. The cards that are left out follow from the size."""
+    rules = session.here.latest.view.rules
+    larger: dict[str, Any] = converter.unstructure(rules) | {"players": rules.players + 1, "remove": None}
+    return larger
+
+
 def _larger_table(session: Session) -> str:
-    size = session.here.latest.view.rules.players + 1
-    return unless(size in OPTIONS["players"].values.stops, "No table is larger than this.")
+    try:
+        resolve_rules(_larger_rules(session))
+    except Failure as failure:
+        return f"These rules do not allow another seat: {failure}"
+    return ""
 
 
 def _about_the_next(label: str) -> Callable[[Session], str]:
@@ -100,19 +113,16 @@ def _about_the_next(label: str) -> Callable[[Session], str]:
     "grow",
     "Add a seat for a friend",
     label_now=_about_the_next("Add a seat for {name}"),
-    where=[in_charge],
-    when=[_larger_table, unrated],
-    listed=in_company,
+    hidden_unless=[in_charge],
+    dimmed_unless=[_larger_table, unrated],
+    listed_if=in_company,
     confirm=lambda session: f"A larger table needs a new game. {_ENDING}" if session.here.in_play else "",
     verb="Add a seat",
 )
 def grow(session: Session) -> None:
-    rules = session.here.latest.view.rules
     if session.here.in_play:
         session.send(commands.End())
-    # Which cards are left out has to follow from the new size.
-    larger = converter.unstructure(rules) | {"players": rules.players + 1, "remove": None}
-    session.send(commands.Configure(rules=larger))
+    session.send(commands.Configure(rules=_larger_rules(session)))
 
 
 @action(
@@ -120,9 +130,9 @@ def grow(session: Session) -> None:
     "Swap the next in the queue in for the loser",
     label_now=_about_the_next("Swap {name} in for the loser"),
     also=["rotate"],
-    where=[hosting],
-    when=[between_games],
-    listed=lambda session: session.here.setup.queue,
+    hidden_unless=[hosting],
+    dimmed_unless=[between_games],
+    listed_if=lambda session: session.here.setup.queue,
 )
 def rotate_loser(session: Session) -> None:
     session.send(commands.Rotate("loser"))
@@ -132,9 +142,9 @@ def rotate_loser(session: Session) -> None:
     "rotate turn",
     "Swap the next in the queue in for whoever has played longest",
     label_now=_about_the_next("Swap {name} in for whoever has played longest"),
-    where=[hosting],
-    when=[between_games],
-    listed=lambda session: session.here.setup.queue,
+    hidden_unless=[hosting],
+    dimmed_unless=[between_games],
+    listed_if=lambda session: session.here.setup.queue,
 )
 def rotate_in_turn(session: Session) -> None:
     session.send(commands.Rotate("turn"))
@@ -146,9 +156,9 @@ def rotate_in_turn(session: Session) -> None:
     also=["change"],
     keys="e",
     footer="change",
-    where=[in_charge],
-    when=[between_games],
-    listed=in_company,
+    hidden_unless=[in_charge],
+    dimmed_unless=[between_games],
+    listed_if=in_company,
     argument=Argument("[NAME=VALUE ...]"),
     instant=True,
 )
@@ -163,9 +173,11 @@ def configure(session: Session, settings: str) -> FormToFill:
     also=["standings"],
     keys="b",
     footer="standings",
-    where=[at_a_table, not_organised],
-    when=[lambda session: unless(session.here.standings, "The standings come after the first game.")],
-    listed=in_company,
+    hidden_unless=[at_a_table, not_organised],
+    dimmed_unless=[
+        lambda session: unless(session.here.standings, "The standings come after the first game.")
+    ],
+    listed_if=in_company,
     instant=True,
 )
 def evening(session: Session) -> Page:
@@ -191,18 +203,18 @@ def _seat_of(session: Session, name: str) -> Occupant | None:
 
 
 # These three checks pass a name that is not exactly someone's, as the server is better at guessing it.
-def _is_awaited(session: Session, name: str) -> str:
+def _why_not_move_for(session: Session, name: str) -> str:
     return unless(name in awaited(session) or name not in people(session), f"Nobody is waiting for {name}.")
 
 
-def _is_playing(session: Session, name: str) -> str:
+def _why_not_bench(session: Session, name: str) -> str:
     occupant = _seat_of(session, name)
     if occupant is None:
         return unless(name not in people(session), f"{name} has no seat.")
     return unless(not occupant.bot, f"A bot is playing for {name} already.")
 
 
-def _is_benched(session: Session, name: str) -> str:
+def _why_not_give_back(session: Session, name: str) -> str:
     occupant = _seat_of(session, name)
     if occupant and occupant.bot:
         return unless(occupant.connected, f"{name} will have it back on reconnecting.")
@@ -216,10 +228,10 @@ def _anyone(session: Session, name: str) -> str:
 @action(
     "move-for",
     "Have a bot make one move for {name}",
-    where=[hosting, in_play],
-    when=[unrated],
-    listed=people,
-    argument=Argument("[NAME]", person=_is_awaited),
+    hidden_unless=[hosting, in_play],
+    dimmed_unless=[unrated],
+    listed_if=people,
+    argument=Argument("[NAME]", person=_why_not_move_for),
 )
 def move_for(session: Session, name: str) -> None:
     """With no name, it moves for everyone who is holding things up."""
@@ -234,10 +246,10 @@ def move_for(session: Session, name: str) -> None:
     "away",
     "Bench {name}: a bot takes their seat",
     also=["bench"],
-    where=[hosting],
-    when=[unrated],
-    listed=people,
-    argument=Argument("NAME", person=_is_playing),
+    hidden_unless=[hosting],
+    dimmed_unless=[unrated],
+    listed_if=people,
+    argument=Argument("NAME", person=_why_not_bench),
 )
 def bench(session: Session, name: str) -> None:
     session.send(commands.Away(name))
@@ -246,10 +258,10 @@ def bench(session: Session, name: str) -> None:
 @action(
     "back",
     "Give {name} their seat back",
-    where=[hosting],
-    when=[unrated],
-    listed=people,
-    argument=Argument("NAME", person=_is_benched),
+    hidden_unless=[hosting],
+    dimmed_unless=[unrated],
+    listed_if=people,
+    argument=Argument("NAME", person=_why_not_give_back),
 )
 def give_seat_back(session: Session, name: str) -> None:
     session.send(commands.Back(name))
@@ -258,8 +270,8 @@ def give_seat_back(session: Session, name: str) -> None:
 @action(
     "hand-over",
     "Make {name} the host",
-    where=[hosting],
-    listed=people,
+    hidden_unless=[hosting],
+    listed_if=people,
     argument=Argument("NAME", person=_anyone),
 )
 def hand_over(session: Session, name: str) -> None:
@@ -269,9 +281,9 @@ def hand_over(session: Session, name: str) -> None:
 @action(
     "remove",
     "Remove {name} from the table",
-    where=[hosting],
-    when=[unrated],
-    listed=people,
+    hidden_unless=[hosting],
+    dimmed_unless=[unrated],
+    listed_if=people,
     argument=Argument("NAME", person=_anyone),
     confirm="{name} cannot come back until this game is over.",
 )
@@ -289,7 +301,11 @@ def _undecided(session: Session) -> list[str]:
     "go-on",
     "Play again without those who have not answered",
     label_now=lambda session: f"Play again without {listed(_undecided(session))}",
-    where=[hosting, seated, lambda session: unless(_undecided(session), "No rematch is waiting for anyone.")],
+    hidden_unless=[
+        hosting,
+        seated,
+        lambda session: unless(_undecided(session), "No rematch is waiting for anyone."),
+    ],
 )
 def go_on_without_them(session: Session) -> None:
     for name in _undecided(session):
@@ -297,7 +313,12 @@ def go_on_without_them(session: Session) -> None:
 
 
 @action(
-    "end", "End this game early", where=[hosting, in_play], when=[unrated], listed=in_company, confirm=_ENDING
+    "end",
+    "End this game early",
+    hidden_unless=[hosting, in_play],
+    dimmed_unless=[unrated],
+    listed_if=in_company,
+    confirm=_ENDING,
 )
 def end(session: Session) -> None:
     session.send(commands.End())

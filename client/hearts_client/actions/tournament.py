@@ -30,7 +30,7 @@ def _has_finished_a_round(session: Session) -> bool:
     )
 
 
-def _has_a_place(session: Session) -> str:
+def _taking_part(session: Session) -> str:
     return unless(session.tournament.entered or _has_finished_a_round(session), "You are not playing in it.")
 
 
@@ -41,8 +41,8 @@ def _has_a_place(session: Session) -> str:
     also=["rematch"],
     keys="r",
     footer=lambda session: "ready" if session.tournament.is_awaited else "done",
-    where=[at_a_tournament, _not_playing, _has_a_place],
-    listed=lambda session: session.tournament.is_awaited or _has_finished_a_round(session),
+    hidden_unless=[at_a_tournament, _not_playing, _taking_part],
+    listed_if=lambda session: session.tournament.is_awaited or _has_finished_a_round(session),
 )
 def ready(session: Session) -> None:
     session.send(commands.Rematch())
@@ -54,7 +54,7 @@ def _may_enter(session: Session) -> str:
     return unless(not session.tournament.shown.bill.ended, "It has ended.")
 
 
-@action("enter", "Enter this tournament", where=[at_a_tournament, _may_enter])
+@action("enter", "Enter this tournament", hidden_unless=[at_a_tournament, _may_enter])
 def enter(session: Session) -> None:
     session.send(commands.Join(session.tournament.shown.bill.tournament))
 
@@ -64,7 +64,7 @@ def enter(session: Session) -> None:
     "See the tournament's standings",
     keys="b",
     footer=lambda session: "standings" if session.table and session.table.view.hand_number else "",
-    where=[at_a_tournament],
+    hidden_unless=[at_a_tournament],
     instant=True,
 )
 def standings(session: Session) -> Page:
@@ -72,7 +72,11 @@ def standings(session: Session) -> Page:
 
 
 @action(
-    "standings", "Follow a tournament", listed=is_in_the_lobby, argument=Argument("TOURNAMENT"), only="typed"
+    "standings",
+    "Follow a tournament",
+    listed_if=is_in_the_lobby,
+    argument=Argument("TOURNAMENT"),
+    only="typed",
 )
 def follow(session: Session, name: str) -> Page | None:
     board = session.tournament.board
@@ -91,8 +95,8 @@ def _a_round_is_finished(session: Session) -> str:
 @action(
     "results",
     "See how every table of a round scored",
-    where=[at_a_tournament],
-    when=[_a_round_is_finished],
+    hidden_unless=[at_a_tournament],
+    dimmed_unless=[_a_round_is_finished],
     argument=Argument("[ROUND]"),
     instant=True,
 )
@@ -112,8 +116,8 @@ def _may_watch(session: Session) -> str:
 @action(
     "watch",
     "Watch a table that is still playing",
-    where=[at_a_tournament, _not_playing],
-    when=[_may_watch],
+    hidden_unless=[at_a_tournament, _not_playing],
+    dimmed_unless=[_may_watch],
     argument=Argument("[TABLE]", choices=lambda session: session.tournament.shown.waiting_for),
 )
 def watch(session: Session, table: str) -> None:
@@ -144,8 +148,8 @@ def _organiser_action(
             f"organise {order.replace('_', '-')}",
             label,
             also=[f"organize {order}"],
-            where=[at_a_tournament, _organising, at_this_stage, *when],
-            when=[spares_rated_games],
+            hidden_unless=[at_a_tournament, _organising, at_this_stage, *when],
+            dimmed_unless=[spares_rated_games],
             argument=argument,
             confirm=WARNINGS.get(order, ""),
             verb={"call_time": "Call time", "cancel": "Cancel it", "next": "Start"}.get(
@@ -190,7 +194,7 @@ def _names_in(text: str, session: Session) -> tuple[str, ...]:
     "admit",
     "Admit someone",
     argument=Argument(
-        "NAMES", "Admit", _LONGEST_LIST, lambda session: ", ".join(session.tournament.shown.asking)
+        "NAMES", "Admit", _LONGEST_LIST, start=lambda session: ", ".join(session.tournament.shown.asking)
     ),
 )
 def admit(session: Session, text: str) -> commands.Organise:

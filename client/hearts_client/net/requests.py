@@ -90,13 +90,13 @@ class Requests:
             request.answered(message)
 
     def start_again(self, is_still_wanted: Callable[[Command], bool]) -> None:
-        """Repeat, on a new connection, the questions and the other wanted commands that had no answer."""
+        """Begin on a new connection, and repeat those of the unanswered commands that are still wanted."""
         lost = [*self._accepted, *self._unanswered.values()]
         self.outbox.clear()
         self._unanswered = {}
         self._accepted = []
         for request in lost:
-            if request.reply or is_still_wanted(request.command):
+            if is_still_wanted(request.command):
                 self._add(request)
 
     def _hear_error(self, error: Error) -> None:

@@ -62,7 +62,7 @@ class Interpreter:
         line = line.strip().lstrip("/")
         unconfirmed = self._unconfirmed
         self._unconfirmed = None
-        if line.casefold() in ("y", "yes", "n", "no"):
+        if line.casefold().partition(" ")[0] in ("y", "yes", "n", "no"):
             if not unconfirmed:
                 raise Failure("Nothing is waiting for a yes or a no.")
             if line.casefold().startswith("y"):
@@ -103,7 +103,9 @@ class Interpreter:
         if word in ("organise", "organize"):
             orders = [each for each in self._actions if each.word.startswith("organise ")]
             allowed = [each.word.split()[1] for each in orders if not each.why_not(self._session)]
-            return f"You can organise {listed(allowed, 'or')}."
+            return (
+                f"You can organise {listed(allowed, 'or')}." if allowed else orders[0].why_not(self._session)
+            )
         known = {each.word.split()[0]: None for each in self._actions if each.only != "screen"}
         return f"{quote(word)} is not a card or a command. {suggest(word, known)}"
 
@@ -182,25 +184,29 @@ class Interpreter:
         def has_results(session: Session) -> str:
             return checks.unless(self._results, "Type results first, and then replay TABLE HAND.")
 
-        yield action("answer", "Give up, and be shown the answer", where=[in_an_exercise])(self._give_up)
-        yield action("play-on", "Play on from this mistake", where=[in_a_retry])(self._play_on)
-        yield action("leave", "Go back to my game", also=["back"], where=[in_an_exercise])(self._status)
-        yield action("status", "Say the seats, the points, the trick and my hand", where=[checks.at_a_table])(
+        yield action("answer", "Give up, and be shown the answer", hidden_unless=[in_an_exercise])(
+            self._give_up
+        )
+        yield action("play-on", "Play on from this mistake", hidden_unless=[in_a_retry])(self._play_on)
+        yield action("leave", "Go back to my game", also=["back"], hidden_unless=[in_an_exercise])(
             self._status
         )
-        yield action("hand", "Say my cards, by suit", where=[checks.dealt])(self._hand)
+        yield action(
+            "status", "Say the seats, the points, the trick and my hand", hidden_unless=[checks.at_a_table]
+        )(self._status)
+        yield action("hand", "Say my cards, by suit", hidden_unless=[checks.dealt])(self._hand)
         yield action(
             "retry",
             "Try my worst mistake again, or the Nth",
-            where=game.review.where,
-            when=game.review.when,
-            listed=game.review.listed,
+            hidden_unless=game.review.hidden_unless,
+            dimmed_unless=game.review.dimmed_unless,
+            listed_if=game.review.listed_if,
             argument=Argument("[N]"),
         )(self._retry)
         yield action(
             "replay",
             "Say how one of those tables played a hand",
-            where=[has_results],
+            hidden_unless=[has_results],
             argument=Argument("TABLE HAND"),
         )(self._replay)
         yield action("repeat", "Say the last thing again", also=["again"])(lambda session: repeat())

@@ -33,6 +33,7 @@ _ABOUT_LEVELS = "casual is gentle; keen errs as people do; strong and expert are
 
 class Form(ABC):
     settings: Settings
+    saves_as_it_goes = False
 
     @abstractmethod
     def __getitem__(self, name: str) -> Any: ...
@@ -50,7 +51,9 @@ class Form(ABC):
 
 
 class OptionsForm(Form):
-    """The player's preferences. Each change is saved at once."""
+    """The player's preferences."""
+
+    saves_as_it_goes = True
 
     def __init__(self, preferences: Preferences) -> None:
         self.settings = PREFERENCES

@@ -39,6 +39,21 @@ class PracticeState:
         """Whether the expert has yet to play this hand, for comparison."""
         return self.hand is not None and not self.hand.guided and self.experts_score is None
 
+    def ask_for(self, hand: Practice) -> None:
+        self.wanted = hand
+        self.has_practised = True
+
+    def go_back(self) -> None:
+        self.has_gone_back = True
+
+    def follow(self, finished: "PracticeState") -> None:
+        """Note what the player asked for next, and what they shared, in a practice hand that has ended."""
+        self.wanted = finished.wanted
+        self.shared = finished.shared or self.shared
+
+    def give_up(self) -> None:
+        self.wanted = None
+
     def find_experts_score(self) -> None:
         """Have the expert play this hand. It is slow, so it is run as one of the coach's jobs."""
         from hearts_client.coach.review import experts_score

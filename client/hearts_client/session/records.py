@@ -74,9 +74,17 @@ class RecordKeeper:
             return b""
         return self.lines + write_line(Seated(self._seat, HOUSE_NAMES[self._seat], "house", reason=reason))
 
+    @property
+    def why_no_hand(self) -> str:
+        return (
+            ""
+            if self.lines
+            else "No hand of this game is finished. For an earlier game, see hearts deal --help."
+        )
+
     def past_hand(self, number: int | None = None, seat: int | None = None) -> Practice:
         """Return a hand to play again. By default it is the last to be scored, from our own seat."""
-        if not self.lines:
-            raise Failure("No hand of this game is finished. For an earlier game, see hearts deal --help.")
+        if why := self.why_no_hand:
+            raise Failure(why)
         replay = Replay(self.lines)
         return from_a_game(replay, number or replay.hands_scored, self._seat if seat is None else seat)

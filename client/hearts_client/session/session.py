@@ -25,6 +25,8 @@ from hearts_protocol.wire.messages import Chat, Left, Message, Tables, Update, W
 from hearts_protocol.wire.tournaments import Board
 
 _LONGEST_NOTE = 78  # A longer notice from the server does not fit under the table, so it gets a banner.
+# These can be sent again if their answers are lost. So can a move, since it names its prompt.
+_QUESTIONS = commands.Replay | commands.Results | commands.Leaderboard | commands.Profile | commands.Devices
 
 
 class Session:
@@ -104,8 +106,8 @@ class Session:
         self.offline = ""
         self.log.forget_notes()  # Those who came or went may have done so again meanwhile.
         self._hear_welcome(welcome)
-        # If a move did arrive, repeating it does no harm.
-        self.requests.start_again(lambda command: bool(welcome.table) and isinstance(command, commands.Move))
+        repeatable = _QUESTIONS | commands.Move if welcome.table else _QUESTIONS
+        self.requests.start_again(lambda command: isinstance(command, repeatable))
         is_repeating_a_move = any(isinstance(each, commands.Move) for each in self.requests.outbox)
         if self.table and welcome.table and not is_repeating_a_move:
             self.table.offer_again()  # The server may have gone back to a backup.
@@ -157,8 +159,7 @@ class Session:
         """Have the shell deal a practice hand. Raises `Failure` if that cannot be done now."""
         if why := self.why_no_practice:
             raise Failure(why)
-        self.practice.wanted = hand
-        self.practice.has_practised = True
+        self.practice.ask_for(hand)
         self.finished = self.practice.hand is not None  # One practice hand gives way to the next.
         self.changed()
 
@@ -180,7 +181,7 @@ class Session:
         return session
 
     def end_practice(self) -> None:
-        self.practice.has_gone_back = True
+        self.practice.go_back()
         self.finished = True
         self.changed()
 

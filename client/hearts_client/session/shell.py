@@ -63,7 +63,7 @@ class Shell:
 
     async def only_practise(self, hand: Practice) -> None:
         """Play a practice hand, and any that the player asks for from it, with nothing to go back to."""
-        self._session.practice.wanted = hand
+        self._session.practice.ask_for(hand)
         async with _beside(self._display.run):
             await self._play_practice_hands(may_go_back=False)
 
@@ -144,7 +144,7 @@ class Shell:
                 await self._play_practice_hands(may_go_back=True)
         except* Failure as trouble:
             session.notices.tell(str(first_of(trouble)))
-        session.practice.wanted = None
+        session.practice.give_up()
         self._practice = None
         session.changed()
 
@@ -154,8 +154,7 @@ class Shell:
             while own.wanted:
                 inner = self._session.for_practice(own.wanted, may_go_back)
                 await Shell(inner, self._display, self._practice_server)._visit_practice_server()
-                own.wanted = inner.practice.wanted
-                own.shared = inner.practice.shared or own.shared
+                own.follow(inner.practice)
         except* (Failure, OSError) as trouble:
             raise Failure(f"The practice hand cannot go on. {first_of(trouble)}") from None
         if not inner.practice.has_gone_back:

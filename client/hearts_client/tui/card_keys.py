@@ -51,7 +51,10 @@ class CardKeys:
         draw_buttons(canvas, box, box.y, [(label, picker.confirming, self._confirm)])
 
     def takes(self, key: str) -> bool:
-        """Return whether the key is part of a card. It may be out of turn, or `qs` would open the scores."""
+        """Use the key if it is part of a card's name, and return whether it was.
+
+        Cards are read out of turn too. Otherwise the `s` of an early `qs` would open the scores.
+        """
         self._before_last_key = self.typed, self._refusal, self._awaits_stray_suit
         rank = self.typed
         is_stray_suit = self._awaits_stray_suit and key in _SUIT_KEYS

@@ -34,6 +34,7 @@ class Binding:
     on_key: Callable[[], None] | None = (
         None  # If the key must do something more careful than `act`, it is this.
     )
+    is_held: bool = False  # Its key acts only after a moment, as `Action.held` describes.
 
 
 @frozen
@@ -95,7 +96,7 @@ class DialogStack:
         if argument and argument.prompt:
             text = text or in_words(argument.start, self.session)
             answered = partial(self._answered, action)
-            self.ask(Question(argument.prompt, answered, argument.limit, text, is_chat=action.word == "say"))
+            self.ask(Question(argument.prompt, answered, argument.limit, text, is_chat=argument.is_remark))
         elif argument and argument.choices and (options := argument.choices(self.session)):
             title = action.describe(self.session)
             self.show(Choice(title, tuple(options), partial(self.perform, action)))
@@ -112,7 +113,13 @@ class DialogStack:
 
     def binding(self, action: Action, key: str, label: str) -> Binding:
         """Bind a key, on one screen, to a declared action."""
-        return Binding(key, label, partial(self.start, action), on_key=partial(self.start_by_key, action))
+        return Binding(
+            key,
+            label,
+            partial(self.start, action),
+            on_key=partial(self.start_by_key, action),
+            is_held=action.held and action.is_instant(self.session),
+        )
 
     def way_out(self, screen: "Screen") -> Binding:
         """Bind Esc for a screen that may be a dialog, or may be all that the program is showing."""
@@ -136,6 +143,7 @@ class DialogStack:
 class Screen(ABC):
     fades = True  # As a dialog, it dims what lies under it.
     is_about_the_game = False  # As a dialog, it closes when the table goes from playing to waiting, or back.
+    takes_typing = False  # Words that are typed here are meant for it, and not for the chat.
     offers_actions = False  # The declared actions have their keys and their menu here.
 
     def __init__(self, stack: DialogStack) -> None:

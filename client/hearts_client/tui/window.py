@@ -39,16 +39,19 @@ _DOUBLE_CLICK_SECONDS = 0.4
 _TYPING_SECONDS = 1  # Keys that come closer together than this may be part of a sentence.
 _DEAF_SECONDS = 0.5
 _ANSWER_SECONDS = 5  # A new screen that comes this soon after a request is taken to be its answer.
-_ESCAPE_SECONDS = 0.25  # An Esc that leaves a place waits this long, in case it is the start of another key.
+_HOLD_SECONDS = 0.3  # A held key waits this long, in case it is the start of a sentence or of another key.
+_LONGEST_RUN = 60
+_SHORTEST_SEARCH = 3  # With fewer letters after the menu's key, Enter ends a remark such as `gg`.
 # This matches typed cards, the last perhaps unfinished. A slip after a digit is a typo, and not a word.
-_CARDS = re.compile(r"(?i)((\d+|[tjqka])[cdhs][ ,]*|\d+[a-z])*(\d+|[tjqka])?")
+_CARDS = re.compile(r"(?i)(([tjqka][cdhs]|\d+[a-z])[ ,]*)*(\d+|[tjqka])?")
 _FOOTER_ORDER = "rvwpchzb?@nelsuo"  # When the footer is short of room, the last of these keys go first.
 
 
 @define
 class _Typing:
-    """A run of quick keys that began on the main screen, and how things stood before it."""
+    """A run of quick keys, and how things stood before it."""
 
+    dialogs: tuple[Screen, ...]
     marked: tuple[str, ...]
     tracker: bool
     text: str = ""
@@ -77,11 +80,11 @@ class GameWindow:
         self._deaf_until = -math.inf
         self._typing: _Typing | None = None
         self._before_escape: tuple[Screen, list[Screen], Question | None, str] | None = None
-        self._held_escape: tuple[float, Callable[[], None]] | None = None
+        self._held: tuple[float, Callable[[], None]] | None = None
 
     @property
     def next_tick(self) -> float:
-        held = self._held_escape[0] if self._held_escape else math.inf
+        held = self._held[0] if self._held else math.inf
         return min(held, *(screen.next_tick for screen in self._screens()))
 
     @property
@@ -95,11 +98,20 @@ class GameWindow:
         self._screens()
         return self.stack.question
 
+    @property
+    def _is_asking_to_quit(self) -> bool:
+        top = self._screens()[-1]
+        return isinstance(top, ConfirmDialog) and top.verb == general.quit.verb
+
     def tick(self) -> None:
-        if self._held_escape and self._held_escape[0] <= self.session.clock():
-            _, act = self._held_escape
-            self._held_escape = None
-            self._do(act)
+        if self._held and self._held[0] <= self.session.clock():
+            self._release()
+
+    def _release(self) -> None:
+        """Do what a held key was for."""
+        if held := self._held:
+            self._held = None
+            self._do(held[1])
 
     def _screens(self) -> list[Screen]:
         """Return the screen for where we are, and the dialogs over it. None follows us to another place."""
@@ -112,7 +124,7 @@ class GameWindow:
         had_dialogs = bool(self.stack.dialogs)
         if has_moved:
             self.stack.dialogs.clear()
-            self._held_escape = None
+            self._held = None
         wanted: type[Screen] = WaitingRoom
         if table and table.view.hand_number:
             wanted = TableScreen
@@ -168,7 +180,7 @@ class GameWindow:
             bindings += [
                 self.stack.binding(action, key, label if key == action.keys[0] else "") for key in action.keys
             ]
-        return sorted(bindings, key=lambda each: _FOOTER_ORDER.find(each.key))
+        return sorted(bindings, key=lambda each: (_FOOTER_ORDER + each.key).index(each.key))
 
     def _open_menu(self, search: str) -> None:
         self.stack.open(main_menu(self.stack, self._screens()[-1], search))
@@ -178,7 +190,7 @@ class GameWindow:
         canvas = self._canvas = Canvas(width, height, self.session.preferences.charset)
         self._is_too_small = not any(width >= across and height >= down for across, down in LEAST_SIZES)
         if self._is_too_small:
-            self._draw_plea_for_room(canvas, is_asking=isinstance(screens[-1], ConfirmDialog))
+            self._draw_plea_for_room(canvas)
             return canvas
         for screen in screens:
             if isinstance(screen, Menu) and screen is not screens[-1]:
@@ -194,11 +206,11 @@ class GameWindow:
             draw_banner(canvas, self.session.notices.banner)
         return canvas
 
-    def _draw_plea_for_room(self, canvas: Canvas, is_asking: bool) -> None:
+    def _draw_plea_for_room(self, canvas: Canvas) -> None:
         _, _, width, height = canvas.box
         plea = f"Hearts needs 40×20 or 80×15. This window is only {width}×{height}."
         advice = "Enlarge it, or use hearts --plain." if self._may_go_plain else "Enlarge it."
-        if is_asking:
+        if self._is_asking_to_quit:
             advice = "Ctrl-C again quits."
         for row, line in enumerate(wrap(f"{plea} {advice}", max(width - 2, 2))):
             canvas.centre(canvas.box, height // 3 + row, line, "page.strong")
@@ -206,63 +218,67 @@ class GameWindow:
     def press(self, key: str) -> None:
         if key == "interrupt":
             self.stack.question = None
-            is_second = isinstance(self._screens()[-1], ConfirmDialog)
-            self._do(self.session.quit if is_second else partial(self.stack.perform, general.quit))
+            self._do(
+                self.session.quit if self._is_asking_to_quit else partial(self.stack.perform, general.quit)
+            )
         elif not self.session.practice.wanted and self._hears() and not self._is_too_small:
             self._before_escape = self._main, list(self.stack.dialogs), None, self.session.notices.reply
             self._do(partial(self._press, key))
 
     def _press(self, key: str) -> None:
-        typing = self._note_typing(key)
         screen = self._screens()[-1]
-        is_searching = (
-            isinstance(screen, Menu) and typing and typing.text[0] in MENU_KEYS and screen.would_find(key)
-        )
-        if typing and self._is_a_sentence(typing.text) and not is_searching:
+        if (typing := self._note_typing(key, screen)) and self._is_a_sentence(typing, key, screen):
             self._take_as_a_sentence(typing)
-        elif not screen.takes(key):
-            binding = next((each for each in self.bindings() if each.key == key.lower()), None)
-            if binding and key == "escape" and self._leaves_at_once():
-                self._held_escape = self.session.clock() + _ESCAPE_SECONDS, binding.act
-            elif binding:
-                (binding.on_key or binding.act)()
+            return
+        self._release()
+        if screen.takes(key):
+            return
+        binding = next((each for each in self.bindings() if each.key == key.lower()), None)
+        if binding and binding.is_held:
+            self._held = self.session.clock() + _HOLD_SECONDS, binding.act
+        elif binding:
+            (binding.on_key or binding.act)()
 
-    def _leaves_at_once(self) -> bool:
-        """Whether Esc would now leave this place with no question, which cannot be taken back."""
-        ways_out = [each for each in on_screen(ACTIONS, self.session) if "escape" in each.keys]
-        return not self.stack.dialogs and ways_out[0].is_instant(self.session)
-
-    def _note_typing(self, key: str) -> _Typing | None:
-        """Add a key to the run of typing, or begin or end one."""
+    def _note_typing(self, key: str, screen: Screen) -> _Typing | None:
+        """Add a key to the run of typing, or begin or end one. Return the run that the key belongs to."""
         now = self.session.clock()
-        if len(key) > 1 or (self._typing and now >= self._typing.ends_at):
+        typing = self._typing if self._typing and now < self._typing.ends_at else None
+        if len(key) > 1:
             self._typing = None
-        if len(key) == 1 and not self._typing and not self.stack.dialogs and self._main.offers_actions:
+            return typing if key == "enter" else None
+        if not typing and self._main.offers_actions and not screen.takes_typing:
             picker = self.session.table.picker if self.session.table else None
-            self._typing = _Typing(tuple(picker.marked if picker else ()), self.session.preferences.tracker)
-        if self._typing:
-            self._typing.text += key
-            self._typing.ends_at = now + _TYPING_SECONDS
-        return self._typing
+            marked = tuple(picker.marked if picker else ())
+            typing = _Typing(tuple(self.stack.dialogs), marked, self.session.preferences.tracker)
+        if typing:
+            typing.text = typing.text[-_LONGEST_RUN:] + key
+            typing.ends_at = now + _TYPING_SECONDS
+        self._typing = typing
+        return typing
 
-    def _is_a_sentence(self, text: str) -> bool:
-        is_cards = isinstance(self._main, TableScreen) and _CARDS.fullmatch(text.lstrip())
-        return len(set(text)) > 1 and not is_cards
+    def _is_a_sentence(self, typing: _Typing, key: str, screen: Screen) -> bool:
+        text = typing.text.strip()
+        if isinstance(screen, Menu) and text.startswith(MENU_KEYS):
+            return 0 < len(text) - 1 < _SHORTEST_SEARCH if key == "enter" else not screen.would_find(key)
+        is_cards = isinstance(screen, TableScreen) and _CARDS.fullmatch(text)
+        return key != "enter" and len(set(text)) > 1 and not is_cards
 
     def _take_as_a_sentence(self, typing: _Typing) -> None:
         """Undo what its first keys did, and put the text where it can be finished."""
         session = self.session
         self._typing = None
-        self.stack.dialogs.clear()
+        self._held = None
+        self.stack.dialogs[:] = typing.dialogs
         self._main.takes("backspace")
         if session.table and session.table.picker:
             session.table.picker.select(typing.marked)
         if session.preferences.tracker != typing.tracker:
             session.preferences.remember("tracker", typing.tracker)
         if chat.say.is_listed(session):
-            self.stack.start(chat.say, typing.text)
+            self.stack.start(chat.say, typing.text.lstrip())
         else:
-            self._open_menu(typing.text)
+            self.stack.dialogs.clear()
+            self._open_menu(typing.text.lstrip())
 
     def end_question(self, text: str, answered: bool) -> None:
         question = self.question
@@ -275,7 +291,7 @@ class GameWindow:
 
     def take_back_escape(self) -> None:
         """Undo the last Esc, which has proved to be the start of another key."""
-        self._held_escape = None
+        self._held = None
         if self._before_escape and self._before_escape[0] is self._screens()[0] and self._hears():
             _, self.stack.dialogs, self.stack.question, reply = self._before_escape
             self.session.notices.tell(reply)

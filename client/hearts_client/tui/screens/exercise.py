@@ -15,6 +15,7 @@ from hearts_client.tui.widgets import draw_banner, draw_room, draw_rules_line
 
 class ExerciseScreen(Screen):
     fades = False
+    takes_typing = True
 
     def __init__(self, stack: DialogStack, exercise: Exercise) -> None:
         super().__init__(stack)

@@ -3,7 +3,6 @@
 from functools import partial
 
 from hearts_client.actions.outcomes import Confirmation, FormToFill
-from hearts_client.session.forms import OptionsForm
 from hearts_client.text.columns import pad, wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.screen import Binding, DialogStack, Question, Screen
@@ -26,13 +25,14 @@ def _label(row: Setting) -> str:
 
 
 class FormDialog(Screen):
+    takes_typing = True
+
     def __init__(self, stack: DialogStack, wanted: FormToFill) -> None:
         super().__init__(stack)
         self._wanted = wanted
         self._form = form = wanted.form
         self._at_first = self._values()
-        self._saves_as_it_goes = isinstance(form, OptionsForm)
-        self.is_about_the_game = not (wanted.opens_a_place or self._saves_as_it_goes)
+        self.is_about_the_game = not (wanted.opens_a_place or form.saves_as_it_goes)
         # Something that has a name already is seldom opened to be renamed, so the cursor starts below that.
         self._row = 0 if wanted.opens_a_place else 1
         self._top = 0
@@ -111,7 +111,7 @@ class FormDialog(Screen):
         self.stack.show(outcome)
 
     def _go_back(self) -> None:
-        if self._saves_as_it_goes or self._values() == self._at_first:
+        if self._form.saves_as_it_goes or self._values() == self._at_first:
             self.stack.close()
         else:
             self.stack.show(

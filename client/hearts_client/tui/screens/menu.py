@@ -48,6 +48,8 @@ class Item:
 class Menu(Screen):
     """A list with a cursor and a search. Its items follow the game, but keep their order while it is open."""
 
+    takes_typing = True
+
     def __init__(
         self,
         stack: DialogStack,
@@ -239,15 +241,19 @@ def _about_this_table(session: Session) -> str:
 
 
 class ConfirmDialog(Screen):
-    """Only Enter or a click goes ahead. If there is a warning, the cursor starts on staying."""
+    """Only Enter or a click goes ahead. If there is a warning, the cursor starts on Cancel."""
+
+    takes_typing = True
 
     def __init__(self, stack: DialogStack, asked: Confirmation) -> None:
         super().__init__(stack)
         self._asked = asked
         self._is_on_yes = not asked.warning
+        self.verb = asked.verb
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        verb, warning = self._asked.verb, self._asked.warning
+        verb = self.verb
+        warning = self._asked.warning
         lines = wrap(warning, panel_width(canvas, _CONFIRM_WIDTH)) if warning else []
         width = _CONFIRM_WIDTH if lines else len(verb) + 20
         inside = draw_panel(canvas, box, width, len(lines) + 1 + bool(lines), f"{verb}?")

@@ -41,6 +41,8 @@ class LeaderboardDialog(Screen):
     def draw(self, canvas: Canvas, box: Box) -> None:
         board = self._board
         if board is None:
+            inside = draw_panel(canvas, box, _DEVICES_WIDTH, 2, "Leaderboard")
+            canvas.paragraph(inside, self.session.notices.reply or "Asking the server…", "panel.dim")
             return
         width = panel_width(canvas, _WIDTH)
         shown = players.shown(board)

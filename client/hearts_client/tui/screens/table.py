@@ -173,7 +173,11 @@ class TableScreen(Screen):
             return wording.received(view), "felt.strong"
         if view.seat is not None and TimedOut(view.seat) in table.frame.update.events:
             return "You ran out of time, so a bot moved for you.", "felt.bad"
-        can_hurry = checks.is_host(session) and table_actions.awaited(session) and not checks.unrated(session)
+        can_hurry = (
+            checks.is_host(session)
+            and table_actions.awaited(session)
+            and not checks.is_in_a_rated_game(session)
+        )
         return wording.waiting_for(view) + (
             f"  ({MENU_KEYS[0]}: hurry them)" if can_hurry else ""
         ), "felt.dim"
