@@ -118,3 +118,9 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size - size / 60:
             return counted(round(seconds / size), unit)
     return counted(max(1, round(seconds)), "second")
+
+
+def without_number(name: str) -> str:
+    """Drop the number that a server adds to tell namesakes apart, so that Ada 2 becomes Ada."""
+    stem, _, number = name.rpartition(" ")
+    return stem if stem and number.isdecimal() else name

@@ -59,8 +59,3 @@ def numbered(name: str, numbers: Iterable[int]) -> Iterator[str]:
 def is_numbered(name: str, wanted: str) -> bool:
     stem, _, number = name.rpartition(" ")
     return number.isdecimal() and wanted.startswith(stem)
-
-
-def without_number(name: str) -> str:
-    stem, _, number = name.rpartition(" ")
-    return stem if stem and number.isdecimal() else name

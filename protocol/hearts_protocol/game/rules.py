@@ -332,3 +332,9 @@ def why_unrated(rules: Rules) -> str:
     if rules.hands < _LEAST_HANDS if rules.hands else rules.target < _LEAST_TARGET:
         return f"it is shorter than {_LEAST_TARGET} points or {_LEAST_HANDS} hands"
     return ""
+
+
+def check_can_be_rated(rules: Rules, has_time_limit: bool = False) -> None:
+    """Raise `Refusal`, with the reason, if a rated game has been asked for on terms that rule one out."""
+    if why := "it has a time limit" if has_time_limit else why_unrated(rules):
+        raise invalid(f"Such a game cannot be rated, as {why}.", "contradiction")

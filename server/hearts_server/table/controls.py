@@ -4,6 +4,7 @@ A change of rules or players, or an early end, leaves the table waiting to be st
 too, since the host can do it for someone else.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from hearts_protocol.errors import Code, Refusal
@@ -133,6 +134,28 @@ def reconfigure(table: TableState, asked: inputs.Reconfigure) -> None:
         table.announce(f"There is now no seat for {listed(standing)}.")
     if not table.started and table.policy.autostart and not table.empty_seats and "bots" in changes:
         play.ask_for_game(table)
+
+
+def amend(table: TableState, asked: inputs.Amend) -> None:
+    """Carry out a returning host's new options. Only the name can change during a rated game."""
+    if asked.policy != table.policy or asked.bots is not None:
+        table.check_unrated("change its clock or its bots")
+    if asked.policy.clock != table.policy.clock:
+        for seat in table.seats:
+            if not seat.bot:
+                seat.prompted = None  # The turn is given again, with the new clock.
+    table.name = asked.name
+    table.policy = asked.policy
+    seated = []
+    if asked.bots is not None and not table.in_play:
+        seated = _wait_for_a_game(table, table.game.rules, asked.bots)
+    elif asked.bots:
+        bots = itertools.chain(asked.bots, itertools.repeat(asked.bots[-1]))
+        for seat in table.seats:
+            if not seat.person and seat.bot != (bot := next(bots)):
+                seat.bot = bot
+                game_record.note_new_bot(table, seat)
+    tell_of_change(table, *seated)
 
 
 @handles(commands.Rotate, who=Role.HOST, verb="rotate the players")

@@ -82,6 +82,10 @@ def note_departure(table: TableState, seat: Seat, reason: str) -> None:
     add_line(table, record.write_line(change))
 
 
+def note_new_bot(table: TableState, seat: Seat) -> None:
+    add_line(table, record.write_line(record.Seated(seat.number, seat.name, "house", bot=seat.bot)))
+
+
 def rewind(table: TableState, steps: int) -> None:
     assert table.header
     del table.lines[steps:]

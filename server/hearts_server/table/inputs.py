@@ -110,6 +110,17 @@ class CallTime(NamedTuple):
     by: str
 
 
+# This comes from a host who has restarted their own server with other options.
+
+
+class Amend(NamedTuple):
+    """Change the table's name, options or house bots, without ending any game in play or starting one."""
+
+    name: str
+    policy: TablePolicy
+    bots: Sequence[str] | None  # None keeps them. In a game in play, the last takes any other bot's seat.
+
+
 # These answer the table's own effects.
 
 
@@ -169,6 +180,7 @@ Input = (
     | Hold
     | ChangeDeals
     | CallTime
+    | Amend
     | HouseMove
     | NewGame
     | NewDeal

@@ -44,6 +44,7 @@ _ON_INPUT: dict[type, Callable[[TableState, Any], None]] = {
     inputs.AddToQueue: seats.add_to_queue,
     inputs.FillAndDeal: play.fill_and_deal,
     inputs.Reconfigure: controls.reconfigure,
+    inputs.Amend: controls.amend,
     inputs.Dropped: seats.dropped,
     inputs.Returned: seats.returned,
     inputs.SendAway: seats.send_away,

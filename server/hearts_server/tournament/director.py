@@ -217,6 +217,14 @@ class Director:
         if progress.stage == Stage.BREAK and progress.round == tournament.last_round:
             self.end(tournament, Stage.OVER)
 
+    def amend_tables(self, tournament: Tournament) -> None:
+        """Give the plan's clock and bot to the unrated games in play."""
+        for table in self.tables(tournament):
+            state = table.state
+            if state.in_play and not state.in_rated_game:
+                policy = evolve(state.policy, clock=tournament.plan.clock or 0)
+                self._tables.give_or_log(table, inputs.Amend(state.name, policy, [self._filler(tournament)]))
+
     def hold(self, tournament: Tournament, paused: bool) -> None:
         progress = tournament.progress
         now = self._context.clock()

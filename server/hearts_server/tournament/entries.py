@@ -1,12 +1,12 @@
 """Players coming into a tournament, and going from it."""
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.text import tidy
+from hearts_protocol.text import tidy, without_number
 from hearts_protocol.wire.tournaments import MOST_ENTRANTS, Stage
 from hearts_server.core.context import Context
 from hearts_server.core.players import Player, Roster
 from hearts_server.core.tables import TableManager
-from hearts_server.names import find_name, likeness, without_number
+from hearts_server.names import find_name, likeness
 from hearts_server.table import inputs
 from hearts_server.tournament.boards import BoardRange, Boards
 from hearts_server.tournament.director import Director

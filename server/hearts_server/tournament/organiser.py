@@ -1,11 +1,13 @@
 """What an organiser does: creating a tournament within the limits, and running it."""
 
 import logging
+from collections.abc import Mapping
+from typing import Any
 
 from attrs import evolve
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.rules import resolve_rules, why_unrated
+from hearts_protocol.game.rules import check_can_be_rated, resolve_rules
 from hearts_protocol.text import counted, tidy
 from hearts_protocol.wire.commands import FORMAT, CreateTournament, Organise
 from hearts_protocol.wire.converter import converter
@@ -106,6 +108,20 @@ class Organiser:
                 director.end(tournament, Stage.CANCELLED)
         log.info("%s: %s %s", tournament.name, asked.action, ", ".join(names[:10]))
 
+    def amend(self, tournament: Tournament, changes: Mapping[str, Any]) -> None:
+        """Change the plan of a tournament whose host has restarted it with other options.
+
+        The round in play takes the new clock and bot too, unless its games are rated.
+        """
+        old = tournament.plan
+        minutes = changes.get("minutes", None if old.rated else old.minutes)
+        new = self._filled_in(evolve(old, **{**changes, "minutes": minutes}))
+        tournament.progress.plan = evolve(new, rounds=old.rounds, final=old.final)
+        self._registry.changed(tournament, tournament.progress)
+        self._director.amend_tables(tournament)
+        if (new.rounds, new.final) != (old.rounds, old.final):
+            self._change_length(tournament, new.rounds, new.final)
+
     def _filled_in(self, asked: CreateTournament) -> CreateTournament:
         for name, option in FORMAT.items():
             option.check(getattr(asked, name))
@@ -116,8 +132,8 @@ class Organiser:
         if len(asked.names) > MOST_ENTRANTS:
             raise Refusal(Code.LIMIT_REACHED, f"At most {MOST_ENTRANTS:,} names can be listed.", "entrants")
         rules = resolve_rules(asked.rules, self._config.presets)
-        if asked.rated and (why := "it has a time limit" if asked.minutes else why_unrated(rules)):
-            raise Refusal(Code.INVALID_RULES, f"Such a game cannot be rated, as {why}.", "contradiction")
+        if asked.rated:
+            check_can_be_rated(rules, has_time_limit=bool(asked.minutes))
         minutes = min(_MINUTES_A_HAND * rules.hands, _MOST_MINUTES) if rules.hands else _MINUTES_TO_A_TARGET
         return evolve(
             asked,

@@ -40,7 +40,7 @@ class TournamentService:
         self.director = director = Director(context, registry, hub.roster, tables)
         self._boards = boards = Boards(context, director)
         self._entries = Entries(context, registry, director, boards, hub.roster, tables)
-        self._organiser = Organiser(context, registry, director, self._entries, tables.directory)
+        self.organiser = Organiser(context, registry, director, self._entries, tables.directory)
 
         hub.commands.add(self)
         hub.host.event_run_by = self._run_by
@@ -59,7 +59,7 @@ class TournamentService:
         self._begin(connection)
         self._check_may_talk(connection.reader)
         organiser = None if connection.is_operator else self._hub.roster.with_device(digest(connection.token))
-        created = self._organiser.create(organiser, connection.origin, command)
+        created = self.organiser.create(organiser, connection.origin, command)
         self._boards.show(connection, created, BoardRange(), follow=bool(connection.player))
         if connection.is_operator:
             self._hub.admin.record(f"The tournament {command.tournament} has been created.")
@@ -72,8 +72,8 @@ class TournamentService:
             who = tournament.progress.organiser_name
             raise Refusal(Code.NOT_ALLOWED, f"{who} created {tournament.name}, and nobody else can run it.")
         if not connection.is_operator:
-            self._organiser.check_no_rated_game_is_touched(tournament, command)
-        self._organiser.act(tournament, command)
+            self.organiser.check_no_rated_game_is_touched(tournament, command)
+        self.organiser.act(tournament, command)
         if connection.is_operator:
             self._hub.admin.record(_in_words(command))
 
