@@ -1,4 +1,4 @@
-"""All that the client may use of the server. What is slow to import is imported when it is called."""
+"""This is all that the client may use of the server. Slow imports wait until they are needed."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from hearts_server.cli.admin import admin, operator_key
 from hearts_server.cli.options import (
     A_PATH,
     LOG_FORMAT,
+    BriefCommand,
     Programs,
     config_file,
     config_file_option,
@@ -24,6 +25,7 @@ from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 if TYPE_CHECKING:
     from hearts_server.embedded_server import EmbeddedServer as EmbeddedServer
     from hearts_server.embedded_server import LeftTable as LeftTable
+    from hearts_server.embedded_server import OwnFolder as OwnFolder
     from hearts_server.store.archive import Archive
     from hearts_server.store.standings import Statistics
 
@@ -33,14 +35,17 @@ __all__ = [
     "LOG_FORMAT",
     "LOOPBACK",
     "SETTINGS",
+    "BriefCommand",
     "Config",
     "Programs",
     "admin",
+    "config_file",
     "config_file_option",
     "config_options",
+    "configure",
     "open_archive",
+    "open_folder",
     "open_scratch_server",
-    "open_server",
     "open_statistics",
     "operator_key",
     "own_config",
@@ -58,12 +63,11 @@ def own_config(*needed: str) -> Config:
     return configure({}, config_file(), {"data": os.environ.get("HEARTS_DATA")}, needed)
 
 
-def open_server(
-    config: Config, host: str, gateway: tuple[str, ...], complain: Callable[[str], None]
-) -> "AbstractContextManager[EmbeddedServer]":
+def open_folder(stem: str, complain: Callable[[str], None]) -> "AbstractContextManager[OwnFolder]":
+    """Hold one of the user's data folders that no other server is using. Its name is `stem` and a number."""
     from hearts_server import embedded_server
 
-    return embedded_server.open_server(config, host, gateway, complain)
+    return embedded_server.open_folder(stem, complain)
 
 
 def open_scratch_server(config: Config) -> "AbstractContextManager[EmbeddedServer]":

@@ -4,30 +4,31 @@ Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so
 """
 
 import itertools
+import json
 import secrets
-import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import trio
-from attrs import Factory, evolve, frozen
+from attrs import Factory, asdict, evolve, frozen
 
 from hearts_io.files import FOLDERS, read_text, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.address import Outside
-from hearts_protocol.wire.commands import Secret
+from hearts_protocol.wire.commands import CLOCK, Secret
 from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.tournaments import Stage
 from hearts_server.cli.admin import leave_key
 from hearts_server.config.certificate import Certificate
 from hearts_server.config.settings import Config
+from hearts_server.core.directory import OpenTable
 from hearts_server.core.players import digest
 from hearts_server.net.addresses import Binding, keep_forwarded
-from hearts_server.net.gateway import Gateway, open_gateway
+from hearts_server.net.gateway import open_gateway
 from hearts_server.net.listener import LOOPBACK, fit_to_open_files, listen, own_address
 from hearts_server.server import Server
 from hearts_server.store.backups import OWN_KEY
@@ -39,6 +40,7 @@ from hearts_server.tournament.state import TournamentProgress
 
 _SECRET_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None is mistaken for another when it is typed.
 _SECRET_LENGTH = 10
+_EVENING_FILE = "evening.json"
 
 
 class LeftTable(NamedTuple):
@@ -58,38 +60,84 @@ class LeftTable(NamedTuple):
 
 @frozen
 class LastRun:
+    """Who last ran this server, and what they asked of its table or tournament on the command line."""
+
     host: str = ""  # This is the id of the host's device.
-    rules: dict[str, Any] = Factory(dict)  # as asked for on the command line
+    rules: dict[str, Any] = Factory(dict)
+    terms: dict[str, Any] = Factory(dict)  # These are the other options, such as the clock and the bots.
+
+
+@frozen
+class Evening:
+    """How a host's server was started, which is remembered until its tables and tournaments are over."""
+
+    flags: dict[str, str] = Factory(dict)  # Each has the text that was typed, which is empty for "off".
+    own_bots: dict[str, list[str]] = Factory(dict)  # Each name has the command that runs the bot.
+
+
+def _read_evening(file: Path) -> Evening:
+    """Return an empty evening if the file is missing or damaged.
+
+    The converter is not used, since it would drop a password's control characters.
+    """
+    with suppress(OSError, ValueError, Failure):
+        match json.loads(read_text(file)):
+            case {"flags": dict(flags), "own_bots": dict(bots)}:
+                commands = {name: list(map(str, each)) for name, each in bots.items() if type(each) is list}
+                return Evening({name: str(text) for name, text in flags.items()}, commands)
+    return Evening()
+
+
+class OwnFolder:
+    """A data folder that this process holds. What it remembers can be read before a server is set up."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        has_evening = _has_something_to_continue(store)
+        self.evening = _read_evening(store.file.with_name(_EVENING_FILE)) if has_evening else Evening()
+
+    def load(self, config: Config) -> "EmbeddedServer":
+        self._store.durable = config.durability == "full"
+        return EmbeddedServer(config, self._store)
 
 
 class EmbeddedServer:
-    def __init__(
-        self, config: Config, store: Store, listening: socket.socket, gateway: Gateway | None
-    ) -> None:
+    """A server with its saved games loaded. Nothing that is done to them is saved until it runs."""
+
+    def __init__(self, config: Config, store: Store) -> None:
         fit_to_open_files(config)
-        self._listening = listening
-        self._gateway = gateway
+        self.config = config
         self._folder = store.file.parent
         # Solo play never leaves loopback, and starts sooner without a key.
-        certificate = Certificate(config, self._folder / OWN_KEY) if config.host_table else None
-        self._server = Server(config, store, certificate)
-        self._secret_file = store.file.with_name("invitation-secret")
-        self._password_mark = store.file.with_name("had-password")
-        self._last_run_file = store.file.with_name("last-run.json")
+        self._certificate = Certificate(config, self._folder / OWN_KEY) if config.host_table else None
+        self._server = Server(config, store, self._certificate)
+        self._secret_file = self._folder / "invitation-secret"
+        self._password_mark = self._folder / "had-password"
+        self._last_run_file = self._folder / "last-run.json"
         self.last_run = LastRun()
         with suppress(OSError, ValueError, Failure):
             self.last_run = from_json(read_text(self._last_run_file), LastRun)
-        self.config = config
-        self._binding = Binding(listening)
-        self.address = own_address(listening)
-        self.lan_addresses = self._binding.lan_addresses()
-        if certificate:
-            self.address = evolve(self.address, scheme="", key=certificate.fingerprint)
-        if config.internet and not self.lan_addresses:
-            raise Failure("--internet needs a network, and this server has no address on one.")
         self.outside: Outside | None = None
-        self.ssh_port: int | None = gateway.listening.getsockname()[1] if gateway else None
         self.stop = self._server.stop
+
+    @contextmanager
+    def listening(self, host: str, gateway_command: Sequence[str] = ()) -> Iterator[None]:
+        """Hold the server's ports, and set `address`, `lan_addresses` and `ssh_port`."""
+        with (
+            listen(host, self.config.port) as listening,
+            open_gateway(gateway_command, evolve(self.config, data=""), host) as gateway,
+        ):
+            self._listening = listening
+            self._gateway = gateway
+            self._binding = Binding(listening)
+            self.address = own_address(listening)
+            self.lan_addresses = self._binding.lan_addresses()
+            if self._certificate:
+                self.address = evolve(self.address, scheme="", key=self._certificate.fingerprint)
+            if self.config.internet and not self.lan_addresses:
+                raise Failure("--internet needs a network, and this server has no address on one.")
+            self.ssh_port: int | None = gateway.listening.getsockname()[1] if gateway else None
+            yield
 
     @property
     def tables(self) -> list[LeftTable]:
@@ -112,34 +160,63 @@ class EmbeddedServer:
 
     @property
     def faults(self) -> dict[str, int]:
-        """How many faults each house bot has had."""
+        """This counts the faults that each house bot has had."""
         return self._server.house.faults
 
-    def note_host(self, token: Secret, rules: dict[str, Any]) -> None:
-        """Remember who the host is and what rules they asked for, and point guests to their table."""
+    def remember(
+        self,
+        flags: Mapping[str, str],
+        own_bots: Mapping[str, Sequence[str]],
+        rules: Mapping[str, Any],
+        terms: Mapping[str, Any],
+    ) -> None:
+        """Keep a host's command line for their next run. The rules and terms are saved once they sit down."""
+        self.last_run = evolve(self.last_run, rules=dict(rules), terms=dict(terms))
+        evening = Evening(dict(flags), {name: list(command) for name, command in own_bots.items()})
+        # It may hold a password. Unlike orjson, json can write a path that is not UTF-8.
+        replace_bytes(self._folder / _EVENING_FILE, json.dumps(asdict(evening)).encode(), private=True)
+
+    def note_host(self, token: Secret) -> None:
+        """Remember who the host is, and point guests to their table."""
         if self.config.host_table:
             self._server.hub.host.has_come(token)
         with suppress(Failure):
-            replace_bytes(self._last_run_file, to_json(LastRun(digest(token), rules)))
+            replace_bytes(self._last_run_file, to_json(evolve(self.last_run, host=digest(token))))
 
-    def change_rules(self, left: LeftTable, rules: Rules) -> None:
-        """Give a table new rules. Everyone keeps their seat, and a game in play is ended.
+    def _open_table(self, left: LeftTable) -> OpenTable:
+        return self._server.hub.tables.directory.by_id[left.id]
+
+    def change_game(self, left: LeftTable, rules: Rules, rated: bool | None) -> None:
+        """End any game in play, and set the rules and rating of the next. Everyone keeps their seat.
 
         Only walking out can end a rated game, so a table that has one, or has no host, is given up instead.
         """
         tables = self._server.hub.tables
-        table = tables.directory.by_id[left.id]
+        table = self._open_table(left)
         if not (host := table.state.host) or table.state.in_rated_game:
             self.give_up(left)
             return
         if left.in_play:
             tables.give(table, inputs.CallTime(host.name))
-        tables.give(table, inputs.Reconfigure(host.id, left.name, rules, table.state.policy, None))
+        policy = table.state.policy if rated is None else evolve(table.state.policy, rated=rated)
+        tables.give(table, inputs.Reconfigure(host.id, left.name, rules, policy, None))
+
+    def amend(self, left: LeftTable, changes: Mapping[str, Any]) -> None:
+        """Change whichever of a table's `table` name, `clock` and `bots` are given. Its game goes on."""
+        tables = self._server.hub.tables
+        table = self._open_table(left)
+        name = changes.get("table", left.name)
+        policy = table.state.policy
+        tables.directory.check_unused(policy.code or name, name, table)
+        if "clock" in changes:
+            clock = CLOCK.check(changes["clock"])
+            policy = evolve(policy, clock=self.config.turn_seconds if clock is None else clock)
+        tables.give(table, inputs.Amend(name, policy, changes.get("bots")))
 
     def give_up(self, left: LeftTable) -> None:
         """Close the table. In a rated game this server's own player forfeits, and their guests do not."""
         hub = self._server.hub
-        table = hub.tables.directory.by_id[left.id]
+        table = self._open_table(left)
         own = hub.roster.owner(self.last_run.host)
         if table.state.in_rated_game and own and table.state.is_seated(own):
             hub.tables.give(table, inputs.SendAway(own))
@@ -147,33 +224,39 @@ class EmbeddedServer:
 
     @property
     def tournaments(self) -> list[TournamentProgress]:
-        """The tournaments that have not ended."""
+        """These are the tournaments that have not ended."""
         return [each.progress for each in self._server.tournaments.registry]
+
+    def amend_tournament(self, left: TournamentProgress, changes: Mapping[str, Any]) -> None:
+        tournaments = self._server.tournaments
+        tournaments.organiser.amend(tournaments.registry.unfinished[left.number], changes)
 
     def cancel_tournaments(self) -> None:
         tournaments = self._server.tournaments
         for each in tournaments.registry:
             tournaments.director.end(each, Stage.CANCELLED)
 
-    def settle_password(self) -> str:
+    def settle_password(self, goes_on: bool, drops_password: bool) -> str:
         """Give the server a secret if it needs one. Raises `Failure` if games would lose their password.
 
         A secret lasts as long as its evening, so that an invitation outlasts a restart but not the occasion.
-        Return what the host should be told, if an evening goes on under different terms.
+        It goes sooner only if the host `drops_password`. Return what the host should be told, if an evening
+        `goes_on` under different terms.
         """
-        goes_on = bool(self.tables or self.tournaments)
         secret = ""
         news = ""
         if self.config.password:
             self._password_mark.touch()
-        elif goes_on and self._password_mark.exists():
+        elif goes_on and self._password_mark.exists() and not drops_password:
             raise Failure(
-                "The game that you left had a password. Give --password again, or start afresh with --new."
+                "The game that you left had a password. Give --password again or --no-password, "
+                "or start afresh with --new."
             )
         else:
             self._password_mark.unlink(missing_ok=True)
             with suppress(OSError, Failure):
-                secret = read_text(self._secret_file) if goes_on else ""
+                is_kept = goes_on and (self.config.internet or not drops_password)
+                secret = read_text(self._secret_file) if is_kept else ""
             if self.config.internet and not secret:
                 secret = "".join(secrets.choice(_SECRET_LETTERS) for _ in range(_SECRET_LENGTH))
                 news = "Everyone now needs the invitation, even in your own home." if goes_on else ""
@@ -221,30 +304,25 @@ class EmbeddedServer:
 
 
 @contextmanager
-def open_server(
-    config: Config, host: str, gateway_command: tuple[str, ...], complain: Callable[[str], None]
-) -> Iterator[EmbeddedServer]:
-    stem = "host" if config.host_table else "solo"
-    with (
-        listen(host, config.port) as listening,
-        open_gateway(gateway_command, evolve(config, data=""), host) as gateway,
-        closing(_free_store(stem, config.durability == "full", complain)) as store,
-    ):
-        yield EmbeddedServer(config, store, listening, gateway)
+def open_folder(stem: str, complain: Callable[[str], None]) -> Iterator[OwnFolder]:
+    with closing(_free_store(stem, complain)) as store:
+        yield OwnFolder(store)
 
 
 @contextmanager
 def open_scratch_server(config: Config) -> Iterator[EmbeddedServer]:
     """Open a server on loopback, with a temporary store that is deleted afterwards."""
-    with (
-        TemporaryDirectory(prefix="hearts-") as folder,
-        listen(LOOPBACK, 0) as listening,
-        closing(Store(Path(folder))) as store,
-    ):
-        yield EmbeddedServer(config, store, listening, None)
+    with TemporaryDirectory(prefix="hearts-") as folder, closing(Store(Path(folder))) as store:
+        server = EmbeddedServer(evolve(config, port=0), store)
+        with server.listening(LOOPBACK):
+            yield server
 
 
-def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> Store:
+def _has_something_to_continue(store: Store) -> bool:
+    return bool(store.tables() or store.rows(TournamentRows).unfinished())
+
+
+def _free_store(stem: str, complain: Callable[[str], None]) -> Store:
     """Open a store that no other server is using. Prefer one that has a game to continue."""
     free: list[Store] = []
     for number in itertools.count(1):
@@ -252,14 +330,14 @@ def _free_store(stem: str, durable: bool, complain: Callable[[str], None]) -> St
         if (fresh := not folder.exists()) and free:
             break
         try:
-            free.append(Store(folder, durable))
+            free.append(Store(folder))
         except FolderInUse:
             continue
         except StoreFailure as failure:
             if fresh:
                 raise
             complain(f"{failure}\nIf you do not need its games, delete {folder}")
-    chosen = max(free, key=lambda store: bool(store.tables() or store.rows(TournamentRows).unfinished()))
+    chosen = max(free, key=_has_something_to_continue)
     for store in free:
         if store is not chosen:
             store.close()

@@ -8,7 +8,7 @@ import pytest
 
 from hearts_client.ai.network import SHIPPED
 from hearts_client.ai.training import selfplay
-from hearts_client.cli.train import train
+from hearts_client.cli.bots import train
 from hearts_client.runners.catalog import find_bot
 from hearts_client.runners.python_bots import load_bot
 from hearts_client.sdk import World

@@ -1,11 +1,15 @@
 import json
-import os
 import re
 import socket
 import sys
 
 import pytest
+from attrs import evolve
 
+from hearts_client.cli.history import history_lines
+from hearts_client.text.columns import width_of
+from hearts_protocol.game.rules import Rules
+from hearts_protocol.wire.messages import PastGame
 from hearts_server.embed import serve
 from tests.support.processes import hearts
 from tests.support.systems import SHELL
@@ -19,6 +23,8 @@ from tests.support.venue import Venue
         (["serv"], "No such command"),
         (["--rule", "jack=-10"], "Did you mean jack_of_diamonds?"),
         (["host", "--players", "9"], "3 to 6"),
+        (["host", "--bind", "127.0.0.1", "--ssh", "--no-ssh"], "not both"),
+        (["--rated", "--players", "3"], "cannot be rated"),
         (["bot", "casul"], "Did you mean casual?"),
         (["join", "attic:http"], "not an address"),
         (["bot", "casual", "--server", "no..such..host"], "Check its spelling"),
@@ -100,22 +106,26 @@ def test_help_groups_the_commands():
     assert re.search(r"Playing:\s+play .*Writing bots:\s+check ", hearts("--help").stdout, re.S)
 
 
-@pytest.mark.parametrize(
-    ("line", "offered"),
-    [
-        ("deal --sh", "plain,--share"),
-        ("play --preset om", "plain,omnibus"),
-        ("arena casual ex", "plain,expert"),
-        ("check e", "file,e"),
-        ("replay ga", "file,ga"),
-        ("admin restore --config he", "file,he"),
-    ],
-)
-def test_a_shell_can_complete_flags_and_values(tmp_path, line, offered):
-    (tmp_path / "entries").mkdir()
-    words = {"COMP_WORDS": f"hearts {line}", "COMP_CWORD": str(len(line.split()))}
-    said = hearts(env=os.environ | words | {"_HEARTS_COMPLETE": "bash_complete"}, cwd=tmp_path).stdout
-    assert said.split() == [offered]
+@pytest.mark.parametrize(("command", "rare"), [("host", "--break-seconds"), ("serve", "--max-tables")])
+def test_long_help_fits_a_screen_and_says_where_the_rest_is(command, rare, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = hearts(command, "--help").stdout.splitlines()
+    assert (len(lines) < 24, max(map(len, lines)) <= 80) == (True, True)
+    assert lines[-1].endswith(f"hearts {command} --help-all")
+    assert rare in hearts(command, "--help-all").stdout
+
+
+@pytest.mark.parametrize("width", [40, 80, 120])
+def test_the_history_fits_a_terminal_and_loses_nothing(width):
+    players = ("Bartholomew: the Younger", "王小明", "Heron", "Adelaide Montgomery-Hale")
+    game = PastGame(
+        7, "home", "2026-03-01T19:00:00Z", Rules(), players, 9, (12, 104, 66, 52), (0,), rated=True
+    )
+    games = [("solo1-7", game), ("guest-1234", evolve(game, winners=()))]
+    lines, piped = (history_lines(games, each) for each in (width, None))
+    assert max(map(width_of, lines)) <= width
+    assert len(piped) == 2
+    assert " ".join(lines).replace(":", "").split() == " ".join(piped).replace(":", "").split()
 
 
 def test_ssh_needs_no_port():

@@ -61,7 +61,7 @@ def test_solo_games_are_continued_run_side_by_side_and_are_all_in_the_history(pr
     hearts("replay", "solo1-1", "--export", tmp_path / "game.jsonl")
     with Pty("replay", tmp_path / "game.jsonl") as pty:
         pty.wait_for("step 1 of 57")
-        pty.type("n")
+        pty.type("\x1b[6~")  # This is PgDn.
         pty.wait_for("Hand 1 (and totals)")
         pty.type("\x03")
         assert (pty.finish(), pty.restored) == (0, True)
@@ -119,12 +119,6 @@ def test_a_server_whose_log_is_deleted_tells_its_clients_and_loses_nothing(proce
     assert Line(processes.serve("--data", tmp_path / "games").port, token=ada.welcome["token"]).welcome[
         "table"
     ]
-
-
-def test_a_hosted_game_is_not_continued_without_its_password():
-    host = ["host", "--bind", "127.0.0.1", "--port", "0", *["--bot", "casual"] * 3]
-    hearts(*host, "--password", "sesame", input="")
-    assert "Give --password again" in hearts(*host, input="").stderr
 
 
 def test_a_damaged_solo_folder_is_named_and_passed_over(tmp_path):

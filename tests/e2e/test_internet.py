@@ -124,5 +124,8 @@ def test_the_secret_lasts_as_long_as_the_evening(lan, processes):
 
     first = secret("--internet")
     assert (len(first), secret("--internet"), secret()) == (10, first, first)
+    with Pty("host", command=laptop, size=(100, 30)) as host:
+        host.wait_for("As before, your game is open to the internet")
+    assert secret("--no-internet") == first
     assert secret("--internet", "--new") not in ("", first)
     assert secret("--new") == ""

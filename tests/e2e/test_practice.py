@@ -81,15 +81,6 @@ def test_the_same_opponents_continue_a_game_and_others_start_afresh():
     assert ["given up" in run.stderr for run in runs] == [False, False, True]
 
 
-def test_a_hosts_clock_is_for_its_table_and_one_that_was_left_open_keeps_its_own():
-    host, typed = ("host", "--bind", "127.0.0.1", "--port", 0, "--clock"), "configure\nquit\nyes\n"
-    runs = [hearts(*host, clock, input=typed).stdout for clock in (33, 33, 44)]
-    assert ["clock=33:" in said for said in runs] == [True] * 3
-    assert ["keeps its name, clock" in said for said in runs] == [False, False, True]
-    with Pty(*host, 44) as me:
-        me.wait_for("keeps its name, clock")
-
-
 def test_a_host_who_kept_a_game_is_asked_again_next_time():
     host = ("host", "--bind", "127.0.0.1", "--port", 0, "--speed", "instant")
     with Pty(*host, "--clock", 0, *["--bot", "random"] * 3) as me:

@@ -16,7 +16,7 @@ if AVAILABLE:
     _context.set_forkserver_preload(
         [
             __name__,
-            *("hearts_client.cli.program", "hearts_client.cli.own_server", "hearts_client.cli.find_games"),
+            *("hearts_client.cli.program", "hearts_client.cli.launcher", "hearts_client.cli.game_lookup"),
             *("hearts_client.plain.display", "hearts_client.runners.headless", "hearts_client.arena.workers"),
             *("hearts_server.embedded_server", "openskill.models"),
         ]

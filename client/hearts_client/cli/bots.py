@@ -1,14 +1,15 @@
-"""The commands that run one bot: `hearts bot`, `hearts engine` and `hearts check`."""
+"""The commands for one bot: `hearts bot`, `hearts engine`, `hearts check` and `hearts train`."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 from attrs import evolve
 
 from hearts_client.bots import BUILT_IN
-from hearts_client.cli.completion import a_bot
+from hearts_client.cli.completion import a_bot, a_file
 from hearts_client.cli.options import (
     complain,
     password_option,
@@ -20,12 +21,13 @@ from hearts_client.cli.options import (
 )
 from hearts_client.runners.catalog import NamedBot, find_bot
 from hearts_io.signals import until_signalled
-from hearts_io.system import usable_cores
+from hearts_io.system import require, usable_cores
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import tidy
+from hearts_protocol.text import keyword, tidy
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
 from hearts_protocol.wire.messages import Update
+from hearts_server.embed import A_PATH
 
 WHAT_A_BOT_IS = (
     f"BOT is {', '.join(BUILT_IN)}, an installed bot, FILE.py[:Class], FILE.npz or 'exec:COMMAND'. "
@@ -214,3 +216,41 @@ def check(text: str, timeout: float, sandbox: int) -> None:
         named = evolve(named, home=named.folder)
     (named,) = _ready_to_play([named], sandbox)
     trio.run(until_signalled, partial(run_checks, named, timeout, click.echo, complain))
+
+
+@click.command()
+@click.argument("folder", type=A_PATH)
+@click.option(
+    "--deals",
+    type=click.IntRange(1),
+    default=2_400_000,
+    metavar="N",
+    show_default=True,
+    help="In all, with those already played.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=1,
+    metavar="N",
+    show_default=True,
+    help="The same seed gives the same weights.",
+)
+@click.option(
+    "--from",
+    "start",
+    metavar="WEIGHTS",
+    shell_complete=a_file,
+    help="Start from a weights file, or from strong.",
+)
+def train(folder: Path, deals: int, seed: int, start: str | None) -> None:
+    """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
+    require("train", "Training")
+    from hearts_client.ai.network import SHIPPED
+    from hearts_client.ai.training import trainer
+
+    weights = None if start is None else SHIPPED if keyword(start) == "strong" else Path(start)
+    try:
+        trainer.train(folder, deals, seed, weights, click.echo)
+    except OSError as error:
+        raise Failure(f"Cannot use {error.filename or folder}: {error.strerror}.") from None

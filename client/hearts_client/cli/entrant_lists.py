@@ -1,4 +1,4 @@
-"""Reading a tournament's list of entrants: names one on a line, or a table from a spreadsheet or a form."""
+"""This module reads a tournament's entrants, from a name on each line or from a spreadsheet's table."""
 
 import csv
 import io
@@ -14,11 +14,11 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import listed, quote, tidy
 from hearts_protocol.wire.tournaments import MOST_ENTRANTS
 
-Row = tuple[int, list[str]]  # its line in the file, and its cells
+Row = tuple[int, list[str]]  # A row is its line number in the file, and its cells.
 _SEPARATORS = "\t;,|"
-# A few names are too little to tell more of the older encodings apart by, so only these are read.
+# Only these are read, because a few names are not enough to tell other old encodings apart.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_MISREAD = re.compile("[\ufffd£¥³¹¯¿¼¾]|[À-ÿ]{4}")  # as Polish or Russian looks in cp1252
+_MISREAD = re.compile("[\ufffd£¥³¹¯¿¼¾]|[À-ÿ]{4}")  # Polish or Russian looks like this in cp1252.
 _BULLET = re.compile(r"^([0-9]{1,4}[.)]|[-*•·–])\s+")
 _ROWS_ABOVE = 10  # A title and notes may come before the headings.
 _PERSON = "(?:student|pupil|player|entrant|participant|member|attendee)s?"
@@ -30,7 +30,7 @@ _HOW_TO_SAY = "Head the column of names with the word name, and no other column 
 
 
 def read_names(file: Path) -> tuple[str, ...]:
-    """Raises `Failure` unless it is plain which names are meant."""
+    """Return the names in the file. Raises `Failure` unless it is plain which are meant."""
     try:
         return names_in(read_start(file, MAX_TEXT_BYTES))
     except OSError as error:
@@ -58,7 +58,7 @@ def names_in(data: bytes) -> tuple[str, ...]:
 
 
 def _rows(text: str) -> list[Row]:
-    """Split it by whichever separator gives the most rows one width. A list of names has none that does."""
+    """Split the text by the separator that gives the most rows one width. A plain list is left unsplit."""
     best: tuple[int, list[Row]] = 0, _split(text, "\0")
     for separator in _SEPARATORS:
         rows = _split(text, separator)
@@ -98,7 +98,7 @@ def _cells_with_names(rows: list[Row]) -> list[tuple[int, str]]:
 
 
 def _is_surely_headings(cells: list[str]) -> bool:
-    """Partway down a plain list, a word like Player is more likely to be what someone is called."""
+    """Return whether a row below the first has headings. There, a lone word like Player is someone's name."""
     return bool(_name_columns(cells)) and (len(cells) > 1 or "name" in cells[0].casefold())
 
 
@@ -118,9 +118,10 @@ def _name_columns(headings: list[str]) -> list[tuple[int, ...]]:
         [column for column, each in enumerate(words) if len(each) < 60 and pattern.fullmatch(each)]
         for pattern in (_NAME, _FIRST_NAME, _LAST_NAME)
     )
-    if "name" in words and bool(first) != bool(last):  # Beside only one half of a name, it is the other.
+    if "name" in words and bool(first) != bool(last):  # Then "name" means the missing half.
         whole.remove(half := words.index("name"))
-        first, last = first or [half], last or [half]
+        first = first or [half]
+        last = last or [half]
     both: list[tuple[int, ...]] = [(one, other) for one in first for other in last]
     parts = both or [(each,) for each in first + last]
     return [*((each,) for each in whole), *parts]

@@ -1,4 +1,4 @@
-"""Finding past games, among all the places where they may be."""
+"""This module finds past games: in a file, in this machine's data folders, or at a server."""
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 from attrs import evolve
 
-from hearts_client.cli.player_options import own_name
+from hearts_client.cli.options import own_name
 from hearts_client.history.guest_games import GuestGames
 from hearts_client.history.sources import ServerGames, Source, joined
 from hearts_io.files import read_start, unreadable
@@ -24,10 +24,11 @@ T = TypeVar("T")
 
 
 class Folder:
-    """A `Source`: a server's data folder on this machine."""
+    """This `Source` reads a server's data folder on this machine."""
 
     def __init__(self, path: Path, prefix: str) -> None:
-        self._path, self.prefix = path, prefix
+        self._path = path
+        self.prefix = prefix
 
     def games(self, count: int) -> list[PastGame]:
         with open_archive(self._path) as archive:
@@ -67,7 +68,7 @@ def sources_at(server: Address | None, data: Path | None, password: str | None) 
 
 
 def ask_each(sources: list[Source], ask: Callable[[Source], T]) -> Iterator[tuple[Source, T]]:
-    """One source that cannot be read does not hide the others."""
+    """Yield each source with its answer. If one of several cannot be read, say so and go on."""
     for source in sources:
         try:
             yield source, ask(source)
@@ -87,7 +88,10 @@ def latest_games(sources: list[Source], count: int) -> list[tuple[Source, PastGa
 def find_record(
     game: str | None, server: Address | None, data: Path | None, password: str | None, player: str
 ) -> bytes:
-    """From a file, by its name in the history, or else the latest: the player's own before their bots'."""
+    """Return the record of `game`, which is a file or a name from the history.
+
+    With no `game`, return the latest. At a server, the player's own games come before those of their bots.
+    """
     if game and not server and not data and (Path(game).exists() or Path(game).suffix):
         try:
             return read_start(Path(game), record.MAX_BYTES)

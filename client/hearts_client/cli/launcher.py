@@ -1,4 +1,4 @@
-"""Starting a person's client and, for solo play or hosting, the server beside it."""
+"""This module starts a person's client and, for solo play or hosting, runs the server beside it."""
 
 import logging
 import os
@@ -16,7 +16,7 @@ import click
 import trio
 from attrs import evolve
 
-from hearts_client.cli.player_options import Person
+from hearts_client.cli.options import Person
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history import guest_games
 from hearts_client.history.deals import Practice
@@ -31,6 +31,7 @@ from hearts_client.text.invitation import Invitation
 from hearts_io.files import FOLDERS
 from hearts_io.signals import until_signalled
 from hearts_protocol.errors import Failure
+from hearts_protocol.text import counted
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Hello, Secret
@@ -64,12 +65,13 @@ def new_session(person: Person, wanted: SeatRequest | None = None, **options: An
 
 
 def show_board(address: Address, password: str | None, person: Person, tournament: str) -> None:
-    """As an onlooker of its own, so that the user's identity stays free to play."""
+    """Follow a tournament's board under a separate identity, so that the user's own stays free to play."""
     board = commands.Board(tournament, count=ROWS, follow=True)
     visit(address, password, evolve(person, name="Scoreboard"), SeatRequest(instead=board))
 
 
 def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, news: str) -> None:
+    """Run our own server, which is already listening, and play at it until the user quits."""
     config = server.config
     address = evolve(server.address, secret=config.password)
     session = new_session(person, wanted, solo=not config.host_table, notebook=Notebook())
@@ -86,7 +88,7 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
     route = Route(address, hello, own=True, patience=0, warn=partial(_announce, session, person))
 
     def welcomed(welcome: Welcome) -> None:
-        server.note_host(welcome.token, wanted.create.rules if wanted.create else {})
+        server.note_host(welcome.token)
 
     async def main() -> None:
         async with trio.open_nursery() as nursery:
@@ -97,6 +99,8 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
                 server.stop()
 
     run(main)
+    for name, faults in server.faults.items():
+        click.echo(f"The bot {name} failed {counted(faults, 'time')}. See {log_to_a_file()}", err=True)
 
 
 def show(session: Session, person: Person, screen: "Callable[[DialogStack], Screen]") -> None:
@@ -164,13 +168,13 @@ def _prepare(
 
 @cache
 def log_to_a_file() -> Path:
-    """On standard error, a log line would land in the middle of the table."""
+    """Send the log to a file, and return its path. On standard error it would be printed over the table."""
     file = FOLDERS.user_log_path / "hearts.log"
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(file, maxBytes=1 << 20, delay=True, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format=LOG_FORMAT)
-    logging.getLogger("hearts_server.house").setLevel(logging.INFO)  # what an author's bot prints
+    logging.getLogger("hearts_server.house").setLevel(logging.INFO)  # This has what an author's bot prints.
     logging.getLogger("hearts_server.net.gateway").setLevel(logging.INFO)
     return file

@@ -1,4 +1,4 @@
-"""`hearts tournament`, and the same commands for the operator under `hearts admin tournament`."""
+"""The `hearts tournament` commands, which the operator also has under `hearts admin tournament`."""
 
 import functools
 import sys
@@ -11,15 +11,24 @@ import click
 import orjson
 from attrs import evolve
 
-from hearts_client.cli.options import password_option, read_table_or_code, rules_options, server_option
-from hearts_client.cli.player_options import Person, look_options, own_name
-from hearts_client.cli.tournament_options import format_options
+from hearts_client.bots import BUILT_IN
+from hearts_client.cli.completion import one_of
+from hearts_client.cli.options import (
+    Person,
+    format_options,
+    look_options,
+    own_name,
+    password_option,
+    read_table_or_code,
+    rules_options,
+    server_option,
+)
 from hearts_client.text import tournaments as words
 from hearts_client.text.spreadsheet import as_csv
 from hearts_io.files import write_new, writing
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure
-from hearts_protocol.text import counted, listed
+from hearts_protocol.text import counted, listed, without_number
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import FORMAT, OrganiserAction
@@ -82,7 +91,9 @@ def tournament_commands(where: Callable[[Handler], Handler]) -> click.Group:
             command = option(command)
         group.command(name, help=help)(command)
 
-    bot = click.option("--bot", metavar="BOT", help="The house bot that fills the gaps.")
+    bot = click.option(
+        "--bot", metavar="BOT", shell_complete=one_of(BUILT_IN), help="The house bot that fills the gaps."
+    )
     add("create", create, which, rules_options, format_options, bot)
     for order, help in _ORDERS.items():
         names = [click.argument("names", nargs=-1, required=True)] if order in ("admit", "withdraw") else []
@@ -126,7 +137,7 @@ def _doing(order: OrganiserAction) -> Handler:
             click.confirm(f"{words.WARNINGS[order]} Go ahead?", abort=True, err=True)
         board = _organise(caller, commands.Organise(tournament, order, names))
         playing = [each.name.casefold() for each in board.standings if not each.withdrawn]
-        entered = {*playing, *(name.rstrip("0123456789").strip() for name in playing)}  # Ada may be Ada 2.
+        entered = {*playing, *map(without_number, playing)}
         for name in names:
             admitted = "has entered" if name.strip().casefold() in entered else "can now join"
             click.echo(f"{name} {admitted if order == 'admit' else 'has been withdrawn'}.")
@@ -162,7 +173,7 @@ def _say_how_it_stands(board: Board) -> None:
 
 def standings(caller: "Caller", tournament: str, as_json: bool, as_table: bool, person: Person) -> None:
     """Show the board. In a terminal it stays, and keeps up to date."""
-    from hearts_client.cli.launch import show_board, wants_plain
+    from hearts_client.cli.launcher import show_board, wants_plain
     from hearts_client.net.callers import User
 
     if as_json and as_table:

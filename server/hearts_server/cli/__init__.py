@@ -1,1 +1,1 @@
-"""`hearts serve` and `hearts admin`."""
+"""This package holds the `hearts serve` and `hearts admin` commands."""

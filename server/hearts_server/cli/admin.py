@@ -93,7 +93,8 @@ def _not_running(folder: Path) -> Failure:
 
 def ask(config: Config, command: Admin) -> dict[str, Any]:
     """Send one command to the running server, and return its report."""
-    folder, (address, secret) = served_folder(config), operator_key(config)
+    folder = served_folder(config)
+    address, secret = operator_key(config)
     try:
         line = socket.create_connection((address.host, address.port), _PATIENCE_SECONDS)
         with line, line.makefile("rb") as replies:
@@ -212,7 +213,7 @@ def terms_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @which_server
 def status(config: Config, as_json: bool) -> None:
-    """How the server is doing. Fails if it is not running."""
+    """Show how the server is doing. It fails if none is running."""
     report = ask(config, wire.AdminStatus())
     if as_json:
         click.echo(orjson.dumps(report).decode())
@@ -229,7 +230,7 @@ def status(config: Config, as_json: bool) -> None:
 @admin.command()
 @which_server
 def tables(config: Config) -> None:
-    """Every table, private ones too, with its people and its bots."""
+    """List every table, private ones too, with its people and its bots."""
     shown = 0
     while rows := ask(config, wire.AdminTables(shown))["tables"]:
         shown += len(rows)
@@ -373,7 +374,7 @@ def _latest(config: Config, page_before: Callable[[int | None], Admin], count: i
 @last_option
 @which_server
 def show_log(config: Config, count: int) -> None:
-    """What has been done with these commands."""
+    """Show what has been done with these commands."""
     lines = [f"{when(date)}  {text}" for _, date, text in _latest(config, wire.AdminLog, count)]
     click.echo("\n".join(lines) or "Nothing has been done yet.")
 
@@ -382,7 +383,7 @@ def show_log(config: Config, count: int) -> None:
 @last_option
 @which_server
 def chat(config: Config, count: int) -> None:
-    """What has been said, if chat_log_days is set."""
+    """Show what has been said, if chat_log_days is set."""
     rows = _latest(config, wire.AdminChat, count)
     lines = [f"{when(date)}  [{table or 'lobby'}] {name}: {text}" for _, date, name, table, text in rows]
     kept = lines or ask(config, wire.AdminChat())["days"]

@@ -1,7 +1,7 @@
-"""What the server's commands share. The `hearts` program supplies its `Programs` as click's `obj`."""
+"""The server's commands share these options. The `hearts` program gives its `Programs` as click's `obj`."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from hearts_server.config.settings import SETTINGS, configure
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
-A_PATH = click.Path(readable=False, path_type=Path)  # Whoever opens it says what is wrong with it.
+A_PATH = click.Path(readable=False, path_type=Path)  # The code that opens the path reports any fault.
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -22,6 +22,46 @@ class Programs(NamedTuple):
 
     house: Mapping[str, tuple[str, ...]]
     gateway: tuple[str, ...]
+
+
+class BriefCommand(click.Command):
+    """A command with too many flags for one screen. `--help` has the `common` ones, and `--help-all` all."""
+
+    def __init__(self, *args: Any, common: Sequence[str], **rest: Any) -> None:
+        super().__init__(*args, **rest)
+        self._common = common
+        self.params.append(
+            click.Option(
+                ["--help-all"],
+                is_flag=True,
+                is_eager=True,
+                expose_value=False,
+                callback=self._show_all,
+                help="Show every option.",
+            )
+        )
+
+    def _show_all(self, context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+        if is_asked and not context.resilient_parsing:
+            context.meta["help_all"] = True
+            click.echo(context.get_help())
+            context.exit()
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if ctx.meta.get("help_all"):
+            super().format_options(ctx, formatter)
+            return
+        by_flag = {each.opts[0]: each for each in self.params}
+        records = (by_flag[flag].get_help_record(ctx) for flag in self._common)
+        with formatter.section("Common options"):
+            formatter.write_dl([record for record in records if record])
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if ctx.meta.get("help_all"):
+            super().format_epilog(ctx, formatter)
+            return
+        formatter.write_paragraph()
+        formatter.write_text(f"For the other options, type: {ctx.command_path} --help-all")
 
 
 config_file_option = click.option(

@@ -13,7 +13,7 @@ from hearts_io.signals import until_signalled
 from hearts_io.system import require
 from hearts_protocol.wire.address import Address
 from hearts_server.cli.admin import leave_key
-from hearts_server.cli.options import LOG_FORMAT, Programs, config_options
+from hearts_server.cli.options import LOG_FORMAT, BriefCommand, Programs, config_options
 from hearts_server.config.certificate import Certificate, load_operators_certificate
 from hearts_server.config.settings import SETTINGS, Config, data_folder
 from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, fit_to_open_files, listen, own_address
@@ -21,7 +21,10 @@ from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK, fit_to_open_fi
 log = logging.getLogger(__name__)
 
 
-@click.command()
+@click.command(
+    cls=BriefCommand,
+    common=("--config", "--bind", "--lan", "--port", "--ssh", "--name", "--data", "--password"),
+)
 @config_options(*SETTINGS)
 @click.pass_obj
 def serve(programs: Programs, config: Config) -> None:

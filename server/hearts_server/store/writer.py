@@ -70,7 +70,7 @@ class Writer:
     def __init__(self, folder: Path, durable: bool) -> None:
         self.file = folder / FILE_NAME
         self.queue: list[tuple[str | Callable[..., object], tuple[object, ...]]] = []
-        self._durable = durable
+        self.durable = durable
         self.needs_sync = False  # Nobody may hear of the latest commit until `sync` has returned.
         self._writing = threading.Lock()  # It is held by a commit, or by a step of upkeep in its thread.
         self._in_log = 0
@@ -203,7 +203,7 @@ class Writer:
                 self._clear_residue()
             self._in_log += len(queue)
             self._synced = False
-            self.needs_sync = self._durable
+            self.needs_sync = self.durable
             if self._in_log >= _CHECKPOINT_OVERDUE:
                 self._in_log = 0
                 self._checkpoints.checkpoint()
