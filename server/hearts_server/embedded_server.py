@@ -1,4 +1,4 @@
-"""A server inside a player's own process, for `hearts play` and `hearts host`.
+"""`hearts play` and `hearts host` run a server inside the player's own process.
 
 Each has its own folder in the user's data folder (solo1, solo2, host1, ...), so any number can run at once.
 """
@@ -44,7 +44,7 @@ _EVENING_FILE = "evening.json"
 
 
 class LeftTable(NamedTuple):
-    """A table that was still open when the server last stopped."""
+    """This table was still open when the server last stopped."""
 
     id: int
     name: str
@@ -60,7 +60,7 @@ class LeftTable(NamedTuple):
 
 @frozen
 class LastRun:
-    """Who last ran this server, and what they asked of its table or tournament on the command line."""
+    """This says who last ran the server, and what their command line asked of its table or tournament."""
 
     host: str = ""  # This is the id of the host's device.
     rules: dict[str, Any] = Factory(dict)
@@ -69,7 +69,7 @@ class LastRun:
 
 @frozen
 class Evening:
-    """How a host's server was started, which is remembered until its tables and tournaments are over."""
+    """This says how a host's server was started. It counts until the tables and tournaments are over."""
 
     flags: dict[str, str] = Factory(dict)  # Each has the text that was typed, which is empty for "off".
     own_bots: dict[str, list[str]] = Factory(dict)  # Each name has the command that runs the bot.
@@ -89,7 +89,7 @@ def _read_evening(file: Path) -> Evening:
 
 
 class OwnFolder:
-    """A data folder that this process holds. What it remembers can be read before a server is set up."""
+    """This process holds the data folder. What it remembers can be read before a server is set up."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -102,7 +102,7 @@ class OwnFolder:
 
 
 class EmbeddedServer:
-    """A server with its saved games loaded. Nothing that is done to them is saved until it runs."""
+    """The saved games are loaded at once, but nothing that is done to them is saved until the server runs."""
 
     def __init__(self, config: Config, store: Store) -> None:
         fit_to_open_files(config)

@@ -111,3 +111,30 @@ def test_a_tournament_comes_back_and_takes_new_options(evening):
     assert "3 rounds" in host("--tournament", "--rounds", 3)
     said = host("--tournament", "--duplicate")
     assert ("3 rounds" in said, "duplicate" in said, "open to SSH" in said) == (True, True, True)
+
+
+def test_a_game_whose_bots_were_changed_finishes_and_its_record_credits_the_new_ones():
+    host("--rule", "hands=1", *BOTS)
+    with Pty("host", *FIRST, "--bot", "random", "--speed", "instant") as me:
+        me.play_to_the_end()
+    assert "Hand 1 (and totals)" in hearts("replay").stdout
+    assert "random (house)" in hearts("stats", "--all").stdout
+
+
+def test_a_tournaments_game_in_play_takes_a_new_clock_and_bot(evening):
+    with Pty("host", *FIRST, "--tournament") as me:
+        me.wait_for("hearts join 127.0.0.1:")
+        port = int(flags_in(evening)["port"])
+        entrants = [Line(port, name=name) for name in ("Ada", "Bo", "Cy")]
+        for each in entrants:
+            each.say("join", table="cup")
+            each.hear("board")
+        assert hearts("admin", "tournament", "start", "cup").returncode == 0
+        before = entrants[0].hear("update")
+        me.child.terminate()
+        me.finish()
+    with Pty("host", "--bind", "127.0.0.1", "--clock", 44, "--bot", "random") as me:
+        me.wait_for("that you left unfinished")
+        after = Line(port, token=entrants[0].welcome["token"]).hear("update")
+    assert (after["view"]["hand"], after["setup"]["clock"]) == (before["view"]["hand"], 44)
+    assert [each["bot"] for each in after["view"]["players"] if each["kind"] == "house"] == ["random"]

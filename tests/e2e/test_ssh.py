@@ -202,6 +202,6 @@ def test_a_session_outlasts_a_restart_of_the_host(tmp_path, key, ending):
             host.child.kill(signal.Signals[ending])
             host.finish()
             bo.wait_for("Reconnecting")
-            with Pty(*command):
+            with Pty("host", "--bind", "127.0.0.1"):
                 bo.wait_until(lambda text: "Reconnecting" not in text and "Choose 3 cards" in text)
                 assert hand(bo) == held

@@ -1,4 +1,4 @@
-"""The commands for one bot: `hearts bot`, `hearts engine`, `hearts check` and `hearts train`."""
+"""These commands are for one bot: `hearts bot`, `hearts engine`, `hearts check` and `hearts train`."""
 
 from collections.abc import Callable
 from functools import partial

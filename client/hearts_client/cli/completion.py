@@ -1,4 +1,4 @@
-"""What Tab offers in bash, zsh and fish. click knows the commands and flags, and we add their values.
+"""Tab completes in bash, zsh and fish. click knows the commands and flags, and we add their values.
 
 The scripts are our own, because click's lose the flag in `--preset=om`, and cannot offer both words and
 files. Each passes the line up to the cursor in `COMP_LINE`. It gets back a line for each whole word that

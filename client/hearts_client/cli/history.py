@@ -1,4 +1,4 @@
-"""The commands that look back at past games: `history`, `replay`, `review`, `deal` and `stats`."""
+"""These commands look back at past games: `history`, `replay`, `review`, `deal` and `stats`."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""The commands for a player at someone else's server: `hearts join`, `hearts devices` and `hearts trust`."""
+"""`hearts join`, `hearts devices` and `hearts trust` are for a player at someone else's server."""
 
 import sys
 from typing import Any
@@ -65,7 +65,8 @@ def join(
         question = f"{why} Its invitation or password"
         password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
         if has_invitation(password) and (invited_to := read_pasted([password])):
-            address, password = invited_to, None
+            address = invited_to
+            password = None
     return None
 
 

@@ -1,4 +1,4 @@
-"""The commands that seat the user at a server in their own process: `hearts play` and `hearts host`."""
+"""`hearts play` and `hearts host` seat the user at a server that runs in their own process."""
 
 import itertools
 import secrets

@@ -1,4 +1,4 @@
-"""The `hearts tournament` commands, which the operator also has under `hearts admin tournament`."""
+"""These are the `hearts tournament` commands. The operator has them under `hearts admin tournament`."""
 
 import functools
 import sys

@@ -1,4 +1,4 @@
-"""The `hearts admin` commands, and how they reach a running server.
+"""The `hearts admin` commands look after a server on this machine.
 
 The operator is whoever can read the key that the server leaves in its data folder. `backup` and `restore`
 work on the files, so they need no running server.

@@ -18,14 +18,14 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class Programs(NamedTuple):
-    """The command lines that start the house bots and the SSH gateway, which live in the client."""
+    """These command lines start the house bots and the SSH gateway, which live in the client."""
 
     house: Mapping[str, tuple[str, ...]]
     gateway: tuple[str, ...]
 
 
 class BriefCommand(click.Command):
-    """A command with too many flags for one screen. `--help` has the `common` ones, and `--help-all` all."""
+    """The flags do not fit one screen, so `--help` shows the `common` ones, and `--help-all` every one."""
 
     def __init__(self, *args: Any, common: Sequence[str], **rest: Any) -> None:
         super().__init__(*args, **rest)

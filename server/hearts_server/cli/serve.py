@@ -1,4 +1,4 @@
-"""The `hearts serve` command, which runs a dedicated server."""
+"""The `hearts serve` command runs a dedicated server."""
 
 import gc
 import logging
