@@ -17,6 +17,12 @@ settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "e2e":
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     """Otherwise the collector keeps walking through all the modules and tests."""
     gc.freeze()
@@ -24,8 +30,9 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def seeded():
+def seeded(monkeypatch):
     random.seed(0)
+    monkeypatch.setenv("SEED_OF_THE_DEALS", "0")
 
 
 @pytest.fixture(autouse=True)

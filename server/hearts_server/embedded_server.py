@@ -18,6 +18,7 @@ from attrs import Factory, asdict, evolve, frozen
 from hearts_io.files import FOLDERS, read_text, replace_bytes
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.state import Dealer, shuffle_and_deal
 from hearts_protocol.wire.address import Outside
 from hearts_protocol.wire.commands import CLOCK, Secret
 from hearts_protocol.wire.converter import from_json, to_json
@@ -96,21 +97,21 @@ class OwnFolder:
         has_evening = _has_something_to_continue(store)
         self.evening = _read_evening(store.file.with_name(_EVENING_FILE)) if has_evening else Evening()
 
-    def load(self, config: Config) -> "EmbeddedServer":
+    def load(self, config: Config, dealer: Dealer) -> "EmbeddedServer":
         self._store.durable = config.durability == "full"
-        return EmbeddedServer(config, self._store)
+        return EmbeddedServer(config, self._store, dealer)
 
 
 class EmbeddedServer:
     """The saved games are loaded at once, but nothing that is done to them is saved until the server runs."""
 
-    def __init__(self, config: Config, store: Store) -> None:
+    def __init__(self, config: Config, store: Store, dealer: Dealer = shuffle_and_deal) -> None:
         fit_to_open_files(config)
         self.config = config
         self._folder = store.file.parent
         # Solo play never leaves loopback, and starts sooner without a key.
         self._certificate = Certificate(config, self._folder / OWN_KEY) if config.host_table else None
-        self._server = Server(config, store, self._certificate)
+        self._server = Server(config, store, self._certificate, dealer=dealer)
         self._secret_file = self._folder / "invitation-secret"
         self._password_mark = self._folder / "had-password"
         self._last_run_file = self._folder / "last-run.json"

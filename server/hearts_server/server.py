@@ -18,6 +18,7 @@ from typing import Any
 import trio
 
 from hearts_protocol.errors import Code, Refusal
+from hearts_protocol.game.state import Dealer, shuffle_and_deal
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Command
 from hearts_protocol.wire.messages import Error
@@ -60,10 +61,11 @@ class Server:
         store: Store,
         certificate: Certificate | None = None,
         chance: Random | None = None,
+        dealer: Dealer = shuffle_and_deal,
     ) -> None:
         self.config = config
         self._uptime = Uptime()
-        self.hub = Hub(config, store, chance or SystemChance(), self._uptime.seconds, time.time)
+        self.hub = Hub(config, store, chance or SystemChance(), self._uptime.seconds, time.time, dealer)
         self.tournaments = TournamentService(self.hub)
         self.hub.start()
         self.house = House(config.house, self)

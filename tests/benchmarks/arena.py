@@ -3,7 +3,7 @@
 import resource
 import subprocess
 
-from tests.support.processes import HEARTS
+from tests.support.processes import UNSEEDED_HEARTS
 
 DEALS, SEATINGS, REPEATS = 500, 6, 3
 
@@ -15,5 +15,5 @@ def cpu_seconds():
 if __name__ == "__main__":
     for _ in range(REPEATS):
         before, match = cpu_seconds(), ["random", "random", "--deals", str(DEALS), "--workers", "1"]
-        subprocess.run([*HEARTS, "arena", *match], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*UNSEEDED_HEARTS, "arena", *match], check=True, stdout=subprocess.DEVNULL)
         print(f"{DEALS * SEATINGS / (cpu_seconds() - before):.0f} hands a second")

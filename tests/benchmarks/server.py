@@ -19,7 +19,7 @@ import click
 from tests.benchmarks.client import cpu_seconds
 from tests.benchmarks.crowd import Crowd, rush
 from tests.support import crowded
-from tests.support.processes import HEARTS, Line
+from tests.support.processes import UNSEEDED_HEARTS, Line
 
 FEW, MANY, STORED = 25, 2500, 100_000
 REPEATS, GAME, ROUND, TURN = 5, 600, 240, 40  # The last three are in moves at each table.
@@ -46,7 +46,7 @@ def relay():
     return serving(sys.executable, "-m", "tests.benchmarks.relay")
 
 
-def hearts(folder=None, program=HEARTS, defaults=True):
+def hearts(folder=None, program=UNSEEDED_HEARTS, defaults=True):
     """With the defaults players use TLS, and moves wait for the disk. Without them, neither is so."""
     flags = "--port", "0", "--data", folder or tempfile.mkdtemp()
     return serving(*program, "serve", *flags, *(() if defaults else ("--durability", "normal")), tls=defaults)
@@ -201,7 +201,7 @@ def disk():
     syncs = Path(tempfile.mkdtemp(), "syncs")
     slowed = "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=30000"
     # With -D the server itself is our child, so killing it ends both.
-    with hearts(program=["strace", "-Dqf", "--seccomp-bpf", "-o", syncs, *slowed, *HEARTS]) as (
+    with hearts(program=["strace", "-Dqf", "--seccomp-bpf", "-o", syncs, *slowed, *UNSEEDED_HEARTS]) as (
         process,
         players,
     ):

@@ -38,6 +38,7 @@ def test_a_letter_means_one_thing():
 @pytest.mark.parametrize(
     "scene", ["watching", "waiting_room", "low_clock", "end_of_a_friendly", "passing", "taking_entries"]
 )
+@pytest.mark.slow
 def test_the_server_refuses_nothing_that_the_menu_offers(scene):
     def offered(session):
         for action in on_screen(ACTIONS, session):

@@ -144,6 +144,7 @@ def ends(pid):
         ("yes", "illegal"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_engine_is_counted_and_leaves_no_process_behind(tmp_path, monkeypatch, script, kind):
     monkeypatch.setattr(engines, "LOADING_SECONDS", 0)
     monkeypatch.setattr(engines, "FIRST_ANSWER_SECONDS", 0)
@@ -172,6 +173,7 @@ def test_no_two_scores_differ_by_more_than_the_wager_allows_for(seed):
 @pytest.mark.parametrize(
     ("body", "kind", "words"), [("pass", "illegal", "return missing"), ("exit(0)", "crash", "SystemExit")]
 )
+@pytest.mark.slow
 def test_a_python_bots_mistake_is_told_for_what_it_is(tmp_path, body, kind, words):
     (tmp_path / "bot.py").write_text(
         f"from hearts_client.sdk import *\nclass B(Bot):\n def play(self, _): {body}"

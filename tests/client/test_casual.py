@@ -97,6 +97,7 @@ def test_both_bots_make_only_legal_moves_under_any_options():
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("players", [4, 6])
+@pytest.mark.slow
 def test_it_beats_random_play(preset, players):
     rules, chance = resolve_rules({"preset": preset, "players": players}), Random(0)
     hands = [play_hand(rules, [CasualBot(), *[RandomBot()] * 5], chance) for _ in range(30)]

@@ -104,6 +104,7 @@ def test_a_review_whose_record_was_lost_on_the_way_is_asked_for_again():
     assert "try it again" in me.text
 
 
+@pytest.mark.slow
 def test_the_plain_client_has_the_coach_too():
     me = Teletype(Venue(3))
     me.type("create players=6 bots=5 hands=1")

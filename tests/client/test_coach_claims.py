@@ -170,6 +170,7 @@ def check(case, words, claims, seen):
     assert set(rest.replace(",", " ").split()) <= {"it", "and"}, words
 
 
+@pytest.mark.slow
 def test_every_reason_is_true():
     seen, chance = Counter(), Random(0)
     for game in games():
@@ -209,6 +210,7 @@ def test_advice_that_passes_over_a_stopper_says_what_it_risks():
 
 
 @pytest.mark.parametrize("totals", [(), (60, 88, 55, 70)])
+@pytest.mark.slow
 def test_a_hint_explains_every_better_looking_figure(totals):
     late = [
         game for game in games() if game.rules == dealt().rules and len(game.hands[game.turn[0]]) in (4, 5)

@@ -85,6 +85,7 @@ def state_of(me):
 @pytest.mark.parametrize(
     "scene", ["lobby", "waiting_room", "watching", "chatting", "four_seats", "quitting", "new_table"]
 )
+@pytest.mark.slow
 def test_on_a_real_screen_a_key_in_pieces_does_what_it_does_whole_and_an_unknown_one_nothing(scene):
     in_pieces, whole = (scenes.SCENES[scene][0]() for _ in range(2))
     unknown = [text for text in sequences() if read(text) == []]

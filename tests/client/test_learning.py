@@ -77,6 +77,7 @@ def deal_of(batch, row):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_each_row_of_the_vector_form_is_the_one_seat_environment_step_for_step(seed, monkeypatch):
     fixed = {"hands": 2} | ({"odd_cards": "kitty", "moon": "choose"} if seed % 2 else {})
     options, dealt = random_options(Random(seed), **fixed), {}

@@ -51,6 +51,7 @@ def check_small(terminal, words, monkeypatch):
 
 
 @pytest.mark.parametrize("name", SCENES)
+@pytest.mark.slow
 def test_a_screen_has_its_words_and_keeps_them_when_small_or_in_ascii_without_colour(name, monkeypatch):
     reach, words = SCENES[name]
     terminal = reach()
@@ -100,6 +101,7 @@ def test_a_four_colour_deck_has_a_colour_for_each_suit(four, colours):
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
+@pytest.mark.slow
 def test_nothing_overlaps_or_leaves_the_felt_at_any_size(players):
     sizes = [(w, h) for w in (40, 41, 57, 79, 80, 81, 94, 131, 250) for h in range(15 if w < 80 else 11, 50)]
     for felt in (Box(0, 2, *size) for size in sizes):

@@ -45,6 +45,7 @@ def replayed(world, seat):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_a_sampled_deal_played_from_the_start_gives_the_very_same_position(seed):
     chance = Random(seed)
     game = dealt(seed, **random_options(chance, **{"odd_cards": "kitty"} if seed % 2 else {}))

@@ -30,6 +30,7 @@ def features(batch, row):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_legal_cards_turns_and_scores_agree_and_the_network_is_told_only_what_the_view_has(seed):
     chance = Random(seed)
     rules = Rules(**random_options(chance, moon=chance.choice(["add", "subtract", "off"])))

@@ -33,6 +33,7 @@ def test_the_weights_are_small():
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_both_choose_legally_under_any_rules(seed):
     chance = Random(seed)
     game = dealt(seed, **random_options(chance, **{"odd_cards": "kitty"} if seed % 2 else {}))
@@ -108,6 +109,7 @@ BLUNDERS = [
 
 
 @pytest.mark.parametrize("blunder", BLUNDERS)
+@pytest.mark.slow
 def test_neither_makes_the_blunder(blunder):
     """Each gives the cards that would be that blunder in a position, if it can be made there."""
     tempting = positions(-10 if blunder is throwing_the_jack_away else 0)
@@ -146,6 +148,7 @@ def test_short_of_time_the_expert_plays_as_strong_does_without_a_search(monkeypa
         assert ExpertBot().play(hurried) == StrongBot().play(seen)
 
 
+@pytest.mark.slow
 def test_strong_beats_casual():
     assert run("strong", "casual", deals=15)[0]["difference"]["mean"] < -2
 

@@ -19,6 +19,7 @@ from tests.support.positions import dealt
 pytestmark = [
     pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra"),
     pytest.mark.timeout(300),
+    pytest.mark.slow,
 ]
 
 

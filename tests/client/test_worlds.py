@@ -33,6 +33,7 @@ def hands_of(worlds):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_every_deal_that_fits_comes_up_equally_often_and_no_other(seed):
     kitty = {"odd_cards": "kitty", "players": 3} if seed % 3 == 0 else {"players": 3 + seed % 4}
     position = next(
@@ -69,6 +70,7 @@ class Lowest(Agent):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_under_any_rules_and_prompt_a_play_out_scores_as_the_real_game_would(seed):
     for number, (game, position) in enumerate(positions(seed, **{"odd_cards": "kitty"} if seed % 2 else {})):
         if (number + seed) % 17 and game.phase != "burying" and number:

@@ -6,6 +6,7 @@ from tests.fuzz.targets import TARGETS
 
 
 @pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.slow
 def test_a_target_takes_its_examples_whole_and_cut_short(name):
     take, examples = TARGETS[name]
     assert examples()

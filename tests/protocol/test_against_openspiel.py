@@ -55,6 +55,7 @@ def play_both(rules, chance, grabber):
     return game.sheet[-1]
 
 
+@pytest.mark.slow
 def test_2000_random_hands_agree_on_every_legal_set_and_score():
     """Random play seldom shoots the moon, so in 800 more hands one seat grabs and the others duck."""
     chance, moons = Random(1), 0

@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+
 from hearts_client.ai.dealer import Dealer
 from hearts_client.sdk import World
 from hearts_protocol.game import state as engine
@@ -11,6 +13,7 @@ def view_of(game):
     return project(game, game.turn[0], ())
 
 
+@pytest.mark.slow
 def test_a_claim_holds_however_the_unseen_cards_lie_and_are_played():
     claims = 0
     for seed in range(150):

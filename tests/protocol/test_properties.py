@@ -2,6 +2,7 @@
 
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 
 from hearts_protocol.game import state as engine
@@ -35,6 +36,7 @@ def check_the_hands_score(game):
 
 @settings(max_examples=200)
 @given(seeds)
+@pytest.mark.slow
 def test_there_is_always_a_legal_move_no_card_is_lost_scores_add_up_and_the_game_ends(seed):
     chance = Random(seed)
     game = Game(Rules(**random_options(chance)))

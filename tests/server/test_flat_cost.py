@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tests.support.crowded import crowded, requests
 
 
@@ -30,6 +32,7 @@ def steps(venue, request):
     return counts
 
 
+@pytest.mark.slow
 def test_every_request_takes_the_same_work_at_ten_times_the_size(tmp_path):
     work = []
     for games, tables in ((500, 50), (5000, 500)):

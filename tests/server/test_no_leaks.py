@@ -2,6 +2,7 @@
 
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 
 from hearts_protocol.errors import Refusal
@@ -96,10 +97,12 @@ def compare(seed, **fixed):
 
 @settings(max_examples=10 if WINDOWS else 100)  # Each makes several stores, which is slow under Wine.
 @given(seeds)
+@pytest.mark.slow
 def test_rearranging_the_cards_a_seat_cannot_know_changes_nothing_it_is_sent(seed):
     compare(seed)
 
 
+@pytest.mark.slow
 def test_nor_does_rearranging_the_kitty_and_the_buried_cards():
     results = [compare(seed, odd_cards="kitty", players=(3, 5, 6)[seed % 3]) for seed in range(60)]
     assert sum(bool(game.buried) and other.kitty != deal.kitty for game, other, deal in results) >= 10
@@ -148,6 +151,7 @@ def heard_in_a_duplicate_round(seed, deals):
 
 @settings(max_examples=8)
 @given(seeds)
+@pytest.mark.slow
 def test_nothing_tells_of_a_duplicate_hand_that_another_table_has_yet_to_play(seed):
     (_, heard, _), (_, heard_otherwise, _) = (heard_in_a_duplicate_round(seed, deals) for deals in (1, 2))
     assert heard == heard_otherwise

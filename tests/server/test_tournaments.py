@@ -224,6 +224,7 @@ def test_a_kill_at_every_stage_changes_nothing_and_runs_out_no_clock():
     assert story(kill) == story(lambda cup: None)
 
 
+@pytest.mark.slow
 def test_every_record_is_exported_whole_however_long():
     cup = Cup(3, rounds=2, rules={"hands": 41, "players": 3, "passing": "none"}, bot="random")
     for _ in range(2):

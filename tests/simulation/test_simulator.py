@@ -8,6 +8,7 @@ from tests.simulation.simulator import simulate
 
 
 @pytest.mark.timeout(900)  # under Wine
+@pytest.mark.slow
 def test_forty_seeds(tmp_path):
     crowds = [simulate(seed, tmp_path / str(seed)) for seed in range(40)]
     assert sum(len(each.live) for each in crowds) > 40
@@ -15,6 +16,7 @@ def test_forty_seeds(tmp_path):
     assert sum(each.stakes_checked for each in crowds) > 1000
 
 
+@pytest.mark.slow
 def test_it_notices_a_hosts_power_over_a_rated_game(tmp_path, monkeypatch):
     monkeypatch.setattr(TableState, "check_unrated", lambda *_: None)
     with pytest.raises(AssertionError):

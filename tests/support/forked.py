@@ -24,7 +24,7 @@ if AVAILABLE:
 
 
 def _run(args, ends, environment, folder):
-    from hearts_client.cli import main
+    from tests.support.seeded_hearts import main
 
     for number, end in enumerate(ends):
         os.dup2(end.fileno(), number)

@@ -12,11 +12,16 @@ import pexpect
 import pyte
 import pytest
 
-from tests.support import forked
+from tests.support import forked, seeded_hearts
 
-HEARTS = [sys.executable, "-m", "hearts_client"]
+HEARTS = [sys.executable, "-P", seeded_hearts.__file__]
+UNSEEDED_HEARTS = [sys.executable, "-m", "hearts_client"]
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120 if sys.platform == "win32" else 30  # Wine is slow to start a process.
+
+
+def _change_the_deals():
+    os.environ[seeded_hearts.SEED] = str(int(os.environ.get(seeded_hearts.SEED, "0")) + 1)
 
 
 def hearts(*args, input="", **popen):
@@ -33,6 +38,7 @@ class Processes:
         self._started = []
 
     def start(self, *command, afresh=False, **popen):
+        _change_the_deals()
         words, pipes = list(map(str, command)), dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         if words[: len(HEARTS)] == HEARTS and forked.AVAILABLE and not afresh and popen.keys() <= {"cwd"}:
             self._started.append(forked.Forked(words[len(HEARTS) :], **popen))
@@ -81,6 +87,7 @@ class Pty:
     def __init__(self, *args, command=HEARTS, size=(80, 24), env=None):
         if sys.platform == "win32":
             pytest.skip("Windows has no pseudo-terminal that pexpect can drive")
+        _change_the_deals()
         env = os.environ | {"TERM": "xterm-256color"} | (env or {})
         arguments = [*command[1:], *map(str, args)]
         self.child = pexpect.spawn(command[0], arguments, dimensions=size[::-1], env=env, timeout=PATIENCE)

@@ -153,7 +153,7 @@ def _cost_of_quitting(session: Session) -> str:
     if session.invitation:
         saved = " Yours is saved: hearts host continues it." if in_a_game else ""
         if board and not board.bill.ended:
-            saved = " The tournament is saved: the same command continues it."
+            saved = " The tournament is saved: hearts host continues it."
         return f"You are the host: quitting stops the games here for everyone.{saved}"
     if session.solo:
         return "The game is saved: hearts continues it." if in_a_game and not session.practice.hand else ""

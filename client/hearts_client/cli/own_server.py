@@ -90,7 +90,10 @@ def play(
     request = Request(rules, {"bots": chosen, "rated": rated}, new)
     create = Create("Hearts", next_rules, tuple(named), private=True, clock=0, rated=rated or None)
     log_to_a_file()
-    with embed.open_folder("solo", complain) as folder, (server := folder.load(config)).listening(LOOPBACK):
+    with (
+        embed.open_folder("solo", complain) as folder,
+        (server := folder.load(config, programs.dealer)).listening(LOOPBACK),
+    ):
         for table in server.tables:
             _carry_out(server, table, _decide(table, request), request)
         sit_at_own(server, person, SeatRequest(create=create), "")
@@ -164,7 +167,7 @@ def _host(
         kept = {} if request.new else {name: tuple(each) for name, each in folder.evening.own_bots.items()}
         house, named = _with_own_bots({**config.house, **kept}, request.terms.get("bots", ()))
         own_bots = {name: command for name, command in house.items() if config.house.get(name) != command}
-        server = folder.load(evolve(config, house=house))
+        server = folder.load(evolve(config, house=house), programs.dealer)
         request = evolve(
             request,
             terms={**request.terms, "bots": tuple(named)} if "bots" in request.terms else request.terms,

@@ -21,6 +21,7 @@ from hearts_client.text.glyphs import STAND_IN
 from hearts_io.signals import exit_when_told
 from hearts_protocol.errors import Code, Failure, first_of
 from hearts_protocol.game.rules import OPTIONS, all_presets, resolve_rules
+from hearts_protocol.game.state import Dealer
 from hearts_protocol.settings import typed_as
 from hearts_protocol.text import printable
 from hearts_protocol.wire.address import has_invitation
@@ -102,13 +103,13 @@ for name in ("play", "join", "rules", "history", "replay", "review", "deal", "st
     config_file_option(hearts.commands[name])
 
 
-def main() -> None:
+def main(dealer: Dealer) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=STAND_IN)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Our matrices are too small to gain from more threads.
     exit_when_told()
-    programs = Programs(house_commands(), (sys.executable, "-P", "-m", "hearts_client.ssh"))
+    programs = Programs(house_commands(), (sys.executable, "-P", "-m", "hearts_client.ssh"), dealer)
     try:
         sys.exit(hearts.main(sys.argv[1:] or ["play"], "hearts", standalone_mode=False, obj=programs))
     except* click.ClickException as group:

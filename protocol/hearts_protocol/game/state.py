@@ -12,7 +12,7 @@ What always holds:
 A `Game` knows every card. Only a `View` of it may leave the server.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum, auto
 from itertools import chain
 from random import Random
@@ -38,6 +38,9 @@ class Deal:
     def fits(self, rules: Rules) -> bool:
         dealt = in_order(chain(*self.hands, self.kitty))
         return dealt == rules.deck and list(map(len, self.hands)) == [rules.hand_size] * rules.players
+
+
+Dealer = Callable[[Rules, Random], Deal]
 
 
 def shuffle_and_deal(rules: Rules, chance: Random) -> Deal:

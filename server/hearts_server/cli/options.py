@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from hearts_protocol.game.state import Dealer
 from hearts_protocol.settings import Flag, Number, Setting
 from hearts_server.config.settings import SETTINGS, configure
 
@@ -18,10 +19,11 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class Programs(NamedTuple):
-    """These command lines start the house bots and the SSH gateway, which live in the client."""
+    """What the `hearts` program gives its servers. The house bots and the SSH gateway live in the client."""
 
-    house: Mapping[str, tuple[str, ...]]
+    house: Mapping[str, tuple[str, ...]]  # These are command lines, and so is the gateway.
     gateway: tuple[str, ...]
+    dealer: Dealer
 
 
 class BriefCommand(click.Command):

@@ -83,7 +83,7 @@ def serve(programs: Programs, config: Config) -> None:
         fit_to_open_files(config)
         certificate = Certificate(config, folder / OWN_KEY)
         own = own_address(listening)
-        server = Server(config, store, certificate)
+        server = Server(config, store, certificate, dealer=programs.dealer)
         guards = "required" if config.refuses_plain else "offered", "on" if config.password else "off"
         log.info("%s: TLS %s, password %s, games in %s", config.name, *guards, folder)
         # The password is left out, since others may be able to read the log.

@@ -10,8 +10,7 @@ from typing import Generic, NamedTuple, ParamSpec
 
 from attrs import Factory, define, frozen
 
-from hearts_protocol.game.rules import Rules
-from hearts_protocol.game.state import Deal
+from hearts_protocol.game.state import Dealer
 from hearts_protocol.limits import Clock
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Chat, Message
@@ -22,7 +21,6 @@ from hearts_server.store.store import Store
 from hearts_server.table.effects import AskHouse, Effect
 
 P = ParamSpec("P")
-Dealer = Callable[[Rules, Random], Deal]
 
 
 @define  # There are several for each move, and a named tuple is slower to make and to read.

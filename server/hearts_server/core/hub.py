@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from random import Random
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.state import shuffle_and_deal
+from hearts_protocol.game.state import Dealer, shuffle_and_deal
 from hearts_protocol.limits import Clock
 from hearts_protocol.wire.admin import Admin
 from hearts_protocol.wire.codec import encode
@@ -18,7 +18,7 @@ from hearts_protocol.wire.messages import Error, Message, Ok
 from hearts_server.config.settings import Config
 from hearts_server.core.admin import AdminActions, AdminReports
 from hearts_server.core.connections import Admission, Connections, OwnHost
-from hearts_server.core.context import Context, Dealer, HangUp, HouseRequest, Output, Send, Timers
+from hearts_server.core.context import Context, HangUp, HouseRequest, Output, Send, Timers
 from hearts_server.core.devices import DeviceManager
 from hearts_server.core.history import HistoryQueries
 from hearts_server.core.lobby import LobbyCommands

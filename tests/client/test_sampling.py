@@ -21,6 +21,7 @@ def deals_for(seen, size):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_every_unseen_card_goes_to_one_holder_that_may_have_it(seed):
     chance = Random(seed)
     game = dealt(seed, **random_options(chance, moon="add", **{"odd_cards": "kitty"} if seed % 2 else {}))
