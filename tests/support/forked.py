@@ -16,7 +16,7 @@ if AVAILABLE:
     _context.set_forkserver_preload(
         [
             __name__,
-            *("hearts_client.cli.program", "hearts_client.cli.own_server", "hearts_client.cli.find_games"),
+            *("hearts_client.cli.program", "hearts_client.cli.launcher", "hearts_client.cli.game_lookup"),
             *("hearts_client.plain.display", "hearts_client.runners.headless", "hearts_client.arena.workers"),
             *("hearts_server.embedded_server", "openskill.models"),
         ]
@@ -24,7 +24,7 @@ if AVAILABLE:
 
 
 def _run(args, ends, environment, folder):
-    from hearts_client.cli import main
+    from tests.support.seeded_hearts import main
 
     for number, end in enumerate(ends):
         os.dup2(end.fileno(), number)
