@@ -6,7 +6,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from hearts_client.ai.network import Features, reading_features
+from hearts_client.ai.features import Decisions
+from hearts_client.ai.network import reading_features
 from hearts_client.ai.search import hand_worth
 from hearts_client.ai.simulator import Batch, HandStep, as_seen, mask_of, planes
 from hearts_client.reasoning.inference import known_voids
@@ -24,8 +25,15 @@ def cards_in(mask):
 
 
 def features(batch, row):
-    sight, places = Features(batch), np.flatnonzero(planes(batch.legal()[row]))
-    told = sight.table()[row], sight.cards(np.full(len(places), row), places), reading_features(batch)[row]
+    decisions = Decisions(batch)
+    choices = decisions.choices
+    told = [reading_features(batch)[row], choices.cards[choices.starts][choices.hands[choices.starts] == row]]
+    for at in np.flatnonzero(decisions.hands == row):
+        told += [
+            decisions.table[at],
+            decisions.suits[at :: len(decisions.hands)],
+            decisions.cards[decisions.rows == at],
+        ]
     return [each.tolist() for each in told]
 
 

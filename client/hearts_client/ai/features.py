@@ -201,7 +201,11 @@ class Features:
             COUNT.take(discarded[:, HEARTS]) / 2,
             COUNT.take(leads >> 9) / 2,
         ]
-        trick = [self.top % 13 / 12 * is_open, self._pot / self.half, batch.pot_penalties.take(self.hands) > 0]
+        trick = [
+            self.top % 13 / 12 * is_open,
+            self._pot / self.half,
+            batch.pot_penalties.take(self.hands) > 0,
+        ]
         moon = [scorers == 0, scorers > 1, shooter[0], theirs, shooter[0] * taken, theirs * taken]
         behind = batch.rules.players - batch.in_trick
         return {
@@ -230,7 +234,8 @@ class Features:
         under_top = UNDER_LOWEST.take(top)
         over_top = OVER_HIGHEST.take(top)
         played, led, discarded, higher_ducks, ducks_forgone = map(
-            self.by_seat_and_suit, (batch.played, batch.led, batch.discarded, batch.higher_ducks, batch.ducks_forgone)
+            self.by_seat_and_suit,
+            (batch.played, batch.led, batch.discarded, batch.higher_ducks, batch.ducks_forgone),
         )
         given = COUNT.take(self._given) / 2
         others = [
@@ -246,7 +251,7 @@ class Features:
             (np.arange(1, batch.rules.players) == batch.offset)[:, None, None] * given,
         ]
         kinds = [
-            *(np.broadcast_to(_SUITS == each, hand.shape) for each in (1, HEARTS, SPADES)),
+            *(np.broadcast_to(each == _SUITS, hand.shape) for each in (1, HEARTS, SPADES)),
             (self.suits == CLUBS) & (not batch.tricks_done),
             (self.suits == DIAMONDS) & bool(batch.rules.jack_of_diamonds),
         ]
@@ -258,7 +263,9 @@ class Features:
             "kind": np.array(kinds),
             "given": np.array([given, _HOW_HIGH.take(self._given), _HOW_LOW.take(self._given)]),
             "received": np.array([COUNT.take(self._received) / 2, _HOW_LOW.take(self._received)]),
-            "length": np.array([held / 4, held == 0, held == 1, COUNT.take(unseen) / 6, held == 2, unseen == 0]),
+            "length": np.array(
+                [held / 4, held == 0, held == 1, COUNT.take(unseen) / 6, held == 2, unseen == 0]
+            ),
             "ends": COUNT.take(unseen & np.array([UNDER_LOWEST.take(hand), OVER_HIGHEST.take(hand)])) / 4,
             "led": np.array([top, hand & under_top, hand & over_top]) > 0,
             "around the top": COUNT.take(unseen & np.array([under_top, over_top])) / 4,
@@ -307,15 +314,27 @@ class Features:
             *(voids_behind / 2, voids_behind > 0, out_all < behind - 1, queen_behind),
             *(COUNT.take(given & above) / 2, COUNT.take(given & below) / 2, received >> rank & 1),
             *(self.voids[1:].sum(0).take(at) / 2, (self.voids[1:] * self._shooter[1:, None]).sum(0).take(at)),
-            *(COUNT.take(received) / 2, (cards < 13) & (not batch.tricks_done), (mine_above + mine_below) / 4),
+            *(
+                COUNT.take(received) / 2,
+                (cards < 13) & (not batch.tricks_done),
+                (mine_above + mine_below) / 4,
+            ),
             np.maximum(out_below - mine_below * (batch.rules.players - 1), 0) / 4,
             *(COUNT.take(out & UNDER_LOWEST.take(rest)) / 4, COUNT.take(out & OVER_HIGHEST.take(rest)) / 4),
             *(is_spade & (mine & QUEEN_BIT > 0), is_spade & (out & QUEEN_BIT > 0)),
         ]
         mine_above_run = COUNT.take(mine & above_run)
         run = [
-            *((mine_above - mine_above_run + 1) / 3, cards == highest, mine_above_run / 3, mine_above_run == 0),
-            *(ducks & (mine & above_run & under_top == 0), takes & (mine & below & OVER_HIGHEST.take(top) == 0)),
+            *(
+                (mine_above - mine_above_run + 1) / 3,
+                cards == highest,
+                mine_above_run / 3,
+                mine_above_run == 0,
+            ),
+            *(
+                ducks & (mine & above_run & under_top == 0),
+                takes & (mine & below & OVER_HIGHEST.take(top) == 0),
+            ),
             *(out_above == 2, mine_below == 1, takes & (pot > 0), received & ~below & ~above_run & mine > 0),
             COUNT.take(rest & ~BELOW.take(HIGHEST.take(out) + 1)) / 2,
         ]
@@ -336,7 +355,9 @@ class Decisions:
         self.scored = np.flatnonzero(is_open.take(hand_of_choice))  # These are the choices in those hands.
         if size := len(self.hands):
             self.features = features = Features(batch, self.hands)
-            self.rows = np.arange(size).repeat(self.counts)  # For each of those choices, this is its decision.
+            self.rows = np.arange(size).repeat(
+                self.counts
+            )  # For each of those choices, this is its decision.
             starts = choices.starts.take(self.scored)
             lowest = choices.cards.take(starts)
             highest = choices.cards.take(starts + choices.sizes.take(self.scored) - 1)

@@ -51,7 +51,9 @@ class PolicyNetwork:
         layers = self.layers
         suits = relu(layers("suit", decisions.suits))
         short_minor, long_minor, hearts, spades = suits.reshape(4, len(decisions.hands), -1)
-        trunk = layers("trunk1", np.concatenate([short_minor + long_minor, hearts, spades, decisions.table], 1))
+        trunk = layers(
+            "trunk1", np.concatenate([short_minor + long_minor, hearts, spades, decisions.table], 1)
+        )
         relu(trunk)
         trunk += relu(layers("block", trunk))
         trunk = relu(layers("trunk2", trunk))
@@ -61,10 +63,11 @@ class PolicyNetwork:
         each += layers("shift", trunk).take(decisions.rows, axis=0)
         return layers("score", relu(layers("card2", relu(each))))[:, 0]
 
-    def log_chances(self, batch: Batch) -> Array:
+    def log_chances(self, batch: Batch, shared: bool = False) -> Array:
         """Return, as [hand, card], the logarithm of the chance of each card's choice.
 
-        Touching cards each get the chance of their whole run. Where no choice matters, all are equally likely.
+        Touching cards each get the chance of their whole run, unless that is to be `shared` among them. Where no
+        choice matters, all are equally likely.
         """
         decisions = Decisions(batch, self.in_runs)
         choices = decisions.choices
@@ -72,6 +75,8 @@ class PolicyNetwork:
         if len(decisions.hands):
             scores[decisions.scored] = self.scores(decisions)
         scores -= np.logaddexp.reduceat(scores, decisions.firsts).take(choices.hands.take(choices.starts))
+        if shared:
+            scores -= np.log(choices.sizes)
         chances = np.full((len(batch.rows), 52), -_NEVER, np.float32)
         chances[choices.hands, choices.cards] = scores.repeat(choices.sizes)
         return chances
@@ -85,7 +90,9 @@ class PolicyNetwork:
 @cache
 def load_policy(file: Path = SHIPPED) -> PolicyNetwork:
     with np.load(file) as saved:
-        return PolicyNetwork(migrated({name: saved[name] for name in saved if not name.startswith(TRAINING_ONLY)}))
+        return PolicyNetwork(
+            migrated({name: saved[name] for name in saved if not name.startswith(TRAINING_ONLY)})
+        )
 
 
 def sample_features() -> Features:
@@ -114,7 +121,9 @@ def _from_first_format(old: Mapping[str, Array]) -> dict[str, Array]:
     suit = np.tile(np.eye(suit_size, dtype=np.float32)[passed_on], (2, 1))
     suit[:, suits["kind"][0]] = np.repeat([-off, off], count)
     starts = {0: 0, 1: count, 2: 2 * count, 3: 4 * count}
-    places = [6 * count + column if at is None else starts[at] + passed_on.index(column) for at, column in inputs]
+    places = [
+        6 * count + column if at is None else starts[at] + passed_on.index(column) for at, column in inputs
+    ]
     wide, each = len(old["trunk1.bias"]), len(old["card1.bias"])
     trunk = np.zeros((wide, 6 * count + table_size), np.float32)
     trunk[:, places] = old["trunk1.weight"]

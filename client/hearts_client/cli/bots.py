@@ -234,7 +234,7 @@ def check(text: str, timeout: float, sandbox: int) -> None:
     default=1,
     metavar="N",
     show_default=True,
-    help="The same seed gives the same weights.",
+    help="The same seed and workers give the same weights.",
 )
 @click.option(
     "--from",
@@ -243,7 +243,13 @@ def check(text: str, timeout: float, sandbox: int) -> None:
     shell_complete=a_file,
     help="Start from a weights file, or from strong.",
 )
-def train(folder: Path, deals: int, seed: int, start: str | None) -> None:
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 16),
+    metavar="N",
+    help="How many cores to use.  [default: all, up to 8]",
+)
+def train(folder: Path, deals: int, seed: int, start: str | None, workers: int | None) -> None:
     """Train a bot like strong by self-play. It goes in FOLDER/weights.npz; run it again to resume."""
     require("train", "Training")
     from hearts_client.ai.network import SHIPPED
@@ -251,6 +257,13 @@ def train(folder: Path, deals: int, seed: int, start: str | None) -> None:
 
     weights = None if start is None else SHIPPED if keyword(start) == "strong" else Path(start)
     try:
-        trainer.train(folder, deals, seed, weights, click.echo)
+        trainer.train(
+            folder,
+            trainer.Recipe.for_run(deals),
+            seed,
+            weights,
+            workers or min(usable_cores(), 8),
+            click.echo,
+        )
     except OSError as error:
         raise Failure(f"Cannot use {error.filename or folder}: {error.strerror}.") from None

@@ -79,7 +79,7 @@ class Position(Situation):
 
         if not self.options:
             return {option: float(option == rules_of_thumb.moon(self)) for option in self.prompt.options}
-        chances = load_policy().log_chances(as_seen(self.view))[0]
+        chances = load_policy().log_chances(as_seen(self.view), shared=True)[0]
         return {card: math.exp(chances[card.place]) for card in self.options}
 
     @cached_property

@@ -38,7 +38,9 @@ class Policy(Model):
 
     def __init__(self, start: Mapping[str, Any] | None) -> None:
         super().__init__()
-        suit, wide, trunk, each, last = (len(start[f"{name}.bias"]) if start else _WIDTHS[name] for name in _WIDTHS)
+        suit, wide, trunk, each, last = (
+            len(start[f"{name}.bias"]) if start else _WIDTHS[name] for name in _WIDTHS
+        )
         features = sample_features()
         first = np.zeros(1, np.int64)
         self.suit = nn.Linear(as_rows(features.suit_features(), 4).shape[1], suit)
@@ -56,11 +58,15 @@ class Policy(Model):
         if start:
             self.load(start)
 
-    def forward(self, table: Tensor, suits: Tensor, cards: Tensor, rows: Tensor, suit_of_card: Tensor) -> Tensor:
+    def forward(
+        self, table: Tensor, suits: Tensor, cards: Tensor, rows: Tensor, suit_of_card: Tensor
+    ) -> Tensor:
         suits = self.suit(suits).relu_()
         trunk = self.trunk1(_joined(suits, table)).relu_()
         trunk = self.trunk2(trunk + self.block(trunk).relu_()).relu_()
-        each = self.card1(cards) + self.card_suit(suits.flatten(0, 1).index_select(0, 4 * rows + suit_of_card))
+        each = self.card1(cards) + self.card_suit(
+            suits.flatten(0, 1).index_select(0, 4 * rows + suit_of_card)
+        )
         scale = (1 + self.scale(trunk)).index_select(0, rows)
         each = torch.addcmul(self.shift(trunk).index_select(0, rows), each, scale).relu_()
         scores: Tensor = self.score(self.card2(each).relu_())[:, 0]
@@ -164,7 +170,9 @@ def _is_matrix(weight: Tensor) -> bool:
 
 
 def _cost(weight: Tensor) -> int:
-    return min(weight.shape) ** 2 * (2 * max(weight.shape) + min(weight.shape)) if _is_matrix(weight) else 10**5
+    return (
+        min(weight.shape) ** 2 * (2 * max(weight.shape) + min(weight.shape)) if _is_matrix(weight) else 10**5
+    )
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
@@ -173,5 +181,7 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     step = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-12)
     for _ in range(4):
         square = step @ step.T
-        step = torch.addmm(step, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445)
+        step = torch.addmm(
+            step, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445
+        )
     return step.T if is_tall else step

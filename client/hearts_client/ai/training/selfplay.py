@@ -74,7 +74,9 @@ def critic_features(features: Features) -> Array:
     length = COUNT.take(held)
     top = features.top_mask
     # These are the cards that count for most: the queen, with any that British scoring adds, and the jack.
-    great = mask_of(card for card in batch.rules.card_points if card.place // 13 != HEARTS).take(features.suits)
+    great = mask_of(card for card in batch.rules.card_points if card.place // 13 != HEARTS).take(
+        features.suits
+    )
     figures = [
         *(length / 4, length == 0, length == 1),
         COUNT.take(others & UNDER_LOWEST.take(held)) / 4,
@@ -105,7 +107,9 @@ class Move(NamedTuple):
     log_chance: Array
 
 
-def sample_move(batch: Batch, decisions: Decisions, policy: PolicyNetwork, chance: np.random.Generator) -> Move:
+def sample_move(
+    batch: Batch, decisions: Decisions, policy: PolicyNetwork, chance: np.random.Generator
+) -> Move:
     """Draw a move by the policy's chances in every hand, and make it. Any card of a run may be played."""
     picks = decisions.firsts.copy()
     move = Move(np.zeros(0, np.int64), np.zeros(0, np.float32))
@@ -131,7 +135,11 @@ class _Turn(NamedTuple):
 
 
 def play(
-    batch: Batch, policy: PolicyNetwork, critic: Critic, chance: np.random.Generator, examples: dict[str, list[Array]]
+    batch: Batch,
+    policy: PolicyNetwork,
+    critic: Critic,
+    chance: np.random.Generator,
+    examples: dict[str, list[Array]],
 ) -> None:
     """Play the batch out, and add to `examples` what the policy and the critic can learn from it.
 
@@ -165,7 +173,9 @@ def play(
             "critic_suits": seen[states],
         }.items():
             examples[name].append(values)
-        turns.append(_Turn(hands, decisions.features.order.T, so_far, critic(seen, decisions.table), kept, states))
+        turns.append(
+            _Turn(hands, decisions.features.order.T, so_far, critic(seen, decisions.table), kept, states)
+        )
     _add_outcomes(turns, edge(batch, batch.scores(subtract=False)), examples)
     examples["moons"].append((batch.penalties == batch.rules.moon_points).any(1))
 
@@ -188,7 +198,9 @@ def _add_outcomes(turns: list[_Turn], result: Array, examples: dict[str, list[Ar
     examples["target"] += targets[::-1]
 
 
-def lead_over(policy: PolicyNetwork, rival: PolicyNetwork, rules: Rules, count: int, seed: int) -> tuple[float, float]:
+def lead_over(
+    policy: PolicyNetwork, rival: PolicyNetwork, rules: Rules, count: int, seed: int
+) -> tuple[float, float]:
     """Return how many fewer points a hand the policy takes than its rival, and the standard error of that.
 
     They have alternate seats, and each deal is played again with the seats exchanged.

@@ -45,7 +45,9 @@ _USUAL_ADVANTAGE = 0.2  # Advantages are divided by this, so that the entropy's 
 _ENTROPY = 0.04, 0.005  # These are the bonus at the start and at the end.
 _LAST_RATE = 3e-5
 _WARM_UP_DEALS = 5000
-_INHERITED_PROGRESS = 0.9  # The early rate and bonus would spoil trained weights, so they join this far along.
+_INHERITED_PROGRESS = (
+    0.9  # The early rate and bonus would spoil trained weights, so they join this far along.
+)
 _CRITIC_DEALS = 76_800  # If inherited weights come with no critic, this many deals first train only that.
 _SAVE_SECONDS = 60
 _MEASURE_EVERY = 500_000
@@ -86,7 +88,9 @@ class Trainer:
         self.critic_alone_until = 0
         self.policy = Policy(start and migrated(start))
         self.critic = Critic()
-        self.reading = {name: np.asarray(each) for name, each in (start or {}).items() if name.startswith("read")}
+        self.reading = {
+            name: np.asarray(each) for name, each in (start or {}).items() if name.startswith("read")
+        }
         critic = _with_prefix(start or {}, f"{TRAINING_ONLY}critic.")
         if critic:
             self.critic.load(critic)
@@ -105,8 +109,12 @@ class Trainer:
         weights = {name: torch.from_numpy(each) for name, each in self.arrays().items()}
         torch.save({"weights": weights, "optimiser": self.optimiser.state}, saved := BytesIO())
         replace_bytes(folder / "checkpoint.pt", saved.getvalue())
+        self.save_weights(folder)
+
+    def save_weights(self, folder: Path) -> None:
+        arrays: dict[str, Any] = self.arrays(np.float16)
         with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
-            np.savez_compressed(opened, allow_pickle=False, **self.arrays(np.float16))
+            np.savez_compressed(opened, **arrays)
 
     def round(self, recipe: Recipe, team: Team) -> dict[str, float]:
         """Play some deals and learn from them once. The random numbers follow from the seed and the count."""
@@ -124,12 +132,20 @@ class Trainer:
         )
         for these, those in zip(decisions, states, strict=True):
             gain, entropy = self._gain(data, these)
-            values = self.critic(*(data[name].index_select(0, those) for name in ("critic_suits", "critic_table")))
+            values = self.critic(
+                *(data[name].index_select(0, those) for name in ("critic_suits", "critic_table"))
+            )
             error = ((values - data["target"][those]) ** 2).mean()
-            torch.autograd.backward(error if self.deals < self.critic_alone_until else error - gain - bonus * entropy)
+            torch.autograd.backward(
+                error if self.deals < self.critic_alone_until else error - gain - bonus * entropy
+            )
             self.optimiser.step(rate, team)
-        self.deals += recipe.round
-        return {"entropy": entropy.item(), "critic error": error.item(), "moons": data["moons"].float().mean().item()}
+        self.deals += recipe.round // team.size * team.size
+        return {
+            "entropy": entropy.item(),
+            "critic error": error.item(),
+            "moons": data["moons"].float().mean().item(),
+        }
 
     def _schedule(self, recipe: Recipe) -> tuple[float, float]:
         """Return the learning rate and the entropy's bonus for this point of the run."""
@@ -147,8 +163,12 @@ class Trainer:
         nth = torch.arange(len(rows)) - (options.cumsum(0) - options)[rows]
         cards = data["first_card"][these][rows] + nth
         table, suits = (data[name].index_select(0, these) for name in ("table", "suits"))
-        scores = self.policy(table, suits, data["cards"].index_select(0, cards), rows, data["suit_of_card"][cards])
-        logits = torch.full((len(these), int(options.max())), -1e4).index_put((rows, nth), scores).log_softmax(1)
+        scores = self.policy(
+            table, suits, data["cards"].index_select(0, cards), rows, data["suit_of_card"][cards]
+        )
+        logits = (
+            torch.full((len(these), int(options.max())), -1e4).index_put((rows, nth), scores).log_softmax(1)
+        )
         ratio = (logits.gather(1, data["chosen"][these, None])[:, 0] - data["log_chance"][these]).exp()
         advantage = data["advantage"][these] / _USUAL_ADVANTAGE
         gain = torch.minimum(ratio * advantage, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantage)
@@ -256,12 +276,15 @@ def train(
                 report(f"{trainer.deals:,} deals: {shown}")
             if is_milestone:
                 policy = PolicyNetwork(trainer.policy.arrays())
-                lead, error = selfplay.lead_over(policy, load_policy(), Rules(), _MEASURED_DEALS, trainer.deals)
-                report(f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong's network")
+                lead, error = selfplay.lead_over(
+                    policy, load_policy(), Rules(), _MEASURED_DEALS, trainer.deals
+                )
+                report(
+                    f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong's network"
+                )
     report("Learning to read the cards.")
     surprise = learn_to_read(trainer, 1 + recipe.deals // _DEALS_TO_ONE_OF_READING // recipe.round, recipe)
-    with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
-        np.savez_compressed(opened, allow_pickle=False, **trainer.arrays(np.float16))
+    trainer.save_weights(folder)
     report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")
 
 
@@ -306,7 +329,10 @@ def learn_to_read(trainer: Trainer, rounds: int, recipe: Recipe) -> float:
         ]
         for step in range(recipe.steps):
             parts = [[each[step :: recipe.steps] for each in table] for table in tables]
-            logs = [reader(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1) * held for seen, barred, held in parts]
+            logs = [
+                reader(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1) * held
+                for seen, barred, held in parts
+            ]
             surprise = -sum(each.sum() for each in logs) / sum(held.sum() for *_, held in parts)
             torch.autograd.backward(surprise)
             optimiser.step(float(np.interp(done / rounds, (0.2, 1), (first_rate, last_rate))), alone)
