@@ -6,8 +6,11 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from hearts_client.ai.network import load_policy
+from hearts_client.ai.simulator import Batch
 from hearts_client.arena.journal import MatchJournal
 from hearts_client.arena.match import Match
 from hearts_client.coach.notebook import Notebook
@@ -16,7 +19,7 @@ from hearts_client.runners.catalog import find_bot
 from hearts_client.session.preferences import Preferences
 from hearts_io.files import FOLDERS
 from hearts_protocol.errors import Failure
-from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.settings import read_config
 from hearts_protocol.wire.converter import to_json
 from hearts_server.config.settings import configure
@@ -170,3 +173,15 @@ def test_an_arena_journal_of_0_2_0_is_resumed(monkeypatch):
     assert found == [(6, 168), (19, 168)]
     with pytest.raises(Failure, match="has changed"):
         MatchJournal(match, {"model.npz": "another"}, False, True, bool)
+
+
+def test_weights_of_the_first_format_choose_as_they_did():
+    """The chances were written by release 0.2.0, for the positions that these seeds lead to."""
+    policy = load_policy(FIXTURES / "weights-0.2.0.npz")
+    then = np.load(FIXTURES / "weights-0.2.0-chances.npz")
+    for preset in then:
+        batch = Batch.dealt(resolve_rules({"preset": preset}), 1, 2, np.random.default_rng(0))
+        for chances in then[preset]:
+            now = np.exp(policy.log_chances(batch))
+            assert np.allclose(now[~batch.is_settled()], chances[~batch.is_settled()], atol=2e-3)
+            batch.move(chances.argmax(1))

@@ -48,14 +48,16 @@ _WHOLE_COUNT: Array = COUNT.astype(np.int64)
 def _packing_table() -> Array:
     """Return `packed` for every pair of 7-bit masks, indexed by 128 * live + cards."""
     live, cards = np.divmod(np.arange(128 * 128), 128)
-    return sum(((cards & live) >> rank & 1) << _WHOLE_COUNT[live & BELOW[rank]] for rank in range(7))
+    moved = [((cards & live) >> rank & 1) << _WHOLE_COUNT[live & BELOW[rank]] for rank in range(7)]
+    table: Array = np.sum(moved, axis=0)
+    return table
 
 
 _PACKED = _packing_table()
 
 
 def packed(cards: Array, live: Array) -> Array:
-    """Renumber cards by their order among the `live` ones of their suit, so that the lowest live card is bit 0."""
+    """Renumber cards by their order among the `live` ones of their suit. The lowest of those is bit 0."""
     low = _PACKED.take((live & 127) << 7 | cards & 127)
     high = _PACKED.take(live & ~127 | cards >> 7)
     both: Array = low | high << _WHOLE_COUNT.take(live & 127)
@@ -176,11 +178,13 @@ class Features:
 
     def by_seat(self, figures: Array) -> Array:
         """Turn a batch's [hand, seat] array into [nth from us, hand]."""
-        return figures.take(self._seats)
+        taken: Array = figures.take(self._seats)
+        return taken
 
     def by_seat_and_suit(self, masks: Array) -> Array:
         """Turn a batch's [hand, seat, suit] array into [nth from us, suit, hand]."""
-        return masks.take(self._places)
+        taken: Array = masks.take(self._places)
+        return taken
 
     def table(self) -> Named:
         batch = self.batch

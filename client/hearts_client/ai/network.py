@@ -38,8 +38,9 @@ def relu(values: Array) -> Array:
 class PolicyNetwork:
     """The network that says how good each choice looks.
 
-    One small layer reads each suit, with the same weights for all four. A trunk reads those and the table. Its
-    output scales and shifts a small network that scores each choice, from the choice's features and its suit.
+    One small layer reads each suit, with the same weights for all four. A trunk reads those and the table.
+    Its output scales and shifts a small network that scores each choice, from the choice's features and its
+    suit.
     """
 
     def __init__(self, weights: Mapping[str, Array]) -> None:
@@ -66,8 +67,8 @@ class PolicyNetwork:
     def log_chances(self, batch: Batch, shared: bool = False) -> Array:
         """Return, as [hand, card], the logarithm of the chance of each card's choice.
 
-        Touching cards each get the chance of their whole run, unless that is to be `shared` among them. Where no
-        choice matters, all are equally likely.
+        Touching cards each get the chance of their whole run, unless that is to be `shared` among them. Where
+        no choice matters, all are equally likely.
         """
         decisions = Decisions(batch, self.in_runs)
         choices = decisions.choices
@@ -108,8 +109,9 @@ def migrated(weights: Mapping[str, Array]) -> dict[str, Array]:
 def _from_first_format(old: Mapping[str, Array]) -> dict[str, Array]:
     """Convert the weights of releases up to 0.2.0, whose trunk read every suit's features directly.
 
-    The suit layer is set to pass those features on unchanged. As the two minor suits' outputs are added, it has
-    each feature twice: one copy is switched off for the second minor suit, and the other for all the rest.
+    The suit layer is set to pass those features on unchanged. As the two minor suits' outputs are added, it
+    has each feature twice: one copy is switched off for the second minor suit, and the other for all the
+    rest.
     """
     features = sample_features()
     table, table_size = _columns(features.table(), 1)
@@ -131,7 +133,7 @@ def _from_first_format(old: Mapping[str, Array]) -> dict[str, Array]:
     run_features = len(features.choice_features(first, first, first)["run"])
     return dict(old) | {
         "suit.weight": suit,
-        "suit.bias": np.repeat(np.float32([0, -off]), count),
+        "suit.bias": np.repeat(np.array([0, -off], np.float32), count),
         "trunk1.weight": trunk,
         "block.weight": np.zeros((wide, wide), np.float32),
         "block.bias": np.zeros(wide, np.float32),

@@ -157,8 +157,10 @@ class Batch:
         rules = self.rules
         if rules.no_trick_bonus or rules.sun:
             return np.zeros(len(self.rows), bool)
-        settled: Array = self.points.sum(1) == self.worth.sum()
-        return settled & (self.penalties.sum(1) == rules.moon_points)
+        settled: Array = (self.points.sum(1) == self.worth.sum()) & (
+            self.penalties.sum(1) == rules.moon_points
+        )
+        return settled
 
     def legal(self) -> Array:
         """Return [hand, suit] masks of the cards that the seat on turn may choose."""

@@ -166,7 +166,7 @@ class Optimiser:
 
 
 def _is_matrix(weight: Tensor) -> bool:
-    return weight.dim() == 2 and min(weight.shape) > _NARROW
+    return bool(weight.dim() == 2 and min(weight.shape) > _NARROW)
 
 
 def _cost(weight: Tensor) -> int:

@@ -1,11 +1,12 @@
 """Training both networks, which needs torch from the `train` extra.
 
-The policy learns by self-play, with PPO and a critic that sees every hand. The card-reading network then learns
-to guess the hidden cards in that policy's games. Each core has a worker, which plays its own deals and adds its
-gradients to the others'.
+The policy learns by self-play, with PPO and a critic that sees every hand. The card-reading network then
+learns to guess the hidden cards in that policy's games. Each core has a worker, which plays its own deals and
+adds its gradients to the others'.
 
-A run's folder holds `checkpoint.pt`, from which it resumes exactly, and `weights.npz`. That also has the critic
-and the count of deals, so a run whose checkpoint is lost goes on from there, with only a fresh optimiser.
+A run's folder holds `checkpoint.pt`, from which it resumes exactly, and `weights.npz`. That also has the
+critic and the count of deals, so a run whose checkpoint is lost goes on from there, with only a fresh
+optimiser.
 """
 
 import signal
@@ -61,7 +62,7 @@ _LOOKS = 0.25  # This share of the turns become examples for reading the cards.
 
 @frozen
 class Recipe:
-    """How a run learns. A short run does best with small rounds and bold steps, and a long one with larger."""
+    """How a run learns. A short run does best with small rounds, and a long one with larger."""
 
     deals: int
     round: int  # This many deals are played, by all the workers together, before they are learned from.
@@ -216,7 +217,7 @@ def open_run(folder: Path, seed: int, workers: int, start: Path | None) -> Train
 
 
 def _first_checkpoint_as_weights(state: dict[str, Any]) -> dict[str, Any]:
-    """Read a checkpoint of a release up to 0.2.0. Its critic had other inputs, so a new one is trained first."""
+    """Read a checkpoint of 0.2.0 or earlier. Its critic had other inputs, so a new one is trained first."""
     deals = state["rounds"] * _FIRST_FORMATS_ROUND
     inherited = state.get("inherited") or {}
     progress = [state["seed"], deals, bool(inherited), deals + _CRITIC_DEALS]
@@ -239,7 +240,7 @@ def _help(trainer: Trainer, recipe: Recipe, team: Team) -> None:
 
 @contextmanager
 def _team(trainer: Trainer, recipe: Recipe, size: int) -> Iterator[Team]:
-    """Start the other workers, and yield the first one's place. Sending them the trainer shares its tensors."""
+    """Start the other workers, and yield the first one's place. They share the trainer's tensors."""
     context = torch.multiprocessing.get_context("spawn")
     barrier = context.Barrier(size, timeout=_PATIENCE_SECONDS)
     others = [
@@ -279,9 +280,7 @@ def train(
                 lead, error = selfplay.lead_over(
                     policy, load_policy(), Rules(), _MEASURED_DEALS, trainer.deals
                 )
-                report(
-                    f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong's network"
-                )
+                report(f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong")
     report("Learning to read the cards.")
     surprise = learn_to_read(trainer, 1 + recipe.deals // _DEALS_TO_ONE_OF_READING // recipe.round, recipe)
     trainer.save_weights(folder)
@@ -309,7 +308,7 @@ def _reading_examples(
 
 
 def learn_to_read(trainer: Trainer, rounds: int, recipe: Recipe) -> float:
-    """Train the trainer's card-reading network, and return its last mean surprise at a hidden card, in nats."""
+    """Train the card-reading network, and return its last mean surprise at a hidden card, in nats."""
     torch.manual_seed(trainer.seed)
     chance = np.random.default_rng(trainer.seed)
     policy = PolicyNetwork(trainer.policy.arrays())
@@ -333,7 +332,9 @@ def learn_to_read(trainer: Trainer, rounds: int, recipe: Recipe) -> float:
                 reader(seen.contiguous()).masked_fill(barred, -1e4).log_softmax(1) * held
                 for seen, barred, held in parts
             ]
-            surprise = -sum(each.sum() for each in logs) / sum(held.sum() for *_, held in parts)
+            surprise = -torch.stack([each.sum() for each in logs]).sum() / sum(
+                held.sum() for *_, held in parts
+            )
             torch.autograd.backward(surprise)
             optimiser.step(float(np.interp(done / rounds, (0.2, 1), (first_rate, last_rate))), alone)
     trainer.reading = reader.arrays()
