@@ -36,7 +36,11 @@ def test_a_player_moves_from_a_laptop_to_ssh_with_their_rating(processes, tmp_pa
     code = hearts("devices", "link", *there).stdout.split()[-1]
     with Pty("ada@127.0.0.1", command=ssh(tmp_path, server.ssh_port, "key")) as pty:
         pty.wait_for("so you are Ada 2")
-        pty.type("de")
+        pty.type("g")
+        pty.wait_for("Link this device")
+        pty.type("link this\r")
+        while not pty.shows("The code:"):
+            pty.read()
         pty.type(f"{code}\r")
         pty.wait_for("3. SSH key SHA256:")
     with Pty("ada@127.0.0.1", command=ssh(tmp_path, server.ssh_port, "key")) as pty:
