@@ -12,6 +12,7 @@ from hearts_protocol.errors import Code, Failure, Refusal
 MAX_NAME = 24
 MAX_REMARK = 200
 MAX_PASTE = 400  # This many characters are read of a pasted code, with whatever words come with it.
+CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None of these can be mistaken for another.
 TABLE_CODE_LENGTH = 5
 _QUOTED = 40
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})

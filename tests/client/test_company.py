@@ -2,7 +2,7 @@
 
 import pytest
 
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.session.forms import SoloForm, TableForm
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure

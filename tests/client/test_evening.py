@@ -6,7 +6,7 @@ import pytest
 
 from hearts_client.history import guest_games
 from hearts_client.history.guest_games import GuestGames
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.text import players, wording
 from hearts_protocol.game.rules import Preset, resolve_rules
 from hearts_protocol.wire.commands import Create, Leaderboard

@@ -2,8 +2,7 @@ import pytest
 import trio
 import trio.testing
 
-from hearts_client.net.connection import Connection
-from hearts_client.net.dialing import Disconnected
+from hearts_client.net.connection import Connection, Disconnected
 from hearts_client.net.keyring import Keyring
 from hearts_client.net.known_servers import Peer
 from hearts_protocol.wire.address import Address

@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from hearts_client.ssh import keyboard
-from hearts_client.ssh.keyboard import BURST, Keyboard
+from hearts_client.ssh import terminal
+from hearts_client.ssh.terminal import BURST, Keyboard
 
 
 @pytest.fixture
 def clock(monkeypatch):
     now = SimpleNamespace(seconds=0)
-    monkeypatch.setattr(keyboard, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: now.seconds))
     return now
 
 

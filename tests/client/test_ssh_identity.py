@@ -8,7 +8,8 @@ import asyncssh
 import pytest
 
 from hearts_client.ssh import storage
-from hearts_client.ssh.login import Admission, Caller
+from hearts_client.ssh.login import Login, LoginLimits
+from hearts_client.ssh.visit import guest_proof, split_login
 from hearts_protocol.wire.admin import GatewaySettings
 
 KEYS = {name: asyncssh.generate_private_key("ssh-ed25519") for name in ("ada", "eve")}
@@ -34,23 +35,23 @@ def settings(folder=""):
         ("guest, done, offer ada", None),
     ],
 )
-def test_a_caller_is_the_key_whose_signature_was_verified_when_authentication_completed(steps, seated_as):
+def test_a_login_is_the_key_whose_signature_was_verified_when_authentication_completed(steps, seated_as):
     async def call():
-        caller, offered = Caller(Admission(settings()), None), {}
+        login, offered = Login(LoginLimits(settings()), None), {}
         info = {"peername": ("127.0.0.1", 1), "username": "ada"}
-        caller.connection_made(SimpleNamespace(get_extra_info=info.get, abort=None))
+        login.connection_made(SimpleNamespace(get_extra_info=info.get, abort=None))
         for step in steps.split(", "):
             match step.split():
                 case ["offer", name]:
                     offered[name] = KEYS[name].convert_to_public()
-                    caller.validate_public_key("ada", offered[name])
+                    login.validate_public_key("ada", offered[name])
                 case ["sign", name, signer]:
                     offered[name].verify(b"session", KEYS[signer].sign(b"session", b"ssh-ed25519"))
                 case ["guest"]:
-                    caller.get_kbdint_challenge("ada", "", "")
+                    login.get_kbdint_challenge("ada", "", "")
                 case ["done"]:
-                    caller.auth_completed()
-        return caller.key
+                    login.auth_completed()
+        return login.key
 
     assert asyncio.run(call()) == (seated_as and KEYS[seated_as].public_data)
 
@@ -70,3 +71,15 @@ def test_options_go_only_when_there_are_too_many_and_never_for_their_date(tmp_pa
         "night",
         "green",
     ]
+
+
+@pytest.mark.parametrize(
+    ("login", "name", "code"),
+    [("ada", "ada", ""), ("c++", "c++", ""), ("ada+acde-34 67", "ada", "ACDE3467"), ("c+++x", "c++", "X")],
+)
+def test_a_code_in_the_login_is_never_part_of_the_name(login, name, code):
+    assert split_login(login) == (name, code)
+
+
+def test_a_code_is_good_for_one_name_in_any_case_and_with_any_number():
+    assert guest_proof("Ada", "ACDE3467") == guest_proof("ADA 2", "ACDE3467") != guest_proof("Bo", "ACDE3467")

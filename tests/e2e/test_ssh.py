@@ -1,6 +1,7 @@
 """The gateway, with the real OpenSSH client."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -32,11 +33,32 @@ def hand(pty):
     return pty.screen.display[18]
 
 
+def answer(pty, question, line):
+    """Answer a question that is put on the ordinary screen."""
+    while question.encode() not in pty.output:
+        pty.read()
+    pty.type(f"{line}\r")
+
+
+def code_of(pty):
+    return re.fullmatch(r".* (\w{4}-\w{4}) ", pty.screen.display[-1])[1]
+
+
+def sit_down_to_pass(pty):
+    pty.wait_for("no tables yet")
+    pty.type("gquick\r")
+    pty.wait_for("Enter: start")
+    pty.type("\r")
+    pty.wait_until(lambda text: text.count("done") == 3)
+
+
 def test_a_player_clicks_resizes_drops_resumes_and_plays_a_hand(processes, tmp_path):
     server = serve_ssh(processes)
     with visitor(tmp_path, server, key="ada") as ada:
         ada.wait_for("no tables yet")
-        ada.type("o\x1b[D\x1b[D\r")  # The speed, to instant.
+        ada.type("o")
+        ada.wait_for("Options")
+        ada.type("\x1b[D\x1b[D\r")  # The speed, to instant.
         ada.wait_until(lambda text: "Options" not in text and "no tables yet" in text)
         click(ada, "quick play")
         ada.wait_for("quick-1")
@@ -87,23 +109,62 @@ def test_a_command_a_file_and_a_forward_are_all_refused(processes, tmp_path):
     assert "needs a terminal" in run(*connect, "-T", there).stdout
 
 
-def test_a_guest_gives_the_password_chats_and_on_dropping_frees_the_seat(processes, tmp_path):
+def test_a_guest_gives_the_password_chats_comes_back_and_on_quitting_frees_the_seat(processes, tmp_path):
     server = serve_ssh(processes, "--password", "sésame")
     bo = Line(server.port, name="Bo", password="sésame")
     bo.say("join")
     bo.hear("update")
     with visitor(tmp_path, server) as ada:
-        for cue, answer in (("password: ", "wrong\r"), ("not it.", "sésamm\x7fe\r")):
-            while cue not in ada.text:
-                ada.read()
-            ada.type(answer)
+        answer(ada, "password: ", "wrong")
+        answer(ada, "not it.", "sésamm\x7fe")
         ada.wait_for("quick-1")
-        ada.type("p")
+        code = code_of(ada)
+        ada.type("gquick\r")
         ada.wait_for("Esc leave")
-        ada.type("chello ♥\r")
+        ada.type("c")
+        while code not in ada.screen.display[-2]:  # It makes way for the line of chat.
+            ada.read()
+        ada.type("hello ♥\r")
         assert (bo.hear("chat")["text"], b"wrong" in ada.output) == ("hello ♥", False)
+    assert [event["type"] for event in bo.hear("update")["events"]] == ["dropped"]
+    with visitor(tmp_path, server) as ada:
+        answer(ada, "password: ", "sésame")
+        answer(ada, "Ada has a seat here", code)
+        ada.wait_for("Esc leave")
+        bo.hear("update")
+        ada.type("\x03\x03")
+        assert (ada.finish(), ada.output.count(b"Your code is")) == (0, 1)
     assert bo.hear("update")["events"] == [{"type": "unseated", "seat": 1, "name": "Ada"}]
     bo.close()
+
+
+def test_a_guests_code_takes_their_seat_back_and_a_namesake_cannot(processes, tmp_path):
+    server = serve_ssh(processes)
+    with visitor(tmp_path, server) as ada:
+        sit_down_to_pass(ada)
+        code = code_of(ada)
+        held = hand(ada)
+        assert ada.output.index(code.encode()) < ada.output.index(b"\x1b[?1049h")
+        with visitor(tmp_path, server) as namesake:
+            answer(namesake, "Ada has a seat here", "AAAA-AAAA")
+            answer(namesake, "That is not the code", "")
+            namesake.wait_for("Ada 2")
+            assert code.encode() not in namesake.output
+        with visitor(tmp_path, server) as again:  # The first connection is still open.
+            answer(again, "Ada has a seat here", " " + code.lower().replace("-", " "))
+            again.wait_for("Choose 3 cards")
+            assert (hand(again), code_of(again), ada.finish()) == (held, code, 1)
+            server.terminate()
+            again.finish()
+            assert code.encode() in again.output.rpartition(b"The server has stopped.")[2]
+    assert code[:4] not in "".join(server.communicate(timeout=PATIENCE))
+    server = serve_ssh(processes)
+    with visitor(tmp_path, server, f"ADA+{code}") as ada:
+        ada.wait_for("Choose 3 cards")
+        assert hand(ada) == held
+        ada.screen.resize(20, 40)
+        ada.child.setwinsize(20, 40)
+        ada.wait_until(lambda _: code in ada.screen.display[19] and "g menu" in ada.screen.display[19])
 
 
 def test_a_huge_paste_is_ignored_and_a_vast_window_is_cut_down(processes, tmp_path):

@@ -1,6 +1,6 @@
 """The real `--plain` client at a venue, with no terminal."""
 
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.plain.display import Plain
 from hearts_client.session.preferences import Preferences
 from hearts_client.session.session import Session

@@ -81,8 +81,7 @@ def bot(
     """Seat a bot at a server. Given a folder of hand-ins, seat each under its own name."""
     import trio
 
-    from hearts_client.net.reconnecting import Route
-    from hearts_client.net.seat_request import SeatRequest
+    from hearts_client.net.route import Route, SeatRequest
     from hearts_client.runners.hand_ins import find_entrants, how_it_was_read, names_at_a_table
     from hearts_client.runners.headless import HeadlessSeat, SeatGroup
     from hearts_client.runners.players import player_for

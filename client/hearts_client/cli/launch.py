@@ -20,8 +20,8 @@ from hearts_client.cli.player_options import Person
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history import guest_games
 from hearts_client.history.deals import Practice
-from hearts_client.net.reconnecting import Route, stay
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.reconnection import stay
+from hearts_client.net.route import Route, SeatRequest
 from hearts_client.runners.catalog import find_bot, house_commands
 from hearts_client.session.practice import PracticeState
 from hearts_client.session.session import Session

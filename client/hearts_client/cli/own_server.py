@@ -14,7 +14,7 @@ from hearts_client.cli.options import complain
 from hearts_client.cli.player_options import Person
 from hearts_client.cli.saved_games import Question, Request, Verdict, decide, has_terms_of
 from hearts_client.cli.tournament_options import USUAL_TOURNAMENT
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import resolve_rules
 from hearts_protocol.text import counted, listed, when

@@ -23,7 +23,7 @@ from hearts_client.cli.options import (
 )
 from hearts_client.cli.player_options import Person, person_options
 from hearts_client.cli.tournament_options import USUAL_TOURNAMENT, format_options
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.runners.catalog import find_bot, house_command
 from hearts_client.text import explain
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
@@ -213,7 +213,7 @@ def _with_own_bots(house: House, bots: tuple[str, ...]) -> tuple[House, list[str
 def _find_server(person: Person) -> Address:
     import trio
 
-    from hearts_client.net.dialing import NotEncrypted
+    from hearts_client.net.connection import NotEncrypted
     from hearts_client.net.discovery import discover
 
     click.echo("Looking for games on this network...", err=True)

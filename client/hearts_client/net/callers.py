@@ -8,13 +8,12 @@ from typing import TypeVar
 import trio
 from attrs import frozen
 
-from hearts_client.net.connection import Connection, connect
-from hearts_client.net.dialing import another_server
+from hearts_client.net.connection import Connection, another_server, connect
 from hearts_client.net.keyring import Keyring
-from hearts_client.net.known_servers import Peer, recognise
-from hearts_client.net.reconnecting import Route, stay
+from hearts_client.net.known_servers import LOOPBACK_NAMES, Peer, recognise
+from hearts_client.net.reconnection import stay
 from hearts_client.net.requests import MOST_PAGES, M, P
-from hearts_client.net.server_notes import LOOPBACK_NAMES
+from hearts_client.net.route import Route
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.admin import AdminStatus
@@ -28,7 +27,7 @@ _WRONG_IDENTITY = Code.NOT_ALLOWED, Code.NO_SUCH_GAME, Code.BAD_TOKEN  # Another
 
 @frozen
 class Caller(ABC):
-    """Someone who can put questions to a server. Each call connects, asks, and hangs up."""
+    """A caller puts questions to a server. Each call connects, asks, and hangs up."""
 
     address: Address
 
@@ -36,7 +35,7 @@ class Caller(ABC):
     def run(self, visit: Visit[T]) -> T: ...
 
     def run_as_a_player(self, visit: Visit[T]) -> T:
-        """Make a visit that creates something, which has to be somebody's."""
+        """Make a visit that creates something, and so needs a player to own it."""
         return self.run(visit)
 
     def ask(self, command: Command, reply: type[M]) -> M:
@@ -63,7 +62,7 @@ class Operator(Caller):
 
 @frozen
 class User(Caller):
-    """This machine's user, who may have several identities at one server."""
+    """This machine's user may have several identities at one server."""
 
     password: str | None
     name: str = ""
@@ -95,7 +94,7 @@ class User(Caller):
         return answers[0]
 
     def file_token_under(self, name: str) -> None:
-        """Note that the identity of our own name is now called that."""
+        """Keep our own name's token under a new name too, after a link or a renaming."""
         keyring, *_ = trio.run(self._look)
         for token in keyring.tokens(self.name)[:1]:
             keyring.file_under(name, token)
@@ -107,7 +106,7 @@ class User(Caller):
     async def _as_each(
         self, visit: Visit[T], passed_over: Container[str], only_own: bool = False
     ) -> AsyncGenerator[T, None]:
-        """Yield each identity's answer, those of our own name first. If all are refused, raise the first."""
+        """Yield each identity's answer, our own name's first. If all are refused, raise the first refusal."""
         keyring, peer, info = await self._look()
         own = keyring.tokens(self.name)
         if self.address.host.casefold() in LOOPBACK_NAMES:  # It may be our own `hearts host`.

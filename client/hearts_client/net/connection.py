@@ -1,24 +1,29 @@
-"""One connection to a server."""
+"""One connection to a server: opening it, learning which key the server has, and exchanging lines.
+
+Nothing here falls back from TLS to a plain connection.
+"""
 
 import re
+import socket
+import ssl
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 import trio
 from attrs import evolve
 
 from hearts_client.net import known_servers
-from hearts_client.net.dialing import Disconnected, dial, no_answer
 from hearts_client.net.known_servers import Peer
 from hearts_client.net.requests import MOST_PAGES, M, P, Requests
+from hearts_client.net.route import Trace
 from hearts_protocol.errors import Code, Failure, Refusal
 from hearts_protocol.limits import MAX_SERVER_LINE, LineSplitter
-from hearts_protocol.text import printable
+from hearts_protocol.text import printable, quote
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.address import SELF_MADE, TO_BE_FILLED_IN, Address, fingerprint
 from hearts_protocol.wire.codec import decode_message, encode
 from hearts_protocol.wire.commands import Command, Hello, Secret
 from hearts_protocol.wire.messages import Error, Info, Message, Welcome
@@ -27,8 +32,33 @@ CONNECT_SECONDS = 8
 QUIET_SECONDS = 15  # After this long we ping, and after as long again we give up.
 _PASSING_TROUBLE = (Code.SERVER_STOPPING, Code.TOO_MANY_CONNECTIONS, Code.TOO_SLOW, Code.HANDSHAKE_TIMEOUT)
 
-Trace = Callable[[str], None] | None
 T = TypeVar("T")
+
+# A bot with many seats asks the authorities once, and not on a second connection for each seat.
+_asking_authorities = trio.Lock()
+_verdicts: dict[tuple[str, str], bool] = {}
+
+
+class Disconnected(Failure):
+    """The server cannot be reached just now. `code` is the reason that it gave, if it gave one."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class NotEncrypted(Disconnected):
+    """The server answered, but not by TLS."""
+
+    def __init__(self, address: Address) -> None:
+        plain = Address(address.host, address.port, "tcp").short
+        advice = "Its Hearts may be too old."
+        if address.key or known_servers.has_spoken_tls(address):
+            advice += " But the server that belongs there does encrypt, so someone may be in between."
+        super().__init__(
+            f"The server at {address.short} does not encrypt. {advice} "
+            f"To connect where others on the network can read everything, write {plain}"
+        )
 
 
 class Connection:
@@ -91,7 +121,7 @@ class Connection:
         return answers[0]
 
     async def greet(self, hello: Hello, info: Info) -> Welcome:
-        """Say hello. The invitation's secret, or else the password, goes only if it is needed and may."""
+        """Say hello. A server that needs a password gets the invitation's secret, or else the user's."""
         password = (self._address.secret or hello.password) if info.needs_password else None
         if password:
             known_servers.check_password_may_go(self.peer, password)
@@ -145,12 +175,12 @@ async def connect(address: Address, trace: Trace = None) -> AsyncIterator[tuple[
     async with AsyncExitStack() as stack:
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                stream, peer = await dial(address)
+                stream, peer = await _dial(address)
                 stack.push_async_callback(_close, stream)
                 connection = Connection(stream, peer, trace)
                 info = await connection.ask(commands.Info(), Info)
         except trio.TooSlowError:
-            raise no_answer(address) from None
+            raise _no_answer(address) from None
         yield connection, info
 
 
@@ -158,3 +188,88 @@ async def _close(stream: trio.abc.Stream) -> None:
     """Close the stream even while being cancelled, so that TLS gets to send close_notify."""
     with trio.move_on_after(0.5, shield=True):
         await stream.aclose()
+
+
+async def _dial(address: Address) -> tuple[trio.abc.Stream, Peer]:
+    """Return a stream, which the caller closes. If the address is from an invitation, its key is checked."""
+    if not known_servers.wants_tls(address):
+        return await _tcp(address), Peer(address)
+    stream, certificate = await _tls(address, _accepting_any())
+    try:
+        peer = Peer(address, fingerprint(certificate), await _is_vouched_for(address, certificate))
+        if address.key and not (peer.is_invited or peer.vouched):
+            raise Disconnected(
+                f"The server at {address.short} is not the one in the invitation: it has a different key. "
+                "Nothing of yours has been sent. Ask the host for a new invitation."
+            )
+    except BaseException:
+        await trio.aclose_forcefully(stream)
+        raise
+    return stream, peer
+
+
+async def _is_vouched_for(address: Address, certificate: bytes) -> bool:
+    """Return whether an authority has signed the certificate for this host.
+
+    Python can check a certificate only by failing a handshake, so this may take a second connection.
+    """
+    if SELF_MADE.encode() in certificate:
+        return False
+    key = fingerprint(certificate)
+    if (before := known_servers.was_vouched_for(address, key)) is not None:
+        return before
+    async with _asking_authorities:
+        if (address.host, key) not in _verdicts:
+            try:
+                stream, checked = await _tls(address, ssl.create_default_context())
+            except ssl.SSLCertVerificationError:
+                checked = b""
+            else:
+                await stream.aclose()
+            _verdicts[address.host, key] = checked == certificate
+    return _verdicts[address.host, key]
+
+
+@cache
+def _accepting_any() -> ssl.SSLContext:
+    """Return a context that accepts any certificate. The server must still prove that it holds the key."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+async def _tls(address: Address, context: ssl.SSLContext) -> tuple[trio.abc.Stream, bytes]:
+    stream = trio.SSLStream(await _tcp(address), context, server_hostname=address.host.partition("%")[0])
+    try:
+        await stream.do_handshake()
+    except BaseException as error:
+        await trio.aclose_forcefully(stream)
+        if not isinstance(error, trio.BrokenResourceError):
+            raise
+        if isinstance(cause := error.__cause__, ssl.SSLCertVerificationError):
+            raise cause from None
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLSyscallError):
+            raise NotEncrypted(address) from None
+        raise Disconnected(f"The connection to {address} was lost.") from None
+    return stream, stream.getpeercert(binary_form=True) or b""
+
+
+async def _tcp(address: Address) -> trio.SocketStream:
+    if address.host == TO_BE_FILLED_IN:
+        raise Disconnected("The host has yet to fill in their address in that invitation. Ask them to.")
+    try:
+        return await trio.open_tcp_stream(address.host, address.port)
+    except (socket.gaierror, UnicodeError):
+        raise Disconnected(f"Cannot find the host {quote(address.host)}. Check its spelling.") from None
+    except OSError:
+        raise _no_answer(address) from None
+
+
+def _no_answer(address: Address) -> Disconnected:
+    hint = f"Is the server running, and does its firewall allow TCP port {address.port}?"
+    return Disconnected(f"No Hearts server answers at {address}. {hint}")
+
+
+def another_server(address: Address) -> Disconnected:
+    return Disconnected(f"Another server is now at {address}.")

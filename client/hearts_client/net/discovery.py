@@ -6,13 +6,12 @@ import trio
 from attrs import frozen
 from zeroconf import IPVersion, ServiceBrowser, ServiceStateChange, Zeroconf
 
-from hearts_client.net.connection import connect
-from hearts_client.net.dialing import NotEncrypted
+from hearts_client.net.connection import NotEncrypted, connect
 from hearts_protocol.errors import Failure
 from hearts_protocol.wire.address import SERVICE_TYPE, Address
 
 PATIENCE_SECONDS = 4
-_FOR_OTHERS_SECONDS = 0.7  # How long, after the first answer, others have to speak up.
+_FOR_OTHERS_SECONDS = 0.7  # After the first answer, other servers have this long to answer too.
 
 # A bot with many seats makes one search for all of them.
 _searching = trio.Lock()
@@ -80,7 +79,7 @@ async def _browse(version: IPVersion, sightings: trio.MemorySendChannel[tuple[st
 
     try:
         browser = await trio.to_thread.run_sync(lambda: Zeroconf(ip_version=version, use_asyncio=False))
-    except (OSError, RuntimeError):  # This machine does not have the family.
+    except (OSError, RuntimeError):  # This machine does not have this version of IP.
         return
     try:
         with ServiceBrowser(browser, SERVICE_TYPE, handlers=[seen]):

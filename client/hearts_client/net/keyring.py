@@ -28,7 +28,10 @@ def keys_folder() -> Path:
 
 
 class PrivateFile:
-    """A little private file. If it cannot be written, `trouble` says why, and its value lasts one run."""
+    """This holds one value that only the user may read.
+
+    If the file cannot be written, `trouble` says why, and its value lasts one run.
+    """
 
     def __init__(self, file: Path) -> None:
         self.file = file
@@ -50,14 +53,14 @@ class PrivateFile:
 
 @frozen
 class Keyring:
-    """This user's tokens at one server. Each is one of their identities there."""
+    """A keyring holds this user's tokens at one server. Each is one of their identities there."""
 
     folder: Path
     server_id: str  # A server that has lost its games has a new id, and the old tokens are no good there.
 
     @classmethod
     def own(cls, server_id: str) -> "Keyring":
-        """Return the one for a server that this user's own process runs."""
+        """Return the keyring for a server that this user's own process runs."""
         return cls(keys_folder() / "own", server_id)
 
     @contextmanager
@@ -69,10 +72,8 @@ class Keyring:
         for number in itertools.count(1):
             file = self.folder / f"{digest(self.server_id)}-{digest(name)}-{number}.token"
             lock = filelock.FileLock(file.with_suffix(".lock"), blocking=False)
-            note, wanted = (
-                PrivateFile(file.with_suffix(".owner")),
-                hashlib.sha256(os.fsencode(owner)).hexdigest(),
-            )
+            note = PrivateFile(file.with_suffix(".owner"))
+            wanted = hashlib.sha256(os.fsencode(owner)).hexdigest()
             if owner and note.value not in (None, wanted):
                 continue
             try:
@@ -91,7 +92,7 @@ class Keyring:
             return
 
     def files(self, name: str | None = None) -> list[Path]:
-        """Return the file of every token, or of every one of that name, the first first."""
+        """Return the file of every token, or of every token of that name, in the order of their numbers."""
         found = self.folder.glob(f"{digest(self.server_id)}-{'*' if name is None else digest(name)}-*.token")
         return sorted(found, key=lambda file: (len(file.name), file.name))
 
@@ -99,7 +100,7 @@ class Keyring:
         return [token for file in self.files(name) if (token := PrivateFile(file).value)]
 
     def file_under(self, name: str, token: Secret) -> None:
-        """Use this after a link or a renaming, so that asking for the player's name makes no stranger."""
+        """Keep a token under the player's new name too, so that coming by that name makes no new player."""
         if not self.tokens(name):
             with self.identity(name) as key:
                 key.keep(token)
@@ -107,7 +108,8 @@ class Keyring:
 
 def copy_token(file: Path, folder: Path) -> bool:
     """Copy a token and the note of its owner, unless its name is taken. Return whether it is now there."""
-    token, copy = PrivateFile(file).value, PrivateFile(folder / file.name)
+    token = PrivateFile(file).value
+    copy = PrivateFile(folder / file.name)
     if token and not copy.value:
         if owner := PrivateFile(file.with_suffix(".owner")).value:
             PrivateFile(copy.file.with_suffix(".owner")).keep(owner)

@@ -2,41 +2,59 @@
 
 A server is known by its key, wherever it is, or by its name if an authority vouches for that. Only a plain
 connection has nothing better than its address. A server's id proves nothing, since anyone can claim it.
+
+Each server and each address has a folder of notes under `keys`. A server's folder also has its tokens. An
+address's folder has the tokens from plain connections, until their server is reached by TLS.
 """
 
 import hashlib
 import secrets
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
-from hearts_client.net import server_notes
-from hearts_client.net.keyring import Keyring, PrivateFile, copy_token, keys_folder, move_tokens
-from hearts_client.net.server_notes import (
-    LOOPBACK_NAMES,
-    VOUCHED_FOR,
-    AddressNotes,
-    about_address,
-    about_server,
-    address_folder,
-    server_folder,
-    server_folders,
-)
+from hearts_client.net.keyring import Keyring, PrivateFile, copy_token, digest, keys_folder, move_tokens
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure
-from hearts_protocol.wire.address import Address
+from hearts_protocol.wire.address import FINGERPRINT_LENGTH, Address
+from hearts_protocol.wire.converter import from_json, to_json
 from hearts_protocol.wire.messages import Info
 
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+VOUCHED_FOR = "signed by an authority"
+_NOTES = "notes.json"
 _HASH_ROUNDS = 20_000
 
 
 @frozen
+class AddressNotes:
+    last_key: str = ""  # This key was the last to be accepted at the address.
+    pinned: str = ""  # This is the key that is expected at the address, or `VOUCHED_FOR`.
+
+
+@frozen
+class ServerNotes:
+    name: str = ""  # This is what the server last called itself.
+    key: str = ""  # This is its latest key, which can change only if an authority vouches for the server.
+    first_address: str = ""
+    password: str = ""  # This is a hash of the last password that it accepted.
+    replaces: tuple[str, ...] = ()  # The user has said that the server used to have these keys.
+    # The user has run `hearts trust`, so the server may be given one password that seems to be another's.
+    trusted: bool = False
+
+
+N = TypeVar("N", AddressNotes, ServerNotes)
+
+
+@frozen
 class Peer:
-    """Who is at the other end of a connection."""
+    """A peer is the server at the other end of a connection, as far as the connection proves it."""
 
     address: Address
-    key: str = ""  # Its fingerprint. A plain connection has none.
+    key: str = ""  # This is the key's fingerprint. A plain connection has none.
     vouched: bool = False  # An authority vouches for it by the name in the address.
 
     @property
@@ -49,12 +67,15 @@ class Peer:
 
     @property
     def is_invited(self) -> bool:
-        """Whether the user has an invitation with this very key."""
+        """True if the user's invitation names the key that this server has."""
         return bool(self.key) and self.key == self.address.key
 
 
 def wants_tls(address: Address) -> bool:
-    """Only this machine is reached without TLS unless that is asked for, and only until TLS has been used."""
+    """Return whether to connect by TLS.
+
+    Unless the address says otherwise, only loopback is plain, and only until TLS has once been used there.
+    """
     if address.scheme or address.key:
         return address.scheme != "tcp"
     return address.host.casefold() not in LOOPBACK_NAMES or has_spoken_tls(address)
@@ -65,18 +86,20 @@ def has_spoken_tls(address: Address) -> bool:
 
 
 def was_vouched_for(address: Address, key: str) -> bool | None:
-    """Return what was found when this key was last accepted there, or None if it is new there."""
+    """Return whether an authority vouched for this key at this address last time, or None if it is new."""
     notes = about_address(address)
     return notes.pinned == VOUCHED_FOR if notes.last_key == key else None
 
 
 def recognise(peer: Peer, info: Info) -> Keyring:
     """Return the tokens that this server may be given. Raises `Failure` if its key should be another."""
-    address, keyring = peer.address, Keyring(peer.folder, info.server_id)
+    address = peer.address
+    keyring = Keyring(peer.folder, info.server_id)
     pinned = about_address(address).pinned
     if not peer.key:
         return keyring
-    is_strict = not address.ip or pinned == VOUCHED_FOR  # A number is passed from one laptop to the next.
+    # An IP address passes from one laptop to the next, so a new key there is no cause for alarm.
+    is_strict = not address.ip or pinned == VOUCHED_FOR
     if is_strict and _breaks_pin(peer):
         raise _stop(peer, "has a different key from before", "its host")
     if not keyring.files() and (claimed := claimed_elsewhere(peer, info)):
@@ -95,7 +118,7 @@ def claimed_elsewhere(peer: Peer, info: Info) -> list[Keyring]:
 
 
 def described(folder: Path) -> str:
-    """Say which server that is, in terms that the user can check."""
+    """Describe the server that a folder belongs to, in terms that the user can check."""
     notes = about_server(folder)
     return f"{notes.name or 'the server'} that you first met at {notes.first_address}"
 
@@ -104,17 +127,17 @@ def trust(peer: Peer, info: Info) -> Keyring:
     """Accept the server's key on the user's word, and give it the tokens of the one it claims to be."""
     at_address = about_address(peer.address)
     if at_address.pinned:
-        server_notes.save(address_folder(peer.address), evolve(at_address, pinned=peer.known_by))
+        _save(address_folder(peer.address), evolve(at_address, pinned=peer.known_by))
     _inherit(claimed := claimed_elsewhere(peer, info), Keyring(peer.folder, info.server_id))
     old_keys = tuple(sorted({about_server(each.folder).key for each in claimed} - {VOUCHED_FOR}))
     notes = evolve(about_server(peer.folder), replaces=old_keys, trusted=True)
-    if trouble := server_notes.save(peer.folder, notes):
+    if trouble := _save(peer.folder, notes):
         raise Failure(trouble)
     return _accept(peer, info)
 
 
 def check_password_may_go(peer: Peer, password: str) -> None:
-    """Raises `Failure` if this password is known to be another server's."""
+    """Raise `Failure` if this password is known to be another server's."""
     own = about_server(peer.folder)
     if not peer.key or password == peer.address.secret or own.trusted or own.password == _hashed(password):
         return
@@ -123,15 +146,18 @@ def check_password_may_go(peer: Peer, password: str) -> None:
         if other.password == _hashed(password) and other.key != peer.key:
             problem = f"has a different key from {described(folder)}, whose password this is"
             raise _stop(peer, problem, "this server has that password too, and its host")
-    if _breaks_pin(peer):  # Version 0.2.0 pinned numbers too, and did not note where passwords went.
+    if _breaks_pin(peer):  # Version 0.2.0 pinned IP addresses too, and kept no notes of passwords.
         raise _stop(peer, "asks for a password, and has a different key from before", "its host")
 
 
 def note_password(peer: Peer, password: str) -> None:
-    """Our own server was never recognised, so it has no notes, and its password is free to go elsewhere."""
+    """Remember that this password is this server's, so that it is not sent to another.
+
+    The user's own server has no notes, so its password stays free to be used elsewhere.
+    """
     notes = about_server(peer.folder)
     if peer.key and notes.key:
-        server_notes.save(peer.folder, evolve(notes, password=_hashed(password), trusted=False))
+        _save(peer.folder, evolve(notes, password=_hashed(password), trusted=False))
 
 
 def _breaks_pin(peer: Peer) -> bool:
@@ -142,7 +168,7 @@ def _breaks_pin(peer: Peer) -> bool:
 
 
 def _is_the_same(peer: Peer, folder: Path) -> bool:
-    """It has the same key. Or it has gone on to an authority's, at the name that it has always had."""
+    """Return whether the peer has the folder's key, or an authority's certificate for its first address."""
     notes = about_server(folder)
     at_first_address = notes.first_address == Address(peer.address.host, peer.address.port).short
     return notes.key == peer.key or (peer.vouched and at_first_address)
@@ -154,20 +180,23 @@ def _inherit(earlier: list[Keyring], keyring: Keyring) -> None:
             copy_token(file, keyring.folder)
         notes = about_server(keyring.folder)
         password = notes.password or about_server(each.folder).password
-        server_notes.save(keyring.folder, evolve(notes, password=password))
+        _save(keyring.folder, evolve(notes, password=password))
 
 
 def _accept(peer: Peer, info: Info) -> Keyring:
-    address, notes = peer.address, about_server(peer.folder)
+    address = peer.address
+    notes = about_server(peer.folder)
     first_address = notes.first_address or Address(address.host, address.port).short
-    server_notes.save(peer.folder, evolve(notes, name=info.name, key=peer.key, first_address=first_address))
+    _save(peer.folder, evolve(notes, name=info.name, key=peer.key, first_address=first_address))
     pinned = about_address(address).pinned
     if peer.vouched or not address.ip or pinned == VOUCHED_FOR:
         pinned = peer.known_by
-    server_notes.save(address_folder(address), AddressNotes(peer.key, pinned))
-    keyring, from_plain = (Keyring(each, info.server_id) for each in (peer.folder, address_folder(address)))
+    _save(address_folder(address), AddressNotes(peer.key, pinned))
+    keyring = Keyring(peer.folder, info.server_id)
+    from_plain = Keyring(address_folder(address), info.server_id)
     move_tokens(from_plain.files(), keyring.folder)
-    return keyring if keyring.files() or not from_plain.files() else from_plain  # They could not be moved.
+    # Tokens that could not be moved are used where they are.
+    return keyring if keyring.files() or not from_plain.files() else from_plain
 
 
 def _stop(peer: Peer, problem: str, who: str) -> Failure:
@@ -192,5 +221,60 @@ def _hashed(password: str) -> str:
 
 @cache
 def _hashed_with(password: str, salt: str) -> str:
-    """It is cut short, so that many wrong guesses at the password would match it too."""
+    """Return a hash so short that many wrong guesses at the password would match it too."""
     return hashlib.pbkdf2_hmac("sha256", password.encode(), salt.encode(), _HASH_ROUNDS, 4).hex()
+
+
+def address_folder(address: Address) -> Path:
+    host = "127.0.0.1" if address.host.casefold() in LOOPBACK_NAMES else address.host
+    return keys_folder() / digest(f"{host} {address.port}")
+
+
+def server_folder(key: str, address: Address) -> Path:
+    """Return a server's folder. If the key is `VOUCHED_FOR`, it goes by the name in the address."""
+    return keys_folder() / (f"name-{address_folder(address).name}" if key == VOUCHED_FOR else f"key-{key}")
+
+
+def server_folders() -> list[Path]:
+    return sorted(folder for kind in ("key", "name") for folder in keys_folder().glob(f"{kind}-*"))
+
+
+def about_server(folder: Path) -> ServerNotes:
+    return _read(folder, ServerNotes)
+
+
+def about_address(address: Address) -> AddressNotes:
+    return _migrate_pin(address) or _read(address_folder(address), AddressNotes)
+
+
+def _save(folder: Path, notes: AddressNotes | ServerNotes) -> str:
+    """Write a folder's notes. Return why that failed, or an empty string."""
+    file = PrivateFile(folder / _NOTES)
+    file.keep(to_json(notes).decode())
+    return file.trouble
+
+
+def _read(folder: Path, kind: type[N]) -> N:
+    with suppress(ValueError, Failure):
+        return from_json(PrivateFile(folder / _NOTES).value or "{}", kind)
+    return kind()
+
+
+def _migrate_pin(address: Address) -> AddressNotes | None:
+    """Convert a pin that version 0.2.0 kept in a file of its own, and move the tokens that lay beside it."""
+    folder = address_folder(address)
+    pin = PrivateFile(folder / "certificate.pin")
+    if not pin.value:
+        return None
+    notes = AddressNotes(pinned=pin.value[:FINGERPRINT_LENGTH])
+    pinned_server = server_folder(notes.pinned, address)
+    if not about_server(pinned_server).first_address:
+        _save(
+            pinned_server,
+            ServerNotes(key=notes.pinned, first_address=Address(address.host, address.port).short),
+        )
+    move_tokens(list(folder.glob("*.token")), pinned_server)
+    if not _save(folder, notes):
+        with suppress(OSError):
+            pin.file.unlink()
+    return notes

@@ -7,8 +7,8 @@ import trio
 from attrs import Factory, define
 
 from hearts_client.net.connection import Connection
-from hearts_client.net.reconnecting import Route, stay
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.reconnection import stay
+from hearts_client.net.route import Route, SeatRequest
 from hearts_client.runners.players import BotPlayer
 from hearts_client.runners.python_bots import without_the_test
 from hearts_client.text import tournaments, wording

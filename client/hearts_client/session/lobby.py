@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hearts_client.net.requests import Requests
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.session.notices import Notices
 from hearts_client.text import seating
 from hearts_protocol.errors import Code

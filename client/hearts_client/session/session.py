@@ -7,7 +7,7 @@ from contextlib import suppress
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.deals import Practice
 from hearts_client.net.requests import Requests
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.session.coach import Coach
 from hearts_client.session.lobby import Lobby
 from hearts_client.session.notices import Log, Notices

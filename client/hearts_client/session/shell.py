@@ -16,7 +16,7 @@ from hearts_protocol.wire.messages import Welcome
 
 log = logging.getLogger(__name__)
 
-# A `Server` keeps a player connected, as `net.reconnecting.stay` does once it has been given a route. Its
+# A `Server` keeps a player connected, as `net.reconnection.stay` does once it has been given a route. Its
 # first argument is run on each connection in turn, and its second is told why each was lost.
 Server = Callable[[Callable[[Connection, Welcome], Awaitable[None]], Callable[[str], None]], Awaitable[None]]
 PracticeServer = Callable[[], AbstractAsyncContextManager[Server]]

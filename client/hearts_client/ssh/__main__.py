@@ -14,11 +14,10 @@ from functools import partial
 import asyncssh
 import trio
 
-from hearts_client.ssh.finding import ServerFinder
-from hearts_client.ssh.login import Admission, Caller
-from hearts_client.ssh.storage import Storage
-from hearts_client.ssh.terminal import Terminal
-from hearts_client.ssh.visit import visit
+from hearts_client.ssh.login import Login, LoginLimits
+from hearts_client.ssh.storage import ServerFinder, Storage
+from hearts_client.ssh.terminal import SshTerminal
+from hearts_client.ssh.visit import Visit
 from hearts_client.tui.trio_on_asyncio import await_on_host, run_as_guest
 from hearts_io.signals import until_signalled
 from hearts_io.system import claim_stdin, socket_from
@@ -26,7 +25,7 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.limits import Allowance
 from hearts_protocol.wire.admin import LINGERING, READY, GatewaySettings
 
-_BUFFER = 16 * 1024  # Whatever one read brings is dealt with whole, while everyone else waits.
+_BUFFER = 16 * 1024  # This is small because everyone else waits while one read is dealt with.
 
 
 async def serve(settings: GatewaySettings, storage: Storage, orders: io.FileIO) -> None:
@@ -37,13 +36,13 @@ async def serve(settings: GatewaySettings, storage: Storage, orders: io.FileIO) 
     finder = ServerFinder(settings, listening.getsockname()[1])
     async with trio.open_nursery() as visits:
 
-        def seat(caller: Caller, terminal: Terminal) -> None:
-            visits.start_soon(visit, finder, settings.linger_seconds, storage, caller, terminal)
+        def seat(login: Login, terminal: SshTerminal) -> None:
+            visits.start_soon(Visit(finder, settings.linger_seconds, storage, login, terminal).run)
 
         async def listen() -> asyncssh.SSHAcceptor:
             return await asyncssh.listen(
                 sock=listening,
-                server_factory=partial(Caller, admission, seat),
+                server_factory=partial(Login, limits, seat),
                 server_host_keys=[storage.host_key],
                 config=None,
                 login_timeout=settings.handshake_seconds,
@@ -58,7 +57,7 @@ async def serve(settings: GatewaySettings, storage: Storage, orders: io.FileIO) 
                 max_pktsize=_BUFFER,
             )
 
-        admission = Admission(settings)
+        limits = LoginLimits(settings)
         acceptor = await await_on_host(listen())
         os.write(sys.stdout.fileno(), READY)
         try:
@@ -79,7 +78,7 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     complaints = Allowance.per_minute(time.monotonic, 10)  # Anyone can make prompt_toolkit complain.
     logging.root.handlers[0].addFilter(lambda _: complaints.take())
-    # A full collection holds up every screen. So it passes over the libraries, and comes only of growth.
+    # A full garbage collection holds up every screen, so make it rare and leave the libraries out of it.
     gc.freeze()
     gc.set_threshold(20_000, 5, 10)
     orders = claim_stdin()

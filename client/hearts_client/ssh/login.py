@@ -1,5 +1,6 @@
-"""Who gets in, and as whom. Anyone may: a key only says who they are, and the server asks for its password.
+"""Logging in over SSH.
 
+Anyone may log in. A key only says who they are, and it is the server that asks for a password.
 All that asyncssh offers besides a terminal (forwarding, files, agents) is off unless it is switched on here.
 """
 
@@ -9,56 +10,61 @@ from collections.abc import Callable
 
 import asyncssh
 
-from hearts_client.ssh.terminal import Terminal
+from hearts_client.ssh.terminal import SshTerminal
 from hearts_protocol.errors import Refusal
 from hearts_protocol.limits import SERVER_FULL, AddressLimits, Allowance, origin_of
 from hearts_protocol.wire.admin import GatewaySettings
 
 
-class Admission:
-    """The limits on connections, which hold from before the handshake. The server applies the rest."""
+class LoginLimits:
+    """These limits on connections hold from before the handshake. The server applies the rest."""
 
     def __init__(self, settings: GatewaySettings) -> None:
         self.settings = settings
-        self.explanations = Allowance.per_minute(time.monotonic, 60)  # Each costs a handshake.
+        self.explanations = Allowance.per_minute(time.monotonic, 60)  # A refusal's reason costs a handshake.
         at_once = min(settings.connections_per_address, max(1, settings.sessions // 2))
-        self._addresses = AddressLimits[Caller](time.monotonic, at_once, settings.connections_per_minute)
-        self._inside: set[Caller] = set()
+        self._addresses = AddressLimits[Login](time.monotonic, at_once, settings.connections_per_minute)
+        self._inside: set[Login] = set()
 
-    def refusal(self, caller: "Caller") -> str:
-        """Why it may not come in; or nothing, and then it counts as inside until `let_out`."""
+    def refusal(self, login: "Login") -> str:
+        """Return why a connection is refused. If that is empty, it counts as inside until `let_out`."""
         if len(self._inside) >= self.settings.sessions:
             return SERVER_FULL
         try:
-            self._addresses.let_in(origin_of(caller.address), caller)
+            self._addresses.let_in(origin_of(login.address), login)
         except Refusal as refusal:
             return refusal.message
-        self._inside.add(caller)
+        self._inside.add(login)
         return ""
 
-    def let_out(self, caller: "Caller") -> None:
-        self._inside.discard(caller)
-        self._addresses.let_out(origin_of(caller.address), caller)
+    def let_out(self, login: "Login") -> None:
+        self._inside.discard(login)
+        self._addresses.let_out(origin_of(login.address), login)
 
 
-class Caller(asyncssh.SSHServer):
-    """One connection, which may have one terminal."""
+class Login(asyncssh.SSHServer):
+    """A login is one SSH connection, which may open one terminal."""
 
-    def __init__(self, admission: Admission, seat: Callable[["Caller", Terminal], None]) -> None:
-        self._admission, self._seat = admission, seat
-        self.address = self.name = self._refusal = ""
-        self.key: bytes | None = None  # None for a guest
+    def __init__(self, limits: LoginLimits, seat: Callable[["Login", SshTerminal], None]) -> None:
+        self._limits = limits
+        self._seat = seat
+        self.address = ""
+        self.name = ""
+        self._refusal = ""
+        self.key: bytes | None = None  # A guest has none.
         self._proven: bytes | None = None
-        self._inside = self._identified = self._has_asked = False
+        self._inside = False
+        self._identified = False
+        self._has_asked = False
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
         if not (peer := conn.get_extra_info("peername")):
             return conn.abort()
         self.address = peer[0].removeprefix("::ffff:")
-        self._refusal = self._admission.refusal(self)
+        self._refusal = self._limits.refusal(self)
         self._inside = not self._refusal
-        return None if self._inside or self._admission.explanations.take() else conn.abort()
+        return None if self._inside or self._limits.explanations.take() else conn.abort()
 
     def begin_auth(self, username: str) -> bool:
         """Refuse here, not on connection: ssh shows a reason only once the handshake is done."""
@@ -68,7 +74,7 @@ class Caller(asyncssh.SSHServer):
 
     def connection_lost(self, exc: Exception | None) -> None:
         if self._inside:
-            self._admission.let_out(self)
+            self._limits.let_out(self)
             self._inside = False
 
     def public_key_auth_supported(self) -> bool:
@@ -90,25 +96,26 @@ class Caller(asyncssh.SSHServer):
         return True
 
     def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
-        """What a client with no key tries next. There is no question to answer."""
+        """Let in a client that has no key, without asking it anything."""
         return True
 
     def auth_completed(self) -> None:
-        """Who they are is fixed here, whatever the connection asks for afterwards."""
+        """Fix who the player is, whatever the connection asks for afterwards."""
         if self._identified:
             return
-        self._identified, self.key = True, self._proven
+        self._identified = True
+        self.key = self._proven
         self.name = self._connection.get_extra_info("username")
         self._too_late = asyncio.get_running_loop().call_later(
-            self._admission.settings.handshake_seconds, self._connection.abort
+            self._limits.settings.handshake_seconds, self._connection.abort
         )
 
-    def session_requested(self) -> Terminal | bool:
+    def session_requested(self) -> SshTerminal | bool:
         if self._has_asked or not self._inside:
             return False
         self._has_asked = True
-        return Terminal(self._opened, self._connection)
+        return SshTerminal(self._opened, self._connection)
 
-    def _opened(self, terminal: Terminal) -> None:
+    def _opened(self, terminal: SshTerminal) -> None:
         self._too_late.cancel()
         self._seat(self, terminal)

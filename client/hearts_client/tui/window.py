@@ -61,11 +61,16 @@ class GameWindow:
         session: Session,
         own_screen: Callable[[DialogStack], Screen] | None = None,
         may_go_plain: bool = True,
+        tag: str = "",
     ) -> None:
-        """`own_screen` takes the lobby's place, for a command that only shows one thing."""
+        """`own_screen` takes the lobby's place, for a command that only shows one thing.
+
+        A `tag` is a few characters that are always in sight, at the bottom right.
+        """
         self.session = session
         self.stack = DialogStack(session, screen_for)
         self._may_go_plain = may_go_plain
+        self._tag = f" {tag} " if tag else ""
         self._elsewhere = (own_screen or (DealingScreen if session.solo else LobbyScreen))(self.stack)
         self._main = self._elsewhere
         self._place: object = None
@@ -179,6 +184,7 @@ class GameWindow:
         self._is_too_small = not any(width >= across and height >= down for across, down in LEAST_SIZES)
         if self._is_too_small:
             self._draw_plea_for_room(canvas, is_asking=isinstance(screens[-1], ConfirmDialog))
+            self._draw_tag(canvas)
             return canvas
         for screen in screens:
             if isinstance(screen, Menu) and screen is not screens[-1]:
@@ -187,12 +193,17 @@ class GameWindow:
                 canvas.fade()
             canvas.on_click(canvas.box, self.stack.close)  # A click outside a dialog closes it.
             screen.draw(canvas, Box(0, 0, width, height - 1))
-        draw_footer(canvas, Box(0, height - 1, width, 1), self.bindings())
+        draw_footer(canvas, Box(0, height - 1, width - len(self._tag), 1), self.bindings())
+        self._draw_tag(canvas)
         if self.session.offline:
             canvas.text(0, 0, pad(f" Reconnecting… {self.session.offline}", width), "lit")
         else:
             draw_banner(canvas, self.session.notices.banner)
         return canvas
+
+    def _draw_tag(self, canvas: Canvas) -> None:
+        rows_up = 2 if self.stack.question else 1  # A question takes the whole of the last row.
+        canvas.text(canvas.box.width - len(self._tag), canvas.box.height - rows_up, self._tag, "bar.strong")
 
     def _draw_plea_for_room(self, canvas: Canvas, is_asking: bool) -> None:
         _, _, width, height = canvas.box

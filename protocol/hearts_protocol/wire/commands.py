@@ -18,6 +18,8 @@ CommandId = int | str | None
 PlayerKind = Literal["human", "bot"]
 Rotation = Literal["loser", "turn"]
 Updates = Literal["all", "turns"]
+# A gateway's guest is new, is new and has said that a seat held in their name is not theirs, or has a code.
+Guest = Literal["new", "namesake", "returning"]
 Seating = Literal["mixed", "swiss"]
 Who = Literal["people", "bots", "all"]
 OrganiserAction = Literal[
@@ -46,6 +48,7 @@ class Hello(Command):
     look_only: bool = False
     on_behalf_of: str | None = None
     device: str = ""  # what the player's list of devices calls this one
+    guest: Guest | None = None
 
 
 @frozen

@@ -15,7 +15,7 @@ from hearts_protocol.wire.messages import Error, Info, NamedPreset, Welcome
 from hearts_server.config.settings import Config
 from hearts_server.core.context import Context, HangUp
 from hearts_server.core.moderation import BAN, Sanctions
-from hearts_server.core.players import Connection, Player, Roster, digest
+from hearts_server.core.players import GUEST_LABEL, Connection, Player, Roster, digest
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
 from hearts_server.names import is_numbered
@@ -24,6 +24,7 @@ from hearts_server.table import inputs
 
 _BURST_SECONDS = 4
 _CONNECTIONS_WORTH = 4  # An address as a whole has the command rate of this many connections.
+_ADDRESSES_WORTH = 10  # All addresses together may guess at guests' codes as often as this many can.
 # When the server is full, this many connections from loopback are still let in, but not greeted.
 _OPERATORS_PLACES = 4
 
@@ -50,6 +51,7 @@ class Admission:
         guesses = config.guesses_per_minute
         rate = config.commands_per_second * _CONNECTIONS_WORTH
         self._guesses, self._code_guesses = (Allowances(clock, guesses, guesses / 60) for _ in range(2))
+        self._guest_guesses = Allowance.per_minute(clock, guesses * _ADDRESSES_WORTH)
         self._commands = Allowances(clock, rate * _BURST_SECONDS, rate)
         for connection in self.connections:
             connection.commands, connection.chats = self._allowances()
@@ -115,9 +117,18 @@ class Admission:
         A code is worth a player, so loopback is not exempt.
         """
         if (guesses := self._code_guesses[connection.origin or ""]).left < 1:
-            message = "There have been too many wrong codes. Wait a minute."
-            raise Refusal(Code.LIMIT_REACHED, message, "guesses_per_minute")
+            raise _too_many_codes()
         return guesses
+
+    def check_guest_code(self, connection: Connection, is_right: bool) -> None:
+        """Refuse a returning guest's wrong code. Once the guesses are used up, refuse the right one too."""
+        guesses = self.guesses_at_codes(connection)
+        if self._guest_guesses.left < 1:
+            raise _too_many_codes()
+        if not is_right:
+            guesses.take()
+            self._guest_guesses.take()
+            raise Refusal(Code.BAD_TOKEN, "No guest here has that token.")
 
     def check_password(self, connection: Connection, given: str | None, wanted: str) -> None:
         """Refuse a wrong password.
@@ -135,6 +146,11 @@ class Admission:
             if guesses:
                 guesses.take()
             raise Refusal(Code.BAD_PASSWORD, "That is not this server's password.")
+
+
+def _too_many_codes() -> Refusal:
+    message = "There have been too many wrong codes. Wait a minute."
+    return Refusal(Code.LIMIT_REACHED, message, "guesses_per_minute")
 
 
 class OwnHost:
@@ -227,14 +243,27 @@ class Connections:
             return
         name = None if hello.name is None else tidy(hello.name, "A name")
         token = hello.token or Secret(self._context.chance.randbytes(_TOKEN_BYTES).hex())
-        forgotten = self._may_have_forgotten(hello.token)
         by_gateway = hello.on_behalf_of is not None
-        # A gateway makes its own tokens, from its players' keys.
+        is_guest = by_gateway and bool(hello.guest or not hello.token)
+        is_known = bool(self._roster.owner(digest(token)))
+        if is_guest and hello.guest == "returning":
+            self.admission.check_guest_code(connection, is_known)
+        elif (
+            is_guest
+            and hello.guest == "new"
+            and name
+            and not is_known
+            and self._roster.has_seated_guest(name)
+        ):
+            raise Refusal(Code.NAME_TAKEN, f"{name} has a seat here.")
+        forgotten = not is_guest and self._may_have_forgotten(hello.token)
+        # A gateway makes its own tokens, from its players' keys and its guests' codes.
         player = self._roster.with_device(digest(token), forgotten or not hello.token or by_gateway)
         self.admission.check_ban(player.id)
         player.missed_restore |= forgotten
-        player.guest |= by_gateway and not hello.token
-        self._roster.arrive(player, digest(token), hello.device[:_LONGEST_LABEL].strip(), name, hello.kind)
+        player.guest |= is_guest and not is_known
+        label = GUEST_LABEL if is_guest else hello.device[:_LONGEST_LABEL].strip()
+        self._roster.arrive(player, digest(token), label, name, hello.kind)
         log.info("%s has come from %s", player.name, connection.address)
         connection.token = token
         self._timers.cancel(connection)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.text import bare_code
+from hearts_protocol.text import CODE_LETTERS, bare_code
 from hearts_protocol.wire import commands, players
 from hearts_server.core.connections import Connections
 from hearts_server.core.context import Context, iso_date
-from hearts_server.core.directory import CODE_LETTERS, Directory
+from hearts_server.core.directory import Directory
 from hearts_server.core.players import Connection, Player, Roster, digest
 from hearts_server.dispatch import Role, handles
 from hearts_server.names import likeness

@@ -8,13 +8,12 @@ from attrs import Factory, define, frozen
 
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.game.state import Phase
-from hearts_protocol.text import TABLE_CODE_LENGTH, bare_code, printable, tidy
+from hearts_protocol.text import CODE_LETTERS, TABLE_CODE_LENGTH, bare_code, printable, tidy
 from hearts_protocol.wire.codec import UpdateEncoder
 from hearts_server.core.players import Connection, Player
 from hearts_server.table.state import TableState
 from hearts_server.table.table import Table
 
-CODE_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # None of these can be mistaken for another.
 ALL, IN_PLAY = "all", "in play"
 # The public tables, in the lobby's order: by whether they are full, then by whether they are paused.
 LISTED = [("listed", full, paused) for full in (False, True) for paused in (False, True)]

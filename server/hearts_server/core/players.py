@@ -9,6 +9,7 @@ from attrs import Factory, define, field
 from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.limits import DAY, HOUR, Allowance, Clock
 from hearts_protocol.results import HOUSE_NAMES
+from hearts_protocol.text import MAX_NAME
 from hearts_protocol.wire.commands import Secret, Updates
 from hearts_protocol.wire.messages import Chat
 from hearts_server.config.settings import Config
@@ -17,6 +18,7 @@ from hearts_server.store.store import Store
 from hearts_server.table.inputs import Visitor
 
 _EXPIRED_AT_ONCE = 200
+GUEST_LABEL = "SSH guest"  # The store knows a guest by this label on their device.
 _LOW_NUMBERS = range(2, 30)  # A name takes the first of these that is free, and then a number never used.
 
 
@@ -47,7 +49,7 @@ class Player:
     # They have returned after an absence. Until they do, their reserved name can lapse.
     came_back: bool = False
     seen_at: float = 0
-    guest: bool = False  # They have no way to come back, so nothing is reserved for them.
+    guest: bool = False  # They came by a gateway with no key, so no name is reserved for them.
     devices: set[str] = Factory(set)  # These are the devices that they have come with lately.
     connection: Connection | None = None
     table_id: int | None = None
@@ -114,10 +116,23 @@ class Roster:
     def find(self, player_id: str) -> Player:
         if player_id not in self._by_id:
             saved = self._rows.find(player_id)
-            self._by_id[player_id] = (
-                Player(player_id, *saved) if saved else Player(player_id, seen_at=self._clock())
-            )
+            player = Player(player_id, *saved) if saved else Player(player_id, seen_at=self._clock())
+            player.guest = {device.label for device in self._rows.devices(player_id)} == {GUEST_LABEL}
+            self._by_id[player_id] = player
         return self._by_id[player_id]
+
+    def has_seated_guest(self, name: str) -> bool:
+        """Return whether a guest who asked for this name has a place at a table or in an event.
+
+        It counts even if they seem to be connected, since a dead connection takes a while to be noticed.
+        """
+        stem = name[: MAX_NAME // 2].casefold()  # A number may have taken the place of the name's end.
+        return any(
+            device.label == GUEST_LABEL and device.asked.casefold() == name.casefold()
+            for player in self
+            if (player.table_id is not None or player.booked_by) and player.name.casefold().startswith(stem)
+            for device in self._rows.devices(player.id)
+        )
 
     def named(self, name: str) -> Player | None:
         """Return the player of that name among those who are here."""

@@ -3,7 +3,7 @@
 from functools import partial
 
 from hearts_client.history.replay import Replay
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.session.pacing import FrameKind
 from hearts_client.tui.screens.replay import ReplayScreen
 from hearts_protocol.wire.commands import Create

@@ -2,47 +2,24 @@
 
 import math
 import random
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 
 import trio
-from attrs import evolve, frozen
+from attrs import evolve
 
-from hearts_client.net.connection import Connection, Trace, connect
-from hearts_client.net.dialing import Disconnected, another_server
+from hearts_client.net.connection import Connection, Disconnected, another_server, connect
 from hearts_client.net.keyring import Keyring, PrivateFile
 from hearts_client.net.known_servers import Peer, recognise
+from hearts_client.net.route import Route
 from hearts_io.system import SYSTEM_NAME
 from hearts_protocol.errors import Code, Failure, Refusal
-from hearts_protocol.limits import HOUR
 from hearts_protocol.wire.address import Address
-from hearts_protocol.wire.commands import Hello
 from hearts_protocol.wire.messages import Info, Welcome
 
-FIRST_PAUSE, LONGEST_PAUSE, GIVE_UP_SECONDS = 0.1, 5.0, HOUR
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 5.0
 _SEARCH_AFTER_SECONDS = 3  # A server that has been gone for this long may have moved.
-
-
-def _print_warning(text: str) -> None:
-    print(text, file=sys.stderr)
-
-
-@frozen
-class Route:
-    where: Address | Callable[[], Address]  # A function may raise `Disconnected`.
-    hello: Hello
-    own: bool = False  # the server is this process, or started it
-    trace: Trace = None
-    uses_keyring: bool = True  # rather than the token in `hello`, for a player who is not this user
-    owner: str = ""  # what tells this player from others of its name on this machine
-    one_way: bool = False  # the player cannot come back, so the seat is given up when they go
-    patience: float = GIVE_UP_SECONDS  # for a server that has gone
-    warn: Callable[[str], None] = _print_warning
-
-    @property
-    def address(self) -> Address:
-        return self.where if isinstance(self.where, Address) else self.where()
 
 
 async def stay(
@@ -52,7 +29,8 @@ async def stay(
 
     A first connection that fails is not retried: that is most likely a wrong address. Raises `Failure`.
     """
-    pause, lost_at = FIRST_PAUSE, None
+    pause = FIRST_PAUSE
+    lost_at = None
     with ExitStack() as held:
         player = _Player(route, held)
         while True:
@@ -63,33 +41,31 @@ async def stay(
                     welcomed = True
                     if route.own:
                         connection.quiet_seconds = float("inf")
-                    try:
-                        return await visit(connection, welcome)
-                    finally:
-                        if route.one_way:
-                            await connection.say_goodbye()
+                    return await visit(connection, welcome)
             except Failure as trouble:
                 # Behind one router, a neighbour can use up the guesses that our address is allowed.
                 if not isinstance(trouble, Disconnected) and trouble.code != Code.TOO_MANY_GUESSES:
                     raise
                 if welcomed:
-                    pause, lost_at = FIRST_PAUSE, trio.current_time()
+                    pause = FIRST_PAUSE
+                    lost_at = trio.current_time()
                     lost(str(trouble))
                 gone_for = math.inf if lost_at is None else trio.current_time() - lost_at
                 if gone_for >= _SEARCH_AFTER_SECONDS and not trouble.code and await player.find_elsewhere():
                     continue
                 if gone_for >= route.patience:
                     raise
-            # At random, so that a restarted server does not get everyone back at the same instant.
+            # The pause is random, so that a restarted server does not get everyone back at the same instant.
             await trio.sleep(random.uniform(pause / 2, pause))
             pause = min(2 * pause, LONGEST_PAUSE)
 
 
 class _Player:
-    """One player's side of a stay: who they are, which server they are with, and where that is now."""
+    """This remembers, between connections, who the player is, which server they are with, and where."""
 
     def __init__(self, route: Route, held: ExitStack) -> None:
-        self._route, self._held = route, held
+        self._route = route
+        self._held = held
         self._hello = evolve(route.hello, device=route.hello.device or SYSTEM_NAME)
         self._identities: dict[Keyring, PrivateFile] = {}
         self._peer: Peer | None = None  # This and the id are set at the first welcome.
@@ -101,10 +77,13 @@ class _Player:
         return self._moved_to or self._route.address
 
     async def greet(self, connection: Connection, info: Info) -> Welcome:
-        route, peer, name = self._route, connection.peer, self._hello.name or ""
+        route = self._route
+        peer = connection.peer
+        name = self._hello.name or ""
         if not route.uses_keyring:
             welcome = await connection.ask(self._hello, Welcome)
-            self._hello = evolve(self._hello, token=welcome.token)
+            if self._hello.guest:  # Their code has proved right, so a reconnection is not a guess at it.
+                self._hello = evolve(self._hello, guest="new")
             return welcome
         keyring = Keyring.own(info.server_id) if route.own else recognise(peer, info)
         if self._peer and peer.folder != self._peer.folder and info.server_id != self._server_id:
@@ -115,7 +94,8 @@ class _Player:
         welcome = await self._greet_as(self._identities[keyring], connection, info)
         if not route.own and not welcome.name.startswith(name):
             keyring.file_under(welcome.name, welcome.token)
-        self._peer, self._server_id = peer, info.server_id
+        self._peer = peer
+        self._server_id = info.server_id
         return welcome
 
     async def _greet_as(self, identity: PrivateFile, connection: Connection, info: Info) -> Welcome:
@@ -138,7 +118,8 @@ class _Player:
         A host's laptop may have moved. Or the invitation may have their router's address, which many routers
         do not answer from inside.
         """
-        address, ip = self.address, self.address.ip
+        address = self.address
+        ip = address.ip
         key = self._peer.key if self._peer else address.key
         may_be_near = address.key or (ip and not ip.is_global) or address.host.endswith(".local")
         if (
