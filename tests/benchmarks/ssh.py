@@ -86,7 +86,7 @@ def main(home, processes, held):
 
     def typist(pause, times, *keys):
         typing = processes.start(sys.executable, "-c", TYPIST, pause, times, *keys)
-        connect = [*ssh(home, server.ssh_port), "-tt", "typist@127.0.0.1"]
+        connect = [*ssh(home, server.ssh_port), "-tt", f"t{typing.pid}@127.0.0.1"]
         return processes.start(*connect, stdin=typing.stdout, stdout=subprocess.DEVNULL)
 
     stalled.type("?" * 500)

@@ -70,8 +70,7 @@ def test_a_player_clicks_resizes_drops_resumes_and_plays_a_hand(processes, tmp_p
         ada.wait_until(lambda _: "Esc leave" in ada.screen.display[39])
         ada.child.kill(signal.SIGKILL)
     with visitor(tmp_path, server, key="bo") as stranger:
-        stranger.wait_for("new table")
-        assert "Ada 2" in stranger.text
+        stranger.wait_for("Ada 2")
     with visitor(tmp_path, server, key="ada") as ada:
         ada.wait_for("Choose 3 cards")
         assert (hand(ada), any(suit in held for suit in "♣♦♥♠")) == (held, True)
