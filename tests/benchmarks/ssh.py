@@ -35,7 +35,7 @@ TYPIST = """if True:
 def sit_down(pty):
     """At a table of their own, with cards to choose."""
     pty.wait_for("new table")
-    pty.type("p")
+    pty.type("gquick\r")
     pty.wait_for("Esc leave")
     pty.type("\r")
     pty.wait_until(lambda text: text.count("done") == 3)
@@ -86,7 +86,7 @@ def main(home, processes, held):
 
     def typist(pause, times, *keys):
         typing = processes.start(sys.executable, "-c", TYPIST, pause, times, *keys)
-        connect = [*ssh(home, server.ssh_port), "-tt", "typist@127.0.0.1"]
+        connect = [*ssh(home, server.ssh_port), "-tt", f"t{typing.pid}@127.0.0.1"]
         return processes.start(*connect, stdin=typing.stdout, stdout=subprocess.DEVNULL)
 
     stalled.type("?" * 500)

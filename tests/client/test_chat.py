@@ -2,7 +2,7 @@
 
 import pytest
 
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.tui.window import LEAST_SIZES
 from tests.support import scenes
 from tests.support.teletype import Teletype

@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from hearts_client.history import guest_games
-from hearts_client.history.guest_games import GuestGames
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.history.sources import GuestGames, keep_guest_game
+from hearts_client.net.route import SeatRequest
 from hearts_client.text import players, wording
 from hearts_protocol.game.rules import Preset, resolve_rules
 from hearts_protocol.wire.commands import Create, Leaderboard
@@ -171,7 +170,7 @@ def test_the_same_evening_in_words():
 def test_a_guest_keeps_each_game_as_its_hands_are_scored():
     venue = Venue()
     venue.enter("Bo").say("create", table="k", rules={"hands": 22, "players": 6}, bots=["casual"] * 4)
-    me = Teletype(venue, keep=guest_games.keep)
+    me = Teletype(venue, keep=keep_guest_game)
     me.type("join k")
     next(iter(venue.clients.values())).say("away")
     me.type("away")
@@ -228,7 +227,7 @@ def test_a_guest_follows_a_host_who_starts_afresh(watching):
 
 def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():
     venue = Venue()
-    me = Teletype(venue, keep=guest_games.keep)
+    me = Teletype(venue, keep=keep_guest_game)
     me.type("create hands=1 bots=3")
     while not me.session.table.view.winners:
         me.type(" ".join(me.session.table.picker.prompt.first_options))
@@ -239,7 +238,7 @@ def test_a_guests_statistics_mark_the_house_bots_and_give_no_scale():
 
 def test_a_guest_who_walks_out_has_that_in_their_own_history_and_is_warned_before_stepping_away():
     venue = Venue()
-    me = Teletype(venue, keep=guest_games.keep)
+    me = Teletype(venue, keep=keep_guest_game)
     me.type("create rated=yes bots=3")
     while not me.session.table.view.sheet or not me.session.table.picker:
         me.type(" ".join(me.session.table.picker.prompt.first_options))

@@ -2,9 +2,8 @@
 
 import pytest
 
-from hearts_client.history import guest_games
-from hearts_client.history.guest_games import GuestGames
 from hearts_client.history.replay import Replay, caption
+from hearts_client.history.sources import GuestGames, keep_guest_game
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.wire.commands import Leaderboard
 from hearts_protocol.wire.converter import converter
@@ -35,7 +34,7 @@ def play_to(people, hand, tricks=0):
 def story(venue, bo):
     """The winner, the departures and everyone's figures, once every reader is seen to agree on them."""
     (game,) = bo.say("history")[0]["games"]
-    guest_games.keep(lines := venue.store.archive.record(1, None)[0])
+    keep_guest_game(lines := venue.store.archive.record(1, None)[0])
     assert converter.unstructure(GuestGames().games(1)[0].departures) == game["departures"]
     assert list(GuestGames().games(1)[0].players) == game["players"]
     winner = game["players"][0]
@@ -122,5 +121,5 @@ def test_a_chosen_deal_is_in_nobodys_figures_on_a_guests_machine_either():
     ada = (venue := Venue()).enter()
     ada.say("create", bots=["casual"] * 3, deal={"hands": rigged_deal(Rules()).hands})
     play_out([ada])
-    guest_games.keep(venue.store.archive.record(1, None)[0])
+    keep_guest_game(venue.store.archive.record(1, None)[0])
     assert (len(GuestGames().games(9)), GuestGames().standings(Leaderboard(who="all"), 1).leaders) == (1, ())

@@ -9,8 +9,7 @@ import click
 from attrs import evolve
 
 from hearts_client.cli.options import own_name
-from hearts_client.history.guest_games import GuestGames
-from hearts_client.history.sources import ServerGames, Source, joined
+from hearts_client.history.sources import GuestGames, ServerGames, Source, joined
 from hearts_io.files import read_start, unreadable
 from hearts_protocol import record
 from hearts_protocol.errors import Failure

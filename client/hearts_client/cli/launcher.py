@@ -18,10 +18,10 @@ from attrs import evolve
 
 from hearts_client.cli.options import Person
 from hearts_client.coach.notebook import Notebook
-from hearts_client.history import guest_games
 from hearts_client.history.deals import Practice
-from hearts_client.net.reconnecting import Route, stay
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.history.sources import keep_guest_game
+from hearts_client.net.reconnection import stay
+from hearts_client.net.route import Route, SeatRequest
 from hearts_client.runners.catalog import find_bot, house_commands
 from hearts_client.session.practice import PracticeState
 from hearts_client.session.session import Session
@@ -46,7 +46,7 @@ Runner = Callable[[Callable[[], Awaitable[None]]], None]
 
 
 def visit(address: Address, password: str | None, person: Person, wanted: SeatRequest) -> None:
-    session = new_session(person, wanted, keep=guest_games.keep, notebook=Notebook())
+    session = new_session(person, wanted, keep=keep_guest_game, notebook=Notebook())
     shell, run = _prepare(session, person)
     hello = Hello(VERSIONS, person.name, password=Secret(password) if password else None)
     route = Route(address, hello, warn=partial(_announce, session, person))

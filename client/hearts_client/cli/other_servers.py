@@ -16,7 +16,7 @@ from hearts_client.cli.options import (
     rules_options,
     server_option,
 )
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.text import players
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Code, Failure, Refusal, first_of
@@ -73,7 +73,7 @@ def join(
 def _find_server(person: Person) -> Address:
     import trio
 
-    from hearts_client.net.dialing import NotEncrypted
+    from hearts_client.net.connection import NotEncrypted
     from hearts_client.net.discovery import discover
 
     click.echo("Looking for games on this network...", err=True)

@@ -25,7 +25,7 @@ from hearts_client.cli.options import (
     rules_options,
 )
 from hearts_client.cli.saved_games import Question, Request, Verdict
-from hearts_client.net.seat_request import SeatRequest
+from hearts_client.net.route import SeatRequest
 from hearts_client.runners.catalog import find_bot, house_command
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import check_can_be_rated, resolve_rules

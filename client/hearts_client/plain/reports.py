@@ -9,7 +9,7 @@ from hearts_client.actions.outcomes import Page
 from hearts_client.coach import progress
 from hearts_client.coach.notebook import Notes
 from hearts_client.history.replay import Replay, caption
-from hearts_client.reasoning import tracker
+from hearts_client.reasoning.situation import unseen_ranks, void_symbols
 from hearts_client.session.forms import Form
 from hearts_client.session.notices import Line
 from hearts_client.session.practice import Exercise, Retry
@@ -297,8 +297,8 @@ def round_results(tables: Sequence[TableResult]) -> Iterator[str]:
 
 
 def unseen(view: View) -> Iterator[str]:
-    out = [f"{suit.plural} {' '.join(ranks) or 'none'}" for suit, ranks in tracker.unseen(view).items()]
+    out = [f"{suit.plural} {' '.join(ranks) or 'none'}" for suit, ranks in unseen_ranks(view).items()]
     yield f"Still out: {'; '.join(out)}."
-    for seat, suits in enumerate(tracker.voids(view)):
+    for seat, suits in enumerate(void_symbols(view)):
         if suits and seat != view.seat:
             yield f"{wording.name_of(view, seat)} is void in {listed(suits)}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hearts_client.reasoning import tracker
+from hearts_client.reasoning.situation import unseen_runs, void_symbols
 from hearts_client.text.columns import clip, cut, width_of
 from hearts_client.text.wording import role, taken_by, team, time_left
 from hearts_client.tui.canvas import Box, Canvas
@@ -93,13 +93,13 @@ def _paint_plate(canvas: Canvas, name: str, note: str, side: str, points: int, t
 def draw_unseen(canvas: Canvas, box: Box, view: View, suits: slice) -> Box:
     """Draw the ranks that are still out in those suits, and return what is left of the line."""
     x = canvas.text(box.x, box.y, "out ", "page.dim")
-    for suit, ranks in list(tracker.runs(view).items())[suits]:
+    for suit, ranks in list(unseen_runs(view).items())[suits]:
         x = 1 + canvas.text(x, box.y, f"{suit.symbol} {ranks or 'none'}", f"card,suit-{suit.lower()}")
     return box._replace(x=x + 1, width=box.right - x - 1)
 
 
 def draw_voids(canvas: Canvas, layout: TableLayout, view: View) -> None:
-    voids = tracker.voids(view)
+    voids = void_symbols(view)
     players = view.rules.players
     for step, place in enumerate(layout.places[1:], 1):
         if suits := voids[((view.seat or 0) + step) % players]:
