@@ -26,7 +26,7 @@ TYPIST = """if True:
     import itertools, sys, time
     pause, times, *keys = sys.argv[1:]
     time.sleep(2)
-    for key in itertools.islice(itertools.chain("p\\r", itertools.cycle(keys)), 300):
+    for key in itertools.islice(itertools.chain(["gquick\\r", "\\r"], itertools.cycle(keys)), 300):
         time.sleep(float(pause))
         print(key * int(times), end="", flush=True)
 """

@@ -357,8 +357,8 @@ def simulate(seed, folder):
             patch.setattr(Table, "handle", handle)
             patch.setattr(Hub, "received", received)
             patch.setattr(tables, "_write_down", note_outcome)
-            for module in ("table.state", "tournament.organiser"):
-                patch.setattr(f"hearts_server.{module}.why_unrated", lambda _: "")
+            for module in ("hearts_server.table.state", "hearts_protocol.game.rules"):
+                patch.setattr(f"{module}.why_unrated", lambda _: "")
             for _ in range(STEPS):
                 crowd.step()
                 crowd.check_tournaments()

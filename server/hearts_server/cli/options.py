@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from hearts_protocol.game.state import Dealer
+from hearts_protocol.game.state import Dealer, shuffle_and_deal
 from hearts_protocol.settings import Flag, Number, Setting
 from hearts_server.config.settings import SETTINGS, configure
 
@@ -23,7 +23,7 @@ class Programs(NamedTuple):
 
     house: Mapping[str, tuple[str, ...]]  # These are command lines, and so is the gateway.
     gateway: tuple[str, ...]
-    dealer: Dealer
+    dealer: Dealer = shuffle_and_deal
 
 
 class BriefCommand(click.Command):
