@@ -73,6 +73,9 @@ class Figures(NamedTuple):
         return Figures._make(map(sub, self, other))
 
 
+_COUNTED_BY_HAND = Figures._fields[2:]  # A `Result` has each of these under the same name.
+
+
 def results(header: Header, moments: Iterable[Moment]) -> Results:
     """Return the results of a replayed record, as they stand after its last scored hand and who left since.
 
@@ -207,7 +210,7 @@ def figures_by(results: Results, player_of: Callable[[Result], K]) -> dict[K, Fi
     figures: dict[K, Figures] = {}
     for each in results:
         games, wins = int(each.place is not None), int(each.won)
-        own = Figures(games, wins, each.hands, each.points, each.queens, each.moons)
+        own = Figures(games, wins, *(getattr(each, name) for name in _COUNTED_BY_HAND))
         if earlier := figures.get(player := player_of(each)):
             own = earlier.plus(own)._replace(games=max(games, earlier.games), wins=max(wins, earlier.wins))
         figures[player] = own

@@ -100,6 +100,28 @@ def test_a_four_colour_deck_has_a_colour_for_each_suit(four, colours):
     assert len({terminal.cell(f"│{card.label}", 1).fg for card in terminal.view.hand}) == colours
 
 
+def count_patches(cells):
+    count = 0
+    while cells:
+        count += 1
+        edge = {cells.pop()}
+        while edge:
+            edge = cells & {(x + dx, y + dy) for x, y in edge for dx in (-1, 0, 1) for dy in (-1, 0, 1)}
+            cells -= edge
+    return count
+
+
+@pytest.mark.parametrize("size", [(40, 20), (50, 30), (80, 15), (80, 24), (120, 36)])
+@pytest.mark.parametrize("theme", THEMES[:3])
+def test_each_card_in_the_hand_is_a_patch_of_its_own(size, theme):
+    terminal = solo(theme=theme, size=size)
+    first = next(card for card in terminal.view.hand if card != terminal.picker.cursor)
+    colour = terminal.cell(f"│{first.label}", 1).bg
+    rows = terminal.screen.buffer
+    lower_half = [(x, y) for y in range(size[1] // 2, size[1] - 1) for x in range(size[0])]
+    assert count_patches({(x, y) for x, y in lower_half if rows[y][x].bg == colour}) == 13
+
+
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
 @pytest.mark.slow
 def test_nothing_overlaps_or_leaves_the_felt_at_any_size(players):

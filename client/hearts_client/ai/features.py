@@ -1,8 +1,8 @@
 """What the policy network is told: a row about the table, one about each suit, and one about each choice.
 
 Every feature is known to the seat on turn, since other hands are never read here. Seats are counted clockwise
-from that seat, and points are in half moons, so that one network serves every table. Clubs and diamonds play
-alike, so the one of which the seat holds less always comes first.
+from that seat, and points are in half moons, so that one network serves every table. Unless one of their
+cards scores, clubs and diamonds play alike, so the one of which the seat holds less comes first.
 
 Features are gathered by name, with the hands along their last axis, because numpy is quickest that way round.
 """
@@ -161,7 +161,7 @@ class Features:
         self._seats = hands * players + self.order
         minors = batch.hands.take(4 * self._seats[0] + _SUITS[:2])
         length = COUNT.take(minors) + minors / (1 << 13)
-        self._swapped = (length[CLUBS] > length[DIAMONDS]) & (not batch.rules.jack_of_diamonds)
+        self._swapped = (length[CLUBS] > length[DIAMONDS]) & (not batch.worth[: 13 * HEARTS].any())
         self.suits = _SUIT_ORDERS.take(self._swapped * 1, axis=1)
         self._places = 4 * self._seats[:, None] + self.suits
         self._hand = batch.hands.take(self._places[0])

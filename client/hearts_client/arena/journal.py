@@ -26,6 +26,11 @@ from hearts_protocol.game.rules import OPTIONS
 _KEPT = 20  # The journals of this many matches are kept.
 _LONGEST_LINE = 64 << 20
 _OPTIONS = ("whole_games", "mixed", "gauntlet", "timeout", "fresh", "sandbox")
+_RULES_IN_0_2_0 = (
+    *("players", "target", "hands", "passing", "odd_cards", "remove", "queen_breaks_hearts"),
+    *("jack_of_diamonds", "forced_queen", "moon", "ties", "scoring", "sun", "no_trick_bonus", "exact_reset"),
+    *("first_trick_points", "must_break_hearts", "pass_count", "teams"),
+)
 _DAMAGED = "What was kept of this match is damaged. Run it again without --resume."
 
 
@@ -205,7 +210,8 @@ def _name_in_0_2_0(match: Match, seed: int) -> str:
 
     bots, entries = (", ".join(map(printed, each)) for each in (match.bots, match.entries))
     options = ", ".join(f"{name}={getattr(match, name)!r}" for name in _OPTIONS)
-    fields = f"bots=({bots}), entries=({entries}), rules={match.rules!r}, {seed=}, {options}"
+    rules = ", ".join(f"{name}={getattr(match.rules, name)!r}" for name in _RULES_IN_0_2_0)
+    fields = f"bots=({bots}), entries=({entries}), rules=Rules({rules}), {seed=}, {options}"
     text = f"('0.2.0', Match({fields}, echo=False, keep_records=False), {list(map(digest, match.bots))})"
     return _hashed(text)
 

@@ -2,7 +2,8 @@
 
 A code holds the cards themselves, so it tells nothing of any other deal. It is one number, written in
 Crockford's base 32, and three characters that check it. The number is made of digits, each with its own base.
-Their order and meaning must never change: a new form needs a new first digit.
+Their order and meaning must never change. So a new rule option needs a new form, with another first digit and
+the option's digit after those of this form. Deals that do not use the option keep this form.
 """
 
 import hashlib

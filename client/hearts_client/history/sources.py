@@ -139,7 +139,7 @@ class GuestGames:
                     totals[player] = totals[player].plus(figures)
         who = asked.who or "people"
         rows = [
-            Standing(name, kind, *figures, rating=None)
+            Standing(name, kind, **figures._asdict(), rating=None)
             for (name, kind), figures in totals.items()
             if figures.hands and who in ("all", "people" if kind == "human" else "bots")
         ]

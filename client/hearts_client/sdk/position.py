@@ -107,7 +107,7 @@ class World:
 
     @property
     def turn(self) -> int | None:
-        """The seat to move, or None once the hand is scored. In a pass, we go first."""
+        """The seat to move, or None once the hand is scored. In a pass, the sampling seat is first."""
         return self._game.turn[0] if self._game.turn else None
 
     @property

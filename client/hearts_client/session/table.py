@@ -37,7 +37,10 @@ class BlunderWarning(Failure):
 
 
 class TableSession(Chooser):
-    """Updates are shown at a pace that people can follow, so `frame` may lag behind `latest`."""
+    """The client's state at one table.
+
+    Updates are shown at a pace that people can follow, so `frame` may lag behind `latest`.
+    """
 
     def __init__(
         self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hearts_protocol.game.cards import Suit, of_suit
+from hearts_protocol.game.cards import Suit
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.text import counted, listed
 
@@ -128,8 +128,8 @@ def _moon(rules: Rules) -> Iterator[str]:
         "choose": f"you choose whether {add} or {subtract}",
         "auto": f"{add} or, if that would lose you the game, {subtract}",
     }
-    spades = [f"the {card.label}" for card in of_suit(rules.penalties, Suit.SPADES)]
-    needed = listed(["every heart", *spades]) + (" by yourself" if rules.teams else "")
+    rest = [f"the {card.label}" for card in rules.penalties if card.suit is not Suit.HEARTS]
+    needed = listed(["every heart", *rest]) + (" by yourself" if rules.teams else "")
     yield f"Take {needed} to shoot the moon: {effect[rules.moon]}."
     if rules.sun:
         yield f"Take every trick too, to shoot the sun, and it is worth {rules.sun}."

@@ -90,7 +90,8 @@ def own_state(board: Board) -> str:
 def table_of(bill: TournamentSummary, entries: Sequence[Entry], width: int) -> list[str]:
     """Return a heading and a line for each entry, all of one width. The earliest rounds go if need be."""
     if not bill.rounds_finished:
-        return as_lines(tabulate([["", ""], *(["", _name(each)] for each in entries)], 1, width))
+        heading = ["", " " * MAX_NAME]
+        return as_lines(tabulate([heading, *(["", _name(each)] for each in entries)], 1, width))
     rounds = range(1, bill.rounds_finished + 1)
     headings = [
         " " * len(str(bill.entrants)),

@@ -10,6 +10,7 @@ from hearts_client.tui.layout import LARGE, SMALL, TINY, TableLayout
 from hearts_protocol.game.cards import ACE, JACK, KING, QUEEN, Card, Cards
 from hearts_protocol.game.view import View
 
+CURSOR = "▲▲▲"
 _SUIT_ORDER = "CDSH"  # Red and black take turns.
 
 
@@ -39,24 +40,39 @@ _PIPS = {
 
 
 def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN, led: bool = False) -> None:
-    canvas.stamp(box, _paint_face, card, look, led, False)
+    canvas.stamp(box, _paint_face, card, look, led)
 
 
-def draw_held_card(canvas: Canvas, box: Box, card: Card, look: Look) -> None:
-    """Draw a card of a hand. In colour its sides are bare felt, which parts it from its neighbours."""
-    canvas.stamp(box, _paint_face, card, look, False, True)
+def draw_held_card(
+    canvas: Canvas, layout: TableLayout, box: Box, card: Card, look: Look, mark: str = ""
+) -> None:
+    """Draw a card of a hand, raised if it is chosen, with a mark below it."""
+    spot = box._replace(y=box.y - (look is Look.CHOSEN))
+    canvas.stamp(spot, _paint_held, card, look, layout.in_a_row)
+    if layout.in_a_row:  # There is no row to spare, so the mark goes on the card's lower edge.
+        canvas.text(spot.x + 1, spot.bottom - 1, mark, "lit")
+    else:
+        canvas.centre(box.inset(1, 0), box.bottom, mark, "felt.accent")
 
 
-def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool, is_held: bool) -> None:
+def _paint_held(canvas: Canvas, card: Card, look: Look, may_be_under_another: bool) -> None:
+    """In colour a held card's sides are bare felt, which parts it from its neighbours. So may its top be."""
+    box = canvas.box
+    paper, edges = look.value
+    _paint_face(canvas, card, look, False)
+    canvas.frame(box, "seam", edges)
+    for y in (box.bottom - 1,) if may_be_under_another else (box.y, box.bottom - 1):
+        canvas.text(box.x + 1, y, edges[4] * (box.width - 2), f"{paper}.end")
+
+
+def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool) -> None:
     box = canvas.box
     paper, edges = look.value
     ink = f"{paper},suit-{card.suit.lower()}"
     face = box.inset(1, 1)
     suit = card.suit.symbol
     canvas.fill(box, paper)
-    canvas.frame(box, "seam" if is_held else f"{paper},edge", edges)
-    for y in (box.y, box.bottom - 1):
-        canvas.text(face.x, y, edges[4] * face.width, f"{paper}.end" if is_held else f"{paper},edge")
+    canvas.frame(box, f"{paper},edge", edges)
     if led:
         canvas.centre(face, box.y, "led", f"{paper},edge")
     canvas.text(face.x, face.y, card.label, ink)
@@ -72,7 +88,7 @@ def _paint_face(canvas: Canvas, card: Card, look: Look, led: bool, is_held: bool
 
 
 def draw_back(canvas: Canvas, box: Box, word: str) -> None:
-    """Draw a card that is face down, with a word across it."""
+    """Draw a card that is face down, with a word across it if that fits."""
     canvas.stamp(box, _paint_back, word)
 
 
@@ -81,7 +97,8 @@ def _paint_back(canvas: Canvas, word: str) -> None:
     canvas.frame(box, "back")
     for y in range(box.y + 1, box.bottom - 1):
         canvas.text(box.x + 1, y, "░" * (box.width - 2), "back")
-    canvas.centre(box, box.y + (box.height - 1) // 2, word if box.width > TINY.width else "ok", "back")
+    if len(word) <= box.width - 2:
+        canvas.centre(box, box.y + (box.height - 1) // 2, word, "back")
 
 
 def draw_place(canvas: Canvas, box: Box, waiting: bool) -> None:
@@ -104,15 +121,8 @@ def draw_hand(
     chosen = [] if picker is None else picker.marked if picker.marks else [picker.cursor]
     # A chosen card is drawn last, so that both its edges show.
     for card, box in sorted(zip(hand, layout.fan(hand), strict=True), key=lambda each: each[0] in chosen):
-        marks_row = box.bottom
-        look = Look.BARRED if picker and card not in picker.prompt.options else Look.PLAIN
-        if card in chosen:
-            look = Look.CHOSEN
-            box = box._replace(y=box.y - 1)
-        mark = "▲▲▲" if picker and card == picker.cursor else "new" if card in new else ""
-        draw_held_card(canvas, box, card, look)
-        if layout.in_a_row:  # There is no row to spare, so the mark goes on the card's lower edge.
-            canvas.text(box.x + 1, box.bottom - 1, mark, "lit")
-        else:
-            canvas.centre(box.inset(1, 0), marks_row, mark, "felt.accent")
-        canvas.on_click(box, partial(clicked, card))
+        is_barred = picker and card not in picker.prompt.options
+        look = Look.CHOSEN if card in chosen else Look.BARRED if is_barred else Look.PLAIN
+        mark = CURSOR if picker and card == picker.cursor else "new" if card in new else ""
+        draw_held_card(canvas, layout, box, card, look, mark)
+        canvas.on_click(box._replace(y=box.y - (card in chosen)), partial(clicked, card))

@@ -38,6 +38,10 @@ def rows_of(lines: Sequence[Line], width: int, surface: str) -> list[list[Span]]
 
 def draw_lines(canvas: Canvas, box: Box, lines: Sequence[Line], surface: str) -> None:
     """Draw the newest lines that fit, with the newest at the bottom."""
+    if lines and len(rows_of(lines[-1:], box.width, surface)) > box.height:
+        # The beginning of a long remark says more than its end would.
+        draw_in_one_line(canvas, box._replace(y=box.bottom - 1, height=1), lines[-1:])
+        return
     rows = rows_of(lines[-box.height :], box.width, surface)[-box.height :]
     for y, spans in enumerate(rows, box.bottom - len(rows)):
         canvas.spans(box.x, y, spans)

@@ -8,11 +8,11 @@ from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import MENU_KEYS, Binding, key_name
 
 _ARROWS = {"right": "←→", "down": "↑↓"}  # At the foot, each of these stands for a pair of keys.
+_OBVIOUS = (*_ARROWS, "escape")
 _OPPOSITES = {"right": "left", "down": "up"}
 
-Button = tuple[
-    str, bool, Callable[[], None]
-]  # These are its label, whether it has the cursor, and what it does.
+# A button is its label, whether it has the cursor, and what it does.
+Button = tuple[str, bool, Callable[[], None]]
 
 
 def panel_width(canvas: Canvas, wanted: int) -> int:
@@ -124,7 +124,8 @@ def draw_scroll_marks(
 def draw_footer(canvas: Canvas, box: Box, bindings: Sequence[Binding]) -> None:
     """List the keys that have labels. Each can be touched, and so can each of a pair of arrows.
 
-    To fit, it leaves out the last letters, which the menu also has, and then the first labels.
+    To fit, it leaves out the last letters, which the menu also has, and then labels: first those
+    of the keys that everyone knows.
     """
     canvas.fill(box, "bar")
     by_key = {each.key: each for each in bindings}
@@ -140,7 +141,7 @@ def draw_footer(canvas: Canvas, box: Box, bindings: Sequence[Binding]) -> None:
     for key in reversed(letters):
         if is_too_wide():
             del labels[key]
-    for key in [key for key in labels if len(key) > 1]:
+    for key in sorted((key for key in reversed(labels) if len(key) > 1), key=lambda key: key not in _OBVIOUS):
         if is_too_wide():
             labels[key] = ""
     x = box.x + 1

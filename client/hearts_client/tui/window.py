@@ -113,7 +113,7 @@ class GameWindow:
             self._release()
 
     def _release(self) -> None:
-        """Do what a held key was for."""
+        """Run the action of the key press that was being delayed, if there is one."""
         if held := self._held:
             self._held = None
             self._do(held[1])

@@ -33,7 +33,7 @@ class Router:
 
     @classmethod
     def find(cls, own_host: str) -> "Router | None":
-        """Search the network on which this machine has that address."""
+        """Return the router of the network on which this machine is `own_host`, or None if none answers."""
         with suppress(RouterFault):
             return cls(_run(_find_service(own_host)), own_host)
         return None

@@ -67,7 +67,7 @@ class Departed(NamedTuple):
 
 
 class StandInBegan(NamedTuple):
-    """A house bot now plays for someone who is away."""
+    """A house bot has taken over for a player who timed out or did not reconnect. This is only logged."""
 
     name: str
 

@@ -142,7 +142,7 @@ class NewGame(NamedTuple):
 
 
 class NewDeal(NamedTuple):
-    """This answers `NeedDeal`."""
+    """The cards for the next hand, in answer to `NeedDeal`."""
 
     cards: Deal
     moves: Sequence[Made] = ()  # The hand begins with these already made.

@@ -5,7 +5,7 @@ from hearts_client.session.practice import Exercise, Retry
 from hearts_client.text import wording
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.card_keys import CardKeys
-from hearts_client.tui.cards import Look, arranged, draw_hand, draw_held_card
+from hearts_client.tui.cards import CURSOR, Look, arranged, draw_hand, draw_held_card
 from hearts_client.tui.felt import draw_felt, draw_taken, draw_unseen, draw_voids
 from hearts_client.tui.layout import TableLayout, lay_out
 from hearts_client.tui.screen import Binding, DialogStack, Screen
@@ -55,15 +55,11 @@ class ExerciseScreen(Screen):
         hand = exercise.view.hand
         for card, spot in zip(arranged(hand), layout.fan(arranged(hand)), strict=True):
             best = card in exercise.best
-            legal = card in exercise.position.options
-            spot = spot._replace(y=spot.y - best)
-            draw_held_card(canvas, spot, card, Look.CHOSEN if best else Look.PLAIN if legal else Look.BARRED)
-            tried = card in exercise.tried
-            mark = "yes" if best and tried else "best" if best else "you" if tried else ""
-            if not layout.in_a_row:
-                canvas.text(spot.x + 1, spot.bottom + best, mark, "felt.accent" if best else "felt.bad")
-            elif mark:
-                canvas.text(spot.x, spot.bottom - 1, mark.center(spot.width), "lit")
+            look = Look.CHOSEN if best else Look.PLAIN if card in exercise.position.options else Look.BARRED
+            mark = "best" if best else ""
+            if card in exercise.tried:
+                mark = "yes" if best else "you"
+            draw_held_card(canvas, layout, spot, card, look, mark if len(mark) <= spot.width - 2 else CURSOR)
         draw_banner(canvas, self.session.notices.reply or exercise.verdict)
 
     def _go_on(self) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class HintDialog(Screen):
-    """The table draws it, since only the table knows where there is room."""
+    """An open hint. This handles its keys, and the table draws it, since that knows where there is room."""
 
     is_about_the_game = True
     fades = False

@@ -94,9 +94,8 @@ class TableScreen(Screen):
             felt = felt._replace(
                 width=felt.width - _draw_clock(canvas, felt.right - 7, felt.y, table.seconds_left)
             )
-        if (
-            self._is_tracking and canvas.box.width < 70
-        ):  # The line under the table has room for only two suits.
+        if self._is_tracking and canvas.box.width < 70:
+            # The line under the table has room for only two suits, so the others go here.
             draw_unseen(canvas, felt.inset(1, 0), view, slice(2))
             return
         rules = view.rules.in_brief()
