@@ -10,7 +10,8 @@ from random import Random
 import numpy as np
 
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.search import Judgement, alike, candidates, mean_and_error
+from hearts_client.ai.search import Judgement, candidates, mean_and_error
+from hearts_client.reasoning.situation import alike
 from hearts_client.sdk import World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules

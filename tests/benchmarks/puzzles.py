@@ -11,10 +11,10 @@ from random import Random
 import orjson
 from attrs import evolve
 
-from hearts_client.ai.search import distinct
 from hearts_client.coach import dangers
 from hearts_client.coach.notebook import BOOK, THEMES, book
 from hearts_client.coach.study import set_puzzle
+from hearts_client.reasoning.situation import distinct
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules

@@ -1,7 +1,11 @@
+import re
+
 import pytest
 
-from hearts_client.coach import review
-from hearts_client.coach.hints import hint, reason
+from hearts_client.coach import lesson, review
+from hearts_client.coach.hints import hint
+from hearts_client.coach.reasons import reasons_to_play
+from hearts_client.reasoning.rules_of_thumb import habitual
 from hearts_client.sdk import World, cards
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
@@ -10,6 +14,7 @@ from hearts_protocol.game.state import Game
 from hearts_protocol.wire.messages import Error
 from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen
 from tests.support import scenes
+from tests.support.claims import seat_on_turn
 from tests.support.positions import play, position, rigged_deal
 from tests.support.teletype import Teletype
 from tests.support.terminal import ENTER, ESC, visitor
@@ -17,41 +22,61 @@ from tests.support.venue import Venue
 
 
 @pytest.mark.parametrize(
-    ("hand", "before", "card", "words"),
+    ("hand", "before", "card", "other", "words"),
     [
-        ("2D 9D KD", "TD", "9D", "your highest card that still ducks"),
-        ("2D 9D KD", "TD", "2D", "ducks under the 10♦"),
-        ("QD KD", "TD", "KD", "nothing that ducks"),
-        ("2S QS", "KS", "QS", "goes under the K♠"),
-        ("3C QS", "TD", "QS", "its 13 points will go to a rival"),
-        ("3C 4S 5S", "TD", "3C", "void in clubs"),
+        ("2S 9S", "AS", "9S", "2S", "the 2♠, which you keep to get out with"),
+        ("2D 9D KD", "TD", "9D", "KD", "it ducks"),
+        ("2S QS", "KS", "QS", "2S", "gets rid of the Q♠"),
+        ("2S KS", "5S", "2S", "KS", "the Q♠ could fall on the K♠"),
+        ("3C 4S QS", "TD", "3C", "4S", "keeps the 4♠ to guard your Q♠"),
+        ("3C 4H 5H", "TD", "3C", "4H", "void in clubs"),
     ],
 )
-def test_a_reason_is_a_fact_of_the_position(hand, before, card, words):
+def test_a_reason_says_why_this_card_and_not_the_other(hand, before, card, other, words):
     seen = World(play(position(before, hand, "", ""), before)).position()
-    assert words in reason(seen, cards(card))
+    assert words in next(reasons_to_play(seen, *cards(f"{card} {other}"), "")).text
 
 
 @pytest.mark.parametrize(
-    ("hands", "before", "options", "card", "false"),
-    [
-        (("5D", "7D", "3D", "3C QS"), "5D 7D 3D", {"teams": True}, "QS", "rival"),
-        (("5D", "QH", "2D JD"), "5D QH", {"jack_of_diamonds": -1}, "JD", "no points"),
-        (("AC 2D", "", "", ""), "", {"taken": {0: "3H 4C 5C 6C"}}, "AC", "moon"),
-        (("QS 2S 3D", "", "", ""), "", {}, "QS", "lower than"),
-        (("5C", "3D JD", ""), "5C", {"jack_of_diamonds": -1}, "JD", "for nothing"),
-        (("KH", "2H AH", ""), "KH", {"odd_cards": "kitty", "taken": {0: "3H"}, "broken": True}, "AH", "moon"),
-    ],
+    ("hand", "before", "habit"),
+    [("9H TH JH QH KH", "5D", "KH"), ("3D 4D 5D", "9D", "5D"), ("6D 7D 8D", "5D", "6D")],
 )
-def test_no_reason_claims_what_is_false_or_cannot_be_known(hands, before, options, card, false):
-    assert false not in reason(World(play(position(*hands, **options), before)).position(), cards(card))
+def test_of_equal_cards_the_coach_names_the_one_that_teaches_a_good_habit(hand, before, habit):
+    seen = World(play(position(before, hand, "", ""), before)).position()
+    assert {habitual(seen, card) for card in seen.options} == {habit}
+    assert lesson.note_on(seen).advised == (habit,)
 
 
-def test_a_hint_tells_of_a_moon_that_is_on():
-    hand = "2C AC AD KD AS KS QS AH KH QH JH TH 9H"
+def at_the_first_trick(hand):
     rules = Rules(passing="none")
-    game = engine.deal(Game(rules), rigged_deal(rules, hand))[0]
-    assert "You shot the moon in" in hint(World(game).position()).advice
+    return World(engine.deal(Game(rules), rigged_deal(rules, hand))[0]).position()
+
+
+def test_the_plan_tells_of_a_moon_that_is_on():
+    found = hint(at_the_first_trick("2C AC AD KD AS KS QS AH KH QH JH TH 9H"))
+    assert found.plan.startswith("Go for the moon, which came in")
+
+
+def test_the_plan_for_strong_hearts_gives_the_chance_of_a_moon():
+    found = hint(at_the_first_trick("2C 7C 9C 5D 8D 3S 6S 9S AH KH QH TH 4H"))
+    assert re.search(r"moon.* \d+% of the deals tried", found.plan)
+
+
+def with_totals(seen, totals):
+    return seat_on_turn(seen.sample()._game._replace(sheet=(HandScore(totals, totals, None),), hand_number=2))
+
+
+def test_when_the_game_can_end_a_clear_gain_in_winning_it_outranks_any_points():
+    """Ducking the queen gives her to a player who then ends the game, with another rival the winner."""
+    for seen in [p for p in positions(0) if taking_the_queen(p) and len(takers(p)) < len(p.options)][:3]:
+        rivals = [seat for seat in range(4) if seat not in (seen.seat, seen.winning)]
+        standing = {seen.seat: 62, seen.winning: 88, rivals[0]: 58, rivals[1]: 70}
+        totals = tuple(standing[seat] - seen.view.points[seat] for seat in range(4))
+        found = hint(with_totals(seen, totals))
+        if max(row.winning for row in found.table) >= 0.01:
+            assert found.choice[0] in takers(seen)
+            return
+    pytest.fail("No position left a chance to win.")
 
 
 def test_a_review_that_is_opened_again_is_the_same_one():
@@ -82,7 +107,7 @@ def test_a_review_finds_a_queen_taken_for_nothing_and_is_silent_about_the_duck()
     seen = next(p for p in positions(0) if taking_the_queen(p) and len(takers(p)) < len(p.options))
     slip = review.judge(seen, (takers(seen)[0],))
     assert (slip.gain > 8, slip.better[0] in takers(seen)) == (True, False)
-    assert "with it you took the Q♠ in 0% of the deals tried, against 100%" in str(slip)
+    assert ("it ducks the Q♠" in str(slip), slip.area) == (True, "the queen")
     assert review.judge(seen, slip.better) is None
 
 
@@ -91,8 +116,8 @@ def test_near_the_end_the_review_does_not_fault_what_the_hint_advised():
         totals = tuple(
             {seen.seat: 62, seen.winning: 88}.get(seat, 55) - seen.view.points[seat] for seat in range(4)
         )
-        late = World(seen.sample()._game._replace(sheet=(HandScore(totals, totals, None),), hand_number=2))
-        assert review.judge(late.position(), hint(late.position()).choice) is None
+        late = with_totals(seen, totals)
+        assert review.judge(late, hint(late).choice) is None
 
 
 def test_a_review_whose_record_was_lost_on_the_way_is_asked_for_again():

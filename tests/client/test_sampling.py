@@ -7,10 +7,10 @@ import pytest
 
 from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.search import distinct
 from hearts_client.ai.simulator import mask_of, planes
 from hearts_client.bots.neural import StrongBot
 from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
+from hearts_client.reasoning.situation import distinct
 from hearts_client.sdk import World, cards
 from hearts_protocol.game.cards import DECK
 from tests.support.positions import dealt, play, position, random_options, random_step

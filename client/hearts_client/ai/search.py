@@ -15,12 +15,11 @@ from attrs import astuple, frozen
 from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
-from hearts_client.reasoning.situation import Situation
+from hearts_client.reasoning.situation import Situation, distinct
 from hearts_protocol.game.cards import (
     DECK,
     JACK_OF_DIAMONDS,
     QUEEN_OF_SPADES,
-    Card,
     Cards,
     Suit,
     in_order,
@@ -69,30 +68,6 @@ def sensible(position: Situation) -> Cards:
     return options
 
 
-def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
-    """Keep only the first of each run of cards that score the same and have no live card between them."""
-    runs = dict[object, Card]()
-    for card in cards:
-        runs.setdefault(_run_of(position, card), card)
-    return list(runs.values())
-
-
-def alike(position: Situation, choice: Cards) -> list[Cards]:
-    """Return the choice, followed by every other choice that would have just the same effect."""
-    if position.prompt.kind != "play":
-        return [choice]
-    run = _run_of(position, choice[0])
-    return list(
-        dict.fromkeys([choice, *((card,) for card in position.options if _run_of(position, card) == run)])
-    )
-
-
-def _run_of(position: Situation, card: Card) -> object:
-    live = *position.unseen, *(position.trick.cards if position.trick else ())
-    below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
-    return card.suit, below, position.rules.card_points.get(card)
-
-
 _GAME_IN_MOONS = 5  # This is what winning the game is worth, on top of the hand's own points.
 
 
@@ -137,8 +112,8 @@ def _chances(view: View, scores: Array) -> Array:
     rules = view.rules
     sheet = view.whole_sheet
     sides = len(view.rules.sides)
-    distinct, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
-    lines = [next_line(rules, sheet, each, None) for each in distinct.tolist()]
+    outcomes, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
+    lines = [next_line(rules, sheet, each, None) for each in outcomes.tolist()]
     winners = [winners_of(rules, (*sheet, line)) for line in lines]
     won = np.array([[side in each for side in range(sides)] for each in winners])
     totals = np.array([line.totals[:sides] for line in lines])
@@ -228,6 +203,13 @@ _TRUST = 0.06 / 26
 # A choice is worth more deals if it stands to gain this much, in moons, allowing for `_DOUBT`.
 _WORTH_IT = 0.2 / 26
 _DOUBT = 1.5  # standard errors
+_LEAST_CHANCE = 0.005  # A smaller gain in the chance of winning the game does not show in a hint's figures.
+
+
+def _is_clear(gains: Array, least: float = 1e-9) -> bool:
+    """Return whether the mean of these gains, one for each deal, is over `least` and beyond doubt."""
+    gain, error = mean_and_error(gains)
+    return gain > max(least, CLEAR * error)
 
 
 def candidates(
@@ -266,6 +248,7 @@ class Judgement:
         self._liked = liked
         self.choices = list(liked)
         self._moon = position.rules.moon_points
+        self._may_end = may_end_within(view, 1)
         seed = zlib.crc32(" ".join((purpose, *view.hand, *view.passed, *position.played)).encode())
         self._search = Search(position, policy, Random(seed))
         self._so_far = list[Array]()
@@ -288,9 +271,48 @@ class Judgement:
         """
         return mean_and_error(self.playouts.cost[worse] - self.playouts.cost[better])
 
+    def wins_more_games(self, better: int, worse: int) -> bool:
+        """Return whether this hand can end the game, and the `better` choice clearly wins that more often."""
+        return self._may_end and self._raises_the_chance(better, worse)
+
+    def _raises_the_chance(self, better: int, worse: int) -> bool:
+        return _is_clear(self.playouts.winning[better] - self.playouts.winning[worse], _LEAST_CHANCE)
+
+    def is_for_the_game(self, better: int, worse: int) -> bool:
+        """Return whether the `better` choice clearly gains in the chance of the game, but not in points."""
+        leads = self.playouts.lead
+        return self._raises_the_chance(better, worse) and not _is_clear(leads[better] - leads[worse])
+
     def is_clear(self, better: int, worse: int) -> bool:
-        gain, error = self.gain(better, worse)
-        return gain > CLEAR * error + 1e-9
+        """Return whether one choice is clearly the better. A clear gain in games won outranks any points."""
+        if self.wins_more_games(worse, better):
+            return False
+        cost = self.playouts.cost
+        return self.wins_more_games(better, worse) or _is_clear(cost[worse] - cost[better])
+
+    def at_stake(self, better: int, worse: int) -> str:
+        """Name the event that most of the `better` choice's gain comes from, or return "" if there is none.
+
+        Each deal's gain is put down to the first of the events on which the two choices differ in it.
+        """
+        playouts = self.playouts
+        gains = playouts.cost[worse] - playouts.cost[better]
+        if self.is_for_the_game(better, worse):
+            gains = playouts.winning[better] - playouts.winning[worse]
+        welcome = {
+            "shoot": playouts.moon * 1,
+            "stop": playouts.moon_against * -1,
+            "queen": playouts.queen * -1,
+            "jack": playouts.jack * 1,
+        }
+        parts = {}
+        for event, by_choice in welcome.items():
+            difference = by_choice[better] - by_choice[worse]
+            if difference.sum() > 0 and _is_clear(gains * (difference != 0)):
+                parts[event] = gains[difference != 0].sum()
+            gains = gains * (difference == 0)
+        parts["shoot" if not parts and playouts.moon[better].mean() > 0.5 else ""] = gains.sum()
+        return max(parts, key=parts.__getitem__)
 
     @property
     def best(self) -> int:
@@ -298,13 +320,17 @@ class Judgement:
         best = int(self._tempered.mean(1).argmin())
         for other in np.argsort(-self.playouts.cost.mean(1)).tolist():
             best = other if self.is_clear(other, best) else best
+        for other in np.argsort(self.playouts.winning.mean(1)).tolist():
+            best = other if self.wins_more_games(other, best) else best
         return best
 
     def narrow(self) -> bool:
         """Drop the choices that cannot catch up, and put the best first. Return whether any other is left."""
         gains = self._tempered[best := self.best] - self._tempered
         hopes = gains.mean(1) + _DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
-        kept = [best, *np.flatnonzero(hopes > _WORTH_IT * self._moon)]
+        winning = self.playouts.winning.mean(1)
+        may_win_more = self._may_end & (winning > winning[best] + _LEAST_CHANCE)
+        kept = [best, *np.flatnonzero((hopes > _WORTH_IT * self._moon) | may_win_more)]
         self.choices = [self.choices[n] for n in kept]
         self._so_far = [each[kept] for each in self._so_far]
         return len(kept) > 1

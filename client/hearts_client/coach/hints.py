@@ -1,29 +1,27 @@
-"""Hints: what to do now, why, and what each choice is likely to cost.
-
-Each reason is a fact of the position, or of the deals that were tried. With a kitty, an unseen card may be
-buried, so no reason claims that anyone holds one.
-"""
+"""Hints: what to do now, why, and what each choice is likely to cost."""
 
 from typing import NamedTuple
 
 from attrs import frozen
 
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.search import Judgement, Playouts, alike, candidates, may_end_within
-from hearts_client.coach import dangers
-from hearts_client.reasoning.situation import Situation
+from hearts_client.ai.search import Judgement, Playouts, candidates, may_end_within
+from hearts_client.coach import dangers, plans
+from hearts_client.coach.reasons import Reason, reasons_to_play
+from hearts_client.reasoning.rules_of_thumb import habitual
+from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
-from hearts_protocol.game.cards import QUEEN, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_protocol.game.cards import Cards, without
+from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
-from hearts_protocol.text import counted, listed
 
 _PASSES = 5  # This many different passes or burials are compared.
 _DEALS = 160
 _LIKELY_MOON = 0.25
+_POSSIBLE_MOON = 0.1
 _THREATENING_MOON = 0.15
 _NEARLY = 0.5 / 26  # in moons
 _TELLING_PER_CENT = 3  # of games won
-_AS_GOOD = "no other choice is clearly better"
 
 
 class HintRow(NamedTuple):
@@ -36,35 +34,49 @@ class HintRow(NamedTuple):
 @frozen
 class Hint:
     choice: Cards
-    advice: str
+    sentences: list[str]  # The first gives the choice and its reason, and the rest qualify that.
     warning: str
+    plan: str  # There is one only at the start of play.
     table: list[HintRow]  # with the advised choice first
     as_good: list[Cards]  # the advised choice, and then those that the search cannot tell from it
+
+    @property
+    def advice(self) -> str:
+        return " ".join(self.sentences)
 
 
 def hint(position: Situation) -> Hint:
     """Return the advice for a position. The same position always gets the same advice."""
     policy = load_policy()
     most = len(position.options) if position.count == 1 else _PASSES
-    judged = Judgement(position, policy, candidates(position, policy, most, any_card=True)).weigh(_DEALS)
+    liked = candidates(position, policy, most, any_card=True)
+    if position.prompt.kind == Kind.PLAY:
+        liked = {(habitual(position, card),): chance for (card,), chance in liked.items()}
+    return hint_from(position, Judgement(position, policy, liked).weigh(_DEALS))
+
+
+def hint_from(position: Situation, judged: Judgement) -> Hint:
     best, playouts = judged.best, judged.playouts
     others = [number for number in playouts.cost.mean(1).argsort().tolist() if number != best]
-    points, leads, winning = (
-        each.mean(1).tolist() for each in (playouts.points, playouts.lead, playouts.winning)
+    points, leads, winning, moons = (
+        each.mean(1).tolist() for each in (playouts.points, playouts.lead, playouts.winning, playouts.moon)
     )
     in_sight = may_end_within(position.view, 2)
     rows = [
         HintRow(choice, points[n], points[n] + leads[n], winning[n] if in_sight else None)
         for n, choice in enumerate(judged.choices)
     ]
-    why = reason(position, choice := judged.choices[best])
-    if others and judged.is_clear(best, others[0]):
-        theme, event = turning_point(playouts, best, others[0])
-        why = event if theme == "shoot" else why or event or BY_THE_NUMBERS
-    advice = [f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why or _AS_GOOD}."]
-    if (moon := playouts.moon[best].mean()) >= _LIKELY_MOON and "moon" not in why:
-        advice.append(f"You shot the moon in {moon:.0%} of the deals tried.")
-    advice += _why_not(rows[best], [rows[n] for n in others])
+    choice = rows[best].choice
+    is_the_start = position.prompt.kind == Kind.PLAY and len(position.hand) >= position.rules.hand_size - 1
+    why, *remarks = _why(position, judged, others)
+    advice = [f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why}.", *remarks]
+    worth_telling = _LIKELY_MOON if position.prompt.kind == Kind.PLAY else _POSSIBLE_MOON
+    if moons[best] >= worth_telling and "moon" not in advice[0] and not is_the_start:
+        advice.append(f"You shot the moon in {moons[best]:.0%} of the deals tried.")
+    said = {"game": "chance of the game" in advice[0], "noise": bool(remarks)}
+    advice += [
+        text for kind, text in _why_not(rows[best], [rows[n] for n in others]).items() if not said.get(kind)
+    ]
     threat = (
         dangers.shooter(position) is not None and playouts.moon_against.mean(1).max() >= _THREATENING_MOON
     )
@@ -73,16 +85,91 @@ def hint(position: Situation) -> Hint:
         risk = playouts.moon_against[best].mean()
         advice.append(f"It risks the moon, which came in {risk:.0%} of the deals tried.")
     near = [n for n in others if judged.gain(best, n)[0] < _NEARLY * position.rules.moon_points]
+    near = [n for n in near if not judged.wins_more_games(best, n)]
     return Hint(
         choice,
-        " ".join(advice),
+        advice,
         dangers.moon_warning(position) if warned else "",
+        plans.plan(position, choice[0], moons[best]) if is_the_start and not warned else "",
         [rows[n]._replace(choice=each) for n in (best, *others) for each in alike(position, rows[n].choice)],
         [each for n in (best, *near) for each in alike(position, rows[n].choice)],
     )
 
 
-def _why_not(best: HintRow, others: list[HintRow]) -> list[str]:
+def _why(position: Situation, judged: Judgement, others: list[int]) -> list[str]:
+    """Return a clause on why the best choice is best, followed by any sentence that qualifies it.
+
+    It is compared with the best of those that are clearly worse, or else with the runner-up.
+    """
+    best, view = judged.best, position.view
+    if len(position.options) == 1:
+        return ["it is your only legal card"]
+    if is_settled(view.rules, view.tricks, view.buried):
+        return ["the points have all been taken, so any card will do"]
+    if not others:
+        habit = "shed the highest" if judged.choices[best][0] == max(position.options) else "try the lowest"
+        return ["no card still out comes between yours, so they are equal", f"It is a good habit to {habit}."]
+    runner_up = others[0]
+    worse = next((number for number in others if judged.is_clear(best, number)), runner_up)
+    why = explain(position, judged, best, worse).text
+    if judged.is_clear(best, runner_up):
+        return [why]
+    close = labels(without(judged.choices[runner_up], judged.choices[best]))
+    rival = f"The {close}" if position.prompt.kind == Kind.PLAY else f"Choosing the {close}"
+    return [why, f"{rival} is not clearly worse."]
+
+
+def explain(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
+    """Say why one of the judged choices is better than another: by a rule of good play, or by figures."""
+    choice, other = judged.choices[better], judged.choices[worse]
+    playouts = judged.playouts
+    is_clear = judged.is_clear(better, worse)
+    stakes = [judged.at_stake(better, worse)]
+    if judged.is_for_the_game(better, worse) and stakes != ["shoot"]:
+        # The usual reasons are about points, so they do not explain a choice that loses some.
+        stakes = ["game", *stakes[: int(playouts.lead[better].mean() > playouts.lead[worse].mean())]]
+    for stake in stakes:
+        if position.prompt.kind == Kind.PLAY:
+            reason = next(reasons_to_play(position, choice[0], other[0], stake), None)
+        else:
+            reason = plans.reason_to_shed(position, choice, other if is_clear else choice, stake)
+        if reason and stake in ("shoot", "stop", "game"):
+            return reason._replace(text=f"{reason.text} ({_figures(playouts, stake, better, worse, 'it')})")
+        if reason:
+            return reason
+    rival = f"the {labels(without(other, choice))}"
+    if stake := stakes[0]:
+        figures = _figures(playouts, stake, better, worse, "the moon")
+        return Reason(_TOPICS[stake], f"with it {figures} with {rival}")
+    gain = playouts.lead[better].mean() - playouts.lead[worse].mean()
+    text = f"no simple rule shows it, but it gained {gain:.1f} points on {rival} in the deals tried"
+    return Reason(_kind_of_decision(position), text if is_clear and gain >= 0.05 else "there is little in it")
+
+
+_TOPICS = {"shoot": "moons", "stop": "moons", "queen": "the queen", "jack": "the jack", "game": "the game"}
+
+
+def _figures(playouts: Playouts, stake: str, better: int, worse: int, moon: str) -> str:
+    """Compare two choices by what is at stake. `moon` is what to call a moon."""
+    sentence, by_deal = {
+        "shoot": (f"you shot {moon} in {{}} of deals", playouts.moon),
+        "stop": (f"a rival shot {moon} in {{}} of deals", playouts.moon_against),
+        "queen": ("you took the Q♠ in {} of deals", playouts.queen),
+        "jack": ("you took the J♦ in {} of deals", playouts.jack),
+        "game": ("your chance of the game is {}", playouts.winning),
+    }[stake]
+    return f"{sentence.format(f'{by_deal[better].mean():.0%}')}, against {by_deal[worse].mean():.0%}"
+
+
+def _kind_of_decision(position: Situation) -> str:
+    if position.prompt.kind != Kind.PLAY:
+        return "the pass"
+    if position.trick is None:
+        return "leads"
+    return "following suit" if position.options[0].suit is position.trick.cards[0].suit else "discards"
+
+
+def _why_not(best: HintRow, others: list[HintRow]) -> dict[str, str]:
     """Return a sentence for each kind of figure in the table that seems to contradict the advice."""
 
     def lead(row: HintRow) -> float:
@@ -102,121 +189,4 @@ def _why_not(best: HintRow, others: list[HintRow]) -> list[str]:
             said.setdefault("rivals", f"{name} costs you less, but saves your rivals more.")
         else:
             said.setdefault("noise", f"{name} is not better by more than the margin of error.")
-    return list(said.values())
-
-
-BY_THE_NUMBERS = "it came out best when the hand was played through"
-_TELLING = 0.25  # the share of the deals in which two choices must differ, for that to be why one is better
-
-
-def reason(position: Situation, choice: Cards) -> str:
-    """Return a clause that says what is good about the choice, or "" if there is nothing to say."""
-    if position.prompt.kind != Kind.PLAY:
-        return _for_shedding(position, choice)
-    (card,) = choice
-    if len(position.options) == 1:
-        return "it is your only legal card"
-    if dangers.moon_is_obvious(position) and dangers.stops_the_moon(position, card):
-        return "it stops the moon"
-    if position.trick is None:
-        return _for_a_lead(position, card)
-    top = position.trick.top_card
-    return _for_following(position, card, top) if card.suit is top.suit else _for_a_discard(position, card)
-
-
-def turning_point(playouts: Playouts, better: int, worse: int, telling: float = _TELLING) -> tuple[str, str]:
-    """Return the theme of the greatest event that sets two choices apart, and a clause about it.
-
-    Both are "" if no event differs between the choices in as much as the `telling` share of the deals.
-    """
-    events = [
-        ("shoot", "you shot the moon", playouts.moon, 1),
-        ("stop", "a rival shot the moon", playouts.moon_against, -1),
-        ("queen", "you took the Q♠", playouts.queen, -1),
-        ("jack", "you took the J♦", playouts.jack, 1),
-    ]
-    for theme, what, happened, welcome in events:
-        shares = happened[better].mean(), happened[worse].mean()
-        if (shares[0] - shares[1]) * welcome >= telling:
-            return theme, f"with it {what} in {shares[0]:.0%} of the deals tried, against {shares[1]:.0%}"
-    return "", ""
-
-
-def _for_shedding(position: Situation, cards: Cards) -> str:
-    kept = without(position.hand, cards)
-    facts = []
-    suits = list(dict.fromkeys(card.suit for card in cards))
-    if QUEEN_OF_SPADES in cards and position.prompt.kind == Kind.PASS:
-        guards = sum(spade.rank < QUEEN for spade in of_suit(position.hand, Suit.SPADES))
-        facts.append(f"gives away the Q♠ (you have {counted(guards, 'low spade')} to guard her)")
-    if voids := [suit.plural for suit in suits if not of_suit(kept, suit)]:
-        facts.append(f"leaves you void in {listed(voids)}")
-    tops = [max(of_suit(position.hand, suit)) for suit in suits if of_suit(kept, suit)]
-    if shed := [top.suit.plural[:-1] for top in tops if top in cards and top != QUEEN_OF_SPADES]:
-        facts.append(f"sheds your top {listed(shed)}")
-    return f"it {listed(facts)}" if facts else ""
-
-
-def _for_a_lead(position: Situation, card: Card) -> str:
-    above = position.unseen_above(card)
-    below = position.unseen_below(card)
-    suit = card.suit.plural
-    if dangers.is_sure_to_win(position, card):
-        # Keeping the lead is a merit only to a seat that may shoot the moon.
-        moon = position.scorers == [position.seat] and position.rules.moon != "off"
-        return "it is sure to keep the lead, whatever is thrown on it" if moon else ""
-    if card.suit is Suit.SPADES and card.rank < QUEEN and QUEEN_OF_SPADES in position.unseen:
-        return "it is below the Q♠, which has not been played"
-    if not below:
-        return f"all the {suit} still out are higher"
-    if len(of_suit(position.hand, card.suit)) == 1:
-        return f"it leaves you void in {suit}"
-    if above > below:
-        return f"it is lower than {above} of the {above + below} {suit} still out"
-    return ""
-
-
-def _for_following(position: Situation, card: Card, top: Card) -> str:
-    assert position.trick
-    rules = position.rules
-    cards = (*position.trick.cards, card)
-    last = not position.yet_to_play
-    if card < top:
-        highest = card == max(each for each in position.options if each < top)
-        if card is QUEEN_OF_SPADES:
-            return f"the Q♠ goes under the {top.label}"
-        return "it is your highest card that still ducks" if highest else f"it ducks under the {top.label}"
-    points = [rules.card_points.get(each, 0) for each in cards]
-    if sum(points) < 0:
-        return "it is sure to take the J♦" if dangers.is_sure_to_win(position, card) else "it may take the J♦"
-    if not any(points) and last:
-        kitty = rules.kitty_size and len(position.view.tricks) == 1
-        free = "you play last and there are no points in the trick"
-        return f"{free}, which wins the kitty" if kitty else free
-    if all(each > top for each in position.options):
-        worth = {rules.card_points.get(each, 0) for each in position.options}
-        spent = (
-            card == max(position.options)
-            and len(worth) == 1
-            and dangers.is_sure_to_win(position, min(position.options))
-        )
-        return (
-            "the trick is yours anyway, so your highest may as well go"
-            if spent
-            else "you have nothing that ducks"
-        )
-    return "" if any(points) else "there are no points in the trick yet"
-
-
-def _for_a_discard(position: Situation, card: Card) -> str:
-    rules = position.rules
-    suit = of_suit(position.hand, card.suit)
-    if cost := rules.penalties.get(card):
-        if any(map(position.is_ours, [position.winning, *position.yet_to_play])):
-            return f"it gets the {card.label} out of your hand, though your partner may take it"
-        return f"you cannot follow suit, so its {counted(cost, 'point')} will go to a rival"
-    if card in rules.card_points:
-        return ""
-    if len(suit) == 1:
-        return f"it leaves you void in {card.suit.plural}"
-    return f"it sheds your top {card.suit.plural[:-1]}" if card == max(suit) else ""
+    return said

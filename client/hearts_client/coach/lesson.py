@@ -51,11 +51,11 @@ def note_on(position: Situation) -> LessonNote:
         return LessonNote(
             "Passing", f"{aim} High cards take them, so pass three: {labels(advised)}.", advised
         )
-    card = rules_of_thumb.play(position)
+    card = rules_of_thumb.habitual(position, rules_of_thumb.play(position))
     shooter = dangers.shooter(position)
     if shooter is not None and QUEEN_OF_SPADES in position.played and of_suit(position.played, Suit.HEARTS):
         stoppers = dangers.moon_stoppers(position)
-        card = min(stoppers, default=card)
+        card = rules_of_thumb.habitual(position, min(stoppers, default=card))
         danger = f"{name_of(position.view, shooter)} has every point so far. Taking all 26 shoots the moon,"
         remedy = "Stop it: someone else takes a heart if you play" if stoppers else "For now, play"
         topic = "The moon"

@@ -7,7 +7,8 @@ from hearts_client.coach.notebook import Notes, StudiedHand
 from hearts_protocol.text import counted
 
 LEVELS = ("casual", "keen", "strong", "expert")
-AREAS = ("the pass", "the queen", "moons", "the end of the hand", "the rest")
+# Release 0.2.0 put the mistakes that it had no topic for under this name, which notebooks still have.
+_RENAMED = {"the rest": "other cards played"}
 _LATELY = 50  # At most this many hands count as recent.
 _A_BAR = 10  # Each bar of the trend stands for this many hands.
 # Another level is suggested to a player who won, or was last in, `_TELLING` of their latest `_GAMES`.
@@ -51,12 +52,12 @@ def trend(notes: Notes) -> list[float]:
 
 
 def by_area(notes: Notes) -> list[tuple[str, float]]:
-    """Return the mean points lost in each area of the game, over the recent hands."""
+    """Return the mean points lost in each area of the game over the recent hands, with the worst first."""
     hands = notes.hands[-_span(notes) :]
     lost = Counter[str]()
     for each in hands:
         lost.update(each.lost)
-    return [(area, lost[area] / len(hands)) for area in AREAS] if hands else []
+    return [(_RENAMED.get(area, area), points / len(hands)) for area, points in lost.most_common()]
 
 
 def puzzles(notes: Notes) -> str:

@@ -10,13 +10,13 @@ from pkgutil import resolve_name
 from attrs import frozen
 
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.search import Judgement, alike, candidates, mean_and_error
+from hearts_client.ai.search import Judgement, candidates, mean_and_error
 from hearts_client.bots import BUILT_IN
 from hearts_client.bots.neural import ExpertBot
-from hearts_client.coach.hints import BY_THE_NUMBERS, hint, reason, turning_point
+from hearts_client.coach.hints import explain, hint
 from hearts_client.history.deals import Practice
 from hearts_client.history.replay import Replay, view_of
-from hearts_client.reasoning.situation import Situation
+from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.sdk.position import World
 from hearts_client.text.wording import labels
 from hearts_protocol import record
@@ -33,9 +33,6 @@ _FIRST_DEALS = 40
 _FRESH_DEALS = 256
 _LEAST_GAIN = 0.5 / 26  # in moons
 _ERRORS = 3  # A gain must be this many standard errors, since a game has about a hundred decisions.
-_LAST_TRICKS = 4  # These count as the end of the hand.
-_BEARING = 0.1  # An event sets a mistake's area if the choices differ on it in this share of the deals.
-_AREAS = {"shoot": "moons", "stop": "moons", "queen": "the queen"}
 
 
 @frozen
@@ -48,7 +45,7 @@ class Slip:
     gain: float
     stderr: float
     why: str
-    area: str  # of the game: the pass, the queen, moons, the end of the hand, or the rest
+    area: str  # This is the topic of the reason, such as the queen, voids or exits.
     as_good: list[Cards]  # the choices that are as good as `better`
 
     @property
@@ -112,14 +109,7 @@ def judge(position: Situation, made: Cards) -> Slip | None:
     gains = mean_and_error(fresh.playouts.lead[1] - fresh.playouts.lead[0]), fresh.gain(1, 0)
     if any(gain <= max(least, _ERRORS * error) for gain, error in gains):
         return None
-    why = turning_point(fresh.playouts, 1, 0)[1] or reason(position, advised.choice)
-    if why in ("", reason(position, made)):  # What is true of both explains nothing.
-        why = BY_THE_NUMBERS
-    area = _AREAS.get(turning_point(fresh.playouts, 1, 0, _BEARING)[0], "the rest")
-    if position.prompt.kind != Kind.PLAY:
-        area = "the pass"
-    elif area == "the rest" and len(position.hand) <= _LAST_TRICKS:
-        area = "the end of the hand"
+    area, why = explain(position, fresh, 1, 0)
     return Slip(position, made, advised.choice, *gains[0], why, area, advised.as_good)
 
 

@@ -3,12 +3,12 @@
 import zlib
 
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.search import Judgement, alike, candidates
-from hearts_client.coach.hints import BY_THE_NUMBERS, reason, turning_point
+from hearts_client.ai.search import Judgement, candidates
+from hearts_client.coach.hints import explain
 from hearts_client.coach.notebook import GameResult, Notebook, Puzzle, StudiedHand
 from hearts_client.coach.review import Review, Slip
 from hearts_client.history.replay import Replay
-from hearts_client.reasoning.situation import Situation
+from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
 from hearts_protocol.game.cards import Cards, in_order
 from hearts_protocol.game.state import Deal
@@ -73,7 +73,6 @@ _ERRORS = 3  # An answer's gain must be this many standard errors.
 # A puzzle's answer must beat every other choice by this much, in moons.
 _MARGIN = 1.5 / 26
 _MARGIN_OF_A_PASS = 0.8 / 26
-_TELLING_CHANCE = 0.08  # A gain of this much in the chance of the game is given as the reason.
 
 
 def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") -> Puzzle | None:
@@ -105,17 +104,9 @@ def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") 
 
 def _explained(position: Situation, deep: Judgement, second: int) -> tuple[str, str]:
     """Return the puzzle's theme, and why its answer beats the `second` best choice."""
-    leads, winning = deep.playouts.lead.mean(1), deep.playouts.winning.mean(1)
+    stake = "game" if deep.is_for_the_game(0, second) else deep.at_stake(0, second)
+    why = explain(position, deep, 0, second).text
     rival = labels(card for card in deep.choices[second] if card not in deep.choices[0])
-    gain = leads[0] - leads[second]
-    if winning[0] - winning[second] >= _TELLING_CHANCE or gain < 1:
-        chances = f"{winning[0]:.0%} of the time, against {winning[second]:.0%} after {rival}"
-        if winning[0] > winning[second]:
-            return "game", f"With it you win the game {chances}."
-    theme, event = turning_point(deep.playouts, 0, second)
-    fact = reason(position, deep.choices[0])
-    why = event or (fact if fact not in ("", reason(position, deep.choices[second])) else BY_THE_NUMBERS)
-    return (
-        theme if position.count == 1 else "pass",
-        f"It is about {gain:.1f} points better than the next best, {rival}: {why}.",
-    )
+    leads = deep.playouts.lead.mean(1)
+    gain = "" if stake == "game" else f"about {leads[0] - leads[second]:.1f} points "
+    return stake if position.count == 1 else "pass", f"It is {gain}better than the next best, {rival}: {why}."

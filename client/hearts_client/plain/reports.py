@@ -228,7 +228,7 @@ def sheet(view: View) -> Iterator[str]:
 
 
 def hint(found: "Hint", table: Rules) -> Iterator[str]:
-    yield from (found.warning, found.advice)
+    yield from (found.warning, found.plan and f"Plan: {found.plan}", found.advice)
     we, they = ("your side", "the other") if table.teams else ("you", "each rival")
     for cards, ours, theirs, winning in found.table:
         chance = "" if winning is None else f", and {we} to win the game {winning:.0%} of the time"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hearts_client.reasoning.situation import Situation
+from hearts_client.reasoning.situation import Situation, alike, is_first_trick
 from hearts_protocol.game.cards import (
     JACK,
     JACK_OF_DIAMONDS,
@@ -53,6 +53,19 @@ def play(position: Situation) -> Card:
     if options[0].suit is position.trick.cards[0].suit:
         return _follow(position, position.trick, options)
     return _discard(position, options)
+
+
+def habitual(position: Situation, card: Card) -> Card:
+    """Return the one of this card's equals that a good player would pick out of habit.
+
+    That is the lowest when it is played in the hope of being beaten, and otherwise the highest.
+    """
+    equals = [each for (each,) in alike(position, (card,))]
+    top = position.trick.top_card if position.trick else card
+    may_be_beaten = (
+        card.suit is top.suit and card >= top and position.unseen_above(card) and position.yet_to_play
+    )
+    return min(equals) if may_be_beaten and not is_first_trick(position) else max(equals)
 
 
 def _shooter(position: Situation) -> int | None:

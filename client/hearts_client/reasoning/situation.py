@@ -1,6 +1,6 @@
 """A decision to make: a seat's view and prompt, with what any player works out from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import cast
@@ -94,6 +94,34 @@ class Situation:
 
     def unseen_below(self, card: Card) -> int:
         return sum(other.rank < card.rank for other in of_suit(self.unseen, card.suit))
+
+
+def is_first_trick(position: Situation) -> bool:
+    return all(trick.winner is None for trick in position.view.tricks)
+
+
+def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
+    """Keep only the first of each run of cards that score the same and have no live card between them."""
+    runs = dict[object, Card]()
+    for card in cards:
+        runs.setdefault(_run_of(position, card), card)
+    return list(runs.values())
+
+
+def alike(position: Situation, choice: Cards) -> list[Cards]:
+    """Return the choice, followed by every other choice that would have just the same effect."""
+    if position.prompt.kind != Kind.PLAY:
+        return [choice]
+    run = _run_of(position, choice[0])
+    return list(
+        dict.fromkeys([choice, *((card,) for card in position.options if _run_of(position, card) == run)])
+    )
+
+
+def _run_of(position: Situation, card: Card) -> object:
+    live = *position.unseen, *(position.trick.cards if position.trick else ())
+    below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
+    return card.suit, below, position.rules.card_points.get(card)
 
 
 # The rest is the card tracker, which has a view but may have no prompt.

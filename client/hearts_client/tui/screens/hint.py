@@ -33,11 +33,13 @@ class HintDialog(Screen):
         if hint is None:
             draw_advice(canvas, layout, "Hint", "Thinking…" if self.table.picker else "Your turn is over.")
             return
-        if layout.in_a_row:
-            draw_advice(canvas, layout, "Hint", f"{hint.warning} {hint.advice}")
-        else:
-            draw_advice(canvas, layout, "Hint", hint.advice)
-            draw_banner(canvas, hint.warning)
+        room = _room_for_advice(layout)
+        advice, *rest = _fill(hint.sentences, room.width - len("Hint: "), room.height)
+        draw_advice(canvas, layout, "Hint", advice)
+        rows_above_the_seats = min(place.plate.y for place in layout.places)
+        top = f"Plan: {hint.plan}" if hint.plan else hint.warning
+        if notes := [top, *rest] if top else rest:
+            draw_banner(canvas, _fill(notes, canvas.box.width, rows_above_the_seats)[0])
         below = Box(layout.felt.x, layout.felt.bottom, layout.felt.width, 1)
         if not layout.in_a_row:  # The row under the cards is spare too.
             below = below._replace(y=layout.hand.bottom - 1, height=below.bottom - layout.hand.bottom + 1)
@@ -67,20 +69,31 @@ def _figures(hint: "Hint", is_brief: bool) -> str:
     return f"Expected points (you/a rival{'/chance to win' if can_win else ''}): " + " · ".join(cells)
 
 
+def _fill(sentences: list[str], width: int, rows: int) -> list[str]:
+    """Join to the first sentence as many of the next ones as fit in a strip. The others follow it."""
+    count = 1
+    while count < len(sentences) and len(wrap(" ".join(sentences[: count + 1]), width - 2)) <= rows:
+        count += 1
+    return [" ".join(sentences[:count]), *sentences[count:]]
+
+
+def _room_for_advice(layout: TableLayout) -> Box:
+    """Return the rows between the seats and the faces of the player's cards."""
+    own = layout.places[0]
+    top = own.card.bottom if layout.in_a_row else own.plate.bottom
+    return Box(layout.felt.x, top, layout.felt.width, layout.hand.y + 1 + layout.in_a_row - top)
+
+
 def draw_advice(
     canvas: Canvas, layout: TableLayout, title: str, text: str, keeps_message: bool = False
 ) -> None:
     """Draw advice between the seats and the hand. If that has no room, it goes over the top of the window."""
-    own_plate = layout.places[0].plate
-    between = Box(layout.felt.x, own_plate.bottom, layout.felt.width, layout.hand.y + 1 - own_plate.bottom)
-    if layout.in_a_row:
-        row = layout.places[0].card.bottom
-        between = between._replace(y=row, height=layout.hand.y + 1 - row)
+    room = _room_for_advice(layout)
     text = f"{title}: {text.strip()}"
-    if keeps_message or len(wrap(text, between.width - 2)) > between.height + layout.in_a_row:
+    if keeps_message or len(wrap(text, room.width - 2)) > room.height:
         draw_banner(canvas, text)
     else:
-        _draw_strip(canvas, between._replace(height=between.height + layout.in_a_row), text, "bar.accent")
+        _draw_strip(canvas, room, text, "bar.accent")
 
 
 def _draw_strip(canvas: Canvas, box: Box, text: str, style: str, from_the_top: bool = True) -> None:

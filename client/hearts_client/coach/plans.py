@@ -1,0 +1,135 @@
+"""Advice on the hand as a whole: why to pass or bury these cards, and a plan for playing the rest."""
+
+from collections.abc import Iterator
+
+from hearts_client.coach.reasons import Reason, is_high_spade, is_low_spade
+from hearts_client.reasoning.situation import Situation
+from hearts_client.text.wording import labels
+from hearts_protocol.game.cards import ACE, JACK, KING, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_protocol.text import counted, listed
+
+_GUARDS = 3  # With this many low spades, a high one is seldom forced out.
+_LOW = 5  # Cards up to this rank are low.
+_HIGH = 10  # Cards from this rank up are high.
+_MOON_TO_TRY = 0.35
+_MOON_TO_WATCH_FOR = 0.05
+_PLAIN_SUITS = Suit.CLUBS, Suit.DIAMONDS
+
+
+def reason_to_shed(position: Situation, cards: Cards, other: Cards, stake: str) -> Reason | None:
+    """Say what passing or burying `cards` does, and what it keeps that choosing `other` would not."""
+    kept = without(position.hand, cards)
+    spared = without(other, cards)
+    if stake == "shoot":
+        losers = [card for card in cards if card.rank < _HIGH]
+        winners = [card for card in spared if card.rank >= _HIGH]
+        facts = [
+            f"{verb} the {labels(some)}" for verb, some in (("sheds", losers), ("keeps", winners)) if some
+        ]
+        return Reason("the pass", f"it {listed(facts)}, for a try at the moon") if facts else None
+    facts = [*_what_goes(position, cards, kept)][:2] + [*_what_stays(position, spared, kept)][:1]
+    if not facts or stake == "game":
+        return None
+    return Reason("the pass", "it " + ", and ".join(filter(None, [", ".join(facts[:-1]), facts[-1]])))
+
+
+def _what_goes(position: Situation, cards: Cards, kept: Cards) -> Iterator[str]:
+    guards = sum(map(is_low_spade, position.hand))
+    if (
+        high_spades := [card for card in of_suit(cards, Suit.SPADES) if not is_low_spade(card)]
+    ) and guards <= _GUARDS:
+        guarded = f"only {counted(guards, 'guard')}" if guards else "no guard"
+        yield f"gets rid of the {labels(high_spades)} ({guarded})"
+    suits = [suit for suit in (*_PLAIN_SUITS, Suit.HEARTS) if of_suit(cards, suit)]
+    left = {suit.plural: len(of_suit(kept, suit)) for suit in suits}
+    high = [suit.plural for suit in suits if max(of_suit(cards, suit)).rank >= _HIGH and left[suit.plural]]
+    if voids := [suit for suit, count in left.items() if not count]:
+        yield f"makes you void in {listed(voids)}"
+    if high:
+        yield f"sheds high {listed(high)}"
+    if shorter := [suit for suit, count in left.items() if count and suit not in high]:
+        yield f"shortens your {listed(shorter)}"
+
+
+def _what_stays(position: Situation, spared: Cards, kept: Cards) -> Iterator[str]:
+    guards = sum(map(is_low_spade, kept))
+    for card in spared:
+        lowest = min(of_suit(kept, card.suit))
+        if card.suit is Suit.SPADES:
+            if is_low_spade(card):
+                yield f"keeps the {card.label}, as low spades guard against the queen"
+            elif guards >= _GUARDS:
+                yield f"keeps the {card.label}, which has {guards} guards"
+        elif card.suit is Suit.HEARTS and card.rank >= KING and position.rules.moon != "off":
+            yield f"keeps the {card.label} as a stopper against a moon"
+        elif card.rank <= _LOW:
+            yield f"keeps the {card.label} to get out with"
+        elif card.rank >= _HIGH and lowest.rank <= _LOW:
+            yield f"keeps the {card.label}, which can hide behind your {lowest.label}"
+
+
+def plan(position: Situation, card: Card, moon: float) -> str:
+    """Return, in two sentences, a plan for the cards that are left once this one has been played.
+
+    `moon` is the share of the deals tried in which the player shot the moon.
+    """
+    hand = without(position.hand, [card])
+    chance = f"{moon:.0%} of the deals tried"
+    if moon >= _MOON_TO_TRY:
+        return f"Go for the moon, which came in {chance}. {_for_a_moon(position, hand)}"
+    high_hearts = [each for each in of_suit(hand, Suit.HEARTS) if each.rank >= JACK]
+    could_shoot = position.rules.moon != "off" and not set(position.scorers) - {position.seat}
+    if moon >= _MOON_TO_WATCH_FOR:
+        second = f"Watch for a moon: you shot it in {chance}."
+    elif could_shoot and len(high_hearts) >= 3:
+        second = f"For all your high hearts, a moon came in {chance}."
+    else:
+        second = _for_the_rest(position, hand)
+    return f"{_for_spades(position, hand, card)} {second}"
+
+
+def _for_a_moon(position: Situation, hand: Cards) -> str:
+    def is_a_loser(card: Card) -> bool:
+        """Return whether more cards beat this one than our own higher ones can draw out."""
+        higher = sum(each > card for each in of_suit(hand, card.suit))
+        return position.unseen_above(card) > max(2 * higher, position.unseen_below(card))
+
+    if losers := [card for card in hand if card.suit is not Suit.HEARTS and is_a_loser(card)]:
+        return f"Lose low cards such as the {min(losers).label} before points are played."
+    return "Keep the lead, and let no point go to anyone else."
+
+
+def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
+    high = [card for card in hand if is_high_spade(position, card)]
+    guards = sum(map(is_low_spade, hand))
+    if QUEEN_OF_SPADES not in (*hand, *position.unseen):
+        return "After this trick the Q♠ is no danger."
+    if not high and guards:
+        return "None of your spades can catch the Q♠, so lead them to flush her out."
+    if not high:
+        return "You will have no spades, so throw high cards when they are led."
+    # A void in hearts is worth less, since they are led late.
+    short = min(
+        (*_PLAIN_SUITS, Suit.HEARTS), key=lambda suit: len(of_suit(hand, suit)) + 1.5 * (suit is Suit.HEARTS)
+    )
+    way = (
+        f"run out of {short.plural} to throw it"
+        if of_suit(hand, short)
+        else f"throw it when {short.plural} are led"
+    )
+    is_leading_one = position.trick is None and played.suit is Suit.SPADES
+    advice = way if guards < _GUARDS or is_leading_one else f"lead no spades, and {way}"
+    return f"Your {min(high).label} has {counted(guards, 'guard') if guards else 'no guard'}: {advice}."
+
+
+def _for_the_rest(position: Situation, hand: Cards) -> str:
+    suits = _PLAIN_SUITS[: 1 if position.rules.jack_of_diamonds else 2]  # High diamonds may catch the jack.
+    high = max((card for card in hand if card.suit in suits and card.rank >= JACK), default=None)
+    exits = [card for card in hand if position.unseen_below(card) <= 1 < position.unseen_above(card)]
+    if exits := [card for card in exits if card.suit is not Suit.SPADES]:
+        keep = f"the {min(exits, key=position.unseen_below).label} to get out with"
+    elif position.rules.moon != "off" and any(card.rank == ACE for card in of_suit(hand, Suit.HEARTS)):
+        keep = "the A♥ to stop a moon"
+    else:
+        keep = "your lowest cards to duck with"
+    return f"Shed your high {high.suit.plural} early, and keep {keep}." if high else f"Keep {keep}."

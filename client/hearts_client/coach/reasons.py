@@ -1,0 +1,361 @@
+"""Why one card is better than another, in a good player's terms.
+
+The search says what is at stake: a moon, the queen, the jack, the game or just hearts. This finds a fact of
+the position that bears on that, and that holds for the one card and not for the other. With a kitty an unseen
+card may be buried, so no reason claims that anyone holds one.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from hearts_client.coach import dangers
+from hearts_client.reasoning.inference import HiddenCards
+from hearts_client.reasoning.situation import Situation, is_first_trick
+from hearts_client.text.wording import name_of
+from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_protocol.text import counted
+
+
+class Reason(NamedTuple):
+    topic: str  # This is the area of the game under which a review lists the mistake.
+    text: str  # This is a clause whose subject is the better card.
+
+
+class Comparison:
+    """Two legal cards in a position, of which `card` is the better, and the facts that reasons rest on."""
+
+    def __init__(self, position: Situation, card: Card, other: Card) -> None:
+        self.position = position
+        self.card = card
+        self.other = other
+        self.table = position.trick.cards if position.trick else ()
+        self.is_lead = not self.table
+        self.is_discard = bool(self.table) and card.suit is not self.table[0].suit
+        self.kept = without(position.hand, [card])
+
+    def out(self, card: Card) -> Cards:
+        """Return the unseen cards of this card's suit."""
+        return of_suit(self.position.unseen, card.suit)
+
+    def length(self, card: Card) -> int:
+        return len(of_suit(self.position.hand, card.suit))
+
+    def height(self, card: Card) -> float:
+        """Return the share of its suit's unseen cards that the card beats."""
+        return self.position.unseen_below(card) / len(self.out(card)) if self.out(card) else 1
+
+    def cost(self, *cards: Card) -> int:
+        return sum(self.position.rules.penalties.get(card, 0) for card in cards)
+
+    def beats(self, card: Card) -> bool:
+        """Return whether the card would be winning the trick once it was played."""
+        trick = self.position.trick
+        return trick is None or (card.suit is trick.top_card.suit and card > trick.top_card)
+
+    def is_sure(self, card: Card) -> bool:
+        higher = [each for each in self.out(card) if each > card]
+        return self.beats(card) and not any(map(self.may_follow, higher))
+
+    def would(self, card: Card) -> str:
+        return "would" if self.is_sure(card) else "could"
+
+    def may_follow(self, card: Card) -> bool:
+        """Return whether someone who has yet to play to this trick may hold the card."""
+        return not self._holders.get(card, set()).isdisjoint(self.position.yet_to_play)
+
+    @cached_property
+    def _holders(self) -> dict[Card, set[int]]:
+        return HiddenCards(self.position.view, self.position.seat).holders
+
+    def may_be_thrown_on(self, card: Card, thrown: Card) -> bool:
+        """Return whether a later player might discard `thrown` on a trick of this card's suit."""
+        position = self.position
+        is_allowed = not is_first_trick(position) or position.rules.first_trick_points
+        return is_allowed and thrown.suit is not card.suit and self.may_follow(thrown)
+
+    def may_draw_points(self, card: Card) -> bool:
+        return any(self.may_be_thrown_on(card, each) for each in self.position.rules.penalties)
+
+    def void_behind(self, card: Card) -> int | None:
+        """Return a later player who is known to lack the card's suit, if there is one."""
+        return next((s for s in self.position.yet_to_play if card.suit in self.position.voids[s]), None)
+
+    def is_exit(self, card: Card) -> bool:
+        """Return whether the card is low enough to be led, later on, with little fear of winning."""
+        below = self.position.unseen_below(card)
+        return (
+            below <= 2 and below < self.position.unseen_above(card) and not is_high_spade(self.position, card)
+        )
+
+    def is_lower(self, low: Card, high: Card) -> bool:
+        """Return whether one card is less likely than another to win a trick of its own suit."""
+        return self.height(low) < self.height(high)
+
+    def makes_void(self, steps: int = 1) -> bool:
+        """Return whether the card's suit, unlike the other's, is that many cards from a useful void."""
+        return self.length(self.card) == steps < self.length(self.other) and bool(self.out(self.card))
+
+    def only_card_beats(self) -> bool:
+        return self.beats(self.card) and not self.beats(self.other)
+
+    def only_other_beats(self) -> bool:
+        return self.beats(self.other) and not self.beats(self.card)
+
+    def name(self, seat: int) -> str:
+        return name_of(self.position.view, seat)
+
+
+def is_high_spade(position: Situation, card: Card) -> bool:
+    """Return whether the card is the Q♠, or a spade that may yet catch her."""
+    can_catch = card.suit is Suit.SPADES and card > QUEEN_OF_SPADES and QUEEN_OF_SPADES in position.unseen
+    return card is QUEEN_OF_SPADES or can_catch
+
+
+def is_low_spade(card: Card) -> bool:
+    return card.suit is Suit.SPADES and card < QUEEN_OF_SPADES
+
+
+def _shooting(c: Comparison) -> Iterator[str]:
+    card, other = c.card, c.other
+    if c.cost(other) and not c.cost(card) and not c.beats(other):
+        yield "it gives no point away, so you can still shoot the moon"
+    if c.cost(*c.table) and c.only_card_beats():
+        yield "it goes after the points in this trick, which you need for a moon"
+    if c.is_sure(card) and not c.is_sure(other):
+        yield "it is sure to win the trick, and you need the lead for a moon"
+    if c.height(other) > 0.5 and (c.is_lower(card, other) or c.only_other_beats()):
+        yield f"it keeps the {other.label} as a winner for a moon"
+    if c.beats(card) and card.suit is other.suit and card > other:
+        yield f"it is likelier than the {other.label} to win the trick, and you need the lead for a moon"
+    if c.is_lead and c.out(card) and any(c.height(each) < 1 for each in of_suit(c.kept, card.suit)):
+        yield f"it draws out {card.suit.plural}, to make winners of your other ones for a moon"
+    if c.is_lead and other.suit is Suit.HEARTS and card.suit is not Suit.HEARTS:
+        yield "it keeps your hearts back, so that your try for the moon shows late"
+    if c.length(other) > max(c.length(card), 3):
+        yield f"it keeps your {c.length(other)} {other.suit.plural}, a long suit to run for a moon"
+
+
+def _stopping(c: Comparison) -> Iterator[str]:
+    position, card, other = c.position, c.card, c.other
+    shooter = dangers.shooter(position)
+    stoppers = dangers.moon_stoppers(position)
+    if shooter is not None and card in stoppers and other not in stoppers:
+        yield f"it stops {c.name(shooter)} from shooting the moon, as a second player takes a point"
+    if c.cost(*c.table) and c.beats(card) and card > other:
+        yield "it goes after a point, so that no rival can shoot the moon"
+    if c.height(other) >= 0.5 and c.out(other) and c.is_lower(card, other):
+        yield f"it keeps the {other.label} as a stopper, in case a rival tries for the moon"
+    highest = max(of_suit(position.hand, other.suit))
+    if (
+        other.suit is not card.suit
+        and highest > other
+        and 0 < position.unseen_above(highest) < c.length(other)
+    ):
+        yield f"it keeps the {other.label} to guard your {highest.label}, a stopper against a moon"
+    if c.cost(other) and not c.cost(card) and (c.is_lead or c.is_discard):
+        yield f"it keeps the {other.label} back, since a point for a second player stops a moon"
+    if c.cost(card) and not c.cost(other, *c.table):
+        yield "it puts a point into this trick, and a moon is stopped once two players have one"
+    if c.only_card_beats():
+        yield "it goes after the lead, which a rival could use to shoot the moon"
+
+
+def _the_game(c: Comparison) -> Iterator[str]:
+    position, card, other = c.position, c.card, c.other
+    rules, view, taker = position.rules, position.view, position.winning
+    if taker is None or position.is_ours(taker):
+        return
+    seats = range(rules.players)
+    scores = [view.totals[seat] + sum(view.points[each] for each in rules.side_of(seat)) for seat in seats]
+    leader = min((seat for seat in seats if not position.is_ours(seat)), key=scores.__getitem__)
+    is_ahead = scores[position.seat] < scores[leader]
+    who = f"{c.name(leader)}, {'your nearest rival' if is_ahead else 'who has the lowest score'}"
+    how = f"by taking {c.name(taker)} to {rules.target}"
+
+    def ends_the_game(played: Card) -> bool:
+        after = scores[taker] + c.cost(*c.table, played)
+        return not rules.hands and not c.beats(played) and max(scores) < rules.target <= after
+
+    if is_ahead and ends_the_game(card) and not ends_the_game(other):
+        yield f"it can end the game while you are ahead, {how}"
+    if scores[position.seat] > scores[leader] and ends_the_game(other) and not ends_the_game(card):
+        yield f"the {other.label} could end the game while you are behind, {how}"
+    gives_more = c.cost(card) > c.cost(other) or (c.cost(*c.table) and c.beats(other))
+    if taker == leader and not c.beats(card) and gives_more:
+        yield f"it aims the points at {who}"
+    if scores[taker] > scores[leader] and c.cost(other) > c.cost(card) and not c.beats(other):
+        yield f"it saves the {other.label} for {who}"
+
+
+def _the_jack(c: Comparison) -> Iterator[str]:
+    card, other, jack = c.card, c.other, JACK_OF_DIAMONDS
+    if c.beats(card) and (card is jack or (jack in c.table and card > other)):
+        yield "it is sure to take the J♦" if c.is_sure(card) else "it may take the J♦"
+    if other is jack and not c.is_sure(other):
+        yield "it keeps the J♦ until that can win a trick"
+    if other.suit is jack.suit and other > jack and jack in c.position.unseen and c.is_lower(card, other):
+        yield f"it keeps the {other.label} to catch the J♦"
+
+
+def _the_queen(c: Comparison) -> Iterator[str]:
+    position, card, other, queen = c.position, c.card, c.other, QUEEN_OF_SPADES
+    is_high, is_other_high = (is_high_spade(position, each) for each in (card, other))
+    may_catch_her = is_high and c.beats(card) and c.may_follow(queen)
+    high = [each for each in c.kept if is_high_spade(position, each)]
+    if card is queen and not c.beats(card):
+        yield "it gets rid of the Q♠ while you have the chance"
+    if card is queen and c.beats(card) and not c.is_sure(card) and not position.unseen_below(card):
+        yield "every spade still out is higher, so this is the time to get rid of the Q♠"
+    if queen in c.table and c.only_other_beats():
+        yield f"it ducks the Q♠, which the {other.label} {c.would(other)} take"
+    if other is queen and c.beats(other):
+        yield f"the Q♠ {c.would(other)} win this trick, and cost you her points"
+    if is_other_high and c.beats(other) and c.may_follow(queen) and not may_catch_her:
+        yield f"the Q♠ could fall on the {other.label}"
+    if is_high and card is not queen and not may_catch_her and not is_other_high:
+        yield "it sheds a spade that could catch the Q♠, while that is safe"
+    if high and is_low_spade(other) and not is_low_spade(card) and c.out(other):
+        yield f"it keeps the {other.label} to guard your {min(high).label}"
+    if c.is_lead and is_low_spade(card) and queen in position.unseen and other.suit is not Suit.SPADES:
+        yield "it helps to flush out the Q♠, and is too low to catch her"
+    if high and card.suit is not Suit.SPADES and c.makes_void():
+        yield f"it makes you void in {card.suit.plural}, so that you can throw the {min(high).label} on them"
+    if c.only_other_beats() and c.may_be_thrown_on(other, queen):
+        yield f"it ducks, and the Q♠ could be thrown on the {other.label}"
+
+
+def _ducking(c: Comparison) -> Reason:
+    """Say why to duck, when the other card would be winning the trick."""
+    other = c.other
+    if points := c.cost(*c.table):
+        taken = f"the {counted(points, 'point')} that the {other.label} {c.would(other)} take"
+        return Reason("ducking", f"it ducks {taken}")
+    if c.may_draw_points(other):
+        void = c.void_behind(other)
+        who = "someone" if void is None else f"{c.name(void)}, who has no {other.suit.plural},"
+        return Reason("ducking", f"it ducks, as {who} could throw points on the {other.label}")
+    if not any(map(c.is_exit, without(c.position.hand, [other]))):
+        return Reason("exits", "it keeps you off lead, as you would have no low card to get out with")
+    return Reason("ducking", f"it keeps you off lead, which the {other.label} {c.would(other)} give you")
+
+
+def _following(c: Comparison) -> Iterator[Reason]:
+    card, other = c.card, c.other
+    use = "to get out with" if c.is_exit(other) else "to duck with later"
+    keeps = f"keeps the {other.label} {use}"
+    points = c.cost(*c.table, card)
+    is_safe = not points and not c.may_draw_points(card)
+    if c.only_other_beats():
+        yield _ducking(c)
+    elif card < other:
+        if c.beats(card) and any(card < each < other and c.may_follow(each) for each in c.out(card)):
+            yield Reason("ducking", f"it is easier than the {other.label} for someone to overtake")
+    elif not c.position.unseen_above(other):
+        if is_safe and c.only_card_beats() and (exits := list(filter(c.is_exit, c.kept))):
+            way_out = f"you have the {min(exits, key=c.height).label} to get out with"
+            yield Reason("exits", f"it takes the lead while that is free, and {way_out}")
+    elif not c.beats(card):
+        yield Reason("exits", f"it ducks as surely as the {other.label}, which you keep {use}")
+    elif is_safe:
+        shed = "a winner" if c.height(card) >= 0.5 else "the higher card"
+        yield Reason("high cards", f"it sheds {shed} while that is safe, and {keeps}")
+    elif c.is_sure(other):
+        yield Reason("exits", f"the trick is yours anyway, and it {keeps}")
+    else:
+        price = f"at the risk of {counted(points, 'point')}" if points else "while the trick has no points"
+        yield Reason("high cards", f"it sheds the higher card {price}, and {keeps}")
+
+
+def _leading(c: Comparison) -> Iterator[Reason]:
+    position, card, other = c.position, c.card, c.other
+    suit, others = card.suit.plural, other.suit.plural
+    may_be_hit = position.unseen_below(other) and c.may_draw_points(other) and c.void_behind(card) is None
+    if not c.out(other) and c.out(card):
+        yield Reason("exits", f"nobody else has any {others}, so the {other.label} would keep you on lead")
+    if may_be_hit and (void := c.void_behind(other)) is not None:
+        yield Reason("voids", f"{c.name(void)} has no {others}, and could throw points on the {other.label}")
+    if c.out(card) and not position.unseen_below(card) and position.unseen_below(other):
+        yield Reason("exits", f"it is your way off lead, as all the {suit} still out are higher")
+    yield from _making_a_void(c, 1)
+    if c.is_lower(other, card) and c.is_exit(other):
+        yield Reason("exits", f"it keeps the {other.label}, a surer card to get out with later")
+    if c.is_lower(card, other) and (card.suit is other.suit or c.height(card) + 0.2 < c.height(other)):
+        yield Reason("exits", f"it is likelier than the {other.label} to get you off lead")
+    is_early = c.void_behind(card) is None and len(c.out(card)) >= 2 * (position.rules.players - 1)
+    if is_early and c.height(card) > 0.5 and c.is_lower(other, card):
+        yield Reason(
+            "high cards", f"it sheds a high card early, while {len(c.out(card))} {suit} are still out"
+        )
+    if card.suit is Suit.HEARTS and other.suit is not card.suit and c.is_exit(card):
+        yield Reason("exits", "it is a low heart, which is likely to make someone else take hearts")
+    if other.suit is Suit.HEARTS and card.suit is not other.suit and position.unseen_below(other):
+        yield Reason("ducking", f"the {other.label} could win you a trick of hearts")
+    yield from _making_a_void(c, 2)
+    if c.is_exit(other) and card.suit is not other.suit:
+        yield Reason("exits", f"it keeps the {other.label} to get out with")
+    if may_be_hit and len(c.out(card)) > len(c.out(other)):
+        yield Reason("voids", f"more {suit} than {others} are still out, so a discard is less likely")
+
+
+def _discarding(c: Comparison) -> Iterator[Reason]:
+    position, card, other = c.position, c.card, c.other
+    cover, others_cover = (
+        [each for each in of_suit(position.hand, high.suit) if each < high and c.height(each) < 0.5]
+        for high in (card, other)
+    )
+    if not c.out(other) and c.out(card):
+        yield Reason("high cards", f"nobody else can lead {other.suit.plural}, so the {other.label} can wait")
+    yield from _making_a_void(c, 1)
+    if c.is_lower(other, card) and c.is_exit(other):
+        yield Reason("exits", f"it sheds the higher card, and keeps the {other.label} to get out with")
+    if card.suit is not other.suit and c.out(card) and c.height(card) >= 0.5 and others_cover and not cover:
+        hidden = f"the {other.label} can hide behind your {min(others_cover).label}"
+        yield Reason("high cards", f"it has no low card to hide behind, while {hidden}")
+    if c.is_lower(other, card) and c.out(card):
+        yield Reason("high cards", f"it is likelier than the {other.label} to win you a trick later")
+    if c.cost(card) > c.cost(other) and not any(
+        map(position.is_ours, [position.winning, *position.yet_to_play])
+    ):
+        yield Reason(
+            "high cards", f"it gives a rival {counted(c.cost(card), 'point')} that you might take later"
+        )
+    yield from _making_a_void(c, 2)
+    if c.is_exit(other) and card.suit is not other.suit:
+        yield Reason("exits", f"it keeps the {other.label} to get out with")
+
+
+def _making_a_void(c: Comparison, steps: int) -> Iterator[Reason]:
+    if c.makes_void(steps):
+        what = "makes you void" if steps == 1 else "leaves you one card from a void"
+        yield Reason("voids", f"it {what} in {c.card.suit.plural}, so that you can discard on them")
+
+
+def _sparing_partner(c: Comparison) -> Iterator[Reason]:
+    if c.cost(c.other) > c.cost(c.card) and c.position.is_ours(c.position.winning) and not c.beats(c.other):
+        yield Reason("your partner", f"it keeps the {c.other.label} out of your partner's trick")
+
+
+# For each thing that may be at stake, these are its topic and the reasons that bear on it.
+_BY_STAKE: dict[str, tuple[str, Callable[[Comparison], Iterator[str]]]] = {
+    "shoot": ("moons", _shooting),
+    "stop": ("moons", _stopping),
+    "game": ("the game", _the_game),
+    "jack": ("the jack", _the_jack),
+}
+
+
+def reasons_to_play(position: Situation, card: Card, other: Card, stake: str) -> Iterator[Reason]:
+    """Yield what makes `card` better than `other`, the most telling reason first.
+
+    A moon, the jack or the game can turn the usual advice upside down, so they have only their own reasons.
+    """
+    comparison = Comparison(position, card, other)
+    if stake in _BY_STAKE:
+        topic, reasons = _BY_STAKE[stake]
+        yield from (Reason(topic, text) for text in reasons(comparison))
+        return
+    yield from _sparing_partner(comparison)
+    yield from (Reason("the queen", text) for text in _the_queen(comparison))
+    usual = _leading if comparison.is_lead else _discarding if comparison.is_discard else _following
+    yield from usual(comparison)
