@@ -68,15 +68,15 @@ def with_totals(seen, totals):
 
 def test_when_the_game_can_end_a_clear_gain_in_winning_it_outranks_any_points():
     """Ducking the queen gives her to a player who then ends the game, with another rival the winner."""
+    costs = []
     for seen in [p for p in positions(0) if taking_the_queen(p) and len(takers(p)) < len(p.options)][:3]:
         rivals = [seat for seat in range(4) if seat not in (seen.seat, seen.winning)]
         standing = {seen.seat: 62, seen.winning: 88, rivals[0]: 58, rivals[1]: 70}
         totals = tuple(standing[seat] - seen.view.points[seat] for seat in range(4))
-        found = hint(with_totals(seen, totals))
-        if max(row.winning for row in found.table) >= 0.01:
-            assert found.choice[0] in takers(seen)
-            return
-    pytest.fail("No position left a chance to win.")
+        advised, *others = hint(with_totals(seen, totals)).table
+        assert advised.winning >= max(row.winning for row in others)
+        costs.append(advised.points - min(row.points for row in others))
+    assert max(costs) > 10
 
 
 def test_a_review_that_is_opened_again_is_the_same_one():

@@ -86,7 +86,7 @@ def test_after_a_game_the_standings_and_the_whole_prompt_show_and_the_menu_rotat
         finish(me, [bo, cy])
         bo.say("rematch")
         me.catch_up()
-        shown = "wins  games  points", "would play again", "review.", "find a seat for Di"
+        shown = "wins  games  all points", "would play again", "review.", "find a seat for Di"
         assert [each for each in shown if each not in me.text] == []
         me.choose(words)
         me.catch_up()

@@ -146,7 +146,7 @@ def test_the_host_is_asked_before_ending_everyones_games():
     me = visitor(Venue())
     me.session.invite_with(Invitation(Address("127.0.0.1")))
     me.type(ESC)
-    assert "You are the host" in me.text
+    assert "run on your machine" in me.text
 
 
 def test_a_solo_game_that_the_server_closes_says_so(monkeypatch):

@@ -7,10 +7,22 @@ import orjson
 import pytest
 
 from hearts_client.actions.game import claim
-from hearts_client.coach import progress, review
+from hearts_client.coach import review
 from hearts_client.coach.dangers import blunder_warning
 from hearts_client.coach.lesson import CLOSING, LESSON, note_on
-from hearts_client.coach.notebook import THEMES, Attempt, GameResult, Notebook, Notes, StudiedHand, book
+from hearts_client.coach.notebook import (
+    THEMES,
+    Attempt,
+    GameResult,
+    Notebook,
+    Notes,
+    StudiedHand,
+    book,
+    losses_by_area,
+    losses_over_time,
+    progress_in_words,
+    suggested_level,
+)
 from hearts_client.coach.study import set_puzzle
 from hearts_client.history.replay import Replay
 from hearts_client.sdk import QUEEN_OF_SPADES
@@ -269,8 +281,8 @@ def test_progress_is_not_kept_for_someone_who_has_switched_it_off(notebook, monk
 @pytest.mark.parametrize(("fall", "words"), [(0, "too close to tell"), (3, "clearly more")])
 def test_progress_claims_only_a_change_that_is_clear(fall, words):
     notes = Notes(hands=[StudiedHand(n, "", {"moons": 4 + n % 5 - fall * (n >= 50)}) for n in range(100)])
-    assert words in progress.summary(notes)[1]
-    assert dict(progress.by_area(notes))["moons"] == progress.trend(notes)[-1] == 6 - fall
+    assert words in progress_in_words(notes)[1]
+    assert dict(losses_by_area(notes))["moons"] == losses_over_time(notes)[-1] == 6 - fall
 
 
 @pytest.mark.parametrize(
@@ -285,7 +297,7 @@ def test_progress_claims_only_a_change_that_is_clear(fall, words):
 )
 def test_a_level_is_suggested_from_results(level, games, advice):
     notes = Notes(results=[GameResult(n, level, each == "W", each == "L") for n, each in enumerate(games)])
-    assert progress.suggestion(notes).rpartition(" ")[2] == advice
+    assert suggested_level(notes).rpartition(" ")[2] == advice
 
 
 def test_the_suggestion_is_shown_after_a_game(notebook, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from hearts_client.actions import ACTIONS
 from hearts_client.actions.action import find_typed
-from hearts_client.text.tables import bars
+from hearts_client.text.columns import bars
 from hearts_protocol.wire.commands import Leaderboard, Profile
 from tests.support.teletype import Teletype
 from tests.support.terminal import DOWN, ENTER, ESC, RIGHT, TAB, solo, visitor
@@ -29,7 +29,7 @@ def test_the_waiting_room_says_why_a_game_is_unrated_and_the_host_can_change_it(
     me = Teletype(Venue())
     assert "unrated, as it is a friendly" in me.type("create rated=false")
     me.type("configure rated=yes players=5")
-    assert "unrated, as it is not for four" in me.type("status")
+    assert "unrated, as it does not have four seats" in me.type("status")
     me.type("configure players=4")
     assert "; rated." in me.type("status")
     assert "rated · 4 seats" in visitor(me.client.venue, "Bo").text

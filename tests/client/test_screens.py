@@ -19,7 +19,7 @@ from tests.support.venue import Venue
 
 # What a small window has no room for.
 LEFT_OUT = {"done", "seat on offer", "partner", "void in", "queens", "The others type", "f turn", "partners"}
-LEFT_OUT |= {"hearts://100.101.102.103/"}
+LEFT_OUT |= {"hearts://100.101.102.103/", "best"}
 
 
 def check_small(terminal, words, monkeypatch):

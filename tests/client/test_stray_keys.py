@@ -121,3 +121,11 @@ def test_cards_that_are_typed_quickly_are_no_sentence():
     cards = me.view.hand[:3]
     me.type(", ".join(cards).lower() + ENTER)
     assert me.view.passed == cards
+
+
+def test_a_search_that_finds_nothing_stays_in_a_menu_that_has_been_seen():
+    me, _ = scenes.with_friends()
+    me.type("g")
+    me.advance_to(me.session.clock() + 0.5)
+    me.type("kick" + ENTER, unawares=True)
+    assert ("Nothing here goes by that name." in me.text, me.window.question) == (True, None)

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from hearts_client.text.tables import as_csv
+from hearts_client.text.columns import as_csv
 from hearts_protocol import record
 from tests.support import scenes
 from tests.support.cup import Cup

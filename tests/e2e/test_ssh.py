@@ -147,6 +147,8 @@ def test_a_guests_code_takes_their_seat_back_and_a_namesake_cannot(processes, tm
         with visitor(tmp_path, server) as namesake:
             answer(namesake, "Ada has a seat here", "AAAA-AAAA")
             answer(namesake, "That is not the code", "")
+            namesake.wait_for("You are a guest")
+            namesake.type("\x1b[B")
             namesake.wait_for("Ada 2")
             assert code.encode() not in namesake.output
         with visitor(tmp_path, server) as again:  # The first connection is still open.

@@ -86,7 +86,10 @@ def test_a_rematch_does_not_wait_for_someone_who_is_away():
     _, (ada, bo) = after_a_game(2)
     ada.say("rematch")
     ada.say("away", name="bo")
-    assert (ada.view["phase"], told(bo)) == ("passing", "Ada has put a bot in Bo's seat, and can undo that.")
+    assert (ada.view["phase"], told(bo)) == (
+        "passing",
+        "Ada has put a bot in Bo's seat. Either of them can undo that.",
+    )
 
 
 def test_the_host_moves_for_a_stalled_player_removes_one_and_hands_the_table_on():

@@ -91,7 +91,7 @@ def test_only_the_standard_game_is_rated(preset):
         ({"rules": {"hands": 8}}, ""),
         ({"rules": {"hands": 7}}, "it is shorter than 100 points or 8 hands"),
         ({"rules": {"target": 50}}, "it is shorter than 100 points or 8 hands"),
-        ({"rules": {"players": 5}}, "it is not for four"),
+        ({"rules": {"players": 5}}, "it does not have four seats"),
         ({"rated": False}, "it is a friendly"),
         ({"hints": True}, "hints are on"),
     ],

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 import trio
 from trio.testing import MockClock, active_thread_count, wait_all_tasks_blocked, wait_all_threads_completed
 
-from hearts_client.coach.progress import LEVELS
+from hearts_client.coach.notebook import LEVELS
 from hearts_client.session.shell import Shell
 from hearts_protocol.errors import first_of
 from hearts_protocol.wire.codec import decode_message, encode

@@ -22,6 +22,7 @@ from hearts_protocol.wire import commands
 @action(
     "invite",
     "Invite friends: every way to reach this game",
+    also=["ssh"],
     keys="@",
     footer="invite",
     hidden_unless=[
@@ -74,13 +75,13 @@ def _cost_of_leaving(session: Session) -> str:
     table = session.table
     if table is None or table.me is None:
         return ""
+    as_host = "Someone else will become this table's host." if is_host(session) and table.others else ""
+    if table.in_a_game and not session.tournament.entered:
+        cost = forfeiting("The game is not over, and a bot will take your seat and its result.", session)
+        return f"{cost} {as_host}".strip()
     if table.in_a_game:
-        entered = session.tournament.entered
-        cost = tournaments.LEAVING if entered else "The game is not over, and a bot will take your seat."
-        return forfeiting(cost, session)
-    if session.tournament.has_more_rounds:
-        return tournaments.LEAVING
-    return "Someone else will become this table's host." if is_host(session) and table.others else ""
+        return forfeiting(tournaments.LEAVING, session)
+    return tournaments.LEAVING if session.tournament.has_more_rounds else as_host
 
 
 def _has_no_place_to_lose(session: Session) -> bool:
@@ -151,10 +152,12 @@ def _cost_of_quitting(session: Session) -> str:
     in_a_game = session.table and session.table.in_a_game
     board = session.tournament.board
     if session.invitation:
-        saved = " Yours is saved: hearts host continues it." if in_a_game else ""
+        saved = (
+            " This one is saved: hearts host continues it." if session.table and session.table.in_play else ""
+        )
         if board and not board.bill.ended:
             saved = " The tournament is saved: hearts host continues it."
-        return f"You are the host: quitting stops the games here for everyone.{saved}"
+        return f"The games here run on your machine, so quitting stops them for everyone.{saved}"
     if session.solo:
         return "The game is saved: hearts continues it." if in_a_game and not session.practice.hand else ""
     return "" if session.offline else _cost_of_leaving(session)

@@ -202,7 +202,7 @@ def _seat_of(session: Session, name: str) -> Occupant | None:
     return next((each for each in session.here.others if each.name == name), None)
 
 
-# These three checks pass a name that is not exactly someone's, as the server is better at guessing it.
+# These checks pass a name that is not exactly someone's, as the server is better at guessing it.
 def _why_not_move_for(session: Session, name: str) -> str:
     return unless(name in awaited(session) or name not in people(session), f"Nobody is waiting for {name}.")
 
@@ -217,8 +217,13 @@ def _why_not_bench(session: Session, name: str) -> str:
 def _why_not_give_back(session: Session, name: str) -> str:
     occupant = _seat_of(session, name)
     if occupant and occupant.bot:
-        return unless(occupant.connected, f"{name} will have it back on reconnecting.")
+        return unless(occupant.connected, f"{name} has it back on reconnecting. To free it, remove {name}.")
     return unless(name not in people(session), f"No bot is playing for {name}.")
+
+
+def _why_not_hand_over(session: Session, name: str) -> str:
+    occupant = _seat_of(session, name)
+    return unless(not occupant or occupant.connected, f"{name} is not connected.")
 
 
 def _anyone(session: Session, name: str) -> str:
@@ -228,6 +233,7 @@ def _anyone(session: Session, name: str) -> str:
 @action(
     "move-for",
     "Have a bot make one move for {name}",
+    also=["hurry"],
     hidden_unless=[hosting, in_play],
     dimmed_unless=[unrated],
     listed_if=people,
@@ -272,7 +278,7 @@ def give_seat_back(session: Session, name: str) -> None:
     "Make {name} the host",
     hidden_unless=[hosting],
     listed_if=people,
-    argument=Argument("NAME", person=_anyone),
+    argument=Argument("NAME", person=_why_not_hand_over),
 )
 def hand_over(session: Session, name: str) -> None:
     session.send(commands.HandOver(name))

@@ -28,6 +28,7 @@ from hearts_client.ai.simulator import (
     HandStep,
     planes,
 )
+from hearts_client.ai.totals import game_features
 from hearts_protocol.game.rules import Rules
 
 SEATS = 6
@@ -212,6 +213,7 @@ class Features:
         ]
         moon = [scorers == 0, scorers > 1, shooter[0], theirs, shooter[0] * taken, theirs * taken]
         behind = batch.rules.players - batch.in_trick
+        totals, game = game_features(batch, self.hands, self.order, self._points)
         return {
             "queen passed": np.array([self._given[SPADES], self._received[SPADES]]) & QUEEN_BIT > 0,
             "seats": for_every_seat(np.array(seats, np.float32).swapaxes(0, 1)),
@@ -225,6 +227,8 @@ class Features:
             "shooter": for_every_seat(shooter[1:] * taken, SEATS - 1),
             "shooter's place": np.array([(shooter & winning).any(0), shooter[1:behind].any(0)]),
             "large pot": self._pot >= self.half,
+            "totals": for_every_seat(totals),
+            "game": game,
         }
 
     def suit_features(self) -> Named:
@@ -359,9 +363,7 @@ class Decisions:
         self.scored = np.flatnonzero(is_open.take(hand_of_choice))  # These are the choices in those hands.
         if size := len(self.hands):
             self.features = features = Features(batch, self.hands)
-            self.rows = np.arange(size).repeat(
-                self.counts
-            )  # For each of those choices, this is its decision.
+            self.rows = np.arange(size).repeat(self.counts)  # This is each of those choices' decision.
             starts = choices.starts.take(self.scored)
             lowest = choices.cards.take(starts)
             highest = choices.cards.take(starts + choices.sizes.take(self.scored) - 1)

@@ -14,7 +14,8 @@ from attrs import astuple, frozen
 
 from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import PolicyNetwork
-from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
+from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen, hands_left
+from hearts_client.ai.totals import win_chances
 from hearts_client.reasoning.situation import Situation, distinct
 from hearts_protocol.game.cards import (
     DECK,
@@ -26,7 +27,7 @@ from hearts_protocol.game.cards import (
     of_suit,
     without,
 )
-from hearts_protocol.game.scoring import adding_loses, next_line, winners_of
+from hearts_protocol.game.scoring import adding_loses, next_line
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.view import View
 
@@ -89,9 +90,11 @@ def hand_worth(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array
     """
     rules = view.rules
     scores = hand_scores(batch, view)
-    sides = len(rules.sides)
     lead = batch.leads(scores)[:, seat]
-    winning = _chances(view, scores)[:, seat % sides] if may_end_within(view, 2) else 0 * lead
+    winning = 0 * lead
+    if may_end_within(view, 2):
+        left = np.array(hands_left(rules, view.whole_sheet))
+        winning = win_chances(rules, scores + view.totals, left)[:, seat]
     return scores[:, seat], lead, winning, -lead - _GAME_IN_MOONS * rules.moon_points * winning
 
 
@@ -105,25 +108,6 @@ def hand_scores(batch: Batch, view: View) -> Array:
             if adding_loses(rules, sheet, next_line(rules, sheet, scores[hand].tolist(), shooter)):
                 scores[hand] = subtracted[hand]
     return scores
-
-
-def _chances(view: View, scores: Array) -> Array:
-    """Return, as [hand, side], the chance of winning the game after these scores."""
-    rules = view.rules
-    sheet = view.whole_sheet
-    sides = len(view.rules.sides)
-    outcomes, which = np.unique(scores.astype(np.int64), axis=0, return_inverse=True)
-    lines = [next_line(rules, sheet, each, None) for each in outcomes.tolist()]
-    winners = [winners_of(rules, (*sheet, line)) for line in lines]
-    won = np.array([[side in each for side in range(sides)] for each in winners])
-    totals = np.array([line.totals[:sides] for line in lines])
-    points_left = np.maximum(rules.target - totals.max(1, keepdims=True), 0)
-    hands_left = rules.hands - view.hand_number if rules.hands else points_left * sides / rules.moon_points
-    # A lead is worth more the fewer hands there are left in which to lose it.
-    spread = rules.moon_points / 5 * np.sqrt(np.maximum(hands_left, 1))
-    odds = np.where(won.any(1, keepdims=True), won, np.exp((totals.min(1, keepdims=True) - totals) / spread))
-    chances: Array = (odds / odds.sum(1, keepdims=True))[which.ravel()]
-    return chances
 
 
 @frozen

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from hearts_protocol.game.cards import DECK, QUEEN_OF_SPADES, Card
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.game.scoring import Sheet
 from hearts_protocol.game.tricks import Trick, Tricks
 from hearts_protocol.game.view import View
 
@@ -77,6 +78,8 @@ class Batch:
         self.rows = np.arange(size)
         self.hands = hands.copy()
         self.kitty = kitty
+        self.totals = np.zeros((size, players))  # These are the game's, from before this hand.
+        self.hands_left = np.full(size, np.inf)  # This is what `hands_left` returns.
         self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
         self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # These are in `played` too.
         # A seat probably lacks these cards: the ducks that are higher than one that it played, and the ducks
@@ -314,6 +317,13 @@ def _add(masks: Array, at: Array, bits: Array) -> None:
     masks.put(at, masks.take(at) | bits)
 
 
+def hands_left(rules: Rules, sheet: Sheet) -> float:
+    """Return the most hands that can follow the next one, ties apart. Short of a target, it is infinite."""
+    if rules.hands:
+        return rules.hands - len(sheet) - 1
+    return 0 if any(max(line.totals) >= rules.target for line in sheet) else np.inf
+
+
 _ONE_ROW = np.zeros(1, np.int64)
 
 
@@ -322,6 +332,8 @@ def as_seen(view: View) -> Batch:
     assert view.seat is not None
     batch = _after(view.rules, view.tricks).pick(_ONE_ROW)
     batch.offset = view.pass_offset
+    batch.totals[0] = view.totals
+    batch.hands_left[0] = hands_left(view.rules, view.whole_sheet)
     batch.turn[0] = view.seat
     batch.step = {"passing": HandStep.PASS, "burying": HandStep.BURY}.get(view.phase, HandStep.PLAY)
     batch.hands[0, view.seat] = mask_of(view.hand)

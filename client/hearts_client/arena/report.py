@@ -7,7 +7,7 @@ from attrs import evolve
 
 from hearts_client.arena.results import BotResult, Estimate, MatchResults, PairResult
 from hearts_client.arena.tally import NINETY_FIVE
-from hearts_client.text.tables import as_lines, tabulate
+from hearts_client.text.columns import as_lines, tabulate
 from hearts_protocol.text import counted, listed
 
 NO_ERRORS = "There are too few deals to say how far out the ratings may be."

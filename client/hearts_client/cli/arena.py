@@ -233,7 +233,7 @@ def _play(runner: "MatchRunner", deals: int) -> bool:
 def _show(results: "MatchResults", given: dict[str, Any]) -> None:
     from hearts_client.arena import report
     from hearts_client.arena.report import page
-    from hearts_client.text.tables import as_csv
+    from hearts_client.text.columns import as_csv
 
     if given["as_json"]:
         click.echo(results.to_json())

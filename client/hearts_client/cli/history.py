@@ -77,8 +77,7 @@ def history_lines(games: Sequence[tuple[str, PastGame]], width: int | None) -> l
 
     In a terminal, a game's name, date and result are on its first line, and its scores and notes are below.
     """
-    from hearts_client.text.columns import width_of, wrap
-    from hearts_client.text.tables import as_lines, tabulate
+    from hearts_client.text.columns import as_lines, tabulate, width_of, wrap
 
     if width is None or not games:
         return [f"{name:10} {when(game.started)}  {wording.past_game(game)}" for name, game in games]

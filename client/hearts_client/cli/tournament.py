@@ -24,7 +24,7 @@ from hearts_client.cli.options import (
     server_option,
 )
 from hearts_client.text import tournaments as words
-from hearts_client.text.tables import as_csv
+from hearts_client.text.columns import as_csv
 from hearts_io.files import write_new, writing
 from hearts_io.system import shell_line
 from hearts_protocol.errors import Failure

@@ -21,7 +21,7 @@ from hearts_client.ai.observations import (
     mover_for,
     observation_size,
 )
-from hearts_client.ai.simulator import Array, HandStep
+from hearts_client.ai.simulator import Array, HandStep, hands_left
 from hearts_client.envs.single import is_a_game, observation_space
 from hearts_protocol.game.rules import PASS_CYCLE, Rules
 from hearts_protocol.game.scoring import Sheet, adding_loses, next_line, winners_of
@@ -238,6 +238,10 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         if self._whole_game:
             offsets = np.array([rules.pass_offset(1 + len(self._sheets[env])) for env in envs])
         for offset in np.unique(offsets).tolist():
-            dealt.append(_Hands.dealt(rules, offset, int((offsets == offset).sum()), chance))
-            dealt[-1].envs = envs[offsets == offset]
+            hands = _Hands.dealt(rules, offset, int((offsets == offset).sum()), chance)
+            hands.envs = envs[offsets == offset]
+            if self._whole_game:
+                hands.totals[:] = self._totals[hands.envs]
+                hands.hands_left[:] = [hands_left(rules, self._sheets[env]) for env in hands.envs]
+            dealt.append(hands)
         return dealt

@@ -179,6 +179,9 @@ class _Reporter:
         if self._is_new("prompt", picker) and table and picker and not picker.automatic:
             note = session.practice.lesson_note(table)
             self._say([*reports.request(session), note.text if note else ""])
+        is_passing = table and table.view.phase == Phase.PASSING and not table.alone
+        if self._is_new("passed", is_passing and table and table.view.passed) and table:
+            self._say([f"You pass {wording.labels(table.view.passed)}. {wording.waiting_for(table.view)}"])
         is_over = table and table.at_the_end and not session.practice.awaits_expert
         if self._is_new("end", is_over):
             self._say(reports.ending(session))

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, assert_never
 
-from hearts_client.actions import ACTIONS, checks, game
+from hearts_client.actions import ACTIONS, chat, checks, game
 from hearts_client.actions.action import Action, Argument, action, find_typed, number_from_one
 from hearts_client.actions.outcomes import (
     Confirmation,
@@ -107,7 +107,8 @@ class Interpreter:
                 f"You can organise {listed(allowed, 'or')}." if allowed else orders[0].why_not(self._session)
             )
         known = {each.word.split()[0]: None for each in self._actions if each.only != "screen"}
-        return f"{quote(word)} is not a card or a command. {suggest(word, known)}"
+        way_to_chat = " To chat, type say and your words." if chat.say.is_listed(self._session) else ""
+        return f"{quote(word)} is not a card or a command. {suggest(word, known)}".rstrip() + way_to_chat
 
     def _show(self, outcome: Outcome) -> None:
         session = self._session

@@ -6,8 +6,14 @@ from typing import TYPE_CHECKING, assert_never
 from hearts_client.actions import game
 from hearts_client.actions import table as table_actions
 from hearts_client.actions.outcomes import Page
-from hearts_client.coach import progress
-from hearts_client.coach.notebook import Notes
+from hearts_client.coach.notebook import (
+    Notes,
+    losses_by_area,
+    losses_over_time,
+    progress_in_words,
+    puzzles_in_words,
+    suggested_level,
+)
 from hearts_client.history.replay import Replay, caption
 from hearts_client.reasoning.situation import unseen_ranks, void_symbols
 from hearts_client.session.forms import Form
@@ -203,13 +209,13 @@ def verdict(answered: Exercise) -> list[str]:
 
 
 def progress_made(notes: Notes) -> Iterator[str]:
-    yield from progress.summary(notes)
-    trend = progress.trend(notes)[-10:]
+    yield from progress_in_words(notes)
+    trend = losses_over_time(notes)[-10:]
     if len(trend) > 1:
         yield f"In each ten hands, oldest first: {', '.join(f'{each:.1f}' for each in trend)}."
-    if areas := progress.by_area(notes):
+    if areas := losses_by_area(notes):
         yield f"Where they go: {', '.join(f'{area} {lost:.1f}' for area, lost in areas)}."
-    yield from (progress.puzzles(notes), progress.suggestion(notes))
+    yield from (puzzles_in_words(notes), suggested_level(notes))
 
 
 def last_trick(view: View) -> Iterator[str]:

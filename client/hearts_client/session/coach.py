@@ -8,8 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hearts_client.coach import progress
-from hearts_client.coach.notebook import Notebook
+from hearts_client.coach.notebook import Notebook, suggested_level
 from hearts_client.history.replay import Replay
 from hearts_client.net.requests import Requests
 from hearts_client.reasoning.situation import Situation
@@ -117,7 +116,7 @@ class Coach:
         self.slow_jobs.insert(0, partial(self._judge_next, self.review))
         if (notebook := self.tracked_in) and replay.moments[-1].game.winners:
             note_result(notebook, replay, seat)
-            self.suggestion = progress.suggestion(notebook.read())
+            self.suggestion = suggested_level(notebook.read())
 
     def _judge_next(self, review: "Review") -> None:
         """Judge one decision and queue the next, so that the screen can show the review's progress."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import asdict, evolve
 
-from hearts_client.coach.progress import LEVELS
+from hearts_client.coach.notebook import LEVELS
 from hearts_client.session.preferences import PREFERENCES, Preferences
 from hearts_protocol.game.rules import (
     OPTIONS,

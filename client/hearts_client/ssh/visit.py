@@ -126,7 +126,9 @@ class Visit:
             why = f"That is not the code of any {self._name} here."
         if is_too_late:
             raise Failure(why)
-        request = "If that is you, type your code" if refusal.code == Code.NAME_TAKEN else "Type it again"
+        request = "Type it again"
+        if refusal.code == Code.NAME_TAKEN:
+            request = "If that is you, type your code, which was at the bottom right of your screen"
         self._terminal.say(f"{why} {request}; or press Enter to come in as someone else.")
         self._come_with(bare_code(await self._terminal.ask("Code: ", echo=True)), otherwise="namesake")
 
@@ -165,7 +167,9 @@ class Visit:
         hello = self._hello(key, preferences)
         route = Route(self._finder, hello, own=True, uses_keyring=False, patience=self._linger_seconds)
         session = Session(SeatRequest(), preferences, time.monotonic)
-        window = GameWindow(session, may_go_plain=False, tag=self._shown_code if self._guest else "")
+        code = self._shown_code if self._guest else ""
+        about_the_code = code and f"You are a guest. If you drop, the code {code} brings you back."
+        window = GameWindow(session, may_go_plain=False, tag=code, about_the_tag=about_the_code)
         display = FullScreen(window, terminal.keyboard, terminal.screen, shared=True)
 
         def flooded() -> None:
@@ -178,9 +182,7 @@ class Visit:
                 terminal.say(self._way_back)
 
         if self._guest in ("new", "namesake"):
-            session.notices.tell(
-                f"You are a guest. If you drop, the code {self._shown_code} brings you back."
-            )
+            session.notices.announce(f"{about_the_code} It stays in the corner.")
         terminal.resized = display.app.invalidate
         terminal.keyboard.flooded = flooded
         await Shell(session, display).visit(partial(stay, route), arrived)

@@ -79,6 +79,8 @@ class Invitation:
                 further.append(f"or:  {_ssh(self.hosts[0], self.ssh_port)}")
         if self.own.secret:
             further.append(f"Without the line, they need the password:  {self.own.secret}")
+        if self.ssh_port is None:
+            further.append("For friends with nothing installed, quit and run:  hearts host --ssh")
         if self.hosts[1:]:
             further.append(f"This machine is also at:  {', '.join(self.hosts[1:])}")
         return further

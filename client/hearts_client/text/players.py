@@ -3,7 +3,7 @@
 import calendar
 import re
 
-from hearts_client.text.tables import as_lines, bars, tabulate
+from hearts_client.text.columns import as_lines, bars, tabulate
 from hearts_protocol.text import counted, duration, listed, when
 from hearts_protocol.wire.players import Devices, Profile, Standing, Standings
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hearts_client.text.tables import as_lines, tabulate
+from hearts_client.text.columns import as_lines, tabulate
 from hearts_protocol.game.state import Phase
 from hearts_protocol.game.view import View
 from hearts_protocol.text import counted, listed
@@ -53,6 +53,9 @@ def watching(update: Update, name: str) -> str:
     """Tell someone who has no seat when they will have one."""
     if name in (queue := update.setup.queue):
         heirs = [each.heir for each in update.view.players if each and each.heir]
+        on_offer = sum(each.kind == "house" and not each.heir for each in update.view.players if each)
+        if update.setup.latecomers and queue.index(name) < on_offer and update.view.turn:
+            return "You are watching, and have a bot's seat from the next deal."
         ahead = [*heirs, *queue[: queue.index(name)]]
         return (
             f"You are watching, and {f'have a seat after {listed(ahead)}' if ahead else 'next for a seat'}."
@@ -81,7 +84,11 @@ def undecided(view: View) -> list[str]:
 
 def evening(standings: Sequence[Tally], width: int = 80) -> list[str]:
     """Return the standings over one table's games, as a heading and a line for each player."""
-    rows = [[place, each.name, each.wins, each.games, each.points] for place, each in enumerate(standings, 1)]
+    marks = [(each.wins, each.points / each.games) for each in standings]
+    rows = [
+        [1 + marks.index(mark), each.name, each.wins, each.games, each.points]
+        for each, mark in zip(standings, marks, strict=True)
+    ]
     return as_lines(tabulate([["", "So far", "wins", "games", "points"], *rows], 1, width)) if rows else []
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hearts_client.text.tables import as_lines, tabulate
+from hearts_client.text.columns import as_lines, tabulate
 from hearts_protocol.text import MAX_NAME, counted, listed, ordinal
 from hearts_protocol.wire.tournaments import Board, Entry, Stage, TableResult, TournamentSummary
 

@@ -82,6 +82,8 @@ def draw_bubbles(canvas: Canvas, layout: TableLayout, view: View, lines: Sequenc
         for seat, occupant in enumerate(view.players)
         if occupant and occupant.name in said
     )
+    if bubbles and layout.in_a_row:
+        canvas.fill(bubbles[0][0].bubble, "felt")  # What was in this row would show between the bubbles.
     for number, (place, text) in enumerate(bubbles):
         room = place.bubble
         if layout.in_a_row:  # The seats share one row, so each speaker has as much of it as the others leave.

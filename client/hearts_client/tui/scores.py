@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from hearts_client.text import wording
-from hearts_client.text.columns import cut, wrap
-from hearts_client.text.tables import tabulate
+from hearts_client.text.columns import cut, tabulate, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.widgets import draw_panel, panel_width
 from hearts_protocol.game.view import View
@@ -77,7 +76,7 @@ def _result_rows(view: View, width: int, evening: Sequence[Tally]) -> list[list[
     sides = sorted(wording.sides(view), key=lambda side: line.totals[side[0]])
     tallies = {each.name: each for each in evening}
     rows: list[list[object]] = [
-        ["", "", "  hand", "total", *(["  wins", "games", "points"] if evening else [])]
+        ["", "", "  hand", "total", *(["  wins", "games", "all points"] if evening else [])]
     ]
     for seat, name in sides:
         place = 1 + sum(line.totals[other] < line.totals[seat] for other, _ in sides)

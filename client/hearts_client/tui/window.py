@@ -20,7 +20,7 @@ from hearts_client.actions.action import in_words, on_screen
 from hearts_client.actions.outcomes import Confirmation
 from hearts_client.session.session import Session
 from hearts_client.session.table import BlunderWarning
-from hearts_client.text.columns import pad, wrap
+from hearts_client.text.columns import wrap
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.outcomes import screen_for
 from hearts_client.tui.screen import MENU_KEYS, Binding, DialogStack, Question, Screen
@@ -37,6 +37,7 @@ from hearts_protocol.wire.commands import Move, Say
 LEAST_SIZES = (40, 20), (80, 15)
 _DOUBLE_CLICK_SECONDS = 0.4
 _TYPING_SECONDS = 1  # Keys that come closer together than this may be part of a sentence.
+_SEEING_SECONDS = 0.4  # Someone who waits this long after the menu's key has seen the menu, and means it.
 _DEAF_SECONDS = 0.5
 _ANSWER_SECONDS = 5  # A new screen that comes this soon after a request is taken to be its answer.
 _HOLD_SECONDS = 0.3  # A held key waits this long, in case it is the start of a sentence or of another key.
@@ -65,14 +66,16 @@ class GameWindow:
         own_screen: Callable[[DialogStack], Screen] | None = None,
         may_go_plain: bool = True,
         tag: str = "",
+        about_the_tag: str = "",
     ) -> None:
         """`own_screen` takes the lobby's place, for a command that only shows one thing.
 
-        A `tag` is a few characters that are always in sight, at the bottom right.
+        A `tag` is a few characters that are always in sight, at the bottom right. The menu explains it.
         """
         self.session = session
         self.stack = DialogStack(session, screen_for)
         self._may_go_plain = may_go_plain
+        self._about_the_tag = about_the_tag
         self._tag = f" {tag} " if tag else ""
         self._elsewhere = (own_screen or (DealingScreen if session.solo else LobbyScreen))(self.stack)
         self._main = self._elsewhere
@@ -188,7 +191,7 @@ class GameWindow:
         return sorted(bindings, key=lambda each: (_FOOTER_ORDER + each.key).index(each.key))
 
     def _open_menu(self, search: str) -> None:
-        self.stack.open(main_menu(self.stack, self._screens()[-1], search))
+        self.stack.open(main_menu(self.stack, self._screens()[-1], search, self._about_the_tag))
 
     def draw(self, width: int, height: int) -> Canvas:
         screens = self._screens()
@@ -207,10 +210,8 @@ class GameWindow:
             screen.draw(canvas, Box(0, 0, width, height - 1))
         draw_footer(canvas, Box(0, height - 1, width - len(self._tag), 1), self.bindings())
         self._draw_tag(canvas)
-        if self.session.offline:
-            canvas.text(0, 0, pad(f" Reconnecting… {self.session.offline}", width), "lit")
-        else:
-            draw_banner(canvas, self.session.notices.banner)
+        offline = self.session.offline
+        draw_banner(canvas, f"Reconnecting… {offline}" if offline else self.session.notices.banner)
         return canvas
 
     def _draw_tag(self, canvas: Canvas) -> None:
@@ -263,7 +264,7 @@ class GameWindow:
             typing = _Typing(tuple(self.stack.dialogs), marked, self.session.preferences.tracker)
         if typing:
             typing.text = typing.text[-_LONGEST_RUN:] + key
-            typing.ends_at = now + _TYPING_SECONDS
+            typing.ends_at = now + (_SEEING_SECONDS if typing.text in MENU_KEYS else _TYPING_SECONDS)
         self._typing = typing
         return typing
 

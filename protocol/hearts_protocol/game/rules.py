@@ -325,7 +325,7 @@ _ALSO_RATED: dict[str, tuple[object, ...]] = {
 def why_unrated(rules: Rules) -> str:
     """Return a clause that says why a game by these rules cannot be rated, or nothing if it can."""
     if rules.players != 4:
-        return "it is not for four"
+        return "it does not have four seats"
     for name, option in OPTIONS.items():
         if name not in _LENGTH and getattr(rules, name) not in (option.default, *_ALSO_RATED.get(name, ())):
             return "its rules are not standard"

@@ -84,7 +84,9 @@ class TableOptions:
         Number(0, MAX_CLOCK, (0, 15, 30, 60, 120, 300), optional=True, unset="default"),
         "Seconds for each turn before a bot moves for you. 0 is no clock.",
     )
-    hints: bool | None = setting(None, Flag("alone"), "Whether the coach helps; alone is for a lone person.")
+    hints: bool | None = setting(
+        None, Flag("alone"), "Whether the coach gives hints. With alone, only while one person plays."
+    )
     rated: bool | None = setting(
         None,
         Flag("usual"),

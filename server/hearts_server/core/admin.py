@@ -25,7 +25,7 @@ from hearts_server.core.players import Connection, Player, Roster
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
 from hearts_server.store.backups import read_note
-from hearts_server.store.moderation import Sanction
+from hearts_server.store.players import Sanction
 
 Fields = dict[str, Any]
 _ROWS_A_PAGE = 100  # This many rows fit in one line of the protocol.

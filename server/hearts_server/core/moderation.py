@@ -11,7 +11,7 @@ from hearts_server.core.context import Context
 from hearts_server.core.players import Player
 from hearts_server.core.tables import TableManager
 from hearts_server.dispatch import Role, handles
-from hearts_server.store.moderation import ModerationRows, Sanction
+from hearts_server.store.players import ModerationRows, Sanction
 
 _MOST_MISSED_REMARKS = 20
 BAN, MUTE = "ban", "mute"

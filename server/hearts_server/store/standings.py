@@ -142,13 +142,14 @@ def _period(text: str, today: date) -> str:
 
 
 def _order_on_a_page(row: Any) -> tuple[float, ...]:
-    """Return a sort key in the query's order, with ties going to fewer points a hand, as no index could."""
+    """Return a sort key in the query's order, with the ties broken in a way that no index could."""
     each = _standing(row, "")
     return (
         each.rating is None,
         each.provisional,
         -(each.rating or 0),
         -each.wins,
+        not each.games,
         each.points / max(each.hands, 1),
     )
 

@@ -11,8 +11,7 @@ from hearts_server.ratings import GameOutcome
 from hearts_server.store import identity, standings
 from hearts_server.store.archive import Archive
 from hearts_server.store.database import Rows, reader
-from hearts_server.store.moderation import ModerationRows
-from hearts_server.store.players import PlayerRows
+from hearts_server.store.players import ModerationRows, PlayerRows
 from hearts_server.store.standings import Statistics
 from hearts_server.store.writer import Writer
 

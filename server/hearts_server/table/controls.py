@@ -56,7 +56,7 @@ def _set_away(table: TableState, asker: Person, name: str | None, is_away: bool)
     seat.bot = table.absence.stand_in if is_away else None
     tell_of_change(table, (events.StoodIn if is_away else events.Returned)(seat.number), newcomer=person)
     if person is not asker and is_away:
-        table.announce(f"{asker.name} has put a bot in {person.name}'s seat, and can undo that.")
+        table.announce(f"{asker.name} has put a bot in {person.name}'s seat. Either of them can undo that.")
     elif person is not asker:
         table.announce(f"{asker.name} has given {person.name} their seat back.")
     play.rematch_if_agreed(table)

@@ -103,6 +103,7 @@ def send_away(table: TableState, asked: inputs.SendAway) -> None:
         return
     seat = table.seat_of(asked.player)
     unseated = events.Unseated(seat.number, seat.name)
+    was_host = table.host is seat.person
     table.effects.append(Departed(*asked))
     seat.left = seat.name if table.game.phase is Phase.OVER else ""
     if table.in_play:
@@ -119,6 +120,8 @@ def send_away(table: TableState, asked: inputs.SendAway) -> None:
         return
     _stop_stand_ins_if_unattended(table)
     tell_of_change(table, unseated, *newcomers)
+    if was_host and table.host and table.people[1:]:
+        table.announce(f"{table.host.name} is now the host.")
     pauses.end_pause_of(table, unseated.name)
     play.rematch_if_agreed(table)
 

@@ -18,6 +18,7 @@ from hearts_client.ai.features import (
 )
 from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import COUNT, HEARTS, HIGHEST, SPADES, Array, Batch, HandStep, mask_of
+from hearts_client.ai.totals import likely_totals, win_chances
 from hearts_protocol.errors import Refusal
 from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
 
@@ -29,6 +30,10 @@ _VARIED = (
 _DECAY = 0.8  # This is the λ of TD(λ). The lower it is, the more the critic is trusted over what happened.
 _STATES_USED = 0.5  # A hand's states are much alike, so the critic learns from only this share of them.
 _LEAST_SHARE = 0.1
+# With these weights a point is worth about as much in mid-game as in a lone hand. The points still count a
+# little, so that a seat which cannot win, or cannot lose, plays sensibly.
+_WORTH_OF_A_WIN = 3.2
+_POINTS_IN_A_GAME = 0.25
 
 Critic = Callable[[Array, Array], Array]  # It takes [hand, suit, feature] and [hand, feature] inputs.
 
@@ -42,23 +47,39 @@ def _varied_rules(chance: np.random.Generator) -> Rules:
     while True:
         asked = {"preset": any_of(list(PRESETS)), "players": any_of([3, 4, 4, 4, 5, 6])}
         asked |= {name: any_of(OPTIONS[name].values.stops) for name in _VARIED if chance.random() < 0.1}
+        asked |= {"hands": any_of([2, 4, 8])} if chance.random() < 0.2 else {}
         try:
             return resolve_rules(asked)
         except Refusal:
             continue
 
 
-def deals(count: int, varied: float, chance: np.random.Generator) -> Iterator[Batch]:
-    """Yield that many fresh deals: a batch of the standard game, and one with the `varied` share of them."""
+def deals(count: int, varied: float, chance: np.random.Generator, in_games: float = 0) -> Iterator[Batch]:
+    """Yield that many fresh deals: a batch of the standard game, and one with the `varied` share of them.
+
+    The `in_games` share of each batch are given totals, as if they came in the course of a game.
+    """
     others = round(count * varied)
     for rules, size in ((Rules(), count - others), (_varied_rules(chance), others)):
         if size:
-            yield Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
+            batch = Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
+            if some := round(size * in_games):
+                batch.totals[:some], batch.hands_left[:some] = likely_totals(rules, some, chance)
+            yield batch
 
 
 def edge(batch: Batch, scores: Array) -> Array:
-    """Return each side's lead over the others as [hand, seat], in half moons."""
-    return batch.leads(scores) / (batch.rules.moon_points / 2)
+    """Return what these scores are worth to each seat, as [hand, seat].
+
+    That is its side's lead over the others, in half moons. In a game, it is mostly the chance of winning.
+    """
+    leads = batch.leads(scores) / (batch.rules.moon_points / 2)
+    if not batch.totals.any():
+        return leads
+    after = win_chances(batch.rules, batch.totals + scores, batch.hands_left)
+    before = win_chances(batch.rules, batch.totals, batch.hands_left + 1)
+    in_a_game = _POINTS_IN_A_GAME * leads + _WORTH_OF_A_WIN * (after - before)
+    return np.where(batch.totals.any(1, keepdims=True), in_a_game, leads)
 
 
 def critic_features(features: Features) -> Array:

@@ -1,8 +1,8 @@
 """Training both networks, which needs torch from the `train` extra.
 
-The policy learns by self-play, with PPO and a critic that sees every hand. The card-reading network then
-learns to guess the hidden cards in that policy's games. Each core has a worker, which plays its own deals and
-adds its gradients to the others'.
+The policy learns by self-play, with PPO and a critic that sees every hand: first for each hand's points, and
+in a last stage for the game. The card-reading network then learns to guess the hidden cards in that policy's
+games. Each core has a worker, which plays its own deals and adds its gradients to the others'.
 
 A run's folder holds `checkpoint.pt`, from which it resumes exactly, and `weights.npz`. That also has the
 critic and the count of deals, so a run whose checkpoint is lost goes on from there, with only a fresh
@@ -46,9 +46,8 @@ _USUAL_ADVANTAGE = 0.2  # Advantages are divided by this, so that the entropy's 
 _ENTROPY = 0.04, 0.005  # These are the bonus at the start and at the end.
 _LAST_RATE = 3e-5
 _WARM_UP_DEALS = 5000
-_INHERITED_PROGRESS = (
-    0.9  # The early rate and bonus would spoil trained weights, so they join this far along.
-)
+# The early rate and bonus would spoil trained weights, so those join the schedule this far along.
+_INHERITED_PROGRESS = 0.9
 _CRITIC_DEALS = 76_800  # If inherited weights come with no critic, this many deals first train only that.
 _SAVE_SECONDS = 60
 _MEASURE_EVERY = 500_000
@@ -69,6 +68,8 @@ class Recipe:
     steps: int  # Each round's examples are split among this many steps.
     rate: float
     varied: float = 0.25  # This share of the deals have other rules than the standard ones.
+    last_stage: float = 0.15  # In this last share of the run, it learns to play to win the game.
+    in_games: float = 0.6  # This share of the last stage's deals have totals.
 
     @classmethod
     def for_run(cls, deals: int) -> "Recipe":
@@ -122,7 +123,9 @@ class Trainer:
         chance = np.random.default_rng([self.seed, self.deals, team.number])
         policy = PolicyNetwork(self.policy.arrays())
         examples: defaultdict[str, list[Array]] = defaultdict(list)
-        for batch in selfplay.deals(recipe.round // team.size, recipe.varied, chance):
+        is_last_stage = self._progress(recipe) >= 1 - recipe.last_stage
+        in_games = recipe.in_games * is_last_stage
+        for batch in selfplay.deals(recipe.round // team.size, recipe.varied, chance, in_games):
             selfplay.play(batch, policy, self.critic.judge, chance, examples)
         data = {name: torch.from_numpy(np.concatenate(arrays)) for name, arrays in examples.items()}
         data["first_card"] = data["options"].cumsum(0) - data["options"]
@@ -148,11 +151,15 @@ class Trainer:
             "moons": data["moons"].float().mean().item(),
         }
 
-    def _schedule(self, recipe: Recipe) -> tuple[float, float]:
-        """Return the learning rate and the entropy's bonus for this point of the run."""
+    def _progress(self, recipe: Recipe) -> float:
         progress = self.deals / recipe.deals
         if self.is_inherited and self.deals >= self.critic_alone_until:
-            progress = _INHERITED_PROGRESS + (1 - _INHERITED_PROGRESS) * progress
+            return _INHERITED_PROGRESS + (1 - _INHERITED_PROGRESS) * progress
+        return progress
+
+    def _schedule(self, recipe: Recipe) -> tuple[float, float]:
+        """Return the learning rate and the entropy's bonus for this point of the run."""
+        progress = self._progress(recipe)
         rate = float(np.interp(progress, (0.2, 1), (recipe.rate, _LAST_RATE)))
         warmth = min(1, (self.deals + recipe.round) / _WARM_UP_DEALS)
         return rate * warmth, _ENTROPY[0] * (_ENTROPY[1] / _ENTROPY[0]) ** progress

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from hearts_client.actions import ACTIONS
 from hearts_client.actions.action import Action, on_screen
+from hearts_client.actions.checks import is_host
 from hearts_client.actions.outcomes import Confirmation
 from hearts_client.actions.table import awaited, people
 from hearts_client.session.session import Session
@@ -161,16 +162,15 @@ class Menu(Screen):
             dialogs[-1:-1] = menus  # Esc comes back to this one.
 
 
-def main_menu(stack: DialogStack, screen: Screen, search: str) -> Menu:
+def main_menu(stack: DialogStack, screen: Screen, search: str, note: str) -> Menu:
     """Return the menu of a screen's own commands and, if it offers them, of the declared actions."""
 
     def items() -> list[Item]:
         own = [Item(each.title, each.title, each.act, each.key) for each in screen.bindings() if each.title]
         return own + list(_action_items(stack)) if screen.offers_actions else own
 
-    return Menu(
-        stack, "Menu", items, _about_this_table(stack.session) if screen.offers_actions else "", search
-    )
+    note = note or _about_this_table(stack.session)
+    return Menu(stack, "Menu", items, note if screen.offers_actions else "", search)
 
 
 def choice_menu(stack: DialogStack, choice: Choice) -> Menu:
@@ -206,7 +206,8 @@ def _person_item(stack: DialogStack, name: str) -> Item:
     elif occupant.bot or not occupant.connected:
         state = ", away"
     else:
-        state = ", whose turn it is" if name in awaited(session) else ""
+        whose_turn = ", whose turn it is" + (": hurry or bench" if is_host(session) else "")
+        state = whose_turn if name in awaited(session) else ""
     items = partial(_items_about, stack, name, is_hidden=False)
     return Item(name, f"Player: {name}{state}…", lambda: stack.open(Menu(stack, name, items)))
 

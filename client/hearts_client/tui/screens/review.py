@@ -3,12 +3,17 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hearts_client.coach import progress
+from hearts_client.coach.notebook import (
+    losses_by_area,
+    losses_over_time,
+    progress_in_words,
+    puzzles_in_words,
+    suggested_level,
+)
 from hearts_client.history.replay import view_of
 from hearts_client.session.practice import Retry
 from hearts_client.text import wording
-from hearts_client.text.columns import pad, wrap
-from hearts_client.text.tables import bars, numbers_under
+from hearts_client.text.columns import bars, numbers_under, pad, wrap
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.screens.reader import Reader
@@ -121,16 +126,16 @@ class ProgressDialog(Reader):
         def words(style: str, *texts: str) -> list[list[Span]]:
             return [[(style, line)] for text in texts if text for line in wrap(text, width)]
 
-        rows = words("panel.accent", *progress.summary(notes))
-        if (trend := progress.trend(notes))[1:]:
+        rows = words("panel.accent", *progress_in_words(notes))
+        if (trend := losses_over_time(notes))[1:]:
             rows += [[], *words("panel.strong", "In each ten hands, oldest first")]
             for scale, axis, columns in (line.partition("│") for line in bars(trend, width, 4, 0, 1)):
                 rows.append([("panel.dim", scale + axis), ("panel.bad", columns)])
-        if areas := progress.by_area(notes):
+        if areas := losses_by_area(notes):
             rows += [[], *words("panel.strong", "Where they go")]
             most = max(0.1, *(lost for _, lost in areas))
             for area, lost in areas:
                 bar = "━" * round(min(30, width - 25) * lost / most)
                 rows.append([("panel", f"{area:<20}{lost:4.1f} "), ("panel.bad", bar)])
-        rows += [[], *words("panel", progress.puzzles(notes), progress.suggestion(notes))]
+        rows += [[], *words("panel", puzzles_in_words(notes), suggested_level(notes))]
         self.draw_page(canvas, box, _WIDTH, "Your progress", rows)

@@ -66,7 +66,8 @@ class WaitingRoom(Screen):
     def _terms(self, canvas: Canvas, width: int) -> list[str]:
         update = self.table.frame.update
         rating = seating.rating(update.setup, why=not canvas.small)
-        terms = filter(None, (rating, update.view.rules.summary(), seating.clock(update.setup.clock)))
+        start = "starts when full" if update.setup.autostart and None in update.view.players else ""
+        terms = filter(None, (start, rating, update.view.rules.summary(), seating.clock(update.setup.clock)))
         lines = wrap(" · ".join(terms), width)
         return [lines[0], clip(lines[1], width - 20) + " and more: press ?"] if lines[2:] else lines
 
