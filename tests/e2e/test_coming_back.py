@@ -1,8 +1,10 @@
 """A host who comes back gets the evening as it was. Every run here is bound to loopback."""
 
 import json
+import os
 import re
 import socket
+from contextlib import suppress
 
 import pytest
 
@@ -19,6 +21,14 @@ def host(*flags, input="status\n"):
     return done.stdout + done.stderr
 
 
+def lasting_port():
+    """Return a free port below those that the system hands out, so that it is still free after a restart."""
+    for port in range(10_000 + os.getpid() % 1000 * 20, 32_000):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is free.")
+
+
 def hand(said):
     return re.search("Your hand.*", said)[0]
 
@@ -33,7 +43,7 @@ def flags_in(evening):
 
 
 def test_the_ports_and_the_password_come_back_until_they_are_switched_off(evening):
-    host("--ssh", 0, "--password", "ses\tame", "--table", "den")
+    host("--ssh", lasting_port(), "--password", "ses\tame", "--table", "den")
     flags = flags_in(evening)
     assert (flags["bind"], is_private(evening)) == ("127.0.0.1", True)
     with Pty("host", "--bind", "127.0.0.1") as me:
@@ -105,7 +115,7 @@ def test_the_hosts_own_bots_and_config_file_come_back(tmp_path):
 
 
 def test_a_tournament_comes_back_and_takes_new_options(evening):
-    host("--tournament", "--rounds", 2, "--ssh", 0, "--table", "open")
+    host("--tournament", "--rounds", 2, "--ssh", lasting_port(), "--table", "open")
     said = host("--clock", 30)
     assert ("open to SSH" in said, "that you left unfinished" in said) == (True, True)
     assert "3 rounds" in host("--tournament", "--rounds", 3)
