@@ -24,7 +24,7 @@ from tests.support.venue import Venue
 @pytest.mark.parametrize(
     ("hand", "before", "card", "other", "words"),
     [
-        ("2S 9S", "AS", "9S", "2S", "the 2♠, which you keep to get out with"),
+        ("2S 9S", "AS", "9S", "2S", "keeps the 2♠ to get out with"),
         ("2D 9D KD", "TD", "9D", "KD", "it ducks"),
         ("2S QS", "KS", "QS", "2S", "gets rid of the Q♠"),
         ("2S KS", "5S", "2S", "KS", "the Q♠ could fall on the K♠"),

@@ -15,8 +15,8 @@ from tests.support.claims import Case, card_in, check, games, seat_on_turn
 from tests.support.positions import dealt
 
 WARNINGS = {
-    r"A moon is on: .* has (\d+) points?, and nobody else has any\.": lambda c, points: (
-        c.takers() == {dangers.shooter(c.seen): int(points)} and dangers.shooter(c.seen) != c.seat
+    r"P(\d) may be shooting the moon, with (?:all (\d+) points|the only point) so far\.": lambda c, at, n: (
+        c.takers() == {int(at): int(n or 1)} and int(at) != c.seat
     ),
     r"Any card stops it now\.": lambda c: all(map(c.stops, c.seen.options)),
     r"The (\S+) stops it now\.": lambda c, card: c.stops(card_in(card)),
@@ -42,7 +42,7 @@ def test_a_moon_that_is_plainly_on_is_always_mentioned():
     plain = [
         seen for game in games() if dangers.moon_is_obvious(seen := seat_on_turn(game)) and len(seen.hand) < 6
     ]
-    assert [hint(seen).warning.startswith("A moon is on") for seen in plain[:8]] == [True] * 8
+    assert ["shooting the moon" in hint(seen).warning for seen in plain[:8]] == [True] * 8
 
 
 def test_advice_that_passes_over_a_stopper_says_what_it_risks():
@@ -68,9 +68,7 @@ def test_a_hint_explains_every_better_looking_figure(totals):
         found = hint(seat_on_turn(game._replace(sheet=(HandScore(totals, totals, None),) * bool(totals))))
         advised, *others = found.table
         assert (advised.choice, advised.winning is not None) == (found.choice, bool(totals))
-        if any(round(row.points, 1) < round(advised.points, 1) for row in others):
+        if any(row.points < advised.points - 0.3 for row in others):
             outdone += 1
-            assert re.search(
-                "the game|saves your rivals more|margin of error|not clearly worse", found.advice
-            )
+            assert re.search("the game|helps your rivals|margin of error|close choice", found.advice)
     assert outdone

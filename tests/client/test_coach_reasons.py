@@ -1,24 +1,18 @@
-"""Each reason and plan that the coach can give is held against the whole game, hidden cards included."""
+"""Each reason for a card that the coach can give is held against the whole game, hidden cards included."""
 
 from collections import Counter
 from random import Random
 
 import pytest
 
-from hearts_client.coach import plans
 from hearts_client.coach.reasons import reasons_to_play
 from hearts_client.reasoning.situation import distinct
 from hearts_client.sdk import JACK_OF_DIAMONDS as JACK
 from hearts_client.sdk import QUEEN_OF_SPADES as QUEEN
 from hearts_client.sdk import Suit
-from hearts_client.text.columns import wrap
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import of_suit
-from tests.support.claims import SUITS, Case, card_in, check, games, suits_in
-
-CARD = r"(\d+\W|[JQKA]\W)"
-CARDS = r"((?:(?:\d+|[JQKA])[♣♦♥♠] ?)+)"
-SUIT_LIST = r"((?:(?:club|diamond|heart|spade)s(?:, | and )?)+)"
+from tests.support.claims import CARD, SUITS, Case, card_in, check, games, gets_out
 
 
 def about_other(holds):
@@ -32,11 +26,6 @@ def takes(c, card, would):
 
 def is_lower(c, low, high):
     return low < high if low.suit is high.suit else c.beaten(low) < c.beaten(high)
-
-
-def gets_out(c, card):
-    """Most of its suit beats it, and hardly any is lower."""
-    return c.beaten(card) < 0.5 and sum(each < card for each in c.suit_out(card.suit)) <= 2
 
 
 def is_kept_for(c, use):
@@ -154,6 +143,9 @@ OF_THE_QUEEN = {
     rf"it ducks the Q♠, which the {CARD} (would|could) take": about_other(
         lambda c, would: QUEEN in c.table and c.wins() == {False} and takes(c, c.other, would)
     ),
+    rf"the Q♠ is in this trick, so it matters that it is easier to overtake than the {CARD}": about_other(
+        lambda c: QUEEN in c.table and c.seen.yet_to_play and c.beaten(c.card) < c.beaten(c.other)
+    ),
     r"the Q♠ (would|could) win this trick, and cost you her points": lambda c, would: (
         c.other is QUEEN and takes(c, QUEEN, would)
     ),
@@ -191,8 +183,10 @@ OF_THE_QUEEN = {
     ),
 }
 OF_HEARTS = {
-    rf"it ducks the (\d+) points? that the {CARD} (would|could) take": lambda c, points, other, would: (
-        int(points) == c.cost(*c.table) and c.wins() == {False} and takes(c, card_in(other), would)
+    rf"it ducks, while the {CARD} (would|could) win the trick and (\d+) points?": about_other(
+        lambda c, would, points: (
+            int(points) == c.cost(*c.table, c.other) and c.wins() == {False} and takes(c, c.other, would)
+        )
     ),
     rf"it ducks, as someone could throw points on the {CARD}": about_other(
         lambda c: c.wins() == {False} and points_can_follow(c)
@@ -206,7 +200,7 @@ OF_HEARTS = {
             gets_out(c, card) and card not in (c.other, *of_suit(c.hand, Suit.SPADES)) for card in c.hand
         )
     ),
-    rf"it keeps you off lead, which the {CARD} (would|could) give you": about_other(
+    rf"it ducks, while the {CARD} (would|could) win the trick and put you on lead": about_other(
         lambda c, would: c.wins() == {False} and takes(c, c.other, would)
     ),
     rf"it is easier than the {CARD} for someone to overtake": about_other(
@@ -215,17 +209,19 @@ OF_HEARTS = {
     rf"it takes the lead while that is free, and you have the {CARD} to get out with": lambda c, low: (
         is_safe(c) and c.wins() == {True} and card_in(low) in c.hand and gets_out(c, card_in(low))
     ),
-    rf"it ducks as surely as the {CARD}, which you keep {USE}": about_other(
-        lambda c, use: c.wins() == {False} and c.other < c.card and is_kept_for(c, use)
+    r"it is still low enough to duck": lambda c: c.wins() == {False} and c.other < c.card,
+    r"keeps your lower (\w+) for later": lambda c, suit: (
+        sum(each < c.card for each in c.kept(SUITS[suit])) > 1
     ),
-    r"it sheds a winner while that is safe": lambda c: (
-        is_safe(c) and not c.cost(*c.table) and c.beaten(c.card) >= 0.5
-    ),
+    r"it sheds a winner": lambda c: c.wins() == {True},
     r"it sheds the higher card": lambda c: is_lower(c, c.other, c.card),
-    r"while that is safe": lambda c: is_safe(c) and not c.cost(*c.table),
+    r"while that is safe|as no points can fall on this trick": lambda c: is_safe(c) and not c.cost(*c.table),
     r"at the risk of (\d+) points?": lambda c, points: int(points) == c.cost(*c.table, c.card),
     r"while the trick has no points": lambda c: not c.cost(*c.table, c.card),
     r"the trick is yours anyway": lambda c: c.wins() == c.wins(c.other) == {True},
+    rf"it is more of a danger than the {CARD}, which you keep to get out with": about_other(
+        lambda c: gets_out(c, c.other) and c.beaten(c.card) > c.beaten(c.other)
+    ),
     rf"keeps the {CARD} {USE}": about_other(is_kept_for),
     rf"it keeps the {CARD}, a surer card to get out with later": about_other(
         lambda c: gets_out(c, c.other) and is_lower(c, c.other, c.card)
@@ -257,14 +253,12 @@ OF_HEARTS = {
     rf"nobody else can lead (\w+), so the {CARD} can wait": lambda c, suit, other: (
         card_in(other).suit is SUITS[suit] and not c.suit_out(SUITS[suit])
     ),
-    rf"it has no low card to hide behind, while the {CARD} can hide behind your {CARD}": about_other(
-        lambda c, low: (
-            card_in(low) in c.kept(c.other.suit)
-            and card_in(low) < c.other
-            and all(c.beaten(each) >= 0.5 for each in c.held(c.card.suit))
-        )
+    rf"it has no low card to guard it, while your {CARD} guards the {CARD}": lambda c, low, high: (
+        card_in(low) in c.kept(c.other.suit)
+        and card_in(low) < card_in(high) == c.other
+        and all(c.beaten(each) >= 0.5 for each in c.held(c.card.suit))
     ),
-    rf"it is likelier than the {CARD} to win you a trick later": about_other(
+    rf"it is more dangerous to keep than the {CARD}, as it wins more tricks": about_other(
         lambda c: c.beaten(c.card) > c.beaten(c.other)
     ),
     r"it gives a rival (\d+) points? that you might take later": lambda c, points: (
@@ -287,112 +281,13 @@ def test_every_reason_for_a_card_is_true():
         asked = engine.decision(game, game.turn[0])
         if asked.kind != "play" or len(asked.options) < 2:
             continue
-        card, other = chance.sample(asked.options, 2)
-        case = Case(game, (card,), (other,))
-        if len(distinct(case.seen, (card, other))) == 1:
-            continue
-        for stake in ("", "shoot", "stop", "game", "jack"):
-            for reason in reasons_to_play(case.seen, card, other, stake):
-                check(case, reason.text, claims, seen)
+        has_the_queen = QUEEN in game.tricks[-1].cards if game.tricks else False
+        for _ in range(6 if has_the_queen else 1):  # Few tricks have her, so those are tried more.
+            card, other = chance.sample(asked.options, 2)
+            case = Case(game, (card,), (other,))
+            for stake in ("", "shoot", "stop", "game", "jack") * (
+                len(distinct(case.seen, (card, other))) > 1
+            ):
+                for reason in reasons_to_play(case.seen, card, other, stake):
+                    check(case, reason.text, claims, seen)
     assert (set(claims) - set(seen), seen.total() > 10_000) == (set(), True)
-
-
-def cards_in(labels):
-    return set(map(card_in, labels.split()))
-
-
-def guards(cards):
-    return sum(card < QUEEN for card in of_suit(cards, Suit.SPADES))
-
-
-OF_A_PASS = {
-    rf"gets rid of the {CARDS}\((?:only (\d)|no) guards?\)": lambda c, cards, count: (
-        cards_in(cards) <= set(c.choice) and guards(c.hand) == int(count or 0) and not guards(cards_in(cards))
-    ),
-    rf"keeps the {CARD}, as low spades guard against the queen": lambda c, card: (
-        card_in(card) in c.kept(Suit.SPADES) and card_in(card) < QUEEN
-    ),
-    rf"keeps the {CARD}, which has (\d+) guards": lambda c, card, count: (
-        card_in(card) in c.kept(Suit.SPADES) and guards(c.kept(Suit.SPADES)) == int(count)
-    ),
-    r"keeps the ([KA]♥) as a stopper against a moon": lambda c, card: (
-        card_in(card) in c.kept(Suit.HEARTS) and c.rules.moon != "off"
-    ),
-    rf"keeps the {CARD} to get out with": lambda c, card: (
-        card_in(card) in set(c.hand) - set(c.choice) and card_in(card).rank <= 5
-    ),
-    rf"keeps the {CARD}, which can hide behind your {CARD}": lambda c, high, low: (
-        {card_in(high), card_in(low)} <= set(c.kept(card_in(high).suit)) and card_in(low) < card_in(high)
-    ),
-    rf"makes you void in {SUIT_LIST}": lambda c, words: all(
-        c.held(suit) and not c.kept(suit) for suit in suits_in(words)
-    ),
-    rf"sheds high {SUIT_LIST}": lambda c, words: all(
-        max(of_suit(c.choice, suit)).rank >= 10 for suit in suits_in(words)
-    ),
-    rf"shortens your {SUIT_LIST}": lambda c, words: all(of_suit(c.choice, suit) for suit in suits_in(words)),
-    rf"sheds the {CARDS}": lambda c, cards: cards_in(cards) <= set(c.choice),
-    rf"keeps the {CARDS}": lambda c, cards: cards_in(cards) <= set(c.others) - set(c.choice),
-    r"for a try at the moon": lambda c: c.stake == "shoot",
-}
-
-
-def test_every_reason_for_a_pass_or_a_burial_is_true():
-    seen, chance = Counter(), Random(0)
-    for game in games():
-        asked = engine.decision(game, game.turn[0])
-        for stake in ("", "", "shoot") * (asked.kind != "play"):
-            case = Case(game, *(tuple(chance.sample(asked.options, asked.count)) for _ in range(2)))
-            case.stake = stake
-            if reason := plans.reason_to_shed(case.seen, case.choice, case.others, stake):
-                check(case, reason.text, OF_A_PASS, seen)
-    assert set(seen) == set(OF_A_PASS)
-
-
-def is_kept(c, label):
-    return card_in(label) in c.kept(card_in(label).suit)
-
-
-OF_A_PLAN = {
-    r"Go for the moon, which came in (\d+)% of the deals tried\.": lambda c, share: (
-        int(share) == c.moon >= 35
-    ),
-    r"Watch for a moon: you shot it in (\d+)% of the deals tried\.": lambda c, share: int(share) == c.moon,
-    r"For all your high hearts, a moon came in (\d+)% of the deals tried\.": lambda c, share: (
-        int(share) == c.moon and sorted(c.kept(Suit.HEARTS))[-3].rank > 10
-    ),
-    rf"Lose low cards such as the {CARD} before points are played\.": lambda c, card: (
-        is_kept(c, card) and c.beaten(card_in(card)) < 0.5
-    ),
-    r"Keep the lead, and let no point go to anyone else\.": lambda c: c.moon >= 35,
-    r"After this trick the Q♠ is no danger\.": lambda c: (
-        QUEEN in (*c.seen.played, *c.seen.view.buried, c.card) or QUEEN not in c.rules.deck
-    ),
-    r"None of your spades can catch the Q♠, so lead them to flush her out\.": lambda c: (
-        max(c.kept(Suit.SPADES)) < QUEEN and QUEEN in c.suit_out(Suit.SPADES)
-    ),
-    r"You will have no spades, so throw high cards when they are led\.": lambda c: not c.kept(Suit.SPADES),
-    r"Your ([QKA]♠) has (\d+|no) guards?:": lambda c, card, count: (
-        is_kept(c, card) and guards(c.kept(Suit.SPADES)) == int(count.replace("no", "0"))
-    ),
-    r"lead no spades": lambda c: c.table or c.card.suit is not Suit.SPADES,
-    r"run out of (\w+) to throw it\.": lambda c, suit: c.kept(SUITS[suit]),
-    r"throw it when (\w+) are led\.": lambda c, suit: not c.kept(SUITS[suit]),
-    r"Shed your high (\w+) early": lambda c, suit: max(c.kept(SUITS[suit])).rank > 10,
-    rf"[Kk]eep the {CARD} to get out with\.": lambda c, card: is_kept(c, card) and gets_out(c, card_in(card)),
-    r"[Kk]eep the A♥ to stop a moon\.": lambda c: is_kept(c, "A♥") and c.rules.moon != "off",
-    r"[Kk]eep your lowest cards to duck with\.": lambda c: len(c.hand) > 1,
-}
-
-
-def test_every_plan_is_true_and_fits_two_rows():
-    seen, chance = Counter(), Random(0)
-    for game in games():
-        asked = engine.decision(game, game.turn[0])
-        if asked.kind == "play" and len(game.hands[game.turn[0]]) >= game.rules.hand_size - 1:
-            case = Case(game, (chance.choice(asked.options),))
-            case.moon = chance.choice([0, 0, 2, 12, 60])
-            words = plans.plan(case.seen, case.card, case.moon / 100)
-            check(case, words, OF_A_PLAN, seen)
-            assert len(wrap(f"Plan: {words}", 78)) <= 2
-    assert set(seen) == set(OF_A_PLAN)

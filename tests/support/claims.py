@@ -14,6 +14,7 @@ from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.view import Occupant
 from tests.support.positions import dealt, random_options
 
+CARD = r"(\d+\W|[JQKA]\W)"
 SUITS = {suit.plural.removesuffix(end): suit for suit in Suit for end in ("", "s")}
 
 
@@ -113,6 +114,11 @@ class Case:
         return bool(self.table) and (
             card.suit is not self.table[0].suit or card < max(of_suit(self.table, card.suit))
         )
+
+
+def gets_out(c, card):
+    """Most of its suit beats it, and hardly any is lower."""
+    return c.beaten(card) < 0.5 and sum(each < card for each in c.suit_out(card.suit)) <= 2
 
 
 def suits_in(words):

@@ -7,7 +7,6 @@ from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import name_of
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, of_suit
 from hearts_protocol.game.state import Kind
-from hearts_protocol.text import counted
 
 # A moon is obvious once the shooter has this many hearts, or the fewer with half the points.
 _PLAIN_HEARTS = 4
@@ -69,8 +68,9 @@ def moon_warning(position: Situation) -> str:
     """Say who may be shooting the moon, and what would stop them. The position must have a `shooter`."""
     seat = shooter(position)
     assert seat is not None
-    points = counted(position.penalties_taken(seat), "point")
-    alarm = f"A moon is on: {name_of(position.view, seat)} has {points}, and nobody else has any."
+    taken = position.penalties_taken(seat)
+    points = f"all {taken} points" if taken > 1 else "the only point"
+    alarm = f"{name_of(position.view, seat)} may be shooting the moon, with {points} so far."
     if cards := moon_stoppers(position):
         which = "Any card" if len(cards) == len(position.options) else f"The {min(cards).label}"
         return f"{alarm} {which} stops it now."

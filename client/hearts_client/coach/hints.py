@@ -22,6 +22,9 @@ _POSSIBLE_MOON = 0.1
 _THREATENING_MOON = 0.15
 _NEARLY = 0.5 / 26  # in moons
 _TELLING_PER_CENT = 3  # of games won
+_TELLING_POINTS = 0.3  # A figure that looks better by less than this needs no explaining.
+_TELLING_MOONS = 0.05  # This much more of a rival's moons makes that the reason.
+_NO_REASON = "it makes little difference"
 
 
 class HintRow(NamedTuple):
@@ -56,7 +59,11 @@ def hint(position: Situation) -> Hint:
 
 
 def hint_from(position: Situation, judged: Judgement) -> Hint:
-    best, playouts = judged.best, judged.playouts
+    playouts = judged.playouts
+    moons_against = playouts.moon_against.mean(1)
+    is_threat = dangers.shooter(position) is not None and moons_against.max() >= _THREATENING_MOON
+    is_warned = is_threat or dangers.moon_is_obvious(position)
+    best = judged.best if is_threat else _best_to_teach(position, judged)
     others = [number for number in playouts.cost.mean(1).argsort().tolist() if number != best]
     points, leads, winning, moons = (
         each.mean(1).tolist() for each in (playouts.points, playouts.lead, playouts.winning, playouts.moon)
@@ -68,40 +75,58 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
     ]
     choice = rows[best].choice
     is_the_start = position.prompt.kind == Kind.PLAY and len(position.hand) >= position.rules.hand_size - 1
-    why, *remarks = _why(position, judged, others)
+    why, *remarks = _why(position, judged, best, others)
     advice = [f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why}.", *remarks]
     worth_telling = _LIKELY_MOON if position.prompt.kind == Kind.PLAY else _POSSIBLE_MOON
-    if moons[best] >= worth_telling and "moon" not in advice[0] and not is_the_start:
+    if moons[best] >= worth_telling and "moon" not in why and not is_the_start:
         advice.append(f"You shot the moon in {moons[best]:.0%} of the deals tried.")
-    said = {"game": "chance of the game" in advice[0], "noise": bool(remarks)}
-    advice += [
-        text for kind, text in _why_not(rows[best], [rows[n] for n in others]).items() if not said.get(kind)
-    ]
-    threat = (
-        dangers.shooter(position) is not None and playouts.moon_against.mean(1).max() >= _THREATENING_MOON
-    )
-    warned = threat or dangers.moon_is_obvious(position)
-    if warned and dangers.moon_stoppers(position) and choice[0] not in dangers.moon_stoppers(position):
-        risk = playouts.moon_against[best].mean()
-        advice.append(f"It risks the moon, which came in {risk:.0%} of the deals tried.")
+    is_said = {"game": "the game" in why, "noise": bool(remarks)}
+    objections = _why_not(rows[best], [rows[n] for n in others])
+    advice += [text for kind, text in objections.items() if not is_said.get(kind)]
+    stoppers = dangers.moon_stoppers(position)
+    if is_warned and moons_against.min() == 1:
+        advice.append("Nothing stopped the moon in any of the deals tried.")
+    elif is_warned and stoppers and choice[0] not in stoppers:
+        advice.append(f"It risks the moon, which came in {moons_against[best]:.0%} of the deals tried.")
     near = [n for n in others if judged.gain(best, n)[0] < _NEARLY * position.rules.moon_points]
     near = [n for n in near if not judged.wins_more_games(best, n)]
     return Hint(
         choice,
         advice,
-        dangers.moon_warning(position) if warned else "",
-        plans.plan(position, choice[0], moons[best]) if is_the_start and not warned else "",
+        dangers.moon_warning(position) if is_warned else "",
+        plans.plan(position, choice[0], moons[best]) if is_the_start and not is_warned else "",
         [rows[n]._replace(choice=each) for n in (best, *others) for each in alike(position, rows[n].choice)],
         [each for n in (best, *near) for each in alike(position, rows[n].choice)],
     )
 
 
-def _why(position: Situation, judged: Judgement, others: list[int]) -> list[str]:
+def _best_to_teach(position: Situation, judged: Judgement) -> int:
+    """Return the best choice or, if that loses the trick, the highest of its suit that does as well."""
+    best = judged.best
+    if (
+        position.prompt.kind != Kind.PLAY
+        or position.trick is None
+        or judged.playouts.moon[best].mean() > _POSSIBLE_MOON
+    ):
+        return best
+    card, top = judged.choices[best][0], position.trick.top_card
+    as_good = {
+        other: number
+        for number, (other,) in enumerate(judged.choices)
+        if other.suit is card.suit
+        and (other.suit is not top.suit or max(card, other) < top)
+        and judged.gain(best, number)[0] < _NEARLY * position.rules.moon_points
+        and not any(judged.is_clear(each, number) for each in range(len(judged.choices)))
+    }
+    return as_good[max(as_good)] if as_good else best
+
+
+def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -> list[str]:
     """Return a clause on why the best choice is best, followed by any sentence that qualifies it.
 
     It is compared with the best of those that are clearly worse, or else with the runner-up.
     """
-    best, view = judged.best, position.view
+    view = position.view
     if len(position.options) == 1:
         return ["it is your only legal card"]
     if is_settled(view.rules, view.tricks, view.buried):
@@ -109,14 +134,13 @@ def _why(position: Situation, judged: Judgement, others: list[int]) -> list[str]
     if not others:
         habit = "shed the highest" if judged.choices[best][0] == max(position.options) else "try the lowest"
         return ["no card still out comes between yours, so they are equal", f"It is a good habit to {habit}."]
-    runner_up = others[0]
-    worse = next((number for number in others if judged.is_clear(best, number)), runner_up)
-    why = explain(position, judged, best, worse).text
-    if judged.is_clear(best, runner_up):
-        return [why]
-    close = labels(without(judged.choices[runner_up], judged.choices[best]))
-    rival = f"The {close}" if position.prompt.kind == Kind.PLAY else f"Choosing the {close}"
-    return [why, f"{rival} is not clearly worse."]
+    if (judged.playouts.cost == judged.playouts.cost[best]).all():
+        return ["every choice came to the same in the deals tried"]
+    if clearly_worse := [number for number in others if judged.is_clear(best, number)]:
+        return [explain(position, judged, best, clearly_worse[0]).text]
+    reasons = (explain(position, judged, best, number).text for number in others)
+    why = next((each for each in reasons if each != _NO_REASON), None)
+    return [why, "It is a close choice."] if why else [_NO_REASON]
 
 
 def explain(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
@@ -128,22 +152,25 @@ def explain(position: Situation, judged: Judgement, better: int, worse: int) -> 
     if judged.is_for_the_game(better, worse) and stakes != ["shoot"]:
         # The usual reasons are about points, so they do not explain a choice that loses some.
         stakes = ["game", *stakes[: int(playouts.lead[better].mean() > playouts.lead[worse].mean())]]
-    for stake in stakes:
+    moons_stopped = playouts.moon_against[worse].mean() - playouts.moon_against[better].mean()
+    is_threat = dangers.shooter(position) is not None and moons_stopped >= _TELLING_MOONS
+    rival = f"the {labels(without(other, choice))}"
+    for stake in ["stop", *stakes] if is_threat else stakes:
         if position.prompt.kind == Kind.PLAY:
             reason = next(reasons_to_play(position, choice[0], other[0], stake), None)
         else:
             reason = plans.reason_to_shed(position, choice, other if is_clear else choice, stake)
         if reason and stake in ("shoot", "stop", "game"):
-            return reason._replace(text=f"{reason.text} ({_figures(playouts, stake, better, worse, 'it')})")
+            figures = _figures(playouts, stake, better, worse, "it")
+            return reason._replace(text=f"{reason.text} ({figures} after {rival})")
         if reason:
             return reason
-    rival = f"the {labels(without(other, choice))}"
     if stake := stakes[0]:
         figures = _figures(playouts, stake, better, worse, "the moon")
-        return Reason(_TOPICS[stake], f"with it {figures} with {rival}")
+        return Reason(_TOPICS[stake], f"with it {figures} after {rival}")
     gain = playouts.lead[better].mean() - playouts.lead[worse].mean()
     text = f"no simple rule shows it, but it gained {gain:.1f} points on {rival} in the deals tried"
-    return Reason(_kind_of_decision(position), text if is_clear and gain >= 0.05 else "there is little in it")
+    return Reason(_kind_of_decision(position), text if is_clear and gain >= 0.05 else _NO_REASON)
 
 
 _TOPICS = {"shoot": "moons", "stop": "moons", "queen": "the queen", "jack": "the jack", "game": "the game"}
@@ -156,7 +183,7 @@ def _figures(playouts: Playouts, stake: str, better: int, worse: int, moon: str)
         "stop": (f"a rival shot {moon} in {{}} of deals", playouts.moon_against),
         "queen": ("you took the Q♠ in {} of deals", playouts.queen),
         "jack": ("you took the J♦ in {} of deals", playouts.jack),
-        "game": ("your chance of the game is {}", playouts.winning),
+        "game": ("your chance to win the game is {}", playouts.winning),
     }[stake]
     return f"{sentence.format(f'{by_deal[better].mean():.0%}')}, against {by_deal[worse].mean():.0%}"
 
@@ -177,16 +204,16 @@ def _why_not(best: HintRow, others: list[HintRow]) -> dict[str, str]:
 
     said: dict[str, str] = {}
     for other in sorted(others, key=lambda row: row.points):
-        cheaper = round(other.points, 1) < round(best.points, 1)
+        cheaper = other.points < best.points - _TELLING_POINTS
         name = labels(other.choice)
         ours, theirs = (round(100 * (row.winning or 0)) for row in (best, other))
-        if not (cheaper or lead(other) > lead(best) + 0.05 or theirs > ours):
+        if not (cheaper or lead(other) > lead(best) + _TELLING_POINTS or theirs > ours):
             continue
         if ours >= theirs + _TELLING_PER_CENT:
             chances = f"you win it {ours}% of the time, against {theirs}% after {name}"
             said.setdefault("game", f"That is for the game, not the hand: {chances}.")
         elif lead(best) > lead(other) + 0.05 and ours >= theirs:
-            said.setdefault("rivals", f"{name} costs you less, but saves your rivals more.")
+            said.setdefault("rivals", f"{name} saves you a little, but helps your rivals even more.")
         else:
-            said.setdefault("noise", f"{name} is not better by more than the margin of error.")
+            said.setdefault("noise", f"{name} looks better, but only within the margin of error.")
     return said

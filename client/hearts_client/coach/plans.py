@@ -42,11 +42,12 @@ def _what_goes(position: Situation, cards: Cards, kept: Cards) -> Iterator[str]:
         yield f"gets rid of the {labels(high_spades)} ({guarded})"
     suits = [suit for suit in (*_PLAIN_SUITS, Suit.HEARTS) if of_suit(cards, suit)]
     left = {suit.plural: len(of_suit(kept, suit)) for suit in suits}
-    high = [suit.plural for suit in suits if max(of_suit(cards, suit)).rank >= _HIGH and left[suit.plural]]
+    tops = [max(of_suit(position.hand, suit)) for suit in suits if left[suit.plural]]
+    high = [top.suit.plural for top in tops if top in cards and top.rank >= _HIGH]
     if voids := [suit for suit, count in left.items() if not count]:
         yield f"makes you void in {listed(voids)}"
     if high:
-        yield f"sheds high {listed(high)}"
+        yield f"sheds your top {listed(suit[:-1] for suit in high)}"
     if shorter := [suit for suit, count in left.items() if count and suit not in high]:
         yield f"shortens your {listed(shorter)}"
 
@@ -65,7 +66,7 @@ def _what_stays(position: Situation, spared: Cards, kept: Cards) -> Iterator[str
         elif card.rank <= _LOW:
             yield f"keeps the {card.label} to get out with"
         elif card.rank >= _HIGH and lowest.rank <= _LOW:
-            yield f"keeps the {card.label}, which can hide behind your {lowest.label}"
+            yield f"keeps the {card.label}, which your {lowest.label} guards"
 
 
 def plan(position: Situation, card: Card, moon: float) -> str:
@@ -80,9 +81,9 @@ def plan(position: Situation, card: Card, moon: float) -> str:
     high_hearts = [each for each in of_suit(hand, Suit.HEARTS) if each.rank >= JACK]
     could_shoot = position.rules.moon != "off" and not set(position.scorers) - {position.seat}
     if moon >= _MOON_TO_WATCH_FOR:
-        second = f"Watch for a moon: you shot it in {chance}."
+        second = f"You could also try the moon: it came in {chance}."
     elif could_shoot and len(high_hearts) >= 3:
-        second = f"For all your high hearts, a moon came in {chance}."
+        second = f"Despite your high hearts, a moon came in {chance}."
     else:
         second = _for_the_rest(position, hand)
     return f"{_for_spades(position, hand, card)} {second}"
@@ -102,6 +103,7 @@ def _for_a_moon(position: Situation, hand: Cards) -> str:
 def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     high = [card for card in hand if is_high_spade(position, card)]
     guards = sum(map(is_low_spade, hand))
+    is_spending_one = is_low_spade(played)
     if QUEEN_OF_SPADES not in (*hand, *position.unseen):
         return "After this trick the Q♠ is no danger."
     if not high and guards:
@@ -115,21 +117,23 @@ def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     way = (
         f"run out of {short.plural} to throw it"
         if of_suit(hand, short)
-        else f"throw it when {short.plural} are led"
+        else f"throw it on the next {short.plural[:-1]} lead"
     )
     is_leading_one = position.trick is None and played.suit is Suit.SPADES
     advice = way if guards < _GUARDS or is_leading_one else f"lead no spades, and {way}"
-    return f"Your {min(high).label} has {counted(guards, 'guard') if guards else 'no guard'}: {advice}."
+    guarded = (counted(guards, "guard") if guards else "no guard") + (" left" if is_spending_one else "")
+    return f"Your {min(high).label} has {guarded}: {advice}."
 
 
 def _for_the_rest(position: Situation, hand: Cards) -> str:
     suits = _PLAIN_SUITS[: 1 if position.rules.jack_of_diamonds else 2]  # High diamonds may catch the jack.
-    high = max((card for card in hand if card.suit in suits and card.rank >= JACK), default=None)
+    exposed = [suit for suit in suits if sum(card.rank <= _LOW + 1 for card in of_suit(hand, suit)) < 2]
+    high = max((card for card in hand if card.suit in exposed and card.rank >= JACK), default=None)
     exits = [card for card in hand if position.unseen_below(card) <= 1 < position.unseen_above(card)]
     if exits := [card for card in exits if card.suit is not Suit.SPADES]:
         keep = f"the {min(exits, key=position.unseen_below).label} to get out with"
     elif position.rules.moon != "off" and any(card.rank == ACE for card in of_suit(hand, Suit.HEARTS)):
         keep = "the A♥ to stop a moon"
     else:
-        keep = "your lowest cards to duck with"
+        keep = "low cards to duck with"
     return f"Shed your high {high.suit.plural} early, and keep {keep}." if high else f"Keep {keep}."

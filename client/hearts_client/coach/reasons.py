@@ -102,6 +102,10 @@ class Comparison:
     def only_other_beats(self) -> bool:
         return self.beats(self.other) and not self.beats(self.card)
 
+    def is_easier_to_overtake(self) -> bool:
+        between = (each for each in self.out(self.card) if self.card < each < self.other)
+        return not self.is_lead and self.beats(self.card) and any(map(self.may_follow, between))
+
     def name(self, seat: int) -> str:
         return name_of(self.position.view, seat)
 
@@ -209,6 +213,8 @@ def _the_queen(c: Comparison) -> Iterator[str]:
         yield "every spade still out is higher, so this is the time to get rid of the Q♠"
     if queen in c.table and c.only_other_beats():
         yield f"it ducks the Q♠, which the {other.label} {c.would(other)} take"
+    if queen in c.table and c.is_easier_to_overtake():
+        yield f"the Q♠ is in this trick, so it matters that it is easier to overtake than the {other.label}"
     if other is queen and c.beats(other):
         yield f"the Q♠ {c.would(other)} win this trick, and cost you her points"
     if is_other_high and c.beats(other) and c.may_follow(queen) and not may_catch_her:
@@ -228,38 +234,44 @@ def _the_queen(c: Comparison) -> Iterator[str]:
 def _ducking(c: Comparison) -> Reason:
     """Say why to duck, when the other card would be winning the trick."""
     other = c.other
-    if points := c.cost(*c.table):
-        taken = f"the {counted(points, 'point')} that the {other.label} {c.would(other)} take"
-        return Reason("ducking", f"it ducks {taken}")
+    if points := c.cost(*c.table, other):
+        taken = f"the {other.label} {c.would(other)} win the trick and {counted(points, 'point')}"
+        return Reason("ducking", f"it ducks, while {taken}")
     if c.may_draw_points(other):
         void = c.void_behind(other)
         who = "someone" if void is None else f"{c.name(void)}, who has no {other.suit.plural},"
         return Reason("ducking", f"it ducks, as {who} could throw points on the {other.label}")
     if not any(map(c.is_exit, without(c.position.hand, [other]))):
         return Reason("exits", "it keeps you off lead, as you would have no low card to get out with")
-    return Reason("ducking", f"it keeps you off lead, which the {other.label} {c.would(other)} give you")
+    return Reason(
+        "ducking", f"it ducks, while the {other.label} {c.would(other)} win the trick and put you on lead"
+    )
 
 
 def _following(c: Comparison) -> Iterator[Reason]:
     card, other = c.card, c.other
     use = "to get out with" if c.is_exit(other) else "to duck with later"
-    keeps = f"keeps the {other.label} {use}"
+    is_lowest = c.height(other) == c.height(min(c.position.options))
+    keeps = (
+        f"keeps the {other.label} {use}" if is_lowest else f"keeps your lower {other.suit.plural} for later"
+    )
     points = c.cost(*c.table, card)
     is_safe = not points and not c.may_draw_points(card)
     if c.only_other_beats():
         yield _ducking(c)
     elif card < other:
-        if c.beats(card) and any(card < each < other and c.may_follow(each) for each in c.out(card)):
+        if c.is_easier_to_overtake():
             yield Reason("ducking", f"it is easier than the {other.label} for someone to overtake")
     elif not c.position.unseen_above(other):
         if is_safe and c.only_card_beats() and (exits := list(filter(c.is_exit, c.kept))):
             way_out = f"you have the {min(exits, key=c.height).label} to get out with"
             yield Reason("exits", f"it takes the lead while that is free, and {way_out}")
     elif not c.beats(card):
-        yield Reason("exits", f"it ducks as surely as the {other.label}, which you keep {use}")
+        yield Reason("exits", f"it is still low enough to duck, and {keeps}")
     elif is_safe:
-        shed = "a winner" if c.height(card) >= 0.5 else "the higher card"
-        yield Reason("high cards", f"it sheds {shed} while that is safe, and {keeps}")
+        shed = "a winner" if c.is_sure(card) else "the higher card"
+        safe = "as no points can fall on this trick" if c.position.yet_to_play else "while that is safe"
+        yield Reason("high cards", f"it sheds {shed} {safe}, and {keeps}")
     elif c.is_sure(other):
         yield Reason("exits", f"the trick is yours anyway, and it {keeps}")
     else:
@@ -271,7 +283,7 @@ def _leading(c: Comparison) -> Iterator[Reason]:
     position, card, other = c.position, c.card, c.other
     suit, others = card.suit.plural, other.suit.plural
     may_be_hit = position.unseen_below(other) and c.may_draw_points(other) and c.void_behind(card) is None
-    if not c.out(other) and c.out(card):
+    if not c.out(other) and not c.is_sure(card):
         yield Reason("exits", f"nobody else has any {others}, so the {other.label} would keep you on lead")
     if may_be_hit and (void := c.void_behind(other)) is not None:
         yield Reason("voids", f"{c.name(void)} has no {others}, and could throw points on the {other.label}")
@@ -308,12 +320,16 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
         yield Reason("high cards", f"nobody else can lead {other.suit.plural}, so the {other.label} can wait")
     yield from _making_a_void(c, 1)
     if c.is_lower(other, card) and c.is_exit(other):
-        yield Reason("exits", f"it sheds the higher card, and keeps the {other.label} to get out with")
+        yield Reason(
+            "exits", f"it is more of a danger than the {other.label}, which you keep to get out with"
+        )
     if card.suit is not other.suit and c.out(card) and c.height(card) >= 0.5 and others_cover and not cover:
-        hidden = f"the {other.label} can hide behind your {min(others_cover).label}"
-        yield Reason("high cards", f"it has no low card to hide behind, while {hidden}")
+        hidden = f"your {min(others_cover).label} guards the {other.label}"
+        yield Reason("high cards", f"it has no low card to guard it, while {hidden}")
     if c.is_lower(other, card) and c.out(card):
-        yield Reason("high cards", f"it is likelier than the {other.label} to win you a trick later")
+        yield Reason(
+            "high cards", f"it is more dangerous to keep than the {other.label}, as it wins more tricks"
+        )
     if c.cost(card) > c.cost(other) and not any(
         map(position.is_ours, [position.winning, *position.yet_to_play])
     ):

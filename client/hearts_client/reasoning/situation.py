@@ -119,7 +119,7 @@ def alike(position: Situation, choice: Cards) -> list[Cards]:
 
 
 def _run_of(position: Situation, card: Card) -> object:
-    live = *position.unseen, *(position.trick.cards if position.trick else ())
+    live = *position.unseen, *([position.trick.top_card] if position.trick else ())
     below = sum(other.rank < card.rank for other in of_suit(live, card.suit))
     return card.suit, below, position.rules.card_points.get(card)
 

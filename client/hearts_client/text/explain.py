@@ -14,6 +14,9 @@ TERMS: list[Entry] = [
     ("Void", "Having no cards of a suit. When that suit is led you may discard anything."),
     ("Breaking hearts", "Playing the first heart of a hand, usually as a discard."),
     ("Duck", "To play under the highest card, so that the trick is not yours."),
+    ("Get out", "To lead a card so low that someone else must win the trick, and lead next."),
+    ("Guard", "A low card that you can play in place of a dangerous high one in the same suit."),
+    ("Stopper", "A high card that you keep to win a point with, so that nobody else can shoot the moon."),
     ("Hand", "The cards that you hold; also one whole deal, from pass to score."),
 ]
 TIPS: list[Entry] = [

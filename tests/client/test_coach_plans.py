@@ -1,0 +1,118 @@
+"""Each plan, and each reason for a pass, that the coach can give is held against the whole game."""
+
+from collections import Counter
+from random import Random
+
+from hearts_client.coach import plans
+from hearts_client.sdk import QUEEN_OF_SPADES as QUEEN
+from hearts_client.sdk import Suit
+from hearts_client.text.columns import wrap
+from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import of_suit
+from tests.support.claims import CARD, SUITS, Case, card_in, check, games, gets_out, suits_in
+
+CARDS = r"((?:(?:\d+|[JQKA])[♣♦♥♠] ?)+)"
+SUIT_LIST = r"((?:(?:club|diamond|heart|spade)s?(?:, | and )?)+)"
+
+
+def cards_in(labels):
+    return set(map(card_in, labels.split()))
+
+
+def guards(cards):
+    return sum(card < QUEEN for card in of_suit(cards, Suit.SPADES))
+
+
+OF_A_PASS = {
+    rf"gets rid of the {CARDS}\((?:only (\d)|no) guards?\)": lambda c, cards, count: (
+        cards_in(cards) <= set(c.choice) and guards(c.hand) == int(count or 0) and not guards(cards_in(cards))
+    ),
+    rf"keeps the {CARD}, as low spades guard against the queen": lambda c, card: (
+        card_in(card) in c.kept(Suit.SPADES) and card_in(card) < QUEEN
+    ),
+    rf"keeps the {CARD}, which has (\d+) guards": lambda c, card, count: (
+        card_in(card) in c.kept(Suit.SPADES) and guards(c.kept(Suit.SPADES)) == int(count)
+    ),
+    r"keeps the ([KA]♥) as a stopper against a moon": lambda c, card: (
+        card_in(card) in c.kept(Suit.HEARTS) and c.rules.moon != "off"
+    ),
+    rf"keeps the {CARD} to get out with": lambda c, card: (
+        card_in(card) in set(c.hand) - set(c.choice) and card_in(card).rank <= 5
+    ),
+    rf"keeps the {CARD}, which your {CARD} guards": lambda c, high, low: (
+        {card_in(high), card_in(low)} <= set(c.kept(card_in(high).suit)) and card_in(low) < card_in(high)
+    ),
+    rf"makes you void in {SUIT_LIST}": lambda c, words: all(
+        c.held(suit) and not c.kept(suit) for suit in suits_in(words)
+    ),
+    rf"sheds your top {SUIT_LIST}": lambda c, words: all(
+        max(c.held(suit)) in c.choice for suit in suits_in(words)
+    ),
+    rf"shortens your {SUIT_LIST}": lambda c, words: all(of_suit(c.choice, suit) for suit in suits_in(words)),
+    rf"sheds the {CARDS}": lambda c, cards: cards_in(cards) <= set(c.choice),
+    rf"keeps the {CARDS}": lambda c, cards: cards_in(cards) <= set(c.others) - set(c.choice),
+    r"for a try at the moon": lambda c: c.stake == "shoot",
+}
+
+
+def test_every_reason_for_a_pass_or_a_burial_is_true():
+    seen, chance = Counter(), Random(0)
+    for game in games():
+        asked = engine.decision(game, game.turn[0])
+        for stake in ("", "", "shoot") * (asked.kind != "play"):
+            case = Case(game, *(tuple(chance.sample(asked.options, asked.count)) for _ in range(2)))
+            case.stake = stake
+            if reason := plans.reason_to_shed(case.seen, case.choice, case.others, stake):
+                check(case, reason.text, OF_A_PASS, seen)
+    assert set(seen) == set(OF_A_PASS)
+
+
+def is_kept(c, label):
+    return card_in(label) in c.kept(card_in(label).suit)
+
+
+OF_A_PLAN = {
+    r"Go for the moon, which came in (\d+)% of the deals tried\.": lambda c, share: (
+        int(share) == c.moon >= 35
+    ),
+    r"You could also try the moon: it came in (\d+)% of the deals tried\.": lambda c, share: (
+        int(share) == c.moon
+    ),
+    r"Despite your high hearts, a moon came in (\d+)% of the deals tried\.": lambda c, share: (
+        int(share) == c.moon and sorted(c.kept(Suit.HEARTS))[-3].rank > 10
+    ),
+    rf"Lose low cards such as the {CARD} before points are played\.": lambda c, card: (
+        is_kept(c, card) and c.beaten(card_in(card)) < 0.5
+    ),
+    r"Keep the lead, and let no point go to anyone else\.": lambda c: c.moon >= 35,
+    r"After this trick the Q♠ is no danger\.": lambda c: (
+        QUEEN in (*c.seen.played, *c.seen.view.buried, c.card) or QUEEN not in c.rules.deck
+    ),
+    r"None of your spades can catch the Q♠, so lead them to flush her out\.": lambda c: (
+        max(c.kept(Suit.SPADES)) < QUEEN and QUEEN in c.suit_out(Suit.SPADES)
+    ),
+    r"You will have no spades, so throw high cards when they are led\.": lambda c: not c.kept(Suit.SPADES),
+    r"Your ([QKA]♠) has (\d+|no) guards?(?: left)?:": lambda c, card, count: (
+        is_kept(c, card) and guards(c.kept(Suit.SPADES)) == int(count.replace("no", "0"))
+    ),
+    r"lead no spades": lambda c: c.table or c.card.suit is not Suit.SPADES,
+    r"run out of (\w+) to throw it\.": lambda c, suit: c.kept(SUITS[suit]),
+    r"throw it on the next (\w+) lead\.": lambda c, suit: not c.kept(SUITS[suit]),
+    r"Shed your high (\w+) early": lambda c, suit: max(c.kept(SUITS[suit])).rank > 10,
+    rf"[Kk]eep the {CARD} to get out with\.": lambda c, card: is_kept(c, card) and gets_out(c, card_in(card)),
+    r"[Kk]eep the A♥ to stop a moon\.": lambda c: is_kept(c, "A♥") and c.rules.moon != "off",
+    r"[Kk]eep low cards to duck with\.": lambda c: len(c.hand) > 1,
+}
+
+
+def test_every_plan_is_true_and_fits_two_rows():
+    seen, chance = Counter(), Random(0)
+    for game in games():
+        asked = engine.decision(game, game.turn[0])
+        if asked.kind == "play" and len(game.hands[game.turn[0]]) >= game.rules.hand_size - 1:
+            case = Case(game, (chance.choice(asked.options),))
+            case.moon = chance.choice([0, 0, 2, 12, 60])
+            words = plans.plan(case.seen, case.card, case.moon / 100)
+            check(case, words, OF_A_PLAN, seen)
+            assert len(wrap(f"Plan: {words}", 78)) <= 2
+    assert set(seen) == set(OF_A_PLAN)
