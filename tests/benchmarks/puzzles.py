@@ -14,7 +14,7 @@ from attrs import evolve
 from hearts_client.coach import dangers
 from hearts_client.coach.notebook import BOOK, THEMES, book
 from hearts_client.coach.study import set_puzzle
-from hearts_client.reasoning.situation import distinct
+from hearts_client.reasoning.situation import equal_cards
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, World
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
@@ -62,7 +62,10 @@ def found(theme):
                 strong.decide(seen),
             )
             wanted = (position.count > 1) == (theme == "pass") and LIKELY[theme](position)
-            if wanted and len(distinct(position, position.options)) > 2:
+            if (
+                wanted
+                and len({equal_cards(position, each, position.options) for each in position.options}) > 2
+            ):
                 puzzle = set_puzzle(position, tuple(chance.sample(usual, position.count - 1)))
                 if puzzle and puzzle.theme == theme:
                     yield puzzle

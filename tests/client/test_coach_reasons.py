@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from hearts_client.coach.reasons import reasons_to_play
-from hearts_client.reasoning.situation import distinct
+from hearts_client.reasoning.situation import equal_cards
 from hearts_client.sdk import JACK_OF_DIAMONDS as JACK
 from hearts_client.sdk import QUEEN_OF_SPADES as QUEEN
 from hearts_client.sdk import Suit
@@ -285,9 +285,9 @@ def test_every_reason_for_a_card_is_true():
         for _ in range(6 if has_the_queen else 1):  # Few tricks have her, so those are tried more.
             card, other = chance.sample(asked.options, 2)
             case = Case(game, (card,), (other,))
-            for stake in ("", "shoot", "stop", "game", "jack") * (
-                len(distinct(case.seen, (card, other))) > 1
-            ):
+            if equal_cards(case.seen, card, (other,)):
+                continue
+            for stake in ("", "shoot", "stop", "game", "jack"):
                 for reason in reasons_to_play(case.seen, card, other, stake):
                     check(case, reason.text, claims, seen)
     assert (set(claims) - set(seen), seen.total() > 10_000) == (set(), True)

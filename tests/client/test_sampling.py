@@ -10,7 +10,7 @@ from hearts_client.ai.network import load_policy
 from hearts_client.ai.simulator import mask_of, planes
 from hearts_client.bots.neural import StrongBot
 from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
-from hearts_client.reasoning.situation import distinct
+from hearts_client.reasoning.situation import equal_cards
 from hearts_client.sdk import World, cards
 from hearts_protocol.game.cards import DECK
 from tests.support.positions import dealt, play, position, random_options, random_step
@@ -52,4 +52,6 @@ def test_reading_the_play_puts_more_cards_in_the_right_hands():
 
 def test_of_cards_that_would_do_the_same_only_the_first_is_weighed():
     seen = World(play(position("8S", "2S 3S 7S 9S TS JS QS KS", "", ""), "8S")).position()
-    assert distinct(seen, cards("3S 2S 7S JS 9S TS QS KS")) == list(cards("3S 7S JS QS"))
+    spades = cards("2S 3S 7S 9S TS JS QS KS")
+    runs = dict.fromkeys(" ".join(equal_cards(seen, card, spades)) for card in spades)
+    assert list(runs) == ["2S 3S", "7S", "9S TS JS KS", "QS"]

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from attrs import evolve
 
-from hearts_client.ai.network import SHIPPED
-from hearts_client.ai.search import sensible
+from hearts_client.ai.network import SHIPPED, load_policy
+from hearts_client.ai.search import candidates, sensible
 from hearts_client.bots import REPEATABLE, neural
 from hearts_client.bots.neural import ExpertBot, KeenBot, StrongBot
 from hearts_client.reasoning import rules_of_thumb
@@ -18,7 +18,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Deal, Game
 from tests.client.test_arena import run
-from tests.support.positions import dealt, play, random_options, random_step
+from tests.support.positions import dealt, play, random_options, random_step, rigged_deal
 from tests.support.positions import position as written
 
 
@@ -159,3 +159,12 @@ def test_keen_plays_a_position_the_same_way_each_time_and_sometimes_out_of_habit
     slips = [(p, card) for p, card, best in zip(seen, first, strong, strict=True) if card != best]
     assert (first == again, 10 < len(slips) < 100) == (True, True)
     assert all(card == rules_of_thumb.play(position) for position, card in slips)
+
+
+def test_the_passes_that_are_compared_differ_by_more_than_equal_cards():
+    rules = Rules()
+    hand = "2C 3C 4C 9D TD JD QD KD AD 2S 3S 4S 5S"
+    seen = World(engine.deal(engine.Game(rules), rigged_deal(rules, hand))[0]).position()
+    liked = candidates(seen, load_policy(), 30)
+    by_suit = {tuple(card.suit for card in choice) for choice in liked}
+    assert (len(liked), len(by_suit), cards("QD KD AD") in liked) == (10, 10, True)

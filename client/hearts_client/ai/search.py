@@ -16,7 +16,7 @@ from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen, hands_left
 from hearts_client.ai.totals import win_chances
-from hearts_client.reasoning.situation import Situation, distinct
+from hearts_client.reasoning.situation import Situation, equal_cards
 from hearts_protocol.game.cards import (
     DECK,
     JACK_OF_DIAMONDS,
@@ -28,7 +28,6 @@ from hearts_protocol.game.cards import (
     without,
 )
 from hearts_protocol.game.scoring import adding_loses, next_line
-from hearts_protocol.game.state import Kind
 from hearts_protocol.game.view import View
 
 
@@ -135,19 +134,21 @@ def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among:
     """Return the `most` choices that the policy likes best from the cards `among`, best first.
 
     Each comes with the logarithm of its chance. A choice of several cards is built up one card at a time.
+    Choices that differ only by equal cards count as one, which is named by the highest.
     """
     batch = as_seen(position.view)
-    allowed = [card.place for card in among]
+    equals = {card.place: equal_cards(position, card, among) for card in among}
     found: dict[Cards, float] = {(): 0.0}
     for pick in range(position.count):
         longer: dict[Cards, tuple[float, int, int]] = {}
         for row, (chances, (cards, so_far)) in enumerate(
-            zip(policy.log_chances(batch), found.items(), strict=True)
+            zip(policy.log_chances(batch, shared=True), found.items(), strict=True)
         ):
-            for place in (place for place in allowed if DECK[place] not in cards):
-                more = in_order([*cards, DECK[place]])
+            for place in (place for place in equals if DECK[place] not in cards):
+                card = max(set(equals[place]).difference(cards))
+                more = in_order([*cards, card])
                 before = longer[more][0] if more in longer else -np.inf
-                longer[more] = float(np.logaddexp(before, so_far + chances[place])), row, place
+                longer[more] = float(np.logaddexp(before, so_far + chances[place])), row, card.place
         best = sorted(longer.items(), key=lambda item: -item[1][0])[:most]
         found = {cards: chance for cards, (chance, _, _) in best}
         if pick + 1 < position.count:
@@ -209,8 +210,6 @@ def candidates(
     among = position.options if any_card else sound
     liked = likely_choices(position, policy, most if position.count > 1 else len(among), among)
     ranked = sorted(liked, key=lambda choice: not set(sound).issuperset(choice))
-    if position.prompt.kind == Kind.PLAY:
-        ranked = [(card,) for card in distinct(position, [card for (card,) in ranked])]
     return {
         each: max(liked[each], LEAST_LIKED) if set(sound).issuperset(each) else LEAST_LIKED
         for each in ranked[:most]

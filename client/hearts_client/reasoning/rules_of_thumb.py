@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hearts_client.reasoning.situation import Situation, alike, is_first_trick
+from hearts_client.reasoning.situation import Situation, equal_cards, is_first_trick
 from hearts_protocol.game.cards import (
     JACK,
     JACK_OF_DIAMONDS,
@@ -60,7 +60,7 @@ def habitual(position: Situation, card: Card) -> Card:
 
     That is the lowest when it is played in the hope of being beaten, and otherwise the highest.
     """
-    equals = [each for (each,) in alike(position, (card,))]
+    equals = equal_cards(position, card, position.options)
     top = position.trick.top_card if position.trick else card
     may_be_beaten = (
         card.suit is top.suit and card >= top and position.unseen_above(card) and position.yet_to_play

@@ -1,6 +1,6 @@
 """A decision to make: a seat's view and prompt, with what any player works out from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import cast
@@ -100,22 +100,16 @@ def is_first_trick(position: Situation) -> bool:
     return all(trick.winner is None for trick in position.view.tricks)
 
 
-def distinct(position: Situation, cards: Sequence[Card]) -> list[Card]:
-    """Keep only the first of each run of cards that score the same and have no live card between them."""
-    runs = dict[object, Card]()
-    for card in cards:
-        runs.setdefault(_run_of(position, card), card)
-    return list(runs.values())
+def equal_cards(position: Situation, card: Card, among: Cards) -> Cards:
+    """Return those of the cards that score as this one does, with no live card between."""
+    run = _run_of(position, card)
+    return tuple(each for each in of_suit(among, card.suit) if _run_of(position, each) == run)
 
 
 def alike(position: Situation, choice: Cards) -> list[Cards]:
-    """Return the choice, followed by every other choice that would have just the same effect."""
-    if position.prompt.kind != Kind.PLAY:
-        return [choice]
-    run = _run_of(position, choice[0])
-    return list(
-        dict.fromkeys([choice, *((card,) for card in position.options if _run_of(position, card) == run)])
-    )
+    """Return the choice, followed by every other card to play that would have just the same effect."""
+    others = equal_cards(position, choice[0], position.options) if position.prompt.kind == Kind.PLAY else ()
+    return list(dict.fromkeys([choice, *((card,) for card in others)]))
 
 
 def _run_of(position: Situation, card: Card) -> object:
