@@ -144,16 +144,16 @@ class EmbeddedServer:
     def tables(self) -> list[LeftTable]:
         return [
             LeftTable(
-                each.id,
-                each.state.name,
-                each.state.game.rules,
-                tuple(seat.bot for seat in each.state.seats if seat.bot and not seat.person),
-                each.state.policy.clock,
-                each.state.in_play,
-                len(each.state.game.sheet),
-                each.state.in_rated_game if each.state.in_play else not each.state.is_friendly,
-                each.saved_at,
-                self._server.hub.roster.owner(self.last_run.host) in each.company,
+                id=each.id,
+                name=each.state.name,
+                rules=each.state.game.rules,
+                bots=tuple(seat.bot for seat in each.state.house_seats if seat.bot),
+                clock=each.state.policy.clock,
+                in_play=each.state.in_play,
+                hands_scored=len(each.state.game.sheet),
+                rated=each.state.in_rated_game if each.state.in_play else not each.state.is_friendly,
+                saved_at=each.saved_at,
+                has_host=self._server.hub.roster.owner(self.last_run.host) in each.company,
             )
             for each in self._server.hub.tables.directory
             if not each.opening.group

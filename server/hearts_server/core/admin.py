@@ -155,9 +155,7 @@ def _table(table: OpenTable) -> Fields:
             }
             for each in table.company.values()
         ],
-        "bots": [
-            {"name": seat.name, "bot": seat.bot} for seat in state.seats if seat.bot and not seat.person
-        ],
+        "bots": [{"name": seat.name, "bot": seat.bot} for seat in state.house_seats],
     }
 
 

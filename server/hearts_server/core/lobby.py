@@ -143,9 +143,8 @@ class LobbyCommands:
 
     def _check_bots(self, player: Player, more: int, apart_from: OpenTable | None = None) -> None:
         tables = [table for table in self._directory.members(opened_by(player.id)) if table is not apart_from]
-        seats = [seat for table in tables for seat in table.state.seats]
         limit = self._config.bots_per_player
-        if more and more + sum(bool(seat.bot) and not seat.person for seat in seats) > limit:
+        if more and more + sum(len(table.state.house_seats) for table in tables) > limit:
             message = f"Your tables can have {counted(limit, 'house bot')} between them."
             raise Refusal(Code.LIMIT_REACHED, message, "bots_per_player")
 

@@ -253,7 +253,7 @@ def _changes(table: TableState, asked: inputs.Reconfigure) -> Iterator[tuple[str
         yield "table", f"it is called {asked.name}"
     if asked.rules != table.game.rules:
         yield "rules", _rule_changes(table.game.rules, asked.rules)
-    if asked.bots is not None and list(asked.bots) != [s.bot for s in table.seats if s.bot and not s.person]:
+    if asked.bots is not None and list(asked.bots) != [seat.bot for seat in table.house_seats]:
         yield "bots", f"bots {listed(asked.bots)}" if asked.bots else "no bots"
     for name, value in new.options.items():
         if value != getattr(old, name):

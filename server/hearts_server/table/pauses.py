@@ -65,7 +65,7 @@ def _begin_pause(table: TableState, name: str) -> None:
 def resume(table: TableState, person: Person, _: commands.Resume) -> None:
     _check_not_organised(table, person)
     if person is not table.host:
-        table.seat_of(person.id)
+        table.seat_of(person.id)  # It refuses someone who has no seat.
     if table.paused_by is not None:
         end_pause(table, person.name)
 

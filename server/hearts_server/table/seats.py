@@ -18,7 +18,7 @@ def seat_visitor(table: TableState, asked: inputs.SeatVisitor) -> None:
     """
     _check_welcome(table, asked.visitor.id)
     seat = _free_seat(table, asked.visitor.id, asked.seat)
-    watcher = _watcher(table, asked.visitor.id)
+    watcher = table.watcher(asked.visitor.id)
     person = watcher.person if watcher else Person(*asked.visitor)
     _stop_watching(table, person.id)
     if table.game.phase is not Phase.WAITING:
@@ -51,7 +51,7 @@ def change_seat(table: TableState, person: Person, asked: commands.Sit) -> None:
 
 def add_watcher(table: TableState, asked: inputs.AddWatcher) -> None:
     """Let someone watch. The others hear only with their next update, so that this cannot flood them."""
-    if table.is_seated(asked.visitor.id) or _watcher(table, asked.visitor.id):
+    if table.is_seated(asked.visitor.id) or table.watcher(asked.visitor.id):
         raise Refusal(Code.ALREADY_SEATED, f"You are at {table.name} already.")
     _check_welcome(table, asked.visitor.id)
     table.watchers.append(Watcher(Person(*asked.visitor)))
@@ -62,7 +62,7 @@ def add_watcher(table: TableState, asked: inputs.AddWatcher) -> None:
 def add_to_queue(table: TableState, asked: inputs.AddToQueue) -> None:
     """Let someone watch, and take the next seat that comes free."""
     player = asked.visitor.id
-    watcher = _watcher(table, asked.visitor.id)
+    watcher = table.watcher(player)
     if any(person.id == player for person in table.people) or table.is_heir(player):
         raise Refusal(Code.ALREADY_SEATED, f"You have a seat at {table.name}, or are waiting for one.")
     _check_welcome(table, player)
@@ -72,7 +72,8 @@ def add_to_queue(table: TableState, asked: inputs.AddToQueue) -> None:
         seat_visitor(table, inputs.SeatVisitor(asked.visitor))
         return
     person = watcher.person if watcher else Person(*asked.visitor)
-    table.watchers += [] if watcher else [Watcher(person)]
+    if not watcher:
+        table.watchers.append(Watcher(person))
     table.people.append(person)
     table.queue.append(person)
     tell_of_change(table, newcomer=person)
@@ -92,7 +93,7 @@ def leave(table: TableState, person: Person, _: commands.Leave) -> None:
 
 def send_away(table: TableState, asked: inputs.SendAway) -> None:
     """Take someone from the table. Once the cards are out, their seat goes to a house bot."""
-    if watcher := _watcher(table, asked.player):
+    if watcher := table.watcher(asked.player):
         table.effects.append(Departed(*asked))
         expected = watcher.person in table.queue or table.is_heir(asked.player)
         _stop_watching(table, asked.player)
@@ -127,7 +128,7 @@ def send_away(table: TableState, asked: inputs.SendAway) -> None:
 
 
 def dropped(table: TableState, gone: inputs.Dropped) -> None:
-    if watcher := _watcher(table, gone.player):
+    if watcher := table.watcher(gone.player):
         if watcher.person in table.queue:  # They keep their place for a while.
             watcher.person.connected = False
             tell_of_change(table)
@@ -143,7 +144,7 @@ def dropped(table: TableState, gone: inputs.Dropped) -> None:
 
 def returned(table: TableState, back: inputs.Returned) -> None:
     """Welcome someone back. This is also used when a new connection takes over from one that is open."""
-    if watcher := _watcher(table, back.player):
+    if watcher := table.watcher(back.player):
         watcher.person.connected = True
         watcher.person.updates = back.updates
         if watcher.person in table.queue:
@@ -201,10 +202,6 @@ def _numbered(table: TableState, number: int) -> Seat:
 
 def _taken(seat: Seat) -> Refusal:
     return Refusal(Code.SEAT_TAKEN, f"{(seat.heir or seat).name} has that seat.")
-
-
-def _watcher(table: TableState, player: str) -> Watcher | None:
-    return next((each for each in table.watchers if each.person.id == player), None)
 
 
 def _stop_watching(table: TableState, player: str) -> None:

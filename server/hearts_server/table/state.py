@@ -246,9 +246,14 @@ class TableState:
     def empty_seats(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.empty]
 
+    @property
+    def house_seats(self) -> list[Seat]:
+        """The seats that are a house bot's own, and not those where it stands in for someone."""
+        return [seat for seat in self.seats if seat.bot and not seat.person]
+
     def open_seats(self) -> list[Seat]:
         """Return the empty seats, and then those that a latecomer may have from a house bot."""
-        bots = [seat for seat in self.seats if seat.bot and not seat.person and not seat.heir]
+        bots = [seat for seat in self.house_seats if not seat.heir]
         free = self.empty_seats + (bots if self.policy.latecomers else [])
         return [] if self.policy.organised else free
 
@@ -292,11 +297,13 @@ class TableState:
         people = [seat.person for seat in self.seats if seat.person and not seat.wants_rematch]
         return [each for each in people if not each.away and (each.kind == "human" or self.game.winners)]
 
+    def watcher(self, player: str) -> Watcher | None:
+        return next((each for each in self.watchers if each.person.id == player), None)
+
     def anyone(self, player: str) -> Person:
         """Return the person with this id, who may be only watching."""
-        return next((each.person for each in self.watchers if each.person.id == player), None) or self.member(
-            player
-        )
+        watcher = self.watcher(player)
+        return watcher.person if watcher else self.member(player)
 
     def member(self, player: str) -> Person:
         """Return the person with this id. Raises `Refusal` unless they are seated or in the queue."""
@@ -305,39 +312,35 @@ class TableState:
                 return person
         raise Refusal(Code.NOT_SEATED, "You are only watching.")
 
-    def is_in_charge(self, person: Person | None) -> bool:
-        if person is None:
-            return False
+    def is_in_charge(self, person: Person) -> bool:
         return self.is_seated(person.id) if self.policy.in_charge == "anyone" else person is self.host
 
-    def check_in_charge(self, player: str, verb: str) -> Person:
-        if not self.is_in_charge(person := self.member(player)):
+    def check_in_charge(self, player: str, verb: str) -> None:
+        if not self.is_in_charge(self.member(player)):
             others = "those in its seats" if self.policy.in_charge == "anyone" else "its organiser"
             who = self.host.name if self.host else others
             soon = ", and may be back in a moment" if self.host and not self.host.connected else ""
             raise Refusal(Code.NOT_ALLOWED, f"Only {who} can {verb}{soon}.")
-        return person
 
     def check_start(self, player: str) -> None:
-        self.member(player)
+        self.member(player)  # It refuses someone who is only watching.
         if self.game.phase is not Phase.WAITING:
             raise Refusal(Code.WRONG_PHASE, "The game has already started.")
         self.check_in_charge(player, "start this table")
 
-    def check_host(self, player: str, verb: str) -> Person:
+    def check_host(self, player: str, verb: str) -> None:
         """Refuse anyone but the host.
 
         Where anyone may start the table they are strangers, and there is none.
         """
         if self.policy.in_charge == "anyone":
             raise Refusal(Code.NOT_ALLOWED, f"{self.name} has no host, so nobody can {verb}.")
-        return self.check_in_charge(player, verb)
+        self.check_in_charge(player, verb)
 
-    def check_between_games(self, player: str, verb: str) -> Person:
-        person = self.check_in_charge(player, verb)
+    def check_between_games(self, player: str, verb: str) -> None:
+        self.check_in_charge(player, verb)
         if self.in_play:
             raise Refusal(Code.WRONG_PHASE, "That has to wait for the end of the game.")
-        return person
 
     def wants_house_move(self, seat: int, prompt: int, by: str) -> bool:
         if self.paused_by is not None or seat >= len(self.seats):
@@ -346,9 +349,16 @@ class TableState:
 
     def listing(self) -> Listing:
         game = self.game
-        seats = tuple(seat.number for seat in self.open_seats())
-        terms = self.policy.clock, not self.why_unrated
-        return Listing(self.name, game.phase, game.rules, self.occupants, game.hand_number, seats, *terms)
+        return Listing(
+            table=self.name,
+            phase=game.phase,
+            rules=game.rules,
+            players=self.occupants,
+            hand_number=game.hand_number,
+            open_seats=tuple(seat.number for seat in self.open_seats()),
+            clock=self.policy.clock,
+            rated=not self.why_unrated,
+        )
 
     def announce(self, text: str) -> None:
         self.effects.append(Announce(text))

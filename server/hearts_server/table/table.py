@@ -28,7 +28,7 @@ def _obey(table: TableState, given: inputs.Obey) -> None:
     handler = _COMMANDS[type(given.command)]
     person = table.anyone(given.player) if handler.who is Role.AT_TABLE else table.member(given.player)
     if handler.who is Role.SEATED:
-        table.seat_of(person.id)
+        table.seat_of(person.id)  # It refuses someone who has no seat.
     if handler.unrated_only:
         table.check_unrated(handler.verb)
     if handler.who is Role.HOST:

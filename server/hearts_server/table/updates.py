@@ -139,9 +139,16 @@ def _occupant(table: TableState, seat: Seat) -> Occupant | None:
     credited = None if owner == seat.name else owner
     if person := seat.person:
         may_start = table.game.phase is Phase.WAITING and table.is_in_charge(person)
-        state = person.connected, may_start, seat.wants_rematch
-        return Occupant(seat.name, person.kind, seat.bot, *state, credited=credited)
+        return Occupant(
+            seat.name,
+            person.kind,
+            seat.bot,
+            connected=person.connected,
+            may_start=may_start,
+            wants_rematch=seat.wants_rematch,
+            credited=credited,
+        )
     if not seat.bot:
         return None
     heir = seat.heir.name if seat.heir else None
-    return Occupant(seat.name, "house", seat.bot, not seat.left, heir=heir, credited=credited)
+    return Occupant(seat.name, "house", seat.bot, connected=not seat.left, heir=heir, credited=credited)
