@@ -69,8 +69,9 @@ def handles(
     """
 
     def declare(function: F) -> F:
-        terms = who, cost, is_remark, verb, unrated_only
-        vars(function)["handlers"] = [Handler(each, function, *terms) for each in commands]
+        vars(function)["handlers"] = [
+            Handler(each, function, who, cost, is_remark, verb, unrated_only) for each in commands
+        ]
         return function
 
     return declare

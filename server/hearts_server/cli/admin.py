@@ -265,7 +265,7 @@ def ban(config: Config, target: str, address: bool, seconds: int | None, reason:
     if reach["address"]:
         names = reach["names"]
         click.echo(f"Connected from {reach['address']}: {listed(names) if names else 'nobody'}.", err=True)
-        if len(names) > address:
+        if len(names) > (1 if address else 0):  # With --address, one of them is the player who was named.
             # A script that names an address has made its choice.
             _agree(f"Ban {counted(len(names), 'player')}?", yes or not (address or sys.stdin.isatty()))
     _do(config, wire.AdminBan(target, address, reason, seconds or 0))
@@ -386,8 +386,9 @@ def chat(config: Config, count: int) -> None:
     """Show what has been said, if chat_log_days is set."""
     rows = _latest(config, wire.AdminChat, count)
     lines = [f"{when(date)}  [{table or 'lobby'}] {name}: {text}" for _, date, name, table, text in rows]
-    kept = lines or ask(config, wire.AdminChat())["days"]
-    click.echo(
-        "\n".join(lines)
-        or ("Nothing has been said." if kept else "No chat is kept. Set chat_log_days to keep it.")
-    )
+    if lines:
+        click.echo("\n".join(lines))
+    elif ask(config, wire.AdminChat())["days"]:
+        click.echo("Nothing has been said.")
+    else:
+        click.echo("No chat is kept. Set chat_log_days to keep it.")

@@ -90,9 +90,8 @@ class Admission:
         self._addresses.let_out(connection.origin, connection)
 
     def check_room(self, more: int = 0) -> None:
-        if len(self.connections) + more > min(
-            self._config.max_connections, self._config.connections_that_fit
-        ):
+        most = min(self._config.max_connections, self._config.connections_that_fit)
+        if len(self.connections) + more > most:
             raise Refusal(Code.TOO_MANY_CONNECTIONS, SERVER_FULL, "max_connections")
 
     def charge(self, connection: Connection, cost: int) -> None:
@@ -305,18 +304,20 @@ class Connections:
         presets = tuple(
             NamedPreset(name, each.summary, each.options) for name, each in config.presets.items()
         )
-        rest = (
-            self._host.table,
-            config.name,
-            presets,
-            player.booked_by,
-            config.greeting,
-            self._tables.take_left(player),
+        welcome = Welcome(
+            connection.version,
+            player.name,
+            connection.token,
+            bots=tuple(config.house),
+            table=where,
+            host_table=self._host.table,
+            server=config.name,
+            presets=presets,
+            tournament=player.booked_by,
+            motd=config.greeting,
+            left=self._tables.take_left(player),
         )
-        self._outbox.send(
-            connection,
-            Welcome(connection.version, player.name, connection.token, tuple(config.house), where, *rest),
-        )
+        self._outbox.send(connection, welcome)
         self._context.announce.player_welcomed(player)
         if table:
             self._tables.give(table, inputs.Returned(player.id, connection.updates))

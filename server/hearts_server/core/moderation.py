@@ -92,8 +92,8 @@ class ChatRoom:
         for absent in (each for each in table.company.values() if not each.connection) if table else ():
             absent.missed_remarks = (*absent.missed_remarks, remark)[-_MOST_MISSED_REMARKS:]
         if context.config.chat_log_days:
-            when = context.clock(), context.wall_clock()
-            context.store.moderation.add_remark(*when, player.id, player.name, remark.table, text)
+            age, date = context.clock(), context.wall_clock()
+            context.store.moderation.add_remark(age, date, player.id, player.name, remark.table, text)
 
     def _forget_old_remarks(self) -> None:
         """Delete chat that is too old. The date counts as well as uptime, for a server that seldom runs."""
