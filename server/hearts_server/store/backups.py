@@ -128,7 +128,7 @@ def _unpack(draft: Path, folder: Path) -> dict[Path, bytes]:
     keys: dict[Path, bytes] = {}
     with as_store_failure(draft), closing(connect(draft, "rw")) as db:
         for table, name in KEY_FILES.items():
-            if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchall():
+            if _has_table(db, table):
                 ((keys[folder / name],),) = db.execute(f"SELECT bytes FROM {table}").fetchall()
                 db.executescript(f"PRAGMA secure_delete = ON; DROP TABLE {table}")
         return {file: key for file, key in keys.items() if not (file.exists() and file.read_bytes() == key)}
@@ -261,9 +261,13 @@ def _since(version: int, db: sqlite3.Connection, query: str) -> _Rows:
     return db.execute(query).fetchall() if version_of(db) >= version else []
 
 
+def _has_table(db: sqlite3.Connection, name: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchall())
+
+
 def _carried(db: sqlite3.Connection) -> _Rows:
-    has_table = db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (_CARRIED,)).fetchall()
-    return db.execute(f"SELECT body FROM {_CARRIED} ORDER BY rowid").fetchall() if has_table else []
+    query = f"SELECT body FROM {_CARRIED} ORDER BY rowid"
+    return db.execute(query).fetchall() if _has_table(db, _CARRIED) else []
 
 
 def _sanctions(db: sqlite3.Connection) -> _Rows:

@@ -36,8 +36,9 @@ from hearts_server.store.schema import version_of
 _CURRENT = "SELECT id FROM players WHERE id = coalesce((SELECT player FROM aliases WHERE id = ?1), ?1)"
 # This gives every id that means the player ?1.
 IDS_OF = "SELECT ?1 UNION ALL SELECT id FROM aliases WHERE player = ?1"
-# This gives a row if something stored refers to the player ?1. Games count only if they have never had a
-# hand scored, and would otherwise go after a day. Everyone else has the operator's `identity_days`.
+# This gives a row if something stored refers to the player ?1, who must then not be forgotten. A game counts
+# only for a player who has never had a hand scored, and so would go after a day. The others have the
+# operator's `identity_days`.
 REFERENCES = f"""
     SELECT 1 FROM tournaments WHERE organiser IN ({IDS_OF})
     UNION ALL SELECT 1 FROM entrants WHERE player IN ({IDS_OF})

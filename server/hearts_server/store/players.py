@@ -8,6 +8,8 @@ from hearts_server.store import identity
 from hearts_server.store.database import Rows
 from hearts_server.store.identity import Residue
 
+_FORGOTTEN_AT_ONCE = 5000  # remarks
+
 
 class SavedPlayer(NamedTuple):
     name: str
@@ -140,9 +142,6 @@ class PlayerRows(Rows):
     def owner_of_code(self, hashed: str, age: float) -> str | None:
         rows = self._read("SELECT player FROM codes WHERE hash = ? AND until > ?", hashed, age)
         return str(rows[0][0]) if rows else None
-
-
-_FORGOTTEN_AT_ONCE = 5000
 
 
 class Sanction(NamedTuple):

@@ -83,7 +83,7 @@ class Store(Writer):
         """End the record of a game that was given up with these lines, in place of the hand in play."""
         self._drop_open_hand(game)
         self._write(_end_record, game, hands_scored, b"".join(lines))
-        self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
+        self._save_summary(game, summary)
 
     def note_player(self, game: int, player: str, name: str) -> None:
         self._write(_list_game, player, game, name)
@@ -98,13 +98,16 @@ class Store(Writer):
     def _drop_open_hand(self, game: int) -> None:
         self._write("DELETE FROM open_hands WHERE game = ?", game)
 
+    def _save_summary(self, game: int, summary: bytes) -> None:
+        self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
+
     def close_hand(self, game: int, number: int, lines: Sequence[bytes], summary: bytes) -> None:
         """Move a scored hand from the open hands to the record. The last of its lines is its score."""
         self._drop_open_hand(game)
         self._write(
             "INSERT INTO hands VALUES (?, ?, ?, ?)", game, number, lines[-1], _deflated(b"".join(lines))
         )
-        self._write("UPDATE games SET summary = ? WHERE number = ?", summary, game)
+        self._save_summary(game, summary)
 
     def game_so_far(self, game: int) -> tuple[bytes, list[bytes], list[bytes]]:
         """Return a game's header, the scores of the hands before the latest, and the lines of the latest."""
