@@ -79,7 +79,7 @@ _COUNTED_BY_HAND = Figures._fields[2:]  # A `Result` has each of these under the
 def results(header: Header, moments: Iterable[Moment]) -> Results:
     """Return the results of a replayed record, as they stand after its last scored hand and who left since.
 
-    A table gets the same as its game goes on, by calling the three functions below.
+    A table gets the same as its game goes on, from `at_the_deal`, `after_hand` and `after_giving_up`.
     """
     so_far, unscored = at_the_deal(header), list[Entry]()
     for moment in moments:
@@ -157,13 +157,13 @@ def _change_hands(rows: list[Result], change: Seated) -> int:
     if change.kind == "house":
         at = _row_of(rows, _house_bot(change.seat, change.bot))
     else:
-        number = next_person(rows) if change.person is None else change.person
+        number = _next_person(rows) if change.person is None else change.person
         at = _row_of(rows, Result(change.seat, change.name, change.kind, number))
     rows[at] = evolve(rows[at], name=change.name, seated=True)
     return at
 
 
-def next_person(rows: Sequence[Result]) -> int:
+def _next_person(rows: Sequence[Result]) -> int:
     """Return the number that the next latecomer gets."""
     return 1 + max(max(each.seat, each.person or 0) for each in rows)
 

@@ -25,7 +25,7 @@ from hearts_server.net.listener import EVERY_INTERFACE, LOOPBACK
 if TYPE_CHECKING:
     from hearts_server.embedded_server import EmbeddedServer as EmbeddedServer
     from hearts_server.embedded_server import LeftTable as LeftTable
-    from hearts_server.embedded_server import OwnFolder as OwnFolder
+    from hearts_server.embedded_server import OwnFolder
     from hearts_server.store.archive import Archive
     from hearts_server.store.standings import Statistics
 

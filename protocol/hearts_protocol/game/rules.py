@@ -252,16 +252,16 @@ def all_presets(*own: Presets) -> Presets:
 
 def resolve_rules(asked: Mapping[str, Any], own: Presets | None = None) -> Rules:
     """Return the rules for an optional `preset` and options on top of it, given as JSON values."""
-    return Rules(**spelled_out(asked, own))
+    return Rules(**spelled_out(asked, own or {}))
 
 
-def spelled_out(asked: Mapping[str, Any], own: Presets | None = None) -> dict[str, Any]:
+def spelled_out(asked: Mapping[str, Any], own: Presets) -> dict[str, Any]:
     """Return the request with its preset replaced by that preset's options. It may be one of `own`."""
     preset: Mapping[str, Any] = {}
     options: dict[str, Any] = {}
     for name, value in asked.items():
         if keyword(name) == "preset":
-            preset = _find_preset(value, all_presets(own or {})).options
+            preset = _find_preset(value, all_presets(own)).options
         else:
             options[find_setting(name, OPTIONS).name] = value
     return {**preset, **options}

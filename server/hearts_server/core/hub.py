@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from random import Random
 
 from hearts_protocol.errors import Code, Refusal
-from hearts_protocol.game.state import Dealer, shuffle_and_deal
+from hearts_protocol.game.state import Dealer
 from hearts_protocol.limits import Clock
 from hearts_protocol.wire.admin import Admin
 from hearts_protocol.wire.codec import encode
@@ -44,7 +44,7 @@ class Hub:
         chance: Random,
         uptime: Clock,
         wall_clock: Clock,
-        dealer: Dealer = shuffle_and_deal,
+        dealer: Dealer,
     ) -> None:
         """Restore the store's tables. Once anything else has been built on the hub, call `start`.
 
