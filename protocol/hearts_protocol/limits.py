@@ -1,4 +1,4 @@
-"""Rates and limits by address, for the server and its gateway. They are handed their clock."""
+"""Rates, limits by address, and the limit on a line's length. Whatever needs a clock is handed one."""
 
 import ipaddress
 from collections.abc import Callable, Hashable, Iterator
@@ -10,6 +10,8 @@ Clock = Callable[[], float]
 T = TypeVar("T", bound=Hashable)
 
 HOUR, DAY = 60 * 60, 24 * 60 * 60  # in seconds
+MAX_CLIENT_LINE = 16 * 1024
+MAX_SERVER_LINE = 1024 * 1024
 SERVER_FULL = "The server is full. Try again later."
 
 
@@ -109,10 +111,6 @@ def origin_of(address: str) -> str | None:
     return (
         str(ip) if ip.version == 4 or ip.is_link_local else str(ipaddress.ip_network((ip, 64), strict=False))
     )
-
-
-MAX_CLIENT_LINE = 16 * 1024
-MAX_SERVER_LINE = 1024 * 1024
 
 
 class LineSplitter:

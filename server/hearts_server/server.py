@@ -37,6 +37,13 @@ from hearts_server.store.store import Store
 from hearts_server.tournament.service import TournamentService
 
 _LONGEST_GAP_SECONDS = 3
+_UPKEEP_SECONDS = 0.5
+_CLIENTS_A_ROUND = 250  # More would save little, and keep their answers waiting.
+# Once one client has this many lines waiting, its task stops reading until they have been taken.
+_LINES_A_ROUND = 4
+_CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
+
+log = logging.getLogger(__name__)
 
 
 class Uptime:
@@ -77,15 +84,6 @@ class Uptime:
         """Return when, by Trio's clock, to wake for something that is due then by this one."""
         wait = min(due - self.seconds(), 1)
         return self._last_read + wait
-
-
-_UPKEEP_SECONDS = 0.5
-_CLIENTS_A_ROUND = 250  # More would save little, and keep their answers waiting.
-# Once one client has this many lines waiting, its task stops reading until they have been taken.
-_LINES_A_ROUND = 4
-_CANNOT_SAVE = encode(Error.of(Refusal(Code.SERVER_STOPPING, "The server cannot save, so it is stopping.")))
-
-log = logging.getLogger(__name__)
 
 
 class SystemChance(SystemRandom):

@@ -1,1 +1,1 @@
-"""Sockets: listening, each connection, mDNS, and the SSH gateway's process."""
+"""Sockets: listening, each connection, our addresses, mDNS, UPnP, and the SSH gateway's process."""

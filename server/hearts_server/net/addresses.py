@@ -17,6 +17,9 @@ import trio
 from hearts_protocol.text import listed
 from hearts_protocol.wire.address import TO_BE_FILLED_IN, Outside
 
+if TYPE_CHECKING:
+    from hearts_server.net.upnp import Router
+
 # These are the names that systems give to tunnels, and to bridges for containers and virtual machines.
 _VIRTUAL = re.compile(
     r"^(docker|br-|veth|virbr|vmnet|vboxnet|lx[cd]|cni|podman|flannel|bridge\d|u?tun|tap|wg|zt|ppp|awdl|llw)"
@@ -27,9 +30,6 @@ _VPN = re.compile(r"^(u?tun|wg|zt|ham\d|nebula)|tailscale|zerotier|wireguard|win
 _LOOK_SECONDS = 3
 # These addresses are set aside for examples, so only the default route leads to them.
 _FAR_AWAY = (socket.AF_INET, "192.0.2.1"), (socket.AF_INET6, "2001:db8::1")
-
-if TYPE_CHECKING:
-    from hearts_server.net.upnp import Router
 
 # A way in outlasts a host who is killed by at most a lease. Renewing often also notices a router's restart.
 LEASE_SECONDS, RENEW_SECONDS = 600, 60
