@@ -9,7 +9,7 @@ import pytest
 from hearts_client.ai.features import Decisions
 from hearts_client.ai.network import reading_features
 from hearts_client.ai.search import hand_worth
-from hearts_client.ai.simulator import Batch, HandStep, as_seen, mask_of, planes
+from hearts_client.ai.simulator import Batch, HandStep, as_seen, hands_left, mask_of, planes
 from hearts_client.reasoning.inference import known_voids
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK, Suit
@@ -80,6 +80,7 @@ def test_the_search_ends_a_game_and_turns_a_moon_as_the_rules_do(seed):
     deal = rigged_deal(rules) if seed % 2 else shuffle_and_deal(rules, chance)
     game = first = engine.deal(Game(rules, hand_number=1, sheet=sheet), deal)[0]
     batch = Batch(rules, 0, np.array([list(map(mask_of, deal.hands))]), mask_of(deal.kitty)[None])
+    batch.totals[0], batch.hands_left[0] = totals, hands_left(rules, sheet)
     while game.turn:
         asked = engine.decision(game, game.turn[0])
         game = engine.move(game, game.turn[0], choice := asked.options[: asked.count])[0]

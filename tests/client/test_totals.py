@@ -53,5 +53,18 @@ def test_the_network_is_told_the_totals_only_once_someone_has_scored():
 def test_in_training_a_queen_that_loses_the_game_is_no_gain_to_whoever_ducked_her():
     batch = Batch.dealt(Rules(), 0, 2, np.random.default_rng(0))
     batch.totals[0] = 70, 90, 50, 80
-    in_a_game, alone = selfplay.edge(batch, np.array([[0.0, 26, 0, 0]] * 2))[:, 0]
-    assert in_a_game < 0 < alone
+    ducked, taken = (
+        selfplay.edge(batch, np.array([each] * 2))[:, 0] for each in ([0, 13, 0, 0], [13, 0, 0, 0])
+    )
+    in_a_game, alone = ducked - taken
+    assert in_a_game < alone / 2
+
+
+@pytest.mark.parametrize(
+    ("moon", "hope"), [("add", -1), ("off", -1), ("subtract", 1), ("auto", 1), ("choose", 1)]
+)
+def test_the_network_is_told_what_a_moon_would_do_under_the_tables_rules(moon, hope):
+    batch = Batch.dealt(Rules(moon=moon), 1, 1, np.random.default_rng(0))
+    batch.totals[0] = 70, 90, 30, 80
+    if_we_shoot = Decisions(batch).features.table()["totals"][0, -1, 0]
+    assert np.sign(if_we_shoot) == hope

@@ -53,9 +53,18 @@ def test_it_is_seeded_resumable_and_gives_weights_that_a_bot_can_use(tmp_path, w
     assert len(World(dealt()).play_out(load_bot(find_bot(str(tmp_path / "resumed/weights.npz"))))) == 4
 
 
-def test_a_run_whose_checkpoint_is_lost_goes_on_from_its_weights(tmp_path):
+MISHAPS = {
+    "lost": lambda file: file.unlink(),
+    "emptied": lambda file: file.write_bytes(b""),
+    "cut short": lambda file: file.write_bytes(file.read_bytes()[:5000]),
+    "overwritten": lambda file: file.write_text("a letter"),
+}
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_a_run_whose_checkpoint_is_lost_goes_on_from_its_weights(tmp_path, mishap):
     halfway = run(tmp_path, 2)
-    (tmp_path / "checkpoint.pt").unlink()
+    MISHAPS[mishap](tmp_path / "checkpoint.pt")
     after = run(tmp_path, 3)
     assert after["training.progress"].tolist() == [1, 3 * ROUND, 0, 0]
     assert (

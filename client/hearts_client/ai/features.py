@@ -154,7 +154,7 @@ class Features:
 
     def __init__(self, batch: Batch, hands: Array) -> None:
         self.batch = batch
-        self.hands = hands
+        self.hands = hands  # These are the rows of the batch that are described.
         players = batch.rules.players
         me = batch.turn.take(hands)
         self.half = batch.rules.moon_points / 2

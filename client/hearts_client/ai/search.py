@@ -14,8 +14,8 @@ from attrs import astuple, frozen
 
 from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import PolicyNetwork
-from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen, hands_left
-from hearts_client.ai.totals import win_chances
+from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
+from hearts_client.ai.totals import WIN_IN_MOONS, hand_scores, win_chances
 from hearts_client.reasoning.situation import Situation, equal_cards
 from hearts_protocol.game.cards import (
     DECK,
@@ -27,7 +27,6 @@ from hearts_protocol.game.cards import (
     of_suit,
     without,
 )
-from hearts_protocol.game.scoring import adding_loses, next_line
 from hearts_protocol.game.view import View
 
 
@@ -68,9 +67,6 @@ def sensible(position: Situation) -> Cards:
     return options
 
 
-_GAME_IN_MOONS = 5  # This is what winning the game is worth, on top of the hand's own points.
-
-
 def may_end_within(view: View, hands: int) -> bool:
     """Return whether the game could be over after that many hands, counting this one.
 
@@ -88,25 +84,12 @@ def hand_worth(batch: Batch, view: View, seat: int) -> tuple[Array, Array, Array
     The cost combines the lead and the chance, and is what the search tries to make small.
     """
     rules = view.rules
-    scores = hand_scores(batch, view)
+    scores = hand_scores(batch)
     lead = batch.leads(scores)[:, seat]
     winning = 0 * lead
     if may_end_within(view, 2):
-        left = np.array(hands_left(rules, view.whole_sheet))
-        winning = win_chances(rules, scores + view.totals, left)[:, seat]
-    return scores[:, seat], lead, winning, -lead - _GAME_IN_MOONS * rules.moon_points * winning
-
-
-def hand_scores(batch: Batch, view: View) -> Array:
-    """Return the [hand, seat] scores. A shooter who may choose is taken to do as `moon=auto` does."""
-    rules, sheet = view.rules, view.whole_sheet
-    scores = batch.scores(subtract=rules.moon == "subtract")
-    if rules.moon in ("auto", "choose"):
-        subtracted = batch.scores(subtract=True)
-        for hand, shooter in np.argwhere(batch.with_buried()[1] == rules.moon_points).tolist():
-            if adding_loses(rules, sheet, next_line(rules, sheet, scores[hand].tolist(), shooter)):
-                scores[hand] = subtracted[hand]
-    return scores
+        winning = win_chances(rules, scores + batch.totals, batch.hands_left)[:, seat]
+    return scores[:, seat], lead, winning, -lead - WIN_IN_MOONS * rules.moon_points * winning
 
 
 @frozen
@@ -202,7 +185,7 @@ def candidates(
 ) -> dict[Cards, float]:
     """Return choices that really differ, the policy's favourite first, each with the log of its chance.
 
-    Obvious blunders are left out or, with `any_card`, put last. Neither the policy nor `sensible` knows the
+    Obvious blunders are left out or, with `any_card`, put last. `sensible` does not know the
     totals, so in what may be a game's last hand no choice counts as a blunder.
     """
     last_hand = may_end_within(position.view, 1)

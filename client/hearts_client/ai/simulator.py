@@ -79,7 +79,7 @@ class Batch:
         self.hands = hands.copy()
         self.kitty = kitty
         self.totals = np.zeros((size, players))  # These are the game's, from before this hand.
-        self.hands_left = np.full(size, np.inf)  # This is what `hands_left` returns.
+        self.hands_left = np.full(size, np.inf)  # At most this many hands of the game follow this one.
         self.passed, self.played, self.voids = (np.zeros_like(hands) for _ in range(3))
         self.led, self.discarded = np.zeros_like(hands), np.zeros_like(hands)  # These are in `played` too.
         # A seat probably lacks these cards: the ducks that are higher than one that it played, and the ducks

@@ -10,6 +10,7 @@ import numpy as np
 from hearts_client.ai.simulator import Array, Batch
 from hearts_protocol.game.rules import Rules
 
+WIN_IN_MOONS = 5  # This is what winning the game is worth, on top of the hand's own points.
 # These two were fitted to games of self-play. The spread is in moons, and is shared among the sides.
 _SPREAD = 0.8
 _EXTRA_HANDS = 1.5
@@ -42,6 +43,34 @@ def win_chances(rules: Rules, totals: Array, hands_left: Array) -> Array:
     return chances
 
 
+def _is_subtracted(rules: Rules, added: Array, is_shooter: Array, hands_left: Array) -> Array:
+    """Return whether each moon is subtracted, given the totals if it were `added`. The last axis has size 1.
+
+    A shooter who may choose is taken to do as `moon=auto` does, which is to add unless that loses the game.
+    """
+    if rules.moon not in ("auto", "choose"):
+        return np.full((*added.shape[:-1], 1), rules.moon == "subtract")
+    adding_loses: Array = (is_shooter & (win_chances(rules, added, hands_left) == 0)).any(-1, keepdims=True)
+    return adding_loses
+
+
+def hand_scores(batch: Batch) -> Array:
+    """Return the [hand, seat] scores of a finished batch, with each moon scored as its totals require."""
+    added = batch.scores(subtract=False)
+    is_shooter = batch.with_buried()[1] == batch.rules.moon_points
+    is_subtracted = _is_subtracted(batch.rules, batch.totals + added, is_shooter, batch.hands_left)
+    return np.where(is_subtracted, batch.scores(subtract=True), added)
+
+
+def _after_a_moon(rules: Rules, totals: Array, is_ours: Array, hands_left: Array) -> Array:
+    """Return the totals after the side that `is_ours` marks has taken every penalty."""
+    if rules.moon == "off":
+        return np.where(is_ours, totals + rules.moon_points, totals)
+    added = totals + ~is_ours * rules.moon_points
+    after: Array = added - _is_subtracted(rules, added, is_ours, hands_left) * rules.moon_points
+    return after
+
+
 def game_features(batch: Batch, hands: Array, order: Array, points: Array) -> tuple[Array, Array]:
     """Return the inputs about the game, as [seat, feature, hand] and [feature, hand].
 
@@ -55,9 +84,9 @@ def game_features(batch: Batch, hands: Array, order: Array, points: Array) -> tu
     before = batch.totals[hands, order].T
     now = before + batch.by_side(points.T)
     left = batch.hands_left[hands]
-    to_each_side = batch.by_side(np.eye(players))[:, None]
+    to_each_side = batch.by_side(np.eye(players))[:, None] > 0
     # These are the totals as they stand, if each seat took half a moon more, and if each seat shot one.
-    cases = [now[None], now + to_each_side * (moon // 2), before + (1 - to_each_side) * moon]
+    cases = [now[None], now + to_each_side * (moon // 2), _after_a_moon(rules, before, to_each_side, left)]
     chances = win_chances(rules, np.concatenate(cases), left)
     ours = chances[0, :, 0]
     if_it_takes, if_it_shoots = (3 * (chances[1:, :, 0] - ours)).reshape(2, players, -1)
@@ -83,9 +112,14 @@ def likely_totals(rules: Rules, count: int, chance: np.random.Generator) -> tupl
     shape = count, most
     queen = np.eye(players)[chance.integers(players, size=shape)]
     scores = np.round(moon / 2 * (queen + chance.dirichlet(np.full(players, 0.6), shape)))
-    scores = np.where(chance.random((*shape, 1)) < _MOON_SHARE, moon * (1 - queen), scores)
-    totals = np.tile(scores.reshape(*shape, -1, sides).sum(2), players // sides).cumsum(1)
-    going = np.full(count, most - 1) if rules.hands else (totals.max(2) < rules.target).sum(1)
+    scores, is_ours = (
+        np.tile(each.reshape(*shape, -1, sides).sum(2), players // sides) for each in (scores, queen)
+    )
+    if rules.moon != "off":
+        if_shot = moon * (-is_ours if rules.moon == "subtract" else 1 - is_ours)
+        scores = np.where(chance.random((*shape, 1)) < _MOON_SHARE, if_shot, scores)
+    totals = scores.cumsum(1)
+    going = np.full(count, most - 1) if rules.hands else (totals.max(2) < rules.target).cumprod(1).sum(1)
     played = np.ceil(np.sqrt(chance.random(count)) * going).astype(np.int64)
     hands_left = rules.hands - 1.0 - played if rules.hands else np.full(count, np.inf)
     return totals[np.arange(count), played - 1] * (played > 0)[:, None], hands_left

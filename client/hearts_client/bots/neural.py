@@ -32,7 +32,7 @@ class StrongBot(Bot):
         if len(options) == 1:
             return options[0]
         chances = self._policy.log_chances(as_seen(position.view))[0]
-        return max(options, key=lambda card: chances[card.place])
+        return max(options, key=lambda card: (chances[card.place], card.place))
 
     def pass_cards(self, position: Position) -> Sequence[Card]:
         batch = as_seen(position.view)
@@ -40,7 +40,7 @@ class StrongBot(Bot):
         while len(picks) < position.count:
             if picks:
                 batch.move(np.array([picks[-1].place]))
-            picks.append(DECK[self._policy.log_chances(batch)[0].argmax()])
+            picks.append(DECK[self._policy.best_cards(batch)[0]])
         return picks
 
     bury = pass_cards

@@ -22,9 +22,10 @@ from hearts_client.ai.observations import (
     observation_size,
 )
 from hearts_client.ai.simulator import Array, HandStep, hands_left
+from hearts_client.ai.totals import hand_scores
 from hearts_client.envs.single import is_a_game, observation_space
 from hearts_protocol.game.rules import PASS_CYCLE, Rules
-from hearts_protocol.game.scoring import Sheet, adding_loses, next_line, winners_of
+from hearts_protocol.game.scoring import Sheet, next_line, winners_of
 
 _SUBTRACT = ACTIONS.index("subtract")
 
@@ -126,7 +127,9 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             going += held
             for hands in moving:
                 if hands.step is HandStep.DONE:
-                    going += self._score(hands, actions[hands.envs] == _SUBTRACT)
+                    subtracts = actions[hands.envs, None] == _SUBTRACT
+                    scores = np.where(subtracts, hands.scores(subtract=True), hands.scores(subtract=False))
+                    going += self._score(hands, scores)
                 else:
                     hands.move(actions[hands.envs])
                     going.append(hands)
@@ -191,28 +194,13 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
                 return []
             hands = hands.pick(np.flatnonzero(~ours))
         if hands.step is HandStep.DONE:
-            return self._score(hands, self._would_subtract(hands))
+            return self._score(hands, hand_scores(hands))
         hands.move(self._move(hands))
         return [hands]
 
-    def _would_subtract(self, hands: _Hands) -> Array:
-        """Return whether each hand's moon is subtracted. An opponent chooses as `moon=auto` does."""
-        rules = self._rules
-        subtract = np.full(len(hands.rows), self._rules.moon == "subtract")
-        if rules.moon in ("auto", "choose"):
-            added = hands.scores(subtract=False).astype(int)
-            for row, shooter in np.argwhere(hands.with_buried()[1] == rules.moon_points).tolist():
-                sheet = self._sheets[hands.envs[row]]
-                subtract[row] = adding_loses(
-                    rules, sheet, next_line(rules, sheet, added[row].tolist(), shooter)
-                )
-        return subtract
-
-    def _score(self, hands: _Hands, subtract: Array) -> list[_Hands]:
-        """Score these finished hands, and return the hands that are dealt in their place."""
-        scores = np.where(
-            subtract[:, None], hands.scores(subtract=True), hands.scores(subtract=False)
-        ).astype(int)
+    def _score(self, hands: _Hands, scores: Array) -> list[_Hands]:
+        """Book the scores of these finished hands, and return the hands that are dealt in their place."""
+        scores = scores.astype(int)
         self._pay(hands.envs, scores[:, 0])
         self._paid[hands.envs] = 0
         self._ended[hands.envs] = True

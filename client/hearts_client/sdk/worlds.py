@@ -5,8 +5,8 @@ import random
 import numpy as np
 
 from hearts_client.ai.observations import BatchedPolicy, ObservedBatch, mover_for
-from hearts_client.ai.search import hand_scores
 from hearts_client.ai.simulator import Array, HandStep, planes
+from hearts_client.ai.totals import hand_scores
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.scoring import MOON_CHOICES
 from hearts_protocol.game.state import Phase, read_choice
@@ -70,5 +70,5 @@ class Worlds:
         move = mover_for(policy, fresh_chance())
         while batch.step is not HandStep.DONE:
             batch.move(move(batch))
-        scores = batch.scores(self._moon == "subtract") if self._moon else hand_scores(batch, self._view)
+        scores = batch.scores(self._moon == "subtract") if self._moon else hand_scores(batch)
         return scores.astype(np.int64)

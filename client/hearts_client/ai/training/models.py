@@ -16,6 +16,7 @@ from hearts_client.ai.training.selfplay import critic_features
 _WIDTHS = {"suit": 96, "trunk1": 256, "trunk2": 160, "card1": 96, "card2": 64}
 _CRITIC_SUIT = 112
 _CRITIC_TRUNK = 224
+_WEIGHT_DECAY = 0.02
 _NARROW = SEATS  # A matrix with no more rows than this is an output, which does better with Adam.
 
 
@@ -111,11 +112,11 @@ class Reader(Model):
         return logits
 
 
-class Team(NamedTuple):
-    """A worker's place among those that train together."""
+class Worker(NamedTuple):
+    """One of the processes that train together."""
 
     number: int
-    size: int
+    team_size: int
     barrier: Any  # Its `wait` returns when every worker has called it.
 
 
@@ -141,24 +142,24 @@ class Optimiser:
             loads[self._owners[number]] += _cost(parameters[number])
 
     @torch.no_grad()
-    def step(self, rate: float, team: Team) -> None:
+    def step(self, rate: float, worker: Worker) -> None:
         """Take one step down the mean of the workers' gradients. A weight with no gradient stays as it is."""
         used = [number for number, each in enumerate(self.parameters) if each.grad is not None]
         for number in used:
-            self._gradients[number][team.number] = self.parameters[number].grad
+            self._gradients[number][worker.number] = self.parameters[number].grad
             self.parameters[number].grad = None
-        team.barrier.wait()
+        worker.barrier.wait()
         for number in used:
-            if self._owners[number] == team.number:
+            if self._owners[number] == worker.number:
                 self._update(number, self._gradients[number].mean(0), rate)
-        team.barrier.wait()
+        worker.barrier.wait()
 
     def _update(self, number: int, gradient: Tensor, rate: float) -> None:
         weight = self.parameters[number]
         momentum = self.state[f"momentum {number}"].lerp_(gradient, 0.1)
         if _is_matrix(weight):
             step = _orthogonal(gradient.lerp(momentum, 0.9))
-            weight.mul_(1 - 0.02 * rate).sub_(step, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
+            weight.mul_(1 - _WEIGHT_DECAY * rate).sub_(step, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
         else:
             steps = int(self.state["steps"][number].add_(1))
             variance = self.state[f"variance {number}"].lerp_(gradient**2, 0.01) / (1 - 0.99**steps)

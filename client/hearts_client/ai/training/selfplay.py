@@ -18,22 +18,20 @@ from hearts_client.ai.features import (
 )
 from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import COUNT, HEARTS, HIGHEST, SPADES, Array, Batch, HandStep, mask_of
-from hearts_client.ai.totals import likely_totals, win_chances
+from hearts_client.ai.totals import WIN_IN_MOONS, hand_scores, likely_totals, win_chances
 from hearts_protocol.errors import Refusal
-from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
+from hearts_protocol.game.rules import OPTIONS, PASS_CYCLE, PRESETS, Rules, resolve_rules
 
 # These are the options that change how a hand should be played.
 _VARIED = (
     *("odd_cards", "queen_breaks_hearts", "jack_of_diamonds", "forced_queen", "moon", "scoring", "sun"),
     *("no_trick_bonus", "first_trick_points", "must_break_hearts", "pass_count", "teams"),
 )
-_DECAY = 0.8  # This is the λ of TD(λ). The lower it is, the more the critic is trusted over what happened.
+_TD_LAMBDA = 0.8  # The lower this is, the more the critic is trusted over what happened.
 _STATES_USED = 0.5  # A hand's states are much alike, so the critic learns from only this share of them.
-_LEAST_SHARE = 0.1
-# With these weights a point is worth about as much in mid-game as in a lone hand. The points still count a
-# little, so that a seat which cannot win, or cannot lose, plays sensibly.
-_WORTH_OF_A_WIN = 3.2
-_POINTS_IN_A_GAME = 0.25
+_SURE_CHOICES_USED = 0.1  # The policy learns from only this share of the choices that it was sure of.
+# In a game, a point also moves the chance of winning. This makes it worth about as much as in a lone hand.
+_SCALE_IN_A_GAME = 0.3
 
 Critic = Callable[[Array, Array], Array]  # It takes [hand, suit, feature] and [hand, feature] inputs.
 
@@ -62,7 +60,7 @@ def deals(count: int, varied: float, chance: np.random.Generator, in_games: floa
     others = round(count * varied)
     for rules, size in ((Rules(), count - others), (_varied_rules(chance), others)):
         if size:
-            batch = Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(12))), size, chance)
+            batch = Batch.dealt(rules, rules.pass_offset(1 + int(chance.integers(PASS_CYCLE))), size, chance)
             if some := round(size * in_games):
                 batch.totals[:some], batch.hands_left[:some] = likely_totals(rules, some, chance)
             yield batch
@@ -72,13 +70,13 @@ def edge(batch: Batch, scores: Array) -> Array:
     """Return what these scores are worth to each seat, as [hand, seat].
 
     That is its side's lead over the others, in half moons. In a game, it is mostly the chance of winning.
+    The points still count there, so that a seat which cannot win, or cannot lose, plays sensibly.
     """
     leads = batch.leads(scores) / (batch.rules.moon_points / 2)
     if not batch.totals.any():
         return leads
-    after = win_chances(batch.rules, batch.totals + scores, batch.hands_left)
-    before = win_chances(batch.rules, batch.totals, batch.hands_left + 1)
-    in_a_game = _POINTS_IN_A_GAME * leads + _WORTH_OF_A_WIN * (after - before)
+    winning = win_chances(batch.rules, batch.totals + scores, batch.hands_left)
+    in_a_game = _SCALE_IN_A_GAME * (leads + 2 * WIN_IN_MOONS * winning)
     return np.where(batch.totals.any(1, keepdims=True), in_a_game, leads)
 
 
@@ -176,7 +174,7 @@ def play(
         seen = critic_features(decisions.features)
         so_far = edge(batch, batch.by_side(batch.with_buried()[0]))[hands]
         move = sample_move(batch, decisions, policy, chance)
-        share = np.clip(3 * (1 - np.exp(move.log_chance)), _LEAST_SHARE, 1)
+        share = np.clip(3 * (1 - np.exp(move.log_chance)), _SURE_CHOICES_USED, 1)
         is_kept = chance.random(len(hands)) < share
         kept = np.flatnonzero(is_kept)
         states = np.flatnonzero(chance.random(len(hands)) < _STATES_USED)
@@ -197,7 +195,7 @@ def play(
         turns.append(
             _Turn(hands, decisions.features.order.T, so_far, critic(seen, decisions.table), kept, states)
         )
-    _add_outcomes(turns, edge(batch, batch.scores(subtract=False)), examples)
+    _add_outcomes(turns, edge(batch, hand_scores(batch)), examples)
     examples["moons"].append((batch.penalties == batch.rules.moon_points).any(1))
 
 
@@ -214,7 +212,7 @@ def _add_outcomes(turns: list[_Turn], result: Array, examples: dict[str, list[Ar
         targets.append(for_every_seat(target[turn.for_critic].T).T)
         expected = turn.so_far.copy()
         expected[rows, turn.order] += turn.value[:, : ahead.shape[1]]
-        ahead[turn.hands] = _DECAY * later + (1 - _DECAY) * expected
+        ahead[turn.hands] = _TD_LAMBDA * later + (1 - _TD_LAMBDA) * expected
     examples["advantage"] += advantages[::-1]
     examples["target"] += targets[::-1]
 

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
+from pickle import UnpicklingError
 from threading import Barrier, BrokenBarrierError
 from typing import Any
 from zipfile import BadZipFile
@@ -36,11 +37,14 @@ from hearts_client.ai.network import (
 )
 from hearts_client.ai.simulator import Array, Batch, HandStep, planes
 from hearts_client.ai.training import selfplay
-from hearts_client.ai.training.models import Critic, Optimiser, Policy, Reader, Team
+from hearts_client.ai.training.models import Critic, Optimiser, Policy, Reader, Worker
 from hearts_io.files import replace_bytes, replacing
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules
 
+_PROGRESS = f"{TRAINING_ONLY}progress"
+# Numpy and torch raise these for a file that is cut short, or is some other file.
+_DAMAGE = ValueError, TypeError, LookupError, RuntimeError, EOFError, BadZipFile, UnpicklingError
 _CLIP = 0.2
 _USUAL_ADVANTAGE = 0.2  # Advantages are divided by this, so that the entropy's bonus has a fixed scale.
 _ENTROPY = 0.04, 0.005  # These are the bonus at the start and at the end.
@@ -55,8 +59,9 @@ _MEASURED_DEALS = 4000
 _PATIENCE_SECONDS = 300  # A worker that has waited this long for the others takes the run to be dead.
 _FIRST_FORMATS_ROUND = 768  # The checkpoints of releases up to 0.2.0 count rounds of this many deals.
 _DEALS_TO_ONE_OF_READING = 12
+_MOST_READING_DEALS = 600_000
 _READING_RATES = 3e-3, 5e-5
-_LOOKS = 0.25  # This share of the turns become examples for reading the cards.
+_TURNS_READ = 0.25  # This share of the turns become examples for reading the cards.
 
 
 @frozen
@@ -118,14 +123,14 @@ class Trainer:
         with replacing(folder / "weights.npz") as draft, draft.open("wb") as opened:
             np.savez_compressed(opened, **arrays)
 
-    def round(self, recipe: Recipe, team: Team) -> dict[str, float]:
+    def round(self, recipe: Recipe, worker: Worker) -> dict[str, float]:
         """Play some deals and learn from them once. The random numbers follow from the seed and the count."""
-        chance = np.random.default_rng([self.seed, self.deals, team.number])
+        chance = np.random.default_rng([self.seed, self.deals, worker.number])
         policy = PolicyNetwork(self.policy.arrays())
         examples: defaultdict[str, list[Array]] = defaultdict(list)
         is_last_stage = self._progress(recipe) >= 1 - recipe.last_stage
         in_games = recipe.in_games * is_last_stage
-        for batch in selfplay.deals(recipe.round // team.size, recipe.varied, chance, in_games):
+        for batch in selfplay.deals(recipe.round // worker.team_size, recipe.varied, chance, in_games):
             selfplay.play(batch, policy, self.critic.judge, chance, examples)
         data = {name: torch.from_numpy(np.concatenate(arrays)) for name, arrays in examples.items()}
         data["first_card"] = data["options"].cumsum(0) - data["options"]
@@ -143,8 +148,8 @@ class Trainer:
             torch.autograd.backward(
                 error if self.deals < self.critic_alone_until else error - gain - bonus * entropy
             )
-            self.optimiser.step(rate, team)
-        self.deals += recipe.round // team.size * team.size
+            self.optimiser.step(rate, worker)
+        self.deals += recipe.round // worker.team_size * worker.team_size
         return {
             "entropy": entropy.item(),
             "critic error": error.item(),
@@ -184,9 +189,6 @@ class Trainer:
         return gain @ weight, -(logits.exp() * logits).sum(1) @ weight
 
 
-_PROGRESS = f"{TRAINING_ONLY}progress"
-
-
 def _with_prefix(arrays: Mapping[str, Any], prefix: str) -> dict[str, Any]:
     return {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
 
@@ -196,25 +198,34 @@ def _read_weights(file: Path, seed: int, workers: int) -> tuple[Trainer, dict[st
         with np.load(file) as saved:
             arrays = dict(saved)
         return Trainer(seed, workers, arrays), arrays
-    except (ValueError, TypeError, KeyError, RuntimeError, EOFError, BadZipFile):
+    except _DAMAGE:
         raise Failure(f"{file} is not a weights file that hearts train wrote.") from None
+
+
+def _read_checkpoint(file: Path, seed: int, workers: int) -> tuple[Trainer, dict[str, Array]] | None:
+    """Return None if the checkpoint is damaged."""
+    try:
+        state = torch.load(BytesIO(file.read_bytes()))
+        arrays = state["weights"] if "weights" in state else _first_checkpoint_as_weights(state)
+        arrays = {name: np.asarray(each) for name, each in arrays.items()}
+        trainer = Trainer(seed, workers, arrays)
+        for name, saved in state.get("optimiser", {}).items():
+            trainer.optimiser.state[name].copy_(saved)
+    except _DAMAGE:
+        return None
+    return trainer, arrays
 
 
 def open_run(folder: Path, seed: int, workers: int, start: Path | None) -> Trainer:
     """Resume from the folder's checkpoint or, failing that, its weights. Otherwise begin from `start`."""
     checkpoint = folder / "checkpoint.pt"
     weights = folder / "weights.npz"
-    if checkpoint.exists():
-        state = torch.load(checkpoint)
-        arrays = state["weights"] if "weights" in state else _first_checkpoint_as_weights(state)
-        arrays = {name: np.asarray(each) for name, each in arrays.items()}
-        trainer = Trainer(seed, workers, arrays)
-        for name, saved in state.get("optimiser", {}).items():
-            trainer.optimiser.state[name].copy_(saved)
-    elif weights.exists():
-        trainer, arrays = _read_weights(weights, seed, workers)
-    else:
+    if not checkpoint.exists() and not weights.exists():
         return _read_weights(start, seed, workers)[0] if start else Trainer(seed, workers)
+    saved = _read_checkpoint(checkpoint, seed, workers) if checkpoint.exists() else None
+    if not saved and not weights.exists():
+        raise Failure(f"{checkpoint} is damaged, and there is no weights.npz beside it to go on from.")
+    trainer, arrays = saved or _read_weights(weights, seed, workers)
     if _PROGRESS in arrays:
         its_seed, trainer.deals, is_inherited, trainer.critic_alone_until = arrays[_PROGRESS].tolist()
         trainer.is_inherited = bool(is_inherited)
@@ -236,28 +247,28 @@ def _set_up_torch() -> None:
     torch.set_flush_denormal(True)
 
 
-def _help(trainer: Trainer, recipe: Recipe, team: Team) -> None:
+def _work(trainer: Trainer, recipe: Recipe, worker: Worker) -> None:
     """Be one of the workers other than the first, until the run is finished or the first has gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _set_up_torch()
     with suppress(BrokenBarrierError):
         while trainer.deals < recipe.deals:
-            trainer.round(recipe, team)
+            trainer.round(recipe, worker)
 
 
 @contextmanager
-def _team(trainer: Trainer, recipe: Recipe, size: int) -> Iterator[Team]:
+def _team(trainer: Trainer, recipe: Recipe, size: int) -> Iterator[Worker]:
     """Start the other workers, and yield the first one's place. They share the trainer's tensors."""
     context = torch.multiprocessing.get_context("spawn")
     barrier = context.Barrier(size, timeout=_PATIENCE_SECONDS)
     others = [
-        context.Process(target=_help, args=(trainer, recipe, Team(number, size, barrier)), daemon=True)
+        context.Process(target=_work, args=(trainer, recipe, Worker(number, size, barrier)), daemon=True)
         for number in range(1, size)
     ]
     try:
         for each in others:
             each.start()
-        yield Team(0, size, barrier)
+        yield Worker(0, size, barrier)
     except BrokenBarrierError:
         raise Failure("A worker has stopped. Run the command again to resume.") from None
     finally:
@@ -273,9 +284,9 @@ def train(
     folder.mkdir(parents=True, exist_ok=True)
     trainer = open_run(folder, seed, workers, start)
     saved_at = time.monotonic()
-    with _team(trainer, recipe, workers) as team:
+    with _team(trainer, recipe, workers) as worker:
         while trainer.deals < recipe.deals:
-            figures = trainer.round(recipe, team)
+            figures = trainer.round(recipe, worker)
             is_milestone = trainer.deals % _MEASURE_EVERY < recipe.round
             if is_milestone or trainer.deals >= recipe.deals or time.monotonic() > saved_at + _SAVE_SECONDS:
                 trainer.save(folder)
@@ -288,8 +299,9 @@ def train(
                     policy, load_policy(), Rules(), _MEASURED_DEALS, trainer.deals
                 )
                 report(f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong")
-    report("Learning to read the cards.")
-    surprise = learn_to_read(trainer, 1 + recipe.deals // _DEALS_TO_ONE_OF_READING // recipe.round, recipe)
+    report("Learning to read the cards, which takes up to a quarter of an hour.")
+    deals = min(recipe.deals // _DEALS_TO_ONE_OF_READING, _MOST_READING_DEALS)
+    surprise = learn_to_read(trainer, 1 + deals // recipe.round, recipe)
     trainer.save_weights(folder)
     report(f"Done: a hidden card's holder is a surprise of {surprise:.3f} nats.")
 
@@ -302,7 +314,7 @@ def _reading_examples(
     An example is the features, and two [hand, holder, card] arrays: where a card cannot be, and where it is.
     """
     while batch.tricks_done < batch.rules.hand_size - 1:
-        if batch.step is HandStep.PLAY and chance.random() < _LOOKS:
+        if batch.step is HandStep.PLAY and chance.random() < _TURNS_READ:
             rows = batch.rows[:, None]
             seats = other_seats(batch)
             hidden = batch.unseen() & ~batch.passed[batch.rows, batch.turn]
@@ -325,12 +337,12 @@ def learn_to_read(trainer: Trainer, rounds: int, recipe: Recipe) -> float:
         reader.load(trainer.reading)
         first_rate /= 10
     optimiser = Optimiser(list(reader.parameters()), 1)
-    alone = Team(0, 1, Barrier(1))
+    alone = Worker(0, 1, Barrier(1))
     for done in range(rounds):
         # Tables differ in their number of holders, so each is a tensor of its own.
         tables = [
             [torch.from_numpy(np.concatenate(column)) for column in zip(*examples, strict=True)]
-            for batch in selfplay.deals(recipe.round, recipe.varied, chance)
+            for batch in selfplay.deals(recipe.round, recipe.varied, chance, recipe.in_games)
             if (examples := list(_reading_examples(batch, policy, chance)))
         ]
         for step in range(recipe.steps):
