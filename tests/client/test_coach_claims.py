@@ -70,5 +70,7 @@ def test_a_hint_explains_every_better_looking_figure(totals):
         assert (advised.choice, advised.winning is not None) == (found.choice, bool(totals))
         if any(row.points < advised.points - 0.3 for row in others):
             outdone += 1
-            assert re.search("the game|helps your rivals|margin of error|close choice", found.advice)
+            assert re.search(
+                "the game|helps your rivals|margin of error|too many points|close choice", found.advice
+            )
     assert outdone

@@ -41,9 +41,7 @@ def points_can_follow(c):
 
 
 def is_safe(c):
-    return not any(
-        c.cost(*(card for card in trick.cards if card.suit is not c.card.suit)) for trick in c.endings()
-    )
+    return not any(c.cost(*trick.cards) for trick in c.endings())
 
 
 def is_best_rival(c, seat, role):
@@ -157,7 +155,7 @@ OF_THE_QUEEN = {
             and not c.ducks(c.other)
         )
     ),
-    r"it sheds a spade that could catch the Q♠, while that is safe": lambda c: (
+    r"it sheds a spade that could catch the Q♠ later, and cannot catch her now": lambda c: (
         QUEEN in c.suit_out(c.card.suit)
         and c.card > QUEEN
         and not any(QUEEN in trick.cards and trick.winner == c.seat for trick in c.endings())

@@ -7,7 +7,7 @@ from attrs import frozen
 from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import Judgement, Playouts, candidates, may_end_within
 from hearts_client.coach import dangers, plans
-from hearts_client.coach.reasons import Reason, reasons_to_play
+from hearts_client.coach.reasons import TOPICS, Reason, reasons_to_play
 from hearts_client.reasoning.rules_of_thumb import habitual
 from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
@@ -21,7 +21,6 @@ _LIKELY_MOON = 0.25
 _POSSIBLE_MOON = 0.1
 _THREATENING_MOON = 0.15
 _NEARLY = 0.5 / 26  # in moons
-_TELLING_PER_CENT = 3  # of games won
 _TELLING_POINTS = 0.3  # A figure that looks better by less than this needs no explaining.
 _TELLING_MOONS = 0.05  # This much more of a rival's moons makes that the reason.
 _NO_REASON = "it makes little difference"
@@ -75,13 +74,16 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
     ]
     choice = rows[best].choice
     is_the_start = position.prompt.kind == Kind.PLAY and len(position.hand) >= position.rules.hand_size - 1
-    why, *remarks = _why(position, judged, best, others)
-    advice = [f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why}.", *remarks]
+    why, remark = _why(position, judged, best, others)
+    advice = [
+        f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why.text}.",
+        *filter(None, [remark]),
+    ]
     worth_telling = _LIKELY_MOON if position.prompt.kind == Kind.PLAY else _POSSIBLE_MOON
-    if moons[best] >= worth_telling and "moon" not in why and not is_the_start:
+    if moons[best] >= worth_telling and why.topic != TOPICS["shoot"] and not is_the_start:
         advice.append(f"You shot the moon in {moons[best]:.0%} of the deals tried.")
-    is_said = {"game": "the game" in why, "noise": bool(remarks)}
-    objections = _why_not(rows[best], [rows[n] for n in others])
+    is_said = {"game": why.topic == TOPICS["game"], "noise": bool(remark)}
+    objections = _why_not(judged, rows, best)
     advice += [text for kind, text in objections.items() if not is_said.get(kind)]
     stoppers = dangers.moon_stoppers(position)
     if is_warned and moons_against.min() == 1:
@@ -121,26 +123,28 @@ def _best_to_teach(position: Situation, judged: Judgement) -> int:
     return as_good[max(as_good)] if as_good else best
 
 
-def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -> list[str]:
-    """Return a clause on why the best choice is best, followed by any sentence that qualifies it.
+def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -> tuple[Reason, str]:
+    """Return why the best choice is best, and a sentence that qualifies the reason, which may be empty.
 
     It is compared with the best of those that are clearly worse, or else with the runner-up.
     """
     view = position.view
+    topic = _kind_of_decision(position)
     if len(position.options) == 1:
-        return ["it is your only legal card"]
+        return Reason(topic, "it is your only legal card"), ""
     if is_settled(view.rules, view.tricks, view.buried):
-        return ["the points have all been taken, so any card will do"]
+        return Reason(topic, "the points have all been taken, so any card will do"), ""
     if not others:
         habit = "shed the highest" if judged.choices[best][0] == max(position.options) else "try the lowest"
-        return ["no card still out comes between yours, so they are equal", f"It is a good habit to {habit}."]
+        equal = Reason(topic, "no card still out comes between yours, so they are equal")
+        return equal, f"It is a good habit to {habit}."
     if (judged.playouts.cost == judged.playouts.cost[best]).all():
-        return ["every choice came to the same in the deals tried"]
+        return Reason(topic, "every choice came to the same in the deals tried"), ""
     if clearly_worse := [number for number in others if judged.is_clear(best, number)]:
-        return [explain(position, judged, best, clearly_worse[0]).text]
-    reasons = (explain(position, judged, best, number).text for number in others)
-    why = next((each for each in reasons if each != _NO_REASON), None)
-    return [why, "It is a close choice."] if why else [_NO_REASON]
+        return explain(position, judged, best, clearly_worse[0]), ""
+    reasons = (explain(position, judged, best, number) for number in others)
+    why = next((each for each in reasons if each.text != _NO_REASON), None)
+    return (why, "It is a close choice.") if why else (Reason(topic, _NO_REASON), "")
 
 
 def explain(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
@@ -161,19 +165,16 @@ def explain(position: Situation, judged: Judgement, better: int, worse: int) -> 
         else:
             reason = plans.reason_to_shed(position, choice, other if is_clear else choice, stake)
         if reason and stake in ("shoot", "stop", "game"):
-            figures = _figures(playouts, stake, better, worse, "it")
+            figures = _figures(playouts, stake, better, worse, "it" if "moon" in reason.text else "the moon")
             return reason._replace(text=f"{reason.text} ({figures} after {rival})")
         if reason:
             return reason
     if stake := stakes[0]:
         figures = _figures(playouts, stake, better, worse, "the moon")
-        return Reason(_TOPICS[stake], f"with it {figures} after {rival}")
+        return Reason(TOPICS[stake], f"with it {figures} after {rival}")
     gain = playouts.lead[better].mean() - playouts.lead[worse].mean()
     text = f"no simple rule shows it, but it gained {gain:.1f} points on {rival} in the deals tried"
     return Reason(_kind_of_decision(position), text if is_clear and gain >= 0.05 else _NO_REASON)
-
-
-_TOPICS = {"shoot": "moons", "stop": "moons", "queen": "the queen", "jack": "the jack", "game": "the game"}
 
 
 def _figures(playouts: Playouts, stake: str, better: int, worse: int, moon: str) -> str:
@@ -196,24 +197,29 @@ def _kind_of_decision(position: Situation) -> str:
     return "following suit" if position.options[0].suit is position.trick.cards[0].suit else "discards"
 
 
-def _why_not(best: HintRow, others: list[HintRow]) -> dict[str, str]:
+def _why_not(judged: Judgement, rows: list[HintRow], advised: int) -> dict[str, str]:
     """Return a sentence for each kind of figure in the table that seems to contradict the advice."""
 
     def lead(row: HintRow) -> float:
         return round(row.rivals, 1) - round(row.points, 1)
 
     said: dict[str, str] = {}
-    for other in sorted(others, key=lambda row: row.points):
+    best = rows[advised]
+    for number, other in sorted(enumerate(rows), key=lambda each: each[1].points):
         cheaper = other.points < best.points - _TELLING_POINTS
         name = labels(other.choice)
         ours, theirs = (round(100 * (row.winning or 0)) for row in (best, other))
         if not (cheaper or lead(other) > lead(best) + _TELLING_POINTS or theirs > ours):
             continue
-        if ours >= theirs + _TELLING_PER_CENT:
+        is_clear = judged.is_clear(advised, number)
+        gains_points = lead(best) > lead(other) + 0.05
+        if ours > theirs and (judged.is_for_the_game(advised, number) or (is_clear and not gains_points)):
             chances = f"you win it {ours}% of the time, against {theirs}% after {name}"
             said.setdefault("game", f"That is for the game, not the hand: {chances}.")
-        elif lead(best) > lead(other) + 0.05 and ours >= theirs:
+        elif gains_points and ours >= theirs:
             said.setdefault("rivals", f"{name} saves you a little, but helps your rivals even more.")
+        elif is_clear:
+            said.setdefault("cost", f"{name} won the game a little more often, but costs too many points.")
         else:
             said.setdefault("noise", f"{name} looks better, but only within the margin of error.")
     return said

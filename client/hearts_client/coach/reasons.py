@@ -16,6 +16,9 @@ from hearts_client.text.wording import name_of
 from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.text import counted
 
+# For each thing that the search may find to be at stake, this is its topic.
+TOPICS = {"shoot": "moons", "stop": "moons", "queen": "the queen", "jack": "the jack", "game": "the game"}
+
 
 class Reason(NamedTuple):
     topic: str  # This is the area of the game under which a review lists the mistake.
@@ -76,6 +79,11 @@ class Comparison:
 
     def may_draw_points(self, card: Card) -> bool:
         return any(self.may_be_thrown_on(card, each) for each in self.position.rules.penalties)
+
+    def may_meet_points(self, card: Card) -> bool:
+        """Return whether a later player might add points to the trick, by a discard or by following suit."""
+        in_suit = of_suit(self.position.rules.penalties, card.suit)
+        return self.may_draw_points(card) or any(map(self.may_follow, in_suit))
 
     def void_behind(self, card: Card) -> int | None:
         """Return a later player who is known to lack the card's suit, if there is one."""
@@ -220,7 +228,7 @@ def _the_queen(c: Comparison) -> Iterator[str]:
     if is_other_high and c.beats(other) and c.may_follow(queen) and not may_catch_her:
         yield f"the Q♠ could fall on the {other.label}"
     if is_high and card is not queen and not may_catch_her and not is_other_high:
-        yield "it sheds a spade that could catch the Q♠, while that is safe"
+        yield "it sheds a spade that could catch the Q♠ later, and cannot catch her now"
     if high and is_low_spade(other) and not is_low_spade(card) and c.out(other):
         yield f"it keeps the {other.label} to guard your {min(high).label}"
     if c.is_lead and is_low_spade(card) and queen in position.unseen and other.suit is not Suit.SPADES:
@@ -256,7 +264,7 @@ def _following(c: Comparison) -> Iterator[Reason]:
         f"keeps the {other.label} {use}" if is_lowest else f"keeps your lower {other.suit.plural} for later"
     )
     points = c.cost(*c.table, card)
-    is_safe = not points and not c.may_draw_points(card)
+    is_safe = not points and not c.may_meet_points(card)
     if c.only_other_beats():
         yield _ducking(c)
     elif card < other:
@@ -352,12 +360,12 @@ def _sparing_partner(c: Comparison) -> Iterator[Reason]:
         yield Reason("your partner", f"it keeps the {c.other.label} out of your partner's trick")
 
 
-# For each thing that may be at stake, these are its topic and the reasons that bear on it.
-_BY_STAKE: dict[str, tuple[str, Callable[[Comparison], Iterator[str]]]] = {
-    "shoot": ("moons", _shooting),
-    "stop": ("moons", _stopping),
-    "game": ("the game", _the_game),
-    "jack": ("the jack", _the_jack),
+# For some of the things that may be at stake, these are the reasons that bear on it.
+_BY_STAKE: dict[str, Callable[[Comparison], Iterator[str]]] = {
+    "shoot": _shooting,
+    "stop": _stopping,
+    "game": _the_game,
+    "jack": _the_jack,
 }
 
 
@@ -368,10 +376,9 @@ def reasons_to_play(position: Situation, card: Card, other: Card, stake: str) ->
     """
     comparison = Comparison(position, card, other)
     if stake in _BY_STAKE:
-        topic, reasons = _BY_STAKE[stake]
-        yield from (Reason(topic, text) for text in reasons(comparison))
+        yield from (Reason(TOPICS[stake], text) for text in _BY_STAKE[stake](comparison))
         return
     yield from _sparing_partner(comparison)
-    yield from (Reason("the queen", text) for text in _the_queen(comparison))
+    yield from (Reason(TOPICS["queen"], text) for text in _the_queen(comparison))
     usual = _leading if comparison.is_lead else _discarding if comparison.is_discard else _following
     yield from usual(comparison)
