@@ -1,4 +1,4 @@
-// A whole Hearts client, with no packages: node client.js [HOST [PORT [TABLE [KEY]]]]
+// A Hearts client that needs no packages, and does not reconnect: node client.js [HOST [PORT [TABLE [KEY]]]]
 const net = require("node:net");
 const readline = require("node:readline");
 const tls = require("node:tls");
@@ -15,17 +15,21 @@ server.on(key ? "secureConnect" : "connect", () => {
   }
   const password = process.env.HEARTS_PASSWORD;
   send({ type: "hello", versions: [1], name: "Example", kind: "bot", updates: "turns", password });
-  send({ type: "join", table });
+  send({ type: "join", id: "join", table });
 });
 readline.createInterface({ input: server }).on("line", (line) => {
-  const { type, message, prompt, view } = JSON.parse(line);
+  const { type, id, fatal, message, reason, prompt, view, setup } = JSON.parse(line);
   if (type === "error") {
     console.error(message);
-    process.exit(1);
+    if (fatal || id) process.exit(1);
   } else if (prompt) {
     send({ type: "move", prompt: prompt.id, choice: prompt.options.slice(0, prompt.count) });
   } else if (type === "update" && view.phase === "over") {
     console.log("Final totals:", view.totals);
+    if (setup.organised) send({ type: "rematch" }); // In a tournament, this asks for the next round.
+    else server.end();
+  } else if (type === "left" && reason !== "round_over") {
+    console.log("Finished:", reason);
     server.end();
   }
 });

@@ -147,8 +147,9 @@ class House:
     async def _answer(self, bot: _Bot, engine: Engine, job: _Job) -> None:
         ask = job.request.ask
         try:
-            # The more seats there are waiting, the less time it is told that it has.
-            prompt = evolve(ask.prompt, time_left_ms=_SHARED_MS // (1 + bot.queued))
+            # It is told to hurry when seats are waiting, unless ratings depend on its usual strength.
+            sharing = 1 if ask.update.setup.rated else 1 + bot.queued
+            prompt = evolve(ask.prompt, time_left_ms=_SHARED_MS // sharing)
             choice = await engine.ask(encode(evolve(ask.update, prompt=prompt)), prompt, THINKING_SECONDS)
         except Exception as fault:  # Whatever it is, the tables must go on.
             if not isinstance(fault, Fault):

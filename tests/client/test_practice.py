@@ -270,6 +270,20 @@ def test_each_hand_is_studied_once_and_a_costly_mistake_becomes_a_puzzle(noteboo
     assert notes.next_puzzle().view in [each.position.view for each in slips]
 
 
+@pytest.mark.parametrize("help", ["none", "hint", "undo"])
+def test_a_hand_with_a_hint_or_an_undo_is_left_out_of_progress(notebook, monkeypatch, help):
+    monkeypatch.setattr(review, "judge", lambda *_: None)
+    me = solo(3, {"hands": 1, "players": 6}, notebook=notebook)
+    if help == "hint":
+        me.type("h", ESC)
+    elif help == "undo":
+        me.play_until(lambda: me.table.has_moved and me.table.position)
+        me.type("z" + ENTER)
+    me.play_until(lambda: me.table.at_the_end)
+    notes = notebook.read()
+    assert (len(notes.hands), "Nothing yet" in progress_in_words(notes)[0]) == (1, help != "none")
+
+
 def test_progress_is_not_kept_for_someone_who_has_switched_it_off(notebook, monkeypatch):
     monkeypatch.setattr(review, "judge", scenes.judge_once)
     me = solo(3, {"hands": 1, "players": 6}, notebook=notebook, track_progress=False)

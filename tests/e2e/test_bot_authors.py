@@ -143,6 +143,31 @@ def test_the_node_client_and_a_node_house_bot_finish_a_game(processes, tmp_path)
     assert "fault" not in server.stderr.read()
 
 
+@pytest.mark.parametrize("example", ["client.py", pytest.param("client.js", marks=needs_node)])
+def test_the_example_clients_play_a_tournament_to_its_end_even_if_they_miss_the_final(processes, example):
+    server = processes.serve()
+    at = ("--server", server.address)
+    hearts("tournament", "create", "cup", "--rounds", 2, "--final", "--players", 3, "--rule", "hands=1", *at)
+    program = ["node"] if example == "client.js" else [sys.executable, "-I", "-S"]
+    clients = [
+        processes.start(*program, EXAMPLES / example, "127.0.0.1", server.port, "cup") for _ in range(6)
+    ]
+    watcher = Line(server.port)
+    watcher.say("watch", table="cup")
+    while watcher.hear("board")["bill"]["entrants"] < 6:
+        pass
+    watcher.close()
+    if example == "client.py":  # Only this one reconnects.
+        server.kill()
+        server.wait()
+        processes.serve(port=server.port)
+    while "is connected" in hearts("tournament", "start", "cup", *at).stderr:
+        pass
+    said = [client.communicate(timeout=PATIENCE)[0] for client in clients]
+    assert [each.splitlines()[-1] for each in said] == ["Finished: tournament_over"] * 6
+    assert sorted(each.count("Final totals") for each in said) == [2, 2, 2, 3, 3, 3]
+
+
 @needs_node
 def test_the_node_engine_passes_the_check():
     assert hearts("check", f"exec:node {EXAMPLES}/engine.js").returncode == 0

@@ -16,12 +16,12 @@ from tests.support.venue import Venue
 
 
 class Tables:
-    def __init__(self, nursery, caplog, shark, backup=None):
+    def __init__(self, nursery, caplog, shark, backup=None, rated=False):
         caplog.set_level(logging.INFO)
         venue = Venue()
         venue.house_awake = False
         for name in ("one", "two"):
-            venue.table(1, name)
+            venue.table(1, name, rated=rated)
         self.requests = [each._replace(ask=each.ask._replace(bot="shark")) for each in venue.asks]
         self.moves, self.notices, self._log = [], [], caplog
         self.house = House({"shark": shark} | ({"casual": backup} if backup else {}), self)
@@ -167,8 +167,14 @@ async def test_an_engine_that_died_between_moves_is_just_restarted(nursery, capl
     assert (tables.moves, tables.house.faults) == (["thought"] * 2, {})
 
 
-async def test_a_bot_is_told_to_hurry_when_seats_are_waiting(nursery, caplog, mock_clock):
-    tables = Tables(nursery, caplog, engine(each="print('told', p['time_left_ms'], file=sys.stderr)"))
+@pytest.mark.parametrize(("rated", "told"), [(False, ["166", "250", "500"]), (True, ["500"] * 3)])
+async def test_a_bot_is_told_to_hurry_when_seats_are_waiting_unless_the_game_is_rated(
+    nursery, caplog, mock_clock, rated, told
+):
+    tables = Tables(
+        nursery, caplog, engine(each="print('told', p['time_left_ms'], file=sys.stderr)"), rated=rated
+    )
     tables.ask(3)
-    await tables.until(3, "told 500")
-    assert [line.split()[-1] for line in caplog.messages if ": told" in line] == ["166", "250", "500"]
+    while caplog.text.count(": told") < 3:
+        await trio.testing.wait_all_tasks_blocked(0.005)
+    assert [line.split()[-1] for line in caplog.messages if ": told" in line] == told

@@ -82,6 +82,24 @@ def test_the_leaders_play_a_final_which_decides_their_places(rules):
     )
 
 
+@pytest.mark.parametrize("reason", ["tournament_over", "cancelled", "withdrawn"])
+def test_an_entrant_who_misses_the_final_is_told_when_it_is_over_for_them(reason):
+    cup = Cup(8, rounds=1, final=True, hello={"updates": "turns"})
+    cup.play()
+    cup.ready()
+    other = next(each for each in cup.clients if each.heard("left"))
+    if reason == "tournament_over":
+        cup.play()
+    elif reason == "cancelled":
+        cup.organise("cancel")
+    else:
+        cup.organise("withdraw", names=[other.last("welcome")["name"]])
+    assert [(each["reason"], each["table"] == "cup") for each in other.heard("left")] == [
+        ("round_over", False),
+        (reason, True),
+    ]
+
+
 def test_a_pause_stops_the_tables_the_round_and_the_break_and_only_the_organiser_has_one():
     cup = Cup(4, clock=30, minutes=1)
     ada = cup.clients[0]

@@ -33,6 +33,10 @@ THEMES = {
 }
 
 
+def position_id(position: Situation) -> int:
+    return zlib.crc32(" ".join((*position.hand, *position.played)).encode())
+
+
 @frozen
 class Puzzle:
     """A position with one answer that is clearly best, going by what the seat can know.
@@ -53,7 +57,7 @@ class Puzzle:
 
     @property
     def id(self) -> int:
-        return zlib.crc32(" ".join((*self.view.hand, *self.position.played)).encode())
+        return position_id(self.position)
 
 
 @cache
@@ -76,6 +80,7 @@ class StudiedHand:
     id: int
     started: str  # when its game started
     lost: dict[str, float]  # the points that mistakes cost, by area of the game
+    helped: bool = False  # The player had a hint in it, or took a move back.
 
 
 @frozen
@@ -101,6 +106,12 @@ class Notes:
     results: list[GameResult] = Factory(list)
     puzzles: list[Puzzle] = Factory(list)  # from their own mistakes
     attempts: list[Attempt] = Factory(list)  # the latest at each puzzle, oldest first
+    helped: list[int] = Factory(list)  # the ids of the positions in which the player lately had help
+
+    @property
+    def own_hands(self) -> list[StudiedHand]:
+        """The hands that were played with no help. Only these say how well the player plays."""
+        return [each for each in self.hands if not each.helped]
 
     def next_puzzle(self) -> Puzzle:
         """Choose a puzzle that was failed a few puzzles ago, if there is one.
@@ -148,8 +159,17 @@ class Notebook:
                 held.enter_context(filelock.FileLock(self.file.with_suffix(".lock"), _PATIENCE_SECONDS))
             yield (notes := self.read())
             notes.hands = sorted(notes.hands, key=lambda each: each.started)[-_HANDS:]
-            del notes.results[:-_GAMES], notes.puzzles[:-_PUZZLES], notes.attempts[:-_HANDS]
+            del (
+                notes.results[:-_GAMES],
+                notes.puzzles[:-_PUZZLES],
+                notes.attempts[:-_HANDS],
+                notes.helped[:-_HANDS],
+            )
             replace_bytes(self.file, to_json(notes))
+
+    def note_help(self, position: Situation) -> None:
+        with self.changing() as notes:
+            notes.helped.append(position_id(position))
 
 
 LEVELS = ("casual", "keen", "strong", "expert")
@@ -164,7 +184,7 @@ _TELLING = 3
 
 def _span(notes: Notes) -> int:
     """Return how many of the latest hands count as recent."""
-    return min(_LATELY, max(len(notes.hands) // 2, _A_BAR))
+    return min(_LATELY, max(len(notes.own_hands) // 2, _A_BAR))
 
 
 def _lost(hands: list[StudiedHand]) -> list[float]:
@@ -172,11 +192,11 @@ def _lost(hands: list[StudiedHand]) -> list[float]:
 
 
 def progress_in_words(notes: Notes) -> list[str]:
-    if not notes.hands:
-        return ["Nothing yet. Each hand that you finish is reviewed, and its mistakes are counted here."]
+    if not notes.own_hands:
+        return ["Nothing yet. Your mistakes are counted here, in hands played with no hint or undo."]
     span = _span(notes)
-    now = _lost(notes.hands[-span:])
-    before = _lost(notes.hands[-2 * span : -span])
+    now = _lost(notes.own_hands[-span:])
+    before = _lost(notes.own_hands[-2 * span : -span])
     hands = counted(len(now), "hand")
     lines = [f"Mistakes cost you {fmean(now):.1f} points a hand against your rivals, over {hands}."]
     if len(before) >= _A_BAR:
@@ -193,13 +213,13 @@ def progress_in_words(notes: Notes) -> list[str]:
 
 def losses_over_time(notes: Notes) -> list[float]:
     """Return the mean points lost a hand in each run of ten hands, with the latest last."""
-    lost = _lost(notes.hands)
+    lost = _lost(notes.own_hands)
     return [fmean(lost[at : at + _A_BAR]) for at in range(len(lost) % _A_BAR, len(lost), _A_BAR)]
 
 
 def losses_by_area(notes: Notes) -> list[tuple[str, float]]:
     """Return the mean points lost in each area of the game over the recent hands, with the worst first."""
-    hands = notes.hands[-_span(notes) :]
+    hands = notes.own_hands[-_span(notes) :]
     lost = Counter[str]()
     for each in hands:
         lost.update(each.lost)

@@ -5,8 +5,8 @@ import zlib
 from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import Judgement, candidates
 from hearts_client.coach.hints import explain
-from hearts_client.coach.notebook import GameResult, Notebook, Puzzle, StudiedHand
-from hearts_client.coach.review import Review, Slip
+from hearts_client.coach.notebook import GameResult, Notebook, Puzzle, StudiedHand, position_id
+from hearts_client.coach.review import Review, Slip, decisions
 from hearts_client.history.replay import Replay
 from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
@@ -43,9 +43,11 @@ def note_result(notebook: Notebook, replay: Replay, seat: int) -> None:
 def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:
     """Note the mistakes in the hands that the notebook lacks, and return those that might make puzzles."""
     ids = _ids(review.replay)
+    positions = [position for position, _ in decisions(review.replay, review.seat)]
     found = []
     with notebook.changing() as notes:
         known = {each.id for each in notes.hands}
+        helped = {each.view.hand_number for each in positions if position_id(each) in notes.helped}
         for number in (each for each in review.hands if ids[each] not in known):
             slips = [each for each in review.every_slip if each.position.view.hand_number == number]
             scale = 26 / review.replay.moments[0].game.rules.moon_points
@@ -53,7 +55,7 @@ def note_mistakes(notebook: Notebook, review: Review) -> list[Slip]:
                 area: round(scale * sum(each.gain for each in slips if each.area == area), 1)
                 for area in dict.fromkeys(each.area for each in slips)
             }
-            notes.hands.append(StudiedHand(ids[number], review.replay.header.started, lost))
+            notes.hands.append(StudiedHand(ids[number], review.replay.header.started, lost, number in helped))
             found += slips
     return [each for each in found if each.gain >= _WORTH_A_PUZZLE * each.position.rules.moon_points]
 

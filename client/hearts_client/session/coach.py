@@ -77,6 +77,12 @@ class Coach:
         if self._hint_wanted_for != position.prompt.id:
             self._hint_wanted_for = position.prompt.id
             self.hint_jobs.append(think)
+            self.note_help(position)
+
+    def note_help(self, position: Situation) -> None:
+        """Keep this position's hand out of the player's progress, as they have had a hint or a second try."""
+        if notebook := self.tracked_in:
+            self.hint_jobs.append(partial(notebook.note_help, position))
 
     def ask_review(self, game: int, seat: int) -> None:
         """Review those hands of a game on the server that have been scored."""

@@ -8,6 +8,7 @@ from hearts_client.coach.notebook import Notebook
 from hearts_client.history.deals import Practice
 from hearts_client.net.requests import Requests
 from hearts_client.net.route import SeatRequest
+from hearts_client.reasoning.situation import Situation
 from hearts_client.session.coach import Coach
 from hearts_client.session.lobby import Lobby
 from hearts_client.session.notices import Log, Notices
@@ -19,6 +20,7 @@ from hearts_client.session.tournament import FollowedTournament
 from hearts_client.text import seating
 from hearts_client.text.invitation import Invitation
 from hearts_protocol.errors import Failure
+from hearts_protocol.game.events import Undone
 from hearts_protocol.wire import commands
 from hearts_protocol.wire.commands import Command, Secret
 from hearts_protocol.wire.messages import Chat, Left, Message, Tables, Update, Welcome
@@ -220,6 +222,8 @@ class Session:
             self.table = TableSession(
                 update, self.preferences, self.requests, self.notices, self.log, self.clock()
             )
+        if update.prompt and any(isinstance(event, Undone) for event in update.events):
+            self.coach.note_help(Situation(update.view, update.prompt))
         if self.solo or self._keep or self.coach.tracked_in:
             self.records.hear(update)
 

@@ -36,7 +36,7 @@ class NamedPreset:
 
 @frozen
 class Left:
-    """The client is no longer at this table."""
+    """The client is no longer at this table or, if it was at none, in the tournament of this name."""
 
     table: str
     reason: str

@@ -246,14 +246,13 @@ def _read_key(name: str, value: Any) -> Any:
         raise Failure(f"{name} is about the rules, so it belongs under a heading like [presets.NAME].")
     if name not in _HEADINGS:
         return find_setting(name, SETTINGS).read(value)
-    _check_above_headings({name: value})
+    _check_above_headings(name, value)
     return _engines(value) if name == "house" else read_presets(value)
 
 
-def _check_above_headings(written: Mapping[str, Any]) -> None:
+def _check_above_headings(heading: str, written: Any) -> None:
     """Refuse a server setting that is under a heading, as a line added to the end of a TOML file is."""
-    presets = written.get("presets")
-    for table in (written.get("house"), *(presets.values() if isinstance(presets, dict) else ())):
+    for table in written.values() if heading == "presets" and isinstance(written, dict) else [written]:
         for name, value in table.items() if isinstance(table, dict) else ():
             if name in SETTINGS and not str(value).startswith("exec:"):
                 raise Failure(f"{name} is a setting of the server, so it goes above the first [heading].")

@@ -7,6 +7,7 @@ from random import Random
 
 from attrs import evolve
 
+from hearts_protocol.wire.messages import Left
 from hearts_protocol.wire.tournaments import Stage
 from hearts_server.core.context import Context
 from hearts_server.core.directory import Opening, OpenTable, in_group
@@ -30,7 +31,7 @@ class Director:
     def __init__(self, context: Context, registry: Registry, roster: Roster, tables: TableManager) -> None:
         self._context = context
         self._config = context.config
-        self._store = store = context.store
+        self._store = context.store
         self._timers = context.timers
         self._registry = registry
         self._roster = roster
@@ -43,7 +44,7 @@ class Director:
             restored = {table.state.game_number for table in self.tables(tournament)}
             for fixture in tournament.playing:
                 fixture.done |= fixture.game not in restored
-            if tournament.progress.secret_since != store.went_back_at_age or store.went_back:
+            if tournament.progress.secret_since != self._store.went_back_at_age or self._store.went_back:
                 self._change_cards(tournament)
 
     def new_secret(self) -> tuple[str, float | None]:
@@ -250,15 +251,24 @@ class Director:
         progress.plan = evolve(progress.plan, names=progress.plan.names[:1])
         progress.admitted = ()
         progress.barred = ()
+        reason = "cancelled" if stage == Stage.CANCELLED else "tournament_over"
+        for entrant in tournament.remaining:
+            self.tell_if_unseated(tournament, entrant, reason)
         for table in self.tables(tournament):
             if stage == Stage.CANCELLED:
-                self._tables.close(table, "cancelled")
+                self._tables.close(table, reason)
             for person in table.state.seated if stage == Stage.OVER else ():
                 if tournament.entrants[person.id].ready:
-                    self._tables.give_or_log(table, inputs.SendAway(person.id, "tournament_over"))
+                    self._tables.give_or_log(table, inputs.SendAway(person.id, reason))
         self._registry.changed(tournament, progress)
         self._registry.retire(tournament)
         log.info("%s is %s", tournament.name, stage)
+
+    def tell_if_unseated(self, tournament: Tournament, entrant: Entrant, reason: str) -> None:
+        """Send `left` to an entrant who is at no table, and so would not hear from one that they are out."""
+        player = self._roster.find(entrant.player)
+        if player.connection and player.table_id is None:
+            self._context.outbox.send(player.connection, Left(tournament.name, reason))
 
     def _open_table(self, tournament: Tournament, number: int, seats: tuple[str | None, ...]) -> Fixture:
         round = tournament.progress.round + 1

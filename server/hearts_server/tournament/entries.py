@@ -94,6 +94,8 @@ class Entries:
         progress = tournament.progress
         player = self._roster.find(entrant.player)
         table = self._tables.directory.of(player)
+        if by_organiser and not entrant.withdrawn:
+            self._director.tell_if_unseated(tournament, entrant, "withdrawn")
         if table and table.opening.group == progress.number:
             self._leave_table(player, "withdrawn" if by_organiser else "left")
         if not entrant.withdrawn:

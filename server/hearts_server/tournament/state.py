@@ -30,7 +30,7 @@ class TournamentProgress:
     origin: str | None
     secret: str  # The deals and the draws follow from it.
     code: str | None
-    touched: float  # when it last changed
+    touched: float  # This is when it was created, or a round last began or finished.
     admitted: tuple[str, ...] = ()  # Each of these names may enter once, whatever else would keep it out.
     stage: str = Stage.OPEN
     round: int = 0
