@@ -1,12 +1,17 @@
 """Write the reference pages that are made from declarations: `python -m tests.reference`."""
 
+from collections import Counter
 from pathlib import Path
+
+import click
 
 from hearts_client.actions import chat, game, general, lobby, practice, table, tournament
 from hearts_client.actions.action import Action
+from hearts_client.cli.program import hearts
 from hearts_client.tui.screen import key_name
+from hearts_server.config.settings import SETTINGS
 
-KEYS_PAGE = Path(__file__).parents[1] / "docs" / "keys.md"
+FOLDER = Path(__file__).parents[1] / "docs/reference"
 _SECTIONS = {
     "The game": game,
     "The table": table,
@@ -40,5 +45,65 @@ def keys_page():
     return "\n".join(lines)
 
 
+_COMMANDS_INTRODUCTION = """\
+# Commands
+
+This page has what `--help` says of each command. Flags that many commands have are explained once,
+[at the end](#shared-flags). `hearts serve` and `hearts host` also take each [setting](settings.md) as a flag,
+and `hearts admin tournament` has the commands of `hearts tournament`, for the server's operator.
+"""
+_SHARED_BY = 4  # A flag is shared if this many commands have it, with the same meaning.
+
+
+def _commands(command, parent=None):
+    """Yield the context of each command that is not just a group of others."""
+    context = click.Context(command, parent, command.name)
+    if not isinstance(command, click.Group):
+        yield context
+    elif context.command_path != "hearts admin tournament":
+        for each in command.commands.values():
+            yield from _commands(each, context)
+
+
+def _flags(context):
+    """Return the name and the table's row for each of a command's flags."""
+    is_a_server = context.command.name in ("serve", "host")
+    rows = {}
+    for flag in context.command.params:
+        is_a_setting = (
+            is_a_server and flag.name in SETTINGS and flag.help.startswith(SETTINGS[flag.name].help)
+        )
+        if isinstance(flag, click.Option) and not flag.hidden and not is_a_setting:
+            usage = flag.get_help_record(context)[0]
+            default = f" [default: {flag.default}]" if flag.show_default else ""
+            rows[max(flag.opts, key=len)] = f"| `{usage}` | {' '.join(flag.help.split())}{default} |"
+    return rows
+
+
+def _table(rows):
+    return "\n".join(["| flag | meaning |", "| --- | --- |", *rows])
+
+
+def commands_page():
+    commands = {context: _flags(context) for context in _commands(hearts)}
+    uses = Counter(row for flags in commands.values() for row in flags.values())
+    shared = [row for row, count in uses.items() if count >= _SHARED_BY]
+    parts = [_COMMANDS_INTRODUCTION.rstrip()]
+    for context, flags in commands.items():
+        arguments = [each for each in context.command.collect_usage_pieces(context) if each != "[OPTIONS]"]
+        parts += [
+            f"## {' '.join([context.command_path, *arguments])}",
+            " ".join(context.command.help.split()),
+        ]
+        if own := [row for row in flags.values() if row not in shared]:
+            parts.append(_table(own))
+        if names := [f"`{name}`" for name, row in flags.items() if row in shared]:
+            parts.append(f"Shared flags: {', '.join(names)}.")
+    return "\n\n".join([*parts, "## Shared flags", _table(shared)]) + "\n"
+
+
+PAGES = {"keys.md": keys_page, "commands.md": commands_page}
+
 if __name__ == "__main__":
-    KEYS_PAGE.write_text(keys_page(), encoding="utf-8")
+    for name, make in PAGES.items():
+        (FOLDER / name).write_text(make(), encoding="utf-8")

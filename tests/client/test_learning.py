@@ -159,7 +159,7 @@ def test_the_vector_form_gives_the_totals_with_which_an_episode_ended(hands):
 
 
 def test_the_prompts_flags_are_in_the_order_that_the_manual_gives():
-    (row,) = re.findall(r"the prompt: (.*) \|", (ROOT / "docs/learning.md").read_text("utf-8"))
+    (row,) = re.findall(r"the prompt: (.*) \|", (ROOT / "docs/reference/learning.md").read_text("utf-8"))
     view = project(hearts.deal(hearts.Game(Rules()), shuffle_and_deal(Rules(), Random(0)))[0], 0, ())
     flags = [of_view(view, kind, (), ())[0][-5:-1].tolist() for kind in re.split(", | or ", row)]
     assert flags == np.eye(4).tolist()

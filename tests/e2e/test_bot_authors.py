@@ -28,21 +28,38 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_five_minutes_work_as_written(folder, processes):
+def typed(pattern):
+    """Return the arguments of the guide's first command that fits the pattern."""
+    return shlex.split(re.search(rf"^(?:\$ )?hearts ({pattern}.*)", PAGE, re.M)[1])
+
+
+def test_the_guide_works_as_written(folder, processes):
     server = processes.serve()
-    check, arena, seat = (shlex.split(line)[1:] for line in re.findall(r"^hearts .*", PAGE, re.M))
-    assert "passed every check" in hearts(*check).stdout
-    assert "points a hand than casual" in hearts(*arena[:-1], "2").stdout
-    done = hearts(
-        *seat, "--server", server.address, "--rule", "hands=1", "--games", "2", "--seats", "2", "--trace"
-    )
+    assert "mybot passed every check." in hearts(*typed("check")).stdout
+    assert "points a hand than casual" in hearts(*typed("arena")[:-1], "2").stdout
+    done = hearts(*typed("bot"), "--server", server.address, "--games", "2", "--seats", "2", "--trace")
     assert (done.returncode, done.stdout.count("sits at"), done.stdout.count("Game over")) == (0, 2, 2)
     assert ('> {"type":"move"' in done.stderr, '"token":"..."' in done.stderr) == (True, True)
     assert "(mybot)" in hearts("play", "--bot", "mybot.py", input="status\n").stdout
 
 
+def test_the_guides_improvement_is_one(folder):
+    old = (folder / "mybot.py").read_text()
+    line = "            if losers:\n"
+    (folder / "old.py").write_text(old)
+    (folder / "mybot.py").write_text(old.replace(line, re.search(r"```py\n(.*?)```", PAGE, re.S)[1] + line))
+    said = hearts(*typed("arena mybot.py old.py")[:-1], "20").stdout
+    assert re.search(r"mybot takes .* fewer points a hand than old", said)
+
+
+@needs_node
+def test_the_guides_engine_passes_the_check(folder):
+    (folder / "engine.js").write_text(re.search(r"```js\n(.*?)```", PAGE, re.S)[1])
+    assert hearts("check", "exec:node engine.js").returncode == 0
+
+
 def run_examples(page, **names):
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S):
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference" / page).read_text("utf-8"), re.S):
         exec(code, names)
     return names
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.processes import HEARTS, PATIENCE, ROOT
 
-MANUAL = (ROOT / "docs/playing.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/reference/client.md").read_text("utf-8")
 FOR_BASH = re.search(r"`(eval .*?bash_source.*?)`", MANUAL)[1]
 SHELLS = {
     "bash": (["--norc"], FOR_BASH),

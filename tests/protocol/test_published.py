@@ -23,7 +23,8 @@ from tests.support.cup import Cup
 from tests.support.positions import random_options
 from tests.support.venue import Venue, play_out
 
-PAGE = schema.FILE.with_name("protocol.md").read_text("utf-8")
+GUIDE = schema.FILE.with_name("protocol.md").read_text("utf-8")
+PAGE = (schema.FILE.parent / "reference/messages.md").read_text("utf-8")
 PUBLISHED = json.loads(schema.FILE.read_text("utf-8"))
 CONVERSATION = (Path(__file__).parents[1] / "fixtures/conversation-v1.txt").read_text("utf-8").splitlines()
 
@@ -56,7 +57,7 @@ def test_and_on_the_length_of_an_id(length):
 
 
 def test_the_pages_examples_fit_the_schema_and_the_codec():
-    blocks = re.findall(r"```json\n(.*?)```", PAGE, re.S)
+    blocks = re.findall(r"```json\n(.*?)```", GUIDE, re.S)
     examples = [json.loads(text) for block in blocks for text in re.split(r'\n\s*(?=\{"type")', block)]
     assert len(examples) >= 4
     for example in examples:

@@ -3,10 +3,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from hearts_protocol.errors import Code, Failure
-from hearts_protocol.game.rules import OPTIONS, PRESETS, Rules, resolve_rules
-from hearts_server.config.settings import SETTINGS, configure
-from tests.support.processes import ROOT
+from hearts_protocol.errors import Failure
+from hearts_protocol.game.rules import Rules, resolve_rules
+from hearts_server.config.settings import configure
 from tests.support.venue import HOUSE
 
 CLEAN = 'name = "Café Zoë"\nport = 4000\nlan = true\ndurability = "full"\n'
@@ -100,18 +99,6 @@ def test_what_is_typed_overrides_the_file_whose_paths_start_beside_it(read, tmp_
     assert (config.port, config.lan, config.data) == (2, False, str(tmp_path / "games"))
 
 
-@pytest.mark.parametrize("name", SETTINGS)
-def test_every_setting_is_documented_with_its_default(name):
-    (row,) = re.findall(rf"^\| `{name}` \|([^|]*)\|", (ROOT / "docs/hosting.md").read_text("utf-8"), re.M)
-    default = SETTINGS[name].default
-    assert str(default).lower() in row.lower().replace(",", "")
-
-
-def test_every_error_code_is_documented():
-    page = (ROOT / "docs/protocol.md").read_text("utf-8")
-    assert [code for code in Code if f"`{code}`" not in page] == []
-
-
 def test_a_file_names_presets_which_can_build_on_each_other(read):
     text = '[presets."Chez Zoé"]\npreset = "Omnibus"\nPass-Count = "2"\n'
     text += '[presets.quick]\npreset = "chez zoé"\ntarget = 50'
@@ -132,11 +119,6 @@ def test_a_file_names_presets_which_can_build_on_each_other(read):
 def test_a_bad_preset_is_named_with_its_fault(read, saved, words):
     with pytest.raises(Failure, match=re.escape(words)):
         read(saved.encode())
-
-
-def test_every_rule_option_and_preset_is_documented():
-    page = (ROOT / "docs/rules.md").read_text("utf-8")
-    assert [name for name in (*OPTIONS, *PRESETS) if f"| `{name}` |" not in page] == []
 
 
 @pytest.mark.parametrize(("text", "port"), [("off", None), ("None", None), ("0", 0)])

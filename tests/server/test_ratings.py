@@ -233,7 +233,7 @@ def test_a_winner_who_does_not_play_it_out_is_last_even_across_a_restart(ada_win
 
 
 def test_the_docs_give_the_anchors():
-    page = (Path(__file__).parents[2] / "docs/ratings.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/ratings.md").read_text("utf-8")
     assert {name: int(n) for name, n in re.findall(r"^\| `(\w+)` \| (\d+) \|", page, re.M)} == ANCHORS
 
 

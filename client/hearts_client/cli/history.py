@@ -255,7 +255,9 @@ def _export(lines: bytes, to: Path) -> None:
 @click.command()
 @click.argument("name", type=printable, required=False)
 @click.option("--against", type=printable, metavar="NAME", help="Head-to-head with this player.")
-@click.option("--period", type=printable, default="", help="month, last-month, year, or like 2026-03.")
+@click.option(
+    "--period", type=printable, default="", metavar="PERIOD", help="month, last-month, year, or like 2026-03."
+)
 @click.option("--bots", "who", flag_value="bots", help="The bots' board, in place of the people's.")
 @click.option("--all", "who", flag_value="all", help="People and bots together.")
 @click.option("--page", type=click.IntRange(1, _EVERY_PAGE), metavar="N", help="Only this page of 20.")

@@ -99,15 +99,30 @@ def tournament_commands(where: Callable[[Handler], Handler]) -> click.Group:
         names = [click.argument("names", nargs=-1, required=True)] if order in ("admit", "withdraw") else []
         add(order.replace("_", "-"), _doing(order), which, *names, help=help)
     round_option = functools.partial(click.option, "--round", type=click.IntRange(1), metavar="N")
-    score = click.option("--score", required=True, help="In points a hand; played takes a correction back.")
-    add("correct", correct, which, click.argument("name"), round_option(required=True), score)
+    score = click.option(
+        "--score", required=True, metavar="X", help="In points a hand; played takes a correction back."
+    )
+    add(
+        "correct",
+        correct,
+        which,
+        click.argument("name"),
+        round_option(required=True, help="Which round."),
+        score,
+    )
     final = click.option("--final/--no-final", default=None, help="Whether a final follows them.")
     add("rounds", change_rounds, which, click.argument("number", type=FORMAT["rounds"].parse), final)
     as_json = click.option("--json", "as_json", is_flag=True, help="Print them once, as one JSON object.")
     as_table = click.option("--csv", "as_table", is_flag=True, help="Print them once, for a spreadsheet.")
     add("standings", standings, which, as_json, as_table, look_options)
     hand = click.option("--hand", type=click.IntRange(1), metavar="N", help="The points taken in this hand.")
-    add("results", results, which, round_option(help="[default: the last to have finished]"), hand)
+    add(
+        "results",
+        results,
+        which,
+        round_option(help="Which round.  [default: the last to have finished]"),
+        hand,
+    )
     add("export", export, which, click.argument("folder", type=A_PATH))
     add("list", list_all)
     return group

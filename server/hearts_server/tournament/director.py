@@ -7,6 +7,7 @@ from random import Random
 
 from attrs import evolve
 
+from hearts_protocol.text import counted
 from hearts_protocol.wire.messages import Left
 from hearts_protocol.wire.tournaments import Stage
 from hearts_server.core.context import Context
@@ -184,7 +185,7 @@ class Director:
         self._registry.changed(
             tournament, progress, *tournament.playing, *map(tournament.entrants.__getitem__, seated)
         )
-        log.info("%s: round %d begins at %d tables", tournament.name, progress.round, len(draw))
+        log.info("%s: round %d begins at %s", tournament.name, progress.round, counted(len(draw), "table"))
 
     def call_time(self, tournament: Tournament, by: str) -> None:
         """End the round's unfinished games now. The hands that have been scored count."""
