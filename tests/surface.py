@@ -1,7 +1,7 @@
 """What programs can rely on.
 
 At each release, keep the part that its docs show:
-`python -m tests.surface README.md $(git ls-files "docs/*.md" "docs/*.py") > tests/fixtures/surface-VERSION.txt`.
+`python -m tests.surface $(git ls-files "*.md" "docs/*.py") > tests/fixtures/surface-VERSION.txt`.
 """
 
 import inspect
