@@ -85,9 +85,7 @@ def _cost_of_leaving(session: Session) -> str:
 
 
 def _has_no_place_to_lose(session: Session) -> bool:
-    table = session.here
-    name = session.welcome.name
-    return not (table.me or name in table.setup.queue or seating.is_heir(table.latest.view, name))
+    return not (session.here.me or seating.awaits_a_seat(session.here.latest, session.welcome.name))
 
 
 @action(

@@ -78,9 +78,7 @@ def take_over(session: Session) -> None:
 
 
 def _not_yet_waiting(session: Session) -> str:
-    table = session.here
-    name = session.welcome.name
-    is_waiting = name in table.setup.queue or seating.is_heir(table.latest.view, name)
+    is_waiting = seating.awaits_a_seat(session.here.latest, session.welcome.name)
     return unless(not is_waiting, "You are waiting for a seat already.")
 
 
@@ -198,7 +196,7 @@ def awaited(session: Session) -> list[str]:
     ]
 
 
-def _seat_of(session: Session, name: str) -> Occupant | None:
+def occupant_named(session: Session, name: str) -> Occupant | None:
     return next((each for each in session.here.others if each.name == name), None)
 
 
@@ -208,21 +206,21 @@ def _why_not_move_for(session: Session, name: str) -> str:
 
 
 def _why_not_bench(session: Session, name: str) -> str:
-    occupant = _seat_of(session, name)
+    occupant = occupant_named(session, name)
     if occupant is None:
         return unless(name not in people(session), f"{name} has no seat.")
     return unless(not occupant.bot, f"A bot is playing for {name} already.")
 
 
 def _why_not_give_back(session: Session, name: str) -> str:
-    occupant = _seat_of(session, name)
+    occupant = occupant_named(session, name)
     if occupant and occupant.bot:
         return unless(occupant.connected, f"{name} has it back on reconnecting. To free it, remove {name}.")
     return unless(name not in people(session), f"No bot is playing for {name}.")
 
 
 def _why_not_hand_over(session: Session, name: str) -> str:
-    occupant = _seat_of(session, name)
+    occupant = occupant_named(session, name)
     return unless(not occupant or occupant.connected, f"{name} is not connected.")
 
 

@@ -170,8 +170,13 @@ def _breaks_pin(peer: Peer) -> bool:
 def _is_the_same(peer: Peer, folder: Path) -> bool:
     """Return whether the peer has the folder's key, or an authority's certificate for its first address."""
     notes = about_server(folder)
-    at_first_address = notes.first_address == Address(peer.address.host, peer.address.port).short
+    at_first_address = notes.first_address == _host_and_port(peer.address)
     return notes.key == peer.key or (peer.vouched and at_first_address)
+
+
+def _host_and_port(address: Address) -> str:
+    """Write an address for the notes, without its scheme, key or secret."""
+    return Address(address.host, address.port).short
 
 
 def _inherit(earlier: list[Keyring], keyring: Keyring) -> None:
@@ -186,7 +191,7 @@ def _inherit(earlier: list[Keyring], keyring: Keyring) -> None:
 def _accept(peer: Peer, info: Info) -> Keyring:
     address = peer.address
     notes = about_server(peer.folder)
-    first_address = notes.first_address or Address(address.host, address.port).short
+    first_address = notes.first_address or _host_and_port(address)
     _save(peer.folder, evolve(notes, name=info.name, key=peer.key, first_address=first_address))
     pinned = about_address(address).pinned
     if peer.vouched or not address.ip or pinned == VOUCHED_FOR:
@@ -269,10 +274,7 @@ def _migrate_pin(address: Address) -> AddressNotes | None:
     notes = AddressNotes(pinned=pin.value[:FINGERPRINT_LENGTH])
     pinned_server = server_folder(notes.pinned, address)
     if not about_server(pinned_server).first_address:
-        _save(
-            pinned_server,
-            ServerNotes(key=notes.pinned, first_address=Address(address.host, address.port).short),
-        )
+        _save(pinned_server, ServerNotes(key=notes.pinned, first_address=_host_and_port(address)))
     move_tokens(list(folder.glob("*.token")), pinned_server)
     if not _save(folder, notes):
         with suppress(OSError):

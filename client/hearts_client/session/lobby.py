@@ -68,7 +68,7 @@ class Lobby:
         if was and not was.setup.organised:
             table = was.setup.code or was.table
             is_queued = welcome.name in was.setup.queue
-            is_waiting = is_queued or seating.is_heir(was.view, welcome.name)
+            is_waiting = seating.awaits_a_seat(was, welcome.name)
             is_watching = was.view.seat is None and not is_waiting
             if was.table == welcome.host_table:
                 self._notices.announce("" if was.view.seat is None else "Your old seat was not kept.")

@@ -38,6 +38,14 @@ def wrap(text: str, width: int) -> list[str]:
     return wcwidth.wrap(" ".join(text.split()), width, break_on_hyphens=False) or [""]
 
 
+def wrap_within(text: str, width: int, rows: int) -> list[str]:
+    """Break text into at most that many lines, with an ellipsis if any is left out."""
+    lines = wrap(text, width)
+    if len(lines) > rows:
+        lines[rows - 1 :] = [clip(" ".join(lines[rows - 1 :]), width)]
+    return lines
+
+
 def tabulate(
     rows: Iterable[Sequence[object]],
     names: int = 0,

@@ -53,8 +53,7 @@ def watching(update: Update, name: str) -> str:
     """Tell someone who has no seat when they will have one."""
     if name in (queue := update.setup.queue):
         heirs = [each.heir for each in update.view.players if each and each.heir]
-        on_offer = sum(each.kind == "house" and not each.heir for each in update.view.players if each)
-        if update.setup.latecomers and queue.index(name) < on_offer and update.view.turn:
+        if update.setup.latecomers and queue.index(name) < _unclaimed_bots(update.view) and update.view.turn:
             return "You are watching, and have a bot's seat from the next deal."
         ahead = [*heirs, *queue[: queue.index(name)]]
         return (
@@ -101,18 +100,19 @@ def waiting_to_start(update: Update) -> str:
     return f"Waiting for the game to start{f' ({host} can start it)' if host else ''}."
 
 
-def is_heir(view: View, name: str) -> bool:
-    """Return whether this person is to take over a bot's seat at the next deal."""
-    return any(each and each.heir == name for each in view.players)
+def awaits_a_seat(update: Update, name: str) -> bool:
+    """Return whether this person is in the queue, or is to take over a bot's seat at the next deal."""
+    return name in update.setup.queue or any(each and each.heir == name for each in update.view.players)
 
 
 def may_claim_seat(update: Update, name: str) -> bool:
     """Return whether someone who is watching could take a house bot's seat."""
-    occupants = [each for each in update.view.players if each]
-    bots = any(each.kind == "house" and not each.heir for each in occupants)
-    return (
-        update.setup.latecomers and bots and name not in update.setup.queue and not is_heir(update.view, name)
-    )
+    return update.setup.latecomers and _unclaimed_bots(update.view) > 0 and not awaits_a_seat(update, name)
+
+
+def _unclaimed_bots(view: View) -> int:
+    """Count the house bots whose seats nobody is due to take over."""
+    return sum(each.kind == "house" and not each.heir for each in view.players if each)
 
 
 def why_we_left(left: Left) -> str:

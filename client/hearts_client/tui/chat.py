@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from hearts_client.session.notices import Line, Log
-from hearts_client.text.columns import clip, width_of, wrap
+from hearts_client.text.columns import clip, width_of, wrap, wrap_within
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.layout import TableLayout
 from hearts_client.tui.scores import sheet_rows
@@ -95,10 +95,7 @@ def draw_bubbles(canvas: Canvas, layout: TableLayout, view: View, lines: Sequenc
 
 def _draw_bubble(canvas: Canvas, room: Box, plate: Box, text: str) -> None:
     """Draw text within the room, as near to the speaker's plate as it can be."""
-    lines = wrap(text, room.width - 2)
-    lines[room.height - 1 :] = [clip(" ".join(lines[room.height - 1 :]), room.width - 2)][
-        : len(lines) >= room.height
-    ]
+    lines = wrap_within(text, room.width - 2, room.height)
     width = max(map(width_of, lines)) + 2
     x = max(room.x, min(plate.x + (plate.width - width) // 2, room.right - width))
     top = room.bottom - len(lines) if room.y < plate.y else room.y

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from hearts_client.actions import game
-from hearts_client.text.columns import clip, wrap
+from hearts_client.text.columns import wrap, wrap_within
 from hearts_client.text.wording import labels
 from hearts_client.tui.canvas import Box, Canvas
 from hearts_client.tui.layout import TableLayout
@@ -97,9 +97,7 @@ def draw_advice(
 
 
 def _draw_strip(canvas: Canvas, box: Box, text: str, style: str, from_the_top: bool = True) -> None:
-    lines = wrap(text, box.width - 2)
-    if len(lines) > box.height:
-        lines[box.height - 1 :] = [clip(" ".join(lines[box.height - 1 :]), box.width - 2)]
+    lines = wrap_within(text, box.width - 2, box.height)
     strip = box._replace(y=box.y if from_the_top else box.bottom - len(lines), height=len(lines))
     canvas.fill(strip, "bar")
     for y, line in enumerate(lines, strip.y):

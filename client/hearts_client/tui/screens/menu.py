@@ -10,7 +10,7 @@ from hearts_client.actions import ACTIONS
 from hearts_client.actions.action import Action, on_screen
 from hearts_client.actions.checks import is_host
 from hearts_client.actions.outcomes import Confirmation
-from hearts_client.actions.table import awaited, people
+from hearts_client.actions.table import awaited, occupant_named, people
 from hearts_client.session.session import Session
 from hearts_client.text import seating
 from hearts_client.text.columns import clip, pad, width_of, wrap
@@ -200,7 +200,7 @@ def _action_items(stack: DialogStack) -> Iterator[Item]:
 
 def _person_item(stack: DialogStack, name: str) -> Item:
     session = stack.session
-    occupant = next((each for each in session.here.others if each.name == name), None)
+    occupant = occupant_named(session, name)
     if occupant is None:
         state = ", waiting for a seat"
     elif occupant.bot or not occupant.connected:
