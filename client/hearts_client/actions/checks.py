@@ -4,17 +4,11 @@ A check returns why not, or the empty string. Any but `at_a_table` that looks at
 They read what the server says in its updates, and the server still has the last word.
 """
 
-from collections.abc import Callable
-
 from hearts_client.session.session import Session
 
 
 def unless(is_true: object, why_not: str) -> str:
     return "" if is_true else why_not
-
-
-def passes(check: Callable[[Session], str], session: Session) -> bool:
-    return not check(session)
 
 
 def at_a_table(session: Session) -> str:

@@ -4,7 +4,7 @@ from datetime import date
 from functools import partial
 
 from hearts_client.actions.action import Argument, action, number_from_one
-from hearts_client.actions.checks import forfeiting, passes, unless
+from hearts_client.actions.checks import forfeiting, unless
 from hearts_client.actions.outcomes import Confirmation, FormToFill, Outcome, Page, Sharing
 from hearts_client.coach.lesson import LESSON
 from hearts_client.history.deals import deal_of_the_day, read_code
@@ -24,7 +24,7 @@ def _solo(session: Session) -> str:
 
 
 def _is_solo(session: Session) -> bool:
-    return passes(_solo, session)
+    return not _solo(session)
 
 
 def _own_game(session: Session) -> str:

@@ -26,7 +26,7 @@ Job = Callable[[], None]
 
 class Coach:
     def __init__(
-        self, requests: Requests, notices: Notices, preferences: Preferences, notebook: Notebook | None = None
+        self, requests: Requests, notices: Notices, preferences: Preferences, notebook: Notebook | None
     ) -> None:
         self.notebook = notebook
         # Each list has its own thread, so that a hint never waits for a review.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from hearts_protocol.errors import Failure
 from hearts_protocol.game import events
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, in_order, of_suit
 from hearts_protocol.game.events import Event
@@ -122,10 +121,8 @@ def numbered_sheet(view: View) -> Iterable[tuple[int, HandScore]]:
 
 
 def last_trick(view: View) -> Trick:
-    finished = [trick for trick in view.tricks if trick.winner is not None]
-    if not finished:
-        raise Failure("No trick has been taken in this hand yet.")
-    return finished[-1]
+    """Return the last trick to be taken in this hand. There must be one."""
+    return [trick for trick in view.tricks if trick.winner is not None][-1]
 
 
 def plays(view: View, trick: Trick) -> str:

@@ -97,10 +97,9 @@ class Canvas:
             x = self.text(x, y, text, style)
         return x
 
-    def centre(self, box: Box, y: int, text: str, style: str) -> Box:
+    def centre(self, box: Box, y: int, text: str, style: str) -> None:
         text = clip(text, box.width)
-        x = box.x + (box.width - width_of(text)) // 2
-        return Box(x, y, self.text(x, y, text, style) - x, 1)
+        self.text(box.x + (box.width - width_of(text)) // 2, y, text, style)
 
     def paragraph(self, box: Box, text: str, style: str) -> None:
         """Write centred text, in as many of the region's rows as it needs."""

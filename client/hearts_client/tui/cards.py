@@ -43,9 +43,7 @@ def draw_card(canvas: Canvas, box: Box, card: Card, look: Look = Look.PLAIN, led
     canvas.stamp(box, _paint_face, card, look, led)
 
 
-def draw_held_card(
-    canvas: Canvas, layout: TableLayout, box: Box, card: Card, look: Look, mark: str = ""
-) -> None:
+def draw_held_card(canvas: Canvas, layout: TableLayout, box: Box, card: Card, look: Look, mark: str) -> None:
     """Draw a card of a hand, raised if it is chosen, with a mark below it."""
     spot = box._replace(y=box.y - (look is Look.CHOSEN))
     canvas.stamp(spot, _paint_held, card, look, layout.in_a_row)

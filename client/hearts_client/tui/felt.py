@@ -90,12 +90,11 @@ def _paint_plate(canvas: Canvas, name: str, note: str, side: str, points: int, t
     canvas.spans(rest.right - 7 - len(str(total)), rest.y, [(dim, "total "), (name_style, str(total))])
 
 
-def draw_unseen(canvas: Canvas, box: Box, view: View, suits: slice) -> Box:
-    """Draw the ranks that are still out in those suits, and return what is left of the line."""
+def draw_unseen(canvas: Canvas, box: Box, view: View, suits: slice) -> None:
+    """Draw the ranks that are still out in those suits."""
     x = canvas.text(box.x, box.y, "out ", "page.dim")
     for suit, ranks in list(unseen_runs(view).items())[suits]:
         x = 1 + canvas.text(x, box.y, f"{suit.symbol} {ranks or 'none'}", f"card,suit-{suit.lower()}")
-    return box._replace(x=x + 1, width=box.right - x - 1)
 
 
 def draw_voids(canvas: Canvas, layout: TableLayout, view: View) -> None:

@@ -172,7 +172,7 @@ class Screen(ABC):
     def take_back_escape(self) -> None:  # noqa: B027
         """Undo whatever `takes` did with an Esc that has proved to be the start of another key."""
 
-    def closing_keys(self, action: Action | None = None) -> list[Binding]:
+    def closing_keys(self, action: Action | None) -> list[Binding]:
         """Return Esc, Enter and the keys of the action that opened this dialog, all bound to close it."""
         others = ("enter", *(action.keys if action else ()))
         return [

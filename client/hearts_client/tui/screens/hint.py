@@ -31,11 +31,11 @@ class HintDialog(Screen):
     def draw_on_table(self, canvas: Canvas, layout: TableLayout) -> None:
         hint = self._hint
         if hint is None:
-            draw_advice(canvas, layout, "Hint", "Thinking…" if self.table.picker else "Your turn is over.")
+            _draw_advice(canvas, layout, "Thinking…" if self.table.picker else "Your turn is over.")
             return
         room = _room_for_advice(layout)
         advice, *rest = _fill(hint.sentences, room.width - len("Hint: "), room.height)
-        draw_advice(canvas, layout, "Hint", advice)
+        _draw_advice(canvas, layout, advice)
         rows_above_the_seats = min(place.plate.y for place in layout.places)
         top = f"Plan: {hint.plan}" if hint.plan else hint.warning
         if notes := [top, *rest] if top else rest:
@@ -84,13 +84,11 @@ def _room_for_advice(layout: TableLayout) -> Box:
     return Box(layout.felt.x, top, layout.felt.width, layout.hand.y + 1 + layout.in_a_row - top)
 
 
-def draw_advice(
-    canvas: Canvas, layout: TableLayout, title: str, text: str, keeps_message: bool = False
-) -> None:
+def _draw_advice(canvas: Canvas, layout: TableLayout, advice: str) -> None:
     """Draw advice between the seats and the hand. If that has no room, it goes over the top of the window."""
     room = _room_for_advice(layout)
-    text = f"{title}: {text.strip()}"
-    if keeps_message or len(wrap(text, room.width - 2)) > room.height:
+    text = f"Hint: {advice.strip()}"
+    if len(wrap(text, room.width - 2)) > room.height:
         draw_banner(canvas, text)
     else:
         _draw_strip(canvas, room, text, "bar.accent")

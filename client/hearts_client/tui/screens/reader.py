@@ -1,6 +1,5 @@
 """Dialogs that only show something: the rules, the scores, the last trick, and what has been said."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
 
@@ -32,9 +31,6 @@ class Reader(Screen):
         super().__init__(stack)
         self._top = top
         self._can_scroll = True
-
-    @abstractmethod
-    def draw(self, canvas: Canvas, box: Box) -> None: ...
 
     def draw_rows(self, canvas: Canvas, box: Box, rows: list[list[Span]]) -> None:
         self._top = max(0, min(self._top, len(rows) - box.height))

@@ -15,9 +15,9 @@ from hearts_client.tui.felt import draw_felt, draw_taken, draw_unseen, draw_void
 from hearts_client.tui.layout import TableLayout, lay_out
 from hearts_client.tui.scores import draw_moon, draw_result
 from hearts_client.tui.screen import MENU_KEYS, Binding, DialogStack, Screen
-from hearts_client.tui.screens.hint import HintDialog, draw_advice
+from hearts_client.tui.screens.hint import HintDialog
 from hearts_client.tui.screens.table_notes import UnderLine, after_the_game, press
-from hearts_client.tui.widgets import draw_buttons, draw_rules_line, draw_title_bar
+from hearts_client.tui.widgets import draw_banner, draw_buttons, draw_rules_line, draw_title_bar
 from hearts_protocol.game.cards import Card
 from hearts_protocol.game.events import TimedOut
 from hearts_protocol.game.state import Phase
@@ -135,7 +135,7 @@ class TableScreen(Screen):
         if hint := next((each for each in self.stack.dialogs if isinstance(each, HintDialog)), None):
             hint.draw_on_table(canvas, layout)
         elif (note := session.practice.lesson_note(table)) and not session.notices.reply:
-            draw_advice(canvas, layout, note.topic, note.text, keeps_message=True)
+            draw_banner(canvas, f"{note.topic}: {note.text}")
 
     def _draw_message(self, canvas: Canvas, box: Box) -> None:
         picker = self.table.picker
