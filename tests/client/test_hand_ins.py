@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from hearts_client.runners import archives, hand_ins
+from hearts_client.runners import archives, catalog, hand_ins
 from hearts_client.runners.bot_files import files_of
 from hearts_client.runners.catalog import find_bot
 from hearts_client.runners.hand_ins import find_entrants, how_it_was_read, names_at_a_table, read_hand_in
@@ -64,6 +64,14 @@ def test_a_hand_in_without_one_clear_bot_has_a_reason(tmp_path, monkeypatch, fil
     assert reason in read_hand_in(hand_in).problem
     assert not list((tmp_path / "cache").rglob("*.py"))
     assert not list(tmp_path.rglob("escaped.py"))
+
+
+def test_our_own_python_is_no_script_even_outside_a_bin_folder(tmp_path, monkeypatch):
+    python = write_files(tmp_path / "Python311", {"python.exe": ""}) / "python.exe"
+    python.chmod(0o755)
+    monkeypatch.setitem(catalog.INTERPRETERS, ".py", str(python))
+    hand_in = write_files(tmp_path / "ada", {"raw.py": "prompt, move, choice"})
+    assert list(how_it_was_read("ada", [read_hand_in(hand_in)])) == ["The bot in ada is raw.py."]
 
 
 def test_links_in_an_archive_are_left_out(tmp_path):

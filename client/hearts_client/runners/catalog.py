@@ -116,7 +116,9 @@ def _engine(words: tuple[str, ...]) -> NamedBot:
 def _script_in(words: tuple[str, ...]) -> Path | None:
     """Return the file that an engine's command runs: the program itself, or what an interpreter is given."""
     program = Path(words[0])
-    if program.name != words[0] and program.parent.name.casefold() not in ("bin", "scripts"):
+    # On Windows, our own Python need not be in a bin or Scripts folder.
+    is_installed = program.parent.name.casefold() in ("bin", "scripts") or words[0] in INTERPRETERS.values()
+    if program.name != words[0] and not is_installed:
         return program.absolute()
     first = next((word for word in words[1:] if not word.startswith("-")), None)
     scripts = (word for word in words[1:] if word == first or Path(word).suffix in _SCRIPTS)
