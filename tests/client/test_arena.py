@@ -29,18 +29,18 @@ from tests.support.positions import random_options, rigged_deal
 def run(*bots, deals, rules=None, **options):
     entrants = tuple(find_bot(bot) if isinstance(bot, str) else bot for bot in bots)
     match = Match(bots=entrants, rules=rules or Rules(), seed=1, **options)
-    tally, conduct = PairTally(match, (), worst=2), [Conduct() for _ in entrants]
+    tally, conduct = PairTally(match, (), worst=2, margin=None), [Conduct() for _ in entrants]
 
     async def play():
         async with trio.open_nursery() as nursery, aclosing(Referee(match, nursery)) as referee:
-            return (await referee.play(range(1, deals + 1))).outcomes
+            return (await referee.play(range(1, deals + 1), ())).outcomes
 
     outcomes = trio.run(play)
     for outcome in outcomes:
         tally.add(outcome)
         for bot, each in outcome.conduct.items():
             conduct[bot].add(each)
-    results = orjson.loads(tally.results(conduct).to_json())
+    results = orjson.loads(tally.results(conduct, until_settled=False).to_json())
     return results, outcomes
 
 

@@ -17,7 +17,6 @@ from hearts_client.arena import report
 from hearts_client.arena.match import Match
 from hearts_client.arena.match_runner import MatchRunner
 from hearts_client.arena.referee import FAILED
-from hearts_client.arena.report import document
 from hearts_client.arena.results import Conduct, FaultExample, MatchResults, WorstPlay
 from hearts_client.coach.review import Slip, could_matter, judge
 from hearts_client.runners.catalog import NamedBot
@@ -69,7 +68,7 @@ def write_pages(
         ):
             name = entrant.label
             troubles = _output(unloadable[name]) if name in unloadable else _faults(conduct[name])
-            page = document(
+            page = report.document(
                 f"Feedback for {name}",
                 "\n".join([_file(entrant), _standing(name, results), troubles, decisions]),
             )

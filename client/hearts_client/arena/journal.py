@@ -51,7 +51,7 @@ class MatchJournal:
         and returns whether to resume after all.
         """
         folder = FOLDERS.user_cache_path / "arena"
-        seed = -any_seed or match.seed
+        seed = -1 if any_seed else match.seed
         self._path = folder / f"{_name(match, seed)}.jsonl"
         self._unfinished = self._path.with_suffix(".unfinished")
         self.seed = match.seed
@@ -119,12 +119,8 @@ class MatchJournal:
         for path in sorted({*then, *now}):
             if then.get(path) != now.get(path):
                 raise Failure(f"There is no such match to resume. {path} has changed since it began.")
-        deals = 0
-        length = len(first)
-        for line in lines:
-            deals = deals + 1
-            length = length + len(line)
-        return seed, deals, length
+        lengths = [len(line) for line in lines]
+        return seed, len(lengths), len(first) + sum(lengths)
 
     def _lines(self) -> Iterator[bytes]:
         """Yield the complete lines, leaving out a last one that was cut short."""
@@ -147,6 +143,7 @@ class MatchJournal:
             try:
                 number, pair_stats, conducts, worst_seating, *more = orjson.loads(line)
                 shown = {tuple(pair): PairStats(*each) for pair, each in pair_stats}
+                # A line that release 0.2.0 wrote has no worst plays.
                 plays = {bot: WorstPlay(*each) for bot, each in (more[0] if more else ())}
                 yield DealOutcome(
                     number, shown, {bot: _conduct(each) for bot, each in conducts}, worst_seating, plays

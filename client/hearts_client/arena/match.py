@@ -54,25 +54,25 @@ class Match:
         """
         if not self.mixed:
             return [pair for pair in self.pairs if pair[0] not in out and pair[1] not in out]
-        count = len(self.bots)
-        run, turn = divmod(deal - 1, count)
+        bots = len(self.bots)
+        run, turn = divmod(deal - 1, bots)
         chance = Random(f"{self.seed} run {run}")
-        order = chance.sample(range(count), count)
-        steps = chance.sample(range(count), len(self.rules.sides))
-        table = tuple(order[(turn + step) % count] for step in steps)
+        order = chance.sample(range(bots), bots)
+        steps = chance.sample(range(bots), len(self.rules.sides))
+        table = tuple(order[(turn + step) % bots] for step in steps)
         return [] if any(bot in out for bot in table) else [table]
 
     def seatings(self, group: Group) -> list[Seating]:
         """Return the ways in which a group is seated, so that each bot holds every hand equally often.
 
-        A mixed table is rotated. A pair shares the table in every way that is as even as can be. Partners are
-        always the same bot.
+        A mixed table is rotated. A pair splits the table's sides as evenly as it can, in every possible way.
+        Partners are always the same bot.
         """
         sides, seats = len(self.rules.sides), range(self.rules.players)
         if self.mixed:
             return [tuple(group[(seat - turn) % sides] for seat in seats) for turn in range(sides)]
         sizes = sorted({sides // 2, (sides + 1) // 2})
-        (first, second) = group
+        first, second = group
         shares = [each for size in sizes for each in combinations(range(sides), size)]
         return [tuple(first if seat % sides in share else second for seat in seats) for share in shares]
 

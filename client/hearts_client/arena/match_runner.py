@@ -31,11 +31,11 @@ class MatchPlan:
 
     deals: int
     workers: int
-    until_settled: bool = False
-    margin: float | None = None
-    worst: int = 0
-    cluster: str | None = None
-    records: Path | None = None
+    until_settled: bool
+    margin: float | None
+    worst: int
+    cluster: str | None
+    records: Path | None
 
 
 def admit_bots(

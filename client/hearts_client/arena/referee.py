@@ -41,7 +41,7 @@ from hearts_protocol.wire.messages import Fault, Prompt, Update
 _FAULTS = 3
 # A hang is slower, so after this many in a row it is not asked again in that deal against that opponent.
 _TIMEOUTS = 2
-THE_TABLE = -1  # This stands for a bot's opponent at a mixed table, where it has several.
+_THE_TABLE = -1  # This stands for a bot's opponent at a mixed table, where it has several.
 FAILED = "!"  # In a list of moves, this marks one that was made for a bot after its fault.
 
 
@@ -64,8 +64,9 @@ class Referee:
         self._match = match
         self._nursery = nursery
         self._players: dict[tuple[int, int], BotPlayer] = {}
-        self._faults = Counter[int]()  # in a row, in this seating
-        self._timeouts = Counter[tuple[int, frozenset[int], int]]()  # in a row: by deal, table and bot
+        self._faults = Counter[int]()  # each bot's faults in a row, in this seating
+        # These are timeouts in a row, by the deal, the bots at the table, and the bot that timed out.
+        self._timeouts = Counter[tuple[int, frozenset[int], int]]()
         self._table: frozenset[int] = frozenset()
         self._in_this_batch = defaultdict[int, Conduct](Conduct)
         self._starts: list[float] = []
@@ -81,7 +82,7 @@ class Referee:
         if self._match.sandbox:
             remove_empty_groups()
 
-    async def play(self, numbers: Sequence[int], out: Collection[int] = ()) -> PlayedBatch:
+    async def play(self, numbers: Sequence[int], out: Collection[int]) -> PlayedBatch:
         """Play the deals with these numbers, leaving out every table that has a bot which is `out`."""
         match = self._match
         began = time.perf_counter()
@@ -245,9 +246,8 @@ def _disqualify_at_first_deal(bot: int, why: str, outcomes: list[DealOutcome]) -
 def _credit(outcome: DealOutcome, group: Group, seating: Seating, game: Game) -> None:
     """Add a finished game to the figures of each bot that played in it."""
     for bot in group:
-        stats = outcome.pair_stats.setdefault(
-            (bot, THE_TABLE if group[2:] else sum(group) - bot), PairStats()
-        )
+        opponent = _THE_TABLE if group[2:] else group[1 - group.index(bot)]
+        stats = outcome.pair_stats.setdefault((bot, opponent), PairStats())
         seats = [seat for seat, each in enumerate(seating) if each == bot]
         stats.seats += len(seats)
         stats.hands += len(seats) * len(game.sheet)

@@ -32,13 +32,13 @@ class Conduct:
     It is kept in journals, so a new field needs a default.
     """
 
-    moves: int = 0  # that it made without a fault
+    moves: int = 0  # the moves that it made without a fault
     seconds: float = 0
     longest: float = 0
     faults: Counter[str] = Factory(Counter)
     first_fault: str = ""
-    restarts: int = 0  # of its process, after a fault
-    examples: list[FaultExample] = Factory(list)  # the first fault of each of its first few faulty deals
+    restarts: int = 0  # how often a fault made its process start again
+    examples: list[FaultExample] = Factory(list)  # one fault from each of a few deals
     stopped: str = ""  # why a referee asked it for nothing more, if one did
 
     def add(self, more: "Conduct") -> None:
@@ -72,8 +72,8 @@ class Conduct:
     def why_disqualified(self, timeout: float) -> str:
         """Return a sentence if the bot is to be disqualified, and otherwise "".
 
-        It is if it is too slow, or has failed at most of its moves, since its score would then not be its
-        own.
+        A bot is disqualified for being too slow, or for failing at most of its moves, since its score would
+        then not be its own.
         """
         failed = self.faults.total()
         is_clear = failed - self.faults[NOT_ASKED] >= _MOST_FAULTS
@@ -105,7 +105,7 @@ class WorstPlay(NamedTuple):
 
     loss: float  # the points a hand that it took beyond the mean for those cards
     seat: int
-    moves: str  # every seat's, in order, with commas between them
+    moves: str  # every seat's moves, in order, with commas between them
 
 
 @define
@@ -115,7 +115,7 @@ class DealOutcome:
     number: int
     pair_stats: dict[Pair, PairStats]  # by the bot and its opponent
     conduct: dict[int, Conduct]  # by bot
-    worst_seating: int = 1  # for the first bot, counted from 1
+    worst_seating: int = 1  # the seating in which the first bot did worst, counted from 1
     worst_plays: dict[int, WorstPlay] = Factory(dict)  # by bot, apart from the built-in ones
     records: list[bytes] = Factory(list)
 
@@ -129,10 +129,10 @@ class Estimate:
 @frozen(kw_only=True)
 class BotResult:
     name: str
-    points: Estimate  # that it takes in a hand
+    points: Estimate  # the points that it takes in a hand
     rating: Estimate  # how many points a hand fewer it takes than the average entrant
     win_rate: Estimate | None  # None unless whole games were played
-    hands: int  # played at the tables where it sat
+    hands: int  # the hands played at the tables where it sat
     moons: int
     moons_allowed: int
     conduct: Conduct

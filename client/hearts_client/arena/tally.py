@@ -31,6 +31,11 @@ NINETY_FIVE = 1.96  # standard errors
 _FEW = (math.inf, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
 # Each gambler of a `BettingTest` stakes one of these shares of its wealth on every sample.
 _STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
+_ALPHA = 0.05  # The betting tests of all the pairs share this chance of a false verdict.
+# The rest are for mixed tables.
+_LEAST_DEALS = 30  # Errors are given once each bot has this many deals. With fewer they come out too small.
+_LOOK_EVERY = 100  # deals
+_TO_SPARE = 1.05  # One more batch costs more than a few deals too many.
 
 
 class Mean:
@@ -101,9 +106,6 @@ class MarginTest:
         return all(test.settled for test in self._tests.values())
 
 
-ALPHA = 0.05
-
-
 def _widest_gap(rules: Rules) -> int:
     """Return the most by which two seats' scores for one hand can differ."""
     most = max(rules.moon_points, rules.sun)
@@ -113,7 +115,7 @@ def _widest_gap(rules: Rules) -> int:
 class PairTally:
     """Adds up a match in which the bots meet in pairs."""
 
-    def __init__(self, match: Match, out: Collection[int], worst: int, margin: float | None = None) -> None:
+    def __init__(self, match: Match, out: Collection[int], worst: int, margin: float | None) -> None:
         """The bots that are `out` are ignored, and so is every pair that they are in."""
         self._match = match
         self._keep = worst
@@ -125,7 +127,7 @@ class PairTally:
         self._totals = [PairStats() for _ in match.bots]
         self._tables = [0] * len(match.bots)  # hands played at tables where the bot sat
         gap = _widest_gap(match.rules)
-        alpha = ALPHA / max(len(self._pairs), 1)
+        alpha = _ALPHA / max(len(self._pairs), 1)
         self._tests = {pair: BettingTest(1 if match.whole_games else gap, alpha) for pair in self._pairs}
         self._margin = margin
         self._margins = {pair: MarginTest(gap, alpha, margin) for pair in self._pairs if margin}
@@ -175,8 +177,8 @@ class PairTally:
             )
         self.deals += 1
 
-    def results(self, conduct: Sequence[Conduct], until_settled: bool = False) -> MatchResults:
-        """Return the figures so far, each bot's with its `conduct`.
+    def results(self, conduct: Sequence[Conduct], until_settled: bool) -> MatchResults:
+        """Return the figures so far. `conduct` says how each bot has behaved.
 
         In a match that stops as soon as it is settled, only the betting test can fairly say that a pair is.
         In any other, a pair is settled if its 95% interval leaves out zero.
@@ -206,11 +208,6 @@ class PairTally:
             moons_allowed=self._totals[bot].moons_allowed,
             conduct=conduct,
         )
-
-
-_LEAST_DEALS = 30  # Errors are given once each bot has this many deals. With fewer they come out too small.
-_LOOK_EVERY = 100  # deals
-_TO_SPARE = 1.05  # One more batch costs more than a few deals too many.
 
 
 class MixedTally:
@@ -256,8 +253,8 @@ class MixedTally:
     def _fit(self) -> tuple[Array, Array]:
         return fit(np.array(self._tables), np.array(self._points), len(self._match.bots))
 
-    def results(self, conduct: Sequence[Conduct], until_settled: bool = False) -> MatchResults:
-        """Return the figures so far, each bot's with its `conduct`, for the bots that have played."""
+    def results(self, conduct: Sequence[Conduct], until_settled: bool) -> MatchResults:
+        """Return the figures so far for the bots that have played. `until_settled` changes nothing here."""
         ratings, spread = self._fit()
         played = sorted({bot for table in self._tables for bot in table})
         known = self._has_enough
