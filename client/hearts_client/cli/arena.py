@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 _COUNT = click.IntRange(1, 10**9)
 _GUESSABLE = 10**12  # A bot can try the seeds below this against the cards that it is dealt.
 _NOT_TOGETHER = [
-    *(("--deals", "--games"), ("--mixed", "--gauntlet"), ("--mixed", "--worst"), ("--json", "--csv")),
+    ("--deals", "--games"),
+    ("--mixed", "--gauntlet"),
+    ("--mixed", "--worst"),
+    ("--json", "--csv"),
     ("--workers", "--cluster"),
 ]
 
@@ -175,9 +178,9 @@ def _check_options(given: dict[str, Any], named: tuple[str, ...]) -> None:
     for pair in _NOT_TOGETHER:
         if flags.issuperset(pair):
             raise Failure(f"Give {' or '.join(pair)}, not both.")
-    for flag, needed in (("--seat", "--debug"), ("--bot", "--debug")):
-        if flag in flags and needed not in flags:
-            raise Failure(f"{flag} is for {needed}.")
+    for flag in ("--seat", "--bot"):
+        if flag in flags and "--debug" not in flags:
+            raise Failure(f"{flag} is for --debug.")
     if given["debug"] and given["sandbox"] and given["seed"] is None:
         raise Failure("That match had a secret seed, which it printed at its end. Give it with --seed.")
     if given["mixed"] and given["until_settled"] and not given["margin"]:
@@ -232,7 +235,6 @@ def _play(runner: "MatchRunner", deals: int) -> bool:
 
 def _show(results: "MatchResults", given: dict[str, Any]) -> None:
     from hearts_client.arena import report
-    from hearts_client.arena.report import page
     from hearts_client.text.columns import as_csv
 
     if given["as_json"]:
@@ -244,7 +246,7 @@ def _show(results: "MatchResults", given: dict[str, Any]) -> None:
         if given["records"] or given["worst"]:
             click.echo(_how_to_look(results, given["records"]))
     if given["html"] and results.bots:
-        replace_bytes(given["html"], page(results).encode())
+        replace_bytes(given["html"], report.page(results).encode())
 
 
 def _how_to_look(results: "MatchResults", records: Path | None) -> str:

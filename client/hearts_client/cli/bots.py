@@ -26,7 +26,6 @@ from hearts_protocol.errors import Failure
 from hearts_protocol.text import keyword, tidy
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.commands import VERSIONS, Create, Hello, Secret
-from hearts_protocol.wire.messages import Update
 from hearts_server.embed import A_PATH
 
 WHAT_A_BOT_IS = (
@@ -102,7 +101,7 @@ def bot(
     # With rules and no table's name, each seat would open a table of its own.
     table = table or (bots[0].label if rules and seats > 1 else None)
     wanted = SeatRequest(table, Create(table, rules) if table or rules else None)
-    plan = SeatGroup(
+    group = SeatGroup(
         wanted, games, start, seats * len(bots), click.echo, complain, trio.Event(), len(entrants) > 1
     )
     secret = Secret(password) if password else None
@@ -110,26 +109,26 @@ def bot(
     def route(named: NamedBot, number: int) -> Route:
         called = tidy(name or names[named.label], "A name")
         hello = Hello(VERSIONS, called, "bot", password=secret, updates="turns")
-        label = f"[{number}] " if plan.seats > 1 else ""
+        label = f"[{number}] " if group.seats > 1 else ""
         tracer = (lambda line: complain(label + line)) if trace else None
         return Route(
             server, hello, trace=tracer, owner="" if name else str(named.hand_in or named.script or "")
         )
 
     def echo_of(named: NamedBot) -> Callable[[str], None] | None:
-        return complain if not plan.has_several_bots else partial(_say_as, named) if trace else None
+        return complain if not group.has_several_bots else partial(_say_as, named) if trace else None
 
     async def play() -> None:
         async with trio.open_nursery() as engines:
             async with trio.open_nursery() as nursery:
                 for number, named in enumerate(bots * seats, 1):
                     player = player_for(named, timeout, engines, echo_of(named))
-                    seat = HeadlessSeat(player, named.label, plan, tells_scores=number == 1)
+                    seat = HeadlessSeat(player, named.label, group, tells_scores=number == 1)
                     nursery.start_soon(seat.play, route(named, number))
             engines.cancel_scope.cancel()
 
     trio.run(until_signalled, play)
-    if troubles := list(plan.troubles()):
+    if troubles := list(group.troubles()):
         raise Failure(f"{'; '.join(troubles)}; see above.")
 
 
@@ -162,21 +161,22 @@ def _ready_to_play(entrants: list[NamedBot], sandbox: int) -> list[NamedBot]:
 @timeout_option
 def engine(named: NamedBot, timeout: float) -> None:
     """Run a bot on standard input and output."""
-    from hearts_client.runners.as_engine import on_standard_streams, run_python_bot
+    from hearts_client.runners.as_engine import run_python_bot
 
     if named.source:
         run_python_bot(named)
     else:
-        _relay(named, timeout, on_standard_streams())
+        _relay(named, timeout)
 
 
-def _relay(
-    named: NamedBot, timeout: float, serve: Callable[[Callable[[Update], tuple[str, ...]]], None]
-) -> None:
+def _relay(named: NamedBot, timeout: float) -> None:
     """Pass updates and moves between our own standard streams and an `exec:` engine."""
     import trio
 
+    from hearts_client.runners.as_engine import on_standard_streams
     from hearts_client.runners.players import player_for
+
+    serve = on_standard_streams()
 
     async def relay() -> None:
         async with trio.open_nursery() as nursery:

@@ -5,10 +5,9 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
 
-import click
 from attrs import evolve
 
-from hearts_client.cli.options import own_name
+from hearts_client.cli.options import complain, own_name
 from hearts_client.history.sources import GuestGames, ServerGames, Source, joined
 from hearts_io.files import read_start, unreadable
 from hearts_protocol import record
@@ -74,7 +73,7 @@ def ask_each(sources: list[Source], ask: Callable[[Source], T]) -> Iterator[tupl
         except Failure as failure:
             if len(sources) == 1:
                 raise
-            click.echo(failure, err=True)
+            complain(failure)
 
 
 def latest_games(sources: list[Source], count: int) -> list[tuple[Source, PastGame]]:

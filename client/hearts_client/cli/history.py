@@ -69,7 +69,7 @@ def history(count: int, server: Address | None, data: Path | None, password: str
     if not found:
         click.echo("There are no games yet.")
     if not server and not data and (recent := Preferences.load().recent_servers):
-        click.echo(f"For games elsewhere, add --data DIR, or --server {listed(recent, 'or')}.", err=True)
+        complain(f"For games elsewhere, add --data DIR, or --server {listed(recent, 'or')}.")
 
 
 def history_lines(games: Sequence[tuple[str, PastGame]], width: int | None) -> list[str]:
@@ -123,7 +123,7 @@ def replay(
     lines = find_record(game, server, data, password, person.name)
     checked = Replay(lines)
     if checked.moments[-1].game.turn:
-        click.echo("This record stops in the middle of a hand: it may have been cut short.", err=True)
+        complain("This record stops in the middle of a hand: it may have been cut short.")
     if export:
         _export(lines, export)
     elif wants_plain(person):

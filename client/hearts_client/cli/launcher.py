@@ -16,7 +16,7 @@ import click
 import trio
 from attrs import evolve
 
-from hearts_client.cli.options import Person
+from hearts_client.cli.options import Person, complain
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.deals import Practice
 from hearts_client.history.sources import keep_guest_game
@@ -100,11 +100,11 @@ def sit_at_own(server: "EmbeddedServer", person: Person, wanted: SeatRequest, ne
 
     run(main)
     for name, faults in server.faults.items():
-        click.echo(f"The bot {name} failed {counted(faults, 'time')}. See {log_to_a_file()}", err=True)
+        complain(f"The bot {name} failed {counted(faults, 'time')}. See {log_to_a_file()}")
 
 
 def show(session: Session, person: Person, screen: "Callable[[DialogStack], Screen]") -> None:
-    """Show one screen, with no server but those of any practice hands."""
+    """Show one screen. No server is started unless the user opens a practice hand from it."""
     shell, run = _prepare(session, person, screen)
     run(shell.show)
 

@@ -86,13 +86,11 @@ def read_address(text: str | Address) -> Address:
 
 def read_pasted(words: Sequence[str]) -> Address | None:
     """Read a command's arguments as one address, or as an invitation with whatever was pasted around it."""
+    if not words:
+        return None
     text = " ".join(words)
     try:
-        return (
-            Address.parse(text if has_invitation(text) else re.sub(r"^\s*hearts join ", "", text))
-            if words
-            else None
-        )
+        return Address.parse(text if has_invitation(text) else re.sub(r"^\s*hearts join ", "", text))
     except ValueError as error:
         raise Failure(str(error)) from None
 
@@ -269,6 +267,7 @@ def _login() -> str:
         return ""
 
 
+# Each of these fields of a format has a flag of its own name. The seating has --swiss instead.
 _FLAGS = [name for name in FORMAT if name != "seating"]
 
 

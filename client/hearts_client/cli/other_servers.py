@@ -7,6 +7,7 @@ import click
 
 from hearts_client.cli.options import (
     Person,
+    complain,
     own_name,
     password_option,
     person_options,
@@ -76,7 +77,7 @@ def _find_server(person: Person) -> Address:
     from hearts_client.net.connection import NotEncrypted
     from hearts_client.net.discovery import discover
 
-    click.echo("Looking for games on this network...", err=True)
+    complain("Looking for games on this network...")
     found = trio.run(discover)
     if not found:
         recent = person.preferences.recent_servers
@@ -87,7 +88,7 @@ def _find_server(person: Person) -> Address:
             f"or TCP port {DEFAULT_PORT} (playing).{lately}"
         )
     for number, each in enumerate(found, 1):
-        click.echo(f"{number}. {each.name} at {each.address.short}", err=True)
+        complain(f"{number}. {each.name} at {each.address.short}")
     chosen: int = click.prompt("Which", 1, type=click.IntRange(1, len(found)), err=True) if found[1:] else 1
     if not found[chosen - 1].key:
         raise NotEncrypted(found[chosen - 1].address)

@@ -11,9 +11,7 @@ from click.shell_completion import CompletionItem
 
 from hearts_client.cli import arena, bots, history, other_servers, own_server
 from hearts_client.cli.completion import a_preset
-from hearts_client.cli.options import (
-    rules_options,
-)
+from hearts_client.cli.options import complain, rules_options
 from hearts_client.cli.tournament import as_a_player, as_the_operator, tournament_commands
 from hearts_client.runners.catalog import house_commands
 from hearts_client.text import explain
@@ -25,13 +23,7 @@ from hearts_protocol.game.state import Dealer
 from hearts_protocol.settings import typed_as
 from hearts_protocol.text import printable
 from hearts_protocol.wire.address import has_invitation
-from hearts_server.embed import (
-    Programs,
-    admin,
-    config_file_option,
-    own_config,
-    serve,
-)
+from hearts_server.embed import Programs, admin, config_file_option, own_config, serve
 
 HELP = "Play Hearts against bots, or with people over a network. With no command, play at once."
 
@@ -131,5 +123,5 @@ def main(dealer: Dealer) -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"hearts: {printable(message)}", err=True)
+    complain(f"hearts: {printable(message)}")
     sys.exit(status)

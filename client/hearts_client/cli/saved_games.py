@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from hearts_server.embed import LeftTable
 
 _ONE_EVENING = 12 * HOUR  # After this, a host's guests have probably gone home.
-# People entered a tournament on these terms, so they cannot change once anyone has.
-_FIXED_BY_ENTRY = ("tournament", "duplicate", "private", "rated", "names", "rules")
+# People entered a tournament on these terms, so neither they nor the rules can change once anyone has.
+_FIXED_BY_ENTRY = ("tournament", "duplicate", "private", "rated", "names")
 
 
 @frozen
@@ -102,8 +102,8 @@ def _is_another_hosted_game(table: "LeftTable", request: Request) -> bool:
 
 
 def _is_another_solo_game(table: "LeftTable", request: Request) -> bool:
-    chosen = request.terms.get("bots")
-    has_other_bots = bool(chosen) and table.bots != _filling(len(table.bots), chosen or ())
+    chosen = request.terms.get("bots", ())
+    has_other_bots = bool(chosen) and table.bots != _filling(len(table.bots), chosen)
     is_now_rated = request.terms.get("rated", False) and not table.rated
     return _has_other_rules(table, request) or has_other_bots or is_now_rated
 
@@ -165,7 +165,7 @@ def _as_plan(terms: Mapping[str, Any]) -> dict[str, Any]:
     return plan
 
 
-def tournament_to_open(request: Request, left: CreateTournament | None = None) -> CreateTournament:
+def tournament_to_open(request: Request, left: CreateTournament | None) -> CreateTournament:
     """Return the plan that was asked for. Whatever was not given is as in the one that was `left`."""
     given = _as_plan(request.terms)
     if request.rules:

@@ -20,7 +20,7 @@ MOST_MEGABYTES = 500
 MOST_FILES = 20_000
 _ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _LISTING = ".unpacked"
-_KEPT_SECONDS = 30 * DAY  # since it was last used
+_KEPT_SECONDS = 30 * DAY  # An unpacked archive is removed once it has gone unused for this long.
 
 
 class _Member(NamedTuple):

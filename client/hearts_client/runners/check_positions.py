@@ -17,6 +17,7 @@ from hearts_protocol.wire.messages import Prompt, Update
 
 _NAMES = ("Zoë", "李", 'a "quoted" name', "back\\slash", "O'Neil", "🂡")
 _PENALTIES = "2H 3H 4H 5H 6H 7H 8H 9H TH JH QH KH QS"
+_PROMPT_FIELDS = ("id", "kind", "count", "options")
 
 
 @frozen
@@ -45,6 +46,10 @@ def _hand(rigged: str = "", **options: Any) -> list[Update]:
     return updates
 
 
+def _whole(suit: Suit) -> str:
+    return " ".join(rank + suit for rank in "23456789TJQKA")
+
+
 def _trial(title: str, hint: str, updates: list[Update], wanted: Callable[[Update, Prompt], object]) -> Trial:
     chosen = [
         (orjson.loads(encode(each)), each.prompt)
@@ -59,10 +64,7 @@ def _altered(title: str, hint: str, alter: Callable[[dict[str, Any]], object]) -
     """Return a trial of one ordinary update, changed by `alter` to what a later server might send."""
     fields = orjson.loads(encode(_hand()[9]))
     alter(fields)
-    return Trial(title, hint, [(fields, Prompt(**{k: fields["prompt"][k] for k in _PROMPT}))])
-
-
-_PROMPT = ("id", "kind", "count", "options")
+    return Trial(title, hint, [(fields, Prompt(**{k: fields["prompt"][k] for k in _PROMPT_FIELDS}))])
 
 
 def first_prompt() -> Update:
@@ -79,7 +81,6 @@ def trials() -> Iterator[Trial]:
 
     count = "Choose exactly prompt.count of prompt.options."
     usual = _hand()
-    clubs = " ".join(rank + "C" for rank in "23456789TJQKA")
     yield _trial("a pass", count, usual, kind(Kind.PASS))
     yield _trial(
         "the opening lead",
@@ -112,8 +113,8 @@ def trials() -> Iterator[Trial]:
         loaded,
         lambda u, _: u.view.seat == 0,
     )
-    hearts = _hand(" ".join(rank + Suit.HEARTS for rank in "23456789TJQKA"), passing="none")
-    yield _trial("a hand of one suit", "Three suits are empty.", hearts, lambda u, _: u.view.seat == 0)
+    one_suit = _hand(_whole(Suit.HEARTS), passing="none")
+    yield _trial("a hand of one suit", "Three suits are empty.", one_suit, lambda u, _: u.view.seat == 0)
     for players in (3, 5, 6):
         sizes = "Seats, hands and tricks have other sizes, and some cards are out: see view.rules."
         yield _trial(f"{players} seats", sizes, _hand(players=players), every)
@@ -125,7 +126,7 @@ def trials() -> Iterator[Trial]:
         )
     for cards_passed in (1, 4):
         yield _trial(f"a pass of {cards_passed}", count, _hand(pass_count=cards_passed), kind(Kind.PASS))
-    moon = _hand(clubs, passing="none", moon="choose")
+    moon = _hand(_whole(Suit.CLUBS), passing="none", moon="choose")
     yield _trial(
         "the choice after a moon",
         "The options are add and subtract, not cards; the hand is empty.",

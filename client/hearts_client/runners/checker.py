@@ -15,7 +15,8 @@ from hearts_protocol.text import counted
 from hearts_protocol.wire.messages import Fault
 
 _IN_FULL = 3  # Only this many failures are explained, as later ones usually have the same cause.
-_FIRST_TRIALS = 3  # These differ so much that an engine which crashes at them all cannot be starting.
+# The first trials differ so much that an engine which crashes at all of them is failing to start.
+_FIRST_TRIALS = 3
 _SHOWN_BYTES = 4000
 _SHOWN_LINES = 5000
 

@@ -74,8 +74,7 @@ def how_it_was_read(text: str, entrants: Sequence[NamedBot]) -> Iterator[str]:
 
 def which_file(named: NamedBot) -> str:
     """Return the name of a hand-in's bot file, with those of any other bots that were in it."""
-    if not named.script:
-        return ""
+    assert named.script
     home = named.home or named.script.parent
     others = _names(named.passed_over, home)
     return _names([named.script], home) + (f", and not {others}" if others else "")
@@ -114,7 +113,7 @@ def find_entrant(text: str) -> NamedBot:
 
 def _is_a_container(text: str) -> bool:
     """Return whether the text names a folder or an archive. A built-in bot's name never does."""
-    exists = os.path.exists(text)  # noqa: PTH110  Path's own raises at a long command.
+    exists = os.path.exists(text)  # noqa: PTH110  Path.exists raises if the text is a long command.
     return exists and text not in BUILT_IN and (Path(text).is_dir() or is_archive(Path(text)))
 
 
@@ -266,8 +265,8 @@ def _contents(path: Path, depth: int = 0) -> list[Path]:
 def _is_one_hand_in(children: list[Path]) -> bool:
     """Return whether a folder with these contents is one hand-in, and not a collection of them.
 
-    It is if at most one of them holds a bot that no other mentions. If there is a main file such as bot.py,
-    one more is allowed.
+    In one hand-in, at most one of the contents holds a bot that no other mentions. If there is a main file
+    such as bot.py, one more is allowed.
     """
     loose = [
         each for each in _bots_among([each for each in children if each.is_file()]) if not _is_a_test(each)

@@ -27,8 +27,8 @@ class SeatGroup:
     """The options and the running totals that all the seats of one `hearts bot` command share."""
 
     wanted: SeatRequest
-    games: int | None  # 0 for no end; None for one, or for a whole tournament
-    start: bool  # fill the table with house bots, once all our seats are at it
+    games: int | None  # 0 never stops. None means one game, or every round of a tournament.
+    start: bool  # whether to fill the table with house bots, once all our seats are at it
     seats: int
     say: Callable[[str], None]
     complain: Callable[[str], None]
@@ -67,22 +67,22 @@ class SeatGroup:
 class HeadlessSeat:
     """One bot's connection to a server, which it keeps up until its games are over."""
 
-    def __init__(self, player: BotPlayer, label: str, plan: SeatGroup, tells_scores: bool) -> None:
+    def __init__(self, player: BotPlayer, label: str, group: SeatGroup, tells_scores: bool) -> None:
         self._label = label
         self._player = player
         self._asked: Update | None = None  # the latest prompt, until the bot takes it up
         self._has_work = trio.Event()
         self._connection: Connection | None = None
         self._open_prompt: int | None = None
-        self._plan = plan
+        self._group = group
         self._tells_scores = tells_scores
         self._seated = self._over = False
         self._played = 0
-        self._board: Board | None = None  # of the tournament that it is in
+        self._board: Board | None = None  # the board of its tournament, if it is in one
 
     @property
     def _games(self) -> int:
-        return int(not self._board) if self._plan.games is None else self._plan.games
+        return int(not self._board) if self._group.games is None else self._group.games
 
     @property
     def _finished(self) -> bool:
@@ -97,15 +97,15 @@ class HeadlessSeat:
                 await stay(route, self._visit, self._lost)
                 nursery.cancel_scope.cancel()
         except* Failure as failures:
-            if not (self._seated or self._board or self._plan.has_several_bots):
+            if not (self._seated or self._board or self._group.has_several_bots):
                 raise
-            self._plan.lose_seat(self._label, first_of(failures))
+            self._group.lose_seat(self._label, first_of(failures))
         finally:
             await self._player.aclose()
 
     def _lost(self, why: str) -> None:
         if self._tells_scores:
-            self._plan.complain(f"{why} Reconnecting...")
+            self._group.complain(f"{why} Reconnecting...")
 
     async def _think(self) -> None:
         """Answer prompts in a task apart from the socket's, so a slow bot is not taken for a slow reader."""
@@ -117,7 +117,7 @@ class HeadlessSeat:
             if update and update.prompt:
                 move = await self._choose(update)
                 if update.prompt.id != self._open_prompt:
-                    self._plan.complain(_TOO_LATE)
+                    self._group.complain(_TOO_LATE)
                 elif self._connection:
                     self._asked = None  # If there is one, it is the same prompt after a reconnection.
                     await self._connection.send(move)
@@ -127,13 +127,13 @@ class HeadlessSeat:
         try:
             return commands.Move(update.prompt.id, await self._player.answer(update))
         except Fault as fault:
-            self._plan.note_fault(self._label, fault)
+            self._group.note_fault(self._label, fault)
             return commands.Move(update.prompt.id, update.prompt.first_options, stand_in=True)
 
     async def _visit(self, connection: Connection, welcome: Welcome) -> None:
         self._connection = connection
         if self._seated and self._tells_scores:
-            self._plan.complain("Reconnected.")
+            self._group.complain("Reconnected.")
         if self._board and not welcome.tournament:
             await connection.send(commands.Board(f"#{self._board.bill.number}"))
         elif not welcome.table and not welcome.tournament:
@@ -150,16 +150,16 @@ class HeadlessSeat:
         if self._seated and self._games == 1:
             raise Failure(why)
         self._seated = False
-        await connection.send(self._plan.wanted.first_request(welcome) or commands.Join())
+        await connection.send(self._group.wanted.first_request(welcome) or commands.Join())
 
     async def _take_turn(self, connection: Connection, welcome: Welcome) -> None:
         match await connection.receive():
             case Error(code=Code.STALE_PROMPT):
-                self._plan.complain(_TOO_LATE)
+                self._group.complain(_TOO_LATE)
             case Error(code=Code.NOT_ALLOWED | Code.WRONG_PHASE) if self._seated or self._board:
                 pass  # The table is someone else's to start, or has started already.
             case Error() as error:
-                request = None if self._seated else self._plan.wanted.next_request(error)
+                request = None if self._seated else self._group.wanted.next_request(error)
                 if request is None:
                     raise error.refusal()
                 await connection.send(request)
@@ -183,38 +183,38 @@ class HeadlessSeat:
         if board.you is None or (board.you.withdrawn and not bill.ended):
             raise Failure(f"{welcome.name} has been withdrawn from {bill.tournament}.")
         if before is None:
-            self._plan.say(f"{board.you.name} has entered {bill.tournament}: {tournaments.format_of(bill)}.")
+            self._group.say(f"{board.you.name} has entered {bill.tournament}: {tournaments.format_of(bill)}.")
         if bill.ended:
             place = tournaments.place(board) or "unplaced"
-            self._plan.say(f"{bill.tournament} is {bill.stage}: {board.you.name} is {place}.")
+            self._group.say(f"{bill.tournament} is {bill.stage}: {board.you.name} is {place}.")
         elif bill.stage == Stage.BREAK and not board.ready:
             await connection.send(commands.Rematch())
         elif self._tells_scores and bill.stage == Stage.PLAYING and (not before or before.bill != bill):
             place = tournaments.place(board)
             standing = f" {board.you.name} is {place}, on {board.you.score:+.2f}." if place else ""
-            self._plan.say(f"{bill.tournament}: {tournaments.progress(bill)}.{standing}")
+            self._group.say(f"{bill.tournament}: {tournaments.progress(bill)}.{standing}")
 
     async def _sit_down(self, connection: Connection, welcome: Welcome, update: Update) -> None:
-        plan = self._plan
+        group = self._group
         view = update.view
         self._seated = True
         if self._board:
             if view.seat is not None and (own := view.players[view.seat]) and own.bot:
                 await connection.send(commands.Back())  # An earlier run of it kept timing out.
             return
-        plan.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
-        plan.seated += 1
-        if plan.seated >= plan.seats:
-            plan.all_seated.set()
-        if None in view.players and plan.start:
+        group.say(f"{welcome.name} sits at {update.table}: {view.rules.summary()}.")
+        group.seated += 1
+        if group.seated >= group.seats:
+            group.all_seated.set()
+        if None in view.players and group.start:
             with trio.move_on_after(5):  # They may not all fit at one table.
-                await plan.all_seated.wait()
+                await group.all_seated.wait()
             await connection.send(commands.Start())
-        elif None in view.players and plan.seated == plan.seats:
-            plan.say("Waiting for the other seats. With --start, house bots fill them.")
+        elif None in view.players and group.seated == group.seats:
+            group.say("Waiting for the other seats. With --start, house bots fill them.")
 
     async def _follow(self, connection: Connection, update: Update) -> None:
-        if self._tells_scores and not self._plan.has_several_bots:
+        if self._tells_scores and not self._group.has_several_bots:
             self._tell_scores(update)
         self._asked = update
         self._open_prompt = update.prompt.id if update.prompt else None
@@ -230,8 +230,8 @@ class HeadlessSeat:
         for event in update.events:
             if isinstance(event, HandScored):
                 lines = zip(names, event.scores, event.totals, strict=True)
-                self._plan.say(
+                self._group.say(
                     f"Hand {event.hand_number}: " + ", ".join(f"{n} {s:+} ({t})" for n, s, t in lines)
                 )
             elif isinstance(event, GameOver):
-                self._plan.say(f"Game over: {listed(names[seat] for seat in event.winners)} won.")
+                self._group.say(f"Game over: {listed(names[seat] for seat in event.winners)} won.")

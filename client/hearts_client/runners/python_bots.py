@@ -1,4 +1,4 @@
-"""The loading of a Python bot into this process, and the asking of it, with clear accounts of any failure.
+"""This module loads a Python bot into this process, asks it for its choices, and explains any failure.
 
 An author's bot is loaded only by an engine's own process, unless the author asks otherwise.
 """
@@ -27,6 +27,9 @@ from hearts_protocol.game.cards import Card
 from hearts_protocol.text import listed
 from hearts_protocol.wire.codec import check_choice
 from hearts_protocol.wire.messages import Fault, Update
+
+_TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
+_FROM_ZERO = "A position counts seats from 0, and the command line from 1."
 
 
 def load_bot(named: NamedBot) -> Bot:
@@ -169,10 +172,6 @@ def _class_in(file: Path, wanted: str | None) -> type:
             f"{file.name} has no subclass of hearts_client.sdk.Bot. For a program, use exec:COMMAND."
         )
     raise Failure(f"Say which bot you mean: {listed((f'{file.name}:{name}' for name in own), 'or')}.")
-
-
-_TEST_HEADING = "\nThis test has the position; import Position and your bot above it."
-_FROM_ZERO = "A position counts seats from 0, and the command line from 1."
 
 
 def without_the_test(detail: str) -> str:

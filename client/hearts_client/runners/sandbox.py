@@ -47,6 +47,16 @@ bot:x:$(id -u):$(id -g)::/tmp:/bin/sh
 END
 exit $?
 """
+_PROCESSES = 64
+_PREFIX = "hearts-sandbox-"
+# This script makes a version 1 control group under $1, named after this process, and runs the command in it.
+_JOIN_A_GROUP = f"""group="$1/{_PREFIX}$$"
+mkdir -p "$group" && echo $2 > "$group/memory.limit_in_bytes" || exit
+swap="$group/memory.memsw.limit_in_bytes"; [ ! -e "$swap" ] || echo $2 > "$swap"
+echo $$ > "$group/cgroup.procs" && shift 2 && exec "$@"
+"""
+# This script prints the limit of the version 2 control group that it runs in.
+_READ_OWN_LIMIT = 'cat "/sys/fs/cgroup$(sed -n s/^0:://p /proc/self/cgroup)/memory.max"'
 
 
 def sandboxed(named: NamedBot, field: Sequence[NamedBot], megabytes: int) -> NamedBot:
@@ -142,20 +152,8 @@ def _sandbox(shown: Sequence[Path], megabytes: int, folder: Path) -> list[str]:
     words += [word for each in (*_shared(), *shown) for word in ("--ro-bind", str(each), str(each))]
     # Whatever a bot writes takes memory, so only /tmp and /dev/shm, which have sizes, are left writable.
     words += ["--dir", str(folder), "--chdir", str(folder), "--remount-ro", "/dev", "--remount-ro", "/"]
-    limits = *cap.limits, f"--nproc={PROCESSES}", "--core=0"
+    limits = *cap.limits, f"--nproc={_PROCESSES}", "--core=0"
     return [*words, "--", shutil.which("prlimit") or "prlimit", *limits, "--"]
-
-
-PROCESSES = 64
-_PREFIX = "hearts-sandbox-"
-# This script makes a version 1 control group under $1, named after this process, and runs the command in it.
-_JOIN_A_GROUP = f"""group="$1/{_PREFIX}$$"
-mkdir -p "$group" && echo $2 > "$group/memory.limit_in_bytes" || exit
-swap="$group/memory.memsw.limit_in_bytes"; [ ! -e "$swap" ] || echo $2 > "$swap"
-echo $$ > "$group/cgroup.procs" && shift 2 && exec "$@"
-"""
-# This script prints the limit of the version 2 control group that it runs in.
-_READ_OWN_LIMIT = 'cat "/sys/fs/cgroup$(sed -n s/^0:://p /proc/self/cgroup)/memory.max"'
 
 
 class MemoryCap(NamedTuple):
@@ -182,7 +180,7 @@ def _by_systemd(size: int) -> tuple[str, ...]:
     """
     if not (program := shutil.which("systemd-run")) or not Path("/run/systemd/system").is_dir():
         return ()
-    properties = (f"MemoryMax={size}", "MemorySwapMax=0", f"TasksMax={4 * PROCESSES}", "OOMPolicy=continue")
+    properties = (f"MemoryMax={size}", "MemorySwapMax=0", f"TasksMax={4 * _PROCESSES}", "OOMPolicy=continue")
     for manager in ("--user", "--system"):
         for given in (properties, properties[:-1]):  # Before version 253, a scope has no OOMPolicy.
             scope = program, manager, "--scope", "--quiet", "--collect", "--no-ask-password"
