@@ -21,6 +21,8 @@ from hearts_protocol.game.state import Game, shuffle_and_deal
 from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import project
 
+_MOST_TOTAL = 1 << 20
+
 
 def flags(size: int) -> spaces.Box:
     return spaces.Box(0, 1, (size,), np.int8)
@@ -45,7 +47,7 @@ class Episode:
         self._chance = chance
         self._whole_game = is_a_game(rules, whole_game)
         self.game = Game(rules, hand_number=0 if self._whole_game else chance.randrange(PASS_CYCLE))
-        self.scored = [0] * rules.players  # in the hands that have ended
+        self.scored = [0] * rules.players  # each seat's score in the hands that have ended
         self._picked: list[str] = []
         self._deal()
 
@@ -100,7 +102,7 @@ class SeatEnv(gymnasium.Env[Any, Any]):
         self._rules = rules
         self._whole_game = whole_game
         self.observation_space = observation_space(rules)
-        self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
+        self.action_space = spaces.Discrete(len(ACTIONS))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -119,12 +121,11 @@ class SeatEnv(gymnasium.Env[Any, Any]):
         if illegal := not episode.act(int(action)):
             episode.act(int(self._mask.argmax()))
         observation, info = self._play_on(illegal)
-        taken = sum(episode.game.trick_points[seat] for seat in self._rules.side_of(0)) * (
-            episode.turn is not None
-        )
+        is_over = episode.turn is None
+        taken = 0 if is_over else sum(episode.game.trick_points[seat] for seat in self._rules.side_of(0))
         before = self._cost
         self._cost = episode.scored[0] + taken
-        return observation, float(before - self._cost), episode.turn is None, False, info
+        return observation, float(before - self._cost), is_over, False, info
 
     def action_masks(self) -> Array:
         return self._mask.astype(bool)
@@ -144,9 +145,6 @@ class SeatEnv(gymnasium.Env[Any, Any]):
             random.setstate(theirs)
         observation, self._mask = episode.observe(0)
         return observation, {"action_mask": self._mask, "totals": episode.totals(0), "illegal": illegal}
-
-
-_MOST_TOTAL = 1 << 20
 
 
 class HeartsEnv(AECEnv):  # type: ignore[misc]

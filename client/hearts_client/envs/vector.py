@@ -1,7 +1,8 @@
 """The vector environment, which plays many one-seat tables at once on the batch simulator.
 
-A batch's hands are all at one stage, but the agent's turn comes at any place in a trick. So the hands wait
-for it in a few batches, which are split as it comes to its turn and joined again when they meet.
+A batch's hands are all at one stage, but the agent's turn comes at any place in a trick. So the hands are
+kept in a few batches. A batch is split when the agent is on turn in only some of its hands, and batches are
+joined again when they reach the same stage.
 """
 
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ _SUBTRACT = ACTIONS.index("subtract")
 
 
 class _Hands(ObservedBatch):
-    envs: Array  # by hand, which environment it is
+    envs: Array  # the number of the environment in which each hand is played
 
 
 def _split(hands: _Hands, by_env: Array) -> tuple[list[_Hands], list[_Hands]]:

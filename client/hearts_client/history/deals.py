@@ -27,6 +27,32 @@ from hearts_protocol.wire.converter import converter
 
 # Deal codes number these, so the order must not change. The first stands in for people and other bots.
 OPPONENTS = ("strong", "expert", "keen", "casual", "random")
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_MISREAD = str.maketrans("OIL", "011")
+_GROUP = 5  # characters between dashes
+_CHECKS = 3  # characters that check the rest
+_LONGEST = 60
+_FORMS = (1, 2)
+_SIZES = (4, 3, 5, 6)
+_PASSES: tuple[Passing, ...] = ("left", "right", "across", "none")  # The deal of the day takes these in turn.
+_BOTH = (False, True)
+# These are the values that a code can hold for each option, with the usual one first.
+OPTIONS: dict[str, Sequence[Any]] = {
+    "odd_cards": ("remove", "kitty"),
+    "queen_breaks_hearts": _BOTH,
+    "jack_of_diamonds": range(0, -14, -1),
+    "forced_queen": _BOTH,
+    "moon": ("add", "subtract", "choose", "auto", "off"),
+    "scoring": ("standard", "spot", "british"),
+    "sun": range(1001),
+    "no_trick_bonus": range(0, -6, -1),
+    "first_trick_points": _BOTH,
+    "must_break_hearts": (True, False),
+    "pass_count": (3, 1, 2, 4),
+    "teams": _BOTH,
+}
+_MISTYPED = "That is not a deal's code: a character is wrong or missing."
+T = TypeVar("T")
 
 
 @frozen
@@ -37,7 +63,7 @@ class Practice:
     rules: Rules
     cards: Deal
     bots: tuple[str, ...]
-    moves: tuple[Made, ...] = ()  # that have been made already
+    moves: tuple[Made, ...] = ()  # the moves that have been made already
     first_time: tuple[str, int] | None = None  # who had these cards, and what they scored
     guided: bool = False
 
@@ -65,9 +91,8 @@ def one_hand(rules: Rules, passing: Passing) -> Rules:
 def deal_of_the_day(day: date) -> Practice:
     """Shuffle by a hash of the date, since `random` may shuffle differently in another Python."""
     deck = sorted(DECK, key=lambda card: hashlib.sha256(f"{day.isoformat()} {card}".encode()).digest())
-    passing: tuple[Passing, ...] = "left", "right", "across", "none"
     cards = Deal(tuple(in_order(deck[seat::4]) for seat in range(4)))
-    rules = one_hand(Rules(), passing[day.toordinal() % 4])
+    rules = one_hand(Rules(), _PASSES[day.toordinal() % 4])
     return Practice(f"Deal of {day.isoformat()}", rules, cards, ("strong",) * 3)
 
 
@@ -77,7 +102,7 @@ def from_a_game(replay: Replay, hand_number: int, seat: int, moves: int = 0) -> 
     if not hand or hand[-1].game.turn:
         raise Failure(f"That game has {counted(replay.hands_scored, 'finished hand')}.")
     dealt = hand[0].game
-    players = hand[0].game.rules.players
+    players = dealt.rules.players
     if not 0 <= seat < players:
         raise Failure(f"The seats in that game are 1 to {players}.")
     order = [(seat + step) % players for step in range(players)]
@@ -101,34 +126,6 @@ def from_a_decision(replay: Replay, hand_number: int, seat: int, held: int, kind
         if asked and asked.kind == kind and len(moment.game.hands[seat]) == held:
             return from_a_game(replay, hand_number, seat, moves)
     raise ValueError("The seat made no such decision.")
-
-
-T = TypeVar("T")
-_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-_MISREAD = str.maketrans("OIL", "011")
-_GROUP = 5  # characters between dashes
-_CHECKS = 3  # characters that check the rest
-_LONGEST = 60
-_FORMS = (1, 2)
-_SIZES = (4, 3, 5, 6)
-_PASSES = ("left", "right", "across", "none")
-_BOTH = (False, True)
-# These are the values that a code can hold for each option, with the usual one first.
-OPTIONS: dict[str, Sequence[Any]] = {
-    "odd_cards": ("remove", "kitty"),
-    "queen_breaks_hearts": _BOTH,
-    "jack_of_diamonds": range(0, -14, -1),
-    "forced_queen": _BOTH,
-    "moon": ("add", "subtract", "choose", "auto", "off"),
-    "scoring": ("standard", "spot", "british"),
-    "sun": range(1001),
-    "no_trick_bonus": range(0, -6, -1),
-    "first_trick_points": _BOTH,
-    "must_break_hearts": (True, False),
-    "pass_count": (3, 1, 2, 4),
-    "teams": _BOTH,
-}
-_MISTYPED = "That is not a deal's code: a character is wrong or missing."
 
 
 def code_of(practice: Practice) -> str:
@@ -184,7 +181,7 @@ def read_code(typed: str) -> Practice:
         hands.append(number.take_hand(left, len(DECK) // players))
         left = without(left, hands[-1])
     kitty = options["odd_cards"] == "kitty"
-    rules = Rules(players=players, passing=passing, remove=() if kitty else left, **options)  # type: ignore[arg-type]
+    rules = Rules(players=players, passing=passing, remove=() if kitty else left, **options)
     return Practice("A shared deal", one_hand(rules, rules.passing), Deal(tuple(hands), left * kitty), bots)
 
 

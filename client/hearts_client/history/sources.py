@@ -20,6 +20,9 @@ from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.messages import GAMES_A_PAGE, HANDS_A_PAGE, Games, PastGame, Record
 from hearts_protocol.wire.players import Profile, Standing, Standings
 
+_RECENT = 50  # A game that is still going on is among this many of the newest.
+_LONGEST_LINE = 4096
+
 
 class Source(Protocol):
     prefix: str  # A game's name is this prefix and its number.
@@ -70,10 +73,6 @@ class ServerGames:
 
     def profile(self, asked: commands.Profile) -> Profile:
         return self._user.ask(asked, Profile)
-
-
-_RECENT = 50  # A game that is still going on is among these.
-_LONGEST_LINE = 4096
 
 
 def _folder() -> Path:

@@ -15,6 +15,8 @@ from hearts_protocol.game.state import Game, Phase
 from hearts_protocol.game.tricks import Trick, Tricks, breaks_hearts, playable
 from hearts_protocol.game.view import View
 
+FACE_DOWN = -1  # This holder has the kitty or the buried cards, as a seat has a hand.
+
 
 class RuledOut(NamedTuple):
     """Cards that a seat cannot have held, since any of them would have made one of its plays illegal."""
@@ -64,9 +66,6 @@ def _barred(
     return barred, frozenset(suit for suit in Suit if barred.issuperset(of_suit(rules.deck, suit)))
 
 
-FACE_DOWN = -1  # Holds the kitty or the buried cards, as a seat holds a hand.
-
-
 class HiddenCards:
     """Where the cards that a seat has not seen can be. `ai/dealer.py` deals them by these facts.
 
@@ -107,19 +106,13 @@ class HiddenCards:
     def _impossible(self) -> Iterator[tuple[int, Card, bool]]:
         """Yield each seat with a card that it did not hold, and whether that was in the first trick."""
         view = self._view
-        rules = self._view.rules
+        rules = view.rules
         others = [seat for seat in range(rules.players) if seat != self._seat]
-        if view.tricks:
-            opener = view.tricks[0].cards[0]
+        if view.tricks or view.phase == Phase.PLAYING:
+            # The lowest card held opens the first trick. If it is still to be played, it is ours.
+            opener = view.tricks[0].cards[0] if view.tricks else view.hand[0]
             yield from (
                 (seat, card, True) for seat in others for card in rules.deck if card.place < opener.place
-            )
-        elif view.phase == Phase.PLAYING:
-            yield from (
-                (seat, card, True)
-                for seat in others
-                for card in rules.deck
-                if card.place < view.hand[0].place
             )
         for tell in ruled_out_by_play(rules, view.tricks):
             if tell.seat != self._seat:
@@ -131,8 +124,8 @@ class HiddenCards:
         What the seat never saw of the past, namely the kitty and the others' passes, is chosen at random.
         """
         view = self._view
-        rules = self._view.rules
-        seats = range(self._view.rules.players)
+        rules = view.rules
+        seats = range(rules.players)
         hands = tuple(view.hand if seat == self._seat else dealt[seat] for seat in seats)
         face_down = dealt[FACE_DOWN]
         kitty, buried = (view.kitty, view.buried) if self._winner == self._seat else (face_down, ())

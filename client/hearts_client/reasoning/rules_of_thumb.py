@@ -18,6 +18,8 @@ from hearts_protocol.game.scoring import auto_moon, piles
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.tricks import Trick
 
+_GUARDS = 4  # With this many low spades, the high ones cannot be smoked out.
+
 
 def decide(position: Situation) -> tuple[str, ...]:
     match position.prompt.kind:
@@ -177,14 +179,10 @@ def _discard(position: Situation, options: Cards) -> Card:
             return max(penalties, key=lambda card: (rules.penalties[card], card))
         # Keep what can still take a penalty: the high hearts.
         return min(options, key=lambda card: (card in rules.penalties, -rules.card_points.get(card, 0), card))
-    heavy = [card for card in options if _heavy(position, card)]
-    if heavy:
+    if heavy := [card for card in options if _heavy(position, card)]:
         return max(heavy, key=lambda card: rules.penalties[card])
     options = without(options, [JACK_OF_DIAMONDS]) if rules.jack_of_diamonds else options
     return max(options, key=lambda card: danger(position, card, position.hand))
-
-
-_GUARDS = 4  # With this many low spades, the high ones cannot be smoked out.
 
 
 def to_pass(position: Situation) -> Cards:
