@@ -2,10 +2,14 @@
 
 import logging
 import os
+import shutil
+import tarfile
 import tempfile
+import zipfile
 from contextlib import suppress
 from datetime import date
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import get_args
 
@@ -13,13 +17,15 @@ import click
 import orjson
 
 from hearts_client.actions.tournament import read_correction
-from hearts_client.cli.entrant_lists import read_names
+from hearts_client.cli.entrant_lists import names_in
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history import deals
 from hearts_client.history.replay import Replay, caption
 from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.hand_ins import find_entrants, read_hand_in
 from hearts_client.session.preferences import Preferences
 from hearts_client.tui.key_reader import KeyReader
+from hearts_io.files import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.cards import cards
 from hearts_protocol.game.rules import resolve_rules, typed_options
@@ -166,13 +172,10 @@ def keys(data):
 
 
 @target(
-    lambda: (
-        [
-            (FIXTURES / name).read_bytes()
-            for name in ("config-v1.toml", "preferences-v1.json", "notebook-v1.json")
-        ]
-        + [b"Name;x\nAda;1\n"]
-    )
+    lambda: [
+        (FIXTURES / name).read_bytes()
+        for name in ("config-v1.toml", "preferences-v1.json", "notebook-v1.json")
+    ]
 )
 def files(data):
     """Those that users edit."""
@@ -180,7 +183,6 @@ def files(data):
     for read in (
         partial(configure, HOUSE, typed={}),
         Preferences.load,
-        read_names,
         lambda f: Notebook(f).read().next_puzzle(),
     ):
         with suppress(Failure):
@@ -194,7 +196,6 @@ def files(data):
         b"me=casual,x=1",
         b"exec:node 'a b'",
         b"1h30m",
-        b"hearts join hearts://[fd00::1]:9/a%20b/5f0c9a7e41d2b8360a9e7c15d4f8b203",
         b"2026-03",
         b"Ada 2 +1.5",
     ]
@@ -210,3 +211,58 @@ def words(data):
             read(text)
     with suppress(Failure):
         resolve_rules(typed_options(text.splitlines()))
+
+
+_KEY = b"5f0c9a7e41d2b8360a9e7c15d4f8b203"
+
+
+@target(
+    lambda: [
+        b"hearts join hearts://[fd00::1]:9/a%20b/" + _KEY,
+        b"Come! <hearts://example.org/\n" + _KEY + b">.",
+    ]
+)
+def invitations(data):
+    """One that is read must also come back the same when it is written and read again."""
+    try:
+        address = Address.parse(data.decode(errors="surrogateescape"))
+    except ValueError:
+        return
+    if address.key:
+        assert Address.parse(address.invitation) == address
+
+
+@target(
+    lambda: [b"Ada\nBo\n", b'First name;Last name;x\r\nAda;"L; M";1\n', "Name\tN\nZoë\t1".encode("utf-16")]
+)
+def entrants(data):
+    with suppress(Failure):
+        assert all(name.strip() for name in names_in(data))
+
+
+def _archives():
+    files = {
+        "ada/bot.py": b"class A(Bot): import b",
+        "ada/b.py": b"class B(A): pass",
+        "x.js": b"prompt move choice",
+    }
+    with zipfile.ZipFile(zipped := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    with tarfile.open(fileobj=(tarred := BytesIO()), mode="w:gz") as archive:
+        for name, text in files.items():
+            (member := tarfile.TarInfo(name)).size = len(text)
+            archive.addfile(member, BytesIO(text))
+    return [zipped.getvalue(), tarred.getvalue(), *files.values()]
+
+
+@target(_archives)
+def hand_ins(data):
+    """Whatever is handed in gives an entrant, who has a bot or is told why not."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("a.zip", "b.tar.gz", "c.py"):
+            (file := Path(folder, name)).write_bytes(data)
+            entrant = read_hand_in(file)
+            assert entrant.problem or entrant.command
+        assert len(find_entrants(folder, must_be_several=True)) == 3
+    shutil.rmtree(FOLDERS.user_cache_path / "hand-ins", ignore_errors=True)

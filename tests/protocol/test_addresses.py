@@ -26,7 +26,7 @@ def test_addresses_are_read_as_people_type_them(typed, address):
     assert Address.parse(str(Address(*address))) == Address(*address)
 
 
-@pytest.mark.parametrize("typed", ["", "attic:http", "attic:0", "attic:65536", "two words"])
+@pytest.mark.parametrize("typed", ["", "attic:http", "attic:0", "attic:65536", "two words", "[00:0]"])
 def test_anything_else_is_not_an_address(typed):
     with pytest.raises(ValueError, match=r"address|port"):
         Address.parse(typed)

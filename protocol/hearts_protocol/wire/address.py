@@ -61,7 +61,7 @@ class Address:
         if bare.count(":") > 1 and "[" not in bare:
             bare = f"[{bare}]"
         found = re.fullmatch(r"(?:\[([\w:.%-]+)\]|([\w.-]*))(?::(\d{1,9}))?", bare)
-        if not bare or not found:
+        if not bare or not found or (":" in (found[1] or "") and not cls(found[1]).ip):
             raise ValueError(f"{quote(text)} is not an address. Write HOST or HOST:PORT, or an invitation.")
         port = int(found[3] or DEFAULT_PORT)
         if not 1 <= port <= 65535:
