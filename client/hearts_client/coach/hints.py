@@ -163,7 +163,9 @@ def explain(position: Situation, judged: Judgement, better: int, worse: int) -> 
         if position.prompt.kind == Kind.PLAY:
             reason = next(reasons_to_play(position, choice[0], other[0], stake), None)
         else:
-            reason = plans.reason_to_shed(position, choice, other if is_clear else choice, stake)
+            reason = plans.reason_to_shed(
+                position, choice, other if is_clear or stake == "shoot" else choice, stake
+            )
         if reason and stake in ("shoot", "stop", "game"):
             figures = _figures(playouts, stake, better, worse, "it" if "moon" in reason.text else "the moon")
             return reason._replace(text=f"{reason.text} ({figures} after {rival})")
