@@ -57,7 +57,7 @@ def messages(session: Session) -> Page:
 
 
 def _reaction(key: str, brief: str, text: str) -> Action:
-    """Its key is one that sentences seldom have, so that someone who is typing does not send it."""
+    """Declare a one-key remark. The key must be rare in sentences, so that typing does not send it."""
     declare = action(
         "react",
         f'React: "{text}"',

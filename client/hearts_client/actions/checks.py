@@ -1,7 +1,8 @@
 """The checks and tests that several actions share.
 
-A check returns why not, or the empty string. Any but `at_a_table` that looks at the table must come after it.
-They read what the server says in its updates, and the server still has the last word.
+A check returns why not, or the empty string. One that reads `session.here` unguarded must be listed after one
+that makes sure of a table, such as `at_a_table`. The checks only read the server's updates, and the server
+still has the last word.
 """
 
 from hearts_client.session.session import Session

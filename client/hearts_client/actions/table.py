@@ -238,7 +238,7 @@ def _anyone(session: Session, name: str) -> str:
     argument=Argument("[NAME]", person=_why_not_move_for),
 )
 def move_for(session: Session, name: str) -> None:
-    """With no name, it moves for everyone who is holding things up."""
+    """Have a bot move for the one named or, with no name, for everyone who is holding things up."""
     names = [name] if name else awaited(session)
     if not names:
         raise Failure("Nobody else is being waited for.")

@@ -40,7 +40,7 @@ async def stay(
                     welcome = await player.greet(connection, info)
                     welcomed = True
                     if route.own:
-                        connection.quiet_seconds = float("inf")
+                        connection.quiet_seconds = math.inf
                     return await visit(connection, welcome)
             except Failure as trouble:
                 # Behind one router, a neighbour can use up the guesses that our address is allowed.

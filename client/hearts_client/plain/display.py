@@ -30,7 +30,10 @@ _ONLY_TO_LOOK_AT = FrameKind.MOON, FrameKind.SUMMARY
 
 
 class Plain:
-    """A `Display`. A `scripted` move waits for its prompt, while one that a person types early is refused."""
+    """The line-by-line `Display`.
+
+    If the input is `scripted`, a move waits for its prompt. A move that a person types early is refused.
+    """
 
     next_tick = math.inf
 

@@ -22,7 +22,7 @@ class Picker:
     def __init__(self, prompt: Prompt, automatic: bool) -> None:
         self.prompt = prompt
         self.automatic = automatic  # Autoplay will answer, unless the player does so first.
-        # Such cards are marked one by one, and then confirmed together.
+        # If this is true, options are marked one by one, and then confirmed together.
         self.marks = prompt.count > 1 or prompt.kind in (Kind.PASS, Kind.BURY)
         self.cursor: str | None = prompt.options[0] if len(prompt.options) == 1 else None
         self.marked: list[str] = []

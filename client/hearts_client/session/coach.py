@@ -41,7 +41,7 @@ class Coach:
         self._hints: dict[int, Hint] = {}  # This has the latest hint, under the id of its prompt.
         self._hint_wanted_for: int | None = None
         self._is_fetching = False
-        # Each of these is a record and a seat: the latest to be given, and the one that the review has.
+        # Each is a record and a seat. `study` sets the first, and the review's job copies it to the second.
         self._given = self._reviewed = b"", 0
 
     @property

@@ -24,7 +24,8 @@ from hearts_protocol.text import MAX_NAME
 from hearts_protocol.wire.commands import FORMAT, TABLE_OPTIONS, Configure, Create, CreateTournament
 from hearts_protocol.wire.messages import Update, Welcome
 
-# A person at a form has the Enter key to start with, and expects friends to be able to drop in.
+# Someone who fills in a form starts the game with Enter, so it has no `autostart`. They also expect that
+# friends can drop in.
 _TABLE_OPTIONS = {name: each for name, each in TABLE_OPTIONS.items() if name != "autostart"}
 _TABLE_OPTIONS["latecomers"] = evolve(TABLE_OPTIONS["latecomers"], default=True)
 _ABOUT_RATING = "A rated game has no hints or undo, and no host's powers."
@@ -83,7 +84,7 @@ class TableForm(Form):
             *_TABLE_OPTIONS.values(),
         )
         self._was = Create()
-        self._kept: dict[str, Any] = {}  # If there are any, a new preset replaces every rule but these.
+        self._kept: dict[str, Any] = {}  # Unless this is empty, a new preset replaces every rule but these.
         self.settings = {each.name: each for each in (*own, *OPTIONS.values())}
         self._chosen: dict[str, Any] = {}
 
@@ -155,7 +156,7 @@ class TableForm(Form):
             self._kept[name] = value
 
     def _choose(self, name: str, value: Any) -> None:
-        """A value that is put back is forgotten, so that it does not override the next preset."""
+        """Note a choice. One that only repeats the default is forgotten, so that the next preset applies."""
         self._chosen.pop(name, None)
         if value != self[name]:
             self._chosen[name] = value

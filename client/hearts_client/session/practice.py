@@ -20,6 +20,9 @@ from hearts_protocol.game.cards import Card, Cards, in_order, without
 from hearts_protocol.game.state import Kind
 from hearts_protocol.game.view import View
 
+if TYPE_CHECKING:
+    from hearts_client.coach.review import Review
+
 
 class PracticeState:
     """The practice hand that a session is playing, if any, and the one that the player has asked for next."""
@@ -83,10 +86,6 @@ class PracticeState:
             scores.append(f"The first time, {who} scored {score}.")
         expert = "is still playing it" if self.experts_score is None else f"scores {self.experts_score}"
         return [" ".join(scores), f"In your seat, expert {expert}."]
-
-
-if TYPE_CHECKING:
-    from hearts_client.coach.review import Review
 
 
 class Exercise(Chooser):

@@ -17,7 +17,7 @@ from hearts_protocol.settings import Flag, OneOf, Text, declared, setting
 from hearts_protocol.text import MAX_NAME, by_keyword, find_keyword, printable, quote, tidy
 from hearts_protocol.wire.converter import structure
 
-# What each speed multiplies the pauses by.
+# Each speed multiplies the pauses by its figure.
 SPEEDS = {"slow": 1.6, "normal": 1.0, "fast": 0.5, "instant": 0.0}
 THEMES = ("green", "night", "paper", "basic", "mono")
 _RECENT = 5
@@ -50,9 +50,8 @@ class Preferences:
     track_progress: bool = setting(
         True, Flag(), "Review each hand as you play, for your progress and puzzles."
     )
-    opponents: list[str] = Factory(
-        list
-    )  # These and the rules are the last that were chosen for a game alone.
+    # The opponents and the rules are the last that were chosen for a game alone.
+    opponents: list[str] = Factory(list)
     rules: dict[str, Any] = Factory(dict)
     recent_servers: list[str] = Factory(list)
     presets: Presets = Factory(dict)  # These come from the config file, which only the player writes.

@@ -269,5 +269,8 @@ class Session:
 
 
 def _is_another_table(update: Update, before: Update) -> bool:
-    """A tournament moves its entrants on with no `left`. A table that is only renamed has no cards out."""
+    """Return whether a tournament has moved us to another table, which it does without sending `left`.
+
+    A table that has only been renamed is told apart by having no cards dealt.
+    """
     return update.table != before.table and bool(update.view.hand_number)

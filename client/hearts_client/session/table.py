@@ -239,7 +239,7 @@ class TableSession(Chooser):
             )
 
     def _set_picker(self, picker: Picker | None, autoplay_at: float = math.inf) -> None:
-        """A reply to the player is about one turn, so it goes when a turn begins or is taken from them."""
+        """Change the picker. Any reply to the player was about the turn before, so that is cleared."""
         if picker is not self.picker:
             self._notices.tell("")
         self.picker = picker

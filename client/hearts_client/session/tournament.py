@@ -14,14 +14,14 @@ ROWS = 100  # This many lines of the standings are fetched at a time.
 
 
 class FollowedTournament:
-    """The server keeps its `board` up to date. That is None while no tournament is followed."""
+    """The `board` is None while no tournament is followed. Otherwise the server keeps it up to date."""
 
     def __init__(self, requests: Requests, clock: Callable[[], float]) -> None:
         self.board: Board | None = None
         self._requests = requests
         self._clock = clock
         self._heard_at = 0.0
-        self._closed = 0  # The player has stopped looking at this one, though its board still comes.
+        self._closed = 0  # The player has closed the tournament of this number, whose board may still come.
 
     @property
     def shown(self) -> Board:

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Sequence
 
 import wcwidth
 
+_WIDEST_BAR = 4
+
 
 def width_of(text: str) -> int:
     return len(text) if text.isascii() else wcwidth.width(text, control_codes="ignore")
@@ -97,9 +99,6 @@ def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
 
 def _as_text(cell: str) -> str:
     return f"'{cell}" if unicodedata.normalize("NFKC", cell).lstrip().startswith(tuple("=+-@")) else cell
-
-
-_WIDEST_BAR = 4
 
 
 def bars(

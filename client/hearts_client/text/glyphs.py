@@ -7,6 +7,7 @@ from functools import cache
 
 from hearts_protocol.game.cards import DECK, Suit
 
+STAND_IN = "hearts-stand-in"  # This names our handler for characters that an encoding lacks.
 _SYMBOLS = "♣♦♥♠╭╮╰╯┌┐└┘─│┏┓┗┛━┃╌╎►◄▲▼←→↑↓█▀▄░·…×✦±●"
 _STAND_INS = str.maketrans(_SYMBOLS, "CDHS..''++++-|####=#.:><^v<>^v#\"_:..x*~*")
 _RANK_WORDS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
@@ -33,7 +34,7 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
     return plain.encode("ascii", "replace").decode(), error.end
 
 
-codecs.register_error(STAND_IN := "hearts-stand-in", _stand_in)
+codecs.register_error(STAND_IN, _stand_in)
 
 
 def spoken(text: str) -> str:

@@ -11,15 +11,18 @@ from hearts_protocol.wire.address import TO_BE_FILLED_IN, Address, Outside
 
 @frozen
 class Invitation:
-    own: Address  # Where this machine reaches the server, with its key and any secret.
-    lan: Sequence[str] = ()  # the likeliest first
+    own: Address  # This is where this machine reaches the server, with its key and any secret.
+    lan: Sequence[str] = ()  # These are this machine's addresses on the LAN, with the likeliest first.
     ssh_port: int | None = None
     internet: bool = False  # The host has asked for a way in from outside.
     outside: Outside | None = None  # This is None until the router has been asked.
 
     @property
     def hosts(self) -> list[str]:
-        """A link-local IPv6 address needs the name of the guest's own interface, so it is a last resort."""
+        """The addresses to give to guests on the LAN.
+
+        A link-local IPv6 address needs the name of the guest's own interface, so it is a last resort.
+        """
         local = [each for each in self.lan if ":" in each and ipaddress.ip_address(each).is_link_local]
         others = [each for each in self.lan if each not in local]
         return others or [f"{each}%YOUR-INTERFACE" for each in local] or [self.own.host]
@@ -45,7 +48,7 @@ class Invitation:
 
     @property
     def ways(self) -> list[str]:
-        """What can be said aloud in a room. The table has space for only the first."""
+        """The ways in that are short enough to say aloud. The table has space for only the first."""
         if self.internet:
             if not self.outside or not self.outside.ports[1:]:
                 return []

@@ -59,7 +59,7 @@ class _CanvasWindow(Window):
         self._rows = self.window.draw(width, height).rows
         for y, row in enumerate(self._rows):
             # The renderer compares two screens cell by cell, so a row that is the same is left out of both.
-            # The last never is, since a question may lie over it.
+            # The last row is always kept, since a question may lie over it.
             if shown and y < height - 1:
                 shown.data_buffer[y].clear()
                 if row == before[y]:
@@ -71,15 +71,15 @@ class _CanvasWindow(Window):
                 x + cell.width for x, cell in enumerate(row) if len(cell.char) > 1 and x + cell.width < width
             ]:
                 screen.zero_width_escapes[y][x] = f"\x1b[{x + 1}G"
-                if row[x - 1].char == "":  # One that draws it narrow would leave its second cell as it was.
+                # A terminal that draws a wide glyph narrow would leave its second cell as it was.
+                if row[x - 1].char == "":
                     screen.zero_width_escapes[y][x - 2] += "\x1b[2X"
                 if shown:
                     shown.data_buffer[y][x] = _STALE
         screen.height = height
         screen.show_cursor = False
-        mouse_handlers.mouse_handlers = defaultdict(
-            lambda: defaultdict(lambda: self._mouse)
-        )  # It takes every cell.
+        # One handler takes the mouse's events for every cell.
+        mouse_handlers.mouse_handlers = defaultdict(lambda: defaultdict(lambda: self._mouse))
 
     def _mouse(self, event: MouseEvent) -> Any:
         if event.event_type is MouseEventType.MOUSE_DOWN and event.button is MouseButton.LEFT:

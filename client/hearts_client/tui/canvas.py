@@ -59,9 +59,8 @@ def _cells(text: str, style: str, charset: str) -> list[Char]:
 @lru_cache(maxsize=8192)
 def _faded(char: str, style: str) -> Char:
     """Dim one cell. Bare felt stays as it is, which spares repainting most of the window."""
-    char = (
-        " " if style.startswith("class:panel") else char
-    )  # Scraps of one panel around another would confuse.
+    if style.startswith("class:panel"):  # Scraps of one panel around another would confuse.
+        char = " "
     surface = "page" if style.startswith(("class:page", "class:bar.")) or style == "class:bar" else "felt"
     return _cell(char, surface if char == " " else f"{surface}.faint")
 

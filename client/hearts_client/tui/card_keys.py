@@ -66,9 +66,8 @@ class CardKeys:
             self._refusal = self._refusal if key == "enter" else None
             return False
         if self._chooser.picker:
-            self._chooser.picker.point_at(
-                None
-            )  # Enter must not now play the card that was pointed at before.
+            # Enter must not now play the card that was pointed at before.
+            self._chooser.picker.point_at(None)
         self._refusal = None
         if not rank or rank + key == "10":
             self.typed = rank + key

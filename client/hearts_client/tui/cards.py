@@ -54,7 +54,10 @@ def draw_held_card(canvas: Canvas, layout: TableLayout, box: Box, card: Card, lo
 
 
 def _paint_held(canvas: Canvas, card: Card, look: Look, may_be_under_another: bool) -> None:
-    """In colour a held card's sides are bare felt, which parts it from its neighbours. So may its top be."""
+    """Paint a card of a hand. In colour its sides are bare felt, which parts it from its neighbours.
+
+    If another row of cards may lie above it, its top edge is bare felt too.
+    """
     box = canvas.box
     paper, edges = look.value
     _paint_face(canvas, card, look, False)

@@ -48,7 +48,7 @@ def draw_lines(canvas: Canvas, box: Box, lines: Sequence[Line], surface: str) ->
 
 
 def draw_recent_remarks(canvas: Canvas, box: Box, lines: Sequence[Line]) -> None:
-    """Draw them over the top of a region, covering no more of it than they need."""
+    """Draw remarks over the top of a region, covering no more of it than they need."""
     height = min(box.height, len(rows_of(lines[-box.height :], box.width - 2, "page")))
     if height:
         canvas.fill(box._replace(height=height), "page")

@@ -13,7 +13,8 @@ from hearts_protocol.wire.messages import Tally
 
 RESULT_WIDTH = 66
 _LONGEST_BAR = 20
-_CRATERS = ((-0.35, -0.3, 0.24), (0.35, 0.1, 0.17), (-0.1, 0.5, 0.14), (0.25, -0.55, 0.1))  # x, y and radius
+# Each crater is its x, its y and its radius, on a moon whose radius is 1.
+_CRATERS = ((-0.35, -0.3, 0.24), (0.35, 0.1, 0.17), (-0.1, 0.5, 0.14), (0.25, -0.55, 0.1))
 
 
 def sheet_rows(view: View, width: int, surface: str) -> list[list[Span]]:

@@ -31,9 +31,7 @@ class Binding:
     label: str  # Unless this is empty, the binding is shown at the foot, where it can be clicked.
     act: Callable[[], None]
     title: str = ""  # Unless this is empty, the binding has a line in the menu.
-    on_key: Callable[[], None] | None = (
-        None  # If the key must do something more careful than `act`, it is this.
-    )
+    on_key: Callable[[], None] | None = None  # If this is set, the key calls it in place of `act`.
     is_held: bool = False  # Its key acts only after a moment, as `Action.held` describes.
 
 

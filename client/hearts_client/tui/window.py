@@ -122,7 +122,7 @@ class GameWindow:
             self._do(held[1])
 
     def _screens(self) -> list[Screen]:
-        """Return the screen for where we are, and the dialogs over it. None follows us to another place."""
+        """Return the screen for where we are, and the dialogs over it. Going elsewhere closes those."""
         table = self.session.table
         board = self.session.tournament.board
         place = table or (board and board.bill.number)
@@ -148,7 +148,7 @@ class GameWindow:
         return [self._main, *self.stack.dialogs]
 
     def _guard_against_stray_input(self, has_moved: bool, was_busy: bool) -> None:
-        """What was being typed or pressed for one screen must not act on the next."""
+        """Keep what was being typed or pressed for one screen from acting on the next."""
         since = self.session.clock() - self._acted_at
         self._canvas = Canvas(0, 0)
         self._typing = None
@@ -276,7 +276,7 @@ class GameWindow:
         return key != "enter" and len(set(text)) > 1 and not is_cards
 
     def _take_as_a_sentence(self, typing: _Typing) -> None:
-        """Undo what its first keys did, and put the text where it can be finished."""
+        """Undo what the first keys of the run did, and put the text where it can be finished."""
         session = self.session
         self._typing = None
         self._held = None

@@ -1,1 +1,1 @@
-"""One module a screen or dialog."""
+"""The screens and dialogs, with a module for each, or for a few that belong together."""

@@ -41,7 +41,7 @@ class BoardScreen(Screen):
 
     @property
     def next_tick(self) -> float:
-        """Its clock and its pages move by themselves, and remarks go stale."""
+        """It is redrawn each second, since its clock runs, its pages turn and its remarks go stale."""
         board = self._tournament.board
         return self.session.clock() // 1 + 1 if board and not board.bill.ended else math.inf
 
@@ -110,8 +110,8 @@ class BoardScreen(Screen):
                 x, y, f"{'►' if entry == board.you else ' '}{row} ", "plate.dim" if entry.withdrawn else style
             )
         marks = room._replace(y=room.y + 1, height=room.height - 1, width=room.width - 1)
-        canvas_rows = board.bill.entrants - len(entries) + marks.height
-        draw_scroll_marks(canvas, marks, board.skip + top, canvas_rows, "felt")
+        all_rows = board.bill.entrants - len(entries) + marks.height
+        draw_scroll_marks(canvas, marks, board.skip + top, all_rows, "felt")
 
     def _scroll(self, pages: int) -> None:
         board = self._tournament.shown

@@ -33,7 +33,7 @@ class FormDialog(Screen):
         self._form = form = wanted.form
         self._at_first = self._values()
         self.is_about_the_game = not (wanted.opens_a_place or form.saves_as_it_goes)
-        # Something that has a name already is seldom opened to be renamed, so the cursor starts below that.
+        # The first row is a name. It is seldom changed once it is set, so the cursor then starts below it.
         self._row = 0 if wanted.opens_a_place else 1
         self._top = 0
 

@@ -3,8 +3,8 @@
 from functools import lru_cache, partial
 
 from hearts_client.actions import general
-from hearts_client.text import invitation as words
 from hearts_client.text.columns import wrap
+from hearts_client.text.invitation import Invitation
 from hearts_client.tui.canvas import Box, Canvas, Span
 from hearts_client.tui.screen import Binding, DialogStack, Screen
 from hearts_client.tui.widgets import draw_title_bar
@@ -13,7 +13,7 @@ from hearts_protocol.wire.address import TO_BE_FILLED_IN
 _COPIED = "Copied, if your terminal allows it. If not, hold Shift or Fn and drag across the line."
 
 
-def invitation_rows(invitation: words.Invitation, width: int, most: int) -> list[Span]:
+def invitation_rows(invitation: Invitation, width: int, most: int) -> list[Span]:
     """Return the line to send, under any news of the router. They need the window's width, with no frame."""
     whole = invitation.line if len(invitation.line) <= width else invitation.link
     line = [("felt.strong", whole[at : at + width]) for at in range(0, len(whole), width)]
@@ -29,8 +29,8 @@ def invitation_rows(invitation: words.Invitation, width: int, most: int) -> list
     return next(rows for rows in choices if len(rows) <= most)
 
 
-def draw_invitation(canvas: Canvas, felt: Box, invitation: words.Invitation, most: int) -> Box:
-    """Draw it at the foot of the felt, in at most that many rows. Return what is left above."""
+def draw_invitation(canvas: Canvas, felt: Box, invitation: Invitation, most: int) -> Box:
+    """Draw the invitation at the foot of the felt, in at most `most` rows. Return what is left above."""
     rows = invitation_rows(invitation, felt.width, max(0, most))
     for y, (style, line) in enumerate(rows, felt.bottom - len(rows)):
         canvas.centre(felt, y, line, style)
