@@ -74,6 +74,13 @@ def test_our_own_python_is_no_script_even_outside_a_bin_folder(tmp_path, monkeyp
     assert list(how_it_was_read("ada", [read_hand_in(hand_in)])) == ["The bot in ada is raw.py."]
 
 
+def test_an_engine_runs_beside_its_script_and_not_beside_its_interpreter(tmp_path):
+    node = write_files(tmp_path / "nodejs", {"node.exe": ""}) / "node.exe"
+    node.chmod(0o755)
+    script = write_files(tmp_path / "ada", {"bot.js": ""}) / "bot.js"
+    assert find_bot(f'exec:"{node}" "{script}"').script == script
+
+
 def test_links_in_an_archive_are_left_out(tmp_path):
     with tarfile.open(tmp_path / "ada.tar.gz", "w:gz") as tarred:
         file, link = tarfile.TarInfo("bot.py"), tarfile.TarInfo("link")

@@ -29,6 +29,9 @@ ENTRY_POINTS = "hearts.bots"
 INTERPRETERS = {".py": sys.executable, ".js": "node", ".mjs": "node", ".sh": "sh"}
 # A word of an `exec:` command with one of these suffixes is taken to be the engine's script.
 _SCRIPTS = (*INTERPRETERS, ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".jl", ".jar")
+_AN_INTERPRETER = re.compile(
+    r"(python|pypy|node|deno|bun|ruby|perl|php|lua|julia|java)[\d.]*w?(\.exe)?", re.IGNORECASE
+)
 # Such files are searched for the names of other files that a bot needs.
 CODE_AND_SETTINGS = (*INTERPRETERS, ".json", ".toml", ".yaml", ".yml", ".ini", ".cfg")
 # Outside a sandbox, a bot may be writing such a file during a match, so a change to one is no alarm.
@@ -116,8 +119,10 @@ def _engine(words: tuple[str, ...]) -> NamedBot:
 def _script_in(words: tuple[str, ...]) -> Path | None:
     """Return the file that an engine's command runs: the program itself, or what an interpreter is given."""
     program = Path(words[0])
-    # On Windows, our own Python need not be in a bin or Scripts folder.
-    is_installed = program.parent.name.casefold() in ("bin", "scripts") or words[0] in INTERPRETERS.values()
+    # On Windows an interpreter lies in a folder of its own name, so it is also known by its name.
+    is_installed = program.parent.name.casefold() in ("bin", "scripts") or _AN_INTERPRETER.fullmatch(
+        program.name
+    )
     if program.name != words[0] and not is_installed:
         return program.absolute()
     first = next((word for word in words[1:] if not word.startswith("-")), None)
