@@ -49,7 +49,7 @@ _COMMANDS_INTRODUCTION = """\
 # Commands
 
 This page has what `--help` says of each command. Flags that many commands have are explained once,
-[at the end](#shared-flags). `hearts serve` and `hearts host` also take each [setting](settings.md) as a flag,
+[at the end](#shared-flags). `hearts serve` also takes each [setting](settings.md) as a flag,
 and `hearts admin tournament` has the commands of `hearts tournament`, for the server's operator.
 """
 _SHARED_BY = 4  # A flag is shared if this many commands have it, with the same meaning.
@@ -67,12 +67,9 @@ def _commands(command, parent=None):
 
 def _flags(context):
     """Return the name and the table's row for each of a command's flags."""
-    is_a_server = context.command.name in ("serve", "host")
     rows = {}
     for flag in context.command.params:
-        is_a_setting = (
-            is_a_server and flag.name in SETTINGS and flag.help.startswith(SETTINGS[flag.name].help)
-        )
+        is_a_setting = context.command.name == "serve" and flag.name in SETTINGS
         if isinstance(flag, click.Option) and not flag.hidden and not is_a_setting:
             usage = flag.get_help_record(context)[0]
             default = f" [default: {flag.default}]" if flag.show_default else ""
