@@ -77,6 +77,10 @@ class Interpreter:
 
     def report_review(self) -> None:
         """Do whatever was waiting for the review, if that has finished."""
+        if (
+            not self._session.coach.is_review_wanted
+        ):  # The server has refused the record, or the coach has failed.
+            self._with_review = None
         if self._with_review and (review := self._session.coach.finished_review):
             act = self._with_review
             self._with_review = None

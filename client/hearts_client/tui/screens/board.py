@@ -103,8 +103,7 @@ class BoardScreen(Screen):
         for column in range(columns if board.bill.rounds_finished else 0):
             canvas.text(room.x + column * across + 1, room.y, heading, "felt.dim")
         for number, (entry, row) in enumerate(zip(entries, rows, strict=True)):
-            leads = entry.place == 1 and board.bill.rounds_finished
-            style = "lit" if entry == board.you else "plate.accent" if leads else "plate.strong"
+            style = "lit" if entry == board.you else "plate.accent" if entry.leads else "plate.strong"
             x, y = room.x + number // deep * across, room.y + 1 + number % deep * apart
             canvas.text(
                 x, y, f"{'►' if entry == board.you else ' '}{row} ", "plate.dim" if entry.withdrawn else style
