@@ -30,7 +30,7 @@ def test_a_player_moves_from_a_laptop_to_ssh_with_their_rating(processes, tmp_pa
     there = "--server", server.address
     rating = json.loads(hearts("stats", "Ada", "--json", *there).stdout)["standing"]["rating"]
     assert "no player" in hearts("devices", *there).stderr
-    recovery = hearts("admin", "recover", "ada", "--data", club).stdout.split()[-3]
+    recovery = hearts("admin", "recover", "ada", "--data", club).stdout.splitlines()[1].split()[3]
     assert "You are Ada, and the name is kept" in hearts("devices", "link", recovery, *there).stdout
     assert "Ada 2" not in hearts("join", server.address, "--name", "Ada", input="quit\n").stdout
     code = hearts("devices", "link", *there).stdout.split()[-1]

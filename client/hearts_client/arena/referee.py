@@ -287,7 +287,9 @@ class _Narrator(Referee):
         if bot == self._bot and (prompt := update.prompt):
             seat = (update.view.seat or 0) + 1
             chosen = " ".join(choice) if choice else "(a fault)"
-            self._say(f"  seat {seat} {prompt.kind}: {chosen}, of {' '.join(prompt.options)}")
+            table = [card for trick in update.view.tricks if trick.winner is None for card in trick.cards]
+            after = f", after {' '.join(table)}" if table else ""
+            self._say(f"  seat {seat} {prompt.kind}: {chosen}, of {' '.join(prompt.options)}{after}")
         return choice
 
 
@@ -308,9 +310,7 @@ def debug(match: Match, bot: int, deal: int, seat: int | None, say: Callable[[st
     if match.sandbox:
         say(f"{named.label} runs outside the sandbox, as you.")
     if sys.flags.hash_randomization:
-        say(
-            "If it loops over a set of cards, set PYTHONHASHSEED=0, as the arena does, to get the same moves."
-        )
+        say("If the bot loops over a set, set PYTHONHASHSEED=0, as the arena does, to get the same moves.")
     os.environ |= {REPEATABLE: "1", "PYTHONHASHSEED": "0"}
 
     async def play() -> None:

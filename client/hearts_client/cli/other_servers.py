@@ -62,8 +62,12 @@ def join(
         except* Refusal as refusals:
             if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
-        why = "That was not it." if password else "This server lets in only those who are invited."
-        question = f"{why} Its invitation or password"
+        if password or address.secret:
+            question = "That was not it. The server's invitation or password"
+        elif address.key:  # They have its invitation, and a dedicated server's has no password in it.
+            question = "This server needs a password. Its password"
+        else:
+            question = "This server lets in only those who are invited. Its invitation or password"
         password = click.prompt(question, hide_input=True, value_proc=read_password, err=True)
         if has_invitation(password) and (invited_to := read_pasted([password])):
             address = invited_to

@@ -143,7 +143,7 @@ def create(
     board = caller.run_as_a_player(visit)
     click.echo(f"{board.bill.tournament} is taking entries: {words.format_of(board.bill)}.")
     key = board.code or board.bill.tournament
-    click.echo(f"Players enter with: {shell_line(['hearts', 'join', caller.address.short, '--table', key])}")
+    click.echo(f"Players enter by adding this to their hearts join: {shell_line(['--table', key])}")
 
 
 def _doing(order: OrganiserAction) -> Handler:

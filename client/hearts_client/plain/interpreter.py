@@ -77,9 +77,7 @@ class Interpreter:
 
     def report_review(self) -> None:
         """Do whatever was waiting for the review, if that has finished."""
-        if (
-            not self._session.coach.is_review_wanted
-        ):  # The server has refused the record, or the coach has failed.
+        if not self._session.coach.is_review_wanted:  # The record was refused, or the coach has failed.
             self._with_review = None
         if self._with_review and (review := self._session.coach.finished_review):
             act = self._with_review

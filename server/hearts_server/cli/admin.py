@@ -316,8 +316,9 @@ def announce(config: Config, words: tuple[str, ...]) -> None:
 def recover(config: Config, name: str) -> None:
     """Make a code that lets a player back in from a new device."""
     report = ask(config, wire.AdminRecover(name))
-    click.echo(f"{report['done']} They press d in the lobby and enter it, or type:")
+    click.echo(f"{report['done']} They choose Link this device in the lobby's menu, or type:")
     click.echo(f"hearts devices link {report['code']} --server HOST")
+    click.echo("Their old devices still work. If one is lost, see hearts admin devices and revoke.")
 
 
 @admin.command()
