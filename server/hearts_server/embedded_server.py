@@ -57,6 +57,7 @@ class LeftTable(NamedTuple):
     rated: bool
     saved_at: int
     has_host: bool
+    tricks_begun: int  # These are in the hand that is being played.
 
 
 @frozen
@@ -154,6 +155,7 @@ class EmbeddedServer:
                 rated=each.state.in_rated_game if each.state.in_play else not each.state.is_friendly,
                 saved_at=each.saved_at,
                 has_host=self._server.hub.roster.owner(self.last_run.host) in each.company,
+                tricks_begun=len(each.state.game.tricks),
             )
             for each in self._server.hub.tables.directory
             if not each.opening.group

@@ -167,6 +167,16 @@ def test_the_lessons_last_words_are_whole_sentences_in_a_small_window():
     assert [each for each in ends if each not in shown] == []
 
 
+@pytest.mark.parametrize("key", ["h", ENTER])
+def test_a_key_that_is_refused_leaves_the_lesson_on_the_screen(key):
+    me = practice(LESSON, speed="instant")
+    me.type(*"6cjcad", ENTER)
+    me.catch_up()
+    me.type(key)
+    assert me.session.notices.reply
+    assert f"{note_on(me.table.position).topic}: " in me.text
+
+
 def test_a_claim_that_may_cost_more_than_playing_on_is_not_urged_and_asks_first():
     me = practice(LESSON, speed="instant")
     for cards in ("6cjcad", "5s", "3s", "qs", "4s", "9h"):

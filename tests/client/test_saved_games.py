@@ -7,7 +7,9 @@ from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.wire.commands import CreateTournament
 from hearts_server.embedded_server import LeftTable
 
-UNDER_WAY = LeftTable(1, "home", Rules(), ("casual",) * 3, 0, True, 2, False, saved_at=0, has_host=True)
+UNDER_WAY = LeftTable(
+    1, "home", Rules(), ("casual",) * 3, 0, True, 2, False, saved_at=0, has_host=True, tricks_begun=1
+)
 JUST_DEALT = UNDER_WAY._replace(hands_scored=0)
 OVER = UNDER_WAY._replace(in_play=False)
 RATED = UNDER_WAY._replace(rated=True)
@@ -30,6 +32,7 @@ def hosting(terms, **rest):
         (UNDER_WAY, Request(SAME, new=True), {}, Verdict.GIVE_UP),
         (OVER, Request(SAME), {}, Verdict.GIVE_UP),
         (JUST_DEALT, Request(TO_50), {}, Verdict.GIVE_UP),
+        (JUST_DEALT._replace(tricks_begun=2), Request(TO_50), {}, Question.MAY_GIVE_UP),
         (JUST_DEALT._replace(rated=True), Request(TO_50), {}, Question.MAY_GIVE_UP),
         (UNDER_WAY, Request(SAME, {"bots": ["casual", "keen"]}), {}, Question.MAY_GIVE_UP),
         (UNDER_WAY, Request(SAME, {"rated": True}), YES, Verdict.GIVE_UP),

@@ -13,6 +13,7 @@ from hearts_client.actions.checks import (
     unrated,
 )
 from hearts_client.actions.outcomes import Page
+from hearts_client.session.pacing import FrameKind
 from hearts_client.session.session import Session
 from hearts_protocol.game.cards import of_suit, without
 from hearts_protocol.game.scoring import piles
@@ -58,7 +59,9 @@ def _hand_to_review(session: Session) -> str:
     "review",
     "Review my play, and try my mistakes again",
     keys="v",
-    footer=lambda session: "review" if session.here.at_the_end else "",
+    footer=lambda session: (
+        "review" if session.here.at_the_end or session.here.frame.kind is FrameKind.SUMMARY else ""
+    ),
     hidden_unless=[seated],
     dimmed_unless=[_hand_to_review],
     listed_if=lambda session: session.here.view.sheet,
@@ -73,6 +76,8 @@ def review(session: Session) -> Page:
 
 def _hints_are_on(session: Session) -> str:
     setup = session.here.setup
+    if session.practice.hand and session.practice.hand.guided:
+        return "In this hand the coach advises every card, without being asked."
     return unless(setup.hints, f"Hints are off {'in a rated game' if setup.rated else 'at this table'}.")
 
 

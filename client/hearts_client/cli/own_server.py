@@ -30,7 +30,7 @@ from hearts_client.runners.catalog import find_bot, house_command
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import check_can_be_rated, resolve_rules
 from hearts_protocol.limits import DAY
-from hearts_protocol.text import counted, find_keyword, listed, when
+from hearts_protocol.text import find_keyword, listed, when
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.commands import Board, Create
 from hearts_server import embed
@@ -262,7 +262,7 @@ def _ask(question: Question, table: "embed.LeftTable") -> bool:
     if question is Question.STILL_WANTED:
         unfinished = f"The game at {table.name} has been unfinished since {when(table.saved_at)}."
         return click.confirm(f"{unfinished} Continue it?", default=None, err=True)
-    unfinished = f"Your game is unfinished, after {counted(table.hands_scored, 'hand')}."
+    unfinished = f"Your game is unfinished, in hand {table.hands_scored + 1}."
     cost = ", as a last place," if table.rated else ""
     return click.confirm(f"{unfinished} Give it up{cost} for this one?", err=True)
 

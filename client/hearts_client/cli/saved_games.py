@@ -77,7 +77,7 @@ def decide(
         return Verdict.GIVE_UP
     if not (_is_another_solo_game if is_solo else _is_another_hosted_game)(table, request):
         return Verdict.CONTINUE
-    if table.in_play and (table.hands_scored or table.rated):
+    if table.in_play and (table.hands_scored or table.tricks_begun > 1 or table.rated):
         if Question.MAY_GIVE_UP not in answers:
             return Question.MAY_GIVE_UP
         if not answers[Question.MAY_GIVE_UP]:

@@ -32,7 +32,7 @@ CLOSING = (
     "That is all there is to it.",
     "A game is such hands until someone has 100, and the lowest total wins.",
     "Whoever takes all 26 points in a hand shoots the moon, and gives them to everyone else.",
-    "For a gentle first game, choose casual opponents.",
+    "For a gentle first game, choose casual opponents in the menu.",
 )
 
 
@@ -78,7 +78,7 @@ def _on_leading(position: Situation) -> tuple[str, str]:
         return "Leading", f"That trick cost you {cost} points. You can undo, and try another card. Or lead"
     if position.view.hearts_broken:
         return "Leading", f"{won} Hearts are broken, so any suit will do. Try"
-    return "Breaking hearts", f"{won} Nobody may lead a heart until one has been thrown on another suit. Try"
+    return "Leading", f"{won} Nobody may lead a heart until one has been thrown on another suit. Try"
 
 
 def _on_following(position: Situation, trick: Trick, card: Card) -> tuple[str, str]:

@@ -136,7 +136,10 @@ class Retry(Exercise):
     def _judge(self) -> None:
         remarks = dict.fromkeys(self.slip.as_good, "That is as good. ") | {self.best: "Yes! ", (): ""}
         remarks[self.slip.made] = "That is what you did. "
-        self.verdict = remarks.get(self.tried, "Not the best. ") + self.slip.answer
+        self.verdict = (
+            remarks.get(self.tried, f"{wording.labels(self.tried)} is not the best either. ")
+            + self.slip.answer
+        )
 
     def next_exercise(self) -> "Retry | None":
         more = self._review.slips[self._number + 1 :]

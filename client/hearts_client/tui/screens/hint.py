@@ -47,12 +47,17 @@ class HintDialog(Screen):
 
     def _follow(self) -> None:
         """Point at the advised cards. Playing them still takes the player's own Enter."""
-        if self.table.picker and (hint := self._hint):
-            self.table.picker.select(hint.choice)
+        if self.table.picker:
+            if not self._hint:  # The coach is still thinking.
+                return
+            self.table.picker.select(self._hint.choice)
         self.stack.close()
 
     def bindings(self) -> list[Binding]:
-        return [Binding("enter", "choose it", self._follow), *self.closing_keys(game.hint)]
+        return [
+            Binding("enter", "choose it" if self._hint else "", self._follow),
+            *self.closing_keys(game.hint),
+        ]
 
 
 def _figures(hint: "Hint", is_brief: bool) -> str:

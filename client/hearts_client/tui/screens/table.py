@@ -134,7 +134,7 @@ class TableScreen(Screen):
         chat.draw_bubbles(canvas, layout, view, chat.fresh(session.log, session.clock()))
         if hint := next((each for each in self.stack.dialogs if isinstance(each, HintDialog)), None):
             hint.draw_on_table(canvas, layout)
-        elif (note := session.practice.lesson_note(table)) and not session.notices.reply:
+        elif (note := session.practice.lesson_note(table)) and not (canvas.small and session.notices.reply):
             draw_banner(canvas, f"{note.topic}: {note.text}")
 
     def _draw_message(self, canvas: Canvas, box: Box) -> None:
