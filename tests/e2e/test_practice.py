@@ -64,7 +64,7 @@ def test_other_rules_ask_before_they_give_up_a_game_and_then_it_is_a_forfeit():
         me.play_until("next hand")
     for answer in "ny":
         with Pty(*quick, "--preset", "omnibus") as me:
-            while "after 1 hand. Give it up, as a last place," not in me.text:
+            while "in hand 2. Give it up, as a last place," not in me.text:
                 me.read()
             assert "has no rating" in hearts("stats", "Ada").stdout
             me.type(f"{answer}\r")
