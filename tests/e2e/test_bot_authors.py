@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -48,8 +49,14 @@ def test_the_guides_improvement_is_one(folder):
     line = "            if losers:\n"
     (folder / "old.py").write_text(old)
     (folder / "mybot.py").write_text(old.replace(line, re.search(r"```py\n(.*?)```", PAGE, re.S)[1] + line))
-    said = hearts(*typed("arena mybot.py old.py")[:-1], "20").stdout
-    assert re.search(r"mybot takes .* fewer points a hand than old", said)
+    bots = [load_bot(find_bot(name)) for name in typed("arena mybot.py old.py")[1:3]]
+    gain = 0
+    for seed, first in product(range(100), (0, 1)):
+        world = World(dealt(seed, passing="none"))
+        while world.scores is None:
+            world = world.after(bots[(world.turn + first) % 2].play(world.position()))
+        gain += sum(world.scores[1 - first :: 2]) - sum(world.scores[first::2])
+    assert gain > 0
 
 
 @needs_node
