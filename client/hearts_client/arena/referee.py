@@ -33,6 +33,7 @@ from hearts_protocol.game import state as hearts
 from hearts_protocol.game.events import Event
 from hearts_protocol.game.scoring import Sheet
 from hearts_protocol.game.state import Game, shuffle_and_deal
+from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.game.view import Occupant, project
 from hearts_protocol.wire.codec import encode
 from hearts_protocol.wire.messages import Fault, Prompt, Update
@@ -287,8 +288,8 @@ class _Narrator(Referee):
         if bot == self._bot and (prompt := update.prompt):
             seat = (update.view.seat or 0) + 1
             chosen = " ".join(choice) if choice else "(a fault)"
-            table = [card for trick in update.view.tricks if trick.winner is None for card in trick.cards]
-            after = f", after {' '.join(table)}" if table else ""
+            trick = open_trick(update.view.tricks)
+            after = f", after {' '.join(trick.cards)}" if trick else ""
             self._say(f"  seat {seat} {prompt.kind}: {chosen}, of {' '.join(prompt.options)}{after}")
         return choice
 

@@ -299,7 +299,7 @@ def train(
                     policy, load_policy(), Rules(), _MEASURED_DEALS, trainer.deals
                 )
                 report(f"{trainer.deals:,} deals: {lead:+.2f} ± {error:.2f} points a hand against strong")
-    report("Learning to read the cards, which takes up to a quarter of an hour.")
+    report("Learning to read the cards.")
     deals = min(recipe.deals // _DEALS_TO_ONE_OF_READING, _MOST_READING_DEALS)
     surprise = learn_to_read(trainer, 1 + deals // recipe.round, recipe)
     trainer.save_weights(folder)
