@@ -258,7 +258,7 @@ def test_people_and_bots_have_a_board_each_and_a_program_gains_a_person_nothing(
 
 
 def test_pages_periods_a_trend_and_head_to_head(ada_wins, monkeypatch):
-    monkeypatch.setattr("hearts_server.store.standings._A_PAGE", 3)
+    monkeypatch.setattr("hearts_server.store.standings.LEADERS_A_PAGE", 3)
     ada, *_, di = people = ada_wins(venue := Venue(), 4)
     play_out(people)
     first = ada.standing["rating"]

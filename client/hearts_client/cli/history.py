@@ -29,7 +29,7 @@ from hearts_protocol.wire import commands
 from hearts_protocol.wire.address import Address
 from hearts_protocol.wire.converter import converter
 from hearts_protocol.wire.messages import PastGame
-from hearts_protocol.wire.players import Profile, Standings
+from hearts_protocol.wire.players import LEADERS_A_PAGE, PAGES_OF_LEADERS, Profile, Standings
 from hearts_server.embed import A_PATH
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
     from hearts_client.history.sources import Source
 
 _PAGES_SHOWN = 5
-_EVERY_PAGE = 500
 
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
@@ -260,7 +259,12 @@ def _export(lines: bytes, to: Path) -> None:
 )
 @click.option("--bots", "who", flag_value="bots", help="The bots' board, in place of the people's.")
 @click.option("--all", "who", flag_value="all", help="People and bots together.")
-@click.option("--page", type=click.IntRange(1, _EVERY_PAGE), metavar="N", help="Only this page of 20.")
+@click.option(
+    "--page",
+    type=click.IntRange(1, PAGES_OF_LEADERS),
+    metavar="N",
+    help=f"Only this page of {LEADERS_A_PAGE}.",
+)
 @click.option(
     "--json", "as_json", is_flag=True, help="One JSON object a line, for each place that has games."
 )
@@ -285,7 +289,7 @@ def stats(
         found += _profiles(sources, commands.Profile(name, period, against))
     else:
         asked = commands.Leaderboard((page or 1) - 1, who or "people", period)
-        pages = 1 if page else _EVERY_PAGE if as_json else _PAGES_SHOWN
+        pages = 1 if page else PAGES_OF_LEADERS if as_json else _PAGES_SHOWN
         boards = list(ask_each(sources, lambda source: source.standings(asked, pages)))
         found += [(source, board) for source, board in boards if board.leaders] or boards[:1]
     for source, answer in found:
@@ -331,4 +335,4 @@ def _show_board(board: Standings, place: str) -> None:
     for note in players.notes(board):
         click.echo(note)
     if board.more:
-        click.echo(f"For more, add --page {board.page + 1 + len(board.leaders) // 20}.")
+        click.echo(f"For more, add --page {board.page + 1 + len(board.leaders) // LEADERS_A_PAGE}.")

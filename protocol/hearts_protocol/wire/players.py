@@ -2,6 +2,9 @@
 
 from attrs import field, frozen
 
+LEADERS_A_PAGE = 20
+PAGES_OF_LEADERS = 500
+
 
 @frozen
 class Standing:

@@ -21,7 +21,16 @@ from hearts_protocol.errors import Code, Refusal
 from hearts_protocol.results import Figures, Result
 from hearts_protocol.text import keyword, quote
 from hearts_protocol.wire import commands
-from hearts_protocol.wire.players import Anchor, Profile, RatedGame, Rival, Standing, Standings
+from hearts_protocol.wire.players import (
+    LEADERS_A_PAGE,
+    PAGES_OF_LEADERS,
+    Anchor,
+    Profile,
+    RatedGame,
+    Rival,
+    Standing,
+    Standings,
+)
 from hearts_server.names import likeness
 from hearts_server.ratings import (
     ANCHORS,
@@ -39,7 +48,6 @@ from hearts_server.store.database import FILE_NAME, Read, reader, reading
 from hearts_server.store.identity import current_id
 from hearts_server.store.migrations import migrate
 
-_A_PAGE, _PAGES = 20, 500
 _TREND_GAMES, _RIVALS, _RIVALRY_GAMES = 30, 10, 200
 _FIGURES = f"""SELECT name, kind, board, mu, sigma, change, {", ".join(Figures._fields)}
     FROM figures CROSS JOIN players ON id = player"""
@@ -63,23 +71,26 @@ class Statistics:
 
     def standings(self, asked: commands.Leaderboard, asker: str, today: date) -> Standings:
         period = _period(asked.period, today)
-        page = min(max(asked.page, 0), _PAGES - 1)
+        page = min(max(asked.page, 0), PAGES_OF_LEADERS - 1)
         own = self._standing(asker, "")
         who = asked.who or ("bots" if own and own.kind == "bot" else "people")
         board = "board != ''" + (f" AND board = '{who}'" if who != "all" else "")
         order = "ORDER BY tier DESC, mu DESC, wins DESC LIMIT ? OFFSET ?"
         rows = self._read(
-            f"{_FIGURES} WHERE period = ? AND {board} {order}", period, _A_PAGE + 1, page * _A_PAGE
+            f"{_FIGURES} WHERE period = ? AND {board} {order}",
+            period,
+            LEADERS_A_PAGE + 1,
+            page * LEADERS_A_PAGE,
         )
-        rows[:_A_PAGE] = sorted(rows[:_A_PAGE], key=_order_on_a_page)
+        rows[:LEADERS_A_PAGE] = sorted(rows[:LEADERS_A_PAGE], key=_order_on_a_page)
         leaders = [
-            evolve(_standing(row, period), place=at) for at, row in enumerate(rows, page * _A_PAGE + 1)
+            evolve(_standing(row, period), place=at) for at, row in enumerate(rows, page * LEADERS_A_PAGE + 1)
         ]
         you = self._standing(asker, period) if period else own
         you = next((each for each in leaders if evolve(each, place=None) == you), you)
         anchors = tuple(Anchor(*each) for each in ANCHORS.items())
-        more = len(leaders) > _A_PAGE and page + 1 < _PAGES
-        return Standings(tuple(leaders[:_A_PAGE]), you, page, more, who, period, anchors)
+        more = len(leaders) > LEADERS_A_PAGE and page + 1 < PAGES_OF_LEADERS
+        return Standings(tuple(leaders[:LEADERS_A_PAGE]), you, page, more, who, period, anchors)
 
     def profile(self, asked: commands.Profile, asker: str, today: date) -> Profile:
         period = _period(asked.period, today)
