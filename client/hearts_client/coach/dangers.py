@@ -3,6 +3,7 @@
 Everything that a warning states is a fact of the position.
 """
 
+from hearts_client.reasoning.inference import HiddenCards
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import name_of
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, of_suit
@@ -38,10 +39,11 @@ def moon_is_obvious(position: Situation) -> bool:
 def is_sure_to_win(position: Situation, card: Card) -> bool:
     """Return whether the card must take the open trick, or the trick that it leads."""
     top = position.trick.top_card if position.trick else card
-    unbeatable = not position.unseen_above(card) or all(
-        card.suit in position.voids[s] for s in position.yet_to_play
-    )
-    return card.suit is top.suit and card.rank >= top.rank and unbeatable
+    if card.suit is not top.suit or card < top:
+        return False
+    holders = HiddenCards(position.view, position.seat).holders
+    higher = [each for each in of_suit(position.unseen, card.suit) if each > card]
+    return all(holders.get(each, set()).isdisjoint(position.yet_to_play) for each in higher)
 
 
 def stops_the_moon(position: Situation, card: Card) -> bool:

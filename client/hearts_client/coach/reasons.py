@@ -57,8 +57,7 @@ class Comparison:
         return trick is None or (card.suit is trick.top_card.suit and card > trick.top_card)
 
     def is_sure(self, card: Card) -> bool:
-        higher = [each for each in self.out(card) if each > card]
-        return self.beats(card) and not any(map(self.may_follow, higher))
+        return dangers.is_sure_to_win(self.position, card)
 
     def would(self, card: Card) -> str:
         return "would" if self.is_sure(card) else "could"
