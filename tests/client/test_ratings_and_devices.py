@@ -36,7 +36,7 @@ def test_the_waiting_room_says_why_a_game_is_unrated_and_the_host_can_change_it(
 
 
 def test_the_board_turns_pages_and_opens_a_profile(monkeypatch):
-    monkeypatch.setattr("hearts_server.store.standings._A_PAGE", 2)
+    monkeypatch.setattr("hearts_server.store.standings.LEADERS_A_PAGE", 2)
     venue = Venue()
     for name in ("Ada", "Bo", "Cy"):
         venue.regular(name)
