@@ -9,10 +9,11 @@ from hearts_client.coach import dangers
 from hearts_client.coach.hints import hint
 from hearts_client.sdk import Suit
 from hearts_protocol.game import state as engine
-from hearts_protocol.game.cards import of_suit
+from hearts_protocol.game.cards import cards, of_suit
+from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
 from tests.support.claims import Case, card_in, check, games, seat_on_turn
-from tests.support.positions import dealt
+from tests.support.positions import dealt, play, rigged_deal
 
 WARNINGS = {
     r"P(\d) may be shooting the moon, with (?:all (\d+) points|the only point) so far\.": lambda c, at, n: (
@@ -36,6 +37,18 @@ def test_every_warning_of_a_moon_is_true():
         if dangers.shooter(case.seen) is not None:
             check(case, dangers.moon_warning(case.seen), WARNINGS, seen)
     assert (set(seen), seen.total() > 1000) == (set(WARNINGS), True)
+
+
+@pytest.mark.parametrize(("passed", "is_sure"), [("AC 2D 3D", True), ("2D 3D 4D", False)])
+def test_a_card_is_sure_to_win_if_the_higher_one_was_passed_to_a_seat_that_has_played(passed, is_sure):
+    rules = Rules()
+    deal = rigged_deal(rules, f"KC {passed}", "", "", "2C 2S 3S 4S")
+    game = engine.deal(engine.Game(rules, hand_number=1), deal)[0]  # The second hand passes to the right.
+    for seat, given in enumerate([cards(passed), game.hands[1][-3:], game.hands[2][-3:], cards("2S 3S 4S")]):
+        game = engine.move(game, seat, given)[0]
+    seen = seat_on_turn(play(game, "2C"))
+    assert (seen.seat, card_in("A♣") in seen.unseen) == (0, True)
+    assert dangers.is_sure_to_win(seen, card_in("K♣")) == is_sure
 
 
 def test_a_moon_that_is_plainly_on_is_always_mentioned():

@@ -3,6 +3,8 @@
 Everything that a warning states is a fact of the position.
 """
 
+from functools import lru_cache
+
 from hearts_client.reasoning.inference import HiddenCards
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import name_of
@@ -36,14 +38,23 @@ def moon_is_obvious(position: Situation) -> bool:
     return len(of_suit(taken, Suit.HEARTS)) >= (_HEARTS_WITH_THE_QUEEN if half else _PLAIN_HEARTS)
 
 
+def beats(position: Situation, card: Card) -> bool:
+    """Return whether the card would be winning the trick once it was played."""
+    trick = position.trick
+    return trick is None or (card.suit is trick.top_card.suit and card > trick.top_card)
+
+
+@lru_cache(maxsize=1)
+def may_yet_be_played(position: Situation) -> frozenset[Card]:
+    """Return the cards that those who have yet to play to this trick may hold."""
+    holders = HiddenCards(position.view, position.seat).holders
+    return frozenset(card for card, seats in holders.items() if not seats.isdisjoint(position.yet_to_play))
+
+
 def is_sure_to_win(position: Situation, card: Card) -> bool:
     """Return whether the card must take the open trick, or the trick that it leads."""
-    top = position.trick.top_card if position.trick else card
-    if card.suit is not top.suit or card < top:
-        return False
-    holders = HiddenCards(position.view, position.seat).holders
-    higher = [each for each in of_suit(position.unseen, card.suit) if each > card]
-    return all(holders.get(each, set()).isdisjoint(position.yet_to_play) for each in higher)
+    rivals = of_suit(may_yet_be_played(position), card.suit)
+    return beats(position, card) and all(each < card for each in rivals)
 
 
 def stops_the_moon(position: Situation, card: Card) -> bool:
@@ -54,8 +65,7 @@ def stops_the_moon(position: Situation, card: Card) -> bool:
         return False
     if seat in position.yet_to_play:
         return is_sure_to_win(position, card) or cards[0].suit in position.voids[seat]
-    top = position.trick.top_card if position.trick else card
-    return position.winning != seat or (card.suit is top.suit and card > top)
+    return position.winning != seat or beats(position, card)
 
 
 def moon_stoppers(position: Situation) -> list[Card]:

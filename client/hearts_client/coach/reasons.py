@@ -6,11 +6,9 @@ card may be buried, so no reason claims that anyone holds one.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from hearts_client.coach import dangers
-from hearts_client.reasoning.inference import HiddenCards
 from hearts_client.reasoning.situation import Situation, is_first_trick
 from hearts_client.text.wording import name_of
 from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
@@ -52,9 +50,7 @@ class Comparison:
         return sum(self.position.rules.penalties.get(card, 0) for card in cards)
 
     def beats(self, card: Card) -> bool:
-        """Return whether the card would be winning the trick once it was played."""
-        trick = self.position.trick
-        return trick is None or (card.suit is trick.top_card.suit and card > trick.top_card)
+        return dangers.beats(self.position, card)
 
     def is_sure(self, card: Card) -> bool:
         return dangers.is_sure_to_win(self.position, card)
@@ -63,12 +59,7 @@ class Comparison:
         return "would" if self.is_sure(card) else "could"
 
     def may_follow(self, card: Card) -> bool:
-        """Return whether someone who has yet to play to this trick may hold the card."""
-        return not self._holders.get(card, set()).isdisjoint(self.position.yet_to_play)
-
-    @cached_property
-    def _holders(self) -> dict[Card, set[int]]:
-        return HiddenCards(self.position.view, self.position.seat).holders
+        return card in dangers.may_yet_be_played(self.position)
 
     def may_be_thrown_on(self, card: Card, thrown: Card) -> bool:
         """Return whether a later player might discard `thrown` on a trick of this card's suit."""
