@@ -217,6 +217,22 @@ def _add_outcomes(turns: list[_Turn], result: Array, examples: dict[str, list[Ar
     examples["target"] += targets[::-1]
 
 
+def play_against(batch: Batch, policy: PolicyNetwork, rival: PolicyNetwork, is_ours: Array) -> None:
+    """Play the batch out, with the policy in the seats that `is_ours` marks as [hand, seat]."""
+    while batch.step is not HandStep.DONE:
+        cards = np.zeros(len(batch.rows), np.int64)
+        for network, has_turn in ((policy, True), (rival, False)):
+            if len(rows := np.flatnonzero(is_ours[batch.rows, batch.turn] == has_turn)):
+                cards[rows] = network.best_cards(batch.pick(rows))
+        batch.move(cards)
+
+
+def alternate_seats(rules: Rules, count: int) -> Array:
+    """Mark, as [hand, seat], the even seats in `count` hands, and then the odd seats in as many more."""
+    marked: Array = (np.arange(rules.players) + np.repeat([0, 1], count)[:, None]) % 2 == 0
+    return marked
+
+
 def lead_over(
     policy: PolicyNetwork, rival: PolicyNetwork, rules: Rules, count: int, seed: int
 ) -> tuple[float, float]:
@@ -229,13 +245,8 @@ def lead_over(
     for number in range(1, 1 + 4):
         dealt = Batch.dealt(rules, rules.pass_offset(number), count // 4, chance)
         batch = dealt.pick(np.tile(dealt.rows, 2))
-        is_ours = (np.arange(rules.players) + (batch.rows // len(dealt.rows))[:, None]) % 2 == 0
-        while batch.step is not HandStep.DONE:
-            cards = np.zeros(len(batch.rows), np.int64)
-            for network, has_turn in ((policy, True), (rival, False)):
-                if len(rows := np.flatnonzero(is_ours[batch.rows, batch.turn] == has_turn)):
-                    cards[rows] = network.best_cards(batch.pick(rows))
-            batch.move(cards)
+        is_ours = alternate_seats(rules, len(dealt.rows))
+        play_against(batch, policy, rival, is_ours)
         scores = batch.scores(subtract=False)
         leads.append(np.where(is_ours, -scores, scores).reshape(2, len(dealt.rows), -1).sum(0).mean(1))
     by_deal = np.concatenate(leads)
