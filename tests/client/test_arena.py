@@ -265,3 +265,17 @@ def test_a_run_that_was_cut_short_is_not_thrown_away_unasked_and_a_finished_one_
         journal.add(DealOutcome(1, {}, {}))
     with run(False) as journal:
         assert (asked, list(journal.earlier())) == ([1, 1], [])
+
+
+def test_a_second_run_of_a_match_that_is_running_leaves_the_first_resumable():
+    match = Match(bots=(find_bot("casual"), find_bot("random")), rules=Rules(), seed=1)
+
+    def run():
+        return closing(MatchJournal(match, {}, False, False, lambda deals: True))
+
+    with run() as first:
+        first.add(played := DealOutcome(1, {}, {}))
+        with run() as second:
+            second.note_finished()
+    with run() as resumed:
+        assert list(resumed.earlier()) == [played]

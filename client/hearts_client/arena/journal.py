@@ -59,9 +59,10 @@ class MatchJournal:
         self._held = ExitStack()
         self.files = files
         self._file: BinaryIO | None = None
+        self._lock = filelock.FileLock(self._path.with_suffix(".lock"), blocking=False)
         try:
             private_folder(folder)
-            self._held.enter_context(filelock.FileLock(self._path.with_suffix(".lock"), blocking=False))
+            self._held.enter_context(self._lock)
             if not self._path.exists():
                 self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl")
             if not resume and self._unfinished.exists():
@@ -131,8 +132,9 @@ class MatchJournal:
                 raise Failure(_DAMAGED)
 
     def note_finished(self) -> None:
-        with suppress(OSError):
-            self._unfinished.unlink()
+        if self._lock.is_locked:  # Otherwise the journal is that of another run of the same match.
+            with suppress(OSError):
+                self._unfinished.unlink()
 
     def close(self) -> None:
         self._held.close()
