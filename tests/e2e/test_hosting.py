@@ -57,7 +57,9 @@ def test_solo_games_are_continued_run_side_by_side_and_are_all_in_the_history(pr
         assert hand(hearts(input="").stdout) != hand(first)
         pty.play_to_the_end()
     assert [line.split()[0] for line in hearts("history").stdout.splitlines()] == ["solo2-1", "solo1-1"]
-    assert "strong (house)" in hearts("stats", "--all").stdout
+    board = hearts("stats", "--all").stdout
+    assert "strong (house)" in board
+    assert "Games alone (solo1): " in board
     hearts("replay", "solo1-1", "--export", tmp_path / "game.jsonl")
     with Pty("replay", tmp_path / "game.jsonl") as pty:
         pty.wait_for("step 1 of 57")

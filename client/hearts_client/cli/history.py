@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import string
 import sys
 from collections.abc import Sequence
 from datetime import date
@@ -38,6 +39,13 @@ if TYPE_CHECKING:
     from hearts_client.history.sources import Source
 
 _PAGES_SHOWN = 5
+_PLACES = {
+    "solo": "Games alone",
+    "host": "Games that you hosted",
+    "guest": "Games as a guest",
+    "server": "Your server",
+    "data": "Your server",
+}
 
 
 def source_options(command: "click.decorators.FC") -> "click.decorators.FC":
@@ -297,9 +305,15 @@ def stats(
         if as_json:
             click.echo(orjson.dumps({"source": place} | converter.unstructure(answer)).decode())
         elif isinstance(answer, Profile):
-            _show_profile(answer, place, against)
+            _show_profile(answer, _heading(place), against)
         else:
-            _show_board(answer, place)
+            _show_board(answer, _heading(place))
+
+
+def _heading(place: str) -> str:
+    """Say in words what a place is, and give the name that `hearts history` has for it."""
+    words = _PLACES.get(place.rstrip(string.digits))
+    return f"{words} ({place})" if words else place
 
 
 def _profiles(sources: "list[Source]", asked: commands.Profile) -> "list[tuple[Source, Profile]]":
