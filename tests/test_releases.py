@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -23,6 +24,7 @@ from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.settings import read_config
 from hearts_protocol.wire.converter import to_json
 from hearts_server.config.settings import configure
+from hearts_server.ratings import ANCHORS
 from hearts_server.store.database import FILE_NAME
 from tests.support import FIXTURES
 from tests.support.cup import Cup
@@ -128,6 +130,16 @@ def test_a_version_4_store_in_the_middle_of_an_evening_opens_whole(evening, capl
     ]
     assert holds(*(sorted(each, key=lambda row: row["name"]) for each in (leaders, was["leaders"])))
     assert not caplog.get_records("setup")
+
+
+def test_its_house_bots_have_todays_fixed_ratings(tmp_path):
+    shutil.copy(FIXTURES / "evening-v4.sqlite3", tmp_path / FILE_NAME)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as db, db:
+        db.execute("UPDATE figures SET mu = mu - 1 WHERE player LIKE 'house:%'")
+    leaders = Venue(folder=tmp_path).enter("New").say("leaderboard", who="bots")[0]["leaders"]
+    shown = {each["name"]: each["rating"] for each in leaders if each["kind"] == "house"}
+    assert shown
+    assert shown == {name: ANCHORS[name] for name in shown}
 
 
 def test_its_reserved_names_get_new_keys(evening):

@@ -21,7 +21,7 @@ from tests.benchmarks.playing import bot_called
 
 def error_in(position, made):
     policy, same = load_policy(), alike(position, made)
-    others = [each for each in candidates(position, policy, 13, any_card=True) if each not in same]
+    others = [each for each in candidates(position, policy, 13) if each not in same]
     if not others:
         return 0
     first = Judgement(position, policy, dict.fromkeys([made, *others], 0), "errors").weigh(96)

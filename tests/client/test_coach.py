@@ -5,16 +5,18 @@ import pytest
 from hearts_client.coach import lesson, review
 from hearts_client.coach.hints import hint
 from hearts_client.coach.reasons import reasons_to_play
-from hearts_client.reasoning.rules_of_thumb import habitual
+from hearts_client.reasoning import rules_of_thumb
+from hearts_client.reasoning.situation import equal_cards
 from hearts_client.sdk import World, cards
 from hearts_protocol.game import state as engine
+from hearts_protocol.game.cards import of_suit, without
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Game
 from hearts_protocol.wire.messages import Error
 from tests.client.test_strong_bots import holding_the_queen, positions, takers, taking_the_queen
 from tests.support import scenes
-from tests.support.claims import seat_on_turn
+from tests.support.claims import CARD, card_in, games, seat_on_turn
 from tests.support.positions import play, position, rigged_deal
 from tests.support.teletype import Teletype
 from tests.support.terminal import ENTER, ESC, visitor
@@ -24,7 +26,8 @@ from tests.support.venue import Venue
 @pytest.mark.parametrize(
     ("hand", "before", "card", "other", "words"),
     [
-        ("2S 9S", "AS", "9S", "2S", "keeps the 2♠ to get out with"),
+        ("2S 9S KD", "AS", "9S", "2S", "keeps the 2♠ to get out with"),
+        ("2S 9S", "AS", "9S", "2S", "keeps the 2♠ to duck with later"),
         ("2D 9D KD", "TD", "9D", "KD", "it ducks"),
         ("2S QS", "KS", "QS", "2S", "gets rid of the Q♠"),
         ("2S KS", "5S", "2S", "KS", "the Q♠ could fall on the K♠"),
@@ -43,13 +46,48 @@ def test_a_reason_says_why_this_card_and_not_the_other(hand, before, card, other
 )
 def test_of_equal_cards_the_coach_names_the_one_that_teaches_a_good_habit(hand, before, habit):
     seen = World(play(position(before, hand, "", ""), before)).position()
-    assert {habitual(seen, card) for card in seen.options} == {habit}
+    assert {rules_of_thumb.habitual(seen, card) for card in seen.options} == {habit}
     assert lesson.note_on(seen).advised == (habit,)
 
 
 def at_the_first_trick(hand):
     rules = Rules(passing="none")
     return World(engine.deal(Game(rules), rigged_deal(rules, hand))[0]).position()
+
+
+def test_when_no_card_can_cost_anything_the_hint_says_so_and_teaches_the_usual_one():
+    seen, found = next(hints_with("your hand is safe", 3))
+    assert found.choice[0] in equal_cards(seen, rules_of_thumb.play(seen), seen.options)
+    assert {row.points for row in found.table} == {seen.view.points[seen.seat]}
+
+
+def hints_with(words, cards_left):
+    seen = (seat_on_turn(game) for game in games() if len(game.hands[game.turn[0]]) == cards_left)
+    return ((each, found) for each in seen if words in (found := hint(each)).advice)
+
+
+def test_a_low_card_that_a_hint_says_to_save_is_the_lowest_of_its_suit_and_does_worse():
+    seen, found = next(hints_with("Save the", 4))
+    low, high = map(card_in, re.search(rf"Save the {CARD} to guard your {CARD}", found.advice).groups())
+    kept = of_suit(without(seen.hand, found.choice), low.suit)
+    leads = {row.choice[0]: row.rivals - row.points for row in found.table}
+    assert ((low, high), leads[low] < leads[found.choice[0]]) == ((kept[0], kept[-1]), True)
+
+
+def test_a_hand_that_the_hint_says_takes_every_trick_does():
+    seen, _ = next(hints_with("you take every trick", 3))
+    world = seen.sample()
+    for _ in range(2 * seen.rules.players):
+        world = world.after(max(world.position().options))
+    assert {trick.winner for trick in world.position().view.tricks[-2:]} == {seen.seat}
+
+
+def test_a_hand_that_the_hint_says_wins_no_more_tricks_wins_none():
+    seen, found = next(hints_with("you will win no more tricks", 3))
+    world = seen.sample().after(*found.choice)
+    while world.turn is not None:
+        assert world.position().trick or world.turn != seen.seat
+        world = world.after(min(world.position().options))
 
 
 def test_the_plan_tells_of_a_moon_that_is_on():

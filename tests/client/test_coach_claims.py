@@ -13,14 +13,16 @@ from hearts_protocol.game.cards import cards, of_suit
 from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
 from tests.support.claims import Case, card_in, check, games, seat_on_turn
-from tests.support.positions import dealt, play, rigged_deal
+from tests.support.positions import dealt, play, position, rigged_deal
 
 WARNINGS = {
     r"P(\d) may be shooting the moon, with (?:all (\d+) points|the only point) so far\.": lambda c, at, n: (
         c.takers() == {int(at): int(n or 1)} and int(at) != c.seat
     ),
     r"Any card stops it now\.": lambda c: all(map(c.stops, c.seen.options)),
-    r"The (\S+) stops it now\.": lambda c, card: c.stops(card_in(card)),
+    r"The (\S+) stops it now\.": lambda c, card: (
+        c.stops(card_in(card)) and (card_in(card) == c.card or c.card not in dangers.moon_stoppers(c.seen))
+    ),
     r"Someone else has to take a point\.": lambda c: (
         len(c.takers()) == 1 and sum(c.takers().values()) < c.rules.moon_points
     ),
@@ -33,9 +35,9 @@ WARNINGS = {
 def test_every_warning_of_a_moon_is_true():
     seen = Counter()
     for game in games():
-        case = Case(game, engine.decision(game, game.turn[0]).options)
+        case = Case(game, engine.decision(game, game.turn[0]).options[-1:])
         if dangers.shooter(case.seen) is not None:
-            check(case, dangers.moon_warning(case.seen), WARNINGS, seen)
+            check(case, dangers.moon_warning(case.seen, case.card), WARNINGS, seen)
     assert (set(seen), seen.total() > 1000) == (set(WARNINGS), True)
 
 
@@ -49,6 +51,15 @@ def test_a_card_is_sure_to_win_if_the_higher_one_was_passed_to_a_seat_that_has_p
     seen = seat_on_turn(play(game, "2C"))
     assert (seen.seat, card_in("A♣") in seen.unseen) == (0, True)
     assert dangers.is_sure_to_win(seen, card_in("K♣")) == is_sure
+
+
+def test_a_heart_stops_the_moon_if_a_card_that_we_passed_must_take_the_trick():
+    """Seat 1 passed the Q♦ to seat 2. If the 2♦ is out too, seat 2 may duck with it."""
+    for is_out, stoppers in ((False, ["4H", "5H"]), (True, [])):
+        pile = "2C 2H" + ("" if is_out else " 2D")
+        game = position("3D 2S", "4H 5H", "QD 3S", "4S 5S", taken={0: pile})
+        seen = seat_on_turn(play(game._replace(passed=((), cards("QD"), (), ()), pass_offset=1), "3D"))
+        assert dangers.moon_stoppers(seen) == stoppers
 
 
 def test_a_moon_that_is_plainly_on_is_always_mentioned():
@@ -65,7 +76,7 @@ def test_advice_that_passes_over_a_stopper_says_what_it_risks():
         if len((seen := seat_on_turn(game)).hand) < 8 and dangers.moon_is_obvious(seen)
     )
     hints = ((seen, hint(seen)) for seen in late if 0 < len(dangers.moon_stoppers(seen)) < len(seen.options))
-    assert "It risks the moon" in next(
+    assert "risks the moon" in next(
         h.advice for seen, h in hints if h.choice[0] not in dangers.moon_stoppers(seen)
     )
 

@@ -1,5 +1,6 @@
 """Each plan, and each reason for a pass, that the coach can give is held against the whole game."""
 
+import re
 from collections import Counter
 from random import Random
 
@@ -49,8 +50,11 @@ OF_A_PASS = {
         max(c.held(suit)) in c.choice for suit in suits_in(words)
     ),
     rf"shortens your {SUIT_LIST}": lambda c, words: all(of_suit(c.choice, suit) for suit in suits_in(words)),
-    rf"sheds the {CARDS}": lambda c, cards: cards_in(cards) <= set(c.choice),
-    rf"keeps the {CARDS}": lambda c, cards: cards_in(cards) <= set(c.others) - set(c.choice),
+    rf"sheds the weak {CARDS}": lambda c, cards: (
+        cards_in(cards) <= {card for card in c.choice if card.rank < 10}
+    ),
+    r"keeps your (\d+) (\w+) to run": lambda c, count, suit: len(c.kept(SUITS[suit])) == int(count) > 4,
+    rf"keeps the {CARDS}to win with": lambda c, cards: cards_in(cards) <= set(c.others) - set(c.choice),
     r"for a try at the moon": lambda c: c.stake == "shoot",
 }
 
@@ -88,17 +92,22 @@ OF_A_PLAN = {
     r"After this trick the Q♠ is no danger\.": lambda c: (
         QUEEN in (*c.seen.played, *c.seen.view.buried, c.card) or QUEEN not in c.rules.deck
     ),
-    r"None of your spades can catch the Q♠, so lead them to flush her out\.": lambda c: (
+    r"None of your spades can catch the Q♠, so lead spades to flush her out\.": lambda c: (
         max(c.kept(Suit.SPADES)) < QUEEN and QUEEN in c.suit_out(Suit.SPADES)
     ),
     r"You will have no spades, so throw high cards when they are led\.": lambda c: not c.kept(Suit.SPADES),
-    r"Your ([QKA]♠) has (\d+|no) guards?(?: left)?:": lambda c, card, count: (
+    r"Your ([QKA]♠) (?:has|will have) (\d+|no) guards?:": lambda c, card, count: (
         is_kept(c, card) and guards(c.kept(Suit.SPADES)) == int(count.replace("no", "0"))
+    ),
+    r"Your ([KA]♠) (?:has|will have) (\d+) guards, so lead those to flush out the Q♠\.": lambda c, card, n: (
+        is_kept(c, card) and guards(c.kept(Suit.SPADES)) == int(n) > 3 and QUEEN in c.suit_out(Suit.SPADES)
     ),
     r"lead no spades": lambda c: c.table or c.card.suit is not Suit.SPADES,
     r"run out of (\w+) to throw it\.": lambda c, suit: c.kept(SUITS[suit]),
     r"throw it on the next (\w+) lead\.": lambda c, suit: not c.kept(SUITS[suit]),
-    r"Shed your high (\w+) early": lambda c, suit: max(c.kept(SUITS[suit])).rank > 10,
+    r"Shed your high (\w+) early": lambda c, suit: any(
+        card.rank > 10 and (card.suit is not c.card.suit or card < c.card) for card in c.kept(SUITS[suit])
+    ),
     rf"[Kk]eep the {CARD} to get out with\.": lambda c, card: is_kept(c, card) and gets_out(c, card_in(card)),
     r"[Kk]eep the A♥ to stop a moon\.": lambda c: is_kept(c, "A♥") and c.rules.moon != "off",
     r"[Kk]eep low cards to duck with\.": lambda c: len(c.hand) > 1,
@@ -114,5 +123,7 @@ def test_every_plan_is_true_and_fits_two_rows():
             case.moon = chance.choice([0, 0, 2, 12, 60])
             words = plans.plan(case.seen, case.card, case.moon / 100)
             check(case, words, OF_A_PLAN, seen)
+            if going := re.search(r"run out of (\w+)", words):
+                assert SUITS[going[1]].symbol not in words
             assert len(wrap(f"Plan: {words}", 78)) <= 2
     assert set(seen) == set(OF_A_PLAN)

@@ -29,7 +29,8 @@ def is_lower(c, low, high):
 
 
 def is_kept_for(c, use):
-    return gets_out(c, c.other) if use == "get out with" else c.beaten(c.other) < 1
+    may_get_on_lead = not c.ducks(c.card) or any(map(c.beaten, set(c.hand) - {c.card, c.other}))
+    return gets_out(c, c.other) and may_get_on_lead if use == "get out with" else c.beaten(c.other) < 1
 
 
 def lacks(c, seat, suit):
@@ -72,7 +73,10 @@ OF_A_MOON = {
     rf"it is likelier than the {CARD} to win the trick": about_other(
         lambda c: c.card.suit is c.other.suit and c.card > c.other
     ),
-    rf"it keeps the {CARD} as a winner for a moon": about_other(lambda c: c.beaten(c.other) > 0.5),
+    rf"it keeps the {CARD} as a winner, for a try at the moon": about_other(lambda c: c.beaten(c.other) == 1),
+    rf"it keeps the {CARD} until the cards above it have gone, for a try at the moon": about_other(
+        lambda c: 0.5 < c.beaten(c.other) < 1
+    ),
     r"it draws out (\w+), to make winners of your other ones for a moon": lambda c, suit: (
         not c.table and SUITS[suit] is c.card.suit and min(c.kept(c.card.suit)) < max(c.suit_out(c.card.suit))
     ),
@@ -102,6 +106,12 @@ OF_A_MOON = {
     ),
     r"it puts a point into this trick, and a moon is stopped once two players have one": lambda c: (
         c.cost(c.card) and not c.cost(c.other)
+    ),
+    rf"P(\d) has no (\w+), and could shed a loser on the {CARD}": lambda c, seat, suit, other: (
+        list(c.takers()) == [int(seat)] and lacks(c, seat, suit) and card_in(other).suit is SUITS[suit]
+    ),
+    rf"it keeps the {CARD}, which may yet win a point and so stop a moon": about_other(
+        lambda c: c.beaten(c.other) > c.beaten(c.card)
     ),
     r"it goes after the lead, which a rival could use to shoot the moon": lambda c: (
         c.ducks(c.other) and not c.ducks(c.card)
@@ -181,9 +191,12 @@ OF_THE_QUEEN = {
     ),
 }
 OF_HEARTS = {
-    rf"it ducks, while the {CARD} (would|could) win the trick and (\d+) points?": about_other(
-        lambda c, would, points: (
-            int(points) == c.cost(*c.table, c.other) and c.wins() == {False} and takes(c, c.other, would)
+    rf"it ducks, while the {CARD} (would|could) win the trick and (at least )?(\d+) points?": about_other(
+        lambda c, would, least, points: (
+            bool(least) == bool(c.seen.yet_to_play)
+            and int(points) == c.cost(*c.table, c.other)
+            and c.wins() == {False}
+            and takes(c, c.other, would)
         )
     ),
     rf"it ducks, as someone could throw points on the {CARD}": about_other(
@@ -195,7 +208,8 @@ OF_HEARTS = {
     r"it keeps you off lead, as you would have no low card to get out with": lambda c: (
         c.wins() == {False}
         and not any(
-            gets_out(c, card) and card not in (c.other, *of_suit(c.hand, Suit.SPADES)) for card in c.hand
+            gets_out(c, card) and not c.beaten(card) and card not in (c.other, *of_suit(c.hand, Suit.SPADES))
+            for card in c.hand
         )
     ),
     rf"it ducks, while the {CARD} (would|could) win the trick and put you on lead": about_other(
@@ -214,15 +228,25 @@ OF_HEARTS = {
     r"it sheds a winner": lambda c: c.wins() == {True},
     r"it sheds the higher card": lambda c: is_lower(c, c.other, c.card),
     r"while that is safe|as no points can fall on this trick": lambda c: is_safe(c) and not c.cost(*c.table),
-    r"at the risk of (\d+) points?": lambda c, points: int(points) == c.cost(*c.table, c.card),
-    r"while the trick has no points": lambda c: not c.cost(*c.table, c.card),
-    r"the trick is yours anyway": lambda c: c.wins() == c.wins(c.other) == {True},
-    rf"it is more of a danger than the {CARD}, which you keep to get out with": about_other(
-        lambda c: gets_out(c, c.other) and c.beaten(c.card) > c.beaten(c.other)
+    r"though it (would|could) take this trick's points": lambda c, would: (
+        c.cost(*c.table, c.card) and takes(c, c.card, would)
     ),
-    rf"keeps the {CARD} {USE}": about_other(is_kept_for),
-    rf"it keeps the {CARD}, a surer card to get out with later": about_other(
-        lambda c: gets_out(c, c.other) and is_lower(c, c.other, c.card)
+    r"though P(\d) could throw points on it": lambda c, seat: lacks(c, seat, c.card.suit.plural),
+    rf"it may get you off lead, while the {CARD} is sure to win points": about_other(
+        lambda c: c.wins(c.other) == {True} and c.cost(c.other) and c.beaten(c.card) < 1
+    ),
+    r"while the trick has no points yet": lambda c: not c.cost(*c.table, c.card),
+    r"the trick is yours anyway": lambda c: c.wins() == c.wins(c.other) == {True},
+    rf"it is more of a danger than the {CARD}, which you keep {USE}": about_other(
+        lambda c, use: is_kept_for(c, use) and c.beaten(c.card) > c.beaten(c.other)
+    ),
+    rf"keeps the {CARD} {USE}": lambda c, label, use: (
+        (low := card_in(label)) in c.kept(c.other.suit)
+        and c.beaten(low) == c.beaten(c.other)
+        and is_kept_for(c, use)
+    ),
+    rf"it keeps the {CARD}, a surer card {USE}": about_other(
+        lambda c, use: is_kept_for(c, use) and is_lower(c, c.other, c.card)
     ),
     rf"nobody else has any (\w+), so the {CARD} would keep you on lead": lambda c, suit, other: (
         not c.suit_out(SUITS[suit]) and c.wins(card_in(other)) == {True}
@@ -259,7 +283,8 @@ OF_HEARTS = {
     rf"it is more dangerous to keep than the {CARD}, as it wins more tricks": about_other(
         lambda c: c.beaten(c.card) > c.beaten(c.other)
     ),
-    r"it gives a rival (\d+) points? that you might take later": lambda c, points: (
+    r"that you might take later": lambda c: c.beaten(c.card) > 0,
+    r"it gives a rival (\d+) points?": lambda c, points: (
         int(points) == c.cost(c.card)
         and not any(trick.winner in c.rules.side_of(c.seat) for trick in c.endings())
     ),

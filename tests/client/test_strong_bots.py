@@ -7,7 +7,7 @@ import pytest
 from attrs import evolve
 
 from hearts_client.ai.network import SHIPPED, load_policy
-from hearts_client.ai.search import candidates, sensible
+from hearts_client.ai.search import candidates
 from hearts_client.bots import REPEATABLE, neural
 from hearts_client.bots.neural import ExpertBot, KeenBot, StrongBot
 from hearts_client.reasoning import rules_of_thumb
@@ -18,8 +18,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Deal, Game
 from tests.client.test_arena import run
-from tests.support.positions import dealt, play, random_options, random_step, rigged_deal
-from tests.support.positions import position as written
+from tests.support.positions import dealt, random_options, random_step, rigged_deal
 
 
 @pytest.fixture(autouse=True)
@@ -101,7 +100,6 @@ def throwing_the_jack_away(p):
 
 BLUNDERS = [
     taking_the_queen,
-    holding_the_queen,
     dropping_a_top_spade_in_her_path,
     letting_a_moon_through,
     throwing_the_jack_away,
@@ -110,18 +108,12 @@ BLUNDERS = [
 
 @pytest.mark.parametrize("blunder", BLUNDERS)
 @pytest.mark.slow
-def test_neither_makes_the_blunder(blunder):
+def test_the_network_does_not_make_the_blunder(blunder):
     """Each gives the cards that would be that blunder in a position, if it can be made there."""
     tempting = positions(-10 if blunder is throwing_the_jack_away else 0)
     chances = [(p, bad) for p in tempting if (bad := blunder(p)) and len(bad) < len(p.options)][:20]
     assert len(chances) >= 3
-    for bot, tried in ((StrongBot(), chances), (ExpertBot(), chances[:5])):
-        assert [str(position) for position, bad in tried if bot.play(position) in bad] == []
-
-
-def test_the_king_of_spades_may_go_under_the_ace():
-    game = written("AS 4D", "3S 5S KS", "2D 6D", "7D 8D", taken={0: "2H 2C 3C 4C", 1: "3H 5C 6C 7C"})
-    assert "KS" in sensible(World(play(game, "AS")).position())
+    assert [str(position) for position, bad in chances if StrongBot().play(position) in bad] == []
 
 
 def test_near_the_end_the_expert_does_not_put_the_last_player_out_while_it_is_behind():

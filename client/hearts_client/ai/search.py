@@ -17,54 +17,10 @@ from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
 from hearts_client.ai.totals import WIN_IN_MOONS, hand_scores, win_chances
 from hearts_client.reasoning.situation import Situation, equal_cards
-from hearts_protocol.game.cards import (
-    DECK,
-    JACK_OF_DIAMONDS,
-    QUEEN_OF_SPADES,
-    Cards,
-    Suit,
-    in_order,
-    of_suit,
-    without,
-)
+from hearts_protocol.game.cards import DECK, Cards, in_order
 from hearts_protocol.game.view import View
 
-
-def sensible(position: Situation) -> Cards:
-    """Return the options without the obvious blunders, which a network alone still makes now and then.
-
-    At least one option is always left.
-    """
-    options = position.sparing_partner(position.options)
-    trick = position.trick
-    rules = position.rules
-    if trick is None or position.prompt.kind != "play" or position.is_ours(position.winning):
-        return options
-    top = trick.top_card
-    last = not position.yet_to_play
-    scorers = position.scorers
-    no_moon = len(scorers) > 1 or rules.moon == "off"
-    takers = tuple(card for card in options if card.suit is top.suit and card > top)
-    ducks = without(options, takers)
-    if no_moon and QUEEN_OF_SPADES in ducks and (last or not rules.teams):
-        return (QUEEN_OF_SPADES,)
-    # Once a third seat has points, neither we nor the winner can be shooting.
-    settled = no_moon or set(scorers) - {position.seat, position.winning}
-    if settled and QUEEN_OF_SPADES in trick.cards and last and position.trick_points > 0:
-        return ducks or options
-    low_spades = tuple(card for card in of_suit(options, Suit.SPADES) if card < QUEEN_OF_SPADES)
-    under_her = top.suit is Suit.SPADES and top < QUEEN_OF_SPADES
-    exposed = under_her and QUEEN_OF_SPADES in position.unseen and len(position.yet_to_play) > 1
-    if no_moon and exposed and len(low_spades) > 1:
-        return low_spades
-    nearly = (
-        scorers == [position.winning] and 3 * position.penalties_taken(scorers[0]) >= 2 * rules.moon_points
-    )
-    if nearly and not no_moon and last and any(card in rules.penalties for card in trick.cards):
-        return takers or options
-    if rules.jack_of_diamonds and JACK_OF_DIAMONDS in ducks and len(position.hand) > 4:
-        return without(options, [JACK_OF_DIAMONDS]) or options
-    return options
+_LEAST_LIKED = -10.0  # No choice's chance counts as less than this, as a logarithm.
 
 
 def may_end_within(view: View, hands: int) -> bool:
@@ -113,14 +69,14 @@ def mean_and_error(by_deal: Array) -> tuple[float, float]:
     return float(by_deal.mean()), float(by_deal.std(ddof=1) / np.sqrt(len(by_deal)))
 
 
-def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among: Cards) -> dict[Cards, float]:
-    """Return the `most` choices that the policy likes best from the cards `among`, best first.
+def candidates(position: Situation, policy: PolicyNetwork, most: int) -> dict[Cards, float]:
+    """Return the `most` choices that the policy likes best, best first.
 
     Each comes with the logarithm of its chance. A choice of several cards is built up one card at a time.
     Choices that differ only by equal cards count as one, which is named by the highest.
     """
     batch = as_seen(position.view)
-    equals = {card.place: equal_cards(position, card, among) for card in among}
+    equals = {card.place: equal_cards(position, card, position.options) for card in position.options}
     found: dict[Cards, float] = {(): 0.0}
     for pick in range(position.count):
         longer: dict[Cards, tuple[float, int, int]] = {}
@@ -137,7 +93,7 @@ def likely_choices(position: Situation, policy: PolicyNetwork, most: int, among:
         if pick + 1 < position.count:
             batch = batch.pick(np.array([row for _, (_, row, _) in best]))
             batch.move(np.array([place for _, (_, _, place) in best]))
-    return found
+    return {cards: max(chance, _LEAST_LIKED) for cards, chance in found.items()}
 
 
 class Search:
@@ -164,7 +120,6 @@ class Search:
         return Playouts(*(each.reshape(len(choices), size) for each in reckoned))
 
 
-LEAST_LIKED = -10.0  # as a logarithm
 CLEAR = 2  # standard errors
 # A choice must gain this much, in moons, for each factor of e by which the policy likes it less.
 _TRUST = 0.06 / 26
@@ -178,25 +133,6 @@ def _is_clear(gains: Array, least: float = 1e-9) -> bool:
     """Return whether the mean of these gains, one for each deal, is over `least` and beyond doubt."""
     gain, error = mean_and_error(gains)
     return gain > max(least, CLEAR * error)
-
-
-def candidates(
-    position: Situation, policy: PolicyNetwork, most: int, any_card: bool = False
-) -> dict[Cards, float]:
-    """Return choices that really differ, the policy's favourite first, each with the log of its chance.
-
-    Obvious blunders are left out or, with `any_card`, put last. `sensible` does not know the
-    totals, so in what may be a game's last hand no choice counts as a blunder.
-    """
-    last_hand = may_end_within(position.view, 1)
-    sound = position.sparing_partner(position.options) if last_hand else sensible(position)
-    among = position.options if any_card else sound
-    liked = likely_choices(position, policy, most if position.count > 1 else len(among), among)
-    ranked = sorted(liked, key=lambda choice: not set(sound).issuperset(choice))
-    return {
-        each: max(liked[each], LEAST_LIKED) if set(sound).issuperset(each) else LEAST_LIKED
-        for each in ranked[:most]
-    }
 
 
 class Judgement:
@@ -255,6 +191,12 @@ class Judgement:
             return False
         cost = self.playouts.cost
         return self.wins_more_games(better, worse) or _is_clear(cost[worse] - cost[better])
+
+    def gains_without_moons(self, better: int, worse: int) -> bool:
+        """Return whether the `better` choice also gains in the deals where neither leads to a moon."""
+        playouts = self.playouts
+        has_moon = (playouts.moon + playouts.moon_against)[[better, worse]].any(0)
+        return bool((playouts.cost[worse] - playouts.cost[better])[~has_moon].sum() > 0)
 
     def at_stake(self, better: int, worse: int) -> str:
         """Name the event that most of the `better` choice's gain comes from, or return "" if there is none.

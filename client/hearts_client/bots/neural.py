@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hearts_client.ai.network import SHIPPED, load_policy
-from hearts_client.ai.search import Judgement, candidates, may_end_within, sensible
+from hearts_client.ai.search import Judgement, candidates, may_end_within
 from hearts_client.ai.simulator import as_seen
 from hearts_client.bots import REPEATABLE
 from hearts_client.reasoning import rules_of_thumb
@@ -28,29 +28,30 @@ class StrongBot(Bot):
         self._policy = load_policy(weights)
 
     def play(self, position: Position) -> Card:
-        options = sensible(position)
-        if len(options) == 1:
-            return options[0]
-        chances = self._policy.log_chances(as_seen(position.view))[0]
-        return max(options, key=lambda card: (chances[card.place], card.place))
+        if len(position.options) == 1:
+            return position.options[0]
+        return self._favourite(position)[0]
 
     def pass_cards(self, position: Position) -> Sequence[Card]:
+        return self._favourite(position)
+
+    bury = pass_cards
+
+    def _favourite(self, position: Position) -> Cards:
         batch = as_seen(position.view)
         picks = list[Card]()
         while len(picks) < position.count:
             if picks:
                 batch.move(np.array([picks[-1].place]))
             picks.append(DECK[self._policy.best_cards(batch)[0]])
-        return picks
-
-    bury = pass_cards
+        return tuple(picks)
 
 
 class KeenBot(StrongBot):
     """`keen` knows what `strong` knows, but errs as people do: out of habit, and not at random."""
 
     # On average, a card must look this much better than the usual one to be noticed, as a logarithm of odds.
-    habit = 11.0
+    habit = 18.0
 
     def play(self, position: Position) -> Card:
         usual = rules_of_thumb.play(position)
@@ -102,14 +103,8 @@ class ExpertBot(StrongBot):
         seconds = self.seconds if clock is None else min(self.seconds, clock / 2000)
         searching = seconds >= _LEAST_SECONDS and not is_settled(view.rules, view.tricks, view.buried)
         # For the hand's own points, searching a pass costs the most and has shown no gain.
-        if position.prompt.kind == Kind.PASS and not (searching and may_end_within(view, 2)):
-            return tuple(super().pass_cards(position))
-        if not searching:
-            return (
-                (super().play(position),)
-                if position.prompt.kind == Kind.PLAY
-                else tuple(super().pass_cards(position))
-            )
+        if not searching or (position.prompt.kind == Kind.PASS and not may_end_within(view, 2)):
+            return self._favourite(position)
         early = len(view.tricks) <= _EARLY_TRICKS and not may_end_within(view, 1)
         liked = candidates(position, self._policy, _EARLY_CHOICES if early else _CHOICES)
         if len(liked) < 2:

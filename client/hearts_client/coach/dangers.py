@@ -3,6 +3,7 @@
 Everything that a warning states is a fact of the position.
 """
 
+from collections.abc import Mapping, Set
 from functools import lru_cache
 
 from hearts_client.reasoning.inference import HiddenCards
@@ -45,16 +46,32 @@ def beats(position: Situation, card: Card) -> bool:
 
 
 @lru_cache(maxsize=1)
+def _holders(position: Situation) -> Mapping[Card, Set[int | None]]:
+    return HiddenCards(position.view, position.seat).holders
+
+
+@lru_cache(maxsize=1)
 def may_yet_be_played(position: Situation) -> frozenset[Card]:
     """Return the cards that those who have yet to play to this trick may hold."""
-    holders = HiddenCards(position.view, position.seat).holders
+    holders = _holders(position)
     return frozenset(card for card, seats in holders.items() if not seats.isdisjoint(position.yet_to_play))
+
+
+def _must_be_beaten(position: Situation, top: Card) -> bool:
+    """Return whether someone who has yet to play is known to have this card's suit, and only higher cards."""
+    holders = _holders(position)
+    for seat in position.yet_to_play:
+        theirs = [card for card in of_suit(holders, top.suit) if seat in holders[card]]
+        if any(len(holders[card]) == 1 for card in theirs) and min(theirs) > top:
+            return True
+    return False
 
 
 def is_sure_to_win(position: Situation, card: Card) -> bool:
     """Return whether the card must take the open trick, or the trick that it leads."""
-    rivals = of_suit(may_yet_be_played(position), card.suit)
-    return beats(position, card) and all(each < card for each in rivals)
+    return beats(position, card) and all(
+        each < card for each in of_suit(may_yet_be_played(position), card.suit)
+    )
 
 
 def stops_the_moon(position: Situation, card: Card) -> bool:
@@ -65,7 +82,8 @@ def stops_the_moon(position: Situation, card: Card) -> bool:
         return False
     if seat in position.yet_to_play:
         return is_sure_to_win(position, card) or cards[0].suit in position.voids[seat]
-    return position.winning != seat or beats(position, card)
+    top = max(of_suit(cards, cards[0].suit))
+    return position.winning != seat or top == card or _must_be_beaten(position, top)
 
 
 def moon_stoppers(position: Situation) -> list[Card]:
@@ -76,15 +94,19 @@ def moon_stoppers(position: Situation) -> list[Card]:
     ]
 
 
-def moon_warning(position: Situation) -> str:
-    """Say who may be shooting the moon, and what would stop them. The position must have a `shooter`."""
+def moon_warning(position: Situation, advised: Card) -> str:
+    """Say who may be shooting the moon, and what would stop them. The position must have a `shooter`.
+
+    Of several cards that would stop them, it names the advised one.
+    """
     seat = shooter(position)
     assert seat is not None
     taken = position.penalties_taken(seat)
     points = f"all {taken} points" if taken > 1 else "the only point"
     alarm = f"{name_of(position.view, seat)} may be shooting the moon, with {points} so far."
     if cards := moon_stoppers(position):
-        which = "Any card" if len(cards) == len(position.options) else f"The {min(cards).label}"
+        named = advised if advised in cards else min(cards)
+        which = "Any card" if len(cards) == len(position.options) else f"The {named.label}"
         return f"{alarm} {which} stops it now."
     tops = [card for card in of_suit(position.hand, Suit.HEARTS) if not position.unseen_above(card)]
     open_hearts = of_suit(position.trick.cards, Suit.HEARTS) if position.trick else ()

@@ -8,10 +8,10 @@ from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import Judgement, Playouts, candidates, may_end_within
 from hearts_client.coach import dangers, plans
 from hearts_client.coach.reasons import TOPICS, Reason, reasons_to_play
-from hearts_client.reasoning.rules_of_thumb import habitual
+from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
-from hearts_protocol.game.cards import Cards, without
+from hearts_protocol.game.cards import Cards, of_suit, without
 from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
 
@@ -21,8 +21,12 @@ _LIKELY_MOON = 0.25
 _POSSIBLE_MOON = 0.1
 _THREATENING_MOON = 0.15
 _NEARLY = 0.5 / 26  # in moons
+_NO_DIFFERENCE = 0.05 / 26  # in moons
 _TELLING_POINTS = 0.3  # A figure that looks better by less than this needs no explaining.
 _TELLING_MOONS = 0.05  # This much more of a rival's moons makes that the reason.
+_NEXT_BEST = 3  # The advised choice is compared with one of this many that come next.
+_NOTICEABLE = 0.25 / 26  # in moons
+_CLOSE = "It is a close choice."
 _NO_REASON = "it makes little difference"
 
 
@@ -51,9 +55,9 @@ def hint(position: Situation) -> Hint:
     """Return the advice for a position. The same position always gets the same advice."""
     policy = load_policy()
     most = len(position.options) if position.count == 1 else _PASSES
-    liked = candidates(position, policy, most, any_card=True)
+    liked = candidates(position, policy, most)
     if position.prompt.kind == Kind.PLAY:
-        liked = {(habitual(position, card),): chance for (card,), chance in liked.items()}
+        liked = {(rules_of_thumb.habitual(position, card),): chance for (card,), chance in liked.items()}
     return hint_from(position, Judgement(position, policy, liked).weigh(_DEALS))
 
 
@@ -62,7 +66,7 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
     moons_against = playouts.moon_against.mean(1)
     is_threat = dangers.shooter(position) is not None and moons_against.max() >= _THREATENING_MOON
     is_warned = is_threat or dangers.moon_is_obvious(position)
-    best = judged.best if is_threat else _best_to_teach(position, judged)
+    best = _best_to_teach(position, judged, is_threat)
     others = [number for number in playouts.cost.mean(1).argsort().tolist() if number != best]
     points, leads, winning, moons = (
         each.mean(1).tolist() for each in (playouts.points, playouts.lead, playouts.winning, playouts.moon)
@@ -75,41 +79,61 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
     choice = rows[best].choice
     is_the_start = position.prompt.kind == Kind.PLAY and len(position.hand) >= position.rules.hand_size - 1
     why, remark = _why(position, judged, best, others)
+    objections = _why_not(judged, rows, best)
+    if why.topic == TOPICS["game"]:
+        objections.pop("game", None)
+    if remark == _CLOSE:  # An objection that comes of noise says the same, and more.
+        remark = objections.pop("noise", remark)
     advice = [
         f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why.text}.",
-        *filter(None, [remark]),
+        *filter(None, [remark, _card_to_save(position, judged, best, why)]),
     ]
     worth_telling = _LIKELY_MOON if position.prompt.kind == Kind.PLAY else _POSSIBLE_MOON
     if moons[best] >= worth_telling and why.topic != TOPICS["shoot"] and not is_the_start:
         advice.append(f"You shot the moon in {moons[best]:.0%} of the deals tried.")
-    is_said = {"game": why.topic == TOPICS["game"], "noise": bool(remark)}
-    objections = _why_not(judged, rows, best)
-    advice += [text for kind, text in objections.items() if not is_said.get(kind)]
-    stoppers = dangers.moon_stoppers(position)
-    if is_warned and moons_against.min() == 1:
-        advice.append("Nothing stopped the moon in any of the deals tried.")
-    elif is_warned and stoppers and choice[0] not in stoppers:
-        advice.append(f"It risks the moon, which came in {moons_against[best]:.0%} of the deals tried.")
+    advice += objections.values()
+    if is_warned:
+        advice += filter(None, [_of_the_threat(position, judged, best, why)])
     near = [n for n in others if judged.gain(best, n)[0] < _NEARLY * position.rules.moon_points]
     near = [n for n in near if not judged.wins_more_games(best, n)]
     return Hint(
         choice,
         advice,
-        dangers.moon_warning(position) if is_warned else "",
+        dangers.moon_warning(position, choice[0]) if is_warned else "",
         plans.plan(position, choice[0], moons[best]) if is_the_start and not is_warned else "",
         [rows[n]._replace(choice=each) for n in (best, *others) for each in alike(position, rows[n].choice)],
         [each for n in (best, *near) for each in alike(position, rows[n].choice)],
     )
 
 
-def _best_to_teach(position: Situation, judged: Judgement) -> int:
-    """Return the best choice or, if that loses the trick, the highest of its suit that does as well."""
+def _best_to_teach(position: Situation, judged: Judgement, is_threat: bool) -> int:
+    """Return, of the choices that do as well as the best, the one that teaches the best habit.
+
+    Where it makes no difference, that is the usual card or, under the threat of a moon, the one that keeps
+    the most stoppers. With no threat, a card that loses the trick gives way to the highest of its suit that
+    does nearly as well.
+    """
     best = judged.best
-    if (
-        position.prompt.kind != Kind.PLAY
-        or position.trick is None
-        or judged.playouts.moon[best].mean() > _POSSIBLE_MOON
-    ):
+    if position.prompt.kind != Kind.PLAY or judged.playouts.moon[best].mean() > _POSSIBLE_MOON:
+        return best
+    numbers = range(len(judged.choices))
+    losses = {
+        number: judged.gain(best, number)[0] / position.rules.moon_points
+        for number in numbers
+        if not any(judged.is_clear(each, number) for each in numbers)
+    }
+    same = {judged.choices[n][0]: n for n, loss in losses.items() if loss < _NO_DIFFERENCE}
+    if is_threat:
+        is_free = bool(same) and not any(dangers.beats(position, card) for card in same)
+        return (
+            same[min(same, key=lambda card: (card in position.rules.penalties, card.rank))]
+            if is_free
+            else best
+        )
+    best = next(
+        (same[card] for (card,) in alike(position, (rules_of_thumb.play(position),)) if card in same), best
+    )
+    if position.trick is None:
         return best
     card, top = judged.choices[best][0], position.trick.top_card
     as_good = {
@@ -117,8 +141,7 @@ def _best_to_teach(position: Situation, judged: Judgement) -> int:
         for number, (other,) in enumerate(judged.choices)
         if other.suit is card.suit
         and (other.suit is not top.suit or max(card, other) < top)
-        and judged.gain(best, number)[0] < _NEARLY * position.rules.moon_points
-        and not any(judged.is_clear(each, number) for each in range(len(judged.choices)))
+        and losses.get(number, _NEARLY) < _NEARLY
     }
     return as_good[max(as_good)] if as_good else best
 
@@ -126,57 +149,153 @@ def _best_to_teach(position: Situation, judged: Judgement) -> int:
 def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -> tuple[Reason, str]:
     """Return why the best choice is best, and a sentence that qualifies the reason, which may be empty.
 
-    It is compared with the best of those that are clearly worse, or else with the runner-up.
+    It is compared with the first of the next best that is clearly worse, and also with one that comes
+    between. If none is clearly worse, it is compared with the runner-up.
     """
-    view = position.view
     topic = _kind_of_decision(position)
-    if len(position.options) == 1:
-        return Reason(topic, "it is your only legal card"), ""
-    if is_settled(view.rules, view.tricks, view.buried):
-        return Reason(topic, "the points have all been taken, so any card will do"), ""
+    if text := _why_any_will_do(position, judged):
+        return Reason(TOPICS["shoot"] if judged.playouts.moon.all() else topic, text), ""
     if not others:
-        habit = "shed the highest" if judged.choices[best][0] == max(position.options) else "try the lowest"
+        is_highest = judged.choices[best][0] == max(position.options)
+        habit = "shed the highest" if is_highest else "play the lowest when you hope to be beaten"
         equal = Reason(topic, "no card still out comes between yours, so they are equal")
         return equal, f"It is a good habit to {habit}."
-    if (judged.playouts.cost == judged.playouts.cost[best]).all():
-        return Reason(topic, "every choice came to the same in the deals tried"), ""
-    if clearly_worse := [number for number in others if judged.is_clear(best, number)]:
-        return explain(position, judged, best, clearly_worse[0]), ""
-    reasons = (explain(position, judged, best, number) for number in others)
-    why = next((each for each in reasons if each.text != _NO_REASON), None)
-    return (why, "It is a close choice.") if why else (Reason(topic, _NO_REASON), "")
+    reasons = {n: why for n in others if (why := _by_rule(position, judged, best, n))}
+    if clearly_worse := [n for n in others[:_NEXT_BEST] if judged.is_clear(best, n)]:
+        rival = next((n for n in clearly_worse if n in reasons), clearly_worse[0])
+        why = explain(position, judged, best, rival)
+        nearer = (n for n in others[: others.index(rival)] if _is_noticeable(position, judged, best, n))
+        also = next((reasons[n] for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
+        return why, f"Also, {also.text}." if also else ""
+    rival = next(iter(reasons), others[0])
+    why = explain(position, judged, best, rival)
+    points = judged.playouts.points.mean(1)
+    return why, _CLOSE if why.text != _NO_REASON and abs(points[best] - points[others[0]]) < 1 else ""
+
+
+def _is_noticeable(position: Situation, judged: Judgement, better: int, worse: int) -> bool:
+    return judged.gain(better, worse)[0] >= _NOTICEABLE * position.rules.moon_points
+
+
+def _why_any_will_do(position: Situation, judged: Judgement) -> str:
+    """If the choice cannot matter, say why. Otherwise return ""."""
+    view, playouts = position.view, judged.playouts
+    if len(position.options) == 1:
+        return "it is your only legal card"
+    if is_settled(view.rules, view.tricks, view.buried):
+        return "the points have all been taken, so any card will do"
+    if _kind_of_decision(position) == "leads" and not any(map(position.unseen_above, position.hand)):
+        result = "and shoot the moon" if playouts.moon.all() else "whichever you lead"
+        return f"nothing still out beats your cards, so you take every trick {result}"
+    if playouts.moon.all():
+        return "you shot the moon in every deal tried, whichever you chose"
+    is_all_one = (playouts.cost == playouts.cost[0]).all()
+    may_win = any(dangers.beats(position, card) for card in position.options)
+    if is_all_one and not may_win and not any(map(position.unseen_below, position.hand)):
+        return "no lower card of your suits is still out, so you will win no more tricks"
+    if is_all_one and len(judged.choices) > 1 and (playouts.points == view.points[position.seat]).all():
+        return "your hand is safe, as no choice cost you another point in the deals tried"
+    return ""
+
+
+def _card_to_save(position: Situation, judged: Judgement, best: int, why: Reason) -> str:
+    """Return a sentence against a low card that looks as safe as the advised one, and is clearly worse."""
+    card = judged.choices[best][0]
+    is_about_safety = why.topic in ("ducking", "exits", TOPICS["queen"])
+    if not is_about_safety or _kind_of_decision(position) not in ("leads", "following suit"):
+        return ""
+    below = position.unseen_below
+    for number in (-judged.playouts.cost.mean(1)).argsort().tolist():
+        (low,) = judged.choices[number]
+        kept = without(of_suit(position.hand, low.suit), [card])
+        is_a_guard = low in kept[:1] and below(low) < below(kept[-1])
+        looks_safe = below(low) <= below(card) and low.label not in why.text
+        if is_a_guard and looks_safe and judged.is_clear(best, number):
+            return f"Save the {low.label} to guard your {kept[-1].label}."
+    return ""
+
+
+def _of_the_threat(position: Situation, judged: Judgement, best: int, why: Reason) -> str:
+    """Return a sentence on how the advice stands with a rival's moon, if its reason leaves that unsaid."""
+    moons = judged.playouts.moon_against.mean(1)
+    stoppers = dangers.moon_stoppers(position)
+    if moons.min() == 1:
+        return "Nothing stopped the moon in any of the deals tried."
+    is_riskier = moons[best] >= max(moons.min() + _TELLING_MOONS, _THREATENING_MOON)
+    if is_riskier or (stoppers and judged.choices[best][0] not in stoppers):
+        advised = labels(judged.choices[best])
+        return f"{advised} risks the moon, which came in {moons[best]:.0%} of the deals tried."
+    is_said = why.topic == TOPICS["stop"] or stoppers or len(moons) == 1
+    if not is_said and moons[best] < moons.min() + _TELLING_MOONS:
+        return "No other card does much more against the moon."
+    return ""
 
 
 def explain(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
     """Say why one of the judged choices is better than another: by a rule of good play, or by figures."""
-    choice, other = judged.choices[better], judged.choices[worse]
+    return _by_rule(position, judged, better, worse) or _by_figures(position, judged, better, worse)
+
+
+def _stakes(position: Situation, judged: Judgement, better: int, worse: int) -> list[str]:
+    """Return what may explain a choice's gain, the likeliest first. "" stands for the ordinary points."""
     playouts = judged.playouts
-    is_clear = judged.is_clear(better, worse)
-    stakes = [judged.at_stake(better, worse)]
-    if judged.is_for_the_game(better, worse) and stakes != ["shoot"]:
+    moons, moons_against, leads = (
+        each.mean(1) for each in (playouts.moon, playouts.moon_against, playouts.lead)
+    )
+    stake = judged.at_stake(better, worse)
+    is_a_long_shot = stake == "shoot" and moons[better] < _POSSIBLE_MOON
+    if is_a_long_shot and (position.prompt.kind != Kind.PLAY or judged.gains_without_moons(better, worse)):
+        stake = ""
+    stakes = [stake]
+    if stake != "shoot" and judged.is_for_the_game(better, worse):
         # The usual reasons are about points, so they do not explain a choice that loses some.
-        stakes = ["game", *stakes[: int(playouts.lead[better].mean() > playouts.lead[worse].mean())]]
-    moons_stopped = playouts.moon_against[worse].mean() - playouts.moon_against[better].mean()
-    is_threat = dangers.shooter(position) is not None and moons_stopped >= _TELLING_MOONS
-    rival = f"the {labels(without(other, choice))}"
-    for stake in ["stop", *stakes] if is_threat else stakes:
+        stakes = ["game", stake] if leads[better] > leads[worse] else ["game"]
+    elif stake in ("shoot", "stop") and judged.gains_without_moons(better, worse):
+        stakes.append("")
+    stopped = moons_against[worse] - moons_against[better]
+    is_for_habit = moons_against[better] >= _THREATENING_MOON and not judged.is_clear(better, worse)
+    if dangers.shooter(position) is not None and stopped >= (0 if is_for_habit else _TELLING_MOONS):
+        stakes.insert(0, "stop")
+    if moons[better] >= moons[worse] + _TELLING_MOONS:
+        stakes.append("shoot")
+    return stakes
+
+
+def _by_rule(position: Situation, judged: Judgement, better: int, worse: int) -> Reason | None:
+    choice, other = judged.choices[better], judged.choices[worse]
+    for stake in _stakes(position, judged, better, worse):
         if position.prompt.kind == Kind.PLAY:
             reason = next(reasons_to_play(position, choice[0], other[0], stake), None)
         else:
-            reason = plans.reason_to_shed(
-                position, choice, other if is_clear or stake == "shoot" else choice, stake
+            is_compared = judged.is_clear(better, worse) or stake == "shoot"
+            reason = plans.reason_to_shed(position, choice, other if is_compared else choice, stake)
+        if reason and stake in ("shoot", "stop", "game") and _is_noticeable(position, judged, better, worse):
+            figures = _figures(
+                judged.playouts, stake, better, worse, "it" if "moon" in reason.text else "the moon"
             )
-        if reason and stake in ("shoot", "stop", "game"):
-            figures = _figures(playouts, stake, better, worse, "it" if "moon" in reason.text else "the moon")
-            return reason._replace(text=f"{reason.text} ({figures} after {rival})")
+            return reason._replace(
+                text=f"{reason.text} ({figures} after {_instead(position, choice, other)})"
+            )
         if reason:
             return reason
-    if stake := stakes[0]:
-        figures = _figures(playouts, stake, better, worse, "the moon")
+    return None
+
+
+def _by_figures(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
+    rival = _instead(position, judged.choices[better], judged.choices[worse])
+    if stake := _stakes(position, judged, better, worse)[0]:
+        figures = _figures(judged.playouts, stake, better, worse, "the moon")
         return Reason(TOPICS[stake], f"with it {figures} after {rival}")
-    gain = playouts.lead[better].mean() - playouts.lead[worse].mean()
+    gain = judged.playouts.lead[better].mean() - judged.playouts.lead[worse].mean()
     text = f"no simple rule shows it, but it gained {gain:.1f} points on {rival} in the deals tried"
-    return Reason(_kind_of_decision(position), text if is_clear and gain >= 0.05 else _NO_REASON)
+    is_real = judged.is_clear(better, worse) and gain >= 0.05
+    return Reason(_kind_of_decision(position), text if is_real else _NO_REASON)
+
+
+def _instead(position: Situation, choice: Cards, other: Cards) -> str:
+    """Name the other choice by the cards in which it differs."""
+    doing = "" if position.prompt.kind == Kind.PLAY else f"{position.prompt.kind}ing "
+    return f"{doing}the {labels(without(other, choice))}"
 
 
 def _figures(playouts: Playouts, stake: str, better: int, worse: int, moon: str) -> str:
@@ -217,9 +336,9 @@ def _why_not(judged: Judgement, rows: list[HintRow], advised: int) -> dict[str, 
         gains_points = lead(best) > lead(other) + 0.05
         if ours > theirs and (judged.is_for_the_game(advised, number) or (is_clear and not gains_points)):
             chances = f"you win it {ours}% of the time, against {theirs}% after {name}"
-            said.setdefault("game", f"That is for the game, not the hand: {chances}.")
+            said.setdefault("game", f"That is for the game: {chances}.")
         elif gains_points and ours >= theirs:
-            said.setdefault("rivals", f"{name} saves you a little, but helps your rivals even more.")
+            said.setdefault("rivals", f"{name} costs you fewer points, but helps your rivals even more.")
         elif is_clear:
             said.setdefault("cost", f"{name} won the game a little more often, but costs too many points.")
         else:

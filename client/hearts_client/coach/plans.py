@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from hearts_client.coach.reasons import Reason, is_high_spade, is_low_spade
+from hearts_client.coach.reasons import TOPICS, Reason, is_high_spade, is_low_spade
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
-from hearts_protocol.game.cards import ACE, JACK, KING, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_protocol.game.cards import JACK, KING, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
 from hearts_protocol.text import counted, listed
 
 _GUARDS = 3  # With this many low spades, a high one is seldom forced out.
 _LOW = 5  # Cards up to this rank are low.
 _HIGH = 10  # Cards from this rank up are high.
+_LONG = 5  # A suit of this many cards is long.
 _MOON_TO_TRY = 0.35
 _MOON_TO_WATCH_FOR = 0.05
 _PLAIN_SUITS = Suit.CLUBS, Suit.DIAMONDS
@@ -23,10 +24,13 @@ def reason_to_shed(position: Situation, cards: Cards, other: Cards, stake: str) 
     if stake == "shoot":
         losers = [card for card in cards if card.rank < _HIGH]
         winners = [card for card in spared if card.rank >= _HIGH]
-        facts = [
-            f"{verb} the {labels(some)}" for verb, some in (("sheds", losers), ("keeps", winners)) if some
-        ]
-        return Reason("the pass", f"it {listed(facts)}, for a try at the moon") if facts else None
+        longest = max((of_suit(kept, suit) for suit in Suit), key=len)
+        facts = [f"sheds the weak {labels(losers)}"] if losers else []
+        if winners:
+            facts.append(f"keeps the {labels(winners)} to win with")
+        elif len(longest) >= _LONG:
+            facts.append(f"keeps your {len(longest)} {longest[0].suit.plural} to run")
+        return Reason(TOPICS[stake], f"it {listed(facts)}, for a try at the moon") if facts else None
     facts = [*_what_goes(position, cards, kept)][:2] + [*_what_stays(position, spared, kept)][:1]
     if not facts or stake == "game":
         return None
@@ -85,7 +89,7 @@ def plan(position: Situation, card: Card, moon: float) -> str:
     elif could_shoot and len(high_hearts) >= 3:
         second = f"Despite your high hearts, a moon came in {chance}."
     else:
-        second = _for_the_rest(position, hand)
+        second = _for_the_rest(position, hand, card)
     return f"{_for_spades(position, hand, card)} {second}"
 
 
@@ -100,20 +104,26 @@ def _for_a_moon(position: Situation, hand: Cards) -> str:
     return "Keep the lead, and let no point go to anyone else."
 
 
+def _suit_to_void(hand: Cards) -> Suit:
+    """Return the suit to run out of. A void in hearts is worth less, since they are led late."""
+    return min(
+        (*_PLAIN_SUITS, Suit.HEARTS), key=lambda suit: len(of_suit(hand, suit)) + 1.5 * (suit is Suit.HEARTS)
+    )
+
+
 def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     high = [card for card in hand if is_high_spade(position, card)]
     guards = sum(map(is_low_spade, hand))
-    is_spending_one = is_low_spade(played)
+    has = "will have" if is_low_spade(played) else "has"
     if QUEEN_OF_SPADES not in (*hand, *position.unseen):
         return "After this trick the Q♠ is no danger."
     if not high and guards:
-        return "None of your spades can catch the Q♠, so lead them to flush her out."
+        return "None of your spades can catch the Q♠, so lead spades to flush her out."
     if not high:
         return "You will have no spades, so throw high cards when they are led."
-    # A void in hearts is worth less, since they are led late.
-    short = min(
-        (*_PLAIN_SUITS, Suit.HEARTS), key=lambda suit: len(of_suit(hand, suit)) + 1.5 * (suit is Suit.HEARTS)
-    )
+    if guards > _GUARDS and QUEEN_OF_SPADES not in hand:
+        return f"Your {min(high).label} {has} {guards} guards, so lead those to flush out the Q♠."
+    short = _suit_to_void(hand)
     way = (
         f"run out of {short.plural} to throw it"
         if of_suit(hand, short)
@@ -121,18 +131,21 @@ def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     )
     is_leading_one = position.trick is None and played.suit is Suit.SPADES
     advice = way if guards < _GUARDS or is_leading_one else f"lead no spades, and {way}"
-    guarded = (counted(guards, "guard") if guards else "no guard") + (" left" if is_spending_one else "")
-    return f"Your {min(high).label} has {guarded}: {advice}."
+    guarded = counted(guards, "guard") if guards else "no guard"
+    return f"Your {min(high).label} {has} {guarded}: {advice}."
 
 
-def _for_the_rest(position: Situation, hand: Cards) -> str:
+def _for_the_rest(position: Situation, hand: Cards, played: Card) -> str:
     suits = _PLAIN_SUITS[: 1 if position.rules.jack_of_diamonds else 2]  # High diamonds may catch the jack.
     exposed = [suit for suit in suits if sum(card.rank <= _LOW + 1 for card in of_suit(hand, suit)) < 2]
-    high = max((card for card in hand if card.suit in exposed and card.rank >= JACK), default=None)
+    # The plan must not tell the player to shed a card that the hint has just held back.
+    to_shed = [card for card in hand if card.suit is not played.suit or card < played]
+    high = max((card for card in to_shed if card.suit in exposed and card.rank >= JACK), default=None)
     exits = [card for card in hand if position.unseen_below(card) <= 1 < position.unseen_above(card)]
-    if exits := [card for card in exits if card.suit is not Suit.SPADES]:
+    going = _suit_to_void(hand) if any(is_high_spade(position, card) for card in hand) else None
+    if exits := [card for card in exits if card.suit not in (Suit.SPADES, going)]:
         keep = f"the {min(exits, key=position.unseen_below).label} to get out with"
-    elif position.rules.moon != "off" and any(card.rank == ACE for card in of_suit(hand, Suit.HEARTS)):
+    elif position.rules.moon != "off" and going is not Suit.HEARTS and Card("AH") in hand:
         keep = "the A♥ to stop a moon"
     else:
         keep = "low cards to duck with"

@@ -16,6 +16,7 @@ from hearts_protocol.text import counted
 
 # For each thing that the search may find to be at stake, this is its topic.
 TOPICS = {"shoot": "moons", "stop": "moons", "queen": "the queen", "jack": "the jack", "game": "the game"}
+_PLAINLY = 0.15  # Between cards of two suits, a smaller difference in `height` means little.
 
 
 class Reason(NamedTuple):
@@ -81,14 +82,24 @@ class Comparison:
 
     def is_exit(self, card: Card) -> bool:
         """Return whether the card is low enough to be led, later on, with little fear of winning."""
-        below = self.position.unseen_below(card)
+        position, below = self.position, self.position.unseen_below(card)
+        most_below = 0 if sum(card.suit in voids for voids in position.voids) > 1 else 2
         return (
-            below <= 2 and below < self.position.unseen_above(card) and not is_high_spade(self.position, card)
+            below <= most_below and below < position.unseen_above(card) and not is_high_spade(position, card)
         )
 
+    def use_of(self, card: Card) -> str:
+        """Say what a low card is kept for. It is a way out only if something else may put us on lead."""
+        below = self.position.unseen_below
+        winners = [each for each in self.kept if each is not card and below(each)]
+        if len(self.out(card)) < 2:  # Once we have won a trick in its suit, nothing is left to beat it.
+            winners = [each for each in winners if each.suit is not card.suit]
+        may_win_now = below(self.card) if self.is_lead else self.beats(self.card)
+        return "to get out with" if self.is_exit(card) and (winners or may_win_now) else "to duck with later"
+
     def is_lower(self, low: Card, high: Card) -> bool:
-        """Return whether one card is less likely than another to win a trick of its own suit."""
-        return self.height(low) < self.height(high)
+        """Return whether one card is plainly less likely than another to win a trick of its own suit."""
+        return self.height(low) + (0 if low.suit is high.suit else _PLAINLY) < self.height(high)
 
     def makes_void(self, steps: int = 1) -> bool:
         """Return whether the card's suit, unlike the other's, is that many cards from a useful void."""
@@ -127,7 +138,8 @@ def _shooting(c: Comparison) -> Iterator[str]:
     if c.is_sure(card) and not c.is_sure(other):
         yield "it is sure to win the trick, and you need the lead for a moon"
     if c.height(other) > 0.5 and (c.is_lower(card, other) or c.only_other_beats()):
-        yield f"it keeps the {other.label} as a winner for a moon"
+        when = "until the cards above it have gone" if c.position.unseen_above(other) else "as a winner"
+        yield f"it keeps the {other.label} {when}, for a try at the moon"
     if c.beats(card) and card.suit is other.suit and card > other:
         yield f"it is likelier than the {other.label} to win the trick, and you need the lead for a moon"
     if c.is_lead and c.out(card) and any(c.height(each) < 1 for each in of_suit(c.kept, card.suit)):
@@ -146,21 +158,27 @@ def _stopping(c: Comparison) -> Iterator[str]:
         yield f"it stops {c.name(shooter)} from shooting the moon, as a second player takes a point"
     if c.cost(*c.table) and c.beats(card) and card > other:
         yield "it goes after a point, so that no rival can shoot the moon"
-    if c.height(other) >= 0.5 and c.out(other) and c.is_lower(card, other):
-        yield f"it keeps the {other.label} as a stopper, in case a rival tries for the moon"
-    highest = max(of_suit(position.hand, other.suit))
-    if (
-        other.suit is not card.suit
-        and highest > other
-        and 0 < position.unseen_above(highest) < c.length(other)
-    ):
-        yield f"it keeps the {other.label} to guard your {highest.label}, a stopper against a moon"
+    if shooter is None or other.suit not in position.voids[shooter]:
+        yield from _keeping_a_stopper(c)
+    elif c.is_lead and card.suit not in position.voids[shooter]:
+        yield f"{c.name(shooter)} has no {other.suit.plural}, and could shed a loser on the {other.label}"
     if c.cost(other) and not c.cost(card) and (c.is_lead or c.is_discard):
         yield f"it keeps the {other.label} back, since a point for a second player stops a moon"
     if c.cost(card) and not c.cost(other, *c.table):
         yield "it puts a point into this trick, and a moon is stopped once two players have one"
     if c.only_card_beats():
         yield "it goes after the lead, which a rival could use to shoot the moon"
+    if card.suit is other.suit and c.is_lower(card, other):
+        yield f"it keeps the {other.label}, which may yet win a point and so stop a moon"
+
+
+def _keeping_a_stopper(c: Comparison) -> Iterator[str]:
+    other, highest = c.other, max(of_suit(c.position.hand, c.other.suit))
+    if c.height(other) >= 0.5 and c.out(other) and c.is_lower(c.card, other):
+        yield f"it keeps the {other.label} as a stopper, in case a rival tries for the moon"
+    needs_guards = 0 < c.position.unseen_above(highest) < c.length(other)
+    if other.suit is not c.card.suit and highest > other and needs_guards and c.height(highest) > 0.5:
+        yield f"it keeps the {other.label} to guard your {highest.label}, a stopper against a moon"
 
 
 def _the_game(c: Comparison) -> Iterator[str]:
@@ -205,6 +223,7 @@ def _the_queen(c: Comparison) -> Iterator[str]:
     is_high, is_other_high = (is_high_spade(position, each) for each in (card, other))
     may_catch_her = is_high and c.beats(card) and c.may_follow(queen)
     high = [each for each in c.kept if is_high_spade(position, each)]
+    is_the_last = card.suit is not Suit.SPADES and c.length(card) == 1 and bool(c.out(card))
     if card is queen and not c.beats(card):
         yield "it gets rid of the Q♠ while you have the chance"
     if card is queen and c.beats(card) and not c.is_sure(card) and not position.unseen_below(card):
@@ -213,18 +232,18 @@ def _the_queen(c: Comparison) -> Iterator[str]:
         yield f"it ducks the Q♠, which the {other.label} {c.would(other)} take"
     if queen in c.table and c.is_easier_to_overtake():
         yield f"the Q♠ is in this trick, so it matters that it is easier to overtake than the {other.label}"
-    if other is queen and c.beats(other):
+    if other is queen and c.beats(other) and not (c.is_lead and is_the_last):
         yield f"the Q♠ {c.would(other)} win this trick, and cost you her points"
     if is_other_high and c.beats(other) and c.may_follow(queen) and not may_catch_her:
         yield f"the Q♠ could fall on the {other.label}"
     if is_high and card is not queen and not may_catch_her and not is_other_high:
         yield "it sheds a spade that could catch the Q♠ later, and cannot catch her now"
+    if high and is_the_last and not c.is_discard:
+        yield f"it makes you void in {card.suit.plural}, so that you can throw the {min(high).label} on them"
     if high and is_low_spade(other) and not is_low_spade(card) and c.out(other):
         yield f"it keeps the {other.label} to guard your {min(high).label}"
     if c.is_lead and is_low_spade(card) and queen in position.unseen and other.suit is not Suit.SPADES:
         yield "it helps to flush out the Q♠, and is too low to catch her"
-    if high and card.suit is not Suit.SPADES and c.makes_void():
-        yield f"it makes you void in {card.suit.plural}, so that you can throw the {min(high).label} on them"
     if c.only_other_beats() and c.may_be_thrown_on(other, queen):
         yield f"it ducks, and the Q♠ could be thrown on the {other.label}"
 
@@ -233,7 +252,8 @@ def _ducking(c: Comparison) -> Reason:
     """Say why to duck, when the other card would be winning the trick."""
     other = c.other
     if points := c.cost(*c.table, other):
-        taken = f"the {other.label} {c.would(other)} win the trick and {counted(points, 'point')}"
+        least = "at least " if c.position.yet_to_play else ""
+        taken = f"the {other.label} {c.would(other)} win the trick and {least}{counted(points, 'point')}"
         return Reason("ducking", f"it ducks, while {taken}")
     if c.may_draw_points(other):
         void = c.void_behind(other)
@@ -248,11 +268,10 @@ def _ducking(c: Comparison) -> Reason:
 
 def _following(c: Comparison) -> Iterator[Reason]:
     card, other = c.card, c.other
-    use = "to get out with" if c.is_exit(other) else "to duck with later"
-    is_lowest = c.height(other) == c.height(min(c.position.options))
-    keeps = (
-        f"keeps the {other.label} {use}" if is_lowest else f"keeps your lower {other.suit.plural} for later"
-    )
+    lowest = min(c.position.options)
+    keeps = f"keeps your lower {other.suit.plural} for later"
+    if c.height(other) == c.height(lowest):
+        keeps = f"keeps the {lowest.label} {c.use_of(lowest)}"
     points = c.cost(*c.table, card)
     is_safe = not points and not c.may_meet_points(card)
     if c.only_other_beats():
@@ -273,8 +292,12 @@ def _following(c: Comparison) -> Iterator[Reason]:
     elif c.is_sure(other):
         yield Reason("exits", f"the trick is yours anyway, and it {keeps}")
     else:
-        price = f"at the risk of {counted(points, 'point')}" if points else "while the trick has no points"
-        yield Reason("high cards", f"it sheds the higher card {price}, and {keeps}")
+        risk = "while the trick has no points yet"
+        if points:
+            risk = f"though it {c.would(card)} take this trick's points"
+        elif (void := c.void_behind(card)) is not None:
+            risk = f"though {c.name(void)} could throw points on it"
+        yield Reason("high cards", f"it sheds the higher card, {risk}, and {keeps}")
 
 
 def _leading(c: Comparison) -> Iterator[Reason]:
@@ -283,14 +306,16 @@ def _leading(c: Comparison) -> Iterator[Reason]:
     may_be_hit = position.unseen_below(other) and c.may_draw_points(other) and c.void_behind(card) is None
     if not c.out(other) and not c.is_sure(card):
         yield Reason("exits", f"nobody else has any {others}, so the {other.label} would keep you on lead")
+    if c.cost(other) and c.is_sure(other) and not c.is_sure(card):
+        yield Reason("exits", f"it may get you off lead, while the {other.label} is sure to win points")
     if may_be_hit and (void := c.void_behind(other)) is not None:
         yield Reason("voids", f"{c.name(void)} has no {others}, and could throw points on the {other.label}")
     if c.out(card) and not position.unseen_below(card) and position.unseen_below(other):
         yield Reason("exits", f"it is your way off lead, as all the {suit} still out are higher")
     yield from _making_a_void(c, 1)
     if c.is_lower(other, card) and c.is_exit(other):
-        yield Reason("exits", f"it keeps the {other.label}, a surer card to get out with later")
-    if c.is_lower(card, other) and (card.suit is other.suit or c.height(card) + 0.2 < c.height(other)):
+        yield Reason("exits", f"it keeps the {other.label}, a surer card {c.use_of(other)}")
+    if c.is_lower(card, other):
         yield Reason("exits", f"it is likelier than the {other.label} to get you off lead")
     is_early = c.void_behind(card) is None and len(c.out(card)) >= 2 * (position.rules.players - 1)
     if is_early and c.height(card) > 0.5 and c.is_lower(other, card):
@@ -299,11 +324,11 @@ def _leading(c: Comparison) -> Iterator[Reason]:
         )
     if card.suit is Suit.HEARTS and other.suit is not card.suit and c.is_exit(card):
         yield Reason("exits", "it is a low heart, which is likely to make someone else take hearts")
-    if other.suit is Suit.HEARTS and card.suit is not other.suit and position.unseen_below(other):
+    if other.suit is Suit.HEARTS is not card.suit and position.unseen_below(other) and not c.is_sure(card):
         yield Reason("ducking", f"the {other.label} could win you a trick of hearts")
     yield from _making_a_void(c, 2)
     if c.is_exit(other) and card.suit is not other.suit:
-        yield Reason("exits", f"it keeps the {other.label} to get out with")
+        yield Reason("exits", f"it keeps the {other.label} {c.use_of(other)}")
     if may_be_hit and len(c.out(card)) > len(c.out(other)):
         yield Reason("voids", f"more {suit} than {others} are still out, so a discard is less likely")
 
@@ -319,7 +344,7 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
     yield from _making_a_void(c, 1)
     if c.is_lower(other, card) and c.is_exit(other):
         yield Reason(
-            "exits", f"it is more of a danger than the {other.label}, which you keep to get out with"
+            "exits", f"it is more of a danger than the {other.label}, which you keep {c.use_of(other)}"
         )
     if card.suit is not other.suit and c.out(card) and c.height(card) >= 0.5 and others_cover and not cover:
         hidden = f"your {min(others_cover).label} guards the {other.label}"
@@ -331,12 +356,11 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
     if c.cost(card) > c.cost(other) and not any(
         map(position.is_ours, [position.winning, *position.yet_to_play])
     ):
-        yield Reason(
-            "high cards", f"it gives a rival {counted(c.cost(card), 'point')} that you might take later"
-        )
+        later = " that you might take later" if position.unseen_below(card) else ""
+        yield Reason("high cards", f"it gives a rival {counted(c.cost(card), 'point')}{later}")
     yield from _making_a_void(c, 2)
     if c.is_exit(other) and card.suit is not other.suit:
-        yield Reason("exits", f"it keeps the {other.label} to get out with")
+        yield Reason("exits", f"it keeps the {other.label} {c.use_of(other)}")
 
 
 def _making_a_void(c: Comparison, steps: int) -> Iterator[Reason]:

@@ -98,7 +98,7 @@ def judge(position: Situation, made: Cards) -> Slip | None:
     policy = load_policy()
     least = _LEAST_GAIN * position.rules.moon_points
     same = alike(position, made)
-    others = [each for each in candidates(position, policy, _CHOICES, any_card=True) if each not in same]
+    others = [each for each in candidates(position, policy, _CHOICES) if each not in same]
     if not others:
         return None
     glance = Judgement(position, policy, dict.fromkeys([made, *others], 0.0), "glance").weigh(_FIRST_DEALS)

@@ -85,7 +85,7 @@ def set_puzzle(position: Situation, given: Cards = (), purpose: str = "puzzle") 
     policy = load_policy()
     choices = [in_order([*given, card]) for card in position.options if card not in given]
     if position.count == 1:
-        choices = list(candidates(position, policy, len(choices), any_card=True))
+        choices = list(candidates(position, policy, len(choices)))
     margin = position.rules.moon_points * (_MARGIN if position.count == 1 else _MARGIN_OF_A_PASS)
     if len(choices) < 2:
         return None

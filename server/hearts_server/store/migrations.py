@@ -42,8 +42,8 @@ def migrate(db: sqlite3.Connection) -> None:
                 db.execute("INSERT INTO server (id) VALUES (?)", (secrets.token_hex(8),))
             elif reached == 4:
                 _reserve_names(db)
-                _anchor_house_bots(db)
             elif reached == 5:
+                _anchor_house_bots(db)
                 _find_reserved_names(db)
                 _convert_each(db, "tables", "seating", _convert_table)
                 _convert_each(db, "fixtures", "body", _convert_fixture)
@@ -69,9 +69,10 @@ def _reserve_names(db: sqlite3.Connection) -> None:
 
 
 def _anchor_house_bots(db: sqlite3.Connection) -> None:
+    """Give each rated house bot today's fixed rating. A release that changes those must do this again."""
     for player in (HOUSE + name for name in ANCHORS):
         row = *(anchor(player) or ()), player
-        db.execute("UPDATE figures SET tier = 2, mu = ?, sigma = ? WHERE player = ?", row)
+        db.execute("UPDATE figures SET tier = 2, mu = ?, sigma = ? WHERE player = ? AND mu IS NOT NULL", row)
 
 
 def _find_reserved_names(db: sqlite3.Connection) -> None:

@@ -17,6 +17,7 @@ from hearts_client.ai.features import (
     packed,
 )
 from hearts_client.ai.network import PolicyNetwork
+from hearts_client.ai.search import mean_and_error
 from hearts_client.ai.simulator import COUNT, HEARTS, HIGHEST, SPADES, Array, Batch, HandStep, mask_of
 from hearts_client.ai.totals import WIN_IN_MOONS, hand_scores, likely_totals, win_chances
 from hearts_protocol.errors import Refusal
@@ -249,5 +250,4 @@ def lead_over(
         play_against(batch, policy, rival, is_ours)
         scores = batch.scores(subtract=False)
         leads.append(np.where(is_ours, -scores, scores).reshape(2, len(dealt.rows), -1).sum(0).mean(1))
-    by_deal = np.concatenate(leads)
-    return float(by_deal.mean()), float(by_deal.std(ddof=1) / np.sqrt(len(by_deal)))
+    return mean_and_error(np.concatenate(leads))
