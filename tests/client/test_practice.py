@@ -5,6 +5,7 @@ from random import Random
 
 import orjson
 import pytest
+from attrs import evolve
 
 from hearts_client.actions.game import claim
 from hearts_client.coach import review
@@ -31,6 +32,7 @@ from hearts_client.session.preferences import Preferences
 from hearts_protocol.errors import Failure
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.rules import Rules
+from hearts_protocol.wire.commands import Made
 from tests.client.test_coach_claims import Case, games, seat_on_turn
 from tests.support import scenes
 from tests.support.positions import play, random_step, rigged_deal, rigged_dealer
@@ -235,6 +237,17 @@ def test_a_mistake_is_tried_before_its_answer_is_shown_and_can_be_played_on_from
     me.type(TAB)
     me.catch_up()
     assert (me.window.session.practice.hand.first_time, me.view.hand) == (("Ada", total), slip.position.hand)
+
+
+def test_a_hand_can_be_taken_up_in_the_middle_of_a_later_trick():
+    game, moves = engine.deal(engine.Game(LESSON.rules), LESSON.cards)[0], []
+    while len(game.tricks) < 2 or game.tricks[-1].winner is not None or game.turn != (0,):
+        asked = engine.decision(game, seat := game.turn[0])
+        moves.append(Made(seat, asked.options[-asked.count :]))
+        game = engine.move(game, seat, moves[-1].choice)[0]
+    me = practice(evolve(LESSON, moves=tuple(moves), guided=False))
+    me.wait_until(lambda: "Your turn" in me.text)
+    assert me.view.tricks == game.tricks
 
 
 def test_the_book_has_every_theme_and_its_answers_hold_on_fresh_deals():

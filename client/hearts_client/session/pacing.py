@@ -56,7 +56,8 @@ def _frames(update: Update) -> Iterator[Frame]:
     holds = []
     if events.CardsExchanged in kinds:
         holds.append((FrameKind.EXCHANGE, EXCHANGE_SECONDS))
-    if events.TrickTaken in kinds and update.view.tricks:
+    # A chosen deal's first update may go on past its finished tricks, into an open one.
+    if events.TrickTaken in kinds and update.view.tricks and update.view.tricks[-1].winner is not None:
         holds.append((FrameKind.TRICK_TAKEN, TRICK_SECONDS))
     if events.HandScored in kinds and update.view.sheet and update.view.sheet[-1].moon is not None:
         holds.append((FrameKind.MOON, MOON_SECONDS))
