@@ -67,27 +67,17 @@ def hints_with(words, cards_left):
 
 
 def test_a_low_card_that_a_hint_says_to_save_is_the_lowest_of_its_suit_and_does_worse():
-    seen, found = next(hints_with("Save the", 4))
+    seen, found = next(hints_with("Save the", 5))
     low, high = map(card_in, re.search(rf"Save the {CARD} to guard your {CARD}", found.advice).groups())
     kept = of_suit(without(seen.hand, found.choice), low.suit)
     leads = {row.choice[0]: row.rivals - row.points for row in found.table}
     assert ((low, high), leads[low] < leads[found.choice[0]]) == ((kept[0], kept[-1]), True)
 
 
-def test_a_hand_that_the_hint_says_takes_every_trick_does():
-    seen, _ = next(hints_with("you take every trick", 3))
-    world = seen.sample()
-    for _ in range(2 * seen.rules.players):
-        world = world.after(max(world.position().options))
-    assert {trick.winner for trick in world.position().view.tricks[-2:]} == {seen.seat}
-
-
-def test_a_hand_that_the_hint_says_wins_no_more_tricks_wins_none():
-    seen, found = next(hints_with("you will win no more tricks", 3))
-    world = seen.sample().after(*found.choice)
-    while world.turn is not None:
-        assert world.position().trick or world.turn != seen.seat
-        world = world.after(min(world.position().options))
+def test_a_partners_moon_is_not_called_the_players_own():
+    taken = {0: "2C QS 2H 3H 4H 5H 6H 7H 8H 9H TH JH QH 3C 4C 5C"}
+    game = play(position("AH KH", "2D 3D", "4D 9D", "5D 6D", taken=taken, teams=True), "AH 2D")
+    assert list(reasons_to_play(seat_on_turn(game), *cards("4D 9D"), "shoot")) == []
 
 
 def test_the_plan_tells_of_a_moon_that_is_on():

@@ -62,6 +62,32 @@ def test_a_heart_stops_the_moon_if_a_card_that_we_passed_must_take_the_trick():
         assert dangers.moon_stoppers(seen) == stoppers
 
 
+def ending(game, card):
+    """The game at the end of the hand, if everyone plays high after this card."""
+    game = engine.move(game, game.turn[0], [card])[0]
+    while game.turn and game.phase == "playing":
+        game = engine.move(game, game.turn[0], [max(engine.decision(game, game.turn[0]).options)])[0]
+    return game
+
+
+@pytest.mark.slow
+def test_what_a_hint_says_of_a_choice_that_cannot_matter_comes_true():
+    seen_words = Counter()
+    for game in [each for each in games() if len(each.hands[each.turn[0]]) == 2][::2]:
+        seen = seat_on_turn(game)
+        found = hint(seen)
+        won = [trick.winner == seen.seat for trick in ending(game, found.choice[0]).tricks[-2:]]
+        claims = {
+            "you take every trick": all(won),
+            "you will win no more tricks": not any(won),
+            "your hand is safe": "Nothing stopped the moon" not in found.advice,
+        }
+        said = [words for words in claims if words in found.advice]
+        assert all(claims[words] for words in said), found.advice
+        seen_words.update(said)
+    assert set(seen_words) == set(claims)
+
+
 def test_a_moon_that_is_plainly_on_is_always_mentioned():
     plain = [
         seen for game in games() if dangers.moon_is_obvious(seen := seat_on_turn(game)) and len(seen.hand) < 6

@@ -13,6 +13,7 @@ from hearts_protocol.game.cards import of_suit
 from tests.support.claims import CARD, SUITS, Case, card_in, check, games, gets_out, suits_in
 
 CARDS = r"((?:(?:\d+|[JQKA])[♣♦♥♠] ?)+)"
+HAS = "(has|will have)"
 SUIT_LIST = r"((?:(?:club|diamond|heart|spade)s?(?:, | and )?)+)"
 
 
@@ -75,6 +76,10 @@ def is_kept(c, label):
     return card_in(label) in c.kept(card_in(label).suit)
 
 
+def is_tense_right(c, has):
+    return (has == "has") == (guards(c.hand) == guards(c.kept(Suit.SPADES)))
+
+
 OF_A_PLAN = {
     r"Go for the moon, which came in (\d+)% of the deals tried\.": lambda c, share: (
         int(share) == c.moon >= 35
@@ -96,11 +101,16 @@ OF_A_PLAN = {
         max(c.kept(Suit.SPADES)) < QUEEN and QUEEN in c.suit_out(Suit.SPADES)
     ),
     r"You will have no spades, so throw high cards when they are led\.": lambda c: not c.kept(Suit.SPADES),
-    r"Your ([QKA]♠) (?:has|will have) (\d+|no) guards?:": lambda c, card, count: (
-        is_kept(c, card) and guards(c.kept(Suit.SPADES)) == int(count.replace("no", "0"))
+    rf"Your ([QKA]♠) {HAS} (\d+|no) guards?:": lambda c, card, has, count: (
+        is_tense_right(c, has)
+        and is_kept(c, card)
+        and guards(c.kept(Suit.SPADES)) == int(count.replace("no", "0"))
     ),
-    r"Your ([KA]♠) (?:has|will have) (\d+) guards, so lead those to flush out the Q♠\.": lambda c, card, n: (
-        is_kept(c, card) and guards(c.kept(Suit.SPADES)) == int(n) > 3 and QUEEN in c.suit_out(Suit.SPADES)
+    rf"Your ([KA]♠) {HAS} (\d+) guards, so lead those to flush out the Q♠\.": lambda c, card, has, n: (
+        is_tense_right(c, has)
+        and is_kept(c, card)
+        and guards(c.kept(Suit.SPADES)) == int(n) > 3
+        and QUEEN in c.suit_out(Suit.SPADES)
     ),
     r"lead no spades": lambda c: c.table or c.card.suit is not Suit.SPADES,
     r"run out of (\w+) to throw it\.": lambda c, suit: c.kept(SUITS[suit]),

@@ -60,6 +60,7 @@ def reaches(c, card, seat, target):
 
 
 RIVAL = r"P(\d), (your nearest rival|who has the lowest score)"
+POINTS = r"(at least )?(\d+) (penalty )?points?"
 USE = r"to (get out with|duck with later)"
 OF_A_MOON = {
     r"it gives no point away, so you can still shoot the moon": lambda c: (
@@ -92,7 +93,7 @@ OF_A_MOON = {
     r"it goes after a point, so that no rival can shoot the moon": lambda c: (
         c.cost(*c.table) and not c.ducks(c.card)
     ),
-    rf"it keeps the {CARD} as a stopper, in case a rival tries for the moon": about_other(
+    rf"it keeps the {CARD} as a stopper, since it takes a high card to spoil a moon": about_other(
         lambda c: c.suit_out(c.other.suit) and c.beaten(c.other) >= 0.5
     ),
     rf"it keeps the {CARD} to guard your {CARD}, a stopper against a moon": about_other(
@@ -191,9 +192,10 @@ OF_THE_QUEEN = {
     ),
 }
 OF_HEARTS = {
-    rf"it ducks, while the {CARD} (would|could) win the trick and (at least )?(\d+) points?": about_other(
-        lambda c, would, least, points: (
-            bool(least) == bool(c.seen.yet_to_play)
+    rf"it ducks, while the {CARD} (would|could) win the trick and {POINTS}": about_other(
+        lambda c, would, least, points, penalty: (
+            bool(penalty) == bool(c.rules.jack_of_diamonds)
+            and bool(least) == bool(c.seen.yet_to_play)
             and int(points) == c.cost(*c.table, c.other)
             and c.wins() == {False}
             and takes(c, c.other, would)

@@ -1,4 +1,4 @@
-"""The network bots: legal everywhere, and free of the blunders that people notice."""
+"""The network bots: legal everywhere, and the network free of the plainest blunders."""
 
 from functools import cache
 from random import Random

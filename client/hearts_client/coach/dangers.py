@@ -46,20 +46,27 @@ def beats(position: Situation, card: Card) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _holders(position: Situation) -> Mapping[Card, Set[int | None]]:
+def possible_holders(position: Situation) -> Mapping[Card, Set[int]]:
     return HiddenCards(position.view, position.seat).holders
 
 
 @lru_cache(maxsize=1)
 def may_yet_be_played(position: Situation) -> frozenset[Card]:
     """Return the cards that those who have yet to play to this trick may hold."""
-    holders = _holders(position)
+    holders = possible_holders(position)
     return frozenset(card for card, seats in holders.items() if not seats.isdisjoint(position.yet_to_play))
+
+
+def discarder_behind(position: Situation, suit: Suit) -> int | None:
+    """Return a later player who is known to lack the suit and may hold a penalty card, if there is one."""
+    holders = possible_holders(position)
+    with_points = {seat for card in position.rules.penalties for seat in holders.get(card, ())}
+    return next((s for s in position.yet_to_play if suit in position.voids[s] and s in with_points), None)
 
 
 def _must_be_beaten(position: Situation, top: Card) -> bool:
     """Return whether someone who has yet to play is known to have this card's suit, and only higher cards."""
-    holders = _holders(position)
+    holders = possible_holders(position)
     for seat in position.yet_to_play:
         theirs = [card for card in of_suit(holders, top.suit) if seat in holders[card]]
         if any(len(holders[card]) == 1 for card in theirs) and min(theirs) > top:

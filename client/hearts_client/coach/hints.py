@@ -1,11 +1,12 @@
 """Hints: what to do now, why, and what each choice is likely to cost."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 from attrs import frozen
 
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.search import Judgement, Playouts, candidates, may_end_within
+from hearts_client.ai.search import Judgement, candidates, may_end_within
 from hearts_client.coach import dangers, plans
 from hearts_client.coach.reasons import TOPICS, Reason, reasons_to_play
 from hearts_client.reasoning import rules_of_thumb
@@ -50,6 +51,14 @@ class Hint:
     def advice(self) -> str:
         return " ".join(self.sentences)
 
+    @property
+    def short_table(self) -> list[HintRow]:
+        """The table, with one row for neighbouring cards that have just the same figures."""
+        if len(self.choice) > 1:
+            return self.table
+        runs = (list(run) for _, run in groupby(self.table, lambda row: row[1:]))
+        return [run[0]._replace(choice=tuple(row.choice[0] for row in run)) for run in runs]
+
 
 def hint(position: Situation) -> Hint:
     """Return the advice for a position. The same position always gets the same advice."""
@@ -90,7 +99,7 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
     ]
     worth_telling = _LIKELY_MOON if position.prompt.kind == Kind.PLAY else _POSSIBLE_MOON
     if moons[best] >= worth_telling and why.topic != TOPICS["shoot"] and not is_the_start:
-        advice.append(f"You shot the moon in {moons[best]:.0%} of the deals tried.")
+        advice.append(f"{_we(position).capitalize()} shot the moon in {moons[best]:.0%} of the deals tried.")
     advice += objections.values()
     if is_warned:
         advice += filter(None, [_of_the_threat(position, judged, best, why)])
@@ -165,8 +174,12 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         rival = next((n for n in clearly_worse if n in reasons), clearly_worse[0])
         why = explain(position, judged, best, rival)
         nearer = (n for n in others[: others.index(rival)] if _is_noticeable(position, judged, best, n))
-        also = next((reasons[n] for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
-        return why, f"Also, {also.text}." if also else ""
+        also = next((n for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
+        if also is None:
+            return why, ""
+        name = _instead(position, judged.choices[best], judged.choices[also])
+        opening = "Also" if name in reasons[also].text else f"Compared with {name}"
+        return why, f"{opening}, {reasons[also].text}."
     rival = next(iter(reasons), others[0])
     why = explain(position, judged, best, rival)
     points = judged.playouts.points.mean(1)
@@ -188,12 +201,14 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
         result = "and shoot the moon" if playouts.moon.all() else "whichever you lead"
         return f"nothing still out beats your cards, so you take every trick {result}"
     if playouts.moon.all():
-        return "you shot the moon in every deal tried, whichever you chose"
+        return f"{_we(position)} shot the moon in every deal tried, whichever you chose"
     is_all_one = (playouts.cost == playouts.cost[0]).all()
     may_win = any(dangers.beats(position, card) for card in position.options)
     if is_all_one and not may_win and not any(map(position.unseen_below, position.hand)):
         return "no lower card of your suits is still out, so you will win no more tricks"
-    if is_all_one and len(judged.choices) > 1 and (playouts.points == view.points[position.seat]).all():
+    taken = sum(view.points[seat] for seat in view.rules.side_of(position.seat))
+    is_safe = (playouts.points == taken).all() and not playouts.moon_against.any()
+    if is_all_one and is_safe and len(judged.choices) > 1:
         return "your hand is safe, as no choice cost you another point in the deals tried"
     return ""
 
@@ -210,7 +225,8 @@ def _card_to_save(position: Situation, judged: Judgement, best: int, why: Reason
         kept = without(of_suit(position.hand, low.suit), [card])
         is_a_guard = low in kept[:1] and below(low) < below(kept[-1])
         looks_safe = below(low) <= below(card) and low.label not in why.text
-        if is_a_guard and looks_safe and judged.is_clear(best, number):
+        is_worse = judged.is_clear(best, number) and _is_noticeable(position, judged, best, number)
+        if is_a_guard and looks_safe and is_worse:
             return f"Save the {low.label} to guard your {kept[-1].label}."
     return ""
 
@@ -269,23 +285,20 @@ def _by_rule(position: Situation, judged: Judgement, better: int, worse: int) ->
         else:
             is_compared = judged.is_clear(better, worse) or stake == "shoot"
             reason = plans.reason_to_shed(position, choice, other if is_compared else choice, stake)
-        if reason and stake in ("shoot", "stop", "game") and _is_noticeable(position, judged, better, worse):
-            figures = _figures(
-                judged.playouts, stake, better, worse, "it" if "moon" in reason.text else "the moon"
-            )
-            return reason._replace(
-                text=f"{reason.text} ({figures} after {_instead(position, choice, other)})"
-            )
+        if reason and stake in ("shoot", "stop", "game"):
+            moon = "it" if "moon" in reason.text else "the moon"
+            figures = _figures(position, judged, stake, better, worse, moon)
+            return reason._replace(text=f"{reason.text} ({figures})") if figures else reason
         if reason:
             return reason
     return None
 
 
 def _by_figures(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
+    stake = _stakes(position, judged, better, worse)[0]
+    if stake and (figures := _figures(position, judged, stake, better, worse, "the moon")):
+        return Reason(TOPICS[stake], f"with it {figures}")
     rival = _instead(position, judged.choices[better], judged.choices[worse])
-    if stake := _stakes(position, judged, better, worse)[0]:
-        figures = _figures(judged.playouts, stake, better, worse, "the moon")
-        return Reason(TOPICS[stake], f"with it {figures} after {rival}")
     gain = judged.playouts.lead[better].mean() - judged.playouts.lead[worse].mean()
     text = f"no simple rule shows it, but it gained {gain:.1f} points on {rival} in the deals tried"
     is_real = judged.is_clear(better, worse) and gain >= 0.05
@@ -298,16 +311,23 @@ def _instead(position: Situation, choice: Cards, other: Cards) -> str:
     return f"{doing}the {labels(without(other, choice))}"
 
 
-def _figures(playouts: Playouts, stake: str, better: int, worse: int, moon: str) -> str:
-    """Compare two choices by what is at stake. `moon` is what to call a moon."""
+def _figures(position: Situation, judged: Judgement, stake: str, better: int, worse: int, moon: str) -> str:
+    """Compare two choices by what is at stake, or return "" if they are level. `moon` is what to call one."""
+    playouts = judged.playouts
     sentence, by_deal = {
-        "shoot": (f"you shot {moon} in {{}} of deals", playouts.moon),
+        "shoot": (f"{_we(position)} shot {moon} in {{}} of deals", playouts.moon),
         "stop": (f"a rival shot {moon} in {{}} of deals", playouts.moon_against),
         "queen": ("you took the Q♠ in {} of deals", playouts.queen),
         "jack": ("you took the J♦ in {} of deals", playouts.jack),
         "game": ("your chance to win the game is {}", playouts.winning),
     }[stake]
-    return f"{sentence.format(f'{by_deal[better].mean():.0%}')}, against {by_deal[worse].mean():.0%}"
+    ours, theirs = (f"{by_deal[number].mean():.0%}" for number in (better, worse))
+    rival = _instead(position, judged.choices[better], judged.choices[worse])
+    return f"{sentence.format(ours)}, against {theirs} after {rival}" if ours != theirs else ""
+
+
+def _we(position: Situation) -> str:
+    return "your side" if position.rules.teams else "you"
 
 
 def _kind_of_decision(position: Situation) -> str:
@@ -342,5 +362,8 @@ def _why_not(judged: Judgement, rows: list[HintRow], advised: int) -> dict[str, 
         elif is_clear:
             said.setdefault("cost", f"{name} won the game a little more often, but costs too many points.")
         else:
-            said.setdefault("noise", f"{name} looks better, but only within the margin of error.")
+            how = (
+                "cost you less" if cheaper else "won more games" if theirs > ours else "hurt your rivals more"
+            )
+            said.setdefault("noise", f"{name} {how}, but only within the margin of error.")
     return said

@@ -77,8 +77,7 @@ class Comparison:
         return self.may_draw_points(card) or any(map(self.may_follow, in_suit))
 
     def void_behind(self, card: Card) -> int | None:
-        """Return a later player who is known to lack the card's suit, if there is one."""
-        return next((s for s in self.position.yet_to_play if card.suit in self.position.voids[s]), None)
+        return dangers.discarder_behind(self.position, card.suit)
 
     def is_exit(self, card: Card) -> bool:
         """Return whether the card is low enough to be led, later on, with little fear of winning."""
@@ -131,6 +130,8 @@ def is_low_spade(card: Card) -> bool:
 
 def _shooting(c: Comparison) -> Iterator[str]:
     card, other = c.card, c.other
+    if set(c.position.scorers) - {c.position.seat}:  # It is the partner's moon, and these are for our own.
+        return
     if c.cost(other) and not c.cost(card) and not c.beats(other):
         yield "it gives no point away, so you can still shoot the moon"
     if c.cost(*c.table) and c.only_card_beats():
@@ -175,7 +176,7 @@ def _stopping(c: Comparison) -> Iterator[str]:
 def _keeping_a_stopper(c: Comparison) -> Iterator[str]:
     other, highest = c.other, max(of_suit(c.position.hand, c.other.suit))
     if c.height(other) >= 0.5 and c.out(other) and c.is_lower(c.card, other):
-        yield f"it keeps the {other.label} as a stopper, in case a rival tries for the moon"
+        yield f"it keeps the {other.label} as a stopper, since it takes a high card to spoil a moon"
     needs_guards = 0 < c.position.unseen_above(highest) < c.length(other)
     if other.suit is not c.card.suit and highest > other and needs_guards and c.height(highest) > 0.5:
         yield f"it keeps the {other.label} to guard your {highest.label}, a stopper against a moon"
@@ -251,19 +252,18 @@ def _the_queen(c: Comparison) -> Iterator[str]:
 def _ducking(c: Comparison) -> Reason:
     """Say why to duck, when the other card would be winning the trick."""
     other = c.other
+    would_win = f"it ducks, while the {other.label} {c.would(other)} win the trick"
     if points := c.cost(*c.table, other):
-        least = "at least " if c.position.yet_to_play else ""
-        taken = f"the {other.label} {c.would(other)} win the trick and {least}{counted(points, 'point')}"
-        return Reason("ducking", f"it ducks, while {taken}")
+        price = counted(points, "penalty point" if c.position.rules.jack_of_diamonds else "point")
+        price = f"at least {price}" if c.position.yet_to_play else price
+        return Reason("ducking", f"{would_win} and {price}")
     if c.may_draw_points(other):
         void = c.void_behind(other)
         who = "someone" if void is None else f"{c.name(void)}, who has no {other.suit.plural},"
         return Reason("ducking", f"it ducks, as {who} could throw points on the {other.label}")
     if not any(map(c.is_exit, without(c.position.hand, [other]))):
         return Reason("exits", "it keeps you off lead, as you would have no low card to get out with")
-    return Reason(
-        "ducking", f"it ducks, while the {other.label} {c.would(other)} win the trick and put you on lead"
-    )
+    return Reason("ducking", f"{would_win} and put you on lead")
 
 
 def _following(c: Comparison) -> Iterator[Reason]:
@@ -303,6 +303,7 @@ def _following(c: Comparison) -> Iterator[Reason]:
 def _leading(c: Comparison) -> Iterator[Reason]:
     position, card, other = c.position, c.card, c.other
     suit, others = card.suit.plural, other.suit.plural
+    spares_a_heart = other.suit is Suit.HEARTS and card.suit is not Suit.HEARTS
     may_be_hit = position.unseen_below(other) and c.may_draw_points(other) and c.void_behind(card) is None
     if not c.out(other) and not c.is_sure(card):
         yield Reason("exits", f"nobody else has any {others}, so the {other.label} would keep you on lead")
@@ -324,7 +325,7 @@ def _leading(c: Comparison) -> Iterator[Reason]:
         )
     if card.suit is Suit.HEARTS and other.suit is not card.suit and c.is_exit(card):
         yield Reason("exits", "it is a low heart, which is likely to make someone else take hearts")
-    if other.suit is Suit.HEARTS is not card.suit and position.unseen_below(other) and not c.is_sure(card):
+    if spares_a_heart and position.unseen_below(other) and not c.is_sure(card):
         yield Reason("ducking", f"the {other.label} could win you a trick of hearts")
     yield from _making_a_void(c, 2)
     if c.is_exit(other) and card.suit is not other.suit:

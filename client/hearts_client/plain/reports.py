@@ -236,7 +236,7 @@ def sheet(view: View) -> Iterator[str]:
 def hint(found: "Hint", table: Rules) -> Iterator[str]:
     yield from (found.warning, found.plan and f"Plan: {found.plan}", found.advice)
     we, they = ("your side", "the other") if table.teams else ("you", "each rival")
-    for cards, ours, theirs, winning in found.table:
+    for cards, ours, theirs, winning in found.short_table:
         chance = "" if winning is None else f", and {we} to win the game {winning:.0%} of the time"
         yield f"{wording.labels(cards)}: {we} can expect {ours:.1f} points, {they} {theirs:.1f}{chance}."
 

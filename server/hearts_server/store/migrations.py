@@ -43,7 +43,6 @@ def migrate(db: sqlite3.Connection) -> None:
             elif reached == 4:
                 _reserve_names(db)
             elif reached == 5:
-                _anchor_house_bots(db)
                 _find_reserved_names(db)
                 _convert_each(db, "tables", "seating", _convert_table)
                 _convert_each(db, "fixtures", "body", _convert_fixture)
@@ -51,6 +50,7 @@ def migrate(db: sqlite3.Connection) -> None:
     with db:
         db.execute("BEGIN")
         remake_name_keys(db)
+        _anchor_house_bots(db)
 
 
 def _reserve_names(db: sqlite3.Connection) -> None:
@@ -69,7 +69,7 @@ def _reserve_names(db: sqlite3.Connection) -> None:
 
 
 def _anchor_house_bots(db: sqlite3.Connection) -> None:
-    """Give each rated house bot today's fixed rating. A release that changes those must do this again."""
+    """Give each rated house bot its fixed rating, which a release may have measured again."""
     for player in (HOUSE + name for name in ANCHORS):
         row = *(anchor(player) or ()), player
         db.execute("UPDATE figures SET tier = 2, mu = ?, sigma = ? WHERE player = ? AND mu IS NOT NULL", row)

@@ -43,7 +43,8 @@ class HintDialog(Screen):
         below = Box(layout.felt.x, layout.felt.bottom, layout.felt.width, 1)
         if not layout.in_a_row:  # The row under the cards is spare too.
             below = below._replace(y=layout.hand.bottom - 1, height=below.bottom - layout.hand.bottom + 1)
-        _draw_strip(canvas, below, _figures(hint, is_brief=layout.in_a_row), "bar", from_the_top=False)
+        figures = _figures(hint, self.table.view.rules.teams, is_brief=layout.in_a_row)
+        _draw_strip(canvas, below, figures, "bar", from_the_top=False)
 
     def _follow(self) -> None:
         """Point at the advised cards. Playing them still takes the player's own Enter."""
@@ -60,18 +61,19 @@ class HintDialog(Screen):
         ]
 
 
-def _figures(hint: "Hint", is_brief: bool) -> str:
+def _figures(hint: "Hint", has_teams: bool, is_brief: bool) -> str:
     if is_brief:
         return "Expected points: " + " · ".join(
-            f"{labels(row.choice)} {row.points:.1f}" for row in hint.table
+            f"{labels(row.choice)} {row.points:.1f}" for row in hint.short_table
         )
     can_win = hint.table[0].winning is not None
     cells = (
         f"{labels(row.choice)} {row.points:.1f}/{row.rivals:.1f}"
         + (f"/{row.winning or 0:.0%}" if can_win else "")
-        for row in hint.table
+        for row in hint.short_table
     )
-    return f"Expected points (you/a rival{'/chance to win' if can_win else ''}): " + " · ".join(cells)
+    whose = "us/them" if has_teams else "you/a rival"
+    return f"Expected points ({whose}{'/chance to win' if can_win else ''}): " + " · ".join(cells)
 
 
 def _fill(sentences: list[str], width: int, rows: int) -> list[str]:
