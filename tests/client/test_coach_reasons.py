@@ -33,6 +33,11 @@ def is_kept_for(c, use):
     return gets_out(c, c.other) and may_get_on_lead if use == "get out with" else c.beaten(c.other) < 1
 
 
+def may_be_ducked(c, card):
+    """Two seats have shown out of its suit, and a lower card is still out."""
+    return c.beaten(card) > 0 and sum(card.suit in voids for voids in c.seen.voids) > 1
+
+
 def lacks(c, seat, suit):
     return int(seat) in c.seen.yet_to_play and not of_suit(c.game.hands[int(seat)], SUITS[suit])
 
@@ -210,7 +215,9 @@ OF_HEARTS = {
     r"it keeps you off lead, as you would have no low card to get out with": lambda c: (
         c.wins() == {False}
         and not any(
-            gets_out(c, card) and not c.beaten(card) and card not in (c.other, *of_suit(c.hand, Suit.SPADES))
+            gets_out(c, card)
+            and not may_be_ducked(c, card)
+            and card not in (c.other, *of_suit(c.hand, Suit.SPADES))
             for card in c.hand
         )
     ),

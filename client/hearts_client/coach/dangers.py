@@ -89,8 +89,9 @@ def stops_the_moon(position: Situation, card: Card) -> bool:
         return False
     if seat in position.yet_to_play:
         return is_sure_to_win(position, card) or cards[0].suit in position.voids[seat]
-    top = max(of_suit(cards, cards[0].suit))
-    return position.winning != seat or top == card or _must_be_beaten(position, top)
+    if position.trick is None or position.winning != seat or beats(position, card):
+        return True
+    return _must_be_beaten(position, position.trick.top_card)
 
 
 def moon_stoppers(position: Situation) -> list[Card]:

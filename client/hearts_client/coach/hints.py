@@ -172,7 +172,7 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
     reasons = {n: why for n in others if (why := _by_rule(position, judged, best, n))}
     if clearly_worse := [n for n in others[:_NEXT_BEST] if judged.is_clear(best, n)]:
         rival = next((n for n in clearly_worse if n in reasons), clearly_worse[0])
-        why = explain(position, judged, best, rival)
+        why = reasons.get(rival) or _by_figures(position, judged, best, rival)
         nearer = (n for n in others[: others.index(rival)] if _is_noticeable(position, judged, best, n))
         also = next((n for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
         if also is None:
@@ -181,7 +181,7 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         opening = "Also" if name in reasons[also].text else f"Compared with {name}"
         return why, f"{opening}, {reasons[also].text}."
     rival = next(iter(reasons), others[0])
-    why = explain(position, judged, best, rival)
+    why = reasons.get(rival) or _by_figures(position, judged, best, rival)
     points = judged.playouts.points.mean(1)
     return why, _CLOSE if why.text != _NO_REASON and abs(points[best] - points[others[0]]) < 1 else ""
 

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from attrs import frozen
 
 from hearts_protocol.game import events
+from hearts_protocol.game.tricks import open_trick
 from hearts_protocol.wire.messages import Update
 
 CARD_SECONDS = 0.6
@@ -57,7 +58,7 @@ def _frames(update: Update) -> Iterator[Frame]:
     if events.CardsExchanged in kinds:
         holds.append((FrameKind.EXCHANGE, EXCHANGE_SECONDS))
     # A chosen deal's first update may go on past its finished tricks, into an open one.
-    if events.TrickTaken in kinds and update.view.tricks and update.view.tricks[-1].winner is not None:
+    if events.TrickTaken in kinds and update.view.tricks and not open_trick(update.view.tricks):
         holds.append((FrameKind.TRICK_TAKEN, TRICK_SECONDS))
     if events.HandScored in kinds and update.view.sheet and update.view.sheet[-1].moon is not None:
         holds.append((FrameKind.MOON, MOON_SECONDS))
