@@ -2,10 +2,12 @@ import json
 import re
 import socket
 import sys
+from types import SimpleNamespace
 
 import pytest
 from attrs import evolve
 
+from hearts_client.cli.game_lookup import latest_games
 from hearts_client.cli.history import history_lines
 from hearts_client.text.columns import width_of
 from hearts_protocol.game.rules import Rules
@@ -126,6 +128,14 @@ def test_the_history_fits_a_terminal_and_loses_nothing(width):
     assert max(map(width_of, lines)) <= width
     assert len(piped) == 2
     assert " ".join(lines).replace(":", "").split() == " ".join(piped).replace(":", "").split()
+
+
+def test_of_games_begun_in_the_same_second_the_one_in_the_second_folder_is_the_later():
+    game = PastGame(1, "home", "2026-03-01T19:00:00Z", Rules(), tuple("ABCD"), 0, (0, 0, 0, 0), ())
+    first = SimpleNamespace(prefix="solo1-", games=lambda count: [evolve(game, game=2), game])
+    second = SimpleNamespace(prefix="solo2-", games=lambda count: [game])
+    names = [f"{source.prefix}{each.game}" for source, each in latest_games([first, second], 3)]
+    assert names == ["solo2-1", "solo1-2", "solo1-1"]
 
 
 def test_ssh_needs_no_port():
