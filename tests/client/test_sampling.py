@@ -5,9 +5,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from hearts_client.ai.dealer import Dealer
+from hearts_client.ai.dealer import Dealer, plausible_deals
 from hearts_client.ai.network import load_policy
-from hearts_client.ai.simulator import mask_of, planes
+from hearts_client.ai.simulator import mask_of, planes, rewound
 from hearts_client.bots.neural import StrongBot
 from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
 from hearts_client.reasoning.situation import equal_cards
@@ -48,6 +48,36 @@ def test_reading_the_play_puts_more_cards_in_the_right_hands():
         read += (planes(deals_for(seen, 40).hands) * truth).sum()
         blind += (planes(Dealer(seen, None).deal(40, np.random.default_rng(seed)).hands) * truth).sum()
     assert read > 1.1 * blind
+
+
+@pytest.mark.parametrize("options", [{}, {"players": 5, "odd_cards": "kitty"}, {"players": 3}])
+def test_a_rewound_deal_that_is_played_again_comes_back_to_the_same_position(options):
+    chance, game = Random(1), dealt(1, **options)
+    while len(game.tricks) < 6:
+        game = random_step(game, chance)
+    seen = World(game).position()
+    now, first = deals_for(seen, 5), 1 if game.rules.kitty_size else 0
+    again = rewound(now, game.tricks[:first])
+    for card in (card for trick in game.tricks[first:] for card in trick.cards):
+        assert planes(again.legal())[:, card.place].all()
+        again.move(np.full(5, card.place))
+    assert [name for name, value in vars(now).items() if not np.all(value == vars(again)[name])] == []
+
+
+def test_deals_in_which_the_play_makes_sense_are_nearer_the_truth():
+    plausible = drawn = 0
+    for seed in range(20):
+        world = World(dealt(seed))
+        while len((seen := world.position()).hand) > 5:
+            world = world.after(*StrongBot().decide(seen))
+        truth = planes(np.array([mask_of(hand) for hand in world.hands]))
+        truth[seen.seat] = 0
+        dealer, chance = Dealer(seen, load_policy()), np.random.default_rng(seed)
+        plausible += (
+            planes(plausible_deals(dealer, seen.view, load_policy(), 30, chance).hands) * truth
+        ).sum()
+        drawn += (planes(dealer.deal(30, chance).hands) * truth).sum()
+    assert plausible > 1.03 * drawn
 
 
 def test_of_cards_that_would_do_the_same_only_the_first_is_weighed():

@@ -6,14 +6,28 @@ from random import Random
 import numpy as np
 
 from hearts_client.ai.network import PolicyNetwork, holder_logits, other_seats
-from hearts_client.ai.simulator import COUNT, Array, Batch, HandStep, as_seen, mask_of, masks_of, planes
+from hearts_client.ai.simulator import (
+    COUNT,
+    Array,
+    Batch,
+    HandStep,
+    as_seen,
+    mask_of,
+    masks_of,
+    planes,
+    rewound,
+)
 from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.state import Game
+from hearts_protocol.game.view import View
 
 _BELIEF = 0.85  # The others do not play just as the policy does, so the network is not fully believed.
 _TRIES = 1000
+_POOL = 4  # This many deals are drawn for each plausible one that is kept.
+_ODD_PLAY = 0.07  # This is added to the chance of every play, so that one odd play rules no deal out.
+_EVIDENCE = 0.7  # The card-reading network has already allowed for some of what the plays show.
 _HIGH_FIRST: Array = np.arange(len(DECK)) % 13 / 2
 
 
@@ -108,6 +122,30 @@ class Dealer:
             had = planes(batch.hands[:, taker] | batch.played[:, taker])
             appeal = np.where(had, _HIGH_FIRST + chance.gumbel(size=had.shape), -np.inf)
             batch.passed[:, seat] = masks_of(appeal >= np.sort(appeal)[:, -rules.pass_count, None])
+
+
+def plausible_deals(
+    dealer: Dealer, view: View, policy: PolicyNetwork, size: int, chance: np.random.Generator
+) -> Batch:
+    """Return `size` of the dealer's deals, favouring those in which the others' plays make sense.
+
+    The dealer weighs each card alone, and so misses what a hand must hold as a whole, such as all the winners
+    that a try for the moon needs. Here the hand is played again in each of a larger pool of deals, to see how
+    likely the policy was to play as the others did.
+    """
+    first = 1 if view.rules.kitty_size else 0  # The hands change after the first trick, by the kitty.
+    cards = [card for trick in view.tricks[first:] for card in trick.cards]
+    if not cards:
+        return dealer.deal(size, chance)
+    pool = dealer.deal(_POOL * size, chance)
+    replay = rewound(pool, view.tricks[:first])
+    appeal = chance.gumbel(size=len(pool.rows))  # With this noise, the best are a draw without replacement.
+    for card in cards:
+        if replay.turn[0] != view.seat:
+            chances = np.exp(policy.log_chances(replay, shared=True)[:, card.place])
+            appeal += _EVIDENCE * np.log(chances + _ODD_PLAY)
+        replay.move(np.full(len(pool.rows), card.place))
+    return pool.pick(np.argsort(-appeal)[:size])
 
 
 def _count_ways(weights: Array, room: Array) -> list[Array]:

@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 from attrs import astuple, frozen
 
-from hearts_client.ai.dealer import Dealer
+from hearts_client.ai.dealer import Dealer, plausible_deals
 from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
 from hearts_client.ai.totals import WIN_IN_MOONS, hand_scores, win_chances
@@ -105,12 +105,13 @@ class Search:
 
     def weigh(self, choices: Sequence[Cards], size: int) -> Playouts:
         """Play each choice out in the same `size` fresh deals."""
-        batch = self._dealer.deal(size, self._chance).pick(np.tile(np.arange(size), len(choices)))
+        view, seat = self._position.view, self._position.seat
+        deals = plausible_deals(self._dealer, view, self._policy, size, self._chance)
+        batch = deals.pick(np.tile(np.arange(size), len(choices)))
         for cards in zip(*choices, strict=True):
             batch.move(np.repeat([card.place for card in cards], size))
         while batch.step is not HandStep.DONE:
             batch.move(self._policy.best_cards(batch))
-        view, seat = self._position.view, self._position.seat
         points, penalties = batch.with_buried()
         moons = batch.by_side((penalties == view.rules.moon_points) & (view.rules.moon != "off"))
         moon = moons[:, seat]
@@ -122,11 +123,11 @@ class Search:
 
 CLEAR = 2  # standard errors
 # A choice must gain this much, in moons, for each factor of e by which the policy likes it less.
-_TRUST = 0.06 / 26
+_TRUST = 0.12 / 26
 # A choice is worth more deals if it stands to gain this much, in moons, allowing for `_DOUBT`.
 _WORTH_IT = 0.2 / 26
 _DOUBT = 1.5  # standard errors
-_LEAST_CHANCE = 0.005  # A smaller gain in the chance of winning the game does not show in a hint's figures.
+_LEAST_CHANCE = 0.01  # A smaller gain in the chance of winning the game outranks no points.
 
 
 def _is_clear(gains: Array, least: float = 1e-9) -> bool:

@@ -344,6 +344,18 @@ def as_seen(view: View) -> Batch:
     return batch
 
 
+def rewound(batch: Batch, tricks: Tricks) -> Batch:
+    """Return the same deals as they stood when only these first tricks, and any burial, had been played."""
+    earlier = _after(batch.rules, tricks).pick(0 * batch.rows)
+    earlier.hands = batch.hands | batch.played & ~earlier.played
+    for name in ("offset", "totals", "hands_left", "passed", "kitty", "buried"):
+        setattr(earlier, name, getattr(batch, name))
+    earlier.open_play()
+    if tricks:
+        earlier.turn = earlier.winning
+    return earlier
+
+
 @lru_cache(maxsize=4096)  # Playing a hand again from its start would take most of a move's time.
 def _after(rules: Rules, tricks: Tricks) -> Batch:
     """Return a batch of one hand with only these tricks in it. It is cached, so it must not be changed."""
