@@ -4,13 +4,17 @@ import re
 from collections import Counter
 from random import Random
 
+import pytest
+
 from hearts_client.coach import plans
 from hearts_client.sdk import QUEEN_OF_SPADES as QUEEN
-from hearts_client.sdk import Suit
+from hearts_client.sdk import Suit, World
 from hearts_client.text.columns import wrap
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import of_suit
+from hearts_protocol.game.rules import Rules
 from tests.support.claims import CARD, SUITS, Case, card_in, check, games, gets_out, suits_in
+from tests.support.positions import rigged_deal
 
 CARDS = r"((?:(?:\d+|[JQKA])[♣♦♥♠] ?)+)"
 HAS = "(has|will have)"
@@ -137,3 +141,14 @@ def test_every_plan_is_true_and_fits_two_rows():
                 assert SUITS[going[1]].symbol not in words
             assert len(wrap(f"Plan: {words}", 78)) <= 2
     assert set(seen) == set(OF_A_PLAN)
+
+
+@pytest.mark.parametrize(("teams", "words"), [(True, "so do not flush her out"), (False, "to flush her out")])
+def test_the_plan_is_not_to_flush_a_queen_that_was_passed_to_a_partner(teams, words):
+    rules = Rules(teams=teams)
+    deal = rigged_deal(rules, "2C 3C 4C 5C 6C 7C 8C 2S 3S 4S QS KH AH")
+    world = World(engine.deal(engine.Game(rules, hand_number=2), deal)[0]).after("QS", "KH", "AH")
+    for _ in range(3):
+        options = [card for card in world.position().options if card.suit is not Suit.SPADES]
+        world = world.after(*options[:3])
+    assert words in plans.plan(world.position(), card_in("2♣"), 0)

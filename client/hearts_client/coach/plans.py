@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hearts_client.coach.dangers import possible_holders
 from hearts_client.coach.reasons import TOPICS, Reason, is_high_spade, is_low_spade
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
@@ -117,6 +118,9 @@ def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     has = "will have" if is_low_spade(played) else "has"
     if QUEEN_OF_SPADES not in (*hand, *position.unseen):
         return "After this trick the Q♠ is no danger."
+    holders = possible_holders(position).get(QUEEN_OF_SPADES)
+    if guards and holders and all(map(position.is_ours, holders)):
+        return "Your partner has the Q♠, so do not flush her out."
     if not high and guards:
         return "None of your spades can catch the Q♠, so lead spades to flush her out."
     if not high:

@@ -130,7 +130,7 @@ def is_low_spade(card: Card) -> bool:
 
 def _shooting(c: Comparison) -> Iterator[str]:
     card, other = c.card, c.other
-    if set(c.position.scorers) - {c.position.seat}:  # It is the partner's moon, and these are for our own.
+    if set(c.position.scorers) - {c.position.seat}:  # These reasons are for a moon of our own.
         return
     if c.cost(other) and not c.cost(card) and not c.beats(other):
         yield "it gives no point away, so you can still shoot the moon"

@@ -57,7 +57,7 @@ class Slip:
 
     @property
     def answer(self) -> str:
-        gain = f"about {self.gain:.1f} ± {self.stderr:.1f} points better than {labels(self.made)}"
+        gain = f"about {self.gain:.1f} ± {max(self.stderr, 0.1):.1f} points better than {labels(self.made)}"
         return f"{labels(self.better)} was {gain}: {self.why}."
 
     def __str__(self) -> str:
