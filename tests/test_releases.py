@@ -24,16 +24,20 @@ from hearts_protocol.game.rules import Rules, resolve_rules
 from hearts_protocol.settings import read_config
 from hearts_protocol.wire.converter import to_json
 from hearts_server.config.settings import configure
+from hearts_server.embed import open_folder
 from hearts_server.ratings import ANCHORS
+from hearts_server.store.backups import OWN_KEY, restore
 from hearts_server.store.database import FILE_NAME
 from tests.support import FIXTURES
 from tests.support.cup import Cup
-from tests.support.processes import HEARTS
+from tests.support.processes import HEARTS, Processes, hearts
 from tests.support.venue import HOUSE, Venue, play_out
 from tests.surface import surface
 
+RELEASES = ["0.2.0", "0.3.0"]
 
-@pytest.mark.parametrize("release", ["0.2.0"])
+
+@pytest.mark.parametrize("release", RELEASES)
 def test_every_command_flag_setting_and_name_that_its_docs_show_is_still_there(release):
     offered = set((FIXTURES / f"surface-{release}.txt").read_text("utf-8").splitlines())
     assert len(offered) > 300
@@ -174,12 +178,40 @@ def test_its_games_are_played_out_and_counted_by_todays_rules(evening):
     assert [people[name].standing["hands"] for name in ("Cy", "Ed")] == [1 + 3 * 2, 3 * 2]
 
 
-def test_an_arena_journal_of_0_2_0_is_resumed(monkeypatch):
-    shutil.copytree(FIXTURES / "arena-0.2.0", FOLDERS.user_cache_path / "arena")
-    # That release had the interpreter's path in a journal's name.
+def test_a_version_5_backup_is_restored_whole(tmp_path):
+    """It was made with a duplicate round in play, after a rated game, a ban and an erasure."""
+    restore(FIXTURES / "backup-v5.sqlite3", folder := tmp_path / "server")
+    assert (folder / OWN_KEY).read_bytes() == (FIXTURES / "home-0.3.0/host1" / OWN_KEY).read_bytes()
+    venue, was = Venue(folder=folder), json.loads((FIXTURES / "backup-v5.json").read_bytes())
+    people = {name: venue.enter(None, token=token) for name, token in was["tokens"].items()}
+    assert {name: people[name].view["hand"] for name in was["hands"]} == was["hands"]
+    assert holds(people["Olga"].say("board", tournament="cup")[0]["standings"], was["standings"])
+    assert holds(people["Zoë"].say("leaderboard")[0]["leaders"], was["leaders"])
+    assert holds(people["Zoë"].say("history")[0]["games"], was["history"])
+    assert people["Eve"].last("error")["message"].endswith("rudeness.")
+    assert people["Gone"].last("error")["code"] == "bad_token"
+
+
+@pytest.mark.slow
+def test_a_host_keeps_their_evening_and_a_guest_their_seat_at_it():
+    """The folder is that of someone who was both the host and, by its invitation, a guest."""
+    shutil.copytree(FIXTURES / "home-0.3.0", FOLDERS.user_data_path)
+    with open_folder("host", pytest.fail) as folder:
+        assert folder.evening.flags == {"bind": "127.0.0.1", "password": "pass word"}
+    with closing(Processes()) as processes:
+        server = processes.serve("--data", FOLDERS.user_data_path / "host1")
+        invitation = f"hearts://{server.address}/2ff37452f2a1371b94ef02e2b3aa241c"
+        said = hearts("join", invitation, "--name", "Zoë", input="hand\n").stdout
+    assert "clubs 2 9 Q; diamonds 2 8; hearts 5 8 9 K; spades 2 J K A." in said
+
+
+@pytest.mark.parametrize(("release", "timeout"), [("0.2.0", 10), ("0.3.0", 10.0)])
+def test_an_arena_journal_is_resumed(release, timeout, monkeypatch):
+    shutil.copytree(FIXTURES / f"arena-{release}", FOLDERS.user_cache_path / "arena")
+    # Release 0.2.0 had the interpreter's path in a journal's name.
     monkeypatch.setattr(sys, "executable", "python")
     bots = find_bot("casual"), find_bot("random")
-    match = Match(bots=bots, entries=bots, rules=Rules(), seed=1)
+    match = Match(bots=bots, entries=bots, rules=Rules(), seed=1, timeout=timeout)
     with closing(MatchJournal(match, {}, False, True, bool)) as journal:
         found = [(each.pair_stats[0, 1].points, each.conduct[1].moves) for each in journal.earlier()]
     assert found == [(6, 168), (19, 168)]
@@ -187,12 +219,14 @@ def test_an_arena_journal_of_0_2_0_is_resumed(monkeypatch):
         MatchJournal(match, {"model.npz": "another"}, False, True, bool)
 
 
-def test_weights_of_the_first_format_choose_as_they_did():
-    """The chances were written by release 0.2.0, for the positions that these seeds lead to."""
-    policy = load_policy(FIXTURES / "weights-0.2.0.npz")
-    then = np.load(FIXTURES / "weights-0.2.0-chances.npz")
+@pytest.mark.parametrize("release", RELEASES)
+def test_weights_choose_as_they_did(release):
+    """The chances were written by that release, for the positions that these seeds lead to."""
+    policy = load_policy(FIXTURES / f"weights-{release}.npz")
+    then = np.load(FIXTURES / f"weights-{release}-chances.npz")
     for preset in then:
         batch = Batch.dealt(resolve_rules({"preset": preset}), 1, 2, np.random.default_rng(0))
+        batch.totals[1] = batch.by_side(10 * np.arange(batch.rules.players)[None])
         for chances in then[preset]:
             now = np.exp(policy.log_chances(batch))
             assert np.allclose(now[~batch.is_settled()], chances[~batch.is_settled()], atol=2e-3)

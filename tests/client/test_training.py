@@ -1,5 +1,6 @@
 """A tiny training. It needs the `train` extra, which `.ci/run` installs for it."""
 
+import shutil
 from importlib.util import find_spec
 
 import numpy as np
@@ -117,3 +118,15 @@ def test_a_checkpoint_of_an_earlier_release_resumes_with_its_policy(tmp_path, fi
     after = run(tmp_path, 768 // ROUND + 1)
     assert after["training.progress"][1] == 768 + ROUND
     assert np.allclose(after["trunk2.weight"], before["parts"][0]["trunk2.weight"].numpy(), atol=1e-3)
+
+
+def test_a_checkpoint_of_0_3_0_resumes_with_its_weights_and_its_optimiser(tmp_path):
+    import torch
+
+    from hearts_client.ai.training.trainer import open_run
+
+    before = torch.load(shutil.copy(FIXTURES / "checkpoint-0.3.0.pt", tmp_path / "checkpoint.pt"))
+    trainer = open_run(tmp_path, int(before["weights"]["training.progress"][0]), 1, None)
+    now = trainer.arrays()
+    assert all(np.array_equal(now[name], each.numpy()) for name, each in before["weights"].items())
+    assert all(torch.equal(trainer.optimiser.state[name], each) for name, each in before["optimiser"].items())
