@@ -67,6 +67,17 @@ def test_bans_mutes_revocations_erasures_and_their_log_outlast_a_restore(backup,
     assert files_with("Zebedee", venue.folder) == []
 
 
+def test_bans_since_the_backup_are_not_said_to_hold_in_another_stores_folder(backup):
+    home, elsewhere = Venue(), Venue()
+    home.regular("Eve")
+    back_up(home.folder, backup)
+    home.order("ban", "Eve")
+    elsewhere.regular("Bo")
+    elsewhere.store.close()
+    done = restore(backup, elsewhere.folder)
+    assert (done.stranger, done.protected) == (True, False)
+
+
 def test_a_backup_of_an_older_release_stays_in_its_form_until_a_server_starts_on_it(tmp_path):
     (folder := tmp_path / "data").mkdir()
     shutil.copy(FIXTURES / "club-v4.sqlite3", folder / FILE_NAME)

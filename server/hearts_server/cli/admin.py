@@ -161,9 +161,9 @@ def restore(config: Config, backup: Path) -> None:
     if done.protected:
         click.echo("Every ban, mute, revocation and erasure since the backup still holds.")
     else:
-        trouble = (
-            "The store that it replaced could not be read in full" if done.replaced else "No store was there"
-        )
+        trouble = "The store that it replaced could not be read in full"
+        if done.stranger or not done.replaced:
+            trouble = "The store that it was made from was not there"
         click.echo(f"{trouble}, so any ban, mute, revocation or erasure since the backup must be made again.")
     click.echo("Start the server. If games have gone back, it tells the players.")
 

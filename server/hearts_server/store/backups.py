@@ -157,9 +157,9 @@ def restore(backup: Path, folder: Path) -> Restored:
             with reading(draft) as db:
                 started = db.execute("SELECT summary FROM games ORDER BY number DESC LIMIT 1").fetchone()
                 ((server, games),) = db.execute("SELECT id, (SELECT count(*) FROM games) FROM server")
-            protected = carry_over(file, draft) or backup.match(RESCUED)
             latest = str(orjson.loads(started[0])["started"]) if started else ""
             stranger = noted_progress(folder)[0] not in ("", server)
+            protected = (carry_over(file, draft) and not stranger) or backup.match(RESCUED)
             keys = _unpack(draft, folder)
             replaced = _set_aside(folder, list(keys))
             for key_file, key in keys.items():
