@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ from hearts_client.coach.notebook import Notebook
 from hearts_client.history.replay import Replay
 from hearts_client.runners.catalog import find_bot
 from hearts_client.session.preferences import Preferences
+from hearts_client.ssh.storage import Storage
+from hearts_client.ssh.visit import guest_proof
 from hearts_io.files import FOLDERS
 from hearts_protocol.errors import Failure
 from hearts_protocol.game.rules import Rules, resolve_rules
@@ -66,8 +69,9 @@ def holds(now, was):
     return len(now) == len(was) and all(map(holds, now, was)) if isinstance(was, list) else now == was
 
 
-def test_a_first_notebook_opens_whole():
-    written = json.loads((file := FIXTURES / "notebook-v1.json").read_bytes())
+@pytest.mark.parametrize("name", ["notebook-v1.json", "notebook-0.3.0.json"])
+def test_a_notebook_opens_whole(name):
+    written = json.loads((file := FIXTURES / name).read_bytes())
     assert all(written.values())
     assert holds(json.loads(to_json(Notebook(file).read())), written)
 
@@ -76,6 +80,23 @@ def test_a_record_with_its_bots_and_an_undo_replays():
     replay = Replay((FIXTURES / "record-undone-v1.jsonl").read_bytes())
     assert (replay.header.bots, replay.header.undone) == ((None, *["casual"] * 3), True)
     assert replay.moments[-1].game.winners
+
+
+def test_a_record_in_which_a_seat_changes_hands_twice_replays():
+    replay = Replay((FIXTURES / "record-seated-v1.jsonl").read_bytes())
+    assert (replay.header.kinds, replay.header.stand_in) == (("human", "human", "house", "house"), "casual")
+    assert [(each.name, each.kind, each.gone) for each in replay.results if each.seat == 1] == [
+        ("Bo", "human", "left"),
+        ("Otter", "house", ""),
+        ("Cy", "human", ""),
+    ]
+
+
+def test_ssh_players_keep_their_identities_and_their_options(tmp_path):
+    storage = Storage(SimpleNamespace(folder=shutil.copytree(FIXTURES / "ssh-0.3.0", tmp_path / "data/ssh")))
+    assert storage.token(b"a public key") == "dc42de2a990218d7483a4ac588a8ab2e"
+    assert storage.token(guest_proof("Zoë 2", "K7MQ")) == "b3b38bf102d37e04f58951978c43ef0f"
+    assert storage.preferences(b"a public key").name == "Zoë"
 
 
 @pytest.mark.parametrize(
@@ -217,6 +238,17 @@ def test_an_arena_journal_is_resumed(release, timeout, monkeypatch):
     assert found == [(6, 168), (19, 168)]
     with pytest.raises(Failure, match="has changed"):
         MatchJournal(match, {"model.npz": "another"}, False, True, bool)
+
+
+def test_an_arena_journal_keeps_a_bots_faults_and_its_worst_play():
+    (file,) = shutil.copytree(FIXTURES / "arena-0.3.0", FOLDERS.user_cache_path / "arena").iterdir()
+    file.write_bytes(file.read_bytes() + (FIXTURES / "arena-faults-0.3.0.jsonl").read_bytes())
+    bots = find_bot("casual"), find_bot("random")
+    match = Match(bots=bots, entries=bots, rules=Rules(), seed=1, timeout=10.0)
+    with closing(MatchJournal(match, {}, False, True, bool)) as journal:
+        *_, last = journal.earlier()
+    assert (last.conduct[0].faults, last.conduct[0].examples[0].deal) == ({"illegal": 3}, 1)
+    assert last.worst_plays[0].moves.startswith("TC TD AH,")
 
 
 @pytest.mark.parametrize("release", RELEASES)
