@@ -76,11 +76,14 @@ def test_what_a_hint_says_of_a_choice_that_cannot_matter_comes_true():
     for game in [each for each in games() if len(each.hands[each.turn[0]]) == 2][::2]:
         seen = seat_on_turn(game)
         found = hint(seen)
-        won = [trick.winner == seen.seat for trick in ending(game, found.choice[0]).tricks[-2:]]
+        end = ending(game, found.choice[0])
+        won = [trick.winner == seen.seat for trick in end.tricks[-2:]]
+        taken = sum(seen.view.points[seat] for seat in seen.rules.side_of(seen.seat))
         claims = {
             "you take every trick": all(won),
             "you will win no more tricks": not any(won),
-            "your hand is safe": "Nothing stopped the moon" not in found.advice,
+            "your hand is safe": {row.points for row in found.table} == {taken},
+            "a rival shot the moon in every deal": end.sheet and end.sheet[-1].moon not in (None, seen.seat),
         }
         said = [words for words in claims if words in found.advice]
         assert all(claims[words] for words in said), found.advice

@@ -30,13 +30,13 @@ def guards(cards):
 
 
 OF_A_PASS = {
-    rf"gets rid of the {CARDS}\((?:only (\d)|no) guards?\)": lambda c, cards, count: (
+    rf"gets rid of the {CARDS}\((?:only (\d)|no) low guards?\)": lambda c, cards, count: (
         cards_in(cards) <= set(c.choice) and guards(c.hand) == int(count or 0) and not guards(cards_in(cards))
     ),
     rf"keeps the {CARD}, as low spades guard against the queen": lambda c, card: (
         card_in(card) in c.kept(Suit.SPADES) and card_in(card) < QUEEN
     ),
-    rf"keeps the {CARD}, which has (\d+) guards": lambda c, card, count: (
+    rf"keeps the {CARD}, which has (\d+) low guards": lambda c, card, count: (
         card_in(card) in c.kept(Suit.SPADES) and guards(c.kept(Suit.SPADES)) == int(count)
     ),
     r"keeps the ([KA]♥) as a stopper against a moon": lambda c, card: (
@@ -105,12 +105,12 @@ OF_A_PLAN = {
         max(c.kept(Suit.SPADES)) < QUEEN and QUEEN in c.suit_out(Suit.SPADES)
     ),
     r"You will have no spades, so throw high cards when they are led\.": lambda c: not c.kept(Suit.SPADES),
-    rf"Your ([QKA]♠) {HAS} (\d+|no) guards?:": lambda c, card, has, count: (
+    rf"Your ([QKA]♠) {HAS} (\d+|no) low guards?:": lambda c, card, has, count: (
         is_tense_right(c, has)
         and is_kept(c, card)
         and guards(c.kept(Suit.SPADES)) == int(count.replace("no", "0"))
     ),
-    rf"Your ([KA]♠) {HAS} (\d+) guards, so lead those to flush out the Q♠\.": lambda c, card, has, n: (
+    rf"Your ([KA]♠) {HAS} (\d+) low guards, so lead those to flush out the Q♠\.": lambda c, card, has, n: (
         is_tense_right(c, has)
         and is_kept(c, card)
         and guards(c.kept(Suit.SPADES)) == int(n) > 3

@@ -183,7 +183,7 @@ def _likelihood(position: Position, choice: Cards) -> float:
 
 
 def _slip(deal: int, position: Position, slip: Slip) -> str:
-    gain = f"about {slip.gain:.1f} ± {slip.stderr:.1f} points better: {escape(slip.why)}."
+    gain = f"{slip.how_much_better}: {escape(slip.why)}."
     facts = _position(position) | {
         "It chose": _cards(slip.made),
         "Better": f"{_cards(slip.better)} was {gain}",

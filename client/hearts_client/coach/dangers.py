@@ -50,6 +50,11 @@ def possible_holders(position: Situation) -> Mapping[Card, Set[int]]:
     return HiddenCards(position.view, position.seat).holders
 
 
+def partner_has_the_queen(position: Situation) -> bool:
+    holders = possible_holders(position).get(QUEEN_OF_SPADES, ())
+    return bool(holders) and all(map(position.is_ours, holders))
+
+
 @lru_cache(maxsize=1)
 def may_yet_be_played(position: Situation) -> frozenset[Card]:
     """Return the cards that those who have yet to play to this trick may hold."""

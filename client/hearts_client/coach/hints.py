@@ -175,7 +175,8 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         why = reasons.get(rival) or _by_figures(position, judged, best, rival)
         nearer = (n for n in others[: others.index(rival)] if _is_noticeable(position, judged, best, n))
         also = next((n for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
-        if also is None:
+        # A moon turns the usual advice upside down, so a second reason would contradict the first.
+        if also is None or TOPICS["shoot"] in (why.topic, reasons[also].topic):
             return why, ""
         name = _instead(position, judged.choices[best], judged.choices[also])
         opening = "Also" if name in reasons[also].text else f"Compared with {name}"
@@ -202,6 +203,8 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
         return f"nothing still out beats your cards, so you take every trick {result}"
     if playouts.moon.all():
         return f"{_we(position)} shot the moon in every deal tried, whichever you chose"
+    if playouts.moon_against.all():
+        return "a rival shot the moon in every deal tried, whichever you chose"
     is_all_one = (playouts.cost == playouts.cost[0]).all()
     may_win = any(dangers.beats(position, card) for card in position.options)
     if is_all_one and not may_win and not any(map(position.unseen_below, position.hand)):
@@ -236,7 +239,7 @@ def _of_the_threat(position: Situation, judged: Judgement, best: int, why: Reaso
     moons = judged.playouts.moon_against.mean(1)
     stoppers = dangers.moon_stoppers(position)
     if moons.min() == 1:
-        return "Nothing stopped the moon in any of the deals tried."
+        return ""
     is_riskier = moons[best] >= max(moons.min() + _TELLING_MOONS, _THREATENING_MOON)
     if is_riskier or (stoppers and judged.choices[best][0] not in stoppers):
         advised = labels(judged.choices[best])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hearts_client.coach.dangers import possible_holders
+from hearts_client.coach.dangers import partner_has_the_queen
 from hearts_client.coach.reasons import TOPICS, Reason, is_high_spade, is_low_spade
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
@@ -43,7 +43,7 @@ def _what_goes(position: Situation, cards: Cards, kept: Cards) -> Iterator[str]:
     if (
         high_spades := [card for card in of_suit(cards, Suit.SPADES) if not is_low_spade(card)]
     ) and guards <= _GUARDS:
-        guarded = f"only {counted(guards, 'guard')}" if guards else "no guard"
+        guarded = f"only {counted(guards, 'low guard')}" if guards else "no low guard"
         yield f"gets rid of the {labels(high_spades)} ({guarded})"
     suits = [suit for suit in (*_PLAIN_SUITS, Suit.HEARTS) if of_suit(cards, suit)]
     left = {suit.plural: len(of_suit(kept, suit)) for suit in suits}
@@ -65,7 +65,7 @@ def _what_stays(position: Situation, spared: Cards, kept: Cards) -> Iterator[str
             if is_low_spade(card):
                 yield f"keeps the {card.label}, as low spades guard against the queen"
             elif guards >= _GUARDS:
-                yield f"keeps the {card.label}, which has {guards} guards"
+                yield f"keeps the {card.label}, which has {guards} low guards"
         elif card.suit is Suit.HEARTS and card.rank >= KING and position.rules.moon != "off":
             yield f"keeps the {card.label} as a stopper against a moon"
         elif card.rank <= _LOW:
@@ -118,15 +118,14 @@ def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     has = "will have" if is_low_spade(played) else "has"
     if QUEEN_OF_SPADES not in (*hand, *position.unseen):
         return "After this trick the Q♠ is no danger."
-    holders = possible_holders(position).get(QUEEN_OF_SPADES)
-    if guards and holders and all(map(position.is_ours, holders)):
+    if guards and partner_has_the_queen(position):
         return "Your partner has the Q♠, so do not flush her out."
     if not high and guards:
         return "None of your spades can catch the Q♠, so lead spades to flush her out."
     if not high:
         return "You will have no spades, so throw high cards when they are led."
     if guards > _GUARDS and QUEEN_OF_SPADES not in hand:
-        return f"Your {min(high).label} {has} {guards} guards, so lead those to flush out the Q♠."
+        return f"Your {min(high).label} {has} {guards} low guards, so lead those to flush out the Q♠."
     short = _suit_to_void(hand)
     way = (
         f"run out of {short.plural} to throw it"
@@ -135,7 +134,7 @@ def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     )
     is_leading_one = position.trick is None and played.suit is Suit.SPADES
     advice = way if guards < _GUARDS or is_leading_one else f"lead no spades, and {way}"
-    guarded = counted(guards, "guard") if guards else "no guard"
+    guarded = counted(guards, "low guard") if guards else "no low guard"
     return f"Your {min(high).label} {has} {guarded}: {advice}."
 
 

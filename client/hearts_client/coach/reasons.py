@@ -243,7 +243,8 @@ def _the_queen(c: Comparison) -> Iterator[str]:
         yield f"it makes you void in {card.suit.plural}, so that you can throw the {min(high).label} on them"
     if high and is_low_spade(other) and not is_low_spade(card) and c.out(other):
         yield f"it keeps the {other.label} to guard your {min(high).label}"
-    if c.is_lead and is_low_spade(card) and queen in position.unseen and other.suit is not Suit.SPADES:
+    is_a_rivals = queen in position.unseen and not dangers.partner_has_the_queen(position)
+    if c.is_lead and is_low_spade(card) and is_a_rivals and other.suit is not Suit.SPADES:
         yield "it helps to flush out the Q♠, and is too low to catch her"
     if c.only_other_beats() and c.may_be_thrown_on(other, queen):
         yield f"it ducks, and the Q♠ could be thrown on the {other.label}"
@@ -320,9 +321,8 @@ def _leading(c: Comparison) -> Iterator[Reason]:
         yield Reason("exits", f"it is likelier than the {other.label} to get you off lead")
     is_early = c.void_behind(card) is None and len(c.out(card)) >= 2 * (position.rules.players - 1)
     if is_early and c.height(card) > 0.5 and c.is_lower(other, card):
-        yield Reason(
-            "high cards", f"it sheds a high card early, while {len(c.out(card))} {suit} are still out"
-        )
+        left = len(c.out(card))
+        yield Reason("high cards", f"it sheds a high card early, while {left} {suit} are still out")
     if card.suit is Suit.HEARTS and other.suit is not card.suit and c.is_exit(card):
         yield Reason("exits", "it is a low heart, which is likely to make someone else take hearts")
     if spares_a_heart and position.unseen_below(other) and not c.is_sure(card):
@@ -365,7 +365,8 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
 
 
 def _making_a_void(c: Comparison, steps: int) -> Iterator[Reason]:
-    if c.makes_void(steps):
+    left = of_suit(c.kept, c.card.suit)
+    if c.makes_void(steps) and not any(is_high_spade(c.position, card) for card in left):
         what = "makes you void" if steps == 1 else "leaves you one card from a void"
         yield Reason("voids", f"it {what} in {c.card.suit.plural}, so that you can discard on them")
 

@@ -56,9 +56,12 @@ class Slip:
         return f"Hand {view.hand_number}{trick}: you {verb} {labels(self.made)}."
 
     @property
+    def how_much_better(self) -> str:
+        return f"about {self.gain:.1f} ± {max(self.stderr, 0.1):.1f} points better"
+
+    @property
     def answer(self) -> str:
-        gain = f"about {self.gain:.1f} ± {max(self.stderr, 0.1):.1f} points better than {labels(self.made)}"
-        return f"{labels(self.better)} was {gain}: {self.why}."
+        return f"{labels(self.better)} was {self.how_much_better} than {labels(self.made)}: {self.why}."
 
     def __str__(self) -> str:
         return f"{self.what_was_done} {self.answer}"

@@ -27,7 +27,7 @@ def hint(**terminal):
 
 @scene("Review", "Points lost to mistakes", "try it again")
 def review(**terminal):
-    me = solo(3, {"hands": 1, "players": 6}, **terminal)
+    me = solo(4, {"hands": 1, "players": 6}, **terminal)
     me.play_until(lambda: me.table.at_the_end)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(coach_review, "judge", judge_once)
