@@ -133,12 +133,12 @@ def plausible_deals(
     that a try for the moon needs. Here the hand is played again in each of a larger pool of deals, to see how
     likely the policy was to play as the others did.
     """
-    first = 1 if view.rules.kitty_size else 0  # The hands change after the first trick, by the kitty.
-    cards = [card for trick in view.tricks[first:] for card in trick.cards]
+    skipped = 1 if view.rules.kitty_size else 0  # The hands change after the first trick, by the kitty.
+    cards = [card for trick in view.tricks[skipped:] for card in trick.cards]
     if not cards:
         return dealer.deal(size, chance)
     pool = dealer.deal(_POOL * size, chance)
-    replay = rewound(pool, view.tricks[:first])
+    replay = rewound(pool, view.tricks[:skipped])
     appeal = chance.gumbel(size=len(pool.rows))  # With this noise, the best are a draw without replacement.
     for card in cards:
         if replay.turn[0] != view.seat:

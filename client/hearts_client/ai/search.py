@@ -127,7 +127,7 @@ _TRUST = 0.12 / 26
 # A choice is worth more deals if it stands to gain this much, in moons, allowing for `_DOUBT`.
 _WORTH_IT = 0.2 / 26
 _DOUBT = 1.5  # standard errors
-_LEAST_CHANCE = 0.01  # A smaller gain in the chance of winning the game outranks no points.
+_LEAST_CHANCE = 0.01  # A smaller gain in the chance of winning the game does not outrank points.
 
 
 def _is_clear(gains: Array, least: float = 1e-9) -> bool:

@@ -345,14 +345,17 @@ def as_seen(view: View) -> Batch:
 
 
 def rewound(batch: Batch, tricks: Tricks) -> Batch:
-    """Return the same deals as they stood when only these first tricks, and any burial, had been played."""
+    """Return the same deals as they stood after these first tricks, which must be whole ones.
+
+    With a kitty there must be at least one, since a burial is not undone.
+    """
     earlier = _after(batch.rules, tricks).pick(0 * batch.rows)
     earlier.hands = batch.hands | batch.played & ~earlier.played
     for name in ("offset", "totals", "hands_left", "passed", "kitty", "buried"):
         setattr(earlier, name, getattr(batch, name))
     earlier.open_play()
     if tricks:
-        earlier.turn = earlier.winning
+        earlier.turn[:] = earlier.winning
     return earlier
 
 

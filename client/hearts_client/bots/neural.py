@@ -78,7 +78,7 @@ _EARLY_CHOICES = 3
 _EARLY_TRICKS = 3
 _FIRST_DEALS = 20
 _MORE_DEALS = 48
-_LEAST_SECONDS = 0.05  # With less on the clock than a round takes, it trusts the policy.
+_LEAST_SECONDS = 0.08  # With less on the clock than a round takes, it trusts the policy.
 
 
 class ExpertBot(StrongBot):

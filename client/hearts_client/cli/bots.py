@@ -211,7 +211,7 @@ def check(text: str, timeout: float, sandbox: int) -> None:
     for sentence in how_it_was_read(text, [named]):
         complain(sentence)
     if sandbox and not named.hand_in and named.folder and not is_a_general_folder(named.folder):
-        complain("It is checked with its whole folder, so hand in the folder, or a zip of it.")
+        complain("It is checked with its whole folder. If it uses other files there, hand in the folder.")
         named = evolve(named, home=named.folder)
     (named,) = _ready_to_play([named], sandbox)
     trio.run(until_signalled, partial(run_checks, named, timeout, click.echo, complain))

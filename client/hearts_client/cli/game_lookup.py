@@ -80,10 +80,9 @@ def latest_games(sources: list[Source], count: int) -> list[tuple[Source, PastGa
     found = [
         (source, game) for source, games in ask_each(sources, lambda s: s.games(count)) for game in games
     ]
-    # Times are to the second. Of two folders, the one with the higher number was opened later.
-    return sorted(found, key=lambda pair: (pair[1].started, pair[0].prefix, pair[1].game), reverse=True)[
-        :count
-    ]
+    # Times are only to the second, so the games' names settle a tie.
+    found.sort(key=lambda pair: (pair[1].started, pair[0].prefix, pair[1].game), reverse=True)
+    return found[:count]
 
 
 def find_record(

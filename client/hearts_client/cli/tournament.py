@@ -236,6 +236,8 @@ def export(caller: "Caller", tournament: str, folder: Path) -> None:
     for (round, table), lines in records.items():
         write_new(folder / f"round-{round:02}-table-{table:03}.jsonl", lines)
     click.echo(f"Saved the standings and {counted(len(records), 'record')} in {folder}.")
+    if not board.bill.ended:
+        click.echo("The tournament is not over, so these are only its finished rounds.")
 
 
 def list_all(caller: "Caller") -> None:

@@ -15,7 +15,8 @@ MARKS = "- missed, * corrected"
 
 
 def scoring(bill: TournamentSummary) -> str:
-    others = "others with those cards" if bill.duplicate else "the others"
+    is_compared = bill.duplicate and bill.entrants > bill.rules.players  # That takes two tables.
+    others = "others with those cards" if is_compared else "the others"
     return f"Points a hand better than {others}. {MARKS}"
 
 
