@@ -56,5 +56,11 @@ def closed_stores():
 
 
 @pytest.fixture
+def quick_hints(monkeypatch):
+    """For tests of what many hints say. Choosing among more deals would only sharpen their figures."""
+    monkeypatch.setattr("hearts_client.ai.dealer._POOL", 1)
+
+
+@pytest.fixture
 def short_games_are_rated(monkeypatch):
     monkeypatch.setattr("hearts_protocol.game.rules._LEAST_HANDS", 1)

@@ -22,6 +22,8 @@ from tests.support.teletype import Teletype
 from tests.support.terminal import ENTER, ESC, visitor
 from tests.support.venue import Venue
 
+pytestmark = pytest.mark.usefixtures("quick_hints")
+
 
 @pytest.mark.parametrize(
     ("hand", "before", "card", "other", "words"),

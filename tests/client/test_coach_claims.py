@@ -15,6 +15,8 @@ from hearts_protocol.game.scoring import HandScore
 from tests.support.claims import Case, card_in, check, games, seat_on_turn
 from tests.support.positions import dealt, play, position, rigged_deal
 
+pytestmark = pytest.mark.usefixtures("quick_hints")
+
 WARNINGS = {
     r"P(\d) may be shooting the moon, with (?:all (\d+) points|the only point) so far\.": lambda c, at, n: (
         c.takers() == {int(at): int(n or 1)} and int(at) != c.seat
