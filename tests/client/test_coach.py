@@ -32,7 +32,7 @@ pytestmark = pytest.mark.usefixtures("quick_hints")
         ("2S 9S", "AS", "9S", "2S", "keeps the 2♠ to duck with later"),
         ("2D 9D KD", "TD", "9D", "KD", "it ducks"),
         ("2S QS", "KS", "QS", "2S", "gets rid of the Q♠"),
-        ("2S KS", "5S", "2S", "KS", "the Q♠ could fall on the K♠"),
+        ("2S KS", "5S", "2S", "KS", "if you played the K♠, the Q♠ could fall on it"),
         ("3C 4S QS", "TD", "3C", "4S", "keeps the 4♠ to guard your Q♠"),
         ("3C 4H 5H", "TD", "3C", "4H", "void in clubs"),
     ],
@@ -58,7 +58,7 @@ def at_the_first_trick(hand):
 
 
 def test_when_no_card_can_cost_anything_the_hint_says_so_and_teaches_the_usual_one():
-    seen, found = next(hints_with("your hand is safe", 3))
+    seen, found = next(hints_with("No choice cost you another point", 3))
     assert found.choice[0] in equal_cards(seen, rules_of_thumb.play(seen), seen.options)
     assert {row.points for row in found.table} == {seen.view.points[seen.seat]}
 

@@ -84,7 +84,7 @@ def test_what_a_hint_says_of_a_choice_that_cannot_matter_comes_true():
         claims = {
             "you take every trick": all(won),
             "you will win no more tricks": not any(won),
-            "your hand is safe": {row.points for row in found.table} == {taken},
+            "No choice cost you another point": {row.points for row in found.table} == {taken},
             "a rival shot the moon in every deal": end.sheet and end.sheet[-1].moon not in (None, seen.seat),
         }
         said = [words for words in claims if words in found.advice]

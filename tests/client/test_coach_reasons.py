@@ -119,7 +119,7 @@ OF_A_MOON = {
     rf"it keeps the {CARD}, which may yet win a point and so stop a moon": about_other(
         lambda c: c.beaten(c.other) > c.beaten(c.card)
     ),
-    r"it goes after the lead, which a rival could use to shoot the moon": lambda c: (
+    r"it tries to win this trick, since a rival needs the lead to shoot the moon": lambda c: (
         c.ducks(c.other) and not c.ducks(c.card)
     ),
 }
@@ -129,6 +129,12 @@ OF_THE_GAME = {
     ),
     rf"the {CARD} could end the game while you are behind, by taking P(\d) to (\d+)": about_other(
         lambda c, *who: reaches(c, c.other, *who) and c.scores()[c.seat] > min(c.scores())
+    ),
+    r"it keeps points from P(\d), who could reach (\d+) while you are behind": lambda c, seat, target: (
+        c.seen.winning == int(seat)
+        and (c.ducks(c.other), c.ducks(c.card)) == (True, False)
+        and c.scores()[int(seat)] + c.cost(*{*c.table, *c.hand, *c.out}) >= int(target) == c.rules.target
+        and c.scores()[c.seat] > min(c.scores())
     ),
     rf"it aims the points at {RIVAL}": lambda c, seat, role: (
         is_best_rival(c, seat, role)
@@ -154,6 +160,11 @@ OF_THE_QUEEN = {
     r"every spade still out is higher, so this is the time to get rid of the Q♠": lambda c: (
         c.card is QUEEN and min(c.suit_out(Suit.SPADES)) > QUEEN
     ),
+    r"it is a gamble that someone has to take the Q♠ with a higher spade": lambda c: (
+        c.card is QUEEN
+        and not c.table
+        and min(c.suit_out(Suit.SPADES)) < QUEEN < max(c.suit_out(Suit.SPADES))
+    ),
     rf"it ducks the Q♠, which the {CARD} (would|could) take": about_other(
         lambda c, would: QUEEN in c.table and c.wins() == {False} and takes(c, c.other, would)
     ),
@@ -163,7 +174,7 @@ OF_THE_QUEEN = {
     r"the Q♠ (would|could) win this trick, and cost you her points": lambda c, would: (
         c.other is QUEEN and takes(c, QUEEN, would)
     ),
-    rf"the Q♠ could fall on the {CARD}": about_other(
+    rf"if you played the {CARD}, the Q♠ could fall on it": about_other(
         lambda c: (
             QUEEN in c.suit_out(c.other.suit)
             and c.other > QUEEN
@@ -289,7 +300,7 @@ OF_HEARTS = {
         and card_in(low) < card_in(high) == c.other
         and all(c.beaten(each) >= 0.5 for each in c.held(c.card.suit))
     ),
-    rf"it is more dangerous to keep than the {CARD}, as it wins more tricks": about_other(
+    rf"it is more dangerous to keep than the {CARD}, as it is likelier to win a trick": about_other(
         lambda c: c.beaten(c.card) > c.beaten(c.other)
     ),
     r"that you might take later": lambda c: c.beaten(c.card) > 0,

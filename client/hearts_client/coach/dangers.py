@@ -39,6 +39,16 @@ def moon_is_obvious(position: Situation) -> bool:
     return len(of_suit(taken, Suit.HEARTS)) >= (_HEARTS_WITH_THE_QUEEN if half else _PLAIN_HEARTS)
 
 
+def is_high_spade(position: Situation, card: Card) -> bool:
+    """Return whether the card is the Q♠, or a spade that may yet catch her."""
+    can_catch = card.suit is Suit.SPADES and card > QUEEN_OF_SPADES and QUEEN_OF_SPADES in position.unseen
+    return card is QUEEN_OF_SPADES or can_catch
+
+
+def is_low_spade(card: Card) -> bool:
+    return card.suit is Suit.SPADES and card < QUEEN_OF_SPADES
+
+
 def beats(position: Situation, card: Card) -> bool:
     """Return whether the card would be winning the trick once it was played."""
     trick = position.trick

@@ -183,6 +183,8 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         return why, f"{opening}, {reasons[also].text}."
     rival = next(iter(reasons), others[0])
     why = reasons.get(rival) or _by_figures(position, judged, best, rival)
+    if _costs_nothing(position, judged):
+        return why, "No choice cost you another point in the deals tried."
     points = judged.playouts.points.mean(1)
     return why, _CLOSE if why.text != _NO_REASON and abs(points[best] - points[others[0]]) < 1 else ""
 
@@ -209,11 +211,15 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
     may_win = any(dangers.beats(position, card) for card in position.options)
     if is_all_one and not may_win and not any(map(position.unseen_below, position.hand)):
         return "no lower card of your suits is still out, so you will win no more tricks"
-    taken = sum(view.points[seat] for seat in view.rules.side_of(position.seat))
-    is_safe = (playouts.points == taken).all() and not playouts.moon_against.any()
-    if is_all_one and is_safe and len(judged.choices) > 1:
-        return "your hand is safe, as no choice cost you another point in the deals tried"
     return ""
+
+
+def _costs_nothing(position: Situation, judged: Judgement) -> bool:
+    """Return whether every choice came out the same in every deal, with no more points for the player."""
+    playouts = judged.playouts
+    taken = sum(position.view.points[seat] for seat in position.rules.side_of(position.seat))
+    is_all_one = (playouts.cost == playouts.cost[0]).all()
+    return bool(is_all_one and (playouts.points == taken).all() and not playouts.moon_against.any())
 
 
 def _card_to_save(position: Situation, judged: Judgement, best: int, why: Reason) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hearts_client.coach.dangers import partner_has_the_queen
-from hearts_client.coach.reasons import TOPICS, Reason, is_high_spade, is_low_spade
+from hearts_client.coach.dangers import is_high_spade, is_low_spade, partner_has_the_queen
+from hearts_client.coach.reasons import TOPICS, Reason
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels
 from hearts_protocol.game.cards import JACK, KING, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without

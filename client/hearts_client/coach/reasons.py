@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hearts_client.coach import dangers
+from hearts_client.coach.dangers import is_high_spade, is_low_spade
 from hearts_client.reasoning.situation import Situation, is_first_trick
 from hearts_client.text.wording import name_of
 from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
@@ -118,16 +119,6 @@ class Comparison:
         return name_of(self.position.view, seat)
 
 
-def is_high_spade(position: Situation, card: Card) -> bool:
-    """Return whether the card is the Q♠, or a spade that may yet catch her."""
-    can_catch = card.suit is Suit.SPADES and card > QUEEN_OF_SPADES and QUEEN_OF_SPADES in position.unseen
-    return card is QUEEN_OF_SPADES or can_catch
-
-
-def is_low_spade(card: Card) -> bool:
-    return card.suit is Suit.SPADES and card < QUEEN_OF_SPADES
-
-
 def _shooting(c: Comparison) -> Iterator[str]:
     card, other = c.card, c.other
     if set(c.position.scorers) - {c.position.seat}:  # These reasons are for a moon of our own.
@@ -168,14 +159,15 @@ def _stopping(c: Comparison) -> Iterator[str]:
     if c.cost(card) and not c.cost(other, *c.table):
         yield "it puts a point into this trick, and a moon is stopped once two players have one"
     if c.only_card_beats():
-        yield "it goes after the lead, which a rival could use to shoot the moon"
+        yield "it tries to win this trick, since a rival needs the lead to shoot the moon"
     if card.suit is other.suit and c.is_lower(card, other):
         yield f"it keeps the {other.label}, which may yet win a point and so stop a moon"
 
 
 def _keeping_a_stopper(c: Comparison) -> Iterator[str]:
     other, highest = c.other, max(of_suit(c.position.hand, c.other.suit))
-    if c.height(other) >= 0.5 and c.out(other) and c.is_lower(c.card, other):
+    is_high = c.height(other) >= 0.5 and c.position.unseen_above(other) <= 2
+    if is_high and c.out(other) and c.is_lower(c.card, other):
         yield f"it keeps the {other.label} as a stopper, since it takes a high card to spoil a moon"
     needs_guards = 0 < c.position.unseen_above(highest) < c.length(other)
     if other.suit is not c.card.suit and highest > other and needs_guards and c.height(highest) > 0.5:
@@ -202,6 +194,15 @@ def _the_game(c: Comparison) -> Iterator[str]:
         yield f"it can end the game while you are ahead, {how}"
     if scores[position.seat] > scores[leader] and ends_the_game(other) and not ends_the_game(card):
         yield f"the {other.label} could end the game while you are behind, {how}"
+    at_most = scores[taker] + c.cost(*c.table, *position.hand, *position.unseen)
+    may_go_out = not rules.hands and max(scores) < rules.target <= at_most
+    if (
+        scores[position.seat] > scores[leader]
+        and may_go_out
+        and c.only_card_beats()
+        and c.cost(*c.table, card)
+    ):
+        yield f"it keeps points from {c.name(taker)}, who could reach {rules.target} while you are behind"
     gives_more = c.cost(card) > c.cost(other) or (c.cost(*c.table) and c.beats(other))
     if taker == leader and not c.beats(card) and gives_more:
         yield f"it aims the points at {who}"
@@ -229,6 +230,8 @@ def _the_queen(c: Comparison) -> Iterator[str]:
         yield "it gets rid of the Q♠ while you have the chance"
     if card is queen and c.beats(card) and not c.is_sure(card) and not position.unseen_below(card):
         yield "every spade still out is higher, so this is the time to get rid of the Q♠"
+    if card is queen and c.is_lead and position.unseen_above(card) and position.unseen_below(card):
+        yield "it is a gamble that someone has to take the Q♠ with a higher spade"
     if queen in c.table and c.only_other_beats():
         yield f"it ducks the Q♠, which the {other.label} {c.would(other)} take"
     if queen in c.table and c.is_easier_to_overtake():
@@ -236,7 +239,7 @@ def _the_queen(c: Comparison) -> Iterator[str]:
     if other is queen and c.beats(other) and not (c.is_lead and is_the_last):
         yield f"the Q♠ {c.would(other)} win this trick, and cost you her points"
     if is_other_high and c.beats(other) and c.may_follow(queen) and not may_catch_her:
-        yield f"the Q♠ could fall on the {other.label}"
+        yield f"if you played the {other.label}, the Q♠ could fall on it"
     if is_high and card is not queen and not may_catch_her and not is_other_high:
         yield "it sheds a spade that could catch the Q♠ later, and cannot catch her now"
     if high and is_the_last and not c.is_discard:
@@ -352,7 +355,8 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
         yield Reason("high cards", f"it has no low card to guard it, while {hidden}")
     if c.is_lower(other, card) and c.out(card):
         yield Reason(
-            "high cards", f"it is more dangerous to keep than the {other.label}, as it wins more tricks"
+            "high cards",
+            f"it is more dangerous to keep than the {other.label}, as it is likelier to win a trick",
         )
     if c.cost(card) > c.cost(other) and not any(
         map(position.is_ours, [position.winning, *position.yet_to_play])
