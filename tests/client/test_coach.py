@@ -7,7 +7,7 @@ from hearts_client.coach.hints import hint
 from hearts_client.coach.reasons import reasons_to_play
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import equal_cards
-from hearts_client.sdk import World, cards
+from hearts_client.sdk import QUEEN_OF_SPADES, World, cards
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import of_suit, without
 from hearts_protocol.game.rules import Rules
@@ -73,7 +73,8 @@ def test_a_low_card_that_a_hint_says_to_save_is_the_lowest_of_its_suit_and_does_
     low, high = map(card_in, re.search(rf"Save the {CARD} to guard your {CARD}", found.advice).groups())
     kept = of_suit(without(seen.hand, found.choice), low.suit)
     leads = {row.choice[0]: row.rivals - row.points for row in found.table}
-    assert ((low, high), leads[low] < leads[found.choice[0]]) == ((kept[0], kept[-1]), True)
+    assert (low, high) == (kept[0], QUEEN_OF_SPADES if QUEEN_OF_SPADES in kept else kept[-1])
+    assert leads[low] < leads[found.choice[0]]
 
 
 def test_a_partners_moon_is_not_called_the_players_own():

@@ -29,7 +29,7 @@ WARNINGS = {
         len(c.takers()) == 1 and sum(c.takers().values()) < c.rules.moon_points
     ),
     r"Your (\S+) beats every heart still out\.": lambda c, card: (
-        card_in(card) in c.hand and all(card_in(card) > each for each in of_suit(c.out, Suit.HEARTS))
+        card_in(card) in c.hand and card_in(card) > max(of_suit(c.out, Suit.HEARTS))
     ),
 }
 

@@ -51,10 +51,12 @@ OF_A_PASS = {
     rf"makes you void in {SUIT_LIST}": lambda c, words: all(
         c.held(suit) and not c.kept(suit) for suit in suits_in(words)
     ),
-    rf"sheds your top {SUIT_LIST}": lambda c, words: all(
+    rf"sheds your top {SUIT_LIST} before (?:it wins|they win) points": lambda c, words: all(
         max(c.held(suit)) in c.choice for suit in suits_in(words)
     ),
-    rf"shortens your {SUIT_LIST}": lambda c, words: all(of_suit(c.choice, suit) for suit in suits_in(words)),
+    rf"shortens your {SUIT_LIST}(?: towards a void)?": lambda c, words: all(
+        of_suit(c.choice, suit) for suit in suits_in(words)
+    ),
     rf"sheds the weak {CARDS}": lambda c, cards: (
         cards_in(cards) <= {card for card in c.choice if card.rank < 10}
     ),

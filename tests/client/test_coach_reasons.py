@@ -77,7 +77,7 @@ OF_A_MOON = {
     r"it is sure to win the trick": lambda c: c.wins() == {True},
     r"and you need the lead for a moon": lambda c: not c.ducks(c.card),
     rf"it is likelier than the {CARD} to win the trick": about_other(
-        lambda c: c.card.suit is c.other.suit and c.card > c.other
+        lambda c: c.card.suit is c.other.suit and c.beaten(c.card) > c.beaten(c.other)
     ),
     rf"it keeps the {CARD} as a winner, for a try at the moon": about_other(lambda c: c.beaten(c.other) == 1),
     rf"it keeps the {CARD} until the cards above it have gone, for a try at the moon": about_other(
@@ -107,7 +107,7 @@ OF_A_MOON = {
             and sum(each > card_in(high) for each in c.suit_out(c.other.suit)) < len(c.kept(c.other.suit))
         )
     ),
-    rf"it keeps the {CARD} back, since a point for a second player stops a moon": about_other(
+    rf"it keeps the {CARD} for a later trick, where its point may stop a moon": about_other(
         lambda c: c.cost(c.other) and not c.cost(c.card)
     ),
     r"it puts a point into this trick, and a moon is stopped once two players have one": lambda c: (
@@ -241,12 +241,14 @@ OF_HEARTS = {
     rf"it takes the lead while that is free, and you have the {CARD} to get out with": lambda c, low: (
         is_safe(c) and c.wins() == {True} and card_in(low) in c.hand and gets_out(c, card_in(low))
     ),
-    r"it is still low enough to duck": lambda c: c.wins() == {False} and c.other < c.card,
+    rf"it ducks with a higher card than the {CARD}": about_other(
+        lambda c: c.wins() == {False} and c.other < c.card
+    ),
     r"keeps your lower (\w+) for later": lambda c, suit: (
         sum(each < c.card for each in c.kept(SUITS[suit])) > 1
     ),
     r"it sheds a winner": lambda c: c.wins() == {True},
-    r"it sheds the higher card": lambda c: is_lower(c, c.other, c.card),
+    r"it sheds a higher card": lambda c: is_lower(c, c.other, c.card),
     r"while that is safe|as no points can fall on this trick": lambda c: is_safe(c) and not c.cost(*c.table),
     r"though it (would|could) take this trick's points": lambda c, would: (
         c.cost(*c.table, c.card) and takes(c, c.card, would)
@@ -295,7 +297,7 @@ OF_HEARTS = {
     rf"nobody else can lead (\w+), so the {CARD} can wait": lambda c, suit, other: (
         card_in(other).suit is SUITS[suit] and not c.suit_out(SUITS[suit])
     ),
-    rf"it has no low card to guard it, while your {CARD} guards the {CARD}": lambda c, low, high: (
+    rf"no card of yours is low enough to guard it, while your {CARD} guards the {CARD}": lambda c, low, high: (
         card_in(low) in c.kept(c.other.suit)
         and card_in(low) < card_in(high) == c.other
         and all(c.beaten(each) >= 0.5 for each in c.held(c.card.suit))
@@ -312,7 +314,9 @@ OF_HEARTS = {
     r"it leaves you one card from a void in (\w+)": lambda c, suit: (
         len(c.kept(SUITS[suit])) == 1 and SUITS[suit] is c.card.suit
     ),
-    r"so that you can discard on them": lambda c: c.suit_out(c.card.suit),
+    r"so that you can discard on them": lambda c: all(
+        set(c.suit_out(c.card.suit)) - set(trick.cards) for trick in c.endings()
+    ),
 }
 
 

@@ -131,7 +131,8 @@ def moon_warning(position: Situation, advised: Card) -> str:
         named = advised if advised in cards else min(cards)
         which = "Any card" if len(cards) == len(position.options) else f"The {named.label}"
         return f"{alarm} {which} stops it now."
-    tops = [card for card in of_suit(position.hand, Suit.HEARTS) if not position.unseen_above(card)]
+    hearts = of_suit(position.hand, Suit.HEARTS)
+    tops = [card for card in hearts if position.unseen_below(card) and not position.unseen_above(card)]
     open_hearts = of_suit(position.trick.cards, Suit.HEARTS) if position.trick else ()
     keep = f" Your {max(tops).label} beats every heart still out." if tops and not open_hearts else ""
     return f"{alarm} Someone else has to take a point.{keep}"

@@ -12,7 +12,7 @@ from hearts_client.coach.reasons import TOPICS, Reason, reasons_to_play
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
-from hearts_protocol.game.cards import Cards, of_suit, without
+from hearts_protocol.game.cards import QUEEN_OF_SPADES, Cards, of_suit, without
 from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
 
@@ -166,9 +166,9 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         return Reason(TOPICS["shoot"] if judged.playouts.moon.all() else topic, text), ""
     if not others:
         is_highest = judged.choices[best][0] == max(position.options)
-        habit = "shed the highest" if is_highest else "play the lowest when you hope to be beaten"
+        habit = "shed the highest that is safe" if is_highest else "play the lowest if you hope to be beaten"
         equal = Reason(topic, "no card still out comes between yours, so they are equal")
-        return equal, f"It is a good habit to {habit}."
+        return equal, f"Where cards differ, {habit}."
     reasons = {n: why for n in others if (why := _by_rule(position, judged, best, n))}
     if clearly_worse := [n for n in others[:_NEXT_BEST] if judged.is_clear(best, n)]:
         rival = next((n for n in clearly_worse if n in reasons), clearly_worse[0])
@@ -209,8 +209,9 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
         return "a rival shot the moon in every deal tried, whichever you chose"
     is_all_one = (playouts.cost == playouts.cost[0]).all()
     may_win = any(dangers.beats(position, card) for card in position.options)
-    if is_all_one and not may_win and not any(map(position.unseen_below, position.hand)):
-        return "no lower card of your suits is still out, so you will win no more tricks"
+    gives_no_points = position.rules.card_points.keys().isdisjoint(position.options)
+    if (is_all_one or gives_no_points) and not may_win and not any(map(position.unseen_below, position.hand)):
+        return "nobody can lead a card that you would beat, so you will win no more tricks"
     return ""
 
 
@@ -232,11 +233,12 @@ def _card_to_save(position: Situation, judged: Judgement, best: int, why: Reason
     for number in (-judged.playouts.cost.mean(1)).argsort().tolist():
         (low,) = judged.choices[number]
         kept = without(of_suit(position.hand, low.suit), [card])
-        is_a_guard = low in kept[:1] and below(low) < below(kept[-1])
+        guarded = QUEEN_OF_SPADES if QUEEN_OF_SPADES in kept else max(kept, default=low)
+        is_a_guard = low in kept[:1] and below(low) < below(guarded)
         looks_safe = below(low) <= below(card) and low.label not in why.text
         is_worse = judged.is_clear(best, number) and _is_noticeable(position, judged, best, number)
         if is_a_guard and looks_safe and is_worse:
-            return f"Save the {low.label} to guard your {kept[-1].label}."
+            return f"Save the {low.label} to guard your {guarded.label}."
     return ""
 
 

@@ -52,9 +52,11 @@ def _what_goes(position: Situation, cards: Cards, kept: Cards) -> Iterator[str]:
     if voids := [suit for suit, count in left.items() if not count]:
         yield f"makes you void in {listed(voids)}"
     if high:
-        yield f"sheds your top {listed(suit[:-1] for suit in high)}"
+        they = "they win" if high[1:] else "it wins"
+        yield f"sheds your top {listed(suit[:-1] for suit in high)} before {they} points"
     if shorter := [suit for suit, count in left.items() if count and suit not in high]:
-        yield f"shortens your {listed(shorter)}"
+        aim = " towards a void" if all(left[suit] <= 2 for suit in shorter) else ""
+        yield f"shortens your {listed(shorter)}{aim}"
 
 
 def _what_stays(position: Situation, spared: Cards, kept: Cards) -> Iterator[str]:

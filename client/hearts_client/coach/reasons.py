@@ -103,7 +103,12 @@ class Comparison:
 
     def makes_void(self, steps: int = 1) -> bool:
         """Return whether the card's suit, unlike the other's, is that many cards from a useful void."""
-        return self.length(self.card) == steps < self.length(self.other) and bool(self.out(self.card))
+        return self.length(self.card) == steps < self.length(self.other) and self.may_be_led_after(steps)
+
+    def may_be_led_after(self, tricks: int) -> bool:
+        """Return whether the others will have some of the card's suit left, once we have played that many."""
+        now = 0 if self.is_discard else len(self.position.yet_to_play)
+        return len(self.out(self.card)) > now + (tricks - 1) * (self.position.rules.players - 1)
 
     def only_card_beats(self) -> bool:
         return self.beats(self.card) and not self.beats(self.other)
@@ -132,7 +137,7 @@ def _shooting(c: Comparison) -> Iterator[str]:
     if c.height(other) > 0.5 and (c.is_lower(card, other) or c.only_other_beats()):
         when = "until the cards above it have gone" if c.position.unseen_above(other) else "as a winner"
         yield f"it keeps the {other.label} {when}, for a try at the moon"
-    if c.beats(card) and card.suit is other.suit and card > other:
+    if c.beats(card) and card.suit is other.suit and c.is_lower(other, card):
         yield f"it is likelier than the {other.label} to win the trick, and you need the lead for a moon"
     if c.is_lead and c.out(card) and any(c.height(each) < 1 for each in of_suit(c.kept, card.suit)):
         yield f"it draws out {card.suit.plural}, to make winners of your other ones for a moon"
@@ -155,7 +160,7 @@ def _stopping(c: Comparison) -> Iterator[str]:
     elif c.is_lead and card.suit not in position.voids[shooter]:
         yield f"{c.name(shooter)} has no {other.suit.plural}, and could shed a loser on the {other.label}"
     if c.cost(other) and not c.cost(card) and (c.is_lead or c.is_discard):
-        yield f"it keeps the {other.label} back, since a point for a second player stops a moon"
+        yield f"it keeps the {other.label} for a later trick, where its point may stop a moon"
     if c.cost(card) and not c.cost(other, *c.table):
         yield "it puts a point into this trick, and a moon is stopped once two players have one"
     if c.only_card_beats():
@@ -167,7 +172,7 @@ def _stopping(c: Comparison) -> Iterator[str]:
 def _keeping_a_stopper(c: Comparison) -> Iterator[str]:
     other, highest = c.other, max(of_suit(c.position.hand, c.other.suit))
     is_high = c.height(other) >= 0.5 and c.position.unseen_above(other) <= 2
-    if is_high and c.out(other) and c.is_lower(c.card, other):
+    if is_high and c.out(other) and (c.is_lower(c.card, other) or (c.is_discard and not c.out(c.card))):
         yield f"it keeps the {other.label} as a stopper, since it takes a high card to spoil a moon"
     needs_guards = 0 < c.position.unseen_above(highest) < c.length(other)
     if other.suit is not c.card.suit and highest > other and needs_guards and c.height(highest) > 0.5:
@@ -225,7 +230,7 @@ def _the_queen(c: Comparison) -> Iterator[str]:
     is_high, is_other_high = (is_high_spade(position, each) for each in (card, other))
     may_catch_her = is_high and c.beats(card) and c.may_follow(queen)
     high = [each for each in c.kept if is_high_spade(position, each)]
-    is_the_last = card.suit is not Suit.SPADES and c.length(card) == 1 and bool(c.out(card))
+    is_the_last = card.suit is not Suit.SPADES and c.length(card) == 1 and c.may_be_led_after(1)
     if card is queen and not c.beats(card):
         yield "it gets rid of the Q♠ while you have the chance"
     if card is queen and c.beats(card) and not c.is_sure(card) and not position.unseen_below(card):
@@ -288,9 +293,9 @@ def _following(c: Comparison) -> Iterator[Reason]:
             way_out = f"you have the {min(exits, key=c.height).label} to get out with"
             yield Reason("exits", f"it takes the lead while that is free, and {way_out}")
     elif not c.beats(card):
-        yield Reason("exits", f"it is still low enough to duck, and {keeps}")
+        yield Reason("exits", f"it ducks with a higher card than the {other.label}, and {keeps}")
     elif is_safe:
-        shed = "a winner" if c.is_sure(card) else "the higher card"
+        shed = "a winner" if c.is_sure(card) else "a higher card"
         safe = "as no points can fall on this trick" if c.position.yet_to_play else "while that is safe"
         yield Reason("high cards", f"it sheds {shed} {safe}, and {keeps}")
     elif c.is_sure(other):
@@ -301,7 +306,7 @@ def _following(c: Comparison) -> Iterator[Reason]:
             risk = f"though it {c.would(card)} take this trick's points"
         elif (void := c.void_behind(card)) is not None:
             risk = f"though {c.name(void)} could throw points on it"
-        yield Reason("high cards", f"it sheds the higher card, {risk}, and {keeps}")
+        yield Reason("high cards", f"it sheds a higher card, {risk}, and {keeps}")
 
 
 def _leading(c: Comparison) -> Iterator[Reason]:
@@ -313,7 +318,7 @@ def _leading(c: Comparison) -> Iterator[Reason]:
         yield Reason("exits", f"nobody else has any {others}, so the {other.label} would keep you on lead")
     if c.cost(other) and c.is_sure(other) and not c.is_sure(card):
         yield Reason("exits", f"it may get you off lead, while the {other.label} is sure to win points")
-    if may_be_hit and (void := c.void_behind(other)) is not None:
+    if may_be_hit and c.height(other) > 0.25 and (void := c.void_behind(other)) is not None:
         yield Reason("voids", f"{c.name(void)} has no {others}, and could throw points on the {other.label}")
     if c.out(card) and not position.unseen_below(card) and position.unseen_below(other):
         yield Reason("exits", f"it is your way off lead, as all the {suit} still out are higher")
@@ -352,7 +357,7 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
         )
     if card.suit is not other.suit and c.out(card) and c.height(card) >= 0.5 and others_cover and not cover:
         hidden = f"your {min(others_cover).label} guards the {other.label}"
-        yield Reason("high cards", f"it has no low card to guard it, while {hidden}")
+        yield Reason("high cards", f"no card of yours is low enough to guard it, while {hidden}")
     if c.is_lower(other, card) and c.out(card):
         yield Reason(
             "high cards",
