@@ -57,10 +57,10 @@ def at_the_first_trick(hand):
     return World(engine.deal(Game(rules), rigged_deal(rules, hand))[0]).position()
 
 
-def test_when_no_card_can_cost_anything_the_hint_says_so_and_teaches_the_usual_one():
-    seen, found = next(hints_with("No choice cost you another point", 3))
+def test_when_every_card_does_the_same_the_hint_says_so_and_teaches_the_usual_one():
+    seen, found = next(hints_with("came to the same score", 3))
     assert found.choice[0] in equal_cards(seen, rules_of_thumb.play(seen), seen.options)
-    assert {row.points for row in found.table} == {seen.view.points[seen.seat]}
+    assert len({row[1:] for row in found.table}) == 1
 
 
 def hints_with(words, cards_left):
@@ -178,3 +178,13 @@ def test_a_refused_record_does_not_leave_the_review_waiting(code, asks_again):
     session.coach.ask_review(me.table.setup.game, 0)
     session.hear(Error(code, "No.", False, id=session.requests.outbox.pop().id))
     assert (session.coach.busy, bool(session.requests.outbox)) == (asks_again, asks_again)
+
+
+def test_a_player_who_is_known_to_hold_the_suit_is_not_said_to_discard():
+    """Seat 2 may have passed the A♥ to seat 3, which plays last."""
+    game = play(position("JH 2S", "3H 3S", "TH KH", "AH QS", broken=True), "JH 3H")
+    said = [
+        any("could be thrown" in why.text for why in reasons_to_play(seat_on_turn(each), *cards("TH KH"), ""))
+        for each in (game, game._replace(passed=((), (), cards("AH"), ()), pass_offset=1))
+    ]
+    assert said == [True, False]

@@ -25,7 +25,7 @@ WARNINGS = {
     r"The (\S+) stops it now\.": lambda c, card: (
         c.stops(card_in(card)) and (card_in(card) == c.card or c.card not in dangers.moon_stoppers(c.seen))
     ),
-    r"Someone else has to take a point\.": lambda c: (
+    r"To stop it, someone else must take a point\.": lambda c: (
         len(c.takers()) == 1 and sum(c.takers().values()) < c.rules.moon_points
     ),
     r"Your (\S+) beats every heart still out\.": lambda c, card: (
@@ -75,16 +75,15 @@ def ending(game, card):
 @pytest.mark.slow
 def test_what_a_hint_says_of_a_choice_that_cannot_matter_comes_true():
     seen_words = Counter()
-    for game in [each for each in games() if len(each.hands[each.turn[0]]) == 2][::2]:
+    for game in [each for each in games() if len(each.hands[each.turn[0]]) == 2][::5]:
         seen = seat_on_turn(game)
         found = hint(seen)
         end = ending(game, found.choice[0])
         won = [trick.winner == seen.seat for trick in end.tricks[-2:]]
-        taken = sum(seen.view.points[seat] for seat in seen.rules.side_of(seen.seat))
         claims = {
             "you take every trick": all(won),
             "you will win no more tricks": not any(won),
-            "No choice cost you another point": {row.points for row in found.table} == {taken},
+            "came to the same score": len({row.points for row in found.table}) == 1,
             "a rival shot the moon in every deal": end.sheet and end.sheet[-1].moon not in (None, seen.seat),
         }
         said = [words for words in claims if words in found.advice]

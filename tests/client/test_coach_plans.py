@@ -93,7 +93,7 @@ OF_A_PLAN = {
     r"You could also try the moon: it came in (\d+)% of the deals tried\.": lambda c, share: (
         int(share) == c.moon
     ),
-    r"Despite your high hearts, a moon came in (\d+)% of the deals tried\.": lambda c, share: (
+    r"With these hearts, you shot the moon in (\d+)% of the deals tried\.": lambda c, share: (
         int(share) == c.moon and sorted(c.kept(Suit.HEARTS))[-3].rank > 10
     ),
     rf"Lose low cards such as the {CARD} before points are played\.": lambda c, card: (
@@ -103,7 +103,7 @@ OF_A_PLAN = {
     r"After this trick the Q♠ is no danger\.": lambda c: (
         QUEEN in (*c.seen.played, *c.seen.view.buried, c.card) or QUEEN not in c.rules.deck
     ),
-    r"None of your spades can catch the Q♠, so lead spades to flush her out\.": lambda c: (
+    r"No spade that you keep can catch the Q♠, so lead spades to flush her out\.": lambda c: (
         max(c.kept(Suit.SPADES)) < QUEEN and QUEEN in c.suit_out(Suit.SPADES)
     ),
     r"You will have no spades, so throw high cards when they are led\.": lambda c: not c.kept(Suit.SPADES),

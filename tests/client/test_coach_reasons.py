@@ -64,7 +64,7 @@ def reaches(c, card, seat, target):
     )
 
 
-RIVAL = r"P(\d), (your nearest rival|who has the lowest score)"
+RIVAL = r"P(\d), (your nearest rival|who now leads the game)"
 POINTS = r"(at least )?(\d+) (penalty )?points?"
 USE = r"to (get out with|duck with later)"
 OF_A_MOON = {
@@ -83,7 +83,7 @@ OF_A_MOON = {
     rf"it keeps the {CARD} until the cards above it have gone, for a try at the moon": about_other(
         lambda c: 0.5 < c.beaten(c.other) < 1
     ),
-    r"it draws out (\w+), to make winners of your other ones for a moon": lambda c, suit: (
+    r"it draws out (\w+), to make winners of what you keep, for a moon": lambda c, suit: (
         not c.table and SUITS[suit] is c.card.suit and min(c.kept(c.card.suit)) < max(c.suit_out(c.card.suit))
     ),
     r"it keeps your hearts back, so that your try for the moon shows late": lambda c: (
@@ -119,7 +119,7 @@ OF_A_MOON = {
     rf"it keeps the {CARD}, which may yet win a point and so stop a moon": about_other(
         lambda c: c.beaten(c.other) > c.beaten(c.card)
     ),
-    r"it tries to win this trick, since a rival needs the lead to shoot the moon": lambda c: (
+    r"it goes for the lead, to keep that from a rival who may shoot the moon": lambda c: (
         c.ducks(c.other) and not c.ducks(c.card)
     ),
 }
@@ -297,12 +297,12 @@ OF_HEARTS = {
     rf"nobody else can lead (\w+), so the {CARD} can wait": lambda c, suit, other: (
         card_in(other).suit is SUITS[suit] and not c.suit_out(SUITS[suit])
     ),
-    rf"no card of yours is low enough to guard it, while your {CARD} guards the {CARD}": lambda c, low, high: (
+    rf"no card is low enough to guard it, while your {CARD} guards the {CARD}": lambda c, low, high: (
         card_in(low) in c.kept(c.other.suit)
         and card_in(low) < card_in(high) == c.other
         and all(c.beaten(each) >= 0.5 for each in c.held(c.card.suit))
     ),
-    rf"it is more dangerous to keep than the {CARD}, as it is likelier to win a trick": about_other(
+    rf"it is more dangerous to keep than the {CARD}, as it stands higher in its suit": about_other(
         lambda c: c.beaten(c.card) > c.beaten(c.other)
     ),
     r"that you might take later": lambda c: c.beaten(c.card) > 0,
@@ -315,7 +315,7 @@ OF_HEARTS = {
         len(c.kept(SUITS[suit])) == 1 and SUITS[suit] is c.card.suit
     ),
     r"so that you can discard on them": lambda c: all(
-        set(c.suit_out(c.card.suit)) - set(trick.cards) for trick in c.endings()
+        set(c.suit_out(c.card.suit)) - set(of_suit(trick.cards, trick.cards[0].suit)) for trick in c.endings()
     ),
 }
 

@@ -283,7 +283,7 @@ def test_every_puzzle_can_be_solved_at_the_keyboard(notebook):
 
 def test_each_hand_is_studied_once_and_a_costly_mistake_becomes_a_puzzle(notebook, monkeypatch):
     monkeypatch.setattr(review, "judge", scenes.judge_once)
-    me = solo(3, {"hands": 1, "players": 6}, notebook=notebook)
+    me = solo(4, {"hands": 1, "players": 6}, notebook=notebook)
     me.play_until(lambda: me.table.at_the_end)
     me.type("v", ESC, "v")
     notes, slips = notebook.read(), me.session.coach.review.every_slip

@@ -22,8 +22,11 @@ def shooter(position: Situation) -> int | None:
     rules, scorers = position.rules, position.scorers
     if len(scorers) != 1 or rules.moon == "off" or position.is_ours(scorers[0]):
         return None
-    to_be_taken = *position.hand, *position.unseen, *(position.trick.cards if position.trick else ())
-    if rules.penalties.keys().isdisjoint(to_be_taken):
+    table = position.trick.cards if position.trick else ()
+    if rules.penalties.keys().isdisjoint((*position.hand, *position.unseen, *table)):
+        return None
+    has_lost_the_trick = scorers[0] not in (position.winning, *position.yet_to_play)
+    if has_lost_the_trick and not rules.penalties.keys().isdisjoint(table):
         return None
     if rules.kitty_size and not position.view.buried:  # The kitty's winner may have buried a penalty.
         return scorers[0] if position.view.tricks[0].winner == scorers[0] else None
@@ -70,6 +73,13 @@ def may_yet_be_played(position: Situation) -> frozenset[Card]:
     """Return the cards that those who have yet to play to this trick may hold."""
     holders = possible_holders(position)
     return frozenset(card for card, seats in holders.items() if not seats.isdisjoint(position.yet_to_play))
+
+
+def may_discard(position: Situation, suit: Suit) -> set[int]:
+    """Return those who have yet to play to this trick, and are not known to hold a card of the suit."""
+    holders = possible_holders(position)
+    known = (holders[card] for card in of_suit(holders, suit) if len(holders[card]) == 1)
+    return set(position.yet_to_play).difference(*known)
 
 
 def discarder_behind(position: Situation, suit: Suit) -> int | None:
@@ -135,7 +145,7 @@ def moon_warning(position: Situation, advised: Card) -> str:
     tops = [card for card in hearts if position.unseen_below(card) and not position.unseen_above(card)]
     open_hearts = of_suit(position.trick.cards, Suit.HEARTS) if position.trick else ()
     keep = f" Your {max(tops).label} beats every heart still out." if tops and not open_hearts else ""
-    return f"{alarm} Someone else has to take a point.{keep}"
+    return f"{alarm} To stop it, someone else must take a point.{keep}"
 
 
 _DEALS = 64

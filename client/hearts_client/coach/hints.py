@@ -8,27 +8,36 @@ from attrs import frozen
 from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import Judgement, candidates, may_end_within
 from hearts_client.coach import dangers, plans
-from hearts_client.coach.reasons import TOPICS, Reason, reasons_to_play
+from hearts_client.coach.explanations import (
+    LIKELY_MOON,
+    NO_REASON,
+    POSSIBLE_MOON,
+    TELLING_MOONS,
+    THREATENING_MOON,
+    by_rule,
+    explain,
+    is_a_threat,
+    is_warned_of,
+    kind_of_decision,
+    name_other,
+    our_side,
+)
+from hearts_client.coach.reasons import TOPICS, Reason
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import Situation, alike
 from hearts_client.text.wording import labels
-from hearts_protocol.game.cards import QUEEN_OF_SPADES, Cards, of_suit, without
+from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Cards, of_suit, without
 from hearts_protocol.game.scoring import is_settled
 from hearts_protocol.game.state import Kind
 
 _PASSES = 5  # This many different passes or burials are compared.
 _DEALS = 160
-_LIKELY_MOON = 0.25
-_POSSIBLE_MOON = 0.1
-_THREATENING_MOON = 0.15
 _NEARLY = 0.5 / 26  # in moons
 _NO_DIFFERENCE = 0.05 / 26  # in moons
 _TELLING_POINTS = 0.3  # A figure that looks better by less than this needs no explaining.
-_TELLING_MOONS = 0.05  # This much more of a rival's moons makes that the reason.
 _NEXT_BEST = 3  # The advised choice is compared with one of this many that come next.
 _NOTICEABLE = 0.25 / 26  # in moons
 _CLOSE = "It is a close choice."
-_NO_REASON = "it makes little difference"
 
 
 class HintRow(NamedTuple):
@@ -72,10 +81,8 @@ def hint(position: Situation) -> Hint:
 
 def hint_from(position: Situation, judged: Judgement) -> Hint:
     playouts = judged.playouts
-    moons_against = playouts.moon_against.mean(1)
-    is_threat = dangers.shooter(position) is not None and moons_against.max() >= _THREATENING_MOON
-    is_warned = is_threat or dangers.moon_is_obvious(position)
-    best = _best_to_teach(position, judged, is_threat)
+    is_warned = is_warned_of(position, judged)
+    best = _best_to_teach(position, judged)
     others = [number for number in playouts.cost.mean(1).argsort().tolist() if number != best]
     points, leads, winning, moons = (
         each.mean(1).tolist() for each in (playouts.points, playouts.lead, playouts.winning, playouts.moon)
@@ -95,11 +102,12 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
         remark = objections.pop("noise", remark)
     advice = [
         f"{Kind(position.prompt.kind).capitalize()} {labels(choice)}: {why.text}.",
-        *filter(None, [remark, _card_to_save(position, judged, best, why)]),
+        *filter(None, [remark or _card_to_save(position, judged, best, why)]),
     ]
-    worth_telling = _LIKELY_MOON if position.prompt.kind == Kind.PLAY else _POSSIBLE_MOON
+    worth_telling = LIKELY_MOON if position.prompt.kind == Kind.PLAY else POSSIBLE_MOON
     if moons[best] >= worth_telling and why.topic != TOPICS["shoot"] and not is_the_start:
-        advice.append(f"{_we(position).capitalize()} shot the moon in {moons[best]:.0%} of the deals tried.")
+        who = our_side(position).capitalize()
+        advice.append(f"{who} shot the moon in {moons[best]:.0%} of the deals tried.")
     advice += objections.values()
     if is_warned:
         advice += filter(None, [_of_the_threat(position, judged, best, why)])
@@ -115,15 +123,15 @@ def hint_from(position: Situation, judged: Judgement) -> Hint:
     )
 
 
-def _best_to_teach(position: Situation, judged: Judgement, is_threat: bool) -> int:
+def _best_to_teach(position: Situation, judged: Judgement) -> int:
     """Return, of the choices that do as well as the best, the one that teaches the best habit.
 
-    Where it makes no difference, that is the usual card or, under the threat of a moon, the one that keeps
-    the most stoppers. With no threat, a card that loses the trick gives way to the highest of its suit that
-    does nearly as well.
+    Where it makes no difference, that is the usual card or, under the threat of a moon, the one that stops
+    it most often or keeps the most stoppers. With no threat, a card that loses the trick gives way to the
+    highest of its suit that does nearly as well.
     """
     best = judged.best
-    if position.prompt.kind != Kind.PLAY or judged.playouts.moon[best].mean() > _POSSIBLE_MOON:
+    if position.prompt.kind != Kind.PLAY or judged.playouts.moon[best].mean() > POSSIBLE_MOON:
         return best
     numbers = range(len(judged.choices))
     losses = {
@@ -132,7 +140,11 @@ def _best_to_teach(position: Situation, judged: Judgement, is_threat: bool) -> i
         if not any(judged.is_clear(each, number) for each in numbers)
     }
     same = {judged.choices[n][0]: n for n, loss in losses.items() if loss < _NO_DIFFERENCE}
-    if is_threat:
+    if is_a_threat(position, judged):
+        moons = judged.playouts.moon_against.mean(1)
+        safest = min((n for n, loss in losses.items() if loss < _NEARLY), key=moons.__getitem__, default=best)
+        if moons[safest] <= moons[best] - TELLING_MOONS:
+            return safest
         is_free = bool(same) and not any(dangers.beats(position, card) for card in same)
         return (
             same[min(same, key=lambda card: (card in position.rules.penalties, card.rank))]
@@ -159,34 +171,42 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
     """Return why the best choice is best, and a sentence that qualifies the reason, which may be empty.
 
     It is compared with the first of the next best that is clearly worse, and also with one that comes
-    between. If none is clearly worse, it is compared with the runner-up.
+    between. If none is clearly worse, it is compared with the usual card, or the runner-up.
     """
-    topic = _kind_of_decision(position)
+    topic = kind_of_decision(position)
+    is_warned = is_warned_of(position, judged)  # The usual habits do not hold against a moon.
     if text := _why_any_will_do(position, judged):
         return Reason(TOPICS["shoot"] if judged.playouts.moon.all() else topic, text), ""
     if not others:
         is_highest = judged.choices[best][0] == max(position.options)
         habit = "shed the highest that is safe" if is_highest else "play the lowest if you hope to be beaten"
         equal = Reason(topic, "no card still out comes between yours, so they are equal")
-        return equal, f"Where cards differ, {habit}."
-    reasons = {n: why for n in others if (why := _by_rule(position, judged, best, n))}
+        takes_points = position.trick_points and dangers.beats(position, judged.choices[best][0])
+        return equal, "" if takes_points or is_warned else f"Where cards differ, {habit}."
+    costs = judged.playouts.cost
+    # The usual reasons speak of dangers, and counting the cards may show that there are none.
+    if position.prompt.kind == Kind.PLAY and (costs == costs[0]).all():
+        same = Reason(topic, "every choice came to the same score in the deals tried")
+        return same, "" if is_warned else _habit(position, judged.choices[best][0])
+    reasons = {n: why for n in others if (why := by_rule(position, judged, best, n, strictly=True))}
+    if reasons.keys().isdisjoint(others[:_NEXT_BEST]):
+        reasons = {n: why for n in others if (why := reasons.get(n) or by_rule(position, judged, best, n))}
     if clearly_worse := [n for n in others[:_NEXT_BEST] if judged.is_clear(best, n)]:
         rival = next((n for n in clearly_worse if n in reasons), clearly_worse[0])
-        why = reasons.get(rival) or _by_figures(position, judged, best, rival)
+        why = explain(position, judged, best, rival)
         nearer = (n for n in others[: others.index(rival)] if _is_noticeable(position, judged, best, n))
         also = next((n for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
         # A moon turns the usual advice upside down, so a second reason would contradict the first.
         if also is None or TOPICS["shoot"] in (why.topic, reasons[also].topic):
             return why, ""
-        name = _instead(position, judged.choices[best], judged.choices[also])
+        name = name_other(position, judged.choices[best], judged.choices[also])
         opening = "Also" if name in reasons[also].text else f"Compared with {name}"
         return why, f"{opening}, {reasons[also].text}."
-    rival = next(iter(reasons), others[0])
-    why = reasons.get(rival) or _by_figures(position, judged, best, rival)
-    if _costs_nothing(position, judged):
-        return why, "No choice cost you another point in the deals tried."
+    usual = alike(position, (rules_of_thumb.play(position),)) if position.prompt.kind == Kind.PLAY else []
+    rival = min(reasons, key=lambda n: judged.choices[n] not in usual, default=others[0])
+    why = explain(position, judged, best, rival)
     points = judged.playouts.points.mean(1)
-    return why, _CLOSE if why.text != _NO_REASON and abs(points[best] - points[others[0]]) < 1 else ""
+    return why, _CLOSE if why.text != NO_REASON and abs(points[best] - points[others[0]]) < 1 else ""
 
 
 def _is_noticeable(position: Situation, judged: Judgement, better: int, worse: int) -> bool:
@@ -200,11 +220,11 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
         return "it is your only legal card"
     if is_settled(view.rules, view.tricks, view.buried):
         return "the points have all been taken, so any card will do"
-    if _kind_of_decision(position) == "leads" and not any(map(position.unseen_above, position.hand)):
+    if kind_of_decision(position) == "leads" and not any(map(position.unseen_above, position.hand)):
         result = "and shoot the moon" if playouts.moon.all() else "whichever you lead"
         return f"nothing still out beats your cards, so you take every trick {result}"
     if playouts.moon.all():
-        return f"{_we(position)} shot the moon in every deal tried, whichever you chose"
+        return f"{our_side(position)} shot the moon in every deal tried, whichever you chose"
     if playouts.moon_against.all():
         return "a rival shot the moon in every deal tried, whichever you chose"
     is_all_one = (playouts.cost == playouts.cost[0]).all()
@@ -215,19 +235,26 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
     return ""
 
 
-def _costs_nothing(position: Situation, judged: Judgement) -> bool:
-    """Return whether every choice came out the same in every deal, with no more points for the player."""
-    playouts = judged.playouts
-    taken = sum(position.view.points[seat] for seat in position.rules.side_of(position.seat))
-    is_all_one = (playouts.cost == playouts.cost[0]).all()
-    return bool(is_all_one and (playouts.points == taken).all() and not playouts.moon_against.any())
+def _habit(position: Situation, card: Card) -> str:
+    """Return a sentence on the good habit that playing this card follows, or "" if it follows none."""
+    if not dangers.beats(position, card):
+        losers = [each for each in position.options if not dangers.beats(position, each)]
+        if card.rank == max(each.rank for each in losers):
+            return "As a habit, get rid of high cards on tricks that you lose."
+        if card in position.rules.penalties:
+            return "As a habit, give points away when you can."
+        if of_suit(position.hand, card.suit) == (card,):
+            return "As a habit, empty a suit, so that you can discard when it is led."
+    if position.trick is None and card == min(of_suit(position.hand, card.suit)):
+        return "As a habit, lead low when you want to lose the lead."
+    return ""
 
 
 def _card_to_save(position: Situation, judged: Judgement, best: int, why: Reason) -> str:
     """Return a sentence against a low card that looks as safe as the advised one, and is clearly worse."""
     card = judged.choices[best][0]
     is_about_safety = why.topic in ("ducking", "exits", TOPICS["queen"])
-    if not is_about_safety or _kind_of_decision(position) not in ("leads", "following suit"):
+    if not is_about_safety or kind_of_decision(position) not in ("leads", "following suit"):
         return ""
     below = position.unseen_below
     for number in (-judged.playouts.cost.mean(1)).argsort().tolist():
@@ -235,7 +262,7 @@ def _card_to_save(position: Situation, judged: Judgement, best: int, why: Reason
         kept = without(of_suit(position.hand, low.suit), [card])
         guarded = QUEEN_OF_SPADES if QUEEN_OF_SPADES in kept else max(kept, default=low)
         is_a_guard = low in kept[:1] and below(low) < below(guarded)
-        looks_safe = below(low) <= below(card) and low.label not in why.text
+        looks_safe = below(low) <= below(card) and not any(each.label in why.text for each in kept)
         is_worse = judged.is_clear(best, number) and _is_noticeable(position, judged, best, number)
         if is_a_guard and looks_safe and is_worse:
             return f"Save the {low.label} to guard your {guarded.label}."
@@ -247,106 +274,15 @@ def _of_the_threat(position: Situation, judged: Judgement, best: int, why: Reaso
     moons = judged.playouts.moon_against.mean(1)
     stoppers = dangers.moon_stoppers(position)
     if moons.min() == 1:
-        return ""
-    is_riskier = moons[best] >= max(moons.min() + _TELLING_MOONS, _THREATENING_MOON)
+        return "The time to stop a moon is early, while you can still win a trick with a point in it."
+    is_riskier = moons[best] >= max(moons.min() + TELLING_MOONS, THREATENING_MOON)
     if is_riskier or (stoppers and judged.choices[best][0] not in stoppers):
         advised = labels(judged.choices[best])
         return f"{advised} risks the moon, which came in {moons[best]:.0%} of the deals tried."
     is_said = why.topic == TOPICS["stop"] or stoppers or len(moons) == 1
-    if not is_said and moons[best] < moons.min() + _TELLING_MOONS:
+    if not is_said and moons[best] < moons.min() + TELLING_MOONS:
         return "No other card does much more against the moon."
     return ""
-
-
-def explain(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
-    """Say why one of the judged choices is better than another: by a rule of good play, or by figures."""
-    return _by_rule(position, judged, better, worse) or _by_figures(position, judged, better, worse)
-
-
-def _stakes(position: Situation, judged: Judgement, better: int, worse: int) -> list[str]:
-    """Return what may explain a choice's gain, the likeliest first. "" stands for the ordinary points."""
-    playouts = judged.playouts
-    moons, moons_against, leads = (
-        each.mean(1) for each in (playouts.moon, playouts.moon_against, playouts.lead)
-    )
-    stake = judged.at_stake(better, worse)
-    is_a_long_shot = stake == "shoot" and moons[better] < _POSSIBLE_MOON
-    if is_a_long_shot and (position.prompt.kind != Kind.PLAY or judged.gains_without_moons(better, worse)):
-        stake = ""
-    stakes = [stake]
-    if stake != "shoot" and judged.is_for_the_game(better, worse):
-        # The usual reasons are about points, so they do not explain a choice that loses some.
-        stakes = ["game", stake] if leads[better] > leads[worse] else ["game"]
-    elif stake in ("shoot", "stop") and judged.gains_without_moons(better, worse):
-        stakes.append("")
-    stopped = moons_against[worse] - moons_against[better]
-    is_for_habit = moons_against[better] >= _THREATENING_MOON and not judged.is_clear(better, worse)
-    if dangers.shooter(position) is not None and stopped >= (0 if is_for_habit else _TELLING_MOONS):
-        stakes.insert(0, "stop")
-    if moons[better] >= moons[worse] + _TELLING_MOONS:
-        stakes.append("shoot")
-    return stakes
-
-
-def _by_rule(position: Situation, judged: Judgement, better: int, worse: int) -> Reason | None:
-    choice, other = judged.choices[better], judged.choices[worse]
-    for stake in _stakes(position, judged, better, worse):
-        if position.prompt.kind == Kind.PLAY:
-            reason = next(reasons_to_play(position, choice[0], other[0], stake), None)
-        else:
-            is_compared = judged.is_clear(better, worse) or stake == "shoot"
-            reason = plans.reason_to_shed(position, choice, other if is_compared else choice, stake)
-        if reason and stake in ("shoot", "stop", "game"):
-            moon = "it" if "moon" in reason.text else "the moon"
-            figures = _figures(position, judged, stake, better, worse, moon)
-            return reason._replace(text=f"{reason.text} ({figures})") if figures else reason
-        if reason:
-            return reason
-    return None
-
-
-def _by_figures(position: Situation, judged: Judgement, better: int, worse: int) -> Reason:
-    stake = _stakes(position, judged, better, worse)[0]
-    if stake and (figures := _figures(position, judged, stake, better, worse, "the moon")):
-        return Reason(TOPICS[stake], f"with it {figures}")
-    rival = _instead(position, judged.choices[better], judged.choices[worse])
-    gain = judged.playouts.lead[better].mean() - judged.playouts.lead[worse].mean()
-    text = f"no simple rule shows it, but it gained {gain:.1f} points on {rival} in the deals tried"
-    is_real = judged.is_clear(better, worse) and gain >= 0.05
-    return Reason(_kind_of_decision(position), text if is_real else _NO_REASON)
-
-
-def _instead(position: Situation, choice: Cards, other: Cards) -> str:
-    """Name the other choice by the cards in which it differs."""
-    doing = "" if position.prompt.kind == Kind.PLAY else f"{position.prompt.kind}ing "
-    return f"{doing}the {labels(without(other, choice))}"
-
-
-def _figures(position: Situation, judged: Judgement, stake: str, better: int, worse: int, moon: str) -> str:
-    """Compare two choices by what is at stake, or return "" if they are level. `moon` is what to call one."""
-    playouts = judged.playouts
-    sentence, by_deal = {
-        "shoot": (f"{_we(position)} shot {moon} in {{}} of deals", playouts.moon),
-        "stop": (f"a rival shot {moon} in {{}} of deals", playouts.moon_against),
-        "queen": ("you took the Q♠ in {} of deals", playouts.queen),
-        "jack": ("you took the J♦ in {} of deals", playouts.jack),
-        "game": ("your chance to win the game is {}", playouts.winning),
-    }[stake]
-    ours, theirs = (f"{by_deal[number].mean():.0%}" for number in (better, worse))
-    rival = _instead(position, judged.choices[better], judged.choices[worse])
-    return f"{sentence.format(ours)}, against {theirs} after {rival}" if ours != theirs else ""
-
-
-def _we(position: Situation) -> str:
-    return "your side" if position.rules.teams else "you"
-
-
-def _kind_of_decision(position: Situation) -> str:
-    if position.prompt.kind != Kind.PLAY:
-        return "the pass"
-    if position.trick is None:
-        return "leads"
-    return "following suit" if position.options[0].suit is position.trick.cards[0].suit else "discards"
 
 
 def _why_not(judged: Judgement, rows: list[HintRow], advised: int) -> dict[str, str]:
@@ -374,7 +310,7 @@ def _why_not(judged: Judgement, rows: list[HintRow], advised: int) -> dict[str, 
             said.setdefault("cost", f"{name} won the game a little more often, but costs too many points.")
         else:
             how = (
-                "cost you less" if cheaper else "won more games" if theirs > ours else "hurt your rivals more"
+                "cost you less" if cheaper else "won more games" if theirs > ours else "gained on your rivals"
             )
             said.setdefault("noise", f"{name} {how}, but only within the margin of error.")
     return said

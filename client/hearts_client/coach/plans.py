@@ -90,7 +90,7 @@ def plan(position: Situation, card: Card, moon: float) -> str:
     if moon >= _MOON_TO_WATCH_FOR:
         second = f"You could also try the moon: it came in {chance}."
     elif could_shoot and len(high_hearts) >= 3:
-        second = f"Despite your high hearts, a moon came in {chance}."
+        second = f"With these hearts, you shot the moon in {chance}."
     else:
         second = _for_the_rest(position, hand, card)
     return f"{_for_spades(position, hand, card)} {second}"
@@ -123,7 +123,7 @@ def _for_spades(position: Situation, hand: Cards, played: Card) -> str:
     if guards and partner_has_the_queen(position):
         return "Your partner has the Q♠, so do not flush her out."
     if not high and guards:
-        return "None of your spades can catch the Q♠, so lead spades to flush her out."
+        return "No spade that you keep can catch the Q♠, so lead spades to flush her out."
     if not high:
         return "You will have no spades, so throw high cards when they are led."
     if guards > _GUARDS and QUEEN_OF_SPADES not in hand:

@@ -67,7 +67,9 @@ class Comparison:
         """Return whether a later player might discard `thrown` on a trick of this card's suit."""
         position = self.position
         is_allowed = not is_first_trick(position) or position.rules.first_trick_points
-        return is_allowed and thrown.suit is not card.suit and self.may_follow(thrown)
+        may_hold_it = dangers.possible_holders(position).get(thrown, frozenset())
+        throwers = may_hold_it & dangers.may_discard(position, card.suit)
+        return is_allowed and thrown.suit is not card.suit and bool(throwers)
 
     def may_draw_points(self, card: Card) -> bool:
         return any(self.may_be_thrown_on(card, each) for each in self.position.rules.penalties)
@@ -79,6 +81,10 @@ class Comparison:
 
     def void_behind(self, card: Card) -> int | None:
         return dangers.discarder_behind(self.position, card.suit)
+
+    def followers(self, card: Card) -> int:
+        """Return how many of the later players are not known to lack the card's suit."""
+        return sum(card.suit not in self.position.voids[seat] for seat in self.position.yet_to_play)
 
     def is_exit(self, card: Card) -> bool:
         """Return whether the card is low enough to be led, later on, with little fear of winning."""
@@ -140,7 +146,7 @@ def _shooting(c: Comparison) -> Iterator[str]:
     if c.beats(card) and card.suit is other.suit and c.is_lower(other, card):
         yield f"it is likelier than the {other.label} to win the trick, and you need the lead for a moon"
     if c.is_lead and c.out(card) and any(c.height(each) < 1 for each in of_suit(c.kept, card.suit)):
-        yield f"it draws out {card.suit.plural}, to make winners of your other ones for a moon"
+        yield f"it draws out {card.suit.plural}, to make winners of what you keep, for a moon"
     if c.is_lead and other.suit is Suit.HEARTS and card.suit is not Suit.HEARTS:
         yield "it keeps your hearts back, so that your try for the moon shows late"
     if c.length(other) > max(c.length(card), 3):
@@ -164,17 +170,17 @@ def _stopping(c: Comparison) -> Iterator[str]:
     if c.cost(card) and not c.cost(other, *c.table):
         yield "it puts a point into this trick, and a moon is stopped once two players have one"
     if c.only_card_beats():
-        yield "it tries to win this trick, since a rival needs the lead to shoot the moon"
+        yield "it goes for the lead, to keep that from a rival who may shoot the moon"
     if card.suit is other.suit and c.is_lower(card, other):
         yield f"it keeps the {other.label}, which may yet win a point and so stop a moon"
 
 
 def _keeping_a_stopper(c: Comparison) -> Iterator[str]:
     other, highest = c.other, max(of_suit(c.position.hand, c.other.suit))
-    is_high = c.height(other) >= 0.5 and c.position.unseen_above(other) <= 2
+    is_high = c.height(other) >= 0.5 and c.position.unseen_above(other) <= 1
     if is_high and c.out(other) and (c.is_lower(c.card, other) or (c.is_discard and not c.out(c.card))):
         yield f"it keeps the {other.label} as a stopper, since it takes a high card to spoil a moon"
-    needs_guards = 0 < c.position.unseen_above(highest) < c.length(other)
+    needs_guards = 0 < c.position.unseen_above(highest) == c.length(other) - 1
     if other.suit is not c.card.suit and highest > other and needs_guards and c.height(highest) > 0.5:
         yield f"it keeps the {other.label} to guard your {highest.label}, a stopper against a moon"
 
@@ -188,7 +194,7 @@ def _the_game(c: Comparison) -> Iterator[str]:
     scores = [view.totals[seat] + sum(view.points[each] for each in rules.side_of(seat)) for seat in seats]
     leader = min((seat for seat in seats if not position.is_ours(seat)), key=scores.__getitem__)
     is_ahead = scores[position.seat] < scores[leader]
-    who = f"{c.name(leader)}, {'your nearest rival' if is_ahead else 'who has the lowest score'}"
+    who = f"{c.name(leader)}, {'your nearest rival' if is_ahead else 'who now leads the game'}"
     how = f"by taking {c.name(taker)} to {rules.target}"
 
     def ends_the_game(played: Card) -> bool:
@@ -252,7 +258,8 @@ def _the_queen(c: Comparison) -> Iterator[str]:
     if high and is_low_spade(other) and not is_low_spade(card) and c.out(other):
         yield f"it keeps the {other.label} to guard your {min(high).label}"
     is_a_rivals = queen in position.unseen and not dangers.partner_has_the_queen(position)
-    if c.is_lead and is_low_spade(card) and is_a_rivals and other.suit is not Suit.SPADES:
+    may_run_out = c.followers(queen) > 1 or len(c.out(queen)) <= c.length(queen)
+    if c.is_lead and is_low_spade(card) and is_a_rivals and may_run_out and other.suit is not Suit.SPADES:
         yield "it helps to flush out the Q♠, and is too low to catch her"
     if c.only_other_beats() and c.may_be_thrown_on(other, queen):
         yield f"it ducks, and the Q♠ could be thrown on the {other.label}"
@@ -325,7 +332,7 @@ def _leading(c: Comparison) -> Iterator[Reason]:
     yield from _making_a_void(c, 1)
     if c.is_lower(other, card) and c.is_exit(other):
         yield Reason("exits", f"it keeps the {other.label}, a surer card {c.use_of(other)}")
-    if c.is_lower(card, other):
+    if c.is_lower(card, other) and c.followers(card) >= c.followers(other):
         yield Reason("exits", f"it is likelier than the {other.label} to get you off lead")
     is_early = c.void_behind(card) is None and len(c.out(card)) >= 2 * (position.rules.players - 1)
     if is_early and c.height(card) > 0.5 and c.is_lower(other, card):
@@ -355,13 +362,14 @@ def _discarding(c: Comparison) -> Iterator[Reason]:
         yield Reason(
             "exits", f"it is more of a danger than the {other.label}, which you keep {c.use_of(other)}"
         )
-    if card.suit is not other.suit and c.out(card) and c.height(card) >= 0.5 and others_cover and not cover:
+    needs_cover = c.out(card) and c.height(card) >= 0.5 and not is_low_spade(card)
+    if card.suit is not other.suit and needs_cover and c.height(other) >= 0.5 and others_cover and not cover:
         hidden = f"your {min(others_cover).label} guards the {other.label}"
-        yield Reason("high cards", f"no card of yours is low enough to guard it, while {hidden}")
+        yield Reason("high cards", f"no card is low enough to guard it, while {hidden}")
     if c.is_lower(other, card) and c.out(card):
         yield Reason(
             "high cards",
-            f"it is more dangerous to keep than the {other.label}, as it is likelier to win a trick",
+            f"it is more dangerous to keep than the {other.label}, as it stands higher in its suit",
         )
     if c.cost(card) > c.cost(other) and not any(
         map(position.is_ours, [position.winning, *position.yet_to_play])

@@ -13,7 +13,8 @@ from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import Judgement, candidates, mean_and_error
 from hearts_client.bots import BUILT_IN
 from hearts_client.bots.neural import ExpertBot
-from hearts_client.coach.hints import explain, hint
+from hearts_client.coach.explanations import explain
+from hearts_client.coach.hints import hint
 from hearts_client.history.deals import Practice
 from hearts_client.history.replay import Replay, view_of
 from hearts_client.reasoning.situation import Situation, alike

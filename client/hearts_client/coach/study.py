@@ -4,7 +4,7 @@ import zlib
 
 from hearts_client.ai.network import load_policy
 from hearts_client.ai.search import Judgement, candidates
-from hearts_client.coach.hints import explain
+from hearts_client.coach.explanations import explain
 from hearts_client.coach.notebook import GameResult, Notebook, Puzzle, StudiedHand, position_id
 from hearts_client.coach.review import Review, Slip, decisions
 from hearts_client.history.replay import Replay
