@@ -75,7 +75,9 @@ def ending(game, card):
 @pytest.mark.slow
 def test_what_a_hint_says_of_a_choice_that_cannot_matter_comes_true():
     seen_words = Counter()
-    for game in [each for each in games() if len(each.hands[each.turn[0]]) == 2][::5]:
+    late = [each for each in games() if len(each.hands[each.turn[0]]) == 2]
+    threatened = [each for each in late if dangers.moon_is_obvious(seat_on_turn(each))]
+    for game in late[::7] + threatened[:10]:
         seen = seat_on_turn(game)
         found = hint(seen)
         end = ending(game, found.choice[0])

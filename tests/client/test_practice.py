@@ -147,7 +147,7 @@ def test_a_pupil_who_takes_the_advice_plays_every_topic_and_stops_a_moon():
         topics.append(note.topic)
         me.type(*"".join(note.advised).lower(), ENTER)
     assert {"Passing", "Following suit", "The queen", "Breaking hearts", "The moon"} <= set(topics)
-    assert (me.view.sheet[0].moon, me.view.totals[0], "That is all there is" in me.text) == (None, 5, True)
+    assert (me.view.sheet[0].moon, me.view.totals[0], "That is all there is" in me.text) == (None, 6, True)
 
 
 def test_the_lesson_has_a_legal_word_for_whatever_is_played():

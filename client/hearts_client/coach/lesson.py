@@ -16,9 +16,9 @@ from hearts_protocol.game.tricks import Trick
 # Someone who takes the advice meets every topic, and stops a moon.
 _HANDS = (
     "6C JC AD 2H 9H TH JH AH 3S 4S 5S JS QS",
-    "9C TC 5D 6D 9D TD QD 3H 5H 6H 7S 9S TS",
+    "4C 9C TC 5D 6D 9D TD QD 3H 6H 7S 9S TS",
     "3C 7C QC KC 3D 4D 7D 8D JD KD 7H 2S KS",
-    "2C 4C 5C 8C AC 2D 4H 8H QH KH 6S 8S AS",
+    "2C 5C 8C AC 2D 4H 5H 8H QH KH 6S 8S AS",
 )
 LESSON = Practice(
     "A guided hand",
@@ -55,7 +55,7 @@ def note_on(position: Situation) -> LessonNote:
     shooter = dangers.shooter(position)
     if shooter is not None and QUEEN_OF_SPADES in position.played and of_suit(position.played, Suit.HEARTS):
         stoppers = dangers.moon_stoppers(position)
-        card = rules_of_thumb.habitual(position, min(stoppers, default=card))
+        card = rules_of_thumb.habitual(position, card if card in stoppers else min(stoppers, default=card))
         danger = f"{name_of(position.view, shooter)} has every point so far. Taking all 26 shoots the moon,"
         remedy = "Stop it: someone else takes a heart if you play" if stoppers else "For now, play"
         topic = "The moon"
