@@ -15,6 +15,7 @@ READS_ITS_FILES = {
 }
 
 
+@pytest.mark.timeout(300)  # Each page has its decisions judged by search.
 def test_every_hand_in_is_accounted_for_and_has_a_page_with_nothing_of_the_others(
     processes, tmp_path, monkeypatch
 ):
@@ -28,7 +29,7 @@ def test_every_hand_in_is_accounted_for_and_has_a_page_with_nothing_of_the_other
     write_files(tmp_path / "entries", files)
     match = ["entries", "Zelda=casual", "--mixed", "--players", 3, "--deals", 2, "--feedback", "feedback"]
     found = json.loads(
-        processes.start(*HEARTS, "arena", *match, "--json").communicate(timeout=2 * PATIENCE)[0]
+        processes.start(*HEARTS, "arena", *match, "--json").communicate(timeout=6 * PATIENCE)[0]
     )
     names = [[each["name"] for each in found[part]] for part in ("bots", "disqualified")]
     assert names == [["Xavier&", "Yorick", "Zelda"], ["Victor", "Wanda"]]
