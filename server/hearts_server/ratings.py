@@ -24,7 +24,7 @@ POINTS_FOR_ODDS = _POINTS * _MIDDLE / 3
 _DRIFT = 0.2  # Each game adds this much doubt, so that a rating can follow a player who improves.
 _SETTLED_SIGMA = 4
 # Measured by `python -m tests.benchmarks.ratings anchors`. They never move, and so fix the scale.
-ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1710, "expert": 1670}
+ANCHORS = {"random": 770, "casual": 1500, "keen": 1600, "strong": 1710, "expert": 1700}
 
 
 @frozen
