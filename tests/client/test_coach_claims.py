@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from hearts_client.coach import dangers
+from hearts_client.coach import dangers, facts
 from hearts_client.coach.hints import hint
 from hearts_client.sdk import Suit
 from hearts_protocol.game import state as engine
@@ -52,7 +52,7 @@ def test_a_card_is_sure_to_win_if_the_higher_one_was_passed_to_a_seat_that_has_p
         game = engine.move(game, seat, given)[0]
     seen = seat_on_turn(play(game, "2C"))
     assert (seen.seat, card_in("A♣") in seen.unseen) == (0, True)
-    assert dangers.is_sure_to_win(seen, card_in("K♣")) == is_sure
+    assert facts.is_sure_to_win(seen, card_in("K♣")) == is_sure
 
 
 def test_a_heart_stops_the_moon_if_a_card_that_we_passed_must_take_the_trick():

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from hearts_client.ai.dealer import Dealer, plausible_deals
+from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import load_policy
 from hearts_client.ai.simulator import mask_of, planes, rewound
 from hearts_client.bots.neural import StrongBot
@@ -18,6 +18,16 @@ from tests.support.positions import dealt, play, position, random_options, rando
 
 def deals_for(seen, size):
     return Dealer(seen, load_policy()).deal(size, np.random.default_rng(0))
+
+
+def played_down_to(size, seed):
+    """Return the position when a hand first has that many cards, and planes of what the others hold."""
+    world = World(dealt(seed))
+    while len((seen := world.position()).hand) > size:
+        world = world.after(*StrongBot().decide(seen))
+    truth = planes(np.array([mask_of(hand) for hand in world.hands]))
+    truth[seen.seat] = 0
+    return seen, truth
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -40,11 +50,7 @@ def test_every_unseen_card_goes_to_one_holder_that_may_have_it(seed):
 def test_reading_the_play_puts_more_cards_in_the_right_hands():
     read = blind = 0
     for seed in range(12):
-        world = World(dealt(seed))
-        while len((seen := world.position()).hand) > 7:
-            world = world.after(*StrongBot().decide(seen))
-        truth = planes(np.array([mask_of(hand) for hand in world.hands]))
-        truth[seen.seat] = 0
+        seen, truth = played_down_to(7, seed)
         read += (planes(deals_for(seen, 40).hands) * truth).sum()
         blind += (planes(Dealer(seen, None).deal(40, np.random.default_rng(seed)).hands) * truth).sum()
     assert read > 1.1 * blind
@@ -67,15 +73,9 @@ def test_a_rewound_deal_that_is_played_again_comes_back_to_the_same_position(opt
 def test_deals_in_which_the_play_makes_sense_are_nearer_the_truth():
     plausible = drawn = 0
     for seed in range(20):
-        world = World(dealt(seed))
-        while len((seen := world.position()).hand) > 5:
-            world = world.after(*StrongBot().decide(seen))
-        truth = planes(np.array([mask_of(hand) for hand in world.hands]))
-        truth[seen.seat] = 0
+        seen, truth = played_down_to(5, seed)
         dealer, chance = Dealer(seen, load_policy()), np.random.default_rng(seed)
-        plausible += (
-            planes(plausible_deals(dealer, seen.view, load_policy(), 30, chance).hands) * truth
-        ).sum()
+        plausible += (planes(dealer.plausible_deals(30, chance).hands) * truth).sum()
         drawn += (planes(dealer.deal(30, chance).hands) * truth).sum()
     assert plausible > 1.03 * drawn
 

@@ -21,7 +21,6 @@ from hearts_client.reasoning.inference import FACE_DOWN, HiddenCards
 from hearts_client.reasoning.situation import Situation
 from hearts_protocol.game.cards import DECK
 from hearts_protocol.game.state import Game
-from hearts_protocol.game.view import View
 
 _BELIEF = 0.85  # The others do not play just as the policy does, so the network is not fully believed.
 _TRIES = 1000
@@ -40,6 +39,8 @@ class Dealer:
     """
 
     def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
+        self._view = position.view
+        self._policy = policy
         self._seen = as_seen(position.view)
         self._facts = facts = HiddenCards(position.view, position.seat)
         self._seats = other_seats(self._seen)[0]
@@ -67,6 +68,29 @@ class Dealer:
         if batch.step is not HandStep.PASS and batch.offset:
             self._guess_passes(batch, chance)
         return batch
+
+    def plausible_deals(self, size: int, chance: np.random.Generator) -> Batch:
+        """Return `size` deals, favouring those in which the others' plays make sense to the policy.
+
+        `deal` weighs each card alone, and so misses what a hand must hold as a whole, such as all the winners
+        that a try for the moon needs. Here the hand is played again in each of a larger pool of deals, to see
+        how likely the policy was to play as the others did.
+        """
+        view = self._view
+        skipped = 1 if view.rules.kitty_size else 0  # The hands change after the first trick, by the kitty.
+        cards = [card for trick in view.tricks[skipped:] for card in trick.cards]
+        if not cards or self._policy is None:
+            return self.deal(size, chance)
+        pool = self.deal(_POOL * size, chance)
+        replay = rewound(pool, view.tricks[:skipped])
+        # With this noise, the best are a draw without replacement.
+        appeal = chance.gumbel(size=len(pool.rows))
+        for card in cards:
+            if replay.turn[0] != view.seat:
+                chances = np.exp(self._policy.log_chances(replay, shared=True)[:, card.place])
+                appeal += _EVIDENCE * np.log(chances + _ODD_PLAY)
+            replay.move(np.full(len(pool.rows), card.place))
+        return pool.pick(np.argsort(-appeal)[:size])
 
     def deal_game(self, chance: Random) -> Game:
         """Return one deal as a `Game`, which the real rules can play on."""
@@ -122,30 +146,6 @@ class Dealer:
             had = planes(batch.hands[:, taker] | batch.played[:, taker])
             appeal = np.where(had, _HIGH_FIRST + chance.gumbel(size=had.shape), -np.inf)
             batch.passed[:, seat] = masks_of(appeal >= np.sort(appeal)[:, -rules.pass_count, None])
-
-
-def plausible_deals(
-    dealer: Dealer, view: View, policy: PolicyNetwork, size: int, chance: np.random.Generator
-) -> Batch:
-    """Return `size` of the dealer's deals, favouring those in which the others' plays make sense.
-
-    The dealer weighs each card alone, and so misses what a hand must hold as a whole, such as all the winners
-    that a try for the moon needs. Here the hand is played again in each of a larger pool of deals, to see how
-    likely the policy was to play as the others did.
-    """
-    skipped = 1 if view.rules.kitty_size else 0  # The hands change after the first trick, by the kitty.
-    cards = [card for trick in view.tricks[skipped:] for card in trick.cards]
-    if not cards:
-        return dealer.deal(size, chance)
-    pool = dealer.deal(_POOL * size, chance)
-    replay = rewound(pool, view.tricks[:skipped])
-    appeal = chance.gumbel(size=len(pool.rows))  # With this noise, the best are a draw without replacement.
-    for card in cards:
-        if replay.turn[0] != view.seat:
-            chances = np.exp(policy.log_chances(replay, shared=True)[:, card.place])
-            appeal += _EVIDENCE * np.log(chances + _ODD_PLAY)
-        replay.move(np.full(len(pool.rows), card.place))
-    return pool.pick(np.argsort(-appeal)[:size])
 
 
 def _count_ways(weights: Array, room: Array) -> list[Array]:

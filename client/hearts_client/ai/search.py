@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 from attrs import astuple, frozen
 
-from hearts_client.ai.dealer import Dealer, plausible_deals
+from hearts_client.ai.dealer import Dealer
 from hearts_client.ai.network import PolicyNetwork
 from hearts_client.ai.simulator import Array, Batch, HandStep, as_seen
 from hearts_client.ai.totals import WIN_IN_MOONS, hand_scores, win_chances
@@ -106,7 +106,7 @@ class Search:
     def weigh(self, choices: Sequence[Cards], size: int) -> Playouts:
         """Play each choice out in the same `size` fresh deals."""
         view, seat = self._position.view, self._position.seat
-        deals = plausible_deals(self._dealer, view, self._policy, size, self._chance)
+        deals = self._dealer.plausible_deals(size, self._chance)
         batch = deals.pick(np.tile(np.arange(size), len(choices)))
         for cards in zip(*choices, strict=True):
             batch.move(np.repeat([card.place for card in cards], size))
@@ -127,7 +127,7 @@ _TRUST = 0.12 / 26
 # A choice is worth more deals if it stands to gain this much, in moons, allowing for `_DOUBT`.
 _WORTH_IT = 0.2 / 26
 _DOUBT = 1.5  # standard errors
-_LEAST_CHANCE = 0.01  # A smaller gain in the chance of winning the game does not outrank points.
+LEAST_CHANCE = 0.01  # A smaller gain in the chance of winning the game does not outrank points.
 
 
 def _is_clear(gains: Array, least: float = 1e-9) -> bool:
@@ -179,7 +179,7 @@ class Judgement:
         return self._may_end and self._raises_the_chance(better, worse)
 
     def _raises_the_chance(self, better: int, worse: int) -> bool:
-        return _is_clear(self.playouts.winning[better] - self.playouts.winning[worse], _LEAST_CHANCE)
+        return _is_clear(self.playouts.winning[better] - self.playouts.winning[worse], LEAST_CHANCE)
 
     def is_for_the_game(self, better: int, worse: int) -> bool:
         """Return whether the `better` choice clearly gains in the chance of the game, but not in points."""
@@ -238,7 +238,7 @@ class Judgement:
         gains = self._tempered[best := self.best] - self._tempered
         hopes = gains.mean(1) + _DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
         winning = self.playouts.winning.mean(1)
-        may_win_more = self._may_end & (winning > winning[best] + _LEAST_CHANCE)
+        may_win_more = self._may_end & (winning > winning[best] + LEAST_CHANCE)
         kept = [best, *np.flatnonzero((hopes > _WORTH_IT * self._moon) | may_win_more)]
         self.choices = [self.choices[n] for n in kept]
         self._so_far = [each[kept] for each in self._so_far]

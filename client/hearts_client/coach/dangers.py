@@ -3,10 +3,7 @@
 Everything that a warning states is a fact of the position.
 """
 
-from collections.abc import Mapping, Set
-from functools import lru_cache
-
-from hearts_client.reasoning.inference import HiddenCards
+from hearts_client.coach.facts import beats, is_sure_to_win, must_be_beaten
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import name_of
 from hearts_protocol.game.cards import QUEEN_OF_SPADES, Card, Suit, of_suit
@@ -42,70 +39,6 @@ def moon_is_obvious(position: Situation) -> bool:
     return len(of_suit(taken, Suit.HEARTS)) >= (_HEARTS_WITH_THE_QUEEN if half else _PLAIN_HEARTS)
 
 
-def is_high_spade(position: Situation, card: Card) -> bool:
-    """Return whether the card is the Q♠, or a spade that may yet catch her."""
-    can_catch = card.suit is Suit.SPADES and card > QUEEN_OF_SPADES and QUEEN_OF_SPADES in position.unseen
-    return card is QUEEN_OF_SPADES or can_catch
-
-
-def is_low_spade(card: Card) -> bool:
-    return card.suit is Suit.SPADES and card < QUEEN_OF_SPADES
-
-
-def beats(position: Situation, card: Card) -> bool:
-    """Return whether the card would be winning the trick once it was played."""
-    trick = position.trick
-    return trick is None or (card.suit is trick.top_card.suit and card > trick.top_card)
-
-
-@lru_cache(maxsize=1)
-def possible_holders(position: Situation) -> Mapping[Card, Set[int]]:
-    return HiddenCards(position.view, position.seat).holders
-
-
-def partner_has_the_queen(position: Situation) -> bool:
-    holders = possible_holders(position).get(QUEEN_OF_SPADES, ())
-    return bool(holders) and all(map(position.is_ours, holders))
-
-
-@lru_cache(maxsize=1)
-def may_yet_be_played(position: Situation) -> frozenset[Card]:
-    """Return the cards that those who have yet to play to this trick may hold."""
-    holders = possible_holders(position)
-    return frozenset(card for card, seats in holders.items() if not seats.isdisjoint(position.yet_to_play))
-
-
-def may_discard(position: Situation, suit: Suit) -> set[int]:
-    """Return those who have yet to play to this trick, and are not known to hold a card of the suit."""
-    holders = possible_holders(position)
-    known = (holders[card] for card in of_suit(holders, suit) if len(holders[card]) == 1)
-    return set(position.yet_to_play).difference(*known)
-
-
-def discarder_behind(position: Situation, suit: Suit) -> int | None:
-    """Return a later player who is known to lack the suit and may hold a penalty card, if there is one."""
-    holders = possible_holders(position)
-    with_points = {seat for card in position.rules.penalties for seat in holders.get(card, ())}
-    return next((s for s in position.yet_to_play if suit in position.voids[s] and s in with_points), None)
-
-
-def _must_be_beaten(position: Situation, top: Card) -> bool:
-    """Return whether someone who has yet to play is known to have this card's suit, and only higher cards."""
-    holders = possible_holders(position)
-    for seat in position.yet_to_play:
-        theirs = [card for card in of_suit(holders, top.suit) if seat in holders[card]]
-        if any(len(holders[card]) == 1 for card in theirs) and min(theirs) > top:
-            return True
-    return False
-
-
-def is_sure_to_win(position: Situation, card: Card) -> bool:
-    """Return whether the card must take the open trick, or the trick that it leads."""
-    return beats(position, card) and all(
-        each < card for each in of_suit(may_yet_be_played(position), card.suit)
-    )
-
-
 def stops_the_moon(position: Situation, card: Card) -> bool:
     """Return whether playing the card ends a rival's moon, whatever the others hold or play."""
     seat = shooter(position)
@@ -115,8 +48,8 @@ def stops_the_moon(position: Situation, card: Card) -> bool:
     if seat in position.yet_to_play:
         return is_sure_to_win(position, card) or cards[0].suit in position.voids[seat]
     if position.trick is None or position.winning != seat or beats(position, card):
-        return True
-    return _must_be_beaten(position, position.trick.top_card)
+        return True  # The shooter has played, and loses this trick.
+    return must_be_beaten(position, position.trick.top_card)
 
 
 def moon_stoppers(position: Situation) -> list[Card]:

@@ -3,7 +3,7 @@
 The playouts say what was at stake, and `reasons.py` has the rules of good play that bear on each stake.
 """
 
-from hearts_client.ai.search import Judgement
+from hearts_client.ai.search import LEAST_CHANCE, Judgement
 from hearts_client.coach import dangers, plans
 from hearts_client.coach.reasons import TOPICS, Reason, reasons_to_play
 from hearts_client.reasoning.situation import Situation
@@ -16,7 +16,6 @@ POSSIBLE_MOON = 0.1
 THREATENING_MOON = 0.15
 TELLING_MOONS = 0.05  # This much more of a rival's moons makes that the reason.
 _TELLING_SHARE = 0.02  # Two shares of the deals that are closer than this count as level.
-_TELLING_CHANCE = 0.01  # So do two chances of the game that are closer than this.
 NO_REASON = "it makes little difference"
 
 
@@ -122,7 +121,7 @@ def _figures(position: Situation, judged: Judgement, stake: str, better: int, wo
         "game": ("your chance to win the game is {}", playouts.winning),
     }[stake]
     ours, theirs = (by_deal[number].mean() for number in (better, worse))
-    if abs(ours - theirs) < (_TELLING_CHANCE if stake == "game" else _TELLING_SHARE):
+    if abs(ours - theirs) < (LEAST_CHANCE if stake == "game" else _TELLING_SHARE):
         return ""
     rival = name_other(position, judged.choices[better], judged.choices[worse])
     return f"{sentence.format(f'{ours:.0%}')}, against {theirs:.0%} after {rival}"

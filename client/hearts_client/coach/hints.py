@@ -22,6 +22,7 @@ from hearts_client.coach.explanations import (
     name_other,
     our_side,
 )
+from hearts_client.coach.facts import beats
 from hearts_client.coach.reasons import TOPICS, Reason
 from hearts_client.reasoning import rules_of_thumb
 from hearts_client.reasoning.situation import Situation, alike
@@ -145,7 +146,7 @@ def _best_to_teach(position: Situation, judged: Judgement) -> int:
         safest = min((n for n, loss in losses.items() if loss < _NEARLY), key=moons.__getitem__, default=best)
         if moons[safest] <= moons[best] - TELLING_MOONS:
             return safest
-        is_free = bool(same) and not any(dangers.beats(position, card) for card in same)
+        is_free = bool(same) and not any(beats(position, card) for card in same)
         return (
             same[min(same, key=lambda card: (card in position.rules.penalties, card.rank))]
             if is_free
@@ -181,7 +182,7 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         is_highest = judged.choices[best][0] == max(position.options)
         habit = "shed the highest that is safe" if is_highest else "play the lowest if you hope to be beaten"
         equal = Reason(topic, "no card still out comes between yours, so they are equal")
-        takes_points = position.trick_points and dangers.beats(position, judged.choices[best][0])
+        takes_points = position.trick_points and beats(position, judged.choices[best][0])
         return equal, "" if takes_points or is_warned else f"Where cards differ, {habit}."
     costs = judged.playouts.cost
     # The usual reasons speak of dangers, and counting the cards may show that there are none.
@@ -193,7 +194,7 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         reasons = {n: why for n in others if (why := reasons.get(n) or by_rule(position, judged, best, n))}
     if clearly_worse := [n for n in others[:_NEXT_BEST] if judged.is_clear(best, n)]:
         rival = next((n for n in clearly_worse if n in reasons), clearly_worse[0])
-        why = explain(position, judged, best, rival)
+        why = reasons.get(rival) or explain(position, judged, best, rival)
         nearer = (n for n in others[: others.index(rival)] if _is_noticeable(position, judged, best, n))
         also = next((n for n in nearer if n in reasons and reasons[n].topic != why.topic), None)
         # A moon turns the usual advice upside down, so a second reason would contradict the first.
@@ -204,7 +205,7 @@ def _why(position: Situation, judged: Judgement, best: int, others: list[int]) -
         return why, f"{opening}, {reasons[also].text}."
     usual = alike(position, (rules_of_thumb.play(position),)) if position.prompt.kind == Kind.PLAY else []
     rival = min(reasons, key=lambda n: judged.choices[n] not in usual, default=others[0])
-    why = explain(position, judged, best, rival)
+    why = reasons.get(rival) or explain(position, judged, best, rival)
     points = judged.playouts.points.mean(1)
     return why, _CLOSE if why.text != NO_REASON and abs(points[best] - points[others[0]]) < 1 else ""
 
@@ -228,7 +229,7 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
     if playouts.moon_against.all():
         return "a rival shot the moon in every deal tried, whichever you chose"
     is_all_one = (playouts.cost == playouts.cost[0]).all()
-    may_win = any(dangers.beats(position, card) for card in position.options)
+    may_win = any(beats(position, card) for card in position.options)
     gives_no_points = position.rules.card_points.keys().isdisjoint(position.options)
     if (is_all_one or gives_no_points) and not may_win and not any(map(position.unseen_below, position.hand)):
         return "nobody can lead a card that you would beat, so you will win no more tricks"
@@ -237,8 +238,8 @@ def _why_any_will_do(position: Situation, judged: Judgement) -> str:
 
 def _habit(position: Situation, card: Card) -> str:
     """Return a sentence on the good habit that playing this card follows, or "" if it follows none."""
-    if not dangers.beats(position, card):
-        losers = [each for each in position.options if not dangers.beats(position, each)]
+    if not beats(position, card):
+        losers = [each for each in position.options if not beats(position, each)]
         if card.rank == max(each.rank for each in losers):
             return "As a habit, get rid of high cards on tricks that you lose."
         if card in position.rules.penalties:

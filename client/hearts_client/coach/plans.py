@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hearts_client.coach.dangers import is_high_spade, is_low_spade, partner_has_the_queen
+from hearts_client.coach.facts import is_high_spade, is_low_spade, partner_has_the_queen
 from hearts_client.coach.reasons import TOPICS, Reason
 from hearts_client.reasoning.situation import Situation
 from hearts_client.text.wording import labels

@@ -9,125 +9,18 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hearts_client.coach import dangers
-from hearts_client.coach.dangers import is_high_spade, is_low_spade
-from hearts_client.reasoning.situation import Situation, is_first_trick
-from hearts_client.text.wording import name_of
-from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Cards, Suit, of_suit, without
+from hearts_client.coach.facts import Comparison, is_high_spade, is_low_spade, partner_has_the_queen
+from hearts_client.reasoning.situation import Situation
+from hearts_protocol.game.cards import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Card, Suit, of_suit, without
 from hearts_protocol.text import counted
 
 # For each thing that the search may find to be at stake, this is its topic.
 TOPICS = {"shoot": "moons", "stop": "moons", "queen": "the queen", "jack": "the jack", "game": "the game"}
-_PLAINLY = 0.15  # Between cards of two suits, a smaller difference in `height` means little.
 
 
 class Reason(NamedTuple):
     topic: str  # This is the area of the game under which a review lists the mistake.
     text: str  # This is a clause whose subject is the better card.
-
-
-class Comparison:
-    """Two legal cards in a position, of which `card` is the better, and the facts that reasons rest on."""
-
-    def __init__(self, position: Situation, card: Card, other: Card) -> None:
-        self.position = position
-        self.card = card
-        self.other = other
-        self.table = position.trick.cards if position.trick else ()
-        self.is_lead = not self.table
-        self.is_discard = bool(self.table) and card.suit is not self.table[0].suit
-        self.kept = without(position.hand, [card])
-
-    def out(self, card: Card) -> Cards:
-        """Return the unseen cards of this card's suit."""
-        return of_suit(self.position.unseen, card.suit)
-
-    def length(self, card: Card) -> int:
-        return len(of_suit(self.position.hand, card.suit))
-
-    def height(self, card: Card) -> float:
-        """Return the share of its suit's unseen cards that the card beats."""
-        return self.position.unseen_below(card) / len(self.out(card)) if self.out(card) else 1
-
-    def cost(self, *cards: Card) -> int:
-        return sum(self.position.rules.penalties.get(card, 0) for card in cards)
-
-    def beats(self, card: Card) -> bool:
-        return dangers.beats(self.position, card)
-
-    def is_sure(self, card: Card) -> bool:
-        return dangers.is_sure_to_win(self.position, card)
-
-    def would(self, card: Card) -> str:
-        return "would" if self.is_sure(card) else "could"
-
-    def may_follow(self, card: Card) -> bool:
-        return card in dangers.may_yet_be_played(self.position)
-
-    def may_be_thrown_on(self, card: Card, thrown: Card) -> bool:
-        """Return whether a later player might discard `thrown` on a trick of this card's suit."""
-        position = self.position
-        is_allowed = not is_first_trick(position) or position.rules.first_trick_points
-        may_hold_it = dangers.possible_holders(position).get(thrown, frozenset())
-        throwers = may_hold_it & dangers.may_discard(position, card.suit)
-        return is_allowed and thrown.suit is not card.suit and bool(throwers)
-
-    def may_draw_points(self, card: Card) -> bool:
-        return any(self.may_be_thrown_on(card, each) for each in self.position.rules.penalties)
-
-    def may_meet_points(self, card: Card) -> bool:
-        """Return whether a later player might add points to the trick, by a discard or by following suit."""
-        in_suit = of_suit(self.position.rules.penalties, card.suit)
-        return self.may_draw_points(card) or any(map(self.may_follow, in_suit))
-
-    def void_behind(self, card: Card) -> int | None:
-        return dangers.discarder_behind(self.position, card.suit)
-
-    def followers(self, card: Card) -> int:
-        """Return how many of the later players are not known to lack the card's suit."""
-        return sum(card.suit not in self.position.voids[seat] for seat in self.position.yet_to_play)
-
-    def is_exit(self, card: Card) -> bool:
-        """Return whether the card is low enough to be led, later on, with little fear of winning."""
-        position, below = self.position, self.position.unseen_below(card)
-        most_below = 0 if sum(card.suit in voids for voids in position.voids) > 1 else 2
-        return (
-            below <= most_below and below < position.unseen_above(card) and not is_high_spade(position, card)
-        )
-
-    def use_of(self, card: Card) -> str:
-        """Say what a low card is kept for. It is a way out only if something else may put us on lead."""
-        below = self.position.unseen_below
-        winners = [each for each in self.kept if each is not card and below(each)]
-        if len(self.out(card)) < 2:  # Once we have won a trick in its suit, nothing is left to beat it.
-            winners = [each for each in winners if each.suit is not card.suit]
-        may_win_now = below(self.card) if self.is_lead else self.beats(self.card)
-        return "to get out with" if self.is_exit(card) and (winners or may_win_now) else "to duck with later"
-
-    def is_lower(self, low: Card, high: Card) -> bool:
-        """Return whether one card is plainly less likely than another to win a trick of its own suit."""
-        return self.height(low) + (0 if low.suit is high.suit else _PLAINLY) < self.height(high)
-
-    def makes_void(self, steps: int = 1) -> bool:
-        """Return whether the card's suit, unlike the other's, is that many cards from a useful void."""
-        return self.length(self.card) == steps < self.length(self.other) and self.may_be_led_after(steps)
-
-    def may_be_led_after(self, tricks: int) -> bool:
-        """Return whether the others will have some of the card's suit left, once we have played that many."""
-        now = 0 if self.is_discard else len(self.position.yet_to_play)
-        return len(self.out(self.card)) > now + (tricks - 1) * (self.position.rules.players - 1)
-
-    def only_card_beats(self) -> bool:
-        return self.beats(self.card) and not self.beats(self.other)
-
-    def only_other_beats(self) -> bool:
-        return self.beats(self.other) and not self.beats(self.card)
-
-    def is_easier_to_overtake(self) -> bool:
-        between = (each for each in self.out(self.card) if self.card < each < self.other)
-        return not self.is_lead and self.beats(self.card) and any(map(self.may_follow, between))
-
-    def name(self, seat: int) -> str:
-        return name_of(self.position.view, seat)
 
 
 def _shooting(c: Comparison) -> Iterator[str]:
@@ -257,7 +150,7 @@ def _the_queen(c: Comparison) -> Iterator[str]:
         yield f"it makes you void in {card.suit.plural}, so that you can throw the {min(high).label} on them"
     if high and is_low_spade(other) and not is_low_spade(card) and c.out(other):
         yield f"it keeps the {other.label} to guard your {min(high).label}"
-    is_a_rivals = queen in position.unseen and not dangers.partner_has_the_queen(position)
+    is_a_rivals = queen in position.unseen and not partner_has_the_queen(position)
     may_run_out = c.followers(queen) > 1 or len(c.out(queen)) <= c.length(queen)
     if c.is_lead and is_low_spade(card) and is_a_rivals and may_run_out and other.suit is not Suit.SPADES:
         yield "it helps to flush out the Q♠, and is too low to catch her"
