@@ -13,10 +13,11 @@ import pytest
 
 from hearts_client.ai.network import load_policy
 from hearts_client.ai.simulator import Batch
-from hearts_client.arena.journal import MatchJournal
+from hearts_client.arena.journal import MatchJournal, _name_in_0_2_0
 from hearts_client.arena.match import Match
 from hearts_client.coach.notebook import Notebook
 from hearts_client.history.replay import Replay
+from hearts_client.runners.bot_files import digests, files_of
 from hearts_client.runners.catalog import find_bot
 from hearts_client.session.preferences import Preferences
 from hearts_client.ssh.storage import Storage
@@ -238,6 +239,15 @@ def test_an_arena_journal_is_resumed(release, timeout, monkeypatch):
     assert found == [(6, 168), (19, 168)]
     with pytest.raises(Failure, match="has changed"):
         MatchJournal(match, {"model.npz": "another"}, False, True, bool)
+
+
+def test_a_match_of_0_2_0_is_not_resumed_with_another_network():
+    bots = find_bot("strong"), find_bot("random")
+    match = Match(bots=bots, entries=bots, rules=Rules(), seed=1, timeout=10)
+    (file,) = shutil.copytree(FIXTURES / "arena-0.2.0", FOLDERS.user_cache_path / "arena").iterdir()
+    file.rename(file.with_stem(_name_in_0_2_0(match, 1)))
+    with pytest.raises(Failure, match=r"weights\.npz has changed"):
+        MatchJournal(match, digests(files_of(bots[0])), False, True, bool)
 
 
 def test_an_arena_journal_keeps_a_bots_faults_and_its_worst_play():

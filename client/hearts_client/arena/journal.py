@@ -17,7 +17,7 @@ from attrs import asdict, astuple, evolve
 from hearts_client.arena.match import Match
 from hearts_client.arena.results import Conduct, DealOutcome, FaultExample, PairStats, WorstPlay
 from hearts_client.bots import BUILT_IN
-from hearts_client.runners.bot_files import digests
+from hearts_client.runners.bot_files import digests, files_of
 from hearts_client.runners.catalog import NamedBot
 from hearts_io.files import FOLDERS, private_folder
 from hearts_protocol.errors import Failure
@@ -64,7 +64,7 @@ class MatchJournal:
             private_folder(folder)
             self._held.enter_context(self._lock)
             if not self._path.exists():
-                self._take_over(folder / f"{_name_in_0_2_0(match, seed)}.jsonl")
+                self._take_over(match, folder / f"{_name_in_0_2_0(match, seed)}.jsonl")
             if not resume and self._unfinished.exists():
                 with suppress(Failure):
                     _, deals, _ = self._survey()
@@ -90,14 +90,17 @@ class MatchJournal:
                 )
                 raise Failure(f"There is no such match to resume. {why}") from None
 
-    def _take_over(self, older: Path) -> None:
+    def _take_over(self, match: Match, older: Path) -> None:
         """Convert the journal that release 0.2.0 kept of this match, if there is one.
 
-        That release began a journal with only the seed, and had the hashes in the journal's name.
+        That release began a journal with only the seed, and had the hashes in the journal's name. Its
+        built-in bots played by another network, so their weights are left out, and count as having changed.
         """
+        weights = {str(file) for each in match.bots if each.built_in for file in files_of(each)}
+        files = {path: digest for path, digest in self.files.items() if path not in weights}
         with suppress(FileNotFoundError, ValueError):
             with older.open("rb") as lines:
-                header = _header(int(lines.readline(_LONGEST_LINE)), self.files)
+                header = _header(int(lines.readline(_LONGEST_LINE)), files)
                 with self._path.open("wb") as copy:
                     copy.write(header)
                     shutil.copyfileobj(lines, copy)
