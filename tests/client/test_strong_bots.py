@@ -3,6 +3,7 @@
 from functools import cache
 from random import Random
 
+import numpy as np
 import pytest
 from attrs import evolve
 
@@ -11,6 +12,8 @@ from hearts_client.ai.search import candidates
 from hearts_client.bots import REPEATABLE, neural
 from hearts_client.bots.neural import ExpertBot, KeenBot, StrongBot
 from hearts_client.reasoning import rules_of_thumb
+from hearts_client.runners.catalog import find_bot
+from hearts_client.runners.python_bots import load_bot
 from hearts_client.sdk import JACK_OF_DIAMONDS, QUEEN_OF_SPADES, Position, Suit, World, cards
 from hearts_protocol.game import state as engine
 from hearts_protocol.game.cards import DECK
@@ -18,6 +21,7 @@ from hearts_protocol.game.rules import Rules
 from hearts_protocol.game.scoring import HandScore
 from hearts_protocol.game.state import Deal, Game
 from tests.client.test_arena import run
+from tests.support import FIXTURES
 from tests.support.positions import dealt, random_options, random_step, rigged_deal
 
 
@@ -29,6 +33,24 @@ def one_round(monkeypatch):
 
 def test_the_weights_are_small():
     assert SHIPPED.stat().st_size < 2_000_000
+
+
+def test_a_weights_file_is_read_again_only_when_it_has_been_saved_again(tmp_path):
+    file = tmp_path / "mine.npz"
+    file.write_bytes(SHIPPED.read_bytes())
+    assert load_policy(file) is load_policy(file)
+    assert load_policy(file).in_runs
+    file.write_bytes((FIXTURES / "weights-0.2.0.npz").read_bytes())
+    assert not load_policy(file).in_runs
+
+
+def test_expert_searches_with_the_weights_of_a_run_that_has_yet_to_learn_to_read_the_cards(tmp_path):
+    with np.load(SHIPPED) as saved:
+        np.savez(tmp_path / "early.npz", **{name: saved[name] for name in saved if "read" not in name})
+    bot, world = load_bot(find_bot(f"expert,weights={tmp_path / 'early.npz'}")), World(dealt())
+    while len(world.position().hand) > 5:
+        world = world.after(*StrongBot().decide(world.position()))
+    assert sum(world.play_out(bot)) in (26, 78)
 
 
 @pytest.mark.parametrize("seed", range(16))

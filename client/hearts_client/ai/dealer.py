@@ -34,8 +34,7 @@ class Dealer:
     """Deals the unseen cards of one position, as many times as it is asked to.
 
     Each card has a weight for each holder, and a deal's chance is the product of its cards' weights. With a
-    `policy`, the weights come from its card-reading network. Without one, every deal that fits is equally
-    likely.
+    `policy` that reads the cards, the weights come from that. Otherwise all deals that fit are as likely.
     """
 
     def __init__(self, position: Situation, policy: PolicyNetwork | None) -> None:
@@ -50,7 +49,7 @@ class Dealer:
         self._places = np.array([card.place for card in facts.holders], np.int64)
         allowed = [[holder in each for holder in holders] for each in facts.holders.values()]
         self._weights = np.array(allowed, float).reshape(-1, len(holders))  # [card, holder]
-        if policy and self._seen.step is HandStep.PLAY:
+        if policy and policy.reads_cards and self._seen.step is HandStep.PLAY:
             logits = holder_logits(policy.layers, self._seen)[0].T[self._places]
             logits = np.where(self._weights * self._room > 0, logits, -1e4)
             self._weights *= np.exp(_BELIEF * np.maximum(logits - logits.max(1, keepdims=True), -12))

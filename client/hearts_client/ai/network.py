@@ -5,7 +5,7 @@ others have passed and played. Both are told only what the seat on turn knows.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +46,7 @@ class PolicyNetwork:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.layers = Layers(weights)
         self.in_runs = bool(weights["in_runs"])  # It was trained with touching cards as one choice.
+        self.reads_cards = "read1.weight" in weights  # A run learns that last, so an unfinished one cannot.
 
     def scores(self, decisions: Decisions) -> Array:
         """Return a score for each of the choices that matter."""
@@ -88,8 +89,14 @@ class PolicyNetwork:
         return cards
 
 
-@cache
 def load_policy(file: Path = SHIPPED) -> PolicyNetwork:
+    """Return the network in a weights file. The file is read again only if it has been saved again."""
+    status = file.stat()
+    return _read_policy(file.absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=32)
+def _read_policy(file: Path, _version: tuple[int, ...]) -> PolicyNetwork:
     with np.load(file) as saved:
         return PolicyNetwork(
             migrated({name: saved[name] for name in saved if not name.startswith(TRAINING_ONLY)})

@@ -121,7 +121,7 @@ class Search:
         return Playouts(*(each.reshape(len(choices), size) for each in reckoned))
 
 
-CLEAR = 2  # standard errors
+_CLEAR = 2  # standard errors
 # A choice must gain this much, in moons, for each factor of e by which the policy likes it less.
 _TRUST = 0.12 / 26
 # A choice is worth more deals if it stands to gain this much, in moons, allowing for `_DOUBT`.
@@ -133,7 +133,7 @@ LEAST_CHANCE = 0.01  # A smaller gain in the chance of winning the game does not
 def _is_clear(gains: Array, least: float = 1e-9) -> bool:
     """Return whether the mean of these gains, one for each deal, is over `least` and beyond doubt."""
     gain, error = mean_and_error(gains)
-    return gain > max(least, CLEAR * error)
+    return gain > max(least, _CLEAR * error)
 
 
 class Judgement:

@@ -24,8 +24,8 @@ from hearts_protocol.game.state import Kind
 class StrongBot(Bot):
     """`strong` plays what a network trained by self-play likes best, with no search."""
 
-    def __init__(self, weights: Path = SHIPPED) -> None:
-        self._policy = load_policy(weights)
+    def __init__(self, weights: Path | str = SHIPPED) -> None:
+        self._policy = load_policy(Path(weights))
 
     def play(self, position: Position) -> Card:
         if len(position.options) == 1:
@@ -113,7 +113,7 @@ class ExpertBot(StrongBot):
         done = 0
         while True:
             round_began = time.perf_counter()
-            done = done + 1
+            done += 1
             in_doubt = judgement.weigh(_FIRST_DEALS if done == 1 else _MORE_DEALS).narrow()
             now = time.perf_counter()
             out_of_time = now - began + (now - round_began) * (2 if done == 1 else 1) > seconds

@@ -286,8 +286,9 @@ def train(
     saved_at = time.monotonic()
     with _team(trainer, recipe, workers) as worker:
         while trainer.deals < recipe.deals:
+            milestones = trainer.deals // _MEASURE_EVERY
             figures = trainer.round(recipe, worker)
-            is_milestone = trainer.deals % _MEASURE_EVERY < recipe.round
+            is_milestone = trainer.deals // _MEASURE_EVERY > milestones
             if is_milestone or trainer.deals >= recipe.deals or time.monotonic() > saved_at + _SAVE_SECONDS:
                 trainer.save(folder)
                 saved_at = time.monotonic()
