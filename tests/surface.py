@@ -14,9 +14,11 @@ import click
 import hearts_client.sdk
 from hearts_client.cli.program import hearts
 from hearts_client.sdk import environment, learning
+from hearts_client.sdk.worlds import Worlds
 from hearts_client.session.preferences import PREFERENCES
 from hearts_protocol.game.rules import OPTIONS, PRESETS
 from hearts_server.config.settings import SETTINGS
+from tests.support.positions import dealt
 
 
 def _commands(command, path):
@@ -52,7 +54,10 @@ def surface():
     for module in (hearts_client.sdk, environment, learning):
         for name in module.__all__:
             found |= set(_python(getattr(module, name), f"{module.__name__}.{name}"))
-    return found
+    # A position's own fields, and the class of its samples, are not found by importing the SDK.
+    position = hearts_client.sdk.World(dealt()).position()
+    found |= {f"hearts_client.sdk.Position.{name}" for name in vars(position) if not name.startswith("_")}
+    return found | {line for line in _python(Worlds, "samples worlds") if "__init__" not in line}
 
 
 def is_shown(line, docs):
