@@ -63,6 +63,21 @@ def test_the_address_is_a_separate_choice_that_first_says_whom_it_hits(run, caps
     assert why(venue.enter(address=ROUTER, token=ada.token)) is None
 
 
+def test_the_address_of_someone_who_has_gone_can_be_banned_and_is_listed(run):
+    venue = Venue()
+    venue.enter("Eve", ROUTER)
+    ada = venue.enter("Ada", ROUTER)
+    run(venue, "ban", "Eve")
+    venue.wait(600)
+    with pytest.raises(Exception, match="add --yes"):
+        run(venue, "ban", "Eve", "--address")
+    run(venue, "ban", "Eve", "--address", "--yes")
+    assert why(ada) == "banned"
+    assert run(venue, "bans") == f"Eve is banned.\nEve's address {ROUTER} is banned.\n"
+    venue.restart()
+    assert "no longer known" in venue.order("reach", "Ada", True)["message"]
+
+
 @pytest.mark.parametrize("typed", ["90m", "1h30m", "1.5 hours", " 90 MINS "])
 def test_a_ban_of_someone_who_has_gone_expires(run, typed):
     venue = Venue()

@@ -265,9 +265,9 @@ def ban(config: Config, target: str, address: bool, seconds: int | None, reason:
     if reach["address"]:
         names = reach["names"]
         click.echo(f"Connected from {reach['address']}: {listed(names) if names else 'nobody'}.", err=True)
-        if len(names) > (1 if address else 0):  # With --address, one of them is the player who was named.
+        if others := reach["others"]:
             # A script that names an address has made its choice.
-            _agree(f"Ban {counted(len(names), 'player')}?", yes or not (address or sys.stdin.isatty()))
+            _agree(f"Ban {counted(others + address, 'player')}?", yes or not (address or sys.stdin.isatty()))
     _do(config, wire.AdminBan(target, address, reason, seconds or 0))
 
 

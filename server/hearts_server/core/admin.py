@@ -87,9 +87,9 @@ class AdminReports:
     def reach(self, _: Connection, asked: admin.AdminReach) -> Report:
         origin = self.origin(asked.target, asked.with_address)
         there = self._connections.admission.connections_from(origin) if origin else []
-        return Report(
-            {"address": origin, "names": [each.player.name for each in there if each.player][:1000]}
-        )
+        names = [each.player.name for each in there if each.player][:1000]
+        named = self.player(asked.target).name if origin and not _is_address(asked.target) else None
+        return Report({"address": origin, "names": names, "others": len(set(names) - {named})})
 
     def status(self) -> Fields:
         file = self._store.file
@@ -112,6 +112,9 @@ class AdminReports:
         }
 
     def _name_now(self, sanction: Sanction) -> str:
+        """Name whoever is under a sanction, or the address that was banned with a player."""
+        if _is_origin(sanction.target) and not _is_address(sanction.name):
+            return f"{sanction.name}'s address {sanction.target}"
         return saved.name if (saved := self._store.players.find(sanction.target)) else sanction.name
 
     def player(self, name: str) -> Player:
@@ -129,10 +132,7 @@ class AdminReports:
         except ValueError:
             if not with_address:
                 return None
-            if not (connection := (player := self.player(target)).connection):
-                unknown = f"{player.name} is not connected, so their address is not known. The log has it."
-                raise Refusal(Code.NO_SUCH_PLAYER, unknown) from None
-            origin = connection.origin
+            origin = self._roster.last_origin(self.player(target))
         if origin is None:
             raise Refusal(Code.NOT_ALLOWED, "Banning loopback would shut out the operator too.")
         return origin

@@ -357,8 +357,7 @@ class Connections:
         self._context.announce.connection_closed(connection)
         if player and player.connection is connection:
             log.info("%s has gone", player.name)
-            player.connection = None
-            player.seen_at = self._context.clock()
+            self._roster.disconnect(player, connection.origin)
             self.players_connected -= 1
             self._context.announce.player_dropped(player)
             if table := self._tables.directory.of(player):

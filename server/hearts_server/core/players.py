@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+from collections import OrderedDict
 from collections.abc import Container, Iterator
 
 from attrs import Factory, define, field
@@ -18,6 +19,7 @@ from hearts_server.store.store import Store
 from hearts_server.table.inputs import Visitor
 
 _EXPIRED_AT_ONCE = 200
+_ORIGINS_KEPT = 10_000
 GUEST_LABEL = "SSH guest"  # The store knows a guest by this label on their device.
 _LOW_NUMBERS = range(2, 30)  # A name takes the first of these that is free, and then a number never used.
 
@@ -88,6 +90,8 @@ class Roster:
         self._by_id: dict[str, Player] = {}
         self._by_name: dict[str, Player] = {}  # by likeness
         self._by_device: dict[str, Player] = {}
+        # This has where each of the latest players to leave was. It is never written to the store.
+        self._left_from: OrderedDict[str, str | None] = OrderedDict()
         self._high_numbers = itertools.count(_LOW_NUMBERS.stop)
 
     def __iter__(self) -> Iterator[Player]:
@@ -196,6 +200,27 @@ class Roster:
         self._by_device[device] = player
         self._rows.save_device(device, player.id, label, asked or before, self._wall_clock())
 
+    def disconnect(self, player: Player, origin: str | None) -> None:
+        """Note that a player's connection has closed, and from where, so that the operator can ban that."""
+        player.connection = None
+        player.seen_at = self._clock()
+        self._left_from[player.id] = origin
+        self._left_from.move_to_end(player.id)
+        if len(self._left_from) > _ORIGINS_KEPT:
+            self._left_from.popitem(last=False)
+
+    def last_origin(self, player: Player) -> str | None:
+        """Return where a player is connected from, or last was. Raises `Refusal` if that is not known."""
+        if player.connection:
+            return player.connection.origin
+        if player.id not in self._left_from:
+            raise Refusal(
+                Code.NO_SUCH_PLAYER,
+                f"Nobody has been banned, as {player.name}'s address is no longer known. Leave out --address,"
+                " and then ban the address by itself. The server's output said it when they came.",
+            )
+        return self._left_from[player.id]
+
     def give_name(self, player: Player, wanted: str, taken: Container[str] = ()) -> None:
         """Name the player, with a number if that name is someone else's, or its likeness is `taken`."""
         self._release_name(player)
@@ -237,6 +262,7 @@ class Roster:
 
     def erase(self, player: Player) -> None:
         self._let_go(player)
+        self._left_from.pop(player.id, None)
         self._rows.erase(player.id)
 
     def sweep(self) -> None:
