@@ -44,6 +44,18 @@ def test_a_reaction_is_ordinary_chat_at_one_key_or_one_tap():
     assert bo.last("chat")["text"] == "Ouch!"
 
 
+def test_a_key_soon_after_a_reaction_does_its_own_job():
+    me, (bo, *_) = scenes.with_friends()
+    me.type("+")
+    me.wait(0.4)
+    me.type("s")
+    assert (bo.last("chat")["text"], me.window.question, len(me.window.stack.dialogs)) == (
+        "Nicely played!",
+        None,
+        1,
+    )
+
+
 @pytest.mark.parametrize("size", [(40, 20), (80, 24)])
 def test_everyone_sees_a_clock_only_while_it_is_low(size):
     me, (bo, *others) = scenes.with_friends(clock=60, size=size)

@@ -63,7 +63,7 @@ def join(
             if first_of(refusals).code != Code.BAD_PASSWORD or not tries_left or not sys.stdin.isatty():
                 raise
         if password or address.secret:
-            question = "That was not it. The server's invitation or password"
+            question = "That password is wrong, or has been changed. The server's password or invitation"
         elif address.key:  # They have its invitation, and a dedicated server's has no password in it.
             question = "This server needs a password. Its password"
         else:

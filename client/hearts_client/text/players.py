@@ -38,9 +38,15 @@ def leaderboard(board: Standings, width: int = FULL_WIDTH) -> list[str]:
         {"place": place} | _cells(each, with_change=bool(board.period))
         for place, each in zip([*places, ""], shown(board), strict=False)
     ]
+    if not _has_ratings(board):
+        rows = [{key: cell for key, cell in row.items() if key not in ("rating ", "change")} for row in rows]
     headings: list[object] = ["", "", *list(rows[0])[2:]]
     table = [headings, *(list(row.values()) for row in rows)]
     return as_lines(tabulate(table, 1, width, range(len(headings) - 1, 2, -1), _LEAST_NAMES))
+
+
+def _has_ratings(board: Standings) -> bool:
+    return any(each.rating is not None for each in shown(board))
 
 
 def _cells(each: Standing, with_change: bool) -> dict[str, object]:
@@ -59,7 +65,7 @@ def _cells(each: Standing, with_change: bool) -> dict[str, object]:
 
 def notes(board: Standings) -> list[str]:
     scale = listed(f"{each.name} {each.rating}" for each in board.anchors)
-    lines = [f"House bots: {scale}."] if board.anchors else []
+    lines = [f"House bots: {scale}."] if board.anchors and _has_ratings(board) else []
     if any(each.provisional for each in shown(board)):
         lines.append("? marks a rating that is still provisional.")
     return lines

@@ -113,6 +113,8 @@ class GameWindow:
 
     def tick(self) -> None:
         if self._held and self._held[0] <= self.session.clock():
+            if self._typing and not self._typing.text.isalpha():
+                self._typing = None  # A sign that has stood alone was a reaction, and begins no sentence.
             self._release()
 
     def _release(self) -> None:
