@@ -131,6 +131,14 @@ def test_results_depend_on_the_seed_and_not_on_the_workers(folder):
     assert result("--workers", "1") == result("--workers", "2") != result("--workers", "1", "--seed", "2")
 
 
+def test_a_match_that_is_not_settled_advises_only_an_option_that_was_not_given():
+    short = "arena", "casual", "casual", "--deals", 3
+    assert "--until-settled plays on" in hearts(*short).stdout
+    said = hearts(*short, "--until-settled").stdout
+    assert "stopped before it was clear" in said
+    assert "--until-settled" not in said
+
+
 @needs_signals
 def test_the_arena_stops_when_settled_or_interrupted_and_saves_records(processes, tmp_path):
     assert json.loads(hearts("arena", "casual", "random", "--until-settled", "--json").stdout)["deals"] < 100

@@ -12,6 +12,7 @@ from hearts_protocol.text import counted, listed
 
 NO_ERRORS = "There are too few deals to say how far out the ratings may be."
 FAULTS = "At each fault the first option was played, and the figures include those moves."
+_STOPPED_SHORT = "The match stopped before it was clear. A test that may stop at any deal needs a wider gap."
 _MOST_PAIRS_IN_WORDS = 10
 
 
@@ -86,7 +87,7 @@ def spreadsheet_rows(results: MatchResults) -> Iterator[list[object]]:
         yield ["", name, *[""] * (len(plain) + 5)]
 
 
-def report(results: MatchResults, crossed: bool) -> Iterator[str]:
+def report(results: MatchResults, crossed: bool, until_settled: bool) -> Iterator[str]:
     bots, pairs = results.bots, results.pairs
     shown = results.ranking if len(bots) > 2 else bots
     yield from (headline(results), "", *as_lines(tabulate(table(results, shown), gap="   ")), "")
@@ -102,10 +103,9 @@ def report(results: MatchResults, crossed: bool) -> Iterator[str]:
         if not few:
             yield f"{sum(pair.settled for pair in pairs)} of the {len(pairs)} pairs are settled."
         unsettled = any(not pair.settled and pair.within is None for pair in pairs)
-        yield (
-            "Fewer points are better. ± is one standard error."
-            + (" --until-settled plays on until it is clear." if unsettled else "")
-        )
+        yield "Fewer points are better. ± is one standard error."
+        if unsettled:
+            yield _STOPPED_SHORT if until_settled else "--until-settled plays on until it is clear."
     if any(bot.conduct.faults for bot in bots):
         yield FAULTS
     yield from (f"Disqualified: {each.name}. {each.reason}" for each in results.disqualified)

@@ -136,7 +136,7 @@ def arena(named: tuple[str, ...], rules: dict[str, Any], **given: Any) -> None:
             complain(f"{each.label} had faults ({kinds}), and the first option was played for it.")
     results = runner.results(unloadable, interrupted)
     if runner.tally.deals or (runner.too_few and (given["as_json"] or given["as_table"])):
-        _show(results, given)
+        _show(results, given, settling)
     if secret and given["as_table"]:
         complain(f"The seed was {journal.seed}.")
     if interrupted:
@@ -233,7 +233,7 @@ def _play(runner: "MatchRunner", deals: int) -> bool:
     return False
 
 
-def _show(results: "MatchResults", given: dict[str, Any]) -> None:
+def _show(results: "MatchResults", given: dict[str, Any], settling: bool) -> None:
     from hearts_client.arena import report
     from hearts_client.text.columns import as_csv
 
@@ -242,7 +242,7 @@ def _show(results: "MatchResults", given: dict[str, Any]) -> None:
     elif given["as_table"]:
         click.echo(as_csv(report.spreadsheet_rows(results)), nl=False)
     else:
-        click.echo("\n".join(report.report(results, given["cross_table"])))
+        click.echo("\n".join(report.report(results, given["cross_table"], settling)))
         if given["records"] or given["worst"]:
             click.echo(_how_to_look(results, given["records"]))
     if given["html"] and results.bots:
