@@ -53,7 +53,7 @@ def test_a_host_a_guest_and_a_bot_meet_at_the_hosts_table(processes):
                 pty.wait_for("Choose 3 cards")
             host.child.kill(signal.SIGTERM)
             assert (host.finish(), host.restored) == (143, True)
-            guest.wait_for("Reconnecting… The server is stopping")
+            guest.wait_for("Reconnecting… The host has quit")
             guest.type("\x03")
             assert (guest.finish(), guest.restored) == (0, True)
 

@@ -94,8 +94,10 @@ class Hub:
 
     def stop(self) -> None:
         """Tell every client, and hang up. Everyone keeps their seat for the next start."""
-        stopping = Refusal(Code.SERVER_STOPPING, "The server is stopping. Your game is saved.")
-        line = encode(Error.of(stopping))
+        why = "The server is stopping. Your game is saved."
+        if self.context.config.host_table:
+            why = "The host has quit. The scores are saved, in case they come back."
+        line = encode(Error.of(Refusal(Code.SERVER_STOPPING, why)))
         self.context.announce.about_to_commit()
         self.context.store.save_age(self.context.clock())
         for connection in self.admission.connections:
