@@ -95,6 +95,17 @@ def test_a_short_remark_that_begins_with_the_menus_key_does_nothing_in_the_menu(
     assert (me.client.last("chat")["text"], me.table.at_the_end) == (remark, True)
 
 
+@pytest.mark.parametrize("keys", ["h{}", "{}h", "x{}", "s{}", "={}"])
+def test_a_card_that_is_typed_beside_another_key_is_picked_and_never_told_to_the_table(keys):
+    me, (bo, *_) = scenes.with_friends()
+    for card in (picked := me.view.hand[:2]):
+        me.type(keys.format(card.lower()) + ENTER)
+    said = [line.text for line in me.session.log.remarks if line.speaker]
+    assert (tuple(me.picker.marked), said, me.window.question) == (picked, [], None)
+    me.type("c", (deliberate := keys.format(picked[0])) + ENTER)
+    assert bo.last("chat")["text"] == deliberate
+
+
 def test_a_sentence_over_a_dialog_is_a_remark_too():
     me, (bo, *_) = scenes.with_friends()
     me.type("s", "ok so we stop" + ENTER)

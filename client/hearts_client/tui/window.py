@@ -4,7 +4,8 @@ A stray key must cost nothing, and three guards see to that.
 
 - An action's key works alone only if the action is harmless. Otherwise it has to be followed by Enter.
 - Several quick keys that are not cards are a sentence. Whatever they opened is closed again, and they go
-  to the chat or, for someone who is alone, to the menu's search.
+  to the chat or, for someone who is alone, to the menu's search. One key beside the player's own cards is
+  never sent in this way.
 - When the screen changes under the player's fingers, keys are ignored until there is a pause.
 """
 
@@ -13,7 +14,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from attrs import define
+from attrs import define, evolve
 
 from hearts_client.actions import ACTIONS, chat, general
 from hearts_client.actions.action import in_words, on_screen
@@ -32,6 +33,7 @@ from hearts_client.tui.screens.table import TableScreen
 from hearts_client.tui.screens.waiting import DealingScreen, WaitingRoom
 from hearts_client.tui.widgets import draw_banner, draw_footer
 from hearts_protocol.errors import Failure
+from hearts_protocol.game.cards import Cards, read_card
 from hearts_protocol.wire.commands import Move, Say
 
 LEAST_SIZES = (40, 20), (80, 15)
@@ -45,6 +47,7 @@ _LONGEST_RUN = 60
 _SHORTEST_SEARCH = 3  # With fewer letters after the menu's key, Enter ends a remark such as `gg`.
 # This matches typed cards, the last perhaps unfinished. A slip after a digit is a typo, and not a word.
 _CARDS = re.compile(r"(?i)(([tjqka][cdhs]|\d+[a-z])[ ,]*)*(\d+|[tjqka])?")
+_CARD = re.compile(r"(?i)(?:10|[2-9tjqka])[cdhs]")
 _FOOTER_ORDER = "rvwpchzb?@nelsuo"  # When the footer is short of room, the last of these keys go first.
 
 
@@ -57,6 +60,15 @@ class _Typing:
     tracker: bool
     text: str = ""
     ends_at: float = -math.inf
+
+
+def _own_cards_in(text: str, hand: Cards) -> list[str]:
+    """Return the cards' names if the text is cards of this hand and at most one other key, as in `hks`."""
+    for part in (text, text[1:], text[:-1]):
+        names = _CARD.findall(part)
+        if names and not _CARD.sub("", part).strip(" ,") and all(read_card(name) in hand for name in names):
+            return names
+    return []
 
 
 class GameWindow:
@@ -290,9 +302,25 @@ class GameWindow:
             session.preferences.remember("tracker", typing.tracker)
         if chat.say.is_listed(session):
             self.stack.start(chat.say, typing.text.lstrip())
+            question = self.stack.question
+            assert question
+            self.stack.ask(evolve(question, answered=partial(self._say_unless_cards, question.answered)))
         else:
             self.stack.dialogs.clear()
             self._open_menu(typing.text.lstrip())
+
+    def _say_unless_cards(self, say: Callable[[str], None], text: str) -> None:
+        """Send a sentence that was typed without opening the chat, unless it would show the player's cards.
+
+        Those are chosen instead, as if their names had been typed alone.
+        """
+        table = self.session.table
+        if not (names := _own_cards_in(text.strip(), table.view.hand if table else ())):
+            say(text)
+            return
+        self.session.notices.tell("That was read as your cards, and not sent. To talk, press c.")
+        for key in "".join(names):
+            self._main.takes(key)
 
     def end_question(self, text: str, answered: bool) -> None:
         question = self.question
