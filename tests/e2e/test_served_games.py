@@ -1,4 +1,5 @@
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -73,7 +74,8 @@ def test_a_server_stops_cleanly_when_told_to(processes):
 
 
 def test_a_stdlib_client_written_for_the_standard_game_finishes_every_preset(processes):
-    server, clients = processes.serve(), []
+    # Nobody reads the log, and on Windows it would fill a pipe.
+    server, clients = processes.serve(stderr=subprocess.DEVNULL), []
     for preset in PRESETS:
         line = Line(server.port)
         line.say("create", table=preset, rules={"preset": preset, "hands": 4}, bots=["random"] * 2)
