@@ -106,6 +106,25 @@ def test_a_card_that_is_typed_beside_another_key_is_picked_and_never_told_to_the
     assert bo.last("chat")["text"] == deliberate
 
 
+def test_esc_puts_picked_cards_back_before_it_asks_to_quit():
+    me = solo()
+    me.type(*me.view.hand[:2])
+    assert "Esc put back" in me.text
+    me.type(ESC)
+    me.wait(0.3)
+    assert (me.picker.marked, me.window.stack.dialogs) == ([], [])
+    me.type(ESC)
+    me.wait(0.3)
+    assert "Quit?" in me.text
+
+
+def test_the_footer_offers_enter_only_once_it_would_do_something():
+    me = solo()
+    assert "Enter" not in me.screen.display[-1]
+    me.type("\x1b[C")
+    assert "Enter pick" in me.screen.display[-1]
+
+
 def test_a_sentence_over_a_dialog_is_a_remark_too():
     me, (bo, *_) = scenes.with_friends()
     me.type("s", "ok so we stop" + ENTER)

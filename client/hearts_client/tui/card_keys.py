@@ -36,11 +36,14 @@ class CardKeys:
             return []
         options = self.options
         verb = picker.prompt.kind if picker.confirming or picker.prompt.kind == Kind.PLAY else "pick"
+        # Esc is held, since it may prove to be the start of an arrow key.
+        put_back = Binding("escape", "put back", partial(picker.select, ()), is_held=True)
         return [
             Binding("right", "choose", partial(picker.step, 1, options)),
             Binding("left", "", partial(picker.step, -1, options)),
-            Binding("enter", verb, self._enter),
+            Binding("enter", verb if picker.cursor or picker.confirming else "", self._enter),
             *(Binding(key, "", self._toggle) for key in (" ", "up", "down")),
+            *([put_back] if picker.marked else []),
         ]
 
     def draw_confirm_button(self, canvas: Canvas, box: Box) -> None:
