@@ -48,7 +48,7 @@ def test_a_small_window_says_who_has_dropped_come_back_been_stood_in_for_or_left
         return words in me.screen.display[22]
 
     bo.drop()
-    assert says("Bo has lost the connection.")
+    assert says("Bo is no longer connected.")
     venue.wait(30)
     assert says("A bot plays for Bo until they are back.")
     bo = venue.enter(token=bo.token)

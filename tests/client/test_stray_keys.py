@@ -118,6 +118,25 @@ def test_esc_puts_picked_cards_back_before_it_asks_to_quit():
     assert "Quit?" in me.text
 
 
+def test_esc_clears_a_refusal_before_it_asks_to_leave():
+    me, _ = scenes.with_friends()
+    me.type("h")
+    assert "Hints are off" in me.text
+    me.type(ESC)
+    me.wait(0.3)
+    assert ("Hints are off" in me.text, me.window.stack.dialogs) == (False, [])
+    me.type(ESC)
+    me.wait(0.3)
+    assert "Leave?" in me.text
+
+
+def test_no_rematch_is_offered_while_the_connection_is_down():
+    me = scenes.SCENES["end_of_a_friendly"][0]()
+    assert "for a rematch" in me.text
+    me.lose_connection()
+    assert ("for a rematch" in me.text, "Ctrl-C quits." in me.text) == (False, True)
+
+
 def test_the_footer_offers_enter_only_once_it_would_do_something():
     me = solo()
     assert "Enter" not in me.screen.display[-1]

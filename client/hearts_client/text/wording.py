@@ -258,7 +258,7 @@ def narrate(event: Event, view: View, organised: bool = False) -> str | None:
         case events.Unseated(_, name):
             return f"{name} leaves{', and a bot takes the seat' if view.turn else ''}."
         case events.Dropped(seat):
-            return f"{name_of(view, seat)} has lost the connection."
+            return f"{name_of(view, seat)} is no longer connected."
         case events.Returned(seat) if (back := view.players[seat]) and back.bot:
             return subject(view, seat, "are connected again, and still away.")
         case events.Returned(seat):

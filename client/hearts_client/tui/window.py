@@ -248,8 +248,15 @@ class GameWindow:
                 self.session.quit if self._is_asking_to_quit else partial(self.stack.perform, general.quit)
             )
         elif not self.session.practice.wanted and self._hears() and not self._is_too_small:
-            self._before_escape = self._main, list(self.stack.dialogs), None, self.session.notices.reply
-            self._do(partial(self._press, key))
+            reply = self.session.notices.reply
+            self._before_escape = self._main, list(self.stack.dialogs), None, reply
+            is_dismissal = key == "escape" and reply and not self.stack.dialogs
+            self._do(self._dismiss_reply if is_dismissal else partial(self._press, key))
+
+    def _dismiss_reply(self) -> None:
+        """Let Esc do no more than clear a message, and any half-typed card."""
+        self._typing = None
+        self._main.takes("escape")
 
     def _press(self, key: str) -> None:
         screen = self._screens()[-1]

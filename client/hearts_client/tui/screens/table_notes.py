@@ -114,6 +114,8 @@ def after_the_game(session: Session) -> list[str]:
     else:
         update = table.frame.update
         offer = f"{press(game.rematch)} for a rematch, or v for a review."
+        if session.offline:
+            offer = "Ctrl-C quits."
         state = (
             seating.rematch_state(update.view, offer)
             if table.me
