@@ -37,23 +37,16 @@ def test_typing_shows_the_recent_remarks_and_covers_none_of_my_cards(size):
 def test_a_reaction_is_ordinary_chat_at_one_key_or_one_tap():
     me, (bo, *_) = scenes.with_friends()
     me.type("+")
-    me.wait(0.3)
     assert bo.last("chat")["text"] == "Nicely played!"
     me.wait(11)
     me.click("Ouch!")
     assert bo.last("chat")["text"] == "Ouch!"
 
 
-def test_a_key_soon_after_a_reaction_does_its_own_job():
-    me, (bo, *_) = scenes.with_friends()
-    me.type("+")
-    me.wait(0.4)
-    me.type("s")
-    assert (bo.last("chat")["text"], me.window.question, len(me.window.stack.dialogs)) == (
-        "Nicely played!",
-        None,
-        1,
-    )
+def test_a_key_straight_after_a_reaction_does_its_own_job():
+    me = scenes.SCENES["end_of_a_friendly"][0]()
+    me.type("=r" + ENTER)
+    assert (me.client.last("chat")["text"], me.table.me.wants_rematch) == ("Good game.", True)
 
 
 @pytest.mark.parametrize("size", [(40, 20), (80, 24)])

@@ -75,7 +75,7 @@ def test_at_any_screen_and_any_speed(name):
         "hello",
         "undo that",
         "ok",
-        "*sigh*",
+        "so *sigh*",
         "will be 5 more min",
     ],
 )
@@ -95,7 +95,7 @@ def test_a_short_remark_that_begins_with_the_menus_key_does_nothing_in_the_menu(
     assert (me.client.last("chat")["text"], me.table.at_the_end) == (remark, True)
 
 
-@pytest.mark.parametrize("keys", ["h{}", "{}h", "x{}", "s{}", "={}"])
+@pytest.mark.parametrize("keys", ["h{}", "{}h", "x{}", "s{}"])
 def test_a_card_that_is_typed_beside_another_key_is_picked_and_never_told_to_the_table(keys):
     me, (bo, *_) = scenes.with_friends()
     for card in (picked := me.view.hand[:2]):

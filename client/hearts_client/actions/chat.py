@@ -65,7 +65,6 @@ def _reaction(key: str, brief: str, text: str) -> Action:
         verb=brief,
         listed_if=lambda session: in_company(session) and session.table and not session.table.alone,
         instant=True,
-        held=True,
         only="screen",
     )
     return declare(lambda session: session.send(commands.Say(text)))

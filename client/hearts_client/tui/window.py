@@ -125,8 +125,6 @@ class GameWindow:
 
     def tick(self) -> None:
         if self._held and self._held[0] <= self.session.clock():
-            if self._typing and not self._typing.text.isalpha():
-                self._typing = None  # A sign that has stood alone was a reaction, and begins no sentence.
             self._release()
 
     def _release(self) -> None:
@@ -276,7 +274,8 @@ class GameWindow:
         """Add a key to the run of typing, or begin or end one. Return the run that the key belongs to."""
         now = self.session.clock()
         typing = self._typing if self._typing and now < self._typing.ends_at else None
-        if len(key) > 1:
+        is_reaction = any(key in each.keys and each.is_listed(self.session) for each in chat.REACTIONS)
+        if len(key) > 1 or is_reaction:
             self._typing = None
             return typing if key == "enter" else None
         if not typing and self._main.offers_actions and not screen.takes_typing:
