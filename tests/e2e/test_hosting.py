@@ -65,7 +65,7 @@ def test_solo_games_are_continued_run_side_by_side_and_are_all_in_the_history(pr
         pty.wait_for("step 1 of 57")
         pty.type("\x1b[6~")  # This is PgDn.
         pty.wait_for("Hand 1 (and totals)")
-        pty.type("\x03")
+        pty.type("\x1b")  # There is nothing to lose, so Esc does not ask first.
         assert (pty.finish(), pty.restored) == (0, True)
 
 

@@ -123,10 +123,10 @@ class DialogStack:
         """Bind Esc for a screen that may be a dialog, or may be all that the program is showing."""
         if screen in self.dialogs:
             return Binding("escape", "close", self.close)
-        is_practice = general.end_practice.applies(self.session)
-        return self.binding(
-            general.end_practice if is_practice else general.quit, "escape", "back" if is_practice else "quit"
-        )
+        if general.end_practice.applies(self.session):
+            return self.binding(general.end_practice, "escape", "back")
+        # Such a screen has no game to lose, so there is no need to ask first.
+        return Binding("escape", "quit", partial(self.start, general.quit), is_held=True)
 
     def _answered(self, action: Action, text: str) -> None:
         try:
