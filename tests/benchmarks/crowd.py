@@ -66,7 +66,7 @@ class Crowd:
         for player in self._players.values():
             player.socket.close()
 
-    def open_table(self, updates="all", pause=0, bots=()):
+    def open_table(self, updates="all", pause=0, bots=(), **settings):
         table, name = Table(pause), f"table {len(self.tables)}"
         self.tables.append(table)
         for seat in range(4 - len(bots)):
@@ -75,7 +75,7 @@ class Crowd:
             if seat:
                 player.say(type="join", table=name)
             else:
-                player.say(type="create", table=name, bots=bots, clock=_CLOCK)
+                player.say(type="create", table=name, bots=bots, clock=_CLOCK, **settings)
                 while b'"update"' not in player.partial:  # The others cannot join before it is there.
                     player.partial += self._read(player)
                 self._hear(player, b"")

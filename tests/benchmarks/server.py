@@ -227,14 +227,19 @@ def browse(visitor, answers, seconds):
 
 
 def house():
+    for rated in (False, True):
+        beside_experts(rated)
+
+
+def beside_experts(rated):
     with hearts() as (_, players):
         people = players.open_table(pause=0.02)
         players.play(seconds=15)
         print(f"four people, alone: {waits([people])}")
-        busy = [players.open_table(bots=["expert"] * 3) for _ in range(20)]
+        busy = [players.open_table(bots=["expert"] * 3, rated=rated) for _ in range(20)]
         players.play(seconds=3)  # while the engine starts
         players.play(seconds=15)
-        print(f"beside 20 tables of experts: {waits([people])}")
+        print(f"beside 20 {'rated' if rated else 'friendly'} tables of experts: {waits([people])}")
         print(f"at those, from a person's move to their next: {waits(busy)}")
 
 
