@@ -7,7 +7,7 @@ from hearts_client.sdk import Bot, Card, Position
 
 class Search(Bot):
     deals = 30
-    policy = "strong"  # "random" is twenty times as quick, but a poor guide.
+    policy = "strong"  # "random" is far quicker, but a poor guide.
     trust = 0.3  # So few deals are noisy, so an unlikely card has to be clearly better.
 
     def play(self, position: Position) -> Card:
