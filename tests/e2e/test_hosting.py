@@ -61,12 +61,13 @@ def test_solo_games_are_continued_run_side_by_side_and_are_all_in_the_history(pr
     assert "strong (house)" in board
     assert "Games alone (solo1): " in board
     hearts("replay", "solo1-1", "--export", tmp_path / "game.jsonl")
-    with Pty("replay", tmp_path / "game.jsonl") as pty:
-        pty.wait_for("step 1 of 57")
-        pty.type("\x1b[6~")  # This is PgDn.
-        pty.wait_for("Hand 1 (and totals)")
-        pty.type("\x1b")  # There is nothing to lose, so Esc does not ask first.
-        assert (pty.finish(), pty.restored) == (0, True)
+    for way_out in ("\x03", "\x1b"):  # There is nothing to lose, so neither Ctrl-C nor Esc asks first.
+        with Pty("replay", tmp_path / "game.jsonl") as pty:
+            pty.wait_for("step 1 of 57")
+            pty.type("\x1b[6~")  # This is PgDn.
+            pty.wait_for("Hand 1 (and totals)")
+            pty.type(way_out)
+            assert (pty.finish(), pty.restored) == (0, True)
 
 
 def test_the_operator_looks_kicks_backs_up_and_restores(processes, tmp_path, monkeypatch):
